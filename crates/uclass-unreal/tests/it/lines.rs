@@ -1,0 +1,56 @@
+use crate::{layers, listing};
+
+#[test]
+fn comments_blank_lines_and_padding_are_ignored() {
+    let config = layers(&[
+        ";+K=\"a\n\n  [ A ] ; why\n# K=b\n// K=c\n\t+ r.Some Key = CN=Us, O=\"Them\" \nEmpty=",
+    ]);
+    assert_eq!(listing(&config), ["[A]", "r.Some Key=CN=Us, O=\"Them\"", "Empty="]);
+}
+
+#[test]
+fn sections_and_keys_ignore_case_and_keep_their_first_spelling() {
+    let config = layers(&["[Waves]\n+Foes=a\n[Empty]\n[WAVES]\n+foes=b", "[waves]\n+FOES=c"]);
+    assert_eq!(listing(&config), ["[Waves]", "Foes=a", "Foes=b", "Foes=c", "[Empty]"]);
+}
+
+#[test]
+fn a_malformed_line_names_file_line_and_cause_and_changes_nothing() {
+    for (line, cause) in [
+        ("Health 5", "expected `Key=Value`, `[Section]` or `; comment`, found `Health 5`"),
+        ("+Health", "expected `Key=Value`"),
+        ("[B", "the section header has no closing `]`"),
+        ("[ ]", "the section has no name"),
+        ("[B] K=1", "unexpected `K=1` after the section header"),
+        ("=5", "the key is missing"),
+        ("!", "the key is missing"),
+        ("[0]=5", "unexpected `=5`"),
+        ("+-K=5", "`+-K=5` has more than one operator"),
+        ("+K[0]=5", "`+K[0]=5` has both an operator and an index"),
+        ("!K ; why", "`K ; why` is not a key"),
+        ("K[one]=5", "expected an index from [0] to [65535] in `K[one]`"),
+        ("K[-1]=5", "expected an index"),
+        ("K[1=5", "expected an index"),
+        ("K[1][2]=5", "expected an index"),
+        ("K[65536]=5", "expected an index"),
+        ("K[99999999999999999999999]=5", "expected an index"),
+    ] {
+        let mut config = layers(&["[A]\nK=old"]);
+        let error = config.add_text("b.ini", &format!("[A]\nK=new\n[New]\n{line}")).unwrap_err();
+        assert!(error.to_string().starts_with(&format!("b.ini:4: {cause}")), "{line}: {error}");
+        assert_eq!(listing(&config), ["[A]", "K=old"]);
+    }
+}
+
+#[test]
+fn a_key_needs_a_section_in_its_own_file() {
+    let error = layers(&["[A]"]).add_text("b.ini", "\nK=1").unwrap_err();
+    assert_eq!(error.to_string(), "b.ini:2: `K` comes before any `[Section]`");
+}
+
+#[test]
+fn a_message_quotes_little_and_no_control_characters() {
+    let line = format!("\u{1b}[2J{}", "x".repeat(10_000));
+    let message = layers(&[]).add_text("a.ini", &line).unwrap_err().to_string();
+    assert!(message.contains(r"`\u{1b}[2Jxxx") && message.len() < 160, "{message}");
+}
