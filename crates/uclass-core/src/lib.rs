@@ -1,1 +1,93 @@
-//! The object model of uclass.
+//! The object model of uclass: reflection, classes, templates, instancing and garbage collection.
+//!
+//! Most programs depend on the `uclass` crate instead, which adds actors and config files and has
+//! the manual.
+//!
+//! ```
+//! use uclass_core::prelude::*;
+//!
+//! #[derive(UClass, Default)]
+//! struct Animal { legs: u32 }
+//!
+//! #[derive(UClass, Default)]
+//! struct Spider { #[base] animal: Animal }
+//!
+//! impl Construct for Spider {
+//!     fn construct(&mut self, _: &mut ObjectInitializer<Self>) {
+//!         self.legs = 8;
+//!     }
+//! }
+//!
+//! let mut objects = Objects::new();
+//! let animal: Obj<Animal> = objects.create::<Spider>().upcast();
+//! assert_eq!(objects[animal].legs, 8);
+//! ```
+
+// Lets the macros name this crate from inside it.
+extern crate self as uclass_core;
+
+mod class;
+mod config;
+mod construct;
+mod error;
+mod ext;
+mod gc;
+mod handle;
+mod hash;
+mod hooks;
+mod instancing;
+mod name;
+mod path;
+mod reflect;
+mod role;
+mod slots;
+mod store;
+mod suggest;
+
+pub use class::{Class, ClassInfo, IsA, Object, ObjectHooks, UClass};
+pub use config::{ConfigError, ConfigOrigin, ConfigReport, ConfigSource, ConfigValue, UnknownKey};
+pub use construct::{Construct, ObjectInitializer, SubobjectOverrides};
+pub use error::{CallError, Error};
+pub use gc::{
+    ClassUsage, GcBudget, GcPolicy, GcReport, KeptBy, MemoryUsage, Reachability, ReferenceCollector,
+};
+pub use handle::{Obj, Root, Soft, Weak};
+pub use hooks::{Context, MAX_CALL_DEPTH, This};
+pub use instancing::NewObject;
+pub use name::Name;
+pub use path::{AsPath, PropertyPath};
+pub use reflect::{
+    Adapter, AsText, Kind, Property, PropertyFlags, PropertyInfo, Type, TypeInfo, Value, VariantInfo,
+};
+pub use role::Role;
+pub use store::{Objects, StoreOptions};
+pub use uclass_derive::{Property, UClass, umethods, uoverride, uvirtual};
+
+/// What nearly every file that declares or uses classes needs.
+pub mod prelude {
+    pub use crate::{
+        AsText, CallError, Class, Construct, Context, IsA, Name, NewObject, Obj, Object, ObjectHooks,
+        ObjectInitializer, Objects, Property, ReferenceCollector, Root, Soft, SubobjectOverrides,
+        This, UClass, Weak, umethods, uoverride, uvirtual,
+    };
+}
+
+/// Support for the macros and the sibling crates. Not public API: it changes in any release.
+#[doc(hidden)]
+pub mod __private {
+    pub use crate::__register_class as register_class;
+    pub use crate::class::{ClassDecl, Fallback, NativeClass, Probe, backend};
+    pub use crate::construct::Constructor;
+    pub use crate::hooks::{
+        Declares, Family, FamilyOverride, Overrides, call, call_ref, downcast, downcast_ref,
+        self_call, super_table, table, unimplemented,
+    };
+    pub use crate::reflect::{
+        Assemble, EnumAccess, Parts, PropertyDecl, adapted, enum_type, property, struct_type, variant,
+    };
+    pub use crate::slots::SideType;
+
+    pub mod ext {
+        pub use crate::ext::*;
+    }
+}

@@ -1,0 +1,188 @@
+//! What a store knows about one class.
+
+use std::fmt;
+use std::ops::Range;
+
+use super::{Linked, Recipe};
+use crate::handle::RawHandle;
+use crate::reflect::holds_references;
+use crate::slots::PoolId;
+use crate::store::Counter;
+use crate::suggest::nearest;
+use crate::{Class, Error, Obj, PropertyInfo};
+
+/// A class's position in its store's registry.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub(crate) struct ClassId(pub(super) u32);
+
+/// The reflected description of a class.
+///
+/// ```
+/// # use uclass_core::prelude::*;
+/// #[derive(UClass, Default)]
+/// struct Pawn { speed: f32 }
+///
+/// #[derive(UClass, Default)]
+/// struct Guard { #[base] pawn: Pawn, target: Obj<Pawn> }
+///
+/// let mut objects = Objects::new();
+/// let class = objects.register::<Guard>()?;
+/// let guard = objects.class_info(class.upcast()).unwrap();
+/// assert!(guard.property_link().map(|it| it.name()).eq(["target", "speed"]));
+/// assert!(guard.ref_link().map(|it| it.name()).eq(["target"]));
+/// # Ok::<(), uclass_core::Error>(())
+/// ```
+pub struct ClassInfo {
+    pub(crate) id: ClassId,
+    pub(crate) class: Class,
+    pub(crate) native: &'static Linked,
+    pub(crate) pool: PoolId,
+    /// From `Object` to this class.
+    pub(crate) lineage: Vec<Generation>,
+    /// Bases first, so that a property has the same index in every subclass.
+    pub(crate) properties: Vec<PropertyInfo>,
+    pub(crate) cdo: Option<RawHandle>,
+    /// Indices of the properties in PostConstructLink; complete once the CDO is built.
+    pub(crate) post_construct: Vec<usize>,
+    pub(crate) recipe: Recipe,
+    pub(crate) counter: Counter,
+}
+
+/// One class of a lineage, and the indices of the properties that it declares.
+#[derive(Clone)]
+pub(crate) struct Generation {
+    pub(crate) id: ClassId,
+    pub(crate) class: Class,
+    pub(crate) properties: Range<usize>,
+}
+
+impl ClassInfo {
+    /// The class as a value.
+    pub fn class(&self) -> Class {
+        self.class
+    }
+
+    /// The short name, such as `Hero`.
+    pub fn name(&self) -> &str {
+        self.class.short_name()
+    }
+
+    /// The package: the name of the class's crate, unless `#[uclass(package = "..")]` sets it.
+    pub fn package(&self) -> &str {
+        self.class.package()
+    }
+
+    /// The class's identity, `package.Class`.
+    pub fn qualified_name(&self) -> &str {
+        self.class.qualified_name()
+    }
+
+    /// The doc comment, or an empty string.
+    pub fn doc(&self) -> &str {
+        self.native.native.decl.doc
+    }
+
+    /// Former names that still find the class.
+    pub fn aliases(&self) -> &[&str] {
+        self.native.native.decl.aliases
+    }
+
+    /// The direct base class; `None` for `Object`.
+    pub fn parent(&self) -> Option<Class> {
+        self.parent_generation().map(|parent| parent.class)
+    }
+
+    pub(crate) fn parent_generation(&self) -> Option<&Generation> {
+        self.lineage.iter().rev().nth(1)
+    }
+
+    /// Whether only its subclasses can have instances.
+    #[inline]
+    pub fn is_abstract(&self) -> bool {
+        self.native.native.decl.is_abstract
+    }
+
+    /// Whether this is `base` or derives from it.
+    pub fn is_a(&self, base: Class) -> bool {
+        self.lineage.iter().any(|generation| generation.class == base)
+    }
+
+    /// The class default object, if it has been built.
+    pub fn existing_cdo(&self) -> Option<Obj> {
+        self.cdo.map(Obj::from_raw)
+    }
+
+    /// All properties: this class's in declaration order, then its base's, and so on.
+    #[doc(alias = "PropertyLink")]
+    pub fn property_link(&self) -> impl Iterator<Item = &PropertyInfo> {
+        self.link_order().map(|index| &self.properties[index])
+    }
+
+    /// The properties that can hold references to objects, in the order of `property_link`.
+    #[doc(alias = "RefLink")]
+    pub fn ref_link(&self) -> impl Iterator<Item = &PropertyInfo> {
+        self.property_link().filter(|property| holds_references(property.ty()))
+    }
+
+    /// The property with that name or alias. If a subclass repeats a name, that finds the
+    /// subclass's property, and `Base.name` the other.
+    pub fn property(&self, name: &str) -> Option<&PropertyInfo> {
+        self.find_property(name).map(|index| &self.properties[index])
+    }
+
+    pub(crate) fn link_order(&self) -> impl Iterator<Item = usize> + Clone {
+        self.lineage.iter().rev().flat_map(|generation| generation.properties.clone())
+    }
+
+    pub(crate) fn find_property(&self, name: &str) -> Option<usize> {
+        let (visible, name) = match name.split_once('.') {
+            Some((base, name)) => (self.base_named(base)?.properties.end, name),
+            None => (self.properties.len(), name),
+        };
+        let find = |matches: &dyn Fn(&PropertyInfo) -> bool| {
+            self.link_order().find(|&index| index < visible && matches(&self.properties[index]))
+        };
+        find(&|it| it.name() == name).or_else(|| find(&|it| it.aliases().contains(&name)))
+    }
+
+    pub(crate) fn base_named(&self, name: &str) -> Option<&Generation> {
+        let bases = self.lineage.iter().rev().skip(1);
+        // A class may share its base's short name, and then only the base needs the prefix.
+        bases.chain(self.lineage.last()).find(|base| base.class.short_name() == name)
+    }
+
+    /// The shortest name that finds the property: `name`, or `Base.name` if a subclass repeats it.
+    pub(crate) fn property_name(&self, index: usize) -> String {
+        let property = &self.properties[index];
+        if self.find_property(property.name()) == Some(index) {
+            property.name().into()
+        } else {
+            format!("{}.{}", property.declared_by().short_name(), property.name())
+        }
+    }
+
+    pub(crate) fn unknown_property(&self, name: &str) -> Error {
+        Error::UnknownProperty {
+            owner: self.name().into(),
+            name: name.into(),
+            nearest: nearest(name, self.properties.iter().map(PropertyInfo::name)).map(Into::into),
+        }
+    }
+}
+
+impl fmt::Debug for ClassInfo {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut class = f.debug_struct(self.qualified_name());
+        for property in self.property_link() {
+            class.field(property.name(), property.ty());
+        }
+        class.finish()
+    }
+}
+
+impl ClassId {
+    #[inline]
+    pub(crate) fn index(self) -> usize {
+        self.0 as usize
+    }
+}

@@ -1,0 +1,97 @@
+//! A native class joined with its bases, once a process.
+
+use super::identity::Identity;
+use super::layout::ClassLayout;
+use super::{NativeClass, ObjectHooks};
+use crate::Role;
+use crate::hooks::{Family, HookTables};
+use crate::reflect::{RefMode, Shape, holds_references};
+use crate::slots::SideType;
+
+/// Everything about a native class that is the same in every store.
+pub(crate) struct Linked {
+    pub(crate) native: &'static NativeClass,
+    pub(crate) identity: Identity,
+    pub(crate) layout: ClassLayout,
+    pub(crate) hooks: HookTables,
+    pub(crate) side: Option<SideType>,
+    pub(crate) only_for: Option<Role>,
+    pub(crate) cluster: bool,
+    pub(crate) post_construct: bool,
+    /// Each instance runs `Default`, and then has properties copied over that.
+    pub(crate) starts_from_default: bool,
+    /// Marking has something to follow, apart from the object's links.
+    pub(crate) is_traced: bool,
+    /// It overrides `add_referenced_objects`.
+    pub(crate) reports_references: bool,
+    pub(crate) has_post_init: bool,
+    pub(crate) has_teardown_hooks: bool,
+}
+
+impl Linked {
+    pub(super) fn new(native: &'static NativeClass) -> Linked {
+        let decl = &native.decl;
+        let base = native.base.map(|base| base().linked());
+        let inherits = |flag: fn(&Linked) -> bool| base.is_some_and(flag);
+        let layout = ClassLayout::new(native);
+        let hooks = HookTables::new(base.map(|base| &base.hooks), decl.overrides);
+        let side = base.and_then(|base| base.side).or(decl.side);
+        let post_construct = decl.post_construct || inherits(|base| base.post_construct);
+
+        let own = hooks.get::<dyn ObjectHooks>();
+        let root = <dyn ObjectHooks as Family>::base_table();
+        // An inherited entry is a copy of the root's pointer, so the addresses compare reliably.
+        let waits = own.is_ready_for_finish_destroy.map(|hook| hook as usize)
+            != root.is_ready_for_finish_destroy.map(|hook| hook as usize);
+        let reports_references = own.add_referenced_objects.is_some();
+        let has_teardown_hooks = own.begin_destroy.is_some() || own.finish_destroy.is_some() || waits;
+
+        Linked {
+            native,
+            identity: Identity::new(format!("{}.{}", native.package(), decl.name), Some(native)),
+            side,
+            only_for: decl.only_for.or(base.and_then(|base| base.only_for)),
+            cluster: decl.cluster || inherits(|base| base.cluster),
+            post_construct,
+            starts_from_default: post_construct
+                || decl.has_skipped_fields
+                || inherits(|base| base.starts_from_default),
+            is_traced: reports_references
+                || side.is_some_and(|side| side.is_traced)
+                || !layout.nested().is_empty()
+                || layout.words().iter().any(|word| !word.mode.contains(RefMode::WEAK)),
+            reports_references,
+            has_post_init: own.post_init_properties.is_some(),
+            has_teardown_hooks,
+            layout,
+            hooks,
+        }
+    }
+
+    #[inline]
+    pub(crate) fn depth(&self) -> usize {
+        self.layout.ancestors().len() - 1
+    }
+
+    pub(crate) fn base(&self) -> Option<&'static Linked> {
+        self.native.base.map(|base| base().linked())
+    }
+
+    pub(crate) fn derives_from(&self, base: &Linked) -> bool {
+        self.layout.offset_of(base.native, base.depth()).is_some()
+    }
+
+    /// What is wrong with the class's own fields that the derive could not see.
+    pub(super) fn fault(&self) -> Option<String> {
+        let hides_references = |ty: &crate::TypeInfo| match ty.shape {
+            Shape::Proxy { proxy, .. } => holds_references(proxy()),
+            _ => false,
+        };
+        let own = self.native.decl.properties;
+        let property = own.iter().find(|property| property.ty().contains(&hides_references))?;
+        Some(format!(
+            "the adapter of `{}` has a proxy with references, which could be neither traced nor redirected",
+            property.name()
+        ))
+    }
+}

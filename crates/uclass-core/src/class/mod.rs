@@ -1,0 +1,25 @@
+//! Classes: what the derive declares, what linking adds, and what a store knows.
+
+mod discovery;
+mod identity;
+mod info;
+mod instance;
+mod layout;
+mod linked;
+mod native;
+mod object;
+mod probe;
+mod registry;
+
+pub use discovery::backend;
+pub use identity::Class;
+pub use info::ClassInfo;
+pub(crate) use info::ClassId;
+pub(crate) use instance::{ObjectMut, ObjectRef, OwnedObject, Recipe};
+use layout::CopyList;
+pub(crate) use layout::Place;
+pub(crate) use linked::Linked;
+pub use native::{ClassDecl, IsA, NativeClass, UClass};
+pub use object::{Object, ObjectHooks};
+pub use probe::{Fallback, Probe};
+pub(crate) use registry::Registry;

@@ -1,0 +1,167 @@
+//! What `#[derive(UClass)]` declares.
+
+#![allow(unsafe_code, reason = "declares the traits whose promises `instance` relies on")]
+
+use std::fmt;
+use std::sync::OnceLock;
+
+use super::instance::ClassOps;
+use super::{Linked, Object};
+use crate::construct::Constructor;
+use crate::hooks::FamilyOverride;
+use crate::slots::SideType;
+use crate::{PropertyInfo, Role};
+
+/// A class. Implement it with `#[derive(UClass)]`, and in no other way.
+///
+/// # Safety
+/// The hidden items must describe the struct's layout exactly, as the derive's do.
+#[doc(alias = "UCLASS")]
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a class",
+    note = "add `#[derive(UClass, Default)]` to `{Self}`"
+)]
+pub unsafe trait UClass: Default + Send + Sync + 'static {
+    /// The direct base class. [`Object`] is its own.
+    type Base: UClass;
+
+    #[doc(hidden)]
+    const __BASE_OFFSET: usize;
+    #[doc(hidden)]
+    const __DEPTH: usize;
+
+    #[doc(hidden)]
+    fn __native() -> &'static NativeClass;
+
+    /// Never called for a class with skipped fields: those are copied through the table.
+    #[doc(hidden)]
+    fn __copy(_source: &Self) -> Self {
+        Self::default()
+    }
+}
+
+/// Says that a class is `B` or derives from it. Implemented by `#[derive(UClass)]`.
+///
+/// # Safety
+/// A `B` must lie inside `Self` at the hidden offset.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not `{B}` or a subclass of it",
+    note = "a class derives from the type of its `#[base]` field",
+    note = "to go from a base to a subclass at run time, use `handle.cast::<{B}>(cx)`"
+)]
+pub unsafe trait IsA<B>: UClass {
+    #[doc(hidden)]
+    const __OFFSET: usize;
+}
+
+// SAFETY: `Object` has no fields and no base.
+unsafe impl UClass for Object {
+    type Base = Object;
+    const __BASE_OFFSET: usize = 0;
+    const __DEPTH: usize = 0;
+
+    #[inline]
+    fn __native() -> &'static NativeClass {
+        static CLASS: NativeClass = NativeClass::new::<Object>(ClassDecl {
+            name: "Object",
+            package: Some(super::identity::BUILT_IN_PACKAGE),
+            doc: "The root of every class hierarchy.",
+            ..ClassDecl::BLANK
+        });
+        &CLASS
+    }
+}
+
+// SAFETY: a type lies at its own start.
+unsafe impl IsA<Object> for Object {
+    const __OFFSET: usize = 0;
+}
+
+/// The attributes and own fields of a class.
+pub struct ClassDecl {
+    pub name: &'static str,
+    pub package: Option<&'static str>,
+    pub module: &'static str,
+    pub doc: &'static str,
+    pub aliases: &'static [&'static str],
+    pub is_abstract: bool,
+    pub post_construct: bool,
+    pub cluster: bool,
+    pub only_for: Option<Role>,
+    pub has_skipped_fields: bool,
+    pub properties: &'static [PropertyInfo],
+    pub construct: Option<Constructor>,
+    pub overrides: &'static [FamilyOverride],
+    pub side: Option<SideType>,
+}
+
+impl ClassDecl {
+    pub const BLANK: ClassDecl = ClassDecl {
+        name: "",
+        package: None,
+        module: "",
+        doc: "",
+        aliases: &[],
+        is_abstract: false,
+        post_construct: false,
+        cluster: false,
+        only_for: None,
+        has_skipped_fields: false,
+        properties: &[],
+        construct: None,
+        overrides: &[],
+        side: None,
+    };
+}
+
+/// A class written in Rust. There is one `static` of it for each class, and its address is the
+/// class's identity.
+pub struct NativeClass {
+    pub(crate) decl: ClassDecl,
+    pub(super) ops: ClassOps,
+    pub(super) base: Option<fn() -> &'static NativeClass>,
+    pub(super) base_offset: usize,
+    /// The table that the `unsafe impl` vouches for. Safe code can make others, and list them.
+    pub(super) vouched: fn() -> &'static NativeClass,
+    linked: OnceLock<Linked>,
+}
+
+impl NativeClass {
+    pub const fn new<T: UClass>(decl: ClassDecl) -> NativeClass {
+        NativeClass {
+            decl,
+            ops: ClassOps::of::<T>(),
+            base: if T::__DEPTH == 0 { None } else { Some(T::Base::__native) },
+            base_offset: T::__BASE_OFFSET,
+            vouched: T::__native,
+            linked: OnceLock::new(),
+        }
+    }
+
+    #[inline]
+    pub(crate) fn name(&self) -> &'static str {
+        self.decl.name
+    }
+
+    pub(crate) fn package(&self) -> &'static str {
+        let module = self.decl.module;
+        self.decl.package.unwrap_or_else(|| module.split("::").next().unwrap_or(module))
+    }
+
+    #[inline]
+    pub(crate) fn linked(&'static self) -> &'static Linked {
+        self.linked.get_or_init(|| Linked::new(self))
+    }
+}
+
+impl fmt::Debug for NativeClass {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.decl.fmt(f)
+    }
+}
+
+impl fmt::Debug for ClassDecl {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct(self.name).field("properties", &self.properties).finish_non_exhaustive()
+    }
+}

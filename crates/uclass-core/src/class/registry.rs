@@ -1,0 +1,206 @@
+//! The classes of one store.
+
+use std::collections::BTreeMap;
+use std::ops::{Index, IndexMut};
+
+use super::discovery::discovered;
+use super::identity::BUILT_IN_PACKAGE;
+use super::info::Generation;
+use super::{Class, ClassId, ClassInfo, Linked, NativeClass, Recipe};
+use crate::store::Store;
+use crate::suggest::nearest;
+use crate::{Error, PropertyInfo};
+
+#[derive(Default)]
+pub(crate) struct Registry {
+    classes: Vec<ClassInfo>,
+    /// Indexed by the key of a class's identity.
+    by_key: Vec<Option<ClassId>>,
+    /// By qualified name, which is also the order of listings.
+    by_name: BTreeMap<&'static str, ClassId>,
+    /// Why discovery left out a class, by its qualified name.
+    rejected: BTreeMap<&'static str, Error>,
+}
+
+impl Registry {
+    #[inline]
+    pub(crate) fn id_of(&self, class: Class) -> Option<ClassId> {
+        *self.by_key.get(class.identity()?.key as usize)?
+    }
+
+    pub(crate) fn get(&self, class: Class) -> Option<&ClassInfo> {
+        self.id_of(class).map(|id| &self[id])
+    }
+
+    pub(crate) fn iter(&self) -> impl Iterator<Item = &ClassInfo> {
+        self.by_name.values().map(|&id| &self[id])
+    }
+
+    pub(crate) fn forget_default_objects(&mut self) {
+        self.classes.iter_mut().for_each(|class| class.cdo = None);
+    }
+
+    /// Works for native classes that are not registered, too.
+    pub(crate) fn derives_from(&self, class: Class, base: Class) -> bool {
+        let native = |class: Class| Some(class.identity()?.native?.linked());
+        match (self.get(class), native(class), native(base)) {
+            (Some(info), ..) => info.is_a(base),
+            (None, Some(class), Some(base)) => class.derives_from(base),
+            _ => false,
+        }
+    }
+
+    /// The class with that qualified name, short name or alias.
+    pub(crate) fn find(&self, name: &str) -> Result<&ClassInfo, Error> {
+        if let Some(&id) = self.by_name.get(name) {
+            return Ok(&self[id]);
+        }
+        let by_alias = |class: &&ClassInfo| {
+            let in_package = name.strip_prefix(class.package()).and_then(|it| it.strip_prefix('.'));
+            class.aliases().iter().any(|&alias| alias == name || Some(alias) == in_package)
+        };
+        let mut found: Vec<_> = self.iter().filter(|class| class.name() == name).collect();
+        if found.is_empty() {
+            found.extend(self.iter().filter(by_alias));
+        }
+        if found.iter().any(|class| class.package() != BUILT_IN_PACKAGE) {
+            found.retain(|class| class.package() != BUILT_IN_PACKAGE);
+        }
+        match found[..] {
+            [class] => Ok(class),
+            [] => Err(self.unknown(name)),
+            _ => Err(Error::AmbiguousClass {
+                name: name.into(),
+                candidates: found.iter().map(|class| class.qualified_name().into()).collect(),
+            }),
+        }
+    }
+
+    fn unknown(&self, name: &str) -> Error {
+        let fits = |qualified: &str| qualified == name || qualified.rsplit('.').next() == Some(name);
+        if let Some((_, reason)) = self.rejected.iter().find(|(qualified, _)| fits(qualified)) {
+            return reason.clone();
+        }
+        let names = self.iter().flat_map(|class| [class.name(), class.qualified_name()]);
+        Error::UnknownClass { name: name.into(), nearest: nearest(name, names).map(Into::into) }
+    }
+
+    /// Checks that `class` and its unregistered bases can all be added.
+    fn admit(&self, class: &'static Linked) -> Result<(), Error> {
+        let mut admitted: Vec<&Linked> = Vec::new();
+        let lineage = class.layout.ancestors().iter().map(|ancestor| ancestor.class.linked());
+        for new in lineage.filter(|new| self.id_of(new.identity.class()).is_none()) {
+            let name = &*new.identity.qualified_name;
+            let registered = self.by_name.get(name).map(|&id| self[id].native);
+            let inherited = admitted.iter().find(|it| &*it.identity.qualified_name == name);
+            if let Some(first) = registered.or(inherited.copied()) {
+                return Err(clash(first.native, new.native));
+            }
+            if let Some(reason) = new.fault() {
+                return Err(Error::InvalidClass { chain: vec![new.native.name().into()], reason });
+            }
+            admitted.push(new);
+        }
+        Ok(())
+    }
+
+    fn insert(&mut self, info: ClassInfo) {
+        let key = info.class.identity().expect("a registered class is not null").key as usize;
+        if self.by_key.len() <= key {
+            self.by_key.resize(key + 1, None);
+        }
+        self.by_key[key] = Some(info.id);
+        self.by_name.insert(info.class.qualified_name(), info.id);
+        self.classes.push(info);
+    }
+}
+
+fn clash(first: &'static NativeClass, second: &NativeClass) -> Error {
+    Error::ClassNameClash {
+        name: first.linked().identity.qualified_name.to_string(),
+        first: (first.ops.type_name)().into(),
+        second: (second.ops.type_name)().into(),
+    }
+}
+
+impl Index<ClassId> for Registry {
+    type Output = ClassInfo;
+
+    #[inline]
+    fn index(&self, id: ClassId) -> &ClassInfo {
+        &self.classes[id.0 as usize]
+    }
+}
+
+impl IndexMut<ClassId> for Registry {
+    #[inline]
+    fn index_mut(&mut self, id: ClassId) -> &mut ClassInfo {
+        &mut self.classes[id.0 as usize]
+    }
+}
+
+impl Store {
+    /// The store's record of `class`. A native class is registered on first use.
+    #[inline]
+    pub(crate) fn class_id(&mut self, class: Class) -> Result<ClassId, Error> {
+        match self.classes.id_of(class) {
+            Some(id) => Ok(id),
+            None => self.register(class),
+        }
+    }
+
+    #[cold]
+    fn register(&mut self, class: Class) -> Result<ClassId, Error> {
+        let identity = class.identity().ok_or(Error::NullClass)?;
+        let unknown = || self.classes.unknown(class.qualified_name());
+        let native = identity.native.ok_or_else(unknown)?.linked();
+        self.classes.admit(native)?;
+
+        let parent = native.base().map(|base| self.class_id(base.identity.class())).transpose()?;
+        let parent = parent.map(|parent| &self.classes[parent]);
+        let mut lineage = parent.map_or_else(Vec::new, |parent| parent.lineage.clone());
+        let mut properties = parent.map_or_else(Vec::new, |parent| parent.properties.clone());
+        let inherited = properties.len();
+        let own = native.native.decl.properties.iter();
+        properties.extend(own.map(|&property| PropertyInfo { declared_by: class, ..property }));
+
+        let id = ClassId(self.classes.classes.len() as u32);
+        lineage.push(Generation { id, class, properties: inherited..properties.len() });
+        self.classes.insert(ClassInfo {
+            id,
+            class,
+            native,
+            pool: self.slots.add_pool(native),
+            lineage,
+            properties,
+            cdo: None,
+            post_construct: Vec::new(),
+            recipe: Recipe::whole(native),
+            counter: self.names.counter(crate::name::Stem::new(class.short_name())),
+        });
+        Ok(id)
+    }
+
+    /// Registers the classes linked into the program.
+    ///
+    /// Of two with one name, neither is preferred: the name reports the clash until the program
+    /// itself uses one of the types.
+    pub(crate) fn discover_classes(&mut self) {
+        let classes = discovered();
+        let name_of = |class: &'static NativeClass| &*class.linked().identity.qualified_name;
+        for pair in classes.windows(2).filter(|pair| name_of(pair[0]) == name_of(pair[1])) {
+            self.classes.rejected.insert(name_of(pair[0]), clash(pair[0], pair[1]));
+        }
+        for class in classes {
+            let mut lineage = class.linked().layout.ancestors().iter();
+            let rejected = lineage.find_map(|it| self.classes.rejected.get(name_of(it.class)));
+            let outcome = match rejected {
+                Some(reason) => Err(reason.clone()),
+                None => self.class_id(class.linked().identity.class()),
+            };
+            if let Err(reason) = outcome {
+                self.classes.rejected.insert(name_of(class), reason);
+            }
+        }
+    }
+}

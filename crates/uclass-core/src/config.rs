@@ -1,0 +1,214 @@
+//! Class defaults from outside the program. File formats live in other crates, behind a trait.
+
+use std::fmt;
+
+use crate::class::{ClassId, ObjectMut, OwnedObject};
+use crate::reflect::apply;
+use crate::store::Store;
+use crate::suggest::hint;
+use crate::{ClassInfo, Error, Objects, PropertyFlags, PropertyInfo, Value};
+
+/// Where `#[uproperty(config)]` properties get their class defaults, such as layered INI files.
+///
+/// For each class the store asks about the sections of its bases first, and its own last.
+pub trait ConfigSource: Send + Sync + 'static {
+    /// The value that the sections of the class `section` give `property`, which now holds
+    /// `current`; or `None` if they do not set it.
+    fn value(
+        &self,
+        section: &ClassInfo,
+        property: &PropertyInfo,
+        current: &Value,
+    ) -> Result<Option<ConfigValue>, ConfigError>;
+
+    /// The keys in the sections of the class `section` that set none of `properties`.
+    fn unknown_keys(&self, section: &ClassInfo, properties: &[&PropertyInfo]) -> Vec<UnknownKey>;
+}
+
+/// The place of a key in a config file.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct ConfigOrigin {
+    file: String,
+    line: usize,
+    key: String,
+}
+
+impl ConfigOrigin {
+    /// `line` counts from 1.
+    pub fn new(file: impl Into<String>, line: usize, key: impl Into<String>) -> Self {
+        ConfigOrigin { file: file.into(), line, key: key.into() }
+    }
+
+    /// The file's name.
+    pub fn file(&self) -> &str {
+        &self.file
+    }
+
+    /// The line, counted from 1.
+    pub fn line(&self) -> usize {
+        self.line
+    }
+
+    /// The key as written.
+    pub fn key(&self) -> &str {
+        &self.key
+    }
+}
+
+impl fmt::Display for ConfigOrigin {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}:{}: `{}`", self.file, self.line, self.key)
+    }
+}
+
+/// A value from a [`ConfigSource`], with its origin for errors.
+#[derive(Clone, Debug)]
+pub struct ConfigValue {
+    value: Value,
+    origin: ConfigOrigin,
+}
+
+impl ConfigValue {
+    /// `value` is written over the property's present one, as [`Value`] describes.
+    pub fn new(value: Value, origin: ConfigOrigin) -> Self {
+        ConfigValue { value, origin }
+    }
+}
+
+/// A config value that does not fit its property.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{origin}: {reason}")]
+pub struct ConfigError {
+    origin: ConfigOrigin,
+    reason: String,
+}
+
+impl ConfigError {
+    /// An error at `origin`.
+    pub fn new(origin: ConfigOrigin, reason: impl Into<String>) -> Self {
+        ConfigError { origin, reason: reason.into() }
+    }
+
+    /// The file, line and key.
+    pub fn origin(&self) -> &ConfigOrigin {
+        &self.origin
+    }
+
+    /// What is wrong with the value.
+    pub fn reason(&self) -> &str {
+        &self.reason
+    }
+}
+
+/// A key in a class's section that sets no config property.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct UnknownKey {
+    origin: ConfigOrigin,
+    nearest: Option<String>,
+}
+
+impl UnknownKey {
+    /// A key at `origin`, perhaps a misspelling of the property `nearest`.
+    pub fn new(origin: ConfigOrigin, nearest: Option<String>) -> Self {
+        UnknownKey { origin, nearest }
+    }
+
+    /// The file, line and key.
+    pub fn origin(&self) -> &ConfigOrigin {
+        &self.origin
+    }
+
+    /// The config property with the most similar name.
+    pub fn nearest(&self) -> Option<&str> {
+        self.nearest.as_deref()
+    }
+}
+
+impl fmt::Display for UnknownKey {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} sets no config property{}", self.origin, hint(&self.nearest))
+    }
+}
+
+/// What [`Objects::load_config`] noticed and let pass.
+#[derive(Clone, Debug)]
+pub struct ConfigReport {
+    unknown_keys: Vec<UnknownKey>,
+}
+
+impl ConfigReport {
+    /// The keys in the sections of registered classes that set nothing, by file and line.
+    pub fn unknown_keys(&self) -> &[UnknownKey] {
+        &self.unknown_keys
+    }
+}
+
+impl Objects {
+    /// Makes `source` the store's config, in place of any earlier one.
+    ///
+    /// Every value for a registered class is checked at once, and a wrong one fails the load and
+    /// changes nothing. A class registered later reports its wrong value when it is first used.
+    ///
+    /// Fails if a class whose defaults it would set already has its CDO.
+    pub fn load_config(&mut self, source: impl ConfigSource) -> Result<ConfigReport, Error> {
+        let store = &mut self.store;
+        let mut unknown_keys = Vec::new();
+        for class in store.classes.iter() {
+            let settable: Vec<_> = settable(class).map(|index| &class.properties[index]).collect();
+            unknown_keys.extend(source.unknown_keys(class, &settable));
+            if !class.properties.iter().any(|property| property.flags().is_config()) {
+                continue;
+            }
+            for source in [Some(&source as &dyn ConfigSource), store.config.as_deref()] {
+                let Some(source) = source else { continue };
+                let mut trial = OwnedObject::default_of(class.native);
+                if store.apply_config(source, class.id, trial.as_mut())?
+                    && let Some(cdo) = class.cdo
+                {
+                    let reason = "its class is in use; load config before the first object is made";
+                    return Err(store.refusal("configure", cdo.slot(), reason));
+                }
+            }
+        }
+        unknown_keys.sort_by(|a, b| a.origin.cmp(&b.origin));
+        unknown_keys.dedup();
+        store.config = Some(Box::new(source));
+        Ok(ConfigReport { unknown_keys })
+    }
+}
+
+/// The indices of the properties that a class's own sections can set.
+fn settable(section: &ClassInfo) -> impl Iterator<Item = usize> {
+    section.link_order().filter(|&index| {
+        let property = &section.properties[index];
+        let foreign_global = property.flags().contains(PropertyFlags::GLOBAL_CONFIG)
+            && property.declared_by() != section.class();
+        let is_hidden = || section.find_property(property.name()) != Some(index);
+        property.flags().is_config() && !foreign_global && !is_hidden()
+    })
+}
+
+impl Store {
+    /// Applies the sections of the class and of its bases, and tells whether they set anything.
+    pub(crate) fn apply_config(
+        &self,
+        source: &dyn ConfigSource,
+        class: ClassId,
+        mut object: ObjectMut<'_>,
+    ) -> Result<bool, ConfigError> {
+        let mut any = false;
+        for generation in &self.classes[class].lineage {
+            let section = &self.classes[generation.id];
+            for index in settable(section) {
+                let property = &section.properties[index];
+                let current = Value::of(object.as_ref().property(index));
+                let Some(set) = source.value(section, property, &current)? else { continue };
+                apply(object.reborrow().property(index), &set.value, self).map_err(|misfit| {
+                    ConfigError::new(set.origin, misfit.at(property.name()).to_string())
+                })?;
+                any = true;
+            }
+        }
+        Ok(any)
+    }
+}

@@ -1,0 +1,157 @@
+//! Class default objects: `Default`, then each `construct`, then config.
+
+use scopeguard::ScopeGuard;
+
+use super::SubobjectOverrides;
+use super::overrides::Choice;
+use super::subobjects::Construction;
+use crate::class::{ClassId, OwnedObject};
+use crate::handle::{RawHandle, Slot};
+use crate::reflect::identical;
+use crate::slots::{Flags, Links};
+use crate::store::{CDO_PREFIX, Store};
+use crate::{Class, Error, Name, Obj, Objects, UClass};
+
+/// One step of the construction in progress, for finding cycles and for naming the way to a fault.
+#[derive(PartialEq)]
+pub(crate) enum Underway {
+    Class(ClassId),
+    Subobject(Name),
+}
+
+impl Objects {
+    /// The class default object of `T`, which is built on first use. It is a template: new objects
+    /// are copies of it.
+    ///
+    /// # Panics
+    /// If the class is wrongly defined. [`Objects::cdo_of`] returns that error instead.
+    #[doc(alias = "GetDefaultObject")]
+    #[track_caller]
+    pub fn cdo<T: UClass>(&mut self) -> Obj<T> {
+        match self.cdo_of(T::__native().linked().identity.class().retype()) {
+            Ok(cdo) => cdo,
+            Err(error) => panic!("{error}"),
+        }
+    }
+
+    /// The class default object of `class`, which is built on first use.
+    pub fn cdo_of<T: UClass>(&mut self, class: Class<T>) -> Result<Obj<T>, Error> {
+        let class = self.store.class_id(class.retype())?;
+        self.store.default_object(class).map(Obj::from_raw)
+    }
+
+    /// The class default object of `T`, if it has been built.
+    pub fn existing_cdo<T: UClass>(&self) -> Option<Obj<T>> {
+        self.store.classes.get(T::__native().linked().identity.class())?.cdo.map(Obj::from_raw)
+    }
+}
+
+impl Store {
+    #[inline]
+    pub(crate) fn default_object(&mut self, class: ClassId) -> Result<RawHandle, Error> {
+        self.classes[class].cdo.map_or_else(|| self.build_default_object(class), Ok)
+    }
+
+    #[cold]
+    fn build_default_object(&mut self, class: ClassId) -> Result<RawHandle, Error> {
+        let is_cycle = self.underway.contains(&Underway::Class(class));
+        self.underway.push(Underway::Class(class));
+        let mut store = scopeguard::guard(self, |store| {
+            store.underway.pop();
+        });
+        if is_cycle {
+            let reason = format!("class `{}` contains itself", store.classes[class].name());
+            return Err(store.invalid_class(reason));
+        }
+        let parent = store.classes[class].parent_generation().map(|parent| parent.id);
+        let archetype = parent.map(|parent| store.default_object(parent)).transpose()?;
+        let archetype = archetype.map_or(Slot::NONE, RawHandle::slot);
+        let name = Name::new(&format!("{CDO_PREFIX}{}", store.classes[class].name()));
+        let (cdo, changed) = store.construct_object(class, name, archetype, Vec::new())?;
+        let info = &mut store.classes[class];
+        (info.cdo, info.post_construct) = (Some(cdo), changed);
+        Ok(cdo)
+    }
+
+    /// Builds a template of `class` that is in no outer yet. Also gives its PostConstructLink.
+    pub(super) fn construct_object(
+        &mut self,
+        class: ClassId,
+        name: Name,
+        archetype: Slot,
+        outer_choices: Vec<Choice>,
+    ) -> Result<(RawHandle, Vec<usize>), Error> {
+        let (native, pool) = (self.classes[class].native, self.classes[class].pool);
+        let constructors = || native.layout.ancestors().iter().filter_map(|it| it.class.decl.construct);
+        let mut overrides = SubobjectOverrides { choices: Vec::new() };
+        constructors().for_each(|constructor| (constructor.override_subobjects)(&mut overrides));
+        overrides.choices.extend(outer_choices);
+
+        let mut value = OwnedObject::default_of(native);
+        let properties = 0..native.layout.properties().len();
+        let before: Vec<_> = properties.map(|at| value.as_ref().property(at).to_boxed()).collect();
+
+        let object = self.slots.reserve(pool);
+        let slot = object.slot();
+        *self.slots.links_mut(slot) = Links::new(name, class, archetype);
+        let excluded = native.only_for.is_some_and(|audience| !self.role.needs(audience));
+        let flags = self.slots.flags_mut(slot);
+        *flags = Flags::TEMPLATE | Flags::LINKED;
+        flags.set(Flags::EXCLUDED, excluded);
+        let mut store = scopeguard::guard(self, |store| store.discard(slot));
+
+        let mut state = Construction { object, overrides, error: None, stand_ins: Vec::new() };
+        for constructor in constructors() {
+            (constructor.construct)(value.as_mut(), &mut store, &mut state);
+            state.error.take().map_or(Ok(()), Err)?;
+        }
+        if let Some(unused) = state.overrides.choices.iter().find(|choice| !choice.used) {
+            let reason = format!("there is no subobject `{}` to replace or suppress", unused.path);
+            return Err(store.invalid_class(reason));
+        }
+        if let Some(config) = &store.config {
+            store.apply_config(&**config, class, value.as_mut())?;
+        }
+        let changed = (0..before.len()).filter(|&at| {
+            native.layout.properties()[at].flags().is_config()
+                || !identical(before[at].as_ref(), value.as_ref().property(at))
+        });
+        let changed = changed.collect();
+
+        let store = ScopeGuard::into_inner(store);
+        store.slots.fill(slot, value);
+        store.inherit_archetypes(slot);
+        store.note_births(&[object]);
+        Ok((object, changed))
+    }
+
+    /// A subobject that the archetype has too, with the same class, descends from that one.
+    fn inherit_archetypes(&mut self, root: Slot) {
+        let mut pairs = vec![(root, self.slots.links(root).archetype)];
+        while let Some((outer, archetype)) = pairs.pop() {
+            self.slots.links_mut(outer).archetype = archetype;
+            let Some(archetype) = archetype.some() else { continue };
+            pairs.extend(self.children(outer).filter_map(|child| {
+                let links = self.slots.links(child);
+                let inherited = self.child_named(archetype, links.name)?;
+                (self.slots.links(inherited).class == links.class).then_some((child, inherited))
+            }));
+        }
+    }
+
+    /// Frees a tree that nothing outside has seen, and that is in no outer.
+    fn discard(&mut self, root: Slot) {
+        for slot in self.tree(root).collect::<Vec<_>>() {
+            self.names.forget_outer(slot);
+            self.slots.free(slot);
+        }
+    }
+
+    pub(super) fn invalid_class(&self, reason: String) -> Error {
+        let chain = self.underway.iter().map(|step| match step {
+            Underway::Class(class) => self.classes[*class].name().into(),
+            Underway::Subobject(name) => format!("\"{name}\""),
+        });
+        Error::InvalidClass { chain: chain.collect(), reason }
+    }
+}

@@ -1,0 +1,115 @@
+//! What the sibling crates build on. It is not public API, and they pin this crate's version.
+
+use crate::hooks::Family;
+pub use crate::hooks::{check_depth, nest};
+use crate::slots::Flags;
+pub use crate::slots::{Destroy, SideData};
+pub use crate::suggest::nearest;
+use crate::{Error, NewObject, Obj, Objects, This, UClass};
+
+#[inline]
+pub fn side<S: SideData>(objects: &Objects, object: Obj<impl UClass>) -> Option<&S> {
+    objects.store.slots.resolve(object.raw)?;
+    objects.store.slots.side(object.raw.slot())
+}
+
+#[inline]
+pub fn side_mut<S: SideData>(objects: &mut Objects, object: Obj<impl UClass>) -> Option<&mut S> {
+    objects.store.slots.resolve(object.raw)?;
+    if S::TRACE.is_some() {
+        objects.store.before_change(object.raw.slot());
+    }
+    objects.store.slots.side_mut(object.raw.slot())
+}
+
+/// Works after the object has destroyed itself, too.
+#[inline]
+pub fn this_side<S: SideData, T: UClass>(this: &This<T>) -> Option<&S> {
+    this.objects().store.slots.side(this.handle().raw.slot())
+}
+
+pub fn is_being_destroyed(objects: &Objects, object: Obj<impl UClass>) -> bool {
+    objects.store.has_flag(object, Flags::DESTROYING)
+}
+
+/// Whether a hook that may change the object is running.
+pub fn is_pinned(objects: &Objects, object: Obj<impl UClass>) -> bool {
+    objects.store.live_slot(object).is_some_and(|slot| objects.store.slots.pins().contains(&slot))
+}
+
+#[inline]
+pub fn extension<E: 'static>(objects: &Objects) -> Option<&E> {
+    objects.store.extensions.get()
+}
+
+#[inline]
+pub fn extension_mut<E: Default + Send + Sync + 'static>(objects: &mut Objects) -> &mut E {
+    objects.store.extensions.get_or_default()
+}
+
+/// Runs `callback` when the store is dropped, before any teardown.
+pub fn on_shutdown(objects: &mut Objects, callback: fn(&mut Objects)) {
+    objects.store.extensions.on_shutdown.push(callback);
+}
+
+/// The object's table for the family `F`, which is the same for its whole native class.
+#[inline]
+pub fn hooks<F: ?Sized + Family>(objects: &Objects, object: Obj<F::Root>) -> Option<&'static F::Table> {
+    Some(objects.store.slots.class(objects.store.live_slot(object)?).hooks.get::<F>())
+}
+
+/// Runs `hook` on a live object that is no template. It counts as a level of nesting, but is never
+/// refused for that: the engine's own steps must pair up.
+#[inline]
+pub fn with_this<T: UClass, R>(
+    objects: &mut Objects,
+    object: Obj<T>,
+    hook: impl FnOnce(&mut This<T>) -> R,
+) -> Option<R> {
+    objects.store.slots.resolve(object.raw).filter(|it| !it.flags.contains(Flags::TEMPLATE))?;
+    This::enter(objects, object.raw, hook)
+}
+
+/// A small number for the object's native class. It depends on the order of registration.
+#[inline]
+pub fn native_class_index(objects: &Objects, object: Obj<impl UClass>) -> Option<u32> {
+    Some(objects.store.slots.pool(objects.store.live_slot(object)?).0)
+}
+
+/// As `create_with`, and appends the new objects to `created`, outers first.
+#[inline]
+pub fn create_tree<T: UClass>(
+    objects: &mut Objects,
+    new: NewObject<T>,
+    created: &mut Vec<Obj>,
+) -> Result<Obj<T>, Error> {
+    let mut list = objects.store.borrow_list();
+    let root = objects.create_tree(&new, &mut list);
+    created.extend(list.iter().copied().map(Obj::from_raw));
+    objects.store.return_list(list);
+    root
+}
+
+/// As `duplicate_all`, or with `outer` as `duplicate_into`. `before_hooks` sees each source with its
+/// copy.
+pub fn duplicate_with(
+    objects: &mut Objects,
+    sources: &[Obj],
+    outer: Option<Obj>,
+    before_hooks: crate::instancing::BeforeHooks<'_>,
+) -> Result<Vec<Obj>, Error> {
+    objects.duplicate_with(sources, outer, before_hooks)
+}
+
+/// Calls `post_load_subobjects` and `post_load` on a tree, inner objects first.
+pub fn run_post_load(objects: &mut Objects, root: Obj<impl UClass>) {
+    let Ok(root) = objects.store.instance_slot(root) else { return };
+    let order = objects.store.inner_first(root);
+    objects.holding(&order, |objects| objects.post_load(&order));
+}
+
+/// Changes a handle's type without looking. Every access checks the class anyway.
+#[inline]
+pub fn cast_unchecked<U: UClass>(object: Obj<impl UClass>) -> Obj<U> {
+    Obj::from_raw(object.raw)
+}

@@ -1,0 +1,90 @@
+//! What the collector hears about changes between slices.
+
+use super::{Collector, Phase};
+use crate::handle::{RawHandle, Slot};
+use crate::slots::Flags;
+use crate::store::Store;
+
+/// With this many dirty objects, the code that changes the next one scans them. So marking keeps up
+/// with any rate of change, and little is left for the slice that ends it.
+const MOST_DIRTY: usize = 256;
+
+impl Store {
+    pub(super) fn update_watching(&mut self) {
+        self.watching = self.gc.phase == Phase::Marking || !self.gc.clusters.is_empty();
+    }
+
+    /// The slow path of `before_change`.
+    #[inline(never)]
+    pub(crate) fn note_change(&mut self, slot: Slot) {
+        self.dissolve_cluster_of(slot);
+        let flags = self.slots.flags(slot);
+        if flags.contains(Flags::BARRIER) {
+            // The flag may be left from an earlier cycle.
+            if self.gc.phase == Phase::Marking && self.slots.status(slot) == self.slots.reached() {
+                self.make_dirty(slot);
+            }
+            self.slots.flags_mut(slot).remove(Flags::BARRIER);
+        }
+    }
+
+    fn make_dirty(&mut self, slot: Slot) {
+        if self.slots.flags(slot).contains(Flags::HEAVY) {
+            return self.gc.marking.dirty_heavy.push(slot);
+        }
+        if self.gc.marking.dirty.len() >= MOST_DIRTY {
+            // Whoever borrowed these has finished, since the store is borrowed now.
+            self.follow(|store, collector| {
+                while let Some(changed) = store.gc.marking.dirty.pop() {
+                    store.rescan(changed, collector);
+                }
+            });
+        }
+        self.gc.marking.dirty.push(slot);
+    }
+
+    /// New objects count as reached, so during marking their references have to be followed.
+    #[inline]
+    pub(crate) fn note_births(&mut self, objects: &[RawHandle]) {
+        self.gc.pacing.births += objects.len();
+        if self.gc.phase == Phase::Marking {
+            self.note_births_while_marking(objects);
+        }
+    }
+
+    #[inline(never)]
+    fn note_births_while_marking(&mut self, objects: &[RawHandle]) {
+        for slot in objects.iter().map(|object| object.slot()) {
+            self.make_dirty(slot);
+            if self.slots.class(slot).reports_references {
+                self.gc.marking.reporters.push(slot);
+            }
+        }
+    }
+
+    /// The two now keep each other alive, and either may have been scanned already.
+    #[inline(never)]
+    pub(crate) fn note_attachment(&mut self, child: Slot, outer: Slot) {
+        self.dissolve_cluster_of(outer);
+        if self.gc.phase == Phase::Marking {
+            self.shade(self.slots.handle(child));
+            self.shade(self.slots.handle(outer));
+        }
+    }
+
+    #[inline(never)]
+    pub(crate) fn note_detachment(&mut self, child: Slot) {
+        self.dissolve_cluster_of(child);
+        let next = self.slots.links(child).next;
+        for cursor in self.gc.marking.children.iter_mut().filter(|cursor| **cursor == child) {
+            *cursor = next;
+        }
+    }
+}
+
+impl Collector {
+    #[inline]
+    pub(crate) fn note_death(&mut self) {
+        self.pacing.deaths += 1;
+    }
+}

@@ -1,0 +1,138 @@
+//! Running a collection, whole or in slices.
+
+use super::budget::Meter;
+use super::{GcBudget, Phase};
+use crate::Objects;
+use crate::handle::Slot;
+
+/// Returning a block to the allocator can take a system call.
+const UNITS_PER_RELEASE: usize = 512;
+
+/// What one collection did.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct GcReport {
+    /// Objects that it found unreachable.
+    pub unreachable: usize,
+    /// Objects that it dropped: unreachable ones, and those destroyed earlier.
+    pub dropped: usize,
+    /// Objects that were not yet ready for `finish_destroy` when it ended.
+    pub waiting: usize,
+}
+
+impl Objects {
+    /// Collects all garbage now: whatever cannot be reached from a [`Root`](crate::Root), a CDO, a
+    /// world, or an object whose hook is running.
+    ///
+    /// A handle in a variable keeps nothing alive. Inside a teardown hook this does nothing. If such
+    /// a hook or a `Drop` panics, the panic passes on and the next collection finishes the work.
+    ///
+    /// ```
+    /// # use uclass_core::prelude::*;
+    /// let mut objects = Objects::new();
+    /// let kept = objects.create::<Object>().root(&mut objects);
+    /// let lost = objects.create::<Object>();
+    /// assert_eq!(objects.collect_garbage().unreachable, 1);
+    /// assert!(kept.handle().is_valid(&objects) && !lost.is_valid(&objects));
+    /// ```
+    #[doc(alias = "CollectGarbage")]
+    pub fn collect_garbage(&mut self) -> GcReport {
+        // A cycle in progress keeps what was reachable when it looked, so a fresh one follows it.
+        let cycles = if self.is_collecting() { 2 } else { 1 };
+        let reports = (0..cycles).filter_map(|_| self.slice(Meter::unlimited()));
+        reports.fold(GcReport::default(), |earlier, report| GcReport {
+            unreachable: earlier.unreachable + report.unreachable,
+            dropped: earlier.dropped + report.dropped,
+            waiting: report.waiting,
+        })
+    }
+
+    /// Does one slice of a collection, starting one if none is in progress. Returns the report when
+    /// the collection ends.
+    ///
+    /// Anything may happen between slices. What becomes garbage during one collection is gone by
+    /// the end of the next.
+    ///
+    /// ```
+    /// # use uclass_core::{GcBudget, Object, Objects};
+    /// let mut objects = Objects::new();
+    /// let lost = objects.create::<Object>();
+    /// while objects.collect_step(GcBudget::work(100)).is_none() {
+    ///     // The rest of the frame goes here.
+    /// }
+    /// assert!(!lost.is_valid(&objects));
+    /// ```
+    pub fn collect_step(&mut self, budget: GcBudget) -> Option<GcReport> {
+        self.slice(Meter::new(budget, 0))
+    }
+
+    /// Whether a collection has started and not yet ended.
+    pub fn is_collecting(&self) -> bool {
+        self.store.gc.phase != Phase::Idle
+    }
+
+    /// Hands all empty memory back to the allocator now. A collection does that only for blocks
+    /// that the one before it left empty too, so that waves of objects reuse their memory.
+    pub fn shrink_to_fit(&mut self) {
+        // In a cycle, the collector's lists may still name slots in those blocks.
+        if !self.is_collecting() {
+            self.store.slots.release_blocks(0, false, || false);
+        }
+    }
+
+    pub(super) fn slice(&mut self, mut meter: Meter) -> Option<GcReport> {
+        self.exclusively(|objects| {
+            // Waiting objects get at most their own share, so that they cannot stall the cycle.
+            objects.poll_waiting(&mut meter.share());
+            loop {
+                let next = objects.advance(&mut meter)?;
+                objects.store.gc.phase = next;
+                objects.store.update_watching();
+                if next == Phase::Idle {
+                    return Some(objects.end_cycle());
+                }
+            }
+        })?
+    }
+
+    /// Runs `work` unless the collector is running already.
+    pub(super) fn exclusively<R>(&mut self, work: impl FnOnce(&mut Objects) -> R) -> Option<R> {
+        if std::mem::replace(&mut self.store.gc.running, true) {
+            return None;
+        }
+        Some(work(&mut scopeguard::guard(self, |objects| objects.store.gc.running = false)))
+    }
+
+    /// Works on the present phase, and gives the next one if it is complete.
+    fn advance(&mut self, meter: &mut Meter) -> Option<Phase> {
+        const START: Slot = Slot(0);
+        match self.store.gc.phase {
+            Phase::Idle => {
+                self.store.gc.pacing.start_cycle();
+                self.store.start_marking();
+                Some(Phase::Marking)
+            }
+            Phase::Marking => self.mark(meter).then(|| {
+                self.store.slots.hide_unreached();
+                self.store.gc.marking = super::mark::Marking::default();
+                Phase::Condemning(START)
+            }),
+            Phase::Condemning(at) => self.condemn(at, meter).then_some(Phase::Finishing(START)),
+            Phase::Finishing(at) => self.finish(at, meter).then_some(Phase::Releasing(0)),
+            Phase::Releasing(at) => {
+                let stopped = self.store.slots.release_blocks(at, true, || {
+                    meter.spend(UNITS_PER_RELEASE);
+                    meter.is_spent()
+                });
+                stopped.inspect(|&at| self.store.gc.phase = Phase::Releasing(at));
+                stopped.is_none().then_some(Phase::Idle)
+            }
+        }
+    }
+
+    fn end_cycle(&mut self) -> GcReport {
+        let gc = &mut self.store.gc;
+        gc.pacing.end_cycle(gc.report.unreachable);
+        GcReport { waiting: gc.waiting.len(), ..std::mem::take(&mut gc.report) }
+    }
+}

@@ -1,0 +1,97 @@
+//! What one object keeps alive.
+
+use crate::class::ObjectRef;
+use crate::handle::{RawHandle, Slot};
+use crate::reflect::{RefMode, for_each_reference};
+use crate::store::Store;
+use crate::{Obj, Object, ObjectHooks, Objects, This};
+
+/// Takes the references that an object holds outside its properties, in
+/// [`add_referenced_objects`](crate::ObjectHooks::add_referenced_objects).
+///
+/// ```
+/// # use uclass_core::prelude::*;
+/// use std::collections::BinaryHeap;
+///
+/// #[derive(UClass, Default)]
+/// #[uclass(overrides(ObjectHooks))]
+/// struct Queue { #[uproperty(skip)] waiting: BinaryHeap<Obj> }
+///
+/// #[uoverride]
+/// impl ObjectHooks for Queue {
+///     fn add_referenced_objects(this: &This<Self>, collector: &mut ReferenceCollector) {
+///         this.waiting.iter().for_each(|&object| collector.add(object));
+///     }
+/// }
+///
+/// let mut objects = Objects::new();
+/// let queue = objects.create::<Queue>().root(&mut objects);
+/// let customer = objects.create::<Object>();
+/// objects[queue.handle()].waiting.push(customer);
+/// objects.collect_garbage();
+/// assert!(customer.is_valid(&objects));
+/// ```
+#[doc(alias = "FReferenceCollector")]
+#[derive(Debug)]
+pub struct ReferenceCollector {
+    pub(super) edges: Vec<RawHandle>,
+}
+
+impl ReferenceCollector {
+    /// Keeps `object` alive. A null or stale handle is ignored.
+    #[inline]
+    pub fn add<T>(&mut self, object: Obj<T>) {
+        self.edges.push(object.raw);
+    }
+
+    pub(super) const fn new() -> Self {
+        ReferenceCollector { edges: Vec::new() }
+    }
+
+    #[inline]
+    pub(super) fn add_unless_weak(&mut self, target: RawHandle, mode: RefMode) {
+        if !mode.contains(RefMode::WEAK) {
+            self.edges.push(target);
+        }
+    }
+
+    #[inline]
+    pub(super) fn add_words(&mut self, object: ObjectRef<'_>) {
+        for (word, site) in object.words() {
+            word.inspect(|&target| self.add_unless_weak(target, site.mode));
+        }
+    }
+
+    pub(super) fn add_nested(&mut self, object: ObjectRef<'_>, site: usize) {
+        let mode = object.class().layout.nested()[site].mode;
+        for_each_reference(object.nested(site), mode, &mut |it, mode| self.add_unless_weak(it, mode));
+    }
+}
+
+impl Store {
+    /// The outer and the archetype.
+    #[inline]
+    pub(super) fn add_links(&self, slot: Slot, collector: &mut ReferenceCollector) {
+        let links = self.slots.links(slot);
+        collector.edges.extend([links.outer, links.archetype].map(|link| self.slots.handle(link)));
+    }
+
+    /// All that is in the properties and the side data. It runs no user code.
+    pub(super) fn add_contents(&self, slot: Slot, collector: &mut ReferenceCollector) {
+        let Some(object) = self.slots.object(slot) else { return };
+        collector.add_words(object);
+        (0..object.class().layout.nested().len()).for_each(|at| collector.add_nested(object, at));
+        self.slots.trace_side(slot, collector);
+    }
+}
+
+impl Objects {
+    /// What the object reports from its skipped fields.
+    pub(super) fn add_reported(&self, slot: Slot, collector: &mut ReferenceCollector) {
+        let hooks = self.store.slots.class(slot).hooks.get::<dyn ObjectHooks>();
+        if let Some(report) = hooks.add_referenced_objects {
+            let handle = self.store.slots.handle(slot);
+            This::<Object>::enter_shared(self, handle, |this| report(this, collector));
+        }
+    }
+}

@@ -1,0 +1,55 @@
+//! The garbage collector: precise, incremental, mark and sweep.
+//!
+//! A handle can come out of any variable at any time, so marking cannot rely on a snapshot. Instead
+//! a reached object that changes is scanned again, and marking ends only in a slice that finds
+//! nothing left to scan.
+
+mod barrier;
+mod budget;
+mod cluster;
+mod cycle;
+mod diagnostics;
+mod edges;
+mod mark;
+mod policy;
+mod roots;
+mod shutdown;
+mod sweep;
+
+use std::collections::VecDeque;
+
+pub use budget::GcBudget;
+pub use cycle::GcReport;
+pub use diagnostics::{ClassUsage, KeptBy, MemoryUsage, Reachability};
+pub use edges::ReferenceCollector;
+pub use policy::GcPolicy;
+
+use crate::handle::Slot;
+
+#[derive(Default)]
+pub(crate) struct Collector {
+    phase: Phase,
+    /// A slice is running, so a hook that asks for a collection gets none.
+    running: bool,
+    marking: mark::Marking,
+    roots: roots::Roots,
+    clusters: cluster::Clusters,
+    /// Objects that were not ready for `finish_destroy`.
+    waiting: VecDeque<Slot>,
+    /// The counts of the cycle in progress.
+    report: GcReport,
+    pacing: policy::Pacing,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+enum Phase {
+    #[default]
+    Idle,
+    Marking,
+    /// Unlinking garbage and calling `begin_destroy`, from that slot on.
+    Condemning(Slot),
+    /// Calling `finish_destroy` and dropping, from that slot on.
+    Finishing(Slot),
+    /// Releasing empty blocks, from that one on.
+    Releasing(usize),
+}

@@ -1,0 +1,116 @@
+//! Collecting without being asked.
+
+use std::time::Duration;
+
+use super::budget::Meter;
+use super::{GcBudget, GcReport};
+use crate::Objects;
+
+/// When to start a collection and how much of it to do each frame. A world runs it on every tick.
+///
+/// ```
+/// # use uclass_core::{GcBudget, GcPolicy, Objects};
+/// use std::time::Duration;
+///
+/// let mut objects = Objects::new();
+/// let policy = GcPolicy::default().slice(GcBudget::time(Duration::from_micros(500)));
+/// objects.set_gc_policy(Some(policy));
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[must_use]
+pub struct GcPolicy {
+    slice: GcBudget,
+    growth: f32,
+    interval: Duration,
+}
+
+/// Slices of 1 ms, a growth of 0.5 and an interval of 10 s.
+impl Default for GcPolicy {
+    fn default() -> Self {
+        let slice = GcBudget::time(Duration::from_millis(1));
+        GcPolicy { slice, growth: 0.5, interval: Duration::from_secs(10) }
+    }
+}
+
+impl GcPolicy {
+    /// The budget of each frame. A frame that creates more objects than a slice can collect gets a
+    /// longer one, since memory would otherwise grow without bound.
+    pub fn slice(self, slice: GcBudget) -> Self {
+        GcPolicy { slice, ..self }
+    }
+
+    /// Starts a collection once the objects created or destroyed since the last one began are this
+    /// fraction of those it left, and at least 1,024.
+    pub fn growth(self, growth: f32) -> Self {
+        GcPolicy { growth, ..self }
+    }
+
+    /// Starts a collection after this much game time at the latest.
+    pub fn interval(self, interval: Duration) -> Self {
+        GcPolicy { interval, ..self }
+    }
+}
+
+const LEAST_CHURN: usize = 1024;
+/// The work that each new object pays for: its own teardown, and a share of marking the others.
+const UNITS_PER_BIRTH: usize = 16;
+
+#[derive(Default)]
+pub(super) struct Pacing {
+    policy: Option<GcPolicy>,
+    /// Objects made and objects gone, since the store was made.
+    pub(super) births: usize,
+    pub(super) deaths: usize,
+    /// The two when the last cycle started. Its own finds are added to the second.
+    at_last_start: (usize, usize),
+    births_at_last_run: usize,
+    survivors: usize,
+    idle_seconds: f64,
+}
+
+impl Pacing {
+    pub(super) fn start_cycle(&mut self) {
+        self.at_last_start = (self.births, self.deaths);
+    }
+
+    pub(super) fn end_cycle(&mut self, unreachable: usize) {
+        self.at_last_start.1 += unreachable;
+        self.survivors = self.at_last_start.0.saturating_sub(self.at_last_start.1);
+        self.idle_seconds = 0.0;
+    }
+
+    fn is_due(&self, policy: &GcPolicy) -> bool {
+        let churn = (self.births - self.at_last_start.0).max(self.deaths - self.at_last_start.1);
+        churn >= LEAST_CHURN.max((self.survivors as f32 * policy.growth) as usize)
+            || self.idle_seconds >= policy.interval.as_secs_f64()
+    }
+}
+
+impl Objects {
+    /// Sets the policy that [`Objects::run_gc_policy`] follows. A new store has none.
+    pub fn set_gc_policy(&mut self, policy: Option<GcPolicy>) {
+        let pacing = &mut self.store.gc.pacing;
+        (pacing.policy, pacing.births_at_last_run) = (policy, pacing.births);
+    }
+
+    /// Does this frame's share of collection, `delta` seconds after the last call, and returns the
+    /// report if a collection ends. Without a policy it does nothing.
+    ///
+    /// A world calls this on every tick; a host without worlds calls it once a frame.
+    pub fn run_gc_policy(&mut self, delta: f32) -> Option<GcReport> {
+        let is_collecting = self.is_collecting();
+        let pacing = &mut self.store.gc.pacing;
+        let policy = pacing.policy?;
+        pacing.idle_seconds += f64::from(delta.max(0.0));
+        let born = pacing.births - std::mem::replace(&mut pacing.births_at_last_run, pacing.births);
+        if is_collecting {
+            self.slice(Meter::new(policy.slice, born.saturating_mul(UNITS_PER_BIRTH)))
+        } else if pacing.is_due(&policy) {
+            // A burst such as a level load is no reason for a long first slice.
+            self.slice(Meter::new(policy.slice, 0))
+        } else {
+            self.exclusively(|objects| objects.poll_waiting(&mut Meter::new(policy.slice, 0)));
+            None
+        }
+    }
+}

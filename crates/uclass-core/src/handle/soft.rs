@@ -1,0 +1,61 @@
+//! The reference by path.
+
+use std::fmt;
+use std::marker::PhantomData;
+use std::sync::Arc;
+
+use super::Obj;
+use crate::{Context, Object, UClass};
+
+/// A reference by path, to an object that need not exist yet.
+///
+/// It keeps nothing alive, and instancing copies it unchanged.
+#[doc(alias = "TSoftObjectPtr")]
+pub struct Soft<T = Object> {
+    path: Option<Arc<str>>,
+    class: PhantomData<fn() -> T>,
+}
+
+super::by_value!(Soft, path);
+
+impl<T> Soft<T> {
+    /// Refers to the object at `path`, as [`Objects::path`](crate::Objects::path) spells it. An
+    /// empty path gives the null reference.
+    pub fn new(path: &str) -> Self {
+        Soft { path: (!path.is_empty()).then(|| path.into()), class: PhantomData }
+    }
+
+    /// The reference to nothing.
+    pub const fn null() -> Self {
+        Soft { path: None, class: PhantomData }
+    }
+
+    /// Whether this is the null reference.
+    pub const fn is_null(&self) -> bool {
+        self.path.is_none()
+    }
+
+    /// The path, which is empty for the null reference.
+    pub fn path(&self) -> &str {
+        self.path.as_deref().unwrap_or_default()
+    }
+}
+
+impl<T: UClass> Soft<T> {
+    /// The object now at that path, if there is one and it is a `T`.
+    pub fn resolve(&self, cx: &(impl Context + ?Sized)) -> Option<Obj<T>> {
+        cx.objects().find(self.path.as_deref()?)
+    }
+}
+
+impl<T> Clone for Soft<T> {
+    fn clone(&self) -> Self {
+        Soft { path: self.path.clone(), class: PhantomData }
+    }
+}
+
+impl<T: UClass> fmt::Debug for Soft<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Soft<{}>({:?})", T::__native().name(), self.path())
+    }
+}

@@ -1,0 +1,50 @@
+//! The limit on nested hooks. It is counted by thread, as the stack that it protects is.
+
+use std::cell::Cell;
+
+use crate::CallError;
+
+/// How deep hooks can nest before verbs, creation and spawning return an error.
+///
+/// A hook calling its own object's hooks has no error to return, and panics at four times this.
+pub const MAX_CALL_DEPTH: usize = 128;
+
+const MAX_SELF_CALL_DEPTH: usize = 4 * MAX_CALL_DEPTH;
+
+thread_local! {
+    static DEPTH: Cell<usize> = const { Cell::new(0) };
+}
+
+/// One level of nesting, until it is dropped.
+#[derive(Debug)]
+#[must_use]
+pub struct Level {
+    outside: usize,
+}
+
+impl Drop for Level {
+    #[inline]
+    fn drop(&mut self) {
+        DEPTH.set(self.outside);
+    }
+}
+
+#[inline]
+pub fn nest() -> Level {
+    let outside = DEPTH.get();
+    DEPTH.set(outside + 1);
+    Level { outside }
+}
+
+#[inline]
+pub fn check_depth() -> Result<(), CallError> {
+    if DEPTH.get() < MAX_CALL_DEPTH { Ok(()) } else { Err(CallError::TooDeep) }
+}
+
+#[inline]
+#[track_caller]
+pub fn self_call() -> Level {
+    let level = nest();
+    assert!(level.outside < MAX_SELF_CALL_DEPTH, "hooks are nested more than {MAX_SELF_CALL_DEPTH} deep");
+    level
+}

@@ -1,0 +1,80 @@
+//! The tables of virtual hooks: one for each family that a class overrides.
+
+use std::any::{Any, TypeId};
+use std::sync::Arc;
+
+use crate::{IsA, UClass};
+
+/// Implemented by `#[uvirtual]` for `dyn Trait`.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a family of hooks",
+    note = "add `#[uvirtual(TheClass)]` to the trait"
+)]
+pub trait Family: 'static {
+    /// The class that the family is declared for.
+    type Root: UClass;
+    type Table: Clone + Send + Sync + 'static;
+
+    fn base_table() -> &'static Self::Table;
+}
+
+/// Implemented by the derive for each family in `overrides(..)`.
+#[diagnostic::on_unimplemented(
+    message = "class `{Self}` does not declare that it overrides `{F}`",
+    note = "add the trait to `#[uclass(overrides(..))]` on `{Self}`"
+)]
+pub trait Declares<F: ?Sized> {}
+
+/// Implemented by `#[uoverride]`.
+#[diagnostic::on_unimplemented(
+    message = "class `{Self}` declares that it overrides `{F}`, but does not",
+    note = "implement the trait for `{Self}` under `#[uoverride]`, or take it out of `overrides(..)`"
+)]
+pub trait Overrides<F: ?Sized + Family>: Declares<F> + IsA<F::Root> {
+    fn install(table: &mut F::Table);
+}
+
+type ErasedTable = Arc<dyn Any + Send + Sync>;
+
+/// One entry of `overrides(..)`.
+#[derive(Debug)]
+pub struct FamilyOverride {
+    family: TypeId,
+    derive_table: fn(&HookTables) -> ErasedTable,
+}
+
+impl FamilyOverride {
+    pub const fn of<C: Overrides<F>, F: ?Sized + Family>() -> FamilyOverride {
+        FamilyOverride {
+            family: TypeId::of::<F>(),
+            derive_table: |inherited| {
+                let mut table = inherited.get::<F>().clone();
+                C::install(&mut table);
+                Arc::new(table)
+            },
+        }
+    }
+}
+
+/// A class's tables. A family can be declared in a crate that the class does not know, so one that
+/// no ancestor overrides has no entry, and its base table applies.
+#[derive(Clone, Default)]
+pub(crate) struct HookTables(Vec<(TypeId, ErasedTable)>);
+
+impl HookTables {
+    pub(crate) fn new(inherited: Option<&HookTables>, overrides: &[FamilyOverride]) -> HookTables {
+        let mut tables = inherited.cloned().unwrap_or_default();
+        for entry in overrides {
+            let table = (entry.derive_table)(&tables);
+            tables.0.retain(|(family, _)| *family != entry.family);
+            tables.0.push((entry.family, table));
+        }
+        tables
+    }
+
+    #[inline]
+    pub(crate) fn get<F: ?Sized + Family>(&self) -> &F::Table {
+        let own = self.0.iter().find(|(family, _)| *family == TypeId::of::<F>());
+        own.and_then(|(_, table)| table.downcast_ref()).unwrap_or_else(|| F::base_table())
+    }
+}

@@ -1,0 +1,14 @@
+//! Virtual calls: the context of a hook, the tables, and the limit on nesting.
+
+mod context;
+mod depth;
+mod dispatch;
+mod family;
+mod this;
+
+pub use context::Context;
+pub use depth::{MAX_CALL_DEPTH, check_depth, nest, self_call};
+pub use dispatch::{call, call_ref, super_table, table, unimplemented};
+pub(crate) use family::HookTables;
+pub use family::{Declares, Family, FamilyOverride, Overrides};
+pub use this::{This, downcast, downcast_ref};

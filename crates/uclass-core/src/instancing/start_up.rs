@@ -1,0 +1,86 @@
+//! The hooks that new objects get.
+
+use std::sync::Arc;
+
+use scopeguard::ScopeGuard;
+
+use crate::handle::RawHandle;
+use crate::hooks::{Family, nest};
+use crate::{Class, Obj, Object, ObjectHooks, Objects, This, UClass};
+
+type HookTable = <dyn ObjectHooks as Family>::Table;
+type Hook = Option<fn(&mut This<Object>)>;
+
+#[derive(Clone)]
+pub(crate) struct Observer {
+    class: Class,
+    notify: Arc<dyn Fn(&mut Objects, RawHandle) + Send + Sync>,
+}
+
+impl Objects {
+    /// Calls `observer` with each new `T` from now on, subclasses and subobjects included, after its
+    /// whole tree has had `post_init_properties`. Templates are not reported.
+    #[doc(alias = "PostInitInstance")]
+    pub fn on_post_init_instance<T: UClass>(
+        &mut self,
+        observer: impl Fn(&mut Objects, Obj<T>) + Send + Sync + 'static,
+    ) {
+        self.store.observers.push(Observer {
+            class: T::__native().linked().identity.class(),
+            notify: Arc::new(move |objects, object| observer(objects, Obj::from_raw(object))),
+        });
+    }
+
+    /// Initialises the new objects in `order`, which make up the trees of `roots`.
+    pub(super) fn start_up(&mut self, order: &[RawHandle], roots: &[RawHandle]) {
+        self.while_starting(order, roots, |objects| objects.post_init(order));
+    }
+
+    /// Runs hooks of new objects, which no collection takes meanwhile. A panic removes them.
+    pub(super) fn while_starting(
+        &mut self,
+        objects: &[RawHandle],
+        roots: &[RawHandle],
+        hooks: impl FnOnce(&mut Objects),
+    ) {
+        self.holding(objects, |store| {
+            let mut store = scopeguard::guard(store, |objects| {
+                roots.iter().for_each(|&root| objects.store.abandon(root));
+            });
+            hooks(&mut store);
+            ScopeGuard::into_inner(store);
+        });
+    }
+
+    pub(super) fn post_init(&mut self, order: &[RawHandle]) {
+        for &object in order {
+            self.run_hook(object, |table| table.post_init_properties);
+        }
+        let _level = nest();
+        // One that an observer adds starts with the next creation.
+        let observers = 0..self.store.observers.len();
+        for (&object, index) in order.iter().flat_map(|it| observers.clone().map(move |at| (it, at))) {
+            let (store, observer) = (&self.store, &self.store.observers[index]);
+            if store.slots.resolve(object).is_some() && store.class_info(object.slot()).is_a(observer.class) {
+                Arc::clone(&observer.notify)(self, object);
+            }
+        }
+    }
+
+    pub(crate) fn post_load(&mut self, order: &[RawHandle]) {
+        for &object in order {
+            self.run_hook(object, |table| table.post_load_subobjects);
+            self.run_hook(object, |table| table.post_load);
+        }
+    }
+
+    /// Calls a hook of the object, if that is still live and its class has one.
+    #[inline]
+    pub(crate) fn run_hook(&mut self, object: RawHandle, select: impl FnOnce(&HookTable) -> Hook) {
+        if self.store.slots.resolve(object).is_some()
+            && let Some(hook) = select(self.store.slots.class(object.slot()).hooks.get::<dyn ObjectHooks>())
+        {
+            This::enter(self, object, hook);
+        }
+    }
+}

@@ -1,0 +1,174 @@
+//! Interned names.
+
+use std::borrow::Cow;
+use std::cmp::Ordering;
+use std::fmt;
+use std::sync::LazyLock;
+
+use parking_lot::RwLock;
+
+use crate::hash::HashMap;
+
+/// An interned, case-sensitive string that copies and compares like an integer.
+///
+/// A trailing number is kept apart from the text, so `Goblin_1` to `Goblin_1000000` share one
+/// entry of the process-wide table. Entries are never freed: use `String` for arbitrary text.
+///
+/// ```
+/// # use uclass_core::Name;
+/// assert_eq!(Name::new("Goblin_7"), "Goblin_7");
+/// assert!(Name::new("Goblin_7") < Name::new("Goblin_10"));
+/// assert_eq!(Name::default(), "None");
+/// ```
+#[doc(alias = "FName")]
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+pub struct Name {
+    stem: Stem,
+    /// The number plus one, or zero for none.
+    suffix: u32,
+}
+
+impl Name {
+    /// The default name, spelt `None`.
+    pub const NONE: Name = Name { stem: Stem(0), suffix: 0 };
+
+    /// Interns `text`.
+    pub fn new(text: &str) -> Name {
+        let (stem, suffix) = split(text);
+        Name { stem: Stem::new(stem), suffix }
+    }
+
+    /// The name spelt `text`, if any name has its stem. Searches use it so as not to grow the table.
+    pub(crate) fn existing(text: &str) -> Option<Name> {
+        let (stem, suffix) = split(text);
+        Some(Name { stem: Stem::existing(stem)?, suffix })
+    }
+
+    pub(crate) fn stem(self) -> Stem {
+        self.stem
+    }
+
+    pub(crate) fn is_numbered(self) -> bool {
+        self.suffix != 0
+    }
+
+    pub(crate) fn text(self) -> Cow<'static, str> {
+        match self.suffix {
+            0 => Cow::Borrowed(self.stem.text()),
+            suffix => Cow::Owned(format!("{}_{}", self.stem.text(), suffix - 1)),
+        }
+    }
+}
+
+/// Splits off a number only when it would print back the same.
+fn split(text: &str) -> (&str, u32) {
+    let numbered = text.rsplit_once('_').and_then(|(stem, digits)| {
+        let canonical = digits == "0" || digits.starts_with(|first| matches!(first, '1'..='9'));
+        let number = digits.parse::<u32>().ok().filter(|_| canonical)?;
+        Some((stem, number.checked_add(1)?))
+    });
+    numbered.unwrap_or((text, 0))
+}
+
+/// The text of a name without its number.
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+pub(crate) struct Stem(u32);
+
+struct Table {
+    texts: Vec<&'static str>,
+    stems: HashMap<&'static str, Stem>,
+}
+
+static TABLE: LazyLock<RwLock<Table>> = LazyLock::new(|| {
+    RwLock::new(Table { texts: vec!["None"], stems: [("None", Stem(0))].into_iter().collect() })
+});
+
+impl Stem {
+    pub(crate) const MAX_NUMBER: u32 = u32::MAX - 1;
+
+    pub(crate) fn new(text: &str) -> Stem {
+        Stem::existing(text).unwrap_or_else(|| {
+            let mut table = TABLE.write();
+            if let Some(&raced) = table.stems.get(text) {
+                return raced;
+            }
+            let stem = Stem(table.texts.len().try_into().expect("the name table is full"));
+            let text: &'static str = Box::leak(text.into());
+            table.texts.push(text);
+            table.stems.insert(text, stem);
+            stem
+        })
+    }
+
+    fn existing(text: &str) -> Option<Stem> {
+        TABLE.read().stems.get(text).copied()
+    }
+
+    pub(crate) fn text(self) -> &'static str {
+        TABLE.read().texts[self.0 as usize]
+    }
+
+    #[inline]
+    pub(crate) fn numbered(self, number: u32) -> Name {
+        Name { stem: self, suffix: number + 1 }
+    }
+}
+
+/// By text and then by number, so the order is the same on every run.
+impl Ord for Name {
+    fn cmp(&self, other: &Name) -> Ordering {
+        if self.stem == other.stem {
+            self.suffix.cmp(&other.suffix)
+        } else {
+            self.stem.text().cmp(other.stem.text())
+        }
+    }
+}
+
+impl PartialOrd for Name {
+    fn partial_cmp(&self, other: &Name) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+impl PartialEq<str> for Name {
+    fn eq(&self, text: &str) -> bool {
+        split(text) == (self.stem.text(), self.suffix)
+    }
+}
+
+impl PartialEq<&str> for Name {
+    fn eq(&self, text: &&str) -> bool {
+        self == *text
+    }
+}
+
+impl From<&str> for Name {
+    fn from(text: &str) -> Name {
+        Name::new(text)
+    }
+}
+
+impl From<String> for Name {
+    fn from(text: String) -> Name {
+        Name::new(&text)
+    }
+}
+
+impl From<&String> for Name {
+    fn from(text: &String) -> Name {
+        Name::new(text)
+    }
+}
+
+impl fmt::Display for Name {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(&self.text())
+    }
+}
+
+impl fmt::Debug for Name {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Debug::fmt(&*self.text(), f)
+    }
+}

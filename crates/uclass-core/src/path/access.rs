@@ -1,0 +1,201 @@
+//! Getting and setting through a path.
+
+use std::borrow::Cow;
+
+use super::PropertyPath;
+use crate::handle::{RawHandle, Slot};
+use crate::reflect::{
+    RefMode, Resolver, ValueMut, ValueRef, apply, holds_references, redirect_references,
+};
+use crate::store::Store;
+use crate::{Class, Error, Obj, Objects, UClass, Value};
+
+/// A property path: text, which is resolved at each use, or a [`PropertyPath`].
+pub trait AsPath: sealed::Sealed {}
+
+mod sealed {
+    pub trait Sealed {
+        fn resolved_or_text(&self) -> Result<&super::PropertyPath, &str>;
+    }
+}
+
+impl AsPath for PropertyPath {}
+
+impl sealed::Sealed for PropertyPath {
+    #[inline]
+    fn resolved_or_text(&self) -> Result<&PropertyPath, &str> {
+        Ok(self)
+    }
+}
+
+impl AsPath for str {}
+
+impl sealed::Sealed for str {
+    fn resolved_or_text(&self) -> Result<&PropertyPath, &str> {
+        Err(self)
+    }
+}
+
+impl AsPath for String {}
+
+impl sealed::Sealed for String {
+    fn resolved_or_text(&self) -> Result<&PropertyPath, &str> {
+        Err(self)
+    }
+}
+
+/// These fail for a null or stale handle, and for a path that leads nowhere in the object.
+impl Objects {
+    /// A clone of the value at `path`, which must have exactly the type `V`.
+    #[inline]
+    pub fn get_property<V: Clone + 'static>(
+        &self,
+        object: Obj<impl UClass>,
+        path: &(impl AsPath + ?Sized),
+    ) -> Result<V, Error> {
+        let slot = self.store.slot(object)?;
+        let path = self.store.path_for(slot, path)?;
+        let value = self.store.value_at(slot, &path)?;
+        value.downcast().cloned().ok_or_else(|| wrong_type::<V>(&path))
+    }
+
+    /// Sets the value at `path`, which must have exactly the type `V`. Fails for a template.
+    #[inline]
+    pub fn set_property<V: 'static>(
+        &mut self,
+        object: Obj<impl UClass>,
+        path: &(impl AsPath + ?Sized),
+        value: V,
+    ) -> Result<(), Error> {
+        let slot = self.store.instance_slot(object)?;
+        let path = self.store.path_for(slot, path)?;
+        if !path.ty().is::<V>() {
+            return Err(wrong_type::<V>(&path));
+        }
+        let target = self.store.value_at_mut(slot, &path)?;
+        *target.downcast().expect("the type was just checked") = value;
+        Ok(())
+    }
+
+    /// The value at `path` in neutral form. Stale references read as null.
+    pub fn get_value(
+        &self,
+        object: Obj<impl UClass>,
+        path: &(impl AsPath + ?Sized),
+    ) -> Result<Value, Error> {
+        let slot = self.store.slot(object)?;
+        let path = self.store.path_for(slot, path)?;
+        Ok(self.store.neutral(self.store.value_at(slot, &path)?))
+    }
+
+    /// Sets the value at `path` from its neutral form, as [`Value`] describes.
+    ///
+    /// Fails, changing nothing, for a template and for a value of which any part does not fit.
+    pub fn set_value(
+        &mut self,
+        object: Obj<impl UClass>,
+        path: &(impl AsPath + ?Sized),
+        value: &Value,
+    ) -> Result<(), Error> {
+        let slot = self.store.instance_slot(object)?;
+        let path = self.store.path_for(slot, path)?;
+        let mut new = self.store.value_at(slot, &path)?.to_boxed();
+        apply(new.as_mut(), value, &self.store).map_err(|misfit| misfit.at(path.text()))?;
+        self.store.value_at_mut(slot, &path)?.swap(&mut new);
+        Ok(())
+    }
+}
+
+#[cold]
+fn wrong_type<V>(path: &PropertyPath) -> Error {
+    let given = crate::reflect::without_module_paths(std::any::type_name::<V>());
+    Error::WrongType { path: path.text().into(), actual: path.ty().name(), given }
+}
+
+const LIVE: &str = "a live slot holds an object";
+
+impl Store {
+    pub(crate) fn property(&self, slot: Slot, index: usize) -> ValueRef<'_> {
+        self.slots.object(slot).expect(LIVE).property(index)
+    }
+
+    pub(crate) fn property_mut(&mut self, slot: Slot, index: usize) -> ValueMut<'_> {
+        self.before_change(slot);
+        self.slots.object_mut(slot).expect(LIVE).property(index)
+    }
+
+    #[inline]
+    fn path_for<'a>(
+        &self,
+        slot: Slot,
+        path: &'a (impl AsPath + ?Sized),
+    ) -> Result<Cow<'a, PropertyPath>, Error> {
+        match path.resolved_or_text() {
+            Ok(resolved) => Ok(Cow::Borrowed(resolved)),
+            Err(text) => self.resolve_path(self.class_info(slot), text).map(Cow::Owned),
+        }
+    }
+
+    #[inline]
+    fn value_at(&self, slot: Slot, path: &PropertyPath) -> Result<ValueRef<'_>, Error> {
+        let direct = path.place.as_ref().and_then(|place| self.slots.object(slot)?.at(place));
+        direct.map_or_else(|| self.walk_to(slot, path), Ok)
+    }
+
+    fn walk_to(&self, slot: Slot, path: &PropertyPath) -> Result<ValueRef<'_>, Error> {
+        let class = self.class_info(slot);
+        if !class.is_a(path.class) {
+            let expected = path.class.short_name().into();
+            return Err(Error::WrongClass { expected, found: class.name().into() });
+        }
+        path.walk(self.property(slot, path.property))
+    }
+
+    #[inline]
+    fn value_at_mut(&mut self, slot: Slot, path: &PropertyPath) -> Result<ValueMut<'_>, Error> {
+        self.value_at(slot, path)?;
+        self.before_change(slot);
+        let object = self.slots.object_mut(slot).expect(LIVE);
+        let value = match &path.place {
+            Some(place) => object.at(place),
+            None => path.walk_mut(object.property(path.property)),
+        };
+        Ok(value.expect("the path was just followed"))
+    }
+
+    /// The neutral form of `value`, which can be set again: stale references become null.
+    pub(crate) fn neutral(&self, value: ValueRef<'_>) -> Value {
+        if !holds_references(value.ty()) {
+            return Value::of(value);
+        }
+        let mut copy = value.to_boxed();
+        let unless_stale = |handle, _| self.slots.resolve(handle).map_or(RawHandle::NULL, |_| handle);
+        redirect_references(copy.as_mut(), RefMode::empty(), &unless_stale);
+        Value::of(copy.as_ref())
+    }
+}
+
+impl Resolver for Store {
+    fn class_named(&self, name: &str, base: Class) -> Result<Class, String> {
+        let class = self.classes.find(name).map_err(|error| error.to_string())?;
+        if class.is_a(base) {
+            Ok(class.class())
+        } else {
+            Err(format!("class `{}` does not derive from `{}`", class.name(), base.short_name()))
+        }
+    }
+
+    fn check_reference(&self, handle: RawHandle, class: Class) -> Result<(), String> {
+        if handle.is_null() {
+            return Ok(());
+        }
+        let slot = self.slot(Obj::<crate::Object>::from_raw(handle)).map_err(|it| it.to_string())?;
+        let found = self.class_info(slot);
+        if found.is_a(class) {
+            Ok(())
+        } else {
+            let expected = class.short_name().into();
+            Err(Error::WrongClass { expected, found: found.name().into() }.to_string())
+        }
+    }
+}

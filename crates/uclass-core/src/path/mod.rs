@@ -1,0 +1,9 @@
+//! Reading and writing properties by name and by path.
+
+mod access;
+mod parse;
+mod resolve;
+mod walk;
+
+pub use access::AsPath;
+pub use resolve::PropertyPath;

@@ -1,0 +1,199 @@
+//! Checking a path against a class, once.
+
+use std::fmt;
+
+use super::parse::{Segment, parse};
+use crate::class::Place;
+use crate::reflect::{BoxedValue, SequenceKind, Shape, build, child_named};
+use crate::store::Store;
+use crate::{Class, ClassInfo, Error, Kind, Objects, PropertyInfo, TypeInfo, Value};
+
+/// A path to a value inside an object, resolved once for a class and its subclasses.
+///
+/// | Step | Reaches |
+/// |---|---|
+/// | `health`, `Pawn.health` | a property; the second form one that a subclass hides |
+/// | `.ammo`, `.0` | a member of a struct or tuple, or of an enum's present variant |
+/// | `[2]` | an element of an array or list |
+/// | `[iron]`, `["iron ore"]` | a map's value under a number, bool, text or unit variant |
+///
+/// A step passes through boxes and through options that are `Some`. It does not follow references.
+///
+/// ```
+/// # use uclass_core::prelude::*;
+/// #[derive(Property, Clone, Default)]
+/// struct Slot { ammo: u32 }
+///
+/// #[derive(UClass, Default)]
+/// struct Soldier { loadout: [Slot; 3] }
+///
+/// let mut objects = Objects::new();
+/// let soldier = objects.create::<Soldier>();
+/// let ammo = objects.resolve_path(Class::of::<Soldier>(), "loadout[2].ammo")?;
+/// objects.set_property(soldier, &ammo, 30_u32)?;
+/// assert_eq!(objects[soldier].loadout[2].ammo, 30);
+/// # Ok::<(), uclass_core::Error>(())
+/// ```
+#[derive(Clone)]
+pub struct PropertyPath {
+    text: Box<str>,
+    pub(crate) class: Class,
+    pub(crate) property: usize,
+    /// Each with the length of the text before it, for errors.
+    pub(crate) steps: Vec<(Step, usize)>,
+    ty: &'static TypeInfo,
+    /// The shortcut, if only structs and arrays lie on the way.
+    pub(crate) place: Option<Place>,
+}
+
+#[derive(Clone)]
+pub(crate) enum Step {
+    Member(usize),
+    /// The field's index in each variant that has it.
+    VariantField(Vec<Option<usize>>),
+    /// Also the content of a box or option.
+    Item(usize),
+    Entry(BoxedValue),
+}
+
+impl PropertyPath {
+    /// The type of the value that it leads to.
+    pub fn ty(&self) -> &'static TypeInfo {
+        self.ty
+    }
+
+    pub(crate) fn text(&self) -> &str {
+        &self.text
+    }
+}
+
+impl fmt::Display for PropertyPath {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(&self.text)
+    }
+}
+
+impl fmt::Debug for PropertyPath {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "PropertyPath({}: {})", self.class, self.text)
+    }
+}
+
+impl Objects {
+    /// Resolves `path` for `class` and its subclasses, so that using it costs no parsing or search.
+    ///
+    /// Fails if the path is malformed or does not fit the class's types.
+    pub fn resolve_path(&mut self, class: Class, path: &str) -> Result<PropertyPath, Error> {
+        let id = self.store.class_id(class)?;
+        self.store.resolve_path(&self.store.classes[id], path)
+    }
+}
+
+impl Store {
+    pub(crate) fn resolve_path(&self, class: &ClassInfo, text: &str) -> Result<PropertyPath, Error> {
+        let invalid = |reason| Error::InvalidPath { path: text.into(), reason };
+        let segments = parse(text).map_err(invalid)?;
+        let name_end = match &segments[..] {
+            [(Segment::Name(first), _), (Segment::Name(_), end), ..]
+                if class.find_property(first).is_none() && class.base_named(first).is_some() =>
+            {
+                *end
+            }
+            _ => segments[0].1,
+        };
+        let name = &text[..name_end];
+        let property = class.find_property(name).ok_or_else(|| class.unknown_property(name))?;
+
+        let mut path = PropertyPath {
+            text: text.into(),
+            class: class.class(),
+            property,
+            steps: Vec::new(),
+            ty: class.properties[property].ty(),
+            place: Some(Place::property(class.native, property)),
+        };
+        let mut before = name_end;
+        for (segment, end) in segments.iter().filter(|(_, end)| *end > name_end) {
+            while let Shape::Sequence { kind: SequenceKind::Boxed | SequenceKind::Option, item, .. } =
+                path.ty.shape
+            {
+                path.push(Step::Item(0), item(), before);
+            }
+            let (step, ty) = self.step(path.ty, segment, &invalid)?;
+            path.push(step, ty, before);
+            before = *end;
+        }
+        Ok(path)
+    }
+
+    fn step(
+        &self,
+        ty: &'static TypeInfo,
+        segment: &Segment<'_>,
+        invalid: &dyn Fn(String) -> Error,
+    ) -> Result<(Step, &'static TypeInfo), Error> {
+        let unknown = |name: &str, nearest: Option<&str>| Error::UnknownProperty {
+            owner: ty.name(),
+            name: name.into(),
+            nearest: nearest.map(Into::into),
+        };
+        let find = |fields: &'static [PropertyInfo], name| {
+            child_named(fields, name, |field| (field.name(), field.aliases()))
+        };
+        match (ty.shape, segment) {
+            (Shape::Struct { fields, .. }, Segment::Name(name)) => {
+                let index = find(fields, name).map_err(|nearest| unknown(name, nearest))?;
+                Ok((Step::Member(index), fields[index].ty()))
+            }
+            (Shape::Enum { variants, .. }, Segment::Name(name)) => {
+                let found: Vec<_> = variants.iter().map(|it| find(it.fields(), name)).collect();
+                let fields = variants.iter().zip(&found);
+                let mut types = fields.filter_map(|(it, at)| Some(it.fields()[at.ok()?].ty()));
+                let nearest = || found.iter().find_map(|missing| missing.err()?);
+                let first = types.next().ok_or_else(|| unknown(name, nearest()))?;
+                if types.any(|other| other.id != first.id) {
+                    let reason = format!("the variants of `{ty:?}` give `{name}` different types");
+                    return Err(invalid(reason));
+                }
+                Ok((Step::VariantField(found.iter().map(|at| at.ok()).collect()), first))
+            }
+            (Shape::Sequence { kind, item, .. }, Segment::Key(key)) => {
+                let index = key.parse().map_err(|_| invalid(format!("`{key}` is not an index")))?;
+                match kind {
+                    SequenceKind::Array(len) if index >= len => {
+                        Err(invalid(format!("index {index} is outside an array of {len}")))
+                    }
+                    _ => Ok((Step::Item(index), item())),
+                }
+            }
+            (Shape::Keyed { key: key_type, value: Some(value), .. }, Segment::Key(key)) => {
+                let unfit = || invalid(format!("`{key}` is not a `{:?}`", key_type()));
+                let key = key_value(key_type(), key).ok_or_else(unfit)?;
+                let key = build(key_type(), &key, self).map_err(|misfit| invalid(misfit.reason))?;
+                Ok((Step::Entry(key), value()))
+            }
+            (_, Segment::Name(name)) => Err(invalid(format!("`{ty:?}` has no member `{name}`"))),
+            (_, Segment::Key(_)) => Err(invalid(format!("`{ty:?}` cannot be indexed"))),
+        }
+    }
+}
+
+impl PropertyPath {
+    fn push(&mut self, step: Step, ty: &'static TypeInfo, before: usize) {
+        self.place = match step {
+            Step::Member(index) | Step::Item(index) => self.place.and_then(|it| it.part(index)),
+            Step::VariantField(_) | Step::Entry(_) => None,
+        };
+        self.steps.push((step, before));
+        self.ty = ty;
+    }
+}
+
+fn key_value(ty: &TypeInfo, text: &str) -> Option<Value> {
+    Some(match ty.kind() {
+        Kind::Bool => Value::Bool(text.parse().ok()?),
+        Kind::Int { .. } => Value::Int(text.parse().ok()?),
+        Kind::Enum(_) => Value::Variant(text.into(), Vec::new()),
+        _ => Value::Text(text.into()),
+    })
+}

@@ -1,0 +1,167 @@
+//! Types of other crates as properties.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet, VecDeque};
+use std::fmt::Display;
+use std::hash::{BuildHasher, Hash};
+use std::marker::PhantomData;
+use std::str::FromStr;
+
+use super::keyed::{Storable, keyed_type};
+use super::sequence::sequence_type;
+use super::{BoxedValue, Property, Shape, Type, TypeInfo, ValueRef};
+
+/// Lets a type of another crate be a property, by naming a property type that can stand for it.
+///
+/// Put `#[uproperty(with = TheAdapter)]` on the field. The foreign type may sit inside options,
+/// boxes, arrays, lists, sets and maps. It is copied with its own `Clone`, and compared, shown and
+/// saved as its proxy. A proxy cannot hold references to objects.
+///
+/// ```
+/// # use uclass_core::prelude::*;
+/// # use uclass_core::{Adapter, Value};
+/// use std::time::Duration;
+///
+/// struct Seconds;
+///
+/// impl Adapter for Seconds {
+///     type Foreign = Duration;
+///     type Proxy = f64;
+///
+///     fn to_proxy(duration: &Duration) -> f64 {
+///         duration.as_secs_f64()
+///     }
+///
+///     fn from_proxy(seconds: f64) -> Result<Duration, String> {
+///         Duration::try_from_secs_f64(seconds).map_err(|error| error.to_string())
+///     }
+/// }
+///
+/// #[derive(UClass, Default)]
+/// struct Race { #[uproperty(with = Seconds)] laps: Vec<Duration> }
+///
+/// let mut objects = Objects::new();
+/// let race = objects.create::<Race>();
+/// objects.set_value(race, "laps", &Value::List(vec![Value::F64(1.5)]))?;
+/// assert_eq!(objects[race].laps, [Duration::from_millis(1500)]);
+/// # Ok::<(), uclass_core::Error>(())
+/// ```
+pub trait Adapter: 'static {
+    /// The type to adapt.
+    type Foreign: Clone + Send + Sync + 'static;
+    /// The type that stands for it.
+    type Proxy: Property;
+
+    /// The proxy of `value`.
+    fn to_proxy(value: &Self::Foreign) -> Self::Proxy;
+    /// The value that `proxy` stands for, or the reason why there is none.
+    fn from_proxy(proxy: Self::Proxy) -> Result<Self::Foreign, String>;
+}
+
+/// The [`Adapter`] for a type that implements `Display` and `FromStr`:
+/// `#[uproperty(with = AsText<Ipv4Addr>)]`.
+#[derive(Debug)]
+pub struct AsText<T>(PhantomData<T>);
+
+impl<T> Adapter for AsText<T>
+where
+    T: Display + FromStr<Err: Display> + Clone + Send + Sync + 'static,
+{
+    type Foreign = T;
+    type Proxy = String;
+
+    fn to_proxy(value: &T) -> String {
+        value.to_string()
+    }
+
+    fn from_proxy(text: String) -> Result<T, String> {
+        text.parse().map_err(|error| format!("{text:?} does not parse: {error}"))
+    }
+}
+
+impl<T: Clone + Send + Sync + 'static> Type<T> {
+    /// Describes `T` through an adapter, for a hand-written [`Property`] impl.
+    pub const fn adapted<A: Adapter<Foreign = T>>() -> Self {
+        Type::new(Shape::Proxy { proxy: TypeInfo::of::<A::Proxy>, ops: &Typed::<A>(PhantomData) })
+    }
+}
+
+pub(crate) trait ProxyOps: Sync {
+    fn proxy(&self, value: ValueRef<'_>) -> BoxedValue;
+    fn restore(&self, ty: &'static TypeInfo, proxy: BoxedValue) -> Result<BoxedValue, String>;
+}
+
+struct Typed<A>(PhantomData<fn() -> A>);
+
+impl<A: Adapter> ProxyOps for Typed<A> {
+    fn proxy(&self, value: ValueRef<'_>) -> BoxedValue {
+        BoxedValue::new(A::to_proxy(value.expect()), TypeInfo::of::<A::Proxy>())
+    }
+
+    fn restore(&self, ty: &'static TypeInfo, proxy: BoxedValue) -> Result<BoxedValue, String> {
+        Ok(BoxedValue::new(A::from_proxy(proxy.into_inner())?, ty))
+    }
+}
+
+/// The description of a field with `with = A`. The compiler infers `Route`, the way from the field's
+/// type down to the foreign one.
+pub fn adapted<F: Holds<A, Route>, A, Route>() -> &'static TypeInfo {
+    const { &F::TYPE.info }
+}
+
+#[diagnostic::on_unimplemented(
+    message = "the adapter `{A}` does not fit a field of type `{Self}`",
+    note = "the field must be the adapter's `Foreign` type, or an option, box, array, list, set or map of it"
+)]
+pub trait Holds<A, Route>: Storable {
+    const TYPE: Type<Self>;
+}
+
+mod route {
+    #![allow(missing_debug_implementations, reason = "never instantiated")]
+
+    pub struct Here;
+    pub struct Item<R>(R);
+    pub struct Key<R>(R);
+    pub struct Value<R>(R);
+    pub struct Both<K, V>(K, V);
+}
+
+impl<A: Adapter<Foreign = T>, T: Storable> Holds<A, route::Here> for T {
+    const TYPE: Type<Self> = Type::adapted::<A>();
+}
+
+macro_rules! holds {
+    ($([$($generics:tt)*] $container:ty, $route:ty => $description:expr;)*) => {$(
+        impl<A, R, $($generics)*> Holds<A, $route> for $container {
+            const TYPE: Type<Self> = $description;
+        }
+    )*};
+}
+
+holds! {
+    [T: Holds<A, R>] Box<T>, route::Item<R> => sequence_type(adapted::<T, A, R>);
+    [T: Holds<A, R>] Option<T>, route::Item<R> => sequence_type(adapted::<T, A, R>);
+    [T: Holds<A, R>] Vec<T>, route::Item<R> => sequence_type(adapted::<T, A, R>);
+    [T: Holds<A, R>] Box<[T]>, route::Item<R> => sequence_type(adapted::<T, A, R>);
+    [T: Holds<A, R>] VecDeque<T>, route::Item<R> => sequence_type(adapted::<T, A, R>);
+    [T: Holds<A, R>, const N: usize] [T; N], route::Item<R> => sequence_type(adapted::<T, A, R>);
+    [K: Holds<A, R> + Ord] BTreeSet<K>, route::Key<R> => keyed_type(adapted::<K, A, R>, None);
+    [K: Holds<A, R> + Eq + Hash, S: Storable + BuildHasher + Default] HashSet<K, S>, route::Key<R>
+        => keyed_type(adapted::<K, A, R>, None);
+}
+
+macro_rules! map_holds {
+    ($map:ty, [$($key:tt)*], [$($hasher:tt)*]) => {
+        holds! {
+            [K: Holds<A, R> + $($key)*, V: Property, $($hasher)*] $map, route::Key<R>
+                => keyed_type(adapted::<K, A, R>, Some(TypeInfo::of::<V>));
+            [K: Property + $($key)*, V: Holds<A, R>, $($hasher)*] $map, route::Value<R>
+                => keyed_type(TypeInfo::of::<K>, Some(adapted::<V, A, R>));
+            [Q, K: Holds<A, R> + $($key)*, V: Holds<A, Q>, $($hasher)*] $map, route::Both<R, Q>
+                => keyed_type(adapted::<K, A, R>, Some(adapted::<V, A, Q>));
+        }
+    };
+}
+
+map_holds!(BTreeMap<K, V>, [Ord], []);
+map_holds!(HashMap<K, V, S>, [Eq + Hash], [S: Storable + BuildHasher + Default]);

@@ -1,0 +1,368 @@
+//! Borrowed and owned values whose type is known only at run time.
+//!
+//! Invariants:
+//! 1. A `ValueRef`, `ValueMut` or `Items` points at initialised values of exactly the type that its
+//!    `TypeInfo` describes, borrowed as `&` or `&mut` would be for its lifetime.
+//! 2. A `TypeInfo`'s `id`, `size`, `ops` and `default` all belong to one type: `Type<T>` sets them.
+//! 3. Each field of a `Shape::Struct` lies at its offset, aligned, with its type, and any value of
+//!    that type may be written there. Only `struct_type` makes that shape.
+//! 4. A `Shape::Handle` type is a transparent wrapper of `RawHandle`. Only `handle_type` makes it.
+//!
+//! Every other shape reaches its parts through checked downcasts, in safe code.
+
+#![allow(unsafe_code)]
+
+use std::any::Any;
+use std::marker::PhantomData;
+use std::ptr::NonNull;
+use std::slice;
+
+use super::aggregate::{Assemble, assemble};
+use super::{Property, PropertyInfo, SequenceKind, Shape, Type, TypeInfo};
+use crate::handle::RawHandle;
+use crate::{Class, Obj, Object, UClass, Weak};
+
+/// Describes a struct.
+///
+/// # Safety
+/// Each of `fields` must give the offset and the type of a distinct, aligned field of `T`.
+pub const unsafe fn struct_type<T: Assemble + Clone + Send + Sync + 'static>(
+    fields: &'static [PropertyInfo],
+    default: Option<fn() -> T>,
+) -> Type<T> {
+    Type::new(Shape::Struct { fields, assemble: assemble::<T> }).with_default(default)
+}
+
+/// Only for the two handle types below (4).
+const fn handle_type<H: Property + Default, T: UClass>(weak: bool) -> Type<H> {
+    Type::new(Shape::Handle { weak, class: Class::<Object>::of::<T> }).with_default(Some(H::default))
+}
+
+impl<T: UClass> Property for Obj<T> {
+    const TYPE: Type<Self> = handle_type::<Self, T>(false);
+}
+
+impl<T: UClass> Property for Weak<T> {
+    const TYPE: Type<Self> = handle_type::<Self, T>(true);
+}
+
+impl TypeInfo {
+    /// For a handle or an `Option` of one, which is a single word: whether it is weak.
+    pub(crate) fn as_handle_word(&self) -> Option<bool> {
+        let shape = match self.shape {
+            Shape::Sequence { kind: SequenceKind::Option, item, .. } => item().shape,
+            shape => shape,
+        };
+        match shape {
+            Shape::Handle { weak, .. } => Some(weak),
+            _ => None,
+        }
+    }
+}
+
+/// What every property type can do.
+pub(super) trait ValueOps: Sync {
+    fn type_name(&self) -> &'static str;
+    fn clone_value(&self, value: ValueRef<'_>) -> BoxedValue;
+    fn assign(&self, target: ValueMut<'_>, source: ValueRef<'_>);
+    fn swap(&self, a: ValueMut<'_>, b: ValueMut<'_>);
+}
+
+struct Typed<T>(PhantomData<fn() -> T>);
+
+pub(super) const fn value_ops<T: Clone + Send + Sync + 'static>() -> &'static dyn ValueOps {
+    &Typed::<T>(PhantomData)
+}
+
+impl<T: Clone + Send + Sync + 'static> ValueOps for Typed<T> {
+    fn type_name(&self) -> &'static str {
+        std::any::type_name::<T>()
+    }
+
+    fn clone_value(&self, value: ValueRef<'_>) -> BoxedValue {
+        BoxedValue::new(value.expect::<T>().clone(), value.ty)
+    }
+
+    fn assign(&self, target: ValueMut<'_>, source: ValueRef<'_>) {
+        *target.expect::<T>() = source.expect::<T>().clone();
+    }
+
+    fn swap(&self, a: ValueMut<'_>, b: ValueMut<'_>) {
+        std::mem::swap(a.expect::<T>(), b.expect::<T>());
+    }
+}
+
+/// A `fn() -> T` with `T` erased.
+#[derive(Clone, Copy)]
+pub(super) struct DefaultFn {
+    function: fn(),
+    call: unsafe fn(fn(), &'static TypeInfo) -> BoxedValue,
+}
+
+impl DefaultFn {
+    pub(super) const fn new<T: Send + Sync + 'static>(function: Option<fn() -> T>) -> Option<Self> {
+        unsafe fn call<T: Send + Sync + 'static>(erased: fn(), ty: &'static TypeInfo) -> BoxedValue {
+            // SAFETY: `new` pairs this instance of `call` with a pointer of this type.
+            BoxedValue::new(unsafe { std::mem::transmute::<fn(), fn() -> T>(erased) }(), ty)
+        }
+        let Some(function) = function else { return None };
+        // SAFETY: function pointers share one layout, and only `call` uses this one.
+        let function = unsafe { std::mem::transmute::<fn() -> T, fn()>(function) };
+        Some(DefaultFn { function, call: call::<T> })
+    }
+
+    pub(super) fn call(self, ty: &'static TypeInfo) -> BoxedValue {
+        // SAFETY: the two were paired by `new`.
+        unsafe { (self.call)(self.function, ty) }
+    }
+}
+
+#[cold]
+#[track_caller]
+fn mismatch(ty: &TypeInfo) -> ! {
+    panic!("reflection was given a value that is not a `{ty:?}`")
+}
+
+/// A shared borrow of a property value.
+#[derive(Clone, Copy)]
+pub(crate) struct ValueRef<'a> {
+    ptr: NonNull<u8>,
+    ty: &'static TypeInfo,
+    borrow: PhantomData<&'a ()>,
+}
+
+impl<'a> ValueRef<'a> {
+    /// # Safety
+    /// Invariant 1 must hold.
+    #[inline]
+    pub(crate) unsafe fn from_raw(ptr: NonNull<u8>, ty: &'static TypeInfo) -> Self {
+        ValueRef { ptr, ty, borrow: PhantomData }
+    }
+
+    #[inline]
+    pub(crate) fn new(value: &'a dyn Any, ty: &'static TypeInfo) -> Self {
+        if value.type_id() != ty.id {
+            mismatch(ty)
+        }
+        ValueRef { ptr: NonNull::from(value).cast(), ty, borrow: PhantomData }
+    }
+
+    #[inline]
+    pub(crate) fn ty(self) -> &'static TypeInfo {
+        self.ty
+    }
+
+    #[inline]
+    pub(crate) fn downcast<T: 'static>(self) -> Option<&'a T> {
+        // SAFETY: the value is a `T` (1, 2).
+        self.ty.is::<T>().then(|| unsafe { self.ptr.cast().as_ref() })
+    }
+
+    #[inline]
+    pub(super) fn expect<T: 'static>(self) -> &'a T {
+        self.downcast().unwrap_or_else(|| mismatch(self.ty))
+    }
+
+    pub(crate) fn to_boxed(self) -> BoxedValue {
+        self.ty.ops.clone_value(self)
+    }
+
+    /// The member at `index` of a struct.
+    #[inline]
+    pub(crate) fn member(self, index: usize) -> ValueRef<'a> {
+        let Shape::Struct { fields, .. } = self.ty.shape else { mismatch(self.ty) };
+        // SAFETY: the field is there (3), and shares the borrow.
+        unsafe { Self::from_raw(self.ptr.add(fields[index].decl.offset), fields[index].ty()) }
+    }
+
+    /// The bits of a strong or weak handle.
+    #[inline]
+    pub(crate) fn handle(self) -> RawHandle {
+        let Shape::Handle { .. } = self.ty.shape else { mismatch(self.ty) };
+        // SAFETY: the value is a `RawHandle` (4).
+        unsafe { self.ptr.cast().read() }
+    }
+}
+
+/// An exclusive borrow of a property value.
+pub(crate) struct ValueMut<'a> {
+    shared: ValueRef<'a>,
+    borrow: PhantomData<&'a mut ()>,
+}
+
+impl<'a> ValueMut<'a> {
+    /// # Safety
+    /// Invariant 1 must hold.
+    #[inline]
+    pub(crate) unsafe fn from_raw(ptr: NonNull<u8>, ty: &'static TypeInfo) -> Self {
+        ValueMut { shared: ValueRef { ptr, ty, borrow: PhantomData }, borrow: PhantomData }
+    }
+
+    #[inline]
+    pub(crate) fn new(value: &'a mut dyn Any, ty: &'static TypeInfo) -> Self {
+        if (*value).type_id() != ty.id {
+            mismatch(ty)
+        }
+        // SAFETY: the type was just checked, and the borrow is `value`'s.
+        unsafe { Self::from_raw(NonNull::from(value).cast(), ty) }
+    }
+
+    #[inline]
+    pub(crate) fn ty(&self) -> &'static TypeInfo {
+        self.shared.ty
+    }
+
+    #[inline]
+    pub(crate) fn as_ref(&self) -> ValueRef<'_> {
+        self.shared
+    }
+
+    #[inline]
+    pub(crate) fn reborrow(&mut self) -> ValueMut<'_> {
+        ValueMut { shared: self.shared, borrow: PhantomData }
+    }
+
+    #[inline]
+    pub(crate) fn downcast<T: 'static>(self) -> Option<&'a mut T> {
+        // SAFETY: the value is a `T` (1, 2), and `self` is consumed.
+        self.ty().is::<T>().then(|| unsafe { self.shared.ptr.cast().as_mut() })
+    }
+
+    #[inline]
+    pub(super) fn expect<T: 'static>(self) -> &'a mut T {
+        let ty = self.ty();
+        self.downcast().unwrap_or_else(|| mismatch(ty))
+    }
+
+    /// Overwrites this with a clone of `source`.
+    pub(crate) fn assign(self, source: ValueRef<'_>) {
+        self.ty().ops.assign(self, source);
+    }
+
+    /// Exchanges two values of one type. It runs no user code, so it cannot fail halfway.
+    pub(crate) fn swap(self, other: &mut BoxedValue) {
+        self.ty().ops.swap(self, other.as_mut());
+    }
+
+    #[inline]
+    pub(crate) fn member(self, index: usize) -> ValueMut<'a> {
+        ValueMut { shared: self.shared.member(index), borrow: PhantomData }
+    }
+
+    #[inline]
+    pub(crate) fn handle(self) -> &'a mut RawHandle {
+        let Shape::Handle { .. } = self.ty().shape else { mismatch(self.ty()) };
+        // SAFETY: the value is a `RawHandle` (4), and any bits make a valid typed handle.
+        unsafe { self.shared.ptr.cast().as_mut() }
+    }
+}
+
+/// A shared borrow of adjacent values of one type.
+#[derive(Clone, Copy)]
+pub(crate) struct Items<'a> {
+    first: ValueRef<'a>,
+    len: usize,
+}
+
+impl<'a> Items<'a> {
+    #[inline]
+    pub(super) fn new<T: 'static>(items: &'a [T], ty: &'static TypeInfo) -> Self {
+        if !ty.is::<T>() {
+            mismatch(ty)
+        }
+        let first = ValueRef { ptr: NonNull::from(items).cast(), ty, borrow: PhantomData };
+        Items { first, len: items.len() }
+    }
+
+    #[inline]
+    pub(crate) fn len(self) -> usize {
+        self.len
+    }
+
+    #[inline]
+    pub(crate) fn iter(self) -> impl Iterator<Item = ValueRef<'a>> {
+        // SAFETY: the index is inside the slice, whose stride is the type's size (2).
+        (0..self.len).map(move |index| unsafe {
+            ValueRef::from_raw(self.first.ptr.add(index * self.first.ty.size), self.first.ty)
+        })
+    }
+
+    /// The items and whether they are weak, if each is a handle or an `Option` of one.
+    #[inline]
+    pub(crate) fn as_handle_words(self) -> Option<(&'a [Option<RawHandle>], bool)> {
+        let weak = self.first.ty.as_handle_word()?;
+        // SAFETY: both are laid out as `Option<RawHandle>`, a transparent `NonZeroU64` (4).
+        Some((unsafe { slice::from_raw_parts(self.first.ptr.cast().as_ptr(), self.len) }, weak))
+    }
+}
+
+/// An owned property value.
+pub(crate) struct BoxedValue {
+    value: Box<dyn Any + Send + Sync>,
+    ty: &'static TypeInfo,
+}
+
+impl BoxedValue {
+    pub(crate) fn new<T: Send + Sync + 'static>(value: T, ty: &'static TypeInfo) -> Self {
+        if !ty.is::<T>() {
+            mismatch(ty)
+        }
+        BoxedValue { value: Box::new(value), ty }
+    }
+
+    #[inline]
+    pub(crate) fn as_ref(&self) -> ValueRef<'_> {
+        // SAFETY: `new` checked the type, and the borrow is `self`'s.
+        unsafe { ValueRef::from_raw(NonNull::from(&*self.value).cast(), self.ty) }
+    }
+
+    #[inline]
+    pub(crate) fn as_mut(&mut self) -> ValueMut<'_> {
+        // SAFETY: as in `as_ref`.
+        unsafe { ValueMut::from_raw(NonNull::from(&mut *self.value).cast(), self.ty) }
+    }
+
+    pub(crate) fn into_inner<T: 'static>(self) -> T {
+        *self.value.downcast().unwrap_or_else(|_| mismatch(self.ty))
+    }
+}
+
+impl Clone for BoxedValue {
+    fn clone(&self) -> Self {
+        self.as_ref().to_boxed()
+    }
+}
+
+macro_rules! tuples {
+    ($(($($member:ident $index:tt)*))*) => {$(
+        impl<$($member: Property),*> Property for ($($member,)*) {
+            // SAFETY: each offset and type comes from the tuple's own field.
+            const TYPE: Type<Self> = unsafe {
+                struct_type(const { &[$(super::property(super::PropertyDecl {
+                    name: stringify!($index),
+                    offset: std::mem::offset_of!(Self, $index),
+                    ty: TypeInfo::of::<$member>,
+                    ..super::PropertyDecl::BLANK
+                })),*] }, None)
+            };
+        }
+
+        impl<$($member: Property),*> Assemble for ($($member,)*) {
+            fn assemble(_: usize, _parts: &mut super::Parts) -> Option<Self> {
+                Some(($(_parts.take::<$member>()?,)*))
+            }
+        }
+    )*};
+}
+
+tuples! {
+    ()
+    (A 0)
+    (A 0 B 1)
+    (A 0 B 1 C 2)
+    (A 0 B 1 C 2 D 3)
+    (A 0 B 1 C 2 D 3 E 4)
+    (A 0 B 1 C 2 D 3 E 4 F 5)
+    (A 0 B 1 C 2 D 3 E 4 F 5 G 6)
+    (A 0 B 1 C 2 D 3 E 4 F 5 G 6 H 7)
+}

@@ -1,0 +1,153 @@
+//! Maps and sets. A set is treated as a map to `()`.
+
+use std::any::Any;
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::hash::{BuildHasher, Hash};
+use std::marker::PhantomData;
+
+use super::type_info::LazyType;
+use super::{BoxedValue, Property, Shape, Type, TypeInfo, Value, ValueMut, ValueRef};
+
+pub(super) trait Keyed: Default + Clone + Send + Sync + 'static {
+    type Key: 'static;
+    type Value: 'static;
+
+    fn len(&self) -> usize;
+    fn entries(&self) -> impl Iterator<Item = (&Self::Key, &Self::Value)>;
+    fn into_entries(self) -> impl Iterator<Item = (Self::Key, Self::Value)>;
+    fn values_mut(&mut self) -> impl Iterator<Item = &mut Self::Value>;
+    fn get(&self, key: &Self::Key) -> Option<&Self::Value>;
+    fn get_mut(&mut self, key: &Self::Key) -> Option<&mut Self::Value>;
+    fn insert(&mut self, key: Self::Key, value: Self::Value);
+}
+
+pub(super) const fn keyed_type<M: Keyed>(key: LazyType, value: Option<LazyType>) -> Type<M> {
+    Type::new(Shape::Keyed { key, value, ops: &Typed::<M>(PhantomData) })
+}
+
+/// What every key and value has to be.
+pub trait Storable: Clone + Send + Sync + 'static {}
+impl<T: Clone + Send + Sync + 'static> Storable for T {}
+
+macro_rules! map {
+    ($map:ty, [$($hasher:ident)?], $($key:tt)*) => {
+        impl<K: Storable + $($key)*, V: Storable $(, $hasher: Storable + BuildHasher + Default)?>
+            Keyed for $map
+        {
+            type Key = K;
+            type Value = V;
+
+            fn len(&self) -> usize { self.len() }
+            fn entries(&self) -> impl Iterator<Item = (&K, &V)> { self.iter() }
+            fn into_entries(self) -> impl Iterator<Item = (K, V)> { self.into_iter() }
+            fn values_mut(&mut self) -> impl Iterator<Item = &mut V> { self.values_mut() }
+            fn get(&self, key: &K) -> Option<&V> { self.get(key) }
+            fn get_mut(&mut self, key: &K) -> Option<&mut V> { self.get_mut(key) }
+            fn insert(&mut self, key: K, value: V) { self.insert(key, value); }
+        }
+
+        impl<K: Property + $($key)*, V: Property $(, $hasher: Storable + BuildHasher + Default)?>
+            Property for $map
+        {
+            const TYPE: Type<Self> = keyed_type(TypeInfo::of::<K>, Some(TypeInfo::of::<V>));
+        }
+    };
+}
+
+macro_rules! set {
+    ($set:ty, [$($hasher:ident)?], $($key:tt)*) => {
+        impl<K: Storable + $($key)* $(, $hasher: Storable + BuildHasher + Default)?> Keyed for $set {
+            type Key = K;
+            type Value = ();
+
+            fn len(&self) -> usize { self.len() }
+            fn entries(&self) -> impl Iterator<Item = (&K, &())> { self.iter().map(|key| (key, &())) }
+            fn into_entries(self) -> impl Iterator<Item = (K, ())> { self.into_iter().map(|key| (key, ())) }
+            fn values_mut(&mut self) -> impl Iterator<Item = &mut ()> { std::iter::empty() }
+            fn get(&self, key: &K) -> Option<&()> { self.contains(key).then_some(&()) }
+            fn get_mut(&mut self, _: &K) -> Option<&mut ()> { None }
+            fn insert(&mut self, key: K, (): ()) { self.insert(key); }
+        }
+
+        impl<K: Property + $($key)* $(, $hasher: Storable + BuildHasher + Default)?> Property for $set {
+            const TYPE: Type<Self> = keyed_type(TypeInfo::of::<K>, None);
+        }
+    };
+}
+
+map!(HashMap<K, V, S>, [S], Eq + Hash);
+map!(BTreeMap<K, V>, [], Ord);
+set!(HashSet<K, S>, [S], Eq + Hash);
+set!(BTreeSet<K>, [], Ord);
+
+pub(crate) trait KeyedOps: Sync {
+    fn len(&self, map: ValueRef<'_>) -> usize;
+    fn for_each<'a>(&self, map: ValueRef<'a>, visit: &mut dyn FnMut(ValueRef<'a>, ValueRef<'a>));
+    fn for_each_value_mut(&self, map: ValueMut<'_>, visit: &mut dyn FnMut(ValueMut<'_>));
+    fn get<'a>(&self, map: ValueRef<'a>, key: ValueRef<'_>) -> Option<ValueRef<'a>>;
+    fn get_mut<'a>(&self, map: ValueMut<'a>, key: ValueRef<'_>) -> Option<ValueMut<'a>>;
+    fn empty(&self, ty: &'static TypeInfo) -> BoxedValue;
+    fn insert(&self, map: ValueMut<'_>, key: BoxedValue, value: BoxedValue);
+    /// Lets `change` alter each key, and files the entries anew.
+    fn rekey(&self, map: ValueMut<'_>, change: &mut dyn FnMut(ValueMut<'_>));
+}
+
+impl TypeInfo {
+    /// The key and value types of a map or set.
+    pub(crate) fn entry_types(&self) -> (&'static TypeInfo, &'static TypeInfo) {
+        let Shape::Keyed { key, value, .. } = self.shape else {
+            panic!("`{self:?}` is no map or set")
+        };
+        (key(), value.unwrap_or(TypeInfo::of::<()>)())
+    }
+}
+
+struct Typed<M>(PhantomData<fn() -> M>);
+
+impl<M: Keyed> KeyedOps for Typed<M> {
+    fn len(&self, map: ValueRef<'_>) -> usize {
+        map.expect::<M>().len()
+    }
+
+    fn for_each<'a>(&self, map: ValueRef<'a>, visit: &mut dyn FnMut(ValueRef<'a>, ValueRef<'a>)) {
+        let (key_type, value_type) = map.ty().entry_types();
+        for (key, value) in map.expect::<M>().entries() {
+            visit(ValueRef::new(key, key_type), ValueRef::new(value, value_type));
+        }
+    }
+
+    fn for_each_value_mut(&self, map: ValueMut<'_>, visit: &mut dyn FnMut(ValueMut<'_>)) {
+        let (_, value_type) = map.ty().entry_types();
+        map.expect::<M>().values_mut().for_each(|value| visit(ValueMut::new(value, value_type)));
+    }
+
+    fn get<'a>(&self, map: ValueRef<'a>, key: ValueRef<'_>) -> Option<ValueRef<'a>> {
+        Some(ValueRef::new(map.expect::<M>().get(key.expect())?, map.ty().entry_types().1))
+    }
+
+    fn get_mut<'a>(&self, map: ValueMut<'a>, key: ValueRef<'_>) -> Option<ValueMut<'a>> {
+        let (_, value_type) = map.ty().entry_types();
+        Some(ValueMut::new(map.expect::<M>().get_mut(key.expect())?, value_type))
+    }
+
+    fn empty(&self, ty: &'static TypeInfo) -> BoxedValue {
+        BoxedValue::new(M::default(), ty)
+    }
+
+    fn insert(&self, map: ValueMut<'_>, key: BoxedValue, value: BoxedValue) {
+        map.expect::<M>().insert(key.into_inner(), value.into_inner());
+    }
+
+    fn rekey(&self, map: ValueMut<'_>, change: &mut dyn FnMut(ValueMut<'_>)) {
+        let (key_type, value_type) = map.ty().entry_types();
+        let map = map.expect::<M>();
+        for (mut key, value) in std::mem::take(map).into_entries() {
+            change(ValueMut::new(&mut key, key_type));
+            // Keys collide when several become null. The least value stays, whatever the hash order.
+            let neutral = |value: &dyn Any| Value::of(ValueRef::new(value, value_type));
+            if map.get(&key).is_none_or(|kept| neutral(&value).total_cmp(&neutral(kept)).is_lt()) {
+                map.insert(key, value);
+            }
+        }
+    }
+}

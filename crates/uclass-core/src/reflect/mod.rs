@@ -1,0 +1,31 @@
+//! Type descriptions, and the algorithms that are written once against them.
+
+mod adapter;
+mod aggregate;
+mod apply;
+mod compare;
+mod erased;
+#[cfg(any(feature = "glam-0_33", feature = "glam-0_34"))]
+mod glam;
+mod keyed;
+mod property_info;
+mod references;
+mod scalar;
+mod sequence;
+mod type_info;
+mod value;
+
+pub use adapter::{Adapter, AsText, adapted};
+pub use aggregate::{Assemble, EnumAccess, Parts, enum_type};
+pub(crate) use apply::{Misfit, Resolver, apply, build, child_named};
+pub(crate) use compare::identical;
+pub use erased::struct_type;
+pub(crate) use erased::{BoxedValue, ValueMut, ValueRef};
+pub use property_info::{
+    PropertyDecl, PropertyFlags, PropertyInfo, VariantInfo, property, variant,
+};
+pub(crate) use references::{RefMode, for_each_reference, holds_references, redirect_references};
+pub(crate) use sequence::SequenceKind;
+pub(crate) use type_info::{Shape, without_module_paths};
+pub use type_info::{Kind, Property, Type, TypeInfo};
+pub use value::Value;

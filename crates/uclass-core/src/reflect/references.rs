@@ -1,0 +1,160 @@
+//! Finding and redirecting the references inside a value.
+
+use super::erased::Items;
+use super::{PropertyFlags, Shape, TypeInfo, ValueMut, ValueRef};
+use crate::handle::RawHandle;
+
+bitflags::bitflags! {
+    /// How a reference is held, as the fields on the way to it say.
+    #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+    pub(crate) struct RefMode: u8 {
+        const WEAK = 1;
+        const SHARED = 1 << 1;
+        const TRANSIENT = 1 << 2;
+        const DUPLICATE_TRANSIENT = 1 << 3;
+    }
+}
+
+impl RefMode {
+    /// The mode inside a field with `flags`.
+    pub(crate) fn within(mut self, flags: PropertyFlags) -> RefMode {
+        for (flag, mode) in [
+            (PropertyFlags::SHARED, RefMode::SHARED),
+            (PropertyFlags::TRANSIENT, RefMode::TRANSIENT),
+            (PropertyFlags::DUPLICATE_TRANSIENT, RefMode::DUPLICATE_TRANSIENT),
+        ] {
+            if flags.contains(flag) {
+                self |= mode;
+            }
+        }
+        self
+    }
+
+    pub(crate) fn weak_if(self, weak: bool) -> RefMode {
+        if weak { self | RefMode::WEAK } else { self }
+    }
+}
+
+impl TypeInfo {
+    /// Whether `test` holds for this type or one inside it. A proxy counts as a leaf.
+    pub(crate) fn contains(&self, test: &dyn Fn(&TypeInfo) -> bool) -> bool {
+        // The way down, kept on the stack: the collector asks this, and must not allocate.
+        struct Trail<'a>(&'a TypeInfo, Option<&'a Trail<'a>>);
+
+        fn search(trail: &Trail<'_>, test: &dyn Fn(&TypeInfo) -> bool) -> bool {
+            let ty = trail.0;
+            if std::iter::successors(trail.1, |step| step.1).any(|step| step.0.id == ty.id) {
+                return false;
+            }
+            let inside = |part: &TypeInfo| search(&Trail(part, Some(trail)), test);
+            test(ty)
+                || match ty.shape {
+                    Shape::Scalar(_) | Shape::Handle { .. } | Shape::Proxy { .. } => false,
+                    Shape::Struct { fields, .. } => fields.iter().any(|field| inside(field.ty())),
+                    Shape::Enum { variants, .. } => {
+                        variants.iter().flat_map(|it| it.fields()).any(|field| inside(field.ty()))
+                    }
+                    Shape::Sequence { item, .. } => inside(item()),
+                    Shape::Keyed { key, value, .. } => {
+                        inside(key()) || value.is_some_and(|value| inside(value()))
+                    }
+                }
+        }
+        search(&Trail(self, None), test)
+    }
+}
+
+/// Whether a value of this type can hold a strong or weak handle.
+pub(crate) fn holds_references(ty: &TypeInfo) -> bool {
+    ty.contains(&|part| matches!(part.shape, Shape::Handle { .. }))
+}
+
+/// Below this many items, looking at them is cheaper than asking their type.
+const FEW_ITEMS: usize = 8;
+
+/// Calls `visit` with each handle in `value`, null ones included. It runs no user code.
+pub(crate) fn for_each_reference(
+    value: ValueRef<'_>,
+    mode: RefMode,
+    visit: &mut impl FnMut(RawHandle, RefMode),
+) {
+    match value.ty().shape {
+        Shape::Scalar(_) | Shape::Proxy { .. } => {}
+        Shape::Handle { weak, .. } => visit(value.handle(), mode.weak_if(weak)),
+        Shape::Struct { .. } | Shape::Enum { .. } => {
+            for (at, field) in value.fields().iter().enumerate() {
+                for_each_reference(value.field(at), mode.within(field.flags()), visit);
+            }
+        }
+        Shape::Sequence { item, .. } => {
+            for run in value.item_runs(0, usize::MAX) {
+                if run.len() < FEW_ITEMS || holds_references(item()) {
+                    run.for_each_reference(mode, visit);
+                }
+            }
+        }
+        Shape::Keyed { ops, .. } => {
+            if ops.len(value) < FEW_ITEMS || holds_references(value.ty()) {
+                ops.for_each(value, &mut |key, mapped| {
+                    for_each_reference(key, mode, visit);
+                    for_each_reference(mapped, mode, visit);
+                });
+            }
+        }
+    }
+}
+
+impl Items<'_> {
+    pub(crate) fn for_each_reference(
+        self,
+        mode: RefMode,
+        visit: &mut impl FnMut(RawHandle, RefMode),
+    ) {
+        match self.as_handle_words() {
+            Some((words, weak)) => {
+                words.iter().flatten().for_each(|&handle| visit(handle, mode.weak_if(weak)));
+            }
+            None => self.iter().for_each(|item| for_each_reference(item, mode, visit)),
+        }
+    }
+}
+
+/// Replaces each handle in `value` by what `redirect` gives for it, in map keys and sets too.
+pub(crate) fn redirect_references(
+    mut value: ValueMut<'_>,
+    mode: RefMode,
+    redirect: &dyn Fn(RawHandle, RefMode) -> RawHandle,
+) {
+    match value.ty().shape {
+        Shape::Scalar(_) | Shape::Proxy { .. } => {}
+        Shape::Handle { weak, .. } => {
+            let handle = value.handle();
+            *handle = redirect(*handle, mode.weak_if(weak));
+        }
+        Shape::Struct { .. } | Shape::Enum { .. } => {
+            for (at, field) in value.as_ref().fields().iter().enumerate() {
+                let mode = mode.within(field.flags());
+                redirect_references(value.reborrow().field(at), mode, redirect);
+            }
+        }
+        Shape::Sequence { item, .. } => {
+            if value.as_ref().item_count() < FEW_ITEMS || holds_references(item()) {
+                let mut at = 0;
+                while let Some(item) = value.reborrow().item(at) {
+                    redirect_references(item, mode, redirect);
+                    at += 1;
+                }
+            }
+        }
+        Shape::Keyed { ops, .. } => {
+            let (key, mapped) = value.ty().entry_types();
+            let inside = &mut |part: ValueMut<'_>| redirect_references(part, mode, redirect);
+            if holds_references(mapped) {
+                ops.for_each_value_mut(value.reborrow(), inside);
+            }
+            if holds_references(key) {
+                ops.rekey(value, inside);
+            }
+        }
+    }
+}

@@ -1,0 +1,170 @@
+//! The memory of up to 1,024 objects of one native class.
+//!
+//! Invariants:
+//! 1. `values` has room for `headers.len()` objects of `class`, and never moves.
+//! 2. The room at an index holds an object exactly when its header's status is not `Vacant`. Only
+//!    this module takes a status into or out of `Vacant`.
+//! 3. `values` is a raw allocation, so a pointer to an object stays valid across borrows of the
+//!    block, until that object is vacated.
+
+#![allow(unsafe_code)]
+
+use std::alloc::{self, Layout};
+use std::ptr::NonNull;
+
+use super::side::SideColumn;
+use super::{Flags, Header, Links, Status};
+use crate::Name;
+use crate::class::{ClassId, Linked, ObjectMut, ObjectRef, OwnedObject, Recipe};
+use crate::handle::Slot;
+
+// The fields that every access reads come first, and share a cache line.
+#[repr(C, align(64))]
+pub(super) struct Block {
+    headers: Box<[Header]>,
+    values: NonNull<u8>,
+    stride: usize,
+    class: &'static Linked,
+    pub(super) links: Box<[Links]>,
+    pub(super) side: Option<Box<dyn SideColumn>>,
+}
+
+// SAFETY: a block owns its objects, and every class is `Send + Sync`.
+unsafe impl Send for Block {}
+// SAFETY: as above.
+unsafe impl Sync for Block {}
+
+fn values_layout(class: &Linked, capacity: usize) -> Layout {
+    let one = class.memory_layout();
+    // At least a byte, since the allocator takes no empty request.
+    Layout::from_size_align(one.size().saturating_mul(capacity).max(1), one.align())
+        .expect("a block of objects fits in memory")
+}
+
+impl Block {
+    pub(super) fn new(class: &'static Linked, capacity: usize, generation: u32) -> Block {
+        let header = Header { generation, status: Status::Vacant, flags: Flags::empty() };
+        let links = Links::new(Name::NONE, ClassId::default(), Slot::NONE);
+        let side = class.side.map(|side| (side.new_column)(capacity));
+        let layout = values_layout(class, capacity);
+        // SAFETY: the layout is not empty.
+        let values = NonNull::new(unsafe { alloc::alloc(layout) });
+        Block {
+            headers: vec![header; capacity].into(),
+            values: values.unwrap_or_else(|| alloc::handle_alloc_error(layout)),
+            stride: class.memory_layout().size(),
+            class,
+            links: vec![links; capacity].into(),
+            side,
+        }
+    }
+
+    #[inline]
+    pub(super) fn class(&self) -> &'static Linked {
+        self.class
+    }
+
+    #[inline]
+    pub(super) fn headers(&self) -> &[Header] {
+        &self.headers
+    }
+
+    #[inline]
+    pub(super) fn flags_mut(&mut self, index: usize) -> &mut Flags {
+        &mut self.headers[index].flags
+    }
+
+    /// Moves an object on to another stage.
+    #[inline]
+    pub(super) fn set_status(&mut self, index: usize, status: Status) {
+        let header = &mut self.headers[index];
+        assert!(header.status != Status::Vacant && status != Status::Vacant);
+        header.status = status;
+    }
+
+    /// The address of the room at `index`, if it is occupied or not as asked.
+    #[inline]
+    fn room(&self, index: usize, occupied: bool) -> Option<NonNull<u8>> {
+        let status = self.headers.get(index)?.status;
+        // SAFETY: the index is in bounds (1).
+        ((status != Status::Vacant) == occupied).then(|| unsafe { self.values.add(index * self.stride) })
+    }
+
+    #[inline]
+    pub(super) fn address(&self, index: usize) -> Option<NonNull<u8>> {
+        self.room(index, true)
+    }
+
+    #[inline]
+    pub(super) fn object(&self, index: usize) -> Option<ObjectRef<'_>> {
+        // SAFETY: an object is there (2), borrowed with the block.
+        self.address(index).map(|ptr| unsafe { ObjectRef::from_raw(ptr, self.class) })
+    }
+
+    #[inline]
+    pub(super) fn object_mut(&mut self, index: usize) -> Option<ObjectMut<'_>> {
+        // SAFETY: an object is there (2), borrowed with the block.
+        self.address(index).map(|ptr| unsafe { ObjectMut::from_raw(ptr, self.class) })
+    }
+
+    #[inline]
+    fn vacant_room(&self, index: usize, class: &Linked) -> NonNull<u8> {
+        let room = self.room(index, false).filter(|_| std::ptr::eq(class, self.class));
+        room.expect("an object goes into a vacant slot of its own class")
+    }
+
+    /// Fills a vacant slot of `blocks` with a copy of the object in another. Returns the copy.
+    #[inline]
+    pub(super) fn fill_with_copy<'a>(
+        blocks: &'a mut [Block],
+        (block, index): (usize, usize),
+        source: (usize, usize),
+        recipe: &Recipe,
+        (status, flags, links): (Status, Flags, Links),
+    ) -> ObjectMut<'a> {
+        assert!(status != Status::Vacant);
+        let source = blocks[source.0].object(source.1).expect("the source of a copy exists");
+        let room = blocks[block].vacant_room(index, source.class());
+        // SAFETY: the room is vacant and of that class. It stays vacant if this unwinds.
+        unsafe { source.copy_to(room, recipe) };
+        let block = &mut blocks[block];
+        block.headers[index] = Header { status, flags, ..block.headers[index] };
+        block.links[index] = links;
+        // SAFETY: it was just initialised, and is borrowed with the block.
+        unsafe { ObjectMut::from_raw(room, block.class) }
+    }
+
+    pub(super) fn fill(&mut self, index: usize, object: OwnedObject, status: Status) {
+        assert!(status != Status::Vacant);
+        let room = self.vacant_room(index, object.as_ref().class());
+        // SAFETY: the room is vacant and of that class.
+        unsafe { object.move_to(room) };
+        self.headers[index].status = status;
+    }
+
+    /// Starts the slot's next generation, and drops its object if it has one.
+    ///
+    /// # Safety
+    /// No pointer to that object may be used again (3).
+    #[inline]
+    pub(super) unsafe fn vacate(&mut self, index: usize) {
+        let object = self.address(index);
+        let generation = self.headers[index].generation.saturating_add(1);
+        self.headers[index] = Header { generation, status: Status::Vacant, flags: Flags::empty() };
+        if let Some(side) = &mut self.side {
+            side.reset(index);
+        }
+        if let Some(object) = object {
+            // SAFETY: the slot is vacant already, so a panic here cannot lead to a second drop.
+            unsafe { self.class.drop_in_place(object) }
+        }
+    }
+}
+
+/// Objects that are still inside leak: the store vacates them first, where it can catch a panic.
+impl Drop for Block {
+    fn drop(&mut self) {
+        // SAFETY: `new` allocated it with this layout.
+        unsafe { alloc::dealloc(self.values.as_ptr(), values_layout(self.class, self.headers.len())) }
+    }
+}

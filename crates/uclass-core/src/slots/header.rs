@@ -1,0 +1,98 @@
+//! What the store keeps about an object, outside the object's struct.
+
+use crate::Name;
+use crate::class::ClassId;
+use crate::handle::Slot;
+
+bitflags::bitflags! {
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+    pub(crate) struct Flags: u16 {
+        /// A CDO, an archetype, or an object inside one.
+        const TEMPLATE = 1;
+        /// Its outer keeps it alive, and is copied with it.
+        const OWNED = 1 << 1;
+        const TRANSIENT = 1 << 2;
+        /// A template that the store's role does not need.
+        const EXCLUDED = 1 << 3;
+        /// Some child was given a numbered name, which a generated one could meet.
+        const NUMBERED_CHILDREN = 1 << 4;
+        /// It has, or has had, an outer, a child, or an archetype that can be collected. Without
+        /// this, marking does not load its `Links`.
+        const LINKED = 1 << 5;
+        /// The callbacks of its destruction are running.
+        const DESTROYING = 1 << 6;
+        /// Marking has seen it, and must hear of its next change.
+        const BARRIER = 1 << 7;
+        /// It has too many references to scan again on every change.
+        const HEAVY = 1 << 8;
+        /// It belongs to a cluster, which its next change dissolves.
+        const CLUSTERED = 1 << 9;
+        /// Its cluster was dissolved since the last collection, so forming one again can wait.
+        const RESTLESS = 1 << 10;
+
+        /// Mutable access must go through `Store::note_change`.
+        const WATCHED = Self::BARRIER.bits() | Self::CLUSTERED.bits();
+        /// What a copy takes from its source.
+        const COPIED = Self::OWNED.bits()
+            | Self::TRANSIENT.bits()
+            | Self::EXCLUDED.bits()
+            | Self::NUMBERED_CHILDREN.bits();
+    }
+}
+
+/// The stages of a slot.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(u8)]
+pub(crate) enum Status {
+    /// No object. Every other stage has one.
+    Vacant,
+    /// Destroyed or collected; its teardown has not started.
+    Dead,
+    /// `begin_destroy` has been called.
+    Begun,
+    /// It was not ready for `finish_destroy`, and is in the collector's list of those.
+    Waiting,
+    /// `finish_destroy` has been called.
+    Finished,
+    /// The two colours of live objects. Each collection swaps which one means "reached".
+    Red,
+    Blue,
+}
+
+impl Status {
+    #[inline]
+    pub(crate) fn is_coloured(self) -> bool {
+        matches!(self, Status::Red | Status::Blue)
+    }
+}
+
+/// The eight bytes that every access reads.
+#[derive(Clone, Copy)]
+pub(crate) struct Header {
+    pub(super) generation: u32,
+    pub(super) status: Status,
+    pub(crate) flags: Flags,
+}
+
+/// An object's identity and its place in the tree.
+///
+/// Siblings form a list in creation order, in which the first one's `previous` is the last.
+#[derive(Clone, Copy)]
+pub(crate) struct Links {
+    pub(crate) name: Name,
+    pub(crate) class: ClassId,
+    pub(crate) archetype: Slot,
+    pub(crate) outer: Slot,
+    pub(crate) first_child: Slot,
+    pub(crate) next: Slot,
+    pub(crate) previous: Slot,
+}
+
+impl Links {
+    pub(crate) fn new(name: Name, class: ClassId, archetype: Slot) -> Links {
+        let none = Slot::NONE;
+        Links { name, class, archetype, outer: none, first_child: none, next: none, previous: none }
+    }
+}
+
+const _: () = assert!(size_of::<Header>() == 8 && size_of::<Links>() == 32);

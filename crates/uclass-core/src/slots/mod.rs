@@ -1,0 +1,385 @@
+//! The memory of a store: objects at stable addresses, in blocks by native class.
+//!
+//! A slot's number gives its block and its index there, so the header and the object are found by
+//! two independent loads.
+//!
+//! Invariant: an object that is pinned is not vacated, which lets a running hook keep its address.
+
+#![allow(unsafe_code)]
+
+mod block;
+mod header;
+mod pool;
+mod side;
+
+use std::any::Any;
+use std::ptr::NonNull;
+
+use block::Block;
+pub(crate) use header::{Flags, Header, Links, Status};
+pub(crate) use pool::PoolId;
+use pool::{Pool, Vacancies};
+pub use side::{Destroy, SideData, SideType};
+
+use crate::ReferenceCollector;
+use crate::class::{Linked, ObjectMut, ObjectRef, OwnedObject, Recipe};
+use crate::handle::{RawHandle, Slot};
+
+const BLOCK_SLOTS: usize = 1024;
+/// The last block number is left out, since it holds `Slot::NONE`.
+const MOST_BLOCKS: usize = u32::MAX as usize / BLOCK_SLOTS;
+/// A slot that reaches this generation is never used again.
+const RETIRED: u32 = u32::MAX;
+
+#[inline]
+fn split(slot: Slot) -> (usize, usize) {
+    (slot.0 as usize / BLOCK_SLOTS, slot.0 as usize % BLOCK_SLOTS)
+}
+
+pub(crate) struct Slots {
+    blocks: Vec<Block>,
+    /// A bit for each `Status` in which handles resolve.
+    visible: u8,
+    /// The colour of new objects, and of those that marking has reached.
+    reached: Status,
+    /// The objects whose hooks are running, innermost last.
+    pins: Vec<Slot>,
+    vacancies: Vec<Vacancies>,
+    pools: Vec<Pool>,
+    /// Numbers of released blocks, each with the generation that its next slots start from.
+    released: Vec<(u32, u32)>,
+    first_generation: u32,
+}
+
+const BOTH_COLOURS: u8 = 1 << Status::Red as u8 | 1 << Status::Blue as u8;
+
+/// Looking up.
+impl Slots {
+    pub(crate) fn new(first_generation: u32) -> Slots {
+        Slots {
+            blocks: Vec::new(),
+            visible: BOTH_COLOURS,
+            reached: Status::Red,
+            pins: Vec::new(),
+            vacancies: Vec::new(),
+            pools: Vec::new(),
+            released: Vec::new(),
+            first_generation,
+        }
+    }
+
+    /// The header of the handle's object, if that is live.
+    #[inline]
+    pub(crate) fn resolve(&self, handle: RawHandle) -> Option<Header> {
+        let header = self.header(handle.slot())?;
+        (header.generation == handle.generation() && self.shows(header)).then_some(header)
+    }
+
+    #[inline]
+    fn shows(&self, header: Header) -> bool {
+        self.visible >> header.status as u8 & 1 == 1
+    }
+
+    #[inline]
+    pub(crate) fn header(&self, slot: Slot) -> Option<Header> {
+        let (block, index) = split(slot);
+        self.blocks.get(block)?.headers().get(index).copied()
+    }
+
+    #[inline]
+    pub(crate) fn is_live(&self, slot: Slot) -> bool {
+        self.header(slot).is_some_and(|header| self.shows(header))
+    }
+
+    #[inline]
+    pub(crate) fn status(&self, slot: Slot) -> Status {
+        self.header(slot).map_or(Status::Vacant, |header| header.status)
+    }
+
+    #[inline]
+    pub(crate) fn flags(&self, slot: Slot) -> Flags {
+        self.header(slot).map_or(Flags::empty(), |header| header.flags)
+    }
+
+    #[inline]
+    pub(crate) fn flags_mut(&mut self, slot: Slot) -> &mut Flags {
+        let (block, index) = split(slot);
+        self.blocks[block].flags_mut(index)
+    }
+
+    /// The handle of the slot's present object, or of the next one if it is vacant.
+    #[inline]
+    pub(crate) fn handle(&self, slot: Slot) -> RawHandle {
+        self.header(slot).map_or(RawHandle::NULL, |header| RawHandle::new(slot, header.generation))
+    }
+
+    #[inline]
+    pub(crate) fn links(&self, slot: Slot) -> &Links {
+        let (block, index) = split(slot);
+        &self.blocks[block].links[index]
+    }
+
+    #[inline]
+    pub(crate) fn links_mut(&mut self, slot: Slot) -> &mut Links {
+        let (block, index) = split(slot);
+        &mut self.blocks[block].links[index]
+    }
+
+    #[inline]
+    pub(crate) fn class(&self, slot: Slot) -> &'static Linked {
+        self.blocks[split(slot).0].class()
+    }
+
+    pub(crate) fn pool(&self, slot: Slot) -> PoolId {
+        self.vacancies[split(slot).0].pool
+    }
+
+    /// The object in the slot, live or not.
+    #[inline]
+    pub(crate) fn object(&self, slot: Slot) -> Option<ObjectRef<'_>> {
+        let (block, index) = split(slot);
+        self.blocks.get(block)?.object(index)
+    }
+
+    /// As `object`. It is for the caller to see to `Store::note_change`.
+    #[inline]
+    pub(crate) fn object_mut(&mut self, slot: Slot) -> Option<ObjectMut<'_>> {
+        let (block, index) = split(slot);
+        self.blocks.get_mut(block)?.object_mut(index)
+    }
+
+    #[inline]
+    pub(crate) fn address(&self, slot: Slot) -> Option<NonNull<u8>> {
+        let (block, index) = split(slot);
+        self.blocks.get(block)?.address(index)
+    }
+
+    #[inline]
+    pub(crate) fn side<S: SideData>(&self, slot: Slot) -> Option<&S> {
+        let (block, index) = split(slot);
+        let column: &dyn Any = self.blocks.get(block)?.side.as_deref()?;
+        column.downcast_ref::<Vec<S>>()?.get(index)
+    }
+
+    #[inline]
+    pub(crate) fn side_mut<S: SideData>(&mut self, slot: Slot) -> Option<&mut S> {
+        let (block, index) = split(slot);
+        let column: &mut dyn Any = self.blocks.get_mut(block)?.side.as_deref_mut()?;
+        column.downcast_mut::<Vec<S>>()?.get_mut(index)
+    }
+
+    pub(crate) fn trace_side(&self, slot: Slot, collector: &mut ReferenceCollector) {
+        let (block, index) = split(slot);
+        if let Some(column) = &self.blocks[block].side {
+            column.trace(index, collector);
+        }
+    }
+
+    /// The first slot from `start` on whose status passes `test`, looking at one block at most.
+    /// Failing that, `Err` with the slot to go on from, which is `NONE` after the last block.
+    #[inline]
+    pub(crate) fn seek(&self, start: Slot, test: impl Fn(Status) -> bool) -> Result<Slot, Slot> {
+        let (number, index) = split(start);
+        let headers = self.blocks.get(number).ok_or(Slot::NONE)?.headers();
+        match headers.get(index..).unwrap_or_default().iter().position(|it| test(it.status)) {
+            Some(ahead) => Ok(Slot(start.0 + ahead as u32)),
+            None => Err(Slot(((number + 1) * BLOCK_SLOTS) as u32)),
+        }
+    }
+
+    /// Every slot that holds an object, live or not.
+    pub(crate) fn occupied(&self) -> impl Iterator<Item = Slot> {
+        self.blocks.iter().enumerate().flat_map(|(number, block)| {
+            let headers = block.headers().iter().enumerate();
+            let occupied = headers.filter(|(_, header)| header.status != Status::Vacant);
+            occupied.map(move |(index, _)| Slot((number * BLOCK_SLOTS + index) as u32))
+        })
+    }
+}
+
+/// Pins and stages.
+impl Slots {
+    #[inline]
+    pub(crate) fn pins(&self) -> &[Slot] {
+        &self.pins
+    }
+
+    #[inline]
+    pub(crate) fn pin(&mut self, slot: Slot) {
+        self.pins.push(slot);
+    }
+
+    /// # Safety
+    /// The address that the last pin protects may not be used again.
+    #[inline]
+    pub(crate) unsafe fn unpin(&mut self) {
+        self.pins.pop();
+    }
+
+    #[inline]
+    pub(crate) fn set_status(&mut self, slot: Slot, status: Status) {
+        let (block, index) = split(slot);
+        self.blocks[block].set_status(index, status);
+    }
+
+    #[inline]
+    pub(crate) fn reached(&self) -> Status {
+        self.reached
+    }
+
+    #[inline]
+    pub(crate) fn unreached(&self) -> Status {
+        if self.reached == Status::Red { Status::Blue } else { Status::Red }
+    }
+
+    /// Makes every live object unreached, at the start of a collection.
+    pub(crate) fn swap_colours(&mut self) {
+        self.reached = self.unreached();
+        self.visible = BOTH_COLOURS;
+    }
+
+    /// Makes the handles of all unreached objects stale at once.
+    pub(crate) fn hide_unreached(&mut self) {
+        self.visible = 1 << self.reached as u8;
+    }
+
+    /// Gives the handle's object the reached colour if it lacks it, and then returns its flags.
+    #[inline]
+    pub(crate) fn reach(&mut self, handle: RawHandle) -> Option<(&mut Flags, &'static Linked)> {
+        let (reached, unreached) = (self.reached, self.unreached());
+        let (block, index) = split(handle.slot());
+        let block = self.blocks.get_mut(block)?;
+        let header = block.headers().get(index)?;
+        if header.status != unreached || header.generation != handle.generation() {
+            return None;
+        }
+        block.set_status(index, reached);
+        let class = block.class();
+        Some((block.flags_mut(index), class))
+    }
+}
+
+/// Allocating and freeing.
+impl Slots {
+    pub(crate) fn add_pool(&mut self, class: &'static Linked) -> PoolId {
+        self.pools.push(Pool::new(class));
+        PoolId(self.pools.len() as u32 - 1)
+    }
+
+    /// Takes a vacant slot, and gives the handle that its object will have. The caller fills or
+    /// frees it before any collection.
+    #[inline]
+    pub(crate) fn reserve(&mut self, pool: PoolId) -> RawHandle {
+        let slot = self.pools[pool.0 as usize].take().unwrap_or_else(|| self.refill_and_take(pool));
+        self.handle(slot)
+    }
+
+    #[inline(never)]
+    fn refill_and_take(&mut self, id: PoolId) -> Slot {
+        let pool = &mut self.pools[id.0 as usize];
+        while !pool.refill(&mut self.vacancies) {
+            let capacity = pool.next_block_capacity();
+            let fresh = (self.blocks.len() as u32, self.first_generation);
+            let (number, generation) = self.released.pop().unwrap_or(fresh);
+            assert!((number as usize) < MOST_BLOCKS, "the store is full");
+            let block = Block::new(pool.class, capacity, generation);
+            let vacancies = Vacancies::all_free(id, capacity);
+            if (number as usize) < self.blocks.len() {
+                self.blocks[number as usize] = block;
+                self.vacancies[number as usize] = vacancies;
+            } else {
+                self.blocks.push(block);
+                self.vacancies.push(vacancies);
+            }
+            pool.open.push(number);
+            pool.capacity += capacity;
+        }
+        pool.take().expect("a refill brings a slot")
+    }
+
+    /// Fills a reserved slot with a live copy of the object in `source`.
+    #[inline]
+    pub(crate) fn fill_with_copy(
+        &mut self,
+        slot: Slot,
+        source: Slot,
+        recipe: &Recipe,
+        (flags, links): (Flags, Links),
+    ) -> ObjectMut<'_> {
+        let header = (self.reached, flags, links);
+        Block::fill_with_copy(&mut self.blocks, split(slot), split(source), recipe, header)
+    }
+
+    /// Fills a reserved slot, whose flags and links are already set.
+    pub(crate) fn fill(&mut self, slot: Slot, object: OwnedObject) {
+        let (block, index) = split(slot);
+        self.blocks[block].fill(index, object, self.reached);
+    }
+
+    /// Frees a reserved or occupied slot. It is free even if the object's `Drop` panics.
+    #[inline]
+    pub(crate) fn free(&mut self, slot: Slot) {
+        assert!(!self.pins.contains(&slot), "an object outlives its running hook");
+        let (number, index) = split(slot);
+        let block = &mut self.blocks[number];
+        if block.headers()[index].generation < RETIRED - 1 {
+            let pool = self.vacancies[number].pool;
+            self.pools[pool.0 as usize].give_back(slot, &mut self.vacancies);
+        } else {
+            self.vacancies[number].in_use -= 1;
+        }
+        // SAFETY: only a pin lets a pointer outlive a borrow of the slots, and there is none.
+        unsafe { block.vacate(index) }
+    }
+
+    /// Gives the memory of empty blocks back to the allocator, until `enough` says so. With
+    /// `only_idle`, a block is spared the first time, for the next wave of objects to reuse.
+    /// Returns the block number to go on from, unless it got to the end.
+    pub(crate) fn release_blocks(
+        &mut self,
+        start: usize,
+        only_idle: bool,
+        mut enough: impl FnMut() -> bool,
+    ) -> Option<usize> {
+        self.pools.iter_mut().for_each(|pool| pool.hand_back(&mut self.vacancies));
+        for number in start..self.blocks.len() {
+            let (block, vacancies) = (&mut self.blocks[number], &mut self.vacancies[number]);
+            if vacancies.in_use != 0 || block.headers().is_empty() {
+                continue;
+            }
+            if !std::mem::replace(&mut vacancies.idle, true) && only_idle {
+                continue;
+            }
+            assert!(block.headers().iter().all(|header| header.status == Status::Vacant));
+            let generation = block.headers().iter().map(|header| header.generation).max();
+            self.pools[vacancies.pool.0 as usize].capacity -= block.headers().len();
+            *block = Block::new(block.class(), 0, RETIRED);
+            self.pools[vacancies.pool.0 as usize].open.retain(|&open| open as usize != number);
+            // Stale handles stay stale, since the number's next block starts above them all.
+            self.released.extend(generation.filter(|&it| it < RETIRED).map(|it| (number as u32, it)));
+            if enough() {
+                return Some(number + 1);
+            }
+        }
+        // Low blocks fill first, which lets the high ones empty.
+        self.pools.iter_mut().for_each(|pool| pool.open.sort_unstable_by(|a, b| b.cmp(a)));
+        None
+    }
+
+    /// Whether a later collection could release a block.
+    pub(crate) fn has_idle_blocks(&self) -> bool {
+        let blocks = self.blocks.iter().zip(&self.vacancies);
+        blocks.into_iter().any(|(block, vacancies)| vacancies.idle && !block.headers().is_empty())
+    }
+
+    /// The bytes of one slot of `class`.
+    pub(crate) fn slot_size(class: &Linked) -> usize {
+        let side = class.side.map_or(0, |side| side.size);
+        size_of::<Header>() + size_of::<Links>() + class.memory_layout().size() + side
+    }
+
+    /// The bytes of all blocks.
+    pub(crate) fn reserved_bytes(&self) -> usize {
+        self.pools.iter().map(|pool| pool.capacity * Slots::slot_size(pool.class)).sum()
+    }
+}

@@ -1,0 +1,167 @@
+//! Destroying a tree of objects.
+
+use std::collections::VecDeque;
+
+use super::{Objects, Store};
+use crate::handle::{RawHandle, Slot};
+use crate::hooks::{check_depth, nest};
+use crate::slots::{Destroy, Flags, Status};
+use crate::{Error, Obj, UClass};
+
+#[derive(Default)]
+pub(super) struct Destruction {
+    /// How many destructions are inside their callbacks.
+    nesting: usize,
+    /// Asked for too deep in the stack; the outermost destruction carries them out.
+    queued: VecDeque<RawHandle>,
+}
+
+impl Objects {
+    /// Destroys the object and everything inside it.
+    ///
+    /// Their handles are stale and their names free when this returns. Their teardown hooks and
+    /// `Drop` run in the next collection, so a hook can go on using its own destroyed object.
+    ///
+    /// An actor ends its play first. Its destruction waits if it is in its `begin_play`, or if
+    /// destructions are already nested [`MAX_CALL_DEPTH`](crate::MAX_CALL_DEPTH) deep.
+    ///
+    /// Fails for a null or stale handle, and for a template.
+    pub fn try_destroy<T: UClass>(&mut self, object: Obj<T>) -> Result<(), Error> {
+        let slot = self.store.slot(object)?;
+        if self.store.is_template(slot) {
+            return Err(self.store.refusal("destroy", slot, "it is a template"));
+        }
+        self.destroy_tree(object.raw);
+        while self.store.destruction.nesting == 0
+            && let Some(queued) = self.store.destruction.queued.pop_front()
+        {
+            self.destroy_tree(queued);
+        }
+        Ok(())
+    }
+
+    fn destroy_tree(&mut self, root: RawHandle) {
+        let store = &mut self.store;
+        if store.slots.resolve(root).is_none_or(|it| it.flags.contains(Flags::DESTROYING)) {
+            return;
+        }
+        let mut tree = store.borrow_list();
+        if !store.list_tree(root.slot(), &mut tree) {
+            store.kill(root.slot(), &tree);
+        } else if store.destruction.nesting > 0 && check_depth().is_err() {
+            store.destruction.queued.push_back(root);
+        } else if self.run_destroy_callbacks(root, &mut tree) {
+            self.store.kill(root.slot(), &tree);
+        }
+        self.store.return_list(tree);
+    }
+
+    /// Tells whether the tree is still there and to be destroyed, and brings its list up to date.
+    fn run_destroy_callbacks(&mut self, root: RawHandle, tree: &mut Vec<RawHandle>) -> bool {
+        let _level = nest();
+        self.store.destruction.nesting += 1;
+        let flagged = self.store.borrow_list();
+        let mut guard = scopeguard::guard((self, flagged), |(objects, flagged)| {
+            let store = &mut objects.store;
+            for &object in &flagged {
+                if store.slots.resolve(object).is_some() {
+                    store.slots.flags_mut(object.slot()).remove(Flags::DESTROYING);
+                }
+            }
+            store.destruction.nesting -= 1;
+            store.return_list(flagged);
+        });
+        let (objects, flagged) = &mut *guard;
+        objects.store.flag_destroying(root, flagged);
+
+        let mut first_round = true;
+        loop {
+            let (arrivals, mut called) = (objects.store.arrivals, false);
+            for &object in tree.iter() {
+                let store = &mut objects.store;
+                let Some(on_destroy) = store.on_destroy(object) else { continue };
+                if store.arrivals != arrivals && !store.is_within(object.slot(), root.slot()) {
+                    continue;
+                }
+                // In the first round an inner destruction that is underway gets to finish its steps.
+                if store.flag_destroying(object, flagged) || first_round {
+                    called = true;
+                    let answer = on_destroy(objects, Obj::from_raw(object), Obj::from_raw(root));
+                    if answer == Destroy::Defer || objects.store.slots.resolve(root).is_none() {
+                        return false;
+                    }
+                }
+            }
+            if !called || objects.store.arrivals == arrivals {
+                return true;
+            }
+            first_round = false;
+            objects.store.list_tree(root.slot(), tree);
+        }
+    }
+}
+
+impl Store {
+    /// Lists the tree, and tells whether any object in it has a destroy callback.
+    #[inline]
+    fn list_tree(&self, root: Slot, list: &mut Vec<RawHandle>) -> bool {
+        list.clear();
+        let mut has_callbacks = false;
+        for slot in self.tree(root) {
+            has_callbacks |= self.slots.class(slot).side.is_some_and(|it| it.on_destroy.is_some());
+            list.push(self.slots.handle(slot));
+        }
+        has_callbacks
+    }
+
+    fn on_destroy(&self, object: RawHandle) -> Option<fn(&mut Objects, Obj, Obj) -> Destroy> {
+        self.slots.resolve(object)?;
+        self.slots.class(object.slot()).side?.on_destroy
+    }
+
+    /// Tells whether the flag is new.
+    fn flag_destroying(&mut self, object: RawHandle, flagged: &mut Vec<RawHandle>) -> bool {
+        let flags = self.slots.flags_mut(object.slot());
+        let is_new = !flags.contains(Flags::DESTROYING);
+        if is_new {
+            flags.insert(Flags::DESTROYING);
+            flagged.push(object);
+        }
+        is_new
+    }
+
+    /// Makes a listed tree stale. The links inside it stay as they are, and nothing reads them.
+    #[inline]
+    fn kill(&mut self, root: Slot, tree: &[RawHandle]) {
+        self.detach(root);
+        for &object in tree {
+            let slot = object.slot();
+            if self.slots.handle(slot) == object && self.slots.status(slot).is_coloured() {
+                self.kill_one(slot);
+            }
+        }
+    }
+
+    #[inline]
+    pub(crate) fn kill_one(&mut self, slot: Slot) {
+        self.slots.set_status(slot, Status::Dead);
+        self.names.forget_outer(slot);
+        self.gc.note_death();
+        let flags = self.slots.flags(slot);
+        if flags.contains(Flags::CLUSTERED) {
+            self.forget_cluster(slot);
+        }
+        if flags.contains(Flags::TEMPLATE) {
+            self.plans.forget(slot);
+        }
+    }
+
+    /// Removes a tree whose creation failed, with no callback.
+    pub(crate) fn abandon(&mut self, root: RawHandle) {
+        if self.slots.resolve(root).is_some() {
+            let mut tree = Vec::new();
+            self.list_tree(root.slot(), &mut tree);
+            self.kill(root.slot(), &tree);
+        }
+    }
+}

@@ -1,0 +1,225 @@
+//! Keeping names unique within an outer, at no cost to unnamed objects.
+//!
+//! A generated name takes the next number of a store-wide counter, so it can meet only a numbered
+//! name that someone chose. An outer remembers whether it holds one, and only then is a generated
+//! name checked. Large outers get a hash index at their first search, extended at each later one.
+
+use parking_lot::Mutex;
+
+use super::Store;
+use crate::handle::Slot;
+use crate::hash::HashMap;
+use crate::name::Stem;
+use crate::slots::{Flags, Links};
+use crate::{Error, Name};
+
+pub(crate) const CDO_PREFIX: &str = "Default__";
+/// Up to this many children are searched one by one.
+const MOST_UNINDEXED: usize = 16;
+
+/// How a new object is named.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Naming {
+    /// `<Class>_<N>`.
+    Generated,
+    Exact(Name),
+    /// That name if it is free, and otherwise its stem with a new number.
+    Unique(Name),
+}
+
+/// The numbering of one stem.
+#[derive(Clone, Copy)]
+pub(crate) struct Counter(u32);
+
+#[derive(Default)]
+pub(crate) struct Names {
+    counters: Vec<(Stem, u32)>,
+    by_stem: HashMap<Stem, Counter>,
+    /// A counter has wrapped around, so any generated name may be in use.
+    wrapped: bool,
+    top_level_is_numbered: bool,
+    /// Behind a lock, since a search takes `&Objects`.
+    indices: Mutex<HashMap<Slot, ChildIndex>>,
+}
+
+/// The children of one outer by name, from the first one up to `last`.
+struct ChildIndex {
+    by_name: HashMap<Name, Slot>,
+    last: Slot,
+}
+
+impl Names {
+    pub(crate) fn counter(&mut self, stem: Stem) -> Counter {
+        *self.by_stem.entry(stem).or_insert_with(|| {
+            self.counters.push((stem, 0));
+            Counter(self.counters.len() as u32 - 1)
+        })
+    }
+
+    #[inline]
+    fn next(&mut self, counter: Counter) -> Name {
+        let (stem, next) = &mut self.counters[counter.0 as usize];
+        let name = stem.numbered(*next);
+        self.wrapped |= *next == Stem::MAX_NUMBER;
+        *next = if *next == Stem::MAX_NUMBER { 0 } else { *next + 1 };
+        name
+    }
+
+    #[inline]
+    fn index_of(&mut self, outer: Slot) -> Option<&mut ChildIndex> {
+        let indices = self.indices.get_mut();
+        if indices.is_empty() { None } else { indices.get_mut(&outer) }
+    }
+
+    #[inline]
+    pub(super) fn forget_child(&mut self, child: Slot, links: &Links, is_first: bool) {
+        let Some(index) = self.index_of(links.outer) else { return };
+        index.remove(links.name, child);
+        if index.last == child {
+            index.last = if is_first { Slot::NONE } else { links.previous };
+        }
+    }
+
+    #[inline]
+    pub(crate) fn forget_outer(&mut self, outer: Slot) {
+        let indices = self.indices.get_mut();
+        if !indices.is_empty() {
+            indices.remove(&outer);
+        }
+    }
+}
+
+impl ChildIndex {
+    /// Garbage that awaits its sweep may have passed its name on already.
+    fn remove(&mut self, name: Name, child: Slot) {
+        if self.by_name.get(&name) == Some(&child) {
+            self.by_name.remove(&name);
+        }
+        if self.by_name.capacity() > 1024.max(8 * self.by_name.len()) {
+            self.by_name.shrink_to(2 * self.by_name.len());
+        }
+    }
+}
+
+impl Store {
+    pub(crate) fn child_named(&self, outer: Slot, name: Name) -> Option<Slot> {
+        let has_name = |&slot: &Slot| self.slots.links(slot).name == name && self.slots.is_live(slot);
+        let mut children = self.siblings_from(self.first_child(outer));
+        if let Some(child) = children.by_ref().take(MOST_UNINDEXED).find(has_name) {
+            return Some(child);
+        }
+        children.next()?;
+
+        let mut indices = self.names.indices.lock();
+        let empty = || ChildIndex { by_name: HashMap::default(), last: Slot::NONE };
+        let index = indices.entry(outer).or_insert_with(empty);
+        let after = |last| self.slots.links(last).next;
+        for child in self.siblings_from(index.last.some().map_or(self.first_child(outer), after)) {
+            if self.slots.is_live(child) {
+                index.by_name.insert(self.slots.links(child).name, child);
+            }
+            index.last = child;
+        }
+        index.by_name.get(&name).copied().filter(has_name)
+    }
+
+    /// Follows names separated by `/`.
+    pub(crate) fn descend(&self, from: Slot, path: &str) -> Option<Slot> {
+        path.split('/').try_fold(from, |outer, name| self.child_named(outer, Name::existing(name)?))
+    }
+
+    /// Checks that an object in `outer` can be named so, before anything changes.
+    #[inline]
+    pub(crate) fn check_naming(&self, outer: Slot, naming: Naming) -> Result<(), Error> {
+        match naming {
+            Naming::Generated => Ok(()),
+            Naming::Unique(name) => check_spelling(name),
+            Naming::Exact(name) => {
+                check_spelling(name)?;
+                self.child_named(outer, name).map_or(Ok(()), |_| Err(self.name_taken(outer, name)))
+            }
+        }
+    }
+
+    pub(crate) fn name_taken(&self, outer: Slot, name: Name) -> Error {
+        Error::NameTaken { name: name.to_string(), outer: outer.some().map(|it| self.path(it)) }
+    }
+
+    /// The name for an object about to enter `outer`. `naming` has passed `check_naming`.
+    #[inline]
+    pub(crate) fn claim_name(&mut self, outer: Slot, naming: Naming, class: Counter) -> Name {
+        match naming {
+            Naming::Generated => self.generate_name(outer, class),
+            Naming::Unique(name) if self.child_named(outer, name).is_some() => {
+                let counter = self.names.counter(name.stem());
+                self.generate_name(outer, counter)
+            }
+            Naming::Unique(name) | Naming::Exact(name) => {
+                self.note_chosen_name(outer, name);
+                name
+            }
+        }
+    }
+
+    pub(crate) fn note_chosen_name(&mut self, outer: Slot, name: Name) {
+        match outer.some() {
+            _ if !name.is_numbered() => {}
+            Some(outer) => *self.slots.flags_mut(outer) |= Flags::NUMBERED_CHILDREN,
+            None => self.names.top_level_is_numbered = true,
+        }
+    }
+
+    #[inline]
+    fn generate_name(&mut self, outer: Slot, counter: Counter) -> Name {
+        let numbered = outer.some().map_or(self.names.top_level_is_numbered, |outer| {
+            self.slots.flags(outer).contains(Flags::NUMBERED_CHILDREN)
+        });
+        loop {
+            let name = self.names.next(counter);
+            if !(numbered || self.names.wrapped) || self.child_named(outer, name).is_none() {
+                return name;
+            }
+        }
+    }
+
+    /// Gives `slot` a name that is free in its outer.
+    pub(crate) fn set_name(&mut self, slot: Slot, name: Name) {
+        let links = self.slots.links_mut(slot);
+        let (outer, old) = (links.outer, std::mem::replace(&mut links.name, name));
+        self.note_chosen_name(outer, name);
+        if let Some(index) = self.names.index_of(outer) {
+            index.remove(old, slot);
+            index.by_name.insert(name, slot);
+        }
+    }
+}
+
+fn check_spelling(name: Name) -> Result<(), Error> {
+    let stem = name.stem().text();
+    let reason = if stem.is_empty() && !name.is_numbered() {
+        "it is empty"
+    } else if stem.contains('/') {
+        "`/` separates the names in a path"
+    } else if name.text().starts_with(CDO_PREFIX) {
+        "`Default__` marks class default objects"
+    } else {
+        return Ok(());
+    };
+    Err(Error::InvalidName { name: name.to_string(), reason })
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::name::Stem;
+    use crate::{Object, Objects};
+
+    #[test]
+    fn a_counter_that_wraps_around_skips_the_names_in_use() {
+        let mut objects = Objects::new();
+        let first = objects.create::<Object>();
+        objects.store.names.counters.iter_mut().for_each(|(_, next)| *next = Stem::MAX_NUMBER);
+        let made = [first, objects.create::<Object>(), objects.create::<Object>()];
+        let names = made.map(|object| objects.name(object).unwrap().to_string());
+        assert_eq!(names, ["Object_0", "Object_4294967294", "Object_1"]);
+    }
+}

@@ -1,0 +1,22 @@
+//! "Did you mean" for misspelt names.
+
+/// The candidate closest to `name`, if it is close enough to be a likely typo.
+pub fn nearest<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    let fold = |text: &str| text.to_lowercase().replace('_', "");
+    let name = fold(name);
+    let length = name.chars().count();
+    let tolerance = (length / 3).max(1);
+    candidates
+        .into_iter()
+        .map(|candidate| (fold(candidate), candidate))
+        .filter(|(folded, _)| folded.chars().count().abs_diff(length) <= tolerance)
+        .map(|(folded, candidate)| (strsim::osa_distance(&name, &folded), candidate))
+        .filter(|&(distance, _)| distance <= tolerance)
+        .min()
+        .map(|(_, candidate)| candidate)
+}
+
+/// The end of an error message that offers `nearest`.
+pub(crate) fn hint(nearest: &Option<impl AsRef<str>>) -> String {
+    nearest.as_ref().map_or_else(String::new, |name| format!("; did you mean `{}`?", name.as_ref()))
+}
