@@ -1,0 +1,281 @@
+//! `#[uvirtual]`.
+//!
+//! A hook `fire` becomes three methods of its trait: `fire` dispatches, `super_fire` calls what the
+//! parent class would run, and the hidden `__fire` holds a class's own body. No name that the user
+//! writes reaches a body directly, so no call can skip an override by mistake.
+
+use proc_macro2::{Ident, TokenStream};
+use quote::{format_ident, quote};
+use syn::ext::IdentExt;
+use syn::parse::{ParseStream, Parser};
+use syn::{ItemTrait, Token, TraitItem, TraitItemFn, Type};
+
+use super::Paths;
+use super::calls::{Call, Calls, this};
+use super::errors::Errors;
+use super::function::{Argument, Function, allow_unused};
+use super::syntax::{display, find_word, generated, local};
+
+struct Family {
+    /// The trait, left with only the items that are not hooks.
+    item: ItemTrait,
+    root: Type,
+    lifecycle: bool,
+    hooks: Vec<Hook>,
+}
+
+struct Hook {
+    function: Function,
+    default: DefaultBody,
+}
+
+enum DefaultBody {
+    Abstract,
+    /// Does nothing, so callers can skip it.
+    Empty,
+    /// Already in the form of the hidden method.
+    Given(Box<TraitItemFn>),
+}
+
+const USAGE: &str = "name the class that the hooks start at, as in `#[uvirtual(Weapon)]`";
+
+/// The attributes that describe a hook to its callers. All others belong to its body.
+const PUBLIC_ATTRS: [&str; 3] = ["doc", "deprecated", "must_use"];
+
+/// The required method of every family. The compiler names it when an impl lacks the attribute.
+pub(super) fn marker() -> Ident {
+    format_ident!("this_impl_needs_the_uoverride_attribute")
+}
+
+pub(crate) fn uvirtual(paths: &Paths, args: TokenStream, item: TokenStream) -> TokenStream {
+    let mut errors = Errors::default();
+    let output = match Family::parse(args, &item, &mut errors) {
+        Some(family) => family.expand(paths),
+        None => item,
+    };
+    errors.beside(output)
+}
+
+fn parse_args(input: ParseStream<'_>, errors: &mut Errors) -> syn::Result<(Type, bool)> {
+    let root = input.parse().map_err(|error| syn::Error::new(error.span(), USAGE))?;
+    let separated = input.parse::<Option<Token![,]>>()?.is_some();
+    let rest: TokenStream = input.parse()?;
+    let lifecycle = separated && matches!(display(&rest).as_str(), "lifecycle" | "lifecycle,");
+    if !lifecycle && !rest.is_empty() {
+        errors.at(rest, "after the class, `#[uvirtual]` takes only `, lifecycle`");
+    }
+    Ok((root, lifecycle))
+}
+
+impl Family {
+    fn parse(args: TokenStream, item: &TokenStream, errors: &mut Errors) -> Option<Self> {
+        let mut item: ItemTrait = errors.parse_item(item, "`#[uvirtual]` goes on a trait")?;
+        let args = (|input: ParseStream<'_>| parse_args(input, errors)).parse2(args);
+        let (root, lifecycle) = errors.keep(args)?;
+        if !item.generics.params.is_empty() {
+            errors.at(&item.generics, "a family cannot be generic; declare one for each type");
+            return None;
+        }
+        if let Some(token) = item.unsafety.take() {
+            errors.at(token, "a family cannot be `unsafe`; remove the keyword");
+        }
+        if item.colon_token.take().is_some() {
+            let message = "a family has no supertraits; remove them, and list each family in the class's `overrides(..)`";
+            errors.at(std::mem::take(&mut item.supertraits), message);
+        }
+        if let Some(clause) = item.generics.where_clause.take() {
+            errors.at(clause, "a family has no `where` clause; remove it");
+        }
+
+        let mut hooks = Vec::new();
+        for member in std::mem::take(&mut item.items) {
+            match member {
+                TraitItem::Fn(function) => hooks.extend(errors.keep(Hook::parse(function))),
+                other => errors.at(other, "a family holds only hooks; move this out of the trait"),
+            }
+        }
+        if !lifecycle {
+            hooks.iter().for_each(|hook| hook.function.check_name_is_free(errors));
+        }
+        Some(Family { item, root, lifecycle, hooks })
+    }
+
+    fn expand(&self, paths: &Paths) -> TokenStream {
+        let Paths { api, private } = paths;
+        let Family { item: ItemTrait { attrs, vis, ident, trait_token, .. }, root, .. } = self;
+        let attrs = attrs.iter().map(|attr| &attr.meta);
+        let methods = self.hooks.iter().map(|hook| self.trait_methods(paths, hook));
+        let (marker, table) = (marker(), generated(format_ident!("{ident}Table")));
+        let option = quote!(::core::option::Option);
+
+        let (mut slots, mut defaults, mut bodies) = (Vec::new(), Vec::new(), Vec::new());
+        for Hook { function, default } in &self.hooks {
+            let (cfg, name) = (function.attrs(&["cfg"]), generated(function.ident.clone()));
+            let (borrow, output, body) =
+                (function.borrow(), &function.output, function.body_name());
+            let types = function.arguments.iter().map(|argument| &argument.ty);
+            slots.push(quote!(#cfg #vis #name: #option<fn(#borrow #api::This<#root> #(, #types)*) #output>));
+            if let DefaultBody::Given(method) = default {
+                defaults.push(quote!(#cfg #name: #option::Some(<#root as #ident>::#body)));
+                bodies.push(method);
+            } else {
+                defaults.push(quote!(#cfg #name: #option::None));
+            }
+        }
+        let calls = (!self.lifecycle).then(|| self.calls(paths).expand(paths));
+        quote! {
+            #(#[#attrs])*
+            #vis #trait_token #ident {
+                #(#methods)*
+                #[doc(hidden)]
+                fn #marker() where Self: ::core::marker::Sized;
+            }
+            impl #ident for #root {
+                #(#bodies)*
+                fn #marker() {}
+            }
+            const _: () = {
+                #[doc(hidden)]
+                #[derive(::core::clone::Clone, ::core::marker::Copy)]
+                #vis struct #table {
+                    #(#slots,)*
+                }
+                #[automatically_derived]
+                impl #private::Family for dyn #ident {
+                    type Root = #root;
+                    type Table = #table;
+                    fn base_table() -> &'static #table {
+                        const { &#table { #(#defaults,)* } }
+                    }
+                }
+            };
+            #calls
+        }
+    }
+
+    fn trait_methods(&self, paths: &Paths, hook: &Hook) -> TokenStream {
+        let Paths { api, private } = paths;
+        let (family, root, function) = (&self.item.ident, &self.root, &hook.function);
+        let Function { this: Argument { name: receiver, ty: receiver_ty }, output, .. } = function;
+        let (cfg, public) = (function.attrs(&["cfg"]), function.attrs(&PUBLIC_ATTRS));
+        let names = function.names();
+        let types: Vec<_> = function.arguments.iter().map(|argument| &argument.ty).collect();
+        let parameters = quote!(#receiver: #receiver_ty #(, #names: #types)*);
+        // This implies `Sized`, which keeps `dyn Family` a type that can name the family.
+        let bound = quote!(where Self: #api::IsA<#root>);
+
+        let (this, depth, upcast) = (this(), local("_depth"), function.fitting("upcast"));
+        let upcast = quote!(let #this = #api::This::#upcast::<#root>(#receiver););
+        let dispatch = hook.call_or_panic(paths, &quote!(#private::table::<dyn #family>(#this)));
+        let inherited =
+            hook.call_or_panic(paths, &quote!(#private::super_table::<dyn #family, Self>()));
+
+        let (name, body) = (generated(function.ident.clone()), function.body_name());
+        let super_name = generated(format_ident!("super_{}", function.ident));
+        let super_doc = format!(" Runs `{}` as the parent class would.", function.name());
+        quote! {
+            #cfg #public
+            #[inline]
+            fn #name(#parameters) #output #bound {
+                let #depth = #private::self_call();
+                #upcast
+                #dispatch
+            }
+            #cfg
+            #[doc = #super_doc]
+            #[inline]
+            fn #super_name(#parameters) #output #bound, <Self as #api::UClass>::Base: #api::IsA<#root> {
+                #upcast
+                #inherited
+            }
+            #cfg
+            #[doc(hidden)]
+            fn #body(_: #receiver_ty #(, _: #types)*) #output #bound {
+                ::core::unreachable!()
+            }
+        }
+    }
+
+    fn calls(&self, paths: &Paths) -> Calls<'_> {
+        let Paths { private, .. } = paths;
+        let Family { item: ItemTrait { vis, ident, .. }, root, .. } = self;
+        let (this, family) = (this(), ident.unraw());
+        let calls = self.hooks.iter().map(|hook| {
+            let function = &hook.function;
+            let (name, names) = (&function.ident, function.names());
+            Call {
+                function,
+                subject: format!("[`{family}::{}`]", function.name()),
+                direct: quote!(<#root as #ident>::#name(#this #(, #names)*)),
+                checked: Some(hook.call(paths, &quote!(#private::table::<dyn #ident>(#this)))),
+            }
+        });
+        let subject = format!("the hooks of [`{family}`]");
+        Calls { vis, stem: ident.clone(), class: root, subject, calls: calls.collect() }
+    }
+}
+
+impl Hook {
+    fn parse(mut item: TraitItemFn) -> syn::Result<Self> {
+        let function = Function::parse_hook(&item.attrs, &item.sig)?;
+        if let Some(word) = find_word(function.types(), "Self") {
+            let message = "a hook has one signature for all subclasses, so only `this` can use `Self`; name the class";
+            return Err(syn::Error::new_spanned(word, message));
+        }
+        let default = match &item.default {
+            None => DefaultBody::Abstract,
+            Some(body) if body.stmts.is_empty() && display(function.return_type()) == "()" => {
+                DefaultBody::Empty
+            }
+            Some(_) => {
+                item.attrs
+                    .retain(|attr| !PUBLIC_ATTRS.iter().any(|name| attr.path().is_ident(name)));
+                item.sig.ident = function.body_name();
+                // A default names its parameters for the sake of overrides and callers.
+                allow_unused(&mut item.sig, usize::MAX);
+                DefaultBody::Given(Box::new(item))
+            }
+        };
+        Ok(Hook { function, default })
+    }
+
+    /// Calls the entry of `table`, giving `Result<_, CallError>`.
+    fn call(&self, Paths { private, .. }: &Paths, table: &TokenStream) -> TokenStream {
+        let (this, name, result) = (this(), self.function.name(), quote!(::core::result::Result));
+        let missing = match self.default {
+            DefaultBody::Empty => quote!(#result::Ok(())),
+            _ => quote!(#result::Err(#private::unimplemented(#this, #name))),
+        };
+        self.dispatch(table, |call| quote!(#result::Ok(#call)), missing)
+    }
+
+    /// Calls the entry of `table`, giving its plain result.
+    fn call_or_panic(&self, Paths { private, .. }: &Paths, table: &TokenStream) -> TokenStream {
+        let (this, name) = (this(), self.function.name());
+        let missing = match self.default {
+            DefaultBody::Abstract => {
+                quote!(::core::panic!("{}", #private::unimplemented(#this, #name)))
+            }
+            DefaultBody::Empty => quote!({}),
+            DefaultBody::Given(_) => quote!(::core::unreachable!()),
+        };
+        self.dispatch(table, |call| call, missing)
+    }
+
+    fn dispatch(
+        &self,
+        table: &TokenStream,
+        wrap: impl FnOnce(TokenStream) -> TokenStream,
+        missing: TokenStream,
+    ) -> TokenStream {
+        let (this, entry) = (this(), local("hook"));
+        let (name, names) = (&self.function.ident, self.function.names());
+        let found = wrap(quote!(#entry(#this #(, #names)*)));
+        quote! {
+            match #table.#name {
+                ::core::option::Option::Some(#entry) => #found,
+                ::core::option::Option::None => #missing,
+            }
+        }
+    }
+}

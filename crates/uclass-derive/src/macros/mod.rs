@@ -1,0 +1,41 @@
+//! The five macros, as functions on tokens.
+//!
+//! Each parses its input into a model, validates it and expands it. A mistake is recorded in
+//! [`Errors`](errors::Errors) and the rest still expands, so that one mistake gives one message.
+//!
+//! `cargo xtask codegen` compiles this directory as a module of its own, so nothing here may name
+//! `crate::` or `proc_macro`.
+
+mod calls;
+mod class;
+mod errors;
+mod family;
+mod field;
+mod function;
+mod methods;
+mod options;
+mod overriding;
+mod property;
+mod syntax;
+
+use proc_macro2::TokenStream;
+use quote::{format_ident, quote};
+
+pub(crate) use class::derive_uclass;
+pub(crate) use family::uvirtual;
+pub(crate) use methods::umethods;
+pub(crate) use overriding::uoverride;
+pub(crate) use property::derive_property;
+
+/// How generated code names the library.
+pub(crate) struct Paths {
+    api: TokenStream,
+    private: TokenStream,
+}
+
+impl Paths {
+    pub(crate) fn new(crate_name: &str) -> Self {
+        let name = format_ident!("{crate_name}");
+        Paths { api: quote!(::#name), private: quote!(::#name::__private) }
+    }
+}
