@@ -54,7 +54,10 @@ pub fn on_shutdown(objects: &mut Objects, callback: fn(&mut Objects)) {
 
 /// The object's table for the family `F`, which is the same for its whole native class.
 #[inline]
-pub fn hooks<F: ?Sized + Family>(objects: &Objects, object: Obj<F::Root>) -> Option<&'static F::Table> {
+pub fn hooks<F: ?Sized + Family>(
+    objects: &Objects,
+    object: Obj<F::Root>,
+) -> Option<&'static F::Table> {
     Some(objects.store.slots.class(objects.store.live_slot(object)?).hooks.get::<F>())
 }
 

@@ -30,6 +30,7 @@ mod class;
 mod config;
 mod construct;
 mod error;
+#[doc(hidden)]
 mod ext;
 mod gc;
 mod handle;
@@ -57,7 +58,8 @@ pub use instancing::NewObject;
 pub use name::Name;
 pub use path::{AsPath, PropertyPath};
 pub use reflect::{
-    Adapter, AsText, Kind, Property, PropertyFlags, PropertyInfo, Type, TypeInfo, Value, VariantInfo,
+    Adapter, AsText, Kind, Property, PropertyFlags, PropertyInfo, Type, TypeInfo, Value,
+    VariantInfo,
 };
 pub use role::Role;
 pub use store::{Objects, StoreOptions};
@@ -66,9 +68,9 @@ pub use uclass_derive::{Property, UClass, umethods, uoverride, uvirtual};
 /// What nearly every file that declares or uses classes needs.
 pub mod prelude {
     pub use crate::{
-        AsText, CallError, Class, Construct, Context, IsA, Name, NewObject, Obj, Object, ObjectHooks,
-        ObjectInitializer, Objects, Property, ReferenceCollector, Root, Soft, SubobjectOverrides,
-        This, UClass, Weak, umethods, uoverride, uvirtual,
+        AsText, CallError, Class, Construct, Context, IsA, Name, NewObject, Obj, Object,
+        ObjectHooks, ObjectInitializer, Objects, Property, ReferenceCollector, Root, Soft,
+        SubobjectOverrides, This, UClass, Weak, umethods, uoverride, uvirtual,
     };
 }
 
@@ -83,7 +85,8 @@ pub mod __private {
         self_call, super_table, table, unimplemented,
     };
     pub use crate::reflect::{
-        Assemble, EnumAccess, Parts, PropertyDecl, adapted, enum_type, property, struct_type, variant,
+        Assemble, EnumAccess, Parts, PropertyDecl, adapted, enum_type, property, struct_type,
+        variant,
     };
     pub use crate::slots::SideType;
 

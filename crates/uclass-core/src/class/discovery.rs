@@ -13,6 +13,7 @@ pub(super) fn discovered() -> Vec<&'static NativeClass> {
 
 #[cfg(all(feature = "linkme", not(feature = "inventory")))]
 #[allow(unsafe_code, reason = "linkme places its slice in a link section")]
+#[doc(hidden)]
 pub mod backend {
     pub use linkme;
 
@@ -39,6 +40,7 @@ pub mod backend {
 }
 
 #[cfg(feature = "inventory")]
+#[doc(hidden)]
 pub mod backend {
     pub use inventory;
 
@@ -68,6 +70,7 @@ pub mod backend {
 }
 
 #[cfg(not(any(feature = "linkme", feature = "inventory")))]
+#[doc(hidden)]
 pub mod backend {
     use super::NativeClass;
 

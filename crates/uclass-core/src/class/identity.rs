@@ -80,11 +80,19 @@ impl<T> Class<T> {
     }
 }
 
+impl Class {
+    /// As `of`, for generic code that cannot say `U: IsA<Object>`.
+    #[inline]
+    pub(crate) fn native<U: UClass>() -> Class {
+        U::__native().linked().identity.class()
+    }
+}
+
 impl<T: UClass> Class<T> {
     /// The class `U`.
     #[inline]
     pub fn of<U: IsA<T>>() -> Self {
-        U::__native().linked().identity.class().retype()
+        Class::native::<U>().retype()
     }
 
     /// The same class, bounded by a base of `T`.
@@ -99,7 +107,7 @@ impl<T: UClass> Class<T> {
     /// The same class bounded by `U`, if it is `U` or derives from it.
     pub fn cast<U: UClass>(self, cx: &(impl Context + ?Sized)) -> Option<Class<U>> {
         let classes = &cx.objects().store.classes;
-        classes.derives_from(self.retype(), Class::of::<U>()).then(|| self.retype())
+        classes.derives_from(self.retype(), Class::native::<U>()).then(|| self.retype())
     }
 }
 

@@ -44,7 +44,8 @@ impl Linked {
         let waits = own.is_ready_for_finish_destroy.map(|hook| hook as usize)
             != root.is_ready_for_finish_destroy.map(|hook| hook as usize);
         let reports_references = own.add_referenced_objects.is_some();
-        let has_teardown_hooks = own.begin_destroy.is_some() || own.finish_destroy.is_some() || waits;
+        let has_teardown_hooks =
+            own.begin_destroy.is_some() || own.finish_destroy.is_some() || waits;
 
         Linked {
             native,

@@ -13,8 +13,8 @@ mod registry;
 
 pub use discovery::backend;
 pub use identity::Class;
-pub use info::ClassInfo;
 pub(crate) use info::ClassId;
+pub use info::ClassInfo;
 pub(crate) use instance::{ObjectMut, ObjectRef, OwnedObject, Recipe};
 use layout::CopyList;
 pub(crate) use layout::Place;

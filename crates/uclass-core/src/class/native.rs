@@ -78,6 +78,7 @@ unsafe impl IsA<Object> for Object {
 }
 
 /// The attributes and own fields of a class.
+#[doc(hidden)]
 pub struct ClassDecl {
     pub name: &'static str,
     pub package: Option<&'static str>,
@@ -116,6 +117,7 @@ impl ClassDecl {
 
 /// A class written in Rust. There is one `static` of it for each class, and its address is the
 /// class's identity.
+#[doc(hidden)]
 pub struct NativeClass {
     pub(crate) decl: ClassDecl,
     pub(super) ops: ClassOps,

@@ -8,6 +8,7 @@ use crate::Construct;
 use crate::construct::Constructor;
 
 #[derive(Debug)]
+#[doc(hidden)]
 pub struct Probe<T>(PhantomData<T>);
 
 impl<T: Copy> Probe<T> {
@@ -27,6 +28,7 @@ impl<T: Construct> Probe<T> {
     pub const CONSTRUCT: Option<Constructor> = Some(Constructor::of::<T>());
 }
 
+#[doc(hidden)]
 pub trait Fallback<T> {
     const PLAIN: bool = false;
     const DEFAULT: Option<fn() -> T> = None;

@@ -77,7 +77,8 @@ impl Registry {
     }
 
     fn unknown(&self, name: &str) -> Error {
-        let fits = |qualified: &str| qualified == name || qualified.rsplit('.').next() == Some(name);
+        let fits =
+            |qualified: &str| qualified == name || qualified.rsplit('.').next() == Some(name);
         if let Some((_, reason)) = self.rejected.iter().find(|(qualified, _)| fits(qualified)) {
             return reason.clone();
         }

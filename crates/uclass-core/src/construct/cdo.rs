@@ -28,7 +28,7 @@ impl Objects {
     #[doc(alias = "GetDefaultObject")]
     #[track_caller]
     pub fn cdo<T: UClass>(&mut self) -> Obj<T> {
-        match self.cdo_of(T::__native().linked().identity.class().retype()) {
+        match self.cdo_of(Class::native::<T>().retype()) {
             Ok(cdo) => cdo,
             Err(error) => panic!("{error}"),
         }
@@ -42,7 +42,7 @@ impl Objects {
 
     /// The class default object of `T`, if it has been built.
     pub fn existing_cdo<T: UClass>(&self) -> Option<Obj<T>> {
-        self.store.classes.get(T::__native().linked().identity.class())?.cdo.map(Obj::from_raw)
+        self.store.classes.get(Class::native::<T>())?.cdo.map(Obj::from_raw)
     }
 }
 
@@ -82,7 +82,8 @@ impl Store {
         outer_choices: Vec<Choice>,
     ) -> Result<(RawHandle, Vec<usize>), Error> {
         let (native, pool) = (self.classes[class].native, self.classes[class].pool);
-        let constructors = || native.layout.ancestors().iter().filter_map(|it| it.class.decl.construct);
+        let constructors =
+            || native.layout.ancestors().iter().filter_map(|it| it.class.decl.construct);
         let mut overrides = SubobjectOverrides { choices: Vec::new() };
         constructors().for_each(|constructor| (constructor.override_subobjects)(&mut overrides));
         overrides.choices.extend(outer_choices);

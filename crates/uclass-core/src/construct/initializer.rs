@@ -53,6 +53,7 @@ pub trait Construct: UClass {
 
 /// A class's `Construct`, erased.
 #[derive(Clone, Copy, Debug)]
+#[doc(hidden)]
 pub struct Constructor {
     pub(super) construct: fn(ObjectMut<'_>, &mut Store, &mut Construction),
     pub(super) override_subobjects: fn(&mut SubobjectOverrides),
@@ -118,7 +119,8 @@ impl<T: UClass> ObjectInitializer<'_, T> {
     /// As `find_subobject`, where its absence is a mistake.
     pub fn subobject<U: UClass>(&mut self, path: &str) -> Obj<U> {
         self.find_subobject(path).unwrap_or_else(|| {
-            let reason = format!("there is no subobject `{path}` of class `{}`", U::__native().name());
+            let reason =
+                format!("there is no subobject `{path}` of class `{}`", U::__native().name());
             Obj::from_raw(self.state.fail(self.store.invalid_class(reason), class_of::<U>()))
         })
     }
@@ -152,7 +154,9 @@ impl<T: UClass> ObjectInitializer<'_, T> {
         assert!(subobject.raw != own, "the object under construction is `self`, not `init[..]`");
         match self.store.slot(subobject) {
             Ok(slot) if self.store.is_within(slot, own.slot()) => slot,
-            Ok(slot) => panic!("`{}` is not inside the object under construction", self.store.path(slot)),
+            Ok(slot) => {
+                panic!("`{}` is not inside the object under construction", self.store.path(slot))
+            }
             Err(error) => panic!("{error}"),
         }
     }

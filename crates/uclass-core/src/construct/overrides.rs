@@ -25,7 +25,7 @@ impl SubobjectOverrides {
     /// Makes the subobject a `U`, which must derive from the class that its creator asks for.
     #[doc(alias = "SetDefaultSubobjectClass")]
     pub fn replace_class<U: UClass>(&mut self, path: &str) {
-        let class = Some(U::__native().linked().identity.class());
+        let class = Some(Class::native::<U>());
         self.choices.push(Choice { path: path.into(), class, used: false });
     }
 

@@ -67,7 +67,8 @@ impl Construction {
         let class = store.class_id(class)?;
         if store.classes[class].is_abstract() && !store.class_info(outer).is_abstract() {
             let class = store.classes[class].name();
-            let reason = format!("its class `{class}` is abstract: replace it in `override_subobjects`");
+            let reason =
+                format!("its class `{class}` is abstract: replace it in `override_subobjects`");
             return Err(store.invalid_class(reason));
         }
 
@@ -95,6 +96,7 @@ impl Construction {
 
     pub(super) fn stand_in(&self, handle: RawHandle) -> Option<usize> {
         let index = (handle.slot().0 as usize).checked_sub(1)?;
-        (handle.generation() == STAND_IN_GENERATION && index < self.stand_ins.len()).then_some(index)
+        (handle.generation() == STAND_IN_GENERATION && index < self.stand_ins.len())
+            .then_some(index)
     }
 }

@@ -87,7 +87,8 @@ impl Store {
 
     /// `None` if the tree is too large, or holds references that can change unnoticed.
     fn survey_cluster(&self, root: Slot) -> Option<Cluster> {
-        let (mut members, mut collector) = (vec![self.slots.handle(root)], ReferenceCollector::new());
+        let (mut members, mut collector) =
+            (vec![self.slots.handle(root)], ReferenceCollector::new());
         let (mut next, mut seen) = (0, 0);
         while let Some(slot) = members.get(next).map(|member| member.slot()) {
             next += 1;
@@ -130,7 +131,8 @@ impl Store {
             return;
         }
         let clusters = &self.gc.clusters.by_root;
-        if let Some(root) = self.outers_from(member).find(|outer| clusters.contains_key(outer)) {
+        let root = self.outers_from(member).find(|outer| clusters.contains_key(outer));
+        if let Some(root) = root {
             self.forget_cluster(root);
             self.slots.flags_mut(root).insert(Flags::RESTLESS);
         }

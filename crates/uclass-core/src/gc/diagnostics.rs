@@ -129,9 +129,11 @@ impl Objects {
             from = queue.pop_front()?;
             edges = self.edges_from(from);
         }
-        let mut chain: Vec<_> = std::iter::successors(Some(goal), |it| found[it].0.some()).collect();
+        let mut chain: Vec<_> =
+            std::iter::successors(Some(goal), |it| found[it].0.some()).collect();
         chain.reverse();
-        let step = |slot: &Slot| (Obj::from_raw(self.store.slots.handle(*slot)), found[slot].1.clone());
+        let step =
+            |slot: &Slot| (Obj::from_raw(self.store.slots.handle(*slot)), found[slot].1.clone());
         Some(Reachability {
             steps: chain.iter().map(step).collect(),
             paths: chain.iter().map(|&slot| self.store.path(slot)).collect(),
@@ -159,11 +161,15 @@ impl Objects {
         let (class, links) = (store.class_info(slot), store.slots.links(slot));
         let mut held = Vec::new();
         store.slots.object(slot).expect("the search follows live objects").for_each_reference(
-            |target, mode, property| held.extend((!mode.contains(RefMode::WEAK)).then_some((property, target))),
+            |target, mode, property| {
+                held.extend((!mode.contains(RefMode::WEAK)).then_some((property, target)))
+            },
         );
         // Sorted, so that the answer does not depend on the order of a hash map.
         held.sort_unstable();
-        edges.extend(held.into_iter().map(|(at, it)| (it, KeptBy::Property(class.property_name(at)))));
+        edges.extend(
+            held.into_iter().map(|(at, it)| (it, KeptBy::Property(class.property_name(at)))),
+        );
 
         let owned = store.children(slot).filter(|&it| store.slots.flags(it).contains(Flags::OWNED));
         edges.extend(owned.map(|child| (store.slots.handle(child), KeptBy::Owner)));
@@ -182,7 +188,8 @@ impl Objects {
         let mut by_class = HashMap::default();
         for slot in store.slots.occupied() {
             let class = store.class_info(slot).class();
-            let empty = ClassUsage { class, instances: 0, templates: 0, awaiting_drop: 0, bytes: 0 };
+            let empty =
+                ClassUsage { class, instances: 0, templates: 0, awaiting_drop: 0, bytes: 0 };
             let usage = by_class.entry(store.slots.links(slot).class).or_insert(empty);
             usage.bytes += Slots::slot_size(store.slots.class(slot));
             match (store.slots.is_live(slot), store.is_template(slot)) {

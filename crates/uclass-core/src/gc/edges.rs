@@ -64,7 +64,9 @@ impl ReferenceCollector {
 
     pub(super) fn add_nested(&mut self, object: ObjectRef<'_>, site: usize) {
         let mode = object.class().layout.nested()[site].mode;
-        for_each_reference(object.nested(site), mode, &mut |it, mode| self.add_unless_weak(it, mode));
+        for_each_reference(object.nested(site), mode, &mut |it, mode| {
+            self.add_unless_weak(it, mode)
+        });
     }
 }
 

@@ -122,8 +122,12 @@ impl Store {
 
     /// Gathers edges through `gather`, follows them, and returns their number.
     #[inline]
-    pub(super) fn follow(&mut self, gather: impl FnOnce(&mut Store, &mut ReferenceCollector)) -> usize {
-        let mut collector = std::mem::replace(&mut self.gc.marking.collector, ReferenceCollector::new());
+    pub(super) fn follow(
+        &mut self,
+        gather: impl FnOnce(&mut Store, &mut ReferenceCollector),
+    ) -> usize {
+        let mut collector =
+            std::mem::replace(&mut self.gc.marking.collector, ReferenceCollector::new());
         gather(self, &mut collector);
         let count = collector.edges.len();
         collector.edges.drain(..).for_each(|target| self.shade(target));
@@ -218,7 +222,8 @@ impl Store {
     /// If the list changes between two pieces, its object is dirty and will be scanned again.
     fn scan_list(&mut self, list: ListScan, limit: usize, collector: &mut ReferenceCollector) {
         let Some(object) = self.slots.object(list.object) else { return };
-        let (value, mode) = (object.nested(list.site), object.class().layout.nested()[list.site].mode);
+        let (value, mode) =
+            (object.nested(list.site), object.class().layout.nested()[list.site].mode);
         for run in value.item_runs(list.next, limit) {
             run.for_each_reference(mode, &mut |it, mode| collector.add_unless_weak(it, mode));
         }

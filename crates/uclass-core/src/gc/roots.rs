@@ -70,7 +70,11 @@ impl Store {
 
 impl Objects {
     /// Keeps `objects` from being collected while `scope` runs.
-    pub(crate) fn holding<R>(&mut self, objects: &[RawHandle], scope: impl FnOnce(&mut Objects) -> R) -> R {
+    pub(crate) fn holding<R>(
+        &mut self,
+        objects: &[RawHandle],
+        scope: impl FnOnce(&mut Objects) -> R,
+    ) -> R {
         let outside = self.store.gc.roots.held.len();
         self.store.gc.roots.held.extend_from_slice(objects);
         scope(&mut scopeguard::guard(self, |objects| objects.store.gc.roots.held.truncate(outside)))

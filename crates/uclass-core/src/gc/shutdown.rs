@@ -39,7 +39,9 @@ impl Objects {
             // Nothing can be waited for any more, so nobody is asked whether it is ready.
             for &slot in &slots {
                 if round < MOST_ROUNDS {
-                    attempt(self, &|objects| objects.finish_teardown(slot, &mut Meter::unlimited()));
+                    attempt(self, &|objects| {
+                        objects.finish_teardown(slot, &mut Meter::unlimited())
+                    });
                 }
                 if self.store.slots.status(slot) != Status::Vacant {
                     attempt(self, &|objects| objects.store.slots.free(slot));

@@ -78,7 +78,9 @@ impl Objects {
         let has_begun = |status| matches!(status, Status::Begun | Status::Finished);
         self.sweep((start, Phase::Finishing), meter, has_begun, |objects, slot, meter| {
             let store = &mut objects.store;
-            if store.slots.class(slot).has_teardown_hooks && store.slots.status(slot) == Status::Begun {
+            if store.slots.class(slot).has_teardown_hooks
+                && store.slots.status(slot) == Status::Begun
+            {
                 store.slots.set_status(slot, Status::Waiting);
                 store.gc.waiting.push_back(slot);
                 if !objects.is_ready(slot, meter) {

@@ -30,6 +30,7 @@ impl Drop for Level {
 }
 
 #[inline]
+#[doc(hidden)]
 pub fn nest() -> Level {
     let outside = DEPTH.get();
     DEPTH.set(outside + 1);
@@ -37,14 +38,19 @@ pub fn nest() -> Level {
 }
 
 #[inline]
+#[doc(hidden)]
 pub fn check_depth() -> Result<(), CallError> {
     if DEPTH.get() < MAX_CALL_DEPTH { Ok(()) } else { Err(CallError::TooDeep) }
 }
 
 #[inline]
 #[track_caller]
+#[doc(hidden)]
 pub fn self_call() -> Level {
     let level = nest();
-    assert!(level.outside < MAX_SELF_CALL_DEPTH, "hooks are nested more than {MAX_SELF_CALL_DEPTH} deep");
+    assert!(
+        level.outside < MAX_SELF_CALL_DEPTH,
+        "hooks are nested more than {MAX_SELF_CALL_DEPTH} deep"
+    );
     level
 }

@@ -5,16 +5,19 @@ use crate::slots::Flags;
 use crate::{CallError, Obj, Objects, UClass};
 
 #[inline]
+#[doc(hidden)]
 pub fn table<F: ?Sized + Family>(this: &This<F::Root>) -> &'static F::Table {
     This::class(this).hooks.get::<F>()
 }
 
 #[inline]
+#[doc(hidden)]
 pub fn super_table<F: ?Sized + Family, C: UClass>() -> &'static F::Table {
     C::Base::__native().linked().hooks.get::<F>()
 }
 
 #[inline]
+#[doc(hidden)]
 pub fn call<T: UClass, R>(
     objects: &mut Objects,
     handle: Obj<T>,
@@ -30,6 +33,7 @@ pub fn call<T: UClass, R>(
 }
 
 #[inline]
+#[doc(hidden)]
 pub fn call_ref<T: UClass, R>(
     objects: &Objects,
     handle: Obj<T>,
@@ -43,10 +47,15 @@ pub fn call_ref<T: UClass, R>(
 #[cold]
 fn dangling<T: UClass>(handle: Obj<T>) -> CallError {
     let class = T::__native().name();
-    if handle.is_null() { CallError::NullHandle { class } } else { CallError::StaleHandle { class } }
+    if handle.is_null() {
+        CallError::NullHandle { class }
+    } else {
+        CallError::StaleHandle { class }
+    }
 }
 
 #[cold]
+#[doc(hidden)]
 pub fn unimplemented<T: UClass>(this: &This<T>, hook: &'static str) -> CallError {
     CallError::Unimplemented { class: This::class(this).native.name(), hook }
 }

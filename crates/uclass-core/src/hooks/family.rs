@@ -10,6 +10,7 @@ use crate::{IsA, UClass};
     message = "`{Self}` is not a family of hooks",
     note = "add `#[uvirtual(TheClass)]` to the trait"
 )]
+#[doc(hidden)]
 pub trait Family: 'static {
     /// The class that the family is declared for.
     type Root: UClass;
@@ -23,6 +24,7 @@ pub trait Family: 'static {
     message = "class `{Self}` does not declare that it overrides `{F}`",
     note = "add the trait to `#[uclass(overrides(..))]` on `{Self}`"
 )]
+#[doc(hidden)]
 pub trait Declares<F: ?Sized> {}
 
 /// Implemented by `#[uoverride]`.
@@ -30,6 +32,7 @@ pub trait Declares<F: ?Sized> {}
     message = "class `{Self}` declares that it overrides `{F}`, but does not",
     note = "implement the trait for `{Self}` under `#[uoverride]`, or take it out of `overrides(..)`"
 )]
+#[doc(hidden)]
 pub trait Overrides<F: ?Sized + Family>: Declares<F> + IsA<F::Root> {
     fn install(table: &mut F::Table);
 }
@@ -38,6 +41,7 @@ type ErasedTable = Arc<dyn Any + Send + Sync>;
 
 /// One entry of `overrides(..)`.
 #[derive(Debug)]
+#[doc(hidden)]
 pub struct FamilyOverride {
     family: TypeId,
     derive_table: fn(&HookTables) -> ErasedTable,

@@ -154,6 +154,7 @@ impl<T: UClass> This<T> {
 }
 
 #[inline]
+#[doc(hidden)]
 pub fn downcast<U: UClass, T: UClass>(this: &mut This<T>) -> &mut This<U> {
     let offset = this.offset_of::<U>();
     // SAFETY: the object's own layout has a `U` there (4).
@@ -161,6 +162,7 @@ pub fn downcast<U: UClass, T: UClass>(this: &mut This<T>) -> &mut This<U> {
 }
 
 #[inline]
+#[doc(hidden)]
 pub fn downcast_ref<U: UClass, T: UClass>(this: &This<T>) -> &This<U> {
     // SAFETY: as in `downcast`.
     unsafe { &*typed(&raw const this.frame, this.offset_of::<U>()) }

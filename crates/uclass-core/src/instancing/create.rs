@@ -61,7 +61,11 @@ impl Objects {
         let store = &mut self.store;
         let (source, outer) = store.check_request(&new.request)?;
         if outer != Slot::NONE {
-            return Err(store.refusal("put a template in", outer, "templates stay at the top level"));
+            return Err(store.refusal(
+                "put a template in",
+                outer,
+                "templates stay at the top level",
+            ));
         }
         let graph = InstancingGraph::walk(store, &[source], Purpose::Template);
         let root = graph.copy(store, &[outer], new.request.transients_from_cdo)[0];
@@ -195,7 +199,9 @@ impl Store {
             return Err(Error::NotInRole { class: class.name().into(), role: self.role });
         }
         let counter = class.counter;
-        let (source, has_post_init) = if flags.contains(Flags::TEMPLATE) && !request.transients_from_cdo {
+        let (source, has_post_init) = if flags.contains(Flags::TEMPLATE)
+            && !request.transients_from_cdo
+        {
             let is_cdo = class.cdo.is_some_and(|cdo| cdo.slot() == template);
             let key = if is_cdo { PlanKey::Cdo(class.id) } else { PlanKey::Archetype(template) };
             let has_post_init = self.plans.get(key).map(|plan| plan.has_post_init);
@@ -217,7 +223,12 @@ impl Store {
 
     /// Makes and places one instance, listing its objects in `created`, which is empty.
     #[inline]
-    fn instance(&mut self, job: &Job, request: &Request, created: &mut Vec<RawHandle>) -> RawHandle {
+    fn instance(
+        &mut self,
+        job: &Job,
+        request: &Request,
+        created: &mut Vec<RawHandle>,
+    ) -> RawHandle {
         match &job.source {
             Source::Plan(key) => {
                 self.plans.get(*key).expect(COMPILED).run(&mut self.slots, created);

@@ -80,15 +80,18 @@ impl Objects {
         let numbers = numbers.collect::<Result<Vec<_>, _>>()?;
 
         let own_outer = |root: usize| store.slots.links(graph.nodes[root].source).outer;
-        let outers: Vec<_> = graph.roots().map(|it| outer.unwrap_or_else(|| own_outer(it))).collect();
+        let outers: Vec<_> =
+            graph.roots().map(|it| outer.unwrap_or_else(|| own_outer(it))).collect();
         let copies = graph.copy(store, &outers, false);
         let roots: Vec<_> = graph.roots().map(|root| copies[root]).collect();
         for (root, &outer) in roots.iter().zip(&outers) {
             store.place_duplicate(root.slot(), outer);
         }
 
-        let source_of = |number: usize| Obj::from_raw(store.slots.handle(graph.nodes[number].source));
-        let pairs = copies.iter().enumerate().map(|(at, &copy)| (source_of(at), Obj::from_raw(copy)));
+        let source_of =
+            |number: usize| Obj::from_raw(store.slots.handle(graph.nodes[number].source));
+        let pairs =
+            copies.iter().enumerate().map(|(at, &copy)| (source_of(at), Obj::from_raw(copy)));
         let pairs: Vec<_> = pairs.collect();
         let order: Vec<_> = graph.inner_first().into_iter().map(|number| copies[number]).collect();
         self.while_starting(&order, &roots, |objects| {
@@ -112,7 +115,9 @@ impl Objects {
         for &copy in order.iter().filter(|&&copy| store.slots.resolve(copy).is_some()) {
             let properties = store.class_info(copy.slot()).properties.iter().enumerate();
             let lasting = properties.filter(|(_, it)| !it.flags().intersects(per_instance));
-            kept.extend(lasting.map(|(at, _)| (copy, at, store.property(copy.slot(), at).to_boxed())));
+            kept.extend(
+                lasting.map(|(at, _)| (copy, at, store.property(copy.slot(), at).to_boxed())),
+            );
         }
         self.post_init(order);
         for (copy, index, mut value) in kept {
@@ -126,7 +131,11 @@ impl Objects {
 impl Store {
     fn duplicated_node(&self, graph: &InstancingGraph, source: Slot) -> Result<usize, Error> {
         if self.is_template(source) {
-            return Err(self.refusal("duplicate", source, "it is a template; use `create_template`"));
+            return Err(self.refusal(
+                "duplicate",
+                source,
+                "it is a template; use `create_template`",
+            ));
         }
         let node = graph.inside[&self.slots.handle(source)];
         node.filter(|_| !self.slots.flags(source).contains(Flags::TRANSIENT))

@@ -247,7 +247,8 @@ impl Store {
             let top = self.outers_from(template).last().unwrap_or(template);
             let mut value = self.property(template, index).to_boxed();
             redirect_references(value.as_mut(), RefMode::empty().within(flags), &|target, mode| {
-                let inside = self.slots.resolve(target).is_some() && self.is_within(target.slot(), top);
+                let inside =
+                    self.slots.resolve(target).is_some() && self.is_within(target.slot(), top);
                 match mode {
                     _ if !inside || mode.contains(RefMode::SHARED) => target,
                     _ if mode.contains(RefMode::TRANSIENT) => RawHandle::NULL,

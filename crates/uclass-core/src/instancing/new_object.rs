@@ -47,7 +47,7 @@ impl<T: UClass> NewObject<T> {
     #[inline]
     pub fn new() -> Self {
         let request = Request {
-            base: T::__native().linked().identity.class(),
+            base: Class::native::<T>(),
             class: None,
             template: None,
             outer: None,

@@ -69,11 +69,12 @@ impl Plan {
                 }
             }
             for &(site, mode) in &step.nested {
-                redirect_references(object.nested(site), mode, &|target, mode| {
-                    match self.inside.binary_search_by_key(&target, |&(source, _)| source) {
-                        Ok(found) => redirected(target, mode, self.inside[found].1, copies),
-                        Err(_) => target,
-                    }
+                redirect_references(object.nested(site), mode, &|target, mode| match self
+                    .inside
+                    .binary_search_by_key(&target, |&(source, _)| source)
+                {
+                    Ok(found) => redirected(target, mode, self.inside[found].1, copies),
+                    Err(_) => target,
                 });
             }
         }

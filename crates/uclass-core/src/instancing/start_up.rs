@@ -9,12 +9,13 @@ use crate::hooks::{Family, nest};
 use crate::{Class, Obj, Object, ObjectHooks, Objects, This, UClass};
 
 type HookTable = <dyn ObjectHooks as Family>::Table;
+type Notify = dyn Fn(&mut Objects, RawHandle) + Send + Sync;
 type Hook = Option<fn(&mut This<Object>)>;
 
 #[derive(Clone)]
 pub(crate) struct Observer {
     class: Class,
-    notify: Arc<dyn Fn(&mut Objects, RawHandle) + Send + Sync>,
+    notify: Arc<Notify>,
 }
 
 impl Objects {
@@ -26,7 +27,7 @@ impl Objects {
         observer: impl Fn(&mut Objects, Obj<T>) + Send + Sync + 'static,
     ) {
         self.store.observers.push(Observer {
-            class: T::__native().linked().identity.class(),
+            class: Class::native::<T>(),
             notify: Arc::new(move |objects, object| observer(objects, Obj::from_raw(object))),
         });
     }
@@ -59,9 +60,13 @@ impl Objects {
         let _level = nest();
         // One that an observer adds starts with the next creation.
         let observers = 0..self.store.observers.len();
-        for (&object, index) in order.iter().flat_map(|it| observers.clone().map(move |at| (it, at))) {
+        for (&object, index) in
+            order.iter().flat_map(|it| observers.clone().map(move |at| (it, at)))
+        {
             let (store, observer) = (&self.store, &self.store.observers[index]);
-            if store.slots.resolve(object).is_some() && store.class_info(object.slot()).is_a(observer.class) {
+            if store.slots.resolve(object).is_some()
+                && store.class_info(object.slot()).is_a(observer.class)
+            {
                 Arc::clone(&observer.notify)(self, object);
             }
         }
@@ -78,7 +83,8 @@ impl Objects {
     #[inline]
     pub(crate) fn run_hook(&mut self, object: RawHandle, select: impl FnOnce(&HookTable) -> Hook) {
         if self.store.slots.resolve(object).is_some()
-            && let Some(hook) = select(self.store.slots.class(object.slot()).hooks.get::<dyn ObjectHooks>())
+            && let Some(hook) =
+                select(self.store.slots.class(object.slot()).hooks.get::<dyn ObjectHooks>())
         {
             This::enter(self, object, hook);
         }

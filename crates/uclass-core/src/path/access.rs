@@ -169,7 +169,8 @@ impl Store {
             return Value::of(value);
         }
         let mut copy = value.to_boxed();
-        let unless_stale = |handle, _| self.slots.resolve(handle).map_or(RawHandle::NULL, |_| handle);
+        let unless_stale =
+            |handle, _| self.slots.resolve(handle).map_or(RawHandle::NULL, |_| handle);
         redirect_references(copy.as_mut(), RefMode::empty(), &unless_stale);
         Value::of(copy.as_ref())
     }
@@ -189,7 +190,8 @@ impl Resolver for Store {
         if handle.is_null() {
             return Ok(());
         }
-        let slot = self.slot(Obj::<crate::Object>::from_raw(handle)).map_err(|it| it.to_string())?;
+        let slot =
+            self.slot(Obj::<crate::Object>::from_raw(handle)).map_err(|it| it.to_string())?;
         let found = self.class_info(slot);
         if found.is_a(class) {
             Ok(())

@@ -90,7 +90,11 @@ impl Objects {
 }
 
 impl Store {
-    pub(crate) fn resolve_path(&self, class: &ClassInfo, text: &str) -> Result<PropertyPath, Error> {
+    pub(crate) fn resolve_path(
+        &self,
+        class: &ClassInfo,
+        text: &str,
+    ) -> Result<PropertyPath, Error> {
         let invalid = |reason| Error::InvalidPath { path: text.into(), reason };
         let segments = parse(text).map_err(invalid)?;
         let name_end = match &segments[..] {
@@ -114,8 +118,11 @@ impl Store {
         };
         let mut before = name_end;
         for (segment, end) in segments.iter().filter(|(_, end)| *end > name_end) {
-            while let Shape::Sequence { kind: SequenceKind::Boxed | SequenceKind::Option, item, .. } =
-                path.ty.shape
+            while let Shape::Sequence {
+                kind: SequenceKind::Boxed | SequenceKind::Option,
+                item,
+                ..
+            } = path.ty.shape
             {
                 path.push(Step::Item(0), item(), before);
             }

@@ -104,6 +104,7 @@ impl<A: Adapter> ProxyOps for Typed<A> {
 
 /// The description of a field with `with = A`. The compiler infers `Route`, the way from the field's
 /// type down to the foreign one.
+#[doc(hidden)]
 pub fn adapted<F: Holds<A, Route>, A, Route>() -> &'static TypeInfo {
     const { &F::TYPE.info }
 }
@@ -112,6 +113,7 @@ pub fn adapted<F: Holds<A, Route>, A, Route>() -> &'static TypeInfo {
     message = "the adapter `{A}` does not fit a field of type `{Self}`",
     note = "the field must be the adapter's `Foreign` type, or an option, box, array, list, set or map of it"
 )]
+#[doc(hidden)]
 pub trait Holds<A, Route>: Storable {
     const TYPE: Type<Self>;
 }

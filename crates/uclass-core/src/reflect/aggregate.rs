@@ -7,12 +7,14 @@ use std::marker::PhantomData;
 use super::{BoxedValue, PropertyInfo, Shape, Type, TypeInfo, ValueMut, ValueRef, VariantInfo};
 
 /// Builds a value from its reflected fields. Implemented by the derive.
+#[doc(hidden)]
 pub trait Assemble: Sized {
     /// `None` if a skipped field has no `Default`.
     fn assemble(variant: usize, parts: &mut Parts) -> Option<Self>;
 }
 
 /// The values of the reflected fields, in order.
+#[doc(hidden)]
 pub struct Parts(std::vec::IntoIter<BoxedValue>);
 
 impl Parts {
@@ -38,6 +40,7 @@ pub(super) fn assemble<T: Assemble + Send + Sync + 'static>(
 }
 
 /// Reaches the fields of an enum, whose offsets stable Rust does not tell. Implemented by the derive.
+#[doc(hidden)]
 pub trait EnumAccess {
     fn variant(&self) -> usize;
     fn field(&self, index: usize) -> Option<&dyn Any>;
@@ -45,6 +48,7 @@ pub trait EnumAccess {
 }
 
 /// Describes an enum.
+#[doc(hidden)]
 pub const fn enum_type<T: EnumAccess + Assemble + Clone + Send + Sync + 'static>(
     variants: &'static [VariantInfo],
     default: Option<fn() -> T>,

@@ -20,12 +20,13 @@ use std::slice;
 use super::aggregate::{Assemble, assemble};
 use super::{Property, PropertyInfo, SequenceKind, Shape, Type, TypeInfo};
 use crate::handle::RawHandle;
-use crate::{Class, Obj, Object, UClass, Weak};
+use crate::{Class, Obj, UClass, Weak};
 
 /// Describes a struct.
 ///
 /// # Safety
 /// Each of `fields` must give the offset and the type of a distinct, aligned field of `T`.
+#[doc(hidden)]
 pub const unsafe fn struct_type<T: Assemble + Clone + Send + Sync + 'static>(
     fields: &'static [PropertyInfo],
     default: Option<fn() -> T>,
@@ -35,7 +36,7 @@ pub const unsafe fn struct_type<T: Assemble + Clone + Send + Sync + 'static>(
 
 /// Only for the two handle types below (4).
 const fn handle_type<H: Property + Default, T: UClass>(weak: bool) -> Type<H> {
-    Type::new(Shape::Handle { weak, class: Class::<Object>::of::<T> }).with_default(Some(H::default))
+    Type::new(Shape::Handle { weak, class: Class::native::<T> }).with_default(Some(H::default))
 }
 
 impl<T: UClass> Property for Obj<T> {
@@ -101,7 +102,10 @@ pub(super) struct DefaultFn {
 
 impl DefaultFn {
     pub(super) const fn new<T: Send + Sync + 'static>(function: Option<fn() -> T>) -> Option<Self> {
-        unsafe fn call<T: Send + Sync + 'static>(erased: fn(), ty: &'static TypeInfo) -> BoxedValue {
+        unsafe fn call<T: Send + Sync + 'static>(
+            erased: fn(),
+            ty: &'static TypeInfo,
+        ) -> BoxedValue {
             // SAFETY: `new` pairs this instance of `call` with a pointer of this type.
             BoxedValue::new(unsafe { std::mem::transmute::<fn(), fn() -> T>(erased) }(), ty)
         }

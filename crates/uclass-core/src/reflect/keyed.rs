@@ -26,6 +26,7 @@ pub(super) const fn keyed_type<M: Keyed>(key: LazyType, value: Option<LazyType>)
 }
 
 /// What every key and value has to be.
+#[doc(hidden)]
 pub trait Storable: Clone + Send + Sync + 'static {}
 impl<T: Clone + Send + Sync + 'static> Storable for T {}
 

@@ -17,7 +17,7 @@ mod value;
 
 pub use adapter::{Adapter, AsText, adapted};
 pub use aggregate::{Assemble, EnumAccess, Parts, enum_type};
-pub(crate) use apply::{Misfit, Resolver, apply, build, child_named};
+pub(crate) use apply::{Resolver, apply, build, child_named};
 pub(crate) use compare::identical;
 pub use erased::struct_type;
 pub(crate) use erased::{BoxedValue, ValueMut, ValueRef};
@@ -26,6 +26,6 @@ pub use property_info::{
 };
 pub(crate) use references::{RefMode, for_each_reference, holds_references, redirect_references};
 pub(crate) use sequence::SequenceKind;
-pub(crate) use type_info::{Shape, without_module_paths};
 pub use type_info::{Kind, Property, Type, TypeInfo};
+pub(crate) use type_info::{Shape, without_module_paths};
 pub use value::Value;

@@ -66,6 +66,7 @@ impl fmt::Debug for PropertyInfo {
 
 /// A field as the derive describes it.
 #[derive(Clone, Copy, Debug)]
+#[doc(hidden)]
 pub struct PropertyDecl {
     pub name: &'static str,
     pub offset: usize,
@@ -93,6 +94,7 @@ impl PropertyDecl {
     };
 }
 
+#[doc(hidden)]
 pub const fn property(decl: PropertyDecl) -> PropertyInfo {
     PropertyInfo { decl, declared_by: Class::null() }
 }
@@ -128,6 +130,7 @@ impl VariantInfo {
     }
 }
 
+#[doc(hidden)]
 pub const fn variant(
     name: &'static str,
     doc: &'static str,

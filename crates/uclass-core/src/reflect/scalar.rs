@@ -185,13 +185,13 @@ texts! {
     [] Arc<str>, Kind::String, |this, text, _| this, text.as_str().into();
     [] Cow<'static, str>, Kind::String, |this, text, _| this, text.clone().into();
     [] Name, Kind::Name, |this, text, _| this, Name::new(text);
-    [T: UClass] Soft<T>, Kind::Soft(Class::of::<T>()), |this, text, _| this.path(), Soft::new(text);
-    [T: UClass] Class<T>, Kind::Class(Class::of::<T>()), |this, text, resolver|
+    [T: UClass] Soft<T>, Kind::Soft(Class::native::<T>()), |this, text, _| this.path(), Soft::new(text);
+    [T: UClass] Class<T>, Kind::Class(Class::native::<T>()), |this, text, resolver|
         this.qualified_name(),
         if text.is_empty() {
             Class::null()
         } else {
-            resolver.class_named(text, Class::of::<T>())?.retype()
+            resolver.class_named(text, Class::native::<T>())?.retype()
         };
 }
 

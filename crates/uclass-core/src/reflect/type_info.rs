@@ -81,13 +81,33 @@ pub(crate) type LazyType = fn() -> &'static TypeInfo;
 pub(crate) enum Shape {
     Scalar(&'static dyn ScalarOps),
     /// Laid out as a `RawHandle`.
-    Handle { weak: bool, class: fn() -> Class },
-    Struct { fields: &'static [PropertyInfo], assemble: AssembleFn },
-    Enum { variants: &'static [VariantInfo], ops: &'static dyn EnumOps },
-    Sequence { kind: SequenceKind, item: LazyType, ops: &'static dyn SequenceOps },
+    Handle {
+        weak: bool,
+        class: fn() -> Class,
+    },
+    Struct {
+        fields: &'static [PropertyInfo],
+        assemble: AssembleFn,
+    },
+    Enum {
+        variants: &'static [VariantInfo],
+        ops: &'static dyn EnumOps,
+    },
+    Sequence {
+        kind: SequenceKind,
+        item: LazyType,
+        ops: &'static dyn SequenceOps,
+    },
     /// A map, or a set if it has no `value`.
-    Keyed { key: LazyType, value: Option<LazyType>, ops: &'static dyn KeyedOps },
-    Proxy { proxy: LazyType, ops: &'static dyn ProxyOps },
+    Keyed {
+        key: LazyType,
+        value: Option<LazyType>,
+        ops: &'static dyn KeyedOps,
+    },
+    Proxy {
+        proxy: LazyType,
+        ops: &'static dyn ProxyOps,
+    },
 }
 
 impl TypeInfo {

@@ -87,7 +87,8 @@ impl Block {
     fn room(&self, index: usize, occupied: bool) -> Option<NonNull<u8>> {
         let status = self.headers.get(index)?.status;
         // SAFETY: the index is in bounds (1).
-        ((status != Status::Vacant) == occupied).then(|| unsafe { self.values.add(index * self.stride) })
+        ((status != Status::Vacant) == occupied)
+            .then(|| unsafe { self.values.add(index * self.stride) })
     }
 
     #[inline]
@@ -165,6 +166,8 @@ impl Block {
 impl Drop for Block {
     fn drop(&mut self) {
         // SAFETY: `new` allocated it with this layout.
-        unsafe { alloc::dealloc(self.values.as_ptr(), values_layout(self.class, self.headers.len())) }
+        unsafe {
+            alloc::dealloc(self.values.as_ptr(), values_layout(self.class, self.headers.len()))
+        }
     }
 }

@@ -356,7 +356,8 @@ impl Slots {
             *block = Block::new(block.class(), 0, RETIRED);
             self.pools[vacancies.pool.0 as usize].open.retain(|&open| open as usize != number);
             // Stale handles stay stale, since the number's next block starts above them all.
-            self.released.extend(generation.filter(|&it| it < RETIRED).map(|it| (number as u32, it)));
+            self.released
+                .extend(generation.filter(|&it| it < RETIRED).map(|it| (number as u32, it)));
             if enough() {
                 return Some(number + 1);
             }
@@ -364,12 +365,6 @@ impl Slots {
         // Low blocks fill first, which lets the high ones empty.
         self.pools.iter_mut().for_each(|pool| pool.open.sort_unstable_by(|a, b| b.cmp(a)));
         None
-    }
-
-    /// Whether a later collection could release a block.
-    pub(crate) fn has_idle_blocks(&self) -> bool {
-        let blocks = self.blocks.iter().zip(&self.vacancies);
-        blocks.into_iter().any(|(block, vacancies)| vacancies.idle && !block.headers().is_empty())
     }
 
     /// The bytes of one slot of `class`.

@@ -6,6 +6,7 @@ use crate::{Obj, Objects, ReferenceCollector};
 
 /// State for each object of a hierarchy that is neither copied nor reflected, and that overwriting
 /// the object's struct cannot reach. A class names its type with `#[uclass(side = ..)]`.
+#[doc(hidden)]
 pub trait SideData: Default + Send + Sync + 'static {
     /// Reports the references that the data keeps alive.
     const TRACE: Option<fn(&Self, &mut ReferenceCollector)> = None;
@@ -19,6 +20,7 @@ pub(crate) type OnDestroy = fn(&mut Objects, object: Obj, root: Obj) -> Destroy;
 
 /// The answer of [`SideData::ON_DESTROY`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[doc(hidden)]
 pub enum Destroy {
     Proceed,
     /// The callback's owner will ask again later.
@@ -26,6 +28,7 @@ pub enum Destroy {
 }
 
 #[derive(Clone, Copy, Debug)]
+#[doc(hidden)]
 pub struct SideType {
     pub(super) new_column: fn(usize) -> Box<dyn SideColumn>,
     pub(crate) size: usize,
@@ -36,7 +39,9 @@ pub struct SideType {
 impl SideType {
     pub const fn of<S: SideData>() -> SideType {
         SideType {
-            new_column: |len| Box::new(std::iter::repeat_with(S::default).take(len).collect::<Vec<_>>()),
+            new_column: |len| {
+                Box::new(std::iter::repeat_with(S::default).take(len).collect::<Vec<_>>())
+            },
             size: size_of::<S>(),
             is_traced: S::TRACE.is_some(),
             on_destroy: S::ON_DESTROY,

@@ -12,7 +12,7 @@ impl Objects {
     ///
     /// Fails, naming both types, if another class has the same package and name.
     pub fn register<T: UClass>(&mut self) -> Result<Class<T>, Error> {
-        let class = T::__native().linked().identity.class();
+        let class = Class::native::<T>();
         self.store.class_id(class)?;
         Ok(class.retype())
     }

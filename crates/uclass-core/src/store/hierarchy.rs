@@ -61,7 +61,8 @@ impl Objects {
         let slot = match path.strip_prefix(CDO_PREFIX) {
             None => store.descend(Slot::NONE, path)?,
             Some(path) => {
-                let (class, rest) = path.split_once('/').map_or((path, None), |(a, b)| (a, Some(b)));
+                let (class, rest) =
+                    path.split_once('/').map_or((path, None), |(a, b)| (a, Some(b)));
                 let cdo = store.classes.find(class).ok()?.cdo?.slot();
                 rest.map_or(Some(cdo), |rest| store.descend(cdo, rest))?
             }
@@ -76,7 +77,11 @@ impl Objects {
     }
 
     /// Renames the object. Fails for a template, and for a name that is invalid or taken.
-    pub fn rename<T: UClass>(&mut self, object: Obj<T>, name: impl Into<Name>) -> Result<(), Error> {
+    pub fn rename<T: UClass>(
+        &mut self,
+        object: Obj<T>,
+        name: impl Into<Name>,
+    ) -> Result<(), Error> {
         let (slot, name) = (self.store.instance_slot(object)?, name.into());
         let links = self.store.slots.links(slot);
         if links.name != name {
@@ -90,7 +95,11 @@ impl Objects {
     ///
     /// An owned object is owned by its new outer. Fails for templates, if the name is taken there,
     /// and if `outer` is inside the object.
-    pub fn reparent<T: UClass>(&mut self, object: Obj<T>, outer: Obj<impl UClass>) -> Result<(), Error> {
+    pub fn reparent<T: UClass>(
+        &mut self,
+        object: Obj<T>,
+        outer: Obj<impl UClass>,
+    ) -> Result<(), Error> {
         let store = &mut self.store;
         let slot = store.instance_slot(object)?;
         let outer = if outer.is_null() { Slot::NONE } else { store.instance_slot(outer)? };

@@ -103,7 +103,8 @@ impl ChildIndex {
 
 impl Store {
     pub(crate) fn child_named(&self, outer: Slot, name: Name) -> Option<Slot> {
-        let has_name = |&slot: &Slot| self.slots.links(slot).name == name && self.slots.is_live(slot);
+        let has_name =
+            |&slot: &Slot| self.slots.links(slot).name == name && self.slots.is_live(slot);
         let mut children = self.siblings_from(self.first_child(outer));
         if let Some(child) = children.by_ref().take(MOST_UNINDEXED).find(has_name) {
             return Some(child);

@@ -60,7 +60,8 @@ impl Objects {
 
     fn instances(&self) -> impl Iterator<Item = crate::handle::Slot> {
         let slots = &self.store.slots;
-        let is_instance = |&slot: &_| slots.is_live(slot) && !slots.flags(slot).contains(Flags::TEMPLATE);
+        let is_instance =
+            |&slot: &_| slots.is_live(slot) && !slots.flags(slot).contains(Flags::TEMPLATE);
         slots.occupied().filter(is_instance)
     }
 }

@@ -140,7 +140,8 @@ impl Store {
                 let made_from = |outer, &template: &Slot| {
                     self.children(outer).find(|&child| archetype_of(child) == template)
                 };
-                let target = copy.and_then(|top| route[..shared].iter().rev().try_fold(top, made_from));
+                let target =
+                    copy.and_then(|top| route[..shared].iter().rev().try_fold(top, made_from));
                 return target.map_or(RawHandle::NULL, |target| self.slots.handle(target));
             }
         }

@@ -77,7 +77,7 @@ fn expand(
         #block
         #[automatically_derived]
         impl #private::Overrides<dyn #family> for #class {
-            fn install(#table: &mut <dyn #family as #private::Family>::Table) {
+            fn install(#table: &mut <dyn #family + 'static as #private::Family>::Table) {
                 #(#entries)*
             }
         }

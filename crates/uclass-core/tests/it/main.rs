@@ -1,0 +1,3 @@
+//! The object model, through its public API.
+
+#![forbid(unsafe_code)]
