@@ -66,12 +66,27 @@ impl fmt::Display for ConfigOrigin {
 pub struct ConfigValue {
     value: Value,
     origin: ConfigOrigin,
+    element_origins: Vec<(usize, ConfigOrigin)>,
 }
 
 impl ConfigValue {
     /// `value` is written over the property's present one, as [`Value`] describes.
     pub fn new(value: Value, origin: ConfigOrigin) -> Self {
-        ConfigValue { value, origin }
+        ConfigValue { value, origin, element_origins: Vec::new() }
+    }
+
+    /// Gives the elements of a list or map origins of their own, by position.
+    #[must_use]
+    pub fn with_element_origins(
+        self,
+        origins: impl IntoIterator<Item = (usize, ConfigOrigin)>,
+    ) -> Self {
+        ConfigValue { element_origins: origins.into_iter().collect(), ..self }
+    }
+
+    fn origin_of(&self, element: Option<usize>) -> &ConfigOrigin {
+        let own = self.element_origins.iter().find(|(at, _)| Some(*at) == element);
+        own.map_or(&self.origin, |(_, origin)| origin)
     }
 }
 
@@ -204,7 +219,8 @@ impl Store {
                 let current = Value::of(object.as_ref().property(index));
                 let Some(set) = source.value(section, property, &current)? else { continue };
                 apply(object.reborrow().property(index), &set.value, self).map_err(|misfit| {
-                    ConfigError::new(set.origin, misfit.at(property.name()).to_string())
+                    let origin = set.origin_of(misfit.element).clone();
+                    ConfigError::new(origin, misfit.at(property.name()).to_string())
                 })?;
                 any = true;
             }

@@ -18,12 +18,18 @@ pub(crate) trait Resolver {
 pub(crate) struct Misfit {
     pub(crate) path: String,
     pub(crate) reason: String,
+    /// The position in the outermost array, list, set or map on the path.
+    pub(crate) element: Option<usize>,
 }
 
 impl Misfit {
     fn inside(mut self, step: std::fmt::Arguments<'_>) -> Misfit {
         self.path.insert_str(0, &step.to_string());
         self
+    }
+
+    fn in_element(self, at: usize, label: &dyn std::fmt::Display) -> Misfit {
+        Misfit { element: Some(at), ..self.inside(format_args!("[{label}]")) }
     }
 
     pub(crate) fn at(self, property: &str) -> Error {
@@ -33,7 +39,7 @@ impl Misfit {
 
 impl From<String> for Misfit {
     fn from(reason: String) -> Misfit {
-        Misfit { path: String::new(), reason }
+        Misfit { path: String::new(), reason, element: None }
     }
 }
 
@@ -75,7 +81,7 @@ pub(crate) fn apply(
         (Shape::Sequence { kind: SequenceKind::Array(len), .. }, Value::List(items)) => {
             for (at, item) in items.iter().enumerate() {
                 let element = target.reborrow().item(at).ok_or_else(|| too_many(len, items))?;
-                apply(element, item, resolver).map_err(|it| it.inside(format_args!("[{at}]")))?;
+                apply(element, item, resolver).map_err(|it| it.in_element(at, &at))?;
             }
         }
         (Shape::Proxy { ops, .. }, _) => {
@@ -112,7 +118,7 @@ pub(crate) fn build(
     resolver: &dyn Resolver,
 ) -> Result<BoxedValue, Misfit> {
     let element = |ty, at: usize, value| {
-        build(ty, value, resolver).map_err(|misfit| misfit.inside(format_args!("[{at}]")))
+        build(ty, value, resolver).map_err(|misfit| misfit.in_element(at, &at))
     };
     let over_default = |mut built: BoxedValue| {
         apply(built.as_mut(), value, resolver)?;
@@ -147,7 +153,7 @@ pub(crate) fn build(
             }
             let given = items.iter().enumerate().map(|(at, value)| element(item(), at, value));
             let rest = (items.len()..kind.least_len())
-                .map(|at| default_of(item()).map_err(|it| it.inside(format_args!("[{at}]"))));
+                .map(|at| default_of(item()).map_err(|it| it.in_element(at, &at)));
             Ok(ops.collect(ty, given.chain(rest).collect::<Result<_, _>>()?))
         }
         (Shape::Keyed { key, value: None, ops }, Value::List(keys)) => {
@@ -160,8 +166,8 @@ pub(crate) fn build(
         }
         (Shape::Keyed { key, value: Some(mapped), ops }, Value::Map(entries)) => {
             let mut map = ops.empty(ty);
-            for (given_key, given) in entries {
-                let under_key = |misfit: Misfit| misfit.inside(format_args!("[{given_key}]"));
+            for (at, (given_key, given)) in entries.iter().enumerate() {
+                let under_key = |misfit: Misfit| misfit.in_element(at, given_key);
                 let key = build(key(), given_key, resolver).map_err(under_key)?;
                 let value = build(mapped(), given, resolver).map_err(under_key)?;
                 ops.insert(map.as_mut(), key, value);
