@@ -7,6 +7,7 @@
 mod encoding;
 mod excerpt;
 mod ini;
+mod names;
 mod value_text;
 
 pub use ini::{IniConfig, IniError, IniKey, IniSection, IniValue};

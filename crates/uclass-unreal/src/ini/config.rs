@@ -17,6 +17,9 @@ const MAX_FILE_MIB: u64 = 64;
 
 /// Unreal INI files, layered later over earlier.
 ///
+/// [`Objects::load_config`](uclass_core::Objects::load_config) gives its values to the `config`
+/// properties of class default objects. It can also be read without any class:
+///
 /// ```
 /// use uclass_unreal::IniConfig;
 ///
@@ -163,7 +166,7 @@ impl IniKey {
     /// The values left after all layers, in list order. No type is known here, so `(a,b)` is one.
     pub fn values(&self) -> impl ExactSizeIterator<Item = IniValue<'_>> {
         let edits: Vec<_> = self.edits.iter().collect();
-        layer(&edits, |text| vec![text]).into_iter()
+        layer(&edits).into_iter()
     }
 }
 

@@ -1,6 +1,7 @@
 //! Playing the lines of one key in order, to find the values that they leave.
 
 use std::collections::HashMap;
+use std::convert::Infallible;
 use std::sync::Arc;
 
 use super::IniError;
@@ -61,21 +62,25 @@ pub(super) struct Edit {
     pub(super) text: String,
 }
 
-/// The values that `edits` leave, by rising index.
-///
-/// `elements` gives the values that the text of a `K=V` line stands for, since only a property's
+/// The values that `edits` leave, by rising index, where each line holds one.
+pub(super) fn layer<'a>(edits: &[&'a Edit]) -> Vec<IniValue<'a>> {
+    let Ok(values) = layer_split(edits, |edit| Ok::<_, Infallible>(vec![&edit.text]));
+    values
+}
+
+/// As [`layer`], with `split` giving the values that a `K=V` line stands for. Only a property's
 /// type can tell whether `(a,b)` is one value or two.
-pub(super) fn layer<'a>(
+pub(super) fn layer_split<'a, E>(
     edits: &[&'a Edit],
-    elements: impl Fn(&'a str) -> Vec<&'a str>,
-) -> Vec<IniValue<'a>> {
+    split: impl Fn(&'a Edit) -> Result<Vec<&'a str>, E>,
+) -> Result<Vec<IniValue<'a>>, E> {
     let last_set = edits.iter().rfind(|edit| edit.operator == Operator::Set);
     let first_layer = last_set.map_or(0, |edit| edit.layer);
     let mut list = List::default();
     for &edit in edits.iter().filter(|edit| edit.layer >= first_layer) {
         let text = edit.text.as_str();
         match edit.operator {
-            Operator::Set => elements(text).into_iter().for_each(|text| list.push(text, edit)),
+            Operator::Set => split(edit)?.into_iter().for_each(|text| list.push(text, edit)),
             Operator::SetElement(index) => list.set(IniValue { index, text, edit }),
             Operator::AddUnique if list.contains(text) => {}
             Operator::AddUnique | Operator::Add => list.push(text, edit),
@@ -83,7 +88,7 @@ pub(super) fn layer<'a>(
             Operator::Clear => list = List::default(),
         }
     }
-    list.values
+    Ok(list.values)
 }
 
 /// Sparse, so that a high index costs nothing.

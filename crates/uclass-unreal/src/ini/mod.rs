@@ -3,6 +3,8 @@
 mod config;
 mod error;
 mod layering;
+mod property;
+mod source;
 mod syntax;
 
 pub use config::{IniConfig, IniKey, IniSection};

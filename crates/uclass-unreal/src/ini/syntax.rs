@@ -85,3 +85,15 @@ fn edit(line: &str) -> Result<Statement<'_>, String> {
     };
     Ok(Statement::Edit { key, operator, text: text.trim() })
 }
+
+/// Whether a value seems to be followed by a comment, outside quotes.
+pub(super) fn has_trailing_comment(text: &str) -> bool {
+    let (mut quoted, mut escaped) = (false, false);
+    text.starts_with(';')
+        || text.char_indices().any(|(at, c)| {
+            quoted ^= c == '"' && !escaped;
+            escaped = quoted && c == '\\' && !escaped;
+            let after = &text[at + c.len_utf8()..];
+            !quoted && c.is_whitespace() && [";", "//", "# "].iter().any(|it| after.starts_with(it))
+        })
+}

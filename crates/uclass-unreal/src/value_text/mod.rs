@@ -1,7 +1,13 @@
 //! Unreal's text for property values, as in `(Name="Jump",Keys=(SpaceBar,W))`.
+//!
+//! `syntax` finds the structure and knows no types; the other modules give it a property's type.
 
+mod collection;
+mod convert;
 mod quoted;
-#[expect(dead_code, reason = "nothing reads the tree until values are given types")]
+mod scalar;
 mod syntax;
 
+pub(crate) use collection::Collection;
+pub(crate) use convert::{is_none, read};
 pub(crate) use syntax::{Node, split_index};

@@ -53,6 +53,14 @@ impl<'a> Node<'a> {
     pub(super) fn bare(source: &'a str) -> Self {
         Node { source, form: Form::Bare }
     }
+
+    /// The items of a group. Unreal writes an empty one as nothing at all.
+    pub(super) fn items(&self) -> Option<&[Item<'a>]> {
+        match &self.form {
+            Form::Group(items) => Some(items),
+            _ => self.source.is_empty().then_some(&[]),
+        }
+    }
 }
 
 /// Splits `Name[N]` into its name and index; a name without brackets has no index.

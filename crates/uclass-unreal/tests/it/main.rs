@@ -2,12 +2,15 @@
 
 #![forbid(unsafe_code)]
 
+mod classes;
 mod encodings;
 mod layering;
 mod lines;
 mod random;
 mod value_syntax;
+mod values;
 
+use uclass_core::{Error, Objects};
 use uclass_unreal::IniConfig;
 
 /// A config with one layer for each text, called `0.ini`, `1.ini` and so on.
@@ -17,6 +20,13 @@ fn layers(texts: &[&str]) -> IniConfig {
         config.add_text(&format!("{number}.ini"), text).unwrap();
     }
     config
+}
+
+/// A store that has loaded those layers.
+fn loaded(texts: &[&str]) -> Result<Box<Objects>, Error> {
+    let mut objects = Objects::new();
+    objects.load_config(layers(texts))?;
+    Ok(objects)
 }
 
 /// Every section and value, one a line.

@@ -4,15 +4,31 @@ use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::test_runner::RngSeed;
+use uclass_core::Error;
 use uclass_unreal::{IniConfig, IniError};
 
 use crate::listing;
+use crate::values::{Point, Route, read};
 
 /// Text dense in the characters that the parsers look for.
 fn noise() -> impl Strategy<Value = String> {
     let pieces = r#"( ( ) ) , = " " \ \u d83e [ ] 0 1 -1 .f K X ' ; é 🦀 None INVTEXT("#;
     let pieces: Vec<_> = pieces.split(' ').chain([" "]).collect();
     vec(select(pieces), 0..12).prop_map(|pieces| pieces.concat())
+}
+
+fn route() -> impl Strategy<Value = Route> {
+    let float = || any::<f32>();
+    let points = vec((float(), float()).prop_map(|(x, y)| Point { x, y }), 0..3);
+    (prop_oneof![noise(), any::<String>()], any::<bool>(), points, any::<[u8; 3]>())
+        .prop_map(|(name, closed, points, weights)| Route { name, closed, points, weights })
+}
+
+fn value_text(Route { name, closed, points, weights: [a, b, c] }: &Route) -> String {
+    let name = name.replace('\\', r"\\").replace('"', r#"\""#);
+    let points: Vec<_> = points.iter().map(|it| format!("(X={:?},Y={}f)", it.x, it.y)).collect();
+    let points = points.join(", ");
+    format!(r#"(Weights=({a},{b},{c}),Name="{name}",Points=({points}),bClosed={closed})"#)
 }
 
 /// The layering rules on a dense list, written for clarity alone.
@@ -65,6 +81,29 @@ proptest! {
         let values = config.section("A").unwrap().key("K").unwrap().values();
         let values: Vec<_> = values.map(|value| (value.index(), value.text().to_owned())).collect();
         prop_assert_eq!(values, layered_by_hand(&layers));
+    }
+
+    #[test]
+    fn written_values_read_back_whole_and_by_element(routes in vec(route(), 1..4)) {
+        let texts: Vec<_> = routes.iter().map(value_text).collect();
+        let whole = format!("Routes=({})", texts.join(","));
+        let by_element = format!(".Routes={}", texts.join("\n.Routes="));
+        for lines in [whole, by_element] {
+            prop_assert_eq!(&read(&lines, |it| it.routes.clone())?, &routes);
+        }
+    }
+
+    #[test]
+    fn any_value_is_read_or_refused_at_its_line(
+        key in select(vec!["Text", "Single", "Point", "Shape", "Chain", "Rows", "Map", "Soft"]),
+        text in noise(),
+        parenthesised in any::<bool>(),
+    ) {
+        let text = if parenthesised { format!("({text})") } else { text };
+        if let Err(error) = read(&format!("{key}={text}"), |_| ()) {
+            let at_its_line = matches!(&error, Error::Config(it) if it.origin().line() == 2);
+            prop_assert!(at_its_line, "{error}");
+        }
     }
 
     #[test]
