@@ -84,6 +84,11 @@ impl Linked {
         self.native.ops.layout
     }
 
+    #[inline]
+    pub(crate) fn needs_drop(&self) -> bool {
+        self.native.ops.drop.is_some()
+    }
+
     /// # Safety
     /// `object` must be a value of this class that is not used again.
     #[inline]

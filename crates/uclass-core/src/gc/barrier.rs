@@ -34,11 +34,7 @@ impl Store {
         }
         if self.gc.marking.dirty.len() >= MOST_DIRTY {
             // Whoever borrowed these has finished, since the store is borrowed now.
-            self.follow(|store, collector| {
-                while let Some(changed) = store.gc.marking.dirty.pop() {
-                    store.rescan(changed, collector);
-                }
-            });
+            self.rescan_dirty();
         }
         self.gc.marking.dirty.push(slot);
     }
@@ -57,7 +53,7 @@ impl Store {
         for slot in objects.iter().map(|object| object.slot()) {
             self.make_dirty(slot);
             if self.slots.class(slot).reports_references {
-                self.gc.marking.reporters.push(slot);
+                self.gc.marking.new_reporters.push(slot);
             }
         }
     }
@@ -74,10 +70,14 @@ impl Store {
 
     #[inline(never)]
     pub(crate) fn note_detachment(&mut self, child: Slot) {
-        self.dissolve_cluster_of(child);
-        let next = self.slots.links(child).next;
-        for cursor in self.gc.marking.children.iter_mut().filter(|cursor| **cursor == child) {
-            *cursor = next;
+        if self.slots.flags(child).contains(Flags::OWNED) {
+            self.dissolve_cluster_of(self.slots.links(child).outer);
+        }
+        if self.gc.marking.children.contains(&child) {
+            let elder = self.elder_sibling(child);
+            for cursor in self.gc.marking.children.iter_mut().filter(|cursor| **cursor == child) {
+                *cursor = elder;
+            }
         }
     }
 }

@@ -27,33 +27,45 @@ impl GcBudget {
 
 /// Reading the clock costs about as much as a few units.
 const UNITS_PER_CLOCK_READ: usize = 512;
+/// A `Drop` mostly frees an allocation or two, but may do more.
+const DROPS_PER_CLOCK_READ: usize = 16;
 
 /// Counts the work of a running slice.
 pub(super) struct Meter {
     /// What may be done before the next look at the deadline.
     allowance: usize,
     deadline: Option<Instant>,
+    /// The work that is due whatever the time has been done.
+    is_on_the_clock: bool,
 }
 
 impl Meter {
     /// The slice does `at_least` units whatever its budget.
     pub(super) fn new(budget: GcBudget, at_least: usize) -> Meter {
-        match budget.0 {
-            Limit::Work(units) => Meter { allowance: units.max(at_least).max(1), deadline: None },
+        let (units, deadline) = match budget.0 {
+            Limit::Work(units) => (units, None),
             Limit::Time(time) => match Instant::now().checked_add(time) {
-                None => Meter::unlimited(),
-                deadline => Meter { allowance: at_least.max(UNITS_PER_CLOCK_READ), deadline },
+                None => (usize::MAX, None),
+                deadline => (0, deadline),
             },
-        }
+        };
+        Meter { allowance: units.max(at_least).max(1), deadline, is_on_the_clock: false }
     }
 
     pub(super) fn unlimited() -> Meter {
-        Meter { allowance: usize::MAX, deadline: None }
+        Meter::new(GcBudget::work(usize::MAX), 0)
     }
 
-    /// A meter for a side job, with the same deadline and an allowance of its own.
-    pub(super) fn share(&self) -> Meter {
-        Meter { ..*self }
+    /// Gives a side job up to half of a new slice, and leaves enough for the rest to make progress.
+    pub(super) fn share(&mut self, job: impl FnOnce(&mut Meter)) {
+        let halfway = |deadline: Instant| {
+            let now = Instant::now();
+            now + deadline.saturating_duration_since(now) / 2
+        };
+        let allowance = self.allowance.div_ceil(2);
+        let mut half = Meter { allowance, deadline: self.deadline.map(halfway), ..*self };
+        job(&mut half);
+        self.allowance = (self.allowance - allowance + half.allowance.min(allowance)).max(1);
     }
 
     /// How many units to do before asking `is_spent` again, up to `most`.
@@ -67,10 +79,24 @@ impl Meter {
         self.allowance = self.allowance.saturating_sub(units);
     }
 
+    /// One unit that may have taken any time, such as a hook: the clock is read before the next.
+    #[inline]
+    pub(super) fn spend_on_call(&mut self) {
+        self.spend(if self.is_on_the_clock { UNITS_PER_CLOCK_READ } else { 1 });
+    }
+
+    /// Brings the next look at the clock nearer, after an object's `Drop`.
+    #[inline]
+    pub(super) fn spend_on_drop(&mut self) {
+        if self.is_on_the_clock {
+            self.spend(UNITS_PER_CLOCK_READ / DROPS_PER_CLOCK_READ);
+        }
+    }
+
     #[inline]
     pub(super) fn is_spent(&mut self) -> bool {
         if self.allowance == 0 && self.deadline.is_some_and(|deadline| Instant::now() < deadline) {
-            self.allowance = UNITS_PER_CLOCK_READ;
+            (self.allowance, self.is_on_the_clock) = (UNITS_PER_CLOCK_READ, true);
         }
         self.allowance == 0
     }

@@ -2,6 +2,9 @@
 //!
 //! Marking a `#[uclass(cluster)]` object notes its owned subobjects and what they all refer to. Later
 //! cycles use the note instead of the objects, until one of them changes.
+//!
+//! A subobject that opts in itself stays out, with all inside it. So clusters never overlap, and
+//! forming them all looks at each object once.
 
 use super::ReferenceCollector;
 use crate::Objects;
@@ -10,8 +13,9 @@ use crate::hash::HashMap;
 use crate::slots::Flags;
 use crate::store::Store;
 
-/// A cluster is marked in one go, so its objects and its references are each limited to this.
+// A cluster is formed and marked in one go, so it has to be small.
 const MOST_IN_CLUSTER: usize = 4096;
+const MOST_REFERENCES: usize = 4 * MOST_IN_CLUSTER;
 
 #[derive(Default)]
 pub(super) struct Clusters {
@@ -25,6 +29,24 @@ struct Cluster {
     outside: Box<[RawHandle]>,
 }
 
+/// A cluster in the making.
+struct Survey {
+    members: Vec<RawHandle>,
+    collector: ReferenceCollector,
+    children_seen: usize,
+}
+
+impl Survey {
+    fn into_cluster(self) -> Cluster {
+        let (mut members, mut outside) = (self.members, self.collector.edges);
+        members.sort_unstable();
+        outside.sort_unstable();
+        outside.dedup();
+        outside.retain(|target| !target.is_null() && members.binary_search(target).is_err());
+        Cluster { members: members.into(), outside: outside.into() }
+    }
+}
+
 impl Clusters {
     pub(super) fn is_empty(&self) -> bool {
         self.by_root.is_empty()
@@ -32,6 +54,12 @@ impl Clusters {
 
     pub(super) fn len(&self) -> usize {
         self.by_root.len()
+    }
+
+    pub(super) fn trim(&mut self) {
+        if self.by_root.capacity() > 8 * self.by_root.len() {
+            self.by_root.shrink_to_fit();
+        }
     }
 }
 
@@ -51,9 +79,15 @@ impl Objects {
 
 impl Store {
     /// Marks the root's cluster, or tells that it has none and must be scanned like any object.
-    pub(super) fn mark_cluster(&mut self, root: Slot, collector: &mut ReferenceCollector) -> bool {
+    /// Adds to `work` what it did apart from gathering edges.
+    pub(super) fn mark_cluster(
+        &mut self,
+        root: Slot,
+        collector: &mut ReferenceCollector,
+        work: &mut usize,
+    ) -> bool {
         if !self.slots.flags(root).contains(Flags::CLUSTERED) {
-            self.form_cluster(root);
+            *work += self.form_cluster(root);
         }
         let Some(cluster) = self.gc.clusters.by_root.get(&root) else { return false };
         for &member in &cluster.members {
@@ -62,76 +96,82 @@ impl Store {
             }
         }
         collector.edges.extend_from_slice(&cluster.outside);
-        // Nulls stand for the members, so that they count against the budget.
-        collector.edges.extend(std::iter::repeat_n(RawHandle::NULL, cluster.members.len() / 8));
+        *work += cluster.members.len();
         true
     }
 
-    fn form_cluster(&mut self, root: Slot) {
+    /// Returns the work done, whether or not a cluster came of it.
+    fn form_cluster(&mut self, root: Slot) -> usize {
         let flags = self.slots.flags_mut(root);
         let was_restless = flags.contains(Flags::RESTLESS);
         flags.remove(Flags::RESTLESS);
-        if was_restless || self.gc.clusters.disabled {
-            return;
+        if was_restless || self.gc.clusters.disabled || !self.can_be_clustered(root) {
+            return 0;
         }
-        let Some(cluster) = self.survey_cluster(root) else { return };
-        for member in &cluster.members {
-            self.forget_cluster(member.slot());
+        let mut survey = Survey {
+            members: vec![self.slots.handle(root)],
+            collector: ReferenceCollector::new(),
+            children_seen: 0,
+        };
+        let fits = self.survey(&mut survey);
+        let work = survey.children_seen + survey.collector.edges.len();
+        if fits && survey.members.len() > 1 {
+            let cluster = survey.into_cluster();
+            for member in &cluster.members {
+                self.slots.flags_mut(member.slot()).insert(Flags::CLUSTERED);
+            }
+            self.gc.clusters.by_root.insert(root, cluster);
+            self.update_watching();
         }
-        for member in &cluster.members {
-            self.slots.flags_mut(member.slot()).insert(Flags::CLUSTERED);
-        }
-        self.gc.clusters.by_root.insert(root, cluster);
-        self.update_watching();
+        work
     }
 
-    /// `None` if the tree is too large, or holds references that can change unnoticed.
-    fn survey_cluster(&self, root: Slot) -> Option<Cluster> {
-        let (mut members, mut collector) =
-            (vec![self.slots.handle(root)], ReferenceCollector::new());
-        let (mut next, mut seen) = (0, 0);
+    /// Reported references can change unnoticed, and long lists have to be scanned in pieces.
+    fn can_be_clustered(&self, slot: Slot) -> bool {
+        let Some(object) = self.slots.object(slot) else { return false };
+        let mut lists = (0..object.class().layout.nested().len()).map(|at| object.nested(at));
+        !(object.class().reports_references
+            || self.is_template(slot)
+            || lists.any(|list| list.item_count() > MOST_IN_CLUSTER))
+    }
+
+    /// Follows the owned subobjects. Tells whether they stay within the limits.
+    fn survey(&self, survey: &mut Survey) -> bool {
+        let Survey { members, collector, children_seen } = survey;
+        let mut next = 0;
         while let Some(slot) = members.get(next).map(|member| member.slot()) {
             next += 1;
-            let object = self.slots.object(slot)?;
-            let mut lists = (0..object.class().layout.nested().len()).map(|at| object.nested(at));
-            if object.class().reports_references
-                || self.is_template(slot)
-                || lists.any(|list| list.item_count() > MOST_IN_CLUSTER)
-            {
-                return None;
-            }
             for child in self.children(slot).take(MOST_IN_CLUSTER) {
-                seen += 1;
+                *children_seen += 1;
                 if self.slots.flags(child).contains(Flags::OWNED) {
-                    members.push(self.slots.handle(child));
+                    let joins = !self.slots.class(child).cluster && self.can_be_clustered(child);
+                    let list = if joins { &mut *members } else { &mut collector.edges };
+                    list.push(self.slots.handle(child));
                 }
             }
             collector.edges.push(self.slots.handle(self.slots.links(slot).archetype));
-            self.add_contents(slot, &mut collector);
-            if seen >= MOST_IN_CLUSTER || collector.edges.len() > 4 * MOST_IN_CLUSTER {
-                return None;
+            self.add_contents(slot, collector);
+            if *children_seen >= MOST_IN_CLUSTER || collector.edges.len() > MOST_REFERENCES {
+                return false;
             }
         }
-        members.sort_unstable();
-        let mut outside = collector.edges;
-        outside.sort_unstable();
-        outside.dedup();
-        outside.retain(|&it| members.binary_search(&it).is_err() && !self.needs_no_marking(it));
-        let is_worthwhile = members.len() > 1 && outside.len() <= MOST_IN_CLUSTER;
-        is_worthwhile.then(|| Cluster { members: members.into(), outside: outside.into() })
+        true
     }
 
-    /// Null and stale handles, and CDOs, which are roots anyway.
-    fn needs_no_marking(&self, handle: RawHandle) -> bool {
-        self.slots.resolve(handle).is_none() || self.is_cdo(handle.slot())
+    /// The number of objects in the cluster of which this is the root, or zero.
+    #[inline]
+    pub(super) fn cluster_size(&self, root: Slot) -> usize {
+        if !self.slots.flags(root).contains(Flags::CLUSTERED) {
+            return 0;
+        }
+        self.gc.clusters.by_root.get(&root).map_or(0, |cluster| cluster.members.len())
     }
 
     pub(super) fn dissolve_cluster_of(&mut self, member: Slot) {
         if !self.slots.flags(member).contains(Flags::CLUSTERED) {
             return;
         }
-        let clusters = &self.gc.clusters.by_root;
-        let root = self.outers_from(member).find(|outer| clusters.contains_key(outer));
+        let root = self.outers_from(member).find(|&outer| self.slots.class(outer).cluster);
         if let Some(root) = root {
             self.forget_cluster(root);
             self.slots.flags_mut(root).insert(Flags::RESTLESS);

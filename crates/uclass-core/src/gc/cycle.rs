@@ -5,9 +5,6 @@ use super::{GcBudget, Phase};
 use crate::Objects;
 use crate::handle::Slot;
 
-/// Returning a block to the allocator can take a system call.
-const UNITS_PER_RELEASE: usize = 512;
-
 /// What one collection did.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
@@ -51,7 +48,7 @@ impl Objects {
     /// the collection ends.
     ///
     /// Anything may happen between slices. What becomes garbage during one collection is gone by
-    /// the end of the next.
+    /// the end of the next. Inside a teardown hook this does nothing.
     ///
     /// ```
     /// # use uclass_core::{GcBudget, Object, Objects};
@@ -74,16 +71,14 @@ impl Objects {
     /// Hands all empty memory back to the allocator now. A collection does that only for blocks
     /// that the one before it left empty too, so that waves of objects reuse their memory.
     pub fn shrink_to_fit(&mut self) {
-        // In a cycle, the collector's lists may still name slots in those blocks.
-        if !self.is_collecting() {
-            self.store.slots.release_blocks(0, false, || false);
-        }
+        self.store.slots.release_blocks(0, false, || false);
     }
 
     pub(super) fn slice(&mut self, mut meter: Meter) -> Option<GcReport> {
         self.exclusively(|objects| {
-            // Waiting objects get at most their own share, so that they cannot stall the cycle.
-            objects.poll_waiting(&mut meter.share());
+            if objects.store.gc.has_waiting() {
+                meter.share(|meter| objects.poll_waiting(meter));
+            }
             loop {
                 let next = objects.advance(&mut meter)?;
                 objects.store.gc.phase = next;
@@ -114,6 +109,7 @@ impl Objects {
             }
             Phase::Marking => self.mark(meter).then(|| {
                 self.store.slots.hide_unreached();
+                self.store.gc.sweep_end = self.store.slots.end();
                 self.store.gc.marking = super::mark::Marking::default();
                 Phase::Condemning(START)
             }),
@@ -121,7 +117,7 @@ impl Objects {
             Phase::Finishing(at) => self.finish(at, meter).then_some(Phase::Releasing(0)),
             Phase::Releasing(at) => {
                 let stopped = self.store.slots.release_blocks(at, true, || {
-                    meter.spend(UNITS_PER_RELEASE);
+                    meter.spend_on_call();
                     meter.is_spent()
                 });
                 stopped.inspect(|&at| self.store.gc.phase = Phase::Releasing(at));
@@ -133,6 +129,9 @@ impl Objects {
     fn end_cycle(&mut self) -> GcReport {
         let gc = &mut self.store.gc;
         gc.pacing.end_cycle(gc.report.unreachable);
+        gc.roots.trim();
+        gc.waiting.shrink_to(2 * gc.waiting.len());
+        gc.clusters.trim();
         GcReport { waiting: gc.waiting.len(), ..std::mem::take(&mut gc.report) }
     }
 }

@@ -1,6 +1,12 @@
 //! Finding what is reachable, in slices.
+//!
+//! Marking has to end whatever happens between slices. So a change adds no work to the round in
+//! progress, except to queue an object reached for the first time: the rest waits for the next try
+//! at ending, and the tries are counted.
 
 use std::collections::VecDeque;
+use std::mem::take;
+use std::ops::Range;
 
 use super::ReferenceCollector;
 use super::budget::Meter;
@@ -11,17 +17,23 @@ use crate::store::Store;
 
 /// An object with more references than this is `HEAVY`, and a longer list is scanned in pieces.
 pub(super) const MANY_REFERENCES: usize = 512;
+/// More edges than this, which only a single object can bring, are followed in pieces.
+const MOST_FOLLOWED_AT_ONCE: usize = 8 * MANY_REFERENCES;
 /// Objects whose references are gathered before any is followed, so that their cache misses overlap.
 const BATCH: usize = 32;
 /// After this many tries, the last scan of changing objects ignores the budget, so that cycles end.
 const TRIES_WITHIN_BUDGET: usize = 3;
 
+#[derive(Default)]
 pub(super) struct Marking {
     /// Reached, but not scanned. First in, first out, which is faster on random graphs than a stack.
     pub(super) gray: VecDeque<Slot>,
     /// Long lists that are partly scanned.
     lists: Vec<ListScan>,
-    /// For each outer whose children are partly marked, the next child.
+    /// Edges from large maps and reports, which cannot be scanned in pieces.
+    backlog: Vec<Vec<RawHandle>>,
+    /// For each outer whose children are partly marked, the next child. It moves from the last one
+    /// to the first, away from newcomers.
     pub(super) children: Vec<Slot>,
     /// Reached objects that are new or have changed since.
     pub(super) dirty: Vec<Slot>,
@@ -30,35 +42,22 @@ pub(super) struct Marking {
     /// Reached objects that report references. Those can change without a barrier, through a shared
     /// pointer, so they are asked again in the slice that ends marking.
     pub(super) reporters: Vec<Slot>,
-    /// How many of `reporters` have been asked for the first time.
+    /// Those born since the last try at ending.
+    pub(super) new_reporters: Vec<Slot>,
+    /// How many of `reporters` have been asked since then.
     reported: usize,
     /// To be scanned again in this try at ending.
     rescans: Vec<Slot>,
     tries: usize,
-    pub(super) collector: ReferenceCollector,
-}
-
-impl Default for Marking {
-    fn default() -> Self {
-        Marking {
-            gray: VecDeque::new(),
-            lists: Vec::new(),
-            children: Vec::new(),
-            dirty: Vec::new(),
-            dirty_heavy: Vec::new(),
-            reporters: Vec::new(),
-            reported: 0,
-            rescans: Vec::new(),
-            tries: 0,
-            collector: ReferenceCollector::new(),
-        }
-    }
+    /// Empty, and kept for its capacity.
+    edges: Vec<RawHandle>,
 }
 
 struct ListScan {
     object: Slot,
     site: usize,
-    next: usize,
+    /// What is left of the items that it had at first.
+    items: Range<usize>,
 }
 
 impl Objects {
@@ -93,8 +92,8 @@ impl Objects {
             self.add_reported(slot, &mut collector);
         }
         self.store.gc.marking.reported += 1;
-        meter.spend(1 + collector.edges.len());
-        collector.edges.into_iter().for_each(|target| self.store.shade(target));
+        meter.spend_on_call();
+        meter.spend(self.store.follow(|_, all| all.edges.append(&mut collector.edges)));
         true
     }
 }
@@ -113,7 +112,7 @@ impl Store {
     pub(super) fn shade(&mut self, handle: RawHandle) {
         let Some((flags, class)) = self.slots.reach(handle) else { return };
         if class.is_traced {
-            flags.insert(Flags::BARRIER);
+            *flags = (*flags | Flags::BARRIER) - Flags::HEAVY;
         }
         if class.is_traced || flags.contains(Flags::LINKED) {
             self.gc.marking.gray.push_back(handle.slot());
@@ -122,53 +121,71 @@ impl Store {
 
     /// Gathers edges through `gather`, follows them, and returns their number.
     #[inline]
-    pub(super) fn follow(
-        &mut self,
-        gather: impl FnOnce(&mut Store, &mut ReferenceCollector),
-    ) -> usize {
-        let mut collector =
-            std::mem::replace(&mut self.gc.marking.collector, ReferenceCollector::new());
+    fn follow(&mut self, gather: impl FnOnce(&mut Store, &mut ReferenceCollector)) -> usize {
+        let mut collector = ReferenceCollector { edges: take(&mut self.gc.marking.edges) };
         gather(self, &mut collector);
         let count = collector.edges.len();
-        collector.edges.drain(..).for_each(|target| self.shade(target));
-        self.gc.marking.collector = collector;
+        if count > MOST_FOLLOWED_AT_ONCE {
+            self.gc.marking.backlog.push(collector.edges);
+        } else {
+            self.shade_all(&mut collector.edges);
+            self.gc.marking.edges = collector.edges;
+        }
         count
+    }
+
+    /// Empties the list.
+    fn shade_all(&mut self, edges: &mut Vec<RawHandle>) {
+        edges.drain(..).for_each(|target| self.shade(target));
     }
 
     /// Does a little of whatever is left. Tells whether there was anything.
     fn mark_some(&mut self, meter: &mut Meter) -> bool {
         let marking = &mut self.gc.marking;
-        let work = if !marking.gray.is_empty() {
-            let batch = meter.batch(BATCH).min(marking.gray.len());
-            batch + self.follow(|store, collector| store.scan_gray(batch, collector))
+        let limit = meter.batch(MANY_REFERENCES);
+        let mut work = 0;
+        let edges = if !marking.gray.is_empty() {
+            let batch = meter.batch(BATCH);
+            self.follow(|store, collector| work = store.scan_gray(batch, collector))
         } else if let Some(child) = marking.children.pop() {
-            self.follow(|store, collector| store.scan_children(child, meter.batch(256), collector));
-            meter.batch(256)
+            self.follow(|store, collector| work = store.scan_elders(child, limit, collector))
+        } else if let Some(mut edges) = marking.backlog.pop() {
+            let piece = edges.len().saturating_sub(limit)..;
+            let count = self.follow(|_, collector| collector.edges.extend(edges.drain(piece)));
+            self.gc.marking.backlog.extend((!edges.is_empty()).then_some(edges));
+            count
         } else if let Some(list) = marking.lists.pop() {
-            let limit = meter.batch(MANY_REFERENCES);
-            limit + self.follow(|store, collector| store.scan_list(list, limit, collector))
+            work = limit;
+            self.follow(|store, collector| store.scan_list(list, limit, collector))
         } else if let Some(slot) = marking.rescans.pop() {
-            1 + self.follow(|store, collector| store.rescan(slot, collector))
+            work = 1;
+            self.follow(|store, collector| store.rescan(slot, collector))
         } else {
             return self.mark_some_guards(meter);
         };
-        meter.spend(work);
+        meter.spend(work + edges);
         true
     }
 
-    fn scan_gray(&mut self, count: usize, collector: &mut ReferenceCollector) {
+    /// Scans up to `count` gray objects. Returns the work done, apart from gathering edges.
+    fn scan_gray(&mut self, count: usize, collector: &mut ReferenceCollector) -> usize {
+        let mut work = 0;
         for _ in 0..count {
-            let Some(slot) = self.gc.marking.gray.pop_front() else { return };
+            if work + collector.edges.len() > MANY_REFERENCES {
+                break;
+            }
+            let Some(slot) = self.gc.marking.gray.pop_front() else { break };
+            work += 1;
             let Some(header) = self.slots.header(slot).filter(|_| self.slots.is_live(slot)) else {
                 continue;
             };
             let class = self.slots.class(slot);
             if header.flags.contains(Flags::LINKED) {
                 self.add_links(slot, collector);
-                if class.cluster && self.mark_cluster(slot, collector) {
+                if class.cluster && self.mark_cluster(slot, collector, &mut work) {
                     continue;
                 }
-                self.scan_children(self.slots.links(slot).first_child, BATCH, collector);
+                work += self.scan_children(slot, collector);
             }
             if class.is_traced {
                 self.scan_contents(slot, collector);
@@ -176,25 +193,57 @@ impl Store {
                     self.gc.marking.reporters.push(slot);
                 }
             }
-            if collector.edges.len() > MANY_REFERENCES {
-                return;
+        }
+        work
+    }
+
+    /// Adds the owned children if there are few, and leaves many for later. Returns how many it saw.
+    #[inline]
+    fn scan_children(&mut self, outer: Slot, collector: &mut ReferenceCollector) -> usize {
+        let first = self.slots.links(outer).first_child;
+        let mut child = first;
+        for seen in 0..BATCH {
+            if child == Slot::NONE {
+                return seen;
             }
+            self.add_if_owned(child, collector);
+            child = self.slots.links(child).next;
+        }
+        self.gc.marking.children.push(self.slots.links(first).previous);
+        BATCH
+    }
+
+    /// Adds the owned ones among `child` and the siblings before it, up to `limit` in all, and leaves
+    /// the rest for later. Returns how many it saw.
+    fn scan_elders(
+        &mut self,
+        mut child: Slot,
+        limit: usize,
+        collector: &mut ReferenceCollector,
+    ) -> usize {
+        for seen in 0..limit {
+            if child == Slot::NONE {
+                return seen;
+            }
+            self.add_if_owned(child, collector);
+            child = self.elder_sibling(child);
+        }
+        self.gc.marking.children.extend(child.some());
+        limit
+    }
+
+    #[inline]
+    fn add_if_owned(&self, child: Slot, collector: &mut ReferenceCollector) {
+        if self.slots.flags(child).contains(Flags::OWNED) {
+            collector.edges.push(self.slots.handle(child));
         }
     }
 
-    /// Adds the owned ones among `limit` siblings from `child` on, and leaves the rest for later.
+    /// The sibling before `child`, or `NONE` for the first.
     #[inline]
-    fn scan_children(&mut self, mut child: Slot, limit: usize, collector: &mut ReferenceCollector) {
-        for _ in 0..limit {
-            if child == Slot::NONE {
-                return;
-            }
-            if self.slots.flags(child).contains(Flags::OWNED) {
-                collector.edges.push(self.slots.handle(child));
-            }
-            child = self.slots.links(child).next;
-        }
-        self.gc.marking.children.extend(child.some());
+    pub(super) fn elder_sibling(&self, child: Slot) -> Slot {
+        let previous = self.slots.links(child).previous;
+        if self.slots.links(previous).next == child { previous } else { Slot::NONE }
     }
 
     /// As `add_contents`, but leaves long lists for later.
@@ -205,8 +254,9 @@ impl Store {
         let lists_before = lists.len();
         collector.add_words(object);
         for site in 0..object.class().layout.nested().len() {
-            if object.nested(site).item_count() > MANY_REFERENCES {
-                lists.push(ListScan { object: slot, site, next: 0 });
+            let items = 0..object.nested(site).item_count();
+            if items.len() > MANY_REFERENCES {
+                lists.push(ListScan { object: slot, site, items });
             } else {
                 collector.add_nested(object, site);
             }
@@ -224,16 +274,33 @@ impl Store {
         let Some(object) = self.slots.object(list.object) else { return };
         let (value, mode) =
             (object.nested(list.site), object.class().layout.nested()[list.site].mode);
-        for run in value.item_runs(list.next, limit) {
+        for run in value.item_runs(list.items.start, limit) {
             run.for_each_reference(mode, &mut |it, mode| collector.add_unless_weak(it, mode));
         }
-        if list.next + limit < value.item_count() {
-            self.gc.marking.lists.push(ListScan { next: list.next + limit, ..list });
+        let items = list.items.start + limit..list.items.end;
+        if !items.is_empty() {
+            self.gc.marking.lists.push(ListScan { items, ..list });
         }
     }
 
+    /// Scans the dirty objects, between slices. Those that turn out to have long lists wait.
+    pub(super) fn rescan_dirty(&mut self) {
+        let mut collector = ReferenceCollector { edges: take(&mut self.gc.marking.edges) };
+        let lists_before = self.gc.marking.lists.len();
+        while let Some(slot) = self.gc.marking.dirty.pop() {
+            self.rescan(slot, &mut collector);
+            if self.gc.marking.lists.len() > lists_before {
+                self.gc.marking.lists.truncate(lists_before);
+                self.gc.marking.dirty_heavy.push(slot);
+                self.slots.flags_mut(slot).remove(Flags::BARRIER);
+            }
+        }
+        self.shade_all(&mut collector.edges);
+        self.gc.marking.edges = collector.edges;
+    }
+
     /// Scans a reached object again, but not its children: `attach` marks new ones.
-    pub(super) fn rescan(&mut self, slot: Slot, collector: &mut ReferenceCollector) {
+    fn rescan(&mut self, slot: Slot, collector: &mut ReferenceCollector) {
         let is_live = self.slots.is_live(slot);
         if is_live {
             self.add_links(slot, collector);
@@ -254,6 +321,7 @@ impl Store {
         marking.tries += 1;
         marking.rescans.append(&mut marking.dirty);
         marking.rescans.append(&mut marking.dirty_heavy);
+        marking.reporters.append(&mut marking.new_reporters);
         for &slot in self.slots.pins().iter().filter(|&&slot| !self.slots.is_live(slot)) {
             marking.rescans.push(slot);
             marking.reporters.push(slot);

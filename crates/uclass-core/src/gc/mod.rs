@@ -36,6 +36,10 @@ pub(crate) struct Collector {
     clusters: cluster::Clusters,
     /// Objects that were not ready for `finish_destroy`.
     waiting: VecDeque<Slot>,
+    /// The object that is being asked whether it is ready. It is left here if that panics.
+    asked: Option<Slot>,
+    /// Where the sweep stops. Only new objects lie beyond, and it could chase those for ever.
+    sweep_end: u32,
     /// The counts of the cycle in progress.
     report: GcReport,
     pacing: policy::Pacing,

@@ -33,8 +33,8 @@ impl Default for GcPolicy {
 }
 
 impl GcPolicy {
-    /// The budget of each frame. A frame that creates more objects than a slice can collect gets a
-    /// longer one, since memory would otherwise grow without bound.
+    /// The budget of each frame. Frames that keep creating more objects than a slice can collect
+    /// get longer ones, since memory would otherwise grow without bound.
     pub fn slice(self, slice: GcBudget) -> Self {
         GcPolicy { slice, ..self }
     }
@@ -64,6 +64,8 @@ pub(super) struct Pacing {
     /// The two when the last cycle started. Its own finds are added to the second.
     at_last_start: (usize, usize),
     births_at_last_run: usize,
+    /// The most births in one frame of this cycle.
+    largest_burst: usize,
     survivors: usize,
     idle_seconds: f64,
 }
@@ -71,6 +73,15 @@ pub(super) struct Pacing {
 impl Pacing {
     pub(super) fn start_cycle(&mut self) {
         self.at_last_start = (self.births, self.deaths);
+        self.largest_burst = 0;
+    }
+
+    /// The work that a frame's births oblige it to do. Over a cycle, all frames pay but the largest,
+    /// so that loading a level causes no long slice.
+    fn work_owed(&mut self, born: usize) -> usize {
+        let paying = born.min(self.largest_burst);
+        self.largest_burst = born.max(self.largest_burst);
+        paying.saturating_mul(UNITS_PER_BIRTH)
     }
 
     pub(super) fn end_cycle(&mut self, unreachable: usize) {
@@ -104,12 +115,15 @@ impl Objects {
         pacing.idle_seconds += f64::from(delta.max(0.0));
         let born = pacing.births - std::mem::replace(&mut pacing.births_at_last_run, pacing.births);
         if is_collecting {
-            self.slice(Meter::new(policy.slice, born.saturating_mul(UNITS_PER_BIRTH)))
+            let owed = pacing.work_owed(born);
+            self.slice(Meter::new(policy.slice, owed))
         } else if pacing.is_due(&policy) {
-            // A burst such as a level load is no reason for a long first slice.
             self.slice(Meter::new(policy.slice, 0))
         } else {
-            self.exclusively(|objects| objects.poll_waiting(&mut Meter::new(policy.slice, 0)));
+            if self.store.gc.has_waiting() {
+                let mut meter = Meter::new(policy.slice, 0);
+                self.exclusively(|objects| objects.poll_waiting(&mut meter));
+            }
             None
         }
     }

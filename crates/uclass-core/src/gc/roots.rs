@@ -26,6 +26,10 @@ impl Roots {
     pub(super) fn restart(&mut self) {
         self.marked = 0;
     }
+
+    pub(super) fn trim(&mut self) {
+        self.guards.shrink_to(4 * self.guards.len());
+    }
 }
 
 impl Store {
@@ -55,7 +59,7 @@ impl Store {
         for _ in 0..batch {
             let roots = &mut self.gc.roots;
             let (object, token) = &roots.guards[roots.marked];
-            if token.strong_count() > 0 && self.slots.resolve(*object).is_some() {
+            if token.strong_count() > 0 {
                 let object = *object;
                 roots.marked += 1;
                 self.shade(object);

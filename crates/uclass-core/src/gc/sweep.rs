@@ -3,16 +3,20 @@
 //! Each object moves to its next stage before the hook of that stage runs. So after a panic the next
 //! slice goes on where this one stopped, and no hook runs twice.
 
-use super::Phase;
 use super::budget::Meter;
+use super::{Collector, Phase};
 use crate::handle::Slot;
 use crate::slots::{Flags, Status};
 use crate::{Object, ObjectHooks, Objects, This};
 
 /// Skipping headers is much cheaper than a unit of other work.
 const SKIPPED_PER_UNIT: usize = 16;
-/// A hook can do anything, so it counts for more, and the clock is read sooner after it.
-const UNITS_PER_HOOK: usize = 16;
+
+impl Collector {
+    pub(super) fn has_waiting(&self) -> bool {
+        self.asked.is_some() || !self.waiting.is_empty()
+    }
+}
 
 impl Objects {
     /// Visits the slots whose status passes `test`, keeping its place in the phase that `phase` makes.
@@ -26,6 +30,9 @@ impl Objects {
         mut visit: impl FnMut(&mut Objects, Slot, &mut Meter),
     ) -> bool {
         while !meter.is_spent() {
+            if cursor.0 >= self.store.gc.sweep_end {
+                return true;
+            }
             let (found, next) = match self.store.slots.seek(cursor, &test) {
                 Ok(slot) => (Some(slot), Slot(slot.0 + 1)),
                 Err(Slot::NONE) => return true,
@@ -55,6 +62,7 @@ impl Objects {
                         store.detach(slot);
                     }
                 }
+                meter.spend(store.cluster_size(slot));
                 store.kill_one(slot);
                 store.gc.report.unreachable += 1;
             }
@@ -77,39 +85,41 @@ impl Objects {
     pub(super) fn finish(&mut self, start: Slot, meter: &mut Meter) -> bool {
         let has_begun = |status| matches!(status, Status::Begun | Status::Finished);
         self.sweep((start, Phase::Finishing), meter, has_begun, |objects, slot, meter| {
-            let store = &mut objects.store;
-            if store.slots.class(slot).has_teardown_hooks
-                && store.slots.status(slot) == Status::Begun
-            {
-                store.slots.set_status(slot, Status::Waiting);
-                store.gc.waiting.push_back(slot);
-                if !objects.is_ready(slot, meter) {
-                    return;
-                }
-                objects.store.gc.waiting.pop_back();
+            let slots = &objects.store.slots;
+            if slots.class(slot).has_teardown_hooks && slots.status(slot) == Status::Begun {
+                objects.finish_if_ready(slot, meter);
+            } else {
+                objects.finish_teardown(slot, meter);
             }
-            objects.finish_teardown(slot, meter);
         })
     }
 
     /// Asks the waiting objects again, each at most once.
     pub(super) fn poll_waiting(&mut self, meter: &mut Meter) {
+        // A panic counts as ready. Asked again, the object could stop every later collection.
+        if let Some(slot) = self.store.gc.asked.take() {
+            self.finish_teardown(slot, meter);
+        }
         for _ in 0..self.store.gc.waiting.len() {
-            self.store.gc.waiting.rotate_left(1);
-            let slot = *self.store.gc.waiting.back().expect("each turn removes one at most");
-            if self.is_ready(slot, meter) {
-                self.store.gc.waiting.pop_back();
-                self.finish_teardown(slot, meter);
-            }
+            let slot = self.store.gc.waiting.pop_front().expect("each turn removes one at most");
+            self.finish_if_ready(slot, meter);
             if meter.is_spent() {
                 return;
             }
         }
     }
 
-    fn is_ready(&mut self, slot: Slot, meter: &mut Meter) -> bool {
+    fn finish_if_ready(&mut self, slot: Slot, meter: &mut Meter) {
+        self.store.slots.set_status(slot, Status::Waiting);
+        self.store.gc.asked = Some(slot);
         let hooks = self.store.slots.class(slot).hooks.get::<dyn ObjectHooks>();
-        self.teardown_hook(slot, hooks.is_ready_for_finish_destroy, meter).unwrap_or(true)
+        let answer = self.teardown_hook(slot, hooks.is_ready_for_finish_destroy, meter);
+        self.store.gc.asked = None;
+        if answer == Some(false) {
+            self.store.gc.waiting.push_back(slot);
+        } else {
+            self.finish_teardown(slot, meter);
+        }
     }
 
     #[inline]
@@ -118,6 +128,9 @@ impl Objects {
         if class.has_teardown_hooks && self.store.slots.status(slot) != Status::Finished {
             self.store.slots.set_status(slot, Status::Finished);
             self.teardown_hook(slot, class.hooks.get::<dyn ObjectHooks>().finish_destroy, meter);
+        }
+        if class.needs_drop() {
+            meter.spend_on_drop();
         }
         self.store.gc.report.dropped += 1;
         self.store.slots.free(slot);
@@ -132,7 +145,7 @@ impl Objects {
         // A template got no start-up hook, so it gets none at its end.
         let hook = hook.filter(|_| !self.store.is_template(slot))?;
         let handle = self.store.slots.handle(slot);
-        meter.spend(UNITS_PER_HOOK);
+        meter.spend_on_call();
         This::enter(self, handle, hook)
     }
 }

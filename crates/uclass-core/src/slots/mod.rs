@@ -187,6 +187,11 @@ impl Slots {
         }
     }
 
+    /// A number above that of every slot so far.
+    pub(crate) fn end(&self) -> u32 {
+        (self.blocks.len() * BLOCK_SLOTS) as u32
+    }
+
     /// Every slot that holds an object, live or not.
     pub(crate) fn occupied(&self) -> impl Iterator<Item = Slot> {
         self.blocks.iter().enumerate().flat_map(|(number, block)| {
