@@ -1,0 +1,170 @@
+//! Spawning, destroying and weighing flat objects and trees.
+
+mod bevy;
+mod check;
+mod floor;
+mod hecs;
+mod uclass;
+
+use std::hash::Hash;
+
+use anyhow::{Result, ensure};
+
+use crate::contest::{Contestant, nanos_each, time};
+
+const INSTANCES: usize = 100_000;
+
+/// A store with a template, from which it makes instances.
+trait Spawner: Sized + 'static {
+    const NAME: &'static str;
+
+    type Handle: Copy + Eq + Hash;
+
+    fn new() -> Result<Self>;
+
+    fn spawn(&mut self) -> Self::Handle;
+
+    /// Destroys `instances`, which are all there are, and leaves their memory ready for reuse.
+    fn destroy(&mut self, instances: &[Self::Handle]);
+
+    /// How many objects the store holds, templates included.
+    fn object_count(&self) -> usize;
+
+    /// Fails unless the instance equals the template, with references into its own tree.
+    fn check(&self, instance: Self::Handle) -> Result<()>;
+}
+
+/// A store that can make many instances in one call.
+trait BatchSpawner: Spawner {
+    /// Leaves their handles in `instances`, which is empty.
+    fn spawn_batch(&mut self, count: usize, instances: &mut Vec<Self::Handle>);
+}
+
+/// Where a round's instances go.
+#[derive(Clone, Copy)]
+pub enum Memory {
+    /// Into the store that has just destroyed the instances of the round before.
+    Reused,
+    /// Into a new store, on pages that the process has not touched.
+    Fresh,
+}
+
+pub fn flat(memory: Memory) -> Vec<Contestant> {
+    vec![
+        spawning(memory, one_by_one::<uclass::Flat>),
+        spawning(memory, one_by_one::<floor::Flat>),
+        spawning(memory, one_by_one::<hecs::Flat>),
+        spawning(memory, one_by_one::<bevy::Flat>),
+    ]
+}
+
+pub fn flat_batch(memory: Memory) -> Vec<Contestant> {
+    vec![
+        spawning(memory, in_one_call::<uclass::Flat>),
+        spawning(memory, in_one_call::<floor::Flat>),
+    ]
+}
+
+pub fn tree(memory: Memory) -> Vec<Contestant> {
+    vec![
+        spawning(memory, one_by_one::<uclass::Tree>),
+        spawning(memory, one_by_one::<floor::Tree>),
+        spawning(memory, one_by_one::<hecs::Tree>),
+        spawning(memory, one_by_one::<bevy::Tree>),
+    ]
+}
+
+pub fn tree_batch(memory: Memory) -> Vec<Contestant> {
+    vec![
+        spawning(memory, in_one_call::<uclass::Tree>),
+        spawning(memory, in_one_call::<floor::Tree>),
+    ]
+}
+
+pub fn actor(memory: Memory) -> Vec<Contestant> {
+    vec![spawning(memory, one_by_one::<bevy::Tree>)]
+}
+
+pub fn destroy_tree() -> Vec<Contestant> {
+    vec![destroying::<uclass::Tree>(), destroying::<hecs::Tree>(), destroying::<bevy::Tree>()]
+}
+
+pub fn memory_tree() -> Vec<Contestant> {
+    vec![
+        weighing::<uclass::Tree>(),
+        weighing::<floor::Tree>(),
+        weighing::<hecs::Tree>(),
+        weighing::<bevy::Tree>(),
+    ]
+}
+
+/// Makes [`INSTANCES`] instances, and puts their handles in an empty list.
+type Fill<S> = fn(&mut S, &mut Vec<<S as Spawner>::Handle>);
+
+fn one_by_one<S: Spawner>(store: &mut S, instances: &mut Vec<S::Handle>) {
+    instances.extend((0..INSTANCES).map(|_| store.spawn()));
+}
+
+fn in_one_call<S: BatchSpawner>(store: &mut S, instances: &mut Vec<S::Handle>) {
+    store.spawn_batch(INSTANCES, instances);
+}
+
+fn spawning<S: Spawner>(memory: Memory, fill: Fill<S>) -> Contestant {
+    // Earlier stores are kept: the allocator would hand their pages to some contestants and not to
+    // others, depending on the sizes they ask for.
+    let mut stores: Vec<S> = Vec::new();
+    let mut instances = Vec::with_capacity(INSTANCES);
+    Contestant::new(S::NAME, move || {
+        let store = match (memory, stores.last_mut()) {
+            (Memory::Reused, Some(store)) => {
+                store.destroy(&instances);
+                store
+            }
+            _ => stores.push_mut(S::new()?),
+        };
+        instances.clear();
+        let (elapsed, ()) = time(store, |store| fill(store, &mut instances));
+        check::instances(store, &instances)?;
+        Ok(nanos_each(elapsed, INSTANCES))
+    })
+}
+
+fn destroying<S: Spawner>() -> Contestant {
+    let mut kept: Option<S> = None;
+    let mut instances = Vec::with_capacity(INSTANCES);
+    Contestant::new(S::NAME, move || {
+        let store = match &mut kept {
+            Some(store) => store,
+            None => kept.insert(S::new()?),
+        };
+        let objects_before = store.object_count();
+        instances.clear();
+        one_by_one(store, &mut instances);
+        check::instances(store, &instances)?;
+
+        let blocks_before = alloc_metrics::thread_metrics().allocations;
+        let (elapsed, ()) = time(store, |store| store.destroy(&instances));
+        let freed = blocks_before - alloc_metrics::thread_metrics().allocations;
+
+        let left = store.object_count().abs_diff(objects_before);
+        ensure!(left == 0, "the number of objects is off by {left}");
+        // Each root owns a string and a list. The store may have allocated a little for itself.
+        let owned = 2 * INSTANCES as isize;
+        ensure!(freed >= owned - owned / 100, "only {freed} of {owned} heap blocks were freed");
+        Ok(nanos_each(elapsed, INSTANCES))
+    })
+}
+
+/// Counts the bytes that a new store asks of the allocator, spare capacity included.
+fn weighing<S: Spawner>() -> Contestant {
+    let mut instances = Vec::with_capacity(INSTANCES);
+    Contestant::new(S::NAME, move || {
+        let mut store = S::new()?;
+        instances.clear();
+        let before = alloc_metrics::thread_metrics();
+        one_by_one(&mut store, &mut instances);
+        let grown = alloc_metrics::thread_metrics() - before;
+        check::instances(&store, &instances)?;
+        Ok(grown.allocated_bytes as f64 / INSTANCES as f64)
+    })
+}

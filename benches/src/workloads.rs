@@ -1,0 +1,190 @@
+//! The list of workloads, with the ratios that uclass must reach.
+
+use anyhow::{Context, Result};
+
+use crate::contest::Contestant;
+use crate::spawn::Memory::{Fresh, Reused};
+use crate::{access, gc, path, spawn, tick};
+
+/// A piece of work that several contestants do alike.
+pub struct Workload {
+    pub name: &'static str,
+    pub unit: &'static str,
+    pub ratios: &'static [Ratio],
+    pub contestants: fn() -> Result<Vec<Contestant>>,
+}
+
+/// One contestant's median divided by another's.
+pub struct Ratio {
+    pub of: &'static str,
+    pub to: &'static str,
+    pub at_most: Option<f64>,
+}
+
+const fn target(at_most: f64, to: &'static str) -> Ratio {
+    Ratio { of: "uclass", to, at_most: Some(at_most) }
+}
+
+const fn beside(to: &'static str) -> Ratio {
+    compare("uclass", to)
+}
+
+const fn compare(of: &'static str, to: &'static str) -> Ratio {
+    Ratio { of, to, at_most: None }
+}
+
+pub const WORKLOADS: &[Workload] = &[
+    Workload {
+        name: "spawn_flat",
+        unit: "ns",
+        ratios: &[beside("floor"), target(0.8, "hecs"), beside("bevy")],
+        contestants: || Ok(spawn::flat(Reused)),
+    },
+    Workload {
+        name: "spawn_flat_cold",
+        unit: "ns",
+        ratios: &[beside("floor"), beside("hecs"), beside("bevy")],
+        contestants: || Ok(spawn::flat(Fresh)),
+    },
+    Workload {
+        name: "spawn_flat_batch",
+        unit: "ns",
+        ratios: &[target(2.0, "floor")],
+        contestants: || Ok(spawn::flat_batch(Reused)),
+    },
+    Workload {
+        name: "spawn_flat_batch_cold",
+        unit: "ns",
+        ratios: &[beside("floor")],
+        contestants: || Ok(spawn::flat_batch(Fresh)),
+    },
+    Workload {
+        name: "spawn_tree",
+        unit: "ns",
+        ratios: &[beside("floor"), target(0.8, "hecs"), target(0.1, "bevy")],
+        contestants: || Ok(spawn::tree(Reused)),
+    },
+    Workload {
+        name: "spawn_tree_cold",
+        unit: "ns",
+        ratios: &[beside("floor"), beside("hecs"), beside("bevy")],
+        contestants: || Ok(spawn::tree(Fresh)),
+    },
+    Workload {
+        name: "spawn_tree_batch",
+        unit: "ns",
+        ratios: &[target(2.5, "floor")],
+        contestants: || Ok(spawn::tree_batch(Reused)),
+    },
+    Workload {
+        name: "spawn_tree_batch_cold",
+        unit: "ns",
+        ratios: &[beside("floor")],
+        contestants: || Ok(spawn::tree_batch(Fresh)),
+    },
+    Workload {
+        name: "spawn_actor",
+        unit: "ns",
+        ratios: &[target(0.25, "bevy")],
+        contestants: || Ok(spawn::actor(Reused)),
+    },
+    Workload {
+        name: "spawn_actor_cold",
+        unit: "ns",
+        ratios: &[beside("bevy")],
+        contestants: || Ok(spawn::actor(Fresh)),
+    },
+    Workload {
+        name: "destroy_tree",
+        unit: "ns",
+        ratios: &[target(1.0, "hecs"), beside("bevy")],
+        contestants: || Ok(spawn::destroy_tree()),
+    },
+    Workload {
+        name: "memory_tree",
+        unit: "B",
+        ratios: &[beside("floor"), beside("hecs"), target(0.6, "bevy")],
+        contestants: || Ok(spawn::memory_tree()),
+    },
+    Workload {
+        name: "access",
+        unit: "ns",
+        ratios: &[beside("floor"), beside("hecs"), target(1.5, "bevy")],
+        contestants: || Ok(access::contestants()),
+    },
+    Workload {
+        name: "path",
+        unit: "ns",
+        ratios: &[target(0.25, "bevy")],
+        contestants: path::contestants,
+    },
+    Workload {
+        name: "tick",
+        unit: "ns",
+        ratios: &[target(1.5, "floor"), beside("bevy")],
+        contestants: tick::contestants,
+    },
+    Workload {
+        name: "gc_random",
+        unit: "ms",
+        ratios: &[beside("floor"), target(0.6, "gc-arena")],
+        contestants: || Ok(gc::random()),
+    },
+    Workload {
+        name: "gc_forest",
+        unit: "ms",
+        ratios: &[beside("floor"), target(0.6, "gc-arena")],
+        contestants: || Ok(gc::forest()),
+    },
+    Workload {
+        name: "gc_slice",
+        unit: "ms",
+        ratios: &[target(1.2, "floor")],
+        contestants: || Ok(gc::slice::contestants()),
+    },
+    Workload {
+        name: "gc_clusters",
+        unit: "ms",
+        ratios: &[compare("small_on", "small_off"), compare("large_on", "large_off")],
+        contestants: gc::clusters::contestants,
+    },
+];
+
+pub fn find(name: &str) -> Result<&'static Workload> {
+    let found = WORKLOADS.iter().find(|workload| workload.name == name);
+    found.with_context(|| format!("`{name}` is not a workload"))
+}
+
+/// The named workloads and their cold forms, each once and in the list's order; all for no name.
+pub fn select(names: &[&str]) -> Result<Vec<&'static Workload>> {
+    for name in names {
+        find(name)?;
+    }
+    let wanted = |workload: &&Workload| {
+        let warm = workload.name.trim_end_matches("_cold");
+        names.is_empty() || names.contains(&workload.name) || names.contains(&warm)
+    };
+    Ok(WORKLOADS.iter().filter(wanted).collect())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn selected(names: &[&str]) -> Vec<&'static str> {
+        select(names).unwrap().iter().map(|workload| workload.name).collect()
+    }
+
+    #[test]
+    fn a_spawn_workload_brings_its_cold_form() {
+        assert_eq!(selected(&["path", "spawn_tree"]), ["spawn_tree", "spawn_tree_cold", "path"]);
+        assert_eq!(selected(&["spawn_tree_cold"]), ["spawn_tree_cold"]);
+        assert_eq!(selected(&[]).len(), WORKLOADS.len());
+    }
+
+    #[test]
+    fn an_unknown_name_is_an_error() {
+        let error = select(&["tick", "tock"]).err().unwrap();
+        assert_eq!(error.to_string(), "`tock` is not a workload");
+    }
+}
