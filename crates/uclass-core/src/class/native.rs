@@ -44,8 +44,10 @@ pub unsafe trait UClass: Default + Send + Sync + 'static {
 ///
 /// # Safety
 /// A `B` must lie inside `Self` at the hidden offset.
+// The compiler follows the bases up to `Object` before it gives up, so `{Self}` would mislead.
 #[diagnostic::on_unimplemented(
-    message = "`{Self}` is not `{B}` or a subclass of it",
+    message = "expected `{B}` or a subclass of it",
+    label = "this class does not derive from `{B}`",
     note = "a class derives from the type of its `#[base]` field",
     note = "to go from a base to a subclass at run time, use `handle.cast::<{B}>(cx)`"
 )]

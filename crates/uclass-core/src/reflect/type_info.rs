@@ -21,6 +21,7 @@ use crate::Class;
     message = "`{Self}` cannot be a property",
     label = "not a property type",
     note = "for a type of your own, add `#[derive(Property, Clone)]`",
+    note = "for a class, hold an `Obj<TheClass>`, or mark the field `#[base]` to inherit from it",
     note = "for another crate's type, add `#[uproperty(with = AsText<TheType>)]` or another adapter to the field",
     note = "to leave the field out of copying, saving and tracing, add `#[uproperty(skip)]`"
 )]

@@ -1,7 +1,7 @@
 //! `#[derive(UClass)]`.
 
 use proc_macro2::{Ident, TokenStream};
-use quote::{format_ident, quote};
+use quote::{format_ident, quote, quote_spanned};
 use syn::ext::IdentExt;
 use syn::{Attribute, Data, DeriveInput, Fields, Generics, LitStr, Member, Meta, Path, Type};
 
@@ -9,7 +9,7 @@ use super::Paths;
 use super::errors::Errors;
 use super::field::{self, Field, Owner};
 use super::options::{self, Setting};
-use super::syntax::{display, doc, local, named, packed, replace_self};
+use super::syntax::{at, display, doc, local, named, packed, replace_self};
 
 struct Class {
     ident: Ident,
@@ -210,7 +210,7 @@ impl Class {
                 unsafe impl #api::UClass for #ident {
                     type Base = #base;
                     const __BASE_OFFSET: #usize = #offset;
-                    const __DEPTH: #usize = <Self::Base as #api::UClass>::__DEPTH + 1;
+                    const __DEPTH: #usize = <#base as #api::UClass>::__DEPTH + 1;
                     #[inline]
                     fn __native() -> &'static #private::NativeClass {
                         &__CLASS
@@ -223,8 +223,7 @@ impl Class {
                 }
                 #[automatically_derived]
                 unsafe impl<__B: #api::UClass> #api::IsA<__B> for #ident where #base: #api::IsA<__B> {
-                    const __OFFSET: #usize =
-                        <Self as #api::UClass>::__BASE_OFFSET + <#base as #api::IsA<__B>>::__OFFSET;
+                    const __OFFSET: #usize = #offset + <#base as #api::IsA<__B>>::__OFFSET;
                 }
                 #deref
                 #(impl #private::Declares<dyn #families> for #ident {})*
@@ -280,7 +279,7 @@ impl Class {
             |Base { member, ty }| quote!(#member: <#ty as #api::UClass>::__copy(&#source.#member)),
         );
         let fields = self.fields.iter().map(|Field { member, ty, .. }| {
-            quote!(#member: #private::Probe::<#ty>::copy(&#source.#member))
+            quote_spanned!(at(ty)=> #member: #private::Probe::<#ty>::copy(&#source.#member))
         });
         let fields = base.chain(fields);
         quote! {

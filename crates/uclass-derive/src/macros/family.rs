@@ -4,7 +4,7 @@
 //! parent class would run, and the hidden `__fire` holds a class's own body. No name that the user
 //! writes reaches a body directly, so no call can skip an override by mistake.
 
-use proc_macro2::{Ident, TokenStream};
+use proc_macro2::{Ident, TokenStream, TokenTree};
 use quote::{format_ident, quote};
 use syn::ext::IdentExt;
 use syn::parse::{ParseStream, Parser};
@@ -14,10 +14,10 @@ use super::Paths;
 use super::calls::{Call, Calls, this};
 use super::errors::Errors;
 use super::function::{Argument, Function, allow_unused};
-use super::syntax::{display, find_word, generated, local};
+use super::syntax::{display, find_word, generated, leaves, local};
 
 struct Family {
-    /// The trait, left with only the items that are not hooks.
+    /// The trait, emptied of its items.
     item: ItemTrait,
     root: Type,
     lifecycle: bool,
@@ -90,7 +90,10 @@ impl Family {
         let mut hooks = Vec::new();
         for member in std::mem::take(&mut item.items) {
             match member {
-                TraitItem::Fn(function) => hooks.extend(errors.keep(Hook::parse(function))),
+                TraitItem::Fn(function) => {
+                    let hook = Hook::parse(function, errors);
+                    hooks.extend(errors.keep(hook));
+                }
                 other => errors.at(other, "a family holds only hooks; move this out of the trait"),
             }
         }
@@ -190,7 +193,7 @@ impl Family {
             }
             #cfg
             #[doc(hidden)]
-            fn #body(_: #receiver_ty #(, _: #types)*) #output #bound {
+            fn #body(_: #receiver_ty #(, _: #types)*) #output where Self: ::core::marker::Sized {
                 ::core::unreachable!()
             }
         }
@@ -216,11 +219,21 @@ impl Family {
 }
 
 impl Hook {
-    fn parse(mut item: TraitItemFn) -> syn::Result<Self> {
+    fn parse(mut item: TraitItemFn, errors: &mut Errors) -> syn::Result<Self> {
         let function = Function::parse_hook(&item.attrs, &item.sig)?;
         if let Some(word) = find_word(function.types(), "Self") {
             let message = "a hook has one signature for all subclasses, so only `this` can use `Self`; name the class";
             return Err(syn::Error::new_spanned(word, message));
+        }
+        let super_call =
+            ["Self", ":", ":", &format!("super_{}", function.name())].map(String::from);
+        let is_super_call =
+            |run: &&[TokenTree]| run.iter().map(ToString::to_string).eq(super_call.clone());
+        if let Some(call) = leaves(&item.default).windows(super_call.len()).find(is_super_call) {
+            let message =
+                "a hook starts with this body, so there is no parent's to call; remove the call";
+            errors.at(call.iter().cloned().collect::<TokenStream>(), message);
+            item.default = None;
         }
         let default = match &item.default {
             None => DefaultBody::Abstract,

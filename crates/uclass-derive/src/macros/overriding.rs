@@ -1,7 +1,7 @@
 //! `#[uoverride]`.
 
 use proc_macro2::TokenStream;
-use quote::quote;
+use quote::{quote, quote_spanned};
 use syn::{ImplItem, ItemImpl, parse_quote};
 
 use super::Paths;
@@ -9,7 +9,7 @@ use super::calls::this;
 use super::errors::Errors;
 use super::family::marker;
 use super::function::{Function, allow_unused};
-use super::syntax::local;
+use super::syntax::{at, local};
 
 const USAGE: &str = "`#[uoverride]` goes on the impl of a family, as in `impl ActorHooks for Hero`; for a class's own functions, use `#[umethods]`";
 
@@ -64,7 +64,7 @@ fn expand(
     let entries = hooks.iter().map(|hook| {
         let (cfg, name, body) = (hook.attrs(&["cfg"]), &hook.ident, hook.body_name());
         let (downcast, names) = (hook.fitting("downcast"), hook.names().collect::<Vec<_>>());
-        let entry = quote! {
+        let entry = quote_spanned! {at(name)=>
             #table.#name = ::core::option::Option::Some(|#this #(, #names)*| {
                 <Self as #family>::#body(#private::#downcast(#this) #(, #names)*)
             });

@@ -2,6 +2,7 @@
 
 use proc_macro2::{Group, Ident, Span, TokenStream, TokenTree};
 use quote::ToTokens;
+use syn::spanned::Spanned;
 use syn::{Attribute, Expr, GenericArgument, Lit, Meta, PathArguments, Type};
 
 /// A variable of the generated code, which no variable of the user's can clash with.
@@ -9,10 +10,15 @@ pub(super) fn local(name: &str) -> Ident {
     Ident::new(name, Span::mixed_site())
 }
 
-/// A name that points at the user's token but belongs to the macro, so that lints such as
-/// `dead_code` leave its item alone.
+/// A span that points at the user's tokens but belongs to the macro: errors show there, and lints
+/// such as `dead_code` leave it alone.
+pub(super) fn at(tokens: &impl Spanned) -> Span {
+    Span::call_site().located_at(tokens.span())
+}
+
+/// The user's name for an item of ours.
 pub(super) fn generated(mut name: Ident) -> Ident {
-    name.set_span(Span::call_site().located_at(name.span()));
+    name.set_span(at(&name));
     name
 }
 

@@ -1,0 +1,8 @@
+use uclass_core::prelude::*;
+
+#[derive(UClass)]
+struct Hero {
+    health: f32,
+}
+
+fn main() {}

@@ -1,0 +1,24 @@
+use uclass_core::prelude::*;
+
+#[derive(UClass, Default)]
+struct Weapon {
+    ammo: u32,
+}
+
+#[uvirtual(Weapon)]
+trait WeaponHooks {
+    fn fire(this: &mut This<Self>, power: f32) {}
+}
+
+#[derive(UClass, Default)]
+struct Rifle {
+    #[base]
+    weapon: Weapon,
+}
+
+#[uoverride]
+impl WeaponHooks for Rifle {
+    fn fire(this: &mut This<Self>, _: f32) {}
+}
+
+fn main() {}
