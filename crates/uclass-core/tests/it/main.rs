@@ -1,3 +1,6 @@
 //! The object model, through its public API.
 
 #![forbid(unsafe_code)]
+
+mod derive;
+mod hooks;
