@@ -3,6 +3,7 @@
 #![forbid(unsafe_code)]
 
 mod bench;
+mod codegen;
 mod corpus;
 
 use std::path::Path;
@@ -15,12 +16,14 @@ use clap::Parser;
 #[command(bin_name = "cargo xtask")]
 enum Task {
     Bench(bench::Bench),
+    Codegen(codegen::Codegen),
     Corpus(corpus::Corpus),
 }
 
 fn main() -> ExitCode {
     let outcome = match Task::parse() {
         Task::Bench(task) => task.run(),
+        Task::Codegen(task) => task.run(),
         Task::Corpus(task) => task.run(),
     };
     match outcome {

@@ -2,4 +2,9 @@
 
 #![forbid(unsafe_code)]
 
+mod codegen;
 mod corpus;
+
+// Public, since lints such as `missing_docs` see only what is exported.
+#[path = "../../sample/hierarchy.rs"]
+pub mod hierarchy;
