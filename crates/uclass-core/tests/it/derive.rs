@@ -167,7 +167,7 @@ mod hostile {
         )*};
     }
 
-    classes!(Option Some None Result Ok Err Key Object Default Clone Sized Context CLASS usize f64);
+    classes!(Option Some None Result Ok Err Key Object Default Clone Sized Context usize f64);
 
     #[derive(UClass, ::std::default::Default)]
     #[uclass(package = "hostile")]

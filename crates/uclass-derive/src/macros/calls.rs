@@ -37,7 +37,7 @@ pub(super) fn this() -> Ident {
 /// A method of one of the traits.
 struct Method<'a> {
     function: &'a Function,
-    doc: String,
+    attrs: TokenStream,
     signature: TokenStream,
     body: TokenStream,
 }
@@ -66,9 +66,9 @@ impl Calls<'_> {
     ) -> TokenStream {
         let Calls { vis, stem, class, .. } = self;
         let name = generated(format_ident!("{stem}{suffix}"));
-        let declarations = methods.iter().map(|Method { function, doc, signature, .. }| {
-            let attrs = function.attrs(&["cfg", "deprecated"]);
-            quote!(#[doc = #doc] #attrs #signature;)
+        let declarations = methods.iter().map(|Method { function, attrs, signature, .. }| {
+            let inherited = function.attrs(&["cfg", "deprecated"]);
+            quote!(#attrs #inherited #signature;)
         });
         let definitions = methods.iter().map(|Method { function, signature, body, .. }| {
             let cfg = function.attrs(&["cfg"]);
@@ -78,6 +78,7 @@ impl Calls<'_> {
         });
         quote! {
             #[doc = #doc]
+            #[allow(clippy::too_many_arguments)]
             #vis trait #name {
                 #(#declarations)*
             }
@@ -105,7 +106,7 @@ impl Calls<'_> {
             #private::#pin(#api::Context::#objects(#cx), self.upcast::<#class>(), |#this| #checked)?
         };
         let doc = format!(" Calls {}, or returns why the object cannot be called.", call.subject);
-        Some(Method { function, doc, signature, body })
+        Some(Method { function, attrs: quote!(#[doc = #doc]), signature, body })
     }
 
     fn self_call<'a>(&self, paths: &Paths, call: &Call<'a>) -> Method<'a> {
@@ -124,7 +125,9 @@ impl Calls<'_> {
             let #this = #api::This::#upcast::<#class>(self);
             #direct
         };
-        Method { function, doc: format!(" Calls {subject} on this object."), signature, body }
+        let doc = format!(" Calls {subject} on this object.");
+        let must_use = function.attrs(&["must_use"]);
+        Method { function, attrs: quote!(#[doc = #doc] #must_use), signature, body }
     }
 
     /// A signature in which each `Obj<X>` takes any subclass, and the statements that upcast them.

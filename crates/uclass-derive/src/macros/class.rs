@@ -196,6 +196,7 @@ impl Class {
             None => quote!(0),
         };
         let copy = (!self.has_skipped_fields()).then(|| self.copy(paths));
+        let check = self.has_skipped_fields().then(|| self.check_fields());
         let deref = self.deref(&Generics::default());
         let usize = quote!(::core::primitive::usize);
         quote! {
@@ -226,6 +227,7 @@ impl Class {
                     const __OFFSET: #usize = #offset + <#base as #api::IsA<__B>>::__OFFSET;
                 }
                 #deref
+                #check
                 #(impl #private::Declares<dyn #families> for #ident {})*
             };
         }
@@ -288,6 +290,18 @@ impl Class {
                 Self { #(#fields),* }
             }
         }
+    }
+
+    /// An attribute macro below the derive can still change or pack the fields, and make the table
+    /// lie. Then this fails to compile, as `copy` does where there is one.
+    fn check_fields(&self) -> TokenStream {
+        let (ident, class) = (&self.ident, local("class"));
+        let base = self.base.iter().map(|base| (&base.member, &base.ty));
+        let fields = field::reflected(&self.fields).map(|field| (&field.member, &field.ty));
+        // The second reference rules out a deref coercion.
+        let checks =
+            base.chain(fields).map(|(member, ty)| quote!(let _: &&#ty = &&#class.#member;));
+        replace_self(quote!(fn __check_fields(#class: &Self) { #(#checks)* }), ident)
     }
 
     fn deref(&self, generics: &Generics) -> Option<TokenStream> {

@@ -173,7 +173,7 @@ impl Argument {
     fn parse((position, argument): (usize, &FnArg)) -> Option<Self> {
         let FnArg::Typed(typed) = argument else { return None };
         let name = match &*typed.pat {
-            Pat::Ident(binding) => binding.ident.clone(),
+            Pat::Ident(binding) => generated(binding.ident.clone()),
             _ => local(&format!("argument{position}")),
         };
         Some(Argument { name, ty: (*typed.ty).clone() })
