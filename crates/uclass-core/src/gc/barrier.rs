@@ -70,7 +70,7 @@ impl Store {
 
     #[inline(never)]
     pub(crate) fn note_detachment(&mut self, child: Slot) {
-        if self.slots.flags(child).contains(Flags::OWNED) {
+        if self.slots.flags(child).intersects(Flags::KEPT_BY_OUTER) {
             self.dissolve_cluster_of(self.slots.links(child).outer);
         }
         if self.gc.marking.children.contains(&child) {

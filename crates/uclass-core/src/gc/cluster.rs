@@ -143,7 +143,7 @@ impl Store {
             next += 1;
             for child in self.children(slot).take(MOST_IN_CLUSTER) {
                 *children_seen += 1;
-                if self.slots.flags(child).contains(Flags::OWNED) {
+                if self.slots.flags(child).intersects(Flags::KEPT_BY_OUTER) {
                     let joins = !self.slots.class(child).cluster && self.can_be_clustered(child);
                     let list = if joins { &mut *members } else { &mut collector.edges };
                     list.push(self.slots.handle(child));

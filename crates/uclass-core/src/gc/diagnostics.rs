@@ -171,7 +171,9 @@ impl Objects {
             held.into_iter().map(|(at, it)| (it, KeptBy::Property(class.property_name(at)))),
         );
 
-        let owned = store.children(slot).filter(|&it| store.slots.flags(it).contains(Flags::OWNED));
+        let owned = store
+            .children(slot)
+            .filter(|&it| store.slots.flags(it).intersects(Flags::KEPT_BY_OUTER));
         edges.extend(owned.map(|child| (store.slots.handle(child), KeptBy::Owner)));
         let mut reported = ReferenceCollector::new();
         store.slots.trace_side(slot, &mut reported);

@@ -234,7 +234,7 @@ impl Store {
 
     #[inline]
     fn add_if_owned(&self, child: Slot, collector: &mut ReferenceCollector) {
-        if self.slots.flags(child).contains(Flags::OWNED) {
+        if self.slots.flags(child).intersects(Flags::KEPT_BY_OUTER) {
             collector.edges.push(self.slots.handle(child));
         }
     }

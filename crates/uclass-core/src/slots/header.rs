@@ -32,6 +32,8 @@ bitflags::bitflags! {
 
         /// Mutable access must go through `Store::note_change`.
         const WATCHED = Self::BARRIER.bits() | Self::CLUSTERED.bits();
+        /// With any of these, its outer keeps it alive. A template must not lose a part to a collection.
+        const KEPT_BY_OUTER = Self::OWNED.bits() | Self::TEMPLATE.bits();
         /// What a copy takes from its source.
         const COPIED = Self::OWNED.bits()
             | Self::TRANSIENT.bits()
