@@ -7,7 +7,7 @@ use super::{InstancingGraph, Purpose};
 use crate::class::{ClassId, Recipe};
 use crate::handle::{RawHandle, Slot};
 use crate::hash::HashMap;
-use crate::reflect::{RefMode, for_each_reference, redirect_references};
+use crate::reflect::{RefMode, redirect_references};
 use crate::slots::{PoolId, Slots};
 use crate::store::Store;
 
@@ -25,12 +25,14 @@ struct Step {
     pool: PoolId,
     recipe: Recipe,
     words: Vec<WordFix>,
-    /// The layout's nested sites that refer into the template. They are walked after cloning, since
-    /// a `Clone` may give them any shape.
+    /// The layout's words in cloned properties that refer into the template. They are looked up
+    /// after cloning, since a `Clone` may move a reference anywhere within its property.
+    cloned_words: Vec<(usize, RefMode)>,
+    /// Likewise the layout's nested sites, which are walked.
     nested: Vec<(usize, RefMode)>,
 }
 
-/// A reference at a fixed offset that leads into the template.
+/// A reference at a fixed offset in a `Copy` property that leads into the template.
 struct WordFix {
     word: usize,
     expected: RawHandle,
@@ -68,17 +70,25 @@ impl Plan {
                     *word = copies.get(fix.target).copied().unwrap_or(RawHandle::NULL);
                 }
             }
+            let redirect = |target, mode| self.redirect(target, mode, copies);
+            for &(word, mode) in &step.cloned_words {
+                if let Some(word) = object.word(word) {
+                    *word = redirect(*word, mode);
+                }
+            }
             for &(site, mode) in &step.nested {
-                redirect_references(object.nested(site), mode, &|target, mode| match self
-                    .inside
-                    .binary_search_by_key(&target, |&(source, _)| source)
-                {
-                    Ok(found) => redirected(target, mode, self.inside[found].1, copies),
-                    Err(_) => target,
-                });
+                redirect_references(object.nested(site), mode, &redirect);
             }
         }
         ScopeGuard::into_inner(slots);
+    }
+
+    #[inline]
+    fn redirect(&self, target: RawHandle, mode: RefMode, copies: &[RawHandle]) -> RawHandle {
+        match self.inside.binary_search_by_key(&target, |&(source, _)| source) {
+            Ok(found) => redirected(target, mode, self.inside[found].1, copies),
+            Err(_) => target,
+        }
     }
 
     pub(super) fn object_count(&self) -> usize {
@@ -89,22 +99,29 @@ impl Plan {
 impl Step {
     fn compile(store: &Store, node: Node, inside: &HashMap<RawHandle, Option<usize>>) -> Step {
         let object = store.slots.object(node.source).expect("a template is live");
-        let words = object.words().enumerate().filter_map(|(word, (handle, site))| {
+        let layout = &object.class().layout;
+        let mut leads_inside = vec![false; layout.properties().len()];
+        object.for_each_reference(|target, _, property| {
+            leads_inside[property] |= inside.contains_key(&target);
+        });
+        let is_plain = |property: usize| layout.properties()[property].decl.plain;
+
+        let words = object.words().enumerate().filter(|(_, (_, site))| is_plain(site.property));
+        let words = words.filter_map(|(word, (handle, site))| {
             let expected = handle.filter(|_| !site.mode.contains(RefMode::SHARED))?;
             let target = inside.get(&expected)?.filter(|_| !site.mode.contains(RefMode::TRANSIENT));
             Some(WordFix { word, expected, target: target.unwrap_or(usize::MAX) })
         });
-        let nested = object.class().layout.nested().iter().enumerate().filter(|(index, site)| {
-            let mut leads_inside = false;
-            for_each_reference(object.nested(*index), site.mode, &mut |target, _| {
-                leads_inside |= inside.contains_key(&target);
-            });
-            leads_inside
-        });
+        let cloned_words = layout.words().iter().enumerate();
+        let cloned_words = cloned_words
+            .filter(|(_, site)| leads_inside[site.property] && !is_plain(site.property));
+        let nested =
+            layout.nested().iter().enumerate().filter(|(_, site)| leads_inside[site.property]);
         Step {
             pool: store.class_info(node.source).pool,
             recipe: store.recipe_for(node.source),
             words: words.collect(),
+            cloned_words: cloned_words.map(|(index, site)| (index, site.mode)).collect(),
             nested: nested.map(|(index, site)| (index, site.mode)).collect(),
             node,
         }
