@@ -100,7 +100,7 @@ impl Objects {
         if job.has_hooks {
             let mut order = self.store.borrow_list();
             self.store.append_hook_order(&job, created, &mut order);
-            self.start_up(&order, &[root]);
+            self.start_up(&order, &[root], job.is_live);
             self.store.return_list(order);
         }
         Ok(root)
@@ -127,7 +127,7 @@ impl Objects {
             }
         }
         let (objects, roots) = ScopeGuard::into_inner(guard);
-        objects.start_up(&order, &roots);
+        objects.start_up(&order, &roots, job.is_live);
         Ok(roots)
     }
 }
@@ -138,6 +138,8 @@ struct Job {
     outer: Slot,
     counter: Counter,
     has_hooks: bool,
+    /// The source is a live object, whose values outlast `post_init_properties` as in a duplicate.
+    is_live: bool,
 }
 
 enum Source {
@@ -199,9 +201,8 @@ impl Store {
             return Err(Error::NotInRole { class: class.name().into(), role: self.role });
         }
         let counter = class.counter;
-        let (source, has_post_init) = if flags.contains(Flags::TEMPLATE)
-            && !request.transients_from_cdo
-        {
+        let is_live = !flags.contains(Flags::TEMPLATE);
+        let (source, has_post_init) = if !is_live && !request.transients_from_cdo {
             let is_cdo = class.cdo.is_some_and(|cdo| cdo.slot() == template);
             let key = if is_cdo { PlanKey::Cdo(class.id) } else { PlanKey::Archetype(template) };
             let has_post_init = self.plans.get(key).map(|plan| plan.has_post_init);
@@ -211,14 +212,15 @@ impl Store {
             });
             (Source::Plan(key), has_post_init)
         } else {
-            let graph = InstancingGraph::walk(self, &[template], Purpose::Instance);
+            let purpose = if is_live { Purpose::Duplicate } else { Purpose::Instance };
+            let graph = InstancingGraph::walk(self, &[template], purpose);
             (Source::Graph(Box::new(graph)), true)
         };
         let has_hooks = has_post_init || !self.observers.is_empty();
         if has_hooks {
             check_depth().map_err(|_| Error::TooDeep)?;
         }
-        Ok(Job { source, outer, counter, has_hooks })
+        Ok(Job { source, outer, counter, has_hooks, is_live })
     }
 
     /// Makes and places one instance, listing its objects in `created`, which is empty.

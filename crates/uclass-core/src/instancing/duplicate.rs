@@ -104,7 +104,7 @@ impl Objects {
     }
 
     /// `post_init_properties` is written for fresh objects, and must not undo a source's state.
-    fn post_init_keeping_values(&mut self, order: &[RawHandle]) {
+    pub(super) fn post_init_keeping_values(&mut self, order: &[RawHandle]) {
         let store = &self.store;
         let has_hook = |copy: &RawHandle| store.slots.class(copy.slot()).has_post_init;
         if store.observers.is_empty() && !order.iter().any(has_hook) {

@@ -68,7 +68,8 @@ impl<T: UClass> NewObject<T> {
     /// Copies `template` instead of the CDO. It decides the class, and must have exactly the one
     /// that `class` names, if that is set.
     ///
-    /// A live object works too. It is copied as it is now, and the copy takes its archetype.
+    /// A live object works too. It is copied as by [`duplicate`](crate::Objects::duplicate), but
+    /// gets neither `post_duplicate` nor `post_load`.
     #[inline]
     pub fn template<U: IsA<T>>(mut self, template: Obj<U>) -> Self {
         self.request.template = Some((template.raw, U::__native().name()));

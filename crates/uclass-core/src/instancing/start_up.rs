@@ -33,8 +33,9 @@ impl Objects {
     }
 
     /// Initialises the new objects in `order`, which make up the trees of `roots`.
-    pub(super) fn start_up(&mut self, order: &[RawHandle], roots: &[RawHandle]) {
-        self.while_starting(order, roots, |objects| objects.post_init(order));
+    pub(super) fn start_up(&mut self, order: &[RawHandle], roots: &[RawHandle], keep_values: bool) {
+        let post_init = if keep_values { Self::post_init_keeping_values } else { Self::post_init };
+        self.while_starting(order, roots, |objects| post_init(objects, order));
     }
 
     /// Runs hooks of new objects, which no collection takes meanwhile. A panic removes them.
