@@ -9,7 +9,7 @@ use crate::handle::{RawHandle, Slot};
 use crate::hooks::check_depth;
 use crate::slots::Flags;
 use crate::store::{Counter, Naming, Store};
-use crate::{Error, Obj, Objects, UClass};
+use crate::{Class, Error, Obj, Objects, UClass};
 
 impl Objects {
     /// Creates a `T` and its subobjects from the class's defaults, at the top level.
@@ -170,6 +170,9 @@ impl Store {
     }
 
     fn check_template(&self, source: Slot, request: &Request) -> Result<Slot, Error> {
+        if request.class.is_some_and(Class::is_null) {
+            return Err(Error::NullClass);
+        }
         let found = self.class_info(source);
         if !request.class.map_or_else(|| found.is_a(request.base), |class| class == found.class()) {
             let expected = request.class.unwrap_or(request.base).short_name().into();
