@@ -142,9 +142,18 @@ impl<T: UClass> ObjectInitializer<'_, T> {
 
     #[track_caller]
     fn flag<U: UClass>(&mut self, subobject: Obj<U>, flag: Flags) {
+        let subobject = self.or_stand_in(subobject);
         if self.state.stand_in(subobject.raw).is_none() {
             let slot = self.own_slot(subobject);
             self.store.slots.flags_mut(slot).insert(flag);
+        }
+    }
+
+    /// A stand-in has no subobjects, so the handles read from one are null.
+    fn or_stand_in<U: UClass>(&mut self, subobject: Obj<U>) -> Obj<U> {
+        match self.state.error.clone().filter(|_| subobject.is_null()) {
+            Some(error) => Obj::from_raw(self.state.fail(error, class_of::<U>())),
+            None => subobject,
         }
     }
 
@@ -157,7 +166,8 @@ impl<T: UClass> ObjectInitializer<'_, T> {
             Ok(slot) => {
                 panic!("`{}` is not inside the object under construction", self.store.path(slot))
             }
-            Err(error) => panic!("{error}"),
+            // An earlier mistake is the likely cause of a bad handle.
+            Err(error) => panic!("{}", self.state.error.as_ref().unwrap_or(&error)),
         }
     }
 }
@@ -184,6 +194,7 @@ impl<T: UClass, U: UClass> Index<Obj<U>> for ObjectInitializer<'_, T> {
 impl<T: UClass, U: UClass> IndexMut<Obj<U>> for ObjectInitializer<'_, T> {
     #[track_caller]
     fn index_mut(&mut self, subobject: Obj<U>) -> &mut U {
+        let subobject = self.or_stand_in(subobject);
         let object = match self.state.stand_in(subobject.raw) {
             Some(index) => Some(self.state.stand_ins[index].as_mut()),
             None => {
