@@ -2,5 +2,11 @@
 
 #![forbid(unsafe_code)]
 
+mod construction;
+mod creation;
 mod derive;
+mod duplication;
+mod fixture;
 mod hooks;
+mod init_properties;
+mod instancing;
