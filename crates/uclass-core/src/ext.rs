@@ -1,5 +1,8 @@
 //! What the sibling crates build on. It is not public API, and they pin this crate's version.
 
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+
+use crate::handle::Slot;
 use crate::hooks::Family;
 pub use crate::hooks::{check_depth, nest};
 use crate::slots::Flags;
@@ -104,11 +107,54 @@ pub fn duplicate_with(
     objects.duplicate_with(sources, outer, before_hooks)
 }
 
-/// Calls `post_load_subobjects` and `post_load` on a tree, inner objects first.
+/// Calls `post_load_subobjects` and `post_load` on those objects of a tree that have not had them,
+/// inner ones first. A panic goes on when all have had their turn.
 pub fn run_post_load(objects: &mut Objects, root: Obj<impl UClass>) {
     let Ok(root) = objects.store.instance_slot(root) else { return };
     let order = objects.store.inner_first(root);
-    objects.holding(&order, |objects| objects.post_load(&order));
+    let mut first_panic = None;
+    objects.holding(&order, |objects| {
+        for &object in &order {
+            let result = catch_unwind(AssertUnwindSafe(|| objects.post_load(&[object])));
+            first_panic = first_panic.take().or(result.err());
+        }
+    });
+    if let Some(panic) = first_panic {
+        resume_unwind(panic);
+    }
+}
+
+/// Makes `run_post_load` pass over the objects that are now in a tree.
+pub fn skip_post_load(objects: &mut Objects, root: Obj<impl UClass>) {
+    let Ok(root) = objects.store.instance_slot(root) else { return };
+    for object in objects.store.inner_first(root) {
+        objects.store.mark_loaded(object);
+    }
+}
+
+/// As `reparent`, but a taken name gets a new number, and side data cannot object. It does nothing
+/// where `reparent` would fail otherwise.
+pub fn relocate(objects: &mut Objects, object: Obj<impl UClass>, outer: Obj) {
+    let store = &mut objects.store;
+    let outer = if outer.is_null() { Ok(Slot::NONE) } else { store.instance_slot(outer) };
+    if let (Ok(slot), Ok(outer)) = (store.instance_slot(object), outer)
+        && !store.is_within(outer, slot)
+    {
+        store.move_to(slot, outer);
+    }
+}
+
+/// Makes an object that has an outer a subobject of that. It moves to the end unless it was one.
+pub fn set_owned(objects: &mut Objects, object: Obj<impl UClass>) {
+    let store = &mut objects.store;
+    let Ok(slot) = store.instance_slot(object) else { return };
+    let outer = store.slots.links(slot).outer;
+    if outer != Slot::NONE && !store.slots.flags(slot).contains(Flags::OWNED) {
+        // Attaching is what tells a collection that is under way.
+        store.detach(slot);
+        store.slots.flags_mut(slot).insert(Flags::OWNED);
+        store.attach(slot, outer);
+    }
 }
 
 /// Changes a handle's type without looking. Every access checks the class anyway.

@@ -6,6 +6,8 @@ use scopeguard::ScopeGuard;
 
 use crate::handle::RawHandle;
 use crate::hooks::{Family, nest};
+use crate::slots::Flags;
+use crate::store::Store;
 use crate::{Class, Obj, Object, ObjectHooks, Objects, This, UClass};
 
 type HookTable = <dyn ObjectHooks as Family>::Table;
@@ -75,6 +77,9 @@ impl Objects {
 
     pub(crate) fn post_load(&mut self, order: &[RawHandle]) {
         for &object in order {
+            if !self.store.mark_loaded(object) {
+                continue;
+            }
             self.run_hook(object, |table| table.post_load_subobjects);
             self.run_hook(object, |table| table.post_load);
         }
@@ -89,5 +94,16 @@ impl Objects {
         {
             This::enter(self, object, hook);
         }
+    }
+}
+
+impl Store {
+    /// Tells whether the object is live and was still to get `post_load`.
+    pub(crate) fn mark_loaded(&mut self, object: RawHandle) -> bool {
+        let is_due = self.slots.resolve(object).is_some_and(|it| !it.flags.contains(Flags::LOADED));
+        if is_due {
+            self.slots.flags_mut(object.slot()).insert(Flags::LOADED);
+        }
+        is_due
     }
 }

@@ -29,6 +29,8 @@ bitflags::bitflags! {
         const CLUSTERED = 1 << 9;
         /// Its cluster was dissolved since the last collection, so forming one again can wait.
         const RESTLESS = 1 << 10;
+        /// It has had `post_load`, or is to go without.
+        const LOADED = 1 << 15;
 
         /// Mutable access must go through `Store::note_change`.
         const WATCHED = Self::BARRIER.bits() | Self::CLUSTERED.bits();

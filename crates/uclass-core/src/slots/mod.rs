@@ -168,6 +168,11 @@ impl Slots {
         column.downcast_mut::<Vec<S>>()?.get_mut(index)
     }
 
+    pub(crate) fn why_fixed(&self, slot: Slot) -> Option<&'static str> {
+        let (block, index) = split(slot);
+        self.blocks[block].side.as_ref()?.why_fixed(index)
+    }
+
     pub(crate) fn trace_side(&self, slot: Slot, collector: &mut ReferenceCollector) {
         let (block, index) = split(slot);
         if let Some(column) = &self.blocks[block].side {

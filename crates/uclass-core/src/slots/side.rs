@@ -11,9 +11,14 @@ pub trait SideData: Default + Send + Sync + 'static {
     /// Reports the references that the data keeps alive.
     const TRACE: Option<fn(&Self, &mut ReferenceCollector)> = None;
     /// Called on each such object of a tree about to be destroyed, outers first, while all handles
-    /// are valid. A destruction that is deferred or panics is called off, and a later one calls this
-    /// again.
+    /// are valid. A destruction that is deferred or refused is called off, and a later one calls this
+    /// again. One in which this panics is completed first.
     const ON_DESTROY: Option<OnDestroy> = None;
+
+    /// Why `reparent` may not move the object, or anything that it is inside, right now.
+    fn why_fixed(&self) -> Option<&'static str> {
+        None
+    }
 }
 
 pub(crate) type OnDestroy = fn(&mut Objects, object: Obj, root: Obj) -> Destroy;
@@ -25,6 +30,8 @@ pub enum Destroy {
     Proceed,
     /// The callback's owner will ask again later.
     Defer,
+    /// The destruction fails, for this reason.
+    Refuse(&'static str),
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -53,6 +60,7 @@ impl SideType {
 pub(crate) trait SideColumn: Any + Send + Sync {
     fn reset(&mut self, index: usize);
     fn trace(&self, index: usize, collector: &mut ReferenceCollector);
+    fn why_fixed(&self, index: usize) -> Option<&'static str>;
 }
 
 impl<S: SideData> SideColumn for Vec<S> {
@@ -64,5 +72,9 @@ impl<S: SideData> SideColumn for Vec<S> {
         if let Some(trace) = S::TRACE {
             trace(&self[index], collector);
         }
+    }
+
+    fn why_fixed(&self, index: usize) -> Option<&'static str> {
+        self[index].why_fixed()
     }
 }

@@ -1,12 +1,17 @@
 //! Destroying a tree of objects.
 
+use std::any::Any;
 use std::collections::VecDeque;
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 
 use super::{Objects, Store};
 use crate::handle::{RawHandle, Slot};
 use crate::hooks::{check_depth, nest};
 use crate::slots::{Destroy, Flags, Status};
 use crate::{Error, Obj, UClass};
+
+/// The first panic of a destruction's callbacks.
+type Panic = Option<Box<dyn Any + Send>>;
 
 #[derive(Default)]
 pub(super) struct Destruction {
@@ -23,41 +28,57 @@ impl Objects {
     /// `Drop` run in the next collection, so a hook can go on using its own destroyed object.
     ///
     /// An actor ends its play first. Its destruction waits if it is in its `begin_play`, or if
-    /// destructions are already nested [`MAX_CALL_DEPTH`](crate::MAX_CALL_DEPTH) deep.
+    /// destructions are already nested [`MAX_CALL_DEPTH`](crate::MAX_CALL_DEPTH) deep. If one of
+    /// its hooks panics, the destruction is completed before the panic goes on.
     ///
-    /// Fails for a null or stale handle, and for a template.
+    /// Fails for a null or stale handle, a template, and a world's persistent level.
     pub fn try_destroy<T: UClass>(&mut self, object: Obj<T>) -> Result<(), Error> {
         let slot = self.store.slot(object)?;
         if self.store.is_template(slot) {
             return Err(self.store.refusal("destroy", slot, "it is a template"));
         }
-        self.destroy_tree(object.raw);
+        let mut panic = None;
+        let refusal = self.destroy_tree(object.raw, &mut panic);
         while self.store.destruction.nesting == 0
             && let Some(queued) = self.store.destruction.queued.pop_front()
         {
-            self.destroy_tree(queued);
+            self.destroy_tree(queued, &mut panic);
         }
-        Ok(())
+        if let Some(panic) = panic {
+            resume_unwind(panic);
+        }
+        refusal.map_or(Ok(()), |reason| Err(self.store.refusal("destroy", slot, reason)))
     }
 
-    fn destroy_tree(&mut self, root: RawHandle) {
+    /// Gives the reason, if a callback refuses.
+    fn destroy_tree(&mut self, root: RawHandle, panic: &mut Panic) -> Option<&'static str> {
         let store = &mut self.store;
         if store.slots.resolve(root).is_none_or(|it| it.flags.contains(Flags::DESTROYING)) {
-            return;
+            return None;
         }
-        let mut tree = store.borrow_list();
+        let (mut tree, mut refusal) = (store.borrow_list(), None);
         if !store.list_tree(root.slot(), &mut tree) {
             store.kill(root.slot(), &tree);
         } else if store.destruction.nesting > 0 && check_depth().is_err() {
             store.destruction.queued.push_back(root);
-        } else if self.run_destroy_callbacks(root, &mut tree) {
-            self.store.kill(root.slot(), &tree);
+        } else {
+            match self.run_destroy_callbacks(root, &mut tree, panic) {
+                Destroy::Proceed => self.store.kill(root.slot(), &tree),
+                Destroy::Defer => {}
+                Destroy::Refuse(reason) => refusal = Some(reason),
+            }
         }
         self.store.return_list(tree);
+        refusal
     }
 
     /// Tells whether the tree is still there and to be destroyed, and brings its list up to date.
-    fn run_destroy_callbacks(&mut self, root: RawHandle, tree: &mut Vec<RawHandle>) -> bool {
+    fn run_destroy_callbacks(
+        &mut self,
+        root: RawHandle,
+        tree: &mut Vec<RawHandle>,
+        panic: &mut Panic,
+    ) -> Destroy {
         let _level = nest();
         self.store.destruction.nesting += 1;
         let flagged = self.store.borrow_list();
@@ -86,14 +107,20 @@ impl Objects {
                 // In the first round an inner destruction that is underway gets to finish its steps.
                 if store.flag_destroying(object, flagged) || first_round {
                     called = true;
-                    let answer = on_destroy(objects, Obj::from_raw(object), Obj::from_raw(root));
-                    if answer == Destroy::Defer || objects.store.slots.resolve(root).is_none() {
-                        return false;
+                    let call = || on_destroy(objects, Obj::from_raw(object), Obj::from_raw(root));
+                    let answer = catch_unwind(AssertUnwindSafe(call)).unwrap_or_else(|caught| {
+                        panic.get_or_insert(caught);
+                        Destroy::Proceed
+                    });
+                    if objects.store.slots.resolve(root).is_none() {
+                        return Destroy::Defer;
+                    } else if answer != Destroy::Proceed {
+                        return answer;
                     }
                 }
             }
             if !called || objects.store.arrivals == arrivals {
-                return true;
+                return Destroy::Proceed;
             }
             first_round = false;
             objects.store.list_tree(root.slot(), tree);

@@ -94,7 +94,7 @@ impl Objects {
     /// Moves the object to the end of `outer`, or with a null handle to the top level.
     ///
     /// An owned object is owned by its new outer. Fails for templates, if the name is taken there,
-    /// and if `outer` is inside the object.
+    /// if `outer` is inside the object, and for a level, an actor or a component that is in a world.
     pub fn reparent<T: UClass>(
         &mut self,
         object: Obj<T>,
@@ -106,21 +106,30 @@ impl Objects {
         if store.is_within(outer, slot) {
             return Err(store.refusal("move", slot, "it would be inside itself"));
         }
+        if let Some(reason) = store.live_tree(slot).find_map(|it| store.slots.why_fixed(it)) {
+            return Err(store.refusal("move", slot, reason));
+        }
         let name = store.slots.links(slot).name;
         if store.child_named(outer, name).is_some_and(|holder| holder != slot) {
             return Err(store.name_taken(outer, name));
         }
-        store.detach(slot);
-        store.note_chosen_name(outer, name);
-        if outer == Slot::NONE {
-            store.slots.flags_mut(slot).remove(Flags::OWNED);
-        }
-        store.attach(slot, outer);
+        store.move_to(slot, outer);
         Ok(())
     }
 }
 
 impl Store {
+    /// Moves `slot` to the end of `outer`, with a new number if its name is taken there.
+    pub(crate) fn move_to(&mut self, slot: Slot, outer: Slot) {
+        self.detach(slot);
+        let (name, counter) = (self.slots.links(slot).name, self.class_info(slot).counter);
+        self.slots.links_mut(slot).name = self.claim_name(outer, Naming::Unique(name), counter);
+        if outer == Slot::NONE {
+            self.slots.flags_mut(slot).remove(Flags::OWNED);
+        }
+        self.attach(slot, outer);
+    }
+
     #[inline]
     pub(crate) fn object_in(&self, slot: Slot) -> Option<Obj> {
         self.slots.is_live(slot).then(|| Obj::from_raw(self.slots.handle(slot)))
