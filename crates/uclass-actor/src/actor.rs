@@ -1,0 +1,338 @@
+//! The actor class.
+
+use uclass_core::__private::ext;
+use uclass_core::{Class, Context, IsA, Name, NewObject, Obj, Objects, This, UClass, uvirtual};
+
+use crate::component::actor_of;
+use crate::error::{check_depth, check_instance};
+use crate::handles::HandleOf;
+use crate::lifecycle::{
+    ActorState, Driver, Flags, Stage, actor_state, components_in, rerun_construction,
+};
+use crate::{
+    AttachRule, CollisionHandling, Component, Handles, Level, SceneComponent, TickSettings,
+    Transform, WorldError, scene, tick,
+};
+
+/// An object that lives in a level. Its components are its subobjects of class [`Component`].
+///
+/// Its methods are on its handle: see [`ActorExt`] and [`TickExt`](crate::TickExt).
+#[doc(alias = "AActor")]
+#[derive(UClass, Debug, Default)]
+#[uclass(package = "uclass", side = ActorState)]
+pub struct Actor {
+    /// The component whose transform is the actor's. While this names none of the actor's own, the
+    /// root is its first scene component that is not attached to another of them.
+    #[uproperty(category = "Actor")]
+    pub root: Obj<SceneComponent>,
+    /// The actor that this one belongs to, such as the wielder of a weapon.
+    #[uproperty(category = "Actor")]
+    pub owner: Obj<Actor>,
+    /// The actor that answers for what this one does, such as the shooter of a projectile.
+    #[uproperty(category = "Actor")]
+    pub instigator: Obj<Actor>,
+    /// Labels to find the actor by.
+    #[uproperty(category = "Actor")]
+    pub tags: Vec<Name>,
+    /// How the actor ticks when it begins play, if its class overrides `tick`.
+    #[uproperty(category = "Actor")]
+    pub initial_tick: TickSettings,
+    /// The seconds from beginning play to being destroyed, or zero to live on.
+    #[uproperty(category = "Actor")]
+    pub initial_life_span: f32,
+    /// What a spawn does when the actor's place is blocked, unless its parameters say otherwise.
+    #[uproperty(category = "Actor")]
+    pub spawn_collision: CollisionHandling,
+    /// The actor's transform while it has no root.
+    #[uproperty(category = "Actor")]
+    pub(crate) rootless_transform: Transform,
+    /// Whether `on_construction` has run, so that it does not run again in a loaded copy.
+    #[uproperty(read_only)]
+    pub(crate) constructed: bool,
+}
+
+/// The hooks that a world calls on an actor, in the order in which they come.
+///
+/// The world's own work happens outside them, so calling the parent's version matters only to the
+/// parent class.
+#[uvirtual(Actor, lifecycle)]
+pub trait ActorHooks {
+    /// The actor was spawned, and its components are registered. A loaded actor never gets this.
+    fn post_actor_created(this: &mut This<Self>) {}
+
+    /// Builds what depends on the actor's values, such as more components. It runs when a spawn
+    /// finishes, for a loaded actor that has not had it, and in
+    /// [`rerun_construction`](ActorExt::rerun_construction).
+    #[doc(alias = "ConstructionScript")]
+    fn on_construction(this: &mut This<Self>) {}
+
+    /// The components are about to be initialized.
+    fn pre_initialize_components(this: &mut This<Self>) {}
+
+    /// The components are initialized.
+    fn post_initialize_components(this: &mut This<Self>) {}
+
+    /// The actor enters play, after its components.
+    fn begin_play(this: &mut This<Self>) {}
+
+    /// Runs each frame while the actor is in play. `delta` is the seconds since its last tick.
+    fn tick(this: &mut This<Self>, delta: f32) {}
+
+    /// The actor leaves play, before its components. There is one for each `begin_play`.
+    fn end_play(this: &mut This<Self>, reason: EndPlayReason) {}
+
+    /// The actor is being destroyed, and is still in its level.
+    fn destroyed(this: &mut This<Self>) {}
+}
+
+/// Why an actor or a component leaves play.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum EndPlayReason {
+    /// It was destroyed, or its life span ran out.
+    Destroyed,
+    /// The world is travelling to another level without it.
+    LevelTransition,
+    /// Its world was a copy for playing in the editor, and is ending.
+    EndPlayInEditor,
+    /// Its level is streaming out.
+    RemovedFromWorld,
+    /// Its world is ending, or its store is being dropped.
+    Quit,
+}
+
+/// Who decides what an actor does. The host's networking gives it meaning.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum NetRole {
+    /// This process.
+    Authority,
+    /// Another process, which this actor stands in for.
+    Proxy,
+}
+
+/// Where an actor in a world stands at one moment.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct ActorStatus {
+    /// Its level.
+    pub level: Obj<Level>,
+    /// The world's time when it was spawned or its level was added.
+    pub creation_time: f64,
+    /// Whether it was spawned as remote-owned.
+    pub net_role: NetRole,
+    /// False while a deferred spawn awaits its `finish`.
+    pub is_finished: bool,
+    /// Whether the initialization of its components has started, and its play has not ended.
+    pub is_initialized: bool,
+    /// Whether its `begin_play` has been called, and its `end_play` has not.
+    pub is_playing: bool,
+    /// Whether its destruction is under way, or waits for its `begin_play` to end.
+    pub is_being_destroyed: bool,
+}
+
+/// The methods of an actor's handle.
+pub trait ActorExt: HandleOf<Actor> {
+    /// Where the actor stands, or `None` if it is in no world.
+    fn actor_status(self, cx: &(impl Context + ?Sized)) -> Option<ActorStatus> {
+        let (objects, actor) = (cx.objects(), self.base_handle());
+        let state = actor_state(objects, actor)?;
+        let flags = Some(state.member.flags).filter(|flags| flags.contains(Flags::IN_WORLD))?;
+        Some(ActorStatus {
+            level: objects.outer(actor)?.cast(objects)?,
+            creation_time: state.creation_time,
+            net_role: match flags.contains(Flags::REMOTE) {
+                true => NetRole::Proxy,
+                false => NetRole::Authority,
+            },
+            is_finished: !flags.contains(Flags::UNFINISHED),
+            is_initialized: state.member.stage >= Stage::Initialized,
+            is_playing: flags.contains(Flags::BEGUN),
+            is_being_destroyed: flags.intersects(Flags::DOOMED | Flags::DESTROYING),
+        })
+    }
+
+    /// The actor's first component of class `C` or a subclass.
+    #[doc(alias = "FindComponentByClass")]
+    fn component<C: IsA<Component>>(self, cx: &(impl Context + ?Sized)) -> Option<Obj<C>> {
+        let objects = cx.objects();
+        components_in(objects, self.base_handle().upcast()).find_map(|it| it.cast(objects))
+    }
+
+    /// The actor's components of class `C` or a subclass, in creation order, each followed by those
+    /// inside it.
+    fn components<C: IsA<Component>>(self, cx: &(impl Context + ?Sized)) -> Handles<C> {
+        let objects = cx.objects();
+        let components = components_in(objects, self.base_handle().upcast());
+        Handles::new(components.filter_map(|it| it.cast(objects)))
+    }
+
+    /// Creates a component, which at once runs the steps that the actor's others have run.
+    ///
+    /// A scene component is attached to the root, or becomes the root if there is none. Remove a
+    /// component with `destroy`.
+    ///
+    /// Fails if the name is taken, the actor is being destroyed, or a hook destroys the component.
+    ///
+    /// ```
+    /// # use {uclass_actor::prelude::*, uclass_core::prelude::*};
+    /// let (mut objects, world) = World::for_test();
+    /// let actor = world.spawn::<Actor>(&mut objects, Transform::IDENTITY)?;
+    /// let body = actor.add_component::<SphereComponent>(&mut objects, "Body")?;
+    /// assert!(body.is_component_playing(&objects));
+    /// assert_eq!(actor.component::<SphereComponent>(&objects), Some(body));
+    /// # Ok::<(), WorldError>(())
+    /// ```
+    fn add_component<C: IsA<Component>>(
+        self,
+        cx: &mut (impl Context + ?Sized),
+        name: impl Into<Name>,
+    ) -> Result<Obj<C>, WorldError> {
+        self.add_component_with(cx, NewObject::new().name(name), |_| {})
+    }
+
+    /// As [`add_component`](Self::add_component), with a class or template from `new`. `set_up`
+    /// gives the component its values before `on_component_created`.
+    fn add_component_with<C: IsA<Component>>(
+        self,
+        cx: &mut (impl Context + ?Sized),
+        new: NewObject<C>,
+        set_up: impl FnOnce(&mut C),
+    ) -> Result<Obj<C>, WorldError> {
+        let actor = self.base_handle();
+        let component = add_component(cx.objects_mut(), actor, |driver| {
+            let objects = &mut *driver.objects;
+            let component = objects.create_with(new.subobject_of(actor))?;
+            if driver.call(|objects| objects.get_mut(component).map(set_up)).is_none() {
+                driver.destroy(component);
+            }
+            Ok(component.upcast())
+        });
+        component?
+            .cast(cx)
+            .ok_or_else(|| WorldError::destroyed(cx.objects(), Class::<Component>::of::<C>()))
+    }
+
+    /// The component whose transform is the actor's: see [`Actor::root`].
+    fn root_component(self, cx: &(impl Context + ?Sized)) -> Option<Obj<SceneComponent>> {
+        scene::root_of(cx.objects(), self.base_handle())
+    }
+
+    /// The actor's world transform, which is its root's if it has one.
+    fn actor_transform(self, cx: &(impl Context + ?Sized)) -> Option<Transform> {
+        scene::actor_transform(cx.objects(), self.base_handle())
+    }
+
+    /// Moves the actor, with all that is attached to it. Fails for an invalid transform.
+    fn set_actor_transform(
+        self,
+        cx: &mut (impl Context + ?Sized),
+        transform: Transform,
+    ) -> Result<(), WorldError> {
+        check_instance(cx.objects_mut(), self.base_handle())?;
+        transform.check()?;
+        scene::set_actor_transform(cx.objects_mut(), self.base_handle(), transform);
+        Ok(())
+    }
+
+    /// Attaches the actor's root to the root of `parent`.
+    ///
+    /// Fails if either has no root, and as
+    /// [`attach_to_component`](crate::SceneComponentExt::attach_to_component) does.
+    fn attach_to_actor(
+        self,
+        cx: &mut (impl Context + ?Sized),
+        parent: Obj<impl IsA<Actor>>,
+        rule: AttachRule,
+    ) -> Result<(), WorldError> {
+        let objects = cx.objects_mut();
+        let child = required_root(objects, self.base_handle())?;
+        let parent = required_root(objects, parent.upcast())?;
+        scene::attach(objects, child, parent, rule)
+    }
+
+    /// Detaches the actor's root from its parent, if it has both, and leaves it where it is.
+    fn detach_from_actor(self, cx: &mut (impl Context + ?Sized)) -> Result<(), WorldError> {
+        let objects = cx.objects_mut();
+        check_instance(objects, self.base_handle())?;
+        if let Some(root) = scene::root_of(objects, self.base_handle()) {
+            scene::detach(objects, root, AttachRule::KeepWorld);
+        }
+        Ok(())
+    }
+
+    /// The actor that this one's root is attached to.
+    fn attach_parent_actor(self, cx: &(impl Context + ?Sized)) -> Option<Obj<Actor>> {
+        let (objects, actor) = (cx.objects(), self.base_handle());
+        let parent = objects.get(scene::root_of(objects, actor)?)?.attach_parent();
+        actor_of(objects, parent.upcast()).filter(|&parent| parent != actor)
+    }
+
+    /// The actors whose roots are attached directly to a component of this one.
+    fn attached_actors(self, cx: &(impl Context + ?Sized)) -> Handles<Actor> {
+        let objects = cx.objects();
+        let components = components_in(objects, self.base_handle().upcast());
+        let children = components.flat_map(|it| scene::children_in_other_actors(objects, it));
+        Handles::new(children.filter_map(|child| {
+            let actor = actor_of(objects, child.upcast())?;
+            (scene::root_of(objects, actor) == Some(child)).then_some(actor)
+        }))
+    }
+
+    /// Has the actor destroyed after `seconds` of play from now, or with zero lets it live on.
+    ///
+    /// Before play it replaces [`Actor::initial_life_span`]. Fails for a negative or non-finite time.
+    fn set_life_span(
+        self,
+        cx: &mut (impl Context + ?Sized),
+        seconds: f32,
+    ) -> Result<(), WorldError> {
+        tick::set_life_span(cx.objects_mut(), self.base_handle(), seconds)
+    }
+
+    /// The seconds until the actor's life span runs out, if one is running.
+    fn remaining_life_span(self, cx: &(impl Context + ?Sized)) -> Option<f32> {
+        tick::remaining_life_span(cx.objects(), self.base_handle())
+    }
+
+    /// Destroys the components that `on_construction` made, and runs it again.
+    ///
+    /// A new component with the name and class of an old one gets the values that were changed in
+    /// that since its construction, and its attachments to other actors.
+    ///
+    /// Fails for an actor that is unfinished or in no world, and inside its own `on_construction` or
+    /// `begin_play`.
+    #[doc(alias = "RerunConstructionScripts")]
+    fn rerun_construction(self, cx: &mut (impl Context + ?Sized)) -> Result<(), WorldError> {
+        rerun_construction(cx.objects_mut(), self.base_handle())
+    }
+}
+
+impl<T: IsA<Actor>> ActorExt for Obj<T> {}
+
+fn required_root(objects: &Objects, actor: Obj<Actor>) -> Result<Obj<SceneComponent>, WorldError> {
+    objects.try_get(actor)?;
+    scene::root_of(objects, actor)
+        .ok_or_else(|| WorldError::refused(objects, "attach", actor, "it has no scene component"))
+}
+
+/// The result is stale if a hook destroyed the component.
+fn add_component(
+    objects: &mut Objects,
+    actor: Obj<Actor>,
+    create: impl FnOnce(&mut Driver) -> Result<Obj<Component>, WorldError>,
+) -> Result<Obj<Component>, WorldError> {
+    check_instance(objects, actor)?;
+    check_depth()?;
+    if ext::is_being_destroyed(objects, actor) {
+        return Err(WorldError::torn_down(objects, actor));
+    }
+    let world = actor_state(objects, actor).map_or(Obj::null(), |state| state.member.world);
+    Driver::run_holding(objects, world, |driver| {
+        let root = scene::root_of(driver.objects, actor);
+        let component = create(driver)?;
+        scene::place_added(driver.objects, actor, component, root);
+        driver.catch_up_component(actor, component);
+        Ok(component)
+    })
+}

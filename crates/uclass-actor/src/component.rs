@@ -1,0 +1,135 @@
+//! The component class.
+
+use uclass_core::{Context, IsA, Obj, Objects, This, UClass, uvirtual};
+
+use crate::error::{check_depth, check_instance};
+use crate::handles::{HandleOf, enclosing};
+use crate::lifecycle::{
+    ComponentState, Driver, Flags, Stage, actor_state, component_state, component_state_mut,
+    components_in,
+};
+use crate::{Actor, EndPlayReason, TickSettings, WorldError, scene};
+
+/// A part of an actor, which follows it through its lifecycle.
+///
+/// Make one in `construct` with `create_default_subobject`, or later with
+/// [`add_component`](crate::ActorExt::add_component). Its methods are on its handle: see
+/// [`ComponentExt`] and [`TickExt`](crate::TickExt).
+#[doc(alias = "UActorComponent")]
+#[derive(UClass, Debug)]
+#[uclass(package = "uclass", side = ComponentState)]
+pub struct Component {
+    /// How the component ticks when it begins play, if its class overrides `tick`.
+    #[uproperty(category = "Component")]
+    pub initial_tick: TickSettings,
+    /// Whether it is registered with its actor, as by default. If not, it is neither initialized nor
+    /// begun until `register_component`.
+    #[uproperty(category = "Component")]
+    pub auto_register: bool,
+    /// Whether it gets `initialize_component` and `uninitialize_component`, as by default.
+    #[uproperty(category = "Component")]
+    pub wants_initialize: bool,
+    /// Whether its actor's `on_construction` made it, and would replace it.
+    #[uproperty(read_only)]
+    pub(crate) made_by_construction: bool,
+}
+
+impl Default for Component {
+    fn default() -> Self {
+        Component {
+            initial_tick: TickSettings::default(),
+            auto_register: true,
+            wants_initialize: true,
+            made_by_construction: false,
+        }
+    }
+}
+
+/// The hooks that a world calls on a component, in the order in which they come.
+///
+/// The last four undo the first four, and each runs only if its counterpart did.
+#[uvirtual(Component, lifecycle)]
+pub trait ComponentHooks {
+    /// The component was spawned with its actor, or added to it. A loaded one never gets this.
+    fn on_component_created(this: &mut This<Self>) {}
+
+    /// The component enters a world, playing or not, after its attach parent. This is the place to
+    /// tell the host's renderer or physics.
+    fn on_register(this: &mut This<Self>) {}
+
+    /// Prepares for play, before any component of the actor begins.
+    fn initialize_component(this: &mut This<Self>) {}
+
+    /// The component enters play, before its actor.
+    fn begin_play(this: &mut This<Self>) {}
+
+    /// Runs each frame while the component is in play. `delta` is the seconds since its last tick.
+    #[doc(alias = "TickComponent")]
+    fn tick(this: &mut This<Self>, delta: f32) {}
+
+    /// The component leaves play, after its actor.
+    fn end_play(this: &mut This<Self>, reason: EndPlayReason) {}
+
+    /// Undoes `initialize_component`.
+    fn uninitialize_component(this: &mut This<Self>) {}
+
+    /// The component leaves its world.
+    fn on_unregister(this: &mut This<Self>) {}
+
+    /// Undoes `on_component_created`.
+    fn on_component_destroyed(this: &mut This<Self>) {}
+}
+
+/// The methods of a component's handle.
+pub trait ComponentExt: HandleOf<Component> {
+    /// The actor that the component is part of, or null.
+    #[doc(alias = "GetOwner")]
+    fn owning_actor(self, cx: &(impl Context + ?Sized)) -> Obj<Actor> {
+        actor_of(cx.objects(), self.base_handle()).unwrap_or_default()
+    }
+
+    /// Whether `on_register` has been called, and `on_unregister` has not.
+    fn is_component_registered(self, cx: &(impl Context + ?Sized)) -> bool {
+        stage_of(cx.objects(), self.base_handle()) >= Stage::Registered
+    }
+
+    /// Whether `begin_play` has been called, and `end_play` has not.
+    fn is_component_playing(self, cx: &(impl Context + ?Sized)) -> bool {
+        stage_of(cx.objects(), self.base_handle()) == Stage::Begun
+    }
+
+    /// Registers a component that opted out, or that was made directly as a subobject. It runs the
+    /// steps that it has missed at once, and the rest with its actor.
+    ///
+    /// Fails if no actor owns it.
+    fn register_component(self, cx: &mut (impl Context + ?Sized)) -> Result<(), WorldError> {
+        register(cx.objects_mut(), self.base_handle())
+    }
+}
+
+impl<T: IsA<Component>> ComponentExt for Obj<T> {}
+
+pub(crate) fn actor_of(objects: &Objects, component: Obj<Component>) -> Option<Obj<Actor>> {
+    enclosing(objects, objects.outer(component)?)
+}
+
+fn stage_of(objects: &Objects, component: Obj<Component>) -> Stage {
+    component_state(objects, component).map_or(Stage::None, |state| state.stage)
+}
+
+fn register(objects: &mut Objects, component: Obj<Component>) -> Result<(), WorldError> {
+    check_instance(objects, component)?;
+    check_depth()?;
+    let owns =
+        |actor: &Obj<Actor>| components_in(objects, actor.upcast()).any(|it| it == component);
+    let Some(actor) = actor_of(objects, component).filter(owns) else {
+        return Err(WorldError::refused(objects, "register", component, "no actor owns it"));
+    };
+    if let Some(state) = component_state_mut(objects, component) {
+        state.flags |= Flags::WANTED;
+    }
+    scene::track_attachment(objects, component);
+    let world = actor_state(objects, actor).map_or(Obj::null(), |state| state.member.world);
+    Driver::run_holding(objects, world, |driver| driver.catch_up_component(actor, component));
+    Ok(())
+}

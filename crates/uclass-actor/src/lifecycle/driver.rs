@@ -1,0 +1,145 @@
+//! The one way in which this crate calls user code.
+
+use std::any::Any;
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+
+use tracing::Level;
+use uclass_core::__private::ext;
+use uclass_core::{Obj, Objects, This, UClass};
+
+use crate::World;
+use crate::handles::{erase, path_of};
+use crate::world::world_state_mut;
+
+const TARGET: &str = "uclass::lifecycle";
+
+/// Carries one operation through, and keeps the first panic of its hooks for the end.
+pub(crate) struct Driver<'a> {
+    pub(crate) objects: &'a mut Objects,
+    /// Counts calls of user code. While it stands still, nothing but this operation changes.
+    pub(super) calls: u64,
+    pub(super) is_traced: bool,
+    panic: Option<Box<dyn Any + Send>>,
+}
+
+impl Driver<'_> {
+    #[inline]
+    pub(crate) fn run<R>(objects: &mut Objects, operation: impl FnOnce(&mut Driver) -> R) -> R {
+        let is_traced = tracing::enabled!(target: TARGET, Level::DEBUG);
+        let mut driver = Driver { objects, calls: 0, is_traced, panic: None };
+        let result = operation(&mut driver);
+        match driver.panic {
+            Some(panic) => resume_unwind(panic),
+            None => result,
+        }
+    }
+
+    /// Runs `operation` with `world` held, and then the transitions that had to wait for it. The
+    /// world is null for actors that are in none.
+    #[inline]
+    pub(crate) fn run_holding<R>(
+        objects: &mut Objects,
+        world: Obj<World>,
+        operation: impl FnOnce(&mut Driver) -> R,
+    ) -> R {
+        let result = Driver::run(objects, |driver| {
+            driver.hold(world);
+            let result = driver.catch(operation);
+            driver.release(world);
+            result
+        });
+        result.expect("only a panic leaves no result, and it has gone on")
+    }
+
+    #[inline]
+    pub(crate) fn hold(&mut self, world: Obj<World>) {
+        if let Some(state) = world_state_mut(self.objects, world) {
+            state.holds += 1;
+        }
+    }
+
+    #[inline]
+    pub(crate) fn release(&mut self, world: Obj<World>) {
+        if let Some(state) = world_state_mut(self.objects, world) {
+            state.holds -= 1;
+            if state.holds == 0 && !state.waiting.is_empty() {
+                self.run_waiting(world);
+            }
+        }
+    }
+
+    #[inline]
+    pub(super) fn catch<R>(&mut self, work: impl FnOnce(&mut Driver) -> R) -> Option<R> {
+        match catch_unwind(AssertUnwindSafe(|| work(self))) {
+            Ok(result) => Some(result),
+            Err(panic) => {
+                self.panic.get_or_insert(panic);
+                None
+            }
+        }
+    }
+
+    /// Calls user code, or code that may. `None` means that it panicked.
+    #[inline]
+    pub(crate) fn call<R>(&mut self, code: impl FnOnce(&mut Objects) -> R) -> Option<R> {
+        self.calls += 1;
+        self.catch(|driver| code(driver.objects))
+    }
+
+    #[inline]
+    pub(crate) fn has_panicked(&self) -> bool {
+        self.panic.is_some()
+    }
+
+    pub(crate) fn destroy(&mut self, object: Obj<impl UClass>) {
+        self.call(|objects| object.destroy(objects));
+    }
+
+    /// Calls a hook, unless the object's class has none.
+    #[inline]
+    pub(super) fn hook<T: UClass>(
+        &mut self,
+        object: Obj<T>,
+        name: &'static str,
+        hook: Option<impl FnOnce(&mut This<T>)>,
+    ) {
+        match hook {
+            Some(hook) => {
+                self.note(object, name);
+                self.call(|objects| ext::with_this(objects, object, hook));
+            }
+            None => self.skip(object, name, "no class overrides it"),
+        }
+    }
+
+    /// Adds a step to the trace.
+    #[inline]
+    pub(crate) fn note(&self, object: Obj<impl UClass>, step: &str) {
+        if self.is_traced {
+            trace(self.objects, erase(object), step, None);
+        }
+    }
+
+    /// Adds to the trace why a step is left out.
+    #[inline]
+    pub(crate) fn skip(&self, object: Obj<impl UClass>, step: &str, why: &str) {
+        if self.is_traced {
+            trace(self.objects, erase(object), step, Some(why));
+        }
+    }
+
+    /// Reports a request that has no caller to return its error to.
+    #[cold]
+    pub(crate) fn warn(request: &str, error: &dyn std::error::Error) {
+        tracing::warn!(target: TARGET, "{request} did nothing: {error}");
+    }
+}
+
+#[cold]
+pub(super) fn trace(objects: &Objects, object: Obj, step: &str, skipped: Option<&str>) {
+    let object = std::fmt::from_fn(|f| f.write_str(&path_of(objects, object)));
+    match skipped {
+        None => tracing::debug!(target: TARGET, %object, "{step}"),
+        Some(why) => tracing::debug!(target: TARGET, %object, why, "{step} skipped"),
+    }
+}

@@ -1,0 +1,28 @@
+//! The order of hooks.
+//!
+//! Four rules keep a world consistent whatever its hooks do:
+//!
+//! 1. A step is recorded before its hook runs, so it cannot run twice, and the steps that end an
+//!    object are those recorded for it.
+//! 2. Nothing read before a hook is trusted after it: each step looks at the record again.
+//! 3. While actors start up or end, their world is held. Changes to the world as a whole wait in a
+//!    queue until the outermost operation is over.
+//! 4. A hook that panics counts as having run. The operation finishes, and then the panic goes on.
+
+mod construction;
+mod driver;
+mod parts;
+mod start_up;
+mod state;
+mod tear_down;
+mod transition;
+
+pub(crate) use construction::rerun_construction;
+pub(crate) use driver::Driver;
+pub(crate) use parts::{Subject, components_in};
+pub(crate) use state::{
+    ActorState, ComponentState, Flags, LevelState, Member, Stage, actor_state, actor_state_mut,
+    component_state, component_state_mut, level_state, member, member_mut,
+};
+pub(crate) use tear_down::on_destroy_world;
+pub(crate) use transition::Transition;

@@ -1,0 +1,134 @@
+//! Finding an actor's components.
+
+use std::cell::RefCell;
+
+use smallvec::SmallVec;
+use uclass_core::__private::{Family, ext};
+use uclass_core::{Obj, Objects};
+
+use super::{Driver, Stage};
+use crate::{Actor, ActorHooks, Component, ComponentHooks, SceneComponent, World};
+
+pub(super) type ActorTable = <dyn ActorHooks as Family>::Table;
+pub(super) type ComponentTable = <dyn ComponentHooks as Family>::Table;
+
+/// The components that `outer` owns, at any depth and outers first. An actor inside keeps its own.
+#[inline]
+pub(crate) fn components_in(objects: &Objects, outer: Obj) -> impl Iterator<Item = Obj<Component>> {
+    let mut siblings = objects.subobjects(outer);
+    let mut suspended = SmallVec::<[_; 4]>::new();
+    std::iter::from_fn(move || {
+        loop {
+            let Some(object) = siblings.next() else {
+                siblings = suspended.pop()?;
+                continue;
+            };
+            let component = object.cast::<Component>(objects);
+            if !objects.is_owned(object)
+                || (component.is_none() && object.cast::<Actor>(objects).is_some())
+            {
+                continue;
+            }
+            if objects.subobjects(object).next().is_some() {
+                suspended.push(std::mem::replace(&mut siblings, objects.subobjects(object)));
+            }
+            if component.is_some() {
+                return component;
+            }
+        }
+    })
+}
+
+/// A component, with what its steps need to know.
+#[derive(Clone, Copy)]
+pub(crate) struct Part {
+    pub(crate) handle: Obj<Component>,
+    pub(super) hooks: &'static ComponentTable,
+    pub(crate) parent: Obj<SceneComponent>,
+    pub(crate) is_scene: bool,
+    pub(super) auto_register: bool,
+    pub(super) wants_initialize: bool,
+}
+
+impl Part {
+    #[inline]
+    pub(super) fn new(objects: &Objects, handle: Obj<Component>) -> Option<Part> {
+        let scene = objects.get::<SceneComponent>(ext::cast_unchecked(handle));
+        let component = scene.map(|scene| &**scene).or_else(|| objects.get(handle))?;
+        Some(Part {
+            handle,
+            hooks: ext::hooks::<dyn ComponentHooks>(objects, handle)?,
+            parent: scene.map_or(Obj::null(), SceneComponent::attach_parent),
+            is_scene: scene.is_some(),
+            auto_register: component.auto_register,
+            wants_initialize: component.wants_initialize,
+        })
+    }
+}
+
+thread_local! {
+    /// Lists to use again, so that a spawn does not allocate.
+    static SPARE: RefCell<Vec<Vec<Part>>> = const { RefCell::new(Vec::new()) };
+}
+
+/// The actor that an operation works on, and a list of its components that hooks cannot disturb.
+pub(crate) struct Subject {
+    pub(crate) actor: Obj<Actor>,
+    pub(crate) world: Obj<World>,
+    pub(super) hooks: &'static ActorTable,
+    pub(crate) parts: Vec<Part>,
+    /// Limits the list to one component and those inside it.
+    only: Option<Obj<Component>>,
+    /// The driver's count of calls when the list was made.
+    listed_at: Option<u64>,
+    /// All on the list have been offered the steps up to this one.
+    pub(super) offered: Stage,
+}
+
+impl Subject {
+    #[inline]
+    pub(crate) fn new(objects: &Objects, actor: Obj<Actor>, world: Obj<World>) -> Subject {
+        let hooks = ext::hooks::<dyn ActorHooks>(objects, actor);
+        Subject {
+            actor,
+            world,
+            hooks: hooks.unwrap_or_else(<dyn ActorHooks>::base_table),
+            parts: SPARE.try_with(|it| it.borrow_mut().pop()).ok().flatten().unwrap_or_default(),
+            only: None,
+            listed_at: None,
+            offered: Stage::None,
+        }
+    }
+
+    pub(crate) fn only(mut self, component: Obj<Component>) -> Subject {
+        self.only = Some(component);
+        self
+    }
+
+    /// Lists the components, unless no user code has run since the last time.
+    #[inline]
+    pub(crate) fn refresh(&mut self, driver: &Driver) {
+        if self.listed_at != Some(driver.calls) {
+            self.listed_at = Some(driver.calls);
+            self.list(driver.objects);
+        }
+    }
+
+    fn list(&mut self, objects: &Objects) {
+        self.offered = Stage::None;
+        self.parts.clear();
+        self.parts.extend(self.only.and_then(|only| Part::new(objects, only)));
+        let outer = self.only.map_or(self.actor.upcast(), Obj::upcast);
+        for component in components_in(objects, outer) {
+            self.parts.extend(Part::new(objects, component));
+        }
+    }
+}
+
+impl Drop for Subject {
+    #[inline]
+    fn drop(&mut self) {
+        // A store in another thread-local may be dropped after this one.
+        let _ = SPARE.try_with(|spare| spare.borrow_mut().push(std::mem::take(&mut self.parts)));
+    }
+}

@@ -1,0 +1,216 @@
+//! How far each actor, component and level has come. It is kept beside the object, where neither a
+//! copy nor an assignment to the object's struct reaches it.
+
+use indexmap::IndexSet;
+use uclass_core::__private::ext::{self, Destroy, SideData};
+use uclass_core::{Obj, Objects, Value};
+
+use super::tear_down::{on_destroy_actor, on_destroy_component, on_destroy_level};
+use crate::tick::TickSlot;
+use crate::{
+    Actor, Component, EndPlayReason, Level, SceneComponent, TickSettings, TimerHandle, World,
+};
+
+/// For a component, the steps that it has passed. For an actor, those that its components are to
+/// pass; for a level or a world, those that its actors are to.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Stage {
+    #[default]
+    None,
+    Created,
+    Registered,
+    Initialized,
+    Begun,
+}
+
+impl Stage {
+    #[inline]
+    pub(super) fn previous(self) -> Stage {
+        match self {
+            Stage::None | Stage::Created => Stage::None,
+            Stage::Registered => Stage::Created,
+            Stage::Initialized => Stage::Registered,
+            Stage::Begun => Stage::Initialized,
+        }
+    }
+}
+
+bitflags::bitflags! {
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+    pub(crate) struct Flags: u32 {
+        /// It is inside `begin_play`; an actor also while one of its components is.
+        const BEGINNING = 1;
+        /// It was destroyed while beginning, which takes effect afterwards.
+        const DOOMED = 1 << 1;
+        const DESTROYING = 1 << 2;
+        /// It is in play and overrides `tick`.
+        const TICKS = 1 << 3;
+        /// It has, or is, a tick prerequisite.
+        const LINKED = 1 << 4;
+
+        // Components:
+        /// `on_component_created` has run, which it never does for a loaded one.
+        const CREATED = 1 << 5;
+        /// `initialize_component` has run, which a component can opt out of.
+        const INITIALIZED = 1 << 6;
+        /// `register_component` has overruled its `auto_register`.
+        const WANTED = 1 << 7;
+
+        // Actors:
+        const IN_WORLD = 1 << 8;
+        /// It has been in a world, and has not had `destroyed`.
+        const ALIVE = 1 << 9;
+        /// Its deferred spawn awaits `finish`.
+        const UNFINISHED = 1 << 10;
+        /// It was spawned, and `actor_spawned` has not fired yet.
+        const UNANNOUNCED = 1 << 11;
+        const CONSTRUCTING = 1 << 12;
+        const CONSTRUCTED = 1 << 13;
+        const PRE_INITIALIZED = 1 << 14;
+        /// Its own `begin_play` has been called, and its `end_play` has not.
+        const BEGUN = 1 << 15;
+        const REMOTE = 1 << 16;
+    }
+}
+
+/// What actors and components both have.
+#[derive(Default)]
+pub(crate) struct Member {
+    /// Stays set after destruction, for the rest of a hook that is running.
+    pub(crate) world: Obj<World>,
+    pub(crate) flags: Flags,
+    pub(crate) stage: Stage,
+    pub(crate) tick_slot: Option<TickSlot>,
+    pub(crate) extras: Option<Box<Extras>>,
+}
+
+impl Member {
+    pub(crate) fn extras_mut(&mut self) -> &mut Extras {
+        self.extras.get_or_insert_default()
+    }
+
+    /// Whether it is an actor in a world that can take further start-up steps.
+    #[inline]
+    pub(crate) fn is_active(&self) -> bool {
+        self.flags & (Flags::IN_WORLD | Flags::DESTROYING) == Flags::IN_WORLD
+    }
+}
+
+/// What few objects need.
+#[derive(Default)]
+pub(crate) struct Extras {
+    /// Replaces `initial_tick`.
+    pub(crate) tick: Option<TickSettings>,
+    /// Replaces `initial_life_span` when play begins.
+    pub(crate) life_span: Option<f32>,
+    pub(crate) life_timer: Option<TimerHandle>,
+    /// A scene component's children in other actors. Their `attach_parent` has the last word.
+    pub(crate) attached: IndexSet<Obj<SceneComponent>>,
+    /// The values that `on_construction` left in a component that it made, in PropertyLink order.
+    pub(super) constructed_values: Vec<Value>,
+}
+
+#[derive(Default)]
+pub(crate) struct ActorState {
+    pub(crate) member: Member,
+    pub(crate) creation_time: f64,
+    /// Counts the times it has left a world, each of which ends its timers.
+    pub(crate) stay: u32,
+    /// The reason that its play is ending for.
+    pub(super) ending: Option<EndPlayReason>,
+}
+
+#[derive(Default)]
+pub(crate) struct ComponentState(Member);
+
+#[derive(Default)]
+pub(crate) struct LevelState {
+    pub(crate) world: Obj<World>,
+    pub(crate) stage: Stage,
+    pub(crate) is_leaving: bool,
+    /// It has been in a world, so it is past `post_load`.
+    pub(super) has_entered: bool,
+}
+
+type OnDestroy = Option<fn(&mut Objects, Obj, Obj) -> Destroy>;
+
+impl SideData for ActorState {
+    const ON_DESTROY: OnDestroy = Some(on_destroy_actor);
+
+    fn why_fixed(&self) -> Option<&'static str> {
+        self.member.flags.contains(Flags::IN_WORLD).then_some("an actor cannot leave its level")
+    }
+}
+
+impl SideData for ComponentState {
+    const ON_DESTROY: OnDestroy = Some(on_destroy_component);
+
+    fn why_fixed(&self) -> Option<&'static str> {
+        (!self.0.world.is_null()).then_some("a component in a world cannot leave its actor")
+    }
+}
+
+impl SideData for LevelState {
+    const ON_DESTROY: OnDestroy = Some(on_destroy_level);
+
+    fn why_fixed(&self) -> Option<&'static str> {
+        (!self.world.is_null()).then_some("a level leaves its world through `remove_level`")
+    }
+}
+
+impl ComponentState {
+    pub(crate) fn world(&self) -> Obj<World> {
+        self.0.world
+    }
+}
+
+#[inline]
+pub(crate) fn actor_state(objects: &Objects, actor: Obj<Actor>) -> Option<&ActorState> {
+    ext::side(objects, actor)
+}
+
+#[inline]
+pub(crate) fn actor_state_mut(objects: &mut Objects, actor: Obj<Actor>) -> Option<&mut ActorState> {
+    ext::side_mut(objects, actor)
+}
+
+#[inline]
+pub(crate) fn component_state(objects: &Objects, component: Obj<Component>) -> Option<&Member> {
+    ext::side::<ComponentState>(objects, component).map(|state| &state.0)
+}
+
+#[inline]
+pub(crate) fn component_state_mut(
+    objects: &mut Objects,
+    component: Obj<Component>,
+) -> Option<&mut Member> {
+    ext::side_mut::<ComponentState>(objects, component).map(|state| &mut state.0)
+}
+
+#[inline]
+pub(crate) fn level_state(objects: &Objects, level: Obj<Level>) -> Option<&LevelState> {
+    ext::side(objects, level)
+}
+
+pub(super) fn level_state_mut(objects: &mut Objects, level: Obj<Level>) -> Option<&mut LevelState> {
+    ext::side_mut(objects, level)
+}
+
+/// The state of an actor or a component.
+#[inline]
+pub(crate) fn member(objects: &Objects, object: Obj) -> Option<&Member> {
+    match actor_state(objects, ext::cast_unchecked(object)) {
+        Some(actor) => Some(&actor.member),
+        None => component_state(objects, ext::cast_unchecked(object)),
+    }
+}
+
+#[inline]
+pub(crate) fn member_mut(objects: &mut Objects, object: Obj) -> Option<&mut Member> {
+    let actor = ext::cast_unchecked(object);
+    if actor_state(objects, actor).is_some() {
+        actor_state_mut(objects, actor).map(|actor| &mut actor.member)
+    } else {
+        component_state_mut(objects, ext::cast_unchecked(object))
+    }
+}

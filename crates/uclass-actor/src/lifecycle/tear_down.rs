@@ -1,0 +1,231 @@
+//! The steps from being in play to leaving a world, and destruction. Each undoes a recorded step.
+
+use uclass_core::__private::ext::{self, Destroy};
+use uclass_core::{Obj, Objects};
+
+use super::driver::trace;
+use super::parts::Part;
+use super::{
+    Driver, Flags, Member, Stage, Subject, Transition, actor_state, actor_state_mut,
+    component_state, component_state_mut, components_in, level_state, member_mut,
+};
+use crate::component::actor_of;
+use crate::world::{forget_world, world_state, world_state_mut};
+use crate::{Actor, Component, EndPlayReason, Level, World, WorldEvent, scene, tick};
+
+impl Driver<'_> {
+    /// `end_play` of the actor and of its components, then `uninitialize_component`.
+    pub(super) fn end_play(&mut self, subject: &mut Subject, reason: EndPlayReason) {
+        let actor = subject.actor;
+        let Some(state) = actor_state_mut(self.objects, actor) else { return };
+        // A destruction in the middle of this finishes it for the same reason.
+        let reason = *state.ending.get_or_insert(reason);
+        let has_begun = state.member.flags.contains(Flags::BEGUN);
+        state.member.flags -= Flags::BEGUN | Flags::PRE_INITIALIZED;
+        state.member.stage = state.member.stage.min(Stage::Registered);
+        if has_begun {
+            tick::stop(self.objects, actor.upcast());
+            let hook = subject.hooks.end_play.map(|hook| move |this: &mut _| hook(this, reason));
+            self.hook(actor, "end_play", hook);
+        } else if !subject.world.is_null() {
+            self.skip(actor, "end_play", "it is not in play");
+        }
+        self.end_parts(subject, reason);
+    }
+
+    fn end_parts(&mut self, subject: &mut Subject, reason: EndPlayReason) {
+        self.each_part(subject, |driver, _, part| {
+            if driver.undo(part, Stage::Begun, Flags::empty()) {
+                if part.hooks.tick.is_some() {
+                    tick::stop(driver.objects, part.handle.upcast());
+                }
+                let hook = part.hooks.end_play.map(|hook| move |this: &mut _| hook(this, reason));
+                driver.hook(part.handle, "end_play", hook);
+            }
+        });
+        self.each_part(subject, |driver, _, part| {
+            if driver.undo(part, Stage::Initialized, Flags::INITIALIZED) {
+                let hook = part.hooks.uninitialize_component;
+                driver.hook(part.handle, "uninitialize_component", hook);
+            }
+        });
+    }
+
+    /// Takes back `stage` if the component is at it, and tells whether it also had the flag `ran`.
+    #[inline]
+    fn undo(&mut self, part: &Part, stage: Stage, ran: Flags) -> bool {
+        let state = component_state_mut(self.objects, part.handle);
+        let Some(state) = state.filter(|state| state.stage == stage) else { return false };
+        let had_run = state.flags.contains(ran);
+        state.stage = stage.previous();
+        state.flags -= ran;
+        had_run
+    }
+
+    /// Takes an actor whose play has ended out of its world, and unregisters its components.
+    pub(super) fn leave(&mut self, subject: &mut Subject) {
+        let Some(state) = actor_state_mut(self.objects, subject.actor) else { return };
+        state.member.flags -= Flags::IN_WORLD;
+        state.member.stage = Stage::None;
+        state.stay = state.stay.wrapping_add(1);
+        if tick::has_records(&state.member) {
+            tick::forget(self.objects, subject.actor.upcast());
+        }
+        self.unregister_parts(subject);
+    }
+
+    fn unregister_parts(&mut self, subject: &mut Subject) {
+        self.each_part(subject, |driver, _, part| {
+            if component_state(driver.objects, part.handle).is_some_and(tick::has_records) {
+                tick::forget(driver.objects, part.handle.upcast());
+            }
+            if driver.undo(part, Stage::Registered, Flags::empty()) {
+                driver.hook(part.handle, "on_unregister", part.hooks.on_unregister);
+            }
+        });
+    }
+
+    /// Lets an actor that has left its world, and lives on, forget that world.
+    pub(super) fn disown(&mut self, subject: &mut Subject) {
+        self.each_part(subject, |driver, _, part| {
+            if let Some(state) = component_state_mut(driver.objects, part.handle) {
+                state.world = Obj::null();
+            }
+        });
+        if let Some(state) = actor_state_mut(self.objects, subject.actor) {
+            (state.member.world, state.ending) = (Obj::null(), None);
+        }
+    }
+
+    fn destroy_actor(&mut self, subject: &mut Subject) {
+        let actor = subject.actor;
+        self.end_play(subject, EndPlayReason::Destroyed);
+        let Some(state) = actor_state_mut(self.objects, actor) else { return };
+        if state.member.flags.contains(Flags::ALIVE) {
+            state.member.flags -= Flags::ALIVE;
+            self.hook(actor, "destroyed", subject.hooks.destroyed);
+            self.emit(subject.world, WorldEvent::ActorDestroyed, actor);
+        }
+        self.each_part(subject, |driver, subject, part| {
+            if part.is_scene {
+                scene::detach_from_others(driver.objects, part.handle, subject.actor);
+            }
+        });
+        self.leave(subject);
+        self.destroy_parts(subject);
+    }
+
+    fn destroy_parts(&mut self, subject: &mut Subject) {
+        self.each_part(subject, |driver, _, part| {
+            if let Some(state) = component_state_mut(driver.objects, part.handle) {
+                state.flags |= Flags::DESTROYING;
+            }
+            if driver.undo(part, Stage::Created, Flags::CREATED) {
+                let hook = part.hooks.on_component_destroyed;
+                driver.hook(part.handle, "on_component_destroyed", hook);
+            }
+        });
+    }
+
+    fn destroy_component(&mut self, subject: &mut Subject) {
+        self.each_part(subject, |driver, _, part| {
+            if let Some(state) = component_state_mut(driver.objects, part.handle) {
+                state.flags |= Flags::DESTROYING;
+            }
+        });
+        let ending = actor_state(self.objects, subject.actor).and_then(|state| state.ending);
+        self.end_parts(subject, ending.unwrap_or(EndPlayReason::Destroyed));
+        self.each_part(subject, |driver, _, part| scene::cut_loose(driver.objects, part.handle));
+        self.unregister_parts(subject);
+        self.destroy_parts(subject);
+    }
+}
+
+pub(super) fn on_destroy_actor(objects: &mut Objects, actor: Obj, root: Obj) -> Destroy {
+    let actor: Obj<Actor> = ext::cast_unchecked(actor);
+    let Some(state) = actor_state_mut(objects, actor) else { return Destroy::Proceed };
+    if state.member.flags.contains(Flags::BEGINNING) {
+        return postpone(objects, actor.upcast(), root);
+    }
+    state.member.flags |= Flags::DESTROYING;
+    let world = state.member.world;
+    Driver::run_holding(objects, world, |driver| {
+        driver.destroy_actor(&mut Subject::new(driver.objects, actor, world));
+    });
+    Destroy::Proceed
+}
+
+pub(super) fn on_destroy_component(objects: &mut Objects, component: Obj, root: Obj) -> Destroy {
+    let component: Obj<Component> = ext::cast_unchecked(component);
+    let Some(&Member { world, flags, stage, .. }) = component_state(objects, component) else {
+        return Destroy::Proceed;
+    };
+    if flags.contains(Flags::DESTROYING) && stage == Stage::None {
+        return Destroy::Proceed;
+    }
+    let is_beginning = |part: &Obj<Component>| {
+        component_state(objects, *part).is_some_and(|it| it.flags.contains(Flags::BEGINNING))
+    };
+    let beginning = [component].into_iter().chain(components_in(objects, root)).find(is_beginning);
+    if let Some(beginning) = beginning {
+        return postpone(objects, beginning.upcast(), root);
+    }
+    let actor = actor_of(objects, component).unwrap_or_default();
+    Driver::run_holding(objects, world, |driver| {
+        driver.destroy_component(&mut Subject::new(driver.objects, actor, world).only(component));
+    });
+    Destroy::Proceed
+}
+
+/// Has `root` destroyed once `beginning`, which is `root` or inside it, is out of `begin_play`.
+fn postpone(objects: &mut Objects, beginning: Obj, root: Obj) -> Destroy {
+    let Some(state) = member_mut(objects, beginning) else { return Destroy::Proceed };
+    if beginning != root {
+        let world = state.world;
+        return wait_for(objects, world, root);
+    }
+    state.flags |= Flags::DOOMED;
+    trace(objects, root, "destroy waits until `begin_play` is over", None);
+    Destroy::Defer
+}
+
+/// Has `root` destroyed when `world` is no longer held.
+fn wait_for(objects: &mut Objects, world: Obj<World>, root: Obj) -> Destroy {
+    if let Some(state) = world_state_mut(objects, world) {
+        state.waiting.push_back(Transition::Destroy(root));
+    }
+    trace(objects, root, "destroy waits until the running operation is over", None);
+    Destroy::Defer
+}
+
+pub(super) fn on_destroy_level(objects: &mut Objects, level: Obj, root: Obj) -> Destroy {
+    let level: Obj<Level> = ext::cast_unchecked(level);
+    let world = level_state(objects, level).map_or(Obj::null(), |state| state.world);
+    let Some(state) = world_state(objects, world) else { return Destroy::Proceed };
+    if state.levels.first() == Some(&level) {
+        return Destroy::Refuse(
+            "a world needs its persistent level; travel to another one instead",
+        );
+    }
+    if state.holds > 0 {
+        return wait_for(objects, world, root);
+    }
+    Driver::run_holding(objects, world, |driver| {
+        driver.destroy_levels(world, &[level], EndPlayReason::RemovedFromWorld);
+    });
+    Destroy::Proceed
+}
+
+pub(crate) fn on_destroy_world(objects: &mut Objects, world: Obj, root: Obj) -> Destroy {
+    let world: Obj<World> = ext::cast_unchecked(world);
+    let Some(state) = world_state_mut(objects, world) else { return Destroy::Proceed };
+    if state.holds > 0 {
+        return wait_for(objects, world, root);
+    }
+    state.is_ending = true;
+    let (levels, reason) = (state.levels.clone(), state.end_reason);
+    // Its guard keeps it from a hook's collection until the last actor is gone.
+    let _guard = forget_world(objects, world);
+    Driver::run_holding(objects, world, |driver| driver.destroy_levels(world, &levels, reason));
+    Destroy::Proceed
+}

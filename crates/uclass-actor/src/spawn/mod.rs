@@ -1,0 +1,133 @@
+//! Putting new actors in a world.
+
+mod params;
+mod steps;
+
+use std::fmt;
+use std::marker::PhantomData;
+use std::sync::Arc;
+
+use uclass_core::__private::ext;
+use uclass_core::{Context, IsA, Obj, UClass};
+
+pub use params::{ScaleMethod, SpawnParams};
+use steps::Unfinished;
+
+use crate::handles::HandleOf;
+use crate::world::{check_open, world_state_mut};
+use crate::{Actor, SpawnCollision, Transform, World, WorldError};
+
+/// The methods of a world's handle that put actors in it.
+pub trait WorldSpawnExt: HandleOf<World> {
+    /// Spawns a `T` in the persistent level: see [`spawn_with`](Self::spawn_with).
+    #[doc(alias = "SpawnActor")]
+    #[inline]
+    fn spawn<T: IsA<Actor>>(
+        self,
+        cx: &mut (impl Context + ?Sized),
+        transform: Transform,
+    ) -> Result<Obj<T>, WorldError> {
+        self.spawn_with(cx, SpawnParams::new().transform(transform))
+    }
+
+    /// Creates an actor and takes it as far as its level has come, which in a playing world is
+    /// through `begin_play`.
+    ///
+    /// It fails, leaving no actor, for a wrong parameter, a blocked place, a world that is being
+    /// torn down, hooks nested too deep, and when a hook destroys the new actor. If a hook panics,
+    /// the actor is destroyed before the panic goes on.
+    #[inline]
+    fn spawn_with<T: IsA<Actor>>(
+        self,
+        cx: &mut (impl Context + ?Sized),
+        params: SpawnParams<T>,
+    ) -> Result<Obj<T>, WorldError> {
+        steps::spawn(cx.objects_mut(), self.base_handle(), &params.request).map(ext::cast_unchecked)
+    }
+
+    /// Starts to spawn a `T`: see [`spawn_deferred_with`](Self::spawn_deferred_with).
+    #[doc(alias = "SpawnActorDeferred")]
+    fn spawn_deferred<T: IsA<Actor>>(
+        self,
+        cx: &mut (impl Context + ?Sized),
+        transform: Transform,
+    ) -> Result<PendingSpawn<T>, WorldError> {
+        self.spawn_deferred_with(cx, SpawnParams::new().transform(transform))
+    }
+
+    /// As [`spawn_with`](Self::spawn_with), but stops after `post_actor_created`, so that the caller
+    /// can set the actor up before `on_construction` and `begin_play`.
+    fn spawn_deferred_with<T: IsA<Actor>>(
+        self,
+        cx: &mut (impl Context + ?Sized),
+        params: SpawnParams<T>,
+    ) -> Result<PendingSpawn<T>, WorldError> {
+        let spawn = steps::spawn_deferred(cx.objects_mut(), self.base_handle(), &params.request)?;
+        Ok(PendingSpawn { spawn, class: PhantomData })
+    }
+
+    /// Takes in an actor that was made some other way, such as by `duplicate`, as a loaded one.
+    ///
+    /// It moves to the persistent level unless it is in one of the world's levels, gets `post_load`
+    /// unless it has had it, and catches up with its level. Fails if it is in a world already.
+    fn add_actor(
+        self,
+        cx: &mut (impl Context + ?Sized),
+        actor: Obj<impl IsA<Actor>>,
+    ) -> Result<(), WorldError> {
+        steps::add_actor(cx.objects_mut(), self.base_handle(), actor.upcast())
+    }
+
+    /// Has `collision` tell this world's spawns whether there is room, in place of
+    /// [`ShapeCollision`](crate::ShapeCollision).
+    fn set_spawn_collision(
+        self,
+        cx: &mut (impl Context + ?Sized),
+        collision: impl SpawnCollision,
+    ) -> Result<(), WorldError> {
+        check_open(cx.objects(), self.base_handle())?;
+        if let Some(state) = world_state_mut(cx.objects_mut(), self.base_handle()) {
+            state.collision = Some(Arc::new(collision));
+        }
+        Ok(())
+    }
+}
+
+impl WorldSpawnExt for Obj<World> {}
+
+/// An actor whose spawn has stopped after `post_actor_created`.
+///
+/// If this is dropped, the actor stays in its level and never begins play:
+/// [`unfinished_actors`](crate::WorldQueryExt::unfinished_actors) lists it.
+#[must_use = "the actor does not begin play until `finish` is called"]
+pub struct PendingSpawn<T = Actor> {
+    spawn: Unfinished,
+    class: PhantomData<fn() -> T>,
+}
+
+impl<T: UClass> PendingSpawn<T> {
+    /// The actor.
+    pub fn handle(&self) -> Obj<T> {
+        ext::cast_unchecked(self.spawn.actor)
+    }
+
+    /// Runs the rest of the spawn. Another transform than the spawn's moves the actor; the same one
+    /// leaves it wherever it is now.
+    ///
+    /// It fails if the actor has been destroyed or a hook destroys it. It also fails, and destroys
+    /// the actor, for an invalid transform, a place that is now blocked, or hooks nested too deep.
+    #[doc(alias = "FinishSpawning")]
+    pub fn finish(
+        self,
+        cx: &mut (impl Context + ?Sized),
+        transform: Transform,
+    ) -> Result<Obj<T>, WorldError> {
+        steps::finish(cx.objects_mut(), &self.spawn, transform).map(ext::cast_unchecked)
+    }
+}
+
+impl<T: UClass> fmt::Debug for PendingSpawn<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("PendingSpawn").field(&self.handle()).finish()
+    }
+}

@@ -1,0 +1,374 @@
+//! The work of a spawn that is not a hook: checking, creating and placing.
+
+use uclass_core::__private::ext;
+use uclass_core::{Class, NewObject, Obj, Objects};
+
+use super::ScaleMethod;
+use super::params::Request;
+use crate::collision::find_place;
+use crate::error::{check_depth, check_instance};
+use crate::handles::path_of;
+use crate::lifecycle::{
+    Driver, Flags, Stage, Subject, actor_state, actor_state_mut, components_in, level_state,
+};
+use crate::world::check_open;
+use crate::{
+    Actor, AttachRule, CollisionHandling, Level, SceneComponent, Transform, World, WorldError,
+    WorldEvent, scene,
+};
+
+/// What `finish` needs to know of the first half.
+pub(super) struct Unfinished {
+    pub(super) actor: Obj<Actor>,
+    class: Class<Actor>,
+    transform: Transform,
+    /// The root's transform before the spawn placed it.
+    default: Transform,
+    scale_method: ScaleMethod,
+    collision: Option<CollisionHandling>,
+    no_fail: bool,
+}
+
+/// A spawn that has passed its checks.
+struct Plan {
+    world: Obj<World>,
+    level: Obj<Level>,
+    stage: Stage,
+    time: f64,
+    /// The CDO, archetype or live actor to copy.
+    source: Obj<Actor>,
+    is_from_live: bool,
+    /// Where collision handling has put the root.
+    adjusted: Option<[f32; 3]>,
+}
+
+pub(super) fn spawn(
+    objects: &mut Objects,
+    world: Obj<World>,
+    request: &Request,
+) -> Result<Obj<Actor>, WorldError> {
+    let plan = Plan::new(objects, world, request)?;
+    let actor = Driver::run_holding(objects, world, |driver| {
+        let (mut subject, _) = plan.start(driver, request, Flags::empty())?;
+        driver.catch_up(&mut subject, plan.stage);
+        Ok::<_, WorldError>(abandon_after_panic(driver, subject.actor))
+    })?;
+    survivor(objects, actor, request.no_fail, || class_of(objects, plan.source, request))
+}
+
+pub(super) fn spawn_deferred(
+    objects: &mut Objects,
+    world: Obj<World>,
+    request: &Request,
+) -> Result<Unfinished, WorldError> {
+    let plan = Plan::new(objects, world, request)?;
+    let class = class_of(objects, plan.source, request);
+    let (actor, default) = Driver::run_holding(objects, world, |driver| {
+        let (subject, default) = plan.start(driver, request, Flags::UNFINISHED)?;
+        Ok::<_, WorldError>((abandon_after_panic(driver, subject.actor), default))
+    })?;
+    let &Request { transform, scale_method, collision, no_fail, .. } = request;
+    let actor = survivor(objects, actor, no_fail, || class)?;
+    Ok(Unfinished { actor, class, transform, default, scale_method, collision, no_fail })
+}
+
+pub(super) fn finish(
+    objects: &mut Objects,
+    spawn: &Unfinished,
+    transform: Transform,
+) -> Result<Obj<Actor>, WorldError> {
+    let actor = spawn.actor;
+    let state =
+        actor_state(objects, actor).filter(|it| !it.member.flags.contains(Flags::DESTROYING));
+    let Some(world) = state.map(|state| state.member.world) else {
+        return if spawn.no_fail {
+            Ok(actor)
+        } else {
+            Err(WorldError::destroyed(objects, spawn.class))
+        };
+    };
+    Driver::run_holding(objects, world, |driver| {
+        // The token is gone, so an actor that cannot be finished now never could be.
+        match driver.call(|objects| spawn.settle(objects, world, transform)) {
+            Some(Ok(())) => {}
+            refusal => {
+                driver.destroy(actor);
+                return refusal.unwrap_or(Ok(()));
+            }
+        }
+        if let Some(state) = actor_state_mut(driver.objects, actor) {
+            state.member.flags -= Flags::UNFINISHED;
+        }
+        // In a level that is out of the world, the rest runs when that is added again.
+        let level = driver.objects.outer(actor).map(ext::cast_unchecked).unwrap_or_default();
+        if let Some(level) = level_state(driver.objects, level).filter(|it| !it.is_leaving) {
+            let stage = level.stage;
+            driver.catch_up(&mut Subject::new(driver.objects, actor, world), stage);
+        }
+        abandon_after_panic(driver, actor);
+        Ok(())
+    })?;
+    survivor(objects, actor, spawn.no_fail, || spawn.class)
+}
+
+impl Unfinished {
+    /// Puts the actor in its final place.
+    fn settle(
+        &self,
+        objects: &mut Objects,
+        world: Obj<World>,
+        transform: Transform,
+    ) -> Result<(), WorldError> {
+        check_depth()?;
+        transform.check()?;
+        let actor = self.actor;
+        if transform != self.transform {
+            let placement = self.scale_method.place(self.default, transform);
+            scene::set_actor_transform(objects, actor, placement);
+        }
+        let handling = self.collision.unwrap_or(objects[actor].spawn_collision);
+        if handling != CollisionHandling::AlwaysSpawn
+            && let Some(placement) = scene::actor_transform(objects, actor)
+        {
+            let query = crate::SpawnQuery { world, actor, transform: placement, is_placed: true };
+            if let Some(location) = find_place(objects, &query, handling, self.no_fail)? {
+                scene::set_actor_transform(objects, actor, placement.with_location(location));
+            }
+        }
+        Ok(())
+    }
+}
+
+pub(super) fn add_actor(
+    objects: &mut Objects,
+    world: Obj<World>,
+    actor: Obj<Actor>,
+) -> Result<(), WorldError> {
+    check_depth()?;
+    check_instance(objects, actor)?;
+    let levels = &check_open(objects, world)?.levels;
+    let outer = objects.outer(actor).map(ext::cast_unchecked);
+    let level = outer.filter(|it| levels.contains(it)).or(levels.first().copied());
+    let stage = open_level(objects, world, level)?;
+    let Some(state) = actor_state(objects, actor) else { return Ok(()) };
+    if ext::is_being_destroyed(objects, actor) {
+        return Err(WorldError::torn_down(objects, actor));
+    } else if !state.member.world.is_null() {
+        return Err(WorldError::AlreadyInWorld { object: path_of(objects, actor) });
+    }
+    let is_new = !state.member.flags.contains(Flags::ALIVE);
+    if let Some(level) = level.filter(|&level| Some(level) != outer) {
+        objects.reparent(actor, level)?;
+    }
+    ext::set_owned(objects, actor);
+    Driver::run_holding(objects, world, |driver| {
+        driver.join_loaded(actor, world);
+        if is_new {
+            driver.call(|objects| ext::run_post_load(objects, actor));
+        }
+        let mut subject = Subject::new(driver.objects, actor, world);
+        driver.register(&mut subject);
+        driver.catch_up(&mut subject, stage);
+    });
+    Ok(())
+}
+
+/// The stage of a level of `world` that can take an actor. There is none in the middle of a travel.
+#[inline]
+fn open_level(
+    objects: &Objects,
+    world: Obj<World>,
+    level: Option<Obj<Level>>,
+) -> Result<Stage, WorldError> {
+    let level = level.ok_or_else(|| WorldError::torn_down(objects, world))?;
+    match level_state(objects, level).filter(|state| state.world == world) {
+        Some(state) if state.is_leaving => Err(WorldError::torn_down(objects, level)),
+        Some(state) => Ok(state.stage),
+        None => Err(WorldError::not_in(objects, level, world)),
+    }
+}
+
+impl Plan {
+    #[inline]
+    fn new(
+        objects: &mut Objects,
+        world: Obj<World>,
+        request: &Request,
+    ) -> Result<Plan, WorldError> {
+        check_depth()?;
+        request.transform.check()?;
+        let state = check_open(objects, world)?;
+        for actor in [request.owner, request.instigator] {
+            if !actor.is_null()
+                && actor_state(objects, actor).is_none_or(|it| it.member.world != world)
+            {
+                return Err(WorldError::not_in(objects, actor, world));
+            }
+        }
+        let owners_level = || {
+            let level = objects.outer(request.owner).map(ext::cast_unchecked);
+            level.filter(|&level| level_state(objects, level).is_some_and(|it| !it.is_leaving))
+        };
+        let level = request.level.or_else(owners_level).or(state.levels.first().copied());
+        let (stage, time) = (open_level(objects, world, level)?, state.clock.time);
+
+        let source = match request.template {
+            Some(template) => template,
+            None => objects.cdo_of(request.class.unwrap_or(request.base))?,
+        };
+        let handling = request.collision.unwrap_or(objects.try_get(source)?.spawn_collision);
+        let is_from_live = request.template.is_some() && !objects.is_template(source);
+        request.values.iter().try_for_each(|value| value.check(objects, source))?;
+        let mut adjusted = None;
+        if handling != CollisionHandling::AlwaysSpawn {
+            let default = default_transform(objects, source, scene::root_of(objects, source));
+            let transform = request.scale_method.place(default, request.transform);
+            let query = crate::SpawnQuery { world, actor: source, transform, is_placed: false };
+            adjusted = find_place(objects, &query, handling, request.no_fail)?;
+        }
+        let level = level.unwrap_or_default();
+        Ok(Plan { world, level, stage, time, source, is_from_live, adjusted })
+    }
+
+    /// Runs the spawn through `post_actor_created`, and also gives the root's default transform.
+    #[inline]
+    fn start(
+        &self,
+        driver: &mut Driver,
+        request: &Request,
+        mut flags: Flags,
+    ) -> Result<(Subject, Transform), WorldError> {
+        let actor = self.create(driver, request)?;
+        let mut subject = Subject::new(driver.objects, actor, self.world);
+        // `post_init_properties` may have destroyed it, or moved it away.
+        let is_in_level = driver.objects.outer(actor) == Some(self.level.upcast());
+        let state = actor_state_mut(driver.objects, actor);
+        let Some(state) = state.filter(|it| is_in_level && it.member.world.is_null()) else {
+            driver.destroy(actor);
+            return Ok((subject, Transform::IDENTITY));
+        };
+        flags.set(Flags::REMOTE, request.remote_owned);
+        state.member.flags |= flags | Flags::IN_WORLD | Flags::ALIVE | Flags::UNANNOUNCED;
+        (state.member.world, state.creation_time) = (self.world, self.time);
+        driver.emit(self.world, WorldEvent::ActorPreSpawn, actor);
+
+        subject.refresh(driver);
+        let default = self.place(driver.objects, &subject, request);
+        driver.create_spawned(&mut subject);
+        Ok((subject, default))
+    }
+
+    #[inline]
+    fn create(&self, driver: &mut Driver, request: &Request) -> Result<Obj<Actor>, WorldError> {
+        let mut new = NewObject::<Actor>::new().subobject_of(self.level);
+        new = match (request.class, request.template) {
+            (Some(class), Some(template)) => new.class(class).template(template),
+            (None, Some(template)) => new.template(template),
+            (class, None) => new.class(class.unwrap_or(request.base)),
+        };
+        new = match request.name {
+            Some(name) if request.name_is_required => new.name(name),
+            Some(name) => new.unique_name(name),
+            None => new,
+        };
+        let actor =
+            driver.objects.create_with(if request.transient { new.transient() } else { new })?;
+        if self.is_from_live {
+            forget_placement(driver, actor);
+        }
+        for value in &request.values {
+            if actor.is_valid(driver.objects)
+                && let refusal @ (None | Some(Err(_))) = driver.call(|it| value.apply(it, actor))
+            {
+                driver.destroy(actor);
+                refusal.transpose()?;
+            }
+        }
+        Ok(actor)
+    }
+
+    /// Sets the owner, the instigator and the transform, and gives the root's default transform.
+    #[inline]
+    fn place(&self, objects: &mut Objects, subject: &Subject, request: &Request) -> Transform {
+        let scene = subject.parts.iter().filter(|part| part.is_scene);
+        let scene = scene.map(|part| (ext::cast_unchecked(part.handle), part.parent));
+        let root = scene::choose_root(objects, subject.actor, scene);
+        let Some(actor) = objects.get_mut(subject.actor) else { return Transform::IDENTITY };
+        (actor.owner, actor.instigator) = (request.owner, request.instigator);
+        actor.constructed = false;
+
+        let default = match (root, actor.rootless_transform) {
+            (Some(root), _) => objects[root].relative_transform,
+            (None, rootless) => rootless,
+        };
+        let mut placement = request.scale_method.place(default, request.transform);
+        placement.location = self.adjusted.unwrap_or(placement.location);
+        match root {
+            Some(root) => scene::set_world_transform(objects, root, placement),
+            None => objects[subject.actor].rootless_transform = placement,
+        }
+        default
+    }
+}
+
+/// The transform that a root has before it is placed, which for a live actor is its archetype's.
+fn default_transform(
+    objects: &Objects,
+    actor: Obj<Actor>,
+    root: Option<Obj<SceneComponent>>,
+) -> Transform {
+    fn unplaced<T: uclass_core::UClass>(objects: &Objects, object: Obj<T>) -> Option<&T> {
+        let template = match objects.is_template(object) {
+            true => object,
+            false => objects.archetype(object)?.cast(objects)?,
+        };
+        objects.get(template)
+    }
+    let default = match root {
+        Some(root) => unplaced(objects, root).map(|root| root.relative_transform),
+        None => unplaced(objects, actor).map(|actor| actor.rootless_transform),
+    };
+    default.unwrap_or_default()
+}
+
+/// Takes from the copy of a live actor what it owes to that one's spawn.
+#[cold]
+fn forget_placement(driver: &mut Driver, actor: Obj<Actor>) {
+    driver.destroy_constructed(actor);
+    let objects = &mut *driver.objects;
+    let root = scene::root_of(objects, actor);
+    if let Some(root) = root {
+        scene::detach(objects, root, AttachRule::KeepRelative);
+    }
+    scene::set_actor_transform(objects, actor, default_transform(objects, actor, root));
+    for component in components_in(objects, actor.upcast()).collect::<Vec<_>>() {
+        scene::track_attachment(objects, component);
+    }
+}
+
+/// After a panic the caller gets no handle, so the actor does not stay.
+#[inline]
+fn abandon_after_panic(driver: &mut Driver, actor: Obj<Actor>) -> Obj<Actor> {
+    if driver.has_panicked() {
+        driver.destroy(actor);
+    }
+    actor
+}
+
+#[inline]
+fn survivor(
+    objects: &Objects,
+    actor: Obj<Actor>,
+    no_fail: bool,
+    class: impl FnOnce() -> Class<Actor>,
+) -> Result<Obj<Actor>, WorldError> {
+    if no_fail || actor.is_valid(objects) {
+        Ok(actor)
+    } else {
+        Err(WorldError::destroyed(objects, class()))
+    }
+}
+
+fn class_of(objects: &Objects, source: Obj<Actor>, request: &Request) -> Class<Actor> {
+    objects.class_of(source).unwrap_or(request.base)
+}

@@ -1,0 +1,197 @@
+//! Running a frame.
+
+use uclass_core::__private::ext;
+use uclass_core::{Context, Obj, Objects, This, UClass};
+
+use super::schedule::{Entry, TickHook, thaw};
+use crate::error::{check_depth, check_time};
+use crate::handles::HandleOf;
+use crate::lifecycle::{Driver, Stage};
+use crate::world::{check_open, world_state, world_state_mut};
+use crate::{TickGroup, World, WorldError};
+
+#[derive(Default)]
+pub(crate) struct Clock {
+    pub(crate) time: f64,
+    is_paused: bool,
+    frame: Option<Frame>,
+    /// A group's ticks or the timers are running.
+    is_running: bool,
+}
+
+#[derive(Clone, Copy)]
+struct Frame {
+    delta: f32,
+    is_paused: bool,
+    is_playing: bool,
+    next: TickGroup,
+}
+
+/// How early a deadline may count as met. Without it, three frames of 0.1 s would not be 0.3 s.
+#[inline]
+pub(super) fn slack(delta: f32) -> f64 {
+    f64::from(delta) / 1024.0
+}
+
+/// The methods of a world's handle that run its frames.
+pub trait WorldTickExt: HandleOf<World> {
+    /// Runs a whole frame of `delta` seconds, and then the store's collection policy.
+    ///
+    /// It returns `false`, and logs why, where [`begin_frame`](Self::begin_frame) fails. If a hook
+    /// panics, the frame is finished before the panic goes on.
+    fn tick(self, cx: &mut (impl Context + ?Sized), delta: f32) -> bool {
+        let world = self.base_handle();
+        let result = Driver::run(cx.objects_mut(), |driver| {
+            driver.begin_frame(world, delta)?;
+            driver.run_groups(world, TickGroup::PostUpdateWork);
+            Ok::<_, WorldError>(())
+        });
+        result.inspect_err(|error| Driver::warn("tick", error)).is_ok()
+    }
+
+    /// Starts a frame whose groups the host runs with [`tick_group`](Self::tick_group), after
+    /// finishing any frame that is still open. The clock advances if the world is playing and not
+    /// paused.
+    ///
+    /// Fails for a negative or non-finite `delta`, and inside a hook or timer of this world.
+    fn begin_frame(self, cx: &mut (impl Context + ?Sized), delta: f32) -> Result<(), WorldError> {
+        Driver::run(cx.objects_mut(), |driver| driver.begin_frame(self.base_handle(), delta))
+    }
+
+    /// Runs `group`, after any earlier ones that this frame has not run. The last group ends the
+    /// frame.
+    ///
+    /// Fails outside a frame, for a group that has run, and inside a hook or timer of this world.
+    fn tick_group(
+        self,
+        cx: &mut (impl Context + ?Sized),
+        group: TickGroup,
+    ) -> Result<(), WorldError> {
+        let (objects, world) = (cx.objects_mut(), self.base_handle());
+        let reason = match check_idle(objects, world)? {
+            None => "no frame has begun",
+            Some(frame) if group < frame.next => "this frame has run that group already",
+            Some(_) => {
+                Driver::run(objects, |driver| driver.run_groups(world, group));
+                return Ok(());
+            }
+        };
+        Err(WorldError::refused(objects, "tick", world, reason))
+    }
+
+    /// The seconds that the world has played, without its pauses.
+    #[doc(alias = "GetTimeSeconds")]
+    fn time(self, cx: &(impl Context + ?Sized)) -> f64 {
+        world_state(cx.objects(), self.base_handle()).map_or(0.0, |state| state.clock.time)
+    }
+
+    /// Whether the world is paused.
+    fn is_paused(self, cx: &(impl Context + ?Sized)) -> bool {
+        world_state(cx.objects(), self.base_handle()).is_some_and(|state| state.clock.is_paused)
+    }
+
+    /// From the next frame on, stops or restarts the clock, timers, life spans and all ticks that
+    /// are not [`while_paused`](crate::TickSettings::while_paused).
+    fn set_paused(self, cx: &mut (impl Context + ?Sized), paused: bool) -> Result<(), WorldError> {
+        check_open(cx.objects(), self.base_handle())?;
+        if let Some(state) = world_state_mut(cx.objects_mut(), self.base_handle()) {
+            state.clock.is_paused = paused;
+        }
+        Ok(())
+    }
+}
+
+impl WorldTickExt for Obj<World> {}
+
+/// The open frame, if any, of a world in which no hook is running.
+fn check_idle(objects: &Objects, world: Obj<World>) -> Result<Option<Frame>, WorldError> {
+    check_depth()?;
+    let state = check_open(objects, world)?;
+    if state.clock.is_running || state.holds > 0 {
+        return Err(WorldError::refused(objects, "tick", world, "one of its hooks is running"));
+    }
+    Ok(state.clock.frame)
+}
+
+impl Driver<'_> {
+    fn begin_frame(&mut self, world: Obj<World>, delta: f32) -> Result<(), WorldError> {
+        check_time("a frame's delta", delta)?;
+        if check_idle(self.objects, world)?.is_some() {
+            self.run_groups(world, TickGroup::PostUpdateWork);
+        }
+        self.run_waiting(world);
+        check_idle(self.objects, world)?;
+        if let Some(state) = world_state_mut(self.objects, world) {
+            let (is_paused, is_playing) = (state.clock.is_paused, state.stage == Stage::Begun);
+            if is_playing && !is_paused {
+                state.clock.time += f64::from(delta);
+            }
+            state.clock.frame =
+                Some(Frame { delta, is_paused, is_playing, next: TickGroup::ALL[0] });
+            state.schedule.freeze();
+        }
+        Ok(())
+    }
+
+    /// Runs the open frame's remaining groups up to `last`.
+    fn run_groups(&mut self, world: Obj<World>, last: TickGroup) {
+        let Some(state) = world_state_mut(self.objects, world) else { return };
+        let Some(frame) = state.clock.frame else { return };
+        state.clock.is_running = true;
+        for group in TickGroup::ALL.into_iter().filter(|it| (frame.next..=last).contains(it)) {
+            if group == TickGroup::PostUpdateWork && frame.is_playing && !frame.is_paused {
+                self.fire_timers(world, slack(frame.delta));
+            }
+            self.run_group(world, group, frame);
+        }
+        let next = TickGroup::ALL.into_iter().find(|&group| group > last);
+        if let Some(state) = world_state_mut(self.objects, world) {
+            state.clock.is_running = false;
+            state.clock.frame = next.map(|next| Frame { next, ..frame });
+        }
+        if next.is_none() {
+            thaw(self.objects, world);
+            self.call(|objects| objects.run_gc_policy(frame.delta));
+        }
+    }
+
+    fn run_group(&mut self, world: Obj<World>, group: TickGroup, frame: Frame) {
+        let mut previous = None;
+        while let Some(state) = world_state(self.objects, world)
+            && let Some((key, hook, entries)) = state.schedule.next_list(group, previous)
+        {
+            previous = Some(key);
+            let mut rest = entries.iter();
+            // After a panic, the same iterator goes on with the next entry.
+            while rest.len() > 0 {
+                self.call(|objects| match hook {
+                    TickHook::Actor(hook) => tick_all(objects, &mut rest, hook, frame),
+                    TickHook::Component(hook) => tick_all(objects, &mut rest, hook, frame),
+                });
+            }
+        }
+    }
+}
+
+fn tick_all<T: UClass>(
+    objects: &mut Objects,
+    entries: &mut std::slice::Iter<'_, Entry>,
+    hook: fn(&mut This<T>, f32),
+    frame: Frame,
+) {
+    let is_traced = tracing::enabled!(target: "uclass::tick", tracing::Level::TRACE);
+    for entry in entries {
+        if let Some(delta) = entry.due(frame.delta, frame.is_paused) {
+            if is_traced {
+                trace_tick(objects, entry.ticker, delta);
+            }
+            ext::with_this(objects, ext::cast_unchecked(entry.ticker), |this| hook(this, delta));
+        }
+    }
+}
+
+#[cold]
+fn trace_tick(objects: &Objects, ticker: Obj, delta: f32) {
+    let object = crate::handles::path_of(objects, ticker);
+    tracing::trace!(target: "uclass::tick", %object, delta, "tick");
+}

@@ -1,0 +1,14 @@
+//! Time: frames, ticks and timers.
+
+mod frame;
+mod prerequisites;
+mod schedule;
+mod settings;
+mod timers;
+
+pub(crate) use frame::Clock;
+pub use frame::WorldTickExt;
+pub(crate) use schedule::{Schedule, TickSlot, forget, has_records, start, stop};
+pub use settings::{TickExt, TickGroup, TickSettings};
+pub use timers::{TimerHandle, WorldTimerExt};
+pub(crate) use timers::{Timers, remaining_life_span, set_life_span, start_life_span};

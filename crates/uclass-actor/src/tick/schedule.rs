@@ -1,0 +1,254 @@
+//! The lists of what ticks: one for each place in the frame and native class.
+//!
+//! No list grows or shrinks during a frame. The frame shares the one that it is running through, so
+//! it need not look the world up again after each hook, and a removal only marks its entry.
+
+use std::collections::BTreeMap;
+use std::num::NonZeroU32;
+use std::ops::Bound;
+use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicU64};
+
+use uclass_core::__private::ext;
+use uclass_core::{Obj, Objects, This};
+
+use super::prerequisites::{self, Prerequisites, Rank};
+use super::settings::settings_of;
+use crate::lifecycle::{Flags, Member, member, member_mut};
+use crate::world::world_state_mut;
+use crate::{Actor, ActorHooks, Component, ComponentHooks, TickGroup, World};
+
+#[derive(Default)]
+pub(crate) struct Schedule {
+    lists: Vec<List>,
+    order: BTreeMap<Key, NonZeroU32>,
+    /// By native class index, the class's turn: the order of first use, not that of registration.
+    turns: Vec<Option<u32>>,
+    class_count: u32,
+    /// What is to be placed anew when the frame is over.
+    moved: Vec<Obj>,
+    is_frozen: bool,
+    pub(super) prerequisites: Prerequisites,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Key {
+    rank: Rank,
+    turn: u32,
+}
+
+struct List {
+    hook: TickHook,
+    entries: Arc<Vec<Entry>>,
+    removed: usize,
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum TickHook {
+    Actor(fn(&mut This<Actor>, f32)),
+    Component(fn(&mut This<Component>, f32)),
+}
+
+/// The atomics are for sharing with the frame, not between threads.
+pub(super) struct Entry {
+    pub(super) ticker: Obj,
+    /// The bits of the `f64` seconds since its last tick, if it has an interval.
+    waited: AtomicU64,
+    interval: f32,
+    while_paused: bool,
+    is_removed: AtomicBool,
+}
+
+impl Entry {
+    /// The delta to tick with, if it ticks in this frame.
+    #[inline]
+    pub(super) fn due(&self, delta: f32, is_paused: bool) -> Option<f32> {
+        if self.is_removed.load(Relaxed) || (is_paused && !self.while_paused) {
+            return None;
+        }
+        if self.interval == 0.0 {
+            return Some(delta);
+        }
+        let waited = f64::from_bits(self.waited.load(Relaxed)) + f64::from(delta);
+        let is_due = waited + super::frame::slack(delta) >= f64::from(self.interval);
+        self.waited.store(if is_due { 0 } else { waited.to_bits() }, Relaxed);
+        is_due.then_some(waited as f32)
+    }
+}
+
+/// Where an object's entry is.
+#[derive(Clone, Copy)]
+pub(crate) struct TickSlot {
+    /// Counted from one.
+    list: NonZeroU32,
+    index: u32,
+}
+
+const NOT_SHARED: &str = "only a running frame shares a list";
+
+impl Schedule {
+    fn list_mut(&mut self, number: NonZeroU32) -> &mut List {
+        &mut self.lists[number.get() as usize - 1]
+    }
+
+    fn list_for(&mut self, rank: Rank, class: usize, hook: TickHook) -> NonZeroU32 {
+        if self.turns.len() <= class {
+            self.turns.resize(class + 1, None);
+        }
+        let turn = *self.turns[class].get_or_insert_with(|| {
+            self.class_count += 1;
+            self.class_count
+        });
+        *self.order.entry(Key { rank, turn }).or_insert_with(|| {
+            self.lists.push(List { hook, entries: Arc::default(), removed: 0 });
+            NonZeroU32::MIN.saturating_add(self.lists.len() as u32 - 1)
+        })
+    }
+
+    /// The first list of `group` that comes after `previous` and has something to tick.
+    pub(super) fn next_list(
+        &self,
+        group: TickGroup,
+        previous: Option<Key>,
+    ) -> Option<(Key, TickHook, Arc<Vec<Entry>>)> {
+        let first = Bound::Included(Key { rank: Rank::first_in(group), turn: 0 });
+        let rest = self.order.range((previous.map_or(first, Bound::Excluded), Bound::Unbounded));
+        rest.take_while(|(key, _)| key.rank.group == group).find_map(|(&key, number)| {
+            let list = &self.lists[number.get() as usize - 1];
+            (list.removed < list.entries.len()).then(|| (key, list.hook, Arc::clone(&list.entries)))
+        })
+    }
+
+    pub(super) fn freeze(&mut self) {
+        self.is_frozen = true;
+    }
+}
+
+/// Ends a frame: makes the changes that it held back.
+pub(super) fn thaw(objects: &mut Objects, world: Obj<World>) {
+    let Some(state) = world_state_mut(objects, world) else { return };
+    state.schedule.is_frozen = false;
+    let (mut moved, list_count) =
+        (std::mem::take(&mut state.schedule.moved), state.schedule.lists.len());
+    for ticker in moved.drain(..) {
+        reschedule(objects, world, ticker);
+    }
+    for number in (1..=list_count as u32).filter_map(NonZeroU32::new) {
+        compact(objects, world, number);
+    }
+    if let Some(state) = world_state_mut(objects, world) {
+        state.schedule.moved = moved;
+    }
+}
+
+/// Starts the ticking of an object that has begun play and overrides `tick`.
+pub(crate) fn start(objects: &mut Objects, world: Obj<World>, ticker: Obj) {
+    let Some(state) = member_mut(objects, ticker) else { return };
+    state.flags |= Flags::TICKS;
+    if state.flags.contains(Flags::LINKED) {
+        prerequisites::update_ranks(objects, world, [ticker]);
+    }
+    reschedule(objects, world, ticker);
+}
+
+#[inline]
+pub(crate) fn stop(objects: &mut Objects, ticker: Obj) {
+    if let Some(state) = member_mut(objects, ticker).filter(|it| it.flags.contains(Flags::TICKS)) {
+        state.flags -= Flags::TICKS;
+        remove(objects, ticker);
+    }
+}
+
+/// Whether [`forget`] may have something to do.
+#[inline]
+pub(crate) fn has_records(state: &Member) -> bool {
+    state.extras.is_some() || state.flags.contains(Flags::LINKED)
+}
+
+/// Drops the settings, prerequisites and life span of an object that leaves its world.
+pub(crate) fn forget(objects: &mut Objects, ticker: Obj) {
+    let Some(state) = member_mut(objects, ticker) else { return };
+    let (world, is_linked) = (state.world, state.flags.contains(Flags::LINKED));
+    state.flags -= Flags::LINKED;
+    let life_timer = state.extras.as_mut().and_then(|extras| {
+        (extras.tick, extras.life_span) = (None, None);
+        extras.life_timer.take()
+    });
+    if let Some((timer, state)) = life_timer.zip(world_state_mut(objects, world)) {
+        state.timers.cancel(timer);
+    }
+    if is_linked {
+        prerequisites::unlink(objects, world, ticker);
+    }
+}
+
+/// Marks the object's entry as removed, and gives the time that it had waited.
+fn remove(objects: &mut Objects, ticker: Obj) -> Option<u64> {
+    let state = member_mut(objects, ticker)?;
+    let (world, slot) = (state.world, state.tick_slot.take()?);
+    let list = world_state_mut(objects, world)?.schedule.list_mut(slot.list);
+    list.removed += 1;
+    let entry = &list.entries[slot.index as usize];
+    entry.is_removed.store(true, Relaxed);
+    Some(entry.waited.load(Relaxed))
+}
+
+/// Brings the object's entry in line with its settings and its rank.
+pub(super) fn reschedule(objects: &mut Objects, world: Obj<World>, ticker: Obj) -> Option<()> {
+    member(objects, ticker).filter(|it| it.flags.contains(Flags::TICKS) && it.world == world)?;
+    let settings = settings_of(objects, ticker)?;
+    if !settings.enabled {
+        return remove(objects, ticker).map(drop);
+    }
+    let schedule = &mut world_state_mut(objects, world)?.schedule;
+    if schedule.is_frozen {
+        schedule.moved.push(ticker);
+        return None;
+    }
+    let waited = remove(objects, ticker).unwrap_or_default();
+    let (class, hook) = (ext::native_class_index(objects, ticker)?, hook_of(objects, ticker)?);
+    let schedule = &mut world_state_mut(objects, world)?.schedule;
+    let rank = schedule.prerequisites.rank(ticker).unwrap_or(Rank::first_in(settings.group));
+    let number = schedule.list_for(rank, class as usize, hook);
+    let list = schedule.list_mut(number);
+    let entries = Arc::get_mut(&mut list.entries).expect(NOT_SHARED);
+    let slot = TickSlot { list: number, index: entries.len() as u32 };
+    entries.push(Entry {
+        ticker,
+        waited: waited.into(),
+        // `initial_tick` is a plain field, so nothing has checked it.
+        interval: settings.interval.max(0.0),
+        while_paused: settings.while_paused,
+        is_removed: false.into(),
+    });
+    let has_removed = list.removed > 0;
+    member_mut(objects, ticker)?.tick_slot = Some(slot);
+    has_removed.then(|| compact(objects, world, number))
+}
+
+fn hook_of(objects: &Objects, ticker: Obj) -> Option<TickHook> {
+    match ticker.cast::<Actor>(objects) {
+        Some(actor) => ext::hooks::<dyn ActorHooks>(objects, actor)?.tick.map(TickHook::Actor),
+        None => {
+            let hooks = ext::hooks::<dyn ComponentHooks>(objects, ticker.cast(objects)?)?;
+            hooks.tick.map(TickHook::Component)
+        }
+    }
+}
+
+/// Closes a list's gaps once they are half of it, which costs each removal a constant.
+fn compact(objects: &mut Objects, world: Obj<World>, number: NonZeroU32) {
+    let Some(state) = world_state_mut(objects, world) else { return };
+    let list = state.schedule.list_mut(number);
+    if 2 * list.removed <= list.entries.len() {
+        return;
+    }
+    list.removed = 0;
+    Arc::get_mut(&mut list.entries).expect(NOT_SHARED).retain(|it| !it.is_removed.load(Relaxed));
+    for (index, entry) in (0..).zip(Arc::clone(&list.entries).iter()) {
+        if let Some(state) = member_mut(objects, entry.ticker) {
+            state.tick_slot = Some(TickSlot { list: number, index });
+        }
+    }
+}

@@ -1,0 +1,146 @@
+//! When an actor or a component ticks.
+
+use uclass_core::__private::ext;
+use uclass_core::{Context, IsA, Obj, Objects, Property, UClass};
+
+use super::{prerequisites, schedule};
+use crate::error::{check_instance, check_time};
+use crate::handles::{HandleOf, erase};
+use crate::lifecycle::{member, member_mut};
+use crate::{Actor, Component, WorldError};
+
+/// The parts of a frame, in their order.
+#[doc(alias = "ETickingGroup")]
+#[derive(Property, Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
+pub enum TickGroup {
+    /// Before the host's physics step.
+    #[default]
+    PrePhysics,
+    /// While that step may be running.
+    DuringPhysics,
+    /// After that step.
+    PostPhysics,
+    /// Last, after timers and life spans.
+    PostUpdateWork,
+}
+
+impl TickGroup {
+    pub(super) const ALL: [TickGroup; 4] = [
+        TickGroup::PrePhysics,
+        TickGroup::DuringPhysics,
+        TickGroup::PostPhysics,
+        TickGroup::PostUpdateWork,
+    ];
+}
+
+/// How an actor or a component ticks. By default it ticks in every frame that is not paused, in
+/// the first group.
+#[derive(Property, Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct TickSettings {
+    /// Whether it ticks at all.
+    pub enabled: bool,
+    /// The group that it ticks in, unless a prerequisite is in a later one.
+    pub group: TickGroup,
+    /// The least seconds between its ticks, or zero for every frame.
+    pub interval: f32,
+    /// Whether it also ticks while the world is paused.
+    pub while_paused: bool,
+}
+
+impl Default for TickSettings {
+    fn default() -> Self {
+        TickSettings {
+            enabled: true,
+            group: TickGroup::PrePhysics,
+            interval: 0.0,
+            while_paused: false,
+        }
+    }
+}
+
+/// The methods of an actor's or a component's handle that control its ticking. `B` tells which of
+/// the two it is, and is always inferred.
+///
+/// Switching ticking off counts at once. Any other change made during a frame counts from the next.
+/// Settings and prerequisites last until the object leaves its world.
+pub trait TickExt<B: UClass>: HandleOf<B> {
+    /// The settings in force, which are its `initial_tick` until they are changed.
+    fn tick_settings(self, cx: &(impl Context + ?Sized)) -> Option<TickSettings> {
+        settings_of(cx.objects(), erase(self.base_handle()))
+    }
+
+    /// Changes the settings. Fails for a negative or non-finite interval.
+    ///
+    /// ```
+    /// # use {uclass_actor::prelude::*, uclass_core::prelude::*};
+    /// # let (mut objects, world) = World::for_test();
+    /// # let guard = world.spawn::<Actor>(&mut objects, Transform::IDENTITY)?;
+    /// guard.change_tick_settings(&mut objects, |tick| tick.interval = 0.5)?;
+    /// assert_eq!(guard.tick_settings(&objects).unwrap().interval, 0.5);
+    /// # Ok::<(), WorldError>(())
+    /// ```
+    #[doc(alias("SetActorTickInterval", "SetTickGroup", "SetTickableWhenPaused"))]
+    fn change_tick_settings(
+        self,
+        cx: &mut (impl Context + ?Sized),
+        change: impl FnOnce(&mut TickSettings),
+    ) -> Result<(), WorldError> {
+        let (objects, ticker) = (cx.objects_mut(), erase(self.base_handle()));
+        check_instance(objects, self.base_handle())?;
+        let mut settings = settings_of(objects, ticker).unwrap_or_default();
+        change(&mut settings);
+        check_time("a tick interval", settings.interval)?;
+        if let Some(state) = member_mut(objects, ticker)
+            && state.extras_mut().tick.replace(settings) != Some(settings)
+        {
+            let world = state.world;
+            prerequisites::update_ranks(objects, world, [ticker]);
+            schedule::reschedule(objects, world, ticker);
+        }
+        Ok(())
+    }
+
+    /// Switches ticking on or off.
+    fn set_tick_enabled(
+        self,
+        cx: &mut (impl Context + ?Sized),
+        enabled: bool,
+    ) -> Result<(), WorldError> {
+        self.change_tick_settings(cx, |settings| settings.enabled = enabled)
+    }
+
+    /// Makes this tick after `prerequisite` in each frame, in a later group if need be.
+    ///
+    /// Fails unless both are actors or components of one world, and if that makes a cycle.
+    fn add_tick_prerequisite(
+        self,
+        cx: &mut (impl Context + ?Sized),
+        prerequisite: Obj<impl UClass>,
+    ) -> Result<(), WorldError> {
+        check_instance(cx.objects_mut(), self.base_handle())?;
+        check_instance(cx.objects_mut(), prerequisite)?;
+        prerequisites::add(cx.objects_mut(), erase(self.base_handle()), erase(prerequisite))
+    }
+
+    /// Removes a prerequisite, and tells whether it was one.
+    fn remove_tick_prerequisite(
+        self,
+        cx: &mut (impl Context + ?Sized),
+        prerequisite: Obj<impl UClass>,
+    ) -> bool {
+        prerequisites::remove(cx.objects_mut(), erase(self.base_handle()), erase(prerequisite))
+    }
+}
+
+impl<T: IsA<Actor>> TickExt<Actor> for Obj<T> {}
+
+impl<T: IsA<Component>> TickExt<Component> for Obj<T> {}
+
+pub(super) fn settings_of(objects: &Objects, ticker: Obj) -> Option<TickSettings> {
+    let changed = member(objects, ticker)?.extras.as_ref().and_then(|extras| extras.tick);
+    changed
+        .or_else(|| objects.get::<Actor>(ext::cast_unchecked(ticker)).map(|it| it.initial_tick))
+        .or_else(|| objects.get::<Component>(ext::cast_unchecked(ticker)).map(|it| it.initial_tick))
+}

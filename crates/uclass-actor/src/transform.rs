@@ -1,0 +1,146 @@
+//! Location, rotation and scale.
+
+use glam::{Mat4, Quat, Vec3};
+use uclass_core::Property;
+
+use crate::WorldError;
+
+/// How far a rotation's squared length may be from one, so that typed-in decimals pass.
+const UNIT_TOLERANCE: f32 = 0.01;
+
+/// Scales, then rotates, then moves. It has no units and no up axis: those are the host's.
+///
+/// Its parts are arrays, which every maths library converts to and from.
+///
+/// ```
+/// # use uclass_actor::Transform;
+/// let seat = Transform::from_location([1.0, 0.0, 0.0]);
+/// let car = Transform::from_location([0.0, 5.0, 0.0]).with_scale([2.0; 3]);
+/// assert_eq!(seat.then(car).location, [2.0, 5.0, 0.0]);
+/// assert_eq!(seat.then(car).relative_to(car), seat);
+/// ```
+#[doc(alias = "FTransform")]
+#[derive(Property, Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Transform {
+    /// Where the origin goes.
+    pub location: [f32; 3],
+    /// A unit quaternion, as `[x, y, z, w]`.
+    pub rotation: [f32; 4],
+    /// The factor along each local axis.
+    pub scale: [f32; 3],
+}
+
+impl Default for Transform {
+    #[inline]
+    fn default() -> Self {
+        Transform::IDENTITY
+    }
+}
+
+impl Transform {
+    /// Changes nothing.
+    pub const IDENTITY: Transform = Transform::from_location([0.0; 3]);
+
+    /// A transform from its three parts.
+    #[inline]
+    pub const fn new(location: [f32; 3], rotation: [f32; 4], scale: [f32; 3]) -> Transform {
+        Transform { location, rotation, scale }
+    }
+
+    /// Moves, and neither rotates nor scales.
+    #[inline]
+    pub const fn from_location(location: [f32; 3]) -> Transform {
+        Transform::new(location, [0.0, 0.0, 0.0, 1.0], [1.0; 3])
+    }
+
+    /// The same with another location.
+    #[must_use]
+    pub const fn with_location(self, location: [f32; 3]) -> Transform {
+        Transform { location, ..self }
+    }
+
+    /// The same with another rotation, a unit quaternion as `[x, y, z, w]`.
+    #[must_use]
+    pub const fn with_rotation(self, rotation: [f32; 4]) -> Transform {
+        Transform { rotation, ..self }
+    }
+
+    /// The same with a rotation about `axis`, which is not zero. A quarter turn about Z takes X to Y.
+    #[must_use]
+    pub fn with_axis_angle(self, axis: [f32; 3], radians: f32) -> Transform {
+        let axis = Vec3::from(axis);
+        let (sin, cos) = (radians / 2.0).sin_cos();
+        let [x, y, z] = (axis / axis.length() * sin).to_array();
+        self.with_rotation([x, y, z, cos])
+    }
+
+    /// The same with another scale.
+    #[must_use]
+    pub const fn with_scale(self, scale: [f32; 3]) -> Transform {
+        Transform { scale, ..self }
+    }
+
+    /// This transform followed by `parent`: a relative transform becomes a world transform.
+    ///
+    /// Scales multiply axis by axis, so there is never a shear.
+    #[must_use]
+    #[inline]
+    pub fn then(self, parent: Transform) -> Transform {
+        Transform {
+            location: parent.transform_point(self.location),
+            rotation: (parent.quat() * self.quat()).to_array(),
+            scale: (Vec3::from(parent.scale) * Vec3::from(self.scale)).into(),
+        }
+    }
+
+    /// The transform that gives this one when followed by `parent`.
+    ///
+    /// Along an axis that `parent` scales to nothing, the location and the scale are zero.
+    #[must_use]
+    pub fn relative_to(self, parent: Transform) -> Transform {
+        let unscale = |vector: Vec3| {
+            let quotient = vector / Vec3::from(parent.scale);
+            quotient.to_array().map(|part| if part.is_finite() { part } else { 0.0 })
+        };
+        let inverse = parent.quat().conjugate();
+        Transform {
+            location: unscale(inverse * (Vec3::from(self.location) - Vec3::from(parent.location))),
+            rotation: (inverse * self.quat()).to_array(),
+            scale: unscale(self.scale.into()),
+        }
+    }
+
+    /// Where a local point ends up.
+    #[inline]
+    pub fn transform_point(self, point: [f32; 3]) -> [f32; 3] {
+        let scaled = Vec3::from(point) * Vec3::from(self.scale);
+        (self.quat() * scaled + Vec3::from(self.location)).into()
+    }
+
+    /// The columns of the matrix that does the same.
+    pub fn to_matrix(self) -> [[f32; 4]; 4] {
+        Mat4::from_scale_rotation_translation(self.scale.into(), self.quat(), self.location.into())
+            .to_cols_array_2d()
+    }
+
+    #[inline]
+    pub(crate) fn quat(self) -> Quat {
+        Quat::from_array(self.rotation)
+    }
+
+    #[inline]
+    pub(crate) fn check(self) -> Result<(), WorldError> {
+        let finite = Vec3::from(self.location).is_finite()
+            && Vec3::from(self.scale).is_finite()
+            && self.quat().is_finite();
+        let reason = if !finite {
+            "the transform is not finite"
+        } else if (self.quat().length_squared() - 1.0).abs() > UNIT_TOLERANCE {
+            "the rotation is not a unit quaternion"
+        } else {
+            return Ok(());
+        };
+        Err(WorldError::InvalidTransform { transform: self, reason })
+    }
+}

@@ -1,0 +1,135 @@
+//! Finding a world's actors, and an object's world.
+
+use uclass_core::__private::ext;
+use uclass_core::{Context, IsA, Name, Obj, Objects, This, UClass};
+
+use super::{check_open, world_state};
+use crate::error::check_instance;
+use crate::handles::{HandleOf, enclosing, erase};
+use crate::level::members_of;
+use crate::lifecycle::{ActorState, ComponentState, Flags, actor_state};
+use crate::{Actor, Handles, World, WorldError};
+
+/// The methods of a world's handle that find its actors and singletons.
+///
+/// Actors come level by level, and within a level in the order in which they got there. Each of
+/// these searches visits all the world's actors.
+pub trait WorldQueryExt: HandleOf<World> {
+    /// The actors of class `T` or a subclass, finished or not.
+    #[doc(alias("TActorIterator", "GetAllActorsOfClass"))]
+    fn actors<T: IsA<Actor>>(self, cx: &(impl Context + ?Sized)) -> Handles<T> {
+        let objects = cx.objects();
+        Handles::new(members(objects, self.base_handle()).filter_map(|actor| actor.cast(objects)))
+    }
+
+    /// The actors of class `T` or a subclass that have `tag` among their [`tags`](Actor::tags).
+    fn actors_with_tag<T: IsA<Actor>>(
+        self,
+        cx: &(impl Context + ?Sized),
+        tag: impl Into<Name>,
+    ) -> Handles<T> {
+        let (objects, tag) = (cx.objects(), tag.into());
+        let tagged =
+            members(objects, self.base_handle()).filter(|&it| objects[it].tags.contains(&tag));
+        Handles::new(tagged.filter_map(|actor| actor.cast(objects)))
+    }
+
+    /// The actors whose deferred spawn has not been finished.
+    fn unfinished_actors(self, cx: &(impl Context + ?Sized)) -> Handles<Actor> {
+        let objects = cx.objects();
+        Handles::new(members(objects, self.base_handle()).filter(|&actor| {
+            actor_state(objects, actor)
+                .is_some_and(|it| it.member.flags.contains(Flags::UNFINISHED))
+        }))
+    }
+
+    /// The world's newest singleton of class `T` or a subclass.
+    ///
+    /// ```
+    /// # use {uclass_actor::prelude::*, uclass_core::prelude::*};
+    /// #[derive(UClass, Default)]
+    /// struct GameMode { lives: u32 }
+    ///
+    /// let (mut objects, world) = World::for_test();
+    /// let mode = objects.create::<GameMode>();
+    /// world.set_singleton(&mut objects, mode)?;
+    /// objects.collect_garbage();
+    /// assert_eq!(world.singleton::<GameMode>(&objects), Some(mode));
+    /// # Ok::<(), WorldError>(())
+    /// ```
+    #[doc(alias("GameMode", "subsystem"))]
+    fn singleton<T: UClass>(self, cx: &(impl Context + ?Sized)) -> Option<Obj<T>> {
+        let singletons = &self.base_handle().get(cx)?.singletons;
+        singletons.iter().rev().find_map(|singleton| singleton.cast(cx))
+    }
+
+    /// Makes `object` the world's `T`, in place of any other `T`, and keeps it alive.
+    ///
+    /// An object at the top level moves inside the world, so that a duplicate of the world gets its
+    /// own. Fails for one that is inside anything else than this world.
+    fn set_singleton<T: UClass>(
+        self,
+        cx: &mut (impl Context + ?Sized),
+        object: Obj<T>,
+    ) -> Result<(), WorldError> {
+        let (objects, world) = (cx.objects_mut(), self.base_handle());
+        check_open(objects, world)?;
+        check_instance(objects, object)?;
+        if objects.outer(object).is_none() {
+            objects.reparent(object, world)?;
+        } else if world_of(objects, object) != world {
+            return Err(WorldError::not_in(objects, object, world));
+        }
+        let others = objects[world].singletons.iter().copied();
+        let others = others.filter(|it| it.is_valid(objects) && it.cast::<T>(objects).is_none());
+        objects[world].singletons = others.chain([erase(object)]).collect();
+        Ok(())
+    }
+}
+
+impl WorldQueryExt for Obj<World> {}
+
+pub(crate) fn members(objects: &Objects, world: Obj<World>) -> impl Iterator<Item = Obj<Actor>> {
+    let levels = world_state(objects, world).into_iter().flat_map(|state| &state.levels);
+    levels.flat_map(|&level| members_of(objects, level))
+}
+
+pub(crate) fn world_of(objects: &Objects, object: Obj<impl UClass>) -> Obj<World> {
+    enclosing(objects, erase(object)).unwrap_or_default()
+}
+
+mod sealed {
+    pub trait Sealed {}
+}
+
+/// Gives every handle a `world` method.
+pub trait ObjWorldExt: sealed::Sealed {
+    /// The world that the object is inside, or null.
+    fn world(self, cx: &(impl Context + ?Sized)) -> Obj<World>;
+}
+
+impl<T> sealed::Sealed for Obj<T> {}
+
+impl<T: UClass> ObjWorldExt for Obj<T> {
+    fn world(self, cx: &(impl Context + ?Sized)) -> Obj<World> {
+        world_of(cx.objects(), self)
+    }
+}
+
+/// Gives every hook `this.world()`.
+pub trait ThisWorldExt: sealed::Sealed {
+    /// The world that the object is inside, or null. An actor or a component that has destroyed
+    /// itself still knows it.
+    fn world(&self) -> Obj<World>;
+}
+
+impl<T> sealed::Sealed for This<T> {}
+
+impl<T: UClass> ThisWorldExt for This<T> {
+    #[inline]
+    fn world(&self) -> Obj<World> {
+        let known = ext::this_side::<ActorState, T>(self).map(|state| state.member.world);
+        let known = known.or_else(|| ext::this_side(self).map(ComponentState::world));
+        known.filter(|it| !it.is_null()).unwrap_or_else(|| world_of(self.objects(), self.handle()))
+    }
+}

@@ -1,0 +1,115 @@
+//! What a world keeps beside its struct, and a store's list of worlds.
+
+use std::collections::VecDeque;
+use std::sync::Arc;
+
+use indexmap::IndexMap;
+use uclass_core::__private::ext::{self, Destroy, SideData};
+use uclass_core::{MAX_CALL_DEPTH, Obj, Objects, Root};
+
+use super::events::Listeners;
+use crate::lifecycle::{Driver, Stage, Transition, on_destroy_world};
+use crate::tick::{Clock, Schedule, Timers};
+use crate::{EndPlayReason, Level, SpawnCollision, World, WorldError, WorldKind};
+
+pub(crate) struct WorldState {
+    pub(crate) kind: WorldKind,
+    /// `None` in a template, and until the world is set up.
+    pub(crate) stage: Stage,
+    pub(crate) is_ending: bool,
+    pub(crate) end_reason: EndPlayReason,
+    /// The persistent level comes first.
+    pub(crate) levels: Vec<Obj<Level>>,
+    /// How many operations are starting or ending its actors. Transitions wait while any is.
+    pub(crate) holds: u32,
+    pub(crate) waiting: VecDeque<Transition>,
+    pub(crate) collision: Option<Arc<dyn SpawnCollision>>,
+    pub(crate) clock: Clock,
+    pub(crate) schedule: Schedule,
+    pub(crate) timers: Timers,
+    pub(super) listeners: Listeners,
+}
+
+impl Default for WorldState {
+    fn default() -> Self {
+        WorldState {
+            kind: WorldKind::Game,
+            stage: Stage::None,
+            is_ending: false,
+            end_reason: EndPlayReason::Quit,
+            levels: Vec::new(),
+            holds: 0,
+            waiting: VecDeque::new(),
+            collision: None,
+            clock: Clock::default(),
+            schedule: Schedule::default(),
+            timers: Timers::default(),
+            listeners: Listeners::default(),
+        }
+    }
+}
+
+impl SideData for WorldState {
+    const ON_DESTROY: Option<fn(&mut Objects, Obj, Obj) -> Destroy> = Some(on_destroy_world);
+}
+
+#[inline]
+pub(crate) fn world_state(objects: &Objects, world: Obj<World>) -> Option<&WorldState> {
+    ext::side::<WorldState>(objects, world).filter(|state| state.stage != Stage::None)
+}
+
+#[inline]
+pub(crate) fn world_state_mut(objects: &mut Objects, world: Obj<World>) -> Option<&mut WorldState> {
+    ext::side_mut::<WorldState>(objects, world).filter(|state| state.stage != Stage::None)
+}
+
+/// The state of a world that is live and not ending.
+#[inline]
+pub(crate) fn check_open(objects: &Objects, world: Obj<World>) -> Result<&WorldState, WorldError> {
+    world_state(objects, world).filter(|it| !it.is_ending).ok_or_else(|| not_open(objects, world))
+}
+
+#[cold]
+fn not_open(objects: &Objects, world: Obj<World>) -> WorldError {
+    match (objects.try_get(world), world_state(objects, world)) {
+        (Err(error), _) => error.into(),
+        (Ok(_), Some(_)) => WorldError::torn_down(objects, world),
+        (Ok(_), None) => WorldError::refused(objects, "use", world, "it is not set up as a world"),
+    }
+}
+
+/// A store's worlds, in creation order.
+#[derive(Default)]
+struct Worlds {
+    guards: IndexMap<Obj<World>, Root<World>>,
+    quits_with_store: bool,
+}
+
+/// Keeps the world until it is destroyed or its store is dropped.
+pub(super) fn keep_world(objects: &mut Objects, world: Obj<World>) {
+    let guard = world.root(objects);
+    let worlds = ext::extension_mut::<Worlds>(objects);
+    worlds.guards.insert(world, guard);
+    if !std::mem::replace(&mut worlds.quits_with_store, true) {
+        ext::on_shutdown(objects, quit_all);
+    }
+}
+
+pub(crate) fn forget_world(objects: &mut Objects, world: Obj<World>) -> Option<Root<World>> {
+    ext::extension_mut::<Worlds>(objects).guards.shift_remove(&world)
+}
+
+fn quit_all(objects: &mut Objects) {
+    Driver::run(objects, |driver| {
+        // Hooks may create more worlds, but not for ever.
+        for _ in 0..MAX_CALL_DEPTH {
+            let guards = std::mem::take(&mut ext::extension_mut::<Worlds>(driver.objects).guards);
+            for &world in guards.keys() {
+                if let Some(state) = world_state_mut(driver.objects, world) {
+                    state.end_reason = EndPlayReason::Quit;
+                }
+                driver.destroy(world);
+            }
+        }
+    });
+}
