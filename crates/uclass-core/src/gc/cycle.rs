@@ -68,7 +68,7 @@ impl Objects {
         self.store.gc.phase != Phase::Idle
     }
 
-    /// Hands all empty memory back to the allocator now. A collection does that only for blocks
+    /// Hands all empty memory back to the system now. A collection does that only for blocks
     /// that the one before it left empty too, so that waves of objects reuse their memory.
     pub fn shrink_to_fit(&mut self) {
         self.store.slots.release_blocks(0, false, || false);

@@ -13,7 +13,7 @@ use std::alloc::{self, Layout};
 use std::ptr::NonNull;
 
 use super::side::SideColumn;
-use super::{Flags, Header, Links, Status};
+use super::{Flags, Header, Links, Status, pages};
 use crate::Name;
 use crate::class::{ClassId, Linked, ObjectMut, ObjectRef, OwnedObject, Recipe};
 use crate::handle::Slot;
@@ -27,6 +27,8 @@ pub(super) struct Block {
     class: &'static Linked,
     pub(super) links: Box<[Links]>,
     pub(super) side: Option<Box<dyn SideColumn>>,
+    /// What `values` was allocated with.
+    layout: Layout,
 }
 
 // SAFETY: a block owns its objects, and every class is `Send + Sync`.
@@ -56,6 +58,7 @@ impl Block {
             class,
             links: vec![links; capacity].into(),
             side,
+            layout,
         }
     }
 
@@ -143,6 +146,21 @@ impl Block {
         self.headers[index].status = status;
     }
 
+    /// Frees an empty block, and gives its pages back to the system.
+    pub(super) fn release(mut self) {
+        assert!(self.headers.iter().all(|header| header.status == Status::Vacant));
+        let bytes = self.stride * self.headers.len();
+        // SAFETY: the block owns that much (1), and no object is in it (2).
+        pages::discard::<u8>(unsafe {
+            NonNull::slice_from_raw_parts(self.values.cast(), bytes).as_mut()
+        });
+        pages::release(std::mem::take(&mut self.links).into_vec());
+        if let Some(side) = self.side.take() {
+            side.release();
+        }
+        pages::release(std::mem::take(&mut self.headers).into_vec());
+    }
+
     /// Starts the slot's next generation, and drops its object if it has one.
     ///
     /// # Safety
@@ -166,8 +184,6 @@ impl Block {
 impl Drop for Block {
     fn drop(&mut self) {
         // SAFETY: `new` allocated it with this layout.
-        unsafe {
-            alloc::dealloc(self.values.as_ptr(), values_layout(self.class, self.headers.len()))
-        }
+        unsafe { alloc::dealloc(self.values.as_ptr(), self.layout) }
     }
 }

@@ -9,6 +9,7 @@
 
 mod block;
 mod header;
+mod pages;
 mod pool;
 mod side;
 
@@ -342,7 +343,7 @@ impl Slots {
         unsafe { block.vacate(index) }
     }
 
-    /// Gives the memory of empty blocks back to the allocator, until `enough` says so. With
+    /// Gives the memory of empty blocks back to the system, until `enough` says so. With
     /// `only_idle`, a block is spared the first time, for the next wave of objects to reuse.
     /// Returns the block number to go on from, unless it got to the end.
     pub(crate) fn release_blocks(
@@ -360,10 +361,9 @@ impl Slots {
             if !std::mem::replace(&mut vacancies.idle, true) && only_idle {
                 continue;
             }
-            assert!(block.headers().iter().all(|header| header.status == Status::Vacant));
             let generation = block.headers().iter().map(|header| header.generation).max();
             self.pools[vacancies.pool.0 as usize].capacity -= block.headers().len();
-            *block = Block::new(block.class(), 0, RETIRED);
+            std::mem::replace(block, Block::new(block.class(), 0, RETIRED)).release();
             self.pools[vacancies.pool.0 as usize].open.retain(|&open| open as usize != number);
             // Stale handles stay stale, since the number's next block starts above them all.
             self.released
@@ -388,3 +388,6 @@ impl Slots {
         self.pools.iter().map(|pool| pool.capacity * Slots::slot_size(pool.class)).sum()
     }
 }
+
+#[cfg(test)]
+mod tests;

@@ -60,6 +60,7 @@ impl SideType {
 pub(crate) trait SideColumn: Any + Send + Sync {
     fn reset(&mut self, index: usize);
     fn trace(&self, index: usize, collector: &mut ReferenceCollector);
+    fn release(self: Box<Self>);
     fn why_fixed(&self, index: usize) -> Option<&'static str>;
 }
 
@@ -72,6 +73,10 @@ impl<S: SideData> SideColumn for Vec<S> {
         if let Some(trace) = S::TRACE {
             trace(&self[index], collector);
         }
+    }
+
+    fn release(self: Box<Self>) {
+        super::pages::release(*self);
     }
 
     fn why_fixed(&self, index: usize) -> Option<&'static str> {
