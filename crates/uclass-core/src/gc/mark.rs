@@ -145,8 +145,7 @@ impl Store {
         let limit = meter.batch(MANY_REFERENCES);
         let mut work = 0;
         let edges = if !marking.gray.is_empty() {
-            let batch = meter.batch(BATCH);
-            self.follow(|store, collector| work = store.scan_gray(batch, collector))
+            self.follow(|store, collector| work = store.scan_gray(limit, collector))
         } else if let Some(child) = marking.children.pop() {
             self.follow(|store, collector| work = store.scan_elders(child, limit, collector))
         } else if let Some(mut edges) = marking.backlog.pop() {
@@ -167,11 +166,11 @@ impl Store {
         true
     }
 
-    /// Scans up to `count` gray objects. Returns the work done, apart from gathering edges.
-    fn scan_gray(&mut self, count: usize, collector: &mut ReferenceCollector) -> usize {
+    /// Scans gray objects for about `limit` units. Returns the work done, apart from gathering edges.
+    fn scan_gray(&mut self, limit: usize, collector: &mut ReferenceCollector) -> usize {
         let mut work = 0;
-        for _ in 0..count {
-            if work + collector.edges.len() > MANY_REFERENCES {
+        for _ in 0..BATCH {
+            if work + collector.edges.len() >= limit {
                 break;
             }
             let Some(slot) = self.gc.marking.gray.pop_front() else { break };

@@ -1,0 +1,144 @@
+//! The policy, and the memory that a store holds.
+
+use std::time::Duration;
+
+use uclass_core::prelude::*;
+use uclass_core::{ClassUsage, GcBudget, GcPolicy};
+
+use crate::gc_fixtures::*;
+
+fn with_policy(policy: GcPolicy) -> Box<Objects> {
+    let mut objects = Objects::new();
+    objects.set_gc_policy(Some(policy));
+    objects
+}
+
+fn whole_cycles() -> GcPolicy {
+    GcPolicy::default().slice(GcBudget::work(usize::MAX))
+}
+
+fn reserved(objects: &Objects) -> usize {
+    objects.memory_usage().reserved_bytes
+}
+
+#[test]
+fn the_policy_collects_when_its_interval_has_passed() {
+    let mut objects = with_policy(whole_cycles().interval(Duration::from_secs(3)));
+    let ends: Vec<_> = (0..6).map(|_| objects.run_gc_policy(1.0).is_some()).collect();
+    assert_eq!(ends, [false, false, true, false, false, true]);
+    assert_eq!([f32::NAN, -5.0, 2.0].map(|delta| objects.run_gc_policy(delta)), [None; 3]);
+    assert!(objects.run_gc_policy(1.0).is_some());
+    objects.set_gc_policy(None);
+    assert_eq!(objects.run_gc_policy(100.0), None);
+}
+
+#[test]
+fn the_policy_collects_when_enough_objects_have_come_or_gone() {
+    let mut objects = with_policy(whole_cycles().growth(0.25));
+    let (keeper, _root) = rooted::<Knot>(&mut objects);
+    let kept = plain_objects(&mut objects, 8000);
+    objects[keeper].list.clone_from(&kept);
+    assert!(objects.run_gc_policy(0.0).is_some());
+
+    plain_objects(&mut objects, 1900);
+    assert_eq!(objects.run_gc_policy(0.0), None);
+    plain_objects(&mut objects, 200);
+    assert_eq!(objects.run_gc_policy(0.0).unwrap().dropped, 2100);
+
+    assert!(kept[..1900].iter().all(|it| it.destroy(&mut objects)));
+    assert_eq!(objects.run_gc_policy(0.0), None);
+    assert!(kept[1900..2100].iter().all(|it| it.destroy(&mut objects)));
+    assert_eq!(objects.run_gc_policy(0.0).unwrap().dropped, 2100);
+}
+
+#[test]
+fn the_policy_keeps_up_with_more_garbage_than_its_slices_could_take() {
+    for slice in [GcBudget::work(10), GcBudget::time(Duration::ZERO)] {
+        let mut objects = with_policy(GcPolicy::default().slice(slice));
+        let mut peak_of_frames = |frames| {
+            let sizes = (0..frames).map(|_| {
+                objects.create_batch(NewObject::<Mortal>::new(), 100).unwrap();
+                objects.run_gc_policy(0.0);
+                reserved(&objects)
+            });
+            sizes.max().unwrap()
+        };
+        let (early, late) = (peak_of_frames(50), peak_of_frames(150));
+        assert!(late <= early * 3 / 2, "{early} bytes grew to {late}");
+    }
+}
+
+#[test]
+fn loading_a_level_during_a_cycle_causes_no_long_slice() {
+    let mut objects = with_policy(GcPolicy::default().slice(GcBudget::work(100)));
+    plain_objects(&mut objects, 2000);
+    assert_eq!(objects.run_gc_policy(0.0), None);
+    plain_objects(&mut objects, 10_000);
+    assert_eq!([(); 10].map(|()| objects.run_gc_policy(0.0)), [None; 10]);
+}
+
+#[test]
+fn waves_of_objects_reuse_their_memory() {
+    let mut objects = Objects::new();
+    let sizes = [(); 4].map(|()| {
+        plain_objects(&mut objects, 5000);
+        let full = reserved(&objects);
+        objects.collect_garbage();
+        [full, reserved(&objects)]
+    });
+    assert_eq!(sizes, [[sizes[0][0]; 2]; 4]);
+}
+
+fn load_level(objects: &mut Objects) -> (Root, Vec<Obj<Knot>>) {
+    let (level, root) = rooted::<Object>(objects);
+    (root, objects.create_batch(NewObject::new().subobject_of(level), 20_000).unwrap())
+}
+
+#[test]
+fn the_policy_gives_the_memory_of_an_unloaded_level_back() {
+    let mut objects = with_policy(GcPolicy::default().slice(GcBudget::work(5000)));
+    let (level, _) = load_level(&mut objects);
+    let loaded = reserved(&objects);
+    level.handle().destroy(&mut objects);
+    for _ in 0..200 {
+        objects.run_gc_policy(0.1);
+    }
+    assert!(reserved(&objects) < loaded / 100);
+}
+
+#[test]
+fn shrinking_gives_memory_back_at_once_and_old_handles_stay_stale() {
+    let mut objects = Objects::new();
+    let (level, old) = load_level(&mut objects);
+    let loaded = reserved(&objects);
+    drop(level);
+    objects.collect_garbage();
+    objects.collect_step(GcBudget::work(0));
+    objects.shrink_to_fit();
+    assert!(reserved(&objects) < loaded / 100);
+
+    let (_level, new) = load_level(&mut objects);
+    objects.collect_garbage();
+    assert!(old.iter().all(|it| !it.is_valid(&objects)));
+    assert!(new.iter().all(|it| it.is_valid(&objects)));
+}
+
+#[test]
+fn memory_usage_counts_objects_and_bytes_by_class() {
+    #[derive(UClass, Default)]
+    struct Boulder {
+        weight: [[u64; 32]; 4],
+    }
+
+    let mut objects = Objects::new();
+    let boulders = objects.create_batch(NewObject::<Boulder>::new(), 5).unwrap();
+    plain_objects(&mut objects, 10);
+    boulders[0].destroy(&mut objects);
+    let counts = |it: &ClassUsage| (it.class, it.instances, it.templates, it.awaiting_drop);
+    let usage = objects.memory_usage();
+    let expected = [(Class::of::<Boulder>(), 4, 1, 1), (Class::of::<Object>(), 10, 1, 0)];
+    assert_eq!(usage.classes.iter().map(counts).collect::<Vec<_>>(), expected);
+    let header = usage.classes[1].bytes / 11;
+    assert_eq!(usage.classes[0].bytes, 6 * (size_of::<Boulder>() + header));
+    assert!(usage.reserved_bytes >= usage.classes.iter().map(|it| it.bytes).sum());
+}
