@@ -59,13 +59,12 @@ impl Registry {
             let in_package = name.strip_prefix(class.package()).and_then(|it| it.strip_prefix('.'));
             class.aliases().iter().any(|&alias| alias == name || Some(alias) == in_package)
         };
-        let mut found: Vec<_> = self.iter().filter(|class| class.name() == name).collect();
-        if found.is_empty() {
-            found.extend(self.iter().filter(by_alias));
-        }
-        if found.iter().any(|class| class.package() != BUILT_IN_PACKAGE) {
-            found.retain(|class| class.package() != BUILT_IN_PACKAGE);
-        }
+        let mut found: Vec<_> =
+            self.iter().filter(|it| it.name() == name || by_alias(it)).collect();
+        // Even a user's alias comes first, so that a new built-in class changes no file's meaning.
+        let rank = |class: &&ClassInfo| (class.package() == BUILT_IN_PACKAGE, class.name() != name);
+        let best = found.iter().map(rank).min();
+        found.retain(|class| Some(rank(class)) == best);
         match found[..] {
             [class] => Ok(class),
             [] => Err(self.unknown(name)),
