@@ -59,7 +59,9 @@ impl Objects {
     pub fn find<T: UClass>(&self, path: &str) -> Option<Obj<T>> {
         let store = &self.store;
         let slot = match path.strip_prefix(CDO_PREFIX) {
-            None => store.descend(Slot::NONE, path)?,
+            // A number added to the name `Default_` gives the prefix too.
+            _ if let Some(slot) = store.descend(Slot::NONE, path) => slot,
+            None => return None,
             Some(path) => {
                 let (class, rest) =
                     path.split_once('/').map_or((path, None), |(a, b)| (a, Some(b)));

@@ -1,6 +1,8 @@
 //! The links between outers and the objects inside them.
 
-use super::Store;
+use std::borrow::Cow;
+
+use super::{CDO_PREFIX, Store};
 use crate::handle::{RawHandle, Slot};
 use crate::slots::Flags;
 
@@ -118,9 +120,20 @@ impl Store {
     /// The names from inside `root` down to `slot`.
     pub(crate) fn path_below(&self, slot: Slot, root: Slot) -> String {
         let outers = self.outers_from(slot).take_while(|&outer| outer != root);
-        let mut names: Vec<_> = outers.map(|outer| self.slots.links(outer).name.text()).collect();
+        let mut names: Vec<_> = outers.map(|outer| self.path_segment(outer)).collect();
         names.reverse();
         names.join("/")
+    }
+
+    /// The object's name, but with its package for a CDO that the short name would not find.
+    fn path_segment(&self, slot: Slot) -> Cow<'static, str> {
+        let class = self.class_info(slot);
+        let finds_it = || self.classes.find(class.name()).is_ok_and(|found| found.id == class.id);
+        if self.is_cdo(slot) && !finds_it() {
+            format!("{CDO_PREFIX}{}", class.qualified_name()).into()
+        } else {
+            self.slots.links(slot).name.text()
+        }
     }
 
     /// What a reference in the archetype of `instance` becomes in `instance`: the object made from
