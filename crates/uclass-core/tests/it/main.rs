@@ -2,6 +2,7 @@
 
 #![forbid(unsafe_code)]
 
+mod classes;
 mod construction;
 mod creation;
 mod derive;
@@ -14,6 +15,13 @@ mod gc_model;
 mod gc_reachability;
 mod gc_slices;
 mod gc_teardown;
+mod glam;
+mod handles;
 mod hooks;
 mod init_properties;
 mod instancing;
+mod naming;
+mod paths;
+mod plans;
+mod unwinding;
+mod values;
