@@ -3,6 +3,7 @@
 mod access;
 mod contest;
 mod gc;
+mod level;
 mod path;
 mod payload;
 mod report;

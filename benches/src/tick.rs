@@ -16,13 +16,64 @@ const FRAMES: usize = 10;
 const DELTA: f32 = 1.0 / 64.0;
 
 pub fn contestants() -> Result<Vec<Contestant>> {
-    Ok(vec![floor(), bevy()])
+    Ok(vec![uclass()?, floor(), bevy()])
 }
 
 /// The work of a tick. Each class has a field of its own, so a wrong dispatch shows.
 #[inline]
 fn advance<const CLASS: usize>(body: &mut Body, delta: f32) {
     body[CLASS] += delta;
+}
+
+fn uclass() -> Result<Contestant> {
+    use uclass::prelude::*;
+
+    #[derive(UClass, Default)]
+    struct Ticker {
+        #[base]
+        actor: Actor,
+        body: Body,
+    }
+
+    // Classes cannot be generic.
+    macro_rules! classes {
+        ($($name:ident = $class:literal),*) => {$(
+            #[derive(UClass, Default)]
+            #[uclass(overrides(ActorHooks))]
+            struct $name {
+                #[base]
+                ticker: Ticker,
+            }
+
+            #[uoverride]
+            impl ActorHooks for $name {
+                fn tick(this: &mut This<Self>, delta: f32) {
+                    advance::<$class>(&mut this.body, delta);
+                }
+            }
+        )*};
+    }
+    classes!(Walker = 0, Swimmer = 1, Flyer = 2, Digger = 3);
+
+    let classes: [Class<Ticker>; CLASSES] = [
+        Class::of::<Walker>(),
+        Class::of::<Swimmer>(),
+        Class::of::<Flyer>(),
+        Class::of::<Digger>(),
+    ];
+    let (mut objects, world) = World::for_test();
+    // The classes are spawned mixed, as in a game. Grouping them is the world's job.
+    let mut actors = Vec::new();
+    for class in (0..CLASSES).cycle().take(CLASSES * ACTORS_PER_CLASS) {
+        let params = SpawnParams::<Ticker>::new().class(classes[class]);
+        actors.push((class, world.spawn_with(&mut objects, params)?));
+    }
+    Ok(ticking(
+        "uclass",
+        objects,
+        move |objects, delta| assert!(world.tick(objects, delta), "the world refused to tick"),
+        move |objects| actors.iter().map(|&(class, actor)| (class, objects[actor].body)).collect(),
+    ))
 }
 
 /// The actor of both peers.

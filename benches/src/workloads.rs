@@ -4,7 +4,7 @@ use anyhow::{Context, Result};
 
 use crate::contest::Contestant;
 use crate::spawn::Memory::{Fresh, Reused};
-use crate::{access, gc, path, spawn, tick};
+use crate::{access, gc, level, path, spawn, tick};
 
 /// A piece of work that several contestants do alike.
 pub struct Workload {
@@ -123,6 +123,12 @@ pub const WORKLOADS: &[Workload] = &[
         unit: "ns",
         ratios: &[target(1.5, "floor"), beside("bevy")],
         contestants: tick::contestants,
+    },
+    Workload {
+        name: "level_scaling",
+        unit: "ns",
+        ratios: &[compare("level_1m", "level_1k")],
+        contestants: level::contestants,
     },
     Workload {
         name: "gc_random",

@@ -1,5 +1,6 @@
 //! Spawning, destroying and weighing flat objects and trees.
 
+mod actor;
 mod bevy;
 mod check;
 mod floor;
@@ -82,7 +83,7 @@ pub fn tree_batch(memory: Memory) -> Vec<Contestant> {
 }
 
 pub fn actor(memory: Memory) -> Vec<Contestant> {
-    vec![spawning(memory, one_by_one::<bevy::Tree>)]
+    vec![spawning(memory, one_by_one::<actor::Tree>), spawning(memory, one_by_one::<bevy::Tree>)]
 }
 
 pub fn destroy_tree() -> Vec<Contestant> {

@@ -38,11 +38,7 @@ impl<T: Checked> Spawner for Store<T> {
     }
 
     fn destroy(&mut self, instances: &[Obj<T>]) {
-        for instance in instances {
-            instance.destroy(&mut self.objects);
-        }
-        // Only once: a second collection would hand the empty blocks back to the allocator.
-        self.objects.collect_garbage();
+        destroy_and_collect(&mut self.objects, instances);
     }
 
     fn object_count(&self) -> usize {
@@ -59,6 +55,14 @@ impl<T: Checked> BatchSpawner for Store<T> {
         let new = NewObject::new().template(self.template.handle());
         *instances = self.objects.create_batch(new, count).expect("the template is rooted");
     }
+}
+
+pub fn destroy_and_collect<T: UClass>(objects: &mut Objects, instances: &[Obj<T>]) {
+    for instance in instances {
+        instance.destroy(objects);
+    }
+    // Only once: a second collection would hand the empty blocks back to the allocator.
+    objects.collect_garbage();
 }
 
 #[derive(UClass, Default)]
