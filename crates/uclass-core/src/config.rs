@@ -2,8 +2,8 @@
 
 use std::fmt;
 
-use crate::class::{ClassId, ObjectMut, OwnedObject};
-use crate::reflect::apply;
+use crate::class::{ClassId, OwnedObject};
+use crate::reflect::{BoxedValue, ValueRef, apply};
 use crate::store::Store;
 use crate::suggest::hint;
 use crate::{ClassInfo, Error, Objects, PropertyFlags, PropertyInfo, Value};
@@ -164,67 +164,72 @@ impl Objects {
     /// Every value for a registered class is checked at once, and a wrong one fails the load and
     /// changes nothing. A class registered later reports its wrong value when it is first used.
     ///
-    /// Fails if a class whose defaults it would set already has its CDO.
+    /// Classes that are in use follow as in a template edit: each default that changes reaches the
+    /// objects that do not override it, and one whose key is gone returns to the value from code. A
+    /// default that an edit has changed stays.
     pub fn load_config(&mut self, source: impl ConfigSource) -> Result<ConfigReport, Error> {
-        let store = &mut self.store;
+        let store = &self.store;
         let mut unknown_keys = Vec::new();
         for class in store.classes.iter() {
-            let settable: Vec<_> = settable(class).map(|index| &class.properties[index]).collect();
+            let settable = class.link_order().filter(|&index| is_settable(class, index));
+            let settable: Vec<_> = settable.map(|index| &class.properties[index]).collect();
             unknown_keys.extend(source.unknown_keys(class, &settable));
-            if !class.properties.iter().any(|property| property.flags().is_config()) {
-                continue;
-            }
-            for source in [Some(&source as &dyn ConfigSource), store.config.as_deref()] {
-                let Some(source) = source else { continue };
-                let mut trial = OwnedObject::default_of(class.native);
-                if store.apply_config(source, class.id, trial.as_mut())?
-                    && let Some(cdo) = class.cdo
-                {
-                    let reason = "its class is in use; load config before the first object is made";
-                    return Err(store.refusal("configure", cdo.slot(), reason));
+            if class.cdo.is_none() && class.config_properties().next().is_some() {
+                let trial = OwnedObject::default_of(class.native);
+                for property in class.config_properties() {
+                    store.configured(
+                        &source,
+                        class.id,
+                        property,
+                        trial.as_ref().property(property),
+                    )?;
                 }
             }
         }
         unknown_keys.sort_by(|a, b| a.origin.cmp(&b.origin));
         unknown_keys.dedup();
-        store.config = Some(Box::new(source));
+        self.revise("Load config", |store, _| store.reconfigure(Box::new(source)))?;
         Ok(ConfigReport { unknown_keys })
     }
 }
 
-/// The indices of the properties that a class's own sections can set.
-fn settable(section: &ClassInfo) -> impl Iterator<Item = usize> {
-    section.link_order().filter(|&index| {
-        let property = &section.properties[index];
-        let foreign_global = property.flags().contains(PropertyFlags::GLOBAL_CONFIG)
-            && property.declared_by() != section.class();
-        let is_hidden = || section.find_property(property.name()) != Some(index);
-        property.flags().is_config() && !foreign_global && !is_hidden()
-    })
+/// Whether a class's own sections can set the property at `index`.
+fn is_settable(section: &ClassInfo, index: usize) -> bool {
+    let property = &section.properties[index];
+    let foreign_global = property.flags().contains(PropertyFlags::GLOBAL_CONFIG)
+        && property.declared_by() != section.class();
+    let is_hidden = || section.find_property(property.name()) != Some(index);
+    property.flags().is_config() && !foreign_global && !is_hidden()
 }
 
 impl Store {
-    /// Applies the sections of the class and of its bases, and tells whether they set anything.
-    pub(crate) fn apply_config(
+    /// What config makes of `base` as the property at `index`, if it sets that.
+    ///
+    /// A native class reads its bases' sections and then its own. A data-defined one reads only its
+    /// own, since it starts from its parent's configured defaults.
+    pub(crate) fn configured(
         &self,
         source: &dyn ConfigSource,
         class: ClassId,
-        mut object: ObjectMut<'_>,
-    ) -> Result<bool, ConfigError> {
-        let mut any = false;
-        for generation in &self.classes[class].lineage {
-            let section = &self.classes[generation.id];
-            for index in settable(section) {
-                let property = &section.properties[index];
-                let current = Value::of(object.as_ref().property(index));
-                let Some(set) = source.value(section, property, &current)? else { continue };
-                apply(object.reborrow().property(index), &set.value, self).map_err(|misfit| {
-                    let origin = set.origin_of(misfit.element).clone();
-                    ConfigError::new(origin, misfit.at(property.name()).to_string())
-                })?;
-                any = true;
+        index: usize,
+        base: ValueRef<'_>,
+    ) -> Result<Option<BoxedValue>, ConfigError> {
+        let class = &self.classes[class];
+        let bases_skipped = if class.is_native() { 0 } else { class.lineage.len() - 1 };
+        let mut configured: Option<BoxedValue> = None;
+        for section in class.lineage[bases_skipped..].iter().map(|it| &self.classes[it.id]) {
+            if index >= section.properties.len() || !is_settable(section, index) {
+                continue;
             }
+            let property = &section.properties[index];
+            let current = Value::of(configured.as_ref().map_or(base, BoxedValue::as_ref));
+            let Some(set) = source.value(section, property, &current)? else { continue };
+            let value = configured.get_or_insert_with(|| base.to_boxed());
+            apply(value.as_mut(), &set.value, self).map_err(|misfit| {
+                let origin = set.origin_of(misfit.element).clone();
+                ConfigError::new(origin, misfit.at(property.name()).to_string())
+            })?;
         }
-        Ok(any)
+        Ok(configured)
     }
 }

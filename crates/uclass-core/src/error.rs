@@ -111,6 +111,16 @@ pub enum Error {
         /// The fault.
         reason: String,
     },
+    /// A template or class would be made from itself.
+    #[error("a template cannot contain or derive from itself: {}", .chain.join(" -> "))]
+    #[non_exhaustive]
+    TemplateCycle {
+        /// The templates and classes, each of which would be made from the next.
+        chain: Vec<String>,
+    },
+    /// The history cannot move while a transaction, an undo or a redo is running.
+    #[error("cannot undo or redo inside a transaction, an undo or a redo")]
+    HistoryBusy,
     /// An abstract class has no instances.
     #[error("class `{class}` is abstract: create one of its subclasses")]
     #[non_exhaustive]

@@ -32,9 +32,11 @@ mod construct;
 mod error;
 #[doc(hidden)]
 mod ext;
+mod feed;
 mod gc;
 mod handle;
 mod hash;
+mod history;
 mod hooks;
 mod instancing;
 mod name;
@@ -44,11 +46,15 @@ mod role;
 mod slots;
 mod store;
 mod suggest;
+mod templates;
 
-pub use class::{Class, ClassInfo, IsA, Object, ObjectHooks, UClass};
+pub use class::{
+    Class, ClassDefinition, ClassInfo, IsA, Object, ObjectHooks, PropertyDefinition, UClass,
+};
 pub use config::{ConfigError, ConfigOrigin, ConfigReport, ConfigSource, ConfigValue, UnknownKey};
 pub use construct::{Construct, ObjectInitializer, SubobjectOverrides};
 pub use error::{CallError, Error};
+pub use feed::ObjectChange;
 pub use gc::{
     ClassUsage, GcBudget, GcPolicy, GcReport, KeptBy, MemoryUsage, Reachability, ReferenceCollector,
 };
@@ -63,6 +69,7 @@ pub use reflect::{
 };
 pub use role::Role;
 pub use store::{Objects, StoreOptions};
+pub use templates::{Edit, EditReport, LostOverride, Override};
 pub use uclass_derive::{Property, UClass, umethods, uoverride, uvirtual};
 
 /// What nearly every file that declares or uses classes needs.

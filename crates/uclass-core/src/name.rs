@@ -60,6 +60,11 @@ impl Name {
     }
 }
 
+/// `text` for the rest of the process. The same text is stored once.
+pub(crate) fn intern(text: &str) -> &'static str {
+    Stem::new(text).text()
+}
+
 /// Splits off a number only when it would print back the same.
 fn split(text: &str) -> (&str, u32) {
     let numbered = text.rsplit_once('_').and_then(|(stem, digits)| {

@@ -1,10 +1,13 @@
 //! A class as a value.
 
 use std::cmp::Ordering;
+use std::collections::BTreeMap;
 use std::fmt;
 use std::hash::{Hash, Hasher};
 use std::marker::PhantomData;
 use std::sync::atomic::{self, AtomicU32};
+
+use parking_lot::Mutex;
 
 use super::{IsA, NativeClass, Object, UClass};
 use crate::Context;
@@ -143,6 +146,17 @@ impl Identity {
     pub(crate) fn class(&'static self) -> Class {
         Class { identity: IdentityRef(Some(self)), base: PhantomData }
     }
+}
+
+/// The data-defined class of that name. Stores share the name, and each has its own definition.
+pub(super) fn defined_class(qualified_name: &str) -> Class {
+    static DEFINED: Mutex<BTreeMap<&str, &Identity>> = Mutex::new(BTreeMap::new());
+    let mut defined = DEFINED.lock();
+    let identity = defined.get(qualified_name).copied();
+    let identity =
+        identity.unwrap_or_else(|| Box::leak(Box::new(Identity::new(qualified_name.into(), None))));
+    defined.insert(&identity.qualified_name, identity);
+    identity.class()
 }
 
 /// Orders and hashes by name, since keys depend on the order of first use.

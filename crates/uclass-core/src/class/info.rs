@@ -2,10 +2,12 @@
 
 use std::fmt;
 use std::ops::Range;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
 
-use super::{Linked, Recipe};
+use super::{Declaration, Leaves, Linked, Recipe};
 use crate::handle::RawHandle;
-use crate::reflect::holds_references;
+use crate::reflect::{BoxedValue, RecordLayout, holds_references};
 use crate::slots::PoolId;
 use crate::store::Counter;
 use crate::suggest::nearest;
@@ -42,8 +44,16 @@ pub struct ClassInfo {
     /// Bases first, so that a property has the same index in every subclass.
     pub(crate) properties: Vec<PropertyInfo>,
     pub(crate) cdo: Option<RawHandle>,
-    /// Indices of the properties in PostConstructLink; complete once the CDO is built.
+    /// For a native class with its CDO, the indices of the properties in PostConstructLink.
     pub(crate) post_construct: Vec<usize>,
+    /// The values that code gave config properties, to which a reload applies its config afresh.
+    pub(crate) unconfigured: Vec<(usize, BoxedValue)>,
+    pub(crate) leaves: Leaves,
+    pub(crate) is_abstract: bool,
+    /// For a data-defined class.
+    pub(crate) declaration: Option<Arc<Declaration>>,
+    /// For the properties that data-defined classes add, if there are any.
+    pub(crate) record_layout: Option<Arc<RecordLayout>>,
     pub(crate) recipe: Recipe,
     pub(crate) counter: Counter,
 }
@@ -54,6 +64,15 @@ pub(crate) struct Generation {
     pub(crate) id: ClassId,
     pub(crate) class: Class,
     pub(crate) properties: Range<usize>,
+    /// Unique in the process, so that a resolved path can tell whether its indices still hold.
+    pub(crate) stamp: u64,
+}
+
+impl Generation {
+    pub(super) fn new(id: ClassId, class: Class, properties: Range<usize>) -> Generation {
+        static NEXT_STAMP: AtomicU64 = AtomicU64::new(0);
+        Generation { id, class, properties, stamp: NEXT_STAMP.fetch_add(1, Ordering::Relaxed) }
+    }
 }
 
 impl ClassInfo {
@@ -79,12 +98,12 @@ impl ClassInfo {
 
     /// The doc comment, or an empty string.
     pub fn doc(&self) -> &str {
-        self.native.native.decl.doc
+        self.declaration.as_ref().map_or(self.native.native.decl.doc, |declared| declared.doc)
     }
 
     /// Former names that still find the class.
     pub fn aliases(&self) -> &[&str] {
-        self.native.native.decl.aliases
+        self.declaration.as_ref().map_or(self.native.native.decl.aliases, |it| &it.aliases)
     }
 
     /// The direct base class; `None` for `Object`.
@@ -99,7 +118,12 @@ impl ClassInfo {
     /// Whether only its subclasses can have instances.
     #[inline]
     pub fn is_abstract(&self) -> bool {
-        self.native.native.decl.is_abstract
+        self.is_abstract
+    }
+
+    /// Whether it is written in Rust, and not defined in data.
+    pub fn is_native(&self) -> bool {
+        self.declaration.is_none()
     }
 
     /// Whether this is `base` or derives from it.
@@ -132,6 +156,10 @@ impl ClassInfo {
 
     pub(crate) fn link_order(&self) -> impl Iterator<Item = usize> + Clone {
         self.lineage.iter().rev().flat_map(|generation| generation.properties.clone())
+    }
+
+    pub(crate) fn config_properties(&self) -> impl Iterator<Item = usize> {
+        (0..self.properties.len()).filter(|&index| self.properties[index].flags().is_config())
     }
 
     pub(crate) fn find_property(&self, name: &str) -> Option<usize> {

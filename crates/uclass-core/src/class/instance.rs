@@ -219,11 +219,6 @@ impl<'a> ObjectMut<'a> {
     }
 
     #[inline]
-    pub(crate) fn as_ref(&self) -> ObjectRef<'_> {
-        self.shared
-    }
-
-    #[inline]
     pub(crate) fn reborrow(&mut self) -> ObjectMut<'_> {
         ObjectMut { shared: self.shared, borrow: PhantomData }
     }

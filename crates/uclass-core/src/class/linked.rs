@@ -3,10 +3,10 @@
 use super::identity::Identity;
 use super::layout::ClassLayout;
 use super::{NativeClass, ObjectHooks};
-use crate::Role;
 use crate::hooks::{Family, HookTables};
 use crate::reflect::{RefMode, Shape, holds_references};
 use crate::slots::SideType;
+use crate::{PropertyInfo, Role, TypeInfo};
 
 /// Everything about a native class that is the same in every store.
 pub(crate) struct Linked {
@@ -84,15 +84,16 @@ impl Linked {
 
     /// What is wrong with the class's own fields that the derive could not see.
     pub(super) fn fault(&self) -> Option<String> {
-        let hides_references = |ty: &crate::TypeInfo| match ty.shape {
-            Shape::Proxy { proxy, .. } => holds_references(proxy()),
-            _ => false,
-        };
-        let own = self.native.decl.properties;
-        let property = own.iter().find(|property| property.ty().contains(&hides_references))?;
-        Some(format!(
-            "the adapter of `{}` has a proxy with references, which could be neither traced nor redirected",
-            property.name()
-        ))
+        self.native.decl.properties.iter().find_map(hidden_references)
     }
+}
+
+/// The fault, if the property has an adapter whose proxy holds references.
+pub(super) fn hidden_references(property: &PropertyInfo) -> Option<String> {
+    let hides =
+        |ty: &TypeInfo| matches!(ty.shape, Shape::Proxy { proxy, .. } if holds_references(proxy()));
+    property.ty().contains(&hides).then(|| {
+        let name = property.name();
+        format!("the adapter of `{name}` has a proxy with references, which could be neither traced nor redirected")
+    })
 }

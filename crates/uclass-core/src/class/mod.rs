@@ -1,16 +1,21 @@
 //! Classes: what the derive declares, what linking adds, and what a store knows.
 
+mod definition;
 mod discovery;
 mod identity;
 mod info;
 mod instance;
 mod layout;
+mod leaves;
 mod linked;
 mod native;
 mod object;
 mod probe;
 mod registry;
+mod versions;
 
+pub(crate) use definition::Declaration;
+pub use definition::{ClassDefinition, PropertyDefinition};
 pub use discovery::backend;
 pub use identity::Class;
 pub(crate) use info::ClassId;
@@ -18,6 +23,7 @@ pub use info::ClassInfo;
 pub(crate) use instance::{ObjectMut, ObjectRef, OwnedObject, Recipe};
 use layout::CopyList;
 pub(crate) use layout::Place;
+pub(crate) use leaves::{LeafSet, Leaves};
 pub(crate) use linked::Linked;
 pub use native::{ClassDecl, IsA, NativeClass, UClass};
 pub use object::{Object, ObjectHooks};

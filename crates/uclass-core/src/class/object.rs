@@ -28,6 +28,11 @@ pub trait ObjectHooks {
     /// The object was loaded or duplicated, and all values and references are in place.
     fn post_load(this: &mut This<Self>) {}
 
+    /// An edit of a template, a revert, an undo or a redo has changed the object's properties or
+    /// subobjects.
+    #[doc(alias = "PostEditChangeProperty")]
+    fn post_edit_change(this: &mut This<Self>) {}
+
     /// A collection found the object destroyed or unreachable. Its handle is already stale.
     fn begin_destroy(this: &mut This<Self>) {}
 

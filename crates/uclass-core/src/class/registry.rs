@@ -6,7 +6,7 @@ use std::ops::{Index, IndexMut};
 use super::discovery::discovered;
 use super::identity::BUILT_IN_PACKAGE;
 use super::info::Generation;
-use super::{Class, ClassId, ClassInfo, Linked, NativeClass, Recipe};
+use super::{Class, ClassId, ClassInfo, Leaves, Linked, NativeClass, Recipe};
 use crate::store::Store;
 use crate::suggest::nearest;
 use crate::{Error, PropertyInfo};
@@ -20,6 +20,7 @@ pub(crate) struct Registry {
     by_name: BTreeMap<&'static str, ClassId>,
     /// Why discovery left out a class, by its qualified name.
     rejected: BTreeMap<&'static str, Error>,
+    pub(crate) cdos_built: usize,
 }
 
 impl Registry {
@@ -91,6 +92,10 @@ impl Registry {
         let lineage = class.layout.ancestors().iter().map(|ancestor| ancestor.class.linked());
         for new in lineage.filter(|new| self.id_of(new.identity.class()).is_none()) {
             let name = &*new.identity.qualified_name;
+            if self.by_name.get(name).is_some_and(|&id| !self[id].is_native()) {
+                let reason = "a class defined in data has that name".into();
+                return Err(Error::Refused { action: "register", object: name.into(), reason });
+            }
             let registered = self.by_name.get(name).map(|&id| self[id].native);
             let inherited = admitted.iter().find(|it| &*it.identity.qualified_name == name);
             if let Some(first) = registered.or(inherited.copied()) {
@@ -104,14 +109,34 @@ impl Registry {
         Ok(())
     }
 
-    fn insert(&mut self, info: ClassInfo) {
-        let key = info.class.identity().expect("a registered class is not null").key as usize;
+    pub(crate) fn check_name_is_free(&self, class: Class) -> Result<(), Error> {
+        let Some(&id) = self.by_name.get(class.qualified_name()) else { return Ok(()) };
+        let reason = match self[id].is_native() {
+            true => "a Rust class has that name",
+            false => "it is defined already; use `redefine_class`",
+        };
+        Err(Error::Refused { action: "define", object: class.to_string(), reason: reason.into() })
+    }
+
+    pub(super) fn next_id(&self) -> ClassId {
+        ClassId(self.classes.len() as u32)
+    }
+
+    pub(super) fn push(&mut self, info: ClassInfo) {
+        self.classes.push(info);
+    }
+
+    /// Makes the class and its name stand for a record, or for none. Returns the record before.
+    pub(crate) fn bind(&mut self, class: Class, record: Option<ClassId>) -> Option<ClassId> {
+        let key = class.identity().expect("a registered class is not null").key as usize;
         if self.by_key.len() <= key {
             self.by_key.resize(key + 1, None);
         }
-        self.by_key[key] = Some(info.id);
-        self.by_name.insert(info.class.qualified_name(), info.id);
-        self.classes.push(info);
+        match record {
+            Some(id) => self.by_name.insert(class.qualified_name(), id),
+            None => self.by_name.remove(class.qualified_name()),
+        };
+        std::mem::replace(&mut self.by_key[key], record)
     }
 }
 
@@ -164,20 +189,26 @@ impl Store {
         let own = native.native.decl.properties.iter();
         properties.extend(own.map(|&property| PropertyInfo { declared_by: class, ..property }));
 
-        let id = ClassId(self.classes.classes.len() as u32);
-        lineage.push(Generation { id, class, properties: inherited..properties.len() });
-        self.classes.insert(ClassInfo {
+        let id = self.classes.next_id();
+        lineage.push(Generation::new(id, class, inherited..properties.len()));
+        self.classes.push(ClassInfo {
             id,
             class,
             native,
             pool: self.slots.add_pool(native),
+            is_abstract: native.native.decl.is_abstract,
+            leaves: Leaves::new(&properties),
             lineage,
             properties,
+            declaration: None,
+            record_layout: None,
+            unconfigured: Vec::new(),
             cdo: None,
             post_construct: Vec::new(),
             recipe: Recipe::whole(native),
             counter: self.names.counter(crate::name::Stem::new(class.short_name())),
         });
+        self.classes.bind(class, Some(id));
         Ok(id)
     }
 

@@ -7,7 +7,7 @@ use super::overrides::Choice;
 use super::subobjects::Construction;
 use crate::class::{ClassId, OwnedObject};
 use crate::handle::{RawHandle, Slot};
-use crate::reflect::identical;
+use crate::reflect::{BoxedValue, identical};
 use crate::slots::{Flags, Links};
 use crate::store::{CDO_PREFIX, Store};
 use crate::{Class, Error, Name, Obj, Objects, UClass};
@@ -17,6 +17,12 @@ use crate::{Class, Error, Name, Obj, Objects, UClass};
 pub(crate) enum Underway {
     Class(ClassId),
     Subobject(Name),
+}
+
+pub(super) struct Constructed {
+    pub(super) object: RawHandle,
+    post_construct: Vec<usize>,
+    unconfigured: Vec<(usize, BoxedValue)>,
 }
 
 impl Objects {
@@ -56,8 +62,11 @@ impl Store {
     fn build_default_object(&mut self, class: ClassId) -> Result<RawHandle, Error> {
         let is_cycle = self.underway.contains(&Underway::Class(class));
         self.underway.push(Underway::Class(class));
+        // A CDO is there for good, whatever becomes of the transaction or edit that first needs it.
+        let recording = self.replace_recording(None);
         let mut store = scopeguard::guard(self, |store| {
             store.underway.pop();
+            store.replace_recording(recording);
         });
         if is_cycle {
             let reason = format!("class `{}` contains itself", store.classes[class].name());
@@ -65,22 +74,31 @@ impl Store {
         }
         let parent = store.classes[class].parent_generation().map(|parent| parent.id);
         let archetype = parent.map(|parent| store.default_object(parent)).transpose()?;
-        let archetype = archetype.map_or(Slot::NONE, RawHandle::slot);
+        let archetype = archetype.map_or(Slot::NONE, |cdo| store.pristine(cdo).slot());
         let name = Name::new(&format!("{CDO_PREFIX}{}", store.classes[class].name()));
-        let (cdo, changed) = store.construct_object(class, name, archetype, Vec::new())?;
+        let built = store.construct_object(class, name, archetype, Vec::new())?;
         let info = &mut store.classes[class];
-        (info.cdo, info.post_construct) = (Some(cdo), changed);
-        Ok(cdo)
+        (info.cdo, info.post_construct) = (Some(built.object), built.post_construct);
+        info.unconfigured = built.unconfigured;
+        store.classes.cdos_built += 1;
+
+        let mut unless_caught_up = scopeguard::guard(&mut **store, |store| {
+            store.classes[class].cdo = None;
+            store.discard(built.object.slot());
+        });
+        unless_caught_up.catch_up(built.object.slot())?;
+        ScopeGuard::into_inner(unless_caught_up);
+        Ok(built.object)
     }
 
-    /// Builds a template of `class` that is in no outer yet. Also gives its PostConstructLink.
+    /// Builds a template of `class` that is in no outer yet.
     pub(super) fn construct_object(
         &mut self,
         class: ClassId,
         name: Name,
         archetype: Slot,
         outer_choices: Vec<Choice>,
-    ) -> Result<(RawHandle, Vec<usize>), Error> {
+    ) -> Result<Constructed, Error> {
         let (native, pool) = (self.classes[class].native, self.classes[class].pool);
         let constructors =
             || native.layout.ancestors().iter().filter_map(|it| it.class.decl.construct);
@@ -110,27 +128,34 @@ impl Store {
             let reason = format!("there is no subobject `{}` to replace or suppress", unused.path);
             return Err(store.invalid_class(reason));
         }
-        if let Some(config) = &store.config {
-            store.apply_config(&**config, class, value.as_mut())?;
+        let config = store.classes[class].config_properties();
+        let unconfigured: Vec<_> =
+            config.map(|at| (at, value.as_ref().property(at).to_boxed())).collect();
+        for (property, coded) in &unconfigured {
+            if let Some(source) = store.config.as_deref()
+                && let Some(mut set) = store.configured(source, class, *property, coded.as_ref())?
+            {
+                value.as_mut().property(*property).swap(&mut set);
+            }
         }
         let changed = (0..before.len()).filter(|&at| {
             native.layout.properties()[at].flags().is_config()
                 || !identical(before[at].as_ref(), value.as_ref().property(at))
         });
-        let changed = changed.collect();
+        let post_construct = changed.collect();
 
         let store = ScopeGuard::into_inner(store);
         store.slots.fill(slot, value);
         store.inherit_archetypes(slot);
         store.note_births(&[object]);
-        Ok((object, changed))
+        Ok(Constructed { object, post_construct, unconfigured })
     }
 
     /// A subobject that the archetype has too, with the same class, descends from that one.
     fn inherit_archetypes(&mut self, root: Slot) {
         let mut pairs = vec![(root, self.slots.links(root).archetype)];
         while let Some((outer, archetype)) = pairs.pop() {
-            self.slots.links_mut(outer).archetype = archetype;
+            self.set_archetype(outer, archetype);
             let Some(archetype) = archetype.some() else { continue };
             pairs.extend(self.children(outer).filter_map(|child| {
                 let links = self.slots.links(child);
@@ -144,6 +169,7 @@ impl Store {
     fn discard(&mut self, root: Slot) {
         for slot in self.tree(root).collect::<Vec<_>>() {
             self.names.forget_outer(slot);
+            self.forget_template(slot);
             self.slots.free(slot);
         }
     }

@@ -73,11 +73,12 @@ impl Construction {
         }
 
         let cdo = store.default_object(class)?;
+        let cdo = store.pristine(cdo);
         let subobject = if nested.is_empty() {
             let graph = InstancingGraph::walk(store, &[cdo.slot()], Purpose::Template);
             graph.copy(store, &[outer], false)[0]
         } else {
-            store.construct_object(class, name, cdo.slot(), nested)?.0
+            store.construct_object(class, name, cdo.slot(), nested)?.object
         };
         let slot = subobject.slot();
         store.slots.links_mut(slot).name = name;

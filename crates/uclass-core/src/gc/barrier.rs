@@ -10,10 +10,6 @@ use crate::store::Store;
 const MOST_DIRTY: usize = 256;
 
 impl Store {
-    pub(super) fn update_watching(&mut self) {
-        self.watching = self.gc.phase == Phase::Marking || !self.gc.clusters.is_empty();
-    }
-
     /// The slow path of `before_change`.
     #[inline(never)]
     pub(crate) fn note_change(&mut self, slot: Slot) {
@@ -40,21 +36,22 @@ impl Store {
     }
 
     /// New objects count as reached, so during marking their references have to be followed.
-    #[inline]
-    pub(crate) fn note_births(&mut self, objects: &[RawHandle]) {
-        self.gc.pacing.births += objects.len();
-        if self.gc.phase == Phase::Marking {
-            self.note_births_while_marking(objects);
+    pub(crate) fn note_births_while_marking(&mut self, objects: &[RawHandle]) {
+        if self.gc.phase != Phase::Marking {
+            return;
         }
-    }
-
-    #[inline(never)]
-    fn note_births_while_marking(&mut self, objects: &[RawHandle]) {
         for slot in objects.iter().map(|object| object.slot()) {
             self.make_dirty(slot);
             if self.slots.class(slot).reports_references {
                 self.gc.marking.new_reporters.push(slot);
             }
+        }
+    }
+
+    /// For an object whose record or archetype was replaced, which may have had no barrier before.
+    pub(crate) fn note_new_edges(&mut self, slot: Slot) {
+        if self.gc.phase == Phase::Marking && self.slots.status(slot) == self.slots.reached() {
+            self.make_dirty(slot);
         }
     }
 
@@ -83,6 +80,15 @@ impl Store {
 }
 
 impl Collector {
+    pub(crate) fn is_watching(&self) -> bool {
+        self.phase == Phase::Marking || !self.clusters.is_empty()
+    }
+
+    #[inline]
+    pub(crate) fn count_births(&mut self, count: usize) {
+        self.pacing.births += count;
+    }
+
     #[inline]
     pub(crate) fn note_death(&mut self) {
         self.pacing.deaths += 1;

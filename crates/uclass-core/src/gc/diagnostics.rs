@@ -28,6 +28,8 @@ pub enum KeptBy {
     Class,
     /// It is being created, or it or a destroyed object that refers to it is in a hook.
     RunningHook,
+    /// The undo history needs it.
+    History,
     /// That property of the object before it.
     Property(String),
     /// The object before it reports it, or its engine state holds it.
@@ -54,6 +56,7 @@ impl fmt::Display for Reachability {
                 KeptBy::Root => writeln!(f, "{path} is a root"),
                 KeptBy::Class => writeln!(f, "{path} is a class default object"),
                 KeptBy::RunningHook => writeln!(f, "{path} is in use by a running hook"),
+                KeptBy::History => writeln!(f, "{path} is needed by the undo history"),
                 KeptBy::Property(name) => writeln!(f, "  whose `{name}` refers to {path}"),
                 KeptBy::Report => writeln!(f, "  which reports {path}"),
                 KeptBy::Owner => writeln!(f, "  which owns {path}"),
@@ -151,20 +154,20 @@ impl Objects {
             }
         }
         let guarded = store.gc.roots.guarded().map(|object| (object, KeptBy::Root));
-        let cdos = store.classes.iter().filter_map(|class| Some((class.cdo?, KeptBy::Class)));
+        let cdos = store.default_objects().map(|cdo| (cdo, KeptBy::Class));
+        let mut remembered = Vec::new();
+        store.for_each_history_root(|object| remembered.push((object, KeptBy::History)));
         let running = running.edges.into_iter().map(|object| (object, KeptBy::RunningHook));
-        guarded.chain(cdos).chain(running).collect()
+        guarded.chain(cdos).chain(running).chain(remembered).collect()
     }
 
     fn edges_from(&self, slot: Slot) -> Vec<(RawHandle, KeptBy)> {
         let (store, mut edges) = (&self.store, Vec::new());
         let (class, links) = (store.class_info(slot), store.slots.links(slot));
         let mut held = Vec::new();
-        store.slots.object(slot).expect("the search follows live objects").for_each_reference(
-            |target, mode, property| {
-                held.extend((!mode.contains(RefMode::WEAK)).then_some((property, target)))
-            },
-        );
+        store.for_each_reference(slot, |target, mode, property| {
+            held.extend((!mode.contains(RefMode::WEAK)).then_some((property, target)))
+        });
         // Sorted, so that the answer does not depend on the order of a hash map.
         held.sort_unstable();
         edges.extend(
@@ -193,6 +196,7 @@ impl Objects {
             let empty =
                 ClassUsage { class, instances: 0, templates: 0, awaiting_drop: 0, bytes: 0 };
             let usage = by_class.entry(store.slots.links(slot).class).or_insert(empty);
+            usage.bytes += store.class_info(slot).record_layout.as_ref().map_or(0, |it| it.size());
             usage.bytes += Slots::slot_size(store.slots.class(slot));
             match (store.slots.is_live(slot), store.is_template(slot)) {
                 (false, _) => usage.awaiting_drop += 1,

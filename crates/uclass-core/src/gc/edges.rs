@@ -2,7 +2,7 @@
 
 use crate::class::ObjectRef;
 use crate::handle::{RawHandle, Slot};
-use crate::reflect::{RefMode, for_each_reference};
+use crate::reflect::{Record, RefMode, for_each_reference};
 use crate::store::Store;
 use crate::{Obj, Object, ObjectHooks, Objects, This};
 
@@ -62,6 +62,13 @@ impl ReferenceCollector {
         }
     }
 
+    #[inline]
+    pub(super) fn add_record(&mut self, record: Option<&Record>) {
+        if let Some(record) = record {
+            record.for_each_reference(|target, mode, _| self.add_unless_weak(target, mode));
+        }
+    }
+
     pub(super) fn add_nested(&mut self, object: ObjectRef<'_>, site: usize) {
         let mode = object.class().layout.nested()[site].mode;
         for_each_reference(object.nested(site), mode, &mut |it, mode| {
@@ -83,7 +90,17 @@ impl Store {
         let Some(object) = self.slots.object(slot) else { return };
         collector.add_words(object);
         (0..object.class().layout.nested().len()).for_each(|at| collector.add_nested(object, at));
+        collector.add_record(self.slots.record(slot));
         self.slots.trace_side(slot, collector);
+    }
+
+    /// What a parked object will need when it is back.
+    pub(crate) fn edges_of_parked(&self, slot: Slot) -> Vec<RawHandle> {
+        let mut collector = ReferenceCollector::new();
+        collector.edges.push(self.slots.handle(self.slots.links(slot).archetype));
+        self.add_contents(slot, &mut collector);
+        self.as_objects().add_reported(slot, &mut collector);
+        collector.edges
     }
 }
 

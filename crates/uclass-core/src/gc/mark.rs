@@ -102,7 +102,7 @@ impl Store {
     pub(super) fn start_marking(&mut self) {
         self.slots.swap_colours();
         self.gc.roots.restart();
-        for cdo in self.classes.iter().filter_map(|class| class.cdo).collect::<Vec<_>>() {
+        for cdo in self.default_objects().collect::<Vec<_>>() {
             self.shade(cdo);
         }
     }
@@ -111,10 +111,11 @@ impl Store {
     #[inline]
     pub(super) fn shade(&mut self, handle: RawHandle) {
         let Some((flags, class)) = self.slots.reach(handle) else { return };
-        if class.is_traced {
+        let is_traced = class.is_traced || flags.contains(Flags::EXTENDED);
+        if is_traced {
             *flags = (*flags | Flags::BARRIER) - Flags::HEAVY;
         }
-        if class.is_traced || flags.contains(Flags::LINKED) {
+        if is_traced || flags.contains(Flags::LINKED) {
             self.gc.marking.gray.push_back(handle.slot());
         }
     }
@@ -186,7 +187,7 @@ impl Store {
                 }
                 work += self.scan_children(slot, collector);
             }
-            if class.is_traced {
+            if class.is_traced || header.flags.contains(Flags::EXTENDED) {
                 self.scan_contents(slot, collector);
                 if class.reports_references {
                     self.gc.marking.reporters.push(slot);
@@ -260,6 +261,7 @@ impl Store {
                 collector.add_nested(object, site);
             }
         }
+        collector.add_record(self.slots.record(slot));
         if object.class().side.is_some_and(|side| side.is_traced) {
             self.slots.trace_side(slot, collector);
         }
@@ -305,7 +307,10 @@ impl Store {
             self.add_links(slot, collector);
         }
         // A destroyed object's fields stay in use while its hook runs.
-        if (is_live || self.slots.pins().contains(&slot)) && self.slots.class(slot).is_traced {
+        if (is_live || self.slots.pins().contains(&slot))
+            && (self.slots.class(slot).is_traced
+                || self.slots.flags(slot).contains(Flags::EXTENDED))
+        {
             self.slots.flags_mut(slot).insert(Flags::BARRIER);
             self.scan_contents(slot, collector);
         }
@@ -313,7 +318,8 @@ impl Store {
 
     fn queue_final_scans(&mut self) {
         let pins = self.slots.pins().iter().map(|&slot| self.slots.handle(slot));
-        let running: Vec<_> = pins.chain(self.gc.roots.held.iter().copied()).collect();
+        let mut running: Vec<_> = pins.chain(self.gc.roots.held.iter().copied()).collect();
+        self.for_each_history_root(|object| running.push(object));
         running.into_iter().for_each(|object| self.shade(object));
 
         let marking = &mut self.gc.marking;

@@ -53,6 +53,15 @@ impl Store {
         token
     }
 
+    /// Lets each guard keep the replacement of its object, too.
+    pub(crate) fn extend_roots(&mut self, replacement: impl Fn(RawHandle) -> Option<RawHandle>) {
+        let guards = &mut self.gc.roots.guards;
+        let more =
+            guards.iter().filter_map(|(old, token)| Some((replacement(*old)?, token.clone())));
+        let more: Vec<_> = more.collect();
+        guards.extend(more);
+    }
+
     /// Marks some guarded objects. Tells whether there were any left.
     pub(super) fn mark_some_guards(&mut self, meter: &mut Meter) -> bool {
         let batch = meter.batch(64).min(self.gc.roots.guards.len() - self.gc.roots.marked);

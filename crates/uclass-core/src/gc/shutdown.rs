@@ -25,6 +25,7 @@ impl Objects {
         for callback in std::mem::take(&mut self.store.extensions.on_shutdown) {
             attempt(self, &callback);
         }
+        attempt(self, &Objects::clear_history);
         self.store.gc.running = true;
         for round in 0.. {
             let slots = self.kill_everything();

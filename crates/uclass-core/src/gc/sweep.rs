@@ -58,7 +58,8 @@ impl Objects {
                 // An owned object goes only with its outer, whose list nobody will read.
                 if !store.slots.flags(slot).contains(Flags::OWNED) {
                     let outer = store.slots.links(slot).outer;
-                    if outer == Slot::NONE || store.slots.is_live(outer) {
+                    let is_parked = store.slots.status(outer) == Status::Parked;
+                    if outer == Slot::NONE || store.slots.is_live(outer) || is_parked {
                         store.detach(slot);
                     }
                 }

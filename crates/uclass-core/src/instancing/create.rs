@@ -159,14 +159,52 @@ impl Store {
             return Err(self.template_error(outer));
         }
         self.check_naming(outer, request.naming)?;
-        let source = match request.template {
-            Some(template) => self.check_template(self.named_slot(template)?, request)?,
+        Ok((self.source_of(request)?, outer))
+    }
+
+    #[inline]
+    fn source_of(&mut self, request: &Request) -> Result<Slot, Error> {
+        match request.template {
+            Some(template) => self.check_template(self.named_slot(template)?, request),
             None => {
                 let class = self.class_id(request.class.unwrap_or(request.base))?;
-                self.default_object(class)?.slot()
+                Ok(self.default_object(class)?.slot())
             }
-        };
-        Ok((source, outer))
+        }
+    }
+
+    /// The object to copy, for a subobject that an edit adds to the template `outer`.
+    pub(crate) fn check_subobject_request<T>(
+        &mut self,
+        new: &NewObject<T>,
+        outer: Slot,
+    ) -> Result<Slot, Error> {
+        self.check_naming(outer, new.request.naming)?;
+        let source = self.source_of(&new.request)?;
+        self.check_instantiable_in(source, self.top(outer))?;
+        Ok(source)
+    }
+
+    /// Only an abstract class may have a subobject of an abstract class.
+    pub(crate) fn check_instantiable_in(&self, source: Slot, top: Slot) -> Result<(), Error> {
+        let class = self.class_info(source);
+        if class.is_abstract() && !self.class_info(top).is_abstract() {
+            return Err(Error::AbstractClass { class: class.name().into() });
+        }
+        Ok(())
+    }
+
+    pub(crate) fn add_template_subobject<T>(
+        &mut self,
+        new: &NewObject<T>,
+        source: Slot,
+        outer: Slot,
+    ) -> RawHandle {
+        let graph = InstancingGraph::walk(self, &[source], Purpose::Template);
+        let root = graph.copy(self, &[outer], new.request.transients_from_cdo)[0];
+        let request = Request { flags: new.request.flags | Flags::OWNED, ..new.request };
+        self.place(root.slot(), outer, &request, self.class_info(source).counter);
+        root
     }
 
     fn check_template(&self, source: Slot, request: &Request) -> Result<Slot, Error> {
@@ -236,7 +274,8 @@ impl Store {
     ) -> RawHandle {
         match &job.source {
             Source::Plan(key) => {
-                self.plans.get(*key).expect(COMPILED).run(&mut self.slots, created);
+                let plan = self.plans.get_mut(*key).expect(COMPILED);
+                plan.run(&mut self.slots, &mut self.templates.instances, created);
                 self.note_births(created);
             }
             Source::Graph(graph) => {
@@ -253,6 +292,7 @@ impl Store {
         let flags = self.slots.flags_mut(root);
         *flags = (*flags - Flags::OWNED) | request.flags;
         self.attach(root, outer);
+        self.record_creation(root);
     }
 
     fn append_hook_order(&self, job: &Job, created: &[RawHandle], order: &mut Vec<RawHandle>) {

@@ -150,5 +150,6 @@ impl Store {
             self.slots.flags_mut(root).remove(Flags::OWNED);
         }
         self.attach(root, outer);
+        self.record_creation(root);
     }
 }

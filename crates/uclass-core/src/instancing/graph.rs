@@ -61,8 +61,7 @@ impl InstancingGraph {
             wanted.extend(candidate.outer);
             let is_owned = |&child: &Slot| store.slots.flags(child).contains(Flags::OWNED);
             wanted.extend(store.children(candidate.slot).filter(is_owned).filter_map(position_of));
-            let object = store.slots.object(candidate.slot).expect("a candidate is live");
-            object.for_each_reference(|target, mode, _| {
+            store.for_each_reference(candidate.slot, |target, mode, _| {
                 wanted.extend(positions.get(&target).filter(|_| !mode.intersects(unfollowed)));
             });
         }
@@ -103,6 +102,11 @@ impl InstancingGraph {
         self.nodes.len() - 1
     }
 
+    /// The objects to copy, in node order.
+    pub(crate) fn sources(&self) -> impl Iterator<Item = Slot> {
+        self.nodes.iter().map(|node| node.source)
+    }
+
     /// The numbers of the nodes that have no outer in the graph.
     pub(super) fn roots(&self) -> impl Iterator<Item = usize> {
         (0..self.nodes.len()).filter(|&number| self.nodes[number].links.outer == Slot::NONE)
@@ -127,13 +131,19 @@ impl InstancingGraph {
         let mut store = scopeguard::guard(store, |store| {
             copies.iter().for_each(|copy| store.slots.free(copy.slot()));
         });
-        for (node, copy) in self.nodes.iter().zip(&copies) {
-            let (recipe, header) = (store.recipe_for(node.source), node.header(&copies));
-            let mut object = store.slots.fill_with_copy(copy.slot(), node.source, &recipe, header);
-            object.redirect(&|target, mode| match self.inside.get(&target) {
-                Some(&node) => redirected(target, mode, node, &copies),
-                None => target,
-            });
+        let redirect = |target, mode| match self.inside.get(&target) {
+            Some(&node) => redirected(target, mode, node, &copies),
+            None => target,
+        };
+        for (node, copy) in self.nodes.iter().zip(copies.iter().map(|copy| copy.slot())) {
+            let (recipe, header) =
+                (store.recipe_for(node.source, self.purpose), node.header(&copies));
+            store.slots.fill_with_copy(copy, node.source, &recipe, header).redirect(&redirect);
+            if let Some(mut record) = store.slots.record(node.source).cloned() {
+                record.redirect(&redirect);
+                store.slots.replace_record(copy, Some(record));
+            }
+            store.templates.instances.add(node.archetype(), copy);
         }
         for (root, &outer) in self.roots().zip(outers) {
             store.slots.links_mut(copies[root].slot()).outer = outer;
@@ -146,7 +156,11 @@ impl InstancingGraph {
                 store.take_transients_from_cdo(copy.slot());
             }
         }
-        ScopeGuard::into_inner(store).note_births(&copies);
+        let store = ScopeGuard::into_inner(store);
+        for (node, copy) in self.nodes.iter().zip(&copies) {
+            store.copy_pins(node.source, copy.slot(), self.purpose);
+        }
+        store.note_births(&copies);
         copies
     }
 }
@@ -167,6 +181,11 @@ pub(super) fn redirected(
 }
 
 impl Node {
+    #[inline]
+    pub(super) fn archetype(&self) -> Slot {
+        self.links.archetype
+    }
+
     #[inline]
     pub(super) fn header(&self, copies: &[RawHandle]) -> (Flags, Links) {
         let slot = |number: Slot| copies.get(number.0 as usize).map_or(Slot::NONE, |it| it.slot());
@@ -218,13 +237,27 @@ impl Store {
         slot != Slot::NONE && self.class_info(slot).cdo.is_some_and(|cdo| cdo.slot() == slot)
     }
 
-    pub(super) fn recipe_for(&self, source: Slot) -> Recipe {
+    /// A template gets everything, or it would override what `Default` gives afresh each time.
+    pub(super) fn recipe_for(&self, source: Slot, purpose: Purpose) -> Recipe {
         let class = self.class_info(source);
-        if class.native.post_construct && self.is_cdo(source) {
-            Recipe::only(class.native, class.post_construct.iter().copied())
+        if class.native.post_construct && purpose != Purpose::Template && self.is_cdo(source) {
+            let native_count = class.native.layout.properties().len();
+            let link = self.post_construct_link(class.id).into_iter();
+            Recipe::only(class.native, link.filter(|&property| property < native_count))
         } else {
             class.recipe.clone()
         }
+    }
+
+    /// The copy of a live object has the same archetype, and so the same overrides.
+    fn copy_pins(&mut self, source: Slot, copy: Slot, purpose: Purpose) {
+        let Some(pins) = self.pins(source).filter(|_| !self.is_template(source)) else { return };
+        let class = self.class_info(source);
+        let is_reset = |&leaf: &usize| {
+            let flags = class.properties[class.leaves[leaf].property].flags();
+            purpose == Purpose::Duplicate && flags.contains(PropertyFlags::DUPLICATE_TRANSIENT)
+        };
+        self.replace_pins(copy, pins.iter().filter(|leaf| !is_reset(leaf)).collect());
     }
 
     fn reset_duplicate_transients(&mut self, copy: Slot) {
@@ -244,7 +277,7 @@ impl Store {
             if !flags.contains(flag) {
                 continue;
             }
-            let top = self.outers_from(template).last().unwrap_or(template);
+            let top = self.top(template);
             let mut value = self.property(template, index).to_boxed();
             redirect_references(value.as_mut(), RefMode::empty().within(flags), &|target, mode| {
                 let inside =
@@ -255,7 +288,7 @@ impl Store {
                     _ => self.instanced_reference(copy, target),
                 }
             });
-            self.property_mut(copy, index).swap(&mut value);
+            self.property_raw(copy, index).swap(&mut value);
         }
     }
 }

@@ -122,6 +122,12 @@ impl<T: UClass> NewObject<T> {
     }
 }
 
+impl<T> NewObject<T> {
+    pub(crate) fn outer_or(&self, default: RawHandle) -> Obj {
+        Obj::from_raw(self.request.outer.map_or(default, |(outer, _)| outer))
+    }
+}
+
 impl<T: UClass> Default for NewObject<T> {
     fn default() -> Self {
         NewObject::new()

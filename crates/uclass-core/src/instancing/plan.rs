@@ -10,6 +10,7 @@ use crate::hash::HashMap;
 use crate::reflect::{RefMode, redirect_references};
 use crate::slots::{PoolId, Slots};
 use crate::store::Store;
+use crate::templates::Instances;
 
 /// How to instance one template. A stale plan would give wrong values, but stays memory-safe.
 pub(crate) struct Plan {
@@ -30,6 +31,9 @@ struct Step {
     cloned_words: Vec<(usize, RefMode)>,
     /// Likewise the layout's nested sites, which are walked.
     nested: Vec<(usize, RefMode)>,
+    has_record: bool,
+    /// The group of slots that the source was last told its instances use.
+    last_group: u32,
 }
 
 /// A reference at a fixed offset in a `Copy` property that leads into the template.
@@ -55,14 +59,25 @@ impl Plan {
     /// Makes one instance, in no outer yet, and appends its objects to `created`, root first. If user
     /// code panics, nothing is left.
     #[inline]
-    pub(super) fn run(&self, slots: &mut Slots, created: &mut Vec<RawHandle>) {
+    pub(super) fn run(
+        &mut self,
+        slots: &mut Slots,
+        instances: &mut Instances,
+        created: &mut Vec<RawHandle>,
+    ) {
         let start = created.len();
         created.extend(self.steps.iter().map(|step| slots.reserve(step.pool)));
         let copies = &created[start..];
         let mut slots = scopeguard::guard(slots, |slots| {
             copies.iter().for_each(|copy| slots.free(copy.slot()));
         });
-        for (step, copy) in self.steps.iter().zip(copies) {
+        let inside = &self.inside;
+        let redirect =
+            |target, mode| match inside.binary_search_by_key(&target, |&(source, _)| source) {
+                Ok(found) => redirected(target, mode, inside[found].1, copies),
+                Err(_) => target,
+            };
+        for (step, copy) in self.steps.iter_mut().zip(copies) {
             let (source, header) = (step.node.source, step.node.header(copies));
             let mut object = slots.fill_with_copy(copy.slot(), source, &step.recipe, header);
             for fix in &step.words {
@@ -70,7 +85,6 @@ impl Plan {
                     *word = copies.get(fix.target).copied().unwrap_or(RawHandle::NULL);
                 }
             }
-            let redirect = |target, mode| self.redirect(target, mode, copies);
             for &(word, mode) in &step.cloned_words {
                 if let Some(word) = object.word(word) {
                     *word = redirect(*word, mode);
@@ -79,16 +93,17 @@ impl Plan {
             for &(site, mode) in &step.nested {
                 redirect_references(object.nested(site), mode, &redirect);
             }
+            if step.has_record {
+                let mut record = slots.record(source).cloned();
+                record.iter_mut().for_each(|record| record.redirect(&redirect));
+                slots.replace_record(copy.slot(), record);
+            }
+            if step.last_group != Instances::group_of(copy.slot()) {
+                step.last_group = Instances::group_of(copy.slot());
+                instances.add(source, copy.slot());
+            }
         }
         ScopeGuard::into_inner(slots);
-    }
-
-    #[inline]
-    fn redirect(&self, target: RawHandle, mode: RefMode, copies: &[RawHandle]) -> RawHandle {
-        match self.inside.binary_search_by_key(&target, |&(source, _)| source) {
-            Ok(found) => redirected(target, mode, self.inside[found].1, copies),
-            Err(_) => target,
-        }
     }
 
     pub(super) fn object_count(&self) -> usize {
@@ -119,7 +134,9 @@ impl Step {
             layout.nested().iter().enumerate().filter(|(_, site)| leads_inside[site.property]);
         Step {
             pool: store.class_info(node.source).pool,
-            recipe: store.recipe_for(node.source),
+            recipe: store.recipe_for(node.source, Purpose::Instance),
+            has_record: store.slots.record(node.source).is_some(),
+            last_group: Instances::group_of(Slot::NONE),
             words: words.collect(),
             cloned_words: cloned_words.map(|(index, site)| (index, site.mode)).collect(),
             nested: nested.map(|(index, site)| (index, site.mode)).collect(),
@@ -150,6 +167,18 @@ impl Plans {
             PlanKey::Cdo(class) => self.of_cdos.get(class.index())?.as_ref(),
             PlanKey::Archetype(template) => self.of_archetypes.get(&template),
         }
+    }
+
+    #[inline]
+    pub(super) fn get_mut(&mut self, key: PlanKey) -> Option<&mut Plan> {
+        match key {
+            PlanKey::Cdo(class) => self.of_cdos.get_mut(class.index())?.as_mut(),
+            PlanKey::Archetype(template) => self.of_archetypes.get_mut(&template),
+        }
+    }
+
+    pub(crate) fn forget_cdo(&mut self, class: ClassId) {
+        self.of_cdos.get_mut(class.index()).map(Option::take);
     }
 
     pub(crate) fn forget(&mut self, template: Slot) {

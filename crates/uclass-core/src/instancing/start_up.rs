@@ -56,7 +56,7 @@ impl Objects {
         });
     }
 
-    pub(super) fn post_init(&mut self, order: &[RawHandle]) {
+    pub(crate) fn post_init(&mut self, order: &[RawHandle]) {
         for &object in order {
             self.run_hook(object, |table| table.post_init_properties);
         }

@@ -59,7 +59,8 @@ impl Objects {
         value.downcast().cloned().ok_or_else(|| wrong_type::<V>(&path))
     }
 
-    /// Sets the value at `path`, which must have exactly the type `V`. Fails for a template.
+    /// Sets the value at `path`, which must have exactly the type `V`, and pins it as an
+    /// [override](Objects::overrides). Fails for a template.
     #[inline]
     pub fn set_property<V: 'static>(
         &mut self,
@@ -67,14 +68,7 @@ impl Objects {
         path: &(impl AsPath + ?Sized),
         value: V,
     ) -> Result<(), Error> {
-        let slot = self.store.instance_slot(object)?;
-        let path = self.store.path_for(slot, path)?;
-        if !path.ty().is::<V>() {
-            return Err(wrong_type::<V>(&path));
-        }
-        let target = self.store.value_at_mut(slot, &path)?;
-        *target.downcast().expect("the type was just checked") = value;
-        Ok(())
+        self.store.set_property(self.store.instance_slot(object)?, path, value)
     }
 
     /// The value at `path` in neutral form. Stale references read as null.
@@ -88,7 +82,8 @@ impl Objects {
         Ok(self.store.neutral(self.store.value_at(slot, &path)?))
     }
 
-    /// Sets the value at `path` from its neutral form, as [`Value`] describes.
+    /// Sets the value at `path` from its neutral form, as [`Value`] describes, and pins the members
+    /// that it names.
     ///
     /// Fails, changing nothing, for a template and for a value of which any part does not fit.
     pub fn set_value(
@@ -97,12 +92,7 @@ impl Objects {
         path: &(impl AsPath + ?Sized),
         value: &Value,
     ) -> Result<(), Error> {
-        let slot = self.store.instance_slot(object)?;
-        let path = self.store.path_for(slot, path)?;
-        let mut new = self.store.value_at(slot, &path)?.to_boxed();
-        apply(new.as_mut(), value, &self.store).map_err(|misfit| misfit.at(path.text()))?;
-        self.store.value_at_mut(slot, &path)?.swap(&mut new);
-        Ok(())
+        self.store.set_value(self.store.instance_slot(object)?, path, value)
     }
 }
 
@@ -112,26 +102,57 @@ fn wrong_type<V>(path: &PropertyPath) -> Error {
     Error::WrongType { path: path.text().into(), actual: path.ty().name(), given }
 }
 
-const LIVE: &str = "a live slot holds an object";
-
 impl Store {
-    pub(crate) fn property(&self, slot: Slot, index: usize) -> ValueRef<'_> {
-        self.slots.object(slot).expect(LIVE).property(index)
+    #[inline]
+    pub(crate) fn set_property<V: 'static>(
+        &mut self,
+        slot: Slot,
+        path: &(impl AsPath + ?Sized),
+        value: V,
+    ) -> Result<(), Error> {
+        let path = self.path_for(slot, path)?;
+        if !path.ty().is::<V>() {
+            return Err(wrong_type::<V>(&path));
+        }
+        *self.value_at_mut(slot, &path)?.downcast().expect("the type was just checked") = value;
+        if !path.is_transient {
+            self.pin(slot, path.leaves.clone(), true);
+        }
+        Ok(())
     }
 
-    pub(crate) fn property_mut(&mut self, slot: Slot, index: usize) -> ValueMut<'_> {
-        self.before_change(slot);
-        self.slots.object_mut(slot).expect(LIVE).property(index)
+    pub(crate) fn set_value(
+        &mut self,
+        slot: Slot,
+        path: &(impl AsPath + ?Sized),
+        value: &Value,
+    ) -> Result<(), Error> {
+        let path = self.path_for(slot, path)?;
+        let mut new = self.value_at(slot, &path)?.to_boxed();
+        apply(new.as_mut(), value, self).map_err(|misfit| misfit.at(path.text()))?;
+        self.value_at_mut(slot, &path)?.swap(&mut new);
+        for leaf in path.leaves.clone().filter(|_| !path.is_transient) {
+            if self.class_info(slot).leaves[leaf].is_set_by(value, path.ty(), path.steps.len()) {
+                self.pin(slot, leaf..leaf + 1, true);
+            }
+        }
+        Ok(())
     }
 
     #[inline]
-    fn path_for<'a>(
+    pub(crate) fn path_for<'a>(
         &self,
         slot: Slot,
         path: &'a (impl AsPath + ?Sized),
     ) -> Result<Cow<'a, PropertyPath>, Error> {
         match path.resolved_or_text() {
-            Ok(resolved) => Ok(Cow::Borrowed(resolved)),
+            Ok(resolved) if resolved.holds_for(|| self.class_info(slot)) => {
+                Ok(Cow::Borrowed(resolved))
+            }
+            Ok(outdated) => {
+                self.check_path_class(slot, outdated)?;
+                self.resolve_path(self.class_info(slot), outdated.text()).map(Cow::Owned)
+            }
             Err(text) => self.resolve_path(self.class_info(slot), text).map(Cow::Owned),
         }
     }
@@ -143,22 +164,30 @@ impl Store {
     }
 
     fn walk_to(&self, slot: Slot, path: &PropertyPath) -> Result<ValueRef<'_>, Error> {
-        let class = self.class_info(slot);
-        if !class.is_a(path.class) {
-            let expected = path.class.short_name().into();
-            return Err(Error::WrongClass { expected, found: class.name().into() });
-        }
+        self.check_path_class(slot, path)?;
         path.walk(self.property(slot, path.property))
+    }
+
+    pub(crate) fn check_path_class(&self, slot: Slot, path: &PropertyPath) -> Result<(), Error> {
+        let class = self.class_info(slot);
+        if class.is_a(path.class) {
+            return Ok(());
+        }
+        Err(Error::WrongClass {
+            expected: path.class.short_name().into(),
+            found: class.name().into(),
+        })
     }
 
     #[inline]
     fn value_at_mut(&mut self, slot: Slot, path: &PropertyPath) -> Result<ValueMut<'_>, Error> {
         self.value_at(slot, path)?;
-        self.before_change(slot);
-        let object = self.slots.object_mut(slot).expect(LIVE);
         let value = match &path.place {
-            Some(place) => object.at(place),
-            None => path.walk_mut(object.property(path.property)),
+            Some(place) => {
+                self.before_change(slot);
+                self.slots.object_mut(slot).and_then(|object| object.at(place))
+            }
+            None => path.walk_mut(self.property_mut(slot, path.property)),
         };
         Ok(value.expect("the path was just followed"))
     }

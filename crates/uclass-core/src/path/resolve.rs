@@ -1,12 +1,13 @@
 //! Checking a path against a class, once.
 
 use std::fmt;
+use std::ops::Range;
 
 use super::parse::{Segment, parse};
 use crate::class::Place;
 use crate::reflect::{BoxedValue, SequenceKind, Shape, build, child_named};
 use crate::store::Store;
-use crate::{Class, ClassInfo, Error, Kind, Objects, PropertyInfo, TypeInfo, Value};
+use crate::{Class, ClassInfo, Error, Kind, Objects, PropertyFlags, PropertyInfo, TypeInfo, Value};
 
 /// A path to a value inside an object, resolved once for a class and its subclasses.
 ///
@@ -44,6 +45,11 @@ pub struct PropertyPath {
     ty: &'static TypeInfo,
     /// The shortcut, if only structs and arrays lie on the way.
     pub(crate) place: Option<Place>,
+    /// The units of overriding that it lies in or covers.
+    pub(crate) leaves: Range<usize>,
+    pub(super) is_transient: bool,
+    /// For a data-defined class, the stamp of the definition that the indices belong to.
+    stamp: Option<u64>,
 }
 
 #[derive(Clone)]
@@ -60,6 +66,12 @@ impl PropertyPath {
     /// The type of the value that it leads to.
     pub fn ty(&self) -> &'static TypeInfo {
         self.ty
+    }
+
+    /// False if its class has been redefined since, or is not a base of `class`.
+    #[inline]
+    pub(super) fn holds_for<'a>(&self, class: impl FnOnce() -> &'a ClassInfo) -> bool {
+        self.stamp.is_none_or(|stamp| class().lineage.iter().any(|it| it.stamp == stamp))
     }
 
     pub(crate) fn text(&self) -> &str {
@@ -114,7 +126,11 @@ impl Store {
             property,
             steps: Vec::new(),
             ty: class.properties[property].ty(),
-            place: Some(Place::property(class.native, property)),
+            place: (property < class.native.layout.properties().len())
+                .then(|| Place::property(class.native, property)),
+            leaves: 0..0,
+            is_transient: class.properties[property].flags().contains(PropertyFlags::TRANSIENT),
+            stamp: class.lineage.last().filter(|_| !class.is_native()).map(|own| own.stamp),
         };
         let mut before = name_end;
         for (segment, end) in segments.iter().filter(|(_, end)| *end > name_end) {
@@ -130,6 +146,11 @@ impl Store {
             path.push(step, ty, before);
             before = *end;
         }
+        let members = path.steps.iter().map_while(|(step, _)| match step {
+            Step::Member(index) => Some(*index),
+            _ => None,
+        });
+        path.leaves = class.leaves.under(property, &members.collect::<Vec<_>>());
         Ok(path)
     }
 

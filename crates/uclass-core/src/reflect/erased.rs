@@ -12,6 +12,7 @@
 
 #![allow(unsafe_code)]
 
+use std::alloc::Layout;
 use std::any::Any;
 use std::marker::PhantomData;
 use std::ptr::NonNull;
@@ -67,6 +68,14 @@ pub(super) trait ValueOps: Sync {
     fn clone_value(&self, value: ValueRef<'_>) -> BoxedValue;
     fn assign(&self, target: ValueMut<'_>, source: ValueRef<'_>);
     fn swap(&self, a: ValueMut<'_>, b: ValueMut<'_>);
+    fn layout(&self) -> Layout;
+    fn needs_drop(&self) -> bool;
+    /// # Safety
+    /// `target` must be room for a value of this type.
+    unsafe fn clone_to(&self, value: ValueRef<'_>, target: NonNull<u8>);
+    /// # Safety
+    /// `value` must be of this type, and is not used again.
+    unsafe fn drop_in_place(&self, value: NonNull<u8>);
 }
 
 struct Typed<T>(PhantomData<fn() -> T>);
@@ -90,6 +99,24 @@ impl<T: Clone + Send + Sync + 'static> ValueOps for Typed<T> {
 
     fn swap(&self, a: ValueMut<'_>, b: ValueMut<'_>) {
         std::mem::swap(a.expect::<T>(), b.expect::<T>());
+    }
+
+    fn layout(&self) -> Layout {
+        Layout::new::<T>()
+    }
+
+    fn needs_drop(&self) -> bool {
+        std::mem::needs_drop::<T>()
+    }
+
+    unsafe fn clone_to(&self, value: ValueRef<'_>, target: NonNull<u8>) {
+        // SAFETY: as the caller promises.
+        unsafe { target.cast().write(value.expect::<T>().clone()) }
+    }
+
+    unsafe fn drop_in_place(&self, value: NonNull<u8>) {
+        // SAFETY: as the caller promises.
+        unsafe { value.cast::<T>().drop_in_place() }
     }
 }
 

@@ -9,6 +9,7 @@ mod erased;
 mod glam;
 mod keyed;
 mod property_info;
+mod record;
 mod references;
 mod scalar;
 mod sequence;
@@ -24,6 +25,7 @@ pub(crate) use erased::{BoxedValue, ValueMut, ValueRef};
 pub use property_info::{
     PropertyDecl, PropertyFlags, PropertyInfo, VariantInfo, property, variant,
 };
+pub(crate) use record::{Record, RecordLayout};
 pub(crate) use references::{RefMode, for_each_reference, holds_references, redirect_references};
 pub(crate) use sequence::SequenceKind;
 pub use type_info::{Kind, Property, Type, TypeInfo};

@@ -17,6 +17,7 @@ use super::{Flags, Header, Links, Status, pages};
 use crate::Name;
 use crate::class::{ClassId, Linked, ObjectMut, ObjectRef, OwnedObject, Recipe};
 use crate::handle::Slot;
+use crate::reflect::Record;
 
 // The fields that every access reads come first, and share a cache line.
 #[repr(C, align(64))]
@@ -29,6 +30,8 @@ pub(super) struct Block {
     pub(super) side: Option<Box<dyn SideColumn>>,
     /// What `values` was allocated with.
     layout: Layout,
+    /// Empty until an object of a data-defined class needs one.
+    pub(super) records: Vec<Option<Record>>,
 }
 
 // SAFETY: a block owns its objects, and every class is `Send + Sync`.
@@ -59,6 +62,7 @@ impl Block {
             links: vec![links; capacity].into(),
             side,
             layout,
+            records: Vec::new(),
         }
     }
 
@@ -168,6 +172,7 @@ impl Block {
     #[inline]
     pub(super) unsafe fn vacate(&mut self, index: usize) {
         let object = self.address(index);
+        let _record = self.records.get_mut(index).and_then(Option::take);
         let generation = self.headers[index].generation.saturating_add(1);
         self.headers[index] = Header { generation, status: Status::Vacant, flags: Flags::empty() };
         if let Some(side) = &mut self.side {

@@ -29,6 +29,11 @@ bitflags::bitflags! {
         const CLUSTERED = 1 << 9;
         /// Its cluster was dissolved since the last collection, so forming one again can wait.
         const RESTLESS = 1 << 10;
+        /// It has a `Record` of properties that a data-defined class adds.
+        const EXTENDED = 1 << 11;
+        const PINNED = 1 << 12;
+        /// The change feed has an entry for it that has not been drained.
+        const REPORTED = 1 << 13;
         /// It has had `post_load`, or is to go without.
         const LOADED = 1 << 15;
 
@@ -58,6 +63,8 @@ pub(crate) enum Status {
     Waiting,
     /// `finish_destroy` has been called.
     Finished,
+    /// Gone, but the history can bring it back.
+    Parked,
     /// The two colours of live objects. Each collection swaps which one means "reached".
     Red,
     Blue,

@@ -20,11 +20,13 @@ use block::Block;
 pub(crate) use header::{Flags, Header, Links, Status};
 pub(crate) use pool::PoolId;
 use pool::{Pool, Vacancies};
+pub(crate) use side::Notify;
 pub use side::{Destroy, SideData, SideType};
 
 use crate::ReferenceCollector;
 use crate::class::{Linked, ObjectMut, ObjectRef, OwnedObject, Recipe};
 use crate::handle::{RawHandle, Slot};
+use crate::reflect::Record;
 
 const BLOCK_SLOTS: usize = 1024;
 /// The last block number is left out, since it holds `Slot::NONE`.
@@ -172,6 +174,27 @@ impl Slots {
     pub(crate) fn why_fixed(&self, slot: Slot) -> Option<&'static str> {
         let (block, index) = split(slot);
         self.blocks[block].side.as_ref()?.why_fixed(index)
+    }
+
+    #[inline]
+    pub(crate) fn record(&self, slot: Slot) -> Option<&Record> {
+        let (block, index) = split(slot);
+        self.blocks[block].records.get(index)?.as_ref()
+    }
+
+    pub(crate) fn record_mut(&mut self, slot: Slot) -> Option<&mut Record> {
+        let (block, index) = split(slot);
+        self.blocks[block].records.get_mut(index)?.as_mut()
+    }
+
+    pub(crate) fn replace_record(&mut self, slot: Slot, record: Option<Record>) -> Option<Record> {
+        let (block, index) = split(slot);
+        let block = &mut self.blocks[block];
+        block.flags_mut(index).set(Flags::EXTENDED, record.is_some());
+        if record.is_some() {
+            block.records.resize_with(block.headers().len(), || None);
+        }
+        std::mem::replace(block.records.get_mut(index)?, record)
     }
 
     pub(crate) fn trace_side(&self, slot: Slot, collector: &mut ReferenceCollector) {

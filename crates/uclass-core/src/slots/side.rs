@@ -2,7 +2,7 @@
 
 use std::any::Any;
 
-use crate::{Obj, Objects, ReferenceCollector};
+use crate::{Obj, Objects, PropertyInfo, ReferenceCollector};
 
 /// State for each object of a hierarchy that is neither copied nor reflected, and that overwriting
 /// the object's struct cannot reach. A class names its type with `#[uclass(side = ..)]`.
@@ -14,6 +14,18 @@ pub trait SideData: Default + Send + Sync + 'static {
     /// are valid. A destruction that is deferred or refused is called off, and a later one calls this
     /// again. One in which this panics is completed first.
     const ON_DESTROY: Option<OnDestroy> = None;
+    /// Why the object cannot be parked now, if it cannot.
+    const REFUSES_PARKING: Option<Refusal> = None;
+    /// Why the object cannot be replaced by one of another native class now, if it cannot.
+    const REFUSES_REPLACEMENT: Option<Refusal> = None;
+    /// Called instead of `ON_DESTROY` on a tree about to be parked. The data is kept meanwhile.
+    const ON_PARK: Option<Notify> = None;
+    /// Called on a tree that is back from being parked, or that an edit has added to a live object.
+    const ON_ARRIVAL: Option<Notify> = None;
+    /// Called when an edit or the history has changed the object, before any `post_edit_change`.
+    const ON_EDIT: Option<Notify> = None;
+    /// Whether that property of the object counts as pinned without a pin.
+    const IS_PLACEMENT: Option<IsPlacement> = None;
 
     /// Why `reparent` may not move the object, or anything that it is inside, right now.
     fn why_fixed(&self) -> Option<&'static str> {
@@ -21,6 +33,9 @@ pub trait SideData: Default + Send + Sync + 'static {
     }
 }
 
+pub(crate) type Notify = fn(&mut Objects, Obj);
+type Refusal = fn(&Objects, Obj) -> Option<&'static str>;
+type IsPlacement = fn(&Objects, Obj, &PropertyInfo) -> bool;
 pub(crate) type OnDestroy = fn(&mut Objects, object: Obj, root: Obj) -> Destroy;
 
 /// The answer of [`SideData::ON_DESTROY`].
@@ -41,6 +56,12 @@ pub struct SideType {
     pub(crate) size: usize,
     pub(crate) is_traced: bool,
     pub(crate) on_destroy: Option<OnDestroy>,
+    pub(crate) refuses_parking: Option<Refusal>,
+    pub(crate) refuses_replacement: Option<Refusal>,
+    pub(crate) on_park: Option<Notify>,
+    pub(crate) on_arrival: Option<Notify>,
+    pub(crate) on_edit: Option<Notify>,
+    pub(crate) is_placement: Option<IsPlacement>,
 }
 
 impl SideType {
@@ -52,6 +73,12 @@ impl SideType {
             size: size_of::<S>(),
             is_traced: S::TRACE.is_some(),
             on_destroy: S::ON_DESTROY,
+            refuses_parking: S::REFUSES_PARKING,
+            refuses_replacement: S::REFUSES_REPLACEMENT,
+            on_park: S::ON_PARK,
+            on_arrival: S::ON_ARRIVAL,
+            on_edit: S::ON_EDIT,
+            is_placement: S::IS_PLACEMENT,
         }
     }
 }

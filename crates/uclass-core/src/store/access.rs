@@ -120,12 +120,4 @@ impl Store {
             Error::WrongClass { expected: class.into(), found }
         }
     }
-
-    /// Must precede every change to a live object's properties or side data.
-    #[inline]
-    pub(crate) fn before_change(&mut self, slot: Slot) {
-        if self.watching && self.slots.flags(slot).intersects(Flags::WATCHED) {
-            self.note_change(slot);
-        }
-    }
 }

@@ -44,7 +44,8 @@ impl Objects {
     }
 
     /// The properties in which the class default object can differ from the struct's `Default`:
-    /// config properties, and those that `construct` changed. In the order of
+    /// config properties, those that a data-defined class adds, and those that `construct` or an
+    /// edit changed. In the order of
     /// [`ClassInfo::property_link`].
     ///
     /// An instance of a `#[uclass(post_construct)]` class copies only these from the CDO. This builds
@@ -53,8 +54,8 @@ impl Objects {
     pub fn post_construct_link(&mut self, class: Class) -> Result<Vec<&PropertyInfo>, Error> {
         let id = self.store.class_id(class)?;
         self.store.default_object(id)?;
-        let info = &self.store.classes[id];
-        let link = info.link_order().filter(|index| info.post_construct.contains(index));
+        let (info, members) = (&self.store.classes[id], self.store.post_construct_link(id));
+        let link = info.link_order().filter(|index| members.contains(index));
         Ok(link.map(|index| &info.properties[index]).collect())
     }
 }

@@ -5,6 +5,7 @@ use std::collections::VecDeque;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 
 use super::{Objects, Store};
+use crate::class::LeafSet;
 use crate::handle::{RawHandle, Slot};
 use crate::hooks::{check_depth, nest};
 use crate::slots::{Destroy, Flags, Status};
@@ -31,11 +32,17 @@ impl Objects {
     /// destructions are already nested [`MAX_CALL_DEPTH`](crate::MAX_CALL_DEPTH) deep. If one of
     /// its hooks panics, the destruction is completed before the panic goes on.
     ///
-    /// Fails for a null or stale handle, a template, and a world's persistent level.
+    /// Inside a [transaction](Objects::transaction) the objects are parked instead.
+    ///
+    /// Fails for a null or stale handle, a CDO, a template's subobject, a template from which
+    /// objects have been made, and a world's persistent level.
     pub fn try_destroy<T: UClass>(&mut self, object: Obj<T>) -> Result<(), Error> {
         let slot = self.store.slot(object)?;
         if self.store.is_template(slot) {
-            return Err(self.store.refusal("destroy", slot, "it is a template"));
+            self.store.check_template_can_go(slot)?;
+        }
+        if self.store.is_recording() && !self.store.slots.flags(slot).contains(Flags::DESTROYING) {
+            return self.destroy_undoably(slot);
         }
         let mut panic = None;
         let refusal = self.destroy_tree(object.raw, &mut panic);
@@ -129,6 +136,20 @@ impl Objects {
 }
 
 impl Store {
+    #[cold]
+    fn check_template_can_go(&self, template: Slot) -> Result<(), Error> {
+        let reason = if self.top(template) != template {
+            "it is part of a template; remove it inside `edit_template`".into()
+        } else if self.is_cdo(template) {
+            "it is a class default object".into()
+        } else if let Some(user) = self.user_of(template) {
+            format!("it is a template, and `{}` was made from it", self.slots.links(user).name)
+        } else {
+            return Ok(());
+        };
+        Err(self.refusal("destroy", template, &reason))
+    }
+
     /// Lists the tree, and tells whether any object in it has a destroy callback.
     #[inline]
     fn list_tree(&self, root: Slot, list: &mut Vec<RawHandle>) -> bool {
@@ -171,6 +192,9 @@ impl Store {
 
     #[inline]
     pub(crate) fn kill_one(&mut self, slot: Slot) {
+        if self.feed.is_some() && self.slots.status(slot) != Status::Parked {
+            self.report_destruction(slot);
+        }
         self.slots.set_status(slot, Status::Dead);
         self.names.forget_outer(slot);
         self.gc.note_death();
@@ -179,7 +203,10 @@ impl Store {
             self.forget_cluster(slot);
         }
         if flags.contains(Flags::TEMPLATE) {
-            self.plans.forget(slot);
+            self.forget_template(slot);
+        }
+        if flags.contains(Flags::PINNED) {
+            self.replace_pins(slot, LeafSet::default());
         }
     }
 

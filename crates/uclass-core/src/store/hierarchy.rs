@@ -2,7 +2,8 @@
 
 use super::names::CDO_PREFIX;
 use super::{Naming, Objects, Store};
-use crate::handle::Slot;
+use crate::handle::{RawHandle, Slot};
+use crate::history::{Change, Position};
 use crate::slots::Flags;
 use crate::{Error, Name, Obj, UClass};
 
@@ -78,19 +79,21 @@ impl Objects {
         self.store.object_in(slot)?.cast(self)
     }
 
-    /// Renames the object. Fails for a template, and for a name that is invalid or taken.
+    /// Renames the object. Fails for a CDO, a template's subobject, and a name that is invalid or taken.
     pub fn rename<T: UClass>(
         &mut self,
         object: Obj<T>,
         name: impl Into<Name>,
     ) -> Result<(), Error> {
-        let (slot, name) = (self.store.instance_slot(object)?, name.into());
-        let links = self.store.slots.links(slot);
-        if links.name != name {
-            self.store.check_naming(links.outer, Naming::Exact(name))?;
-            self.store.set_name(slot, name);
+        let slot = self.store.slot(object)?;
+        let store = &mut self.store;
+        if store.is_cdo(slot) {
+            return Err(store.refusal("rename", slot, "it is a class default object"));
         }
-        Ok(())
+        if store.is_template(slot) && store.top(slot) != slot {
+            return Err(store.template_error(slot));
+        }
+        store.rename(slot, name.into())
     }
 
     /// Moves the object to the end of `outer`, or with a null handle to the top level.
@@ -112,8 +115,8 @@ impl Objects {
             return Err(store.refusal("move", slot, reason));
         }
         let name = store.slots.links(slot).name;
-        if store.child_named(outer, name).is_some_and(|holder| holder != slot) {
-            return Err(store.name_taken(outer, name));
+        if store.slots.links(slot).outer != outer {
+            store.check_naming(outer, Naming::Exact(name))?;
         }
         store.move_to(slot, outer);
         Ok(())
@@ -123,13 +126,18 @@ impl Objects {
 impl Store {
     /// Moves `slot` to the end of `outer`, with a new number if its name is taken there.
     pub(crate) fn move_to(&mut self, slot: Slot, outer: Slot) {
-        self.detach(slot);
-        let (name, counter) = (self.slots.links(slot).name, self.class_info(slot).counter);
-        self.slots.links_mut(slot).name = self.claim_name(outer, Naming::Unique(name), counter);
-        if outer == Slot::NONE {
-            self.slots.flags_mut(slot).remove(Flags::OWNED);
+        let position = Position { outer: self.slots.handle(outer), next: RawHandle::NULL };
+        let owned = self.slots.flags(slot).contains(Flags::OWNED);
+        self.change(Change::Position { object: self.slots.handle(slot), position, owned });
+    }
+
+    pub(crate) fn rename(&mut self, slot: Slot, name: Name) -> Result<(), Error> {
+        let links = self.slots.links(slot);
+        if links.name != name {
+            self.check_naming(links.outer, Naming::Exact(name))?;
+            self.change(Change::Name { object: self.slots.handle(slot), name });
         }
-        self.attach(slot, outer);
+        Ok(())
     }
 
     #[inline]

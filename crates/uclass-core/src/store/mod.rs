@@ -9,6 +9,7 @@ mod hierarchy;
 mod names;
 mod objects;
 mod options;
+mod properties;
 mod services;
 mod tree;
 
@@ -17,19 +18,22 @@ pub use objects::Objects;
 pub use options::StoreOptions;
 pub(crate) use tree::inner_first;
 
-use crate::Role;
 use crate::class::Registry;
 use crate::config::ConfigSource;
 use crate::construct::Underway;
 use crate::gc::Collector;
 use crate::handle::{RawHandle, Slot};
+use crate::history::History;
 use crate::instancing::{Observer, Plans};
 use crate::slots::Slots;
+use crate::templates::Templates;
+use crate::{ObjectChange, Role};
 
 /// The state behind [`Objects`]. Its methods run no hooks, so nothing can re-enter them.
 pub(crate) struct Store {
     pub(crate) slots: Slots,
-    /// Some object may have a `Flags::WATCHED` bit that matters. Mutable access tests only this.
+    /// The collector, the journal or the change feed wants to hear of changes. While none does, this
+    /// is all that mutable access tests.
     pub(crate) watching: bool,
     pub(crate) role: Role,
     pub(crate) classes: Registry,
@@ -38,6 +42,9 @@ pub(crate) struct Store {
     top_level: Slot,
     pub(crate) plans: Plans,
     pub(crate) gc: Collector,
+    pub(crate) templates: Templates,
+    pub(crate) history: History,
+    pub(crate) feed: Option<Vec<ObjectChange>>,
     pub(crate) underway: Vec<Underway>,
     pub(crate) config: Option<Box<dyn ConfigSource>>,
     pub(crate) observers: Vec<Observer>,
@@ -61,6 +68,9 @@ impl Store {
             top_level: Slot::NONE,
             plans: Plans::default(),
             gc: Collector::default(),
+            templates: Templates::default(),
+            history: History::default(),
+            feed: None,
             underway: Vec::new(),
             config: None,
             observers: Vec::new(),
@@ -82,6 +92,7 @@ impl Store {
         self.top_level = Slot::NONE;
         self.names.forget_outer(Slot::NONE);
         self.plans = Plans::default();
+        self.templates = Templates::default();
         self.classes.forget_default_objects();
     }
 

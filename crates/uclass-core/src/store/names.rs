@@ -80,6 +80,13 @@ impl Names {
         }
     }
 
+    /// For a child that is not at the end of its list, where a search would come upon it.
+    pub(super) fn index_now(&mut self, child: Slot, outer: Slot, name: Name) {
+        if let Some(index) = self.index_of(outer) {
+            index.by_name.insert(name, child);
+        }
+    }
+
     #[inline]
     pub(crate) fn forget_outer(&mut self, outer: Slot) {
         let indices = self.indices.get_mut();
@@ -137,6 +144,11 @@ impl Store {
             Naming::Unique(name) => check_spelling(name),
             Naming::Exact(name) => {
                 check_spelling(name)?;
+                if self.is_reserved(outer, name) {
+                    let reason =
+                        "it is reserved for a destroyed object that an undo can bring back";
+                    return Err(Error::InvalidName { name: name.to_string(), reason });
+                }
                 self.child_named(outer, name).map_or(Ok(()), |_| Err(self.name_taken(outer, name)))
             }
         }
@@ -151,7 +163,7 @@ impl Store {
     pub(crate) fn claim_name(&mut self, outer: Slot, naming: Naming, class: Counter) -> Name {
         match naming {
             Naming::Generated => self.generate_name(outer, class),
-            Naming::Unique(name) if self.child_named(outer, name).is_some() => {
+            Naming::Unique(name) if !self.is_free(outer, name) => {
                 let counter = self.names.counter(name.stem());
                 self.generate_name(outer, counter)
             }
@@ -160,6 +172,10 @@ impl Store {
                 name
             }
         }
+    }
+
+    fn is_free(&self, outer: Slot, name: Name) -> bool {
+        self.child_named(outer, name).is_none() && !self.is_reserved(outer, name)
     }
 
     pub(crate) fn note_chosen_name(&mut self, outer: Slot, name: Name) {
@@ -177,7 +193,7 @@ impl Store {
         });
         loop {
             let name = self.names.next(counter);
-            if !(numbered || self.names.wrapped) || self.child_named(outer, name).is_none() {
+            if !(numbered || self.names.wrapped) || self.is_free(outer, name) {
                 return name;
             }
         }

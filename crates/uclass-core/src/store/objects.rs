@@ -66,6 +66,16 @@ impl Objects {
     }
 }
 
+impl Store {
+    /// For the callbacks that only read.
+    #[allow(unsafe_code)]
+    pub(crate) fn as_objects(&self) -> &Objects {
+        let objects = std::ptr::slice_from_raw_parts(std::ptr::from_ref(self).cast::<()>(), 0);
+        // SAFETY: the layouts are the same, as in `with_options`, and the borrow is `self`'s.
+        unsafe { &*(objects as *const Objects) }
+    }
+}
+
 impl Default for Box<Objects> {
     fn default() -> Self {
         Objects::new()

@@ -22,7 +22,7 @@ impl Store {
     }
 
     /// `first` and the siblings after it, including garbage that has not been swept yet.
-    pub(super) fn siblings_from(&self, first: Slot) -> impl Iterator<Item = Slot> {
+    pub(crate) fn siblings_from(&self, first: Slot) -> impl Iterator<Item = Slot> {
         std::iter::successors(first.some(), |&slot| self.slots.links(slot).next.some())
     }
 
@@ -94,6 +94,27 @@ impl Store {
                 self.note_attachment(child, outer);
             }
         }
+    }
+
+    /// As `attach`, but before the sibling `next`, unless that is `NONE`.
+    pub(crate) fn attach_before(&mut self, child: Slot, outer: Slot, next: Slot) {
+        self.attach(child, outer);
+        if next == Slot::NONE {
+            return;
+        }
+        // `attach` has told everyone; what is left is to move the child from the end.
+        let (first, last) = (self.first_child(outer), self.slots.links(child).previous);
+        self.slots.links_mut(last).next = Slot::NONE;
+        self.slots.links_mut(first).previous = last;
+        let previous = std::mem::replace(&mut self.slots.links_mut(next).previous, child);
+        if next == first {
+            *self.first_child_mut(outer) = child;
+        } else {
+            self.slots.links_mut(previous).next = child;
+        }
+        let links = self.slots.links_mut(child);
+        (links.previous, links.next) = (previous, next);
+        self.names.index_now(child, links.outer, links.name);
     }
 
     /// Takes `child` out of its outer's list.

@@ -238,7 +238,8 @@ fn a_refused_rename_or_move_changes_nothing() {
     assert_eq!(refusal(objects.reparent(shelf, item)), cycle);
     assert_eq!(refusal(objects.reparent(shelf, shelf)), cycle);
     let template = "`Default__Shelf` is a template: change it inside `edit_template`";
-    assert_eq!(refusal(objects.rename(cdo, "Mine")), template);
+    let fixed = "cannot rename `Default__Shelf`: it is a class default object";
+    assert_eq!(refusal(objects.rename(cdo, "Mine")), fixed);
     assert_eq!(refusal(objects.reparent(cdo, shelf)), template);
     assert_eq!(refusal(objects.reparent(inner, cdo)), template);
     assert_eq!(refusal(objects.rename(gone, "Back")), stale_text("Shelf"));

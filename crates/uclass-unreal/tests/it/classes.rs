@@ -194,13 +194,12 @@ fn the_order_in_which_classes_are_first_used_does_not_matter() {
 }
 
 #[test]
-fn config_for_a_class_in_use_is_refused_rather_than_half_applied() {
+fn config_for_a_class_in_use_reaches_its_objects_and_later_subclasses() {
     let mut objects = Objects::new();
-    objects.create::<Fighter>();
-    let error = objects.load_config(layers(&["[Fighter]\nMaxHealth=1"])).unwrap_err();
-    assert!(error.to_string().contains("Fighter"), "{error}");
+    let fighter = objects.create::<Fighter>();
+    objects.load_config(layers(&["[Fighter]\nMaxHealth=1"])).unwrap();
     let ghost = objects.create::<Ghost>();
-    assert_eq!(objects[ghost].fighter.max_health, 100.0);
+    assert_eq!((objects[fighter].max_health, objects[ghost].fighter.max_health), (1.0, 1.0));
 }
 
 #[test]

@@ -1,0 +1,194 @@
+//! The description of a class that is defined at run time.
+
+use std::fmt;
+use std::marker::PhantomData;
+use std::ops::RangeInclusive;
+
+use super::identity::defined_class;
+use crate::name::intern;
+use crate::reflect::{BoxedValue, PropertyDecl, build, property};
+use crate::store::Store;
+use crate::{Class, Error, Property, PropertyFlags, PropertyInfo, TypeInfo, UClass, Value};
+
+/// The name, parent and new properties of a data-defined class, for
+/// [`Objects::define_class`](crate::Objects::define_class). `T` is a native class that it derives from.
+#[doc(alias = "Blueprint")]
+#[must_use]
+pub struct ClassDefinition<T> {
+    name: String,
+    pub(crate) parent: Class,
+    doc: String,
+    is_abstract: bool,
+    aliases: Vec<String>,
+    properties: Vec<PropertyDefinition>,
+    native: PhantomData<fn() -> T>,
+}
+
+impl<T: UClass> ClassDefinition<T> {
+    /// A class called `package.Class` below `parent`, which may be native or data-defined.
+    pub fn new(qualified_name: &str, parent: Class<T>) -> Self {
+        ClassDefinition {
+            name: qualified_name.into(),
+            parent: parent.retype(),
+            doc: String::new(),
+            is_abstract: false,
+            aliases: Vec::new(),
+            properties: Vec::new(),
+            native: PhantomData,
+        }
+    }
+
+    /// Adds a property. It may repeat the name of an inherited one, which it then hides.
+    pub fn property(mut self, property: PropertyDefinition) -> Self {
+        self.properties.push(property);
+        self
+    }
+
+    /// Sets the class's description.
+    pub fn doc(mut self, doc: &str) -> Self {
+        self.doc = doc.into();
+        self
+    }
+
+    /// Adds a former name that still finds the class.
+    pub fn alias(mut self, alias: &str) -> Self {
+        self.aliases.push(alias.into());
+        self
+    }
+
+    /// Allows instances of its subclasses only.
+    pub fn make_abstract(mut self) -> Self {
+        self.is_abstract = true;
+        self
+    }
+
+    /// Checks the names and builds the defaults.
+    pub(crate) fn declare(&self, store: &Store) -> Result<Declaration, Error> {
+        let invalid = |name: &str, reason| Error::InvalidName { name: name.into(), reason };
+        let (package, short) = self.name.rsplit_once('.').unwrap_or_default();
+        if package.is_empty() || short.is_empty() || self.name.contains('/') {
+            return Err(invalid(&self.name, "a class is called `package.Class`, with no `/`"));
+        }
+        let class = defined_class(&self.name);
+        let fault = |reason| Error::InvalidClass { chain: vec![short.into()], reason };
+        let mut properties = Vec::<(PropertyInfo, BoxedValue)>::new();
+        for definition in &self.properties {
+            let PropertyDefinition { decl, default } = definition;
+            if decl.name.is_empty() || decl.name.contains(['.', '[', ']']) {
+                return Err(invalid(
+                    decl.name,
+                    "a property's name is not empty, and has no `.`, `[` or `]`",
+                ));
+            }
+            if properties.iter().any(|(earlier, _)| earlier.name() == decl.name) {
+                return Err(fault(format!("it has two properties called `{}`", decl.name)));
+            }
+            let info = PropertyInfo { declared_by: class, ..property(*decl) };
+            super::linked::hidden_references(&info).map_or(Ok(()), |reason| Err(fault(reason)))?;
+            let default = match default {
+                Initial::Typed(value) => value.clone(),
+                Initial::Neutral(value) => {
+                    build(info.ty(), value, store).map_err(|it| it.at(decl.name))?
+                }
+            };
+            properties.push((info, default));
+        }
+        Ok(Declaration {
+            class,
+            doc: intern(&self.doc),
+            aliases: self.aliases.iter().map(|alias| intern(alias)).collect(),
+            is_abstract: self.is_abstract,
+            properties,
+        })
+    }
+}
+
+impl<T> fmt::Debug for ClassDefinition<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut class = f.debug_struct(&self.name);
+        class
+            .field("parent", &self.parent)
+            .field("properties", &self.properties)
+            .finish_non_exhaustive()
+    }
+}
+
+/// A property that a [`ClassDefinition`] adds. Reach it through reflection, by its name.
+#[derive(Clone)]
+#[must_use]
+pub struct PropertyDefinition {
+    decl: PropertyDecl,
+    default: Initial,
+}
+
+#[derive(Clone)]
+enum Initial {
+    Typed(BoxedValue),
+    Neutral(Value),
+}
+
+impl PropertyDefinition {
+    /// A property of type `V`.
+    pub fn new<V: Property>(name: &str, default: V) -> Self {
+        let default = Initial::Typed(BoxedValue::new(default, TypeInfo::of::<V>()));
+        PropertyDefinition::of::<V>(name, default)
+    }
+
+    /// A property of type `V` whose default is given in neutral form, and checked when the class is
+    /// defined.
+    pub fn from_value<V: Property>(name: &str, default: Value) -> Self {
+        PropertyDefinition::of::<V>(name, Initial::Neutral(default))
+    }
+
+    fn of<V: Property>(name: &str, default: Initial) -> Self {
+        let decl =
+            PropertyDecl { name: intern(name), ty: TypeInfo::of::<V>, ..PropertyDecl::BLANK };
+        PropertyDefinition { decl, default }
+    }
+
+    /// Sets the flags that `#[uproperty(..)]` would.
+    pub fn flags(mut self, flags: PropertyFlags) -> Self {
+        self.decl.flags = flags;
+        self
+    }
+
+    /// Sets the description that an editor shows.
+    pub fn doc(mut self, doc: &str) -> Self {
+        self.decl.doc = intern(doc);
+        self
+    }
+
+    /// Sets the heading under which an editor shows it.
+    pub fn category(mut self, category: &str) -> Self {
+        self.decl.category = intern(category);
+        self
+    }
+
+    /// Sets the values that an editor offers.
+    pub fn range(mut self, range: RangeInclusive<f64>) -> Self {
+        self.decl.range = Some(range.into_inner());
+        self
+    }
+
+    /// Adds a former name. A redefinition carries overrides over from the property of that name.
+    pub fn alias(mut self, alias: &str) -> Self {
+        let aliases = self.decl.aliases.iter().copied().chain([intern(alias)]);
+        self.decl.aliases = aliases.collect::<Vec<_>>().leak();
+        self
+    }
+}
+
+impl fmt::Debug for PropertyDefinition {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        property(self.decl).fmt(f)
+    }
+}
+
+/// What a data-defined class says about itself, whatever its parent is.
+pub(crate) struct Declaration {
+    pub(crate) class: Class,
+    pub(super) doc: &'static str,
+    pub(super) aliases: Vec<&'static str>,
+    pub(super) is_abstract: bool,
+    pub(crate) properties: Vec<(PropertyInfo, BoxedValue)>,
+}

@@ -1,0 +1,132 @@
+//! The units in which objects override their archetypes.
+
+use std::ops::Range;
+
+use crate::reflect::{Shape, ValueMut, ValueRef};
+use crate::{PropertyInfo, TypeInfo, Value};
+
+/// A property, or a member of one that is a struct. Lists, maps, options and enums count whole.
+pub(crate) struct Leaf {
+    pub(crate) property: usize,
+    members: Box<[usize]>,
+    /// The members' names, each after a dot.
+    pub(crate) suffix: Box<str>,
+}
+
+/// The leaves of a class in the order of its properties, so that subclasses keep their numbers.
+#[derive(Default)]
+pub(crate) struct Leaves {
+    leaves: Vec<Leaf>,
+    by_property: Vec<Range<usize>>,
+}
+
+impl Leaves {
+    pub(super) fn new(properties: &[PropertyInfo]) -> Leaves {
+        let mut all = Leaves::default();
+        for (index, property) in properties.iter().enumerate() {
+            let start = all.leaves.len();
+            all.split(index, property, Vec::new(), String::new());
+            all.by_property.push(start..all.leaves.len());
+        }
+        all
+    }
+
+    fn split(&mut self, property: usize, part: &PropertyInfo, members: Vec<usize>, suffix: String) {
+        let Shape::Struct { fields, .. } = part.ty().shape else {
+            return self.leaves.push(Leaf {
+                property,
+                members: members.into(),
+                suffix: suffix.into(),
+            });
+        };
+        for (at, field) in fields.iter().enumerate() {
+            let members = members.iter().copied().chain([at]).collect();
+            self.split(property, field, members, format!("{suffix}.{}", field.name()));
+        }
+    }
+
+    pub(crate) fn of_property(&self, property: usize) -> Range<usize> {
+        self.by_property[property].clone()
+    }
+
+    /// The leaves at or below those members of the property.
+    pub(crate) fn under(&self, property: usize, members: &[usize]) -> Range<usize> {
+        let mut below =
+            self.of_property(property).filter(|&at| self[at].members.starts_with(members));
+        below.next().map_or(0..0, |first| first..below.next_back().unwrap_or(first) + 1)
+    }
+}
+
+impl std::ops::Index<usize> for Leaves {
+    type Output = Leaf;
+
+    fn index(&self, index: usize) -> &Leaf {
+        &self.leaves[index]
+    }
+}
+
+impl Leaf {
+    /// The leaf's part of its property's value.
+    pub(crate) fn of<'a>(&self, property: ValueRef<'a>) -> ValueRef<'a> {
+        self.members.iter().fold(property, |value, &member| value.member(member))
+    }
+
+    /// Whether writing `value` to the part of type `ty`, which is `depth` members down, sets this leaf.
+    pub(crate) fn is_set_by(&self, value: &Value, ty: &TypeInfo, depth: usize) -> bool {
+        let mut members = self.members.iter().skip(depth);
+        let given = members.try_fold((value, ty), |(value, ty), &member| {
+            let (Value::Struct(given), Shape::Struct { fields, .. }) = (value, ty.shape) else {
+                return None;
+            };
+            let field = &fields[member];
+            let names_it = |name: &str| name == field.name() || field.aliases().contains(&name);
+            given.iter().find(|(name, _)| names_it(name)).map(|(_, value)| (value, field.ty()))
+        });
+        given.is_some()
+    }
+
+    pub(crate) fn of_mut<'a>(&self, property: ValueMut<'a>) -> ValueMut<'a> {
+        self.members.iter().fold(property, |value, &member| value.member(member))
+    }
+}
+
+/// A set of leaf numbers. It allocates only for a class with more than 64.
+#[derive(Clone, Default)]
+pub(crate) struct LeafSet {
+    first: u64,
+    rest: Box<[u64]>,
+}
+
+impl LeafSet {
+    #[inline]
+    pub(crate) fn contains(&self, leaf: usize) -> bool {
+        let word = if leaf < 64 { Some(&self.first) } else { self.rest.get(leaf / 64 - 1) };
+        word.is_some_and(|word| word >> (leaf % 64) & 1 == 1)
+    }
+
+    #[inline]
+    pub(crate) fn set(&mut self, leaf: usize, member: bool) {
+        if leaf / 64 > self.rest.len() {
+            self.rest =
+                self.rest.iter().copied().chain(std::iter::repeat(0)).take(leaf / 64).collect();
+        }
+        let word = if leaf < 64 { &mut self.first } else { &mut self.rest[leaf / 64 - 1] };
+        *word = *word & !(1 << (leaf % 64)) | u64::from(member) << (leaf % 64);
+    }
+
+    pub(crate) fn is_empty(&self) -> bool {
+        self.first == 0 && self.rest.iter().all(|&word| word == 0)
+    }
+
+    pub(crate) fn iter(&self) -> impl Iterator<Item = usize> {
+        (0..64 * (1 + self.rest.len())).filter(|&leaf| self.contains(leaf))
+    }
+}
+
+impl FromIterator<usize> for LeafSet {
+    fn from_iter<I: IntoIterator<Item = usize>>(leaves: I) -> LeafSet {
+        let mut set = LeafSet::default();
+        leaves.into_iter().for_each(|leaf| set.set(leaf, true));
+        set
+    }
+}

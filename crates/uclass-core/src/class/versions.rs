@@ -1,0 +1,83 @@
+//! The records of data-defined classes. A class gets a new one each time its properties may change.
+
+use std::sync::Arc;
+
+use super::info::Generation;
+use super::{ClassId, ClassInfo, Declaration, Leaves, Registry};
+use crate::PropertyInfo;
+use crate::name::Stem;
+use crate::reflect::{RecordLayout, ValueRef};
+use crate::store::Store;
+
+impl Store {
+    /// Adds a record that no name stands for yet, and that has no CDO.
+    pub(crate) fn add_class_version(
+        &mut self,
+        declaration: Arc<Declaration>,
+        parent: ClassId,
+    ) -> ClassId {
+        let (id, class, parent) =
+            (self.classes.next_id(), declaration.class, &self.classes[parent]);
+        let mut properties = parent.properties.clone();
+        properties.extend(declaration.properties.iter().map(|(property, _)| *property));
+        let mut lineage = parent.lineage.clone();
+        lineage.push(Generation::new(id, class, parent.properties.len()..properties.len()));
+        let added = &properties[parent.native.layout.properties().len()..];
+        self.classes.push(ClassInfo {
+            id,
+            class,
+            native: parent.native,
+            pool: parent.pool,
+            recipe: parent.recipe.clone(),
+            is_abstract: declaration.is_abstract,
+            record_layout: (!added.is_empty()).then(|| Arc::new(RecordLayout::new(added))),
+            leaves: Leaves::new(&properties),
+            lineage,
+            properties,
+            declaration: Some(declaration),
+            cdo: None,
+            post_construct: Vec::new(),
+            unconfigured: Vec::new(),
+            counter: self.names.counter(Stem::new(class.short_name())),
+        });
+        id
+    }
+
+    /// Carries over what a class keeps by the index of a property.
+    pub(crate) fn carry_class_state(&mut self, from: ClassId, to: ClassId) {
+        let (old, new) = (&self.classes[from], &self.classes[to]);
+        let carried = old.unconfigured.iter().filter_map(|(property, value)| {
+            let target = old.counterpart(*property, new)?;
+            (new.properties[target].ty().id == value.as_ref().ty().id)
+                .then(|| (target, value.clone()))
+        });
+        self.classes[to].unconfigured = carried.collect();
+    }
+}
+
+impl ClassInfo {
+    /// The default with which a data-defined class declared the property at `index`.
+    pub(crate) fn declared_default<'a>(&self, classes: &'a Registry, index: usize) -> ValueRef<'a> {
+        let declared = self.lineage.iter().find_map(|generation| {
+            let declaration = classes[generation.id].declaration.as_ref()?;
+            declaration.properties.get(index.checked_sub(generation.properties.start)?)
+        });
+        declared.expect("an added property has a declaration").1.as_ref()
+    }
+
+    /// The index in `other` of the property at `index`: the same one, or else one that its name finds.
+    pub(crate) fn counterpart(&self, index: usize, other: &ClassInfo) -> Option<usize> {
+        let position_in = |class: &ClassInfo, sought: &PropertyInfo| {
+            let is_same = |it: &PropertyInfo| {
+                it.declared_by() == sought.declared_by() && it.name() == sought.name()
+            };
+            class.properties.iter().position(is_same)
+        };
+        let property = &self.properties[index];
+        position_in(other, property).or_else(|| {
+            let target = other.find_property(property.name())?;
+            let is_spoken_for = position_in(self, &other.properties[target]).is_some();
+            (!is_spoken_for && self.find_property(property.name()) == Some(index)).then_some(target)
+        })
+    }
+}

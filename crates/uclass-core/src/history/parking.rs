@@ -1,0 +1,121 @@
+//! Objects that are gone, but that the history can bring back.
+
+use super::change::{Change, Position};
+use crate::Name;
+use crate::handle::{RawHandle, Slot};
+use crate::slots::{Flags, Status};
+use crate::store::Store;
+
+impl Store {
+    /// Makes a live tree stale without ending it, and tells where it was.
+    pub(super) fn park(&mut self, root: RawHandle) -> Option<Position> {
+        self.slots.resolve(root)?;
+        let (slot, position) = (root.slot(), self.position(root.slot()));
+        self.forget_plans(slot);
+        if self.is_listed(slot) {
+            self.detach(slot);
+            self.history.reserve((position.outer, self.slots.links(slot).name), 1);
+        }
+        for slot in self.live_tree(slot).collect::<Vec<_>>() {
+            self.forget_cluster(slot);
+            self.plans.forget(slot);
+            self.report_destruction(slot);
+            self.slots.set_status(slot, Status::Parked);
+        }
+        Some(position)
+    }
+
+    /// Brings a parked tree back, unless its outer is gone.
+    pub(super) fn unpark(&mut self, root: RawHandle, position: Position) {
+        let Some(outer) = self.outer_at(position).filter(|_| self.is_parked(root)) else { return };
+        let tree = self.parked_tree(root.slot());
+        let reached = self.slots.reached();
+        tree.iter().for_each(|object| self.slots.set_status(object.slot(), reached));
+        self.note_appearances(&tree);
+        if self.is_listed(root.slot()) {
+            self.history.reserve((position.outer, self.slots.links(root.slot()).name), -1);
+            self.settle_at(root.slot(), outer, position.next);
+        }
+    }
+
+    /// Brings a parked subobject back, past the journal, and returns the name that it had.
+    pub(crate) fn unpark_briefly(&mut self, root: RawHandle) -> Option<Name> {
+        let links = *self.is_parked(root).then(|| self.slots.links(root.slot()))?;
+        self.unpark(
+            root,
+            Position { outer: self.slots.handle(links.outer), next: RawHandle::NULL },
+        );
+        self.slots.resolve(root).map(|_| links.name)
+    }
+
+    /// Ends `unpark_briefly`, unless the tree has been destroyed meanwhile.
+    pub(crate) fn park_again(&mut self, root: RawHandle, name: Name) {
+        self.flush();
+        if let Some(position) = self.park(root) {
+            let borrowed = std::mem::replace(&mut self.slots.links_mut(root.slot()).name, name);
+            self.history.reserve((position.outer, borrowed), -1);
+            self.history.reserve((position.outer, name), 1);
+        }
+    }
+
+    pub(crate) fn is_parked(&self, object: RawHandle) -> bool {
+        self.slots.handle(object.slot()) == object
+            && self.slots.status(object.slot()) == Status::Parked
+    }
+
+    pub(super) fn parked_tree(&self, root: Slot) -> Vec<RawHandle> {
+        let parked = self.tree(root).filter(|&slot| self.slots.status(slot) == Status::Parked);
+        parked.map(|slot| self.slots.handle(slot)).collect()
+    }
+
+    /// CDOs are in no list of siblings.
+    fn is_listed(&self, slot: Slot) -> bool {
+        self.slots.links(slot).previous != Slot::NONE
+    }
+
+    /// Whether a parked object would want that name back. Inside a transaction it is free, since
+    /// whatever takes it there is undone first.
+    #[inline]
+    pub(crate) fn is_reserved(&self, outer: Slot, name: Name) -> bool {
+        !self.is_recording() && self.history.has_reserved(|| (self.slots.handle(outer), name))
+    }
+
+    /// Drops entries for good. What only they could have brought back is now destroyed.
+    pub(crate) fn release(&mut self, changes: Vec<Change>) {
+        for change in &changes {
+            let &Change::Presence { object, present: true, position } = change else { continue };
+            if !self.is_parked(object) {
+                continue;
+            }
+            if self.is_listed(object.slot()) {
+                self.history.reserve((position.outer, self.slots.links(object.slot()).name), -1);
+            }
+            self.parked_tree(object.slot()).into_iter().for_each(|it| self.kill_one(it.slot()));
+        }
+    }
+
+    /// Parks a tree, as part of what is being recorded.
+    pub(crate) fn remove(&mut self, root: Slot) {
+        let (object, position) = (self.slots.handle(root), self.position(root));
+        self.change(Change::Presence { object, present: false, position });
+    }
+
+    /// Records that a tree, which is in its place, is new.
+    #[inline]
+    pub(crate) fn record_creation(&mut self, root: Slot) {
+        if self.is_recording() {
+            let (object, position) = (self.slots.handle(root), self.position(root));
+            self.forget_plans(root);
+            self.record(Change::Presence { object, present: false, position });
+        }
+    }
+
+    /// The live objects of the tree whose engine state wants to hear when they come and go.
+    pub(crate) fn with_engine_state(&self, root: Slot) -> Vec<RawHandle> {
+        let has_state = |&slot: &Slot| {
+            self.slots.class(slot).side.is_some()
+                && !self.slots.flags(slot).contains(Flags::TEMPLATE)
+        };
+        self.live_tree(root).filter(has_state).map(|slot| self.slots.handle(slot)).collect()
+    }
+}

@@ -1,0 +1,101 @@
+//! Taking entries back, and running all-or-nothing work on the strength of that.
+
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+
+use super::Change;
+use super::journal::Recording;
+use crate::Error;
+use crate::handle::{RawHandle, Slot};
+use crate::store::Store;
+use crate::templates::{Capture, EditReport};
+
+impl Store {
+    /// Runs `work` while recording, and takes back all that it did if it fails or panics. Its entries
+    /// stay in the recording, which the caller has started.
+    pub(crate) fn all_or_nothing<R>(
+        &mut self,
+        work: impl FnOnce(&mut Store) -> Result<R, Error>,
+    ) -> Result<R, Error> {
+        let (mark, cdos) = (self.flush(), self.classes.cdos_built);
+        let outcome = catch_unwind(AssertUnwindSafe(|| {
+            let result = work(self);
+            self.flush();
+            result
+        }));
+        if !matches!(outcome, Ok(Ok(_))) {
+            let mut changes = self.take_changes(mark);
+            // A CDO that was built meanwhile has seen the changes, and has no entries of its own.
+            let caught_up = (self.classes.cdos_built != cdos).then(|| self.replay(&mut changes));
+            match caught_up {
+                Some(Ok(extra)) => self.release(extra),
+                _ => self.exchange_all(&mut changes),
+            }
+            self.release(changes);
+        }
+        outcome.unwrap_or_else(|panic| resume_unwind(panic))
+    }
+
+    /// As `all_or_nothing`, in a recording of its own, whose entries it returns.
+    pub(crate) fn recorded_apart<R>(
+        &mut self,
+        work: impl FnOnce(&mut Store) -> Result<R, Error>,
+    ) -> Result<(R, Vec<Change>), Error> {
+        let outside = self.replace_recording(Some(Recording::default()));
+        let mut store = scopeguard::guard(self, |store| drop(store.replace_recording(outside)));
+        let result = store.all_or_nothing(work)?;
+        Ok((result, store.take_changes(0)))
+    }
+
+    /// Exchanges the entries from last to first, and leaves them ready for the opposite direction.
+    pub(super) fn exchange_all(&mut self, changes: &mut [Change]) {
+        // While anything is recorded no name counts as reserved, so each object gets its own back.
+        let outside = self.replace_recording(Some(Recording::default()));
+        changes.reverse();
+        changes.iter_mut().for_each(|change| self.exchange(change));
+        self.replace_recording(outside);
+    }
+
+    /// As `exchange_all`, and brings along the objects that were made from the templates since.
+    /// Returns the entries of that. If it fails or panics, nothing has changed.
+    pub(super) fn replay(&mut self, changes: &mut [Change]) -> Result<Vec<Change>, Error> {
+        let objects = changes.iter().filter_map(Change::object);
+        let templates: Vec<_> =
+            objects.filter_map(|object| self.enclosing_template(object)).collect();
+        let outers = changes.iter().filter_map(|change| match change {
+            Change::Presence { position, .. } => self.enclosing_template(position.outer),
+            _ => None,
+        });
+        let mut capture = Capture::new(self, templates.into_iter().chain(outers));
+        self.exchange_all(changes);
+        capture.leave_alone(self, changes);
+        let outcome = catch_unwind(AssertUnwindSafe(|| {
+            self.check_templates_unused(changes)?;
+            self.recorded_apart(|store| store.synchronise(capture, &mut EditReport::default()))
+        }));
+        if !matches!(outcome, Ok(Ok(_))) {
+            self.exchange_all(changes);
+        }
+        Ok(outcome.unwrap_or_else(|panic| resume_unwind(panic))?.1)
+    }
+
+    fn enclosing_template(&self, object: RawHandle) -> Option<Slot> {
+        self.slots.resolve(object)?;
+        self.is_template(object.slot()).then(|| self.top(object.slot()))
+    }
+
+    /// A whole template or class cannot go while objects made outside the history depend on it.
+    fn check_templates_unused(&self, changes: &[Change]) -> Result<(), Error> {
+        for change in changes {
+            if let &Change::Presence { object, present: true, position } = change
+                && position.outer.is_null()
+                && self.is_parked(object)
+                && self.is_template(object.slot())
+                && let Some(instance) = self.instances_of(object.slot()).first()
+            {
+                let reason = format!("`{}` was made from it since", self.path(*instance));
+                return Err(self.refusal("take back", object.slot(), &reason));
+            }
+        }
+        Ok(())
+    }
+}

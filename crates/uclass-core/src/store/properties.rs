@@ -1,0 +1,96 @@
+//! An object's properties by index, whether its struct or a data-defined class holds them.
+
+use super::Store;
+use crate::handle::{RawHandle, Slot};
+use crate::reflect::{RefMode, ValueMut, ValueRef};
+use crate::slots::Flags;
+
+const OCCUPIED: &str = "the slot holds an object with that property";
+
+impl Store {
+    #[inline]
+    fn native_count(&self, slot: Slot) -> usize {
+        self.slots.class(slot).layout.properties().len()
+    }
+
+    pub(crate) fn property(&self, slot: Slot, index: usize) -> ValueRef<'_> {
+        match index.checked_sub(self.native_count(slot)) {
+            None => self.slots.object(slot).expect(OCCUPIED).property(index),
+            Some(added) => self.slots.record(slot).expect(OCCUPIED).field(added),
+        }
+    }
+
+    pub(crate) fn property_mut(&mut self, slot: Slot, index: usize) -> ValueMut<'_> {
+        self.before_change(slot);
+        self.property_raw(slot, index)
+    }
+
+    /// As `property_mut`, but tells nobody.
+    pub(crate) fn property_raw(&mut self, slot: Slot, index: usize) -> ValueMut<'_> {
+        match index.checked_sub(self.native_count(slot)) {
+            None => self.slots.object_mut(slot).expect(OCCUPIED).property(index),
+            Some(added) => self.slots.record_mut(slot).expect(OCCUPIED).field_mut(added),
+        }
+    }
+
+    /// Calls `visit` with each handle in the object's properties, and the property's index.
+    pub(crate) fn for_each_reference(
+        &self,
+        slot: Slot,
+        mut visit: impl FnMut(RawHandle, RefMode, usize),
+    ) {
+        self.slots.object(slot).expect(OCCUPIED).for_each_reference(&mut visit);
+        if let Some(record) = self.slots.record(slot) {
+            record.for_each_reference(|it, mode, at| visit(it, mode, self.native_count(slot) + at));
+        }
+    }
+
+    /// Must precede every direct change to a live object's properties or side data.
+    #[inline]
+    pub(crate) fn before_change(&mut self, slot: Slot) {
+        if self.watching {
+            self.before_watched_change(slot);
+        }
+    }
+
+    #[inline(never)]
+    fn before_watched_change(&mut self, slot: Slot) {
+        if self.is_recording() {
+            self.remember(slot);
+        }
+        self.note_write(slot);
+    }
+
+    /// As `before_change`, for a change that writes its own entry in the journal.
+    #[inline]
+    pub(crate) fn note_write(&mut self, slot: Slot) {
+        if self.slots.flags(slot).intersects(Flags::WATCHED) {
+            self.note_change(slot);
+        }
+        if self.feed.is_some() {
+            self.report_change(slot);
+        }
+    }
+
+    /// Must follow the making of objects, outers first.
+    #[inline]
+    pub(crate) fn note_births(&mut self, objects: &[RawHandle]) {
+        self.gc.count_births(objects.len());
+        if self.watching {
+            self.note_appearances(objects);
+        }
+    }
+
+    /// For objects that are new, or back from being parked.
+    #[inline(never)]
+    pub(crate) fn note_appearances(&mut self, objects: &[RawHandle]) {
+        self.note_births_while_marking(objects);
+        if self.feed.is_some() {
+            objects.iter().for_each(|object| self.report_creation(object.slot()));
+        }
+    }
+
+    pub(crate) fn update_watching(&mut self) {
+        self.watching = self.gc.is_watching() || self.is_recording() || self.feed.is_some();
+    }
+}

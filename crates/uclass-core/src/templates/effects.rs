@@ -1,0 +1,163 @@
+//! The hooks that follow a change, once nothing can make it fail any more.
+
+use super::EditReport;
+use crate::handle::RawHandle;
+use crate::hash::HashSet;
+use crate::history::Change;
+use crate::hooks::check_depth;
+use crate::slots::{Notify, SideType};
+use crate::store::Store;
+use crate::{Error, Obj, Object, Objects};
+
+/// What happened to objects that are not templates.
+#[derive(Default)]
+pub(crate) struct Effects {
+    /// Roots of new trees.
+    created: Vec<RawHandle>,
+    /// Roots of trees that were parked without a word to their engine state.
+    removed: Vec<RawHandle>,
+    /// Roots of trees that are back.
+    pub(crate) restored: Vec<RawHandle>,
+    pub(crate) changed: Vec<RawHandle>,
+}
+
+impl Objects {
+    /// Runs a change of templates, all or nothing, and then the hooks of what it reached.
+    ///
+    /// While there is a history it is a step of it, since older steps assume the templates of their time.
+    pub(crate) fn revise<R>(
+        &mut self,
+        label: &str,
+        work: impl FnOnce(&mut Store, &mut EditReport) -> Result<R, Error>,
+    ) -> Result<(R, EditReport), Error> {
+        check_depth().map_err(|_| Error::TooDeep)?;
+        if self.store.history.has_steps() && !self.store.is_recording() {
+            return self.transaction(label, |objects| objects.revise_now(work));
+        }
+        self.revise_now(work)
+    }
+
+    fn revise_now<R>(
+        &mut self,
+        work: impl FnOnce(&mut Store, &mut EditReport) -> Result<R, Error>,
+    ) -> Result<(R, EditReport), Error> {
+        let mut report = EditReport::default();
+        let work = |store: &mut Store| work(store, &mut report);
+        let result = if self.store.is_recording() {
+            let mark = self.store.flush();
+            let result = self.store.all_or_nothing(work)?;
+            self.apply_effects(self.store.effects_of(self.store.changes_since(mark)), None);
+            result
+        } else {
+            let (result, changes) = self.store.recorded_apart(work)?;
+            self.apply_effects(self.store.effects_of(&changes), Some(changes));
+            result
+        };
+        Ok((result, report))
+    }
+
+    /// `finished` are the entries behind the effects, unless a transaction keeps them.
+    pub(crate) fn apply_effects(&mut self, effects: Effects, finished: Option<Vec<Change>>) {
+        let Effects { created, removed, restored, mut changed } = effects;
+        let is_undoable = finished.is_none();
+        let (ended, finished) = self.with_changes_held(finished.unwrap_or_default(), |objects| {
+            removed.into_iter().for_each(|root| objects.end_removed(root, is_undoable));
+        });
+        self.store.release(finished);
+        ended.unwrap_or_else(|panic| std::panic::resume_unwind(panic));
+
+        let is_live = |root: &&RawHandle| self.store.slots.resolve(**root).is_some();
+        let mut seen = HashSet::default();
+        let new =
+            created.iter().filter(is_live).flat_map(|root| self.store.inner_first(root.slot()));
+        let new: Vec<_> = new.filter(|&object| seen.insert(object)).collect();
+        changed.retain(|&object| seen.insert(object));
+        self.holding(&new, |objects| {
+            objects.post_init(&new);
+            created.iter().chain(&restored).for_each(|&root| objects.announce_arrival(root));
+        });
+        self.after_edit(&changed);
+    }
+
+    pub(super) fn after_edit(&mut self, changed: &[RawHandle]) {
+        // All engine state is right before the first hook can look at it.
+        changed.iter().for_each(|&object| self.tell_engine(object, |side| side.on_edit));
+        changed.iter().for_each(|&object| self.run_hook(object, |table| table.post_edit_change));
+    }
+
+    /// Brings a removed tree back for a moment, so that its engine state can end it in order.
+    fn end_removed(&mut self, root: RawHandle, is_undoable: bool) {
+        let Some(name) = self.store.unpark_briefly(root) else { return };
+        let mut objects = scopeguard::guard(self, |objects| objects.store.park_again(root, name));
+        if is_undoable && objects.check_parkable(root.slot()).is_ok() {
+            return objects.announce_parking(root);
+        }
+        let outside = objects.store.replace_recording(None);
+        let mut objects =
+            scopeguard::guard(&mut **objects, |it| drop(it.store.replace_recording(outside)));
+        Obj::<Object>::from_raw(root).destroy(&mut **objects);
+    }
+
+    pub(crate) fn announce_parking(&mut self, root: RawHandle) {
+        self.announce(root, |side| side.on_park);
+    }
+
+    pub(crate) fn announce_arrival(&mut self, root: RawHandle) {
+        self.announce(root, |side| side.on_arrival);
+    }
+
+    fn announce(&mut self, root: RawHandle, select: fn(SideType) -> Option<Notify>) {
+        if self.store.slots.resolve(root).is_some() {
+            self.store
+                .with_engine_state(root.slot())
+                .into_iter()
+                .for_each(|it| self.tell_engine(it, select));
+        }
+    }
+
+    fn tell_engine(&mut self, object: RawHandle, select: fn(SideType) -> Option<Notify>) {
+        if self.store.slots.resolve(object).is_some()
+            && let Some(callback) = self.store.slots.class(object.slot()).side.and_then(select)
+        {
+            callback(self, Obj::from_raw(object));
+        }
+    }
+}
+
+impl Store {
+    /// `changes` have been made going forward.
+    pub(crate) fn effects_of(&self, changes: &[Change]) -> Effects {
+        let (mut effects, mut new) = (Effects::default(), HashSet::default());
+        for change in changes {
+            let &Change::Presence { object, present: was_present, .. } = change else { continue };
+            if self.is_template(object.slot()) {
+            } else if !was_present {
+                new.insert(object);
+                effects.created.push(object);
+            } else if !new.contains(&object)
+                && self.is_parked(object)
+                && self.tree(object.slot()).any(|slot| self.slots.class(slot).side.is_some())
+            {
+                effects.removed.push(object);
+            }
+        }
+        effects.changed = self.changed_objects(changes, &[]);
+        effects
+    }
+
+    /// The live objects, templates apart, whose values, class or subobjects the entries changed.
+    pub(crate) fn changed_objects(
+        &self,
+        changes: &[Change],
+        restored: &[RawHandle],
+    ) -> Vec<RawHandle> {
+        let objects = changes.iter().filter_map(|change| match change {
+            Change::Presence { position, .. } => Some(position.outer),
+            Change::Pin { .. } | Change::Reviewed { .. } | Change::Archetype { .. } => None,
+            _ => change.object(),
+        });
+        let is_instance =
+            |&it: &RawHandle| self.slots.resolve(it).is_some() && !self.is_template(it.slot());
+        restored.iter().copied().chain(objects).filter(is_instance).collect()
+    }
+}

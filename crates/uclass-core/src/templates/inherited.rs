@@ -1,0 +1,135 @@
+//! Comparing an object with its archetype.
+
+use crate::PropertyFlags;
+use crate::class::{ClassId, LeafSet};
+use crate::handle::{RawHandle, Slot};
+use crate::reflect::{
+    BoxedValue, RefMode, ValueRef, holds_references, identical, redirect_references,
+};
+use crate::store::Store;
+
+/// An archetype's value as one of its instances would have it.
+pub(super) enum Inherited<'a> {
+    Same(ValueRef<'a>),
+    Redirected(BoxedValue),
+}
+
+impl Inherited<'_> {
+    pub(super) fn as_ref(&self) -> ValueRef<'_> {
+        match self {
+            Inherited::Same(value) => *value,
+            Inherited::Redirected(value) => value.as_ref(),
+        }
+    }
+}
+
+impl Store {
+    /// What `value`, as a property of its archetype, comes to in `instance`.
+    pub(super) fn instanced<'a>(
+        &self,
+        instance: Slot,
+        property: usize,
+        value: ValueRef<'a>,
+    ) -> Inherited<'a> {
+        if !holds_references(value.ty()) {
+            return Inherited::Same(value);
+        }
+        let mode = RefMode::empty().within(self.class_info(instance).properties[property].flags());
+        let mut copy = value.to_boxed();
+        redirect_references(copy.as_mut(), mode, &|target, mode| {
+            if mode.contains(RefMode::SHARED) {
+                return target;
+            }
+            let own = self.instanced_reference(instance, target);
+            if own != target && mode.contains(RefMode::TRANSIENT) { RawHandle::NULL } else { own }
+        });
+        Inherited::Redirected(copy)
+    }
+
+    /// How many of the object's properties its archetype has too. A CDO's archetype lacks some.
+    pub(super) fn inherited_count(&self, slot: Slot) -> usize {
+        let archetype = self.slots.links(slot).archetype;
+        archetype.some().map_or(0, |archetype| self.class_info(archetype).properties.len())
+    }
+
+    /// The value that the property has unless it is overridden.
+    pub(super) fn inherited(&self, slot: Slot, property: usize) -> Inherited<'_> {
+        self.instanced(slot, property, self.property(self.slots.links(slot).archetype, property))
+    }
+
+    /// The leaves that are pinned or differ from the archetype's, `transient` ones included.
+    pub(super) fn own_leaves(&self, slot: Slot) -> LeafSet {
+        let (leaves, mut own) = (&self.class_info(slot).leaves, LeafSet::default());
+        for property in 0..self.inherited_count(slot) {
+            let (value, inherited) =
+                (self.property(slot, property), self.inherited(slot, property));
+            for at in leaves.of_property(property) {
+                let differs =
+                    || !identical(leaves[at].of(value), leaves[at].of(inherited.as_ref()));
+                if self.is_pinned(slot, at) || differs() {
+                    own.set(at, true);
+                }
+            }
+        }
+        own
+    }
+
+    /// Such a property holds derived state. A difference in it is left alone, but is no override.
+    pub(super) fn is_transient_leaf(&self, slot: Slot, leaf: usize) -> bool {
+        let class = self.class_info(slot);
+        class.properties[class.leaves[leaf].property].flags().contains(PropertyFlags::TRANSIENT)
+    }
+
+    /// A copy of the property in which the chosen leaves come from `source`, unless that changes nothing.
+    pub(super) fn merged(
+        &self,
+        slot: Slot,
+        property: usize,
+        source: ValueRef<'_>,
+        mut choose: impl FnMut(usize) -> bool,
+    ) -> Option<BoxedValue> {
+        let (leaves, value) = (&self.class_info(slot).leaves, self.property(slot, property));
+        let mut merged: Option<BoxedValue> = None;
+        for at in leaves.of_property(property) {
+            let leaf = &leaves[at];
+            if choose(at) && !identical(leaf.of(value), leaf.of(source)) {
+                if leaf.suffix.is_empty() {
+                    return Some(source.to_boxed());
+                }
+                leaf.of_mut(merged.get_or_insert_with(|| value.to_boxed()).as_mut())
+                    .assign(leaf.of(source));
+            }
+        }
+        merged
+    }
+
+    /// The indices of the properties in the PostConstructLink of a class that has its CDO.
+    pub(crate) fn post_construct_link(&self, class: ClassId) -> Vec<usize> {
+        let mut link = Vec::new();
+        for class in self.classes[class].lineage.iter().rev().map(|it| &self.classes[it.id]) {
+            let Some(cdo) = class.cdo.filter(|_| !class.is_native()).map(RawHandle::slot) else {
+                link.extend(&class.post_construct);
+                break;
+            };
+            link.extend(self.inherited_count(cdo)..class.properties.len());
+            link.extend(self.own_leaves(cdo).iter().map(|leaf| class.leaves[leaf].property));
+        }
+        link.sort_unstable();
+        link.dedup();
+        link
+    }
+
+    pub(super) fn leaf_name(&self, slot: Slot, leaf: usize) -> String {
+        let class = self.class_info(slot);
+        class.property_name(class.leaves[leaf].property) + &class.leaves[leaf].suffix
+    }
+
+    /// Whether `child` is the copy of a subobject of its outer's archetype.
+    pub(super) fn is_inherited_subobject(&self, child: Slot) -> bool {
+        let links = self.slots.links(child);
+        links.outer != Slot::NONE
+            && links.archetype != Slot::NONE
+            && self.slots.links(links.archetype).outer.some()
+                == Some(self.slots.links(links.outer).archetype)
+    }
+}

@@ -1,0 +1,78 @@
+//! From a template to the objects made from it.
+//!
+//! A list of instances would cost each spawn a write and each object some bytes. Instead a template
+//! knows the groups of adjacent slots that its instances have used, which a spawn rarely adds to.
+
+use crate::handle::Slot;
+use crate::hash::{HashMap, HashSet};
+use crate::slots::{Flags, Status};
+use crate::store::Store;
+
+const GROUP_SLOTS: u32 = 64;
+
+#[derive(Default)]
+pub(crate) struct Instances {
+    groups: HashMap<Slot, HashSet<u32>>,
+}
+
+impl Instances {
+    #[inline]
+    pub(crate) fn group_of(slot: Slot) -> u32 {
+        slot.0 / GROUP_SLOTS
+    }
+
+    pub(crate) fn add(&mut self, archetype: Slot, instance: Slot) {
+        if archetype != Slot::NONE {
+            self.groups.entry(archetype).or_default().insert(Instances::group_of(instance));
+        }
+    }
+
+    pub(super) fn forget(&mut self, template: Slot) {
+        self.groups.remove(&template);
+    }
+}
+
+impl Store {
+    pub(crate) fn set_archetype(&mut self, slot: Slot, archetype: Slot) {
+        self.slots.links_mut(slot).archetype = archetype;
+        self.slots.flags_mut(slot).insert(Flags::LINKED);
+        self.templates.instances.add(archetype, slot);
+    }
+
+    /// The live and parked objects of one group whose archetype is `template`.
+    fn made_from(&self, template: Slot, group: u32) -> impl Iterator<Item = Slot> {
+        (group * GROUP_SLOTS..(group + 1) * GROUP_SLOTS).map(Slot).filter(move |&slot| {
+            (self.slots.is_live(slot) || self.slots.status(slot) == Status::Parked)
+                && self.slots.links(slot).archetype == template
+        })
+    }
+
+    /// The live objects and templates whose archetype is `template`, in the order of their slots.
+    pub(crate) fn instances_of(&self, template: Slot) -> Vec<Slot> {
+        let groups = self.templates.instances.groups.get(&template).into_iter().flatten();
+        let mut groups: Vec<u32> = groups.copied().collect();
+        groups.sort_unstable();
+        let made = groups.into_iter().flat_map(|group| self.made_from(template, group));
+        made.filter(|&slot| self.slots.is_live(slot)).collect()
+    }
+
+    /// Forgets the groups that hold no instance any more, so that only one edit pays for them.
+    pub(super) fn prune_instances(&mut self, template: Slot) {
+        let Some(mut groups) = self.templates.instances.groups.remove(&template) else { return };
+        groups.retain(|&group| self.made_from(template, group).next().is_some());
+        groups.shrink_to_fit();
+        self.templates.instances.groups.insert(template, groups);
+        // A plan remembers the last group that it added.
+        self.forget_plans(template);
+    }
+
+    /// An object outside the template, live or parked, that was made from something in it.
+    pub(crate) fn user_of(&self, template: Slot) -> Option<Slot> {
+        self.live_tree(template).find_map(|part| {
+            let groups = self.templates.instances.groups.get(&part)?;
+            let users = groups.iter().flat_map(|&group| self.made_from(part, group));
+            // Undoing in order brings the template back before anything parked that needs it.
+            users.filter(|&user| self.slots.is_live(user) || !self.is_recording()).min()
+        })
+    }
+}

@@ -1,0 +1,201 @@
+//! Listing, reverting and applying overrides.
+
+use std::cell::Cell;
+use std::ops::Range;
+
+use crate::handle::{RawHandle, Slot};
+use crate::reflect::{RefMode, redirect_references};
+use crate::store::Store;
+use crate::{AsPath, Error, Name, Obj, Objects, UClass};
+
+/// A value in which an object does not follow its archetype.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Override {
+    /// The path of the property, or of a member if the property is a struct.
+    pub path: String,
+    /// It stays an override even while it equals the archetype's value.
+    pub is_pinned: bool,
+}
+
+/// A value is overridden if it differs from the archetype's or is pinned. Setting it through
+/// reflection pins it. Struct members count separately; options, enums, arrays, lists, sets and maps
+/// count whole, so a path into one stands for all of it. A `transient` property is never overridden.
+impl Objects {
+    /// The object's overrides, in the order of [`ClassInfo::property_link`](crate::ClassInfo).
+    ///
+    /// ```
+    /// # use uclass_core::prelude::*;
+    /// #[derive(UClass, Default)]
+    /// struct Door { locked: bool, width: f32 }
+    ///
+    /// let mut objects = Objects::new();
+    /// let door = objects.create::<Door>();
+    /// objects.set_property(door, "locked", false)?;
+    /// assert_eq!(objects.overrides(door)?[0].path, "locked");
+    ///
+    /// objects.revert(door, "locked")?;
+    /// assert!(objects.overrides(door)?.is_empty());
+    /// # Ok::<(), uclass_core::Error>(())
+    /// ```
+    pub fn overrides<T: UClass>(&self, object: Obj<T>) -> Result<Vec<Override>, Error> {
+        let (store, slot) = (&self.store, self.store.slot(object)?);
+        let (class, own) = (store.class_info(slot), store.own_leaves(slot));
+        let leaves = class.link_order().flat_map(|property| class.leaves.of_property(property));
+        let overridden =
+            leaves.filter(|&leaf| own.contains(leaf) && !store.is_transient_leaf(slot, leaf));
+        let describe = |leaf| Override {
+            path: store.leaf_name(slot, leaf),
+            is_pinned: store.is_pinned(slot, leaf),
+        };
+        Ok(overridden.map(describe).collect())
+    }
+
+    /// Whether the value at `path`, or any member of it, is overridden.
+    pub fn is_overridden<T: UClass>(
+        &self,
+        object: Obj<T>,
+        path: &(impl AsPath + ?Sized),
+    ) -> Result<bool, Error> {
+        let (store, slot) = (&self.store, self.store.slot(object)?);
+        let (mut leaves, own) = (store.leaves_at(slot, path)?.1, store.own_leaves(slot));
+        Ok(leaves.any(|leaf| own.contains(leaf) && !store.is_transient_leaf(slot, leaf)))
+    }
+
+    /// Gives the value at `path` the archetype's again, unpins it, and calls `post_edit_change`.
+    ///
+    /// For a template this is an edit, which reaches what is derived from it. Fails for a property
+    /// that a CDO's parent class lacks.
+    pub fn revert<T: UClass>(
+        &mut self,
+        object: Obj<T>,
+        path: &(impl AsPath + ?Sized),
+    ) -> Result<(), Error> {
+        let slot = self.store.slot(object)?;
+        if self.store.is_template(slot) {
+            return object.edit_template(self, |edit| edit.revert(object, path)).map(drop);
+        }
+        if self.store.revert(slot, path)? {
+            self.after_edit(&[object.raw]);
+        }
+        Ok(())
+    }
+
+    /// Makes the value at `path` the archetype's, by an edit, so that the object no longer overrides it.
+    ///
+    /// References into the object's tree become references into the archetype's. Fails if one leads to
+    /// a subobject that has no counterpart there.
+    pub fn apply_to_archetype<T: UClass>(
+        &mut self,
+        object: Obj<T>,
+        path: &(impl AsPath + ?Sized),
+    ) -> Result<(), Error> {
+        let slot = self.store.slot(object)?;
+        let (property, leaves) = self.store.inherited_leaves(slot, path, "apply")?;
+        let revised = self.revise("Apply to archetype", |store, _| {
+            let archetype = store.slots.links(slot).archetype;
+            let mut value = store.property(slot, property).to_boxed();
+            let (class, stranger) = (store.class_info(slot), Cell::new(None));
+            let mode = RefMode::empty().within(class.properties[property].flags());
+            for leaf in leaves.clone() {
+                redirect_references(
+                    class.leaves[leaf].of_mut(value.as_mut()),
+                    mode,
+                    &|target, mode| {
+                        let original = if mode.contains(RefMode::SHARED) {
+                            Some(target)
+                        } else {
+                            store.original_of(slot, target)
+                        };
+                        stranger
+                            .set(stranger.get().or(original.is_none().then_some(target.slot())));
+                        original.unwrap_or(target)
+                    },
+                );
+            }
+            if let Some(stranger) = stranger.get() {
+                let reason = format!(
+                    "it refers to `{}`, which the archetype does not have",
+                    store.path(stranger)
+                );
+                return Err(store.refusal("apply a value of", slot, &reason));
+            }
+            let merged =
+                store.merged(archetype, property, value.as_ref(), |leaf| leaves.contains(&leaf));
+            store.keep_pristine_before_editing(store.top(archetype));
+            let mark = store.flush();
+            merged.into_iter().for_each(|merged| store.assign(archetype, property, merged));
+            store.pin(archetype, leaves.clone(), true);
+            store.propagate_since(mark);
+            store.pin(slot, leaves, false);
+            Ok(())
+        });
+        revised.map(drop)
+    }
+
+    /// The names that a subobject had before edits of its templates renamed it, the latest first.
+    pub fn former_names<T: UClass>(&self, object: Obj<T>) -> Vec<Name> {
+        let store = &self.store;
+        let archetypes = std::iter::successors(store.live_slot(object), |&it| {
+            store.slots.links(it).archetype.some()
+        });
+        let names = archetypes.filter_map(|template| store.templates.former_names.get(&template));
+        names.flat_map(|names| names.iter().rev().copied()).collect()
+    }
+}
+
+impl Store {
+    fn leaves_at(
+        &self,
+        slot: Slot,
+        path: &(impl AsPath + ?Sized),
+    ) -> Result<(usize, Range<usize>), Error> {
+        let path = self.path_for(slot, path)?;
+        self.check_path_class(slot, &path)?;
+        Ok((path.property, path.leaves.clone()))
+    }
+
+    fn inherited_leaves(
+        &self,
+        slot: Slot,
+        path: &(impl AsPath + ?Sized),
+        action: &'static str,
+    ) -> Result<(usize, Range<usize>), Error> {
+        let (property, leaves) = self.leaves_at(slot, path)?;
+        if property < self.inherited_count(slot) {
+            return Ok((property, leaves));
+        }
+        let reason =
+            format!("its archetype has no `{}`", self.class_info(slot).property_name(property));
+        Err(self.refusal(action, slot, &reason))
+    }
+
+    /// Tells whether the value changed.
+    pub(super) fn revert(
+        &mut self,
+        slot: Slot,
+        path: &(impl AsPath + ?Sized),
+    ) -> Result<bool, Error> {
+        let (property, leaves) = self.inherited_leaves(slot, path, "revert a value of")?;
+        let merged = self.merged(slot, property, self.inherited(slot, property).as_ref(), |it| {
+            leaves.contains(&it)
+        });
+        let changed = merged.is_some();
+        merged.into_iter().for_each(|merged| self.assign(slot, property, merged));
+        self.pin(slot, leaves, false);
+        Ok(changed)
+    }
+
+    /// The reference that the archetype of `instance` must hold for the instance to get `target`.
+    fn original_of(&self, instance: Slot, target: RawHandle) -> Option<RawHandle> {
+        if self.slots.resolve(target).is_none() {
+            return Some(RawHandle::NULL);
+        }
+        let original = self.slots.handle(self.slots.links(target.slot()).archetype);
+        if self.instanced_reference(instance, original) == target {
+            return Some(original);
+        }
+        let root = self.outers_from(instance).find(|&outer| !self.is_inherited_subobject(outer))?;
+        (!self.is_within(target.slot(), root)).then_some(target)
+    }
+}

@@ -1,0 +1,86 @@
+//! Passing changed values on from a template to everything made from it.
+
+use std::collections::VecDeque;
+
+use crate::handle::Slot;
+use crate::hash::HashSet;
+use crate::history::Change;
+use crate::reflect::{BoxedValue, identical};
+use crate::store::Store;
+
+/// A property of a template that has changed, with its value before.
+pub(super) struct Edited {
+    pub(super) template: Slot,
+    pub(super) property: usize,
+    pub(super) old: BoxedValue,
+}
+
+impl Store {
+    /// Passes on the values that were written to templates from the entry `mark` on.
+    pub(super) fn propagate_since(&mut self, mark: usize) {
+        self.flush();
+        let mut seen = HashSet::default();
+        let edited = self.changes_since(mark).iter().filter_map(|change| match change {
+            Change::Value { object, property, value, .. }
+                if self.slots.resolve(*object).is_some() && seen.insert((*object, *property)) =>
+            {
+                Some(Edited { template: object.slot(), property: *property, old: value.clone() })
+            }
+            _ => None,
+        });
+        self.propagate(edited.collect(), |_, _| true);
+    }
+
+    /// Reaches the instances that `reaches` allows, and all that is made from those in turn.
+    pub(super) fn propagate(
+        &mut self,
+        mut queue: VecDeque<Edited>,
+        reaches: fn(&Store, Slot) -> bool,
+    ) {
+        while let Some(Edited { template, property, old }) = queue.pop_front() {
+            let new = self.property(template, property).to_boxed();
+            let leaves = &self.class_info(template).leaves;
+            let differs =
+                |&at: &usize| !identical(leaves[at].of(old.as_ref()), leaves[at].of(new.as_ref()));
+            let changed: Vec<usize> = leaves.of_property(property).filter(differs).collect();
+            if changed.is_empty() {
+                continue;
+            }
+            self.prune_instances(template);
+            let mut skipped = Vec::new();
+            for instance in self.instances_of(template) {
+                if !reaches(self, instance) {
+                    continue;
+                }
+                let (before, after) = (old.as_ref(), new.as_ref());
+                let (before, after) = (
+                    self.instanced(instance, property, before),
+                    self.instanced(instance, property, after),
+                );
+                let (leaves, value) =
+                    (&self.class_info(instance).leaves, self.property(instance, property));
+                let merged = self.merged(instance, property, after.as_ref(), |at| {
+                    if !changed.contains(&at) || self.is_pinned(instance, at) {
+                        return false;
+                    }
+                    let follows = identical(leaves[at].of(value), leaves[at].of(before.as_ref()));
+                    // Without a pin, the template could pass through this value and take it along.
+                    skipped
+                        .extend((!follows && !self.is_transient_leaf(instance, at)).then_some(at));
+                    follows
+                });
+                if let Some(merged) = merged {
+                    if self.is_template(instance) {
+                        queue.push_back(Edited {
+                            template: instance,
+                            property,
+                            old: value.to_boxed(),
+                        });
+                    }
+                    self.assign(instance, property, merged);
+                }
+                skipped.drain(..).for_each(|leaf| self.pin(instance, leaf..leaf + 1, true));
+            }
+        }
+    }
+}

@@ -1,0 +1,139 @@
+//! Applying config to classes that are already in use.
+
+use std::collections::VecDeque;
+
+use super::propagate::Edited;
+use crate::class::ClassId;
+use crate::config::ConfigSource;
+use crate::handle::Slot;
+use crate::history::Change;
+use crate::reflect::{BoxedValue, ValueRef, identical};
+use crate::store::Store;
+use crate::{ConfigError, Error};
+
+impl Store {
+    /// Makes `source` the config, and passes each default that this changes on as an edit would.
+    pub(crate) fn reconfigure(&mut self, source: Box<dyn ConfigSource>) -> Result<(), Error> {
+        let mut built: Vec<_> = self.classes.iter().filter(|class| class.cdo.is_some()).collect();
+        built.sort_by_key(|class| class.lineage.len());
+        let (native, defined): (Vec<_>, Vec<_>) =
+            built.into_iter().partition(|class| class.is_native());
+        let [native, defined] =
+            [native, defined].map(|all| all.iter().map(|it| it.id).collect::<Vec<_>>());
+
+        let mut edited = VecDeque::new();
+        for class in native {
+            self.reconfigure_native(class, &*source, &mut edited)?;
+        }
+        // Each native CDO reads its bases' sections itself.
+        self.propagate(edited, |store, instance| {
+            let is_top = store.slots.links(instance).outer == Slot::NONE;
+            let is_default =
+                store.is_cdo(instance) || is_top && store.templates.pristine.is_copy(instance);
+            !(is_default && store.class_info(instance).is_native())
+        });
+        for class in defined {
+            self.reconfigure_defined(class, &*source)?;
+        }
+        self.change(Change::Config(Some(source)));
+        Ok(())
+    }
+
+    /// A value that an edit has changed since it was configured stays.
+    fn reconfigure_native(
+        &mut self,
+        class: ClassId,
+        source: &dyn ConfigSource,
+        edited: &mut VecDeque<Edited>,
+    ) -> Result<(), Error> {
+        let cdo = self.default_object(class)?;
+        let mut targets = vec![cdo.slot(), self.pristine(cdo).slot()];
+        targets.dedup();
+        for (property, coded) in self.classes[class].unconfigured.clone() {
+            let [old, new] = self.old_and_new(class, property, coded.as_ref(), source)?;
+            let [old, new] = [&old, &new].map(|it| it.as_ref().unwrap_or(&coded).as_ref());
+            for &template in &targets {
+                let (leaves, value) =
+                    (&self.classes[class].leaves, self.property(template, property));
+                let is_unedited = |at: usize| identical(leaves[at].of(value), leaves[at].of(old));
+                if let Some(merged) = self.merged(template, property, new, is_unedited) {
+                    edited.push_back(Edited { template, property, old: value.to_boxed() });
+                    self.assign(template, property, merged);
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Applies the class's own section to a CDO that its definition has just set up.
+    pub(super) fn configure_defined(&mut self, class: ClassId, cdo: Slot) -> Result<(), Error> {
+        let (own, info) = (self.own_leaves(cdo), &self.classes[class]);
+        let is_own = |at: usize| {
+            at >= self.inherited_count(cdo)
+                || info.leaves.of_property(at).any(|it| own.contains(it))
+        };
+        let coded = info.config_properties().filter(|&property| is_own(property));
+        self.classes[class].unconfigured =
+            coded.map(|at| (at, self.property(cdo, at).to_boxed())).collect();
+        for property in self.classes[class].config_properties().collect::<Vec<_>>() {
+            let Some(source) = self.config.as_deref() else { break };
+            if let Some(value) =
+                self.configured(source, class, property, self.property(cdo, property))?
+            {
+                self.set_configured(cdo, property, value);
+            }
+        }
+        Ok(())
+    }
+
+    fn reconfigure_defined(
+        &mut self,
+        class: ClassId,
+        source: &dyn ConfigSource,
+    ) -> Result<(), Error> {
+        let cdo = self.default_object(class)?.slot();
+        for property in self.classes[class].config_properties().collect::<Vec<_>>() {
+            let coded = self.classes[class].unconfigured.iter().find(|(at, _)| *at == property);
+            let is_inherited = coded.is_none() && property < self.inherited_count(cdo);
+            let base = match coded {
+                Some((_, coded)) => coded.clone(),
+                None if is_inherited => self.inherited(cdo, property).as_ref().to_boxed(),
+                None => self.property(cdo, property).to_boxed(),
+            };
+            let old = self.property(cdo, property).to_boxed();
+            match self.old_and_new(class, property, base.as_ref(), source)? {
+                [None, None] => continue,
+                [Some(old), Some(new)] if identical(old.as_ref(), new.as_ref()) => continue,
+                [_, Some(new)] => self.set_configured(cdo, property, new),
+                [Some(_), None] => {
+                    self.assign(cdo, property, base);
+                    self.pin(cdo, self.classes[class].leaves.of_property(property), !is_inherited);
+                }
+            }
+            self.propagate([Edited { template: cdo, property, old }].into(), |_, _| true);
+        }
+        Ok(())
+    }
+
+    /// Pinned, since a class's section beats its parent's even where they agree for now.
+    fn set_configured(&mut self, cdo: Slot, property: usize, value: BoxedValue) {
+        self.assign(cdo, property, value);
+        self.pin(cdo, self.class_info(cdo).leaves.of_property(property), true);
+    }
+
+    /// What the present config and `source` each make of `base`.
+    fn old_and_new(
+        &self,
+        class: ClassId,
+        property: usize,
+        base: ValueRef<'_>,
+        source: &dyn ConfigSource,
+    ) -> Result<[Option<BoxedValue>; 2], ConfigError> {
+        // The old config was accepted once. If a class that it names has gone since, it sets nothing.
+        let old = self
+            .config
+            .as_deref()
+            .and_then(|old| self.configured(old, class, property, base).ok()?);
+        Ok([old, self.configured(source, class, property, base)?])
+    }
+}

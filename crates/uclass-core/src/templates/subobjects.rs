@@ -1,0 +1,115 @@
+//! Making one object's subobjects follow its archetype's.
+
+use super::capture::Captured;
+use super::synchronise::Pass;
+use crate::Error;
+use crate::handle::Slot;
+use crate::hash::{HashMap, HashSet};
+use crate::history::Change;
+use crate::instancing::{InstancingGraph, Purpose};
+use crate::slots::Flags;
+
+impl Pass<'_> {
+    pub(super) fn follow_subobjects(&mut self, outer: Slot) -> Result<(), Error> {
+        let Captured { is_settled, lacks, .. } = self.captured(outer).clone();
+        let archetype = self.store.slots.links(outer).archetype;
+        if is_settled || archetype == Slot::NONE {
+            return Ok(());
+        }
+        if !lacks.is_empty() {
+            self.store.record(Change::Reviewed { object: self.store.slots.handle(outer) });
+        }
+        let wanted: Vec<Slot> = self.store.instanced_children(archetype, outer).collect();
+        let mut copies = self.pair_up(outer, &wanted);
+        for &original in &wanted {
+            let name = self.store.slots.links(original).name;
+            if let Some(&copy) = copies.get(&original)
+                && !self.captured(copy).has_own_name
+            {
+                self.store.rename(copy, name)?;
+            }
+        }
+        let mut previous = None;
+        for &original in &wanted {
+            let (handle, name) =
+                (self.store.slots.handle(original), self.store.slots.links(original).name);
+            let is_lacked =
+                lacks.iter().any(|&(lacked, as_name)| lacked == handle || as_name == name);
+            let is_owned = self.store.slots.flags(original).contains(Flags::OWNED);
+            if !copies.contains_key(&original) && !is_lacked && is_owned {
+                copies.insert(original, self.add_copy(outer, original, previous)?);
+            }
+            previous = copies.get(&original).copied().or(previous);
+        }
+        Ok(())
+    }
+
+    /// Finds the copy of each wanted subobject, and deals with the copies of those that are gone.
+    fn pair_up(&mut self, outer: Slot, wanted: &[Slot]) -> HashMap<Slot, Slot> {
+        let wanted_set: HashSet<Slot> = wanted.iter().copied().collect();
+        let (mut copies, mut strays) = (HashMap::default(), Vec::new());
+        for child in self.store.children(outer).collect::<Vec<_>>() {
+            let original = self.store.slots.links(child).archetype;
+            if wanted_set.contains(&original) {
+                // Further ones are duplicates of the first, which go by their own names.
+                copies.entry(original).or_insert(child);
+            } else if self.captured(child).is_inherited {
+                strays.push(child);
+            }
+        }
+        let archetype = self.store.slots.links(outer).archetype;
+        for stray in strays {
+            let renamed = self.captured(stray).has_own_name;
+            let former = if renamed { self.store.slots.links(stray).archetype } else { stray };
+            let namesake = self.store.child_named(archetype, self.store.slots.links(former).name);
+            match namesake.filter(|it| wanted_set.contains(it) && !copies.contains_key(it)) {
+                Some(original) => {
+                    self.store.change_archetype(stray, original);
+                    copies.insert(original, stray);
+                }
+                None if self.has_edits(stray) => self.keep_orphan(stray),
+                None => self.store.remove(stray),
+            }
+        }
+        copies
+    }
+
+    /// Gives `outer` its copy of `original`, after the sibling `previous`. A subobject of the same
+    /// name and class that it has already becomes that copy.
+    fn add_copy(
+        &mut self,
+        outer: Slot,
+        original: Slot,
+        previous: Option<Slot>,
+    ) -> Result<Slot, Error> {
+        let (name, class) =
+            (self.store.slots.links(original).name, self.store.class_info(original).class);
+        if let Some(existing) = self.store.child_named(outer, name) {
+            if self.store.class_info(existing).class != class
+                || self.captured(existing).is_inherited
+            {
+                return Err(self.store.name_taken(outer, name));
+            }
+            self.store.change_archetype(existing, original);
+            self.captured(existing).has_own_name = false;
+            return Ok(existing);
+        }
+        let store = &mut *self.store;
+        let purpose = if store.is_template(outer) { Purpose::Template } else { Purpose::Instance };
+        let copies =
+            InstancingGraph::walk(store, &[original], purpose).copy(store, &[outer], false);
+        let root = copies[0].slot();
+        let next = previous.map_or(store.first_child(outer), |it| store.slots.links(it).next);
+        store.note_chosen_name(outer, name);
+        store.attach_before(root, outer, next);
+        store.record_creation(root);
+        // References that lead out of the copied part are redirected with the other values.
+        for copy in copies {
+            self.capture
+                .objects
+                .insert(copy, Captured { is_settled: true, ..Captured::follower() });
+            self.visited.push(copy);
+        }
+        Ok(root)
+    }
+}
