@@ -1,0 +1,99 @@
+//! A headless fight between two teams of actors. Every run with the same config ends the same way.
+//!
+//! ```text
+//! cargo run --release --example arena
+//! cargo run --release --example arena -- --config crates/uclass/examples/arena/longbows.ini
+//! ```
+//!
+//! The game is in `fighter.rs`, `weapon.rs` and `battle.rs`.
+
+#![forbid(unsafe_code)]
+
+mod args;
+mod battle;
+mod chronicle;
+mod fighter;
+mod ground;
+mod input;
+mod spawn_rate;
+#[cfg(test)]
+mod tests;
+mod weapon;
+
+use std::error::Error;
+use std::io::{self, Write};
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use uclass::prelude::*;
+use uclass::{IniConfig, PropertyInfo};
+
+use args::{Command, USAGE};
+use battle::Battle;
+use chronicle::Chronicle;
+use fighter::{Archer, Knight};
+use input::InputSettings;
+
+type Result<T = (), E = Box<dyn Error>> = std::result::Result<T, E>;
+
+fn main() -> ExitCode {
+    let out = &mut io::stdout().lock();
+    let outcome = match Command::parse(std::env::args_os().skip(1)) {
+        Ok(Command::Play { config_files }) => play(&config_files, out),
+        Ok(Command::Help) => writeln!(out, "{USAGE}").map_err(Into::into),
+        Err(mistake) => {
+            eprintln!("error: {mistake}\n\n{USAGE}");
+            return ExitCode::from(2);
+        }
+    };
+    let is_closed_pipe = |error: &io::Error| error.kind() == io::ErrorKind::BrokenPipe;
+    match outcome {
+        Err(error) if !error.downcast_ref().is_some_and(is_closed_pipe) => {
+            eprintln!("error: {error}");
+            ExitCode::FAILURE
+        }
+        _ => ExitCode::SUCCESS,
+    }
+}
+
+fn play(config_files: &[PathBuf], out: &mut impl Write) -> Result {
+    let mut config = IniConfig::new();
+    for file in config_files {
+        config.add_file(file)?;
+    }
+    let mut objects = Objects::new();
+    for key in objects.load_config(config)?.unknown_keys() {
+        eprintln!("warning: {key}");
+    }
+
+    let mut chronicle = Chronicle::default();
+    let battle = objects
+        .lend(&mut chronicle, Battle::fight)
+        .map_err(|error| format!("cannot spawn the fighters of `[Lineup]`: {error}"))?;
+
+    if !config_files.is_empty() {
+        let input = objects.create::<InputSettings>();
+        writeln!(out, "Input settings\n  {}\n", objects[input].summary())?;
+    }
+    write_chains(&mut objects, Class::of::<Archer>(), out)?;
+    if let Some(fighter) = battle.first_fallen.or(chronicle.first_actor()) {
+        writeln!(out, "\nLifecycle of {fighter}")?;
+        chronicle.about(fighter).try_for_each(|entry| writeln!(out, "  {entry}"))?;
+    }
+    writeln!(out, "\nOutcome\n  {battle}")?;
+    writeln!(out, "\nSpawn rate\n  {}", spawn_rate::measure::<Knight>(&mut objects)?)?;
+    Ok(())
+}
+
+fn write_chains(objects: &mut Objects, class: Class, out: &mut impl Write) -> Result {
+    fn names<'a>(chain: impl IntoIterator<Item = &'a PropertyInfo>) -> String {
+        chain.into_iter().map(PropertyInfo::name).collect::<Vec<_>>().join(", ")
+    }
+    let post_construct_link = names(objects.post_construct_link(class)?);
+    let info = objects.class_info(class).ok_or("the class is not registered")?;
+    writeln!(out, "Property chains of {class}")?;
+    writeln!(out, "  PropertyLink       {}", names(info.property_link()))?;
+    writeln!(out, "  PostConstructLink  {post_construct_link}")?;
+    writeln!(out, "  RefLink            {}", names(info.ref_link()))?;
+    Ok(())
+}
