@@ -46,6 +46,10 @@ impl ObjectHooks for Diary {
         note(this, "duplicate");
     }
 
+    fn post_load_subobjects(this: &mut This<Self>) {
+        note(this, "subobjects");
+    }
+
     fn post_load(this: &mut This<Self>) {
         note(this, "load");
     }
@@ -108,7 +112,9 @@ fn a_duplicate_gets_post_duplicate_then_post_load_and_keeps_its_sources_values()
         "init Diary_1 7",
         "duplicate Insert 3",
         "duplicate Diary_1 7",
+        "subobjects Insert 3",
         "load Insert 3",
+        "subobjects Diary_1 7",
         "load Diary_1 7",
     ];
     assert_eq!(take_log(), expected);
