@@ -1,7 +1,5 @@
 //! What the sibling crates build on. It is not public API, and they pin this crate's version.
 
-use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
-
 use crate::handle::Slot;
 use crate::hooks::Family;
 pub use crate::hooks::{check_depth, nest};
@@ -112,16 +110,7 @@ pub fn duplicate_with(
 pub fn run_post_load(objects: &mut Objects, root: Obj<impl UClass>) {
     let Ok(root) = objects.store.instance_slot(root) else { return };
     let order = objects.store.inner_first(root);
-    let mut first_panic = None;
-    objects.holding(&order, |objects| {
-        for &object in &order {
-            let result = catch_unwind(AssertUnwindSafe(|| objects.post_load(&[object])));
-            first_panic = first_panic.take().or(result.err());
-        }
-    });
-    if let Some(panic) = first_panic {
-        resume_unwind(panic);
-    }
+    objects.holding(&order, |objects| objects.post_load(&order));
 }
 
 /// Makes `run_post_load` pass over the objects that are now in a tree.

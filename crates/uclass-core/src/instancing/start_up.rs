@@ -1,8 +1,7 @@
 //! The hooks that new objects get.
 
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::Arc;
-
-use scopeguard::ScopeGuard;
 
 use crate::handle::RawHandle;
 use crate::hooks::{Family, nest};
@@ -47,12 +46,15 @@ impl Objects {
         roots: &[RawHandle],
         hooks: impl FnOnce(&mut Objects),
     ) {
-        self.holding(objects, |store| {
-            let mut store = scopeguard::guard(store, |objects| {
-                roots.iter().for_each(|&root| objects.store.abandon(root));
-            });
-            hooks(&mut store);
-            ScopeGuard::into_inner(store);
+        self.holding(objects, |objects| {
+            let Err(panic) = catch_unwind(AssertUnwindSafe(|| hooks(objects))) else { return };
+            // A full destruction, since the hooks may have started something that has to end.
+            for &root in roots {
+                let _ = catch_unwind(AssertUnwindSafe(|| {
+                    Obj::<Object>::from_raw(root).destroy(objects)
+                }));
+            }
+            resume_unwind(panic);
         });
     }
 
@@ -75,13 +77,20 @@ impl Objects {
         }
     }
 
+    /// A panic goes on when all have had their turn.
     pub(crate) fn post_load(&mut self, order: &[RawHandle]) {
+        let hooks: [fn(&HookTable) -> Hook; 2] = [|it| it.post_load_subobjects, |it| it.post_load];
+        let mut first_panic = None;
         for &object in order {
-            if !self.store.mark_loaded(object) {
-                continue;
+            if self.store.mark_loaded(object) {
+                for hook in hooks {
+                    let result = catch_unwind(AssertUnwindSafe(|| self.run_hook(object, hook)));
+                    first_panic = first_panic.or(result.err());
+                }
             }
-            self.run_hook(object, |table| table.post_load_subobjects);
-            self.run_hook(object, |table| table.post_load);
+        }
+        if let Some(panic) = first_panic {
+            resume_unwind(panic);
         }
     }
 
