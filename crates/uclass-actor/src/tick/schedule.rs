@@ -67,10 +67,11 @@ impl Entry {
         if self.is_removed.load(Relaxed) || (is_paused && !self.while_paused) {
             return None;
         }
-        if self.interval == 0.0 {
+        let waited = self.waited.load(Relaxed);
+        if self.interval == 0.0 && waited == 0 {
             return Some(delta);
         }
-        let waited = f64::from_bits(self.waited.load(Relaxed)) + f64::from(delta);
+        let waited = f64::from_bits(waited) + f64::from(delta);
         let is_due = waited + super::frame::slack(delta) >= f64::from(self.interval);
         self.waited.store(if is_due { 0 } else { waited.to_bits() }, Relaxed);
         is_due.then_some(waited as f32)

@@ -4,6 +4,8 @@ mod events;
 mod queries;
 mod state;
 
+use std::cell::Cell;
+
 use uclass_core::__private::ext;
 use uclass_core::{
     Context, IsA, NewObject, Obj, ObjectHooks, Objects, Root, This, UClass, uoverride,
@@ -239,9 +241,9 @@ impl WorldExt for Obj<World> {}
 
 fn play_in_editor(objects: &mut Objects, source: Obj<World>) -> Result<Obj<World>, WorldError> {
     let collision = check_open(objects, source)?.collision.clone();
-    let mut copy = Obj::null();
+    let copy = Cell::new(Obj::<World>::null());
     let mut prepare = |objects: &mut Objects, pairs: &[(Obj, Obj)]| {
-        copy = ext::cast_unchecked(pairs[0].1);
+        copy.set(ext::cast_unchecked(pairs[0].1));
         // A level that merely lies inside the original must not join the copy.
         for &(original, duplicate) in pairs {
             let state = level_state(objects, ext::cast_unchecked(original));
@@ -251,23 +253,29 @@ fn play_in_editor(objects: &mut Objects, source: Obj<World>) -> Result<Obj<World
                 ext::relocate(objects, duplicate, Obj::null());
             }
         }
-        set_up(objects, copy);
-        if let Some(state) = world_state_mut(objects, copy) {
+        set_up(objects, copy.get());
+        if let Some(state) = world_state_mut(objects, copy.get()) {
             state.kind = WorldKind::PlayInEditor;
             state.end_reason = EndPlayReason::EndPlayInEditor;
             state.collision = collision.clone();
             // No actor may start before all have had `post_load`.
             state.holds += 1;
-            state.waiting.push_back(Transition::Advance(Stage::Begun));
         }
     };
-    ext::duplicate_with(objects, &[source.upcast()], None, &mut prepare)?;
     Driver::run(objects, |driver| {
-        driver.release(copy);
+        let result =
+            driver.call(|it| ext::duplicate_with(it, &[source.upcast()], None, &mut prepare));
+        if let Some(state) = world_state_mut(driver.objects, copy.get()) {
+            if result.is_some() {
+                state.waiting.push_front(Transition::Advance(Stage::Begun));
+            }
+            driver.release(copy.get());
+        }
         // The caller gets no handle to end it with.
         if driver.has_panicked() {
-            driver.destroy(copy);
+            driver.destroy(copy.get());
         }
-    });
-    copy.cast(objects).ok_or_else(|| WorldError::Destroyed { class: "World".into() })
+        result.transpose()
+    })?;
+    copy.get().cast(objects).ok_or_else(|| WorldError::Destroyed { class: "World".into() })
 }

@@ -1,0 +1,17 @@
+//! The actor crate, through its public API.
+
+#![forbid(unsafe_code)]
+
+mod attachment;
+mod collision;
+mod components;
+mod destruction;
+mod hostile_hooks;
+mod levels;
+mod order;
+mod probe;
+mod spawning;
+mod ticking;
+mod timers;
+mod trace;
+mod worlds;
