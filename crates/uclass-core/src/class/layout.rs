@@ -17,6 +17,7 @@ pub(crate) struct ClassLayout {
     properties: Box<[PropertyInfo]>,
     words: Box<[RefSite]>,
     nested: Box<[RefSite]>,
+    reference_span: [usize; 2],
 }
 
 #[derive(Clone, Copy)]
@@ -57,6 +58,8 @@ impl ClassLayout {
             let (offset, ty) = (property.decl.offset, property.ty());
             RefSite { offset, ty, mode, property: index }.flatten(&mut sites);
         }
+        let offsets = || sites.iter().map(|site| site.offset);
+        let reference_span = [offsets().min(), offsets().max()].map(Option::unwrap_or_default);
         let (words, nested): (Vec<_>, Vec<_>) =
             sites.into_iter().partition(|site| site.ty.as_handle_word().is_some());
         ClassLayout {
@@ -64,6 +67,7 @@ impl ClassLayout {
             properties: properties.into(),
             words: words.into(),
             nested: nested.into(),
+            reference_span,
         }
     }
 
@@ -95,6 +99,12 @@ impl ClassLayout {
     #[inline]
     pub(crate) fn nested(&self) -> &[RefSite] {
         &self.nested
+    }
+
+    /// The offsets of the first and the last place that holds references.
+    #[inline]
+    pub(crate) fn reference_span(&self) -> [usize; 2] {
+        self.reference_span
     }
 }
 

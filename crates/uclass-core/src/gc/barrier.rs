@@ -50,6 +50,7 @@ impl Store {
 
     /// For an object whose record or archetype was replaced, which may have had no barrier before.
     pub(crate) fn note_new_edges(&mut self, slot: Slot) {
+        self.dissolve_cluster_of(slot);
         if self.gc.phase == Phase::Marking && self.slots.status(slot) == self.slots.reached() {
             self.make_dirty(slot);
         }

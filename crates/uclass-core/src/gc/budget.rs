@@ -27,8 +27,6 @@ impl GcBudget {
 
 /// Reading the clock costs about as much as a few units.
 const UNITS_PER_CLOCK_READ: usize = 512;
-/// A `Drop` mostly frees an allocation or two, but may do more.
-const DROPS_PER_CLOCK_READ: usize = 16;
 
 /// Counts the work of a running slice.
 pub(super) struct Meter {
@@ -79,17 +77,11 @@ impl Meter {
         self.allowance = self.allowance.saturating_sub(units);
     }
 
-    /// One unit that may have taken any time, such as a hook: the clock is read before the next.
+    /// For after something that may have taken any time, such as a hook.
     #[inline]
-    pub(super) fn spend_on_call(&mut self) {
-        self.spend(if self.is_on_the_clock { UNITS_PER_CLOCK_READ } else { 1 });
-    }
-
-    /// Brings the next look at the clock nearer, after an object's `Drop`.
-    #[inline]
-    pub(super) fn spend_on_drop(&mut self) {
+    pub(super) fn look_at_clock(&mut self) {
         if self.is_on_the_clock {
-            self.spend(UNITS_PER_CLOCK_READ / DROPS_PER_CLOCK_READ);
+            self.allowance = 0;
         }
     }
 

@@ -159,11 +159,7 @@ impl Store {
     }
 
     /// The number of objects in the cluster of which this is the root, or zero.
-    #[inline]
     pub(super) fn cluster_size(&self, root: Slot) -> usize {
-        if !self.slots.flags(root).contains(Flags::CLUSTERED) {
-            return 0;
-        }
         self.gc.clusters.by_root.get(&root).map_or(0, |cluster| cluster.members.len())
     }
 

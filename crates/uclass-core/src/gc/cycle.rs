@@ -5,6 +5,9 @@ use super::{GcBudget, Phase};
 use crate::Objects;
 use crate::handle::Slot;
 
+/// Releasing a block takes system calls.
+const UNITS_PER_RELEASE: usize = 512;
+
 /// What one collection did.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
@@ -110,14 +113,14 @@ impl Objects {
             Phase::Marking => self.mark(meter).then(|| {
                 self.store.slots.hide_unreached();
                 self.store.gc.sweep_end = self.store.slots.end();
-                self.store.gc.marking = super::mark::Marking::default();
+                self.store.gc.marking.clear();
                 Phase::Condemning(START)
             }),
             Phase::Condemning(at) => self.condemn(at, meter).then_some(Phase::Finishing(START)),
             Phase::Finishing(at) => self.finish(at, meter).then_some(Phase::Releasing(0)),
             Phase::Releasing(at) => {
                 let stopped = self.store.slots.release_blocks(at, true, || {
-                    meter.spend_on_call();
+                    meter.spend(UNITS_PER_RELEASE);
                     meter.is_spent()
                 });
                 stopped.inspect(|&at| self.store.gc.phase = Phase::Releasing(at));
@@ -129,6 +132,7 @@ impl Objects {
     fn end_cycle(&mut self) -> GcReport {
         let gc = &mut self.store.gc;
         gc.pacing.end_cycle(gc.report.unreachable);
+        gc.marking.gray.shrink_to(2 * gc.pacing.survivors);
         gc.roots.trim();
         gc.waiting.shrink_to(2 * gc.waiting.len());
         gc.clusters.trim();

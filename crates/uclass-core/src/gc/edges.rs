@@ -57,9 +57,9 @@ impl ReferenceCollector {
 
     #[inline]
     pub(super) fn add_words(&mut self, object: ObjectRef<'_>) {
-        for (word, site) in object.words() {
-            word.inspect(|&target| self.add_unless_weak(target, site.mode));
-        }
+        self.edges.extend(object.words().map(|(word, site)| {
+            word.filter(|_| !site.mode.contains(RefMode::WEAK)).unwrap_or(RawHandle::NULL)
+        }));
     }
 
     #[inline]

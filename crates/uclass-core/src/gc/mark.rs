@@ -6,30 +6,27 @@
 
 use std::collections::VecDeque;
 use std::mem::take;
-use std::ops::Range;
 
 use super::ReferenceCollector;
 use super::budget::Meter;
+use super::scan::{BATCH, LOOKAHEAD, ListScan, MANY_REFERENCES, is_traced};
+use super::seen::Seen;
 use crate::Objects;
 use crate::handle::{RawHandle, Slot};
 use crate::slots::Flags;
 use crate::store::Store;
 
-/// An object with more references than this is `HEAVY`, and a longer list is scanned in pieces.
-pub(super) const MANY_REFERENCES: usize = 512;
 /// More edges than this, which only a single object can bring, are followed in pieces.
 const MOST_FOLLOWED_AT_ONCE: usize = 8 * MANY_REFERENCES;
-/// Objects whose references are gathered before any is followed, so that their cache misses overlap.
-const BATCH: usize = 32;
 /// After this many tries, the last scan of changing objects ignores the budget, so that cycles end.
 const TRIES_WITHIN_BUDGET: usize = 3;
 
 #[derive(Default)]
 pub(super) struct Marking {
+    seen: Seen,
     /// Reached, but not scanned. First in, first out, which is faster on random graphs than a stack.
     pub(super) gray: VecDeque<Slot>,
-    /// Long lists that are partly scanned.
-    lists: Vec<ListScan>,
+    pub(super) lists: Vec<ListScan>,
     /// Edges from large maps and reports, which cannot be scanned in pieces.
     backlog: Vec<Vec<RawHandle>>,
     /// For each outer whose children are partly marked, the next child. It moves from the last one
@@ -53,11 +50,11 @@ pub(super) struct Marking {
     edges: Vec<RawHandle>,
 }
 
-struct ListScan {
-    object: Slot,
-    site: usize,
-    /// What is left of the items that it had at first.
-    items: Range<usize>,
+impl Marking {
+    /// Keeps the queue's memory, since growing it again would make some slices late.
+    pub(super) fn clear(&mut self) {
+        *self = Marking { gray: take(&mut self.gray), ..Marking::default() };
+    }
 }
 
 impl Objects {
@@ -92,8 +89,8 @@ impl Objects {
             self.add_reported(slot, &mut collector);
         }
         self.store.gc.marking.reported += 1;
-        meter.spend_on_call();
-        meter.spend(self.store.follow(|_, all| all.edges.append(&mut collector.edges)));
+        meter.spend(1 + self.store.follow(|_, all| all.edges.append(&mut collector.edges)));
+        meter.look_at_clock();
         true
     }
 }
@@ -101,6 +98,7 @@ impl Objects {
 impl Store {
     pub(super) fn start_marking(&mut self) {
         self.slots.swap_colours();
+        self.gc.marking.seen = Seen::none_of(self.slots.end());
         self.gc.roots.restart();
         for cdo in self.default_objects().collect::<Vec<_>>() {
             self.shade(cdo);
@@ -108,10 +106,11 @@ impl Store {
     }
 
     /// Makes the handle's object reached, if it is live and not yet so.
-    #[inline]
+    #[inline(always)]
     pub(super) fn shade(&mut self, handle: RawHandle) {
         let Some((flags, class)) = self.slots.reach(handle) else { return };
-        let is_traced = class.is_traced || flags.contains(Flags::EXTENDED);
+        self.gc.marking.seen.insert(handle.slot());
+        let is_traced = is_traced(class, *flags);
         if is_traced {
             *flags = (*flags | Flags::BARRIER) - Flags::HEAVY;
         }
@@ -137,7 +136,18 @@ impl Store {
 
     /// Empties the list.
     fn shade_all(&mut self, edges: &mut Vec<RawHandle>) {
-        edges.drain(..).for_each(|target| self.shade(target));
+        let mut room = [RawHandle::NULL; 4 * BATCH];
+        for edges in edges.chunks(room.len()) {
+            let unseen = self.gc.marking.seen.unseen(edges, &mut room);
+            // In a short queue their turn comes too soon for the lookahead.
+            if self.gc.marking.gray.len() < LOOKAHEAD {
+                unseen.iter().for_each(|target| self.slots.prefetch_object(target.slot()));
+            } else {
+                unseen.iter().for_each(|target| self.slots.prefetch_header(target.slot()));
+            }
+            unseen.iter().for_each(|&target| self.shade(target));
+        }
+        edges.clear();
     }
 
     /// Does a little of whatever is left. Tells whether there was anything.
@@ -167,123 +177,6 @@ impl Store {
         true
     }
 
-    /// Scans gray objects for about `limit` units. Returns the work done, apart from gathering edges.
-    fn scan_gray(&mut self, limit: usize, collector: &mut ReferenceCollector) -> usize {
-        let mut work = 0;
-        for _ in 0..BATCH {
-            if work + collector.edges.len() >= limit {
-                break;
-            }
-            let Some(slot) = self.gc.marking.gray.pop_front() else { break };
-            work += 1;
-            let Some(header) = self.slots.header(slot).filter(|_| self.slots.is_live(slot)) else {
-                continue;
-            };
-            let class = self.slots.class(slot);
-            if header.flags.contains(Flags::LINKED) {
-                self.add_links(slot, collector);
-                if class.cluster && self.mark_cluster(slot, collector, &mut work) {
-                    continue;
-                }
-                work += self.scan_children(slot, collector);
-            }
-            if class.is_traced || header.flags.contains(Flags::EXTENDED) {
-                self.scan_contents(slot, collector);
-                if class.reports_references {
-                    self.gc.marking.reporters.push(slot);
-                }
-            }
-        }
-        work
-    }
-
-    /// Adds the owned children if there are few, and leaves many for later. Returns how many it saw.
-    #[inline]
-    fn scan_children(&mut self, outer: Slot, collector: &mut ReferenceCollector) -> usize {
-        let first = self.slots.links(outer).first_child;
-        let mut child = first;
-        for seen in 0..BATCH {
-            if child == Slot::NONE {
-                return seen;
-            }
-            self.add_if_owned(child, collector);
-            child = self.slots.links(child).next;
-        }
-        self.gc.marking.children.push(self.slots.links(first).previous);
-        BATCH
-    }
-
-    /// Adds the owned ones among `child` and the siblings before it, up to `limit` in all, and leaves
-    /// the rest for later. Returns how many it saw.
-    fn scan_elders(
-        &mut self,
-        mut child: Slot,
-        limit: usize,
-        collector: &mut ReferenceCollector,
-    ) -> usize {
-        for seen in 0..limit {
-            if child == Slot::NONE {
-                return seen;
-            }
-            self.add_if_owned(child, collector);
-            child = self.elder_sibling(child);
-        }
-        self.gc.marking.children.extend(child.some());
-        limit
-    }
-
-    #[inline]
-    fn add_if_owned(&self, child: Slot, collector: &mut ReferenceCollector) {
-        if self.slots.flags(child).intersects(Flags::KEPT_BY_OUTER) {
-            collector.edges.push(self.slots.handle(child));
-        }
-    }
-
-    /// The sibling before `child`, or `NONE` for the first.
-    #[inline]
-    pub(super) fn elder_sibling(&self, child: Slot) -> Slot {
-        let previous = self.slots.links(child).previous;
-        if self.slots.links(previous).next == child { previous } else { Slot::NONE }
-    }
-
-    /// As `add_contents`, but leaves long lists for later.
-    #[inline]
-    pub(super) fn scan_contents(&mut self, slot: Slot, collector: &mut ReferenceCollector) {
-        let Some(object) = self.slots.object(slot) else { return };
-        let (before, lists) = (collector.edges.len(), &mut self.gc.marking.lists);
-        let lists_before = lists.len();
-        collector.add_words(object);
-        for site in 0..object.class().layout.nested().len() {
-            let items = 0..object.nested(site).item_count();
-            if items.len() > MANY_REFERENCES {
-                lists.push(ListScan { object: slot, site, items });
-            } else {
-                collector.add_nested(object, site);
-            }
-        }
-        collector.add_record(self.slots.record(slot));
-        if object.class().side.is_some_and(|side| side.is_traced) {
-            self.slots.trace_side(slot, collector);
-        }
-        if lists.len() > lists_before || collector.edges.len() - before > MANY_REFERENCES {
-            self.slots.flags_mut(slot).insert(Flags::HEAVY);
-        }
-    }
-
-    /// If the list changes between two pieces, its object is dirty and will be scanned again.
-    fn scan_list(&mut self, list: ListScan, limit: usize, collector: &mut ReferenceCollector) {
-        let Some(object) = self.slots.object(list.object) else { return };
-        let (value, mode) =
-            (object.nested(list.site), object.class().layout.nested()[list.site].mode);
-        for run in value.item_runs(list.items.start, limit) {
-            run.for_each_reference(mode, &mut |it, mode| collector.add_unless_weak(it, mode));
-        }
-        let items = list.items.start + limit..list.items.end;
-        if !items.is_empty() {
-            self.gc.marking.lists.push(ListScan { items, ..list });
-        }
-    }
-
     /// Scans the dirty objects, between slices. Those that turn out to have long lists wait.
     pub(super) fn rescan_dirty(&mut self) {
         let mut collector = ReferenceCollector { edges: take(&mut self.gc.marking.edges) };
@@ -298,22 +191,6 @@ impl Store {
         }
         self.shade_all(&mut collector.edges);
         self.gc.marking.edges = collector.edges;
-    }
-
-    /// Scans a reached object again, but not its children: `attach` marks new ones.
-    fn rescan(&mut self, slot: Slot, collector: &mut ReferenceCollector) {
-        let is_live = self.slots.is_live(slot);
-        if is_live {
-            self.add_links(slot, collector);
-        }
-        // A destroyed object's fields stay in use while its hook runs.
-        if (is_live || self.slots.pins().contains(&slot))
-            && (self.slots.class(slot).is_traced
-                || self.slots.flags(slot).contains(Flags::EXTENDED))
-        {
-            self.slots.flags_mut(slot).insert(Flags::BARRIER);
-            self.scan_contents(slot, collector);
-        }
     }
 
     fn queue_final_scans(&mut self) {

@@ -13,6 +13,8 @@ mod edges;
 mod mark;
 mod policy;
 mod roots;
+mod scan;
+mod seen;
 mod shutdown;
 mod sweep;
 

@@ -66,7 +66,7 @@ pub(super) struct Pacing {
     births_at_last_run: usize,
     /// The most births in one frame of this cycle.
     largest_burst: usize,
-    survivors: usize,
+    pub(super) survivors: usize,
     idle_seconds: f64,
 }
 

@@ -6,11 +6,36 @@
 use super::budget::Meter;
 use super::{Collector, Phase};
 use crate::handle::Slot;
-use crate::slots::{Flags, Status};
+use crate::slots::{Flags, SlotSet, Status};
+use crate::store::Store;
 use crate::{Object, ObjectHooks, Objects, This};
 
-/// Skipping headers is much cheaper than a unit of other work.
-const SKIPPED_PER_UNIT: usize = 16;
+/// Skipping 64 headers is much cheaper than as many units of other work.
+const UNITS_PER_SEEK: usize = 4;
+/// A `Drop` mostly frees an allocation or two, but may do more.
+const DROPS_PER_CLOCK_READ: usize = 16;
+
+impl Store {
+    #[inline]
+    fn kill_unreached(&mut self, slot: Slot, meter: &mut Meter) {
+        let flags = self.slots.flags(slot);
+        // An owned object goes only with its outer, whose list nobody will read.
+        if !flags.contains(Flags::OWNED) {
+            let outer = self.slots.links(slot).outer;
+            if outer == Slot::NONE
+                || self.slots.is_live(outer)
+                || self.slots.status(outer) == Status::Parked
+            {
+                self.detach(slot);
+            }
+        }
+        if flags.contains(Flags::CLUSTERED) {
+            meter.spend(self.cluster_size(slot));
+        }
+        self.kill_one(slot);
+        self.gc.report.unreachable += 1;
+    }
+}
 
 impl Collector {
     pub(super) fn has_waiting(&self) -> bool {
@@ -20,55 +45,51 @@ impl Collector {
 
 impl Objects {
     /// Visits the slots whose status passes `test`, keeping its place in the phase that `phase` makes.
-    /// Tells whether it got to the end.
+    /// `visit` takes at least one slot out of its set. Tells whether it got to the end.
     #[inline]
     fn sweep(
         &mut self,
         (mut cursor, phase): (Slot, fn(Slot) -> Phase),
         meter: &mut Meter,
         test: impl Fn(Status) -> bool,
-        mut visit: impl FnMut(&mut Objects, Slot, &mut Meter),
+        visit: impl Fn(&mut Objects, &mut SlotSet, &mut Meter),
     ) -> bool {
-        while !meter.is_spent() {
-            if cursor.0 >= self.store.gc.sweep_end {
-                return true;
-            }
-            let (found, next) = match self.store.slots.seek(cursor, &test) {
-                Ok(slot) => (Some(slot), Slot(slot.0 + 1)),
-                Err(Slot::NONE) => return true,
-                Err(next) => (None, next),
-            };
-            meter.spend(1 + (next.0 - cursor.0) as usize / SKIPPED_PER_UNIT);
-            if let Some(slot) = found {
-                visit(self, slot, meter);
-            }
-            cursor = next;
+        while cursor.0 < self.store.gc.sweep_end {
+            // After a panic this run is searched again, and what has moved on no longer passes.
             self.store.gc.phase = phase(cursor);
+            if meter.is_spent() {
+                return false;
+            }
+            let (mut found, next) = self.store.slots.seek(cursor, &test);
+            while found.first().is_some() {
+                visit(self, &mut found, meter);
+                if meter.is_spent() {
+                    break;
+                }
+            }
+            meter.spend(UNITS_PER_SEEK);
+            cursor = found.first().unwrap_or(next);
         }
-        false
+        true
     }
 
     /// Unlinks the unreached objects, and calls `begin_destroy` on them and on the destroyed ones.
     pub(super) fn condemn(&mut self, start: Slot, meter: &mut Meter) -> bool {
         let unreached = self.store.slots.unreached();
         let is_doomed = |status| status == unreached || status == Status::Dead;
-        self.sweep((start, Phase::Condemning), meter, is_doomed, |objects, slot, meter| {
-            let store = &mut objects.store;
-            if store.slots.status(slot) == unreached {
-                // An owned object goes only with its outer, whose list nobody will read.
-                if !store.slots.flags(slot).contains(Flags::OWNED) {
-                    let outer = store.slots.links(slot).outer;
-                    let is_parked = store.slots.status(outer) == Status::Parked;
-                    if outer == Slot::NONE || store.slots.is_live(outer) || is_parked {
-                        store.detach(slot);
-                    }
+        self.sweep((start, Phase::Condemning), meter, is_doomed, |objects, found, meter| {
+            found.clone().for_each(|slot| objects.store.slots.prefetch_links(slot));
+            for slot in found {
+                meter.spend(1);
+                if objects.store.slots.status(slot) == unreached {
+                    objects.store.kill_unreached(slot, meter);
                 }
-                meter.spend(store.cluster_size(slot));
-                store.kill_one(slot);
-                store.gc.report.unreachable += 1;
-            }
-            if !store.slots.pins().contains(&slot) {
-                objects.begin_teardown(slot, meter);
+                if !objects.store.slots.pins().contains(&slot) {
+                    objects.begin_teardown(slot, meter);
+                }
+                if meter.is_spent() {
+                    return;
+                }
             }
         })
     }
@@ -85,9 +106,23 @@ impl Objects {
     /// Calls `finish_destroy` on the objects that are ready for it, and drops them.
     pub(super) fn finish(&mut self, start: Slot, meter: &mut Meter) -> bool {
         let has_begun = |status| matches!(status, Status::Begun | Status::Finished);
-        self.sweep((start, Phase::Finishing), meter, has_begun, |objects, slot, meter| {
-            let slots = &objects.store.slots;
-            if slots.class(slot).has_teardown_hooks && slots.status(slot) == Status::Begun {
+        self.sweep((start, Phase::Finishing), meter, has_begun, |objects, found, meter| {
+            let store = &mut objects.store;
+            let Some(slot) = found.first() else { return };
+            let class = store.slots.class(slot);
+            if !class.has_teardown_hooks {
+                let most = if class.needs_drop() { DROPS_PER_CLOCK_READ } else { usize::MAX };
+                let batch = found.split_off_first(meter.batch(most));
+                meter.spend(batch.len());
+                store.slots.free_all(batch, &mut store.gc.report.dropped);
+                if class.needs_drop() {
+                    meter.look_at_clock();
+                }
+                return;
+            }
+            found.next();
+            meter.spend(1);
+            if store.slots.status(slot) == Status::Begun {
                 objects.finish_if_ready(slot, meter);
             } else {
                 objects.finish_teardown(slot, meter);
@@ -130,9 +165,7 @@ impl Objects {
             self.store.slots.set_status(slot, Status::Finished);
             self.teardown_hook(slot, class.hooks.get::<dyn ObjectHooks>().finish_destroy, meter);
         }
-        if class.needs_drop() {
-            meter.spend_on_drop();
-        }
+        meter.look_at_clock();
         self.store.gc.report.dropped += 1;
         self.store.slots.free(slot);
     }
@@ -146,7 +179,8 @@ impl Objects {
         // A template got no start-up hook, so it gets none at its end.
         let hook = hook.filter(|_| !self.store.is_template(slot))?;
         let handle = self.store.slots.handle(slot);
-        meter.spend_on_call();
+        meter.spend(1);
+        meter.look_at_clock();
         This::enter(self, handle, hook)
     }
 }

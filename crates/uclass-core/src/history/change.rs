@@ -164,7 +164,6 @@ impl Store {
                 let old = self.slots.handle(self.slots.links(slot).archetype);
                 self.note_write(slot);
                 self.set_archetype(slot, replace(archetype, old).slot());
-                self.note_new_edges(slot);
             }
             Change::Class { state, .. } => {
                 self.note_write(slot);

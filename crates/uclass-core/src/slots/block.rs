@@ -46,6 +46,18 @@ fn values_layout(class: &Linked, capacity: usize) -> Layout {
         .expect("a block of objects fits in memory")
 }
 
+/// A hint, which does nothing where stable Rust has no such instruction.
+#[inline]
+pub(super) fn prefetch<T>(address: *const T) {
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: every x86-64 processor has the instruction, and it accepts any address.
+    unsafe {
+        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+        _mm_prefetch::<_MM_HINT_T0>(address.cast());
+    }
+    let _ = address;
+}
+
 impl Block {
     pub(super) fn new(class: &'static Linked, capacity: usize, generation: u32) -> Block {
         let header = Header { generation, status: Status::Vacant, flags: Flags::empty() };
@@ -79,6 +91,21 @@ impl Block {
     #[inline]
     pub(super) fn flags_mut(&mut self, index: usize) -> &mut Flags {
         &mut self.headers[index].flags
+    }
+
+    #[inline]
+    pub(super) fn prefetch_header(&self, index: usize) {
+        prefetch(self.headers.as_ptr().wrapping_add(index));
+    }
+
+    /// Its first and last references, which mostly covers them all.
+    #[inline]
+    pub(super) fn prefetch_object(&self, index: usize) {
+        self.prefetch_header(index);
+        let object = self.values.as_ptr().wrapping_add(index * self.stride);
+        for offset in self.class.layout.reference_span() {
+            prefetch(object.wrapping_add(offset));
+        }
     }
 
     /// Moves an object on to another stage.
@@ -159,6 +186,7 @@ impl Block {
             NonNull::slice_from_raw_parts(self.values.cast(), bytes).as_mut()
         });
         pages::release(std::mem::take(&mut self.links).into_vec());
+        pages::release(std::mem::take(&mut self.records));
         if let Some(side) = self.side.take() {
             side.release();
         }

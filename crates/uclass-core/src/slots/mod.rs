@@ -18,8 +18,8 @@ use std::ptr::NonNull;
 
 use block::Block;
 pub(crate) use header::{Flags, Header, Links, Status};
-pub(crate) use pool::PoolId;
 use pool::{Pool, Vacancies};
+pub(crate) use pool::{PoolId, SlotSet};
 pub(crate) use side::Notify;
 pub use side::{Destroy, SideData, SideType};
 
@@ -75,33 +75,39 @@ impl Slots {
     #[inline]
     pub(crate) fn resolve(&self, handle: RawHandle) -> Option<Header> {
         let header = self.header(handle.slot())?;
-        (header.generation == handle.generation() && self.shows(header)).then_some(header)
+        (header.generation == handle.generation() && self.shows(header.status)).then_some(header)
     }
 
     #[inline]
-    fn shows(&self, header: Header) -> bool {
-        self.visible >> header.status as u8 & 1 == 1
+    fn shows(&self, status: Status) -> bool {
+        self.visible >> status as u8 & 1 == 1
     }
 
     #[inline]
     pub(crate) fn header(&self, slot: Slot) -> Option<Header> {
+        self.header_ref(slot).copied()
+    }
+
+    /// For reading one field. Loading a whole header just after writing a part of it stalls.
+    #[inline]
+    fn header_ref(&self, slot: Slot) -> Option<&Header> {
         let (block, index) = split(slot);
-        self.blocks.get(block)?.headers().get(index).copied()
+        self.blocks.get(block)?.headers().get(index)
     }
 
     #[inline]
     pub(crate) fn is_live(&self, slot: Slot) -> bool {
-        self.header(slot).is_some_and(|header| self.shows(header))
+        self.header_ref(slot).is_some_and(|header| self.shows(header.status))
     }
 
     #[inline]
     pub(crate) fn status(&self, slot: Slot) -> Status {
-        self.header(slot).map_or(Status::Vacant, |header| header.status)
+        self.header_ref(slot).map_or(Status::Vacant, |header| header.status)
     }
 
     #[inline]
     pub(crate) fn flags(&self, slot: Slot) -> Flags {
-        self.header(slot).map_or(Flags::empty(), |header| header.flags)
+        self.header_ref(slot).map_or(Flags::empty(), |header| header.flags)
     }
 
     #[inline]
@@ -113,7 +119,8 @@ impl Slots {
     /// The handle of the slot's present object, or of the next one if it is vacant.
     #[inline]
     pub(crate) fn handle(&self, slot: Slot) -> RawHandle {
-        self.header(slot).map_or(RawHandle::NULL, |header| RawHandle::new(slot, header.generation))
+        self.header_ref(slot)
+            .map_or(RawHandle::NULL, |header| RawHandle::new(slot, header.generation))
     }
 
     #[inline]
@@ -142,6 +149,31 @@ impl Slots {
     pub(crate) fn object(&self, slot: Slot) -> Option<ObjectRef<'_>> {
         let (block, index) = split(slot);
         self.blocks.get(block)?.object(index)
+    }
+
+    #[inline]
+    pub(crate) fn live_object(&self, slot: Slot) -> Option<(Flags, ObjectRef<'_>)> {
+        let header = self.header_ref(slot).filter(|header| self.shows(header.status))?;
+        Some((header.flags, self.object(slot)?))
+    }
+
+    /// Starts loading the slot's header into the cache.
+    #[inline]
+    pub(crate) fn prefetch_header(&self, slot: Slot) {
+        let (block, index) = split(slot);
+        self.blocks.get(block).inspect(|block| block.prefetch_header(index));
+    }
+
+    /// Starts loading the header and the object's references.
+    #[inline]
+    pub(crate) fn prefetch_object(&self, slot: Slot) {
+        let (block, index) = split(slot);
+        self.blocks.get(block).inspect(|block| block.prefetch_object(index));
+    }
+
+    #[inline]
+    pub(crate) fn prefetch_links(&self, slot: Slot) {
+        block::prefetch(self.links(slot));
     }
 
     /// As `object`. It is for the caller to see to `Store::note_change`.
@@ -204,16 +236,17 @@ impl Slots {
         }
     }
 
-    /// The first slot from `start` on whose status passes `test`, looking at one block at most.
-    /// Failing that, `Err` with the slot to go on from, which is `NONE` after the last block.
+    /// The slots whose status passes `test`, among those from `start` to the next multiple of 64,
+    /// and the slot to go on from.
     #[inline]
-    pub(crate) fn seek(&self, start: Slot, test: impl Fn(Status) -> bool) -> Result<Slot, Slot> {
+    pub(crate) fn seek(&self, start: Slot, test: impl Fn(Status) -> bool) -> (SlotSet, Slot) {
         let (number, index) = split(start);
-        let headers = self.blocks.get(number).ok_or(Slot::NONE)?.headers();
-        match headers.get(index..).unwrap_or_default().iter().position(|it| test(it.status)) {
-            Some(ahead) => Ok(Slot(start.0 + ahead as u32)),
-            None => Err(Slot(((number + 1) * BLOCK_SLOTS) as u32)),
-        }
+        let (headers, end) = (self.blocks[number].headers(), (index | 63) + 1);
+        let run = headers.get(index..end.min(headers.len())).unwrap_or_default();
+        (end..end + 64).step_by(8).for_each(|ahead| self.blocks[number].prefetch_header(ahead));
+        let bits = run.iter().rfold(0, |bits, it| bits << 1 | u64::from(test(it.status)));
+        let next = if end < headers.len() { end } else { BLOCK_SLOTS };
+        (SlotSet { first: start.0, bits }, Slot((number * BLOCK_SLOTS + next) as u32))
     }
 
     /// A number above that of every slot so far.
@@ -353,17 +386,27 @@ impl Slots {
     /// Frees a reserved or occupied slot. It is free even if the object's `Drop` panics.
     #[inline]
     pub(crate) fn free(&mut self, slot: Slot) {
-        assert!(!self.pins.contains(&slot), "an object outlives its running hook");
-        let (number, index) = split(slot);
-        let block = &mut self.blocks[number];
-        if block.headers()[index].generation < RETIRED - 1 {
-            let pool = self.vacancies[number].pool;
-            self.pools[pool.0 as usize].give_back(slot, &mut self.vacancies);
-        } else {
-            self.vacancies[number].in_use -= 1;
+        self.free_all(SlotSet { first: slot.0, bits: 1 }, &mut 0);
+    }
+
+    /// As `free` for each slot. `count` is right even after a panic.
+    #[inline]
+    pub(crate) fn free_all(&mut self, slots: SlotSet, count: &mut usize) {
+        let (number, _) = split(Slot(slots.first));
+        let (block, vacancies) = (&mut self.blocks[number], &mut self.vacancies[number]);
+        let pool = &mut self.pools[vacancies.pool.0 as usize];
+        for slot in slots {
+            assert!(!self.pins.contains(&slot), "an object outlives its running hook");
+            let (_, index) = split(slot);
+            if block.headers()[index].generation < RETIRED - 1 {
+                pool.give_back(slot, vacancies);
+            } else {
+                vacancies.in_use -= 1;
+            }
+            *count += 1;
+            // SAFETY: only a pin lets a pointer outlive a borrow of the slots, and there is none.
+            unsafe { block.vacate(index) }
         }
-        // SAFETY: only a pin lets a pointer outlive a borrow of the slots, and there is none.
-        unsafe { block.vacate(index) }
     }
 
     /// Gives the memory of empty blocks back to the system, until `enough` says so. With

@@ -12,12 +12,56 @@ const WORD: usize = u64::BITS as usize;
 const FIRST_BLOCK_SLOTS: usize = 8;
 const MOST_BLOCK_BYTES: usize = 1 << 20;
 
+/// Up to 64 slots of one block, a bit each from `first` on. It yields them in address order.
+#[derive(Clone)]
+pub(crate) struct SlotSet {
+    pub(super) first: u32,
+    pub(super) bits: u64,
+}
+
+impl SlotSet {
+    #[inline]
+    pub(crate) fn first(&self) -> Option<Slot> {
+        self.clone().next()
+    }
+
+    #[inline]
+    pub(crate) fn len(&self) -> usize {
+        self.bits.count_ones() as usize
+    }
+
+    /// Takes out the first `count` slots, or all if there are fewer.
+    #[inline]
+    pub(crate) fn split_off_first(&mut self, count: usize) -> SlotSet {
+        let all = self.bits;
+        if count < self.len() {
+            self.take(count).for_each(drop);
+        } else {
+            self.bits = 0;
+        }
+        SlotSet { first: self.first, bits: all & !self.bits }
+    }
+}
+
+impl Iterator for SlotSet {
+    type Item = Slot;
+
+    #[inline]
+    fn next(&mut self) -> Option<Slot> {
+        if self.bits == 0 {
+            return None;
+        }
+        let slot = Slot(self.first + self.bits.trailing_zeros());
+        self.bits &= self.bits - 1;
+        Some(slot)
+    }
+}
+
 /// The blocks of one native class.
 pub(super) struct Pool {
     pub(super) class: &'static Linked,
-    /// The free slots at hand, a bit each from `first` on. They are taken in address order.
-    at_hand: u64,
-    first: u32,
+    /// The free slots that are taken next.
+    at_hand: SlotSet,
     /// Blocks that may have free slots.
     pub(super) open: Vec<u32>,
     pub(super) capacity: usize,
@@ -46,7 +90,7 @@ impl Vacancies {
 
 impl Pool {
     pub(super) fn new(class: &'static Linked) -> Pool {
-        Pool { class, at_hand: 0, first: 0, open: Vec::new(), capacity: 0 }
+        Pool { class, at_hand: SlotSet { first: 0, bits: 0 }, open: Vec::new(), capacity: 0 }
     }
 
     /// Blocks double in size, so that a rare class costs little and a common one few blocks.
@@ -57,12 +101,7 @@ impl Pool {
 
     #[inline]
     pub(super) fn take(&mut self) -> Option<Slot> {
-        if self.at_hand == 0 {
-            return None;
-        }
-        let slot = Slot(self.first + self.at_hand.trailing_zeros());
-        self.at_hand &= self.at_hand - 1;
-        Some(slot)
+        self.at_hand.next()
     }
 
     /// Brings more free slots to hand, if a block has any. They count as in use until `hand_back`.
@@ -70,9 +109,9 @@ impl Pool {
         while let Some(&number) = self.open.last() {
             let block = &mut blocks[number as usize];
             if let Some(word) = block.free.iter().position(|&word| word != 0) {
-                self.at_hand = std::mem::take(&mut block.free[word]);
-                self.first = (number as usize * BLOCK_SLOTS + word * WORD) as u32;
-                block.in_use += self.at_hand.count_ones();
+                let first = (number as usize * BLOCK_SLOTS + word * WORD) as u32;
+                self.at_hand = SlotSet { first, bits: std::mem::take(&mut block.free[word]) };
+                block.in_use += self.at_hand.bits.count_ones();
                 block.idle = false;
                 return true;
             }
@@ -85,14 +124,14 @@ impl Pool {
     /// Returns the slots at hand to their block.
     pub(super) fn hand_back(&mut self, blocks: &mut [Vacancies]) {
         while let Some(slot) = self.take() {
-            self.give_back(slot, blocks);
+            self.give_back(slot, &mut blocks[split(slot).0]);
         }
     }
 
+    /// `block` is the slot's.
     #[inline]
-    pub(super) fn give_back(&mut self, slot: Slot, blocks: &mut [Vacancies]) {
+    pub(super) fn give_back(&mut self, slot: Slot, block: &mut Vacancies) {
         let (number, index) = split(slot);
-        let block = &mut blocks[number];
         block.free[index / WORD] |= 1 << (index % WORD);
         block.in_use -= 1;
         if !block.is_open {

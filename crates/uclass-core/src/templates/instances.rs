@@ -37,6 +37,7 @@ impl Store {
         self.slots.links_mut(slot).archetype = archetype;
         self.slots.flags_mut(slot).insert(Flags::LINKED);
         self.templates.instances.add(archetype, slot);
+        self.note_new_edges(slot);
     }
 
     /// The live and parked objects of one group whose archetype is `template`.

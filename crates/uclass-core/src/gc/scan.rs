@@ -1,0 +1,197 @@
+//! Gathering the edges of reached objects, a bounded number at a time.
+
+use std::ops::Range;
+
+use super::ReferenceCollector;
+use super::mark::Marking;
+use crate::class::{Linked, ObjectRef};
+use crate::handle::Slot;
+use crate::slots::{Flags, Slots};
+use crate::store::Store;
+
+/// An object with more references than this is `HEAVY`, and a longer list is scanned in pieces.
+pub(super) const MANY_REFERENCES: usize = 512;
+/// Objects whose references are gathered before any is followed, so that their cache misses overlap.
+pub(super) const BATCH: usize = 32;
+/// How far ahead in the queue objects are fetched into the cache.
+pub(super) const LOOKAHEAD: usize = 32;
+
+/// A long list that is partly scanned.
+pub(super) struct ListScan {
+    object: Slot,
+    site: usize,
+    /// What is left of the items that it had at first.
+    items: Range<usize>,
+}
+
+/// Whether the object can refer to others, apart from its links.
+#[inline]
+pub(super) fn is_traced(class: &Linked, flags: Flags) -> bool {
+    class.is_traced || flags.contains(Flags::EXTENDED)
+}
+
+impl Store {
+    /// Scans gray objects for about `limit` units. Returns the work done, apart from gathering edges.
+    pub(super) fn scan_gray(&mut self, limit: usize, collector: &mut ReferenceCollector) -> usize {
+        let mut work = 0;
+        for _ in 0..BATCH {
+            if work + collector.edges.len() >= limit {
+                break;
+            }
+            let Some(slot) = self.gc.marking.gray.pop_front() else { break };
+            work += 1;
+            if let Some(&ahead) = self.gc.marking.gray.get(LOOKAHEAD) {
+                self.slots.prefetch_object(ahead);
+            }
+            let Some((flags, mut object)) = self.slots.live_object(slot) else { continue };
+            let class = object.class();
+            if flags.contains(Flags::LINKED) {
+                self.add_links(slot, collector);
+                if class.cluster && self.mark_cluster(slot, collector, &mut work) {
+                    continue;
+                }
+                work += self.scan_children(slot, collector);
+                object = self.slots.object(slot).expect("marking frees nothing");
+            }
+            if is_traced(class, flags) {
+                if self.gc.marking.scan_contents(&self.slots, (slot, flags), object, collector) {
+                    self.slots.flags_mut(slot).insert(Flags::HEAVY);
+                }
+                if class.reports_references {
+                    self.gc.marking.reporters.push(slot);
+                }
+            }
+        }
+        work
+    }
+
+    /// Adds the owned children if there are few, and leaves many for later. Returns how many it saw.
+    #[inline]
+    fn scan_children(&mut self, outer: Slot, collector: &mut ReferenceCollector) -> usize {
+        let first = self.slots.links(outer).first_child;
+        let mut child = first;
+        for seen in 0..BATCH {
+            if child == Slot::NONE {
+                return seen;
+            }
+            self.add_if_owned(child, collector);
+            child = self.slots.links(child).next;
+        }
+        self.gc.marking.children.push(self.slots.links(first).previous);
+        BATCH
+    }
+
+    /// Adds the owned ones among `child` and the siblings before it, up to `limit` in all, and leaves
+    /// the rest for later. Returns how many it saw.
+    pub(super) fn scan_elders(
+        &mut self,
+        mut child: Slot,
+        limit: usize,
+        collector: &mut ReferenceCollector,
+    ) -> usize {
+        for seen in 0..limit {
+            if child == Slot::NONE {
+                return seen;
+            }
+            self.add_if_owned(child, collector);
+            child = self.elder_sibling(child);
+        }
+        self.gc.marking.children.extend(child.some());
+        limit
+    }
+
+    #[inline]
+    fn add_if_owned(&self, child: Slot, collector: &mut ReferenceCollector) {
+        if self.slots.flags(child).intersects(Flags::KEPT_BY_OUTER) {
+            collector.edges.push(self.slots.handle(child));
+        }
+    }
+
+    /// The sibling before `child`, or `NONE` for the first.
+    #[inline]
+    pub(super) fn elder_sibling(&self, child: Slot) -> Slot {
+        let previous = self.slots.links(child).previous;
+        if self.slots.links(previous).next == child { previous } else { Slot::NONE }
+    }
+
+    /// If the list changes between two pieces, its object is dirty and will be scanned again.
+    pub(super) fn scan_list(
+        &mut self,
+        list: ListScan,
+        limit: usize,
+        collector: &mut ReferenceCollector,
+    ) {
+        let Some(object) = self.slots.object(list.object) else { return };
+        let (value, mode) =
+            (object.nested(list.site), object.class().layout.nested()[list.site].mode);
+        for run in value.item_runs(list.items.start, limit) {
+            run.for_each_reference(mode, &mut |it, mode| collector.add_unless_weak(it, mode));
+        }
+        let items = list.items.start + limit..list.items.end;
+        if !items.is_empty() {
+            self.gc.marking.lists.push(ListScan { items, ..list });
+        }
+    }
+
+    /// Scans a reached object again, but not its children: `attach` marks new ones.
+    pub(super) fn rescan(&mut self, slot: Slot, collector: &mut ReferenceCollector) {
+        let (is_live, flags) = (self.slots.is_live(slot), self.slots.flags(slot));
+        if is_live {
+            self.add_links(slot, collector);
+        }
+        // A destroyed object's fields stay in use while its hook runs.
+        if (is_live || self.slots.pins().contains(&slot))
+            && is_traced(self.slots.class(slot), flags)
+        {
+            let object = self.slots.object(slot).expect("it is live or pinned");
+            let is_heavy =
+                self.gc.marking.scan_contents(&self.slots, (slot, flags), object, collector);
+            let weight = if is_heavy { Flags::HEAVY } else { Flags::empty() };
+            self.slots.flags_mut(slot).insert(Flags::BARRIER | weight);
+        }
+    }
+}
+
+impl Marking {
+    /// As `add_contents`, but leaves long lists for later. Tells whether the object is `HEAVY`.
+    #[inline(always)]
+    fn scan_contents(
+        &mut self,
+        slots: &Slots,
+        (slot, flags): (Slot, Flags),
+        object: ObjectRef<'_>,
+        collector: &mut ReferenceCollector,
+    ) -> bool {
+        let (before, mut has_long_list) = (collector.edges.len(), false);
+        collector.add_words(object);
+        for site in 0..object.class().layout.nested().len() {
+            has_long_list |= self.scan_nested(slot, object, site, collector);
+        }
+        if flags.contains(Flags::EXTENDED) {
+            collector.add_record(slots.record(slot));
+        }
+        if object.class().side.is_some_and(|side| side.is_traced) {
+            slots.trace_side(slot, collector);
+        }
+        has_long_list || collector.edges.len() - before > MANY_REFERENCES
+    }
+
+    /// Tells whether it left the site for later.
+    #[inline(never)]
+    fn scan_nested(
+        &mut self,
+        slot: Slot,
+        object: ObjectRef<'_>,
+        site: usize,
+        collector: &mut ReferenceCollector,
+    ) -> bool {
+        let items = 0..object.nested(site).item_count();
+        let is_long = items.len() > MANY_REFERENCES;
+        if is_long {
+            self.lists.push(ListScan { object: slot, site, items });
+        } else {
+            collector.add_nested(object, site);
+        }
+        is_long
+    }
+}
