@@ -7,9 +7,9 @@
 //! forming them all looks at each object once.
 
 use super::ReferenceCollector;
+use super::slot_map::SlotMap;
 use crate::Objects;
 use crate::handle::{RawHandle, Slot};
-use crate::hash::HashMap;
 use crate::slots::Flags;
 use crate::store::Store;
 
@@ -19,14 +19,24 @@ const MOST_REFERENCES: usize = 4 * MOST_IN_CLUSTER;
 
 #[derive(Default)]
 pub(super) struct Clusters {
-    by_root: HashMap<Slot, Cluster>,
+    by_root: SlotMap<Cluster>,
     disabled: bool,
 }
 
 struct Cluster {
-    /// Sorted, the root included.
-    members: Box<[RawHandle]>,
-    outside: Box<[RawHandle]>,
+    /// The members, the root included, and then what they refer to outside.
+    handles: Box<[RawHandle]>,
+    members: usize,
+}
+
+impl Cluster {
+    fn members(&self) -> &[RawHandle] {
+        &self.handles[..self.members]
+    }
+
+    fn outside(&self) -> &[RawHandle] {
+        &self.handles[self.members..]
+    }
 }
 
 /// A cluster in the making.
@@ -43,23 +53,17 @@ impl Survey {
         outside.sort_unstable();
         outside.dedup();
         outside.retain(|target| !target.is_null() && members.binary_search(target).is_err());
-        Cluster { members: members.into(), outside: outside.into() }
+        Cluster { members: members.len(), handles: [members, outside].concat().into() }
     }
 }
 
 impl Clusters {
     pub(super) fn is_empty(&self) -> bool {
-        self.by_root.is_empty()
+        self.len() == 0
     }
 
     pub(super) fn len(&self) -> usize {
         self.by_root.len()
-    }
-
-    pub(super) fn trim(&mut self) {
-        if self.by_root.capacity() > 8 * self.by_root.len() {
-            self.by_root.shrink_to_fit();
-        }
     }
 }
 
@@ -70,8 +74,8 @@ impl Objects {
         let store = &mut self.store;
         store.gc.clusters.disabled = !enabled;
         if !enabled {
-            for root in store.gc.clusters.by_root.keys().copied().collect::<Vec<_>>() {
-                store.forget_cluster(root);
+            for cluster in std::mem::take(&mut store.gc.clusters.by_root).into_values() {
+                store.disband(&cluster);
             }
         }
     }
@@ -89,14 +93,14 @@ impl Store {
         if !self.slots.flags(root).contains(Flags::CLUSTERED) {
             *work += self.form_cluster(root);
         }
-        let Some(cluster) = self.gc.clusters.by_root.get(&root) else { return false };
-        for &member in &cluster.members {
+        let Some(cluster) = self.gc.clusters.by_root.get(root) else { return false };
+        for &member in cluster.members() {
             if let Some((flags, _)) = self.slots.reach(member) {
                 flags.insert(Flags::BARRIER);
             }
         }
-        collector.edges.extend_from_slice(&cluster.outside);
-        *work += cluster.members.len();
+        collector.edges.extend_from_slice(cluster.outside());
+        *work += cluster.members;
         true
     }
 
@@ -117,7 +121,7 @@ impl Store {
         let work = survey.children_seen + survey.collector.edges.len();
         if fits && survey.members.len() > 1 {
             let cluster = survey.into_cluster();
-            for member in &cluster.members {
+            for member in cluster.members() {
                 self.slots.flags_mut(member.slot()).insert(Flags::CLUSTERED);
             }
             self.gc.clusters.by_root.insert(root, cluster);
@@ -160,7 +164,7 @@ impl Store {
 
     /// The number of objects in the cluster of which this is the root, or zero.
     pub(super) fn cluster_size(&self, root: Slot) -> usize {
-        self.gc.clusters.by_root.get(&root).map_or(0, |cluster| cluster.members.len())
+        self.gc.clusters.by_root.get(root).map_or(0, |cluster| cluster.members)
     }
 
     pub(super) fn dissolve_cluster_of(&mut self, member: Slot) {
@@ -176,8 +180,13 @@ impl Store {
 
     /// Dissolves the cluster of which this is the root, if there is one.
     pub(crate) fn forget_cluster(&mut self, root: Slot) {
-        let Some(cluster) = self.gc.clusters.by_root.remove(&root) else { return };
-        for member in cluster.members {
+        if let Some(cluster) = self.gc.clusters.by_root.remove(root) {
+            self.disband(&cluster);
+        }
+    }
+
+    fn disband(&mut self, cluster: &Cluster) {
+        for member in cluster.members() {
             self.slots.flags_mut(member.slot()).remove(Flags::CLUSTERED);
         }
         self.update_watching();

@@ -135,7 +135,6 @@ impl Objects {
         gc.marking.gray.shrink_to(2 * gc.pacing.survivors);
         gc.roots.trim();
         gc.waiting.shrink_to(2 * gc.waiting.len());
-        gc.clusters.trim();
         GcReport { waiting: gc.waiting.len(), ..std::mem::take(&mut gc.report) }
     }
 }

@@ -78,13 +78,6 @@ impl ReferenceCollector {
 }
 
 impl Store {
-    /// The outer and the archetype.
-    #[inline]
-    pub(super) fn add_links(&self, slot: Slot, collector: &mut ReferenceCollector) {
-        let links = self.slots.links(slot);
-        collector.edges.extend([links.outer, links.archetype].map(|link| self.slots.handle(link)));
-    }
-
     /// All that is in the properties and the side data. It runs no user code.
     pub(super) fn add_contents(&self, slot: Slot, collector: &mut ReferenceCollector) {
         let Some(object) = self.slots.object(slot) else { return };

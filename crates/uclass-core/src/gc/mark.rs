@@ -23,7 +23,7 @@ const TRIES_WITHIN_BUDGET: usize = 3;
 
 #[derive(Default)]
 pub(super) struct Marking {
-    seen: Seen,
+    pub(super) seen: Seen,
     /// Reached, but not scanned. First in, first out, which is faster on random graphs than a stack.
     pub(super) gray: VecDeque<Slot>,
     pub(super) lists: Vec<ListScan>,

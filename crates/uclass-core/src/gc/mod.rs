@@ -16,6 +16,7 @@ mod roots;
 mod scan;
 mod seen;
 mod shutdown;
+mod slot_map;
 mod sweep;
 
 use std::collections::VecDeque;

@@ -40,12 +40,12 @@ impl Store {
             }
             let Some(slot) = self.gc.marking.gray.pop_front() else { break };
             work += 1;
-            if let Some(&ahead) = self.gc.marking.gray.get(LOOKAHEAD) {
-                self.slots.prefetch_object(ahead);
-            }
+            let ahead = self.gc.marking.gray.get(LOOKAHEAD).copied();
+            ahead.inspect(|&ahead| self.slots.prefetch_object(ahead));
             let Some((flags, mut object)) = self.slots.live_object(slot) else { continue };
             let class = object.class();
             if flags.contains(Flags::LINKED) {
+                ahead.inspect(|&ahead| self.slots.prefetch_links(ahead));
                 self.add_links(slot, collector);
                 if class.cluster && self.mark_cluster(slot, collector, &mut work) {
                     continue;
@@ -63,6 +63,17 @@ impl Store {
             }
         }
         work
+    }
+
+    /// Adds the outer and the archetype. Both have mostly been reached already.
+    #[inline]
+    fn add_links(&self, slot: Slot, collector: &mut ReferenceCollector) {
+        let links = self.slots.links(slot);
+        for link in [links.outer, links.archetype] {
+            if !self.gc.marking.seen.contains(link) {
+                collector.edges.push(self.slots.handle(link));
+            }
+        }
     }
 
     /// Adds the owned children if there are few, and leaves many for later. Returns how many it saw.

@@ -24,6 +24,12 @@ impl Seen {
         }
     }
 
+    #[inline]
+    pub(super) fn contains(&self, slot: Slot) -> bool {
+        let word = self.0.get(slot.0 as usize / WORD).unwrap_or(&u64::MAX);
+        word >> (slot.0 as usize % WORD) & 1 == 1
+    }
+
     /// Copies the edges to slots that are not seen into `room`, which is at least as long. It does not
     /// branch on the answer, which no processor could predict.
     #[inline]
@@ -34,10 +40,8 @@ impl Seen {
     ) -> &'a [RawHandle] {
         let mut kept = 0;
         for &edge in edges {
-            let slot = edge.slot().0 as usize;
-            let word = self.0.get(slot / WORD).unwrap_or(&u64::MAX);
             room[kept] = edge;
-            kept += (!word >> (slot % WORD) & 1) as usize;
+            kept += usize::from(!self.contains(edge.slot()));
         }
         &room[..kept]
     }

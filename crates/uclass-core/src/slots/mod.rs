@@ -173,7 +173,8 @@ impl Slots {
 
     #[inline]
     pub(crate) fn prefetch_links(&self, slot: Slot) {
-        block::prefetch(self.links(slot));
+        let (block, index) = split(slot);
+        self.blocks.get(block).inspect(|it| block::prefetch(it.links.as_ptr().wrapping_add(index)));
     }
 
     /// As `object`. It is for the caller to see to `Store::note_change`.

@@ -2,8 +2,8 @@
 
 use std::time::Duration;
 
-use uclass_core::GcBudget;
 use uclass_core::prelude::*;
+use uclass_core::{ClassDefinition, GcBudget, PropertyDefinition};
 
 use crate::gc_fixtures::*;
 
@@ -79,6 +79,53 @@ fn reparenting_during_marking_keeps_the_new_outer() {
         objects.reparent(keeper, stray).unwrap();
         stray
     });
+}
+
+#[test]
+fn a_property_that_a_data_defined_class_adds_counts_when_set_during_marking() {
+    for moment in 1..10 {
+        let mut objects = Objects::new();
+        let definition = ClassDefinition::<Object>::new("game.Leashed", Class::of::<Object>())
+            .property(PropertyDefinition::new("pet", Obj::<Object>::null()));
+        let class = objects.define_class(definition, |_| Ok(())).unwrap();
+        let owner = objects.create_with(NewObject::new().class(class)).unwrap();
+        let (_root, (ballast, _ballast)) = (owner.root(&mut objects), rooted::<Knot>(&mut objects));
+        objects[ballast].list = vec![Obj::null(); 1000];
+        let pet = objects.create::<Object>();
+        run_cycle(&mut objects, 10, |objects, slice| {
+            if slice == moment {
+                objects.set_property(owner, "pet", pet).unwrap();
+            }
+        });
+        assert_eq!(objects.collect_garbage().unreachable, 0);
+        assert!(pet.is_valid(&objects));
+    }
+}
+
+#[test]
+fn a_tree_parked_and_brought_back_at_any_two_points_of_a_cycle_stays_whole() {
+    for (parked, back) in
+        (1..60).step_by(2).flat_map(|at| [0, 3, 20, 200].map(|gap| (at, at + gap)))
+    {
+        let mut objects = Objects::new();
+        let (level, _root) = rooted::<Knot>(&mut objects);
+        let tree = owned_by::<KnotCluster>(&mut objects, level);
+        let (part, texture) = (owned_by::<Knot>(&mut objects, tree), objects.create::<Object>());
+        objects[part].next = texture;
+        objects.collect_garbage();
+        inside::<Object>(&mut objects, part);
+        for slice in 1..=back {
+            objects.collect_step(GcBudget::work(1));
+            if slice == parked {
+                objects.transaction("Delete", |objects| objects.try_destroy(tree)).unwrap();
+            }
+        }
+        assert!(objects.undo().unwrap());
+        objects.clear_history();
+        objects.collect_garbage();
+        assert!(part.is_valid(&objects) && texture.is_valid(&objects), "{parked} and {back}");
+        assert_eq!((objects.len(), objects.subobjects(part).count()), (4, 0));
+    }
 }
 
 #[test]
