@@ -74,6 +74,38 @@ pub fn with_this<T: UClass, R>(
     This::enter(objects, object.raw, hook)
 }
 
+/// As `with_this` for each object in turn, with the argument that comes with it.
+#[inline]
+pub fn with_each<T: UClass, A>(
+    objects: &mut Objects,
+    targets: impl Iterator<Item = (Obj<T>, A)>,
+    hook: impl FnMut(&mut This<T>, A),
+) {
+    This::enter_each(objects, targets.map(|(object, argument)| (object.raw, argument)), hook);
+}
+
+/// Whether the object's class, or one of its bases, overrides the family `F`.
+#[inline]
+pub fn overrides<F: ?Sized + Family>(objects: &Objects, object: Obj<impl UClass>) -> bool {
+    let slots = &objects.store.slots;
+    slots.resolve(object.raw).is_some() && slots.class(object.raw.slot()).hooks.overrides::<F>()
+}
+
+/// False only if `overrides` is false for the object and for all that is inside it.
+#[inline]
+pub fn tree_overrides<F: ?Sized + Family>(objects: &Objects, root: Obj<impl UClass>) -> bool {
+    let store = &objects.store;
+    store.slots.resolve(root.raw).is_some()
+        && store.tree(root.raw.slot()).any(|slot| store.slots.class(slot).hooks.overrides::<F>())
+}
+
+/// Takes away all the pins of a live object, and leaves its values.
+pub fn unpin_all(objects: &mut Objects, object: Obj<impl UClass>) {
+    let Ok(slot) = objects.store.instance_slot(object) else { return };
+    let pins: Vec<_> = objects.store.pins(slot).into_iter().flat_map(|pins| pins.iter()).collect();
+    pins.into_iter().for_each(|leaf| objects.store.pin(slot, leaf..leaf + 1, false));
+}
+
 /// A small number for the object's native class. It depends on the order of registration.
 #[inline]
 pub fn native_class_index(objects: &Objects, object: Obj<impl UClass>) -> Option<u32> {

@@ -77,6 +77,11 @@ impl HookTables {
     }
 
     #[inline]
+    pub(crate) fn overrides<F: ?Sized + Family>(&self) -> bool {
+        self.0.iter().any(|(family, _)| *family == TypeId::of::<F>())
+    }
+
+    #[inline]
     pub(crate) fn get<F: ?Sized + Family>(&self) -> &F::Table {
         let own = self.0.iter().find(|(family, _)| *family == TypeId::of::<F>());
         own.and_then(|(_, table)| table.downcast_ref()).unwrap_or_else(|| F::base_table())

@@ -1,7 +1,7 @@
 //! The receiver of a hook.
 //!
 //! Invariants:
-//! 1. A `This<T>` exists only behind the reference that `enter` or `enter_shared` lends to a hook.
+//! 1. A `This<T>` exists only behind the reference that one of the `enter` functions lends to a hook.
 //!    It is unsized, so safe code cannot swap or move it.
 //! 2. Its frame stands in for a borrow of the store for that long: exclusive for `&mut This`, shared
 //!    for `&This`. Every access to the store or the object borrows the `This` in turn.
@@ -19,7 +19,7 @@ use std::ptr::{self, NonNull};
 
 use super::nest;
 use crate::class::Linked;
-use crate::handle::RawHandle;
+use crate::handle::{RawHandle, Slot};
 use crate::{IsA, Obj, Objects, UClass};
 
 /// The object whose hook is running, and the way from there to every other object.
@@ -81,6 +81,38 @@ impl<T: UClass> This<T> {
         Some(hook(unsafe { &mut *typed((&raw mut frame).cast_const(), offset) }))
     }
 
+    /// As `enter` for each live object in turn that is no template, with the bookkeeping done once.
+    #[inline]
+    pub(crate) fn enter_each<A>(
+        objects: &mut Objects,
+        targets: impl Iterator<Item = (RawHandle, A)>,
+        mut hook: impl FnMut(&mut This<T>, A),
+    ) {
+        let _level = nest();
+        // Only a hook can read the pins, and the pin has moved to its object by then.
+        objects.store.slots.pin(Slot::NONE);
+        let objects = NonNull::from(objects);
+        // SAFETY: as in `enter`.
+        scopeguard::defer!(unsafe { (*objects.as_ptr()).store.slots.unpin() });
+        let (mut known, mut offset) = (ptr::null(), 0);
+        for (handle, argument) in targets {
+            // SAFETY: the pointer stands for the caller's exclusive borrow, and no frame has it now.
+            let slots = unsafe { &mut (*objects.as_ptr()).store.slots };
+            let Some((object, class)) = slots.locate(handle) else { continue };
+            if !ptr::eq(class, known) {
+                let Some(found) = class.layout.offset_of(T::__native(), T::__DEPTH) else {
+                    continue;
+                };
+                (known, offset) = (class, found);
+            }
+            // SAFETY: the pin is this function's own, and the last object's hook has returned.
+            unsafe { slots.repin(handle.slot()) };
+            let mut frame = Frame { objects, object, class, handle };
+            // SAFETY: as in `enter`.
+            hook(unsafe { &mut *typed((&raw mut frame).cast_const(), offset) }, argument);
+        }
+    }
+
     /// As `enter`, for a hook that changes nothing.
     #[inline]
     pub(crate) fn enter_shared<R>(
@@ -115,7 +147,7 @@ impl<T: UClass> This<T> {
     /// The store, mutably.
     #[inline]
     pub fn objects_mut(&mut self) -> &mut Objects {
-        // SAFETY: only `enter` gives out a `&mut This`, and this takes over its borrow (2).
+        // SAFETY: only `enter` and `enter_each` give out a `&mut This`, and this takes over its borrow (2).
         unsafe { self.frame.objects.as_mut() }
     }
 

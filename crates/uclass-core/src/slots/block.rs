@@ -10,9 +10,10 @@
 #![allow(unsafe_code)]
 
 use std::alloc::{self, Layout};
+use std::any::{Any, TypeId};
 use std::ptr::NonNull;
 
-use super::side::SideColumn;
+use super::side::{SideColumn, SideData};
 use super::{Flags, Header, Links, Status, pages};
 use crate::Name;
 use crate::class::{ClassId, Linked, ObjectMut, ObjectRef, OwnedObject, Recipe};
@@ -28,6 +29,8 @@ pub(super) struct Block {
     class: &'static Linked,
     pub(super) links: Box<[Links]>,
     pub(super) side: Option<Box<dyn SideColumn>>,
+    /// The type behind `side`, which asking the box itself would cost a call.
+    side_type: TypeId,
     /// What `values` was allocated with.
     layout: Layout,
     /// Empty until an object of a data-defined class needs one.
@@ -72,6 +75,7 @@ impl Block {
             stride: class.memory_layout().size(),
             class,
             links: vec![links; capacity].into(),
+            side_type: side.as_deref().map_or(TypeId::of::<()>(), |it| (it as &dyn Any).type_id()),
             side,
             layout,
             records: Vec::new(),
@@ -86,6 +90,21 @@ impl Block {
     #[inline]
     pub(super) fn headers(&self) -> &[Header] {
         &self.headers
+    }
+
+    #[inline]
+    pub(super) fn column<S: SideData>(&self) -> Option<&Vec<S>> {
+        let column = self.side.as_deref().filter(|_| self.side_type == TypeId::of::<Vec<S>>())?;
+        // SAFETY: `new` took the type from this column, and nothing puts another in its place.
+        Some(unsafe { &*std::ptr::from_ref(column).cast() })
+    }
+
+    #[inline]
+    pub(super) fn column_mut<S: SideData>(&mut self) -> Option<&mut Vec<S>> {
+        let column =
+            self.side.as_deref_mut().filter(|_| self.side_type == TypeId::of::<Vec<S>>())?;
+        // SAFETY: as in `column`.
+        Some(unsafe { &mut *std::ptr::from_mut(column).cast() })
     }
 
     #[inline]

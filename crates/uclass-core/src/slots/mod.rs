@@ -13,7 +13,6 @@ mod pages;
 mod pool;
 mod side;
 
-use std::any::Any;
 use std::ptr::NonNull;
 
 use block::Block;
@@ -190,18 +189,27 @@ impl Slots {
         self.blocks.get(block)?.address(index)
     }
 
+    /// The address and class of the handle's object, if that is live and no template.
+    #[inline]
+    pub(crate) fn locate(&self, handle: RawHandle) -> Option<(NonNull<u8>, &'static Linked)> {
+        let (block, index) = split(handle.slot());
+        let block = self.blocks.get(block)?;
+        let header = *block.headers().get(index)?;
+        let is_live = header.generation == handle.generation() && self.shows(header);
+        (is_live && !header.flags.contains(Flags::TEMPLATE)).then_some(())?;
+        Some((block.address(index)?, block.class()))
+    }
+
     #[inline]
     pub(crate) fn side<S: SideData>(&self, slot: Slot) -> Option<&S> {
         let (block, index) = split(slot);
-        let column: &dyn Any = self.blocks.get(block)?.side.as_deref()?;
-        column.downcast_ref::<Vec<S>>()?.get(index)
+        self.blocks.get(block)?.column()?.get(index)
     }
 
     #[inline]
     pub(crate) fn side_mut<S: SideData>(&mut self, slot: Slot) -> Option<&mut S> {
         let (block, index) = split(slot);
-        let column: &mut dyn Any = self.blocks.get_mut(block)?.side.as_deref_mut()?;
-        column.downcast_mut::<Vec<S>>()?.get_mut(index)
+        self.blocks.get_mut(block)?.column_mut()?.get_mut(index)
     }
 
     pub(crate) fn why_fixed(&self, slot: Slot) -> Option<&'static str> {
@@ -275,6 +283,15 @@ impl Slots {
     #[inline]
     pub(crate) fn pin(&mut self, slot: Slot) {
         self.pins.push(slot);
+    }
+
+    /// Moves the last pin to `slot`.
+    ///
+    /// # Safety
+    /// As for `unpin`.
+    #[inline]
+    pub(crate) unsafe fn repin(&mut self, slot: Slot) {
+        *self.pins.last_mut().expect("there is a pin to move") = slot;
     }
 
     /// # Safety
