@@ -297,8 +297,8 @@ pub trait ActorExt: HandleOf<Actor> {
 
     /// Destroys the components that `on_construction` made, and runs it again.
     ///
-    /// A new component with the name and class of an old one gets the values that were changed in
-    /// that since its construction, and its attachments to other actors.
+    /// A new component with the name and class of an old one gets the values that were pinned in
+    /// that since, as `set_property` does, and its attachments to other actors.
     ///
     /// Fails for an actor that is unfinished or in no world, and inside its own `on_construction` or
     /// `begin_play`.

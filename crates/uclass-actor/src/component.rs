@@ -6,7 +6,7 @@ use crate::error::{check_depth, check_instance};
 use crate::handles::{HandleOf, enclosing};
 use crate::lifecycle::{
     ComponentState, Driver, Flags, Stage, actor_state, component_state, component_state_mut,
-    components_in,
+    components_in, has_hooks,
 };
 use crate::{Actor, EndPlayReason, TickSettings, WorldError, scene};
 
@@ -88,12 +88,12 @@ pub trait ComponentExt: HandleOf<Component> {
         actor_of(cx.objects(), self.base_handle()).unwrap_or_default()
     }
 
-    /// Whether `on_register` has been called, and `on_unregister` has not.
+    /// Whether it is between `on_register` and `on_unregister`.
     fn is_component_registered(self, cx: &(impl Context + ?Sized)) -> bool {
         stage_of(cx.objects(), self.base_handle()) >= Stage::Registered
     }
 
-    /// Whether `begin_play` has been called, and `end_play` has not.
+    /// Whether it is between `begin_play` and `end_play`.
     fn is_component_playing(self, cx: &(impl Context + ?Sized)) -> bool {
         stage_of(cx.objects(), self.base_handle()) == Stage::Begun
     }
@@ -114,7 +114,14 @@ pub(crate) fn actor_of(objects: &Objects, component: Obj<Component>) -> Option<O
 }
 
 fn stage_of(objects: &Objects, component: Obj<Component>) -> Stage {
-    component_state(objects, component).map_or(Stage::None, |state| state.stage)
+    let Some(state) = component_state(objects, component) else { return Stage::None };
+    if has_hooks(objects, component) {
+        return state.stage;
+    }
+    let registers = objects[component].auto_register || state.flags.contains(Flags::WANTED);
+    let actor = actor_of(objects, component).and_then(|actor| actor_state(objects, actor));
+    let follows = registers && objects.is_owned(component);
+    actor.filter(|_| follows).map_or(Stage::None, |actor| actor.member.stage)
 }
 
 fn register(objects: &mut Objects, component: Obj<Component>) -> Result<(), WorldError> {

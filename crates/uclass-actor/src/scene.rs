@@ -11,7 +11,7 @@ use uclass_core::{Context, IsA, Obj, Objects, UClass};
 use crate::component::actor_of;
 use crate::error::check_instance;
 use crate::handles::{HandleOf, enclosing, path_of};
-use crate::lifecycle::{component_state, component_state_mut, components_in};
+use crate::lifecycle::{component_state, component_state_mut, components_in, entangle};
 use crate::world::world_of;
 use crate::{Actor, Component, Handles, Level, Transform, WorldError};
 
@@ -169,26 +169,19 @@ pub(crate) fn set_world_transform(
         parent.map_or(transform, |it| transform.relative_to(it));
 }
 
-pub(crate) fn root_of(objects: &Objects, actor: Obj<Actor>) -> Option<Obj<SceneComponent>> {
-    let components = components_in(objects, actor.upcast());
-    let scene = components.filter_map(|component| component.cast::<SceneComponent>(objects));
-    choose_root(objects, actor, scene.map(|handle| (handle, objects[handle].attach_parent)))
-}
-
-/// `candidates` are the actor's scene components, each with its parent.
 #[inline]
-pub(crate) fn choose_root(
-    objects: &Objects,
-    actor: Obj<Actor>,
-    mut candidates: impl Iterator<Item = (Obj<SceneComponent>, Obj<SceneComponent>)>,
-) -> Option<Obj<SceneComponent>> {
+pub(crate) fn root_of(objects: &Objects, actor: Obj<Actor>) -> Option<Obj<SceneComponent>> {
     let is_own = |it: Obj<SceneComponent>| !it.is_null() && belongs_to(objects, it, actor);
-    let named = Some(objects.get(actor)?.root).filter(|&named| is_own(named));
-    named.or_else(|| candidates.find(|&(_, parent)| !is_own(parent)).map(|(root, _)| root))
+    Some(objects.get(actor)?.root).filter(|&named| is_own(named)).or_else(|| {
+        let mut scene = components_in(objects, actor.upcast()).filter_map(|it| it.cast(objects));
+        scene.find(|&it: &Obj<SceneComponent>| !is_own(objects[it].attach_parent))
+    })
 }
 
+#[inline]
 fn belongs_to(objects: &Objects, component: Obj<SceneComponent>, actor: Obj<Actor>) -> bool {
-    actor_of(objects, component.upcast()) == Some(actor)
+    objects.outer(component) == Some(actor.upcast())
+        || actor_of(objects, component.upcast()) == Some(actor)
 }
 
 pub(crate) fn actor_transform(objects: &Objects, actor: Obj<Actor>) -> Option<Transform> {
@@ -266,6 +259,8 @@ pub(crate) fn track_attachment(objects: &mut Objects, component: Obj<Component>)
         && let Some(state) = component_state_mut(objects, parent)
     {
         state.extras_mut().attached.insert(child);
+        entangle(objects, component);
+        entangle(objects, parent);
     }
 }
 

@@ -1,15 +1,14 @@
 //! `on_construction`, and running it again.
 
 use indexmap::{IndexMap, IndexSet};
-use uclass_core::{Class, Obj, Objects, PropertyFlags, Value};
+use uclass_core::__private::ext;
+use uclass_core::{Class, Obj, Objects, Value};
 
-use super::{
-    Driver, Flags, Stage, Subject, actor_state, component_state, component_state_mut, components_in,
-};
+use super::{Driver, Flags, Stage, Subject, actor_state, components_in};
 use crate::error::{check_depth, check_instance};
 use crate::{Actor, Component, WorldError, scene};
 
-/// What was changed in a constructed component since its construction.
+/// The values that were pinned in a constructed component.
 struct Edits {
     old: Obj,
     /// Its path inside the actor.
@@ -40,7 +39,12 @@ impl Driver<'_> {
         if hook.is_none() {
             return self.hook(actor, "on_construction", hook);
         }
-        subject.refresh(self);
+        self.run_construction_hook(subject);
+    }
+
+    fn run_construction_hook(&mut self, subject: &Subject) {
+        let (actor, hook) = (subject.actor, subject.hooks.on_construction);
+        let before = subject.components(self.objects);
         let Some(state) = self.active(actor) else { return };
         state.flags |= Flags::CONSTRUCTING;
         self.hook(actor, "on_construction", hook);
@@ -48,17 +52,15 @@ impl Driver<'_> {
         state.flags -= Flags::CONSTRUCTING;
 
         let components = || components_in(self.objects, actor.upcast());
-        if components().eq(subject.parts.iter().map(|part| part.handle)) {
+        if components().eq(before.iter().copied()) {
             return;
         }
-        let before: IndexSet<_> = subject.parts.iter().map(|part| part.handle).collect();
+        let before: IndexSet<_> = before.into_iter().collect();
         let made: Vec<_> = components().filter(|it| !before.contains(it)).collect();
         for &component in &made {
             self.objects[component].made_by_construction = true;
-            let values = lasting_values(self.objects, component).map(|(_, value)| value).collect();
-            if let Some(state) = component_state_mut(self.objects, component) {
-                state.extras_mut().constructed_values = values;
-            }
+            // What the hook sets through reflection, it must be free to set otherwise next time.
+            ext::unpin_all(self.objects, component);
         }
         made.into_iter().for_each(|component| self.catch_up_component(actor, component));
     }
@@ -111,37 +113,15 @@ fn constructed(objects: &Objects, actor: Obj<Actor>) -> Vec<Obj<Component>> {
     components_in(objects, actor.upcast()).filter(|&it| objects[it].made_by_construction).collect()
 }
 
-/// The component's properties that are not transient, each with a path that finds it.
-fn lasting_values(
-    objects: &Objects,
-    component: Obj<Component>,
-) -> impl Iterator<Item = (String, Value)> {
-    let class = objects.class_of(component).and_then(|class| objects.class_info(class.upcast()));
-    let properties = class.into_iter().flat_map(|it| it.property_link().map(move |own| (it, own)));
-    properties.filter_map(move |(class, property)| {
-        if property.flags().contains(PropertyFlags::TRANSIENT) {
-            return None;
-        }
-        let path = if class.property(property.name())?.declared_by() == property.declared_by() {
-            property.name().to_owned()
-        } else {
-            format!("{}.{}", objects.class_info(property.declared_by())?.name(), property.name())
-        };
-        let value = objects.get_value(component, path.as_str()).ok()?;
-        Some((path, value))
-    })
-}
-
 impl Edits {
     fn new(objects: &Objects, actor: Obj<Actor>, component: Obj<Component>) -> Option<Edits> {
-        let extras = component_state(objects, component)?.extras.as_deref();
-        let constructed = extras.map_or(&[][..], |extras| &extras.constructed_values);
-        let values = lasting_values(objects, component).zip(constructed);
+        let pinned = objects.overrides(component).ok()?.into_iter().filter(|it| it.is_pinned);
+        let value = |path: String| Some((path.clone(), objects.get_value(component, &path).ok()?));
         Some(Edits {
             old: component.upcast(),
             name: objects.path(component)?.split_off(objects.path(actor)?.len() + 1),
             class: objects.class_of(component)?.upcast(),
-            values: values.filter(|((_, now), then)| now != *then).map(|(now, _)| now).collect(),
+            values: pinned.filter_map(|it| value(it.path)).collect(),
         })
     }
 }

@@ -96,7 +96,7 @@ impl Driver<'_> {
     }
 
     /// Calls a hook, unless the object's class has none.
-    #[inline]
+    #[inline(always)]
     pub(super) fn hook<T: UClass>(
         &mut self,
         object: Obj<T>,
@@ -104,12 +104,14 @@ impl Driver<'_> {
         hook: Option<impl FnOnce(&mut This<T>)>,
     ) {
         match hook {
-            Some(hook) => {
-                self.note(object, name);
-                self.call(|objects| ext::with_this(objects, object, hook));
-            }
+            Some(hook) => self.enter(object, name, hook),
             None => self.skip(object, name, "no class overrides it"),
         }
+    }
+
+    fn enter<T: UClass>(&mut self, object: Obj<T>, name: &str, hook: impl FnOnce(&mut This<T>)) {
+        self.note(object, name);
+        self.call(|objects| ext::with_this(objects, object, hook));
     }
 
     /// Adds a step to the trace.

@@ -19,10 +19,10 @@ mod transition;
 
 pub(crate) use construction::rerun_construction;
 pub(crate) use driver::Driver;
-pub(crate) use parts::{Subject, components_in};
+pub(crate) use parts::{Subject, components_in, has_hooks};
 pub(crate) use state::{
     ActorState, ComponentState, Flags, LevelState, Member, Stage, actor_state, actor_state_mut,
-    component_state, component_state_mut, level_state, member, member_mut,
+    component_state, component_state_mut, entangle, level_state, member, member_mut,
 };
 pub(crate) use tear_down::on_destroy_world;
 pub(crate) use transition::Transition;

@@ -1,4 +1,7 @@
 //! Finding an actor's components.
+//!
+//! Most components, the built-in ones among them, override no hook. Nothing is recorded for those,
+//! and no step visits them: they are as far as their actor is.
 
 use std::cell::RefCell;
 
@@ -6,7 +9,7 @@ use smallvec::SmallVec;
 use uclass_core::__private::{Family, ext};
 use uclass_core::{Obj, Objects};
 
-use super::{Driver, Stage};
+use super::{Driver, Flags, Stage, actor_state};
 use crate::{Actor, ActorHooks, Component, ComponentHooks, SceneComponent, World};
 
 pub(super) type ActorTable = <dyn ActorHooks as Family>::Table;
@@ -39,13 +42,17 @@ pub(crate) fn components_in(objects: &Objects, outer: Obj) -> impl Iterator<Item
     })
 }
 
-/// A component, with what its steps need to know.
+#[inline]
+pub(crate) fn has_hooks(objects: &Objects, component: Obj<Component>) -> bool {
+    ext::overrides::<dyn ComponentHooks>(objects, component)
+}
+
+/// A component that has hooks, with what its steps need to know.
 #[derive(Clone, Copy)]
-pub(crate) struct Part {
-    pub(crate) handle: Obj<Component>,
+pub(super) struct Part {
+    pub(super) handle: Obj<Component>,
     pub(super) hooks: &'static ComponentTable,
-    pub(crate) parent: Obj<SceneComponent>,
-    pub(crate) is_scene: bool,
+    pub(super) parent: Obj<SceneComponent>,
     pub(super) auto_register: bool,
     pub(super) wants_initialize: bool,
 }
@@ -53,13 +60,13 @@ pub(crate) struct Part {
 impl Part {
     #[inline]
     pub(super) fn new(objects: &Objects, handle: Obj<Component>) -> Option<Part> {
+        has_hooks(objects, handle).then_some(())?;
         let scene = objects.get::<SceneComponent>(ext::cast_unchecked(handle));
         let component = scene.map(|scene| &**scene).or_else(|| objects.get(handle))?;
         Some(Part {
             handle,
             hooks: ext::hooks::<dyn ComponentHooks>(objects, handle)?,
             parent: scene.map_or(Obj::null(), SceneComponent::attach_parent),
-            is_scene: scene.is_some(),
             auto_register: component.auto_register,
             wants_initialize: component.wants_initialize,
         })
@@ -71,12 +78,12 @@ thread_local! {
     static SPARE: RefCell<Vec<Vec<Part>>> = const { RefCell::new(Vec::new()) };
 }
 
-/// The actor that an operation works on, and a list of its components that hooks cannot disturb.
+/// The actor that an operation works on, and a list of its parts that hooks cannot disturb.
 pub(crate) struct Subject {
     pub(crate) actor: Obj<Actor>,
     pub(crate) world: Obj<World>,
     pub(super) hooks: &'static ActorTable,
-    pub(crate) parts: Vec<Part>,
+    pub(super) parts: Vec<Part>,
     /// Limits the list to one component and those inside it.
     only: Option<Obj<Component>>,
     /// The driver's count of calls when the list was made.
@@ -93,7 +100,7 @@ impl Subject {
             actor,
             world,
             hooks: hooks.unwrap_or_else(<dyn ActorHooks>::base_table),
-            parts: SPARE.try_with(|it| it.borrow_mut().pop()).ok().flatten().unwrap_or_default(),
+            parts: Vec::new(),
             only: None,
             listed_at: None,
             offered: Stage::None,
@@ -105,9 +112,13 @@ impl Subject {
         self
     }
 
-    /// Lists the components, unless no user code has run since the last time.
+    pub(super) fn is_partial(&self) -> bool {
+        self.only.is_some()
+    }
+
+    /// Lists the parts, unless no user code has run since the last time.
     #[inline]
-    pub(crate) fn refresh(&mut self, driver: &Driver) {
+    pub(super) fn refresh(&mut self, driver: &Driver) {
         if self.listed_at != Some(driver.calls) {
             self.listed_at = Some(driver.calls);
             self.list(driver.objects);
@@ -117,10 +128,34 @@ impl Subject {
     fn list(&mut self, objects: &Objects) {
         self.offered = Stage::None;
         self.parts.clear();
-        self.parts.extend(self.only.and_then(|only| Part::new(objects, only)));
-        let outer = self.only.map_or(self.actor.upcast(), Obj::upcast);
-        for component in components_in(objects, outer) {
-            self.parts.extend(Part::new(objects, component));
+        if ext::tree_overrides::<dyn ComponentHooks>(objects, self.outer()) {
+            if self.parts.capacity() == 0 {
+                let spare = SPARE.try_with(|spare| spare.borrow_mut().pop());
+                self.parts = spare.ok().flatten().unwrap_or_default();
+                self.parts.clear();
+            }
+            let components = self.only.into_iter().chain(components_in(objects, self.outer()));
+            components.for_each(|component| self.parts.extend(Part::new(objects, component)));
+        }
+    }
+
+    #[inline]
+    fn outer(&self) -> Obj {
+        self.only.map_or(self.actor.upcast(), Obj::upcast)
+    }
+
+    /// The components, with hooks or without.
+    pub(super) fn components(&self, objects: &Objects) -> SmallVec<[Obj<Component>; 16]> {
+        self.only.into_iter().chain(components_in(objects, self.outer())).collect()
+    }
+
+    /// As `components`, or none if it is known that none is tied to anything outside the actor.
+    #[inline]
+    pub(super) fn entangled(&self, objects: &Objects) -> SmallVec<[Obj<Component>; 16]> {
+        let state = actor_state(objects, self.actor);
+        match state.is_some_and(|state| state.member.flags.contains(Flags::ENTANGLED)) {
+            true => self.components(objects),
+            false => SmallVec::new(),
         }
     }
 }
@@ -128,7 +163,10 @@ impl Subject {
 impl Drop for Subject {
     #[inline]
     fn drop(&mut self) {
-        // A store in another thread-local may be dropped after this one.
-        let _ = SPARE.try_with(|spare| spare.borrow_mut().push(std::mem::take(&mut self.parts)));
+        if self.parts.capacity() > 0 {
+            // A store in another thread-local may be dropped after this one.
+            let _ =
+                SPARE.try_with(|spare| spare.borrow_mut().push(std::mem::take(&mut self.parts)));
+        }
     }
 }

@@ -5,6 +5,7 @@ use uclass_core::Obj;
 use super::parts::Part;
 use super::{
     Driver, Flags, Member, Stage, Subject, actor_state_mut, component_state, component_state_mut,
+    has_hooks,
 };
 use crate::component::actor_of;
 use crate::world::world_state;
@@ -12,7 +13,7 @@ use crate::{Actor, Component, World, WorldEvent, scene, tick};
 
 impl Driver<'_> {
     /// The state of an actor that can take another step.
-    #[inline]
+    #[inline(always)]
     pub(super) fn active(&mut self, actor: Obj<Actor>) -> Option<&mut Member> {
         let state = actor_state_mut(self.objects, actor)?;
         Some(&mut state.member).filter(|member| member.is_active())
@@ -37,7 +38,9 @@ impl Driver<'_> {
             if let Some(state) = component_state_mut(self.objects, part.handle) {
                 (state.world, state.stage) = (world, state.stage.max(Stage::Created));
             }
-            scene::track_attachment(self.objects, part.handle);
+        }
+        for component in subject.components(self.objects) {
+            scene::track_attachment(self.objects, component);
         }
     }
 
@@ -170,6 +173,24 @@ impl Driver<'_> {
     #[inline]
     pub(super) fn raise(&mut self, subject: &mut Subject, target: Stage) {
         subject.refresh(self);
+        if self.is_traced && target == Stage::Begun {
+            self.trace_hookless(subject);
+        }
+        if !subject.parts.is_empty() {
+            self.raise_parts(subject, target);
+        }
+    }
+
+    #[cold]
+    fn trace_hookless(&self, subject: &Subject) {
+        for component in subject.components(self.objects) {
+            if !has_hooks(self.objects, component) {
+                self.skip(component, "every hook", "no class overrides any");
+            }
+        }
+    }
+
+    fn raise_parts(&mut self, subject: &mut Subject, target: Stage) {
         let offered = std::mem::replace(&mut subject.offered, target);
         let due = |stage| offered < stage && stage <= target;
         if due(Stage::Created) {
@@ -215,7 +236,9 @@ impl Driver<'_> {
 
     #[inline]
     fn register_with_parents(&mut self, subject: &Subject, part: &Part) {
+        let is_last = subject.parts.last().is_some_and(|last| last.handle == part.handle);
         if !part.parent.is_null()
+            && (!is_last || subject.is_partial())
             && component_state(self.objects, part.parent.upcast())
                 .is_some_and(|parent| parent.stage < Stage::Registered)
         {

@@ -3,9 +3,10 @@
 
 use indexmap::IndexSet;
 use uclass_core::__private::ext::{self, Destroy, SideData};
-use uclass_core::{Obj, Objects, Value};
+use uclass_core::{Obj, Objects};
 
 use super::tear_down::{on_destroy_actor, on_destroy_component, on_destroy_level};
+use crate::component::actor_of;
 use crate::tick::TickSlot;
 use crate::{
     Actor, Component, EndPlayReason, Level, SceneComponent, TickSettings, TimerHandle, World,
@@ -70,6 +71,8 @@ bitflags::bitflags! {
         /// Its own `begin_play` has been called, and its `end_play` has not.
         const BEGUN = 1 << 15;
         const REMOTE = 1 << 16;
+        /// One of its components may be attached across actors, or have tick records.
+        const ENTANGLED = 1 << 17;
     }
 }
 
@@ -106,8 +109,6 @@ pub(crate) struct Extras {
     pub(crate) life_timer: Option<TimerHandle>,
     /// A scene component's children in other actors. Their `attach_parent` has the last word.
     pub(crate) attached: IndexSet<Obj<SceneComponent>>,
-    /// The values that `on_construction` left in a component that it made, in PropertyLink order.
-    pub(super) constructed_values: Vec<Value>,
 }
 
 #[derive(Default)]
@@ -194,6 +195,13 @@ pub(crate) fn level_state(objects: &Objects, level: Obj<Level>) -> Option<&Level
 
 pub(super) fn level_state_mut(objects: &mut Objects, level: Obj<Level>) -> Option<&mut LevelState> {
     ext::side_mut(objects, level)
+}
+
+/// Notes that the component's actor cannot leave or end without a look at each of its components.
+pub(crate) fn entangle(objects: &mut Objects, component: Obj<Component>) {
+    if let Some(state) = actor_of(objects, component).and_then(|it| actor_state_mut(objects, it)) {
+        state.member.flags |= Flags::ENTANGLED;
+    }
 }
 
 /// The state of an actor or a component.

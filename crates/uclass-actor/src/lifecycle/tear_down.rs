@@ -71,14 +71,14 @@ impl Driver<'_> {
         if tick::has_records(&state.member) {
             tick::forget(self.objects, subject.actor.upcast());
         }
+        for component in subject.entangled(self.objects) {
+            tick::forget(self.objects, component.upcast());
+        }
         self.unregister_parts(subject);
     }
 
     fn unregister_parts(&mut self, subject: &mut Subject) {
         self.each_part(subject, |driver, _, part| {
-            if component_state(driver.objects, part.handle).is_some_and(tick::has_records) {
-                tick::forget(driver.objects, part.handle.upcast());
-            }
             if driver.undo(part, Stage::Registered, Flags::empty()) {
                 driver.hook(part.handle, "on_unregister", part.hooks.on_unregister);
             }
@@ -87,11 +87,11 @@ impl Driver<'_> {
 
     /// Lets an actor that has left its world, and lives on, forget that world.
     pub(super) fn disown(&mut self, subject: &mut Subject) {
-        self.each_part(subject, |driver, _, part| {
-            if let Some(state) = component_state_mut(driver.objects, part.handle) {
+        for component in subject.components(self.objects) {
+            if let Some(state) = component_state_mut(self.objects, component) {
                 state.world = Obj::null();
             }
-        });
+        }
         if let Some(state) = actor_state_mut(self.objects, subject.actor) {
             (state.member.world, state.ending) = (Obj::null(), None);
         }
@@ -106,11 +106,9 @@ impl Driver<'_> {
             self.hook(actor, "destroyed", subject.hooks.destroyed);
             self.emit(subject.world, WorldEvent::ActorDestroyed, actor);
         }
-        self.each_part(subject, |driver, subject, part| {
-            if part.is_scene {
-                scene::detach_from_others(driver.objects, part.handle, subject.actor);
-            }
-        });
+        for component in subject.entangled(self.objects) {
+            scene::detach_from_others(self.objects, component, actor);
+        }
         self.leave(subject);
         self.destroy_parts(subject);
     }
@@ -128,14 +126,17 @@ impl Driver<'_> {
     }
 
     fn destroy_component(&mut self, subject: &mut Subject) {
-        self.each_part(subject, |driver, _, part| {
-            if let Some(state) = component_state_mut(driver.objects, part.handle) {
+        for component in subject.components(self.objects) {
+            if let Some(state) = component_state_mut(self.objects, component) {
                 state.flags |= Flags::DESTROYING;
             }
-        });
+        }
         let ending = actor_state(self.objects, subject.actor).and_then(|state| state.ending);
         self.end_parts(subject, ending.unwrap_or(EndPlayReason::Destroyed));
-        self.each_part(subject, |driver, _, part| scene::cut_loose(driver.objects, part.handle));
+        for component in subject.components(self.objects) {
+            scene::cut_loose(self.objects, component);
+            tick::forget(self.objects, component.upcast());
+        }
         self.unregister_parts(subject);
         self.destroy_parts(subject);
     }
@@ -157,10 +158,16 @@ pub(super) fn on_destroy_actor(objects: &mut Objects, actor: Obj, root: Obj) -> 
 
 pub(super) fn on_destroy_component(objects: &mut Objects, component: Obj, root: Obj) -> Destroy {
     let component: Obj<Component> = ext::cast_unchecked(component);
-    let Some(&Member { world, flags, stage, .. }) = component_state(objects, component) else {
+    let Some(&Member { flags, stage, .. }) = component_state(objects, component) else {
         return Destroy::Proceed;
     };
-    if flags.contains(Flags::DESTROYING) && stage == Stage::None {
+    // When its actor goes too, that has seen to it.
+    let goes_with_actor = || {
+        root.cast::<Actor>(objects).is_some()
+            || root.cast::<Level>(objects).is_some()
+            || root.cast::<World>(objects).is_some()
+    };
+    if stage == Stage::None && (goes_with_actor() || flags.contains(Flags::DESTROYING)) {
         return Destroy::Proceed;
     }
     let is_beginning = |part: &Obj<Component>| {
@@ -171,6 +178,7 @@ pub(super) fn on_destroy_component(objects: &mut Objects, component: Obj, root: 
         return postpone(objects, beginning.upcast(), root);
     }
     let actor = actor_of(objects, component).unwrap_or_default();
+    let world = actor_state(objects, actor).map_or(Obj::null(), |state| state.member.world);
     Driver::run_holding(objects, world, |driver| {
         driver.destroy_component(&mut Subject::new(driver.objects, actor, world).only(component));
     });

@@ -243,9 +243,9 @@ impl Driver<'_> {
         let members: Vec<_> = members_of(self.objects, level).collect();
         self.pass(world, level, |driver, it| driver.end_play(it, EndPlayReason::RemovedFromWorld));
         self.pass(world, level, |driver, subject| {
-            driver.each_part(subject, |driver, _, part| {
-                scene::detach_from_other_levels(driver.objects, part.handle, level);
-            });
+            for component in subject.entangled(driver.objects) {
+                scene::detach_from_other_levels(driver.objects, component, level);
+            }
             driver.leave(subject);
         });
         for actor in members {

@@ -252,8 +252,7 @@ impl Plan {
         (state.member.world, state.creation_time) = (self.world, self.time);
         driver.emit(self.world, WorldEvent::ActorPreSpawn, actor);
 
-        subject.refresh(driver);
-        let default = self.place(driver.objects, &subject, request);
+        let default = self.place(driver.objects, actor, request);
         driver.create_spawned(&mut subject);
         Ok((subject, default))
     }
@@ -289,23 +288,26 @@ impl Plan {
 
     /// Sets the owner, the instigator and the transform, and gives the root's default transform.
     #[inline]
-    fn place(&self, objects: &mut Objects, subject: &Subject, request: &Request) -> Transform {
-        let scene = subject.parts.iter().filter(|part| part.is_scene);
-        let scene = scene.map(|part| (ext::cast_unchecked(part.handle), part.parent));
-        let root = scene::choose_root(objects, subject.actor, scene);
-        let Some(actor) = objects.get_mut(subject.actor) else { return Transform::IDENTITY };
-        (actor.owner, actor.instigator) = (request.owner, request.instigator);
-        actor.constructed = false;
+    fn place(&self, objects: &mut Objects, actor: Obj<Actor>, request: &Request) -> Transform {
+        let root = scene::root_of(objects, actor);
+        let Some(fields) = objects.get_mut(actor) else { return Transform::IDENTITY };
+        (fields.owner, fields.instigator) = (request.owner, request.instigator);
+        fields.constructed = false;
 
-        let default = match (root, actor.rootless_transform) {
-            (Some(root), _) => objects[root].relative_transform,
-            (None, rootless) => rootless,
+        let (transform, is_attached) = match root {
+            None => (&mut fields.rootless_transform, false),
+            Some(root) => {
+                let root = &mut objects[root];
+                let is_attached = !root.attach_parent().is_null();
+                (&mut root.relative_transform, is_attached)
+            }
         };
+        let default = *transform;
         let mut placement = request.scale_method.place(default, request.transform);
         placement.location = self.adjusted.unwrap_or(placement.location);
-        match root {
-            Some(root) => scene::set_world_transform(objects, root, placement),
-            None => objects[subject.actor].rootless_transform = placement,
+        *transform = placement;
+        if is_attached {
+            scene::set_actor_transform(objects, actor, placement);
         }
         default
     }

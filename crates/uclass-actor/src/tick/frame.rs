@@ -5,7 +5,7 @@ use uclass_core::{Context, Obj, Objects, This, UClass};
 
 use super::schedule::{Entry, TickHook, thaw};
 use crate::error::{check_depth, check_time};
-use crate::handles::HandleOf;
+use crate::handles::{HandleOf, erase, path_of};
 use crate::lifecycle::{Driver, Stage};
 use crate::world::{check_open, world_state, world_state_mut};
 use crate::{TickGroup, World, WorldError};
@@ -173,6 +173,7 @@ impl Driver<'_> {
     }
 }
 
+#[inline(never)]
 fn tick_all<T: UClass>(
     objects: &mut Objects,
     entries: &mut std::slice::Iter<'_, Entry>,
@@ -180,18 +181,21 @@ fn tick_all<T: UClass>(
     frame: Frame,
 ) {
     let is_traced = tracing::enabled!(target: "uclass::tick", tracing::Level::TRACE);
-    for entry in entries {
-        if let Some(delta) = entry.due(frame.delta, frame.is_paused) {
-            if is_traced {
-                trace_tick(objects, entry.ticker, delta);
-            }
-            ext::with_this(objects, ext::cast_unchecked(entry.ticker), |this| hook(this, delta));
-        }
+    let due = entries.filter_map(|entry| {
+        Some((ext::cast_unchecked(entry.ticker), entry.due(frame.delta, frame.is_paused)?))
+    });
+    if is_traced {
+        ext::with_each(objects, due, |this: &mut This<T>, delta| {
+            trace_tick(this.objects(), erase(this.handle()), delta);
+            hook(this, delta);
+        });
+    } else {
+        ext::with_each(objects, due, hook);
     }
 }
 
 #[cold]
 fn trace_tick(objects: &Objects, ticker: Obj, delta: f32) {
-    let object = crate::handles::path_of(objects, ticker);
+    let object = path_of(objects, ticker);
     tracing::trace!(target: "uclass::tick", %object, delta, "tick");
 }

@@ -4,12 +4,13 @@
 use std::collections::VecDeque;
 
 use indexmap::{IndexMap, IndexSet};
+use uclass_core::__private::ext;
 use uclass_core::{Obj, Objects};
 
 use super::schedule::reschedule;
 use super::settings::settings_of;
 use crate::handles::{enclosing, path_of};
-use crate::lifecycle::{Flags, actor_state, member, member_mut};
+use crate::lifecycle::{Flags, actor_state, entangle, member, member_mut};
 use crate::world::{world_state, world_state_mut};
 use crate::{TickGroup, World, WorldError};
 
@@ -64,9 +65,9 @@ fn graph(objects: &mut Objects, world: Obj<World>) -> Option<&mut Prerequisites>
 
 /// The world of an actor or a component that is not on its way out of it.
 fn home(objects: &Objects, ticker: Obj) -> Option<Obj<World>> {
-    let own = member(objects, ticker).filter(|it| !it.flags.contains(Flags::DESTROYING))?;
+    member(objects, ticker).filter(|it| !it.flags.contains(Flags::DESTROYING))?;
     let actor = &actor_state(objects, enclosing(objects, ticker)?)?.member;
-    (actor.is_active() && own.world == actor.world).then_some(actor.world)
+    (actor.is_active() && objects.is_owned(ticker)).then_some(actor.world)
 }
 
 pub(super) fn add(objects: &mut Objects, later: Obj, earlier: Obj) -> Result<(), WorldError> {
@@ -89,7 +90,9 @@ pub(super) fn add(objects: &mut Objects, later: Obj, earlier: Obj) -> Result<(),
     for ticker in [earlier, later] {
         if let Some(state) = member_mut(objects, ticker) {
             state.flags |= Flags::LINKED;
+            state.world = world;
         }
+        entangle(objects, ext::cast_unchecked(ticker));
     }
     update_ranks(objects, world, [earlier, later]);
     Ok(())

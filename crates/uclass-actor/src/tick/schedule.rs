@@ -8,7 +8,7 @@ use std::num::NonZeroU32;
 use std::ops::Bound;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::atomic::{AtomicBool, AtomicU64};
+use std::sync::atomic::{AtomicU8, AtomicU64};
 
 use uclass_core::__private::ext;
 use uclass_core::{Obj, Objects, This};
@@ -57,21 +57,27 @@ pub(super) struct Entry {
     waited: AtomicU64,
     interval: f32,
     while_paused: bool,
-    is_removed: AtomicBool,
+    mode: AtomicU8,
 }
+
+const EVERY_FRAME: u8 = 0;
+/// It has an interval, or time left over from one.
+const COUNTING: u8 = 1;
+const REMOVED: u8 = 2;
 
 impl Entry {
     /// The delta to tick with, if it ticks in this frame.
     #[inline]
     pub(super) fn due(&self, delta: f32, is_paused: bool) -> Option<f32> {
-        if self.is_removed.load(Relaxed) || (is_paused && !self.while_paused) {
+        let mode = self.mode.load(Relaxed);
+        if mode == REMOVED || (is_paused && !self.while_paused) {
             return None;
-        }
-        let waited = self.waited.load(Relaxed);
-        if self.interval == 0.0 && waited == 0 {
+        } else if mode == EVERY_FRAME {
             return Some(delta);
+        } else if self.interval == 0.0 {
+            self.mode.store(EVERY_FRAME, Relaxed);
         }
-        let waited = f64::from_bits(waited) + f64::from(delta);
+        let waited = f64::from_bits(self.waited.load(Relaxed)) + f64::from(delta);
         let is_due = waited + super::frame::slack(delta) >= f64::from(self.interval);
         self.waited.store(if is_due { 0 } else { waited.to_bits() }, Relaxed);
         is_due.then_some(waited as f32)
@@ -191,7 +197,7 @@ fn remove(objects: &mut Objects, ticker: Obj) -> Option<u64> {
     let list = world_state_mut(objects, world)?.schedule.list_mut(slot.list);
     list.removed += 1;
     let entry = &list.entries[slot.index as usize];
-    entry.is_removed.store(true, Relaxed);
+    entry.mode.store(REMOVED, Relaxed);
     Some(entry.waited.load(Relaxed))
 }
 
@@ -221,7 +227,7 @@ pub(super) fn reschedule(objects: &mut Objects, world: Obj<World>, ticker: Obj) 
         // `initial_tick` is a plain field, so nothing has checked it.
         interval: settings.interval.max(0.0),
         while_paused: settings.while_paused,
-        is_removed: false.into(),
+        mode: if settings.interval > 0.0 || waited != 0 { COUNTING } else { EVERY_FRAME }.into(),
     });
     let has_removed = list.removed > 0;
     member_mut(objects, ticker)?.tick_slot = Some(slot);
@@ -246,7 +252,9 @@ fn compact(objects: &mut Objects, world: Obj<World>, number: NonZeroU32) {
         return;
     }
     list.removed = 0;
-    Arc::get_mut(&mut list.entries).expect(NOT_SHARED).retain(|it| !it.is_removed.load(Relaxed));
+    Arc::get_mut(&mut list.entries)
+        .expect(NOT_SHARED)
+        .retain(|it| it.mode.load(Relaxed) != REMOVED);
     for (index, entry) in (0..).zip(Arc::clone(&list.entries).iter()) {
         if let Some(state) = member_mut(objects, entry.ticker) {
             state.tick_slot = Some(TickSlot { list: number, index });

@@ -6,7 +6,7 @@ use uclass_core::{Context, IsA, Obj, Objects, Property, UClass};
 use super::{prerequisites, schedule};
 use crate::error::{check_instance, check_time};
 use crate::handles::{HandleOf, erase};
-use crate::lifecycle::{member, member_mut};
+use crate::lifecycle::{entangle, member, member_mut};
 use crate::{Actor, Component, WorldError};
 
 /// The parts of a frame, in their order.
@@ -96,6 +96,7 @@ pub trait TickExt<B: UClass>: HandleOf<B> {
             && state.extras_mut().tick.replace(settings) != Some(settings)
         {
             let world = state.world;
+            entangle(objects, ext::cast_unchecked(ticker));
             prerequisites::update_ranks(objects, world, [ticker]);
             schedule::reschedule(objects, world, ticker);
         }

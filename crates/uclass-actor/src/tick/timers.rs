@@ -266,6 +266,12 @@ pub(crate) fn set_life_span(
 #[inline]
 pub(crate) fn start_life_span(objects: &mut Objects, world: Obj<World>, actor: Obj<Actor>) {
     let initial = objects.get(actor).map_or(0.0, |actor| actor.initial_life_span);
+    if initial > 0.0 || actor_state(objects, actor).is_some_and(|it| it.member.extras.is_some()) {
+        restart_life_span(objects, world, actor, initial);
+    }
+}
+
+fn restart_life_span(objects: &mut Objects, world: Obj<World>, actor: Obj<Actor>, initial: f32) {
     let Some(state) = actor_state_mut(objects, actor) else { return };
     let extras = state.member.extras.as_deref_mut();
     let (chosen, running) = extras.map_or((None, None), |it| (it.life_span, it.life_timer.take()));
