@@ -20,7 +20,6 @@ pub(crate) struct Registry {
     by_name: BTreeMap<&'static str, ClassId>,
     /// Why discovery left out a class, by its qualified name.
     rejected: BTreeMap<&'static str, Error>,
-    pub(crate) cdos_built: usize,
 }
 
 impl Registry {

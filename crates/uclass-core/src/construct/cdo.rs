@@ -63,7 +63,8 @@ impl Store {
         let is_cycle = self.underway.contains(&Underway::Class(class));
         self.underway.push(Underway::Class(class));
         // A CDO is there for good, whatever becomes of the transaction or edit that first needs it.
-        let recording = self.replace_recording(None);
+        let mut recording = self.replace_recording(None);
+        recording.iter_mut().for_each(|it| it.note_new_cdo());
         let mut store = scopeguard::guard(self, |store| {
             store.underway.pop();
             store.replace_recording(recording);
@@ -80,7 +81,6 @@ impl Store {
         let info = &mut store.classes[class];
         (info.cdo, info.post_construct) = (Some(built.object), built.post_construct);
         info.unconfigured = built.unconfigured;
-        store.classes.cdos_built += 1;
 
         let mut unless_caught_up = scopeguard::guard(&mut **store, |store| {
             store.classes[class].cdo = None;

@@ -38,6 +38,14 @@ pub(crate) struct Recording {
     /// Objects that were lent out mutably since the last entry, as they were before.
     lent: Vec<(RawHandle, ClassId, Vec<BoxedValue>)>,
     lent_set: HashSet<RawHandle>,
+    /// How many entries there were when a CDO was last built, which has seen those.
+    pub(super) seen_by_cdo: usize,
+}
+
+impl Recording {
+    pub(crate) fn note_new_cdo(&mut self) {
+        self.seen_by_cdo = self.changes.len();
+    }
 }
 
 impl Default for History {
@@ -158,7 +166,10 @@ impl Store {
     /// Takes the entries from `mark` on out of the recording.
     pub(crate) fn take_changes(&mut self, mark: usize) -> Vec<Change> {
         self.flush();
-        self.history.recording.as_mut().map_or_else(Vec::new, |it| it.changes.split_off(mark))
+        self.history.recording.as_mut().map_or_else(Vec::new, |recording| {
+            recording.seen_by_cdo = recording.seen_by_cdo.min(mark);
+            recording.changes.split_off(mark)
+        })
     }
 
     /// Calls `visit` with every object that the history needs in order to be replayed.

@@ -16,20 +16,25 @@ impl Store {
         &mut self,
         work: impl FnOnce(&mut Store) -> Result<R, Error>,
     ) -> Result<R, Error> {
-        let (mark, cdos) = (self.flush(), self.classes.cdos_built);
+        let mark = self.flush();
         let outcome = catch_unwind(AssertUnwindSafe(|| {
             let result = work(self);
             self.flush();
             result
         }));
         if !matches!(outcome, Ok(Ok(_))) {
+            // A CDO that was built meanwhile has seen the earlier changes, and has no entries for them.
+            // The later ones go first: they may have stopped halfway, which `replay` could not read.
+            let seen = self.history.recording.as_ref().map_or(0, |it| it.seen_by_cdo).max(mark);
+            let mut later = self.take_changes(seen);
+            self.exchange_all(&mut later);
             let mut changes = self.take_changes(mark);
-            // A CDO that was built meanwhile has seen the changes, and has no entries of its own.
-            let caught_up = (self.classes.cdos_built != cdos).then(|| self.replay(&mut changes));
+            let caught_up = (seen > mark).then(|| self.replay(&mut changes));
             match caught_up {
                 Some(Ok(extra)) => self.release(extra),
                 _ => self.exchange_all(&mut changes),
             }
+            self.release(later);
             self.release(changes);
         }
         outcome.unwrap_or_else(|panic| resume_unwind(panic))
