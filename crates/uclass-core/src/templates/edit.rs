@@ -211,6 +211,14 @@ impl<T: UClass> Edit<'_, T> {
                 .and_modify(|it| (it.has_own_class, it.is_inherited) = (false, false));
             let outer = store.position(slot).outer;
             capture.objects.entry(outer).and_modify(|outer| outer.is_settled = true);
+            // The template's references to it no longer come from its own archetype.
+            for holder in store.live_tree(top) {
+                store.for_each_reference(holder, |it, _, property| {
+                    if store.slots.resolve(it).is_some() && store.is_within(it.slot(), slot) {
+                        capture.settled.insert((store.slots.handle(holder), property));
+                    }
+                });
+            }
             store.change_archetype(slot, cdo);
             store.synchronise(capture, report)?;
             let replacement = report.replaced.iter().rfind(|(old, _)| old.raw == subobject.raw);
