@@ -79,7 +79,10 @@ impl Pass<'_> {
         }
         let own = self.store.class_info(slot);
         let latest = self.store.classes.id_of(own.class).unwrap_or(own.id);
-        let class = if self.store.is_cdo(slot) || self.captured(slot).has_own_class {
+        let is_draft = self.store.is_cdo(slot) && self.store.classes[latest].cdo != own.cdo;
+        let class = if is_draft {
+            own.id
+        } else if self.store.is_cdo(slot) || self.captured(slot).has_own_class {
             latest
         } else {
             self.store.slots.links(surviving).class
