@@ -128,6 +128,8 @@ impl Store {
                     *position = self.park(*object).unwrap_or(*position);
                 } else {
                     self.unpark(*object, *position);
+                    // If its outer is gone it stays parked, and dropping this entry must end it.
+                    *present = self.is_parked(*object);
                 }
             }
             Change::Binding { class, version } => *version = self.classes.bind(*class, *version),
