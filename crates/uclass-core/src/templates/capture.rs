@@ -23,6 +23,8 @@ pub(crate) struct Capture {
 pub(super) struct Captured {
     /// The leaves that do not follow the archetype.
     pub(super) own: LeafSet,
+    /// The properties that hold a stale reference, which an undo may make good again.
+    pub(super) dangling: Vec<usize>,
     /// It is the copy of a subobject of its outer's archetype, and goes when that goes.
     pub(super) is_inherited: bool,
     pub(super) has_own_name: bool,
@@ -123,8 +125,14 @@ impl Store {
             self.children(slot).map(|it| self.slots.links(it).archetype).collect();
         let lacks =
             self.instanced_children(archetype, slot).filter(|child| !copied.contains(child));
+        let mut dangling = Vec::new();
+        self.for_each_reference(slot, |it, _, property| {
+            dangling
+                .extend((!it.is_null() && self.slots.resolve(it).is_none()).then_some(property));
+        });
         Captured {
             own: self.own_leaves(slot),
+            dangling,
             is_inherited: self.is_inherited_subobject(slot),
             has_own_name: links.name != self.slots.links(archetype).name,
             has_own_class: self.class_info(slot).class != self.class_info(archetype).class,

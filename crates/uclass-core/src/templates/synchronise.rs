@@ -108,6 +108,7 @@ impl Pass<'_> {
             // An override that the archetype has just caught up with would otherwise be lost.
             let overtaken = leaves.of_property(property).filter(|&at| {
                 captured.own.contains(at)
+                    && !captured.dangling.contains(&property)
                     && !store.is_pinned(slot, at)
                     && !store.is_transient_leaf(slot, at)
                     && identical(leaves[at].of(value), leaves[at].of(inherited.as_ref()))
