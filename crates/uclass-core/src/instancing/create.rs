@@ -168,6 +168,12 @@ impl Store {
             Some(template) => self.check_template(self.named_slot(template)?, request),
             None => {
                 let class = self.class_id(request.class.unwrap_or(request.base))?;
+                // What a data-defined class derives from depends on the store, and on when.
+                let found = &self.classes[class];
+                if !found.is_native() && !found.is_a(request.base) {
+                    let expected = request.base.short_name().into();
+                    return Err(Error::WrongClass { expected, found: found.name().into() });
+                }
                 Ok(self.default_object(class)?.slot())
             }
         }
