@@ -78,7 +78,13 @@ impl Objects {
     ) -> Result<EditReport, Error> {
         let redefined = self.revise("Redefine class", |store, report| {
             let declaration = definition.declare(store)?;
-            let old = store.class_id(declaration.class)?;
+            let old = store.classes.id_of(declaration.class).ok_or_else(|| {
+                let reason = match store.classes.check_name_is_free(declaration.class) {
+                    Ok(()) => "it is not defined; use `define_class`".into(),
+                    Err(_) => "it is a Rust class".into(),
+                };
+                Error::Refused { action: "redefine", object: declaration.class.to_string(), reason }
+            })?;
             let cdo = store.default_object(old)?.slot();
             let version = store.draft_class(declaration, definition.parent)?;
             let draft = store.default_object(version)?.slot();

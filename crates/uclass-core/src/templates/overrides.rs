@@ -91,7 +91,7 @@ impl Objects {
         path: &(impl AsPath + ?Sized),
     ) -> Result<(), Error> {
         let slot = self.store.slot(object)?;
-        let (property, leaves) = self.store.inherited_leaves(slot, path, "apply")?;
+        let (property, leaves) = self.store.inherited_leaves(slot, path, "apply a value of")?;
         let revised = self.revise("Apply to archetype", |store, _| {
             let archetype = store.slots.links(slot).archetype;
             let mut value = store.property(slot, property).to_boxed();
