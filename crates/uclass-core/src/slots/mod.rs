@@ -195,7 +195,7 @@ impl Slots {
         let (block, index) = split(handle.slot());
         let block = self.blocks.get(block)?;
         let header = *block.headers().get(index)?;
-        let is_live = header.generation == handle.generation() && self.shows(header);
+        let is_live = header.generation == handle.generation() && self.shows(header.status);
         (is_live && !header.flags.contains(Flags::TEMPLATE)).then_some(())?;
         Some((block.address(index)?, block.class()))
     }
