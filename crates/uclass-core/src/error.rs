@@ -155,6 +155,26 @@ pub enum Error {
         /// The most similar property name.
         nearest: Option<String>,
     },
+    /// A class has no reflected function of that name.
+    #[error("`{class}` has no `#[ufunction]` called `{name}`{}", hint(.nearest))]
+    #[non_exhaustive]
+    UnknownFunction {
+        /// The class searched.
+        class: String,
+        /// The name asked for.
+        name: String,
+        /// The most similar function name.
+        nearest: Option<String>,
+    },
+    /// The arguments of a call or an event do not fit a function's parameters.
+    #[error("wrong arguments for `{function}`: {reason}")]
+    #[non_exhaustive]
+    WrongArguments {
+        /// The function's signature.
+        function: String,
+        /// Which do not fit, and why.
+        reason: String,
+    },
     /// A property path is malformed, or leads nowhere in this object.
     #[error("cannot follow `{path}`: {reason}")]
     #[non_exhaustive]

@@ -33,6 +33,7 @@ mod error;
 #[doc(hidden)]
 mod ext;
 mod feed;
+mod functions;
 mod gc;
 mod handle;
 mod hash;
@@ -55,6 +56,7 @@ pub use config::{ConfigError, ConfigOrigin, ConfigReport, ConfigSource, ConfigVa
 pub use construct::{Construct, ObjectInitializer, SubobjectOverrides};
 pub use error::{CallError, Error};
 pub use feed::ObjectChange;
+pub use functions::{Event, FunctionInfo, Interface, UInterface};
 pub use gc::{
     ClassUsage, GcBudget, GcPolicy, GcReport, KeptBy, MemoryUsage, Reachability, ReferenceCollector,
 };
@@ -70,14 +72,14 @@ pub use reflect::{
 pub use role::Role;
 pub use store::{Objects, StoreOptions};
 pub use templates::{Edit, EditReport, LostOverride, Override};
-pub use uclass_derive::{Property, UClass, umethods, uoverride, uvirtual};
+pub use uclass_derive::{Property, UClass, uinterface, umethods, uoverride, uvirtual};
 
 /// What nearly every file that declares or uses classes needs.
 pub mod prelude {
     pub use crate::{
-        AsText, CallError, Class, Construct, Context, IsA, Name, NewObject, Obj, Object,
-        ObjectHooks, ObjectInitializer, Objects, Property, ReferenceCollector, Root, Soft,
-        SubobjectOverrides, This, UClass, Weak, umethods, uoverride, uvirtual,
+        AsText, CallError, Class, Construct, Context, Event, Interface, IsA, Name, NewObject, Obj,
+        Object, ObjectHooks, ObjectInitializer, Objects, Property, ReferenceCollector, Root, Soft,
+        SubobjectOverrides, This, UClass, Weak, uinterface, umethods, uoverride, uvirtual,
     };
 }
 
@@ -87,6 +89,10 @@ pub mod __private {
     pub use crate::__register_class as register_class;
     pub use crate::class::{ClassDecl, Fallback, NativeClass, Probe, backend};
     pub use crate::construct::Constructor;
+    pub use crate::functions::{
+        FunctionDecl, OneFamilyWithFunctions, OneUmethodsBlockWithFunctions, Returned, function,
+        returned,
+    };
     pub use crate::hooks::{
         Declares, Family, FamilyOverride, Overrides, call, call_ref, downcast, downcast_ref,
         self_call, super_table, table, unimplemented,

@@ -204,6 +204,19 @@ pub fn umethods(args: TokenStream, item: TokenStream) -> TokenStream {
 }
 
 /// Finds the library under the name that the calling crate's manifest gives it.
+/// Declares an interface: hooks that unrelated classes implement.
+///
+/// Write the trait as for [`macro@uvirtual`]; in a default body, `this` is just an `Object`. A class
+/// lists it in `#[uclass(implements(..))]` and implements it under [`macro@uoverride`], and its
+/// subclasses inherit that or do the same.
+///
+/// The verbs are methods of `Interface<dyn Trait>`, through the generated `TraitCalls`. Inside an
+/// implementing class, `Self::hook(this, ..)` dispatches.
+#[proc_macro_attribute]
+pub fn uinterface(args: TokenStream, item: TokenStream) -> TokenStream {
+    macros::uinterface(&paths(), args.into(), item.into()).into()
+}
+
 fn paths() -> Paths {
     match crate_name("uclass-core").or_else(|_| crate_name("uclass")) {
         Ok(FoundCrate::Name(name)) => Paths::new(&name),

@@ -1,7 +1,7 @@
 //! Finding a world's actors, and an object's world.
 
 use uclass_core::__private::ext;
-use uclass_core::{Context, IsA, Name, Obj, Objects, This, UClass};
+use uclass_core::{Context, Interface, IsA, Name, Obj, Objects, This, UClass, UInterface};
 
 use super::{check_open, world_state};
 use crate::error::check_instance;
@@ -32,6 +32,16 @@ pub trait WorldQueryExt: HandleOf<World> {
         let tagged =
             members(objects, self.base_handle()).filter(|&it| objects[it].tags.contains(&tag));
         Handles::new(tagged.filter_map(|actor| actor.cast(objects)))
+    }
+
+    /// The actors whose class implements the interface `I`.
+    #[doc(alias = "GetAllActorsWithInterface")]
+    fn actors_with_interface<I: ?Sized + UInterface>(
+        self,
+        cx: &(impl Context + ?Sized),
+    ) -> Vec<Interface<I>> {
+        let actors = members(cx.objects(), self.base_handle());
+        actors.filter_map(|actor| Interface::cast(cx, actor)).collect()
     }
 
     /// The actors whose deferred spawn has not been finished.

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use crate::functions::PlayBindings;
 use crate::reflect::{Shape, ValueMut, ValueRef};
 use crate::{PropertyInfo, TypeInfo, Value};
 
@@ -32,6 +33,9 @@ impl Leaves {
     }
 
     fn split(&mut self, property: usize, part: &PropertyInfo, members: Vec<usize>, suffix: String) {
+        if part.ty().is::<PlayBindings>() {
+            return;
+        }
         let Shape::Struct { fields, .. } = part.ty().shape else {
             return self.leaves.push(Leaf {
                 property,

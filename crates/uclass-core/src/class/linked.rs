@@ -3,10 +3,11 @@
 use super::identity::Identity;
 use super::layout::ClassLayout;
 use super::{NativeClass, ObjectHooks};
+use crate::hash::HashSet;
 use crate::hooks::{Family, HookTables};
 use crate::reflect::{RefMode, Shape, holds_references};
 use crate::slots::SideType;
-use crate::{PropertyInfo, Role, TypeInfo};
+use crate::{FunctionInfo, PropertyInfo, Role, TypeInfo};
 
 /// Everything about a native class that is the same in every store.
 pub(crate) struct Linked {
@@ -14,6 +15,8 @@ pub(crate) struct Linked {
     pub(crate) identity: Identity,
     pub(crate) layout: ClassLayout,
     pub(crate) hooks: HookTables,
+    /// Most derived first, each name once.
+    pub(crate) functions: Vec<&'static FunctionInfo>,
     pub(crate) side: Option<SideType>,
     pub(crate) only_for: Option<Role>,
     pub(crate) cluster: bool,
@@ -50,6 +53,7 @@ impl Linked {
         Linked {
             native,
             identity: Identity::new(format!("{}.{}", native.package(), decl.name), Some(native)),
+            functions: functions(native, base),
             side,
             only_for: decl.only_for.or(base.and_then(|base| base.only_for)),
             cluster: decl.cluster || inherits(|base| base.cluster),
@@ -86,6 +90,14 @@ impl Linked {
     pub(super) fn fault(&self) -> Option<String> {
         self.native.decl.properties.iter().find_map(hidden_references)
     }
+}
+
+fn functions(native: &'static NativeClass, base: Option<&Linked>) -> Vec<&'static FunctionInfo> {
+    let of_interfaces = native.decl.overrides.iter().map(|entry| entry.functions);
+    let own = native.decl.functions.into_iter().chain(of_interfaces).flatten();
+    let mut names = HashSet::default();
+    let all = own.chain(base.into_iter().flat_map(|base| base.functions.iter().copied()));
+    all.filter(|function| names.insert(function.name())).collect()
 }
 
 /// The fault, if the property has an adapter whose proxy holds references.

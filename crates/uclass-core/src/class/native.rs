@@ -10,7 +10,7 @@ use super::{Linked, Object};
 use crate::construct::Constructor;
 use crate::hooks::FamilyOverride;
 use crate::slots::SideType;
-use crate::{PropertyInfo, Role};
+use crate::{FunctionInfo, PropertyInfo, Role};
 
 /// A class. Implement it with `#[derive(UClass)]`, and in no other way.
 ///
@@ -96,6 +96,8 @@ pub struct ClassDecl {
     pub construct: Option<Constructor>,
     pub overrides: &'static [FamilyOverride],
     pub side: Option<SideType>,
+    /// Those of its `#[umethods]`, and those of its own family.
+    pub functions: [&'static [FunctionInfo]; 2],
 }
 
 impl ClassDecl {
@@ -114,6 +116,7 @@ impl ClassDecl {
         construct: None,
         overrides: &[],
         side: None,
+        functions: [&[], &[]],
     };
 }
 

@@ -4,8 +4,9 @@
 
 use std::marker::PhantomData;
 
-use crate::Construct;
 use crate::construct::Constructor;
+use crate::functions::{OneFamilyWithFunctions, OneUmethodsBlockWithFunctions};
+use crate::{Construct, FunctionInfo};
 
 #[derive(Debug)]
 #[doc(hidden)]
@@ -28,11 +29,21 @@ impl<T: Construct> Probe<T> {
     pub const CONSTRUCT: Option<Constructor> = Some(Constructor::of::<T>());
 }
 
+impl<T: OneUmethodsBlockWithFunctions> Probe<T> {
+    pub const METHODS: &'static [FunctionInfo] = T::FUNCTIONS;
+}
+
+impl<T: OneFamilyWithFunctions> Probe<T> {
+    pub const HOOKS: &'static [FunctionInfo] = T::FUNCTIONS;
+}
+
 #[doc(hidden)]
 pub trait Fallback<T> {
     const PLAIN: bool = false;
     const DEFAULT: Option<fn() -> T> = None;
     const CONSTRUCT: Option<Constructor> = None;
+    const METHODS: &'static [FunctionInfo] = &[];
+    const HOOKS: &'static [FunctionInfo] = &[];
 
     #[inline(always)]
     fn copy(value: &T) -> T

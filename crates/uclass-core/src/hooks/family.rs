@@ -3,7 +3,7 @@
 use std::any::{Any, TypeId};
 use std::sync::Arc;
 
-use crate::{IsA, UClass};
+use crate::{FunctionInfo, IsA, UClass};
 
 /// Implemented by `#[uvirtual]` for `dyn Trait`.
 #[diagnostic::on_unimplemented(
@@ -16,13 +16,16 @@ pub trait Family: 'static {
     type Root: UClass;
     type Table: Clone + Send + Sync + 'static;
 
+    /// An interface's reflected functions, which each class that implements it gets.
+    const FUNCTIONS: &'static [FunctionInfo] = &[];
+
     fn base_table() -> &'static Self::Table;
 }
 
 /// Implemented by the derive for each family in `overrides(..)`.
 #[diagnostic::on_unimplemented(
     message = "class `{Self}` does not declare that it overrides `{F}`",
-    note = "add the trait to `#[uclass(overrides(..))]` on `{Self}`"
+    note = "add the trait to `#[uclass(overrides(..))]` on `{Self}`, or to `implements(..)` if it is an interface"
 )]
 #[doc(hidden)]
 pub trait Declares<F: ?Sized> {}
@@ -44,6 +47,7 @@ type ErasedTable = Arc<dyn Any + Send + Sync>;
 #[doc(hidden)]
 pub struct FamilyOverride {
     family: TypeId,
+    pub(crate) functions: &'static [FunctionInfo],
     derive_table: fn(&HookTables) -> ErasedTable,
 }
 
@@ -51,6 +55,7 @@ impl FamilyOverride {
     pub const fn of<C: Overrides<F>, F: ?Sized + Family>() -> FamilyOverride {
         FamilyOverride {
             family: TypeId::of::<F>(),
+            functions: F::FUNCTIONS,
             derive_table: |inherited| {
                 let mut table = inherited.get::<F>().clone();
                 C::install(&mut table);
@@ -74,6 +79,10 @@ impl HookTables {
             tables.0.push((entry.family, table));
         }
         tables
+    }
+
+    pub(crate) fn has<F: ?Sized + Family>(&self) -> bool {
+        self.0.iter().any(|(family, _)| *family == TypeId::of::<F>())
     }
 
     #[inline]

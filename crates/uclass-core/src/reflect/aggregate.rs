@@ -13,11 +13,19 @@ pub trait Assemble: Sized {
     fn assemble(variant: usize, parts: &mut Parts) -> Option<Self>;
 }
 
-/// The values of the reflected fields, in order.
+/// The values of the reflected fields, or of a function's parameters, in order.
 #[doc(hidden)]
 pub struct Parts(std::vec::IntoIter<BoxedValue>);
 
 impl Parts {
+    pub(crate) fn new(values: Vec<BoxedValue>) -> Parts {
+        Parts(values.into_iter())
+    }
+
+    pub fn argument<T: 'static>(&mut self) -> T {
+        self.take().expect("a function is given a value for each parameter")
+    }
+
     pub fn take<T: 'static>(&mut self) -> Option<T> {
         self.0.next().map(BoxedValue::into_inner)
     }
@@ -36,7 +44,7 @@ pub(super) fn assemble<T: Assemble + Send + Sync + 'static>(
     variant: usize,
     parts: Vec<BoxedValue>,
 ) -> Option<BoxedValue> {
-    Some(BoxedValue::new(T::assemble(variant, &mut Parts(parts.into_iter()))?, ty))
+    Some(BoxedValue::new(T::assemble(variant, &mut Parts::new(parts))?, ty))
 }
 
 /// Reaches the fields of an enum, whose offsets stable Rust does not tell. Implemented by the derive.

@@ -21,7 +21,7 @@ use std::slice;
 use super::aggregate::{Assemble, assemble};
 use super::{Property, PropertyInfo, SequenceKind, Shape, Type, TypeInfo};
 use crate::handle::RawHandle;
-use crate::{Class, Obj, UClass, Weak};
+use crate::{Class, Interface, Obj, Object, UClass, UInterface, Weak};
 
 /// Describes a struct.
 ///
@@ -35,7 +35,7 @@ pub const unsafe fn struct_type<T: Assemble + Clone + Send + Sync + 'static>(
     Type::new(Shape::Struct { fields, assemble: assemble::<T> }).with_default(default)
 }
 
-/// Only for the two handle types below (4).
+/// Only for the handle types below (4).
 const fn handle_type<H: Property + Default, T: UClass>(weak: bool) -> Type<H> {
     Type::new(Shape::Handle { weak, class: Class::native::<T> }).with_default(Some(H::default))
 }
@@ -46,6 +46,10 @@ impl<T: UClass> Property for Obj<T> {
 
 impl<T: UClass> Property for Weak<T> {
     const TYPE: Type<Self> = handle_type::<Self, T>(true);
+}
+
+impl<I: ?Sized + UInterface> Property for Interface<I> {
+    const TYPE: Type<Self> = handle_type::<Self, Object>(false);
 }
 
 impl TypeInfo {

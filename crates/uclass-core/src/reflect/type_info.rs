@@ -123,6 +123,10 @@ impl TypeInfo {
         without_module_paths(self.ops.type_name())
     }
 
+    pub(crate) fn full_name(&self) -> &'static str {
+        self.ops.type_name()
+    }
+
     /// Whether this describes `T`.
     #[inline]
     pub fn is<T: 'static>(&self) -> bool {

@@ -14,6 +14,8 @@ pub(super) struct Calls<'a> {
     /// The traits are named by adding `Calls` and `SelfCalls` to this.
     pub(super) stem: Ident,
     pub(super) class: &'a Type,
+    /// For an interface, its trait. The verbs are then on its handle, and there are no self calls.
+    pub(super) interface: Option<&'a Ident>,
     /// What the traits' docs call the functions, such as "the hooks of `X`".
     pub(super) subject: String,
     pub(super) calls: Vec<Call<'a>>,
@@ -47,24 +49,32 @@ impl Calls<'_> {
         let Paths { api, .. } = paths;
         let (subject, class) = (&self.subject, display(self.class));
         let verbs = self.calls.iter().filter_map(|call| self.verb(paths, call));
+        if let Some(interface) = self.interface {
+            let doc = format!(" Calls {subject} on a handle to an object that implements it.");
+            let receiver = (quote!(), quote!(#api::Interface<dyn #interface>));
+            return self.extension("Calls", &doc, receiver, verbs.collect());
+        }
+        let any_subclass = |wrapper| {
+            let class = self.class;
+            (quote!(<__T: #api::IsA<#class>>), quote!(#api::#wrapper<__T>))
+        };
         let doc = format!(" Calls {subject} on a handle to a `{class}` or a subclass.");
-        let mut output = self.extension(paths, "Calls", &doc, quote!(#api::Obj), verbs.collect());
+        let mut output = self.extension("Calls", &doc, any_subclass(quote!(Obj)), verbs.collect());
 
         let own = self.calls.iter().map(|call| self.self_call(paths, call));
         let doc = format!(" Calls {subject} on the `this` of a `{class}` or a subclass.");
-        output.extend(self.extension(paths, "SelfCalls", &doc, quote!(#api::This), own.collect()));
+        output.extend(self.extension("SelfCalls", &doc, any_subclass(quote!(This)), own.collect()));
         output
     }
 
     fn extension(
         &self,
-        Paths { api, .. }: &Paths,
         suffix: &str,
         doc: &str,
-        receiver: TokenStream,
+        (generics, receiver): (TokenStream, TokenStream),
         methods: Vec<Method<'_>>,
     ) -> TokenStream {
-        let Calls { vis, stem, class, .. } = self;
+        let Calls { vis, stem, .. } = self;
         let name = generated(format_ident!("{stem}{suffix}"));
         let declarations = methods.iter().map(|Method { function, attrs, signature, .. }| {
             let inherited = function.attrs(&["cfg", "deprecated"]);
@@ -83,7 +93,7 @@ impl Calls<'_> {
                 #(#declarations)*
             }
             #[automatically_derived]
-            impl<__T: #api::IsA<#class>> #name for #receiver<__T> {
+            impl #generics #name for #receiver {
                 #(#definitions)*
             }
         }
@@ -101,9 +111,11 @@ impl Calls<'_> {
             quote!(self, #cx: #borrow (impl #api::Context + ?::core::marker::Sized)),
             quote!(-> ::core::result::Result<#result, #api::CallError>),
         );
+        let handle =
+            self.interface.map_or(quote!(self.upcast::<#class>()), |_| quote!(self.handle()));
         let body = quote! {
             #upcasts
-            #private::#pin(#api::Context::#objects(#cx), self.upcast::<#class>(), |#this| #checked)?
+            #private::#pin(#api::Context::#objects(#cx), #handle, |#this| #checked)?
         };
         let doc = format!(" Calls {}, or returns why the object cannot be called.", call.subject);
         Some(Method { function, attrs: quote!(#[doc = #doc]), signature, body })

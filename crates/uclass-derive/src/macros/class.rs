@@ -37,8 +37,17 @@ struct Options {
 }
 
 /// All but `side`, which is for sibling crates.
-const OPTIONS: [&str; 8] =
-    ["abstract", "post_construct", "cluster", "only_for", "package", "name", "alias", "overrides"];
+const OPTIONS: [&str; 9] = [
+    "abstract",
+    "post_construct",
+    "cluster",
+    "only_for",
+    "package",
+    "name",
+    "alias",
+    "overrides",
+    "implements",
+];
 
 pub(crate) fn derive_uclass(paths: &Paths, item: TokenStream) -> TokenStream {
     let mut errors = Errors::default();
@@ -84,6 +93,7 @@ impl Options {
             "name" => self.name = Some(check_name(option.text()?)?),
             "alias" => self.aliases.push(option.text()?),
             "overrides" => self.add_families(option.list("ActorHooks, OtherHooks")?)?,
+            "implements" => self.add_families(option.list("AnInterface, Another")?)?,
             "side" => self.side = Some(option.value("ASideDataType")?),
             _ => return Err(option.unknown("a class", &OPTIONS)),
         }
@@ -269,6 +279,7 @@ impl Class {
                 #entry
                 properties: #properties,
                 construct: #private::Probe::<Self>::CONSTRUCT,
+                functions: [#private::Probe::<Self>::METHODS, #private::Probe::<Self>::HOOKS],
                 ..#private::ClassDecl::BLANK
             }
         }

@@ -1,4 +1,4 @@
-//! `#[uvirtual]`.
+//! `#[uvirtual]`, and `#[uinterface]`, which is a family that starts at `Object`.
 //!
 //! A hook `fire` becomes three methods of its trait: `fire` dispatches, `super_fire` calls what the
 //! parent class would run, and the hidden `__fire` holds a class's own body. No name that the user
@@ -14,14 +14,23 @@ use super::Paths;
 use super::calls::{Call, Calls, this};
 use super::errors::Errors;
 use super::function::{Argument, Function, allow_unused};
+use super::reflected;
 use super::syntax::{display, find_word, generated, leaves, local};
 
 struct Family {
     /// The trait, emptied of its items.
     item: ItemTrait,
     root: Type,
-    lifecycle: bool,
+    kind: Kind,
     hooks: Vec<Hook>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Kind {
+    Callable,
+    /// Only the engine calls the hooks, so they get no verbs.
+    Lifecycle,
+    Interface,
 }
 
 struct Hook {
@@ -48,15 +57,37 @@ pub(super) fn marker() -> Ident {
 }
 
 pub(crate) fn uvirtual(paths: &Paths, args: TokenStream, item: TokenStream) -> TokenStream {
-    let mut errors = Errors::default();
-    let output = match Family::parse(args, &item, &mut errors) {
-        Some(family) => family.expand(paths),
-        None => item,
-    };
-    errors.beside(output)
+    family(paths, item, "`#[uvirtual]` goes on a trait", |errors| {
+        (|input: ParseStream<'_>| parse_args(input, errors)).parse2(args)
+    })
 }
 
-fn parse_args(input: ParseStream<'_>, errors: &mut Errors) -> syn::Result<(Type, bool)> {
+pub(crate) fn uinterface(paths: &Paths, args: TokenStream, item: TokenStream) -> TokenStream {
+    family(paths, item, "`#[uinterface]` goes on a trait", |errors| {
+        if !args.is_empty() {
+            errors.at(args, "`#[uinterface]` takes no arguments; for hooks of one class, use `#[uvirtual(TheClass)]`");
+        }
+        let api = &paths.api;
+        Ok((syn::parse_quote!(#api::Object), Kind::Interface))
+    })
+}
+
+fn family(
+    paths: &Paths,
+    item: TokenStream,
+    usage: &str,
+    parse_args: impl FnOnce(&mut Errors) -> syn::Result<(Type, Kind)>,
+) -> TokenStream {
+    let mut errors = Errors::default();
+    let family = errors.parse_item(&item, usage).and_then(|parsed| {
+        let args = parse_args(&mut errors);
+        let (root, kind) = errors.keep(args)?;
+        Family::parse(parsed, root, kind, &mut errors)
+    });
+    errors.beside(family.map_or(item, |family| family.expand(paths)))
+}
+
+fn parse_args(input: ParseStream<'_>, errors: &mut Errors) -> syn::Result<(Type, Kind)> {
     let root = input.parse().map_err(|error| syn::Error::new(error.span(), USAGE))?;
     let separated = input.parse::<Option<Token![,]>>()?.is_some();
     let rest: TokenStream = input.parse()?;
@@ -64,14 +95,11 @@ fn parse_args(input: ParseStream<'_>, errors: &mut Errors) -> syn::Result<(Type,
     if !lifecycle && !rest.is_empty() {
         errors.at(rest, "after the class, `#[uvirtual]` takes only `, lifecycle`");
     }
-    Ok((root, lifecycle))
+    Ok((root, if lifecycle { Kind::Lifecycle } else { Kind::Callable }))
 }
 
 impl Family {
-    fn parse(args: TokenStream, item: &TokenStream, errors: &mut Errors) -> Option<Self> {
-        let mut item: ItemTrait = errors.parse_item(item, "`#[uvirtual]` goes on a trait")?;
-        let args = (|input: ParseStream<'_>| parse_args(input, errors)).parse2(args);
-        let (root, lifecycle) = errors.keep(args)?;
+    fn parse(mut item: ItemTrait, root: Type, kind: Kind, errors: &mut Errors) -> Option<Self> {
         if !item.generics.params.is_empty() {
             errors.at(&item.generics, "a family cannot be generic; declare one for each type");
             return None;
@@ -97,10 +125,10 @@ impl Family {
                 other => errors.at(other, "a family holds only hooks; move this out of the trait"),
             }
         }
-        if !lifecycle {
+        if kind != Kind::Lifecycle {
             hooks.iter().for_each(|hook| hook.function.check_name_is_free(errors));
         }
-        Some(Family { item, root, lifecycle, hooks })
+        Some(Family { item, root, kind, hooks })
     }
 
     fn expand(&self, paths: &Paths) -> TokenStream {
@@ -125,7 +153,8 @@ impl Family {
                 defaults.push(quote!(#cfg #name: #option::None));
             }
         }
-        let calls = (!self.lifecycle).then(|| self.calls(paths).expand(paths));
+        let calls = (self.kind != Kind::Lifecycle).then(|| self.calls(paths).expand(paths));
+        let (in_family, beside) = self.reflected(paths);
         quote! {
             #(#[#attrs])*
             #vis #trait_token #ident {
@@ -147,13 +176,32 @@ impl Family {
                 impl #private::Family for dyn #ident {
                     type Root = #root;
                     type Table = #table;
+                    #in_family
                     fn base_table() -> &'static #table {
                         const { &#table { #(#defaults,)* } }
                     }
                 }
+                #beside
             };
             #calls
         }
+    }
+
+    /// What goes inside the family's impl and beside it. An interface carries its functions to each
+    /// class that implements it; another family gives them to its root.
+    fn reflected(&self, paths: &Paths) -> (Option<TokenStream>, Option<TokenStream>) {
+        let (Paths { api, private }, root, family, this) =
+            (paths, &self.root, &self.item.ident, this());
+        let hooks = self.hooks.iter().filter(|hook| hook.function.is_reflected);
+        let calls = hooks.map(|it| {
+            (&it.function, it.call(paths, &quote!(#private::table::<dyn #family>(#this))))
+        });
+        let functions = reflected::table(paths, root, calls)
+            .map(|table| quote!(const FUNCTIONS: &'static [#api::FunctionInfo] = #table;));
+        if self.kind == Kind::Interface {
+            return (functions, Some(quote!(impl #api::UInterface for dyn #family {})));
+        }
+        (None, functions.map(|it| quote!(impl #private::OneFamilyWithFunctions for #root { #it })))
     }
 
     fn trait_methods(&self, paths: &Paths, hook: &Hook) -> TokenStream {
@@ -214,13 +262,22 @@ impl Family {
             }
         });
         let subject = format!("the hooks of [`{family}`]");
-        Calls { vis, stem: ident.clone(), class: root, subject, calls: calls.collect() }
+        Calls {
+            vis,
+            stem: ident.clone(),
+            class: root,
+            interface: (self.kind == Kind::Interface).then_some(ident),
+            subject,
+            calls: calls.collect(),
+        }
     }
 }
 
 impl Hook {
     fn parse(mut item: TraitItemFn, errors: &mut Errors) -> syn::Result<Self> {
-        let function = Function::parse_hook(&item.attrs, &item.sig)?;
+        let reflect = reflected::take_attribute(&mut item.attrs, errors);
+        let mut function = Function::parse_hook(&item.attrs, &item.sig)?;
+        function.reflect_if(reflect, errors);
         if let Some(word) = find_word(function.types(), "Self") {
             let message = "a hook has one signature for all subclasses, so only `this` can use `Self`; name the class";
             return Err(syn::Error::new_spanned(word, message));

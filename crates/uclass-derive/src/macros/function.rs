@@ -6,7 +6,10 @@ use syn::ext::IdentExt;
 use syn::{Attribute, FnArg, Generics, Pat, ReturnType, Safety, Signature, Type, parse_quote};
 
 use super::errors::Errors;
-use super::syntax::{argument_of, display, find_word, generated, leaves, local, named, ungroup};
+use super::reflected;
+use super::syntax::{
+    argument_of, display, doc, find_word, generated, leaves, local, named, ungroup,
+};
 
 pub(super) struct Function {
     pub(super) ident: Ident,
@@ -16,6 +19,8 @@ pub(super) struct Function {
     pub(super) exclusive: bool,
     pub(super) arguments: Vec<Argument>,
     pub(super) output: ReturnType,
+    /// It is marked `#[ufunction]`.
+    pub(super) is_reflected: bool,
     attrs: Vec<Attribute>,
 }
 
@@ -65,6 +70,7 @@ impl Function {
             this,
             arguments: arguments.collect(),
             output: signature.output.clone(),
+            is_reflected: false,
             attrs: attrs.to_vec(),
         })
     }
@@ -112,6 +118,15 @@ impl Function {
 
     pub(super) fn name(&self) -> String {
         self.ident.unraw().to_string()
+    }
+
+    pub(super) fn doc(&self) -> String {
+        doc(&self.attrs)
+    }
+
+    /// Reflects the function if `attribute` asks for that and it can be.
+    pub(super) fn reflect_if(&mut self, attribute: Option<Attribute>, errors: &mut Errors) {
+        self.is_reflected = attribute.is_some() && errors.keep(reflected::check(self)).is_some();
     }
 
     /// The name of the trait method that holds a hook's body.

@@ -8,6 +8,7 @@ use super::Paths;
 use super::calls::{Call, Calls, this};
 use super::errors::Errors;
 use super::function::{Function, allow_unused};
+use super::reflected;
 use super::syntax::{display, find_word, ungroup};
 
 struct Methods {
@@ -62,14 +63,17 @@ impl Methods {
         let (mut private, mut visible) = (Vec::new(), None);
         for item in &mut block.items {
             let ImplItem::Fn(method) = item else { continue };
-            if !takes_this(&method.sig) {
+            let reflect = reflected::take_attribute(&mut method.attrs, errors);
+            if !takes_this(&method.sig) && reflect.is_none() {
                 continue;
             }
             allow_unused(&mut method.sig, 1);
-            let Some(function) = errors.keep(Function::parse(&method.attrs, &method.sig)) else {
+            let Some(mut function) = errors.keep(Function::parse(&method.attrs, &method.sig))
+            else {
                 continue;
             };
             function.check_name_is_free(errors);
+            function.reflect_if(reflect, errors);
             if matches!(method.vis, Visibility::Inherited) {
                 private.push(function);
                 continue;
@@ -97,7 +101,24 @@ impl Methods {
         if !private.is_empty() {
             output.extend(self.calls(&Visibility::Inherited, stem, private).expand(paths));
         }
+        output.extend(self.reflected(paths));
         output
+    }
+
+    fn reflected(&self, paths: &Paths) -> Option<TokenStream> {
+        let (Paths { api, private }, class, this) = (paths, &*self.block.self_ty, this());
+        let all = self.visible.iter().flat_map(|(_, functions)| functions).chain(&self.private);
+        let calls = all.filter(|function| function.is_reflected).map(|function| {
+            let (name, names) = (&function.ident, function.names());
+            (function, quote!(::core::result::Result::Ok(<#class>::#name(#this #(, #names)*))))
+        });
+        let table = reflected::table(paths, class, calls)?;
+        Some(quote! {
+            #[automatically_derived]
+            impl #private::OneUmethodsBlockWithFunctions for #class {
+                const FUNCTIONS: &'static [#api::FunctionInfo] = #table;
+            }
+        })
     }
 
     fn calls<'a>(
@@ -123,6 +144,13 @@ impl Methods {
             let subject = format!("`{}::{}`", display(class), function.name());
             Call { function, subject, direct, checked }
         });
-        Calls { vis, stem, class, subject: "shared methods".to_owned(), calls: calls.collect() }
+        Calls {
+            vis,
+            stem,
+            class,
+            interface: None,
+            subject: "shared methods".to_owned(),
+            calls: calls.collect(),
+        }
     }
 }

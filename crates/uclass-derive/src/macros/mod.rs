@@ -1,4 +1,4 @@
-//! The five macros, as functions on tokens.
+//! The macros, as functions on tokens.
 //!
 //! Each parses its input into a model, validates it and expands it. A mistake is recorded in
 //! [`Errors`](errors::Errors) and the rest still expands, so that one mistake gives one message.
@@ -16,13 +16,14 @@ mod methods;
 mod options;
 mod overriding;
 mod property;
+mod reflected;
 mod syntax;
 
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
 
 pub(crate) use class::derive_uclass;
-pub(crate) use family::uvirtual;
+pub(crate) use family::{uinterface, uvirtual};
 pub(crate) use methods::umethods;
 pub(crate) use overriding::uoverride;
 pub(crate) use property::derive_property;

@@ -9,6 +9,7 @@ use super::calls::this;
 use super::errors::Errors;
 use super::family::marker;
 use super::function::{Function, allow_unused};
+use super::reflected;
 use super::syntax::{at, local};
 
 const USAGE: &str = "`#[uoverride]` goes on the impl of a family, as in `impl ActorHooks for Hero`; for a class's own functions, use `#[umethods]`";
@@ -41,6 +42,9 @@ fn rename_hooks(block: &mut ItemImpl, errors: &mut Errors) -> Vec<Function> {
             errors.at(item, "an override holds only hooks; move this to the class's own impl");
             return false;
         };
+        if let Some(attribute) = reflected::take_attribute(&mut method.attrs, errors) {
+            errors.at(attribute, "an override is reflected if its hook is; move `#[ufunction]` to the hook in the trait");
+        }
         let Some(hook) = errors.keep(Function::parse_hook(&method.attrs, &method.sig)) else {
             return false;
         };

@@ -1,0 +1,245 @@
+//! Events as properties.
+
+use std::fmt;
+use std::marker::PhantomData;
+
+use super::FunctionInfo;
+use crate::class::Linked;
+use crate::reflect::{BoxedValue, Shape, ValueRef};
+use crate::store::Store;
+use crate::{Context, Error, Name, Obj, Property, TypeInfo, UClass, Weak};
+
+/// A property that holds bindings to reflected functions, which [`Obj::broadcast`] calls.
+///
+/// `A` is the argument, or a tuple of them. A bound function has the same parameters, except that it
+/// may take a base class for a handle; its result is ignored.
+///
+/// Bindings keep nothing alive, and instancing redirects them. Authored ones, from [`Event::add`], are
+/// part of the property's value. Those made in play, by [`Event::bind`], are no override, as long as
+/// the event is not inside a container or an enum.
+///
+/// ```
+/// # use uclass_core::prelude::*;
+/// #[derive(UClass, Default)]
+/// struct Bell { rung: Event<u32> }
+///
+/// #[derive(UClass, Default)]
+/// struct Monk { heard: u32 }
+///
+/// #[umethods]
+/// impl Monk {
+///     #[ufunction]
+///     fn listen(this: &mut This<Self>, strokes: u32) {
+///         this.heard += strokes;
+///     }
+/// }
+///
+/// let mut objects = Objects::new();
+/// let (bell, monk) = (objects.create::<Bell>(), objects.create::<Monk>());
+/// Event::bind(&mut objects, bell, |bell| &mut bell.rung, monk, "listen")?;
+/// bell.broadcast(&mut objects, |bell| &bell.rung, 3)?;
+/// assert_eq!(objects[monk].heard, 3);
+/// # Ok::<(), uclass_core::Error>(())
+/// ```
+#[doc(alias("delegate", "DECLARE_DYNAMIC_MULTICAST_DELEGATE"))]
+#[derive(Property)]
+pub struct Event<A: 'static = ()> {
+    authored: Vec<Binding>,
+    in_play: PlayBindings,
+    #[uproperty(skip)]
+    arguments: PhantomData<fn(A)>,
+}
+
+/// A type of its own, so that overriding can tell it from the rest and leave it out.
+#[derive(Property, Clone, Default)]
+pub(crate) struct PlayBindings(Vec<Binding>);
+
+#[derive(Property, Clone, Copy, Debug, Default, PartialEq)]
+struct Binding {
+    target: Weak,
+    function: Name,
+}
+
+impl Binding {
+    fn new<U>(target: Obj<U>, function: &str) -> Binding {
+        Binding { target: Weak::from_raw(target.raw), function: Name::new(function) }
+    }
+
+    fn is<U>(&self, target: Obj<U>, function: &str) -> bool {
+        self.target.raw == target.raw && self.function == function
+    }
+}
+
+impl<A: Property> Event<A> {
+    /// Adds an authored binding, as `construct`, a template edit or an editor does. Adding it again
+    /// changes nothing.
+    ///
+    /// Fails if class `U` has no such `#[ufunction]`, or its parameters do not fit.
+    pub fn add<U: UClass>(&mut self, target: Obj<U>, function: &str) -> Result<(), Error> {
+        fitting::<A>(U::__native().linked(), function)?;
+        if !self.authored.iter().any(|binding| binding.is(target, function)) {
+            self.authored.push(Binding::new(target, function));
+        }
+        Ok(())
+    }
+
+    /// Binds the target's function to the event that `select` picks from `source`, for the rest of
+    /// this run. Binding it again changes nothing.
+    ///
+    /// Fails for a stale handle, a template, and as [`Event::add`] does.
+    #[doc(alias = "AddDynamic")]
+    pub fn bind<T: UClass, U: UClass>(
+        cx: &mut (impl Context + ?Sized),
+        source: Obj<T>,
+        select: impl Fn(&mut T) -> &mut Event<A>,
+        target: Obj<U>,
+        function: &str,
+    ) -> Result<(), Error> {
+        let objects = cx.objects_mut();
+        fitting::<A>(objects.store.slots.class(objects.store.instance_slot(target)?), function)?;
+        let event = select(objects.try_get_mut(source)?);
+        if event.contains(target, function) {
+            return Ok(());
+        }
+        // Listeners that have gone would pile up, and only here is the store at hand to tell.
+        let mut bindings = std::mem::take(&mut event.in_play.0);
+        bindings.retain(|binding| binding.target.upgrade(objects).is_some());
+        bindings.push(Binding::new(target, function));
+        select(&mut objects[source]).in_play.0 = bindings;
+        Ok(())
+    }
+
+    /// Removes a binding of either kind, and tells whether it was there.
+    pub fn remove<U: UClass>(&mut self, target: Obj<U>, function: &str) -> bool {
+        let was_bound = self.contains(target, function);
+        self.authored.retain(|binding| !binding.is(target, function));
+        self.in_play.0.retain(|binding| !binding.is(target, function));
+        was_bound
+    }
+
+    /// Whether the target's function is bound.
+    pub fn contains<U: UClass>(&self, target: Obj<U>, function: &str) -> bool {
+        self.bindings().any(|binding| binding.is(target, function))
+    }
+}
+
+impl<A> Event<A> {
+    fn bindings(&self) -> impl Iterator<Item = &Binding> {
+        self.authored.iter().chain(self.in_play.0.iter().filter(|it| !self.authored.contains(it)))
+    }
+
+    /// Looks at `position` first, which keeps a broadcast linear while nothing is removed.
+    fn holds(&self, binding: &Binding, position: usize) -> bool {
+        let mut all = self.authored.iter().chain(&self.in_play.0);
+        all.clone().nth(position) == Some(binding) || all.any(|other| other == binding)
+    }
+}
+
+impl<T: UClass> Obj<T> {
+    /// Calls the functions bound to the event that `select` picks from this object: the authored ones
+    /// first, and each kind in the order of binding.
+    ///
+    /// A listener may bind, remove and destroy. A binding that is added meanwhile waits for the next
+    /// broadcast; one that is removed, or whose target is gone, is skipped. If this object is
+    /// destroyed meanwhile, the remaining listeners still hear of the event.
+    ///
+    /// Fails for a stale handle. If a listener cannot be called, the others still are, and the first
+    /// such error is returned.
+    pub fn broadcast<A: Property>(
+        self,
+        cx: &mut (impl Context + ?Sized),
+        select: impl Fn(&T) -> &Event<A>,
+        arguments: A,
+    ) -> Result<(), Error> {
+        let objects = cx.objects_mut();
+        let bindings: Vec<Binding> = select(objects.try_get(self)?).bindings().copied().collect();
+        let mut outcome = Ok(());
+        for (position, binding) in bindings.iter().enumerate() {
+            let is_in = |event: &Event<A>| event.holds(binding, position);
+            let is_bound = objects.get(self).map(&select).is_none_or(is_in);
+            let Some(target) = binding.target.upgrade(objects).filter(|_| is_bound) else {
+                continue;
+            };
+            let called = objects.store.typed_call(target, binding.function, &arguments);
+            let called =
+                called.and_then(|(function, typed)| function.invoke(objects, target, typed));
+            outcome = outcome.and(called.map(drop));
+        }
+        outcome
+    }
+}
+
+impl Store {
+    fn typed_call<A: Property>(
+        &self,
+        target: Obj,
+        function: Name,
+        arguments: &A,
+    ) -> Result<(&'static FunctionInfo, Vec<BoxedValue>), Error> {
+        let function = fitting::<A>(self.slots.class(target.raw.slot()), &function.text())?;
+        let whole = ValueRef::new(arguments, TypeInfo::of::<A>());
+        let typed = function.parameters().iter().enumerate().map(|(at, parameter)| {
+            let argument = if is_tuple(whole.ty()) { whole.member(at) } else { whole };
+            if parameter.ty().id == argument.ty().id {
+                return argument.to_boxed();
+            }
+            let mut upcast = parameter.ty().new_default().expect("a handle has a default");
+            *upcast.as_mut().handle() = argument.handle();
+            upcast
+        });
+        Ok((function, typed.collect()))
+    }
+}
+
+fn is_tuple(ty: &TypeInfo) -> bool {
+    ty.full_name().starts_with('(')
+}
+
+/// The class's function of that name, if an event with the arguments `A` can call it.
+fn fitting<A: Property>(class: &Linked, name: &str) -> Result<&'static FunctionInfo, Error> {
+    let (function, whole) = (class.function(name)?, TypeInfo::of::<A>());
+    let arguments = match whole.shape {
+        Shape::Struct { fields, .. } if is_tuple(whole) => {
+            fields.iter().map(|it| it.ty()).collect()
+        }
+        _ => vec![whole],
+    };
+    function.check_count(arguments.len())?;
+    let misfit =
+        function.parameters().iter().zip(arguments).find(|(it, given)| !accepts(it.ty(), given));
+    misfit.map_or(Ok(function), |(parameter, given)| {
+        Err(function.misfit(format!("`{}`: the event gives `{given:?}`", parameter.name())))
+    })
+}
+
+fn accepts(parameter: &TypeInfo, argument: &TypeInfo) -> bool {
+    let class_of = |ty: &TypeInfo| match ty.shape {
+        Shape::Handle { class, .. } => Some(class().identity()?.native?.linked()),
+        _ => None,
+    };
+    let upcasts =
+        class_of(argument).zip(class_of(parameter)).is_some_and(|(it, base)| it.derives_from(base));
+    parameter.id == argument.id || upcasts
+}
+
+impl<A> Default for Event<A> {
+    fn default() -> Self {
+        Event { authored: Vec::new(), in_play: PlayBindings::default(), arguments: PhantomData }
+    }
+}
+
+impl<A> Clone for Event<A> {
+    fn clone(&self) -> Self {
+        Event {
+            authored: self.authored.clone(),
+            in_play: self.in_play.clone(),
+            arguments: PhantomData,
+        }
+    }
+}
+
+impl<A> fmt::Debug for Event<A> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_list().entries(self.bindings()).finish()
+    }
+}

@@ -1,0 +1,87 @@
+//! Handles to objects of unrelated classes.
+
+use std::fmt;
+use std::marker::PhantomData;
+
+use crate::handle::RawHandle;
+use crate::hooks::Family;
+use crate::{ClassInfo, Context, Obj, Object, UClass};
+
+/// The `dyn Trait` of a trait under `#[uinterface]`.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not an interface",
+    note = "add `#[uinterface]` to the trait, and name it as `dyn TheTrait`"
+)]
+pub trait UInterface: Family<Root = Object> {}
+
+/// A handle to an object whose class implements the interface `I`. The interface's verbs are its
+/// methods. As a property it behaves like an [`Obj`].
+///
+/// ```
+/// # use uclass_core::prelude::*;
+/// #[uinterface]
+/// trait Flammable {
+///     fn ignite(this: &mut This<Self>);
+/// }
+///
+/// #[derive(UClass, Default)]
+/// #[uclass(implements(Flammable))]
+/// struct Barrel { burning: bool }
+///
+/// #[uoverride]
+/// impl Flammable for Barrel {
+///     fn ignite(this: &mut This<Self>) {
+///         this.burning = true;
+///     }
+/// }
+///
+/// let mut objects = Objects::new();
+/// let (barrel, stone) = (objects.create::<Barrel>(), objects.create::<Object>());
+/// assert!(Interface::<dyn Flammable>::cast(&objects, stone).is_none());
+/// Interface::<dyn Flammable>::cast(&objects, barrel).unwrap().ignite(&mut objects)?;
+/// assert!(objects[barrel].burning);
+/// # Ok::<(), CallError>(())
+/// ```
+#[doc(alias = "TScriptInterface")]
+#[repr(transparent)]
+pub struct Interface<I: ?Sized> {
+    raw: RawHandle,
+    interface: PhantomData<fn(&I)>,
+}
+
+crate::handle::by_value!(Interface: ?Sized, raw, Copy);
+
+// As on `Obj`, a method here would shadow a verb of that name, so these are ones that no verb has.
+impl<I: ?Sized> Interface<I> {
+    /// The handle that refers to nothing.
+    pub const fn null() -> Self {
+        Interface { raw: RawHandle::NULL, interface: PhantomData }
+    }
+
+    /// The object's plain handle.
+    pub const fn handle(self) -> Obj {
+        Obj::from_raw(self.raw)
+    }
+}
+
+impl<I: ?Sized + UInterface> Interface<I> {
+    /// The object as an `I`, if it exists and its class or a base implements that.
+    pub fn cast(cx: &(impl Context + ?Sized), object: Obj<impl UClass>) -> Option<Self> {
+        let store = &cx.objects().store;
+        let implements = store.slots.class(store.live_slot(object)?).hooks.has::<I>();
+        implements.then_some(Interface { raw: object.raw, interface: PhantomData })
+    }
+}
+
+impl ClassInfo {
+    /// Whether the class or a base implements the interface `I`.
+    pub fn implements<I: ?Sized + UInterface>(&self) -> bool {
+        self.native.hooks.has::<I>()
+    }
+}
+
+impl<I: ?Sized> fmt::Debug for Interface<I> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Interface({:?})", self.raw)
+    }
+}

@@ -1,0 +1,14 @@
+//! Calls that are chosen at run time: reflected functions, events and interfaces.
+
+mod call;
+mod event;
+mod info;
+mod interface;
+
+pub use event::Event;
+pub(crate) use event::PlayBindings;
+pub use info::{
+    FunctionDecl, FunctionInfo, OneFamilyWithFunctions, OneUmethodsBlockWithFunctions, Returned,
+    function, returned,
+};
+pub use interface::{Interface, UInterface};

@@ -1,0 +1,196 @@
+//! Events as properties.
+
+use uclass_core::prelude::*;
+use uclass_core::{Error, Value};
+
+#[derive(UClass, Default)]
+struct Alarm {
+    raised: Event<(u32, Obj<Alarm>)>,
+    silenced: Event,
+    siren: Obj<Sentry>,
+}
+
+impl Construct for Alarm {
+    fn construct(&mut self, init: &mut ObjectInitializer<Self>) {
+        self.siren = init.create_default_subobject("Siren");
+        self.raised.add(self.siren, "hear").unwrap();
+    }
+}
+
+#[derive(Property, Clone, Copy, Default)]
+enum Reaction {
+    #[default]
+    Nothing,
+    Unbind(Obj<Sentry>),
+    Bind(Obj<Sentry>),
+    Destroy(Obj),
+    Echo,
+}
+
+#[derive(UClass, Default)]
+struct Sentry {
+    heard: Vec<u32>,
+    reaction: Reaction,
+}
+
+#[umethods]
+impl Sentry {
+    #[ufunction]
+    fn hear(this: &mut This<Self>, level: u32, source: Obj) {
+        this.heard.push(level);
+        let alarm = source.cast::<Alarm>(this).unwrap_or_default();
+        match this.reaction {
+            Reaction::Nothing => {}
+            Reaction::Unbind(other) => assert!(this[alarm].raised.remove(other, "hear")),
+            Reaction::Bind(other) => listen(this, alarm, other).unwrap(),
+            Reaction::Destroy(victim) => assert!(victim.destroy(this)),
+            Reaction::Echo => drop(raise(this, alarm, level + 1)),
+        }
+    }
+
+    #[ufunction]
+    fn relax(this: &mut This<Self>) -> usize {
+        std::mem::take(&mut this.heard).len()
+    }
+
+    #[ufunction]
+    fn greet(this: &This<Self>, _level: u32, _colleague: Obj<Sentry>) {}
+}
+
+fn listen(
+    cx: &mut (impl Context + ?Sized),
+    alarm: Obj<Alarm>,
+    sentry: Obj<Sentry>,
+) -> Result<(), Error> {
+    Event::bind(cx, alarm, |alarm| &mut alarm.raised, sentry, "hear")
+}
+
+fn raise(cx: &mut (impl Context + ?Sized), alarm: Obj<Alarm>, level: u32) -> Result<(), Error> {
+    alarm.broadcast(cx, |alarm| &alarm.raised, (level, alarm))
+}
+
+fn guarded<const N: usize>() -> (Box<Objects>, Obj<Alarm>, [Obj<Sentry>; N]) {
+    let mut objects = Objects::new();
+    let alarm = objects.create::<Alarm>();
+    let sentries = std::array::from_fn(|_| objects.create::<Sentry>());
+    sentries.iter().for_each(|&sentry| listen(&mut objects, alarm, sentry).unwrap());
+    (objects, alarm, sentries)
+}
+
+fn heard<const N: usize>(objects: &Objects, sentries: [Obj<Sentry>; N]) -> [Vec<u32>; N] {
+    sentries.map(|sentry| objects[sentry].heard.clone())
+}
+
+#[test]
+fn a_broadcast_calls_each_binding_once() {
+    let (mut objects, alarm, [sentry]) = guarded();
+    let siren = objects[alarm].siren;
+    listen(&mut objects, alarm, sentry).unwrap();
+    listen(&mut objects, alarm, siren).unwrap();
+    raise(&mut objects, alarm, 3).unwrap();
+    assert_eq!(heard(&objects, [siren, sentry]), [vec![3], vec![3]]);
+
+    Event::bind(&mut objects, alarm, |alarm| &mut alarm.silenced, sentry, "relax").unwrap();
+    alarm.broadcast(&mut objects, |alarm| &alarm.silenced, ()).unwrap();
+    assert_eq!(heard(&objects, [siren, sentry]), [vec![3], vec![]]);
+}
+
+#[test]
+fn instancing_redirects_bindings_into_the_copy() {
+    let (mut objects, alarm, [outsider]) = guarded();
+    let inner =
+        objects.create_with(NewObject::<Sentry>::new().subobject_of(alarm).name("Inner")).unwrap();
+    listen(&mut objects, alarm, inner).unwrap();
+    let copy = objects.duplicate(alarm).unwrap();
+    raise(&mut objects, copy, 7).unwrap();
+
+    let copied = [objects[copy].siren, objects.find_subobject(copy, "Inner").unwrap(), outsider];
+    assert_eq!(heard(&objects, copied), [vec![7], vec![7], vec![7]]);
+    assert_eq!(heard(&objects, [objects[alarm].siren, inner]), [vec![], vec![]]);
+}
+
+#[test]
+fn bindings_keep_nothing_alive_and_do_not_pile_up() {
+    let (mut objects, alarm, sentries) = guarded::<3>();
+    let _alarm = alarm.root(&mut objects);
+    objects.collect_garbage();
+    assert!(sentries.iter().all(|sentry| !sentry.is_valid(&objects)));
+    assert_eq!(raise(&mut objects, alarm, 1), Ok(()));
+
+    let newcomer = objects.create::<Sentry>();
+    listen(&mut objects, alarm, newcomer).unwrap();
+    let Ok(Value::List(bindings)) = objects.get_value(alarm, "raised.in_play.0") else { panic!() };
+    assert_eq!(bindings.len(), 1);
+}
+
+#[test]
+fn only_authored_bindings_are_overrides_and_edits_keep_the_others() {
+    let (mut objects, alarm, [sentry]) = guarded();
+    assert_eq!(objects.overrides(alarm), Ok(Vec::new()));
+
+    let edited = objects.cdo::<Alarm>().edit_template(&mut objects, |edit| {
+        let siren = edit.siren;
+        assert!(edit.raised.remove(siren, "hear"));
+        Ok(())
+    });
+    edited.unwrap();
+    raise(&mut objects, alarm, 2).unwrap();
+    assert_eq!(heard(&objects, [objects[alarm].siren, sentry]), [vec![], vec![2]]);
+
+    objects[alarm].silenced.add(sentry, "relax").unwrap();
+    assert_eq!(objects.overrides(alarm).unwrap()[0].path, "silenced.authored");
+}
+
+#[test]
+fn a_listener_may_unbind_bind_and_destroy() {
+    let (mut objects, alarm, [unbinder, binder, destroyer, unbound, victim, last]) = guarded();
+    let late = objects.create::<Sentry>();
+    objects[unbinder].reaction = Reaction::Unbind(unbound);
+    objects[binder].reaction = Reaction::Bind(late);
+    objects[destroyer].reaction = Reaction::Destroy(victim.upcast());
+    raise(&mut objects, alarm, 1).unwrap();
+    assert_eq!(heard(&objects, [unbound, late, last]), [vec![], vec![], vec![1]]);
+    assert!(objects[alarm].raised.contains(late, "hear") && !victim.is_valid(&objects));
+}
+
+#[test]
+fn the_remaining_listeners_hear_an_event_whose_source_is_destroyed() {
+    let (mut objects, alarm, [destroyer, last]) = guarded();
+    objects[destroyer].reaction = Reaction::Destroy(alarm.upcast());
+    raise(&mut objects, alarm, 1).unwrap();
+    assert_eq!(objects[last].heard, [1]);
+    assert!(matches!(raise(&mut objects, alarm, 2), Err(Error::StaleHandle { .. })));
+}
+
+#[test]
+fn an_event_that_feeds_itself_stops_at_the_depth_limit() {
+    let (mut objects, alarm, [echo]) = guarded();
+    objects[echo].reaction = Reaction::Echo;
+    raise(&mut objects, alarm, 0).unwrap();
+    assert_eq!(objects[echo].heard.len(), uclass_core::MAX_CALL_DEPTH);
+}
+
+#[test]
+fn a_function_that_does_not_fit_is_not_bound() {
+    let (mut objects, alarm, [sentry]) = guarded();
+    let before = objects.dump(alarm);
+    let mut refusal = |name| {
+        Event::bind(&mut objects, alarm, |it| &mut it.raised, sentry, name).unwrap_err().to_string()
+    };
+    assert!(refusal("heer").ends_with("did you mean `hear`?"));
+    assert_eq!(
+        refusal("relax"),
+        "wrong arguments for `relax() -> usize`: it takes 0, and is given 2"
+    );
+    assert!(refusal("greet").ends_with("`_colleague`: the event gives `Obj<Alarm>`"));
+    assert!(objects[alarm].silenced.add(sentry, "hear").is_err());
+    assert_eq!(objects.dump(alarm), before);
+}
+
+#[test]
+fn a_broken_binding_from_data_is_reported_after_the_others_are_called() {
+    let (mut objects, alarm, [sentry]) = guarded();
+    objects.set_property(alarm, "raised.authored[0].function", Name::new("gone")).unwrap();
+    assert!(matches!(raise(&mut objects, alarm, 4), Err(Error::UnknownFunction { .. })));
+    assert_eq!(objects[sentry].heard, [4]);
+}
