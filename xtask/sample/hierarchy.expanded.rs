@@ -190,6 +190,10 @@ const _: () = {
             }),
         ],
         construct: ::uclass::__private::Probe::<Weapon>::CONSTRUCT,
+        functions: [
+            ::uclass::__private::Probe::<Weapon>::METHODS,
+            ::uclass::__private::Probe::<Weapon>::HOOKS,
+        ],
         ..::uclass::__private::ClassDecl::BLANK
     });
     ::uclass::__private::register_class!(__CLASS);
@@ -375,6 +379,40 @@ const _: () = {
             }
         }
     }
+    impl ::uclass::__private::OneFamilyWithFunctions for Weapon {
+        const FUNCTIONS: &'static [::uclass::FunctionInfo] = &[
+            ::uclass::__private::function(::uclass::__private::FunctionDecl {
+                name: "range",
+                doc: "How far it reaches.",
+                parameters: const { &[] },
+                returns: ::uclass::TypeInfo::of::<f32>,
+                invoke: |objects, object, given| {
+                    let object = ::uclass::__private::ext::cast_unchecked::<
+                        Weapon,
+                    >(object);
+                    ::uclass::__private::call_ref(
+                            objects,
+                            object,
+                            |this| match ::uclass::__private::table::<
+                                dyn WeaponHooks,
+                            >(this)
+                                .range
+                            {
+                                ::core::option::Option::Some(hook) => {
+                                    ::core::result::Result::Ok(hook(this))
+                                }
+                                ::core::option::Option::None => {
+                                    ::core::result::Result::Err(
+                                        ::uclass::__private::unimplemented(this, "range"),
+                                    )
+                                }
+                            },
+                        )?
+                        .map(::uclass::__private::returned)
+                },
+            }),
+        ];
+    }
 };
 /// Calls the hooks of [`WeaponHooks`] on a handle to a `Weapon` or a subclass.
 #[allow(clippy::too_many_arguments)]
@@ -536,6 +574,35 @@ impl<__T: ::uclass::IsA<Weapon>> WeaponMethodsSelfCalls for ::uclass::This<__T> 
         <Weapon>::reload(this, rounds)
     }
 }
+#[automatically_derived]
+impl ::uclass::__private::OneUmethodsBlockWithFunctions for Weapon {
+    const FUNCTIONS: &'static [::uclass::FunctionInfo] = &[
+        ::uclass::__private::function(::uclass::__private::FunctionDecl {
+            name: "reload",
+            doc: "Fills the magazine.",
+            parameters: const {
+                &[
+                    ::uclass::__private::property(::uclass::__private::PropertyDecl {
+                        name: "rounds",
+                        ty: ::uclass::TypeInfo::of::<u32>,
+                        ..::uclass::__private::PropertyDecl::BLANK
+                    }),
+                ]
+            },
+            returns: ::uclass::TypeInfo::of::<()>,
+            invoke: |objects, object, given| {
+                let rounds: u32 = given.argument();
+                let object = ::uclass::__private::ext::cast_unchecked::<Weapon>(object);
+                ::uclass::__private::call(
+                        objects,
+                        object,
+                        |this| ::core::result::Result::Ok(<Weapon>::reload(this, rounds)),
+                    )?
+                    .map(::uclass::__private::returned)
+            },
+        }),
+    ];
+}
 
 // #[derive(UClass)] on Turret
 
@@ -566,6 +633,10 @@ const _: () = {
             }),
         ],
         construct: ::uclass::__private::Probe::<Turret>::CONSTRUCT,
+        functions: [
+            ::uclass::__private::Probe::<Turret>::METHODS,
+            ::uclass::__private::Probe::<Turret>::HOOKS,
+        ],
         ..::uclass::__private::ClassDecl::BLANK
     });
     ::uclass::__private::register_class!(__CLASS);
@@ -749,5 +820,152 @@ impl<__T: ::uclass::IsA<Turret>> TurretHooksSelfCalls for ::uclass::This<__T> {
     fn on_idle(&mut self) {
         let this = ::uclass::This::upcast::<Turret>(self);
         <Turret as TurretHooks>::on_idle(this)
+    }
+}
+
+// #[uinterface] on Repairable
+
+/// Anything that can be mended.
+pub trait Repairable {
+    /// Returns the parts left over.
+    #[inline]
+    fn repair(this: &mut This<Self>, parts: u32) -> u32
+    where
+        Self: ::uclass::IsA<::uclass::Object>,
+    {
+        let _depth = ::uclass::__private::self_call();
+        let this = ::uclass::This::upcast::<::uclass::Object>(this);
+        match ::uclass::__private::table::<dyn Repairable>(this).repair {
+            ::core::option::Option::Some(hook) => hook(this, parts),
+            ::core::option::Option::None => {
+                ::core::panic!("{}", ::uclass::__private::unimplemented(this, "repair"))
+            }
+        }
+    }
+    /// Runs `repair` as the parent class would.
+    #[inline]
+    fn super_repair(this: &mut This<Self>, parts: u32) -> u32
+    where
+        Self: ::uclass::IsA<::uclass::Object>,
+        <Self as ::uclass::UClass>::Base: ::uclass::IsA<::uclass::Object>,
+    {
+        let this = ::uclass::This::upcast::<::uclass::Object>(this);
+        match ::uclass::__private::super_table::<dyn Repairable, Self>().repair {
+            ::core::option::Option::Some(hook) => hook(this, parts),
+            ::core::option::Option::None => {
+                ::core::panic!("{}", ::uclass::__private::unimplemented(this, "repair"))
+            }
+        }
+    }
+    #[doc(hidden)]
+    fn __repair(_: &mut This<Self>, _: u32) -> u32
+    where
+        Self: ::core::marker::Sized,
+    {
+        ::core::unreachable!()
+    }
+    #[doc(hidden)]
+    fn this_impl_needs_the_uoverride_attribute()
+    where
+        Self: ::core::marker::Sized;
+}
+impl Repairable for ::uclass::Object {
+    fn this_impl_needs_the_uoverride_attribute() {}
+}
+const _: () = {
+    #[doc(hidden)]
+    #[derive(::core::clone::Clone, ::core::marker::Copy)]
+    pub struct RepairableTable {
+        pub repair: ::core::option::Option<
+            fn(&mut ::uclass::This<::uclass::Object>, u32) -> u32,
+        >,
+    }
+    #[automatically_derived]
+    impl ::uclass::__private::Family for dyn Repairable {
+        type Root = ::uclass::Object;
+        type Table = RepairableTable;
+        const FUNCTIONS: &'static [::uclass::FunctionInfo] = &[
+            ::uclass::__private::function(::uclass::__private::FunctionDecl {
+                name: "repair",
+                doc: "Returns the parts left over.",
+                parameters: const {
+                    &[
+                        ::uclass::__private::property(::uclass::__private::PropertyDecl {
+                            name: "parts",
+                            ty: ::uclass::TypeInfo::of::<u32>,
+                            ..::uclass::__private::PropertyDecl::BLANK
+                        }),
+                    ]
+                },
+                returns: ::uclass::TypeInfo::of::<u32>,
+                invoke: |objects, object, given| {
+                    let parts: u32 = given.argument();
+                    let object = ::uclass::__private::ext::cast_unchecked::<
+                        ::uclass::Object,
+                    >(object);
+                    ::uclass::__private::call(
+                            objects,
+                            object,
+                            |this| match ::uclass::__private::table::<
+                                dyn Repairable,
+                            >(this)
+                                .repair
+                            {
+                                ::core::option::Option::Some(hook) => {
+                                    ::core::result::Result::Ok(hook(this, parts))
+                                }
+                                ::core::option::Option::None => {
+                                    ::core::result::Result::Err(
+                                        ::uclass::__private::unimplemented(this, "repair"),
+                                    )
+                                }
+                            },
+                        )?
+                        .map(::uclass::__private::returned)
+                },
+            }),
+        ];
+        fn base_table() -> &'static RepairableTable {
+            const {
+                &RepairableTable {
+                    repair: ::core::option::Option::None,
+                }
+            }
+        }
+    }
+    impl ::uclass::UInterface for dyn Repairable {}
+};
+/// Calls the hooks of [`Repairable`] on a handle to an object that implements it.
+#[allow(clippy::too_many_arguments)]
+pub trait RepairableCalls {
+    /// Calls [`Repairable::repair`], or returns why the object cannot be called.
+    fn repair(
+        self,
+        cx: &mut (impl ::uclass::Context + ?::core::marker::Sized),
+        parts: u32,
+    ) -> ::core::result::Result<u32, ::uclass::CallError>;
+}
+#[automatically_derived]
+impl RepairableCalls for ::uclass::Interface<dyn Repairable> {
+    #[inline]
+    fn repair(
+        self,
+        cx: &mut (impl ::uclass::Context + ?::core::marker::Sized),
+        parts: u32,
+    ) -> ::core::result::Result<u32, ::uclass::CallError> {
+        ::uclass::__private::call(
+            ::uclass::Context::objects_mut(cx),
+            self.handle(),
+            |this| match ::uclass::__private::table::<dyn Repairable>(this).repair {
+                ::core::option::Option::Some(hook) => {
+                    ::core::result::Result::Ok(hook(this, parts))
+                }
+                ::core::option::Option::None => {
+                    ::core::result::Result::Err(
+                        ::uclass::__private::unimplemented(this, "repair"),
+                    )
+                }
+            },
+        )?
     }
 }

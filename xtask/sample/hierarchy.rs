@@ -52,6 +52,7 @@ pub trait WeaponHooks {
     }
 
     /// How far it reaches.
+    #[ufunction]
     fn range(this: &This<Self>) -> f32;
 
     /// The magazine is full again.
@@ -61,6 +62,7 @@ pub trait WeaponHooks {
 #[umethods]
 impl Weapon {
     /// Fills the magazine.
+    #[ufunction]
     pub fn reload(this: &mut This<Self>, rounds: u32) {
         this.ammo = rounds;
         this.on_reloaded();
@@ -94,4 +96,12 @@ impl WeaponHooks for Turret {
 #[uvirtual(Turret)]
 trait TurretHooks {
     fn on_idle(this: &mut This<Self>) {}
+}
+
+/// Anything that can be mended.
+#[uinterface]
+pub trait Repairable {
+    /// Returns the parts left over.
+    #[ufunction]
+    fn repair(this: &mut This<Self>, parts: u32) -> u32;
 }

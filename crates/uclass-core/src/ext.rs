@@ -4,7 +4,7 @@ use crate::handle::Slot;
 use crate::hooks::Family;
 pub use crate::hooks::{check_depth, nest};
 use crate::slots::Flags;
-pub use crate::slots::{Destroy, SideData};
+pub use crate::slots::{Destroy, IsPlacement, Notify, OnDestroy, Refusal, SideData};
 pub use crate::suggest::nearest;
 use crate::{Error, NewObject, Obj, Objects, This, UClass};
 
@@ -31,6 +31,11 @@ pub fn this_side<S: SideData, T: UClass>(this: &This<T>) -> Option<&S> {
 
 pub fn is_being_destroyed(objects: &Objects, object: Obj<impl UClass>) -> bool {
     objects.store.has_flag(object, Flags::DESTROYING)
+}
+
+/// Whether changes go into a transaction or an edit now.
+pub fn is_recording(objects: &Objects) -> bool {
+    objects.store.is_recording()
 }
 
 /// Whether a hook that may change the object is running.

@@ -46,6 +46,7 @@ fn expand(paths: &Paths, mut item: Item) -> Result<Option<(String, TokenStream)>
     }
     for (name, attribute) in [
         ("uvirtual", macros::uvirtual as fn(_, _, _) -> _),
+        ("uinterface", macros::uinterface),
         ("uoverride", macros::uoverride),
         ("umethods", macros::umethods),
     ] {

@@ -11,6 +11,7 @@
 
 mod construction;
 mod driver;
+mod editing;
 mod parts;
 mod start_up;
 mod state;
@@ -19,6 +20,7 @@ mod transition;
 
 pub(crate) use construction::rerun_construction;
 pub(crate) use driver::Driver;
+pub(crate) use editing::why_world_stays;
 pub(crate) use parts::{Subject, components_in, has_hooks};
 pub(crate) use state::{
     ActorState, ComponentState, Flags, LevelState, Member, Stage, actor_state, actor_state_mut,

@@ -2,9 +2,10 @@
 //! copy nor an assignment to the object's struct reaches it.
 
 use indexmap::IndexSet;
-use uclass_core::__private::ext::{self, Destroy, SideData};
+use uclass_core::__private::ext::{self, IsPlacement, Notify, OnDestroy, Refusal, SideData};
 use uclass_core::{Obj, Objects};
 
+use super::editing;
 use super::tear_down::{on_destroy_actor, on_destroy_component, on_destroy_level};
 use crate::component::actor_of;
 use crate::tick::TickSlot;
@@ -133,10 +134,12 @@ pub(crate) struct LevelState {
     pub(super) has_entered: bool,
 }
 
-type OnDestroy = Option<fn(&mut Objects, Obj, Obj) -> Destroy>;
-
 impl SideData for ActorState {
-    const ON_DESTROY: OnDestroy = Some(on_destroy_actor);
+    const ON_DESTROY: Option<OnDestroy> = Some(on_destroy_actor);
+    const REFUSES_PARKING: Option<Refusal> = Some(editing::why_actor_stays);
+    const ON_PARK: Option<Notify> = Some(editing::on_park_actor);
+    const ON_ARRIVAL: Option<Notify> = Some(editing::on_actor_arrival);
+    const IS_PLACEMENT: Option<IsPlacement> = Some(editing::is_actor_placement);
 
     fn why_fixed(&self) -> Option<&'static str> {
         self.member.flags.contains(Flags::IN_WORLD).then_some("an actor cannot leave its level")
@@ -144,7 +147,12 @@ impl SideData for ActorState {
 }
 
 impl SideData for ComponentState {
-    const ON_DESTROY: OnDestroy = Some(on_destroy_component);
+    const ON_DESTROY: Option<OnDestroy> = Some(on_destroy_component);
+    const REFUSES_PARKING: Option<Refusal> = Some(editing::why_component_stays);
+    const ON_PARK: Option<Notify> = Some(editing::on_park_component);
+    const ON_ARRIVAL: Option<Notify> = Some(editing::on_component_arrival);
+    const ON_EDIT: Option<Notify> = Some(editing::on_edit_component);
+    const IS_PLACEMENT: Option<IsPlacement> = Some(editing::is_component_placement);
 
     fn why_fixed(&self) -> Option<&'static str> {
         (!self.0.world.is_null()).then_some("a component in a world cannot leave its actor")
@@ -152,7 +160,9 @@ impl SideData for ComponentState {
 }
 
 impl SideData for LevelState {
-    const ON_DESTROY: OnDestroy = Some(on_destroy_level);
+    const ON_DESTROY: Option<OnDestroy> = Some(on_destroy_level);
+    const REFUSES_PARKING: Option<Refusal> = Some(editing::why_level_stays);
+    const REFUSES_REPLACEMENT: Option<Refusal> = Some(editing::why_level_stays);
 
     fn why_fixed(&self) -> Option<&'static str> {
         (!self.world.is_null()).then_some("a level leaves its world through `remove_level`")

@@ -33,7 +33,7 @@ impl Driver<'_> {
         self.end_parts(subject, reason);
     }
 
-    fn end_parts(&mut self, subject: &mut Subject, reason: EndPlayReason) {
+    pub(super) fn end_parts(&mut self, subject: &mut Subject, reason: EndPlayReason) {
         self.each_part(subject, |driver, _, part| {
             if driver.undo(part, Stage::Begun, Flags::empty()) {
                 if part.hooks.tick.is_some() {
@@ -77,7 +77,7 @@ impl Driver<'_> {
         self.unregister_parts(subject);
     }
 
-    fn unregister_parts(&mut self, subject: &mut Subject) {
+    pub(super) fn unregister_parts(&mut self, subject: &mut Subject) {
         self.each_part(subject, |driver, _, part| {
             if driver.undo(part, Stage::Registered, Flags::empty()) {
                 driver.hook(part.handle, "on_unregister", part.hooks.on_unregister);
@@ -87,13 +87,17 @@ impl Driver<'_> {
 
     /// Lets an actor that has left its world, and lives on, forget that world.
     pub(super) fn disown(&mut self, subject: &mut Subject) {
+        self.disown_parts(subject);
+        if let Some(state) = actor_state_mut(self.objects, subject.actor) {
+            (state.member.world, state.ending) = (Obj::null(), None);
+        }
+    }
+
+    pub(super) fn disown_parts(&mut self, subject: &mut Subject) {
         for component in subject.components(self.objects) {
             if let Some(state) = component_state_mut(self.objects, component) {
                 state.world = Obj::null();
             }
-        }
-        if let Some(state) = actor_state_mut(self.objects, subject.actor) {
-            (state.member.world, state.ending) = (Obj::null(), None);
         }
     }
 

@@ -4,11 +4,11 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 
 use indexmap::IndexMap;
-use uclass_core::__private::ext::{self, Destroy, SideData};
+use uclass_core::__private::ext::{self, OnDestroy, Refusal, SideData};
 use uclass_core::{MAX_CALL_DEPTH, Obj, Objects, Root};
 
 use super::events::Listeners;
-use crate::lifecycle::{Driver, Stage, Transition, on_destroy_world};
+use crate::lifecycle::{Driver, Stage, Transition, on_destroy_world, why_world_stays};
 use crate::tick::{Clock, Schedule, Timers};
 use crate::{EndPlayReason, Level, SpawnCollision, World, WorldError, WorldKind};
 
@@ -50,7 +50,9 @@ impl Default for WorldState {
 }
 
 impl SideData for WorldState {
-    const ON_DESTROY: Option<fn(&mut Objects, Obj, Obj) -> Destroy> = Some(on_destroy_world);
+    const ON_DESTROY: Option<OnDestroy> = Some(on_destroy_world);
+    const REFUSES_PARKING: Option<Refusal> = Some(why_world_stays);
+    const REFUSES_REPLACEMENT: Option<Refusal> = Some(why_world_stays);
 }
 
 #[inline]

@@ -6,6 +6,7 @@ mod attachment;
 mod collision;
 mod components;
 mod destruction;
+mod editing;
 mod hostile_hooks;
 mod levels;
 mod order;

@@ -19,8 +19,7 @@ use block::Block;
 pub(crate) use header::{Flags, Header, Links, Status};
 use pool::{Pool, Vacancies};
 pub(crate) use pool::{PoolId, SlotSet};
-pub(crate) use side::Notify;
-pub use side::{Destroy, SideData, SideType};
+pub use side::{Destroy, IsPlacement, Notify, OnDestroy, Refusal, SideData, SideType};
 
 use crate::ReferenceCollector;
 use crate::class::{Linked, ObjectMut, ObjectRef, OwnedObject, Recipe};

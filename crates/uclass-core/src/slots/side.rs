@@ -33,10 +33,14 @@ pub trait SideData: Default + Send + Sync + 'static {
     }
 }
 
-pub(crate) type Notify = fn(&mut Objects, Obj);
-type Refusal = fn(&Objects, Obj) -> Option<&'static str>;
-type IsPlacement = fn(&Objects, Obj, &PropertyInfo) -> bool;
-pub(crate) type OnDestroy = fn(&mut Objects, object: Obj, root: Obj) -> Destroy;
+#[doc(hidden)]
+pub type Notify = fn(&mut Objects, Obj);
+#[doc(hidden)]
+pub type Refusal = fn(&Objects, Obj) -> Option<&'static str>;
+#[doc(hidden)]
+pub type IsPlacement = fn(&Objects, Obj, &PropertyInfo) -> bool;
+#[doc(hidden)]
+pub type OnDestroy = fn(&mut Objects, object: Obj, root: Obj) -> Destroy;
 
 /// The answer of [`SideData::ON_DESTROY`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
