@@ -6,7 +6,7 @@ pub use crate::hooks::{check_depth, nest};
 use crate::slots::Flags;
 pub use crate::slots::{Destroy, IsPlacement, Notify, OnDestroy, Refusal, SideData};
 pub use crate::suggest::nearest;
-use crate::{Error, NewObject, Obj, Objects, This, UClass};
+use crate::{Error, Obj, Objects, This, UClass};
 
 #[inline]
 pub fn side<S: SideData>(objects: &Objects, object: Obj<impl UClass>) -> Option<&S> {
@@ -36,16 +36,6 @@ pub fn is_being_destroyed(objects: &Objects, object: Obj<impl UClass>) -> bool {
 /// Whether changes go into a transaction or an edit now.
 pub fn is_recording(objects: &Objects) -> bool {
     objects.store.is_recording()
-}
-
-/// Whether a hook that may change the object is running.
-pub fn is_pinned(objects: &Objects, object: Obj<impl UClass>) -> bool {
-    objects.store.live_slot(object).is_some_and(|slot| objects.store.slots.pins().contains(&slot))
-}
-
-#[inline]
-pub fn extension<E: 'static>(objects: &Objects) -> Option<&E> {
-    objects.store.extensions.get()
 }
 
 #[inline]
@@ -115,20 +105,6 @@ pub fn unpin_all(objects: &mut Objects, object: Obj<impl UClass>) {
 #[inline]
 pub fn native_class_index(objects: &Objects, object: Obj<impl UClass>) -> Option<u32> {
     Some(objects.store.slots.pool(objects.store.live_slot(object)?).0)
-}
-
-/// As `create_with`, and appends the new objects to `created`, outers first.
-#[inline]
-pub fn create_tree<T: UClass>(
-    objects: &mut Objects,
-    new: NewObject<T>,
-    created: &mut Vec<Obj>,
-) -> Result<Obj<T>, Error> {
-    let mut list = objects.store.borrow_list();
-    let root = objects.create_tree(&new, &mut list);
-    created.extend(list.iter().copied().map(Obj::from_raw));
-    objects.store.return_list(list);
-    root
 }
 
 /// As `duplicate_all`, or with `outer` as `duplicate_into`. `before_hooks` sees each source with its

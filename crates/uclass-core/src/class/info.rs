@@ -207,10 +207,3 @@ impl fmt::Debug for ClassInfo {
         class.finish()
     }
 }
-
-impl ClassId {
-    #[inline]
-    pub(crate) fn index(self) -> usize {
-        self.0 as usize
-    }
-}

@@ -28,6 +28,7 @@ impl Registry {
         *self.by_key.get(class.identity()?.key as usize)?
     }
 
+    #[inline]
     pub(crate) fn get(&self, class: Class) -> Option<&ClassInfo> {
         self.id_of(class).map(|id| &self[id])
     }

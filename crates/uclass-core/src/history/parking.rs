@@ -101,13 +101,18 @@ impl Store {
     }
 
     /// Records that a tree, which is in its place, is new.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn record_creation(&mut self, root: Slot) {
         if self.is_recording() {
-            let (object, position) = (self.slots.handle(root), self.position(root));
-            self.forget_plans(root);
-            self.record(Change::Presence { object, present: false, position });
+            self.record_presence(root);
         }
+    }
+
+    #[inline(never)]
+    fn record_presence(&mut self, root: Slot) {
+        let (object, position) = (self.slots.handle(root), self.position(root));
+        self.forget_plans(root);
+        self.record(Change::Presence { object, present: false, position });
     }
 
     /// The live objects of the tree whose engine state wants to hear when they come and go.

@@ -3,6 +3,7 @@
 use std::fmt;
 use std::marker::PhantomData;
 
+use crate::class::NativeClass;
 use crate::handle::RawHandle;
 use crate::slots::Flags;
 use crate::store::Naming;
@@ -33,7 +34,7 @@ pub struct NewObject<T> {
 /// A `NewObject` without its type. Each handle comes with its class's name, for errors.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Request {
-    pub(super) base: Class,
+    pub(super) base: Base,
     pub(super) class: Option<Class>,
     pub(super) template: Option<(RawHandle, &'static str)>,
     pub(super) outer: Option<(RawHandle, &'static str)>,
@@ -42,12 +43,26 @@ pub(super) struct Request {
     pub(super) transients_from_cdo: bool,
 }
 
+/// The `T` of a `NewObject`, as two constants.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Base {
+    pub(super) native: &'static NativeClass,
+    pub(super) depth: usize,
+}
+
+impl Base {
+    #[inline]
+    pub(super) fn class(self) -> Class {
+        self.native.linked().identity.class()
+    }
+}
+
 impl<T: UClass> NewObject<T> {
     /// The default parameters.
     #[inline]
     pub fn new() -> Self {
         let request = Request {
-            base: Class::native::<T>(),
+            base: Base { native: T::__native(), depth: T::__DEPTH },
             class: None,
             template: None,
             outer: None,

@@ -4,16 +4,22 @@ use scopeguard::ScopeGuard;
 
 use super::graph::{Node, redirected};
 use super::{InstancingGraph, Purpose};
-use crate::class::{ClassId, Recipe};
+use crate::class::{Linked, Recipe};
 use crate::handle::{RawHandle, Slot};
 use crate::hash::HashMap;
 use crate::reflect::{RefMode, redirect_references};
 use crate::slots::{PoolId, Slots};
-use crate::store::Store;
+use crate::store::{Counter, Store};
 use crate::templates::Instances;
+use crate::{Class, ClassInfo};
 
 /// How to instance one template. A stale plan would give wrong values, but stays memory-safe.
-pub(crate) struct Plan {
+pub(super) struct Plan {
+    pub(super) class: Class,
+    pub(super) native: &'static Linked,
+    pub(super) counter: Counter,
+    /// The objects of the latest instance, root first.
+    pub(super) copies: Vec<RawHandle>,
     steps: Vec<Step>,
     /// The template's objects in the order of their handles, each with its step unless it is left out.
     inside: Vec<(RawHandle, Option<usize>)>,
@@ -31,7 +37,8 @@ struct Step {
     cloned_words: Vec<(usize, RefMode)>,
     /// Likewise the layout's nested sites, which are walked.
     nested: Vec<(usize, RefMode)>,
-    has_record: bool,
+    /// It has any of those, or a record to copy.
+    has_lookups: bool,
     /// The group of slots that the source was last told its instances use.
     last_group: u32,
 }
@@ -45,7 +52,7 @@ struct WordFix {
 }
 
 impl Plan {
-    fn compile(store: &Store, template: Slot) -> Plan {
+    pub(super) fn compile(store: &Store, template: Slot) -> Plan {
         let graph = InstancingGraph::walk(store, &[template], Purpose::Instance);
         let inner_first = graph.inner_first();
         let InstancingGraph { nodes, inside, .. } = graph;
@@ -53,30 +60,22 @@ impl Plan {
         let steps = nodes.into_iter().map(|node| Step::compile(store, node, &inside)).collect();
         let mut inside: Vec<_> = inside.into_iter().collect();
         inside.sort_unstable();
-        Plan { steps, inside, inner_first, has_post_init }
+        let &ClassInfo { class, native, counter, .. } = store.class_info(template);
+        let copies = vec![RawHandle::NULL; inner_first.len()];
+        Plan { class, native, counter, copies, steps, inside, inner_first, has_post_init }
     }
 
-    /// Makes one instance, in no outer yet, and appends its objects to `created`, root first. If user
-    /// code panics, nothing is left.
-    #[inline]
-    pub(super) fn run(
-        &mut self,
-        slots: &mut Slots,
-        instances: &mut Instances,
-        created: &mut Vec<RawHandle>,
-    ) {
-        let start = created.len();
-        created.extend(self.steps.iter().map(|step| slots.reserve(step.pool)));
-        let copies = &created[start..];
+    /// Makes one instance, in no outer yet, and returns its objects. If user code panics, nothing is
+    /// left.
+    #[inline(always)]
+    pub(super) fn run(&mut self, slots: &mut Slots, instances: &mut Instances) -> &[RawHandle] {
+        for (step, copy) in self.steps.iter().zip(&mut self.copies) {
+            *copy = slots.reserve(step.pool);
+        }
+        let copies = &self.copies[..];
         let mut slots = scopeguard::guard(slots, |slots| {
             copies.iter().for_each(|copy| slots.free(copy.slot()));
         });
-        let inside = &self.inside;
-        let redirect =
-            |target, mode| match inside.binary_search_by_key(&target, |&(source, _)| source) {
-                Ok(found) => redirected(target, mode, inside[found].1, copies),
-                Err(_) => target,
-            };
         for (step, copy) in self.steps.iter_mut().zip(copies) {
             let (source, header) = (step.node.source, step.node.header(copies));
             let mut object = slots.fill_with_copy(copy.slot(), source, &step.recipe, header);
@@ -85,18 +84,8 @@ impl Plan {
                     *word = copies.get(fix.target).copied().unwrap_or(RawHandle::NULL);
                 }
             }
-            for &(word, mode) in &step.cloned_words {
-                if let Some(word) = object.word(word) {
-                    *word = redirect(*word, mode);
-                }
-            }
-            for &(site, mode) in &step.nested {
-                redirect_references(object.nested(site), mode, &redirect);
-            }
-            if step.has_record {
-                let mut record = slots.record(source).cloned();
-                record.iter_mut().for_each(|record| record.redirect(&redirect));
-                slots.replace_record(copy.slot(), record);
+            if step.has_lookups {
+                step.redirect_by_lookup(&mut slots, copy.slot(), &self.inside, copies);
             }
             if step.last_group != Instances::group_of(copy.slot()) {
                 step.last_group = Instances::group_of(copy.slot());
@@ -104,14 +93,39 @@ impl Plan {
             }
         }
         ScopeGuard::into_inner(slots);
-    }
-
-    pub(super) fn object_count(&self) -> usize {
-        self.steps.len()
+        copies
     }
 }
 
 impl Step {
+    #[inline(never)]
+    fn redirect_by_lookup(
+        &self,
+        slots: &mut Slots,
+        copy: Slot,
+        inside: &[(RawHandle, Option<usize>)],
+        copies: &[RawHandle],
+    ) {
+        let redirect =
+            |target, mode| match inside.binary_search_by_key(&target, |&(source, _)| source) {
+                Ok(found) => redirected(target, mode, inside[found].1, copies),
+                Err(_) => target,
+            };
+        let mut object = slots.object_mut(copy).expect("the copy was just made");
+        for &(word, mode) in &self.cloned_words {
+            if let Some(word) = object.word(word) {
+                *word = redirect(*word, mode);
+            }
+        }
+        for &(site, mode) in &self.nested {
+            redirect_references(object.nested(site), mode, &redirect);
+        }
+        if let Some(mut record) = slots.record(self.node.source).cloned() {
+            record.redirect(&redirect);
+            slots.replace_record(copy, Some(record));
+        }
+    }
+
     fn compile(store: &Store, node: Node, inside: &HashMap<RawHandle, Option<usize>>) -> Step {
         let object = store.slots.object(node.source).expect("a template is live");
         let layout = &object.class().layout;
@@ -132,73 +146,19 @@ impl Step {
             .filter(|(_, site)| leads_inside[site.property] && !is_plain(site.property));
         let nested =
             layout.nested().iter().enumerate().filter(|(_, site)| leads_inside[site.property]);
+        let cloned_words: Vec<_> = cloned_words.map(|(index, site)| (index, site.mode)).collect();
+        let nested: Vec<_> = nested.map(|(index, site)| (index, site.mode)).collect();
         Step {
             pool: store.class_info(node.source).pool,
             recipe: store.recipe_for(node.source, Purpose::Instance),
-            has_record: store.slots.record(node.source).is_some(),
+            has_lookups: !cloned_words.is_empty()
+                || !nested.is_empty()
+                || store.slots.record(node.source).is_some(),
             last_group: Instances::group_of(Slot::NONE),
             words: words.collect(),
-            cloned_words: cloned_words.map(|(index, site)| (index, site.mode)).collect(),
-            nested: nested.map(|(index, site)| (index, site.mode)).collect(),
+            cloned_words,
+            nested,
             node,
-        }
-    }
-}
-
-/// The plans compiled so far.
-#[derive(Default)]
-pub(crate) struct Plans {
-    /// By class, so that the common spawn hashes nothing.
-    of_cdos: Vec<Option<Plan>>,
-    of_archetypes: HashMap<Slot, Plan>,
-}
-
-/// Which plan: the class's if the template is its CDO.
-#[derive(Clone, Copy)]
-pub(super) enum PlanKey {
-    Cdo(ClassId),
-    Archetype(Slot),
-}
-
-impl Plans {
-    #[inline]
-    pub(super) fn get(&self, key: PlanKey) -> Option<&Plan> {
-        match key {
-            PlanKey::Cdo(class) => self.of_cdos.get(class.index())?.as_ref(),
-            PlanKey::Archetype(template) => self.of_archetypes.get(&template),
-        }
-    }
-
-    #[inline]
-    pub(super) fn get_mut(&mut self, key: PlanKey) -> Option<&mut Plan> {
-        match key {
-            PlanKey::Cdo(class) => self.of_cdos.get_mut(class.index())?.as_mut(),
-            PlanKey::Archetype(template) => self.of_archetypes.get_mut(&template),
-        }
-    }
-
-    pub(crate) fn forget_cdo(&mut self, class: ClassId) {
-        self.of_cdos.get_mut(class.index()).map(Option::take);
-    }
-
-    pub(crate) fn forget(&mut self, template: Slot) {
-        self.of_archetypes.remove(&template);
-    }
-}
-
-impl Store {
-    #[cold]
-    pub(super) fn compile_plan(&mut self, key: PlanKey, template: Slot) {
-        let plan = Plan::compile(self, template);
-        match key {
-            PlanKey::Cdo(class) => {
-                let plans = &mut self.plans.of_cdos;
-                plans.resize_with(plans.len().max(class.index() + 1), || None);
-                plans[class.index()] = Some(plan);
-            }
-            PlanKey::Archetype(template) => {
-                self.plans.of_archetypes.insert(template, plan);
-            }
         }
     }
 }

@@ -127,6 +127,11 @@ impl Block {
         }
     }
 
+    #[inline]
+    pub(super) fn entry_mut(&mut self, index: usize) -> (&mut Flags, &mut Links) {
+        (&mut self.headers[index].flags, &mut self.links[index])
+    }
+
     /// Moves an object on to another stage.
     #[inline]
     pub(super) fn set_status(&mut self, index: usize, status: Status) {
@@ -168,7 +173,7 @@ impl Block {
     }
 
     /// Fills a vacant slot of `blocks` with a copy of the object in another. Returns the copy.
-    #[inline]
+    #[inline(always)]
     pub(super) fn fill_with_copy<'a>(
         blocks: &'a mut [Block],
         (block, index): (usize, usize),
@@ -182,7 +187,8 @@ impl Block {
         // SAFETY: the room is vacant and of that class. It stays vacant if this unwinds.
         unsafe { source.copy_to(room, recipe) };
         let block = &mut blocks[block];
-        block.headers[index] = Header { status, flags, ..block.headers[index] };
+        let header = &mut block.headers[index];
+        (header.status, header.flags) = (status, flags);
         block.links[index] = links;
         // SAFETY: it was just initialised, and is borrowed with the block.
         unsafe { ObjectMut::from_raw(room, block.class) }

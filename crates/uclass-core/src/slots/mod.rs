@@ -134,6 +134,12 @@ impl Slots {
     }
 
     #[inline]
+    pub(crate) fn entry_mut(&mut self, slot: Slot) -> (&mut Flags, &mut Links) {
+        let (block, index) = split(slot);
+        self.blocks[block].entry_mut(index)
+    }
+
+    #[inline]
     pub(crate) fn class(&self, slot: Slot) -> &'static Linked {
         self.blocks[split(slot).0].class()
     }
@@ -352,7 +358,7 @@ impl Slots {
 
     /// Takes a vacant slot, and gives the handle that its object will have. The caller fills or
     /// frees it before any collection.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn reserve(&mut self, pool: PoolId) -> RawHandle {
         let slot = self.pools[pool.0 as usize].take().unwrap_or_else(|| self.refill_and_take(pool));
         self.handle(slot)
@@ -382,7 +388,7 @@ impl Slots {
     }
 
     /// Fills a reserved slot with a live copy of the object in `source`.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn fill_with_copy(
         &mut self,
         slot: Slot,

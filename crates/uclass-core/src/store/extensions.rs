@@ -18,11 +18,6 @@ impl Extensions {
     }
 
     #[inline]
-    pub(crate) fn get<E: 'static>(&self) -> Option<&E> {
-        self.values[self.position::<E>()?].1.downcast_ref()
-    }
-
-    #[inline]
     pub(crate) fn get_or_default<E: Default + Send + Sync + 'static>(&mut self) -> &mut E {
         let position = self.position::<E>().unwrap_or_else(|| {
             self.values.push((TypeId::of::<E>(), Box::new(E::default())));

@@ -137,8 +137,12 @@ impl Store {
     }
 
     /// Checks that an object in `outer` can be named so, before anything changes.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn check_naming(&self, outer: Slot, naming: Naming) -> Result<(), Error> {
+        if matches!(naming, Naming::Generated) { Ok(()) } else { self.check_chosen(outer, naming) }
+    }
+
+    fn check_chosen(&self, outer: Slot, naming: Naming) -> Result<(), Error> {
         match naming {
             Naming::Generated => Ok(()),
             Naming::Unique(name) => check_spelling(name),
@@ -159,8 +163,23 @@ impl Store {
     }
 
     /// The name for an object about to enter `outer`. `naming` has passed `check_naming`.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn claim_name(&mut self, outer: Slot, naming: Naming, class: Counter) -> Name {
+        if matches!(naming, Naming::Generated) && !self.may_meet_generated_name(outer) {
+            self.names.next(class)
+        } else {
+            self.claim_checked_name(outer, naming, class)
+        }
+    }
+
+    #[inline(always)]
+    fn may_meet_generated_name(&self, outer: Slot) -> bool {
+        let is_numbered = |outer| self.slots.flags(outer).contains(Flags::NUMBERED_CHILDREN);
+        self.names.wrapped || outer.some().map_or(self.names.top_level_is_numbered, is_numbered)
+    }
+
+    #[inline(never)]
+    fn claim_checked_name(&mut self, outer: Slot, naming: Naming, class: Counter) -> Name {
         match naming {
             Naming::Generated => self.generate_name(outer, class),
             Naming::Unique(name) if !self.is_free(outer, name) => {
@@ -186,14 +205,10 @@ impl Store {
         }
     }
 
-    #[inline]
     fn generate_name(&mut self, outer: Slot, counter: Counter) -> Name {
-        let numbered = outer.some().map_or(self.names.top_level_is_numbered, |outer| {
-            self.slots.flags(outer).contains(Flags::NUMBERED_CHILDREN)
-        });
         loop {
             let name = self.names.next(counter);
-            if !(numbered || self.names.wrapped) || self.is_free(outer, name) {
+            if !self.may_meet_generated_name(outer) || self.is_free(outer, name) {
                 return name;
             }
         }

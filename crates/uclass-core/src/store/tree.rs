@@ -71,7 +71,7 @@ impl Store {
     }
 
     /// Makes `child`, which is in no list, the last one in `outer`.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn attach(&mut self, child: Slot, outer: Slot) {
         self.arrivals += 1;
         let previous = match self.first_child(outer).some() {
@@ -82,14 +82,14 @@ impl Store {
             }
             None => {
                 *self.first_child_mut(outer) = child;
+                outer.some().inspect(|&outer| self.slots.flags_mut(outer).insert(Flags::LINKED));
                 child
             }
         };
-        let links = self.slots.links_mut(child);
+        let (flags, links) = self.slots.entry_mut(child);
         (links.outer, links.previous, links.next) = (outer, previous, Slot::NONE);
         if outer != Slot::NONE {
-            *self.slots.flags_mut(child) |= Flags::LINKED;
-            *self.slots.flags_mut(outer) |= Flags::LINKED;
+            flags.insert(Flags::LINKED);
             if self.watching {
                 self.note_attachment(child, outer);
             }

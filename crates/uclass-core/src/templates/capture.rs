@@ -86,7 +86,7 @@ impl Capture {
                 }
             };
             match change {
-                Change::Value { object, property, .. } => {
+                Change::Value { object, property, .. } if !store.dangles(*object, *property) => {
                     self.settled.insert((*object, *property));
                 }
                 Change::Pin { object, class, leaf, .. } => {
@@ -118,6 +118,21 @@ impl Capture {
 }
 
 impl Store {
+    /// Whether the property refers to an object that is gone for good, such as a component that was in
+    /// play. It is better off following the archetype, to the copy that is made anew.
+    fn dangles(&self, object: RawHandle, property: usize) -> bool {
+        let is_gone = |it: RawHandle| {
+            !it.is_null() && self.slots.resolve(it).is_none() && !self.is_parked(it)
+        };
+        let mut dangles = false;
+        if self.slots.resolve(object).is_some() {
+            self.for_each_reference(object.slot(), |it, _, at| {
+                dangles |= at == property && is_gone(it)
+            });
+        }
+        dangles
+    }
+
     fn captured(&self, slot: Slot) -> Captured {
         let links = self.slots.links(slot);
         let Some(archetype) = links.archetype.some() else { return Captured::default() };

@@ -63,9 +63,6 @@ impl Store {
         }
         for template in self.outers_from(slot).collect::<Vec<_>>() {
             self.plans.forget(template);
-            if self.is_cdo(template) {
-                self.plans.forget_cdo(self.slots.links(template).class);
-            }
         }
     }
 

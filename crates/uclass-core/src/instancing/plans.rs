@@ -1,0 +1,80 @@
+//! The plans that a store has compiled.
+
+use super::plan::Plan;
+use crate::handle::{RawHandle, Slot};
+use crate::hash::HashMap;
+
+/// A plan's position, which holds until a template changes.
+#[derive(Clone, Copy)]
+pub(super) struct PlanId(u32);
+
+const RECENT_BITS: u32 = 8;
+
+pub(crate) struct Plans {
+    plans: Vec<Option<Plan>>,
+    vacant: Vec<PlanId>,
+    by_template: HashMap<Slot, PlanId>,
+    /// A cache in front of `by_template`, so that spawning hashes nothing.
+    recent: Box<[(RawHandle, PlanId); 1 << RECENT_BITS]>,
+}
+
+impl Default for Plans {
+    fn default() -> Self {
+        let recent = Box::new([(RawHandle::NULL, PlanId(0)); 1 << RECENT_BITS]);
+        Plans { plans: Vec::new(), vacant: Vec::new(), by_template: HashMap::default(), recent }
+    }
+}
+
+/// Multiplied, since templates tend to be the first slots of their blocks.
+#[inline]
+fn line_of(template: Slot) -> usize {
+    (template.0.wrapping_mul(0x9E37_79B1) >> (u32::BITS - RECENT_BITS)) as usize
+}
+
+const IN_USE: &str = "a plan outlives the creation that uses it";
+
+impl Plans {
+    /// `template` is live.
+    #[inline]
+    pub(super) fn find(&mut self, template: RawHandle) -> Option<PlanId> {
+        match self.recent[line_of(template.slot())] {
+            (cached, id) if cached == template => Some(id),
+            _ => self.find_and_cache(template),
+        }
+    }
+
+    #[inline(never)]
+    fn find_and_cache(&mut self, template: RawHandle) -> Option<PlanId> {
+        let id = *self.by_template.get(&template.slot())?;
+        self.recent[line_of(template.slot())] = (template, id);
+        Some(id)
+    }
+
+    pub(super) fn insert(&mut self, template: Slot, plan: Plan) -> PlanId {
+        let id = self.vacant.pop().unwrap_or_else(|| {
+            self.plans.push(None);
+            PlanId(self.plans.len() as u32 - 1)
+        });
+        self.plans[id.0 as usize] = Some(plan);
+        self.by_template.insert(template, id);
+        id
+    }
+
+    #[inline]
+    pub(super) fn get(&self, id: PlanId) -> &Plan {
+        self.plans[id.0 as usize].as_ref().expect(IN_USE)
+    }
+
+    #[inline]
+    pub(super) fn get_mut(&mut self, id: PlanId) -> &mut Plan {
+        self.plans[id.0 as usize].as_mut().expect(IN_USE)
+    }
+
+    pub(crate) fn forget(&mut self, template: Slot) {
+        if let Some(id) = self.by_template.remove(&template) {
+            self.plans[id.0 as usize] = None;
+            self.vacant.push(id);
+            self.recent[line_of(template)].0 = RawHandle::NULL;
+        }
+    }
+}
