@@ -5,9 +5,7 @@
 use uclass_core::__private::ext;
 use uclass_core::{Class, Obj, Objects, PropertyInfo};
 
-use super::{
-    Driver, Flags, Stage, Subject, actor_state, components_in, level_state, 
-};
+use super::{Driver, Flags, Stage, Subject, actor_state, components_in, level_state};
 use crate::component::actor_of;
 use crate::world::world_state;
 use crate::{Actor, Component, EndPlayReason, Level, SceneComponent, World, scene, tick};
