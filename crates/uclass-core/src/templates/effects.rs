@@ -1,7 +1,7 @@
 //! The hooks that follow a change, once nothing can make it fail any more.
 
 use super::EditReport;
-use crate::handle::RawHandle;
+use crate::handle::{RawHandle, Slot};
 use crate::hash::HashSet;
 use crate::history::Change;
 use crate::hooks::check_depth;
@@ -14,6 +14,8 @@ use crate::{Error, Obj, Object, Objects};
 pub(crate) struct Effects {
     /// Roots of new trees.
     created: Vec<RawHandle>,
+    /// Roots of older trees that moved into a new object, which took their outer's place.
+    moved: HashSet<RawHandle>,
     /// Roots of trees that were parked without a word to their engine state.
     removed: Vec<RawHandle>,
     /// Roots of trees that are back.
@@ -58,7 +60,7 @@ impl Objects {
 
     /// `finished` are the entries behind the effects, unless a transaction keeps them.
     pub(crate) fn apply_effects(&mut self, effects: Effects, finished: Option<Vec<Change>>) {
-        let Effects { created, removed, restored, mut changed } = effects;
+        let Effects { created, moved, removed, restored, mut changed } = effects;
         let is_undoable = finished.is_none();
         let (ended, finished) = self.with_changes_held(finished.unwrap_or_default(), |objects| {
             removed.into_iter().for_each(|root| objects.end_removed(root, is_undoable));
@@ -68,8 +70,11 @@ impl Objects {
 
         let is_live = |root: &&RawHandle| self.store.slots.resolve(**root).is_some();
         let mut seen = HashSet::default();
-        let new =
-            created.iter().filter(is_live).flat_map(|root| self.store.inner_first(root.slot()));
+        let new = created.iter().filter(is_live).flat_map(|root| {
+            let mut tree = self.store.inner_first(root.slot());
+            tree.retain(|it| self.store.is_new(it.slot(), |outer| outer == *root, &moved));
+            tree
+        });
         let new: Vec<_> = new.filter(|&object| seen.insert(object)).collect();
         changed.retain(|&object| seen.insert(object));
         self.holding(&new, |objects| {
@@ -129,6 +134,11 @@ impl Store {
     pub(crate) fn effects_of(&self, changes: &[Change]) -> Effects {
         let (mut effects, mut new) = (Effects::default(), HashSet::default());
         for change in changes {
+            if let &Change::Position { object, position, .. } = change
+                && !self.is_new(position.outer.slot(), |it| new.contains(&it), &effects.moved)
+            {
+                effects.moved.insert(object);
+            }
             let &Change::Presence { object, present: was_present, .. } = change else { continue };
             if self.is_template(object.slot()) {
             } else if !was_present {
@@ -143,6 +153,17 @@ impl Store {
         }
         effects.changed = self.changed_objects(changes, &[]);
         effects
+    }
+
+    /// Whether the object was made as part of a new tree, and did not just move into one.
+    fn is_new(
+        &self,
+        slot: Slot,
+        is_new_root: impl Fn(RawHandle) -> bool,
+        moved: &HashSet<RawHandle>,
+    ) -> bool {
+        let mut outers = self.outers_from(slot).map(|it| self.slots.handle(it));
+        outers.find(|it| is_new_root(*it) || moved.contains(it)).is_some_and(&is_new_root)
     }
 
     /// The live objects, templates apart, whose values, class or subobjects the entries changed.
