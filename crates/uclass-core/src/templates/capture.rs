@@ -29,6 +29,8 @@ pub(super) struct Captured {
     pub(super) is_inherited: bool,
     pub(super) has_own_name: bool,
     pub(super) has_own_class: bool,
+    /// Its inherited subobjects are not in the order of their originals.
+    pub(super) has_own_order: bool,
     /// The archetype's subobjects of which it has no copy.
     pub(super) lacks: Vec<(RawHandle, Name)>,
     /// Its name, class and subobjects are already as they should be.
@@ -140,6 +142,10 @@ impl Store {
             self.children(slot).map(|it| self.slots.links(it).archetype).collect();
         let lacks =
             self.instanced_children(archetype, slot).filter(|child| !copied.contains(child));
+        let mut originals = self.children(archetype);
+        let mut inherited = self.children(slot).filter(|&it| self.is_inherited_subobject(it));
+        let has_own_order =
+            !inherited.all(|copy| originals.any(|it| it == self.slots.links(copy).archetype));
         let mut dangling = Vec::new();
         self.for_each_reference(slot, |it, _, property| {
             dangling
@@ -148,6 +154,7 @@ impl Store {
         Captured {
             own: self.own_leaves(slot),
             dangling,
+            has_own_order,
             is_inherited: self.is_inherited_subobject(slot),
             has_own_name: links.name != self.slots.links(archetype).name,
             has_own_class: self.class_info(slot).class != self.class_info(archetype).class,

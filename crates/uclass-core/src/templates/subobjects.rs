@@ -5,7 +5,7 @@ use super::synchronise::Pass;
 use crate::Error;
 use crate::handle::Slot;
 use crate::hash::{HashMap, HashSet};
-use crate::history::Change;
+use crate::history::{Change, Position};
 use crate::instancing::{InstancingGraph, Purpose};
 use crate::slots::Flags;
 
@@ -29,6 +29,7 @@ impl Pass<'_> {
                 self.store.rename(copy, name)?;
             }
         }
+        self.follow_order(outer, wanted.iter().filter_map(|it| copies.get(it).copied()).collect());
         let mut previous = None;
         for &original in &wanted {
             let (handle, name) =
@@ -72,6 +73,23 @@ impl Pass<'_> {
             }
         }
         copies
+    }
+
+    /// Puts `copies` in that order, which a redefinition may have changed.
+    fn follow_order(&mut self, outer: Slot, copies: Vec<Slot>) {
+        if self.captured(outer).has_own_order {
+            return;
+        }
+        let store = &mut *self.store;
+        let is_in_order = {
+            let mut children = store.children(outer);
+            copies.iter().all(|&copy| children.any(|child| child == copy))
+        };
+        for pair in copies.windows(2).rev().filter(|_| !is_in_order) {
+            let [outer, object, next] = [outer, pair[0], pair[1]].map(|it| store.slots.handle(it));
+            let owned = store.slots.flags(pair[0]).contains(Flags::OWNED);
+            store.change(Change::Position { object, position: Position { outer, next }, owned });
+        }
     }
 
     /// Gives `outer` its copy of `original`, after the sibling `previous`. A subobject of the same
