@@ -232,4 +232,21 @@ impl Store {
         }
         Ok(configured)
     }
+
+    /// The leaves of the property at `index` that the class's own sections set.
+    pub(crate) fn configured_leaves(
+        &self,
+        source: &dyn ConfigSource,
+        class: ClassId,
+        index: usize,
+        base: ValueRef<'_>,
+    ) -> Vec<usize> {
+        let class = &self.classes[class];
+        let property = &class.properties[index];
+        let set =
+            is_settable(class, index).then(|| source.value(class, property, &Value::of(base)));
+        let Some(Ok(Some(set))) = set else { return Vec::new() };
+        let is_set = |&leaf: &usize| class.leaves[leaf].is_set_by(&set.value, property.ty(), 0);
+        class.leaves.of_property(index).filter(is_set).collect()
+    }
 }

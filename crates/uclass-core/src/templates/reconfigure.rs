@@ -77,10 +77,12 @@ impl Store {
             coded.map(|at| (at, self.property(cdo, at).to_boxed())).collect();
         for property in self.classes[class].config_properties().collect::<Vec<_>>() {
             let Some(source) = self.config.as_deref() else { break };
-            if let Some(value) =
-                self.configured(source, class, property, self.property(cdo, property))?
-            {
-                self.set_configured(cdo, property, value);
+            let base = self.property(cdo, property);
+            if let Some(value) = self.configured(source, class, property, base)? {
+                let set = self.configured_leaves(source, class, property, base);
+                self.assign(cdo, property, value);
+                // A class's section beats its parent's even where they agree for now.
+                set.into_iter().for_each(|leaf| self.pin(cdo, leaf..leaf + 1, true));
             }
         }
         Ok(())
@@ -101,24 +103,25 @@ impl Store {
                 None => self.property(cdo, property).to_boxed(),
             };
             let old = self.property(cdo, property).to_boxed();
-            match self.old_and_new(class, property, base.as_ref(), source)? {
-                [None, None] => continue,
-                [Some(old), Some(new)] if identical(old.as_ref(), new.as_ref()) => continue,
-                [_, Some(new)] => self.set_configured(cdo, property, new),
-                [Some(_), None] => {
-                    self.assign(cdo, property, base);
-                    self.pin(cdo, self.classes[class].leaves.of_property(property), !is_inherited);
-                }
+            let [was_set, is_set] = [self.config.as_deref(), Some(source)].map(|source| {
+                let leaves =
+                    |source| self.configured_leaves(source, class, property, base.as_ref());
+                source.map(leaves).unwrap_or_default()
+            });
+            let [before, after] = self.old_and_new(class, property, base.as_ref(), source)?;
+            let [before, after] = [&before, &after].map(|it| it.as_ref().unwrap_or(&base).as_ref());
+            let (leaves, value) = (&self.classes[class].leaves, old.as_ref());
+            let is_unedited = |at: usize| identical(leaves[at].of(value), leaves[at].of(before));
+            let touched: Vec<_> =
+                was_set.iter().chain(&is_set).copied().filter(|&at| is_unedited(at)).collect();
+            let merged = self.merged(cdo, property, after, |at| touched.contains(&at));
+            merged.into_iter().for_each(|merged| self.assign(cdo, property, merged));
+            for leaf in touched {
+                self.pin(cdo, leaf..leaf + 1, is_set.contains(&leaf) || !is_inherited);
             }
             self.propagate([Edited { template: cdo, property, old }].into(), |_, _| true);
         }
         Ok(())
-    }
-
-    /// Pinned, since a class's section beats its parent's even where they agree for now.
-    fn set_configured(&mut self, cdo: Slot, property: usize, value: BoxedValue) {
-        self.assign(cdo, property, value);
-        self.pin(cdo, self.class_info(cdo).leaves.of_property(property), true);
     }
 
     /// What the present config and `source` each make of `base`.
