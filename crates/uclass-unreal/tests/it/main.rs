@@ -7,6 +7,7 @@ mod encodings;
 mod layering;
 mod lines;
 mod random;
+mod reload;
 mod value_syntax;
 mod values;
 
