@@ -2,6 +2,7 @@
 
 mod class_reference;
 mod expansion;
+mod manual;
 
 use std::fs;
 use std::io::ErrorKind;
@@ -9,7 +10,8 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
 
-/// Regenerate the sample macro expansion and the reference of the built-in classes.
+/// Regenerate the sample macro expansion, the reference of the built-in classes, and the list of
+/// manual pages to test.
 #[derive(clap::Args)]
 pub(crate) struct Codegen {
     /// Write nothing, and fail if a file is out of date.
@@ -27,6 +29,7 @@ impl Codegen {
         let files = [
             ("xtask/sample/hierarchy.expanded.rs", expansion::generate()?),
             ("docs/reference/built-in-classes.md", class_reference::generate()),
+            ("crates/uclass/src/manual.rs", manual::generate()?),
         ];
         let mut stale = Vec::new();
         for (name, text) in files {

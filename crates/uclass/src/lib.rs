@@ -1,6 +1,51 @@
-//! Unreal's object model for Rust engines.
+//! Unreal's object model for Rust engines: reflected classes with inheritance, templates that
+//! instance whole object trees, an actor lifecycle and a garbage collector, all in safe Rust.
+//!
+//! ```
+//! use uclass::prelude::*;
+//!
+//! #[derive(UClass, Default)]
+//! #[uclass(overrides(ActorHooks))]
+//! struct Torch { #[base] actor: Actor, fuel: f32 }
+//!
+//! #[uoverride]
+//! impl ActorHooks for Torch {
+//!     fn tick(this: &mut This<Self>, delta: f32) {
+//!         this.fuel -= delta;
+//!     }
+//! }
+//!
+//! let (mut objects, world) = World::for_test();
+//! let torch = world.spawn::<Torch>(&mut objects, Transform::IDENTITY)?;
+//! world.tick(&mut objects, 0.5);
+//! assert_eq!(objects[torch].fuel, -0.5);
+//! # Ok::<(), WorldError>(())
+//! ```
+//!
+//! | To | Start at |
+//! |---|---|
+//! | Declare classes and hooks | [`macro@UClass`], [`Construct`], [`macro@uvirtual`], [`This`] |
+//! | Create and reach objects | [`Objects`], [`Obj`], [`NewObject`] |
+//! | Spawn and tick actors | [`World`], [`Actor`], [`Component`] |
+//! | Inspect and set properties | [`ClassInfo`], [`PropertyPath`], [`Value`] |
+//! | Change templates, and undo | [`Obj::edit_template`], [`ClassDefinition`], [`Objects::transaction`] |
+//! | Collect garbage | [`Objects::collect_garbage`], [`GcPolicy`], [`Root`] |
+//!
+//! The manual is in the `docs` folder of the repository.
+//!
+//! # Features
+//!
+//! | Feature | Adds |
+//! |---|---|
+//! | `linkme` (default) | Discovery of classes, through the linker |
+//! | `inventory` | Discovery for the targets that linkme lacks |
+//! | `unreal` (default) | Unreal's INI config files |
+//! | `glam-0_33`, `glam-0_34` | That version of glam's types as properties |
 
 #![forbid(unsafe_code)]
+
+#[cfg(doctest)]
+mod manual;
 
 pub use uclass_actor::*;
 pub use uclass_core::*;

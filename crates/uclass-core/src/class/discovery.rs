@@ -59,12 +59,9 @@ pub mod backend {
     #[macro_export]
     macro_rules! __register_class {
         ($class:ident) => {
-            #[allow(unexpected_cfgs)]
-            const _: () = {
-                $crate::__private::backend::inventory::submit! {
-                    $crate::__private::backend::Entry(&$class)
-                }
-            };
+            $crate::__private::backend::inventory::submit! {
+                $crate::__private::backend::Entry(&$class)
+            }
         };
     }
 }

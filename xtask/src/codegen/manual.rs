@@ -1,0 +1,21 @@
+//! The module that has the README and every page of the manual compiled as doctests.
+
+use std::fmt::Write;
+use std::fs;
+
+use anyhow::Result;
+
+pub(super) fn generate() -> Result<String> {
+    let mut pages = Vec::new();
+    for entry in fs::read_dir(crate::workspace_root().join("docs"))? {
+        let name = entry?.file_name();
+        pages.extend(name.to_string_lossy().strip_suffix(".md").map(|stem| format!("docs/{stem}")));
+    }
+    pages.sort();
+    let mut text = format!("//! {}\n", super::NOTICE);
+    for page in ["README".to_owned()].into_iter().chain(pages) {
+        let module = page.trim_start_matches("docs/").replace('-', "_").to_lowercase();
+        write!(text, "\n#[doc = include_str!(\"../../../{page}.md\")]\nmod {module} {{}}\n")?;
+    }
+    Ok(text)
+}
