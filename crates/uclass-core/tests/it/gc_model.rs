@@ -44,14 +44,14 @@ fn step() -> impl Strategy<Value = Step> {
         (1, Action::MakeTemplate),
         (3, Action::Instantiate),
         (4, Action::Duplicate),
-        (8, Action::Reparent),
+        (12, Action::Reparent),
         (4, Action::Destroy),
         (24, Action::Refer),
         (8, Action::Steal),
         (1, Action::Pad),
         (4, Action::SetWeak),
         (6, Action::Upgrade),
-        (6, Action::Report),
+        (16, Action::Report),
         (6, Action::Root),
         (3, Action::Unroot),
         (1, Action::SwitchClusters),
@@ -240,7 +240,7 @@ impl Model<'_> {
                 let informants = live.iter().filter_map(|it| it.cast::<Informant>(objects));
                 let informants = informants.filter(|&it| !objects.is_template(it));
                 if let Some(informant) = informants.cycle().nth(x % 16) {
-                    *objects[informant].held.lock().unwrap() = vec![b];
+                    *objects[informant].held.lock().unwrap() = vec![b, pick(dice), pick(x)];
                 }
             }
             Action::Root => self.roots.push(a.root(objects)),

@@ -14,6 +14,7 @@ fn at_each_moment(change: impl Fn(&mut Objects, Obj<Knot>, Obj<Knot>) -> Obj<Kno
         let mut objects = Objects::new();
         let (keeper, _root) = rooted::<Knot>(&mut objects);
         objects[keeper].list = (0..5).map(|_| objects.create::<Knot>().upcast()).collect();
+        objects[keeper].map = [(0, objects.create())].into();
         let (stray, baggage) = (objects.create::<Knot>(), objects.create::<Object>());
         objects[stray].next = baggage;
         let mut saved = None;
@@ -77,6 +78,12 @@ fn an_object_created_during_marking_keeps_its_outer() {
 fn reparenting_during_marking_keeps_the_new_outer() {
     at_each_moment(|objects, keeper, stray| {
         objects.reparent(keeper, stray).unwrap();
+        stray
+    });
+    // Without references of its own, this one is never scanned again.
+    at_each_moment(|objects, keeper, stray| {
+        let pebble = objects[keeper].map[&0];
+        objects.reparent(pebble, stray).unwrap();
         stray
     });
 }
