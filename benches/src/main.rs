@@ -2,6 +2,7 @@
 
 mod access;
 mod contest;
+mod edit;
 mod gc;
 mod level;
 mod path;

@@ -33,7 +33,7 @@ pub fn table(workload: &Workload, medians: &[Median]) -> String {
 }
 
 fn row([workload, contestant, median, ratio, target, verdict]: [&str; 6]) -> String {
-    format!("{workload:<22} {contestant:<10} {median:>12}  {ratio:>19}  {target:>6}  {verdict}")
+    format!("{workload:<22} {contestant:<12} {median:>12}  {ratio:>21}  {target:>6}  {verdict}")
         .trim_end()
         .to_owned()
 }

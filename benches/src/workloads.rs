@@ -3,8 +3,9 @@
 use anyhow::{Context, Result};
 
 use crate::contest::Contestant;
+use crate::edit::Layout::{Adjacent, Scattered};
 use crate::spawn::Memory::{Fresh, Reused};
-use crate::{access, gc, level, path, spawn, tick};
+use crate::{access, edit, gc, level, path, spawn, tick};
 
 /// A piece of work that several contestants do alike.
 pub struct Workload {
@@ -32,6 +33,16 @@ const fn beside(to: &'static str) -> Ratio {
 const fn compare(of: &'static str, to: &'static str) -> Ratio {
     Ratio { of, to, at_most: None }
 }
+
+/// Times for each instance reached: the large store beside the small, and few instances beside many.
+const EDIT_RATIOS: &[Ratio] = &[
+    compare("set_100_1m", "set_100_100k"),
+    compare("set_10k_1m", "set_10k_100k"),
+    compare("set_100_1m", "set_10k_1m"),
+    compare("add_100_1m", "add_100_100k"),
+    compare("add_10k_1m", "add_10k_100k"),
+    compare("add_100_1m", "add_10k_1m"),
+];
 
 pub const WORKLOADS: &[Workload] = &[
     Workload {
@@ -129,6 +140,18 @@ pub const WORKLOADS: &[Workload] = &[
         unit: "ns",
         ratios: &[compare("level_1m", "level_1k")],
         contestants: level::contestants,
+    },
+    Workload {
+        name: "edit_scaling",
+        unit: "ns",
+        ratios: EDIT_RATIOS,
+        contestants: || edit::contestants(Scattered),
+    },
+    Workload {
+        name: "edit_scaling_adjacent",
+        unit: "ns",
+        ratios: EDIT_RATIOS,
+        contestants: || edit::contestants(Adjacent),
     },
     Workload {
         name: "gc_random",
