@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use crate::functions::PlayBindings;
-use crate::reflect::{Shape, ValueMut, ValueRef};
+use crate::reflect::{RefMode, Shape, ValueMut, ValueRef};
 use crate::{PropertyInfo, TypeInfo, Value};
 
 /// A property, or a member of one that is a struct. Lists, maps, options and enums count whole.
@@ -12,6 +12,8 @@ pub(crate) struct Leaf {
     members: Box<[usize]>,
     /// The members' names, each after a dot.
     pub(crate) suffix: Box<str>,
+    /// How the property and the members on the way hold references.
+    pub(crate) mode: RefMode,
 }
 
 /// The leaves of a class in the order of its properties, so that subclasses keep their numbers.
@@ -26,26 +28,26 @@ impl Leaves {
         let mut all = Leaves::default();
         for (index, property) in properties.iter().enumerate() {
             let start = all.leaves.len();
-            all.split(index, property, Vec::new(), String::new());
+            let (members, suffix) = Default::default();
+            all.split(property, Leaf { property: index, members, suffix, mode: RefMode::empty() });
             all.by_property.push(start..all.leaves.len());
         }
         all
     }
 
-    fn split(&mut self, property: usize, part: &PropertyInfo, members: Vec<usize>, suffix: String) {
+    /// Adds the leaves of `part`, which `way` leads to.
+    fn split(&mut self, part: &PropertyInfo, way: Leaf) {
         if part.ty().is::<PlayBindings>() {
             return;
         }
+        let mode = way.mode.within(part.flags());
         let Shape::Struct { fields, .. } = part.ty().shape else {
-            return self.leaves.push(Leaf {
-                property,
-                members: members.into(),
-                suffix: suffix.into(),
-            });
+            return self.leaves.push(Leaf { mode, ..way });
         };
         for (at, field) in fields.iter().enumerate() {
-            let members = members.iter().copied().chain([at]).collect();
-            self.split(property, field, members, format!("{suffix}.{}", field.name()));
+            let members = way.members.iter().copied().chain([at]).collect();
+            let suffix = format!("{}.{}", way.suffix, field.name()).into();
+            self.split(field, Leaf { members, suffix, mode, ..way });
         }
     }
 

@@ -17,6 +17,8 @@ pub(crate) enum Change {
         class: ClassId,
         property: usize,
         value: BoxedValue,
+        /// The object only followed its archetype.
+        is_inherited: bool,
     },
     Pin {
         object: RawHandle,
@@ -62,6 +64,11 @@ pub(crate) enum Change {
     Reviewed {
         object: RawHandle,
     },
+    /// No change: other entries have put an object of another native class in this one's place.
+    Replaced {
+        object: RawHandle,
+        by: RawHandle,
+    },
 }
 
 /// A place among siblings. Null stands for the top level, and for the end.
@@ -89,7 +96,7 @@ impl Change {
             | Change::Archetype { object, .. }
             | Change::Class { object, .. }
             | Change::Reviewed { object } => Some(object),
-            Change::Binding { .. } | Change::Config(_) => None,
+            Change::Binding { .. } | Change::Config(_) | Change::Replaced { .. } => None,
         }
     }
 
@@ -175,7 +182,7 @@ impl Store {
                 state.pins = self.replace_pins(slot, std::mem::take(&mut state.pins));
                 self.note_new_edges(slot);
             }
-            Change::Reviewed { .. } => {}
+            Change::Reviewed { .. } | Change::Replaced { .. } => {}
         }
     }
 

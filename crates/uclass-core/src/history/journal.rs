@@ -3,6 +3,7 @@
 use std::collections::VecDeque;
 
 use super::Change;
+use super::steps::Step;
 use crate::Name;
 use crate::class::ClassId;
 use crate::handle::{RawHandle, Slot};
@@ -23,13 +24,6 @@ pub(crate) struct History {
     pub(super) is_replaying: bool,
     /// The names of parked objects by outer, each with their number.
     reserved: HashMap<(RawHandle, Name), usize>,
-}
-
-/// One transaction.
-pub(super) struct Step {
-    pub(super) label: String,
-    /// Exchanging them from last to first takes the step back, or forward again.
-    pub(super) changes: Vec<Change>,
 }
 
 #[derive(Default)]
@@ -113,7 +107,13 @@ impl Store {
     /// Sets a property through the journal.
     pub(crate) fn assign(&mut self, slot: Slot, property: usize, value: BoxedValue) {
         let (object, class) = (self.slots.handle(slot), self.slots.links(slot).class);
-        self.change(Change::Value { object, class, property, value });
+        self.change(Change::Value { object, class, property, value, is_inherited: false });
+    }
+
+    /// As `assign`, for a value that comes from the object's archetype.
+    pub(crate) fn inherit(&mut self, slot: Slot, property: usize, value: BoxedValue) {
+        let (object, class) = (self.slots.handle(slot), self.slots.links(slot).class);
+        self.change(Change::Value { object, class, property, value, is_inherited: true });
     }
 
     /// Remembers an object that is about to be lent out, so that `flush` can tell what happened to it.
@@ -148,7 +148,13 @@ impl Store {
             for (property, value) in values.into_iter().enumerate() {
                 if !identical(value.as_ref(), self.property(object.slot(), property)) {
                     self.note_template_write(object.slot(), property);
-                    changes.push(Change::Value { object, class, property, value });
+                    changes.push(Change::Value {
+                        object,
+                        class,
+                        property,
+                        value,
+                        is_inherited: false,
+                    });
                 }
             }
         }

@@ -7,7 +7,9 @@ mod change;
 mod journal;
 mod parking;
 mod replay;
+mod steps;
 mod transaction;
+mod travel;
 
 pub(crate) use change::{Change, ClassState, Position};
 pub(crate) use journal::History;

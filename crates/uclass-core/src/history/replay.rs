@@ -28,14 +28,9 @@ impl Store {
             let seen = self.history.recording.as_ref().map_or(0, |it| it.seen_by_cdo).max(mark);
             let mut later = self.take_changes(seen);
             self.exchange_all(&mut later);
-            let mut changes = self.take_changes(mark);
-            let caught_up = (seen > mark).then(|| self.replay(&mut changes));
-            match caught_up {
-                Some(Ok(extra)) => self.release(extra),
-                _ => self.exchange_all(&mut changes),
-            }
-            self.release(later);
-            self.release(changes);
+            let mut earlier = self.take_changes(mark);
+            let extra = self.take_back(&mut earlier);
+            [extra, later, earlier].into_iter().for_each(|changes| self.release(changes));
         }
         outcome.unwrap_or_else(|panic| resume_unwind(panic))
     }
@@ -72,9 +67,9 @@ impl Store {
         });
         let mut capture = Capture::new(self, templates.into_iter().chain(outers));
         self.exchange_all(changes);
-        capture.leave_alone(self, changes);
+        capture.note_replay(self, changes);
         let outcome = catch_unwind(AssertUnwindSafe(|| {
-            self.check_templates_unused(changes)?;
+            self.check_templates_unused(changes, &capture)?;
             self.recorded_apart(|store| store.synchronise(capture, &mut EditReport::default()))
         }));
         if !matches!(outcome, Ok(Ok(_))) {
@@ -83,18 +78,27 @@ impl Store {
         Ok(outcome.unwrap_or_else(|panic| resume_unwind(panic))?.1)
     }
 
+    /// As `replay`, where failing is no option: the newer objects then stay as they are.
+    pub(super) fn take_back(&mut self, changes: &mut [Change]) -> Vec<Change> {
+        self.replay(changes).unwrap_or_else(|_| {
+            self.exchange_all(changes);
+            Vec::new()
+        })
+    }
+
     fn enclosing_template(&self, object: RawHandle) -> Option<Slot> {
         self.slots.resolve(object)?;
         self.is_template(object.slot()).then(|| self.top(object.slot()))
     }
 
     /// A whole template or class cannot go while objects made outside the history depend on it.
-    fn check_templates_unused(&self, changes: &[Change]) -> Result<(), Error> {
+    fn check_templates_unused(&self, changes: &[Change], capture: &Capture) -> Result<(), Error> {
         for change in changes {
             if let &Change::Presence { object, present: true, position } = change
                 && position.outer.is_null()
                 && self.is_parked(object)
                 && self.is_template(object.slot())
+                && !capture.is_replaced(object)
                 && let Some(instance) = self.instances_of(object.slot()).first()
             {
                 let reason = format!("`{}` was made from it since", self.path(*instance));

@@ -17,14 +17,19 @@ pub(crate) struct Capture {
     pub(super) objects: HashMap<RawHandle, Captured>,
     /// Properties that already have their final values.
     pub(super) settled: HashSet<(RawHandle, usize)>,
+    /// In a replay, the properties that it wrote. An object that keeps its structure follows these
+    /// alone, since its other values are as they were when the step was made.
+    pub(super) replayed: Option<HashSet<(RawHandle, usize)>>,
+    /// Objects whose native class changed, with the objects that took their places.
+    pub(super) replaced: HashMap<RawHandle, RawHandle>,
 }
 
 #[derive(Clone, Default)]
 pub(super) struct Captured {
     /// The leaves that do not follow the archetype.
     pub(super) own: LeafSet,
-    /// The properties that hold a stale reference, which an undo may make good again.
-    pub(super) dangling: Vec<usize>,
+    /// Further leaves that keep their values, because their archetype has gone.
+    pub(super) kept: LeafSet,
     /// It is the copy of a subobject of its outer's archetype, and goes when that goes.
     pub(super) is_inherited: bool,
     pub(super) has_own_name: bool,
@@ -35,8 +40,8 @@ pub(super) struct Captured {
     pub(super) lacks: Vec<(RawHandle, Name)>,
     /// Its name, class and subobjects are already as they should be.
     pub(super) is_settled: bool,
-    /// None of its values follows the archetype this time.
-    pub(super) keeps_values: bool,
+    /// So are its values and pins.
+    pub(super) has_final_values: bool,
 }
 
 impl Captured {
@@ -72,26 +77,62 @@ impl Capture {
             roots.flat_map(|root| store.live_tree(root)).filter(|slot| reached.contains(slot));
         let order: Vec<_> = slots.map(|slot| store.slots.handle(slot)).collect();
         let objects = order.iter().map(|&object| (object, store.captured(object.slot()))).collect();
-        Capture { order, objects, settled: HashSet::default() }
+        Capture {
+            order,
+            objects,
+            settled: HashSet::default(),
+            replayed: None,
+            replaced: HashMap::default(),
+        }
+    }
+
+    /// As `leave_alone`, for the entries of an undo, a redo or a rollback.
+    pub(crate) fn note_replay(&mut self, store: &Store, changes: &[Change]) {
+        self.leave_alone(store, changes);
+        self.replayed = Some(self.settled.clone());
+
+        let mut successions = HashMap::default();
+        for change in changes {
+            if let &Change::Replaced { object, by } = change {
+                successions.entry(object).or_insert_with(Vec::new).push(by);
+                successions.entry(by).or_insert_with(Vec::new).push(object);
+            }
+        }
+        // Of the objects that have replaced one another, at most one is live.
+        for &heir in successions.keys().filter(|&&it| store.slots.resolve(it).is_some()) {
+            let mut pending = successions[&heir].clone();
+            while let Some(other) = pending.pop() {
+                if other != heir && self.replaced.insert(other, heir).is_none() {
+                    pending.extend(&successions[&other]);
+                }
+            }
+        }
+    }
+
+    pub(crate) fn is_replaced(&self, object: RawHandle) -> bool {
+        self.replaced.contains_key(&object)
     }
 
     /// Exempts from `synchronise` whatever these entries, which were exchanged since, have decided.
-    pub(crate) fn leave_alone(&mut self, store: &Store, changes: &[Change]) {
+    pub(super) fn leave_alone(&mut self, store: &Store, changes: &[Change]) {
         if self.order.is_empty() {
             return;
         }
         for change in changes {
-            let mut settle = |object: &RawHandle, keeps_values: bool| {
+            let mut settle = |object: &RawHandle, with_values: bool| {
                 if let Some(captured) = self.objects.get_mut(object) {
                     captured.is_settled = true;
-                    captured.keeps_values |= keeps_values;
+                    captured.has_final_values |= with_values;
                 }
             };
             match change {
                 Change::Value { object, property, .. } if !store.dangles(*object, *property) => {
                     self.settled.insert((*object, *property));
                 }
-                Change::Pin { object, class, leaf, .. } => {
+                Change::Pin { object, class, leaf, pinned }
+                    if *pinned
+                        != store.pins(object.slot()).is_some_and(|it| it.contains(*leaf)) =>
+                {
                     self.settled.insert((*object, store.classes[*class].leaves[*leaf].property));
                 }
                 // One that was destroyed for good could not come back, and is made anew.
@@ -146,21 +187,14 @@ impl Store {
         let mut inherited = self.children(slot).filter(|&it| self.is_inherited_subobject(it));
         let has_own_order =
             !inherited.all(|copy| originals.any(|it| it == self.slots.links(copy).archetype));
-        let mut dangling = Vec::new();
-        self.for_each_reference(slot, |it, _, property| {
-            dangling
-                .extend((!it.is_null() && self.slots.resolve(it).is_none()).then_some(property));
-        });
         Captured {
             own: self.own_leaves(slot),
-            dangling,
             has_own_order,
             is_inherited: self.is_inherited_subobject(slot),
             has_own_name: links.name != self.slots.links(archetype).name,
             has_own_class: self.class_info(slot).class != self.class_info(archetype).class,
             lacks: lacks.map(|it| (self.slots.handle(it), self.slots.links(it).name)).collect(),
-            is_settled: false,
-            keeps_values: false,
+            ..Captured::default()
         }
     }
 

@@ -4,10 +4,8 @@ use std::fmt;
 use std::marker::PhantomData;
 use std::ops::{Deref, DerefMut, Index, IndexMut};
 
-use super::{Capture, EditReport};
+use super::EditReport;
 use crate::handle::{RawHandle, Slot};
-use crate::history::Change;
-use crate::reflect::{RefMode, redirect_references};
 use crate::store::Store;
 use crate::{AsPath, Class, Context, Error, Name, NewObject, Obj, Objects, UClass, Value};
 
@@ -135,15 +133,8 @@ impl<T: UClass> Edit<'_, T> {
     /// Fails if one has that name for another class, and if the template would contain itself.
     pub fn add_subobject<U: UClass>(&mut self, new: NewObject<U>) -> Result<Obj<U>, Error> {
         let outer = self.part(new.outer_or(self.template))?;
-        let top = self.top;
-        self.restructure(|store, report| {
-            let source = store.check_subobject_request(&new, outer)?;
-            store.check_no_cycle(top, source)?;
-            let added = store.following(top, report, |store| {
-                Ok(store.add_template_subobject(&new, source, outer))
-            })?;
-            Ok(Obj::from_raw(added))
-        })
+        self.restructure(|store, report| store.add_subobject(&new, outer, report))
+            .map(Obj::from_raw)
     }
 
     /// Removes a subobject, and makes the template's references to it null.
@@ -151,14 +142,8 @@ impl<T: UClass> Edit<'_, T> {
     /// A derived object keeps its copy if that has overrides or subobjects of its own; see
     /// [`EditReport::orphans`].
     pub fn remove_subobject(&mut self, subobject: Obj<impl UClass>) -> Result<(), Error> {
-        let (slot, top) = (self.subobject(subobject, "remove")?, self.top);
-        self.restructure(|store, report| {
-            store.following(top, report, |store| {
-                store.clear_references_into(slot, top);
-                store.remove(slot);
-                Ok(())
-            })
-        })
+        let slot = self.subobject(subobject, "remove")?;
+        self.restructure(|store, report| store.remove_subobject(slot, report))
     }
 
     /// Renames a subobject, and each copy that has not been renamed itself. The old name stays known
@@ -168,62 +153,30 @@ impl<T: UClass> Edit<'_, T> {
         subobject: Obj<impl UClass>,
         name: impl Into<Name>,
     ) -> Result<(), Error> {
-        let (slot, top, name) = (self.subobject(subobject, "rename")?, self.top, name.into());
-        self.restructure(|store, report| {
-            let mut names = store.templates.former_names.get(&slot).cloned().unwrap_or_default();
-            names.push(store.slots.links(slot).name);
-            names.retain(|&former| former != name);
-            store.change(Change::FormerNames { object: subobject.raw, names });
-            store.following(top, report, |store| store.rename(slot, name))
-        })
+        let (slot, name) = (self.subobject(subobject, "rename")?, name.into());
+        self.restructure(|store, report| store.rename_subobject(slot, name, report))
     }
 
     /// Makes a subobject and its copies objects of `class`, and returns its handle.
     ///
-    /// Overrides carry over by name, and everything else takes the class's defaults. If the native
-    /// class changes, each object is replaced and references to it are redirected, which reads the
-    /// whole store. That fails while one's hook runs, and if a reference cannot hold the new class.
+    /// Overrides carry over by name, and everything else takes the class's defaults. An inherited
+    /// subobject becomes the template's own, and what the base templates set in it counts as overrides.
+    ///
+    /// If the native class changes, each object is replaced and references to it are redirected, which
+    /// reads the whole store. That fails while one's hook runs, and if a reference cannot hold the new
+    /// class.
     pub fn reclass_subobject<U: UClass>(
         &mut self,
         subobject: Obj<impl UClass>,
         class: Class<U>,
     ) -> Result<Obj<U>, Error> {
-        let (slot, top) = (self.subobject(subobject, "reclass")?, self.top);
+        let slot = self.subobject(subobject, "reclass")?;
         if self.store.is_within(self.template.slot(), slot) {
-            return Err(self.store.refusal(
-                "reclass",
-                slot,
-                "it is being edited; edit its outer instead",
-            ));
+            let reason = "it is being edited; edit its outer instead";
+            return Err(self.store.refusal("reclass", slot, reason));
         }
-        self.restructure(|store, report| {
-            let class = store.class_id(class.retype())?;
-            if store.class_info(slot).id == class {
-                return Ok(Obj::from_raw(subobject.raw));
-            }
-            let cdo = store.default_object(class)?.slot();
-            store.check_instantiable_in(cdo, top)?;
-            store.check_no_cycle(top, cdo)?;
-            let mut capture = Capture::new(store, [top]);
-            capture
-                .objects
-                .entry(subobject.raw)
-                .and_modify(|it| (it.has_own_class, it.is_inherited) = (false, false));
-            let outer = store.position(slot).outer;
-            capture.objects.entry(outer).and_modify(|outer| outer.is_settled = true);
-            // The template's references to it no longer come from its own archetype.
-            for holder in store.live_tree(top) {
-                store.for_each_reference(holder, |it, _, property| {
-                    if store.slots.resolve(it).is_some() && store.is_within(it.slot(), slot) {
-                        capture.settled.insert((store.slots.handle(holder), property));
-                    }
-                });
-            }
-            store.change_archetype(slot, cdo);
-            store.synchronise(capture, report)?;
-            let replacement = report.replaced.iter().rfind(|(old, _)| old.raw == subobject.raw);
-            Ok(Obj::from_raw(replacement.map_or(subobject.raw, |(_, new)| new.raw)))
-        })
+        self.restructure(|store, report| store.reclass_subobject(slot, class.retype(), report))
+            .map(Obj::from_raw)
     }
 
     /// Passes on the values so far, and then makes a change of structure, all or nothing.
@@ -262,46 +215,6 @@ impl<T: UClass> Edit<'_, T> {
         match self.part(object) {
             Ok(slot) => slot,
             Err(error) => panic!("{error}"),
-        }
-    }
-}
-
-impl Store {
-    /// Changes the structure of the template `top`, and makes what is derived from it follow.
-    fn following<R>(
-        &mut self,
-        top: Slot,
-        report: &mut EditReport,
-        change: impl FnOnce(&mut Store) -> Result<R, Error>,
-    ) -> Result<R, Error> {
-        let (mut capture, mark) = (Capture::new(self, [top]), self.flush());
-        let result = change(self)?;
-        capture.leave_alone(self, self.changes_since(mark));
-        self.synchronise(capture, report)?;
-        Ok(result)
-    }
-
-    /// Makes the references from the rest of the template `top` into the tree of `root` null.
-    fn clear_references_into(&mut self, root: Slot, top: Slot) {
-        let leads_in = |store: &Store, it| {
-            store.slots.resolve(it).is_some() && store.is_within(it.slot(), root)
-        };
-        for holder in
-            self.live_tree(top).filter(|&it| !self.is_within(it, root)).collect::<Vec<_>>()
-        {
-            let mut properties = Vec::new();
-            self.for_each_reference(holder, |it, _, at| {
-                properties.extend(leads_in(self, it).then_some(at))
-            });
-            properties.sort_unstable();
-            properties.dedup();
-            for property in properties {
-                let mut value = self.property(holder, property).to_boxed();
-                let clear =
-                    |target, _| if leads_in(self, target) { RawHandle::NULL } else { target };
-                redirect_references(value.as_mut(), RefMode::empty(), &clear);
-                self.assign(holder, property, value);
-            }
         }
     }
 }

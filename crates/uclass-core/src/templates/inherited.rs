@@ -4,7 +4,8 @@ use crate::PropertyFlags;
 use crate::class::{ClassId, LeafSet};
 use crate::handle::{RawHandle, Slot};
 use crate::reflect::{
-    BoxedValue, RefMode, ValueRef, holds_references, identical, redirect_references,
+    BoxedValue, RefMode, ValueRef, for_each_reference, holds_references, identical,
+    redirect_references,
 };
 use crate::store::Store;
 
@@ -21,6 +22,13 @@ impl Inherited<'_> {
             Inherited::Redirected(value) => value.as_ref(),
         }
     }
+}
+
+/// Whether any reference in `value` passes `test`.
+pub(super) fn refers_to(value: ValueRef<'_>, test: impl Fn(RawHandle) -> bool) -> bool {
+    let mut found = false;
+    for_each_reference(value, RefMode::empty(), &mut |target, _| found |= test(target));
+    found
 }
 
 impl Store {
@@ -46,6 +54,21 @@ impl Store {
         Inherited::Redirected(copy)
     }
 
+    /// Whether two values are the same to a reader, for whom a stale reference is null. So the end
+    /// of a subobject does not turn the references to it into overrides.
+    pub(super) fn agree(&self, a: ValueRef<'_>, b: ValueRef<'_>) -> bool {
+        let without_stale = |value: ValueRef<'_>| {
+            let mut copy = value.to_boxed();
+            let unless_stale = |it, _| self.slots.resolve(it).map_or(RawHandle::NULL, |_| it);
+            redirect_references(copy.as_mut(), RefMode::empty(), &unless_stale);
+            copy
+        };
+        let is_stale = |it: RawHandle| !it.is_null() && self.slots.resolve(it).is_none();
+        identical(a, b)
+            || (refers_to(a, is_stale) || refers_to(b, is_stale))
+                && identical(without_stale(a).as_ref(), without_stale(b).as_ref())
+    }
+
     /// How many of the object's properties its archetype has too. A CDO's archetype lacks some.
     pub(super) fn inherited_count(&self, slot: Slot) -> usize {
         let archetype = self.slots.links(slot).archetype;
@@ -65,7 +88,7 @@ impl Store {
                 (self.property(slot, property), self.inherited(slot, property));
             for at in leaves.of_property(property) {
                 let differs =
-                    || !identical(leaves[at].of(value), leaves[at].of(inherited.as_ref()));
+                    || !self.agree(leaves[at].of(value), leaves[at].of(inherited.as_ref()));
                 if self.is_pinned(slot, at) || differs() {
                     own.set(at, true);
                 }
@@ -122,6 +145,11 @@ impl Store {
     pub(super) fn leaf_name(&self, slot: Slot, leaf: usize) -> String {
         let class = self.class_info(slot);
         class.property_name(class.leaves[leaf].property) + &class.leaves[leaf].suffix
+    }
+
+    /// The outermost object that `slot` was instanced with.
+    pub(super) fn instancing_root(&self, slot: Slot) -> Slot {
+        self.outers_from(slot).find(|&outer| !self.is_inherited_subobject(outer)).unwrap_or(slot)
     }
 
     /// Whether `child` is the copy of a subobject of its outer's archetype.

@@ -4,7 +4,7 @@ use std::cell::Cell;
 use std::ops::Range;
 
 use crate::handle::{RawHandle, Slot};
-use crate::reflect::{RefMode, redirect_references};
+use crate::reflect::{BoxedValue, RefMode, redirect_references};
 use crate::store::Store;
 use crate::{AsPath, Error, Name, Obj, Objects, UClass};
 
@@ -92,45 +92,8 @@ impl Objects {
     ) -> Result<(), Error> {
         let slot = self.store.slot(object)?;
         let (property, leaves) = self.store.inherited_leaves(slot, path, "apply a value of")?;
-        let revised = self.revise("Apply to archetype", |store, _| {
-            let archetype = store.slots.links(slot).archetype;
-            let mut value = store.property(slot, property).to_boxed();
-            let (class, stranger) = (store.class_info(slot), Cell::new(None));
-            let mode = RefMode::empty().within(class.properties[property].flags());
-            for leaf in leaves.clone() {
-                redirect_references(
-                    class.leaves[leaf].of_mut(value.as_mut()),
-                    mode,
-                    &|target, mode| {
-                        let original = if mode.contains(RefMode::SHARED) {
-                            Some(target)
-                        } else {
-                            store.original_of(slot, target)
-                        };
-                        stranger
-                            .set(stranger.get().or(original.is_none().then_some(target.slot())));
-                        original.unwrap_or(target)
-                    },
-                );
-            }
-            if let Some(stranger) = stranger.get() {
-                let reason = format!(
-                    "it refers to `{}`, which the archetype does not have",
-                    store.path(stranger)
-                );
-                return Err(store.refusal("apply a value of", slot, &reason));
-            }
-            let merged =
-                store.merged(archetype, property, value.as_ref(), |leaf| leaves.contains(&leaf));
-            store.keep_pristine_before_editing(store.top(archetype));
-            let mark = store.flush();
-            merged.into_iter().for_each(|merged| store.assign(archetype, property, merged));
-            store.pin(archetype, leaves.clone(), true);
-            store.propagate_since(mark);
-            store.pin(slot, leaves, false);
-            Ok(())
-        });
-        revised.map(drop)
+        let apply = |store: &mut Store, _: &mut _| store.apply_to_archetype(slot, property, leaves);
+        self.revise("Apply to archetype", apply).map(drop)
     }
 
     /// The names that a subobject had before edits of its templates renamed it, the latest first.
@@ -186,6 +149,53 @@ impl Store {
         Ok(changed)
     }
 
+    fn apply_to_archetype(
+        &mut self,
+        slot: Slot,
+        property: usize,
+        leaves: Range<usize>,
+    ) -> Result<(), Error> {
+        let archetype = self.slots.links(slot).archetype;
+        let value = self.uninstanced(slot, property, leaves.clone())?;
+        let merged = self.merged(archetype, property, value.as_ref(), |it| leaves.contains(&it));
+        self.keep_pristine_before_editing(self.top(archetype));
+        let mark = self.flush();
+        merged.into_iter().for_each(|merged| self.assign(archetype, property, merged));
+        if !leaves.clone().any(|leaf| self.is_transient_leaf(slot, leaf)) {
+            self.pin(archetype, leaves.clone(), true);
+        }
+        self.propagate_since(mark);
+        self.pin(slot, leaves, false);
+        Ok(())
+    }
+
+    /// The property, with those leaves as the archetype must have them for `slot` to inherit them.
+    fn uninstanced(
+        &self,
+        slot: Slot,
+        property: usize,
+        leaves: Range<usize>,
+    ) -> Result<BoxedValue, Error> {
+        let (class, stranger) = (self.class_info(slot), Cell::new(None));
+        let to_original = |target, mode: RefMode| match self.original_of(slot, target) {
+            _ if mode.contains(RefMode::SHARED) => target,
+            Some(original) => original,
+            None => {
+                stranger.set(stranger.get().or(Some(target.slot())));
+                target
+            }
+        };
+        let mut value = self.property(slot, property).to_boxed();
+        for leaf in leaves.map(|at| &class.leaves[at]) {
+            redirect_references(leaf.of_mut(value.as_mut()), leaf.mode, &to_original);
+        }
+        let Some(stranger) = stranger.get() else { return Ok(value) };
+        let stranger = self.path(stranger);
+        let reason =
+            format!("it refers to `{stranger}`, which has no counterpart in the archetype");
+        Err(self.refusal("apply a value of", slot, &reason))
+    }
+
     /// The reference that the archetype of `instance` must hold for the instance to get `target`.
     fn original_of(&self, instance: Slot, target: RawHandle) -> Option<RawHandle> {
         if self.slots.resolve(target).is_none() {
@@ -195,7 +205,7 @@ impl Store {
         if self.instanced_reference(instance, original) == target {
             return Some(original);
         }
-        let root = self.outers_from(instance).find(|&outer| !self.is_inherited_subobject(outer))?;
-        (!self.is_within(target.slot(), root)).then_some(target)
+        let is_outside = !self.is_within(target.slot(), self.instancing_root(instance));
+        (is_outside && self.instanced_reference(instance, target) == target).then_some(target)
     }
 }

@@ -63,10 +63,16 @@ impl Store {
                     if !changed.contains(&at) || self.is_pinned(instance, at) {
                         return false;
                     }
-                    let follows = identical(leaves[at].of(value), leaves[at].of(before.as_ref()));
+                    let [value, before, after] =
+                        [value, before.as_ref(), after.as_ref()].map(|it| leaves[at].of(it));
+                    let follows = self.agree(value, before);
                     // Without a pin, the template could pass through this value and take it along.
-                    skipped
-                        .extend((!follows && !self.is_transient_leaf(instance, at)).then_some(at));
+                    if !follows
+                        && !self.agree(before, after)
+                        && !self.is_transient_leaf(instance, at)
+                    {
+                        skipped.push(at);
+                    }
                     follows
                 });
                 if let Some(merged) = merged {
@@ -77,7 +83,7 @@ impl Store {
                             old: value.to_boxed(),
                         });
                     }
-                    self.assign(instance, property, merged);
+                    self.inherit(instance, property, merged);
                 }
                 skipped.drain(..).for_each(|leaf| self.pin(instance, leaf..leaf + 1, true));
             }

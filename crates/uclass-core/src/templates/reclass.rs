@@ -1,6 +1,7 @@
 //! Changing the class of an object. It keeps its handle unless its native class changes.
 
 use super::LostOverride;
+use super::capture::Captured;
 use super::synchronise::Pass;
 use crate::class::{ClassId, LeafSet, OwnedObject};
 use crate::handle::{RawHandle, Slot};
@@ -11,17 +12,20 @@ use crate::store::{Naming, Store};
 use crate::{Error, Obj};
 
 /// What an object takes along to another class, by the indices of that class.
+#[derive(Default)]
 struct Carried {
     values: Vec<Option<BoxedValue>>,
     own: LeafSet,
+    kept: LeafSet,
     pins: LeafSet,
 }
 
 impl Pass<'_> {
     /// Returns the object, or the one that takes its place.
     pub(super) fn change_class(&mut self, slot: Slot, class: ClassId) -> Result<Slot, Error> {
-        let Carried { values, own, pins } = self.carry(slot, class);
-        self.captured(slot).own = own;
+        let Carried { values, own, kept, pins } = self.carry(slot, class);
+        let captured = self.captured(slot);
+        (captured.own, captured.kept) = (own, kept);
         let info = &self.store.classes[class];
         let native_count = info.native.layout.properties().len();
         let record = info.record_layout.as_ref().map(|layout| {
@@ -41,11 +45,11 @@ impl Pass<'_> {
     /// Matches properties by name or alias, and converts a value if its type has changed and nothing
     /// is lost. An override that has no place is reported.
     fn carry(&mut self, slot: Slot, class: ClassId) -> Carried {
-        let own = self.captured(slot).own.clone();
+        let Captured { own, kept, .. } = self.captured(slot).clone();
         let store = &*self.store;
         let (from, to) = (store.class_info(slot), &store.classes[class]);
         let values = vec![None; to.properties.len()];
-        let mut carried = Carried { values, own: LeafSet::default(), pins: LeafSet::default() };
+        let mut carried = Carried { values, ..Carried::default() };
         for property in 0..from.properties.len() {
             let value = store.property(slot, property);
             let converted = from.counterpart(property, to).and_then(|target| {
@@ -53,17 +57,18 @@ impl Pass<'_> {
                 let same_type = (ty.id == value.ty().id).then(|| value.to_boxed());
                 Some((target, same_type.or_else(|| build(ty, &store.neutral(value), store).ok())?))
             });
-            for leaf in from.leaves.of_property(property).filter(|&leaf| own.contains(leaf)) {
+            for leaf in from.leaves.of_property(property) {
                 let mut places =
                     converted.iter().flat_map(|(target, _)| to.leaves.of_property(*target));
                 match places.find(|&place| to.leaves[place].suffix == from.leaves[leaf].suffix) {
                     Some(place) => {
-                        carried.own.set(place, true);
+                        carried.own.set(place, own.contains(leaf));
+                        carried.kept.set(place, kept.contains(leaf));
                         carried
                             .pins
                             .set(place, store.pins(slot).is_some_and(|it| it.contains(leaf)));
                     }
-                    None if store.is_transient_leaf(slot, leaf) => {}
+                    None if !own.contains(leaf) || store.is_transient_leaf(slot, leaf) => {}
                     None => self.report.lost.push(LostOverride {
                         object: store.path(slot),
                         property: store.leaf_name(slot, leaf),
@@ -124,14 +129,27 @@ impl Pass<'_> {
         if let Some(captured) = self.capture.objects.remove(&was) {
             self.capture.objects.insert(now, captured);
         }
-        self.replaced.insert(was, now);
+        self.capture.replaced.insert(was, now);
         self.report.replaced.push((Obj::from_raw(was), Obj::from_raw(now)));
         Ok(new)
     }
 
+    /// After a replay that has swapped templates for others, moves the newer instances over.
+    pub(super) fn follow_replacements(&mut self) {
+        let mut replaced: Vec<_> = self.capture.replaced.iter().collect();
+        replaced.sort_unstable();
+        for (gone, heir) in replaced {
+            if self.store.is_parked(*gone) {
+                for instance in self.store.instances_of(gone.slot()) {
+                    self.store.change_archetype(instance, heir.slot());
+                }
+            }
+        }
+    }
+
     /// Redirects every reference to a replaced object. Anything may hold one, so this reads the store.
     pub(super) fn redirect_replaced(&mut self) -> Result<(), Error> {
-        let (store, replaced) = (&mut *self.store, &self.replaced);
+        let (store, replaced) = (&mut *self.store, &self.capture.replaced);
         if replaced.is_empty() {
             return Ok(());
         }
@@ -191,7 +209,8 @@ impl Store {
         if let Some(names) = self.templates.former_names.get(&old).cloned() {
             self.change(Change::FormerNames { object: now, names });
         }
-        self.remove(was.slot());
+        self.remove(old);
+        self.record(Change::Replaced { object: was, by: now });
         self.change(Change::Name { object: now, name: links.name });
     }
 }

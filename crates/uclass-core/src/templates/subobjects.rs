@@ -8,6 +8,7 @@ use crate::hash::{HashMap, HashSet};
 use crate::history::{Change, Position};
 use crate::instancing::{InstancingGraph, Purpose};
 use crate::slots::Flags;
+use crate::store::Naming;
 
 impl Pass<'_> {
     pub(super) fn follow_subobjects(&mut self, outer: Slot) -> Result<(), Error> {
@@ -21,15 +22,9 @@ impl Pass<'_> {
         }
         let wanted: Vec<Slot> = self.store.instanced_children(archetype, outer).collect();
         let mut copies = self.pair_up(outer, &wanted);
-        for &original in &wanted {
-            let name = self.store.slots.links(original).name;
-            if let Some(&copy) = copies.get(&original)
-                && !self.captured(copy).has_own_name
-            {
-                self.store.rename(copy, name)?;
-            }
-        }
-        self.follow_order(outer, wanted.iter().filter_map(|it| copies.get(it).copied()).collect());
+        let in_order: Vec<_> = wanted.iter().filter_map(|it| copies.get(it).copied()).collect();
+        self.follow_names(outer, in_order.clone())?;
+        self.follow_order(outer, in_order);
         let mut previous = None;
         for &original in &wanted {
             let (handle, name) =
@@ -43,6 +38,25 @@ impl Pass<'_> {
             previous = copies.get(&original).copied().or(previous);
         }
         Ok(())
+    }
+
+    /// Renames the copies that go by the names of their originals.
+    fn follow_names(&mut self, outer: Slot, mut copies: Vec<Slot>) -> Result<(), Error> {
+        copies.retain(|&copy| !self.captured(copy).has_own_name);
+        let store = &mut *self.store;
+        let name_of = |slot| store.slots.links(slot).name;
+        let names =
+            copies.iter().map(|&it| (it, name_of(it), name_of(store.slots.links(it).archetype)));
+        let renames: Vec<_> = names.filter(|(_, old, new)| old != new).collect();
+        // An undo can swap names, so each one that another copy needs is given up first.
+        for &(copy, old, _) in &renames {
+            if renames.iter().any(|&(.., needed)| needed == old) {
+                let counter = store.class_info(copy).counter;
+                let name = store.claim_name(outer, Naming::Unique(old), counter);
+                store.change(Change::Name { object: store.slots.handle(copy), name });
+            }
+        }
+        renames.into_iter().try_for_each(|(copy, _, new)| store.rename(copy, new))
     }
 
     /// Finds the copy of each wanted subobject, and deals with the copies of those that are gone.

@@ -1,22 +1,19 @@
 //! Making captured objects follow their archetypes again: first classes and subobjects, then values.
 
 use super::capture::Captured;
+use super::inherited::refers_to;
 use super::{Capture, EditReport};
+use crate::Error;
 use crate::handle::{RawHandle, Slot};
-use crate::hash::HashMap;
+use crate::hash::HashSet;
 use crate::history::Change;
-use crate::reflect::identical;
-use crate::slots::Flags;
 use crate::store::Store;
-use crate::{Error, Obj};
 
 /// One run over a capture.
 pub(super) struct Pass<'a> {
     pub(super) store: &'a mut Store,
     pub(super) capture: Capture,
     pub(super) report: &'a mut EditReport,
-    /// Objects whose native class changed, with the objects that took their places.
-    pub(super) replaced: HashMap<RawHandle, RawHandle>,
     /// The objects whose values are to be settled, archetypes first.
     pub(super) visited: Vec<RawHandle>,
 }
@@ -28,14 +25,9 @@ impl Store {
         mut capture: Capture,
         report: &mut EditReport,
     ) -> Result<(), Error> {
-        let order = std::mem::take(&mut capture.order);
-        let mut pass = Pass {
-            store: self,
-            capture,
-            report,
-            replaced: HashMap::default(),
-            visited: Vec::new(),
-        };
+        let (order, mark) = (std::mem::take(&mut capture.order), self.flush());
+        let mut pass = Pass { store: self, capture, report, visited: Vec::new() };
+        pass.follow_replacements();
         for object in order {
             if pass.store.slots.resolve(object).is_some() {
                 let slot = pass.follow_class(object.slot())?;
@@ -44,9 +36,11 @@ impl Store {
             }
         }
         pass.redirect_replaced()?;
+        let restructured = pass.restructured_since(mark);
         for object in std::mem::take(&mut pass.visited) {
             if pass.store.slots.resolve(object).is_some() {
-                pass.follow_values(object);
+                let root = pass.store.instancing_root(object.slot());
+                pass.follow_values(object, restructured.contains(&root));
             }
         }
         Ok(())
@@ -62,7 +56,8 @@ impl Store {
 
 impl Pass<'_> {
     pub(super) fn captured(&mut self, slot: Slot) -> &mut Captured {
-        let settled = || Captured { is_settled: true, keeps_values: true, ..Captured::default() };
+        let settled =
+            || Captured { is_settled: true, has_final_values: true, ..Captured::default() };
         self.capture.objects.entry(self.store.slots.handle(slot)).or_insert_with(settled)
     }
 
@@ -74,8 +69,7 @@ impl Pass<'_> {
         let surviving = self.store.surviving_archetype(archetype);
         if surviving != archetype {
             self.store.change_archetype(slot, surviving);
-            let captured = self.captured(slot);
-            (captured.is_settled, captured.keeps_values) = (true, true);
+            self.keep_as_it_is(slot);
         }
         let own = self.store.class_info(slot);
         let latest = self.store.classes.id_of(own.class).unwrap_or(own.id);
@@ -94,60 +88,60 @@ impl Pass<'_> {
         }
     }
 
-    fn follow_values(&mut self, object: RawHandle) {
+    /// The roots of the instances in which the entries from `mark` on changed more than values.
+    fn restructured_since(&self, mark: usize) -> HashSet<Slot> {
+        let store = &*self.store;
+        let objects = store.changes_since(mark).iter().filter_map(|change| match change {
+            Change::Presence { position, .. } => Some([change.object()?, position.outer]),
+            Change::Archetype { object, .. } | Change::Class { object, .. } => Some([*object; 2]),
+            _ => None,
+        });
+        let live = objects.flatten().filter(|&object| store.slots.resolve(object).is_some());
+        live.map(|object| store.instancing_root(object.slot())).collect()
+    }
+
+    fn follow_values(&mut self, object: RawHandle, is_restructured: bool) {
         let slot = object.slot();
         let captured = std::mem::take(self.captured(slot));
-        for property in (0..self.store.inherited_count(slot)).filter(|_| !captured.keeps_values) {
-            if self.capture.settled.contains(&(object, property)) {
-                continue;
+        if captured.has_final_values {
+            return;
+        }
+        let archetype = self.store.slots.handle(self.store.slots.links(slot).archetype);
+        for property in 0..self.store.inherited_count(slot) {
+            let Capture { settled, replayed, .. } = &self.capture;
+            let is_due = is_restructured
+                || replayed.as_ref().is_none_or(|it| it.contains(&(archetype, property)));
+            if is_due && !settled.contains(&(object, property)) {
+                self.follow_property(object, property, &captured);
             }
-            let store = &*self.store;
-            let (value, inherited) =
-                (store.property(slot, property), store.inherited(slot, property));
-            let leaves = &store.class_info(slot).leaves;
-            // An override that the archetype has just caught up with would otherwise be lost.
-            let overtaken = leaves.of_property(property).filter(|&at| {
-                captured.own.contains(at)
-                    && !captured.dangling.contains(&property)
-                    && !store.is_pinned(slot, at)
-                    && !store.is_transient_leaf(slot, at)
-                    && identical(leaves[at].of(value), leaves[at].of(inherited.as_ref()))
-            });
-            let overtaken: Vec<_> = overtaken.collect();
-            let merged =
-                store.merged(slot, property, inherited.as_ref(), |at| !captured.own.contains(at));
-            drop(inherited);
-            merged.into_iter().for_each(|merged| self.store.assign(slot, property, merged));
-            overtaken.into_iter().for_each(|leaf| self.store.pin(slot, leaf..leaf + 1, true));
         }
     }
 
-    /// Whether anything in the tree would be lost with it.
-    pub(super) fn has_edits(&mut self, root: Slot) -> bool {
-        self.store.live_tree(root).collect::<Vec<_>>().into_iter().any(|slot| {
-            let Captured { own, is_inherited, .. } = self.captured(slot).clone();
-            let store = &*self.store;
-            let is_own_subobject = !is_inherited && store.slots.flags(slot).contains(Flags::OWNED);
-            is_own_subobject || own.iter().any(|leaf| !store.is_transient_leaf(slot, leaf))
-        })
-    }
-
-    /// Keeps a tree whose archetype is gone as its outer's own, with all its values.
-    pub(super) fn keep_orphan(&mut self, root: Slot) {
-        for slot in self.store.live_tree(root).collect::<Vec<_>>() {
-            if !std::mem::take(&mut self.captured(slot).is_inherited) {
-                continue;
+    fn follow_property(&mut self, object: RawHandle, property: usize, captured: &Captured) {
+        let (store, slot) = (&*self.store, object.slot());
+        let (value, inherited) = (store.property(slot, property), store.inherited(slot, property));
+        let leaves = &store.class_info(slot).leaves;
+        let has_just_gone = |target| {
+            self.capture.objects.contains_key(&target) && store.slots.resolve(target).is_none()
+        };
+        // An override that the archetype has just caught up with would otherwise be lost.
+        let is_overtaken = |&at: &usize| {
+            captured.own.contains(at)
+                && !store.is_pinned(slot, at)
+                && !store.is_transient_leaf(slot, at)
+                && store.agree(leaves[at].of(value), leaves[at].of(inherited.as_ref()))
+                && !refers_to(leaves[at].of(value), has_just_gone)
+        };
+        let overtaken: Vec<_> = leaves.of_property(property).filter(is_overtaken).collect();
+        let follows = |at| !captured.own.contains(at) && !captured.kept.contains(at);
+        let merged = store.merged(slot, property, inherited.as_ref(), follows);
+        drop(inherited);
+        if let Some(merged) = merged {
+            self.store.inherit(slot, property, merged);
+            if let Some(replayed) = &mut self.capture.replayed {
+                replayed.insert((object, property));
             }
-            let former = self.store.slots.links(slot).archetype;
-            let archetype =
-                self.store.surviving_archetype(self.store.slots.links(former).archetype);
-            let same_class =
-                self.store.class_info(archetype).class == self.store.class_info(slot).class;
-            let cdo = self.store.class_info(slot).cdo.map_or(archetype, RawHandle::slot);
-            self.store.change_archetype(slot, if same_class { archetype } else { cdo });
-            let captured = self.captured(slot);
-            (captured.is_settled, captured.keeps_values) = (true, true);
         }
-        self.report.orphans.push(Obj::from_raw(self.store.slots.handle(root)));
+        overtaken.into_iter().for_each(|leaf| self.store.pin(slot, leaf..leaf + 1, true));
     }
 }
