@@ -35,6 +35,7 @@ mod reclassing;
 mod redefinition;
 mod subobject_edits;
 mod template_edits;
+mod template_model;
 mod undo;
 mod undo_templates;
 mod unwinding;
