@@ -180,7 +180,7 @@ fn a_redefinition_is_undone_with_the_overrides_that_it_lost() {
 }
 
 #[test]
-fn an_object_made_since_a_redefinition_follows_its_undo_if_the_native_class_stays() {
+fn an_object_made_since_a_redefinition_follows_its_undo_and_redo() {
     let mut objects = store();
     let class = define(&mut objects, runner::<Wheel>().property(property("wear", 1_u8)));
     step(&mut objects, |objects| redefine(objects, runner::<Wheel>()));
@@ -189,9 +189,9 @@ fn an_object_made_since_a_redefinition_follows_its_undo_if_the_native_class_stay
     assert_eq!(read::<u8>(&objects, late, "wear"), 1);
 
     step(&mut objects, |objects| redefine(objects, runner::<Ski>()));
-    spawn_class(&mut objects, class, "Later");
-    assert_eq!(
-        refusal(objects.undo()),
-        "cannot take back `Default__data.Runner`: `Later` was made from it since"
-    );
+    let later = spawn_class(&mut objects, class, "Later");
+    objects.undo().unwrap();
+    assert_eq!(read::<u8>(&objects, objects.find::<Wheel>("Later").unwrap(), "wear"), 1);
+    objects.redo().unwrap();
+    assert_eq!(objects.find::<Ski>("Later").unwrap().upcast::<Object>(), later.upcast());
 }
