@@ -108,6 +108,7 @@ fn has_default_transform(objects: &Objects, component: Obj<Component>) -> bool {
 }
 
 pub(super) fn on_edit_component(objects: &mut Objects, component: Obj) {
+    tick::settings_changed(objects, component);
     scene::track_attachment(objects, ext::cast_unchecked(component));
 }
 

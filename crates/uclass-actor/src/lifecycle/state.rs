@@ -8,7 +8,7 @@ use uclass_core::{Obj, Objects};
 use super::editing;
 use super::tear_down::{on_destroy_actor, on_destroy_component, on_destroy_level};
 use crate::component::actor_of;
-use crate::tick::TickSlot;
+use crate::tick::{self, TickSlot};
 use crate::{
     Actor, Component, EndPlayReason, Level, SceneComponent, TickSettings, TimerHandle, World,
 };
@@ -139,6 +139,7 @@ impl SideData for ActorState {
     const REFUSES_PARKING: Option<Refusal> = Some(editing::why_actor_stays);
     const ON_PARK: Option<Notify> = Some(editing::on_park_actor);
     const ON_ARRIVAL: Option<Notify> = Some(editing::on_actor_arrival);
+    const ON_EDIT: Option<Notify> = Some(tick::settings_changed);
     const IS_PLACEMENT: Option<IsPlacement> = Some(editing::is_actor_placement);
 
     fn why_fixed(&self) -> Option<&'static str> {

@@ -66,6 +66,11 @@ impl Transition {
     fn check(&self, objects: &mut Objects, world: Obj<World>) -> Result<(), WorldError> {
         let levels = &check_open(objects, world)?.levels;
         match *self {
+            Transition::Advance(_) | Transition::Destroy(_) => Ok(()),
+            _ if ext::is_recording(objects) => {
+                let reason = "a transaction is open, and this cannot be undone";
+                Err(WorldError::refused(objects, "change the levels of", world, reason))
+            }
             Transition::AddLevel(ref level) | Transition::Travel(ref level, _) => {
                 check_incoming(objects, level.handle(), world)
             }
@@ -75,7 +80,7 @@ impl Transition {
             Transition::RemoveLevel(level) if !levels.contains(&level) => {
                 Err(WorldError::not_in(objects, level, world))
             }
-            _ => Ok(()),
+            Transition::RemoveLevel(_) => Ok(()),
         }
     }
 }

@@ -9,6 +9,7 @@ mod timers;
 pub(crate) use frame::Clock;
 pub use frame::WorldTickExt;
 pub(crate) use schedule::{Schedule, TickSlot, forget, has_records, start, stop};
+pub(crate) use settings::settings_changed;
 pub use settings::{TickExt, TickGroup, TickSettings};
 pub use timers::{TimerHandle, WorldTimerExt};
 pub(crate) use timers::{Timers, remaining_life_span, set_life_span, start_life_span};

@@ -203,7 +203,9 @@ fn remove(objects: &mut Objects, ticker: Obj) -> Option<u64> {
 
 /// Brings the object's entry in line with its settings and its rank.
 pub(super) fn reschedule(objects: &mut Objects, world: Obj<World>, ticker: Obj) -> Option<()> {
-    member(objects, ticker).filter(|it| it.flags.contains(Flags::TICKS) && it.world == world)?;
+    let state = member(objects, ticker)?;
+    let slot =
+        (state.flags.contains(Flags::TICKS) && state.world == world).then_some(state.tick_slot)?;
     let settings = settings_of(objects, ticker)?;
     if !settings.enabled {
         return remove(objects, ticker).map(drop);
@@ -213,21 +215,28 @@ pub(super) fn reschedule(objects: &mut Objects, world: Obj<World>, ticker: Obj) 
         schedule.moved.push(ticker);
         return None;
     }
-    let waited = remove(objects, ticker).unwrap_or_default();
     let (class, hook) = (ext::native_class_index(objects, ticker)?, hook_of(objects, ticker)?);
     let schedule = &mut world_state_mut(objects, world)?.schedule;
     let rank = schedule.prerequisites.rank(ticker).unwrap_or(Rank::first_in(settings.group));
     let number = schedule.list_for(rank, class as usize, hook);
-    let list = schedule.list_mut(number);
+    // `initial_tick` is a plain field, so nothing has checked it.
+    let (interval, while_paused) = (settings.interval.max(0.0), settings.while_paused);
+    if let Some(slot) = slot.filter(|slot| slot.list == number) {
+        let entry = &schedule.list_mut(number).entries[slot.index as usize];
+        if (entry.interval, entry.while_paused) == (interval, while_paused) {
+            return None;
+        }
+    }
+    let waited = remove(objects, ticker).unwrap_or_default();
+    let list = world_state_mut(objects, world)?.schedule.list_mut(number);
     let entries = Arc::get_mut(&mut list.entries).expect(NOT_SHARED);
     let slot = TickSlot { list: number, index: entries.len() as u32 };
     entries.push(Entry {
         ticker,
         waited: waited.into(),
-        // `initial_tick` is a plain field, so nothing has checked it.
-        interval: settings.interval.max(0.0),
-        while_paused: settings.while_paused,
-        mode: if settings.interval > 0.0 || waited != 0 { COUNTING } else { EVERY_FRAME }.into(),
+        interval,
+        while_paused,
+        mode: if interval > 0.0 || waited != 0 { COUNTING } else { EVERY_FRAME }.into(),
     });
     let has_removed = list.removed > 0;
     member_mut(objects, ticker)?.tick_slot = Some(slot);

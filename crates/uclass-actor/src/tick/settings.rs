@@ -95,10 +95,8 @@ pub trait TickExt<B: UClass>: HandleOf<B> {
         if let Some(state) = member_mut(objects, ticker)
             && state.extras_mut().tick.replace(settings) != Some(settings)
         {
-            let world = state.world;
             entangle(objects, ext::cast_unchecked(ticker));
-            prerequisites::update_ranks(objects, world, [ticker]);
-            schedule::reschedule(objects, world, ticker);
+            settings_changed(objects, ticker);
         }
         Ok(())
     }
@@ -138,6 +136,13 @@ pub trait TickExt<B: UClass>: HandleOf<B> {
 impl<T: IsA<Actor>> TickExt<Actor> for Obj<T> {}
 
 impl<T: IsA<Component>> TickExt<Component> for Obj<T> {}
+
+/// Brings the object's place in the frame in line with its settings, unless it already is.
+pub(crate) fn settings_changed(objects: &mut Objects, ticker: Obj) {
+    let Some(world) = member(objects, ticker).map(|state| state.world) else { return };
+    prerequisites::update_ranks(objects, world, [ticker]);
+    schedule::reschedule(objects, world, ticker);
+}
 
 pub(super) fn settings_of(objects: &Objects, ticker: Obj) -> Option<TickSettings> {
     let changed = member(objects, ticker)?.extras.as_ref().and_then(|extras| extras.tick);

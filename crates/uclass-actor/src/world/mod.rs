@@ -141,6 +141,7 @@ fn advance(objects: &mut Objects, world: Obj<World>, stage: Stage) -> bool {
 /// Called from a start-up or an end hook of the same world, those that change something check their
 /// arguments and then wait until the outermost spawn, destruction or transition is over. So does
 /// destroying the world or one of its levels. From a tick, a timer or the host they act at once.
+/// Levels cannot be added, removed or travelled to inside a transaction.
 pub trait WorldExt: HandleOf<World> {
     /// What the world is for.
     fn kind(self, cx: &(impl Context + ?Sized)) -> Option<WorldKind> {

@@ -222,13 +222,14 @@ fn construct_two_parts() {
         let power = objects[hit.actor.cast::<Probe>(objects).unwrap()].power;
         for name in ["Left", "Right"] {
             let set_up = |part: &mut Part| (part.level, part.size) = (power, power);
-            hit.actor.add_component_with(objects, NewObject::new().name(name), set_up).unwrap();
+            let part = hit.actor.add_component_with(objects, NewObject::new().name(name), set_up);
+            objects.set_property(part.unwrap(), "level", power).unwrap();
         }
     });
 }
 
 #[test]
-fn running_construction_again_replaces_its_components_and_keeps_their_edits_by_name() {
+fn running_construction_again_replaces_its_components_and_keeps_their_pinned_values_by_name() {
     let (mut objects, world) = playing();
     construct_two_parts();
     let hero = world.spawn_with(&mut objects, named::<Probe>("Hero").set("power", 1_u32)).unwrap();
@@ -237,6 +238,7 @@ fn running_construction_again_replaces_its_components_and_keeps_their_edits_by_n
     let (left, right) = (find(&objects, "Left"), find(&objects, "Right"));
     objects.set_property(left, "size", 40_u32).unwrap();
     objects.set_property(left, "partner", right).unwrap();
+    objects[right].size = 50;
 
     for power in [2, 3] {
         objects[hero].power = power;
@@ -277,4 +279,50 @@ fn construction_cannot_run_again_inside_itself_or_before_finish() {
     assert_eq!(log_of(&["on_construction"]).len(), 2);
     let pending = world.spawn_deferred::<Probe>(&mut objects, HERE).unwrap();
     assert!(pending.handle().rerun_construction(&mut objects).is_err());
+}
+
+#[test]
+fn a_component_without_hooks_is_as_far_as_its_actor() {
+    let (mut objects, world) = loaded();
+    let level = objects.create::<Level>();
+    let actor = level.place_actor::<Actor>(&mut objects, "Rock", HERE).unwrap();
+    let plain = actor.add_component::<Component>(&mut objects, "Plain").unwrap();
+    let off = |it: &mut Component| it.auto_register = false;
+    let lazy = actor.add_component_with(&mut objects, NewObject::new(), off).unwrap();
+    let state = |objects: &Objects| {
+        [plain, lazy]
+            .map(|it| (it.is_component_registered(objects), it.is_component_playing(objects)))
+    };
+    assert_eq!(state(&objects), [(false, false); 2]);
+    world.add_level(&mut objects, level).unwrap();
+    assert_eq!(state(&objects), [(true, false), (false, false)]);
+    world.start_play(&mut objects);
+    assert_eq!(state(&objects), [(true, true), (false, false)]);
+    lazy.register_component(&mut objects).unwrap();
+    assert_eq!(state(&objects), [(true, true); 2]);
+    let _guard = world.remove_level(&mut objects, level).unwrap();
+    assert_eq!(state(&objects), [(false, false); 2]);
+}
+
+#[test]
+fn a_component_without_hooks_lets_go_of_riders_and_ticks_that_wait_for_it() {
+    for destroy_only_the_component in [false, true] {
+        let (mut objects, world) = playing();
+        let horse = world.spawn::<Actor>(&mut objects, at(3.0, 0.0, 0.0)).unwrap();
+        let saddle = horse.add_component::<SceneComponent>(&mut objects, "Saddle").unwrap();
+        let [rider, _] = ["Rider", "Other"].map(|it| spawn::<Dot>(&mut objects, world, it));
+        rider.add_component::<SceneComponent>(&mut objects, "Root").unwrap();
+        rider.attach_to_actor(&mut objects, horse, AttachRule::SnapToTarget).unwrap();
+        rider.add_tick_prerequisite(&mut objects, saddle).unwrap();
+        world.set_timer(&mut objects, rider, 1.0, |_| mark("timer")).unwrap();
+        saddle
+            .change_tick_settings(&mut objects, |it| it.group = TickGroup::PostUpdateWork)
+            .unwrap();
+        let doomed: Obj = if destroy_only_the_component { saddle.upcast() } else { horse.upcast() };
+        doomed.destroy(&mut objects);
+
+        assert_eq!(rider.actor_transform(&objects), Some(at(3.0, 0.0, 0.0)));
+        world.tick(&mut objects, 1.0);
+        assert_eq!(log_of(&["tick", "mark"]), ["Other tick(1)", "Rider tick(1)", "timer mark"]);
+    }
 }

@@ -177,6 +177,7 @@ enum Action {
     DestroySelf,
     Destroy(usize),
     AddComponent(usize),
+    AddPlainComponent(usize),
     RerunConstruction(usize),
     Attach(usize, usize),
     Overwrite(usize),
@@ -211,6 +212,7 @@ fn action(idleness: u32) -> impl Strategy<Value = Action> {
         Destroy,
         Destroy,
         AddComponent,
+        AddPlainComponent,
         RerunConstruction,
         Overwrite,
         Timer,
@@ -310,9 +312,14 @@ impl Chaos {
                 let target = own.cast(objects).unwrap_or(actor(objects, a));
                 drop(target.add_component_with::<Part>(objects, NewObject::new(), |_| {}));
             }
+            Action::AddPlainComponent(a) => {
+                let new = NewObject::<SceneComponent>::new();
+                let added = actor(objects, a).add_component_with(objects, new, |_| {});
+                self.seen.borrow_mut().extend(added.map(Obj::upcast));
+            }
             Action::RerunConstruction(a) => drop(actor(objects, a).rerun_construction(objects)),
             Action::Attach(a, b) => {
-                let [child, parent] = [a, b].map(|it| self.pick::<Part>(objects, it));
+                let [child, parent] = [a, b].map(|it| self.pick::<SceneComponent>(objects, it));
                 drop(child.attach_to_component(objects, parent, AttachRule::KeepWorld));
             }
             Action::Overwrite(a) => {
@@ -388,7 +395,7 @@ fn check_at_rest(objects: &Objects, world: Obj<World>) {
             "{:?}",
             objects.path(actor)
         );
-        for part in actor.components::<Part>(objects) {
+        for part in actor.components::<Component>(objects) {
             assert_eq!(
                 part.is_component_playing(objects),
                 status.is_playing,

@@ -228,3 +228,12 @@ fn a_map_that_always_travels_on_cannot_hang_the_host() {
     assert!(!log_of(&["begin_play"]).is_empty());
     audit(objects);
 }
+
+#[test]
+fn levels_cannot_change_inside_a_transaction() {
+    let (mut objects, world) = loaded();
+    let level = objects.create::<Level>();
+    let error = objects.transaction("Load", |it| world.add_level(it, level)).unwrap_err();
+    assert!(error.to_string().contains("a transaction is open"));
+    assert_eq!(world.levels(&objects).len(), 1);
+}

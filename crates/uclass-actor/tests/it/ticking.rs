@@ -1,5 +1,5 @@
 use TickGroup::*;
-use uclass_core::StoreOptions;
+use uclass_core::{ClassDefinition, StoreOptions};
 
 use crate::probe::*;
 
@@ -287,4 +287,36 @@ fn a_frame_is_finished_though_a_tick_panics() {
         assert!(fails(|| world.tick(&mut objects, 1.0)));
         assert_eq!(log(), ["A tick(1)", "B tick(1)", "C tick(1)"]);
     }
+}
+
+#[test]
+fn an_edit_of_the_initial_tick_reaches_actors_in_play_and_no_other_edit_reorders_them() {
+    let (mut objects, world) = playing();
+    let [a, _] = ["A", "B"].map(|name| spawn::<Dot>(&mut objects, world, name));
+    objects.set_property(a, "initial_life_span", 1.0_f32).unwrap();
+    objects.revert(a, "initial_life_span").unwrap();
+    world.tick(&mut objects, 1.0);
+    assert_eq!(log_of(&["tick"]), ["A tick(1)", "B tick(1)"]);
+
+    let cdo = objects.cdo::<Dot>();
+    cdo.edit_template(&mut objects, |edit| edit.set_property(cdo, "initial_tick.enabled", false))
+        .unwrap();
+    world.tick(&mut objects, 1.0);
+    assert_eq!(log(), [""; 0]);
+}
+
+#[test]
+fn a_class_defined_in_data_spawns_and_ticks_and_can_change_its_native_parent_in_play() {
+    let (mut objects, world) = playing();
+    let definition = |parent| ClassDefinition::<Actor>::new("game.Imp", parent);
+    let imp = objects.define_class(definition(Class::of::<Dot>()), |_| Ok(())).unwrap();
+    world.spawn_with(&mut objects, named("Imp").class(imp)).unwrap();
+    world.tick(&mut objects, 1.0);
+    assert_eq!(log_of(&["tick"]), ["Imp tick(1)"]);
+
+    objects.redefine_class(definition(Class::of::<Probe>()), |_| Ok(())).unwrap();
+    world.tick(&mut objects, 1.0);
+    assert_eq!(log_of(&["tick"]).len(), 3);
+    assert_eq!(names(&objects, world.actors::<Probe>(&objects)), ["Imp"]);
+    audit(objects);
 }
