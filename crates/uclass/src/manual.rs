@@ -3,6 +3,9 @@
 #[doc = include_str!("../../../README.md")]
 mod readme {}
 
+#[doc = include_str!("../../../docs/actors.md")]
+mod actors {}
+
 #[doc = include_str!("../../../docs/architecture.md")]
 mod architecture {}
 
@@ -11,6 +14,9 @@ mod classes {}
 
 #[doc = include_str!("../../../docs/config.md")]
 mod config {}
+
+#[doc = include_str!("../../../docs/data-defined-classes.md")]
+mod data_defined_classes {}
 
 #[doc = include_str!("../../../docs/functions.md")]
 mod functions {}
@@ -21,8 +27,20 @@ mod garbage_collection {}
 #[doc = include_str!("../../../docs/hooks.md")]
 mod hooks {}
 
+#[doc = include_str!("../../../docs/lifecycle.md")]
+mod lifecycle {}
+
 #[doc = include_str!("../../../docs/objects.md")]
 mod objects {}
 
 #[doc = include_str!("../../../docs/reflection.md")]
 mod reflection {}
+
+#[doc = include_str!("../../../docs/templates.md")]
+mod templates {}
+
+#[doc = include_str!("../../../docs/ticking.md")]
+mod ticking {}
+
+#[doc = include_str!("../../../docs/undo.md")]
+mod undo {}
