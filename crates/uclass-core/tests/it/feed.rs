@@ -33,7 +33,8 @@ fn nothing_is_reported_while_the_feed_is_off() {
 
 #[test]
 fn every_way_of_creating_reports_outers_first_and_no_change_besides() {
-    let ways: [fn(&mut Objects, Obj<Truck>) -> Obj<Truck>; 4] = [
+    type Create = fn(&mut Objects, Obj<Truck>) -> Obj<Truck>;
+    let ways: [Create; 4] = [
         |objects, _| objects.create(),
         |objects, _| objects.create_batch(NewObject::new(), 1).unwrap()[0],
         |objects, truck| objects.duplicate(truck).unwrap(),
