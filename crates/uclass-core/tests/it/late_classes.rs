@@ -145,6 +145,19 @@ fn it_gets_a_rename_though_its_construct_uses_the_old_name() {
 }
 
 #[test]
+fn it_gets_swapped_names() {
+    let mut objects = store();
+    edit_cdo::<Truck>(&mut objects, |truck| {
+        let (front, back) = (truck.front, truck.back);
+        for (wheel, name) in [(front, "Spare"), (back, "Front"), (front, "Back")] {
+            truck.rename_subobject(wheel, name).unwrap();
+        }
+    });
+    let tanker = objects.create::<Tanker>();
+    assert_eq!(objects[inner::<Wheel>(&objects, tanker, "Back")].grip, 5.0);
+}
+
+#[test]
 fn it_gets_a_name_that_another_subobject_had_before() {
     same_early_or_late(|objects| {
         edit_cdo::<Truck>(objects, |truck| {
