@@ -60,7 +60,8 @@ pub(crate) enum Change {
         version: Option<ClassId>,
     },
     Config(Option<Box<dyn ConfigSource>>),
-    /// No change: the object's subobjects were brought up to date, and it lacks some on purpose.
+    /// No change: the object's subobjects were brought up to date, and differ on purpose from
+    /// those of its archetype.
     Reviewed {
         object: RawHandle,
     },

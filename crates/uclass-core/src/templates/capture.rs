@@ -150,9 +150,11 @@ impl Capture {
                 Change::Name { object, .. } if store.slots.resolve(*object).is_some() => {
                     settle(&store.position(object.slot()).outer, false);
                 }
-                Change::Archetype { object, .. } | Change::Class { object, .. } => {
-                    settle(object, true)
+                Change::Archetype { object, .. } if store.slots.resolve(*object).is_some() => {
+                    settle(object, true);
+                    settle(&store.position(object.slot()).outer, false);
                 }
+                Change::Class { object, .. } => settle(object, true),
                 Change::Reviewed { object } => settle(object, false),
                 _ => {}
             }

@@ -191,8 +191,7 @@ impl Store {
         }
         let Some(stranger) = stranger.get() else { return Ok(value) };
         let stranger = self.path(stranger);
-        let reason =
-            format!("it refers to `{stranger}`, which the archetype does not have");
+        let reason = format!("it refers to `{stranger}`, which the archetype does not have");
         Err(self.refusal("apply a value of", slot, &reason))
     }
 

@@ -12,12 +12,18 @@ use crate::store::Naming;
 
 impl Pass<'_> {
     pub(super) fn follow_subobjects(&mut self, outer: Slot) -> Result<(), Error> {
-        let Captured { is_settled, lacks, .. } = self.captured(outer).clone();
+        let Captured { is_settled, lacks, has_own_order, .. } = self.captured(outer).clone();
         let archetype = self.store.slots.links(outer).archetype;
         if is_settled || archetype == Slot::NONE {
             return Ok(());
         }
-        if !lacks.is_empty() {
+        // The change may hide these differences, and an undo must not take that for agreement.
+        let children: Vec<Slot> = self.store.children(outer).collect();
+        let is_renamed = |child| {
+            let child = self.captured(child);
+            child.is_inherited && child.has_own_name
+        };
+        if !lacks.is_empty() || has_own_order || children.into_iter().any(is_renamed) {
             self.store.record(Change::Reviewed { object: self.store.slots.handle(outer) });
         }
         let wanted: Vec<Slot> = self.store.instanced_children(archetype, outer).collect();
