@@ -3,6 +3,7 @@
 use super::change::{Change, Position};
 use crate::Name;
 use crate::handle::{RawHandle, Slot};
+use crate::hash::HashSet;
 use crate::slots::{Flags, Status};
 use crate::store::Store;
 
@@ -82,11 +83,31 @@ impl Store {
 
     /// Drops entries for good. What only they could have brought back is now destroyed.
     pub(crate) fn release(&mut self, changes: Vec<Change>) {
-        for change in &changes {
-            let &Change::Presence { object, present: true, position } = change else { continue };
-            if !self.is_parked(object) {
-                continue;
+        changes.iter().for_each(|change| self.end_parked(change));
+    }
+
+    /// Destroys the parked objects whose replacements have been destroyed outside the history, so that
+    /// a replay does not bring them back.
+    pub(super) fn end_replaced(&mut self, changes: &[Change]) {
+        let is_gone = |it| self.slots.resolve(it).is_none() && !self.is_parked(it);
+        let mut doomed = HashSet::default();
+        // In a chain of replacements, the entry for the one that was last live comes last.
+        for change in changes.iter().rev() {
+            if let &Change::Replaced { object, by } = change
+                && [object, by].iter().any(|&it| is_gone(it) || doomed.contains(&it))
+            {
+                doomed.extend([object, by]);
             }
+        }
+        let is_doomed = |change: &&Change| change.object().is_some_and(|it| doomed.contains(&it));
+        changes.iter().filter(is_doomed).for_each(|change| self.end_parked(change));
+    }
+
+    /// Destroys the tree that exchanging the entry would bring back, if there is one.
+    fn end_parked(&mut self, change: &Change) {
+        if let &Change::Presence { object, present: true, position } = change
+            && self.is_parked(object)
+        {
             if self.is_listed(object.slot()) {
                 self.history.reserve((position.outer, self.slots.links(object.slot()).name), -1);
             }

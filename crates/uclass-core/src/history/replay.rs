@@ -58,6 +58,7 @@ impl Store {
     /// As `exchange_all`, and brings along the objects that were made from the templates since.
     /// Returns the entries of that. If it fails or panics, nothing has changed.
     pub(super) fn replay(&mut self, changes: &mut [Change]) -> Result<Vec<Change>, Error> {
+        self.end_replaced(changes);
         let objects = changes.iter().filter_map(Change::object);
         let templates: Vec<_> =
             objects.filter_map(|object| self.enclosing_template(object)).collect();

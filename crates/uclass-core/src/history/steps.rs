@@ -16,24 +16,36 @@ impl Step {
     /// Drops the entries of objects that only followed a template, and will follow it back anyway. So a
     /// replay spares what they have written since, and the history does not keep them alive.
     ///
-    /// References stay, since one that counted as null may come back to life. So does everything in a
-    /// step that changes more than values, since its entries depend on each other.
+    /// References stay, since one that counted as null may come back to life. So do the values of an
+    /// object that the step creates, removes, moves or reclasses, since those entries depend on them.
     pub(super) fn forget_inherited_values(&mut self, store: &Store) {
-        let mut written = HashSet::default();
+        let (mut written, mut rebuilt, mut moved) =
+            (HashSet::default(), HashSet::default(), HashSet::default());
         for change in &self.changes {
             match *change {
-                Change::Value { is_inherited: true, .. } => {}
-                Change::Value { object, property, .. } => drop(written.insert((object, property))),
-                Change::Pin { object, class, leaf, .. } => {
-                    written.insert((object, store.classes[class].leaves[leaf].property));
+                Change::Value { object, property, is_inherited: false, .. } => {
+                    written.insert((object, property))
                 }
-                Change::Config(_) => {}
-                _ => return,
-            }
+                Change::Pin { object, class, leaf, .. } => {
+                    written.insert((object, store.classes[class].leaves[leaf].property))
+                }
+                Change::Archetype { object, .. } | Change::Class { object, .. } => {
+                    rebuilt.insert(object)
+                }
+                Change::Presence { object, .. } | Change::Position { object, .. } => {
+                    moved.insert(object)
+                }
+                _ => continue,
+            };
         }
         self.changes.retain(|change| match change {
             Change::Value { object, property, value, is_inherited: true, .. } => {
-                written.contains(&(*object, *property)) || holds_references(value.as_ref().ty())
+                let has_moved = |outer| moved.contains(&store.slots.handle(outer));
+                written.contains(&(*object, *property))
+                    || rebuilt.contains(object)
+                    || holds_references(value.as_ref().ty())
+                    || store.slots.resolve(*object).is_none()
+                    || store.outers_from(object.slot()).any(has_moved)
             }
             _ => true,
         });

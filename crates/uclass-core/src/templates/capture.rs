@@ -6,7 +6,7 @@ use crate::Name;
 use crate::class::LeafSet;
 use crate::handle::{RawHandle, Slot};
 use crate::hash::{HashMap, HashSet};
-use crate::history::Change;
+use crate::reflect::{RefMode, for_each_reference, identical};
 use crate::slots::Flags;
 use crate::store::Store;
 
@@ -28,8 +28,10 @@ pub(crate) struct Capture {
 pub(super) struct Captured {
     /// The leaves that do not follow the archetype.
     pub(super) own: LeafSet,
-    /// Further leaves that keep their values, because their archetype has gone.
+    /// Further leaves that keep their values this time, although they were no overrides.
     pub(super) kept: LeafSet,
+    /// Stale references by leaf that are not the archetype's, and that an undo may make good again.
+    pub(super) dangling: Vec<(usize, RawHandle)>,
     /// It is the copy of a subobject of its outer's archetype, and goes when that goes.
     pub(super) is_inherited: bool,
     pub(super) has_own_name: bool,
@@ -85,99 +87,9 @@ impl Capture {
             replaced: HashMap::default(),
         }
     }
-
-    /// As `leave_alone`, for the entries of an undo, a redo or a rollback.
-    pub(crate) fn note_replay(&mut self, store: &Store, changes: &[Change]) {
-        self.leave_alone(store, changes);
-        self.replayed = Some(self.settled.clone());
-
-        let mut successions = HashMap::default();
-        for change in changes {
-            if let &Change::Replaced { object, by } = change {
-                successions.entry(object).or_insert_with(Vec::new).push(by);
-                successions.entry(by).or_insert_with(Vec::new).push(object);
-            }
-        }
-        // Of the objects that have replaced one another, at most one is live.
-        for &heir in successions.keys().filter(|&&it| store.slots.resolve(it).is_some()) {
-            let mut pending = successions[&heir].clone();
-            while let Some(other) = pending.pop() {
-                if other != heir && self.replaced.insert(other, heir).is_none() {
-                    pending.extend(&successions[&other]);
-                }
-            }
-        }
-    }
-
-    pub(crate) fn is_replaced(&self, object: RawHandle) -> bool {
-        self.replaced.contains_key(&object)
-    }
-
-    /// Exempts from `synchronise` whatever these entries, which were exchanged since, have decided.
-    pub(super) fn leave_alone(&mut self, store: &Store, changes: &[Change]) {
-        if self.order.is_empty() {
-            return;
-        }
-        for change in changes {
-            let mut settle = |object: &RawHandle, with_values: bool| {
-                if let Some(captured) = self.objects.get_mut(object) {
-                    captured.is_settled = true;
-                    captured.has_final_values |= with_values;
-                }
-            };
-            match change {
-                Change::Value { object, property, .. } if !store.dangles(*object, *property) => {
-                    self.settled.insert((*object, *property));
-                }
-                Change::Pin { object, class, leaf, pinned }
-                    if *pinned
-                        != store.pins(object.slot()).is_some_and(|it| it.contains(*leaf)) =>
-                {
-                    self.settled.insert((*object, store.classes[*class].leaves[*leaf].property));
-                }
-                // One that was destroyed for good could not come back, and is made anew.
-                Change::Presence { object, position, .. }
-                    if store.is_parked(*object) || store.slots.resolve(*object).is_some() =>
-                {
-                    settle(&position.outer, false);
-                }
-                Change::Position { object, position, .. }
-                    if store.slots.resolve(*object).is_some() =>
-                {
-                    settle(&position.outer, false);
-                    settle(&store.position(object.slot()).outer, false);
-                }
-                Change::Name { object, .. } if store.slots.resolve(*object).is_some() => {
-                    settle(&store.position(object.slot()).outer, false);
-                }
-                Change::Archetype { object, .. } if store.slots.resolve(*object).is_some() => {
-                    settle(object, true);
-                    settle(&store.position(object.slot()).outer, false);
-                }
-                Change::Class { object, .. } => settle(object, true),
-                Change::Reviewed { object } => settle(object, false),
-                _ => {}
-            }
-        }
-    }
 }
 
 impl Store {
-    /// Whether the property refers to an object that is gone for good, such as a component that was in
-    /// play. It is better off following the archetype, to the copy that is made anew.
-    fn dangles(&self, object: RawHandle, property: usize) -> bool {
-        let is_gone = |it: RawHandle| {
-            !it.is_null() && self.slots.resolve(it).is_none() && !self.is_parked(it)
-        };
-        let mut dangles = false;
-        if self.slots.resolve(object).is_some() {
-            self.for_each_reference(object.slot(), |it, _, at| {
-                dangles |= at == property && is_gone(it)
-            });
-        }
-        dangles
-    }
-
     fn captured(&self, slot: Slot) -> Captured {
         let links = self.slots.links(slot);
         let Some(archetype) = links.archetype.some() else { return Captured::default() };
@@ -191,6 +103,7 @@ impl Store {
             !inherited.all(|copy| originals.any(|it| it == self.slots.links(copy).archetype));
         Captured {
             own: self.own_leaves(slot),
+            dangling: self.dangling(slot),
             has_own_order,
             is_inherited: self.is_inherited_subobject(slot),
             has_own_name: links.name != self.slots.links(archetype).name,
@@ -198,6 +111,26 @@ impl Store {
             lacks: lacks.map(|it| (self.slots.handle(it), self.slots.links(it).name)).collect(),
             ..Captured::default()
         }
+    }
+
+    fn dangling(&self, slot: Slot) -> Vec<(usize, RawHandle)> {
+        let mut properties = BTreeSet::new();
+        self.for_each_reference(slot, |target, _, property| {
+            properties.extend(self.is_stale(target).then_some(property));
+        });
+        let (leaves, mut dangling) = (&self.class_info(slot).leaves, Vec::new());
+        for &property in properties.range(..self.inherited_count(slot)) {
+            let (value, inherited) =
+                (self.property(slot, property), self.inherited(slot, property));
+            for at in leaves.of_property(property) {
+                if !identical(leaves[at].of(value), leaves[at].of(inherited.as_ref())) {
+                    for_each_reference(leaves[at].of(value), RefMode::empty(), &mut |target, _| {
+                        dangling.extend(self.is_stale(target).then_some((at, target)));
+                    });
+                }
+            }
+        }
+        dangling
     }
 
     /// The subobjects of `archetype` that an object like `instance` gets copies of.

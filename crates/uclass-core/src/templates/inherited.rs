@@ -63,10 +63,14 @@ impl Store {
             redirect_references(copy.as_mut(), RefMode::empty(), &unless_stale);
             copy
         };
-        let is_stale = |it: RawHandle| !it.is_null() && self.slots.resolve(it).is_none();
+        let is_stale = |it| self.is_stale(it);
         identical(a, b)
             || (refers_to(a, is_stale) || refers_to(b, is_stale))
                 && identical(without_stale(a).as_ref(), without_stale(b).as_ref())
+    }
+
+    pub(super) fn is_stale(&self, reference: RawHandle) -> bool {
+        !reference.is_null() && self.slots.resolve(reference).is_none()
     }
 
     /// How many of the object's properties its archetype has too. A CDO's archetype lacks some.

@@ -6,6 +6,7 @@
 //! (`capture`), and then makes everything follow its archetype again (`synchronise`).
 
 mod capture;
+mod decided;
 mod define;
 mod dependencies;
 mod edit;

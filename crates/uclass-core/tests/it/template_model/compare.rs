@@ -89,6 +89,13 @@ pub fn check_overrides(objects: &Objects, forest: &Forest, id: Id, handles: &Han
     assert_eq!(listed, own, "the overrides of {}, with their pins", forest.path(id));
 }
 
+/// For an object that has done nothing to its subobjects.
+pub fn check_order(objects: &Objects, object: Obj<Twig>) {
+    let originals = objects.subobjects(objects.archetype(object).unwrap()).map(Some);
+    let copied = objects.subobjects(object).map(|copy| objects.archetype(copy));
+    assert!(copied.eq(originals), "the order of subobjects in {:?}", objects.path(object));
+}
+
 /// The subobjects of each object, in order.
 pub fn orders(objects: &Objects, handles: &Handles) -> Vec<Vec<Obj>> {
     handles.values().map(|&object| objects.subobjects(object).collect()).collect()

@@ -166,6 +166,23 @@ impl Forest {
         id
     }
 
+    /// A copy of a live tree, with the same archetypes and overrides.
+    pub fn duplicate(&mut self, of: Id, name: &str, is_template: bool) {
+        let (before, tree) = (self.clone(), self.tree(of));
+        let ids: BTreeMap<_, _> = tree.into_iter().map(|id| (id, self.fresh_id())).collect();
+        let copy_of = |id| Some(ids.get(&id).copied().unwrap_or(id));
+        for (&source, &id) in &ids {
+            self.nodes.insert(id, Node { is_template, body: id, ..before[source].clone() });
+            self[id].outer = before[source].outer.and_then(copy_of);
+        }
+        self[ids[&of]].name = name.into();
+        for (&source, &id) in &ids {
+            for leaf in before.leaves(source) {
+                self.write(id, leaf, before.value(source, leaf).map(copy_of), false);
+            }
+        }
+    }
+
     /// Returns the CDO.
     pub fn add_class(
         &mut self,

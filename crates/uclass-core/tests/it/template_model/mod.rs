@@ -31,6 +31,7 @@ type Operation = (u64, Vec<u64>);
 type Step = (u64, Vec<Operation>);
 
 const MOST_NODES: usize = 48;
+const UNUSED_LEVEL: i32 = 9;
 
 /// An instance that is made and destroyed outside the history. Whatever is undone or redone, it must
 /// be like a fresh instance of its template, but for its one override.
@@ -151,6 +152,15 @@ impl Run {
     }
 
     fn change_bystanders(&mut self, objects: &mut Objects, dice: &mut Dice) {
+        // Undoing a redefinition gives an object back all that it had, so only native classes qualify.
+        let is_native = |id| self.forest.class(id) == self.forest.native_class(id);
+        let follower =
+            self.bystanders.iter_mut().find(|it| it.level.is_none() && is_native(it.template));
+        if let Some(Bystander { name, level, .. }) = follower.filter(|_| dice.one_in(2)) {
+            let object = objects.find::<Twig>(name).unwrap();
+            objects[object].level = *level.insert(UNUSED_LEVEL);
+            return self.notes.push(format!("write the level of {name}"));
+        }
         if self.bystanders.len() > dice.below(4) {
             let Bystander { name, .. } = self.bystanders.remove(0);
             self.note(format!("destroy {name}"));
@@ -184,6 +194,9 @@ impl Run {
         self.handles = compare::locate_all(objects, &forest);
         for id in forest.all(|_| true) {
             compare::check_values(objects, &forest, id, &self.handles);
+        }
+        for (_, &object) in self.handles.iter().filter(|&(&id, _)| !self.forest.has(id)) {
+            compare::check_order(objects, object);
         }
         self.handles.retain(|&id, _| self.forest.has(id));
         for id in self.forest.all(|_| true) {

@@ -50,7 +50,9 @@ impl Run {
     }
 
     fn create(&mut self, objects: &mut Objects, outer: Option<Id>, dice: &mut Dice) {
-        let source = self.random_template(dice);
+        let live = dice.pick(&self.forest.all(|node| !node.is_template && node.outer.is_none()));
+        let live = live.filter(|_| outer.is_none() && dice.one_in(3));
+        let source = live.unwrap_or_else(|| self.random_template(dice));
         let is_template = outer.is_none() && dice.one_in(2);
         let unique = format!("{}{}", if is_template { "T" } else { "o" }, self.forest.fresh_id());
         let name = if outer.is_some() { dice.name() } else { &unique };
@@ -64,7 +66,10 @@ impl Run {
         self.both(
             |forest| {
                 outer.map_or(Ok(()), |outer| forest.check_name(outer, name))?;
-                forest.instantiate(source, outer, name, is_template);
+                match live {
+                    Some(live) => forest.duplicate(live, name, is_template),
+                    None => drop(forest.instantiate(source, outer, name, is_template)),
+                }
                 Ok(())
             },
             || {

@@ -1,0 +1,114 @@
+//! Exempting from `synchronise` what the entries of the journal have decided already.
+
+use super::Capture;
+use super::capture::Captured;
+use crate::handle::RawHandle;
+use crate::hash::HashMap;
+use crate::history::Change;
+use crate::store::Store;
+
+impl Capture {
+    /// As `leave_alone`, for the entries of an undo, a redo or a rollback.
+    pub(crate) fn note_replay(&mut self, store: &Store, changes: &[Change]) {
+        self.leave_alone(store, changes);
+        let written = changes.iter().filter_map(|change| match *change {
+            Change::Value { object, property, .. } => Some((object, property)),
+            _ => None,
+        });
+        self.replayed = Some(written.collect());
+        for Captured { kept, dangling, .. } in self.objects.values_mut() {
+            let revived = dangling.iter().filter(|(_, it)| store.slots.resolve(*it).is_some());
+            revived.for_each(|&(leaf, _)| kept.set(leaf, true));
+        }
+        self.find_heirs(store, changes);
+    }
+
+    /// Notes which live object stands for each of those that it has replaced.
+    fn find_heirs(&mut self, store: &Store, changes: &[Change]) {
+        let mut successions = HashMap::default();
+        for change in changes {
+            if let &Change::Replaced { object, by } = change {
+                successions.entry(object).or_insert_with(Vec::new).push(by);
+                successions.entry(by).or_insert_with(Vec::new).push(object);
+            }
+        }
+        // Of the objects that have replaced one another, at most one is live.
+        for &heir in successions.keys().filter(|&&it| store.slots.resolve(it).is_some()) {
+            let mut pending = successions[&heir].clone();
+            while let Some(other) = pending.pop() {
+                if other != heir && self.replaced.insert(other, heir).is_none() {
+                    pending.extend(&successions[&other]);
+                }
+            }
+        }
+    }
+
+    pub(crate) fn is_replaced(&self, object: RawHandle) -> bool {
+        self.replaced.contains_key(&object)
+    }
+
+    /// Exempts from `synchronise` whatever these entries, which were exchanged since, have decided.
+    pub(super) fn leave_alone(&mut self, store: &Store, changes: &[Change]) {
+        if self.order.is_empty() {
+            return;
+        }
+        for change in changes {
+            let mut settle = |object: &RawHandle, with_values: bool| {
+                if let Some(captured) = self.objects.get_mut(object) {
+                    captured.is_settled = true;
+                    captured.has_final_values |= with_values;
+                }
+            };
+            match change {
+                Change::Value { object, property, .. }
+                    if !store.refers_to_the_dead(*object, *property) =>
+                {
+                    self.settled.insert((*object, *property));
+                }
+                Change::Pin { object, class, leaf, pinned }
+                    if *pinned
+                        != store.pins(object.slot()).is_some_and(|it| it.contains(*leaf)) =>
+                {
+                    self.settled.insert((*object, store.classes[*class].leaves[*leaf].property));
+                }
+                // One that was destroyed for good could not come back, and is made anew.
+                Change::Presence { object, position, .. }
+                    if store.is_parked(*object) || store.slots.resolve(*object).is_some() =>
+                {
+                    settle(&position.outer, false);
+                }
+                Change::Position { object, position, .. }
+                    if store.slots.resolve(*object).is_some() =>
+                {
+                    settle(&position.outer, false);
+                    settle(&store.position(object.slot()).outer, false);
+                }
+                Change::Name { object, .. } if store.slots.resolve(*object).is_some() => {
+                    settle(&store.position(object.slot()).outer, false);
+                }
+                Change::Archetype { object, .. } if store.slots.resolve(*object).is_some() => {
+                    settle(object, true);
+                    settle(&store.position(object.slot()).outer, false);
+                }
+                Change::Class { object, .. } => settle(object, true),
+                Change::Reviewed { object } => settle(object, false),
+                _ => {}
+            }
+        }
+    }
+}
+
+impl Store {
+    /// Whether the property refers to an object that is gone for good, such as a component that was in
+    /// play. It is better off following the archetype, to the copy that is made anew.
+    fn refers_to_the_dead(&self, object: RawHandle, property: usize) -> bool {
+        let is_gone = |it| self.is_stale(it) && !self.is_parked(it);
+        let mut dangles = false;
+        if self.slots.resolve(object).is_some() {
+            self.for_each_reference(object.slot(), |it, _, at| {
+                dangles |= at == property && is_gone(it)
+            });
+        }
+        dangles
+    }
+}
