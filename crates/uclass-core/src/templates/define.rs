@@ -67,7 +67,8 @@ impl Objects {
     ///
     /// Its subclasses, templates and live objects follow as in an edit. They keep their overrides, and
     /// their handles unless the new parent has another native class. Properties are matched by name or
-    /// alias and subobjects by name; the report lists what had no match.
+    /// alias, and subobjects by name or by a name that `defaults` has renamed them from. The report
+    /// lists what had no match.
     ///
     /// Fails, changing nothing, if there is no such class, if it would derive from or contain itself,
     /// or if `defaults` fails.
@@ -170,7 +171,7 @@ impl Store {
         let (old, version) = (self.slots.links(cdo).class, self.slots.links(draft).class);
         self.rebind(old, version);
         self.classes[version].cdo = Some(self.slots.handle(cdo));
-        self.change_archetype(cdo, draft);
+        self.pair_with_draft(cdo, draft);
         self.synchronise(capture, report)?;
 
         let cdo = self.default_object(version)?.slot();
@@ -179,10 +180,30 @@ impl Store {
             let pins: Vec<_> =
                 self.pins(drafted).into_iter().flat_map(|pins| pins.iter()).collect();
             pins.into_iter().for_each(|leaf| self.pin(slot, leaf..leaf + 1, true));
+            let former_names = self.templates.former_names.get(&drafted).cloned();
+            former_names.into_iter().flatten().for_each(|name| self.add_former_name(slot, name));
             self.change_archetype(slot, self.slots.links(drafted).archetype);
         }
         self.remove(draft);
         Ok(())
+    }
+
+    /// Makes each object of the CDO follow the draft's that has its name, or else has had it.
+    fn pair_with_draft(&mut self, cdo: Slot, draft: Slot) {
+        let mut pairs = vec![(cdo, draft)];
+        while let Some((outer, drafted)) = pairs.pop() {
+            self.change_archetype(outer, drafted);
+            let mut unpaired: Vec<Slot> = self.children(outer).collect();
+            unpaired.retain(|&it| self.child_named(drafted, self.slots.links(it).name).is_none());
+            for child in self.children(drafted) {
+                let former_names = self.templates.former_names.get(&child).into_iter().flatten();
+                let mut bearers = former_names.rev().filter_map(|&it| self.child_named(outer, it));
+                let namesake = self.child_named(outer, self.slots.links(child).name);
+                let old = namesake.or_else(|| bearers.find(|it| unpaired.contains(it)));
+                unpaired.retain(|&it| Some(it) != old);
+                pairs.extend(old.map(|old| (old, child)));
+            }
+        }
     }
 
     /// Makes the class's name stand for `version`, and gives each subclass a record below that.

@@ -42,11 +42,16 @@ impl Store {
         if old == name {
             return Ok(());
         }
+        self.following(self.top(slot), report, |store| store.rename(slot, name))?;
+        self.add_former_name(slot, old);
+        Ok(())
+    }
+
+    pub(super) fn add_former_name(&mut self, slot: Slot, name: Name) {
         let mut names = self.templates.former_names.get(&slot).cloned().unwrap_or_default();
-        names.retain(|&former| former != name);
-        names.push(old);
+        names.retain(|&former| former != name && former != self.slots.links(slot).name);
+        names.push(name);
         self.change(Change::FormerNames { object: self.slots.handle(slot), names });
-        self.following(self.top(slot), report, |store| store.rename(slot, name))
     }
 
     /// Returns the subobject, or the one that takes its place.

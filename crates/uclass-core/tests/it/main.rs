@@ -37,6 +37,7 @@ mod subobject_edits;
 mod template_edits;
 mod template_model;
 mod undo;
+mod undo_intent;
 mod undo_templates;
 mod unwinding;
 mod values;

@@ -38,6 +38,7 @@ pub struct Own {
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Node {
     pub name: String,
+    pub former_names: Vec<String>,
     pub outer: Option<Id>,
     pub archetype: Option<Id>,
     pub is_template: bool,

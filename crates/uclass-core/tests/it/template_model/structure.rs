@@ -30,6 +30,7 @@ impl Forest {
         self.check_name(self[id].outer.unwrap(), name)?;
         let before = self.clone();
         self[id].name = name.into();
+        self[id].former_names.push(before[id].name.clone());
         self.follow(&before, &[])
     }
 
@@ -70,12 +71,10 @@ impl Forest {
         }
     }
 
-    /// Puts the tree of `draft` in the place of that of `cdo`. Nodes at the same path stay the same.
+    /// Puts the tree of `draft` in the place of that of `cdo`. Nodes that match stay the same.
     pub fn redefine(&mut self, cdo: Id, draft: Id) -> Result<(), Refusal> {
-        let old: BTreeMap<_, _> =
-            self.tree(cdo).into_iter().map(|it| (self.path(it), it)).collect();
-        let kept = |id| old.get(&self.path(id)).copied().unwrap_or(id);
-        let ids: BTreeMap<_, _> = self.tree(draft).into_iter().map(|id| (id, kept(id))).collect();
+        let mut ids: BTreeMap<_, _> = self.tree(draft).into_iter().map(|id| (id, id)).collect();
+        self.match_names(cdo, draft, &mut ids);
         let drafted: Vec<_> = ids.keys().map(|&id| (ids[&id], self[id].clone())).collect();
         self.delete(draft);
         let mut before = self.clone();
@@ -91,6 +90,22 @@ impl Forest {
             before[id].own.values_mut().for_each(|own| own.is_pinned = true);
         }
         self.follow(&before, &[cdo])
+    }
+
+    /// A drafted node matches the old one with its name, or else one with a name that it has given up.
+    fn match_names(&self, old: Id, drafted: Id, ids: &mut BTreeMap<Id, Id>) {
+        ids.insert(drafted, old);
+        for child in self.children(drafted) {
+            let former = self[child].former_names.iter().rev();
+            let given_up = former.filter(|name| self.child(drafted, name).is_none());
+            let mut bearers = [&self[child].name]
+                .into_iter()
+                .chain(given_up)
+                .filter_map(|it| self.child(old, it));
+            if let Some(bearer) = bearers.find(|it| !ids.values().any(|taken| taken == it)) {
+                self.match_names(bearer, child, ids);
+            }
+        }
     }
 
     /// Brings every tree but the `finished` ones up to date with its archetypes.
