@@ -2,10 +2,11 @@
 
 use std::borrow::Cow;
 use std::cmp::Ordering;
+use std::collections::BTreeSet;
 use std::fmt;
 use std::sync::LazyLock;
 
-use parking_lot::RwLock;
+use parking_lot::{Mutex, RwLock};
 
 use crate::hash::HashMap;
 
@@ -63,6 +64,15 @@ impl Name {
 /// `text` for the rest of the process. The same text is stored once.
 pub(crate) fn intern(text: &str) -> &'static str {
     Stem::new(text).text()
+}
+
+/// As `intern`, for a list.
+pub(crate) fn intern_list(list: Vec<&'static str>) -> &'static [&'static str] {
+    static LISTS: Mutex<BTreeSet<&[&str]>> = Mutex::new(BTreeSet::new());
+    let mut lists = LISTS.lock();
+    let interned = lists.get(&list[..]).copied().unwrap_or_else(|| list.leak());
+    lists.insert(interned);
+    interned
 }
 
 /// Splits off a number only when it would print back the same.

@@ -5,7 +5,7 @@ use std::marker::PhantomData;
 use std::ops::RangeInclusive;
 
 use super::identity::defined_class;
-use crate::name::intern;
+use crate::name::{intern, intern_list};
 use crate::reflect::{BoxedValue, PropertyDecl, build, property};
 use crate::store::Store;
 use crate::{Class, Error, Property, PropertyFlags, PropertyInfo, TypeInfo, UClass, Value};
@@ -173,7 +173,7 @@ impl PropertyDefinition {
     /// Adds a former name. A redefinition carries overrides over from the property of that name.
     pub fn alias(mut self, alias: &str) -> Self {
         let aliases = self.decl.aliases.iter().copied().chain([intern(alias)]);
-        self.decl.aliases = aliases.collect::<Vec<_>>().leak();
+        self.decl.aliases = intern_list(aliases.collect());
         self
     }
 }
