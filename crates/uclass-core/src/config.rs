@@ -5,7 +5,7 @@ use std::fmt;
 use crate::class::{ClassId, OwnedObject};
 use crate::reflect::{BoxedValue, ValueRef, apply};
 use crate::store::Store;
-use crate::suggest::hint;
+use crate::suggest::{fold, hint};
 use crate::{ClassInfo, Error, Objects, PropertyFlags, PropertyInfo, Value};
 
 /// Where `#[uproperty(config)]` properties get their class defaults, such as layered INI files.
@@ -23,6 +23,12 @@ pub trait ConfigSource: Send + Sync + 'static {
 
     /// The keys in the sections of the class `section` that set none of `properties`.
     fn unknown_keys(&self, section: &ClassInfo, properties: &[&PropertyInfo]) -> Vec<UnknownKey>;
+
+    /// The names of the sections that belong to none of `classes`.
+    fn unknown_sections(&self, classes: &[&ClassInfo]) -> Vec<String> {
+        let _ = classes;
+        Vec::new()
+    }
 }
 
 /// The place of a key in a config file.
@@ -120,12 +126,14 @@ impl ConfigError {
 pub struct UnknownKey {
     origin: ConfigOrigin,
     nearest: Option<String>,
+    /// The property that the key names, if its class has one without the `config` flag.
+    unmarked: Option<String>,
 }
 
 impl UnknownKey {
     /// A key at `origin`, perhaps a misspelling of the property `nearest`.
     pub fn new(origin: ConfigOrigin, nearest: Option<String>) -> Self {
-        UnknownKey { origin, nearest }
+        UnknownKey { origin, nearest, unmarked: None }
     }
 
     /// The file, line and key.
@@ -141,7 +149,11 @@ impl UnknownKey {
 
 impl fmt::Display for UnknownKey {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{} sets no config property{}", self.origin, hint(&self.nearest))
+        write!(f, "{} sets no config property", self.origin)?;
+        match &self.unmarked {
+            Some(property) => write!(f, "; mark `{property}` with `#[uproperty(config)]`"),
+            None => f.write_str(&hint(&self.nearest)),
+        }
     }
 }
 
@@ -149,12 +161,18 @@ impl fmt::Display for UnknownKey {
 #[derive(Clone, Debug)]
 pub struct ConfigReport {
     unknown_keys: Vec<UnknownKey>,
+    unknown_sections: Vec<String>,
 }
 
 impl ConfigReport {
     /// The keys in the sections of registered classes that set nothing, by file and line.
     pub fn unknown_keys(&self) -> &[UnknownKey] {
         &self.unknown_keys
+    }
+
+    /// The sections that name no registered class, as written.
+    pub fn unknown_sections(&self) -> &[String] {
+        &self.unknown_sections
     }
 }
 
@@ -173,7 +191,13 @@ impl Objects {
         for class in store.classes.iter() {
             let settable = class.link_order().filter(|&index| is_settable(class, index));
             let settable: Vec<_> = settable.map(|index| &class.properties[index]).collect();
-            unknown_keys.extend(source.unknown_keys(class, &settable));
+            unknown_keys.extend(source.unknown_keys(class, &settable).into_iter().map(|key| {
+                let is_named = |it: &&PropertyInfo| {
+                    !it.flags().is_config() && fold(it.name()) == fold(key.origin.key())
+                };
+                let unmarked = class.property_link().find(is_named).map(|it| it.name().into());
+                UnknownKey { unmarked, ..key }
+            }));
             if class.cdo.is_none() && class.config_properties().next().is_some() {
                 let trial = OwnedObject::default_of(class.native);
                 for property in class.config_properties() {
@@ -188,8 +212,9 @@ impl Objects {
         }
         unknown_keys.sort_by(|a, b| a.origin.cmp(&b.origin));
         unknown_keys.dedup();
+        let unknown_sections = source.unknown_sections(&store.classes.iter().collect::<Vec<_>>());
         self.revise("Load config", |store, _| store.reconfigure(Box::new(source)))?;
-        Ok(ConfigReport { unknown_keys })
+        Ok(ConfigReport { unknown_keys, unknown_sections })
     }
 }
 

@@ -16,7 +16,7 @@ pub enum Error {
     },
     /// The object is gone, or belongs to another store.
     #[error(
-        "the `{class}` handle is stale: its object was destroyed or collected, or is in another store"
+        "the `{class}` handle is stale: its object was destroyed, was collected because no root led to it, or is in another store"
     )]
     #[non_exhaustive]
     StaleHandle {
@@ -240,7 +240,7 @@ pub enum CallError {
     },
     /// The object is gone, or belongs to another store.
     #[error(
-        "cannot call a stale `{class}` handle: its object was destroyed or collected, or is in another store"
+        "cannot call a stale `{class}` handle: its object was destroyed, was collected because no root led to it, or is in another store"
     )]
     #[non_exhaustive]
     StaleHandle {

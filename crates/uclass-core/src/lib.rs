@@ -72,14 +72,15 @@ pub use reflect::{
 pub use role::Role;
 pub use store::{Objects, StoreOptions};
 pub use templates::{Edit, EditReport, LostOverride, Override};
-pub use uclass_derive::{Property, UClass, uinterface, umethods, uoverride, uvirtual};
+pub use uclass_derive::{Property, UClass, ufunction, uinterface, umethods, uoverride, uvirtual};
 
 /// What nearly every file that declares or uses classes needs.
 pub mod prelude {
     pub use crate::{
-        AsText, CallError, Class, Construct, Context, Event, Interface, IsA, Name, NewObject, Obj,
-        Object, ObjectHooks, ObjectInitializer, Objects, Property, ReferenceCollector, Root, Soft,
-        SubobjectOverrides, This, UClass, Weak, uinterface, umethods, uoverride, uvirtual,
+        AsText, CallError, Class, ClassDefinition, Construct, Context, Event, Interface, IsA, Name,
+        NewObject, Obj, Object, ObjectHooks, ObjectInitializer, Objects, Property,
+        PropertyDefinition, ReferenceCollector, Root, Soft, SubobjectOverrides, This, UClass, Weak,
+        ufunction, uinterface, umethods, uoverride, uvirtual,
     };
 }
 

@@ -2,7 +2,6 @@
 
 /// The candidate closest to `name`, if it is close enough to be a likely typo.
 pub fn nearest<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
-    let fold = |text: &str| text.to_lowercase().replace('_', "");
     let name = fold(name);
     let length = name.chars().count();
     let tolerance = (length / 3).max(1);
@@ -14,6 +13,11 @@ pub fn nearest<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) ->
         .filter(|&(distance, _)| distance <= tolerance)
         .min()
         .map(|(_, candidate)| candidate)
+}
+
+/// Makes `MaxHealth` and `max_health` equal.
+pub(crate) fn fold(name: &str) -> String {
+    name.to_lowercase().replace('_', "")
 }
 
 /// The end of an error message that offers `nearest`.

@@ -203,7 +203,6 @@ pub fn umethods(args: TokenStream, item: TokenStream) -> TokenStream {
     macros::umethods(&paths(), args.into(), item.into()).into()
 }
 
-/// Finds the library under the name that the calling crate's manifest gives it.
 /// Declares an interface: hooks that unrelated classes implement.
 ///
 /// Write the trait as for [`macro@uvirtual`]; in a default body, `this` is just an `Object`. A class
@@ -217,6 +216,20 @@ pub fn uinterface(args: TokenStream, item: TokenStream) -> TokenStream {
     macros::uinterface(&paths(), args.into(), item.into()).into()
 }
 
+/// Makes a hook or a shared method a reflected function, which can be listed, called by name and
+/// bound to an event.
+///
+/// It goes on a function inside [`macro@uvirtual`], [`macro@uinterface`] or [`macro@umethods`]. The
+/// parameters and the result must be owned property types.
+#[proc_macro_attribute]
+pub fn ufunction(_args: TokenStream, item: TokenStream) -> TokenStream {
+    // The enclosing macro removes the attribute, so this runs only where there is none.
+    let message = "`#[ufunction]` needs `#[umethods]` on its impl, or `#[uvirtual(..)]` or `#[uinterface]` on its trait";
+    let error = syn::Error::new(proc_macro2::Span::call_site(), message).into_compile_error();
+    [error.into(), item].into_iter().collect()
+}
+
+/// Finds the library under the name that the calling crate's manifest gives it.
 fn paths() -> Paths {
     match crate_name("uclass-core").or_else(|_| crate_name("uclass")) {
         Ok(FoundCrate::Name(name)) => Paths::new(&name),

@@ -103,6 +103,18 @@ impl<T: UClass> ClassDefinition<T> {
     }
 }
 
+impl<T> Clone for ClassDefinition<T> {
+    fn clone(&self) -> Self {
+        ClassDefinition {
+            name: self.name.clone(),
+            doc: self.doc.clone(),
+            aliases: self.aliases.clone(),
+            properties: self.properties.clone(),
+            ..*self
+        }
+    }
+}
+
 impl<T> fmt::Debug for ClassDefinition<T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut class = f.debug_struct(&self.name);

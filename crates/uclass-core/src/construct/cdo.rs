@@ -10,6 +10,7 @@ use crate::handle::{RawHandle, Slot};
 use crate::reflect::{BoxedValue, identical};
 use crate::slots::{Flags, Links};
 use crate::store::{CDO_PREFIX, Store};
+use crate::suggest::{hint, nearest};
 use crate::{Class, Error, Name, Obj, Objects, UClass};
 
 /// One step of the construction in progress, for finding cycles and for naming the way to a fault.
@@ -125,7 +126,11 @@ impl Store {
             state.error.take().map_or(Ok(()), Err)?;
         }
         if let Some(unused) = state.overrides.choices.iter().find(|choice| !choice.used) {
-            let reason = format!("there is no subobject `{}` to replace or suppress", unused.path);
+            let names: Vec<_> =
+                store.children(slot).map(|it| store.slots.links(it).name.text()).collect();
+            let hint = hint(&nearest(&unused.path, names.iter().map(|name| &**name)));
+            let reason =
+                format!("there is no subobject `{}` to replace or suppress{hint}", unused.path);
             return Err(store.invalid_class(reason));
         }
         let config = store.classes[class].config_properties();

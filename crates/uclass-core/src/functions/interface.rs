@@ -58,6 +58,16 @@ impl<I: ?Sized> Interface<I> {
         Interface { raw: RawHandle::NULL, interface: PhantomData }
     }
 
+    /// Whether this is the null handle. A stale handle is not null.
+    pub const fn is_null(self) -> bool {
+        self.raw.is_null()
+    }
+
+    /// Whether the object exists.
+    pub fn is_valid(self, cx: &(impl Context + ?Sized)) -> bool {
+        self.handle().is_valid(cx)
+    }
+
     /// The object's plain handle.
     pub const fn handle(self) -> Obj {
         Obj::from_raw(self.raw)

@@ -48,7 +48,7 @@ impl Objects {
     }
 
     /// Does one slice of a collection, starting one if none is in progress. Returns the report when
-    /// the collection ends.
+    /// the collection ends, or at the next call if the policy has ended it meanwhile.
     ///
     /// Anything may happen between slices. What becomes garbage during one collection is gone by
     /// the end of the next. Inside a teardown hook this does nothing.
@@ -63,7 +63,12 @@ impl Objects {
     /// assert!(!lost.is_valid(&objects));
     /// ```
     pub fn collect_step(&mut self, budget: GcBudget) -> Option<GcReport> {
-        self.slice(Meter::new(budget, 0))
+        if let Some(report) = self.store.gc.unclaimed.take() {
+            return Some(report);
+        }
+        let report = self.slice(Meter::new(budget, 0));
+        self.store.gc.is_awaited = self.is_collecting();
+        report
     }
 
     /// Whether a collection has started and not yet ended.
@@ -131,6 +136,7 @@ impl Objects {
 
     fn end_cycle(&mut self) -> GcReport {
         let gc = &mut self.store.gc;
+        gc.is_awaited = false;
         gc.pacing.end_cycle(gc.report.unreachable);
         gc.marking.gray.shrink_to(2 * gc.pacing.survivors);
         gc.roots.trim();

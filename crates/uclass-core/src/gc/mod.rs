@@ -45,6 +45,10 @@ pub(crate) struct Collector {
     sweep_end: u32,
     /// The counts of the cycle in progress.
     report: GcReport,
+    /// `collect_step` has worked on the cycle in progress, so its caller waits for the report.
+    is_awaited: bool,
+    /// The report of such a cycle, if the policy ended it.
+    unclaimed: Option<GcReport>,
     pacing: policy::Pacing,
 }
 

@@ -116,7 +116,10 @@ impl Objects {
         let born = pacing.births - std::mem::replace(&mut pacing.births_at_last_run, pacing.births);
         if is_collecting {
             let owed = pacing.work_owed(born);
-            self.slice(Meter::new(policy.slice, owed))
+            let is_awaited = self.store.gc.is_awaited;
+            let report = self.slice(Meter::new(policy.slice, owed));
+            self.store.gc.unclaimed = report.filter(|_| is_awaited).or(self.store.gc.unclaimed);
+            report
         } else if pacing.is_due(&policy) {
             self.slice(Meter::new(policy.slice, 0))
         } else {

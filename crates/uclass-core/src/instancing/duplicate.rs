@@ -18,6 +18,8 @@ impl Objects {
     /// only the changes to skipped, `transient` and `duplicate_transient` fields last; then
     /// `post_duplicate`; then `post_load`. Transient subobjects are left out.
     ///
+    /// The duplicate of an actor takes no part in its world until that is given it with `add_actor`.
+    ///
     /// Fails for a stale handle, a template and a transient object.
     ///
     /// ```

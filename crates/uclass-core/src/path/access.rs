@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use super::PropertyPath;
 use crate::handle::{RawHandle, Slot};
 use crate::reflect::{
-    RefMode, Resolver, ValueMut, ValueRef, apply, holds_references, redirect_references,
+    RefMode, Resolver, Shape, ValueMut, ValueRef, apply, holds_references, redirect_references,
 };
 use crate::store::Store;
 use crate::{Class, Error, Obj, Objects, UClass, Value};
@@ -60,7 +60,7 @@ impl Objects {
     }
 
     /// Sets the value at `path`, which must have exactly the type `V`, and pins it as an
-    /// [override](Objects::overrides). Fails for a template.
+    /// [override](Objects::overrides). Fails for a template, and if `value` is a stale handle.
     #[inline]
     pub fn set_property<V: 'static>(
         &mut self,
@@ -113,6 +113,10 @@ impl Store {
         let path = self.path_for(slot, path)?;
         if !path.ty().is::<V>() {
             return Err(wrong_type::<V>(&path));
+        }
+        if let Shape::Handle { class, .. } = path.ty().shape {
+            let checked = self.check_reference(ValueRef::new(&value, path.ty()).handle(), class());
+            checked.map_err(|reason| Error::InvalidValue { path: path.text().into(), reason })?;
         }
         *self.value_at_mut(slot, &path)?.downcast().expect("the type was just checked") = value;
         if !path.is_transient {
@@ -219,9 +223,9 @@ impl Resolver for Store {
         if handle.is_null() {
             return Ok(());
         }
-        let slot =
-            self.slot(Obj::<crate::Object>::from_raw(handle)).map_err(|it| it.to_string())?;
-        let found = self.class_info(slot);
+        let stale = || Error::StaleHandle { class: class.short_name() }.to_string();
+        self.slots.resolve(handle).ok_or_else(stale)?;
+        let found = self.class_info(handle.slot());
         if found.is_a(class) {
             Ok(())
         } else {

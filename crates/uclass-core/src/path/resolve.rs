@@ -200,6 +200,9 @@ impl Store {
                 let key = build(key_type(), &key, self).map_err(|misfit| invalid(misfit.reason))?;
                 Ok((Step::Entry(key), value()))
             }
+            (Shape::Handle { .. }, Segment::Name(name)) => Err(invalid(format!(
+                "a path does not follow references; get the `{ty:?}`, and then its `{name}`"
+            ))),
             (_, Segment::Name(name)) => Err(invalid(format!("`{ty:?}` has no member `{name}`"))),
             (_, Segment::Key(_)) => Err(invalid(format!("`{ty:?}` cannot be indexed"))),
         }

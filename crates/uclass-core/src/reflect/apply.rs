@@ -6,7 +6,7 @@ use super::{
 };
 use crate::handle::RawHandle;
 use crate::suggest::{hint, nearest};
-use crate::{Class, Error};
+use crate::{Class, Error, Kind};
 
 /// What only a store can say about a value.
 pub(crate) trait Resolver {
@@ -44,7 +44,12 @@ impl From<String> for Misfit {
 }
 
 fn wrong_sort(ty: &TypeInfo, value: &Value) -> Misfit {
-    format!("expected `{ty:?}`, found {}", value.sort()).into()
+    let remedy = match (ty.kind(), value) {
+        (Kind::Option(_), _) => "; wrap it in `Value::Option`",
+        (Kind::Enum(_), Value::Text(_)) => "; name a variant with `Value::Variant`",
+        _ => "",
+    };
+    format!("expected `{ty:?}`, found {}{remedy}", value.sort()).into()
 }
 
 /// Writes `value` over `target`. A failure may leave `target` half changed, so callers pass a copy.

@@ -1,6 +1,7 @@
 //! Slots near the end of their generations, which no test could reach through the public API.
 
-use super::{RETIRED, Slots};
+use super::Slots;
+use super::allocation::RETIRED;
 use crate::handle::RawHandle;
 use crate::hash::HashSet;
 use crate::{Class, Object, Objects};

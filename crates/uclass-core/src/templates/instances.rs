@@ -48,23 +48,29 @@ impl Store {
         })
     }
 
-    /// The live objects and templates whose archetype is `template`, in the order of their slots.
-    pub(crate) fn instances_of(&self, template: Slot) -> Vec<Slot> {
+    fn live_or_parked_instances(&self, template: Slot) -> Vec<Slot> {
         let groups = self.templates.instances.groups.get(&template).into_iter().flatten();
         let mut groups: Vec<u32> = groups.copied().collect();
         groups.sort_unstable();
-        let made = groups.into_iter().flat_map(|group| self.made_from(template, group));
-        made.filter(|&slot| self.slots.is_live(slot)).collect()
+        groups.into_iter().flat_map(|group| self.made_from(template, group)).collect()
     }
 
-    /// Forgets the groups that hold no instance any more, so that only one edit pays for them.
-    pub(super) fn prune_instances(&mut self, template: Slot) {
-        let Some(mut groups) = self.templates.instances.groups.remove(&template) else { return };
-        groups.retain(|&group| self.made_from(template, group).next().is_some());
-        groups.shrink_to_fit();
+    /// The live objects and templates whose archetype is `template`, in the order of their slots.
+    pub(crate) fn instances_of(&self, template: Slot) -> Vec<Slot> {
+        let mut made = self.live_or_parked_instances(template);
+        made.retain(|&slot| self.slots.is_live(slot));
+        made
+    }
+
+    /// As `instances_of`, and forgets the groups that hold none, so that only one edit pays for them.
+    pub(super) fn review_instances(&mut self, template: Slot) -> Vec<Slot> {
+        let mut made = self.live_or_parked_instances(template);
+        let groups = made.iter().map(|&slot| Instances::group_of(slot)).collect();
         self.templates.instances.groups.insert(template, groups);
         // A plan remembers the last group that it added.
         self.forget_plans(template);
+        made.retain(|&slot| self.slots.is_live(slot));
+        made
     }
 
     /// An object outside the template, live or parked, that was made from something in it.

@@ -46,9 +46,8 @@ impl Store {
             if changed.is_empty() {
                 continue;
             }
-            self.prune_instances(template);
             let mut skipped = Vec::new();
-            for instance in self.instances_of(template) {
+            for instance in self.review_instances(template) {
                 if !reaches(self, instance) {
                     continue;
                 }

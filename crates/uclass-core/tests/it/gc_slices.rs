@@ -356,3 +356,17 @@ fn a_cycle_ends_while_roots_keep_being_added() {
 fn a_cycle_ends_while_objects_that_report_keep_being_made() {
     outlasts(|objects, _| drop(objects.create_batch(NewObject::<Informant>::new(), 210)));
 }
+
+#[test]
+fn a_loop_over_slices_gets_its_report_when_the_policy_ends_the_collection() {
+    let mut objects = Objects::new();
+    let owner = objects.create::<Object>().root(&mut objects);
+    objects.create_batch(NewObject::<Object>::new().subobject_of(owner.handle()), 200).unwrap();
+    objects.create::<Object>();
+    objects.set_gc_policy(Some(uclass_core::GcPolicy::default().slice(GcBudget::work(1 << 20))));
+    assert_eq!(objects.collect_step(GcBudget::work(10)), None);
+    let report = objects.run_gc_policy(0.0);
+    assert_eq!(report.map(|report| report.unreachable), Some(1));
+    assert_eq!(objects.collect_step(GcBudget::work(10)), report);
+    assert_eq!(objects.collect_step(GcBudget::work(10)), None);
+}

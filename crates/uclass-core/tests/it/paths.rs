@@ -157,7 +157,10 @@ fn a_path_that_cannot_fit_the_class_is_refused_when_it_is_resolved() {
         ("by_task[Nap]", "`Task` has no variant `Nap`"),
         ("health[0]", "`u32` cannot be indexed"),
         ("tags[0]", "`HashSet<u32>` cannot be indexed"),
-        ("friend.health", "`Obj<Soldier>` has no member `health`"),
+        (
+            "friend.health",
+            "a path does not follow references; get the `Obj<Soldier>`, and then its `health`",
+        ),
         ("task.note", "the variants of `Task` give `note` different types"),
     ] {
         assert_eq!(refused(path), format!("cannot follow `{path}`: {reason}"));
@@ -207,4 +210,22 @@ proptest! {
         }
         prop_assert_eq!(objects.dump(soldier), before);
     }
+}
+
+#[derive(UClass, Default)]
+struct Leash {
+    held_by: Obj<Leash>,
+}
+
+#[test]
+fn a_stale_handle_is_not_set_and_a_path_stops_at_a_reference() {
+    let mut objects = Objects::new();
+    let (leash, gone) = (objects.create::<Leash>(), objects.create::<Leash>());
+    gone.destroy(&mut objects);
+    let stale = format!("cannot set `held_by`: {}", stale_text("Leash"));
+    assert_eq!(refusal(objects.set_property(leash, "held_by", gone)), stale);
+    assert!(objects[leash].held_by.is_null());
+    assert!(
+        refusal(objects.get_value(leash, "held_by.held_by")).contains("does not follow references")
+    );
 }

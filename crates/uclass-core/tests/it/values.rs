@@ -184,11 +184,19 @@ fn a_value_of_another_sort_is_refused() {
         ("flag", Value::Int(1), "expected `bool`, found an integer"),
         ("u8", text("1"), "expected `u8`, found text"),
         ("letter", text("ab"), "\"ab\" is not one character"),
-        ("nested", list([1]), "expected `Option<Option<u8>>`, found a list"),
+        (
+            "nested",
+            list([1]),
+            "expected `Option<Option<u8>>`, found a list; wrap it in `Value::Option`",
+        ),
         ("hash_map", list([]), "expected `HashMap<u8, bool>`, found a list"),
         ("hash_set", Value::Map(vec![]), "expected `HashSet<i8>`, found a map"),
         ("array", list([1, 2, 3, 4]), "the array holds 3 elements, but 4 were given"),
-        ("order", text("Wait"), "expected `Order`, found text"),
+        (
+            "order",
+            text("Wait"),
+            "expected `Order`, found text; name a variant with `Value::Variant`",
+        ),
         ("tool", text("Saw_0"), "expected `Obj<Tool>`, found text"),
         ("class", text("Object"), "class `Object` does not derive from `Tool`"),
         ("class", text("Objet"), "there is no class `Objet`; did you mean `Object`?"),
@@ -262,7 +270,7 @@ fn a_reference_must_be_null_or_lead_to_an_object_of_its_class() {
     assert_eq!(objects.get_value(object, "weak"), Ok(Value::Ref(Obj::null())));
     assert_eq!(
         refusal(objects.set_value(object, "tool", &Value::Ref(saw.upcast()))),
-        format!("cannot set `tool`: {}", stale_text("Object"))
+        format!("cannot set `tool`: {}", stale_text("Tool"))
     );
     objects.set_value(object, "tool", &Value::Ref(Obj::null())).unwrap();
     assert!(objects[object].tool.is_null());

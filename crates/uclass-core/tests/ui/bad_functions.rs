@@ -32,6 +32,11 @@ impl ObjectHooks for Door {
     fn post_load(this: &mut This<Self>) {}
 }
 
+impl Door {
+    #[ufunction]
+    fn knock(_this: &This<Self>) {}
+}
+
 #[uinterface(Door)]
 trait Openable {}
 

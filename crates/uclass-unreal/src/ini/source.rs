@@ -23,6 +23,12 @@ impl ConfigSource for IniConfig {
         property::value(&edits, property.ty(), current)
     }
 
+    fn unknown_sections(&self, classes: &[&ClassInfo]) -> Vec<String> {
+        let names = self.sections().map(|section| section.name());
+        let unknown = names.filter(|name| !classes.iter().any(|class| names_class(name, class)));
+        unknown.map(Into::into).collect()
+    }
+
     fn unknown_keys(&self, section: &ClassInfo, properties: &[&PropertyInfo]) -> Vec<UnknownKey> {
         let is_unknown = |edit: &&Edit| {
             let target = target(section, &edit.key);
@@ -61,7 +67,9 @@ fn names_class(section: &str, class: &ClassInfo) -> bool {
             let Some((package, name)) = qualified.rsplit_once('.') else { return false };
             (Some(package), name)
         }
-        _ => (None, section),
+        _ => section
+            .rsplit_once('.')
+            .map_or((None, section), |(package, name)| (Some(package), name)),
     };
     let mut known = class.aliases().iter().copied().chain([class.name()]);
     known.any(|known| {

@@ -70,6 +70,10 @@ pub(crate) fn split_index(target: &str) -> Result<(&str, Option<usize>), String>
     let digits = brackets.strip_prefix('[').and_then(|rest| rest.strip_suffix(']'));
     match digits.and_then(|digits| digits.trim().parse().ok()) {
         Some(index @ ..=MAX_INDEX) => Ok((name.trim_end(), Some(index))),
+        None if brackets.contains("].") => Err(format!(
+            "{} names a member; set the element, as in `{name}[0]=(Member=..)`",
+            excerpt(target)
+        )),
         _ => Err(format!("expected an index from [0] to [{MAX_INDEX}] in {}", excerpt(target))),
     }
 }

@@ -209,3 +209,28 @@ fn loading_again_replaces_the_earlier_config() {
     let fighter = objects.create::<Fighter>();
     assert_eq!((objects[fighter].max_health, objects[fighter].can_fly), (100.0, true));
 }
+
+#[test]
+fn a_section_may_use_the_qualified_name() {
+    assert_eq!(instance(&["[my_game.Fighter]\nMaxHealth=3"], |it: &Fighter| it.max_health), 3.0);
+    assert_eq!(instance(&["[other.Fighter]\nMaxHealth=3"], |it: &Fighter| it.max_health), 100.0);
+}
+
+#[test]
+fn the_report_lists_unknown_sections_and_keys_that_lack_the_config_flag() {
+    let text = "[Figther]\nMaxHealth=3\n[Fighter]\nScore=1\n[/Script/Gmae.Fighter]";
+    let report = Objects::new().load_config(layers(&[text])).unwrap();
+    assert_eq!(report.unknown_sections(), ["Figther", "/Script/Gmae.Fighter"]);
+    let message = report.unknown_keys()[0].to_string();
+    assert!(message.ends_with("; mark `score` with `#[uproperty(config)]`"), "{message}");
+}
+
+#[test]
+fn a_key_that_names_an_element_s_member_says_how_to_set_it() {
+    let error =
+        uclass_unreal::IniConfig::new().add_text("Game.ini", "[A]\nWaves[0].Count=3").unwrap_err();
+    assert!(
+        error.to_string().ends_with("set the element, as in `Waves[0]=(Member=..)`"),
+        "{error}"
+    );
+}
