@@ -65,7 +65,9 @@ impl Capture {
             }
             pending.extend(store.children(slot));
             if store.is_template(slot) {
-                template_tops.insert(store.top(slot));
+                // The rest of a template may refer to a part that goes, and pass that reference on.
+                let top = store.top(slot);
+                pending.extend(template_tops.insert(top).then_some(top));
                 pending.extend(store.instances_of(slot));
             } else {
                 live.push(slot);

@@ -60,8 +60,8 @@ impl Capture {
                 }
             };
             match change {
-                Change::Value { object, property, .. }
-                    if !store.refers_to_the_dead(*object, *property) =>
+                Change::Value { object, property, is_inherited, .. }
+                    if !(*is_inherited && store.refers_to_the_dead(*object, *property)) =>
                 {
                     self.settled.insert((*object, *property));
                 }

@@ -12,7 +12,7 @@ use crate::store::Naming;
 
 impl Pass<'_> {
     pub(super) fn follow_subobjects(&mut self, outer: Slot) -> Result<(), Error> {
-        let Captured { is_settled, lacks, has_own_order, .. } = self.captured(outer).clone();
+        let Captured { is_settled, mut lacks, has_own_order, .. } = self.captured(outer).clone();
         let archetype = self.store.slots.links(outer).archetype;
         if is_settled || archetype == Slot::NONE {
             return Ok(());
@@ -31,6 +31,9 @@ impl Pass<'_> {
         let in_order: Vec<_> = wanted.iter().filter_map(|it| copies.get(it).copied()).collect();
         self.follow_names(outer, in_order.clone())?;
         self.follow_order(outer, in_order);
+        for (lacked, _) in &mut lacks {
+            *lacked = self.capture.replaced.get(lacked).copied().unwrap_or(*lacked);
+        }
         let mut previous = None;
         for &original in &wanted {
             let (handle, name) =

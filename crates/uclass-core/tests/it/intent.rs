@@ -102,3 +102,32 @@ fn a_subobject_that_a_redefinition_renames_keeps_its_overrides_and_its_former_na
     assert_eq!(name_of(&objects, front), "Fore");
     assert_eq!(objects.former_names(front), [Name::from("Front")]);
 }
+
+#[test]
+fn an_inherited_reference_into_a_nested_template_ends_with_its_target_there() {
+    let mut objects = store();
+    let yard = template::<Part>(&mut objects, "Yard");
+    let truck = attach::<Truck>(&mut objects, yard, "Truck");
+    edit(&mut objects, yard, |it| it.link = it[truck].front.upcast());
+    let live = spawn(&mut objects, yard, "Live");
+    let front = inner::<Wheel>(&objects, live, "Truck/Front");
+    objects[front].grip = 3.0;
+
+    edit_cdo::<Truck>(&mut objects, |it| it.remove_subobject(it.front).unwrap());
+    assert!(front.is_valid(&objects) && !objects[live].link.is_valid(&objects));
+    assert!(overrides(&objects, live).is_empty());
+}
+
+#[test]
+fn a_destroyed_subobject_stays_away_when_its_original_is_renamed_and_replaced_at_once() {
+    let mut objects = store();
+    let class = define(&mut objects, below::<Truck>("Van"));
+    let van = spawn_class(&mut objects, class, "Van");
+    objects[van].front.destroy(&mut objects);
+    let redefined = objects.redefine_class(below::<Truck>("Van"), |it| {
+        it.rename_subobject(it.front, "Fore")?;
+        it.reclass_subobject(it.front, Class::<Wheel>::of::<SpikedWheel>()).map(drop)
+    });
+    redefined.unwrap();
+    assert_eq!(objects.subobjects(van).collect::<Vec<_>>(), [objects[van].back.upcast()]);
+}
