@@ -1,0 +1,176 @@
+//! What is wrong with a file, and where.
+
+use std::fmt;
+use std::ops::Range;
+
+use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
+
+/// Of a longer line, only this much on each side of the fault is shown.
+const CONTEXT_BYTES: usize = 100;
+/// A file with more faults than this is shown only in part.
+const MOST_SHOWN: usize = 50;
+
+/// Whether a [`Diagnostic`] stops a load.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
+pub enum Severity {
+    /// The file loads, and what was not understood is kept. A strict load refuses it.
+    Warning,
+    /// The file does not load.
+    Error,
+}
+
+/// One fault in a file. It displays as a compiler's message does, with the line that it is about.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Diagnostic {
+    pub(crate) severity: Severity,
+    file: String,
+    message: String,
+    excerpt: Option<Excerpt>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+struct Excerpt {
+    line: usize,
+    column: usize,
+    text: String,
+    marked: Range<usize>,
+}
+
+impl Diagnostic {
+    #[doc(hidden)]
+    pub fn new(severity: Severity, file: &str, message: impl Into<String>) -> Diagnostic {
+        Diagnostic { severity, file: file.into(), message: message.into(), excerpt: None }
+    }
+
+    /// Points at the bytes `marked` of `text`, which is the line with that number.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn on_line(self, line: usize, text: &str, marked: Range<usize>) -> Diagnostic {
+        let start = text.floor_char_boundary(marked.start);
+        let end = text.floor_char_boundary(marked.end.clamp(start, start + CONTEXT_BYTES));
+        let from = text.floor_char_boundary(start.saturating_sub(CONTEXT_BYTES));
+        let to = text.floor_char_boundary(end + CONTEXT_BYTES);
+        let [before, marked, after] = [from..start, start..end, end..to].map(|it| shown(&text[it]));
+        let excerpt = Excerpt {
+            line,
+            column: text[..start].chars().count() + 1,
+            marked: before.len()..before.len() + marked.len(),
+            text: before + &marked + &after,
+        };
+        Diagnostic { excerpt: Some(excerpt), ..self }
+    }
+
+    /// Whether it stops a load.
+    pub fn severity(&self) -> Severity {
+        self.severity
+    }
+
+    /// The file's path.
+    pub fn file(&self) -> &str {
+        &self.file
+    }
+
+    /// What is wrong, with the object and the property where there is one.
+    pub fn message(&self) -> &str {
+        &self.message
+    }
+
+    /// The line and the column, both counted from 1. A binary file has none.
+    pub fn position(&self) -> Option<(usize, usize)> {
+        self.excerpt.as_ref().map(|excerpt| (excerpt.line, excerpt.column))
+    }
+}
+
+/// `text` with nothing that a terminal would act on.
+fn shown(text: &str) -> String {
+    let is_active = |c: char| {
+        c.is_control() && c != '\t'
+            || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+    };
+    let mut shown = String::with_capacity(text.len());
+    for c in text.chars() {
+        if is_active(c) { shown.extend(c.escape_default()) } else { shown.push(c) }
+    }
+    shown
+}
+
+/// The alternate form, `{:#}`, has a terminal's colours.
+impl fmt::Display for Diagnostic {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let level = if self.severity == Severity::Error { Level::ERROR } else { Level::WARNING };
+        let mut group = Group::with_title(level.primary_title(shown(&self.message)));
+        let origin = Origin::path(shown(&self.file));
+        group = match &self.excerpt {
+            None => group.element(origin),
+            Some(Excerpt { line, column, text, marked }) => {
+                let snippet = Snippet::source(text).line_start(*line);
+                let snippet = snippet.annotation(AnnotationKind::Primary.span(marked.clone()));
+                group.element(origin.line(*line).char_column(*column)).element(snippet)
+            }
+        };
+        let renderer = if f.alternate() { Renderer::styled() } else { Renderer::plain() };
+        f.write_str(&renderer.render(&[group]))
+    }
+}
+
+/// Why a file was not read, loaded or saved. Nothing has changed.
+#[derive(Clone, PartialEq, Eq)]
+pub struct FileError {
+    diagnostics: Vec<Diagnostic>,
+}
+
+impl FileError {
+    #[doc(hidden)]
+    pub fn new(diagnostics: Vec<Diagnostic>) -> FileError {
+        FileError { diagnostics }
+    }
+
+    /// An error that is about the whole file.
+    #[doc(hidden)]
+    pub fn about(file: &str, message: impl fmt::Display) -> FileError {
+        FileError::new(vec![Diagnostic::new(Severity::Error, file, message.to_string())])
+    }
+
+    /// Every fault that was found, warnings too.
+    pub fn diagnostics(&self) -> &[Diagnostic] {
+        &self.diagnostics
+    }
+}
+
+/// Errors first. The alternate form, `{:#}`, has a terminal's colours.
+impl fmt::Display for FileError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let of = |severity| self.diagnostics.iter().filter(move |it| it.severity == severity);
+        let all = of(Severity::Error).chain(of(Severity::Warning));
+        for (at, diagnostic) in all.take(MOST_SHOWN).enumerate() {
+            f.write_str(if at == 0 { "" } else { "\n\n" })?;
+            diagnostic.fmt(f)?;
+        }
+        match self.diagnostics.len().saturating_sub(MOST_SHOWN) {
+            0 => Ok(()),
+            more => write!(f, "\n\n... and {more} more"),
+        }
+    }
+}
+
+/// As it displays, since `unwrap` and `main` show this form to people.
+impl fmt::Debug for FileError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "\n{self}")
+    }
+}
+
+impl std::error::Error for FileError {}
+
+/// One step towards a place in a document.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Key {
+    /// A key as the text format has it, but without the `_` that escapes a keyword.
+    Name(String),
+    /// A position in a list.
+    Index(usize),
+}
+
+/// A place in a document, such as `objects`, `Tower`, `values`, `range`.
+pub type Keys = Vec<Key>;

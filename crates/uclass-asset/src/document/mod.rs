@@ -1,0 +1,122 @@
+//! What a file says, in a form that needs no class to be known.
+
+mod data;
+
+use std::collections::BTreeMap;
+
+pub use data::{Data, Reference, Values};
+use uclass_core::PropertyFlags;
+
+/// The content of a file, whatever its format.
+///
+/// It holds names and untyped [`Data`], so a tool can read, change and convert a file without the
+/// game's classes.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Document {
+    /// The files to load first, for their classes and templates. Paths start at this file's folder.
+    pub imports: Vec<String>,
+    /// The classes that the file defines.
+    pub classes: Vec<ClassEntry>,
+    /// The templates that the file defines.
+    pub templates: Vec<ObjectEntry>,
+    /// The object that stands for the file, such as a level. It has no name, and its subobjects are
+    /// the file's objects.
+    pub root: ObjectEntry,
+    /// In a save game, the engine's state, such as timers. `None` in any other file.
+    pub save_game: Option<Values>,
+}
+
+/// An object, as the ways in which it differs from its archetype.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct ObjectEntry {
+    /// Its name within its outer.
+    pub name: String,
+    /// The class to make it from. An entry with neither this nor a template changes a subobject that
+    /// its outer has already.
+    pub class: Option<String>,
+    /// The template to make it from. A path that does not start with `/` starts at the templates.
+    pub template: Option<Reference>,
+    /// The class of the placeholder to make if its own class is unknown.
+    pub stand_in: Option<String>,
+    /// For an inherited subobject with a name of its own, the name that it has in the archetype.
+    pub from: Option<String>,
+    /// Whether it merely lies inside its outer, which does not own it.
+    pub is_loose: bool,
+    /// Former names of a template or of a template's subobject.
+    pub aliases: Vec<String>,
+    /// The inherited subobjects that it lacks.
+    pub removed: Vec<String>,
+    /// The order of all its subobjects, unless the inherited ones come first and then the listed ones.
+    pub order: Vec<String>,
+    /// The version of each class that the values were written for. One that is not listed is at zero.
+    pub versions: BTreeMap<String, u32>,
+    /// Its overrides.
+    pub values: Values,
+    /// The subobjects that it adds or changes, in order.
+    pub subobjects: Vec<ObjectEntry>,
+}
+
+impl ObjectEntry {
+    /// An entry that says nothing but its name.
+    pub fn new(name: impl Into<String>) -> Self {
+        ObjectEntry { name: name.into(), ..Self::default() }
+    }
+}
+
+/// A class that is defined in data.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct ClassEntry {
+    /// `package.Class`, or just `Class` for one in the package `game`.
+    pub name: String,
+    /// The class that it derives from.
+    pub parent: String,
+    /// Its description.
+    pub doc: String,
+    /// Whether only its subclasses can have instances.
+    pub is_abstract: bool,
+    /// Its former names.
+    pub aliases: Vec<String>,
+    /// The properties that it adds, in order.
+    pub properties: Vec<PropertyEntry>,
+    /// How its defaults differ from its parent's: `values`, `subobjects`, `removed`, `order` and
+    /// `versions`.
+    pub defaults: ObjectEntry,
+}
+
+/// A property that a [`ClassEntry`] adds.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct PropertyEntry {
+    /// Its name.
+    pub name: String,
+    /// Its Rust type, such as `f32` or `Vec<Name>`.
+    pub ty: String,
+    /// Its default, unless that is the type's.
+    pub default: Option<Data>,
+    /// The flags that `#[uproperty(..)]` would give it.
+    pub flags: PropertyFlags,
+    /// Its description.
+    pub doc: String,
+    /// The heading under which an editor shows it, or an empty string.
+    pub category: String,
+    /// The least and the greatest value that an editor offers.
+    pub range: Option<(f64, f64)>,
+    /// Its former names.
+    pub aliases: Vec<String>,
+}
+
+/// Each flag of a property with its key in a file. The position is its bit in the binary format.
+#[allow(dead_code)]
+pub(crate) const FLAG_KEYS: [(&str, PropertyFlags); 8] = [
+    ("config", PropertyFlags::CONFIG),
+    ("global_config", PropertyFlags::GLOBAL_CONFIG),
+    ("transient", PropertyFlags::TRANSIENT),
+    ("duplicate_transient", PropertyFlags::DUPLICATE_TRANSIENT),
+    ("save_game", PropertyFlags::SAVE_GAME),
+    ("expose_on_spawn", PropertyFlags::EXPOSE_ON_SPAWN),
+    ("shared", PropertyFlags::SHARED),
+    ("read_only", PropertyFlags::READ_ONLY),
+];
