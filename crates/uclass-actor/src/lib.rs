@@ -37,6 +37,7 @@ mod handles;
 mod level;
 mod lifecycle;
 mod scene;
+mod snapshot;
 mod spawn;
 mod tick;
 mod transform;
@@ -69,4 +70,11 @@ pub mod prelude {
         TickExt, TickGroup, TickSettings, TimerHandle, Transform, World, WorldError, WorldEvent,
         WorldEventExt, WorldExt, WorldQueryExt, WorldSpawnExt, WorldTickExt, WorldTimerExt,
     };
+}
+
+/// Support for the `uclass` crate. Not public API: it changes in any release.
+#[doc(hidden)]
+pub mod __private {
+    pub use crate::lifecycle::Restoration;
+    pub use crate::snapshot::{Findings, Snapshot};
 }

@@ -44,10 +44,10 @@ pub struct SceneComponent {
     #[base]
     component: Component,
     /// The transform in the space of the attach parent, or of the world if there is none.
-    #[uproperty(category = "Transform")]
+    #[uproperty(category = "Transform", save_game)]
     pub relative_transform: Transform,
     /// The component that this one moves with.
-    #[uproperty(category = "Transform", read_only)]
+    #[uproperty(category = "Transform", read_only, save_game)]
     attach_parent: Obj<SceneComponent>,
 }
 

@@ -159,6 +159,11 @@ pub fn set_owned(objects: &mut Objects, object: Obj<impl UClass>) {
     }
 }
 
+/// Checks that objects of `class` have a `#[ufunction]` of that name without parameters.
+pub fn check_call(objects: &Objects, class: crate::Class, function: &str) -> Result<(), Error> {
+    objects.class_info(class).map_or(Ok(()), |class| class.check_call(function))
+}
+
 /// Changes a handle's type without looking. Every access checks the class anyway.
 #[inline]
 pub fn cast_unchecked<U: UClass>(object: Obj<impl UClass>) -> Obj<U> {

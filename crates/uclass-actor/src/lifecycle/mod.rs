@@ -13,6 +13,7 @@ mod construction;
 mod driver;
 mod editing;
 mod parts;
+mod restoring;
 mod start_up;
 mod state;
 mod tear_down;
@@ -22,6 +23,7 @@ pub(crate) use construction::rerun_construction;
 pub(crate) use driver::Driver;
 pub(crate) use editing::why_world_stays;
 pub(crate) use parts::{Subject, components_in, has_hooks};
+pub use restoring::Restoration;
 pub(crate) use state::{
     ActorState, ComponentState, Flags, LevelState, Member, Stage, actor_state, actor_state_mut,
     component_state, component_state_mut, entangle, level_state, member, member_mut,

@@ -202,7 +202,7 @@ impl Driver<'_> {
         }
     }
 
-    fn add_level(&mut self, world: Obj<World>, level: Obj<Level>) {
+    pub(super) fn add_level(&mut self, world: Obj<World>, level: Obj<Level>) {
         self.load_level(world, level);
         self.start_level(world, level);
     }
@@ -226,7 +226,7 @@ impl Driver<'_> {
         }
     }
 
-    fn mark_leaving(&mut self, levels: &[Obj<Level>]) {
+    pub(super) fn mark_leaving(&mut self, levels: &[Obj<Level>]) {
         for &level in levels {
             if let Some(state) = level_state_mut(self.objects, level) {
                 state.is_leaving = true;

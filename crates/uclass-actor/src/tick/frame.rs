@@ -13,10 +13,16 @@ use crate::{TickGroup, World, WorldError};
 #[derive(Default)]
 pub(crate) struct Clock {
     pub(crate) time: f64,
-    is_paused: bool,
+    pub(crate) is_paused: bool,
     frame: Option<Frame>,
     /// A group's ticks or the timers are running.
     is_running: bool,
+}
+
+impl Clock {
+    pub(crate) fn is_in_frame(&self) -> bool {
+        self.frame.is_some()
+    }
 }
 
 #[derive(Clone, Copy)]

@@ -4,6 +4,7 @@ mod frame;
 mod prerequisites;
 mod schedule;
 mod settings;
+mod snapshot;
 mod timers;
 
 pub(crate) use frame::Clock;
@@ -11,5 +12,6 @@ pub use frame::WorldTickExt;
 pub(crate) use schedule::{Schedule, TickSlot, forget, has_records, start, stop};
 pub(crate) use settings::settings_changed;
 pub use settings::{TickExt, TickGroup, TickSettings};
+pub(crate) use snapshot::SavedTicking;
+pub(crate) use timers::{SavedTimers, Timers, remaining_life_span, set_life_span, start_life_span};
 pub use timers::{TimerHandle, WorldTimerExt};
-pub(crate) use timers::{Timers, remaining_life_span, set_life_span, start_life_span};

@@ -43,6 +43,11 @@ impl Prerequisites {
         self.0.get(&ticker).map(|node| node.rank)
     }
 
+    /// Each linked object with those that tick after it.
+    pub(super) fn followers(&self) -> impl Iterator<Item = (Obj, &IndexSet<Obj>)> {
+        self.0.iter().map(|(&ticker, node)| (ticker, &node.after))
+    }
+
     /// The objects from `last` back to `first`, if `last` ticks after `first` or is it.
     fn chain(&self, last: Obj, first: Obj) -> Option<Vec<Obj>> {
         // Each object that ticks after `first`, with the one through which it does.

@@ -99,14 +99,18 @@ impl Schedule {
         &mut self.lists[number.get() as usize - 1]
     }
 
-    fn list_for(&mut self, rank: Rank, class: usize, hook: TickHook) -> NonZeroU32 {
+    fn turn(&mut self, class: usize) -> u32 {
         if self.turns.len() <= class {
             self.turns.resize(class + 1, None);
         }
-        let turn = *self.turns[class].get_or_insert_with(|| {
+        *self.turns[class].get_or_insert_with(|| {
             self.class_count += 1;
             self.class_count
-        });
+        })
+    }
+
+    fn list_for(&mut self, rank: Rank, class: usize, hook: TickHook) -> NonZeroU32 {
+        let turn = self.turn(class);
         *self.order.entry(Key { rank, turn }).or_insert_with(|| {
             self.lists.push(List { hook, entries: Arc::default(), removed: 0 });
             NonZeroU32::MIN.saturating_add(self.lists.len() as u32 - 1)
@@ -269,4 +273,47 @@ fn compact(objects: &mut Objects, world: Obj<World>, number: NonZeroU32) {
             state.tick_slot = Some(TickSlot { list: number, index });
         }
     }
+}
+
+/// What the order of ticks owes to the past, for a save game.
+impl Schedule {
+    /// The turn of a native class, if it has ticked here.
+    pub(super) fn turn_of(&self, class: u32) -> Option<u32> {
+        self.turns.get(class as usize).copied().flatten()
+    }
+
+    /// All that ticks, in its order, with the seconds that each has waited.
+    pub(super) fn tickers(&self) -> impl Iterator<Item = (Obj, f64)> {
+        let lists = self.order.values().map(|number| &self.lists[number.get() as usize - 1]);
+        let entries = lists.flat_map(|list| list.entries.iter());
+        let live = entries.filter(|entry| entry.mode.load(Relaxed) != REMOVED);
+        live.map(|entry| (entry.ticker, f64::from_bits(entry.waited.load(Relaxed))))
+    }
+}
+
+/// Starts the schedule afresh: native `classes` take their turns, and then `tickers` their places.
+pub(super) fn rebuild(
+    objects: &mut Objects,
+    world: Obj<World>,
+    classes: &[u32],
+    tickers: &[(Obj, f64)],
+) -> Option<()> {
+    let schedule = &mut world_state_mut(objects, world)?.schedule;
+    let mut old = std::mem::take(schedule);
+    schedule.prerequisites = std::mem::take(&mut old.prerequisites);
+    classes.iter().for_each(|&class| _ = schedule.turn(class as usize));
+    for (ticker, _) in old.tickers() {
+        member_mut(objects, ticker).map(|state| state.tick_slot.take());
+    }
+    for &(ticker, waited) in tickers {
+        reschedule(objects, world, ticker);
+        if let Some(slot) = member(objects, ticker).and_then(|state| state.tick_slot)
+            && waited > 0.0
+        {
+            let list = world_state_mut(objects, world)?.schedule.list_mut(slot.list);
+            list.entries[slot.index as usize].waited.store(waited.to_bits(), Relaxed);
+            list.entries[slot.index as usize].mode.store(COUNTING, Relaxed);
+        }
+    }
+    Some(())
 }

@@ -32,7 +32,7 @@ use crate::{Actor, EndPlayReason, Handles, Level, WorldError};
 #[uclass(package = "uclass", side = WorldState, overrides(ObjectHooks))]
 pub struct World {
     /// The objects that `singleton` finds, the newest last.
-    #[uproperty(read_only)]
+    #[uproperty(read_only, save_game)]
     singletons: Vec<Obj>,
 }
 

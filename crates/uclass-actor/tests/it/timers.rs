@@ -131,6 +131,56 @@ fn a_bad_time_or_object_is_refused() {
     ));
 }
 
+#[derive(UClass, Default)]
+struct Bell {
+    #[base]
+    actor: Actor,
+    ringing: TimerHandle,
+}
+
+#[umethods]
+impl Bell {
+    #[ufunction]
+    fn ring(_this: &mut This<Self>) {
+        mark("ring");
+    }
+
+    #[ufunction]
+    fn silence(this: &mut This<Self>) {
+        assert!(this.world().cancel_timer(this, this.ringing));
+    }
+
+    #[ufunction]
+    fn tune(_this: &mut This<Self>, _pitch: f32) {}
+}
+
+#[test]
+fn a_timer_calls_a_function_by_name() {
+    let (mut objects, world) = playing();
+    let bell = spawn::<Bell>(&mut objects, world, "Bell");
+    objects[bell].ringing =
+        world.set_repeating_function_timer(&mut objects, bell, 1.0, "ring").unwrap();
+    world.set_timer(&mut objects, bell, 1.0, |_| mark("closure")).unwrap();
+    world.set_function_timer(&mut objects, bell, 2.5, "silence").unwrap();
+    assert_eq!(run(&mut objects, world, 9.0), "ring closure ring");
+    assert_eq!(run(&mut objects, world, 9.0), "");
+}
+
+#[test]
+fn a_timers_function_is_checked_when_it_is_set() {
+    let (mut objects, world) = playing();
+    let bell = spawn::<Bell>(&mut objects, world, "Bell");
+    let mut refusal = |seconds, function| {
+        let timer = world.set_repeating_function_timer(&mut objects, bell, seconds, function);
+        timer.unwrap_err().to_string()
+    };
+    assert!(refusal(1.0, "rign").contains("`ring`"));
+    assert!(refusal(1.0, "tune").contains("tune(_pitch: f32)"));
+    assert_eq!(refusal(0.0, "ring"), "0 seconds cannot be a timer's period");
+    bell.destroy(&mut objects);
+    assert!(world.set_function_timer(&mut objects, bell, 1.0, "ring").is_err());
+}
+
 #[test]
 fn a_repeating_timer_goes_on_after_it_panics() {
     let (mut objects, world, actor) = with_clockwork();

@@ -17,6 +17,10 @@ impl ClassInfo {
     pub fn function(&self, name: &str) -> Option<&FunctionInfo> {
         self.native.function(name).ok()
     }
+
+    pub(crate) fn check_call(&self, name: &str) -> Result<(), Error> {
+        self.native.function(name)?.check_count(0)
+    }
 }
 
 impl Linked {

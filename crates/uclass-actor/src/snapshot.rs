@@ -1,0 +1,283 @@
+//! What a world keeps beside its objects' properties, as plain data for a save game.
+//!
+//! Objects go by paths that the caller chooses, so a snapshot can be checked before they exist.
+
+use std::collections::BTreeMap;
+use std::fmt::Display;
+
+use indexmap::{IndexMap, IndexSet};
+use uclass_core::__private::ext;
+use uclass_core::{Class, Obj, Objects, Property};
+
+use crate::error::check_depth;
+use crate::lifecycle::{
+    Flags, Stage, actor_state, actor_state_mut, component_state_mut, components_in, member,
+};
+use crate::tick::{SavedTicking, SavedTimers};
+use crate::world::{check_open, members, world_state, world_state_mut};
+use crate::{Component, ComponentExt, World, WorldError, WorldKind, WorldTickExt, scene};
+
+/// The path of an object in a save game, or `None` if it is left out.
+pub(crate) type PathOf<'a> = &'a dyn Fn(Obj) -> Option<String>;
+
+/// A world's state between two frames.
+#[derive(Property, Clone, Debug, Default, PartialEq)]
+pub struct Snapshot {
+    phase: Phase,
+    time: f64,
+    paused: bool,
+    /// The persistent level comes first.
+    levels: Vec<String>,
+    /// Each actor in the world, with its creation time.
+    actors: BTreeMap<String, f64>,
+    remote_owned: Vec<String>,
+    /// The life spans that `set_life_span` has chosen.
+    life_spans: BTreeMap<String, f32>,
+    /// The components that `register_component` was called for.
+    registered: Vec<String>,
+    /// The order of a component's children in other actors, where it has several.
+    attached: BTreeMap<String, Vec<String>>,
+    ticking: SavedTicking,
+    timers: SavedTimers,
+}
+
+#[derive(Property, Clone, Copy, Debug, Default, PartialEq)]
+enum Phase {
+    #[default]
+    Loaded,
+    Initialized,
+    Playing,
+}
+
+/// What is wrong with a snapshot.
+#[derive(Debug, Default)]
+pub struct Findings {
+    /// It must not be restored.
+    pub errors: Vec<String>,
+    /// A part of it will be left out.
+    pub warnings: Vec<String>,
+}
+
+impl Findings {
+    pub(crate) fn check_time(&mut self, what: impl Display, seconds: impl Into<f64>) {
+        let seconds = seconds.into();
+        if !(seconds.is_finite() && seconds >= 0.0) {
+            self.errors.push(format!("{seconds} seconds cannot be {what}"));
+        }
+    }
+}
+
+/// The live objects that a save game knows of.
+pub(crate) struct Restored<'a> {
+    by_path: &'a IndexMap<String, Obj>,
+    all: IndexSet<Obj>,
+}
+
+impl Restored<'_> {
+    pub(crate) fn find(&self, path: &str) -> Option<Obj> {
+        self.by_path.get(path).copied()
+    }
+
+    pub(crate) fn contains(&self, object: Obj) -> bool {
+        self.all.contains(&object)
+    }
+}
+
+pub(crate) fn actors_and_components(
+    objects: &Objects,
+    world: Obj<World>,
+) -> impl Iterator<Item = Obj> {
+    members(objects, world).flat_map(|actor| {
+        std::iter::once(actor.upcast())
+            .chain(components_in(objects, actor.upcast()).map(Obj::upcast))
+    })
+}
+
+/// Fails unless the world is between frames, with none of its hooks running.
+fn check_at_rest(
+    objects: &Objects,
+    world: Obj<World>,
+    action: &'static str,
+) -> Result<(), WorldError> {
+    let state = check_open(objects, world)?;
+    if state.clock.is_in_frame() || state.holds > 0 {
+        let reason = "a frame or one of its hooks is running; do it between frames";
+        return Err(WorldError::refused(objects, action, world, reason));
+    }
+    Ok(())
+}
+
+impl Snapshot {
+    /// The state of `world` and of the objects that have a `path`, with a warning for each part that
+    /// cannot be saved.
+    pub fn take(
+        objects: &Objects,
+        world: Obj<World>,
+        path: PathOf<'_>,
+    ) -> Result<(Snapshot, Vec<String>), WorldError> {
+        check_at_rest(objects, world, "save")?;
+        let (state, mut warnings) = (check_open(objects, world)?, Vec::new());
+        let mut saved = Snapshot {
+            phase: match state.stage {
+                Stage::Begun => Phase::Playing,
+                Stage::Initialized => Phase::Initialized,
+                _ => Phase::Loaded,
+            },
+            time: state.clock.time,
+            paused: state.clock.is_paused,
+            levels: state.levels.iter().filter_map(|level| path(level.upcast())).collect(),
+            ticking: SavedTicking::take(objects, world, path),
+            timers: SavedTimers::take(objects, world, path, &mut warnings),
+            ..Snapshot::default()
+        };
+        for object in actors_and_components(objects, world) {
+            let Some(state) = member(objects, object) else { continue };
+            let actor = actor_state(objects, ext::cast_unchecked(object));
+            let is_plain = actor.is_none() && state.extras.is_none();
+            if is_plain && !state.flags.contains(Flags::WANTED) {
+                continue;
+            }
+            let Some(name) = path(object) else { continue };
+            if state.flags.contains(Flags::UNFINISHED) {
+                let reason = "its deferred spawn is not finished";
+                return Err(WorldError::refused(objects, "save", object, reason));
+            }
+            saved.actors.extend(actor.map(|actor| (name.clone(), actor.creation_time)));
+            saved.remote_owned.extend(state.flags.contains(Flags::REMOTE).then(|| name.clone()));
+            saved.registered.extend(state.flags.contains(Flags::WANTED).then(|| name.clone()));
+            let life_span = state.extras.as_ref().and_then(|extras| extras.life_span);
+            saved.life_spans.extend(life_span.map(|seconds| (name.clone(), seconds)));
+            let children = scene::children_in_other_actors(objects, ext::cast_unchecked(object));
+            let children: Vec<_> = children.filter_map(|child| path(child.upcast())).collect();
+            saved.attached.extend((children.len() > 1).then_some((name, children)));
+        }
+        Ok((saved, warnings))
+    }
+
+    /// Tells whether it can be restored into `world`. `class_at` gives the class that the object at a
+    /// path will have.
+    pub fn check(
+        &self,
+        objects: &Objects,
+        world: Obj<World>,
+        class_at: &dyn Fn(&str) -> Option<Class>,
+    ) -> Findings {
+        let mut findings = Findings::default();
+        findings.errors.extend(self.check_world(objects, world).err().map(|it| it.to_string()));
+        findings.check_time("the world's time", self.time);
+        for (actor, &time) in &self.actors {
+            findings.check_time(format_args!("the creation time of `{actor}`"), time);
+        }
+        for (actor, &seconds) in &self.life_spans {
+            findings.check_time(format_args!("the life span of `{actor}`"), seconds);
+        }
+        self.ticking.check(&mut findings);
+        self.timers.check(objects, class_at, &mut findings);
+        findings
+    }
+
+    fn check_world(&self, objects: &Objects, world: Obj<World>) -> Result<(), WorldError> {
+        check_depth()?;
+        check_at_rest(objects, world, "restore")?;
+        let state = check_open(objects, world)?;
+        let reason = if state.stage > self.stage() {
+            "the game was saved before it had come as far as this world has"
+        } else if state.kind == WorldKind::Editor && self.phase != Phase::Loaded {
+            "it is an editor world, and the game was saved in play"
+        } else {
+            return Ok(());
+        };
+        Err(WorldError::refused(objects, "restore", world, reason))
+    }
+
+    /// The paths of the levels, the persistent one first.
+    pub fn levels(&self) -> &[String] {
+        &self.levels
+    }
+
+    pub(crate) fn stage(&self) -> Stage {
+        match self.phase {
+            Phase::Loaded => Stage::Registered,
+            Phase::Initialized => Stage::Initialized,
+            Phase::Playing => Stage::Begun,
+        }
+    }
+
+    pub(crate) fn creation_time(&self, actor: &str) -> Option<f64> {
+        self.actors.get(actor).copied()
+    }
+
+    pub(crate) fn remote_owned(&self) -> &[String] {
+        &self.remote_owned
+    }
+
+    /// The step of a restore that can run hooks.
+    pub(crate) fn register_components(
+        &self,
+        objects: &mut Objects,
+        by_path: &IndexMap<String, Obj>,
+    ) {
+        for &object in self.registered.iter().filter_map(|path| by_path.get(path)) {
+            if let Some(component) = object.cast::<Component>(objects) {
+                // One that no actor owns any longer has nothing to register with.
+                _ = component.register_component(objects);
+            }
+        }
+    }
+
+    /// Puts the state in place, and gives warnings. No hook runs.
+    pub(crate) fn restore(
+        &self,
+        objects: &mut Objects,
+        world: Obj<World>,
+        by_path: &IndexMap<String, Obj>,
+    ) -> Vec<String> {
+        let restored = Restored { by_path, all: by_path.values().copied().collect() };
+        let mut warnings = Vec::new();
+        let remote: IndexSet<_> = self.remote_owned.iter().collect();
+        for (path, &object) in by_path {
+            let Some(state) = actor_state_mut(objects, ext::cast_unchecked(object)) else {
+                continue;
+            };
+            state.creation_time = self.creation_time(path).unwrap_or(state.creation_time);
+            state.member.flags.set(Flags::REMOTE, remote.contains(path));
+            let life_span = self.life_spans.get(path).copied();
+            if life_span.is_some() || state.member.extras.is_some() {
+                let extras = state.member.extras_mut();
+                (extras.life_span, extras.life_timer) = (life_span, None);
+            }
+        }
+        self.restore_attachments(objects, world, &restored);
+        self.ticking.restore(objects, world, &restored, &mut warnings);
+        let jump = self.time - world.time(objects);
+        self.timers.restore(objects, world, &restored, jump, &mut warnings);
+
+        let saved = self.levels.iter().filter_map(|it| restored.find(it)?.cast(objects));
+        let present = world_state(objects, world).map(|it| it.levels.clone()).unwrap_or_default();
+        let saved = saved.filter(|level| present.contains(level));
+        let levels: IndexSet<_> = saved.chain(present.iter().copied()).collect();
+        if let Some(state) = world_state_mut(objects, world) {
+            state.levels = levels.into_iter().collect();
+            (state.clock.time, state.clock.is_paused) = (self.time, self.paused);
+        }
+        warnings
+    }
+
+    /// Notes on each parent the children that the restored `attach_parent` properties give it.
+    fn restore_attachments(
+        &self,
+        objects: &mut Objects,
+        world: Obj<World>,
+        restored: &Restored<'_>,
+    ) {
+        let all: Vec<_> = actors_and_components(objects, world).collect();
+        for &parent in &all {
+            let state = component_state_mut(objects, ext::cast_unchecked(parent));
+            state.and_then(|it| it.extras.as_mut()).map(|it| std::mem::take(&mut it.attached));
+        }
+        let ordered = self.attached.values().flatten().filter_map(|path| restored.find(path));
+        for child in ordered.chain(all) {
+            scene::track_attachment(objects, ext::cast_unchecked(child));
+        }
+    }
+}

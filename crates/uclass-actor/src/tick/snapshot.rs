@@ -1,0 +1,150 @@
+//! What ticks when, as plain data. The order depends on the past, so it is saved too.
+
+use std::collections::BTreeMap;
+
+use indexmap::{IndexMap, IndexSet};
+use uclass_core::__private::ext;
+use uclass_core::{Obj, Objects, Property};
+
+use super::{TickSettings, prerequisites, schedule};
+use crate::World;
+use crate::lifecycle::{entangle, member, member_mut};
+use crate::snapshot::{Findings, PathOf, Restored, actors_and_components};
+use crate::world::world_state;
+
+#[derive(Property, Clone, Debug, Default, PartialEq)]
+pub(crate) struct SavedTicking {
+    /// The native classes that have ticked, in their turns.
+    classes: Vec<String>,
+    order: Vec<String>,
+    /// The seconds since the last tick, for those that count them.
+    waited: BTreeMap<String, f64>,
+    /// The settings that were changed at run time.
+    settings: BTreeMap<String, TickSettings>,
+    /// For each prerequisite, what ticks after it.
+    followers: BTreeMap<String, Vec<String>>,
+}
+
+impl SavedTicking {
+    pub(crate) fn take(objects: &Objects, world: Obj<World>, path: PathOf<'_>) -> SavedTicking {
+        let mut saved = SavedTicking::default();
+        let Some(schedule) = world_state(objects, world).map(|state| &state.schedule) else {
+            return saved;
+        };
+        let turns = objects.classes().filter(|class| class.is_native()).filter_map(|class| {
+            let turn =
+                schedule.turn_of(ext::native_class_index(objects, class.existing_cdo()?)?)?;
+            Some((turn, class.qualified_name().to_owned()))
+        });
+        saved.classes = turns.collect::<BTreeMap<_, _>>().into_values().collect();
+        for (path, waited) in
+            schedule.tickers().filter_map(|(it, waited)| Some((path(it)?, waited)))
+        {
+            if waited > 0.0 {
+                saved.waited.insert(path.clone(), waited);
+            }
+            saved.order.push(path);
+        }
+        for ticker in actors_and_components(objects, world) {
+            let settings = member(objects, ticker).and_then(|it| it.extras.as_ref()?.tick);
+            saved.settings.extend(settings.and_then(|it| Some((path(ticker)?, it))));
+        }
+        for (earlier, later) in schedule.prerequisites.followers() {
+            let later: Vec<_> = later.iter().filter_map(|&it| path(it)).collect();
+            saved.followers.extend(path(earlier).zip(Some(later).filter(|it| !it.is_empty())));
+        }
+        saved
+    }
+
+    pub(crate) fn check(&self, findings: &mut Findings) {
+        for (object, &waited) in &self.waited {
+            findings.check_time(format_args!("the time since `{object}` ticked"), waited);
+        }
+        for (object, settings) in &self.settings {
+            findings.check_time(format_args!("the tick interval of `{object}`"), settings.interval);
+        }
+        if let Some(object) = self.behind_a_cycle() {
+            findings.errors.push(format!("the tick prerequisites of `{object}` form a cycle"));
+        }
+    }
+
+    /// An object that is left when all those without prerequisites are taken away, again and again.
+    fn behind_a_cycle(&self) -> Option<&String> {
+        let mut waits_for = IndexMap::<_, usize>::new();
+        self.followers.values().flatten().for_each(|it| *waits_for.entry(it).or_default() += 1);
+        let mut free: Vec<_> =
+            self.followers.keys().filter(|it| !waits_for.contains_key(it)).collect();
+        while let Some(earlier) = free.pop() {
+            for later in self.followers.get(earlier).into_iter().flatten() {
+                waits_for[&later] -= 1;
+                free.extend((waits_for[&later] == 0).then_some(later));
+            }
+        }
+        waits_for.into_iter().find_map(|(object, count)| (count > 0).then_some(object))
+    }
+
+    pub(crate) fn restore(
+        &self,
+        objects: &mut Objects,
+        world: Obj<World>,
+        restored: &Restored<'_>,
+        warnings: &mut Vec<String>,
+    ) {
+        let Some(schedule) = world_state(objects, world).map(|state| &state.schedule) else {
+            return;
+        };
+        let unsaved: Vec<_> = schedule.tickers().filter(|it| !restored.contains(it.0)).collect();
+        let all: Vec<_> = actors_and_components(objects, world).collect();
+
+        for &ticker in all.iter().filter(|&&it| restored.contains(it)) {
+            let extras = member_mut(objects, ticker).and_then(|it| it.extras.as_mut());
+            extras.map(|extras| extras.tick.take());
+        }
+        for (path, &settings) in &self.settings {
+            let ticker = restored.find(path).unwrap_or_default();
+            if let Some(state) = member_mut(objects, ticker) {
+                state.extras_mut().tick = Some(settings);
+                entangle(objects, ext::cast_unchecked(ticker));
+            }
+        }
+        self.restore_prerequisites(objects, world, restored, warnings);
+        prerequisites::update_ranks(objects, world, all.iter().copied());
+
+        let mut classes = Vec::new();
+        for name in &self.classes {
+            let cdo = objects.find_class(name).and_then(|class| objects.cdo_of(class));
+            classes.extend(cdo.ok().and_then(|cdo| ext::native_class_index(objects, cdo)));
+        }
+        let waited = |path| self.waited.get(path).copied().unwrap_or_default();
+        let saved = self.order.iter().filter_map(|it| Some((restored.find(it)?, waited(it))));
+        // Scheduling leaves an object where it is, so the last part adds only what is missing.
+        let tickers: Vec<_> = saved.chain(unsaved).chain(all.iter().map(|&it| (it, 0.0))).collect();
+        schedule::rebuild(objects, world, &classes, &tickers);
+    }
+
+    fn restore_prerequisites(
+        &self,
+        objects: &mut Objects,
+        world: Obj<World>,
+        restored: &Restored<'_>,
+        warnings: &mut Vec<String>,
+    ) {
+        let links = world_state(objects, world).map(|it| it.schedule.prerequisites.followers());
+        let links = links.into_iter().flatten().flat_map(|(earlier, later): (_, &IndexSet<_>)| {
+            later.iter().map(move |&later| (earlier, later))
+        });
+        let replaced: Vec<_> =
+            links.filter(|&(a, b)| restored.contains(a) && restored.contains(b)).collect();
+        for (earlier, later) in replaced {
+            prerequisites::remove(objects, later, earlier);
+        }
+        for (earlier, later) in &self.followers {
+            let Some(earlier) = restored.find(earlier) else { continue };
+            for later in later.iter().filter_map(|it| restored.find(it)) {
+                if let Err(error) = prerequisites::add(objects, later, earlier) {
+                    warnings.push(format!("a tick prerequisite is dropped: {error}"));
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,56 @@
+//! An actor's life span: a timer that destroys it.
+
+use uclass_core::{Obj, Objects};
+
+use super::{Action, WorldTimerExt, set_timer};
+use crate::error::{check_instance, check_time};
+use crate::lifecycle::{Flags, actor_state, actor_state_mut};
+use crate::{Actor, World, WorldError};
+
+pub(crate) fn set_life_span(
+    objects: &mut Objects,
+    actor: Obj<Actor>,
+    seconds: f32,
+) -> Result<(), WorldError> {
+    check_instance(objects, actor)?;
+    check_time("a life span", seconds)?;
+    let Some(state) = actor_state_mut(objects, actor).map(|it| &mut it.member) else {
+        return Ok(());
+    };
+    let (world, is_playing) = (state.world, state.flags.contains(Flags::BEGUN));
+    state.extras_mut().life_span = Some(seconds);
+    if is_playing {
+        start_life_span(objects, world, actor);
+    }
+    Ok(())
+}
+
+/// Starts the life span of an actor in play, in place of any that is running.
+#[inline]
+pub(crate) fn start_life_span(objects: &mut Objects, world: Obj<World>, actor: Obj<Actor>) {
+    let initial = objects.get(actor).map_or(0.0, |actor| actor.initial_life_span);
+    if initial > 0.0 || actor_state(objects, actor).is_some_and(|it| it.member.extras.is_some()) {
+        restart_life_span(objects, world, actor, initial);
+    }
+}
+
+fn restart_life_span(objects: &mut Objects, world: Obj<World>, actor: Obj<Actor>, initial: f32) {
+    let Some(state) = actor_state_mut(objects, actor) else { return };
+    let extras = state.member.extras.as_deref_mut();
+    let (chosen, running) = extras.map_or((None, None), |it| (it.life_span, it.life_timer.take()));
+    if let Some(running) = running {
+        world.cancel_timer(objects, running);
+    }
+    let seconds = chosen.unwrap_or(initial);
+    if seconds > 0.0 && seconds.is_finite() {
+        let timer = set_timer(objects, world, actor, seconds, false, Action::Destroy).ok();
+        if let Some(state) = actor_state_mut(objects, actor) {
+            state.member.extras_mut().life_timer = timer;
+        }
+    }
+}
+
+pub(crate) fn remaining_life_span(objects: &Objects, actor: Obj<Actor>) -> Option<f32> {
+    let timer = actor_state(objects, actor)?.member.extras.as_ref()?.life_timer?;
+    timer.world.upgrade(objects)?.remaining_time(objects, timer)
+}
