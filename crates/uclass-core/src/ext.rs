@@ -164,6 +164,25 @@ pub fn check_call(objects: &Objects, class: crate::Class, function: &str) -> Res
     objects.class_info(class).map_or(Ok(()), |class| class.check_call(function))
 }
 
+/// Makes `destroy` pass over the object, until `spare_none`.
+pub fn spare(objects: &mut Objects, object: Obj) {
+    objects.store.destruction.spared.insert(object.raw);
+}
+
+pub fn spare_none(objects: &mut Objects) {
+    objects.store.destruction.spared = Default::default();
+}
+
+/// Each stem from which the store has generated a name, with its next number.
+pub fn numbering(objects: &Objects) -> impl Iterator<Item = (&'static str, u32)> {
+    objects.store.names.numbering()
+}
+
+/// Makes generated names go on from these numbers, and those of any other stem from zero.
+pub fn set_numbering<'a>(objects: &mut Objects, numbering: impl Iterator<Item = (&'a str, u32)>) {
+    objects.store.names.set_numbering(numbering);
+}
+
 /// Changes a handle's type without looking. Every access checks the class anyway.
 #[inline]
 pub fn cast_unchecked<U: UClass>(object: Obj<impl UClass>) -> Obj<U> {

@@ -28,6 +28,10 @@ pub trait ObjectHooks {
     /// The object was loaded or duplicated, and all values and references are in place.
     fn post_load(this: &mut This<Self>) {}
 
+    /// A save game was restored over the object, or has brought it back, and the whole game is in
+    /// place. Rebuild here what is derived from saved values.
+    fn post_restore(this: &mut This<Self>) {}
+
     /// An edit of a template, a revert, an undo or a redo has changed the object's properties or
     /// subobjects.
     #[doc(alias = "PostEditChangeProperty")]

@@ -7,6 +7,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use super::{Objects, Store};
 use crate::class::LeafSet;
 use crate::handle::{RawHandle, Slot};
+use crate::hash::HashSet;
 use crate::hooks::{check_depth, nest};
 use crate::slots::{Destroy, Flags, Status};
 use crate::{Error, Obj, UClass};
@@ -15,11 +16,13 @@ use crate::{Error, Obj, UClass};
 type Panic = Option<Box<dyn Any + Send>>;
 
 #[derive(Default)]
-pub(super) struct Destruction {
+pub(crate) struct Destruction {
     /// How many destructions are inside their callbacks.
     nesting: usize,
     /// Asked for too deep in the stack; the outermost destruction carries them out.
     queued: VecDeque<RawHandle>,
+    /// What a save game that is being restored has, and so no hook may destroy.
+    pub(crate) spared: HashSet<RawHandle>,
 }
 
 impl Objects {
@@ -40,6 +43,8 @@ impl Objects {
         let slot = self.store.slot(object)?;
         if self.store.is_template(slot) {
             self.store.check_template_can_go(slot)?;
+        } else if self.store.destruction.spared.contains(&object.raw) {
+            return Ok(());
         }
         if self.store.is_recording() && !self.store.slots.flags(slot).contains(Flags::DESTROYING) {
             return self.destroy_undoably(slot);

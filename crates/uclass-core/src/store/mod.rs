@@ -50,7 +50,7 @@ pub(crate) struct Store {
     pub(crate) observers: Vec<Observer>,
     /// How often an object has entered an outer, by creation or by a move.
     pub(crate) arrivals: u64,
-    destruction: destroy::Destruction,
+    pub(crate) destruction: destroy::Destruction,
     services: services::Services,
     pub(crate) extensions: extensions::Extensions,
     /// Empty lists with capacity, so that a warm spawn or destroy allocates nothing.

@@ -31,12 +31,17 @@ pub(crate) enum Naming {
 #[derive(Clone, Copy)]
 pub(crate) struct Counter(u32);
 
+struct Count {
+    stem: Stem,
+    next: u32,
+    /// Lower numbers may be in use: the count has wrapped around, or a save game has set it back.
+    unused_from: u32,
+}
+
 #[derive(Default)]
 pub(crate) struct Names {
-    counters: Vec<(Stem, u32)>,
+    counters: Vec<Count>,
     by_stem: HashMap<Stem, Counter>,
-    /// A counter has wrapped around, so any generated name may be in use.
-    wrapped: bool,
     top_level_is_numbered: bool,
     /// Behind a lock, since a search takes `&Objects`.
     indices: Mutex<HashMap<Slot, ChildIndex>>,
@@ -51,18 +56,36 @@ struct ChildIndex {
 impl Names {
     pub(crate) fn counter(&mut self, stem: Stem) -> Counter {
         *self.by_stem.entry(stem).or_insert_with(|| {
-            self.counters.push((stem, 0));
+            self.counters.push(Count { stem, next: 0, unused_from: 0 });
             Counter(self.counters.len() as u32 - 1)
         })
     }
 
     #[inline]
     fn next(&mut self, counter: Counter) -> Name {
-        let (stem, next) = &mut self.counters[counter.0 as usize];
-        let name = stem.numbered(*next);
-        self.wrapped |= *next == Stem::MAX_NUMBER;
-        *next = if *next == Stem::MAX_NUMBER { 0 } else { *next + 1 };
+        let count = &mut self.counters[counter.0 as usize];
+        let name = count.stem.numbered(count.next);
+        count.next += 1;
+        if count.next > Stem::MAX_NUMBER {
+            (count.next, count.unused_from) = (0, u32::MAX);
+        }
         name
+    }
+
+    /// Each stem that has generated a name, with its next number.
+    pub(crate) fn numbering(&self) -> impl Iterator<Item = (&'static str, u32)> {
+        self.counters.iter().filter(|it| it.next > 0).map(|it| (it.stem.text(), it.next))
+    }
+
+    /// Makes `numbering` what it gives. Names that are in use are skipped when their turn comes.
+    pub(crate) fn set_numbering<'a>(&mut self, numbering: impl Iterator<Item = (&'a str, u32)>) {
+        for count in &mut self.counters {
+            count.unused_from = count.unused_from.max(std::mem::take(&mut count.next));
+        }
+        for (stem, next) in numbering {
+            let counter = self.counter(Stem::new(stem));
+            self.counters[counter.0 as usize].next = next.min(Stem::MAX_NUMBER);
+        }
     }
 
     #[inline]
@@ -165,17 +188,20 @@ impl Store {
     /// The name for an object about to enter `outer`. `naming` has passed `check_naming`.
     #[inline(always)]
     pub(crate) fn claim_name(&mut self, outer: Slot, naming: Naming, class: Counter) -> Name {
-        if matches!(naming, Naming::Generated) && !self.may_meet_generated_name(outer) {
+        if matches!(naming, Naming::Generated) && !self.may_be_taken(outer, class) {
             self.names.next(class)
         } else {
             self.claim_checked_name(outer, naming, class)
         }
     }
 
+    /// Whether the counter's next name may be in use in `outer`.
     #[inline(always)]
-    fn may_meet_generated_name(&self, outer: Slot) -> bool {
+    fn may_be_taken(&self, outer: Slot, counter: Counter) -> bool {
+        let count = &self.names.counters[counter.0 as usize];
         let is_numbered = |outer| self.slots.flags(outer).contains(Flags::NUMBERED_CHILDREN);
-        self.names.wrapped || outer.some().map_or(self.names.top_level_is_numbered, is_numbered)
+        count.next < count.unused_from
+            || outer.some().map_or(self.names.top_level_is_numbered, is_numbered)
     }
 
     #[inline(never)]
@@ -207,8 +233,9 @@ impl Store {
 
     fn generate_name(&mut self, outer: Slot, counter: Counter) -> Name {
         loop {
+            let may_be_taken = self.may_be_taken(outer, counter);
             let name = self.names.next(counter);
-            if !self.may_meet_generated_name(outer) || self.is_free(outer, name) {
+            if !may_be_taken || self.is_free(outer, name) {
                 return name;
             }
         }
@@ -249,7 +276,7 @@ mod tests {
     fn a_counter_that_wraps_around_skips_the_names_in_use() {
         let mut objects = Objects::new();
         let first = objects.create::<Object>();
-        objects.store.names.counters.iter_mut().for_each(|(_, next)| *next = Stem::MAX_NUMBER);
+        objects.store.names.counters.iter_mut().for_each(|count| count.next = Stem::MAX_NUMBER);
         let made = [first, objects.create::<Object>(), objects.create::<Object>()];
         let names = made.map(|object| objects.name(object).unwrap().to_string());
         assert_eq!(names, ["Object_0", "Object_4294967294", "Object_1"]);
