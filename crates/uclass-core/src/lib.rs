@@ -61,6 +61,7 @@ pub use gc::{
     ClassUsage, GcBudget, GcPolicy, GcReport, KeptBy, MemoryUsage, Reachability, ReferenceCollector,
 };
 pub use handle::{Obj, Root, Soft, Weak};
+pub use history::{Gesture, Revision};
 pub use hooks::{Context, MAX_CALL_DEPTH, This};
 pub use instancing::NewObject;
 pub use name::Name;

@@ -126,7 +126,7 @@ fn a_component_removed_from_a_template_ends_play_and_returns_with_an_undo() {
     assert_eq!(log, ["Lantern end_play", "Lantern on_unregister"]);
     assert!(!lantern.is_valid(&objects) && objects[watchman].lantern.is_null());
 
-    let log = logged(&mut objects, |objects| assert_eq!(objects.undo(), Ok(true)));
+    let log = logged(&mut objects, |objects| assert!(objects.undo().unwrap().is_some()));
     assert_eq!(log, ["Lantern on_register", "Lantern begin_play"]);
     assert_eq!(objects.find_subobject(watchman, "Lantern"), Some(objects[watchman].lantern));
 }
@@ -194,7 +194,10 @@ fn undo_brings_a_destroyed_actor_back_with_its_attachments() {
     assert_eq!(follower.actor_transform(&objects), Some(at(12.0)));
     objects.collect_garbage();
 
-    assert_eq!(logged(&mut objects, |it| assert_eq!(it.undo(), Ok(true))), ["Lantern on_register"]);
+    assert_eq!(
+        logged(&mut objects, |it| assert!(it.undo().unwrap().is_some())),
+        ["Lantern on_register"]
+    );
     assert!(world.actors::<Watchman>(&objects).eq([watchman, follower]));
     assert!(lantern.attach_children(&objects).eq([body]));
     world.start_play(&mut objects);
@@ -207,11 +210,14 @@ fn undo_and_redo_of_a_spawn_take_the_actor_out_of_its_world_and_back() {
     let (mut objects, world) = idle_world();
     let watchman = objects.transaction("Place", |it| world.spawn::<Watchman>(it, at(3.0))).unwrap();
     assert_eq!(
-        logged(&mut objects, |it| assert_eq!(it.undo(), Ok(true))),
+        logged(&mut objects, |it| assert!(it.undo().unwrap().is_some())),
         ["Lantern on_unregister"]
     );
     assert_eq!(world.actors::<Actor>(&objects).len(), 0);
-    assert_eq!(logged(&mut objects, |it| assert_eq!(it.redo(), Ok(true))), ["Lantern on_register"]);
+    assert_eq!(
+        logged(&mut objects, |it| assert!(it.redo().unwrap().is_some())),
+        ["Lantern on_register"]
+    );
     assert_eq!(
         (watchman.actor_transform(&objects), watchman.world(&objects)),
         (Some(at(3.0)), world)

@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 
 use super::Change;
-use super::steps::Step;
+use super::steps::{Revision, Step};
 use crate::Name;
 use crate::class::ClassId;
 use crate::handle::{RawHandle, Slot};
@@ -18,6 +18,9 @@ pub(crate) struct History {
     /// The next to redo last.
     pub(super) undone: Vec<Step>,
     pub(super) limit: usize,
+    /// The revision before the oldest step.
+    pub(super) base: Revision,
+    pub(super) newest: Revision,
     /// Entries that an operation has taken out while hooks run, where the collector still sees them.
     pub(super) in_use: Vec<Vec<Change>>,
     /// An undo, a redo or a rollback is running its hooks.
@@ -49,6 +52,8 @@ impl Default for History {
             done: VecDeque::new(),
             undone: Vec::new(),
             limit: 100,
+            base: Revision::FIRST,
+            newest: Revision::FIRST,
             in_use: Vec::new(),
             is_replaying: false,
             reserved: HashMap::default(),

@@ -4,6 +4,7 @@
 //! the other state of one thing, so exchanging the two both undoes and redoes it.
 
 mod change;
+mod gesture;
 mod journal;
 mod parking;
 mod replay;
@@ -12,4 +13,6 @@ mod transaction;
 mod travel;
 
 pub(crate) use change::{Change, ClassState, Position};
+pub use gesture::Gesture;
 pub(crate) use journal::History;
+pub use steps::Revision;

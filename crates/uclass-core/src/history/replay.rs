@@ -56,8 +56,11 @@ impl Store {
     }
 
     /// As `exchange_all`, and brings along the objects that were made from the templates since.
-    /// Returns the entries of that. If it fails or panics, nothing has changed.
-    pub(super) fn replay(&mut self, changes: &mut [Change]) -> Result<Vec<Change>, Error> {
+    /// Returns the report and the entries of that. If it fails or panics, nothing has changed.
+    pub(super) fn replay(
+        &mut self,
+        changes: &mut [Change],
+    ) -> Result<(EditReport, Vec<Change>), Error> {
         self.end_replaced(changes);
         let objects = changes.iter().filter_map(Change::object);
         let templates: Vec<_> =
@@ -71,17 +74,19 @@ impl Store {
         capture.note_replay(self, changes);
         let outcome = catch_unwind(AssertUnwindSafe(|| {
             self.check_templates_unused(changes, &capture)?;
-            self.recorded_apart(|store| store.synchronise(capture, &mut EditReport::default()))
+            let mut report = capture.report_of_replay();
+            let ((), extra) = self.recorded_apart(|it| it.synchronise(capture, &mut report))?;
+            Ok((report, extra))
         }));
         if !matches!(outcome, Ok(Ok(_))) {
             self.exchange_all(changes);
         }
-        Ok(outcome.unwrap_or_else(|panic| resume_unwind(panic))?.1)
+        outcome.unwrap_or_else(|panic| resume_unwind(panic))
     }
 
     /// As `replay`, where failing is no option: the newer objects then stay as they are.
     pub(super) fn take_back(&mut self, changes: &mut [Change]) -> Vec<Change> {
-        self.replay(changes).unwrap_or_else(|_| {
+        self.replay(changes).map(|(_, extra)| extra).unwrap_or_else(|_| {
             self.exchange_all(changes);
             Vec::new()
         })

@@ -1,24 +1,54 @@
 //! The steps that can be undone and redone.
 
-use super::{Change, History};
+use super::{Change, Gesture, History, gesture};
 use crate::hash::HashSet;
 use crate::reflect::holds_references;
 use crate::store::Store;
 
-/// One transaction.
+/// A point in one store's history: see [`Objects::revision`](crate::Objects::revision).
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Revision(u64);
+
+impl Revision {
+    pub(super) const FIRST: Revision = Revision(0);
+}
+
+/// One transaction, or all those of one gesture.
 pub(super) struct Step {
     pub(super) label: String,
     /// Exchanging them from last to first takes the step back, or forward again.
     pub(super) changes: Vec<Change>,
+    /// The revision once the step is done.
+    revision: Revision,
+    /// While a gesture may add to the step: that, and which entries to keep when it is over. Until then
+    /// all stay, since a later transaction may come to depend on them.
+    open: Option<(Gesture, Vec<bool>)>,
 }
 
 impl Step {
-    /// Drops the entries of objects that only followed a template, and will follow it back anyway. So a
-    /// replay spares what they have written since, and the history does not keep them alive.
+    pub(super) fn forget_inherited_values(&mut self, store: &Store) {
+        self.keep(self.needed_entries(store));
+    }
+
+    /// Ends the step's gesture, if it has one.
+    fn close(&mut self) {
+        if let Some((_, needed)) = self.open.take() {
+            self.keep(needed);
+        }
+    }
+
+    fn keep(&mut self, needed: Vec<bool>) {
+        let mut needed = needed.into_iter();
+        self.changes.retain(|_| needed.next() == Some(true));
+        self.changes.shrink_to_fit();
+    }
+
+    /// All entries but those of objects that only followed a template, and will follow it back anyway.
+    /// So a replay spares what they have written since, and the history does not keep them alive.
     ///
     /// References stay, since one that counted as null may come back to life. So do the values of an
     /// object that the step creates, removes, moves or reclasses, since those entries depend on them.
-    pub(super) fn forget_inherited_values(&mut self, store: &Store) {
+    fn needed_entries(&self, store: &Store) -> Vec<bool> {
         let (mut written, mut rebuilt, mut moved) =
             (HashSet::default(), HashSet::default(), HashSet::default());
         for change in &self.changes {
@@ -38,7 +68,7 @@ impl Step {
                 _ => continue,
             };
         }
-        self.changes.retain(|change| match change {
+        let is_needed = |change: &Change| match change {
             Change::Value { object, property, value, is_inherited: true, .. } => {
                 let has_moved = |outer| moved.contains(&store.slots.handle(outer));
                 written.contains(&(*object, *property))
@@ -48,8 +78,8 @@ impl Step {
                     || store.outers_from(object.slot()).any(has_moved)
             }
             _ => true,
-        });
-        self.changes.shrink_to_fit();
+        };
+        self.changes.iter().map(is_needed).collect()
     }
 }
 
@@ -69,6 +99,16 @@ impl Direction {
 }
 
 impl History {
+    pub(super) fn revision(&self) -> Revision {
+        self.done.back().map_or(self.base, |step| step.revision)
+    }
+
+    pub(super) fn end_gesture(&mut self) {
+        if let Some(step) = self.done.back_mut() {
+            step.close();
+        }
+    }
+
     pub(super) fn next(&self, direction: Direction) -> Option<&Step> {
         match direction {
             Direction::Back => self.done.back(),
@@ -93,15 +133,31 @@ impl History {
 }
 
 impl Store {
-    pub(super) fn add_step(&mut self, mut step: Step) {
+    pub(super) fn add_step(&mut self, label: &str, gesture: Option<Gesture>, changes: Vec<Change>) {
         // What a hook does in answer to an undo belongs to that undo.
-        if step.changes.is_empty() || self.history.is_replaying {
-            return self.release(step.changes);
+        if changes.is_empty() || self.history.is_replaying {
+            return self.release(changes);
         }
         for undone in std::mem::take(&mut self.history.undone) {
             self.release(undone.changes);
         }
-        step.forget_inherited_values(self);
+        self.history.newest.0 += 1;
+        let revision = self.history.newest;
+        let goes_on = |step: &mut Step| step.open.as_ref().is_some_and(|it| Some(it.0) == gesture);
+        let mut step = match self.history.done.pop_back_if(goes_on) {
+            Some(mut step) => {
+                gesture::append(&mut step.changes, changes);
+                Step { revision, ..step }
+            }
+            None => {
+                self.history.end_gesture();
+                Step { label: label.into(), changes, revision, open: None }
+            }
+        };
+        match gesture {
+            Some(gesture) => step.open = Some((gesture, step.needed_entries(self))),
+            None => step.forget_inherited_values(self),
+        }
         self.history.done.push_back(step);
         self.trim_history();
     }
@@ -110,6 +166,7 @@ impl Store {
         while self.history.done.len() > self.history.limit
             && let Some(oldest) = self.history.done.pop_front()
         {
+            self.history.base = oldest.revision;
             self.release(oldest.changes);
         }
     }

@@ -3,8 +3,8 @@
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 
 use super::journal::Recording;
-use super::steps::{Direction, Step};
-use crate::{Error, Objects};
+use super::steps::Direction;
+use crate::{EditReport, Error, Gesture, Objects, Revision};
 
 impl Objects {
     /// Runs `work` as one step that [`Objects::undo`] can take back. If it fails or panics, it is
@@ -39,6 +39,45 @@ impl Objects {
         label: &str,
         work: impl FnOnce(&mut Objects) -> Result<R, E>,
     ) -> Result<R, E> {
+        self.transact(None, label, work)
+    }
+
+    /// As [`Objects::transaction`], but it joins the latest step if the same gesture made that.
+    ///
+    /// The step keeps its first label. Any other step, an undo or a redo ends it. A transaction that
+    /// fails takes back its own work alone.
+    ///
+    /// ```
+    /// # use uclass_core::{Error, Gesture, prelude::*};
+    /// #[derive(UClass, Default)]
+    /// struct Slider { position: u32 }
+    ///
+    /// let mut objects = Objects::new();
+    /// let slider = objects.create::<Slider>();
+    /// let drag = Gesture::new();
+    /// for position in 1..=60_u32 {
+    ///     objects.transaction_in(drag, "Slide", |it| it.set_property(slider, "position", position))?;
+    /// }
+    /// objects.undo()?;
+    /// assert_eq!(objects[slider].position, 0);
+    /// # Ok::<(), Error>(())
+    /// ```
+    #[doc(alias("merge", "coalesce"))]
+    pub fn transaction_in<R, E>(
+        &mut self,
+        gesture: Gesture,
+        label: &str,
+        work: impl FnOnce(&mut Objects) -> Result<R, E>,
+    ) -> Result<R, E> {
+        self.transact(Some(gesture), label, work)
+    }
+
+    fn transact<R, E>(
+        &mut self,
+        gesture: Option<Gesture>,
+        label: &str,
+        work: impl FnOnce(&mut Objects) -> Result<R, E>,
+    ) -> Result<R, E> {
         let is_outermost = !self.store.is_recording();
         if is_outermost {
             self.store.replace_recording(Some(Recording::default()));
@@ -52,7 +91,7 @@ impl Objects {
                 self.store.replace_recording(None);
             }
             if succeeded {
-                self.store.add_step(Step { label: label.into(), changes });
+                self.store.add_step(label, gesture, changes);
             } else {
                 self.roll_back(changes);
             }
@@ -60,20 +99,21 @@ impl Objects {
         outcome.unwrap_or_else(|panic| resume_unwind(panic))
     }
 
-    /// Takes back the latest step, and tells whether there was one.
+    /// Takes back the latest step, or gives `None` if there is none.
     ///
     /// Each object that the step touched gets back what it changed, under its old handle, and then
-    /// `post_edit_change`. Objects made from a template since then follow the template.
+    /// `post_edit_change`. Objects made from a template since then follow the template, as in an edit.
+    /// The report lists what that could not pass on to them, and every handle that was replaced.
     ///
     /// Fails, changing nothing, inside a transaction, and if it would remove an actor in play or a
     /// template or class that has got instances since.
-    pub fn undo(&mut self) -> Result<bool, Error> {
+    pub fn undo(&mut self) -> Result<Option<EditReport>, Error> {
         self.travel(Direction::Back)
     }
 
-    /// Repeats the step that was last undone, and tells whether there was one. It fails as
-    /// [`Objects::undo`] does. A new step ends the chance to redo.
-    pub fn redo(&mut self) -> Result<bool, Error> {
+    /// Repeats the step that was last undone, or gives `None` if there is none. It reports and fails
+    /// as [`Objects::undo`] does. A new step ends the chance to redo.
+    pub fn redo(&mut self) -> Result<Option<EditReport>, Error> {
         self.travel(Direction::Forward)
     }
 
@@ -87,6 +127,14 @@ impl Objects {
         self.store.history.undone.last().map(|step| &*step.label)
     }
 
+    /// Where the history stands. Each transaction that changes something leads to a new revision,
+    /// and undo and redo lead back to earlier ones. Changes outside a transaction do not count.
+    ///
+    /// An editor has unsaved work while this differs from the revision at which it last saved.
+    pub fn revision(&self) -> Revision {
+        self.store.history.revision()
+    }
+
     /// Sets how many steps can be undone, which is 100 at first, and drops the oldest beyond that.
     pub fn set_history_limit(&mut self, steps: usize) {
         self.store.history.limit = steps;
@@ -96,6 +144,7 @@ impl Objects {
     /// Drops every step. The next collection tears down the objects that were parked.
     pub fn clear_history(&mut self) {
         let history = &mut self.store.history;
+        history.base = history.revision();
         let steps: Vec<_> = history.done.drain(..).chain(history.undone.drain(..)).collect();
         steps.into_iter().for_each(|step| self.store.release(step.changes));
     }

@@ -8,27 +8,28 @@ use crate::handle::{RawHandle, Slot};
 use crate::hash::HashSet;
 use crate::store::Store;
 use crate::templates::Effects;
-use crate::{Error, Obj, Objects};
+use crate::{EditReport, Error, Obj, Objects};
 
 impl Objects {
-    pub(super) fn travel(&mut self, direction: Direction) -> Result<bool, Error> {
+    pub(super) fn travel(&mut self, direction: Direction) -> Result<Option<EditReport>, Error> {
         if self.store.is_recording() || self.store.history.is_replaying {
             return Err(Error::HistoryBusy);
         }
-        let Some(step) = self.store.history.next(direction) else { return Ok(false) };
+        self.store.history.end_gesture();
+        let Some(step) = self.store.history.next(direction) else { return Ok(None) };
         let leaving = self.store.leaving(&step.changes);
         leaving.iter().try_for_each(|&root| self.check_parkable(root.slot()))?;
 
         self.store.history.is_replaying = true;
         let mut objects = scopeguard::guard(self, |it| it.store.history.is_replaying = false);
         leaving.iter().for_each(|&root| objects.announce_parking(root));
-        let Some(mut step) = objects.store.history.take(direction) else { return Ok(false) };
+        let Some(mut step) = objects.store.history.take(direction) else { return Ok(None) };
         let absent = objects.store.absent(&step.changes);
         let replayed = catch_unwind(AssertUnwindSafe(|| objects.store.replay(&mut step.changes)));
-        let Ok(Ok(extra)) = replayed else {
+        let Ok(Ok((report, extra))) = replayed else {
             objects.store.history.put(direction, step);
             leaving.iter().for_each(|&root| objects.announce_arrival(root));
-            return replayed.unwrap_or_else(|panic| resume_unwind(panic)).map(|_| false);
+            return replayed.unwrap_or_else(|panic| resume_unwind(panic)).map(|_| None);
         };
         let effects = objects.store.effects_of_replay(&step.changes, absent, &extra);
         // The newer objects are part of the step from now on, so the way back keeps their handles too.
@@ -36,7 +37,7 @@ impl Objects {
         step.forget_inherited_values(&objects.store);
         objects.store.history.put(direction.opposite(), step);
         objects.apply_effects(effects, None);
-        Ok(true)
+        Ok(Some(report))
     }
 
     /// Takes back the entries of a transaction that has failed.

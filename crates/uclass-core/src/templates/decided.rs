@@ -6,6 +6,7 @@ use crate::handle::RawHandle;
 use crate::hash::HashMap;
 use crate::history::Change;
 use crate::store::Store;
+use crate::{EditReport, Obj};
 
 impl Capture {
     /// As `leave_alone`, for the entries of an undo, a redo or a rollback.
@@ -41,6 +42,14 @@ impl Capture {
                 }
             }
         }
+    }
+
+    /// The replacements that the replayed entries have made.
+    pub(crate) fn report_of_replay(&self) -> EditReport {
+        let pairs = self.replaced.iter().map(|(&was, &now)| [was, now].map(Obj::from_raw));
+        let mut replaced: Vec<_> = pairs.map(Into::into).collect();
+        replaced.sort();
+        EditReport { replaced, ..Default::default() }
     }
 
     pub(crate) fn is_replaced(&self, object: RawHandle) -> bool {

@@ -4,8 +4,8 @@ use std::fmt;
 
 use crate::{Obj, Value};
 
-/// What an edit or a redefinition did besides passing values on.
-#[derive(Clone, Debug, Default)]
+/// What an edit, a redefinition, an undo or a redo did besides passing values on.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct EditReport {
     pub(super) orphans: Vec<Obj>,
     pub(super) lost: Vec<LostOverride>,

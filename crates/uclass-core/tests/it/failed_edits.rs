@@ -196,10 +196,10 @@ fn a_clone_that_panics_at_any_point_of_an_undo_leaves_the_step() {
                 spawn(objects, fleet[1], name);
             }
         },
-        |objects, _| assert!(objects.undo().unwrap()),
+        |objects, _| assert!(objects.undo().unwrap().is_some()),
         |objects, fleet, before| {
             assert_eq!(state_of(objects, &fleet), before);
-            assert_eq!(objects.undo(), Ok(true));
+            assert!(objects.undo().unwrap().is_some());
             assert_eq!(names_in(objects, fleet[2]), ["Front", "Back"]);
             assert_as_new(objects, objects.find::<Float>("Late4").unwrap());
         },

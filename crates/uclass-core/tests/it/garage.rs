@@ -246,10 +246,10 @@ pub fn assert_round_trip<T: UClass>(
     assert_ne!(before, after);
     for _ in 0..2 {
         objects.collect_garbage();
-        assert_eq!(objects.undo(), Ok(true));
+        assert!(objects.undo().unwrap().is_some());
         assert_eq!(state_of(objects, trees), before);
         objects.collect_garbage();
-        assert_eq!(objects.redo(), Ok(true));
+        assert!(objects.redo().unwrap().is_some());
         assert_eq!(state_of(objects, trees), after);
     }
 }

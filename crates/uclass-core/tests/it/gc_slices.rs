@@ -127,7 +127,7 @@ fn a_tree_parked_and_brought_back_at_any_two_points_of_a_cycle_stays_whole() {
                 objects.transaction("Delete", |objects| objects.try_destroy(tree)).unwrap();
             }
         }
-        assert!(objects.undo().unwrap());
+        assert!(objects.undo().unwrap().is_some());
         objects.clear_history();
         objects.collect_garbage();
         assert!(part.is_valid(&objects) && texture.is_valid(&objects), "{parked} and {back}");

@@ -70,7 +70,7 @@ fn an_undo_swaps_names_back_in_a_newer_object() {
         })
     });
     let truck = objects.create::<Truck>();
-    assert_eq!(objects.undo(), Ok(true));
+    assert!(objects.undo().unwrap().is_some());
     assert_eq!(name_of(&objects, objects[truck].front), "Front");
 }
 

@@ -21,6 +21,7 @@ mod gc_model;
 mod gc_reachability;
 mod gc_slices;
 mod gc_teardown;
+mod gestures;
 mod glam;
 mod handles;
 mod hooks;

@@ -156,9 +156,9 @@ fn a_later_step_may_take_a_parked_objects_name() {
     let old = objects.create_with(named::<Part>("Bolt")).unwrap();
     step(&mut objects, |objects| old.destroy(objects));
     let new = step(&mut objects, |objects| objects.create_with(named::<Part>("Bolt")).unwrap());
-    while objects.undo().unwrap() {}
+    while objects.undo().unwrap().is_some() {}
     assert_eq!(objects.find("Bolt"), Some(old));
-    while objects.redo().unwrap() {}
+    while objects.redo().unwrap().is_some() {}
     assert_eq!(objects.find("Bolt"), Some(new));
 }
 
@@ -211,7 +211,7 @@ fn an_undone_creation_is_torn_down_when_a_new_step_ends_the_chance_to_redo() {
 
     step(&mut objects, Objects::create::<Part>);
     objects.collect_garbage();
-    assert_eq!((objects.redo(), log.of(0)), (Ok(false), TEARDOWN.into()));
+    assert_eq!((objects.redo(), log.of(0)), (Ok(None), TEARDOWN.into()));
 }
 
 #[test]
@@ -278,7 +278,7 @@ fn an_object_destroyed_outside_the_history_stays_destroyed() {
     objects[newcomer].colour = 5;
 
     for travel in [Objects::undo, Objects::redo, Objects::undo] {
-        assert_eq!(travel(&mut objects), Ok(true));
+        assert!(travel(&mut objects).unwrap().is_some());
         assert!(!outer.is_valid(&objects) && !inner.is_valid(&objects));
     }
     assert_eq!(objects[newcomer].colour, 5);
@@ -309,7 +309,7 @@ fn a_transaction_that_fails_or_panics_is_taken_back_and_leaves_the_history() {
         assert_eq!(state_of(&objects, &trucks), before);
         objects.collect_garbage();
         assert_eq!((log.of(0), objects.undo_label()), (TEARDOWN.into(), None));
-        assert_eq!(objects.redo(), Ok(true));
+        assert!(objects.redo().unwrap().is_some());
     }
 }
 
@@ -329,7 +329,7 @@ fn an_inner_transaction_joins_the_outer_one_or_fails_alone() {
     });
     assert_eq!(objects[truck].stops, [1, 2, 4]);
     objects.undo().unwrap();
-    assert_eq!((objects[truck].stops.len(), objects.undo()), (0, Ok(false)));
+    assert_eq!((objects[truck].stops.len(), objects.undo()), (0, Ok(None)));
 }
 
 #[test]
@@ -341,9 +341,12 @@ fn steps_have_labels_and_a_limit_and_an_idle_transaction_is_none() {
         let paint = |objects: &mut Objects| objects.try_get_mut(part).map(|it| it.colour = colour);
         objects.transaction(label, paint).unwrap();
     }
-    assert_eq!(objects.undo(), Ok(true));
+    assert!(objects.undo().unwrap().is_some());
     assert_eq!((objects.undo_label(), objects.redo_label()), (Some("Two"), Some("Three")));
-    assert_eq!((objects.undo(), objects.undo(), objects[part].colour), (Ok(true), Ok(false), 1));
+    assert_eq!(
+        (objects.undo(), objects.undo(), objects[part].colour),
+        (Ok(Some(Default::default())), Ok(None), 1)
+    );
 }
 
 #[test]
@@ -380,7 +383,10 @@ fn what_a_hook_does_in_answer_to_an_undo_is_no_step() {
     let mut objects = store();
     let meddler = objects.create::<Meddler>();
     step(&mut objects, |objects| objects[meddler].level = 1);
-    assert_eq!((objects.undo(), objects.undo_label().is_none()), (Ok(true), true));
-    assert_eq!(objects.redo(), Ok(true));
+    assert_eq!(
+        (objects.undo(), objects.undo_label().is_none()),
+        (Ok(Some(Default::default())), true)
+    );
+    assert!(objects.redo().unwrap().is_some());
     assert_eq!((objects[meddler].level, objects[meddler].echo), (1, 2));
 }

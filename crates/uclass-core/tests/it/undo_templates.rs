@@ -50,7 +50,7 @@ fn objects_made_since_an_edit_follow_its_undo_and_redo() {
         let mut latecomers = Vec::new();
         for travel in [Objects::undo, Objects::redo, Objects::undo] {
             latecomers.push(instance_of(&mut objects, fleet[1]));
-            assert_eq!(travel(&mut objects), Ok(true));
+            assert!(travel(&mut objects).unwrap().is_some());
             latecomers.iter().for_each(|&late| assert_as_new(&mut objects, late));
         }
     }
@@ -84,7 +84,7 @@ fn an_edit_is_a_step_of_its_own_only_while_there_is_a_history() {
     step(&mut objects, |objects| plain.destroy(objects));
     CHANGES[0](&mut objects);
     assert_eq!(objects.undo_label(), Some("Edit template"));
-    while objects.undo().unwrap() {}
+    while objects.undo().unwrap().is_some() {}
     assert_as_new(&mut objects, plain);
 }
 
@@ -135,7 +135,10 @@ fn a_template_or_class_that_has_got_instances_since_cannot_be_taken_back() {
         assert_eq!(state_of(&objects, &[made, live]), before);
 
         live.destroy(&mut objects);
-        assert_eq!((objects.undo(), made.is_valid(&objects)), (Ok(true), false));
+        assert_eq!(
+            (objects.undo(), made.is_valid(&objects)),
+            (Ok(Some(Default::default())), false)
+        );
     }
 }
 
@@ -194,4 +197,24 @@ fn an_object_made_since_a_redefinition_follows_its_undo_and_redo() {
     assert_eq!(read::<u8>(&objects, objects.find::<Wheel>("Later").unwrap(), "wear"), 1);
     objects.redo().unwrap();
     assert_eq!(objects.find::<Ski>("Later").unwrap().upcast::<Object>(), later.upcast());
+}
+
+#[test]
+fn undo_and_redo_report_replaced_handles_and_what_newer_objects_lose() {
+    let mut objects = store();
+    let truck = objects.create::<Truck>();
+    let plain: Obj = objects[truck].front.upcast();
+    step(&mut objects, CHANGES[5]);
+    let spiked: Obj = objects[truck].front.upcast();
+    let late = objects.create_with(named::<Truck>("Late")).unwrap();
+    objects.set_property(objects[late].front, "spikes", 3_u32).unwrap();
+
+    let report = objects.undo().unwrap().unwrap();
+    assert!(report.replaced().contains(&(spiked, plain)));
+    let lost: Vec<_> = report.lost_overrides().iter().map(ToString::to_string).collect();
+    assert_eq!(lost, ["`Late/Front` lost `spikes` = 3"]);
+
+    let report = objects.redo().unwrap().unwrap();
+    assert!(report.replaced().contains(&(plain, spiked)));
+    assert_eq!(read::<u32>(&objects, objects[late].front, "spikes"), 3);
 }

@@ -16,8 +16,8 @@ use std::collections::BTreeMap;
 use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::test_runner::{RngAlgorithm, RngSeed};
-use uclass_core::StoreOptions;
 use uclass_core::prelude::*;
+use uclass_core::{Gesture, StoreOptions};
 
 use classes::{Bough, LATE_LEVEL, Latecomer, Twig};
 use compare::{Handles, Mirror};
@@ -58,6 +58,8 @@ struct Run {
     bystanders: Vec<Bystander>,
     done: Vec<Snapshot>,
     undone: Vec<Snapshot>,
+    /// The gesture that made the latest step, unless an undo or a redo has ended it.
+    gesture: Option<Gesture>,
     mirror: Mirror,
     notes: Vec<String>,
 }
@@ -71,7 +73,7 @@ impl Run {
             6 => {
                 self.note("clear the history".into());
                 objects.clear_history();
-                (self.done, self.undone) = (Vec::new(), Vec::new());
+                (self.done, self.undone, self.gesture) = (Vec::new(), Vec::new(), None);
             }
             7 => self.collect(objects, dice),
             8 | 9 => self.change_bystanders(objects, dice),
@@ -97,10 +99,14 @@ impl Run {
 
     fn transaction(&mut self, objects: &mut Objects, dice: &mut Dice, operations: &[Operation]) {
         let (before, ending) = (self.snapshot(objects), Ending::random(dice));
-        let label = self.notes.len().to_string();
-        self.note("begin a transaction".into());
+        let (label, revision) = (self.notes.len().to_string(), objects.revision());
+        let gesture = match dice.below(3) {
+            0 => None,
+            _ => Some(self.gesture.unwrap_or_default()),
+        };
+        self.note(format!("begin a transaction in {gesture:?}"));
         let outcome = survive(|| {
-            objects.transaction(&label, |objects| {
+            let work = |objects: &mut Objects| {
                 for operation in operations {
                     if Dice::new(!operation.0).one_in(12) {
                         self.failed_inner_transaction(objects, operation);
@@ -110,11 +116,18 @@ impl Run {
                 }
                 self.note(format!("end it in {ending:?}"));
                 ending.reach()
-            })
+            };
+            match gesture {
+                Some(gesture) => objects.transaction_in(gesture, &label, work),
+                None => objects.transaction(&label, work),
+            }
         });
-        if objects.undo_label() == Some(&label) {
+        if objects.revision() != revision {
             assert!(outcome.is_ok());
-            self.done.push(before);
+            let is_new = gesture.is_none() || gesture != self.gesture;
+            assert_eq!(objects.undo_label() == Some(&label), is_new);
+            self.done.extend(is_new.then_some(before));
+            self.gesture = gesture;
             self.undone.clear();
         } else {
             assert!(outcome.is_err() || self.forest.nodes == before.forest.nodes, "no step");
@@ -136,16 +149,17 @@ impl Run {
     fn travel(&mut self, objects: &mut Objects, back: bool) {
         self.note(if back { "undo" } else { "redo" }.into());
         let present = self.snapshot(objects);
+        self.gesture = None;
         let outcome = if back { objects.undo() } else { objects.redo() };
         let (from, to) = match back {
             true => (&mut self.done, &mut self.undone),
             false => (&mut self.undone, &mut self.done),
         };
-        let Some(target) = from.last() else { return assert_eq!(outcome, Ok(false)) };
+        let Some(target) = from.last() else { return assert_eq!(outcome, Ok(None)) };
         if self.bystanders.iter().any(|it| !target.forest.has(it.template)) {
             return assert!(outcome.is_err(), "a template in use was taken back");
         }
-        assert_eq!(outcome, Ok(true));
+        assert!(outcome.unwrap().is_some());
         let target = from.pop().unwrap();
         to.push(present);
         self.restore(objects, target);
