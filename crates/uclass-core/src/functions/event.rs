@@ -45,6 +45,7 @@ use crate::{Context, Error, Name, Obj, Property, TypeInfo, UClass, Weak};
 #[derive(Property)]
 pub struct Event<A: 'static = ()> {
     authored: Vec<Binding>,
+    #[uproperty(read_only)]
     in_play: PlayBindings,
     #[uproperty(skip)]
     arguments: PhantomData<fn(A)>,

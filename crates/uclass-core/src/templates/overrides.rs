@@ -6,7 +6,7 @@ use std::ops::Range;
 use crate::handle::{RawHandle, Slot};
 use crate::reflect::{BoxedValue, RefMode, redirect_references};
 use crate::store::Store;
-use crate::{AsPath, Error, Name, Obj, Objects, UClass};
+use crate::{AsPath, Error, Name, Obj, Objects, UClass, Value};
 
 /// A value in which an object does not follow its archetype.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -60,6 +60,27 @@ impl Objects {
         let (store, slot) = (&self.store, self.store.slot(object)?);
         let (mut leaves, own) = (store.leaves_at(slot, path)?.1, store.own_leaves(slot));
         Ok(leaves.any(|leaf| own.contains(leaf) && !store.is_transient_leaf(slot, leaf)))
+    }
+
+    /// Sets a value as an editor does: as [`Objects::set_value`], and then `post_edit_change`. For a
+    /// template this is an edit, which reaches what is derived from it.
+    pub fn edit_value<T: UClass>(
+        &mut self,
+        object: Obj<T>,
+        path: &(impl AsPath + ?Sized),
+        value: &Value,
+    ) -> Result<(), Error> {
+        if self.is_template(object) {
+            return object
+                .edit_template(self, |edit| edit.set_value(object, path, value))
+                .map(drop);
+        }
+        let before = self.get_value(object, path);
+        self.set_value(object, path, value)?;
+        if self.get_value(object, path) != before {
+            self.after_edit(&[object.raw]);
+        }
+        Ok(())
     }
 
     /// Gives the value at `path` the archetype's again, unpins it, and calls `post_edit_change`.

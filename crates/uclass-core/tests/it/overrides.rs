@@ -272,3 +272,21 @@ fn a_wrong_path_or_a_stale_handle_is_an_error_everywhere() {
     }
     assert_eq!(refusal(objects.overrides(gone)), stale_text("Truck"));
 }
+
+#[test]
+fn edit_value_pins_and_tells_each_live_object_whose_value_it_changed() {
+    use uclass_core::Value::Int;
+    let mut objects = store();
+    let (cdo, [own, plain]) = (objects.cdo::<Part>(), [(); 2].map(|()| objects.create::<Part>()));
+    take_log();
+    for _ in 0..2 {
+        objects.edit_value(own, "colour", &Int(1)).unwrap();
+    }
+    assert!(objects.edit_value(own, "colour", &Int(-1)).is_err());
+    assert_eq!(take_log(), ["edit Part_0"]);
+    assert_eq!(overrides(&objects, own), ["colour!"]);
+
+    objects.edit_value(cdo, "colour", &Int(2)).unwrap();
+    assert_eq!(take_log(), ["edit Part_1"]);
+    assert_eq!([own, plain].map(|it| objects[it].colour), [1, 2]);
+}
