@@ -9,7 +9,7 @@ use std::sync::atomic::{self, AtomicU32};
 
 use parking_lot::Mutex;
 
-use super::{IsA, NativeClass, Object, UClass};
+use super::{ClassInfo, IsA, NativeClass, Object, UClass};
 use crate::Context;
 
 pub(super) const BUILT_IN_PACKAGE: &str = "uclass";
@@ -105,6 +105,11 @@ impl<T: UClass> Class<T> {
         T: IsA<B>,
     {
         self.retype()
+    }
+
+    /// The class's description, if the store has registered it.
+    pub fn info(self, cx: &(impl Context + ?Sized)) -> Option<&ClassInfo> {
+        cx.objects().class_info(self.retype())
     }
 
     /// The same class bounded by `U`, if it is `U` or derives from it.

@@ -29,7 +29,7 @@ pub(crate) struct ClassId(pub(super) u32);
 ///
 /// let mut objects = Objects::new();
 /// let class = objects.register::<Guard>()?;
-/// let guard = objects.class_info(class.upcast()).unwrap();
+/// let guard = class.info(&objects).unwrap();
 /// assert!(guard.property_link().map(|it| it.name()).eq(["target", "speed"]));
 /// assert!(guard.ref_link().map(|it| it.name()).eq(["target"]));
 /// # Ok::<(), uclass_core::Error>(())

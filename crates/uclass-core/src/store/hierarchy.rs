@@ -39,6 +39,12 @@ impl Objects {
         live.map(|slot| Obj::from_raw(store.slots.handle(slot)))
     }
 
+    /// The objects that have no outer, in the order in which they got there. Archetypes are among
+    /// them, and CDOs are not.
+    pub fn top_level(&self) -> impl Iterator<Item = Obj> {
+        self.store.children(Slot::NONE).map(|slot| Obj::from_raw(self.store.slots.handle(slot)))
+    }
+
     /// Whether the object is a CDO, an archetype, or inside one.
     pub fn is_template<T: UClass>(&self, object: Obj<T>) -> bool {
         self.store.has_flag(object, Flags::TEMPLATE)

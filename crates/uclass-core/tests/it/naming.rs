@@ -310,3 +310,13 @@ proptest! {
         prop_assert_eq!(objects.len(), model.len() + 1);
     }
 }
+
+#[test]
+fn the_top_level_lists_live_objects_and_archetypes_without_an_outer() {
+    let mut objects = store();
+    let [first, gone] = [(); 2].map(|()| objects.create::<Object>());
+    let archetype = objects.create_template(NewObject::<Object>::new()).unwrap();
+    objects.create_with(NewObject::<Object>::new().outer(first)).unwrap();
+    gone.destroy(&mut objects);
+    assert!(objects.top_level().eq([first, archetype]));
+}
