@@ -14,6 +14,9 @@ pub enum ObjectChange {
     /// The object was borrowed mutably, set through reflection, reached by an edit, renamed or
     /// moved. It is reported once between two drains, and not besides its creation.
     Changed(Obj),
+    /// The object got another name or outer, or another place among its siblings. It is reported
+    /// each time, and not for the objects inside it.
+    Relocated(Obj),
     /// The object was destroyed or collected. Its handle is stale.
     Destroyed(Obj),
 }
@@ -73,6 +76,11 @@ impl Store {
         if !self.slots.flags(slot).contains(Flags::REPORTED) && self.slots.is_live(slot) {
             self.report(slot, ObjectChange::Changed);
         }
+    }
+
+    /// Must follow `report_change`.
+    pub(crate) fn report_relocation(&mut self, slot: Slot) {
+        self.report(slot, ObjectChange::Relocated);
     }
 
     #[inline]

@@ -166,6 +166,7 @@ impl Store {
                     self.note_write(slot);
                     self.forget_plans(slot);
                     self.set_name(slot, free);
+                    self.report_relocation(slot);
                     *name = links.name;
                 }
             }
@@ -200,6 +201,7 @@ impl Store {
         let was_owned = flags.contains(Flags::OWNED);
         flags.set(Flags::OWNED, replace(owned, was_owned) && outer != Slot::NONE);
         self.settle_at(slot, outer, replace(position, before).next);
+        self.report_relocation(slot);
     }
 
     pub(crate) fn position(&self, slot: Slot) -> Position {

@@ -1,6 +1,6 @@
 //! The change feed.
 
-use uclass_core::ObjectChange::{Changed, Created, Destroyed};
+use uclass_core::ObjectChange::{Changed, Created, Destroyed, Relocated};
 use uclass_core::prelude::*;
 
 use crate::fixture::*;
@@ -51,14 +51,12 @@ fn every_way_of_creating_reports_outers_first_and_no_change_besides() {
 
 #[test]
 fn every_way_of_changing_is_reported_once_between_two_drains() {
-    let ways: [fn(&mut Objects, Obj<Truck>); 8] = [
+    let ways: [fn(&mut Objects, Obj<Truck>); 6] = [
         |objects, truck| objects[truck].speed += 1.0,
         |objects, truck| objects.set_property(truck, "stops", vec![1_u32]).unwrap(),
         |objects, truck| objects.set_value(truck, "speed", &uclass_core::Value::Int(1)).unwrap(),
         |objects, truck| truck.during_hook(objects, &mut |this| this.colour += 1).unwrap(),
         |objects, _| _ = edit_cdo::<Truck>(objects, |truck| truck.speed += 1.0),
-        |objects, truck| objects.rename(truck, &*(name_of(objects, truck) + "x")).unwrap(),
-        |objects, truck| objects.reparent(truck, NO_OUTER).unwrap(),
         |objects, truck| step(objects, |objects| objects[truck].speed += 1.0),
     ];
     for (number, change) in ways.into_iter().enumerate() {
@@ -69,6 +67,18 @@ fn every_way_of_changing_is_reported_once_between_two_drains() {
             assert_eq!(objects.drain_changes(), [Changed(root)], "way {number}");
         }
     }
+}
+
+#[test]
+fn each_rename_and_move_is_reported_besides_the_one_change() {
+    let (mut objects, truck, [root, ..]) = watched();
+    step(&mut objects, |objects| {
+        objects.rename(truck, "Lorry").unwrap();
+        objects.reparent(truck, NO_OUTER).unwrap();
+    });
+    assert_eq!(objects.drain_changes(), [Changed(root), Relocated(root), Relocated(root)]);
+    objects.undo().unwrap();
+    assert_eq!(objects.drain_changes(), [Changed(root), Relocated(root), Relocated(root)]);
 }
 
 #[test]
@@ -151,7 +161,7 @@ fn a_mirror_stays_true_through_a_failed_edit_and_a_replacement() {
             match change {
                 Created(object) => assert!(mirror.insert(object)),
                 Destroyed(object) => assert!(mirror.remove(&object)),
-                Changed(object) => assert!(mirror.contains(&object)),
+                Changed(object) | Relocated(object) => assert!(mirror.contains(&object)),
                 _ => unreachable!(),
             }
         }

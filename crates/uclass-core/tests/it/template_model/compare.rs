@@ -121,6 +121,7 @@ impl Mirror {
                 ObjectChange::Created(it) | ObjectChange::Changed(it) => {
                     self.0.insert(it, look(objects, it)).is_some()
                 }
+                ObjectChange::Relocated(it) => self.0.contains_key(&it),
                 ObjectChange::Destroyed(it) => self.0.remove(&it).is_some(),
                 _ => unreachable!(),
             };
