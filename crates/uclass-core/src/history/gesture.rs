@@ -3,9 +3,9 @@
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use super::Change;
-use crate::class::ClassId;
-use crate::handle::RawHandle;
+use super::steps::needed_entries;
 use crate::hash::HashSet;
+use crate::store::Store;
 
 /// One movement of a user's hand, such as a drag, whose transactions make a single step: see
 /// [`Objects::transaction_in`](crate::Objects::transaction_in).
@@ -26,32 +26,96 @@ impl Default for Gesture {
     }
 }
 
-/// What an entry of a value or a pin is about.
-#[derive(PartialEq, Eq, Hash)]
-enum Subject {
-    Value { property: usize, is_inherited: bool },
-    Pin { leaf: usize },
+/// What a step knows while its gesture may add to it.
+pub(super) struct Open {
+    gesture: Gesture,
+    /// Which entries to keep when the gesture is over. Until then all stay, since a later transaction
+    /// may come to depend on them.
+    pub(super) needed: Vec<bool>,
+    newcomers: Newcomers,
 }
 
-fn subject(change: &Change) -> Option<(RawHandle, ClassId, Subject)> {
-    match *change {
-        Change::Value { object, class, property, is_inherited, .. } => {
-            Some((object, class, Subject::Value { property, is_inherited }))
+/// An object that is made outside the history from a template that the gesture has changed starts out
+/// in the middle of the step. An entry for it would take it back only that far.
+#[derive(Clone, Copy, PartialEq)]
+enum Newcomers {
+    /// No template has changed.
+    Harmless,
+    NoneYet,
+    /// The first came when the step had this many entries.
+    After(usize),
+}
+
+impl Open {
+    pub(super) fn new(gesture: Gesture) -> Open {
+        Open { gesture, needed: Vec::new(), newcomers: Newcomers::Harmless }
+    }
+
+    /// Whether the step, which has the `earlier` entries, can take the `later` ones.
+    pub(super) fn admits(
+        &self,
+        store: &Store,
+        gesture: Option<Gesture>,
+        (earlier, later): (&[Change], &[Change]),
+    ) -> bool {
+        if gesture != Some(self.gesture) {
+            return false;
         }
-        Change::Pin { object, class, leaf, .. } => Some((object, class, Subject::Pin { leaf })),
-        _ => None,
+        let Newcomers::After(count) = self.newcomers else { return true };
+        let older: HashSet<_> = earlier[..count].iter().map(Change::object).collect();
+        let needed = needed_entries(store, earlier.iter().chain(later));
+        let mut later = later.iter().zip(&needed[earlier.len()..]);
+        later.all(|(change, &is_needed)| !is_needed || older.contains(&change.object()))
+    }
+
+    /// Must follow each addition to the step.
+    pub(super) fn update(&mut self, store: &Store, changes: &[Change]) {
+        let is_of_template =
+            |it: &Change| it.object().is_none_or(|it| store.is_template(it.slot()));
+        if self.newcomers == Newcomers::Harmless && changes.iter().any(is_of_template) {
+            self.newcomers = Newcomers::NoneYet;
+        }
+        self.needed = needed_entries(store, changes.iter());
+    }
+}
+
+impl Store {
+    /// Whether an open step wants to hear of the next object that is made.
+    pub(crate) fn gesture_is_watching(&self) -> bool {
+        let open = self.history.done.back().and_then(|step| step.open.as_ref());
+        open.is_some_and(|open| open.newcomers == Newcomers::NoneYet)
+    }
+
+    pub(crate) fn note_birth_in_gesture(&mut self) {
+        if self.gesture_is_watching()
+            && !self.is_recording()
+            && let Some(step) = self.history.done.back_mut()
+            && let Some(open) = &mut step.open
+        {
+            open.newcomers = Newcomers::After(step.changes.len());
+            self.update_watching();
+        }
     }
 }
 
 /// Adds `later` to `changes`, so that a long drag takes no more room than a short one: of the entries
 /// for one value with no change of structure between them, the first alone decides a replay.
 pub(super) fn append(changes: &mut Vec<Change>, later: Vec<Change>) {
-    let mut covered: HashSet<_> = changes.iter().rev().map_while(subject).collect();
-    changes.extend(later.into_iter().filter(|change| match subject(change) {
-        Some(subject) => !covered.contains(&subject),
-        None => {
-            covered.clear();
-            true
+    let subject = |change: &Change| match *change {
+        Change::Value { object, class, property, is_inherited, .. } => {
+            Some((object, class, property, is_inherited))
         }
-    }));
+        _ => None,
+    };
+    let is_pin = |change: &Change| matches!(change, Change::Pin { .. });
+    let mut covered: HashSet<_> =
+        changes.iter().rev().filter(|it| !is_pin(it)).map_while(subject).collect();
+    for change in later {
+        match subject(&change) {
+            Some(subject) if covered.contains(&subject) => continue,
+            None if !is_pin(&change) => covered.clear(),
+            _ => {}
+        }
+        changes.push(change);
+    }
 }

@@ -1,6 +1,7 @@
 //! The steps that can be undone and redone.
 
-use super::{Change, Gesture, History, gesture};
+use super::gesture::{self, Open};
+use super::{Change, Gesture, History};
 use crate::hash::HashSet;
 use crate::reflect::holds_references;
 use crate::store::Store;
@@ -20,20 +21,18 @@ pub(super) struct Step {
     pub(super) changes: Vec<Change>,
     /// The revision once the step is done.
     revision: Revision,
-    /// While a gesture may add to the step: that, and which entries to keep when it is over. Until then
-    /// all stay, since a later transaction may come to depend on them.
-    open: Option<(Gesture, Vec<bool>)>,
+    pub(super) open: Option<Open>,
 }
 
 impl Step {
     pub(super) fn forget_inherited_values(&mut self, store: &Store) {
-        self.keep(self.needed_entries(store));
+        self.keep(needed_entries(store, self.changes.iter()));
     }
 
     /// Ends the step's gesture, if it has one.
     fn close(&mut self) {
-        if let Some((_, needed)) = self.open.take() {
-            self.keep(needed);
+        if let Some(open) = self.open.take() {
+            self.keep(open.needed);
         }
     }
 
@@ -42,45 +41,48 @@ impl Step {
         self.changes.retain(|_| needed.next() == Some(true));
         self.changes.shrink_to_fit();
     }
+}
 
-    /// All entries but those of objects that only followed a template, and will follow it back anyway.
-    /// So a replay spares what they have written since, and the history does not keep them alive.
-    ///
-    /// References stay, since one that counted as null may come back to life. So do the values of an
-    /// object that the step creates, removes, moves or reclasses, since those entries depend on them.
-    fn needed_entries(&self, store: &Store) -> Vec<bool> {
-        let (mut written, mut rebuilt, mut moved) =
-            (HashSet::default(), HashSet::default(), HashSet::default());
-        for change in &self.changes {
-            match *change {
-                Change::Value { object, property, is_inherited: false, .. } => {
-                    written.insert((object, property))
-                }
-                Change::Pin { object, class, leaf, .. } => {
-                    written.insert((object, store.classes[class].leaves[leaf].property))
-                }
-                Change::Archetype { object, .. } | Change::Class { object, .. } => {
-                    rebuilt.insert(object)
-                }
-                Change::Presence { object, .. } | Change::Position { object, .. } => {
-                    moved.insert(object)
-                }
-                _ => continue,
-            };
-        }
-        let is_needed = |change: &Change| match change {
-            Change::Value { object, property, value, is_inherited: true, .. } => {
-                let has_moved = |outer| moved.contains(&store.slots.handle(outer));
-                written.contains(&(*object, *property))
-                    || rebuilt.contains(object)
-                    || holds_references(value.as_ref().ty())
-                    || store.slots.resolve(*object).is_none()
-                    || store.outers_from(object.slot()).any(has_moved)
+/// Marks all entries but those of objects that only followed a template, and will follow it back anyway.
+/// So a replay spares what they have written since, and the history does not keep them alive.
+///
+/// References stay, since one that counted as null may come back to life. So do the values of an
+/// object that the step creates, removes, moves or reclasses, since those entries depend on them.
+pub(super) fn needed_entries<'a>(
+    store: &Store,
+    changes: impl Iterator<Item = &'a Change> + Clone,
+) -> Vec<bool> {
+    let (mut written, mut rebuilt, mut moved) =
+        (HashSet::default(), HashSet::default(), HashSet::default());
+    for change in changes.clone() {
+        match *change {
+            Change::Value { object, property, is_inherited: false, .. } => {
+                written.insert((object, property))
             }
-            _ => true,
+            Change::Pin { object, class, leaf, .. } => {
+                written.insert((object, store.classes[class].leaves[leaf].property))
+            }
+            Change::Archetype { object, .. } | Change::Class { object, .. } => {
+                rebuilt.insert(object)
+            }
+            Change::Presence { object, .. } | Change::Position { object, .. } => {
+                moved.insert(object)
+            }
+            _ => continue,
         };
-        self.changes.iter().map(is_needed).collect()
     }
+    let is_needed = |change: &Change| match change {
+        Change::Value { object, property, value, is_inherited: true, .. } => {
+            let has_moved = |outer| moved.contains(&store.slots.handle(outer));
+            written.contains(&(*object, *property))
+                || rebuilt.contains(object)
+                || holds_references(value.as_ref().ty())
+                || store.slots.resolve(*object).is_none()
+                || store.outers_from(object.slot()).any(has_moved)
+        }
+        _ => true,
+    };
+    changes.map(is_needed).collect()
 }
 
 #[derive(Clone, Copy)]
@@ -143,23 +145,26 @@ impl Store {
         }
         self.history.newest.0 += 1;
         let revision = self.history.newest;
-        let goes_on = |step: &mut Step| step.open.as_ref().is_some_and(|it| Some(it.0) == gesture);
-        let mut step = match self.history.done.pop_back_if(goes_on) {
+        let joins = self.history.done.back().is_some_and(|step| {
+            step.open.as_ref().is_some_and(|it| it.admits(self, gesture, (&step.changes, &changes)))
+        });
+        let mut step = match self.history.done.pop_back_if(|_| joins) {
             Some(mut step) => {
                 gesture::append(&mut step.changes, changes);
                 Step { revision, ..step }
             }
             None => {
                 self.history.end_gesture();
-                Step { label: label.into(), changes, revision, open: None }
+                Step { label: label.into(), changes, revision, open: gesture.map(Open::new) }
             }
         };
-        match gesture {
-            Some(gesture) => step.open = Some((gesture, step.needed_entries(self))),
+        match &mut step.open {
+            Some(open) => open.update(self, &step.changes),
             None => step.forget_inherited_values(self),
         }
         self.history.done.push_back(step);
         self.trim_history();
+        self.update_watching();
     }
 
     pub(super) fn trim_history(&mut self) {

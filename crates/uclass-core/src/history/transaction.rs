@@ -47,6 +47,9 @@ impl Objects {
     /// The step keeps its first label. Any other step, an undo or a redo ends it. A transaction that
     /// fails takes back its own work alone.
     ///
+    /// If objects are created outside the history while a gesture edits templates, as in play, a later
+    /// transaction that does more to other objects than pass plain values on starts a new step.
+    ///
     /// ```
     /// # use uclass_core::{Error, Gesture, prelude::*};
     /// #[derive(UClass, Default)]

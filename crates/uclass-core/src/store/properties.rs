@@ -85,12 +85,16 @@ impl Store {
     #[inline(never)]
     pub(crate) fn note_appearances(&mut self, objects: &[RawHandle]) {
         self.note_births_while_marking(objects);
+        self.note_birth_in_gesture();
         if self.feed.is_some() {
             objects.iter().for_each(|object| self.report_creation(object.slot()));
         }
     }
 
     pub(crate) fn update_watching(&mut self) {
-        self.watching = self.gc.is_watching() || self.is_recording() || self.feed.is_some();
+        self.watching = self.gc.is_watching()
+            || self.is_recording()
+            || self.feed.is_some()
+            || self.gesture_is_watching();
     }
 }

@@ -86,6 +86,31 @@ fn a_gesture_may_override_what_it_has_passed_on() {
 }
 
 #[test]
+fn objects_made_during_a_gesture_follow_its_undo_all_the_way() {
+    let mut objects = store();
+    let drag = Gesture::new();
+    let mut trucks = Vec::new();
+    for _ in 0..3 {
+        during(&mut objects, drag, |it| _ = edit_cdo::<Truck>(it, |truck| truck.speed += 1.0));
+        trucks.push(objects.create::<Truck>());
+    }
+    // Only this cannot join: its entry would leave the truck at the speed that it was made with.
+    during(&mut objects, drag, |objects| objects[trucks[0]].speed = 9.0);
+    assert_eq!(speeds_back(&mut objects, trucks[0]), [3.0, 0.0]);
+    assert!(trucks.iter().all(|&truck| objects[truck].speed == 0.0));
+}
+
+#[test]
+fn a_gesture_that_pins_and_applies_a_value_gives_it_back() {
+    let mut objects = store();
+    let (truck, drag) = (objects.create::<Truck>(), Gesture::new());
+    objects[truck].speed = 1.0;
+    during(&mut objects, drag, |objects| objects.set_property(truck, "speed", 1.0_f32).unwrap());
+    during(&mut objects, drag, |objects| objects.apply_to_archetype(truck, "speed").unwrap());
+    assert_eq!(speeds_back(&mut objects, truck), [1.0]);
+}
+
+#[test]
 fn a_revision_comes_back_only_with_its_state() {
     let mut objects = store();
     objects.set_history_limit(1);

@@ -124,8 +124,8 @@ impl Run {
         });
         if objects.revision() != revision {
             assert!(outcome.is_ok());
-            let is_new = gesture.is_none() || gesture != self.gesture;
-            assert_eq!(objects.undo_label() == Some(&label), is_new);
+            let is_new = objects.undo_label() == Some(&label);
+            assert!(is_new || gesture.is_some() && gesture == self.gesture);
             self.done.extend(is_new.then_some(before));
             self.gesture = gesture;
             self.undone.clear();
