@@ -6,7 +6,7 @@ use std::ops::Range;
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
 
 /// Of a longer line, only this much on each side of the fault is shown.
-const CONTEXT_BYTES: usize = 100;
+pub(crate) const CONTEXT_BYTES: usize = 100;
 /// A file with more faults than this is shown only in part.
 const MOST_SHOWN: usize = 50;
 
@@ -59,6 +59,11 @@ impl Diagnostic {
             text: before + &marked + &after,
         };
         Diagnostic { excerpt: Some(excerpt), ..self }
+    }
+
+    /// Corrects the column, where [`Self::on_line`] was given only a part of the line.
+    pub(crate) fn at_column(self, column: usize) -> Diagnostic {
+        Diagnostic { excerpt: self.excerpt.map(|excerpt| Excerpt { column, ..excerpt }), ..self }
     }
 
     /// Whether it stops a load.

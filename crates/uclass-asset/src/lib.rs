@@ -7,6 +7,7 @@
 mod diagnostic;
 mod document;
 mod limits;
+mod text;
 
 pub use diagnostic::{Diagnostic, FileError, Severity};
 pub use document::{ClassEntry, Data, Document, ObjectEntry, PropertyEntry, Reference, Values};
@@ -16,4 +17,5 @@ pub use limits::{MAX_FILE_BYTES, MAX_LOADED_OBJECTS, MAX_OBJECT_DEPTH, MAX_VALUE
 #[doc(hidden)]
 pub mod __private {
     pub use crate::diagnostic::{Key, Keys};
+    pub use crate::text::{decode, locate};
 }

@@ -1,0 +1,120 @@
+//! Gives faults their lines and columns.
+
+use std::collections::HashMap;
+use std::ops::Range;
+
+use super::syntax::{BOM, Node, Tree};
+use super::vocabulary::{Role, escape};
+use crate::diagnostic::{CONTEXT_BYTES, Key, Keys};
+use crate::{Diagnostic, FileError, MAX_FILE_BYTES, Severity};
+
+/// What is wrong with some bytes of a text.
+#[derive(Debug)]
+pub(super) struct Fault {
+    span: Range<usize>,
+    message: String,
+}
+
+impl Fault {
+    pub(super) fn new(span: Range<usize>, message: impl Into<String>) -> Fault {
+        Fault { span, message: message.into() }
+    }
+}
+
+/// The error that lists `faults` in the order of the text.
+pub(super) fn refuse(file: &str, text: &str, mut faults: Vec<Fault>) -> FileError {
+    faults.sort_by_key(|fault| fault.span.start);
+    let mut cursor = Cursor::new(text);
+    let placed = faults.into_iter().map(|Fault { span, message }| {
+        cursor.place(Diagnostic::new(Severity::Error, file, message), span)
+    });
+    FileError::new(placed.collect())
+}
+
+/// Points each diagnostic at the value that its keys lead to, or as far as they lead.
+///
+/// The diagnostics keep their order. One whose first key is missing gets no position.
+pub fn locate(text: &str, faults: Vec<(Diagnostic, Keys)>) -> Vec<Diagnostic> {
+    if faults.is_empty() || text.len() > MAX_FILE_BYTES {
+        return faults.into_iter().map(|(diagnostic, _)| diagnostic).collect();
+    }
+    let (tree, _) = Tree::parse(text);
+    let mut lists = HashMap::new();
+    let mut found: Vec<_> = (faults.into_iter().enumerate())
+        .map(|(at, (diagnostic, keys))| (find(tree.root(), &keys, &mut lists), at, diagnostic))
+        .collect();
+    found.sort_by_key(|(span, ..)| span.as_ref().map(|span| span.start));
+    let mut cursor = Cursor::new(text);
+    let mut placed: Vec<_> = (found.into_iter())
+        .map(|(span, at, diagnostic)| match span {
+            Some(span) => (at, cursor.place(diagnostic, span)),
+            None => (at, diagnostic),
+        })
+        .collect();
+    placed.sort_by_key(|&(at, _)| at);
+    placed.into_iter().map(|(_, diagnostic)| diagnostic).collect()
+}
+
+/// `lists` remembers elements, so that many faults in one list cost one walk along it.
+fn find<'t>(
+    mut node: Node<'t>,
+    keys: &[Key],
+    lists: &mut HashMap<usize, Vec<Node<'t>>>,
+) -> Option<Range<usize>> {
+    let (mut role, mut span) = (Role::File, None);
+    for key in keys {
+        let child = match key {
+            Key::Index(at) if node.is_list() => lists
+                .entry(node.id())
+                .or_insert_with(|| node.children().collect())
+                .get(*at)
+                .copied(),
+            Key::Index(at) => node.get(&at.to_string()),
+            Key::Name(name) => {
+                let is_value = matches!(role, Role::Values | Role::Data);
+                role = role.of(name);
+                if is_value { node.get(&escape(name)) } else { node.get(name) }
+            }
+        };
+        let Some(child) = child else { break };
+        (node, span) = (child, Some(child.mark()));
+    }
+    span
+}
+
+/// Counts lines and columns in one pass, however many faults share a line.
+struct Cursor<'a> {
+    text: &'a str,
+    at: usize,
+    line: usize,
+    line_start: usize,
+    /// The characters of the line that come before `at`.
+    columns: usize,
+}
+
+impl<'a> Cursor<'a> {
+    fn new(text: &'a str) -> Self {
+        let at = if text.starts_with(BOM) { BOM.len() } else { 0 };
+        Cursor { text, at, line: 1, line_start: at, columns: 0 }
+    }
+
+    /// Spans must come in the order of their starts.
+    fn place(&mut self, diagnostic: Diagnostic, span: Range<usize>) -> Diagnostic {
+        let start = self.text.floor_char_boundary(span.start).max(self.at);
+        for (offset, c) in self.text[self.at..start].char_indices() {
+            self.columns += 1;
+            if c == '\n' {
+                (self.line, self.line_start, self.columns) =
+                    (self.line + 1, self.at + offset + 1, 0);
+            }
+        }
+        self.at = start;
+
+        let from = self.text.floor_char_boundary(start.saturating_sub(CONTEXT_BYTES));
+        let from = from.max(self.line_start);
+        let rest = &self.text[start..self.text.floor_char_boundary(start + 2 * CONTEXT_BYTES)];
+        let to = start + rest.lines().next().map_or(0, str::len);
+        let marked = start - from..span.end.clamp(start, to) - from;
+        diagnostic.on_line(self.line, &self.text[from..to], marked).at_column(self.columns + 1)
+    }
+}

@@ -1,0 +1,153 @@
+//! From TOML to a document.
+
+mod entries;
+mod values;
+
+use uclass_core::__private::ext::nearest;
+
+use super::encoding::check_size;
+use super::position::{Fault, refuse};
+use super::syntax::{Form, Node, Scalar, Tree, conflicts};
+use super::vocabulary::{FILE_KEYS, FORMAT};
+use crate::{Document, FileError};
+
+/// Reads a document, or reports all that is wrong with it.
+pub(crate) fn parse(file: &str, text: &str) -> Result<Document, FileError> {
+    let (tree, faults) = syntax(file, text)?;
+    let mut reader = Reader { faults, objects: 0 };
+    let document = reader.document(tree.root());
+    if reader.faults.is_empty() { Ok(document) } else { Err(refuse(file, text, reader.faults)) }
+}
+
+/// The tree of `text` with its faults, unless there is one that makes all others meaningless.
+pub(super) fn syntax<'a>(file: &str, text: &'a str) -> Result<(Tree<'a>, Vec<Fault>), FileError> {
+    check_size(file, text.len())?;
+    let (tree, faults) = Tree::parse(text);
+    if let Some(format) = tree.root().get("format")
+        && let Some(Scalar::Int(version)) = format.scalar()
+        && version > FORMAT
+    {
+        let message =
+            format!("the file has format {version}, and this program reads up to format {FORMAT}");
+        return Err(refuse(file, text, vec![Fault::new(format.span(), message)]));
+    }
+    let conflicts = if faults.is_empty() { Vec::new() } else { conflicts(text) };
+    if conflicts.is_empty() { Ok((tree, faults)) } else { Err(refuse(file, text, conflicts)) }
+}
+
+/// Goes on after a fault, with a default in place of what could not be read.
+struct Reader {
+    faults: Vec<Fault>,
+    objects: usize,
+}
+
+impl Reader {
+    fn document(&mut self, file: Node<'_>) -> Document {
+        let mut document = Document::default();
+        let mut objects = Vec::new();
+        if file.get("format").is_none() {
+            let message = format!("`format` is missing; add `format = {FORMAT}` as the first line");
+            self.faults.push(Fault::new(0..0, message));
+        }
+        for node in file.children() {
+            match &*node.key() {
+                "format" if matches!(node.scalar(), Some(Scalar::Int(FORMAT))) => {}
+                "format" if node.form() == Form::Broken => {}
+                "format" => self.fail(node, format!("`format` must be {FORMAT}")),
+                "imports" => document.imports = self.texts(node),
+                "classes" => document.classes = self.each(node, Self::class),
+                "templates" => document.templates = self.objects(node, 1),
+                "root" => document.root = self.root(node),
+                "objects" => objects = self.objects(node, 1),
+                "save_game" => document.save_game = Some(self.values(node)),
+                _ => self.unknown(node, "a file", FILE_KEYS, None),
+            }
+        }
+        document.root.subobjects = objects;
+        document
+    }
+
+    /// The entries of what must be a table.
+    fn table<'t>(&mut self, node: Node<'t>) -> impl Iterator<Item = Node<'t>> + use<'t> {
+        if !node.is_table() {
+            self.mismatch(node, "a table");
+        }
+        node.children().take(if node.is_table() { usize::MAX } else { 0 })
+    }
+
+    fn each<T>(
+        &mut self,
+        node: Node<'_>,
+        mut read: impl FnMut(&mut Self, Node<'_>) -> T,
+    ) -> Vec<T> {
+        let mut all = Vec::with_capacity(node.len());
+        all.extend(self.table(node).map(|child| read(self, child)));
+        all
+    }
+
+    fn text(&mut self, node: Node<'_>) -> String {
+        if let Some(Scalar::Text(text)) = node.scalar() {
+            return text.into_owned();
+        }
+        self.mismatch(node, "a string");
+        String::new()
+    }
+
+    fn texts(&mut self, node: Node<'_>) -> Vec<String> {
+        if node.is_list() {
+            return node.children().map(|element| self.text(element)).collect();
+        }
+        self.mismatch(node, "a list of strings");
+        Vec::new()
+    }
+
+    fn flag(&mut self, node: Node<'_>) -> bool {
+        if let Some(Scalar::Bool(flag)) = node.scalar() {
+            return flag;
+        }
+        self.mismatch(node, "`true` or `false`");
+        false
+    }
+
+    fn mismatch(&mut self, node: Node<'_>, expected: &str) {
+        let found = match node.scalar() {
+            Some(Scalar::Bool(_)) => "a bool",
+            Some(Scalar::Int(_) | Scalar::HugeInt) => "an integer",
+            Some(Scalar::Float(_) | Scalar::HugeFloat) => "a float",
+            Some(Scalar::Text(_)) => "a string",
+            Some(Scalar::Date) => "a date; put it in quotes",
+            None if node.is_list() => "a list",
+            None if node.is_table() => "a table",
+            None => return,
+        };
+        let subject = match node.key_span().is_empty() {
+            true => "this element".to_owned(),
+            false => format!("`{}`", node.key()),
+        };
+        self.fail(node, format!("{subject} must be {expected}, but is {found}"));
+    }
+
+    /// `properties` is the key under which the `place` has its properties, if it has any.
+    fn unknown(&mut self, node: Node<'_>, place: &str, keys: &[&str], properties: Option<&str>) {
+        if node.form() == Form::Broken {
+            return;
+        }
+        let key = node.key();
+        let mut message = format!("`{key}` is not a key of {place}");
+        match (nearest(&key, keys.iter().copied()), properties) {
+            (Some(nearest), None) => message += &format!("; did you mean `{nearest}`?"),
+            (Some(nearest), Some(under)) => {
+                message += &format!("; did you mean `{nearest}`? Properties go under `{under}`");
+            }
+            (None, Some(under)) => {
+                message += &format!("; properties go under `{under}`, as in `{under}.{key}`");
+            }
+            (None, None) => message += &format!(", which has `{}`", keys.join("`, `")),
+        }
+        self.faults.push(Fault::new(node.key_span(), message));
+    }
+
+    fn fail(&mut self, node: Node<'_>, message: impl Into<String>) {
+        self.faults.push(Fault::new(node.mark(), message));
+    }
+}

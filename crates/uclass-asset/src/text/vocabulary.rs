@@ -1,0 +1,94 @@
+//! The keys of the format, and how the names in values keep clear of them.
+
+use std::borrow::Cow;
+
+/// The version of the format that is written, and the newest that is read.
+pub(crate) const FORMAT: i64 = 1;
+
+pub(super) const FILE_KEYS: &[&str] =
+    &["format", "imports", "classes", "templates", "root", "objects", "save_game"];
+
+pub(super) const CLASS_KEYS: &[&str] = &[
+    "parent",
+    "doc",
+    "abstract",
+    "aliases",
+    "removed",
+    "order",
+    "versions",
+    "properties",
+    "defaults",
+    "subobjects",
+];
+
+pub(super) const OBJECT_KEYS: &[&str] = &[
+    "class",
+    "template",
+    "stand_in",
+    "from",
+    "loose",
+    "aliases",
+    "removed",
+    "order",
+    "versions",
+    "values",
+    "subobjects",
+];
+
+/// A property also has a key for each flag.
+pub(super) const PROPERTY_KEYS: &[&str] =
+    &["type", "default", "doc", "category", "range", "aliases"];
+
+/// What a place in a file holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Role {
+    File,
+    /// Classes, templates, objects or subobjects by name.
+    Entries,
+    /// A class, a template, the root or an object.
+    Entry,
+    Properties,
+    Property,
+    Versions,
+    ClassName,
+    Template,
+    /// Properties by name.
+    Values,
+    /// A value, or a part of one.
+    Data,
+    /// Any other key of the format.
+    Setting,
+}
+
+impl Role {
+    /// The role of what lies under `key`.
+    pub(super) fn of(self, key: &str) -> Role {
+        match (self, key) {
+            (Role::File, "classes" | "templates" | "objects") => Role::Entries,
+            (Role::File, "root") | (Role::Entries, _) => Role::Entry,
+            (Role::File, "save_game") | (Role::Entry, "values" | "defaults") => Role::Values,
+            (Role::Entry, "subobjects") => Role::Entries,
+            (Role::Entry, "properties") => Role::Properties,
+            (Role::Entry, "versions") => Role::Versions,
+            (Role::Entry, "class" | "parent") => Role::ClassName,
+            (Role::Entry, "template") => Role::Template,
+            (Role::Properties, _) => Role::Property,
+            (Role::Property, "default" | "range") | (Role::Values | Role::Data, _) => Role::Data,
+            _ => Role::Setting,
+        }
+    }
+}
+
+fn resembles_keyword(name: &str) -> bool {
+    matches!(name.trim_start_matches('_'), "ref" | "none")
+}
+
+/// The key of the property or member `name`.
+pub(crate) fn escape(name: &str) -> Cow<'_, str> {
+    if resembles_keyword(name) { format!("_{name}").into() } else { name.into() }
+}
+
+/// The property or member that `key` names, unless it is a keyword.
+pub(super) fn unescape(key: &str) -> Option<&str> {
+    if resembles_keyword(key) { key.strip_prefix('_') } else { Some(key) }
+}

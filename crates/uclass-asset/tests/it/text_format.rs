@@ -1,0 +1,138 @@
+//! Reading and writing the text format.
+
+use uclass_asset::__private::decode;
+use uclass_asset::{Data, Document, MAX_OBJECT_DEPTH, MAX_VALUE_DEPTH, ObjectEntry, Reference};
+
+use crate::random_documents::Random;
+
+pub const SAMPLE: &str = r#"format = 1
+imports = ["enemies.toml"]
+
+[classes.Sniper]
+parent = "game.Hero"
+properties.range = { type = "f32", default = 80.0, expose_on_spawn = true }
+defaults.health = 60.0
+[classes.Sniper.subobjects.Gun]
+values.ammo = 5
+
+[templates.Wheel]
+class = "game.Wheel"
+
+[root]
+class = "game.Dungeon"
+
+[objects.Watchman]
+class = "game.Sniper"
+versions = { "game.Hero" = 2 }
+values.foe = { ref = "Gate/Lock" }
+values.range = 120.0
+values._ref = { none = true }
+values.stats.luck = 3
+[objects.Watchman.subobjects.Gun]
+values.ammo = 3
+
+[objects.Cart]
+template = { ref = "Cart", file = "parts.toml" }
+values.extras = {}
+values.route = [
+    { pause = 1.5, target = { ref = "Watchman" } },
+    { pause = 0.25, target = { ref = "Gate" } },
+]
+
+[save_game]
+time = 1e-7
+"#;
+
+pub fn read(text: &str) -> Document {
+    Document::from_toml("test.toml", text).unwrap_or_else(|error| panic!("{error}\n\nin\n{text}"))
+}
+
+#[test]
+fn the_sample_reads_and_is_written_back() {
+    let document = read(SAMPLE);
+    assert_eq!(document.classes[0].properties[0].default, Some(Data::Float(80.0)));
+    assert_eq!(document.classes[0].defaults.subobjects[0].values["ammo"], Data::Int(5));
+    assert_eq!(document.root.class.as_deref(), Some("game.Dungeon"));
+    let [watchman, cart] = &document.root.subobjects[..] else { panic!("two objects") };
+    assert_eq!(watchman.values["ref"], Data::None);
+    assert_eq!(watchman.values["foe"], Data::Ref(Reference::new("Gate/Lock")));
+    assert_eq!(watchman.versions["game.Hero"], 2);
+    assert_eq!(cart.template, Some(Reference::in_file("parts.toml", "Cart")));
+    assert_eq!(document.to_toml(), SAMPLE);
+    assert_eq!(Document::default().to_toml(), "format = 1\n");
+}
+
+#[test]
+fn random_documents_round_trip() {
+    for seed in 0..500 {
+        let document = Random::new(seed).document();
+        assert_eq!(read(&document.to_toml()), document, "seed {seed}");
+    }
+}
+
+#[test]
+fn every_style_reads_alike() {
+    let plain = "format = 1\n[objects.A]\nvalues.list = [{ x = 1 }, { x = 16 }]\n\
+                 values.s.t = \"a\\nb\\u001b\"\n";
+    for other in [
+        "\u{feff}format = 1\r\n[objects.A.values]\r\ns = { t = \"\"\"\r\na\r\nb\\e\"\"\" }\r\n\
+         list = [{x=1},{x=0x10},]",
+        "objects = { A.values = { # TOML 1.1\n s.t = \"a\\x0ab\\e\",\n list = [{x=+1}, {x=1_6}],\n} }\n\
+         format = 1",
+        "format = 1\n[[objects.A.values.list]]\nx = 1\n[objects.'A'.values.s]\nt = \"a\\nb\\e\"\n\
+         [[objects.A.values.list]]\nx = 16\n[ objects . \"A\" ]\nloose = false\n",
+    ] {
+        assert_eq!(read(other), read(plain));
+    }
+}
+
+#[test]
+fn many_objects_keep_their_order() {
+    let mut document = Document::default();
+    document.root.subobjects = (0..100).rev().map(|it| ObjectEntry::new(it.to_string())).collect();
+    assert_eq!(read(&document.to_toml()), document);
+    let again = document.to_toml() + "[objects.'95']\n[objects.3]\n";
+    assert_eq!(Document::from_toml("", &again).unwrap_err().diagnostics().len(), 2);
+}
+
+pub fn nested(objects: usize, value: usize, wrap: fn(Data) -> Data) -> Document {
+    let mut object = ObjectEntry::new("o");
+    let innermost = Data::Ref(Reference::new("o"));
+    object.values.insert("v".into(), (0..value).fold(innermost, |data, _| wrap(data)));
+    for _ in 0..objects {
+        let inner = std::mem::replace(&mut object, ObjectEntry::new("o"));
+        object.subobjects.push(inner);
+    }
+    let mut document = Document::default();
+    document.root.subobjects = object.subobjects;
+    document
+}
+
+pub const WRAPS: [fn(Data) -> Data; 2] =
+    [|data| Data::List(vec![data]), |data| Data::Table([("k".into(), data)].into())];
+
+#[test]
+fn the_depth_limits_are_exact() {
+    for wrap in WRAPS {
+        let deepest = nested(MAX_OBJECT_DEPTH, MAX_VALUE_DEPTH, wrap);
+        assert_eq!(read(&deepest.to_toml()), deepest);
+        for (objects, value, message) in [
+            (MAX_OBJECT_DEPTH + 1, 0, "objects are nested more than 32 deep"),
+            (1, MAX_VALUE_DEPTH + 1, "the value is nested more than 64 deep"),
+        ] {
+            let text = nested(objects, value, wrap).to_toml();
+            let error = Document::from_toml("", &text).unwrap_err();
+            assert_eq!(error.diagnostics()[0].message(), message);
+        }
+    }
+}
+
+#[test]
+fn utf_16_decodes() {
+    let text = "\u{feff}format = 1 # é😀\n";
+    for unit in [u16::to_le_bytes, u16::to_be_bytes] {
+        let bytes: Vec<u8> = text.encode_utf16().flat_map(unit).collect();
+        assert_eq!(decode("", &bytes).unwrap(), text);
+    }
+    assert_eq!(decode("", text.as_bytes()).unwrap(), text);
+}
