@@ -44,9 +44,14 @@ fn utf16(bytes: &[u8], unit: fn([u8; 2]) -> u16) -> Result<String, Undecodable> 
     }
 }
 
-/// The trimmed lines of `text`, numbered from 1. LF, CRLF and CR each end a line.
+/// The trimmed lines of `text`, numbered from 1.
 pub(crate) fn lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
+    raw_lines(text).map(|(number, line)| (number, line.trim()))
+}
+
+/// The lines of `text`, numbered from 1. LF, CRLF and CR each end a line.
+pub(crate) fn raw_lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
     let lines = text.split("\r\n").flat_map(|run| run.split(['\r', '\n']));
     // Files that were joined together have a mark on a later line too.
-    (1..).zip(lines.map(|line| line.trim_start_matches(BYTE_ORDER_MARK).trim()))
+    (1..).zip(lines.map(|line| line.trim_start_matches(BYTE_ORDER_MARK)))
 }

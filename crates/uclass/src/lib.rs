@@ -39,7 +39,7 @@
 //! |---|---|
 //! | `linkme` (default) | Discovery of classes, through the linker |
 //! | `inventory` | Discovery for the targets that linkme lacks |
-//! | `unreal` (default) | Unreal's INI config files |
+//! | `unreal` (default) | Unreal's INI config and T3D files |
 //! | `glam-0_33`, `glam-0_34` | That version of glam's types as properties |
 
 #![forbid(unsafe_code)]

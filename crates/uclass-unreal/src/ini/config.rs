@@ -2,16 +2,14 @@
 
 use std::collections::HashMap;
 use std::fmt;
-use std::fs::File;
-use std::io::{self, Read};
 use std::path::Path;
 use std::sync::Arc;
 
 use super::layering::{Edit, layer};
 use super::syntax::{self, Statement};
 use super::{IniError, IniValue};
-use crate::encoding;
 use crate::excerpt::excerpt;
+use crate::{encoding, file};
 
 const MAX_FILE_MIB: u64 = 64;
 
@@ -50,8 +48,8 @@ impl IniConfig {
     /// Also fails if the file cannot be read or is larger than 64 MiB.
     pub fn add_file(&mut self, path: impl AsRef<Path>) -> Result<(), IniError> {
         let path = path.as_ref();
-        let bytes =
-            read(path).map_err(|cause| IniError::Unreadable { path: path.into(), cause })?;
+        let bytes = file::read(path, MAX_FILE_MIB)
+            .map_err(|cause| IniError::Unreadable { path: path.into(), cause })?;
         self.add_bytes(&path.to_string_lossy(), &bytes)
     }
 
@@ -89,16 +87,6 @@ impl IniConfig {
     pub fn section(&self, name: &str) -> Option<&IniSection> {
         self.sections.get(name)
     }
-}
-
-fn read(path: &Path) -> io::Result<Vec<u8>> {
-    let limit = MAX_FILE_MIB << 20;
-    let mut bytes = Vec::new();
-    if File::open(path)?.take(limit + 1).read_to_end(&mut bytes)? as u64 > limit {
-        let reason = format!("it is larger than {MAX_FILE_MIB} MiB");
-        return Err(io::Error::new(io::ErrorKind::FileTooLarge, reason));
-    }
-    Ok(bytes)
 }
 
 /// Each section header of `text`, with the lines under it.

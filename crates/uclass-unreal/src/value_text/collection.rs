@@ -5,6 +5,9 @@ use uclass_core::{Kind, TypeInfo, Value};
 use super::convert::{convert, is_tuple, read, scalar_newtype};
 use super::syntax::{Form, Item, Node};
 
+/// A short array is a vector to Unreal, with these members.
+const AXES: [&str; 4] = ["X", "Y", "Z", "W"];
+
 /// A type with elements. A map's element is the pair `(key,value)`.
 #[derive(Clone, Copy)]
 pub(crate) enum Collection {
@@ -44,6 +47,17 @@ impl Collection {
 
     pub(super) fn convert(self, node: &Node<'_>, current: Option<&Value>) -> Result<Value, String> {
         let mut builder = self.builder(current);
+        if let Self::Array(_, len @ 2..=4) = self
+            && let Some(axes) = node.named(&AXES[..len])
+            && axes.iter().any(Option::is_some)
+        {
+            for (index, axis) in axes.into_iter().enumerate() {
+                let added = axis.map_or(Ok(()), |axis| builder.add_node(index, axis));
+                added.map_err(|reason| format!("in `{}`: {reason}", AXES[index]))?;
+            }
+            builder.fill()?;
+            return Ok(builder.finish());
+        }
         for (index, item) in list_items(node)?.iter().enumerate() {
             let added = builder.add_node(index, &item.value);
             added.map_err(|reason| format!("in element {index}: {reason}"))?;
@@ -139,7 +153,7 @@ impl Builder<'_> {
         }
     }
 
-    fn add_node(&mut self, index: usize, node: &Node<'_>) -> Result<(), String> {
+    pub(crate) fn add_node(&mut self, index: usize, node: &Node<'_>) -> Result<(), String> {
         match self.collection {
             Collection::Array(item, _) | Collection::List(item) | Collection::Set(item) => {
                 self.add_element(index, |held| convert(node, item, held))
@@ -168,6 +182,12 @@ impl Builder<'_> {
     /// How many elements there are so far, skipped ones included.
     pub(crate) fn len(&self) -> usize {
         self.elements.len() + self.entries.len()
+    }
+
+    /// Gives the elements of an array that were left out at its end the values that they hold.
+    pub(crate) fn fill(&mut self) -> Result<(), String> {
+        let Collection::Array(item, len) = self.collection else { return Ok(()) };
+        Collection::Array(item, len + 1).pad(&mut self.elements, len, self.current)
     }
 
     pub(crate) fn finish(self) -> Value {

@@ -34,7 +34,8 @@ fn is_text(ty: &TypeInfo) -> bool {
     }
 }
 
-pub(super) fn convert(
+/// A reference to an object of the file becomes that object's number, as a [`Value::Int`].
+pub(crate) fn convert(
     node: &Node<'_>,
     ty: &'static TypeInfo,
     current: Option<&Value>,
@@ -53,6 +54,9 @@ pub(super) fn convert(
         Kind::Soft(_) => Value::Text(node.path()?.into()),
         Kind::Class(_) => Value::Text(node.path()?.trim_start_matches("/Script/").into()),
         Kind::Obj(_) | Kind::Weak(_) if is_none(node.word()) => Value::Ref(Obj::null()),
+        Kind::Obj(_) | Kind::Weak(_) if let Some(target) = node.target => {
+            Value::Int(target as i128)
+        }
         Kind::Obj(_) | Kind::Weak(_) => {
             return Err(node.expected("`None`") + "; only a `Soft` property can name an object");
         }
@@ -91,7 +95,7 @@ fn structure(
     }
 }
 
-pub(super) fn is_tuple(fields: &[PropertyInfo]) -> bool {
+pub(crate) fn is_tuple(fields: &[PropertyInfo]) -> bool {
     fields.first().is_some_and(|field| field.name().starts_with(|c: char| c.is_ascii_digit()))
 }
 

@@ -9,5 +9,6 @@ mod scalar;
 mod syntax;
 
 pub(crate) use collection::Collection;
-pub(crate) use convert::{is_none, read};
-pub(crate) use syntax::{Node, split_index};
+pub(crate) use convert::{convert, is_none, is_tuple, read};
+pub(crate) use quoted::unquote;
+pub(crate) use syntax::{Form, Item, Node, split_index};

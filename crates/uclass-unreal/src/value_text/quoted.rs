@@ -3,7 +3,7 @@
 use std::ops::RangeInclusive;
 
 /// Reads a string whose opening quote came just before `text`, and returns what follows it too.
-pub(super) fn unquote(mut text: &str) -> Result<(String, &str), String> {
+pub(crate) fn unquote(mut text: &str) -> Result<(String, &str), String> {
     let mut string = String::new();
     loop {
         let stop = text.find(['"', '\\']).ok_or("a quoted string has no closing `\"`")?;

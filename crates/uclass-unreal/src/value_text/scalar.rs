@@ -20,19 +20,19 @@ fn arity(name: &str) -> Option<usize> {
 }
 
 impl Node<'_> {
-    pub(super) fn expected(&self, what: impl std::fmt::Display) -> String {
+    pub(crate) fn expected(&self, what: impl std::fmt::Display) -> String {
         format!("expected {what}, found {}", excerpt(self.source))
     }
 
     /// The text without its quotes, which any scalar may have.
-    pub(super) fn word(&self) -> &str {
+    pub(crate) fn word(&self) -> &str {
         match &self.form {
             Form::Quoted(string) => string,
             _ => self.source,
         }
     }
 
-    pub(super) fn bool(&self) -> Result<bool, String> {
+    pub(crate) fn bool(&self) -> Result<bool, String> {
         match self.word().to_ascii_lowercase().as_str() {
             "true" | "yes" | "on" | "1" => Ok(true),
             "false" | "no" | "off" | "0" => Ok(false),
@@ -45,7 +45,7 @@ impl Node<'_> {
         int.ok_or_else(|| self.expected(format_args!("a whole number from {min} to {max}")))
     }
 
-    pub(super) fn float<F: FromStr + Into<f64> + Copy>(&self) -> Result<F, String> {
+    pub(crate) fn float<F: FromStr + Into<f64> + Copy>(&self) -> Result<F, String> {
         let number = without_float_suffix(self.word());
         let float: F = number.parse().map_err(|_| self.expected("a number such as `1.5`"))?;
         // Parsing rounds a number that is too large to infinity.

@@ -12,11 +12,13 @@ const MAX_INDEX: usize = u16::MAX as usize;
 /// One value and the values inside it.
 pub(crate) struct Node<'a> {
     /// The text it was read from, trimmed.
-    pub(super) source: &'a str,
-    pub(super) form: Form<'a>,
+    pub(crate) source: &'a str,
+    pub(crate) form: Form<'a>,
+    /// The number of the object that it names, in a file that has objects.
+    pub(crate) target: Option<usize>,
 }
 
-pub(super) enum Form<'a> {
+pub(crate) enum Form<'a> {
     /// A number, a name, unquoted text, or nothing at all.
     Bare,
     /// A quoted string, with its escapes resolved.
@@ -28,10 +30,10 @@ pub(super) enum Form<'a> {
 }
 
 /// What stands between two commas: `value`, `Name=value` or `Name[N]=value`.
-pub(super) struct Item<'a> {
-    pub(super) name: Option<&'a str>,
-    pub(super) index: Option<usize>,
-    pub(super) value: Node<'a>,
+pub(crate) struct Item<'a> {
+    pub(crate) name: Option<&'a str>,
+    pub(crate) index: Option<usize>,
+    pub(crate) value: Node<'a>,
 }
 
 impl<'a> Node<'a> {
@@ -50,16 +52,29 @@ impl<'a> Node<'a> {
         }
     }
 
-    pub(super) fn bare(source: &'a str) -> Self {
-        Node { source, form: Form::Bare }
+    pub(crate) fn bare(source: &'a str) -> Self {
+        Node { source, form: Form::Bare, target: None }
     }
 
     /// The items of a group. Unreal writes an empty one as nothing at all.
-    pub(super) fn items(&self) -> Option<&[Item<'a>]> {
+    pub(crate) fn items(&self) -> Option<&[Item<'a>]> {
         match &self.form {
             Form::Group(items) => Some(items),
             _ => self.source.is_empty().then_some(&[]),
         }
+    }
+
+    /// The value of each of `names`, if this is a struct that has no other member and none twice.
+    pub(crate) fn named(&self, names: &[&str]) -> Option<Vec<Option<&Node<'a>>>> {
+        let mut members = vec![None; names.len()];
+        for item in self.items()? {
+            let name = item.name.filter(|_| item.index.is_none())?;
+            let at = names.iter().position(|it| it.eq_ignore_ascii_case(name))?;
+            if members[at].replace(&item.value).is_some() {
+                return None;
+            }
+        }
+        Some(members)
     }
 }
 
@@ -106,7 +121,7 @@ impl<'a> Parser<'a> {
             self.skip_bare()?;
             Form::Bare
         };
-        Ok(Node { source: start[..start.len() - self.rest.len()].trim_end(), form })
+        Ok(Node { source: start[..start.len() - self.rest.len()].trim_end(), form, target: None })
     }
 
     /// Reads from after a `(` to after its `)`.

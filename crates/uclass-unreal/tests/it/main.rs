@@ -8,6 +8,7 @@ mod layering;
 mod lines;
 mod random;
 mod reload;
+mod t3d;
 mod value_syntax;
 mod values;
 

@@ -1,0 +1,162 @@
+//! The objects of a file, as a tree of blocks.
+
+use std::borrow::Cow;
+use std::collections::HashMap;
+
+use uclass_asset::{Data, Document, ObjectEntry, Reference, Values};
+use uclass_core::{Class, IsA, Obj, Object, Objects};
+
+use super::line::{Assignment, Line};
+
+/// A block's position in the outline. An outer comes before what is inside it.
+pub(super) type Id = usize;
+
+/// The map, the level, or the clipboard.
+pub(super) const ROOT: Id = 0;
+
+pub(super) struct Outline<'a> {
+    pub(super) blocks: Vec<Block<'a>>,
+    /// By outer and lower-case name, since Unreal's names ignore case.
+    children: HashMap<(Id, String), Id>,
+    /// By lower-case name alone; `None` where several objects have it.
+    anywhere: HashMap<String, Option<Id>>,
+    pub(super) homes: super::references::Homes,
+}
+
+/// An object's declaration and its definition together.
+#[derive(Default)]
+pub(super) struct Block<'a> {
+    /// Its first `Begin` line.
+    pub(super) line: Line<'a>,
+    pub(super) outer: Id,
+    pub(super) inner: Vec<Id>,
+    pub(super) is_actor: bool,
+    /// Its `Class=`.
+    pub(super) written_class: Option<Cow<'a, str>>,
+    /// Those that have no meaning yet. After parsing they are sorted by name and index.
+    pub(super) assignments: Vec<Assignment<'a>>,
+    /// The class that it will be an instance of: the matching one, or the stand-in.
+    pub(super) class: Class,
+    pub(super) is_placeholder: bool,
+    /// What the members that the file leaves out come from.
+    pub(super) archetype: Obj,
+    /// Whether the archetype is a subobject of its outer's.
+    pub(super) is_inherited: bool,
+    /// The result so far, without subobjects.
+    pub(super) entry: ObjectEntry,
+}
+
+impl<'a> Outline<'a> {
+    pub(super) fn new() -> Self {
+        Outline {
+            blocks: vec![Block::default()],
+            children: HashMap::new(),
+            anywhere: HashMap::new(),
+            homes: Default::default(),
+        }
+    }
+
+    /// Adds a block to its outer. If it has a name, no sibling has that.
+    pub(super) fn add(&mut self, block: Block<'a>) -> Id {
+        let id = self.blocks.len();
+        self.blocks[block.outer].inner.push(id);
+        self.blocks.push(block);
+        self.index_name(id);
+        id
+    }
+
+    /// Makes the block's present name find it.
+    pub(super) fn index_name(&mut self, id: Id) {
+        let block = &self.blocks[id];
+        let name = block.entry.name.to_lowercase();
+        if !name.is_empty() {
+            self.children.insert((block.outer, name.clone()), id);
+            self.anywhere.entry(name).and_modify(|only| *only = None).or_insert(Some(id));
+        }
+    }
+
+    pub(super) fn child(&self, outer: Id, name: &str) -> Option<Id> {
+        self.children.get(&(outer, name.to_lowercase())).copied()
+    }
+
+    /// The file's one object of that name.
+    pub(super) fn only(&self, name: &str) -> Option<Id> {
+        *self.anywhere.get(&name.to_lowercase())?
+    }
+
+    /// The block and those around it, without the root.
+    pub(super) fn outwards(&self, id: Id) -> impl Iterator<Item = Id> {
+        std::iter::successors(Some(id), |&it| Some(self.blocks[it].outer))
+            .take_while(|&it| it != ROOT)
+    }
+
+    pub(super) fn reference_to(&self, id: Id) -> Data {
+        let mut names: Vec<_> = self.outwards(id).map(|it| &*self.blocks[it].entry.name).collect();
+        names.reverse();
+        Data::Ref(Reference::new(names.join("/")))
+    }
+
+    pub(super) fn into_document(mut self) -> Document {
+        let mut document = Document::default();
+        document.root = self.take_entry(ROOT);
+        document
+    }
+
+    fn take_entry(&mut self, id: Id) -> ObjectEntry {
+        let Block { mut entry, inner, .. } = std::mem::take(&mut self.blocks[id]);
+        entry.subobjects = inner.into_iter().map(|inner| self.take_entry(inner)).collect();
+        entry
+    }
+}
+
+impl<'a> Block<'a> {
+    pub(super) fn is_a<T: IsA<Object>>(&self, objects: &Objects) -> bool {
+        self.derives_from(objects, Class::of::<T>())
+    }
+
+    pub(super) fn derives_from(&self, objects: &Objects, base: Class) -> bool {
+        objects.class_info(self.class).is_some_and(|class| class.is_a(base))
+    }
+
+    /// The line `name=..`.
+    pub(super) fn assignment(&self, name: &str) -> Option<Assignment<'a>> {
+        self.assignments.iter().find(|it| it.is(name)).copied()
+    }
+
+    /// Takes away the line `name=..`, which has been given its meaning.
+    pub(super) fn consume(&mut self, name: &str) {
+        self.assignments.retain(|it| !it.is(name));
+    }
+
+    /// The key under which the attributes of its `Begin` lines are kept. No property has that name.
+    pub(super) fn header_key(&self) -> &'static str {
+        if self.is_actor { "Begin Actor" } else { "Begin Object" }
+    }
+
+    pub(super) fn attribute(&self, name: &str) -> Option<&str> {
+        let Data::Table(header) = self.entry.values.get(self.header_key())? else { return None };
+        header.iter().find(|(it, _)| it.eq_ignore_ascii_case(name))?.1.as_str()
+    }
+
+    /// Keeps an attribute under `key`, unless it has another value there already.
+    pub(super) fn keep_attribute(&mut self, key: &str, name: &str, value: &str) -> bool {
+        let header = self.entry.values.entry(key.into()).or_insert(Data::Table(Values::new()));
+        let Data::Table(header) = header else { return false };
+        header.entry(name.into()).or_insert_with(|| Data::Text(value.into())).as_str()
+            == Some(value)
+    }
+
+    /// Adds to the lines that are kept under `key` as they are.
+    pub(super) fn keep_lines<'l>(&mut self, key: &str, lines: impl IntoIterator<Item = &'l str>) {
+        let list = self.entry.values.entry(key.into()).or_insert(Data::List(Vec::new()));
+        if let Data::List(list) = list {
+            list.extend(lines.into_iter().map(|line| Data::Text(line.into())));
+        }
+    }
+}
+
+impl Assignment<'_> {
+    fn is(&self, name: &str) -> bool {
+        self.index.is_none() && self.name.eq_ignore_ascii_case(name)
+    }
+}

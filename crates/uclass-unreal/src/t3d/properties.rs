@@ -1,0 +1,94 @@
+//! Giving each line that is left to a property, or keeping it.
+
+use uclass_core::{ClassInfo, Objects, PropertyFlags, PropertyInfo, TypeInfo};
+
+use super::classes::{BUILT_IN_PACKAGE, Classes};
+use super::line::Assignment;
+use super::outline::{Block, Outline};
+use super::typed::Reader;
+use super::{Faults, T3dReport, kept};
+use crate::excerpt::excerpt;
+use crate::names;
+
+/// Unreal's names for properties of the built-in classes. No other name finds one, since a Blueprint
+/// may well have a variable called `Root`.
+const BUILT_IN: [(&str, &str); 8] = [
+    ("Tags", "tags"),
+    ("Owner", "owner"),
+    ("Instigator", "instigator"),
+    ("InitialLifeSpan", "initial_life_span"),
+    ("bAutoRegister", "auto_register"),
+    ("bWantsInitializeComponent", "wants_initialize"),
+    ("SphereRadius", "radius"),
+    ("BoxExtent", "half_extents"),
+];
+
+pub(super) fn convert(
+    objects: &mut Objects,
+    outline: &mut Outline<'_>,
+    classes: &mut Classes,
+    report: &mut T3dReport,
+    faults: &mut Faults<'_>,
+) {
+    for id in 0..outline.blocks.len() {
+        let assignments = std::mem::take(&mut outline.blocks[id].assignments);
+        for lines in assignments.chunk_by(|a, b| a.name.eq_ignore_ascii_case(b.name)) {
+            let Assignment { name, line, .. } = lines[0];
+            let block = &outline.blocks[id];
+            let property = find(objects, block, name);
+            let typed = property.and_then(|(property, ty)| {
+                let current = objects.get_value(block.archetype, property.as_str()).ok();
+                let data = match block.entry.values.contains_key(&property) {
+                    true => Err(format!("another line sets `{property}`")),
+                    false => Reader { objects, classes, outline, from: id }.data(
+                        lines,
+                        ty,
+                        current.as_ref(),
+                    ),
+                };
+                let warn =
+                    |reason| faults.warn(line, format!("{} is only kept: {reason}", excerpt(name)));
+                Some((property, data.map_err(warn).ok()?))
+            });
+            report.count_property(block, name, typed.as_ref().map(|(property, _)| &**property));
+            let (key, data) = typed.unwrap_or_else(|| {
+                (free_key(objects, block, name), kept::data(outline, id, lines))
+            });
+            outline.blocks[id].entry.values.insert(key, data);
+        }
+    }
+}
+
+fn find(
+    objects: &Objects,
+    block: &Block<'_>,
+    written: &str,
+) -> Option<(String, &'static TypeInfo)> {
+    let class = objects.class_info(block.class)?;
+    let is_built_in = |it: &&PropertyInfo| {
+        objects.class_info(it.declared_by()).is_some_and(|it| it.package() == BUILT_IN_PACKAGE)
+    };
+    let own = || class.property_link().filter(|it| !is_built_in(it));
+    let property = names::find(written, own())
+        .or_else(|| names::find(&written.replace(' ', "_"), own()))
+        .or_else(|| built_in(class, written).filter(is_built_in))?;
+    let is_saved = !property.flags().contains(PropertyFlags::TRANSIENT);
+    is_saved.then(|| (property.name().into(), property.ty()))
+}
+
+fn built_in<'c>(class: &'c ClassInfo, written: &str) -> Option<&'c PropertyInfo> {
+    let (_, name) = BUILT_IN.iter().find(|(unreal, _)| unreal.eq_ignore_ascii_case(written))?;
+    class.property(name)
+}
+
+/// The name as written, unless a load would take that for a property's or something is kept under it.
+fn free_key(objects: &Objects, block: &Block<'_>, written: &str) -> String {
+    let class = objects.class_info(block.class);
+    let mut key = written.to_owned();
+    while block.entry.values.contains_key(&key)
+        || class.is_some_and(|it| it.property(&key).is_some())
+    {
+        key += " (T3D)";
+    }
+    key
+}

@@ -1,0 +1,153 @@
+//! Values for the properties of known classes.
+
+use uclass_asset::{Data, Reference};
+use uclass_core::{Class, Kind, Objects, PropertyInfo, TypeInfo, Value};
+
+use super::classes::Classes;
+use super::line::Assignment;
+use super::outline::{Id, Outline};
+use crate::excerpt::excerpt;
+use crate::value_text::{Collection, Form, Node, convert, is_none, is_tuple, read};
+
+/// How many elements a list may skip beyond one for each that it has. It keeps the memory for a file
+/// in proportion to its size.
+const MAX_SKIPPED: usize = 64;
+
+/// Reads values of the block `from`.
+pub(super) struct Reader<'r, 'a> {
+    pub(super) objects: &'r mut Objects,
+    pub(super) classes: &'r mut Classes,
+    pub(super) outline: &'r Outline<'a>,
+    pub(super) from: Id,
+}
+
+impl Reader<'_, '_> {
+    /// The lines of one property, for a place that holds `current`.
+    pub(super) fn data(
+        &mut self,
+        lines: &[Assignment<'_>],
+        ty: &'static TypeInfo,
+        current: Option<&Value>,
+    ) -> Result<Data, String> {
+        let value = match (lines, Collection::of(ty)) {
+            ([only], _) if only.index.is_none() => match ty.kind() {
+                Kind::String | Kind::Name => read(only.text, ty, current)?,
+                _ => convert(&self.node(only, ty)?, ty, current)?,
+            },
+            (_, None) => return Err(format!("a `{}` is no list, so it takes no index", ty.name())),
+            (_, Some(collection)) => {
+                let mut builder = collection.builder(current);
+                for line in lines {
+                    let index = line.index.unwrap_or(0);
+                    if matches!(collection, Collection::List(_))
+                        && index > 2 * lines.len() + MAX_SKIPPED
+                    {
+                        return Err(format!("too many elements before {index} are left out"));
+                    }
+                    let added = builder.add_node(index, &self.node(line, ty)?);
+                    added.map_err(|reason| format!("in element {index}: {reason}"))?;
+                }
+                builder.fill()?;
+                builder.finish()
+            }
+        };
+        self.spell(value, ty)
+    }
+
+    fn node<'t>(&self, line: &Assignment<'t>, ty: &TypeInfo) -> Result<Node<'t>, String> {
+        let mut node = line.value();
+        self.resolve(&mut node);
+        let is_reference = matches!(ty.kind(), Kind::Obj(_) | Kind::Weak(_));
+        if is_reference && node.target.is_none() && !is_none(node.word()) {
+            return Err(format!("{} is no object of the file", excerpt(node.word())));
+        }
+        Ok(node)
+    }
+
+    fn resolve(&self, node: &mut Node<'_>) {
+        match &mut node.form {
+            Form::Group(items) | Form::Call(_, items) => {
+                items.iter_mut().for_each(|item| self.resolve(&mut item.value));
+            }
+            _ => node.target = self.outline.resolve(self.from, node.word()),
+        }
+    }
+
+    /// As a file spells it. A reference is the number of a block here, and not yet a handle.
+    fn spell(&mut self, value: Value, ty: &'static TypeInfo) -> Result<Data, String> {
+        Ok(match (value, ty.kind()) {
+            (Value::Int(target), Kind::Obj(class) | Kind::Weak(class)) => {
+                self.reference(target as Id, class)?
+            }
+            (Value::Ref(object), _) if object.is_null() => Data::Ref(Reference::default()),
+            (Value::Text(name), Kind::Class(base)) if !name.is_empty() => {
+                self.class(&name, base)?
+            }
+            (Value::Text(text), _) => Data::Text(text),
+            (Value::Bool(flag), _) => Data::Bool(flag),
+            (Value::Int(int), _) => {
+                int.try_into().map_or_else(|_| Data::Text(int.to_string()), Data::Int)
+            }
+            (Value::F32(float), _) => float.into(),
+            (Value::F64(float), _) => Data::Float(float),
+            (Value::Option(None), _) => Data::None,
+            (Value::Option(Some(inner)), Kind::Option(ty)) => self.spell(*inner, ty)?,
+            (Value::List(items), Kind::Array(ty, _) | Kind::List(ty) | Kind::Set(ty)) => {
+                Data::List(
+                    items.into_iter().map(|it| self.spell(it, ty)).collect::<Result<_, _>>()?,
+                )
+            }
+            (Value::Map(entries), Kind::Map(key_type, value_type)) => {
+                let pair = |(key, value)| {
+                    Ok(Data::List(vec![self.spell(key, key_type)?, self.spell(value, value_type)?]))
+                };
+                Data::List(entries.into_iter().map(pair).collect::<Result<_, String>>()?)
+            }
+            (Value::Struct(members), Kind::Struct(fields)) => self.members(members, fields)?,
+            (Value::Variant(name, members), Kind::Enum(variants)) => {
+                match variants.iter().find(|it| it.name() == name).map(|it| it.fields()) {
+                    None | Some([]) => Data::Text(name),
+                    Some(fields) => Data::Table([(name, self.members(members, fields)?)].into()),
+                }
+            }
+            _ => return Err(format!("it leaves out a `{}` that a file cannot spell", ty.name())),
+        })
+    }
+
+    fn members(
+        &mut self,
+        mut members: Vec<(String, Value)>,
+        fields: &[PropertyInfo],
+    ) -> Result<Data, String> {
+        let mut spelt = Vec::new();
+        for field in fields {
+            if let Some(at) = members.iter().position(|(name, _)| name == field.name()) {
+                let (name, value) = members.swap_remove(at);
+                spelt.push((name, self.spell(value, field.ty())?));
+            }
+        }
+        Ok(match spelt.len() {
+            given if given < fields.len() || !is_tuple(fields) => {
+                Data::Table(spelt.into_iter().collect())
+            }
+            1 => spelt.remove(0).1,
+            _ => Data::List(spelt.into_iter().map(|(_, data)| data).collect()),
+        })
+    }
+
+    fn reference(&self, target: Id, class: Class) -> Result<Data, String> {
+        let block = &self.outline.blocks[target];
+        match block.derives_from(self.objects, class) {
+            true => Ok(self.outline.reference_to(target)),
+            false => Err(format!("{} is no `{class}`", excerpt(&block.entry.name))),
+        }
+    }
+
+    fn class(&mut self, name: &str, base: Class) -> Result<Data, String> {
+        let class =
+            self.classes.find(self.objects, name).and_then(|it| self.objects.class_info(it));
+        let class = class.filter(|class| class.is_a(base));
+        let class = class.ok_or_else(|| format!("{} is no known `{base}` class", excerpt(name)))?;
+        Ok(Data::Text(class.qualified_name().into()))
+    }
+}
