@@ -10,14 +10,14 @@ use uclass::{Objects, UClass};
 use crate::contest::{Contestant, nanos_each, time};
 use crate::payload::{self, Body};
 
-const OBJECTS: usize = 100_000;
-const PASSES: usize = 10;
+/// A round reads all objects again until it has made this many reads.
+const READS: usize = 1_000_000;
 
-pub fn contestants() -> Vec<Contestant> {
-    vec![uclass(), floor(), hecs(), bevy()]
+pub fn contestants(count: usize) -> Vec<Contestant> {
+    vec![uclass(count), floor(count), hecs(count), bevy(count)]
 }
 
-fn uclass() -> Contestant {
+fn uclass(count: usize) -> Contestant {
     #[derive(UClass, Default)]
     struct Readable {
         body: Body,
@@ -29,33 +29,33 @@ fn uclass() -> Contestant {
         objects[handle].body = body;
         handle
     };
-    let handles = bodies().map(create).collect();
+    let handles = bodies(count).map(create).collect();
     reading("uclass", handles, move |handles| {
         sum(handles, |handle| objects.get(handle).map(|readable| &readable.body))
     })
 }
 
-fn floor() -> Contestant {
+fn floor(count: usize) -> Contestant {
     let mut map = SlotMap::new();
-    let handles = bodies().map(|body| map.insert(body)).collect();
+    let handles = bodies(count).map(|body| map.insert(body)).collect();
     reading("floor", handles, move |handles| sum(handles, |handle| map.get(handle)))
 }
 
-fn hecs() -> Contestant {
+fn hecs(count: usize) -> Contestant {
     let mut world = hecs::World::new();
-    let handles = bodies().map(|body| world.spawn((body,))).collect();
+    let handles = bodies(count).map(|body| world.spawn((body,))).collect();
     reading("hecs", handles, move |handles| {
         let view = world.view_mut::<&Body>();
         sum(handles, |handle| view.get(handle))
     })
 }
 
-fn bevy() -> Contestant {
+fn bevy(count: usize) -> Contestant {
     #[derive(Component)]
     struct Plain(Body);
 
     let mut world = bevy_ecs::world::World::new();
-    let handles = bodies().map(|body| world.spawn(Plain(body)).id()).collect();
+    let handles = bodies(count).map(|body| world.spawn(Plain(body)).id()).collect();
     let mut state = world.query::<&Plain>();
     reading("bevy", handles, move |handles| {
         let query = state.query(&world);
@@ -64,8 +64,8 @@ fn bevy() -> Contestant {
 }
 
 /// Each object's first field is its own, so that reading the wrong object changes the sum.
-fn bodies() -> impl Iterator<Item = Body> {
-    (0..OBJECTS).map(|index| {
+fn bodies(count: usize) -> impl Iterator<Item = Body> {
+    (0..count).map(|index| {
         let mut body = payload::body();
         body[0] = index as f32;
         body
@@ -83,13 +83,15 @@ fn reading<H: 'static>(
     mut pass: impl FnMut(&[H]) -> u64 + 'static,
 ) -> Contestant {
     payload::rng().shuffle(&mut handles);
-    let expected = PASSES as u64 * bodies().map(|body| u64::from(body[0].to_bits())).sum::<u64>();
+    let (count, repeats) = (handles.len(), READS.div_ceil(handles.len()));
+    let expected =
+        repeats as u64 * bodies(count).map(|body| u64::from(body[0].to_bits())).sum::<u64>();
     Contestant::new(name, move || {
-        let mut passes = || (0..PASSES).map(|_| pass(black_box(&handles))).sum::<u64>();
+        let mut passes = || (0..repeats).map(|_| pass(black_box(&handles))).sum::<u64>();
         // The other contestants have just filled the caches with their own objects.
         black_box(passes());
         let (elapsed, total) = time(&mut passes, |passes| passes());
         ensure!(total == expected, "the fields add up to {total} instead of {expected}");
-        Ok(nanos_each(elapsed, PASSES * OBJECTS))
+        Ok(nanos_each(elapsed, repeats * count))
     })
 }

@@ -1,6 +1,7 @@
 //! Measures uclass beside hand-written floors, hecs, Bevy and gc-arena.
 
 mod access;
+mod compile;
 mod contest;
 mod edit;
 mod gc;
@@ -60,7 +61,8 @@ fn usage() -> String {
     let names: Vec<_> = WORKLOADS.iter().map(|workload| workload.name).collect();
     format!(
         "Usage: cargo xtask bench [WORKLOAD...] [--json]\n\n\
-         Runs the named workloads, or all of them. A spawn workload brings its `_cold` form along.\n\
+         Runs the named workloads, or all of them. A spawn workload brings its `_cold` form along,\n\
+         and `scaling` stands for all that end in a number of objects.\n\
          --json prints one object a line instead of the table.\n\n\
          Workloads:\n  {}",
         names.join("\n  ")

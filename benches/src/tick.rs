@@ -9,14 +9,13 @@ use crate::contest::{Contestant, nanos_each, time};
 use crate::payload::Body;
 
 const CLASSES: usize = 4;
-const ACTORS_PER_CLASS: usize = 25_000;
 const FRAMES: usize = 10;
 
 /// A power of two, so that sums are exact.
 const DELTA: f32 = 1.0 / 64.0;
 
-pub fn contestants() -> Result<Vec<Contestant>> {
-    Ok(vec![uclass()?, floor(), bevy()])
+pub fn contestants(count: usize) -> Result<Vec<Contestant>> {
+    Ok(vec![uclass(count)?, floor(count), bevy(count)])
 }
 
 /// The work of a tick. Each class has a field of its own, so a wrong dispatch shows.
@@ -25,7 +24,7 @@ fn advance<const CLASS: usize>(body: &mut Body, delta: f32) {
     body[CLASS] += delta;
 }
 
-fn uclass() -> Result<Contestant> {
+fn uclass(count: usize) -> Result<Contestant> {
     use uclass::prelude::*;
 
     #[derive(UClass, Default)]
@@ -64,12 +63,13 @@ fn uclass() -> Result<Contestant> {
     let (mut objects, world) = World::for_test();
     // The classes are spawned mixed, as in a game. Grouping them is the world's job.
     let mut actors = Vec::new();
-    for class in (0..CLASSES).cycle().take(CLASSES * ACTORS_PER_CLASS) {
+    for class in (0..CLASSES).cycle().take(count) {
         let params = SpawnParams::<Ticker>::new().class(classes[class]);
         actors.push((class, world.spawn_with(&mut objects, params)?));
     }
     Ok(ticking(
         "uclass",
+        count,
         objects,
         move |objects, delta| assert!(world.tick(objects, delta), "the world refused to tick"),
         move |objects| actors.iter().map(|&(class, actor)| (class, objects[actor].body)).collect(),
@@ -80,7 +80,7 @@ fn uclass() -> Result<Contestant> {
 #[derive(bevy_ecs::component::Component, Default)]
 struct Mover<const CLASS: usize>(Body);
 
-fn floor() -> Contestant {
+fn floor(count: usize) -> Contestant {
     trait Tick {
         fn tick(&mut self, delta: f32);
         fn state(&self) -> (usize, Body);
@@ -96,29 +96,30 @@ fn floor() -> Contestant {
         }
     }
 
-    fn group<const CLASS: usize>() -> impl Iterator<Item = Box<dyn Tick>> {
-        (0..ACTORS_PER_CLASS).map(|_| Box::new(Mover::<CLASS>::default()) as _)
+    fn group<const CLASS: usize>(count: usize) -> impl Iterator<Item = Box<dyn Tick>> {
+        (0..count / CLASSES).map(|_| Box::new(Mover::<CLASS>::default()) as _)
     }
 
-    let actors: Vec<_> =
-        group::<0>().chain(group::<1>()).chain(group::<2>()).chain(group::<3>()).collect();
+    let first_half = group::<0>(count).chain(group::<1>(count));
+    let actors: Vec<_> = first_half.chain(group::<2>(count)).chain(group::<3>(count)).collect();
     ticking(
         "floor",
+        count,
         actors,
         |actors, delta| actors.iter_mut().for_each(|actor| actor.tick(delta)),
         |actors| actors.iter().map(|actor| actor.state()).collect(),
     )
 }
 
-fn bevy() -> Contestant {
+fn bevy(count: usize) -> Contestant {
     use bevy_ecs::world::World;
 
     /// The query of one class, with no schedule around it.
     struct System<const CLASS: usize>(QueryState<&'static mut Mover<CLASS>>);
 
     impl<const CLASS: usize> System<CLASS> {
-        fn new(world: &mut World) -> Self {
-            world.spawn_batch((0..ACTORS_PER_CLASS).map(|_| Mover::<CLASS>::default()));
+        fn new(world: &mut World, count: usize) -> Self {
+            world.spawn_batch((0..count / CLASSES).map(|_| Mover::<CLASS>::default()));
             Self(world.query())
         }
 
@@ -132,17 +133,17 @@ fn bevy() -> Contestant {
     }
 
     let mut world = World::new();
-    let mut first = System::<0>::new(&mut world);
-    let mut second = System::<1>::new(&mut world);
-    let mut third = System::<2>::new(&mut world);
-    let mut fourth = System::<3>::new(&mut world);
+    let mut first = System::<0>::new(&mut world, count);
+    let mut second = System::<1>::new(&mut world, count);
+    let mut third = System::<2>::new(&mut world, count);
+    let mut fourth = System::<3>::new(&mut world, count);
     let frame = move |world: &mut World, delta| {
         first.run(world, delta);
         second.run(world, delta);
         third.run(world, delta);
         fourth.run(world, delta);
     };
-    ticking("bevy", world, frame, |world| {
+    ticking("bevy", count, world, frame, |world| {
         [states::<0>(world), states::<1>(world), states::<2>(world), states::<3>(world)].concat()
     })
 }
@@ -150,6 +151,7 @@ fn bevy() -> Contestant {
 /// `states` gives the class and the body of every actor.
 fn ticking<S: 'static>(
     name: &'static str,
+    count: usize,
     mut subject: S,
     mut frame: impl FnMut(&mut S, f32) + 'static,
     states: impl Fn(&mut S) -> Vec<(usize, Body)> + 'static,
@@ -162,12 +164,12 @@ fn ticking<S: 'static>(
         clock += FRAMES as f32 * DELTA;
 
         let states = states(&mut subject);
-        ensure!(states.len() == CLASSES * ACTORS_PER_CLASS, "{} actors are left", states.len());
+        ensure!(states.len() == count, "{} actors are left", states.len());
         for (class, body) in states {
             let mut expected = Body::default();
             expected[class] = clock;
             ensure!(body == expected, "an actor of class {class} did not tick once a frame");
         }
-        Ok(nanos_each(elapsed, FRAMES * CLASSES * ACTORS_PER_CLASS))
+        Ok(nanos_each(elapsed, FRAMES * count))
     })
 }

@@ -34,8 +34,8 @@ trait Heap: 'static {
     fn check(&self, graph: &Graph) -> Result<()>;
 }
 
-pub fn random() -> Vec<Contestant> {
-    contestants(Graph::random(OBJECTS))
+pub fn random(count: usize) -> Vec<Contestant> {
+    contestants(Graph::random(count))
 }
 
 pub fn forest() -> Vec<Contestant> {

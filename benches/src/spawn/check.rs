@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use anyhow::{Context, Result, ensure};
 
-use super::{INSTANCES, Spawner};
+use super::Spawner;
 use crate::payload::{self, Body, ITEMS, LABEL, PART_NAMES, PARTS, PartBody, sibling_of};
 
 /// A tree's root, as a store with handles `H` holds it.
@@ -23,9 +23,9 @@ pub struct PartView<'a, H> {
     pub sibling: H,
 }
 
-pub fn instances<S: Spawner>(store: &S, instances: &[S::Handle]) -> Result<()> {
+pub fn instances<S: Spawner>(store: &S, count: usize, instances: &[S::Handle]) -> Result<()> {
     let distinct = instances.iter().collect::<HashSet<_>>().len();
-    ensure!(distinct == INSTANCES, "{distinct} instances were made instead of {INSTANCES}");
+    ensure!(distinct == count, "{distinct} instances were made instead of {count}");
     instances.iter().try_for_each(|&instance| store.check(instance))
 }
 

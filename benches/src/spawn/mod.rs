@@ -13,8 +13,6 @@ use anyhow::{Result, ensure};
 
 use crate::contest::{Contestant, nanos_each, time};
 
-const INSTANCES: usize = 100_000;
-
 /// A store with a template, from which it makes instances.
 trait Spawner: Sized + 'static {
     const NAME: &'static str;
@@ -50,71 +48,74 @@ pub enum Memory {
     Fresh,
 }
 
-pub fn flat(memory: Memory) -> Vec<Contestant> {
+pub fn flat(memory: Memory, count: usize) -> Vec<Contestant> {
     vec![
-        spawning(memory, one_by_one::<uclass::Flat>),
-        spawning(memory, one_by_one::<floor::Flat>),
-        spawning(memory, one_by_one::<hecs::Flat>),
-        spawning(memory, one_by_one::<bevy::Flat>),
+        spawning(memory, count, one_by_one::<uclass::Flat>),
+        spawning(memory, count, one_by_one::<floor::Flat>),
+        spawning(memory, count, one_by_one::<hecs::Flat>),
+        spawning(memory, count, one_by_one::<bevy::Flat>),
     ]
 }
 
-pub fn flat_batch(memory: Memory) -> Vec<Contestant> {
+pub fn flat_batch(memory: Memory, count: usize) -> Vec<Contestant> {
     vec![
-        spawning(memory, in_one_call::<uclass::Flat>),
-        spawning(memory, in_one_call::<floor::Flat>),
+        spawning(memory, count, uclass::Flat::spawn_batch),
+        spawning(memory, count, floor::Flat::spawn_batch),
     ]
 }
 
-pub fn tree(memory: Memory) -> Vec<Contestant> {
+pub fn tree(memory: Memory, count: usize) -> Vec<Contestant> {
     vec![
-        spawning(memory, one_by_one::<uclass::Tree>),
-        spawning(memory, one_by_one::<floor::Tree>),
-        spawning(memory, one_by_one::<hecs::Tree>),
-        spawning(memory, one_by_one::<bevy::Tree>),
+        spawning(memory, count, one_by_one::<uclass::Tree>),
+        spawning(memory, count, one_by_one::<floor::Tree>),
+        spawning(memory, count, one_by_one::<hecs::Tree>),
+        spawning(memory, count, one_by_one::<bevy::Tree>),
     ]
 }
 
-pub fn tree_batch(memory: Memory) -> Vec<Contestant> {
+pub fn tree_batch(memory: Memory, count: usize) -> Vec<Contestant> {
     vec![
-        spawning(memory, in_one_call::<uclass::Tree>),
-        spawning(memory, in_one_call::<floor::Tree>),
+        spawning(memory, count, uclass::Tree::spawn_batch),
+        spawning(memory, count, floor::Tree::spawn_batch),
     ]
 }
 
-pub fn actor(memory: Memory) -> Vec<Contestant> {
-    vec![spawning(memory, one_by_one::<actor::Tree>), spawning(memory, one_by_one::<bevy::Tree>)]
-}
-
-pub fn destroy_tree() -> Vec<Contestant> {
-    vec![destroying::<uclass::Tree>(), destroying::<hecs::Tree>(), destroying::<bevy::Tree>()]
-}
-
-pub fn memory_tree() -> Vec<Contestant> {
+pub fn actor(memory: Memory, count: usize) -> Vec<Contestant> {
     vec![
-        weighing::<uclass::Tree>(),
-        weighing::<floor::Tree>(),
-        weighing::<hecs::Tree>(),
-        weighing::<bevy::Tree>(),
+        spawning(memory, count, one_by_one::<actor::Tree>),
+        spawning(memory, count, one_by_one::<bevy::Tree>),
     ]
 }
 
-/// Makes [`INSTANCES`] instances, and puts their handles in an empty list.
-type Fill<S> = fn(&mut S, &mut Vec<<S as Spawner>::Handle>);
-
-fn one_by_one<S: Spawner>(store: &mut S, instances: &mut Vec<S::Handle>) {
-    instances.extend((0..INSTANCES).map(|_| store.spawn()));
+pub fn destroy_tree(count: usize) -> Vec<Contestant> {
+    vec![
+        destroying::<uclass::Tree>(count),
+        destroying::<hecs::Tree>(count),
+        destroying::<bevy::Tree>(count),
+    ]
 }
 
-fn in_one_call<S: BatchSpawner>(store: &mut S, instances: &mut Vec<S::Handle>) {
-    store.spawn_batch(INSTANCES, instances);
+pub fn memory_tree(count: usize) -> Vec<Contestant> {
+    vec![
+        weighing::<uclass::Tree>(count),
+        weighing::<floor::Tree>(count),
+        weighing::<hecs::Tree>(count),
+        weighing::<bevy::Tree>(count),
+    ]
 }
 
-fn spawning<S: Spawner>(memory: Memory, fill: Fill<S>) -> Contestant {
+/// Makes that many instances, and puts their handles in an empty list.
+type Fill<S> = fn(&mut S, usize, &mut Vec<<S as Spawner>::Handle>);
+
+fn one_by_one<S: Spawner>(store: &mut S, count: usize, instances: &mut Vec<S::Handle>) {
+    instances.extend((0..count).map(|_| store.spawn()));
+}
+
+fn spawning<S: Spawner>(memory: Memory, count: usize, fill: Fill<S>) -> Contestant {
     // Earlier stores are kept: the allocator would hand their pages to some contestants and not to
     // others, depending on the sizes they ask for.
     let mut stores: Vec<S> = Vec::new();
-    let mut instances = Vec::with_capacity(INSTANCES);
+    let mut instances = Vec::with_capacity(count);
     Contestant::new(S::NAME, move || {
         let store = match (memory, stores.last_mut()) {
             (Memory::Reused, Some(store)) => {
@@ -124,15 +125,15 @@ fn spawning<S: Spawner>(memory: Memory, fill: Fill<S>) -> Contestant {
             _ => stores.push_mut(S::new()?),
         };
         instances.clear();
-        let (elapsed, ()) = time(store, |store| fill(store, &mut instances));
-        check::instances(store, &instances)?;
-        Ok(nanos_each(elapsed, INSTANCES))
+        let (elapsed, ()) = time(store, |store| fill(store, count, &mut instances));
+        check::instances(store, count, &instances)?;
+        Ok(nanos_each(elapsed, count))
     })
 }
 
-fn destroying<S: Spawner>() -> Contestant {
+fn destroying<S: Spawner>(count: usize) -> Contestant {
     let mut kept: Option<S> = None;
-    let mut instances = Vec::with_capacity(INSTANCES);
+    let mut instances = Vec::with_capacity(count);
     Contestant::new(S::NAME, move || {
         let store = match &mut kept {
             Some(store) => store,
@@ -140,8 +141,8 @@ fn destroying<S: Spawner>() -> Contestant {
         };
         let objects_before = store.object_count();
         instances.clear();
-        one_by_one(store, &mut instances);
-        check::instances(store, &instances)?;
+        one_by_one(store, count, &mut instances);
+        check::instances(store, count, &instances)?;
 
         let blocks_before = alloc_metrics::thread_metrics().allocations;
         let (elapsed, ()) = time(store, |store| store.destroy(&instances));
@@ -150,22 +151,22 @@ fn destroying<S: Spawner>() -> Contestant {
         let left = store.object_count().abs_diff(objects_before);
         ensure!(left == 0, "the number of objects is off by {left}");
         // Each root owns a string and a list. The store may have allocated a little for itself.
-        let owned = 2 * INSTANCES as isize;
+        let owned = 2 * count as isize;
         ensure!(freed >= owned - owned / 100, "only {freed} of {owned} heap blocks were freed");
-        Ok(nanos_each(elapsed, INSTANCES))
+        Ok(nanos_each(elapsed, count))
     })
 }
 
 /// Counts the bytes that a new store asks of the allocator, spare capacity included.
-fn weighing<S: Spawner>() -> Contestant {
-    let mut instances = Vec::with_capacity(INSTANCES);
+fn weighing<S: Spawner>(count: usize) -> Contestant {
+    let mut instances = Vec::with_capacity(count);
     Contestant::new(S::NAME, move || {
         let mut store = S::new()?;
         instances.clear();
         let before = alloc_metrics::thread_metrics();
-        one_by_one(&mut store, &mut instances);
+        one_by_one(&mut store, count, &mut instances);
         let grown = alloc_metrics::thread_metrics() - before;
-        check::instances(&store, &instances)?;
-        Ok(grown.allocated_bytes as f64 / INSTANCES as f64)
+        check::instances(&store, count, &instances)?;
+        Ok(grown.allocated_bytes as f64 / count as f64)
     })
 }
