@@ -3,6 +3,7 @@
 #![forbid(unsafe_code)]
 
 mod bench;
+mod bench_page;
 mod codegen;
 mod corpus;
 
@@ -16,6 +17,7 @@ use clap::Parser;
 #[command(bin_name = "cargo xtask")]
 enum Task {
     Bench(bench::Bench),
+    BenchPage(bench_page::BenchPage),
     Codegen(codegen::Codegen),
     Corpus(corpus::Corpus),
 }
@@ -23,6 +25,7 @@ enum Task {
 fn main() -> ExitCode {
     let outcome = match Task::parse() {
         Task::Bench(task) => task.run(),
+        Task::BenchPage(task) => task.run(),
         Task::Codegen(task) => task.run(),
         Task::Corpus(task) => task.run(),
     };

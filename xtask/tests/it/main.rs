@@ -2,6 +2,7 @@
 
 #![forbid(unsafe_code)]
 
+mod bench_page;
 mod codegen;
 mod corpus;
 
