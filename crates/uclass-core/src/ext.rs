@@ -91,7 +91,7 @@ pub fn overrides<F: ?Sized + Family>(objects: &Objects, object: Obj<impl UClass>
 pub fn tree_overrides<F: ?Sized + Family>(objects: &Objects, root: Obj<impl UClass>) -> bool {
     let store = &objects.store;
     store.slots.resolve(root.raw).is_some()
-        && store.tree(root.raw.slot()).any(|slot| store.slots.class(slot).hooks.overrides::<F>())
+        && store.tree_entries(root.raw.slot()).any(|entry| entry.class.hooks.overrides::<F>())
 }
 
 /// Takes away all the pins of a live object, and leaves its values.

@@ -69,6 +69,14 @@ impl Entry {
     /// The delta to tick with, if it ticks in this frame.
     #[inline]
     pub(super) fn due(&self, delta: f32, is_paused: bool) -> Option<f32> {
+        if self.mode.load(Relaxed) == EVERY_FRAME && !is_paused {
+            return Some(delta);
+        }
+        self.count(delta, is_paused)
+    }
+
+    #[inline(never)]
+    fn count(&self, delta: f32, is_paused: bool) -> Option<f32> {
         let mode = self.mode.load(Relaxed);
         if mode == REMOVED || (is_paused && !self.while_paused) {
             return None;

@@ -191,16 +191,23 @@ impl<'a> ObjectRef<'a> {
         match recipe {
             // SAFETY: as the caller promises.
             Recipe::Copy => unsafe { (class.native.ops.write_copy)(target, self.ptr) },
-            Recipe::DefaultThen(list) => {
-                // SAFETY: as the caller promises.
-                unsafe { (class.native.ops.write_default)(target) };
-                // SAFETY: the object is whole between assignments, and the caller will not own it.
-                let guard = scopeguard::guard((), |()| unsafe { class.drop_in_place(target) });
-                // SAFETY: it was just initialised, and nothing else refers to it.
-                unsafe { ObjectMut::from_raw(target, class) }.copy_properties(self, list);
-                scopeguard::ScopeGuard::into_inner(guard);
-            }
+            // SAFETY: as the caller promises.
+            Recipe::DefaultThen(list) => unsafe { self.copy_over_default(target, list) },
         }
+    }
+
+    /// # Safety
+    /// As for `copy_to`.
+    #[inline(never)]
+    unsafe fn copy_over_default(self, target: NonNull<u8>, list: &CopyList) {
+        let class = self.class;
+        // SAFETY: as the caller promises.
+        unsafe { (class.native.ops.write_default)(target) };
+        // SAFETY: the object is whole between assignments, and the caller will not own it.
+        let guard = scopeguard::guard((), |()| unsafe { class.drop_in_place(target) });
+        // SAFETY: it was just initialised, and nothing else refers to it.
+        unsafe { ObjectMut::from_raw(target, class) }.copy_properties(self, list);
+        scopeguard::ScopeGuard::into_inner(guard);
     }
 }
 

@@ -109,6 +109,10 @@ impl ClassLayout {
 }
 
 impl RefSite {
+    pub(crate) fn offset(&self) -> usize {
+        self.offset
+    }
+
     fn flatten(self, sites: &mut Vec<RefSite>) {
         if !holds_references(self.ty) {
             return;

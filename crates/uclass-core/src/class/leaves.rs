@@ -111,6 +111,11 @@ impl LeafSet {
     }
 
     #[inline]
+    pub(crate) fn covers(&self, mut leaves: Range<usize>) -> bool {
+        leaves.all(|leaf| self.contains(leaf))
+    }
+
+    #[inline]
     pub(crate) fn set(&mut self, leaf: usize, member: bool) {
         if leaf / 64 > self.rest.len() {
             self.rest =

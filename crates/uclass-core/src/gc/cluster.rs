@@ -7,10 +7,10 @@
 //! forming them all looks at each object once.
 
 use super::ReferenceCollector;
-use super::slot_map::SlotMap;
 use crate::Objects;
 use crate::handle::{RawHandle, Slot};
 use crate::slots::Flags;
+use crate::slots::SlotMap;
 use crate::store::Store;
 
 // A cluster is formed and marked in one go, so it has to be small.

@@ -16,7 +16,6 @@ mod roots;
 mod scan;
 mod seen;
 mod shutdown;
-mod slot_map;
 mod sweep;
 
 use std::collections::VecDeque;

@@ -16,7 +16,7 @@ const UNITS_PER_SEEK: usize = 4;
 const DROPS_PER_CLOCK_READ: usize = 16;
 
 impl Store {
-    #[inline]
+    #[inline(always)]
     fn kill_unreached(&mut self, slot: Slot, meter: &mut Meter) {
         let flags = self.slots.flags(slot);
         // An owned object goes only with its outer, whose list nobody will read.
@@ -78,7 +78,12 @@ impl Objects {
         let unreached = self.store.slots.unreached();
         let is_doomed = |status| status == unreached || status == Status::Dead;
         self.sweep((start, Phase::Condemning), meter, is_doomed, |objects, found, meter| {
-            found.clone().for_each(|slot| objects.store.slots.prefetch_links(slot));
+            let slots = &mut objects.store.slots;
+            let Some(first) = found.first() else { return };
+            if !slots.class(first).has_teardown_hooks && slots.pins().is_empty() {
+                meter.spend(slots.move_on(found, Status::Dead, Status::Begun));
+            }
+            slots.prefetch_all_links(found.clone());
             for slot in found {
                 meter.spend(1);
                 if objects.store.slots.status(slot) == unreached {

@@ -20,6 +20,7 @@ use std::ptr::{self, NonNull};
 use super::nest;
 use crate::class::Linked;
 use crate::handle::{RawHandle, Slot};
+use crate::slots::{BlockView, Slots};
 use crate::{IsA, Obj, Objects, UClass};
 
 /// The object whose hook is running, and the way from there to every other object.
@@ -62,6 +63,33 @@ impl Frame {
     }
 }
 
+/// What `enter_each` knows while its objects are in one block.
+struct Run {
+    view: BlockView,
+    /// That of the `T`.
+    offset: usize,
+    /// Where the fields that subclasses add begin, which is what their hooks mostly use.
+    own_part: usize,
+}
+
+impl Run {
+    /// Changes nothing, and says so, unless the handle's slot is in a block of `T`s.
+    #[cold]
+    #[inline(never)]
+    fn move_to<T: UClass>(
+        &mut self,
+        slots: &Slots,
+        to: RawHandle,
+        class: &mut &'static Linked,
+    ) -> bool {
+        let Some((view, found)) = slots.view(to.slot()) else { return false };
+        let Some(offset) = found.layout.offset_of(T::__native(), T::__DEPTH) else { return false };
+        let own_part = if offset == 0 { size_of::<T>() } else { 0 };
+        (*self, *class) = (Run { view, offset, own_part }, found);
+        true
+    }
+}
+
 impl<T: UClass> This<T> {
     /// Runs `hook` on the object in the handle's slot, live or not, if that is a `T`.
     #[inline]
@@ -94,22 +122,25 @@ impl<T: UClass> This<T> {
         let objects = NonNull::from(objects);
         // SAFETY: as in `enter`.
         scopeguard::defer!(unsafe { (*objects.as_ptr()).store.slots.unpin() });
-        let (mut known, mut offset) = (ptr::null(), 0);
+        let class = T::__native().linked();
+        let mut frame =
+            Frame { objects, object: NonNull::dangling(), class, handle: RawHandle::NULL };
+        let mut run = Run { view: BlockView::EMPTY, offset: 0, own_part: 0 };
         for (handle, argument) in targets {
-            // SAFETY: the pointer stands for the caller's exclusive borrow, and no frame has it now.
+            // SAFETY: the pointer stands for the caller's exclusive borrow, and no hook has it now.
             let slots = unsafe { &mut (*objects.as_ptr()).store.slots };
-            let Some((object, class)) = slots.locate(handle) else { continue };
-            if !ptr::eq(class, known) {
-                let Some(found) = class.layout.offset_of(T::__native(), T::__DEPTH) else {
-                    continue;
-                };
-                (known, offset) = (class, found);
+            if !run.view.has(handle.slot()) && !run.move_to::<T>(slots, handle, &mut frame.class) {
+                continue;
             }
+            // SAFETY: the view has the slot. Each hook since it was taken had an object of its block
+            // pinned.
+            let Some(object) = (unsafe { run.view.locate(slots, handle) }) else { continue };
+            run.view.prefetch_ahead(object, run.own_part);
             // SAFETY: the pin is this function's own, and the last object's hook has returned.
             unsafe { slots.repin(handle.slot()) };
-            let mut frame = Frame { objects, object, class, handle };
+            (frame.object, frame.handle) = (object, handle);
             // SAFETY: as in `enter`.
-            hook(unsafe { &mut *typed((&raw mut frame).cast_const(), offset) }, argument);
+            hook(unsafe { &mut *typed((&raw mut frame).cast_const(), run.offset) }, argument);
         }
     }
 
@@ -174,6 +205,9 @@ impl<T: UClass> This<T> {
 
     #[inline]
     fn offset_of<U: UClass>(&self) -> usize {
+        if ptr::eq(self.frame.class.native, U::__native()) {
+            return 0;
+        }
         let offset = self.frame.class.layout.offset_of(U::__native(), U::__DEPTH);
         offset.expect("a hook is called on an object of its class")
     }

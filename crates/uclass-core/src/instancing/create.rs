@@ -73,6 +73,17 @@ impl Objects {
     }
 
     fn create_one(&mut self, request: &Request) -> Result<RawHandle, Error> {
+        let outer = self.store.check_place(request)?;
+        match self.store.compiled_plan(request) {
+            Some(id) if !self.store.has_hooks(id) => {
+                Ok(self.store.instance_planned(id, outer, request))
+            }
+            _ => self.create_by_job(request),
+        }
+    }
+
+    #[inline(never)]
+    fn create_by_job(&mut self, request: &Request) -> Result<RawHandle, Error> {
         let mut job = self.store.prepare(request)?;
         let root = self.store.instance(&mut job, request);
         if job.has_hooks {
@@ -81,7 +92,6 @@ impl Objects {
         Ok(root)
     }
 
-    #[inline(never)]
     fn start_up_one(&mut self, job: &Job, root: RawHandle) {
         let mut order = self.store.borrow_list();
         self.store.append_hook_order(job, &mut order);
@@ -102,10 +112,12 @@ impl Objects {
             roots.into_iter().for_each(|root| objects.store.abandon(root));
         });
         let (objects, roots) = &mut *guard;
-        for _ in 0..count {
+        while roots.len() < count {
             roots.push(objects.store.instance(&mut job, request));
             if job.has_hooks {
                 objects.store.append_hook_order(&job, &mut order);
+            } else if let Some(plan) = job.plan() {
+                objects.store.repeat(plan, request.naming, roots, count);
             }
         }
         let (objects, roots) = ScopeGuard::into_inner(guard);

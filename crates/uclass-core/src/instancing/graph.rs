@@ -32,7 +32,7 @@ pub(super) struct Node {
     pub(super) source: Slot,
     pub(super) flags: Flags,
     /// The copy's links, with node numbers in place of the slots of its relatives.
-    links: Links,
+    pub(super) links: Links,
 }
 
 /// An object in the source trees.
@@ -128,9 +128,7 @@ impl InstancingGraph {
         let pool_of = |store: &Store, node: &Node| store.classes[node.links.class].pool;
         let copies: Vec<_> =
             self.nodes.iter().map(|node| store.slots.reserve(pool_of(store, node))).collect();
-        let mut store = scopeguard::guard(store, |store| {
-            copies.iter().for_each(|copy| store.slots.free(copy.slot()));
-        });
+        let mut store = scopeguard::guard(store, |store| store.slots.discard(&copies));
         let redirect = |target, mode| match self.inside.get(&target) {
             Some(&node) => redirected(target, mode, node, &copies),
             None => target,
@@ -143,7 +141,7 @@ impl InstancingGraph {
                 record.redirect(&redirect);
                 store.slots.replace_record(copy, Some(record));
             }
-            store.templates.instances.add(node.archetype(), copy);
+            store.templates.instances.add(node.links.archetype, copy);
         }
         for (root, &outer) in self.roots().zip(outers) {
             store.slots.links_mut(copies[root].slot()).outer = outer;
@@ -181,13 +179,7 @@ pub(super) fn redirected(
 }
 
 impl Node {
-    #[inline]
-    pub(super) fn archetype(&self) -> Slot {
-        self.links.archetype
-    }
-
-    #[inline]
-    pub(super) fn header(&self, copies: &[RawHandle]) -> (Flags, Links) {
+    fn header(&self, copies: &[RawHandle]) -> (Flags, Links) {
         let slot = |number: Slot| copies.get(number.0 as usize).map_or(Slot::NONE, |it| it.slot());
         let Links { outer, first_child, next, previous, .. } = self.links;
         let links = Links {

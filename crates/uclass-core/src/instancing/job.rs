@@ -32,6 +32,10 @@ struct Walk {
 }
 
 impl Job {
+    pub(super) fn plan(&self) -> Option<PlanId> {
+        if let Source::Plan(id) = self.source { Some(id) } else { None }
+    }
+
     /// The source is a live object, whose values outlast `post_init_properties` as in a duplicate.
     pub(super) fn is_live(&self) -> bool {
         matches!(&self.source, Source::Graph(walk) if walk.is_live)
@@ -39,7 +43,6 @@ impl Job {
 }
 
 impl Store {
-    #[inline(always)]
     pub(super) fn prepare(&mut self, request: &Request) -> Result<Job, Error> {
         let outer = self.check_place(request)?;
         let job = match self.compiled_plan(request) {
@@ -54,7 +57,7 @@ impl Store {
 
     /// The plan that fits the request, if there is one. Its template passed all checks to get it.
     #[inline(always)]
-    fn compiled_plan(&mut self, request: &Request) -> Option<PlanId> {
+    pub(super) fn compiled_plan(&mut self, request: &Request) -> Option<PlanId> {
         let template = match request.template {
             _ if request.transients_from_cdo => return None,
             Some((template, _)) => self.slots.resolve(template).map(|_| template)?,
@@ -68,10 +71,13 @@ impl Store {
     }
 
     #[inline(always)]
+    pub(super) fn has_hooks(&self, id: PlanId) -> bool {
+        self.plans.get(id).has_post_init || !self.observers.is_empty()
+    }
+
     fn planned_job(&self, id: PlanId, outer: Slot) -> Job {
-        let plan = self.plans.get(id);
-        let has_hooks = plan.has_post_init || !self.observers.is_empty();
-        Job { source: Source::Plan(id), outer, counter: plan.counter, has_hooks }
+        let (counter, has_hooks) = (self.plans.get(id).counter, self.has_hooks(id));
+        Job { source: Source::Plan(id), outer, counter, has_hooks }
     }
 
     #[inline(never)]
@@ -152,41 +158,49 @@ impl Store {
     }
 
     /// Makes and places one instance, and returns its root.
-    #[inline(always)]
     pub(super) fn instance(&mut self, job: &mut Job, request: &Request) -> RawHandle {
-        let root = match &mut job.source {
-            Source::Plan(id) => {
-                let copies =
-                    self.plans.get_mut(*id).run(&mut self.slots, &mut self.templates.instances);
-                let root = copies[0];
-                self.gc.count_births(copies.len());
-                if self.watching {
-                    self.note_planned_appearances(*id);
-                }
-                root
-            }
+        match &mut job.source {
+            Source::Plan(id) => self.instance_planned(*id, job.outer, request),
             Source::Graph(walk) => {
                 walk.copies = walk.graph.copy(self, &[job.outer], request.transients_from_cdo);
+                self.place(walk.copies[0].slot(), job.outer, request, job.counter);
                 walk.copies[0]
             }
-        };
-        self.place(root.slot(), job.outer, request, job.counter);
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn instance_planned(
+        &mut self,
+        id: PlanId,
+        outer: Slot,
+        request: &Request,
+    ) -> RawHandle {
+        let plan = self.plans.get_mut(id);
+        let root = plan.run(&mut self.slots, &mut self.templates.instances);
+        let counter = plan.counter;
+        self.gc.count_births(plan.mould.len());
+        if self.watching {
+            self.note_planned_appearances(id);
+        }
+        self.place(root.slot(), outer, request, counter);
         root
     }
 
     #[inline(never)]
     fn note_planned_appearances(&mut self, id: PlanId) {
-        let copies = std::mem::take(&mut self.plans.get_mut(id).copies);
+        let mut copies = self.borrow_list();
+        copies.extend_from_slice(self.plans.get(id).mould.copies());
         self.note_appearances(&copies);
-        self.plans.get_mut(id).copies = copies;
+        self.return_list(copies);
     }
 
     #[inline(always)]
     pub(super) fn place(&mut self, root: Slot, outer: Slot, request: &Request, counter: Counter) {
         let name = self.claim_name(outer, request.naming, counter);
-        let (flags, links) = self.slots.entry_mut(root);
-        (*flags, links.name) = ((*flags - Flags::OWNED) | request.flags, name);
-        self.attach(root, outer);
+        self.attach_as(root, outer, |flags, links| {
+            (*flags, links.name) = ((*flags - Flags::OWNED) | request.flags, name);
+        });
         self.record_creation(root);
     }
 
@@ -197,7 +211,7 @@ impl Store {
         };
         match &job.source {
             Source::Plan(id) => {
-                append(&self.plans.get(*id).inner_first, &self.plans.get(*id).copies)
+                append(&self.plans.get(*id).inner_first, self.plans.get(*id).mould.copies())
             }
             Source::Graph(walk) => append(&walk.graph.inner_first(), &walk.copies),
         }
@@ -205,7 +219,7 @@ impl Store {
 
     pub(super) fn object_count(&self, job: &Job) -> usize {
         match &job.source {
-            Source::Plan(id) => self.plans.get(*id).inner_first.len(),
+            Source::Plan(id) => self.plans.get(*id).mould.len(),
             Source::Graph(walk) => walk.graph.nodes.len(),
         }
     }

@@ -7,6 +7,7 @@ mod job;
 mod new_object;
 mod plan;
 mod plans;
+mod repeat;
 mod start_up;
 
 pub(crate) use duplicate::BeforeHooks;

@@ -4,11 +4,11 @@ use scopeguard::ScopeGuard;
 
 use super::graph::{Node, redirected};
 use super::{InstancingGraph, Purpose};
-use crate::class::{Linked, Recipe};
+use crate::class::Linked;
 use crate::handle::{RawHandle, Slot};
 use crate::hash::HashMap;
 use crate::reflect::{RefMode, redirect_references};
-use crate::slots::{PoolId, Slots};
+use crate::slots::{Mould, Pattern, Slots, WordFix};
 use crate::store::{Counter, Store};
 use crate::templates::Instances;
 use crate::{Class, ClassInfo};
@@ -18,37 +18,23 @@ pub(super) struct Plan {
     pub(super) class: Class,
     pub(super) native: &'static Linked,
     pub(super) counter: Counter,
-    /// The objects of the latest instance, root first.
-    pub(super) copies: Vec<RawHandle>,
-    steps: Vec<Step>,
-    /// The template's objects in the order of their handles, each with its step unless it is left out.
+    pub(super) mould: Mould,
+    lookups: Vec<Lookups>,
+    /// The template's objects in the order of their handles, each with its node unless it is left out.
     inside: Vec<(RawHandle, Option<usize>)>,
     pub(super) inner_first: Vec<usize>,
     pub(super) has_post_init: bool,
 }
 
-struct Step {
-    node: Node,
-    pool: PoolId,
-    recipe: Recipe,
-    words: Vec<WordFix>,
+/// What the mould leaves to be done for one copy: these, and its record.
+struct Lookups {
+    node: usize,
+    source: Slot,
     /// The layout's words in cloned properties that refer into the template. They are looked up
     /// after cloning, since a `Clone` may move a reference anywhere within its property.
     cloned_words: Vec<(usize, RefMode)>,
     /// Likewise the layout's nested sites, which are walked.
     nested: Vec<(usize, RefMode)>,
-    /// It has any of those, or a record to copy.
-    has_lookups: bool,
-    /// The group of slots that the source was last told its instances use.
-    last_group: u32,
-}
-
-/// A reference at a fixed offset in a `Copy` property that leads into the template.
-struct WordFix {
-    word: usize,
-    expected: RawHandle,
-    /// The step whose copy it gets. Past the end for null.
-    target: usize,
 }
 
 impl Plan {
@@ -57,77 +43,77 @@ impl Plan {
         let inner_first = graph.inner_first();
         let InstancingGraph { nodes, inside, .. } = graph;
         let has_post_init = nodes.iter().any(|node| store.slots.class(node.source).has_post_init);
-        let steps = nodes.into_iter().map(|node| Step::compile(store, node, &inside)).collect();
+        let patterns = nodes.iter().map(|node| pattern(store, node, &inside));
+        let mould = Mould::new(&store.slots, patterns.collect());
+        let lookups = nodes.iter().enumerate();
+        let lookups =
+            lookups.filter_map(|(at, node)| Lookups::find(store, at, node.source, &inside));
+        let lookups = lookups.collect();
         let mut inside: Vec<_> = inside.into_iter().collect();
         inside.sort_unstable();
         let &ClassInfo { class, native, counter, .. } = store.class_info(template);
-        let copies = vec![RawHandle::NULL; inner_first.len()];
-        Plan { class, native, counter, copies, steps, inside, inner_first, has_post_init }
+        Plan { class, native, counter, mould, lookups, inside, inner_first, has_post_init }
     }
 
-    /// Makes one instance, in no outer yet, and returns its objects. If user code panics, nothing is
-    /// left.
+    /// Makes one instance, in no outer yet, and returns its root. If user code panics, nothing is left.
     #[inline(always)]
-    pub(super) fn run(&mut self, slots: &mut Slots, instances: &mut Instances) -> &[RawHandle] {
-        for (step, copy) in self.steps.iter().zip(&mut self.copies) {
-            *copy = slots.reserve(step.pool);
+    pub(super) fn run(&mut self, slots: &mut Slots, made: &mut Instances) -> RawHandle {
+        let root = self.mould.cast(slots, |source, copy| made.add(source, copy));
+        if !self.lookups.is_empty() {
+            self.redirect_by_lookup(slots);
         }
-        let copies = &self.copies[..];
-        let mut slots = scopeguard::guard(slots, |slots| {
-            copies.iter().for_each(|copy| slots.free(copy.slot()));
-        });
-        for (step, copy) in self.steps.iter_mut().zip(copies) {
-            let (source, header) = (step.node.source, step.node.header(copies));
-            let mut object = slots.fill_with_copy(copy.slot(), source, &step.recipe, header);
-            for fix in &step.words {
-                if let Some(word) = object.word(fix.word).filter(|word| **word == fix.expected) {
-                    *word = copies.get(fix.target).copied().unwrap_or(RawHandle::NULL);
-                }
-            }
-            if step.has_lookups {
-                step.redirect_by_lookup(&mut slots, copy.slot(), &self.inside, copies);
-            }
-            if step.last_group != Instances::group_of(copy.slot()) {
-                step.last_group = Instances::group_of(copy.slot());
-                instances.add(source, copy.slot());
-            }
-        }
-        ScopeGuard::into_inner(slots);
-        copies
+        root
     }
-}
 
-impl Step {
     #[inline(never)]
-    fn redirect_by_lookup(
-        &self,
-        slots: &mut Slots,
-        copy: Slot,
-        inside: &[(RawHandle, Option<usize>)],
-        copies: &[RawHandle],
-    ) {
+    fn redirect_by_lookup(&self, slots: &mut Slots) {
+        let (inside, copies) = (&self.inside, self.mould.copies());
         let redirect =
             |target, mode| match inside.binary_search_by_key(&target, |&(source, _)| source) {
                 Ok(found) => redirected(target, mode, inside[found].1, copies),
                 Err(_) => target,
             };
-        let mut object = slots.object_mut(copy).expect("the copy was just made");
-        for &(word, mode) in &self.cloned_words {
-            if let Some(word) = object.word(word) {
-                *word = redirect(*word, mode);
+        let mut slots = scopeguard::guard(slots, |slots| slots.discard(copies));
+        for lookups in &self.lookups {
+            let copy = copies[lookups.node].slot();
+            let mut object = slots.object_mut(copy).expect("the copy was just made");
+            for &(word, mode) in &lookups.cloned_words {
+                if let Some(word) = object.word(word) {
+                    *word = redirect(*word, mode);
+                }
+            }
+            for &(site, mode) in &lookups.nested {
+                redirect_references(object.nested(site), mode, &redirect);
+            }
+            if let Some(mut record) = slots.record(lookups.source).cloned() {
+                record.redirect(&redirect);
+                slots.replace_record(copy, Some(record));
             }
         }
-        for &(site, mode) in &self.nested {
-            redirect_references(object.nested(site), mode, &redirect);
-        }
-        if let Some(mut record) = slots.record(self.node.source).cloned() {
-            record.redirect(&redirect);
-            slots.replace_record(copy, Some(record));
-        }
+        ScopeGuard::into_inner(slots);
     }
+}
 
-    fn compile(store: &Store, node: Node, inside: &HashMap<RawHandle, Option<usize>>) -> Step {
-        let object = store.slots.object(node.source).expect("a template is live");
+type Inside = HashMap<RawHandle, Option<usize>>;
+
+/// The mould fixes the references in `Copy` properties that lead into the template.
+fn pattern(store: &Store, &Node { source, flags, links }: &Node, inside: &Inside) -> Pattern {
+    let object = store.slots.object(source).expect("a template is live");
+    let properties = object.class().layout.properties();
+    let words = object.words().enumerate().filter_map(|(word, (handle, site))| {
+        let is_fixed = properties[site.property].decl.plain && !site.mode.contains(RefMode::SHARED);
+        let expected = handle.filter(|_| is_fixed)?;
+        let target = inside.get(&expected)?.filter(|_| !site.mode.contains(RefMode::TRANSIENT));
+        Some(WordFix { word, expected, target })
+    });
+    let (pool, recipe) =
+        (store.class_info(source).pool, store.recipe_for(source, Purpose::Instance));
+    Pattern { source, pool, recipe, flags, links, words: words.collect() }
+}
+
+impl Lookups {
+    fn find(store: &Store, node: usize, source: Slot, inside: &Inside) -> Option<Lookups> {
+        let object = store.slots.object(source).expect("a template is live");
         let layout = &object.class().layout;
         let mut leads_inside = vec![false; layout.properties().len()];
         object.for_each_reference(|target, _, property| {
@@ -135,12 +121,6 @@ impl Step {
         });
         let is_plain = |property: usize| layout.properties()[property].decl.plain;
 
-        let words = object.words().enumerate().filter(|(_, (_, site))| is_plain(site.property));
-        let words = words.filter_map(|(word, (handle, site))| {
-            let expected = handle.filter(|_| !site.mode.contains(RefMode::SHARED))?;
-            let target = inside.get(&expected)?.filter(|_| !site.mode.contains(RefMode::TRANSIENT));
-            Some(WordFix { word, expected, target: target.unwrap_or(usize::MAX) })
-        });
         let cloned_words = layout.words().iter().enumerate();
         let cloned_words = cloned_words
             .filter(|(_, site)| leads_inside[site.property] && !is_plain(site.property));
@@ -148,17 +128,7 @@ impl Step {
             layout.nested().iter().enumerate().filter(|(_, site)| leads_inside[site.property]);
         let cloned_words: Vec<_> = cloned_words.map(|(index, site)| (index, site.mode)).collect();
         let nested: Vec<_> = nested.map(|(index, site)| (index, site.mode)).collect();
-        Step {
-            pool: store.class_info(node.source).pool,
-            recipe: store.recipe_for(node.source, Purpose::Instance),
-            has_lookups: !cloned_words.is_empty()
-                || !nested.is_empty()
-                || store.slots.record(node.source).is_some(),
-            last_group: Instances::group_of(Slot::NONE),
-            words: words.collect(),
-            cloned_words,
-            nested,
-            node,
-        }
+        (!cloned_words.is_empty() || !nested.is_empty() || store.slots.record(source).is_some())
+            .then_some(Lookups { node, source, cloned_words, nested })
     }
 }

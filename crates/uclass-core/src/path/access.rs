@@ -68,7 +68,16 @@ impl Objects {
         path: &(impl AsPath + ?Sized),
         value: V,
     ) -> Result<(), Error> {
-        self.store.set_property(self.store.instance_slot(object)?, path, value)
+        let store = &mut self.store;
+        if let Ok(resolved) = path.resolved_or_text()
+            && let Some(slot) = store.live_slot(object)
+            && let Some(target) = store.unwatched_place(slot, resolved)
+        {
+            *target = value;
+            store.pin_written(slot, resolved);
+            return Ok(());
+        }
+        store.set_property(store.instance_slot(object)?, path, value)
     }
 
     /// The value at `path` in neutral form. Stale references read as null.
@@ -103,7 +112,17 @@ fn wrong_type<V>(path: &PropertyPath) -> Error {
 }
 
 impl Store {
-    #[inline]
+    /// The value at the path, if it is a `V` that can be written with no check and with nobody told.
+    #[inline(always)]
+    fn unwatched_place<V: 'static>(&mut self, slot: Slot, path: &PropertyPath) -> Option<&mut V> {
+        let is_handle = matches!(path.ty().shape, Shape::Handle { .. });
+        if self.watching || is_handle || self.is_template(slot) {
+            return None;
+        }
+        self.slots.object_mut(slot)?.at(path.lasting_place()?)?.downcast()
+    }
+
+    #[inline(never)]
     pub(crate) fn set_property<V: 'static>(
         &mut self,
         slot: Slot,
@@ -119,10 +138,15 @@ impl Store {
             checked.map_err(|reason| Error::InvalidValue { path: path.text().into(), reason })?;
         }
         *self.value_at_mut(slot, &path)?.downcast().expect("the type was just checked") = value;
-        if !path.is_transient {
+        self.pin_written(slot, &path);
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn pin_written(&mut self, slot: Slot, path: &PropertyPath) {
+        if !path.is_transient && !self.pins(slot).is_some_and(|it| it.covers(path.leaves.clone())) {
             self.pin(slot, path.leaves.clone(), true);
         }
-        Ok(())
     }
 
     pub(crate) fn set_value(

@@ -74,6 +74,12 @@ impl PropertyPath {
         self.stamp.is_none_or(|stamp| class().lineage.iter().any(|it| it.stamp == stamp))
     }
 
+    /// The place, if it is the same whatever is redefined.
+    #[inline]
+    pub(super) fn lasting_place(&self) -> Option<&Place> {
+        self.place.as_ref().filter(|_| self.stamp.is_none())
+    }
+
     pub(crate) fn text(&self) -> &str {
         &self.text
     }

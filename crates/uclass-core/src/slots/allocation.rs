@@ -1,13 +1,16 @@
 //! Taking slots and giving them back.
 //!
-//! Invariant: an object that is pinned is not vacated, which lets a running hook keep its address.
+//! Invariants:
+//! 1. An object that is pinned is not vacated, which lets a running hook keep its address.
+//! 2. A block is released only when no pool has slots of it at hand.
+//! 3. The epoch ends whenever a slot is freed or the pools move.
 
 #![allow(unsafe_code)]
 
 use super::block::Block;
 use super::pool::{Pool, Vacancies};
-use super::{BLOCK_SLOTS, Flags, Header, Links, PoolId, SlotSet, Slots, split};
-use crate::class::{Linked, ObjectMut, OwnedObject, Recipe};
+use super::{BLOCK_SLOTS, Epoch, Flags, Header, Links, PoolId, SlotSet, Slots, split};
+use crate::class::{Linked, ObjectMut, ObjectRef, OwnedObject, Recipe};
 use crate::handle::{RawHandle, Slot};
 
 /// The last block number is left out, since it holds `Slot::NONE`.
@@ -17,22 +20,27 @@ pub(super) const RETIRED: u32 = u32::MAX;
 
 impl Slots {
     pub(crate) fn add_pool(&mut self, class: &'static Linked) -> PoolId {
+        self.epoch = Epoch::UNSEEN;
         self.pools.push(Pool::new(class));
         PoolId(self.pools.len() as u32 - 1)
     }
 
     /// Takes a vacant slot, and gives the handle that its object will have. The caller fills or
     /// frees it before any collection.
-    #[inline(always)]
     pub(crate) fn reserve(&mut self, pool: PoolId) -> RawHandle {
-        let slot = self.pools[pool.0 as usize].take().unwrap_or_else(|| self.refill_and_take(pool));
+        if self.pools[pool.0 as usize].at_hand.is_empty() {
+            self.refill(pool);
+        }
+        let slot = self.pools[pool.0 as usize].at_hand.take().expect("a refill brings a slot");
         self.handle(slot)
     }
 
+    /// Brings slots to hand in a pool that has none.
+    #[cold]
     #[inline(never)]
-    fn refill_and_take(&mut self, id: PoolId) -> Slot {
+    pub(super) fn refill(&mut self, id: PoolId) {
         let pool = &mut self.pools[id.0 as usize];
-        while !pool.refill(&mut self.vacancies) {
+        while !pool.refill(&mut self.blocks, &mut self.vacancies) {
             let capacity = pool.next_block_capacity();
             let fresh = (self.blocks.len() as u32, self.first_generation);
             let (number, generation) = self.released.pop().unwrap_or(fresh);
@@ -49,11 +57,9 @@ impl Slots {
             pool.open.push(number);
             pool.capacity += capacity;
         }
-        pool.take().expect("a refill brings a slot")
     }
 
     /// Fills a reserved slot with a live copy of the object in `source`.
-    #[inline(always)]
     pub(crate) fn fill_with_copy(
         &mut self,
         slot: Slot,
@@ -61,14 +67,32 @@ impl Slots {
         recipe: &Recipe,
         (flags, links): (Flags, Links),
     ) -> ObjectMut<'_> {
-        let header = (self.reached, flags, links);
-        Block::fill_with_copy(&mut self.blocks, split(slot), split(source), recipe, header)
+        let (class, object) = (self.class(source), self.address(source));
+        let (object, (block, index)) = (object.expect("the source of a copy exists"), split(slot));
+        // SAFETY: the source is there, filling a vacant slot does not touch it, and a copy of it is
+        // of its class.
+        unsafe {
+            let write = |room| ObjectRef::from_raw(object, class).copy_to(room, recipe);
+            self.blocks[block].fill((index, class, self.reached), write);
+        }
+        let entry = self.entry_mut(slot);
+        (*entry.flags, *entry.links) = (flags, links);
+        self.object_mut(slot).expect("the slot was just filled")
     }
 
     /// Fills a reserved slot, whose flags and links are already set.
     pub(crate) fn fill(&mut self, slot: Slot, object: OwnedObject) {
-        let (block, index) = split(slot);
-        self.blocks[block].fill(index, object, self.reached);
+        let ((block, index), class) = (split(slot), object.as_ref().class());
+        // SAFETY: the room is vacant and of the object's class, which then is there.
+        unsafe {
+            self.blocks[block].fill((index, class, self.reached), |room| object.move_to(room))
+        }
+    }
+
+    /// Frees the slots of a creation that has failed.
+    #[cold]
+    pub(crate) fn discard(&mut self, objects: &[RawHandle]) {
+        objects.iter().for_each(|object| self.free(object.slot()));
     }
 
     /// Frees a reserved or occupied slot. It is free even if the object's `Drop` panics.
@@ -78,22 +102,30 @@ impl Slots {
     }
 
     /// As `free` for each slot. `count` is right even after a panic.
-    #[inline]
     pub(crate) fn free_all(&mut self, slots: SlotSet, count: &mut usize) {
+        let is_pinned = self.pins.iter().any(|&pin| slots.contains(pin));
+        assert!(!is_pinned, "an object outlives its running hook");
+        self.epoch = Epoch::UNSEEN;
         let (number, _) = split(Slot(slots.first));
         let (block, vacancies) = (&mut self.blocks[number], &mut self.vacancies[number]);
         let pool = &mut self.pools[vacancies.pool.0 as usize];
-        for slot in slots {
-            assert!(!self.pins.contains(&slot), "an object outlives its running hook");
-            let (_, index) = split(slot);
-            if block.headers()[index].generation < RETIRED - 1 {
-                pool.give_back(slot, vacancies);
-            } else {
-                vacancies.in_use -= 1;
-            }
-            *count += 1;
+        let mut guard =
+            scopeguard::guard((block, slots.clone(), false), |(block, left, is_worn)| {
+                let mut freed = SlotSet { bits: slots.bits & !left.bits, ..slots };
+                let all = freed.len();
+                *count += all;
+                if is_worn {
+                    freed.retain(|slot| block.headers()[split(slot).1].generation.get() < RETIRED);
+                    vacancies.in_use -= (all - freed.len()) as u32;
+                }
+                pool.give_back(freed, vacancies);
+            });
+        let (block, left, is_worn) = &mut *guard;
+        let is_inert = block.is_inert();
+        for (_, index) in left.map(split) {
+            *is_worn |= block.headers()[index].generation.get() >= RETIRED - 1;
             // SAFETY: only a pin lets a pointer outlive a borrow of the slots, and there is none.
-            unsafe { block.vacate(index) }
+            unsafe { if is_inert { block.forget(index) } else { block.vacate(index) } }
         }
     }
 
@@ -115,7 +147,7 @@ impl Slots {
             if !std::mem::replace(&mut vacancies.idle, true) && only_idle {
                 continue;
             }
-            let generation = block.headers().iter().map(|header| header.generation).max();
+            let generation = block.headers().iter().map(|header| header.generation.get()).max();
             self.pools[vacancies.pool.0 as usize].capacity -= block.headers().len();
             std::mem::replace(block, Block::new(block.class(), 0, RETIRED)).release();
             self.pools[vacancies.pool.0 as usize].open.retain(|&open| open as usize != number);

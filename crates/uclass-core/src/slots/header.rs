@@ -1,8 +1,10 @@
 //! What the store keeps about an object, outside the object's struct.
 
+use std::num::NonZeroU32;
+
 use crate::Name;
 use crate::class::ClassId;
-use crate::handle::Slot;
+use crate::handle::{RawHandle, Slot};
 
 bitflags::bitflags! {
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -80,9 +82,16 @@ impl Status {
 /// The eight bytes that every access reads.
 #[derive(Clone, Copy)]
 pub(crate) struct Header {
-    pub(super) generation: u32,
+    pub(super) generation: NonZeroU32,
     pub(super) status: Status,
     pub(crate) flags: Flags,
+}
+
+impl Header {
+    #[inline]
+    pub(super) fn handle(&self, slot: Slot) -> RawHandle {
+        RawHandle::new(slot, self.generation.get())
+    }
 }
 
 /// An object's identity and its place in the tree.

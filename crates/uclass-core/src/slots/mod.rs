@@ -6,18 +6,24 @@
 mod allocation;
 mod block;
 mod header;
+mod mould;
 mod pages;
 mod pool;
 mod side;
+mod slot_map;
 mod stages;
 
 use std::ptr::NonNull;
 
 use block::Block;
+pub(crate) use block::{BlockView, Entry, EntryMut};
 pub(crate) use header::{Flags, Header, Links, Status};
+use mould::Epoch;
+pub(crate) use mould::{Mould, Pattern, WordFix};
 use pool::{Pool, Vacancies};
 pub(crate) use pool::{PoolId, SlotSet};
 pub use side::{Destroy, IsPlacement, Notify, OnDestroy, Refusal, SideData, SideType};
+pub(crate) use slot_map::SlotMap;
 
 use crate::ReferenceCollector;
 use crate::class::{Linked, ObjectMut, ObjectRef};
@@ -31,10 +37,17 @@ fn split(slot: Slot) -> (usize, usize) {
     (slot.0 as usize / BLOCK_SLOTS, slot.0 as usize % BLOCK_SLOTS)
 }
 
+/// Out of line and without arguments, so that a lookup pays only for the comparison.
+#[cold]
+#[inline(never)]
+fn no_such_slot() -> ! {
+    panic!("a slot is outside the store")
+}
+
 pub(crate) struct Slots {
     blocks: Vec<Block>,
     /// A bit for each `Status` in which handles resolve.
-    visible: u8,
+    visible: u32,
     /// The colour of new objects, and of those that marking has reached.
     reached: Status,
     /// The objects whose hooks are running, innermost last.
@@ -44,9 +57,10 @@ pub(crate) struct Slots {
     /// Numbers of released blocks, each with the generation that its next slots start from.
     released: Vec<(u32, u32)>,
     first_generation: u32,
+    epoch: Epoch,
 }
 
-const BOTH_COLOURS: u8 = 1 << Status::Red as u8 | 1 << Status::Blue as u8;
+const BOTH_COLOURS: u32 = 1 << Status::Red as u8 | 1 << Status::Blue as u8;
 
 impl Slots {
     pub(crate) fn new(first_generation: u32) -> Slots {
@@ -59,82 +73,93 @@ impl Slots {
             pools: Vec::new(),
             released: Vec::new(),
             first_generation,
+            epoch: Epoch::UNSEEN,
         }
     }
 
     /// The header of the handle's object, if that is live.
     #[inline]
-    pub(crate) fn resolve(&self, handle: RawHandle) -> Option<Header> {
-        let header = self.header(handle.slot())?;
-        (header.generation == handle.generation() && self.shows(header.status)).then_some(header)
+    pub(crate) fn resolve(&self, handle: RawHandle) -> Option<&Header> {
+        self.header(handle.slot()).filter(|header| self.is_current(header, handle))
+    }
+
+    #[inline]
+    fn is_current(&self, header: &Header, handle: RawHandle) -> bool {
+        header.generation.get() == handle.generation() && self.shows(header.status)
     }
 
     #[inline]
     fn shows(&self, status: Status) -> bool {
-        self.visible >> status as u8 & 1 == 1
+        self.visible >> status as u32 & 1 == 1
     }
 
     #[inline]
-    pub(crate) fn header(&self, slot: Slot) -> Option<Header> {
-        self.header_ref(slot).copied()
-    }
-
-    /// For reading one field. Loading a whole header just after writing a part of it stalls.
-    #[inline]
-    fn header_ref(&self, slot: Slot) -> Option<&Header> {
+    fn header(&self, slot: Slot) -> Option<&Header> {
         let (block, index) = split(slot);
         self.blocks.get(block)?.headers().get(index)
     }
 
     #[inline]
     pub(crate) fn is_live(&self, slot: Slot) -> bool {
-        self.header_ref(slot).is_some_and(|header| self.shows(header.status))
+        self.header(slot).is_some_and(|header| self.shows(header.status))
     }
 
     #[inline]
     pub(crate) fn status(&self, slot: Slot) -> Status {
-        self.header_ref(slot).map_or(Status::Vacant, |header| header.status)
+        self.header(slot).map_or(Status::Vacant, |header| header.status)
     }
 
     #[inline]
     pub(crate) fn flags(&self, slot: Slot) -> Flags {
-        self.header_ref(slot).map_or(Flags::empty(), |header| header.flags)
+        self.header(slot).map_or(Flags::empty(), |header| header.flags)
     }
 
     #[inline]
     pub(crate) fn flags_mut(&mut self, slot: Slot) -> &mut Flags {
-        let (block, index) = split(slot);
-        self.blocks[block].flags_mut(index)
+        self.entry_mut(slot).flags
     }
 
     /// The handle of the slot's present object, or of the next one if it is vacant.
     #[inline]
     pub(crate) fn handle(&self, slot: Slot) -> RawHandle {
-        self.header_ref(slot)
-            .map_or(RawHandle::NULL, |header| RawHandle::new(slot, header.generation))
+        self.header(slot).map_or(RawHandle::NULL, |header| header.handle(slot))
+    }
+
+    #[inline]
+    fn block(&self, number: usize) -> &Block {
+        self.blocks.get(number).unwrap_or_else(|| no_such_slot())
+    }
+
+    #[inline]
+    fn block_mut(&mut self, number: usize) -> &mut Block {
+        self.blocks.get_mut(number).unwrap_or_else(|| no_such_slot())
+    }
+
+    #[inline]
+    pub(crate) fn entry(&self, slot: Slot) -> Entry<'_> {
+        let (block, index) = split(slot);
+        self.block(block).entry(slot, index).unwrap_or_else(|| no_such_slot())
+    }
+
+    #[inline]
+    pub(crate) fn entry_mut(&mut self, slot: Slot) -> EntryMut<'_> {
+        let (block, index) = split(slot);
+        self.block_mut(block).entry_mut(slot, index).unwrap_or_else(|| no_such_slot())
     }
 
     #[inline]
     pub(crate) fn links(&self, slot: Slot) -> &Links {
-        let (block, index) = split(slot);
-        &self.blocks[block].links[index]
+        self.entry(slot).links
     }
 
     #[inline]
     pub(crate) fn links_mut(&mut self, slot: Slot) -> &mut Links {
-        let (block, index) = split(slot);
-        &mut self.blocks[block].links[index]
-    }
-
-    #[inline]
-    pub(crate) fn entry_mut(&mut self, slot: Slot) -> (&mut Flags, &mut Links) {
-        let (block, index) = split(slot);
-        self.blocks[block].entry_mut(index)
+        self.entry_mut(slot).links
     }
 
     #[inline]
     pub(crate) fn class(&self, slot: Slot) -> &'static Linked {
-        self.blocks[split(slot).0].class()
+        self.block(split(slot).0).class()
     }
 
     pub(crate) fn pool(&self, slot: Slot) -> PoolId {
@@ -150,7 +175,7 @@ impl Slots {
 
     #[inline]
     pub(crate) fn live_object(&self, slot: Slot) -> Option<(Flags, ObjectRef<'_>)> {
-        let header = self.header_ref(slot).filter(|header| self.shows(header.status))?;
+        let header = self.header(slot).filter(|header| self.shows(header.status))?;
         Some((header.flags, self.object(slot)?))
     }
 
@@ -171,7 +196,13 @@ impl Slots {
     #[inline]
     pub(crate) fn prefetch_links(&self, slot: Slot) {
         let (block, index) = split(slot);
-        self.blocks.get(block).inspect(|it| block::prefetch(it.links.as_ptr().wrapping_add(index)));
+        self.blocks.get(block).inspect(|block| block.prefetch_links(index));
+    }
+
+    #[inline]
+    pub(crate) fn prefetch_all_links(&self, slots: SlotSet) {
+        let block = self.block(split(Slot(slots.first)).0);
+        slots.for_each(|slot| block.prefetch_links(split(slot).1));
     }
 
     /// As `object`. It is for the caller to see to `Store::note_change`.
@@ -187,27 +218,16 @@ impl Slots {
         self.blocks.get(block)?.address(index)
     }
 
-    /// The address and class of the handle's object, if that is live and no template.
-    #[inline]
-    pub(crate) fn locate(&self, handle: RawHandle) -> Option<(NonNull<u8>, &'static Linked)> {
-        let (block, index) = split(handle.slot());
-        let block = self.blocks.get(block)?;
-        let header = *block.headers().get(index)?;
-        let is_live = header.generation == handle.generation() && self.shows(header.status);
-        (is_live && !header.flags.contains(Flags::TEMPLATE)).then_some(())?;
-        Some((block.address(index)?, block.class()))
-    }
-
     #[inline]
     pub(crate) fn side<S: SideData>(&self, slot: Slot) -> Option<&S> {
         let (block, index) = split(slot);
-        self.blocks.get(block)?.column()?.get(index)
+        self.blocks.get(block)?.side(index)
     }
 
     #[inline]
     pub(crate) fn side_mut<S: SideData>(&mut self, slot: Slot) -> Option<&mut S> {
         let (block, index) = split(slot);
-        self.blocks.get_mut(block)?.column_mut()?.get_mut(index)
+        self.blocks.get_mut(block)?.side_mut(index)
     }
 
     pub(crate) fn why_fixed(&self, slot: Slot) -> Option<&'static str> {
@@ -228,10 +248,10 @@ impl Slots {
 
     pub(crate) fn replace_record(&mut self, slot: Slot, record: Option<Record>) -> Option<Record> {
         let (block, index) = split(slot);
+        self.flags_mut(slot).set(Flags::EXTENDED, record.is_some());
         let block = &mut self.blocks[block];
-        block.flags_mut(index).set(Flags::EXTENDED, record.is_some());
-        if record.is_some() {
-            block.records.resize_with(block.headers().len(), || None);
+        if record.is_some() && block.records.is_empty() {
+            block.records = block.headers().iter().map(|_| None).collect();
         }
         std::mem::replace(block.records.get_mut(index)?, record)
     }

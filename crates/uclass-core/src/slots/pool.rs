@@ -1,5 +1,6 @@
 //! Which slots are free.
 
+use super::block::{Block, Cursor};
 use super::{BLOCK_SLOTS, split};
 use crate::class::Linked;
 use crate::handle::Slot;
@@ -20,6 +21,28 @@ pub(crate) struct SlotSet {
 }
 
 impl SlotSet {
+    /// How many adjacent slots form a group. A set lies inside one.
+    pub(crate) const GROUP: u32 = u64::BITS;
+
+    #[inline]
+    pub(crate) fn group_of(slot: Slot) -> u32 {
+        slot.0 / SlotSet::GROUP
+    }
+
+    #[inline]
+    pub(super) fn contains(&self, slot: Slot) -> bool {
+        self.bits.checked_shr(slot.0.wrapping_sub(self.first)).is_some_and(|bits| bits & 1 == 1)
+    }
+
+    #[inline]
+    pub(super) fn retain(&mut self, mut keep: impl FnMut(Slot) -> bool) {
+        for slot in self.clone() {
+            if !keep(slot) {
+                self.bits &= !(1 << (slot.0 - self.first));
+            }
+        }
+    }
+
     #[inline]
     pub(crate) fn first(&self) -> Option<Slot> {
         self.clone().next()
@@ -61,7 +84,7 @@ impl Iterator for SlotSet {
 pub(super) struct Pool {
     pub(super) class: &'static Linked,
     /// The free slots that are taken next.
-    at_hand: SlotSet,
+    pub(super) at_hand: Cursor,
     /// Blocks that may have free slots.
     pub(super) open: Vec<u32>,
     pub(super) capacity: usize,
@@ -90,7 +113,7 @@ impl Vacancies {
 
 impl Pool {
     pub(super) fn new(class: &'static Linked) -> Pool {
-        Pool { class, at_hand: SlotSet { first: 0, bits: 0 }, open: Vec::new(), capacity: 0 }
+        Pool { class, at_hand: Cursor::EMPTY, open: Vec::new(), capacity: 0 }
     }
 
     /// Blocks double in size, so that a rare class costs little and a common one few blocks.
@@ -99,19 +122,15 @@ impl Pool {
         self.capacity.clamp(FIRST_BLOCK_SLOTS, BLOCK_SLOTS).min(fit.max(1))
     }
 
-    #[inline]
-    pub(super) fn take(&mut self) -> Option<Slot> {
-        self.at_hand.next()
-    }
-
     /// Brings more free slots to hand, if a block has any. They count as in use until `hand_back`.
-    pub(super) fn refill(&mut self, blocks: &mut [Vacancies]) -> bool {
+    pub(super) fn refill(&mut self, memory: &mut [Block], blocks: &mut [Vacancies]) -> bool {
         while let Some(&number) = self.open.last() {
             let block = &mut blocks[number as usize];
             if let Some(word) = block.free.iter().position(|&word| word != 0) {
                 let first = (number as usize * BLOCK_SLOTS + word * WORD) as u32;
-                self.at_hand = SlotSet { first, bits: std::mem::take(&mut block.free[word]) };
-                block.in_use += self.at_hand.bits.count_ones();
+                let slots = SlotSet { first, bits: std::mem::take(&mut block.free[word]) };
+                block.in_use += slots.bits.count_ones();
+                self.at_hand = memory[number as usize].cursor(slots, self.class);
                 block.idle = false;
                 return true;
             }
@@ -123,17 +142,18 @@ impl Pool {
 
     /// Returns the slots at hand to their block.
     pub(super) fn hand_back(&mut self, blocks: &mut [Vacancies]) {
-        while let Some(slot) = self.take() {
-            self.give_back(slot, &mut blocks[split(slot).0]);
+        let slots = self.at_hand.take_all();
+        if let Some(slot) = slots.first() {
+            self.give_back(slots, &mut blocks[split(slot).0]);
         }
     }
 
-    /// `block` is the slot's.
+    /// `block` is that of the slots.
     #[inline]
-    pub(super) fn give_back(&mut self, slot: Slot, block: &mut Vacancies) {
-        let (number, index) = split(slot);
-        block.free[index / WORD] |= 1 << (index % WORD);
-        block.in_use -= 1;
+    pub(super) fn give_back(&mut self, slots: SlotSet, block: &mut Vacancies) {
+        let (number, index) = split(Slot(slots.first));
+        block.free[index / WORD] |= slots.bits << (index % WORD);
+        block.in_use -= slots.len() as u32;
         if !block.is_open {
             block.is_open = true;
             self.open.push(number as u32);

@@ -1,6 +1,7 @@
 //! Engine state that is stored beside each object of a class.
 
 use std::any::Any;
+use std::ptr::NonNull;
 
 use crate::{Obj, Objects, PropertyInfo, ReferenceCollector};
 
@@ -89,6 +90,7 @@ impl SideType {
 
 /// The side data of one block. Vacant slots hold the default.
 pub(crate) trait SideColumn: Any + Send + Sync {
+    fn items(&mut self) -> NonNull<u8>;
     fn reset(&mut self, index: usize);
     fn trace(&self, index: usize, collector: &mut ReferenceCollector);
     fn release(self: Box<Self>);
@@ -96,6 +98,10 @@ pub(crate) trait SideColumn: Any + Send + Sync {
 }
 
 impl<S: SideData> SideColumn for Vec<S> {
+    fn items(&mut self) -> NonNull<u8> {
+        NonNull::new(self.as_mut_ptr().cast()).expect("a vector has an address")
+    }
+
     fn reset(&mut self, index: usize) {
         self[index] = S::default();
     }

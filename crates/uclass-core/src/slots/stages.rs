@@ -2,7 +2,7 @@
 
 #![allow(unsafe_code, reason = "declares that removing a pin is the caller's promise")]
 
-use super::{BOTH_COLOURS, Flags, Slots, Status, split};
+use super::{BOTH_COLOURS, Flags, SlotSet, Slots, Status, split};
 use crate::class::Linked;
 use crate::handle::{RawHandle, Slot};
 
@@ -35,8 +35,16 @@ impl Slots {
 
     #[inline]
     pub(crate) fn set_status(&mut self, slot: Slot, status: Status) {
-        let (block, index) = split(slot);
-        self.blocks[block].set_status(index, status);
+        self.entry_mut(slot).set_status(status);
+    }
+
+    /// Moves those of `slots` that are at the stage `from` on to `to`, and takes them out of the set.
+    /// Returns their number.
+    #[inline]
+    pub(crate) fn move_on(&mut self, slots: &mut SlotSet, from: Status, to: Status) -> usize {
+        let (block, before) = (self.block_mut(split(Slot(slots.first)).0), slots.len());
+        slots.retain(|slot| !block.move_on(split(slot).1, from, to));
+        before - slots.len()
     }
 
     #[inline]
@@ -65,13 +73,11 @@ impl Slots {
     pub(crate) fn reach(&mut self, handle: RawHandle) -> Option<(&mut Flags, &'static Linked)> {
         let (reached, unreached) = (self.reached, self.unreached());
         let (block, index) = split(handle.slot());
-        let block = self.blocks.get_mut(block)?;
-        let header = block.headers().get(index)?;
-        if header.status != unreached || header.generation != handle.generation() {
+        let mut entry = self.blocks.get_mut(block)?.entry_mut(handle.slot(), index)?;
+        if entry.status() != unreached || entry.handle.generation() != handle.generation() {
             return None;
         }
-        block.set_status(index, reached);
-        let class = block.class();
-        Some((block.flags_mut(index), class))
+        entry.set_status(reached);
+        Some((entry.flags, entry.class))
     }
 }

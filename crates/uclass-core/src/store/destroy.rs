@@ -160,9 +160,9 @@ impl Store {
     fn list_tree(&self, root: Slot, list: &mut Vec<RawHandle>) -> bool {
         list.clear();
         let mut has_callbacks = false;
-        for slot in self.tree(root) {
-            has_callbacks |= self.slots.class(slot).side.is_some_and(|it| it.on_destroy.is_some());
-            list.push(self.slots.handle(slot));
+        for entry in self.tree_entries(root) {
+            has_callbacks |= entry.class.side.as_ref().is_some_and(|it| it.on_destroy.is_some());
+            list.push(entry.handle());
         }
         has_callbacks
     }
@@ -188,22 +188,33 @@ impl Store {
     fn kill(&mut self, root: Slot, tree: &[RawHandle]) {
         self.detach(root);
         for &object in tree {
-            let slot = object.slot();
-            if self.slots.handle(slot) == object && self.slots.status(slot).is_coloured() {
-                self.kill_one(slot);
+            let entry = self.slots.entry_mut(object.slot());
+            if entry.handle == object && entry.status().is_coloured() {
+                self.kill_one(object.slot());
             }
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn kill_one(&mut self, slot: Slot) {
-        if self.feed.is_some() && self.slots.status(slot) != Status::Parked {
-            self.report_destruction(slot);
-        }
-        self.slots.set_status(slot, Status::Dead);
+        let mut entry = self.slots.entry_mut(slot);
+        let (was_parked, flags) = (entry.status() == Status::Parked, *entry.flags);
+        entry.set_status(Status::Dead);
         self.names.forget_outer(slot);
         self.gc.note_death();
-        let flags = self.slots.flags(slot);
+        if self.feed.is_some()
+            || flags.intersects(Flags::CLUSTERED | Flags::TEMPLATE | Flags::PINNED)
+        {
+            self.close_records(slot, flags, was_parked);
+        }
+    }
+
+    /// For an object that has just died, and is known elsewhere.
+    #[inline(never)]
+    fn close_records(&mut self, slot: Slot, flags: Flags, was_parked: bool) {
+        if !was_parked {
+            self.report_destruction(slot);
+        }
         if flags.contains(Flags::CLUSTERED) {
             self.forget_cluster(slot);
         }

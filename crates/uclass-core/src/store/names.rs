@@ -67,6 +67,7 @@ impl Names {
         let name = count.stem.numbered(count.next);
         count.next += 1;
         if count.next > Stem::MAX_NUMBER {
+            std::hint::cold_path();
             (count.next, count.unused_from) = (0, u32::MAX);
         }
         name
@@ -88,6 +89,18 @@ impl Names {
         }
     }
 
+    /// The counter's next names, of which `Store::needs_no_check` has said that there are so many.
+    #[inline]
+    pub(crate) fn upcoming(&self, counter: Counter, count: usize) -> impl Iterator<Item = Name> {
+        let Count { stem, next, .. } = self.counters[counter.0 as usize];
+        (next..next + count as u32).map(move |number| stem.numbered(number))
+    }
+
+    /// Counts that many of the upcoming names as used.
+    pub(crate) fn skip(&mut self, counter: Counter, count: usize) {
+        self.counters[counter.0 as usize].next += count as u32;
+    }
+
     #[inline]
     fn index_of(&mut self, outer: Slot) -> Option<&mut ChildIndex> {
         let indices = self.indices.get_mut();
@@ -96,6 +109,13 @@ impl Names {
 
     #[inline]
     pub(super) fn forget_child(&mut self, child: Slot, links: &Links, is_first: bool) {
+        if !self.indices.get_mut().is_empty() {
+            self.unindex(child, links, is_first);
+        }
+    }
+
+    #[inline(never)]
+    fn unindex(&mut self, child: Slot, links: &Links, is_first: bool) {
         let Some(index) = self.index_of(links.outer) else { return };
         index.remove(links.name, child);
         if index.last == child {
@@ -114,9 +134,14 @@ impl Names {
     pub(crate) fn forget_outer(&mut self, outer: Slot) {
         let indices = self.indices.get_mut();
         if !indices.is_empty() {
-            indices.remove(&outer);
+            remove_index(indices, outer);
         }
     }
+}
+
+#[inline(never)]
+fn remove_index(indices: &mut HashMap<Slot, ChildIndex>, outer: Slot) {
+    indices.remove(&outer);
 }
 
 impl ChildIndex {
@@ -195,6 +220,20 @@ impl Store {
         }
     }
 
+    /// Whether the next `count` objects in `outer` can simply take the counter's next names.
+    pub(crate) fn needs_no_check(
+        &self,
+        outer: Slot,
+        naming: Naming,
+        class: Counter,
+        count: usize,
+    ) -> bool {
+        let left = Stem::MAX_NUMBER - self.names.counters[class.0 as usize].next;
+        matches!(naming, Naming::Generated)
+            && !self.may_be_taken(outer, class)
+            && count <= left as usize
+    }
+
     /// Whether the counter's next name may be in use in `outer`.
     #[inline(always)]
     fn may_be_taken(&self, outer: Slot, counter: Counter) -> bool {
@@ -270,7 +309,7 @@ fn check_spelling(name: Name) -> Result<(), Error> {
 #[cfg(test)]
 mod tests {
     use crate::name::Stem;
-    use crate::{Object, Objects};
+    use crate::{NewObject, Object, Objects};
 
     #[test]
     fn a_counter_that_wraps_around_skips_the_names_in_use() {
@@ -280,5 +319,16 @@ mod tests {
         let made = [first, objects.create::<Object>(), objects.create::<Object>()];
         let names = made.map(|object| objects.name(object).unwrap().to_string());
         assert_eq!(names, ["Object_0", "Object_4294967294", "Object_1"]);
+    }
+
+    #[test]
+    fn a_batch_goes_on_across_the_wrap() {
+        let mut objects = Objects::new();
+        objects.create::<Object>();
+        let near_the_end = Stem::MAX_NUMBER - 1;
+        objects.store.names.counters.iter_mut().for_each(|count| count.next = near_the_end);
+        let made = objects.create_batch(NewObject::<Object>::new(), 4).unwrap();
+        let names: Vec<_> = made.iter().map(|&it| objects.name(it).unwrap().to_string()).collect();
+        assert_eq!(names, ["Object_4294967293", "Object_4294967294", "Object_1", "Object_2"]);
     }
 }

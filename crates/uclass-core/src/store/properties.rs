@@ -53,6 +53,7 @@ impl Store {
         }
     }
 
+    #[cold]
     #[inline(never)]
     fn before_watched_change(&mut self, slot: Slot) {
         if self.is_recording() {

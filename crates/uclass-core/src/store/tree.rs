@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use super::{CDO_PREFIX, Store};
 use crate::handle::{RawHandle, Slot};
-use crate::slots::Flags;
+use crate::slots::{Entry, EntryMut, Flags, Links};
 
 // `Slot::NONE` as an outer means the top level.
 impl Store {
@@ -43,20 +43,24 @@ impl Store {
     /// `root` and all inside it, outers first, including garbage that has not been swept yet.
     #[inline]
     pub(crate) fn tree(&self, root: Slot) -> impl Iterator<Item = Slot> {
-        std::iter::successors(Some(root), move |&slot| {
-            let mut links = self.slots.links(slot);
-            if let Some(child) = links.first_child.some() {
-                return Some(child);
-            }
-            let mut slot = slot;
-            while slot != root {
-                if let Some(next) = links.next.some() {
-                    return Some(next);
+        self.tree_entries(root).map(|entry| entry.slot)
+    }
+
+    /// As `tree`, with what the walk has looked up anyway.
+    #[inline]
+    pub(crate) fn tree_entries(&self, root: Slot) -> impl Iterator<Item = Entry<'_>> {
+        let mut upcoming = root;
+        std::iter::from_fn(move || {
+            let entry = self.slots.entry(upcoming.some()?);
+            let mut above = entry;
+            upcoming = entry.links.first_child;
+            while upcoming == Slot::NONE && above.slot != root {
+                upcoming = above.links.next;
+                if upcoming == Slot::NONE {
+                    above = self.slots.entry(above.links.outer);
                 }
-                slot = links.outer;
-                links = self.slots.links(slot);
             }
-            None
+            Some(entry)
         })
     }
 
@@ -71,8 +75,18 @@ impl Store {
     }
 
     /// Makes `child`, which is in no list, the last one in `outer`.
-    #[inline(always)]
     pub(crate) fn attach(&mut self, child: Slot, outer: Slot) {
+        self.attach_as(child, outer, |_, _| {});
+    }
+
+    /// As `attach`, after `prepare` has set the child's flags and name.
+    #[inline(always)]
+    pub(crate) fn attach_as(
+        &mut self,
+        child: Slot,
+        outer: Slot,
+        prepare: impl FnOnce(&mut Flags, &mut Links),
+    ) {
         self.arrivals += 1;
         let previous = match self.first_child(outer).some() {
             Some(first) => {
@@ -86,7 +100,8 @@ impl Store {
                 child
             }
         };
-        let (flags, links) = self.slots.entry_mut(child);
+        let EntryMut { flags, links, .. } = self.slots.entry_mut(child);
+        prepare(flags, links);
         (links.outer, links.previous, links.next) = (outer, previous, Slot::NONE);
         if outer != Slot::NONE {
             flags.insert(Flags::LINKED);
@@ -118,20 +133,20 @@ impl Store {
     }
 
     /// Takes `child` out of its outer's list.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn detach(&mut self, child: Slot) {
         if self.watching {
             self.note_detachment(child);
         }
-        let links = *self.slots.links(child);
-        let first = self.first_child(links.outer);
-        self.names.forget_child(child, &links, first == child);
+        let links = self.slots.links(child);
+        let (Links { outer, next, previous, .. }, first) = (*links, self.first_child(links.outer));
+        self.names.forget_child(child, links, first == child);
         if first == child {
-            *self.first_child_mut(links.outer) = links.next;
+            *self.first_child_mut(outer) = next;
         } else {
-            self.slots.links_mut(links.previous).next = links.next;
+            self.slots.links_mut(previous).next = next;
         }
-        self.slots.links_mut(links.next.some().unwrap_or(first)).previous = links.previous;
+        self.slots.links_mut(next.some().unwrap_or(first)).previous = previous;
     }
 
     pub(crate) fn path(&self, slot: Slot) -> String {

@@ -5,10 +5,8 @@
 
 use crate::handle::Slot;
 use crate::hash::{HashMap, HashSet};
-use crate::slots::{Flags, Status};
+use crate::slots::{Flags, SlotSet, Status};
 use crate::store::Store;
-
-const GROUP_SLOTS: u32 = 64;
 
 #[derive(Default)]
 pub(crate) struct Instances {
@@ -16,14 +14,10 @@ pub(crate) struct Instances {
 }
 
 impl Instances {
-    #[inline]
-    pub(crate) fn group_of(slot: Slot) -> u32 {
-        slot.0 / GROUP_SLOTS
-    }
-
+    #[cold]
     pub(crate) fn add(&mut self, archetype: Slot, instance: Slot) {
         if archetype != Slot::NONE {
-            self.groups.entry(archetype).or_default().insert(Instances::group_of(instance));
+            self.groups.entry(archetype).or_default().insert(SlotSet::group_of(instance));
         }
     }
 
@@ -42,7 +36,7 @@ impl Store {
 
     /// The live and parked objects of one group whose archetype is `template`.
     fn made_from(&self, template: Slot, group: u32) -> impl Iterator<Item = Slot> {
-        (group * GROUP_SLOTS..(group + 1) * GROUP_SLOTS).map(Slot).filter(move |&slot| {
+        (group * SlotSet::GROUP..(group + 1) * SlotSet::GROUP).map(Slot).filter(move |&slot| {
             (self.slots.is_live(slot) || self.slots.status(slot) == Status::Parked)
                 && self.slots.links(slot).archetype == template
         })
@@ -65,7 +59,7 @@ impl Store {
     /// As `instances_of`, and forgets the groups that hold none, so that only one edit pays for them.
     pub(super) fn review_instances(&mut self, template: Slot) -> Vec<Slot> {
         let mut made = self.live_or_parked_instances(template);
-        let groups = made.iter().map(|&slot| Instances::group_of(slot)).collect();
+        let groups = made.iter().map(|&slot| SlotSet::group_of(slot)).collect();
         self.templates.instances.groups.insert(template, groups);
         // A plan remembers the last group that it added.
         self.forget_plans(template);

@@ -36,13 +36,14 @@ use crate::Name;
 use crate::class::LeafSet;
 use crate::handle::Slot;
 use crate::hash::HashMap;
+use crate::slots::SlotMap;
 use crate::store::Store;
 
 #[derive(Default)]
 pub(crate) struct Templates {
     pub(crate) instances: Instances,
     /// Only for objects flagged `PINNED`.
-    pins: HashMap<Slot, LeafSet>,
+    pins: SlotMap<LeafSet>,
     former_names: HashMap<Slot, Vec<Name>>,
     pub(crate) pristine: pristine::Pristine,
 }

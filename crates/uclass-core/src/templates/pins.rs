@@ -12,7 +12,7 @@ use crate::store::Store;
 impl Store {
     #[inline]
     pub(crate) fn pins(&self, slot: Slot) -> Option<&LeafSet> {
-        self.slots.flags(slot).contains(Flags::PINNED).then(|| self.templates.pins.get(&slot))?
+        self.templates.pins.get(slot)
     }
 
     /// Whether the leaf is pinned, by a pin or by the engine.
@@ -35,7 +35,6 @@ impl Store {
     }
 
     /// Pins or unpins leaves through the journal.
-    #[inline]
     pub(crate) fn pin(&mut self, slot: Slot, leaves: Range<usize>, pinned: bool) {
         for leaf in leaves {
             if self.pins(slot).is_some_and(|pins| pins.contains(leaf)) != pinned {
@@ -50,7 +49,7 @@ impl Store {
     }
 
     pub(crate) fn replace_pin(&mut self, slot: Slot, leaf: usize, pinned: bool) -> bool {
-        let mut pins = self.replace_pins(slot, LeafSet::default());
+        let mut pins = self.templates.pins.get_mut(slot).map(std::mem::take).unwrap_or_default();
         let was_pinned = pins.contains(leaf);
         pins.set(leaf, pinned);
         self.replace_pins(slot, pins);
@@ -60,7 +59,7 @@ impl Store {
     pub(crate) fn replace_pins(&mut self, slot: Slot, pins: LeafSet) -> LeafSet {
         self.slots.flags_mut(slot).set(Flags::PINNED, !pins.is_empty());
         let table = &mut self.templates.pins;
-        if pins.is_empty() { table.remove(&slot) } else { table.insert(slot, pins) }
+        if pins.is_empty() { table.remove(slot) } else { table.insert(slot, pins) }
             .unwrap_or_default()
     }
 }

@@ -4,9 +4,9 @@
 
 use crate::handle::Slot;
 
-const PAGE: usize = 256;
+const PAGE: usize = 64;
 
-pub(super) struct SlotMap<T> {
+pub(crate) struct SlotMap<T> {
     pages: Vec<Option<Box<Page<T>>>>,
     len: usize,
 }
@@ -27,28 +27,35 @@ impl<T> Default for SlotMap<T> {
 }
 
 impl<T> SlotMap<T> {
-    pub(super) fn len(&self) -> usize {
+    pub(crate) fn len(&self) -> usize {
         self.len
     }
 
     #[inline]
-    pub(super) fn get(&self, slot: Slot) -> Option<&T> {
+    pub(crate) fn get(&self, slot: Slot) -> Option<&T> {
         let (page, index) = split(slot);
         self.pages.get(page)?.as_ref()?.entries[index].as_ref()
     }
 
-    pub(super) fn insert(&mut self, slot: Slot, value: T) {
+    pub(crate) fn get_mut(&mut self, slot: Slot) -> Option<&mut T> {
+        let (page, index) = split(slot);
+        self.pages.get_mut(page)?.as_mut()?.entries[index].as_mut()
+    }
+
+    pub(crate) fn insert(&mut self, slot: Slot, value: T) -> Option<T> {
         let (page, index) = split(slot);
         self.pages.resize_with(self.pages.len().max(page + 1), || None);
         let empty = || Box::new(Page { entries: [const { None }; PAGE], len: 0 });
         let page = self.pages[page].get_or_insert_with(empty);
-        if page.entries[index].replace(value).is_none() {
+        let old = page.entries[index].replace(value);
+        if old.is_none() {
             page.len += 1;
             self.len += 1;
         }
+        old
     }
 
-    pub(super) fn remove(&mut self, slot: Slot) -> Option<T> {
+    pub(crate) fn remove(&mut self, slot: Slot) -> Option<T> {
         let (page, index) = split(slot);
         let place = self.pages.get_mut(page)?;
         let page = place.as_mut()?;
@@ -59,7 +66,7 @@ impl<T> SlotMap<T> {
         Some(value)
     }
 
-    pub(super) fn into_values(self) -> impl Iterator<Item = T> {
+    pub(crate) fn into_values(self) -> impl Iterator<Item = T> {
         self.pages.into_iter().flatten().flat_map(|page| page.entries).flatten()
     }
 }

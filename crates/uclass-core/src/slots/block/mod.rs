@@ -1,41 +1,54 @@
 //! The memory of up to 1,024 objects of one native class.
 //!
 //! Invariants:
-//! 1. `values` has room for `headers.len()` objects of `class`, and never moves.
+//! 1. `values` has room for `headers.len()` objects of `class`, and there are as many `links`. None
+//!    of the three moves before the block is released.
 //! 2. The room at an index holds an object exactly when its header's status is not `Vacant`. Only
 //!    this module takes a status into or out of `Vacant`.
 //! 3. `values` is a raw allocation, so a pointer to an object stays valid across borrows of the
-//!    block, until that object is vacated.
+//!    block, until that object is vacated. The other two are vectors and not boxes, so that the same
+//!    holds for a pointer from `as_ptr`.
 
 #![allow(unsafe_code)]
 
+mod cursor;
+mod entry;
+mod view;
+
 use std::alloc::{self, Layout};
 use std::any::{Any, TypeId};
+use std::num::NonZeroU32;
 use std::ptr::NonNull;
+
+pub(super) use cursor::{Cursor, Filled};
+pub(crate) use entry::{Entry, EntryMut};
+pub(crate) use view::BlockView;
 
 use super::side::{SideColumn, SideData};
 use super::{Flags, Header, Links, Status, pages};
 use crate::Name;
-use crate::class::{ClassId, Linked, ObjectMut, ObjectRef, OwnedObject, Recipe};
+use crate::class::{ClassId, Linked, ObjectMut, ObjectRef};
 use crate::handle::Slot;
 use crate::reflect::Record;
 
 // The fields that every access reads come first, and share a cache line.
 #[repr(C, align(64))]
 pub(super) struct Block {
-    headers: Box<[Header]>,
+    headers: Vec<Header>,
     values: NonNull<u8>,
     stride: usize,
     class: &'static Linked,
-    pub(super) links: Box<[Links]>,
+    links: Vec<Links>,
     pub(super) side: Option<Box<dyn SideColumn>>,
     /// The type behind `side`, which asking the box itself would cost a call.
     side_type: TypeId,
-    /// What `values` was allocated with.
-    layout: Layout,
+    /// The items of `side`.
+    side_items: NonNull<u8>,
     /// Empty until an object of a data-defined class needs one.
-    pub(super) records: Vec<Option<Record>>,
+    pub(super) records: Box<[Option<Record>]>,
 }
+
+const _: () = assert!(size_of::<Block>() <= 128);
 
 // SAFETY: a block owns its objects, and every class is `Send + Sync`.
 unsafe impl Send for Block {}
@@ -44,8 +57,7 @@ unsafe impl Sync for Block {}
 
 fn values_layout(class: &Linked, capacity: usize) -> Layout {
     let one = class.memory_layout();
-    // At least a byte, since the allocator takes no empty request.
-    Layout::from_size_align(one.size().saturating_mul(capacity).max(1), one.align())
+    Layout::from_size_align(one.size().saturating_mul(capacity), one.align())
         .expect("a block of objects fits in memory")
 }
 
@@ -63,22 +75,27 @@ pub(super) fn prefetch<T>(address: *const T) {
 
 impl Block {
     pub(super) fn new(class: &'static Linked, capacity: usize, generation: u32) -> Block {
+        let generation = NonZeroU32::new(generation).expect("generations start at one");
         let header = Header { generation, status: Status::Vacant, flags: Flags::empty() };
         let links = Links::new(Name::NONE, ClassId::default(), Slot::NONE);
-        let side = class.side.map(|side| (side.new_column)(capacity));
+        let mut side = class.side.map(|side| (side.new_column)(capacity));
+        let side_items = side.as_mut().map_or(NonNull::dangling(), |column| column.items());
         let layout = values_layout(class, capacity);
-        // SAFETY: the layout is not empty.
-        let values = NonNull::new(unsafe { alloc::alloc(layout) });
+        let values = match layout.size() {
+            0 => Some(layout.dangling_ptr()),
+            // SAFETY: the layout is not empty.
+            _ => NonNull::new(unsafe { alloc::alloc(layout) }),
+        };
         Block {
-            headers: vec![header; capacity].into(),
+            headers: vec![header; capacity],
             values: values.unwrap_or_else(|| alloc::handle_alloc_error(layout)),
             stride: class.memory_layout().size(),
             class,
-            links: vec![links; capacity].into(),
+            links: vec![links; capacity],
             side_type: side.as_deref().map_or(TypeId::of::<()>(), |it| (it as &dyn Any).type_id()),
             side,
-            layout,
-            records: Vec::new(),
+            side_items,
+            records: Box::default(),
         }
     }
 
@@ -93,23 +110,22 @@ impl Block {
     }
 
     #[inline]
-    pub(super) fn column<S: SideData>(&self) -> Option<&Vec<S>> {
-        let column = self.side.as_deref().filter(|_| self.side_type == TypeId::of::<Vec<S>>())?;
-        // SAFETY: `new` took the type from this column, and nothing puts another in its place.
-        Some(unsafe { &*std::ptr::from_ref(column).cast() })
+    fn side_address<S: SideData>(&self, index: usize) -> Option<NonNull<S>> {
+        let is_there = self.side_type == TypeId::of::<Vec<S>>() && index < self.headers.len();
+        // SAFETY: `new` took the type and the items from one column, which has one for each header.
+        is_there.then(|| unsafe { self.side_items.cast::<S>().add(index) })
     }
 
     #[inline]
-    pub(super) fn column_mut<S: SideData>(&mut self) -> Option<&mut Vec<S>> {
-        let column =
-            self.side.as_deref_mut().filter(|_| self.side_type == TypeId::of::<Vec<S>>())?;
-        // SAFETY: as in `column`.
-        Some(unsafe { &mut *std::ptr::from_mut(column).cast() })
+    pub(super) fn side<S: SideData>(&self, index: usize) -> Option<&S> {
+        // SAFETY: the column stays as long as the block, and is borrowed with it.
+        self.side_address(index).map(|item| unsafe { item.as_ref() })
     }
 
     #[inline]
-    pub(super) fn flags_mut(&mut self, index: usize) -> &mut Flags {
-        &mut self.headers[index].flags
+    pub(super) fn side_mut<S: SideData>(&mut self, index: usize) -> Option<&mut S> {
+        // SAFETY: as in `side`.
+        self.side_address(index).map(|mut item| unsafe { item.as_mut() })
     }
 
     #[inline]
@@ -128,16 +144,20 @@ impl Block {
     }
 
     #[inline]
-    pub(super) fn entry_mut(&mut self, index: usize) -> (&mut Flags, &mut Links) {
-        (&mut self.headers[index].flags, &mut self.links[index])
+    pub(super) fn prefetch_links(&self, index: usize) {
+        prefetch(self.links.as_ptr().wrapping_add(index));
     }
 
-    /// Moves an object on to another stage.
+    /// Moves an object on to the stage `to`, if it is at `from`. Tells whether it was.
     #[inline]
-    pub(super) fn set_status(&mut self, index: usize, status: Status) {
-        let header = &mut self.headers[index];
-        assert!(header.status != Status::Vacant && status != Status::Vacant);
-        header.status = status;
+    pub(super) fn move_on(&mut self, index: usize, from: Status, to: Status) -> bool {
+        assert!(from != Status::Vacant && to != Status::Vacant);
+        let status = &mut self.headers[index].status;
+        let is_due = *status == from;
+        if is_due {
+            *status = to;
+        }
+        is_due
     }
 
     /// The address of the room at `index`, if it is occupied or not as asked.
@@ -166,39 +186,18 @@ impl Block {
         self.address(index).map(|ptr| unsafe { ObjectMut::from_raw(ptr, self.class) })
     }
 
-    #[inline]
-    fn vacant_room(&self, index: usize, class: &Linked) -> NonNull<u8> {
+    /// Has `write` make an object of `class` in a vacant slot. It stays vacant if that unwinds.
+    ///
+    /// # Safety
+    /// `write` must leave such an object at the address that it gets.
+    pub(super) unsafe fn fill(
+        &mut self,
+        (index, class, status): (usize, &Linked, Status),
+        write: impl FnOnce(NonNull<u8>),
+    ) {
+        assert!(status != Status::Vacant);
         let room = self.room(index, false).filter(|_| std::ptr::eq(class, self.class));
-        room.expect("an object goes into a vacant slot of its own class")
-    }
-
-    /// Fills a vacant slot of `blocks` with a copy of the object in another. Returns the copy.
-    #[inline(always)]
-    pub(super) fn fill_with_copy<'a>(
-        blocks: &'a mut [Block],
-        (block, index): (usize, usize),
-        source: (usize, usize),
-        recipe: &Recipe,
-        (status, flags, links): (Status, Flags, Links),
-    ) -> ObjectMut<'a> {
-        assert!(status != Status::Vacant);
-        let source = blocks[source.0].object(source.1).expect("the source of a copy exists");
-        let room = blocks[block].vacant_room(index, source.class());
-        // SAFETY: the room is vacant and of that class. It stays vacant if this unwinds.
-        unsafe { source.copy_to(room, recipe) };
-        let block = &mut blocks[block];
-        let header = &mut block.headers[index];
-        (header.status, header.flags) = (status, flags);
-        block.links[index] = links;
-        // SAFETY: it was just initialised, and is borrowed with the block.
-        unsafe { ObjectMut::from_raw(room, block.class) }
-    }
-
-    pub(super) fn fill(&mut self, index: usize, object: OwnedObject, status: Status) {
-        assert!(status != Status::Vacant);
-        let room = self.vacant_room(index, object.as_ref().class());
-        // SAFETY: the room is vacant and of that class.
-        unsafe { object.move_to(room) };
+        write(room.expect("an object goes into a vacant slot of its own class"));
         self.headers[index].status = status;
     }
 
@@ -210,24 +209,52 @@ impl Block {
         pages::discard::<u8>(unsafe {
             NonNull::slice_from_raw_parts(self.values.cast(), bytes).as_mut()
         });
-        pages::release(std::mem::take(&mut self.links).into_vec());
-        pages::release(std::mem::take(&mut self.records));
+        pages::release(std::mem::take(&mut self.links));
+        pages::release(std::mem::take(&mut self.records).into_vec());
         if let Some(side) = self.side.take() {
             side.release();
         }
-        pages::release(std::mem::take(&mut self.headers).into_vec());
+        pages::release(self.free_values());
     }
 
-    /// Starts the slot's next generation, and drops its object if it has one.
+    /// Leaves the block with no slots, and returns the headers that it had.
+    fn free_values(&mut self) -> Vec<Header> {
+        let headers = std::mem::take(&mut self.headers);
+        let layout = values_layout(self.class, headers.len());
+        if layout.size() != 0 {
+            // SAFETY: `new` allocated it with this layout, and with no headers nothing leads there.
+            unsafe { alloc::dealloc(self.values.as_ptr(), layout) }
+        }
+        headers
+    }
+
+    /// Whether its slots can be vacated without dropping anything.
+    #[inline]
+    pub(super) fn is_inert(&self) -> bool {
+        !self.class.needs_drop() && self.side.is_none() && self.records.is_empty()
+    }
+
+    /// Starts the slot's next generation. Whatever is in the slot leaks.
     ///
     /// # Safety
-    /// No pointer to that object may be used again (3).
+    /// No pointer to its object may be used again (3).
+    #[inline]
+    pub(super) unsafe fn forget(&mut self, index: usize) {
+        let header = &mut self.headers[index];
+        let generation = header.generation.saturating_add(1);
+        *header = Header { generation, status: Status::Vacant, flags: Flags::empty() };
+    }
+
+    /// As `forget`, but drops the slot's object if it has one.
+    ///
+    /// # Safety
+    /// As for `forget`.
     #[inline]
     pub(super) unsafe fn vacate(&mut self, index: usize) {
         let object = self.address(index);
         let _record = self.records.get_mut(index).and_then(Option::take);
-        let generation = self.headers[index].generation.saturating_add(1);
-        self.headers[index] = Header { generation, status: Status::Vacant, flags: Flags::empty() };
+        // SAFETY: as the caller promises.
+        unsafe { self.forget(index) };
         if let Some(side) = &mut self.side {
             side.reset(index);
         }
@@ -241,7 +268,6 @@ impl Block {
 /// Objects that are still inside leak: the store vacates them first, where it can catch a panic.
 impl Drop for Block {
     fn drop(&mut self) {
-        // SAFETY: `new` allocated it with this layout.
-        unsafe { alloc::dealloc(self.values.as_ptr(), self.layout) }
+        self.free_values();
     }
 }

@@ -1,0 +1,68 @@
+//! Finding many objects of one block in a row, with hooks running in between.
+
+use std::ptr::{self, NonNull};
+
+use super::{Block, prefetch};
+use crate::class::Linked;
+use crate::handle::{RawHandle, Slot};
+use crate::slots::{Flags, Header, Slots, split};
+
+/// How many objects ahead of the one that is found are fetched into the cache.
+const LOOKAHEAD: usize = 16;
+
+/// Where a block's arrays are. It borrows nothing, and is good until the block is released (3).
+#[derive(Clone, Copy)]
+pub(crate) struct BlockView {
+    first: u32,
+    len: u32,
+    headers: *const Header,
+    values: NonNull<u8>,
+    stride: usize,
+}
+
+impl Slots {
+    /// The view of the block that has the slot, and its class.
+    pub(crate) fn view(&self, slot: Slot) -> Option<(BlockView, &'static Linked)> {
+        let (block, index) = split(slot);
+        let Block { headers, values, stride, class, .. } = self.blocks.get(block)?;
+        let (first, len) = (slot.0 - index as u32, headers.len() as u32);
+        let view =
+            BlockView { first, len, headers: headers.as_ptr(), values: *values, stride: *stride };
+        view.has(slot).then_some((view, *class))
+    }
+}
+
+impl BlockView {
+    pub(crate) const EMPTY: BlockView = BlockView {
+        first: 0,
+        len: 0,
+        headers: ptr::null(),
+        values: NonNull::dangling(),
+        stride: 0,
+    };
+
+    #[inline]
+    pub(crate) fn has(&self, slot: Slot) -> bool {
+        slot.0.wrapping_sub(self.first) < self.len
+    }
+
+    /// The address of the handle's object, if that is live and no template.
+    ///
+    /// # Safety
+    /// The view must have the slot, and be of a block of `slots` that has not been released since.
+    #[inline]
+    pub(crate) unsafe fn locate(&self, slots: &Slots, handle: RawHandle) -> Option<NonNull<u8>> {
+        let index = handle.slot().0.wrapping_sub(self.first) as usize;
+        // SAFETY: the block is there, the index is in bounds, and `slots` is borrowed.
+        let header = unsafe { &*self.headers.add(index) };
+        let is_wanted = slots.is_current(header, handle) && !header.flags.contains(Flags::TEMPLATE);
+        // SAFETY: the index is in bounds (1).
+        is_wanted.then(|| unsafe { self.values.add(index * self.stride) })
+    }
+
+    /// Starts loading the bytes at `offset` in an object that lies a little after this one.
+    #[inline]
+    pub(crate) fn prefetch_ahead(&self, object: NonNull<u8>, offset: usize) {
+        prefetch(object.as_ptr().wrapping_add(LOOKAHEAD * self.stride + offset));
+    }
+}
