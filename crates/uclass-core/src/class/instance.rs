@@ -162,6 +162,14 @@ impl<'a> ObjectRef<'a> {
         self.class.layout.words().iter().map(move |site| (read(site), site))
     }
 
+    /// The content of those words that keep their targets alive.
+    #[inline]
+    pub(crate) fn strong_words(self) -> impl ExactSizeIterator<Item = Option<RawHandle>> {
+        // SAFETY: as in `words`.
+        let read = move |&offset: &usize| unsafe { self.ptr.add(offset).cast().read() };
+        self.class.layout.strong_words.iter().map(read)
+    }
+
     /// The value at one of the layout's `nested` sites.
     #[inline]
     pub(crate) fn nested(self, index: usize) -> ValueRef<'a> {

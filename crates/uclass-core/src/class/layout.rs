@@ -16,6 +16,8 @@ pub(crate) struct ClassLayout {
     /// Bases first, so that a property has the same index in every subclass.
     properties: Box<[PropertyInfo]>,
     words: Box<[RefSite]>,
+    /// The offsets of those words that keep their targets alive.
+    pub(super) strong_words: Box<[usize]>,
     nested: Box<[RefSite]>,
     reference_span: [usize; 2],
 }
@@ -62,7 +64,9 @@ impl ClassLayout {
         let reference_span = [offsets().min(), offsets().max()].map(Option::unwrap_or_default);
         let (words, nested): (Vec<_>, Vec<_>) =
             sites.into_iter().partition(|site| site.ty.as_handle_word().is_some());
+        let strong = words.iter().filter(|word| !word.mode.contains(RefMode::WEAK));
         ClassLayout {
+            strong_words: strong.map(|word| word.offset).collect(),
             ancestors: ancestors.into(),
             properties: properties.into(),
             words: words.into(),

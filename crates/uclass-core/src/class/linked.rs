@@ -5,7 +5,7 @@ use super::layout::ClassLayout;
 use super::{NativeClass, ObjectHooks};
 use crate::hash::HashSet;
 use crate::hooks::{Family, HookTables};
-use crate::reflect::{RefMode, Shape, holds_references};
+use crate::reflect::{Shape, holds_references};
 use crate::slots::SideType;
 use crate::{FunctionInfo, PropertyInfo, Role, TypeInfo};
 
@@ -25,6 +25,8 @@ pub(crate) struct Linked {
     pub(crate) starts_from_default: bool,
     /// Marking has something to follow, apart from the object's links.
     pub(crate) is_traced: bool,
+    /// There is more to that than the words of its layout.
+    pub(crate) has_deep_edges: bool,
     /// It overrides `add_referenced_objects`.
     pub(crate) reports_references: bool,
     pub(crate) has_post_init: bool,
@@ -47,6 +49,9 @@ impl Linked {
         let waits = own.is_ready_for_finish_destroy.map(|hook| hook as usize)
             != root.is_ready_for_finish_destroy.map(|hook| hook as usize);
         let reports_references = own.add_referenced_objects.is_some();
+        let has_deep_edges = reports_references
+            || side.is_some_and(|side| side.is_traced)
+            || !layout.nested().is_empty();
         let has_teardown_hooks =
             own.begin_destroy.is_some() || own.finish_destroy.is_some() || waits;
 
@@ -61,10 +66,8 @@ impl Linked {
             starts_from_default: post_construct
                 || decl.has_skipped_fields
                 || inherits(|base| base.starts_from_default),
-            is_traced: reports_references
-                || side.is_some_and(|side| side.is_traced)
-                || !layout.nested().is_empty()
-                || layout.words().iter().any(|word| !word.mode.contains(RefMode::WEAK)),
+            is_traced: has_deep_edges || !layout.strong_words.is_empty(),
+            has_deep_edges,
             reports_references,
             has_post_init: own.post_init_properties.is_some(),
             has_teardown_hooks,

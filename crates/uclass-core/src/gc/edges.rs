@@ -1,5 +1,6 @@
 //! What one object keeps alive.
 
+use super::seen::Seen;
 use crate::class::ObjectRef;
 use crate::handle::{RawHandle, Slot};
 use crate::reflect::{Record, RefMode, for_each_reference};
@@ -55,11 +56,18 @@ impl ReferenceCollector {
         }
     }
 
-    #[inline]
-    pub(super) fn add_words(&mut self, object: ObjectRef<'_>) {
-        self.edges.extend(object.words().map(|(word, site)| {
-            word.filter(|_| !site.mode.contains(RefMode::WEAK)).unwrap_or(RawHandle::NULL)
-        }));
+    /// Adds the words that lead to slots which are not seen, and returns how many it looked at. It
+    /// does not branch on what is seen, which no processor could predict.
+    #[inline(always)]
+    pub(super) fn add_unseen_words(&mut self, object: ObjectRef<'_>, seen: &Seen) -> usize {
+        let words = object.strong_words();
+        let count = words.len();
+        for target in words.flatten().filter(|target| !target.is_null()) {
+            let kept = self.edges.len() + usize::from(!seen.contains(target.slot()));
+            self.edges.push(target);
+            self.edges.truncate(kept);
+        }
+        count
     }
 
     #[inline]
@@ -81,7 +89,7 @@ impl Store {
     /// All that is in the properties and the side data. It runs no user code.
     pub(super) fn add_contents(&self, slot: Slot, collector: &mut ReferenceCollector) {
         let Some(object) = self.slots.object(slot) else { return };
-        collector.add_words(object);
+        collector.edges.extend(object.strong_words().flatten());
         (0..object.class().layout.nested().len()).for_each(|at| collector.add_nested(object, at));
         collector.add_record(self.slots.record(slot));
         self.slots.trace_side(slot, collector);

@@ -32,34 +32,55 @@ pub(super) fn is_traced(class: &Linked, flags: Flags) -> bool {
 
 impl Store {
     /// Scans gray objects for about `limit` units. Returns the work done, apart from gathering edges.
+    #[inline(never)]
     pub(super) fn scan_gray(&mut self, limit: usize, collector: &mut ReferenceCollector) -> usize {
-        let mut work = 0;
-        for _ in 0..BATCH {
-            if work + collector.edges.len() >= limit {
-                break;
+        let (mut work, mut scanned) = (0, 0);
+        while scanned < BATCH && work + collector.edges.len() < limit {
+            // The queue's first half, which is empty only with the queue.
+            let (gray, _) = self.gc.marking.gray.as_slices();
+            let Some(&slot) = gray.get(scanned) else { break };
+            let ahead = gray.get(scanned + LOOKAHEAD).copied().unwrap_or(Slot::NONE);
+            self.slots.prefetch_object(ahead);
+            (work, scanned) = (work + 1, scanned + 1);
+            let Some((flags, object)) = self.slots.live_object(slot) else { continue };
+            let has_only_words = !flags.intersects(Flags::LINKED | Flags::EXTENDED)
+                && !object.class().has_deep_edges
+                && object.strong_words().len() <= MANY_REFERENCES;
+            work += if has_only_words {
+                collector.add_unseen_words(object, &self.gc.marking.seen)
+            } else {
+                self.slots.prefetch_links(ahead);
+                self.scan_fully(slot, flags, collector)
+            };
+        }
+        self.gc.marking.gray.drain(..scanned);
+        work
+    }
+
+    /// Scans a live object. Returns the work done, apart from gathering edges.
+    #[inline(never)]
+    fn scan_fully(
+        &mut self,
+        slot: Slot,
+        flags: Flags,
+        collector: &mut ReferenceCollector,
+    ) -> usize {
+        let (class, mut work) = (self.slots.class(slot), 0);
+        if flags.contains(Flags::LINKED) {
+            self.add_links(slot, collector);
+            if class.cluster && self.mark_cluster(slot, collector, &mut work) {
+                return work;
             }
-            let Some(slot) = self.gc.marking.gray.pop_front() else { break };
-            work += 1;
-            let ahead = self.gc.marking.gray.get(LOOKAHEAD).copied();
-            ahead.inspect(|&ahead| self.slots.prefetch_object(ahead));
-            let Some((flags, mut object)) = self.slots.live_object(slot) else { continue };
-            let class = object.class();
-            if flags.contains(Flags::LINKED) {
-                ahead.inspect(|&ahead| self.slots.prefetch_links(ahead));
-                self.add_links(slot, collector);
-                if class.cluster && self.mark_cluster(slot, collector, &mut work) {
-                    continue;
-                }
-                work += self.scan_children(slot, collector);
-                object = self.slots.object(slot).expect("marking frees nothing");
+            work += self.scan_children(slot, collector);
+        }
+        if is_traced(class, flags) {
+            let object = self.slots.object(slot).expect("marking frees nothing");
+            work += object.strong_words().len();
+            if self.gc.marking.scan_contents(&self.slots, (slot, flags), object, collector) {
+                self.slots.flags_mut(slot).insert(Flags::HEAVY);
             }
-            if is_traced(class, flags) {
-                if self.gc.marking.scan_contents(&self.slots, (slot, flags), object, collector) {
-                    self.slots.flags_mut(slot).insert(Flags::HEAVY);
-                }
-                if class.reports_references {
-                    self.gc.marking.reporters.push(slot);
-                }
+            if class.reports_references {
+                self.gc.marking.reporters.push(slot);
             }
         }
         work
@@ -173,8 +194,8 @@ impl Marking {
         object: ObjectRef<'_>,
         collector: &mut ReferenceCollector,
     ) -> bool {
+        let words = collector.add_unseen_words(object, &self.seen);
         let (before, mut has_long_list) = (collector.edges.len(), false);
-        collector.add_words(object);
         for site in 0..object.class().layout.nested().len() {
             has_long_list |= self.scan_nested(slot, object, site, collector);
         }
@@ -184,7 +205,7 @@ impl Marking {
         if object.class().side.is_some_and(|side| side.is_traced) {
             slots.trace_side(slot, collector);
         }
-        has_long_list || collector.edges.len() - before > MANY_REFERENCES
+        has_long_list || words + collector.edges.len() - before > MANY_REFERENCES
     }
 
     /// Tells whether it left the site for later.

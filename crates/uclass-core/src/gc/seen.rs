@@ -26,8 +26,8 @@ impl Seen {
 
     #[inline]
     pub(super) fn contains(&self, slot: Slot) -> bool {
-        let word = self.0.get(slot.0 as usize / WORD).unwrap_or(&u64::MAX);
-        word >> (slot.0 as usize % WORD) & 1 == 1
+        let word = self.0.get(slot.0 as usize / WORD);
+        word.is_none_or(|word| word >> (slot.0 as usize % WORD) & 1 == 1)
     }
 
     /// Copies the edges to slots that are not seen into `room`, which is at least as long. It does not

@@ -17,11 +17,12 @@ const DROPS_PER_CLOCK_READ: usize = 16;
 
 impl Store {
     #[inline(always)]
-    fn kill_unreached(&mut self, slot: Slot, meter: &mut Meter) {
-        let flags = self.slots.flags(slot);
+    fn kill_unreached(&mut self, slot: Slot, status: Status, meter: &mut Meter) {
+        let entry = self.slots.entry(slot);
+        let flags = entry.header.flags;
         // An owned object goes only with its outer, whose list nobody will read.
         if !flags.contains(Flags::OWNED) {
-            let outer = self.slots.links(slot).outer;
+            let outer = entry.links.outer;
             if outer == Slot::NONE
                 || self.slots.is_live(outer)
                 || self.slots.status(outer) == Status::Parked
@@ -32,8 +33,22 @@ impl Store {
         if flags.contains(Flags::CLUSTERED) {
             meter.spend(self.cluster_size(slot));
         }
-        self.kill_one(slot);
+        self.kill_to(slot, status);
         self.gc.report.unreachable += 1;
+    }
+
+    /// Condemns some objects that have no teardown hook to call, and no hook running.
+    #[inline(never)]
+    fn condemn_quietly(&mut self, found: &mut SlotSet, meter: &mut Meter) {
+        meter.spend(self.slots.move_on(found, Status::Dead, Status::Begun));
+        self.slots.prefetch_all_links(found.clone());
+        for slot in found {
+            meter.spend(1);
+            self.kill_unreached(slot, Status::Begun, meter);
+            if meter.is_spent() {
+                return;
+            }
+        }
     }
 }
 
@@ -44,14 +59,14 @@ impl Collector {
 }
 
 impl Objects {
-    /// Visits the slots whose status passes `test`, keeping its place in the phase that `phase` makes.
+    /// Visits the slots at those stages, keeping its place in the phase that `phase` makes.
     /// `visit` takes at least one slot out of its set. Tells whether it got to the end.
     #[inline]
     fn sweep(
         &mut self,
         (mut cursor, phase): (Slot, fn(Slot) -> Phase),
         meter: &mut Meter,
-        test: impl Fn(Status) -> bool,
+        stages: [Status; 2],
         visit: impl Fn(&mut Objects, &mut SlotSet, &mut Meter),
     ) -> bool {
         while cursor.0 < self.store.gc.sweep_end {
@@ -60,7 +75,7 @@ impl Objects {
             if meter.is_spent() {
                 return false;
             }
-            let (mut found, next) = self.store.slots.seek(cursor, &test);
+            let (mut found, next) = self.store.slots.seek(cursor, stages);
             while found.first().is_some() {
                 visit(self, &mut found, meter);
                 if meter.is_spent() {
@@ -76,18 +91,18 @@ impl Objects {
     /// Unlinks the unreached objects, and calls `begin_destroy` on them and on the destroyed ones.
     pub(super) fn condemn(&mut self, start: Slot, meter: &mut Meter) -> bool {
         let unreached = self.store.slots.unreached();
-        let is_doomed = |status| status == unreached || status == Status::Dead;
-        self.sweep((start, Phase::Condemning), meter, is_doomed, |objects, found, meter| {
-            let slots = &mut objects.store.slots;
+        let doomed = [unreached, Status::Dead];
+        self.sweep((start, Phase::Condemning), meter, doomed, |objects, found, meter| {
+            let slots = &objects.store.slots;
             let Some(first) = found.first() else { return };
             if !slots.class(first).has_teardown_hooks && slots.pins().is_empty() {
-                meter.spend(slots.move_on(found, Status::Dead, Status::Begun));
+                return objects.store.condemn_quietly(found, meter);
             }
             slots.prefetch_all_links(found.clone());
             for slot in found {
                 meter.spend(1);
                 if objects.store.slots.status(slot) == unreached {
-                    objects.store.kill_unreached(slot, meter);
+                    objects.store.kill_unreached(slot, Status::Dead, meter);
                 }
                 if !objects.store.slots.pins().contains(&slot) {
                     objects.begin_teardown(slot, meter);
@@ -110,8 +125,8 @@ impl Objects {
 
     /// Calls `finish_destroy` on the objects that are ready for it, and drops them.
     pub(super) fn finish(&mut self, start: Slot, meter: &mut Meter) -> bool {
-        let has_begun = |status| matches!(status, Status::Begun | Status::Finished);
-        self.sweep((start, Phase::Finishing), meter, has_begun, |objects, found, meter| {
+        let begun = [Status::Begun, Status::Finished];
+        self.sweep((start, Phase::Finishing), meter, begun, |objects, found, meter| {
             let store = &mut objects.store;
             let Some(slot) = found.first() else { return };
             let class = store.slots.class(slot);

@@ -175,8 +175,8 @@ impl Slots {
 
     #[inline]
     pub(crate) fn live_object(&self, slot: Slot) -> Option<(Flags, ObjectRef<'_>)> {
-        let header = self.header(slot).filter(|header| self.shows(header.status))?;
-        Some((header.flags, self.object(slot)?))
+        let (object, header) = (self.object(slot)?, self.header(slot)?);
+        self.shows(header.status).then_some((header.flags, object))
     }
 
     /// Starts loading the slot's header into the cache.
@@ -263,15 +263,19 @@ impl Slots {
         }
     }
 
-    /// The slots whose status passes `test`, among those from `start` to the next multiple of 64,
+    /// The slots at either stage, among those from `start` to the next multiple of 64,
     /// and the slot to go on from.
-    #[inline]
-    pub(crate) fn seek(&self, start: Slot, test: impl Fn(Status) -> bool) -> (SlotSet, Slot) {
+    pub(crate) fn seek(&self, start: Slot, stages: [Status; 2]) -> (SlotSet, Slot) {
         let (number, index) = split(start);
         let (headers, end) = (self.blocks[number].headers(), (index | 63) + 1);
         let run = headers.get(index..end.min(headers.len())).unwrap_or_default();
         (end..end + 64).step_by(8).for_each(|ahead| self.blocks[number].prefetch_header(ahead));
-        let bits = run.iter().rfold(0, |bits, it| bits << 1 | u64::from(test(it.status)));
+        let wanted = 1_u64 << stages[0] as u32 | 1 << stages[1] as u32;
+        let add = |bits, header: &Header| 2 * bits + (wanted >> header.status as u32 & 1);
+        // A whole group has a length that the compiler can unroll.
+        let bits = run
+            .as_array::<64>()
+            .map_or_else(|| run.iter().rfold(0, add), |all| all.iter().rfold(0, add));
         let next = if end < headers.len() { end } else { BLOCK_SLOTS };
         (SlotSet { first: start.0, bits }, Slot((number * BLOCK_SLOTS + next) as u32))
     }

@@ -74,7 +74,7 @@ impl Slots {
         let (reached, unreached) = (self.reached, self.unreached());
         let (block, index) = split(handle.slot());
         let mut entry = self.blocks.get_mut(block)?.entry_mut(handle.slot(), index)?;
-        if entry.status() != unreached || entry.handle.generation() != handle.generation() {
+        if entry.status() != unreached || entry.handle != handle {
             return None;
         }
         entry.set_status(reached);

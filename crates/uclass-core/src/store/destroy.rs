@@ -197,9 +197,15 @@ impl Store {
 
     #[inline(always)]
     pub(crate) fn kill_one(&mut self, slot: Slot) {
+        self.kill_to(slot, Status::Dead);
+    }
+
+    /// As `kill_one`, but on to a stage of the caller's choice.
+    #[inline(always)]
+    pub(crate) fn kill_to(&mut self, slot: Slot, status: Status) {
         let mut entry = self.slots.entry_mut(slot);
         let (was_parked, flags) = (entry.status() == Status::Parked, *entry.flags);
-        entry.set_status(Status::Dead);
+        entry.set_status(status);
         self.names.forget_outer(slot);
         self.gc.note_death();
         if self.feed.is_some()

@@ -10,7 +10,7 @@ use super::Store;
 use crate::handle::Slot;
 use crate::hash::HashMap;
 use crate::name::Stem;
-use crate::slots::{Flags, Links};
+use crate::slots::Flags;
 use crate::{Error, Name};
 
 pub(crate) const CDO_PREFIX: &str = "Default__";
@@ -107,19 +107,20 @@ impl Names {
         if indices.is_empty() { None } else { indices.get_mut(&outer) }
     }
 
+    /// `elder` is the sibling before it, if there is one.
     #[inline]
-    pub(super) fn forget_child(&mut self, child: Slot, links: &Links, is_first: bool) {
+    pub(super) fn forget_child(&mut self, child: Slot, name: Name, outer: Slot, elder: Slot) {
         if !self.indices.get_mut().is_empty() {
-            self.unindex(child, links, is_first);
+            self.unindex(child, name, outer, elder);
         }
     }
 
     #[inline(never)]
-    fn unindex(&mut self, child: Slot, links: &Links, is_first: bool) {
-        let Some(index) = self.index_of(links.outer) else { return };
-        index.remove(links.name, child);
+    fn unindex(&mut self, child: Slot, name: Name, outer: Slot, elder: Slot) {
+        let Some(index) = self.index_of(outer) else { return };
+        index.remove(name, child);
         if index.last == child {
-            index.last = if is_first { Slot::NONE } else { links.previous };
+            index.last = elder;
         }
     }
 

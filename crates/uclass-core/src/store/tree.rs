@@ -135,12 +135,17 @@ impl Store {
     /// Takes `child` out of its outer's list.
     #[inline(always)]
     pub(crate) fn detach(&mut self, child: Slot) {
+        let Links { name, outer, next, previous, .. } = *self.slots.links(child);
         if self.watching {
             self.note_detachment(child);
         }
-        let links = self.slots.links(child);
-        let (Links { outer, next, previous, .. }, first) = (*links, self.first_child(links.outer));
-        self.names.forget_child(child, links, first == child);
+        let first = self.first_child(outer);
+        self.names.forget_child(
+            child,
+            name,
+            outer,
+            if first == child { Slot::NONE } else { previous },
+        );
         if first == child {
             *self.first_child_mut(outer) = next;
         } else {

@@ -2,10 +2,15 @@
 
 use std::ptr::NonNull;
 
-use super::Block;
+use super::{Block, prefetch};
 use crate::class::Linked;
 use crate::handle::{RawHandle, Slot};
 use crate::slots::{Flags, Header, Links, SlotSet, Status, split};
+
+/// How many slots ahead memory is fetched. Stores leave the processor in order, so without this it
+/// would wait for the cache lines of one or two objects at a time.
+const LOOKAHEAD: usize = 12;
+const CACHE_LINE: usize = 64;
 
 /// It borrows nothing. While it has slots, their block must not be released (3).
 pub(in crate::slots) struct Cursor {
@@ -79,6 +84,20 @@ impl Cursor {
         std::mem::replace(self, Cursor::EMPTY).slots
     }
 
+    #[inline(always)]
+    fn prefetch(&self, index: usize) {
+        prefetch(self.headers.as_ptr().wrapping_add(index + LOOKAHEAD));
+        prefetch(self.links.as_ptr().wrapping_add(index));
+        let object = self.values.as_ptr().wrapping_add(index * self.stride);
+        let lines = |first: usize| {
+            (first..first + 2).for_each(|at| prefetch(object.wrapping_add(at * CACHE_LINE)))
+        };
+        lines(0);
+        if self.stride > 2 * CACHE_LINE {
+            lines(2);
+        }
+    }
+
     /// Has `write` make an object in the next slot, and takes that slot unless it unwinds.
     ///
     /// # Safety
@@ -97,6 +116,7 @@ impl Cursor {
             let (header, object) =
                 (self.headers.add(index).as_mut(), self.values.add(index * self.stride));
             assert!(header.status == Status::Vacant, "an object goes into a vacant slot");
+            self.prefetch(index + LOOKAHEAD);
             write(object);
             self.slots.bits &= self.slots.bits.wrapping_sub(1);
             (header.status, header.flags) = (*status, *flags);
