@@ -17,5 +17,5 @@ pub use limits::{MAX_FILE_BYTES, MAX_LOADED_OBJECTS, MAX_OBJECT_DEPTH, MAX_VALUE
 #[doc(hidden)]
 pub mod __private {
     pub use crate::diagnostic::{Key, Keys};
-    pub use crate::text::{decode, locate};
+    pub use crate::text::{decode, locate, rewrite};
 }

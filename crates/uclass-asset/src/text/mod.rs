@@ -3,6 +3,7 @@
 mod encoding;
 mod position;
 mod read;
+mod rewrite;
 mod syntax;
 mod vocabulary;
 mod write;
@@ -10,6 +11,7 @@ mod write;
 pub use encoding::decode;
 pub use position::locate;
 pub(crate) use read::parse;
+pub use rewrite::rewrite;
 pub(crate) use write::write;
 
 use crate::{Document, FileError};

@@ -43,10 +43,12 @@ pub(super) const PROPERTY_KEYS: &[&str] =
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Role {
     File,
-    /// Classes, templates, objects or subobjects by name.
-    Entries,
-    /// A class, a template, the root or an object.
-    Entry,
+    Classes,
+    Class,
+    /// Templates, objects or subobjects by name.
+    Objects,
+    Object,
+    Root,
     Properties,
     Property,
     Versions,
@@ -63,19 +65,27 @@ pub(super) enum Role {
 impl Role {
     /// The role of what lies under `key`.
     pub(super) fn of(self, key: &str) -> Role {
+        use Role::*;
         match (self, key) {
-            (Role::File, "classes" | "templates" | "objects") => Role::Entries,
-            (Role::File, "root") | (Role::Entries, _) => Role::Entry,
-            (Role::File, "save_game") | (Role::Entry, "values" | "defaults") => Role::Values,
-            (Role::Entry, "subobjects") => Role::Entries,
-            (Role::Entry, "properties") => Role::Properties,
-            (Role::Entry, "versions") => Role::Versions,
-            (Role::Entry, "class" | "parent") => Role::ClassName,
-            (Role::Entry, "template") => Role::Template,
-            (Role::Properties, _) => Role::Property,
-            (Role::Property, "default" | "range") | (Role::Values | Role::Data, _) => Role::Data,
-            _ => Role::Setting,
+            (File, "classes") => Classes,
+            (File, "templates" | "objects") | (Class | Object, "subobjects") => Objects,
+            (File, "root") => Root,
+            (File, "save_game") | (Class, "defaults") | (Object | Root, "values") => Values,
+            (Classes, _) => Class,
+            (Objects, _) => Object,
+            (Class, "properties") => Properties,
+            (Class | Object | Root, "versions") => Versions,
+            (Class, "parent") | (Object | Root, "class") => ClassName,
+            (Object | Root, "template") => Template,
+            (Properties, _) => Property,
+            (Property, "default" | "range") | (Values | Data, _) => Data,
+            _ => Setting,
         }
+    }
+
+    /// Whether the order of its keys is part of the document.
+    pub(super) fn is_ordered(self) -> bool {
+        matches!(self, Role::Classes | Role::Objects | Role::Properties)
     }
 }
 

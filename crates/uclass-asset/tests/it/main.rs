@@ -3,3 +3,5 @@
 mod random_documents;
 mod text_faults;
 mod text_format;
+mod text_rewrite;
+mod text_styles;

@@ -34,6 +34,8 @@ pub(super) struct Builder<'a> {
     faults: Vec<Fault>,
     /// The table of the last header.
     section: Open,
+    /// The statement that is being read.
+    lines: Span,
     /// The brackets that are open.
     brackets: Vec<Open>,
     /// The parts of the key that is being read.
@@ -43,8 +45,9 @@ pub(super) struct Builder<'a> {
 impl<'a> Builder<'a> {
     pub(super) fn new(text: &'a str) -> Self {
         let slots = vec![Slot::new(Form::Header, Span::default())];
-        let tree = Tree { text, slots, index: Default::default() };
-        Builder { tree, faults: Vec::new(), section: ROOT, brackets: Vec::new(), keys: Vec::new() }
+        let tree = Tree { text, slots, statements: Vec::new(), index: Default::default() };
+        let (faults, brackets, keys, lines) = Default::default();
+        Builder { tree, faults, section: ROOT, lines, brackets, keys }
     }
 
     pub(super) fn finish(self) -> (Tree<'a>, Vec<Fault>) {
@@ -52,7 +55,8 @@ impl<'a> Builder<'a> {
     }
 
     /// Adds a statement. Of one with a `fault` only the key counts, so that it is not also missed.
-    pub(super) fn statement(&mut self, events: &[Event], fault: Option<Fault>) {
+    pub(super) fn statement(&mut self, lines: Span, events: &[Event], fault: Option<Fault>) {
+        self.lines = lines;
         self.keys.clear();
         self.brackets.clear();
         if let Some(fault) = fault {
@@ -108,6 +112,7 @@ impl<'a> Builder<'a> {
 
     fn header(&mut self, form: Form) {
         self.section = self.try_header(form).unwrap_or_else(|| self.stray(Form::Header));
+        self.tree.statements.push((self.lines, self.section.id));
         self.keys.clear();
     }
 
@@ -133,6 +138,9 @@ impl<'a> Builder<'a> {
     fn value(&mut self, form: Form, span: Span) -> Open {
         let open = self.try_value(form, span).unwrap_or_else(|| self.stray(form));
         self.slot(open.id).value = span;
+        if self.brackets.is_empty() {
+            self.tree.statements.push((self.lines, open.id));
+        }
         self.keys.clear();
         open
     }
@@ -180,7 +188,8 @@ impl<'a> Builder<'a> {
 
     fn add(&mut self, outer: u32, form: Form, key: Span) -> u32 {
         let id = self.tree.slots.len() as u32;
-        self.tree.slots.push(Slot::new(form, key));
+        let start = self.keys.first().unwrap_or(&key).0;
+        self.tree.slots.push(Slot { start, ..Slot::new(form, key) });
         let slot = self.slot(outer);
         slot.len += 1;
         let len = slot.len;

@@ -25,6 +25,8 @@ const END: u32 = 0;
 pub(super) struct Tree<'a> {
     text: &'a str,
     slots: Vec<Slot>,
+    /// The lines of each header and `key = value`, with the node that it defines.
+    statements: Vec<(Span, u32)>,
     index: HashMap<(u32, Cow<'a, str>), u32>,
 }
 
@@ -67,6 +69,8 @@ struct Slot {
     form: Form,
     /// The last part of its key. An element of a `[..]` has none.
     key: Span,
+    /// Where the whole dotted key that first names it starts.
+    start: u32,
     /// What follows the `=`.
     value: Span,
     first: u32,
@@ -77,13 +81,23 @@ struct Slot {
 
 impl Slot {
     fn new(form: Form, key: Span) -> Slot {
-        Slot { form, key, value: key, first: END, last: END, next: END, len: 0 }
+        Slot { form, key, start: key.0, value: key, first: END, last: END, next: END, len: 0 }
     }
 }
 
 impl Tree<'_> {
     pub(super) fn root(&self) -> Node<'_> {
         self.node(0)
+    }
+
+    /// How many nodes there are. Each has an id below that.
+    pub(super) fn len(&self) -> usize {
+        self.slots.len()
+    }
+
+    /// Each header and `key = value`: its whole lines, and the node that it defines.
+    pub(super) fn statements(&self) -> impl Iterator<Item = (Range<usize>, Node<'_>)> {
+        self.statements.iter().map(|&(lines, id)| (lines.range(), self.node(id)))
     }
 
     fn node(&self, id: u32) -> Node<'_> {
@@ -103,6 +117,7 @@ impl<'t> Node<'t> {
         &self.tree.slots[self.id as usize]
     }
 
+    /// Of two siblings, the one that appears first has the lesser id.
     pub(super) fn id(self) -> usize {
         self.id as usize
     }
@@ -132,13 +147,28 @@ impl<'t> Node<'t> {
         self.slot().value.range()
     }
 
+    /// The text of [`Self::span`].
+    pub(super) fn spelling(self) -> &'t str {
+        &self.tree.text[self.span()]
+    }
+
+    /// From the start of its dotted key, if it has one, to the end of [`Self::span`].
+    pub(super) fn pair_span(self) -> Range<usize> {
+        self.slot().start as usize..self.span().end
+    }
+
+    /// Whether it is written as a whole after one `=`, or inside something that is.
+    pub(super) fn is_value(self) -> bool {
+        matches!(self.form(), Form::Scalar | Form::Broken | Form::List | Form::Inline)
+    }
+
     /// What a diagnostic about it points at: a value, or the key of a table.
     pub(super) fn mark(self) -> Range<usize> {
         if self.is_table() && !self.key_span().is_empty() { self.key_span() } else { self.span() }
     }
 
     pub(super) fn scalar(self) -> Option<Scalar<'t>> {
-        let text = (self.form() == Form::Scalar).then(|| &self.tree.text[self.span()])?;
+        let text = (self.form() == Form::Scalar).then(|| self.spelling())?;
         Scalar::decode(text, &mut ())
     }
 

@@ -31,7 +31,7 @@ impl<'a> Tree<'a> {
                     if open > 0 && !is_header && !starts_entry(&text[token.span().end()..]) => {}
                 TokenKind::Newline | TokenKind::Eof => {
                     let fault = parse_statement(source, &tokens, &mut events);
-                    builder.statement(&events, fault);
+                    builder.statement(tokens[0].span().append(token.span()).into(), &events, fault);
                     tokens.clear();
                     (open, is_header, has_begun) = (0, false, false);
                     continue;

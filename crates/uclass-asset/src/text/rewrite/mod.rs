@@ -1,0 +1,86 @@
+//! Saves a document over a text, and changes no more of that text than it must.
+//!
+//! The old text is compared with what [`write`] gives, and edited in place. A library that parses
+//! and prints would not do: `toml_edit` regroups dotted keys and drops carriage returns.
+
+mod brackets;
+mod compare;
+mod inline;
+mod layout;
+mod spell;
+mod tables;
+
+use std::borrow::Cow;
+
+use self::compare::Judge;
+use self::layout::Layout;
+use super::position::refuse;
+use super::read::syntax;
+use super::syntax::{BOM, Tree};
+use super::write::write;
+use crate::{Document, FileError};
+
+/// Taking out a line can take out the table that only it defined, or change which of two entries
+/// comes first. The next pass mends that, and the last finds nothing to move.
+const MOST_PASSES: usize = 6;
+
+/// The text `old`, changed so that it says `document`.
+///
+/// A class's name stays as it is if `same_class(old, new)`. Fails if `old` is not TOML, or is of a
+/// newer format.
+pub fn rewrite(
+    file: &str,
+    old: &str,
+    document: &Document,
+    same_class: &dyn Fn(&str, &str) -> bool,
+) -> Result<String, FileError> {
+    let fresh = write(document);
+    if fresh == old {
+        return Ok(fresh);
+    }
+    let new = valid_tree(file, &fresh)?;
+    let is_crlf = old.split_inclusive('\n').next().is_some_and(|line| line.ends_with("\r\n"));
+    let newline = if is_crlf { "\r\n" } else { "\n" };
+    let is_open_ended = !old.ends_with('\n') && !old.trim_start_matches(BOM).is_empty();
+    let mut text = Cow::Borrowed(old);
+    if is_open_ended {
+        text.to_mut().push_str(newline);
+    }
+    for _ in 0..MOST_PASSES {
+        let tree = valid_tree(file, &text)?;
+        let mut merge = Merge {
+            text: &text,
+            newline,
+            judge: Judge { same_class },
+            layout: Layout::new(&text, &tree, newline),
+            has_moved: false,
+        };
+        merge.file(tree.root(), new.root());
+        let mut merged = merge.layout.render();
+        if !merge.has_moved {
+            if is_open_ended {
+                merged.truncate(merged.strip_suffix(newline).unwrap_or(&merged).len());
+            }
+            return Ok(merged);
+        }
+        drop(merge);
+        drop(tree);
+        text = Cow::Owned(merged);
+    }
+    Err(FileError::about(file, "the changes do not fit the file's layout; save to a new file"))
+}
+
+fn valid_tree<'a>(file: &str, text: &'a str) -> Result<Tree<'a>, FileError> {
+    let (tree, faults) = syntax(file, text)?;
+    if faults.is_empty() { Ok(tree) } else { Err(refuse(file, text, faults)) }
+}
+
+/// One pass over the old text.
+struct Merge<'t> {
+    text: &'t str,
+    newline: &'static str,
+    judge: Judge<'t>,
+    layout: Layout<'t>,
+    /// Whether a key was added, taken out or moved.
+    has_moved: bool,
+}
