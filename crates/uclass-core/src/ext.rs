@@ -5,8 +5,8 @@ use crate::hooks::Family;
 pub use crate::hooks::{check_depth, nest};
 use crate::slots::Flags;
 pub use crate::slots::{Destroy, IsPlacement, Notify, OnDestroy, Refusal, SideData};
-pub use crate::suggest::nearest;
-use crate::{Error, Obj, Objects, This, UClass};
+pub use crate::suggest::{hint, nearest};
+use crate::{Error, Name, Obj, Objects, This, UClass};
 
 #[inline]
 pub fn side<S: SideData>(objects: &Objects, object: Obj<impl UClass>) -> Option<&S> {
@@ -36,6 +36,36 @@ pub fn is_being_destroyed(objects: &Objects, object: Obj<impl UClass>) -> bool {
 /// Whether changes go into a transaction or an edit now.
 pub fn is_recording(objects: &Objects) -> bool {
     objects.store.is_recording()
+}
+
+#[inline]
+pub fn extension<E: 'static>(objects: &Objects) -> Option<&E> {
+    objects.store.extensions.get()
+}
+
+/// Lets `Soft::resolve` follow the paths that `find` understands, too.
+pub fn set_soft_finder(objects: &mut Objects, find: fn(&Objects, &str) -> Option<Obj>) {
+    objects.store.extensions.find_soft = Some(find);
+}
+
+/// The live object of that name directly inside `outer`.
+#[inline]
+pub fn child_named(objects: &Objects, outer: Obj, name: Name) -> Option<Obj> {
+    let store = &objects.store;
+    store.slots.resolve(outer.raw)?;
+    store.object_in(store.child_named(outer.raw.slot(), name)?)
+}
+
+/// The name's number plus one, or zero if it has none.
+#[inline]
+pub fn suffix(name: Name) -> u32 {
+    name.suffix()
+}
+
+/// The same stem with another `suffix`. With zero it is good only for its text, and as a key.
+#[inline]
+pub fn with_suffix(name: Name, suffix: u32) -> Name {
+    name.with_suffix(suffix)
 }
 
 #[inline]

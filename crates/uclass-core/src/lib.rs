@@ -48,6 +48,8 @@ mod slots;
 mod store;
 mod suggest;
 mod templates;
+#[doc(hidden)]
+mod transfer;
 
 pub use class::{
     Class, ClassDefinition, ClassInfo, IsA, Object, ObjectHooks, PropertyDefinition, UClass,
@@ -107,5 +109,9 @@ pub mod __private {
 
     pub mod ext {
         pub use crate::ext::*;
+    }
+
+    pub mod transfer {
+        pub use crate::transfer::*;
     }
 }

@@ -49,6 +49,16 @@ impl Name {
         self.stem
     }
 
+    #[inline]
+    pub(crate) fn suffix(self) -> u32 {
+        self.suffix
+    }
+
+    #[inline]
+    pub(crate) fn with_suffix(self, suffix: u32) -> Name {
+        Name { suffix, ..self }
+    }
+
     pub(crate) fn is_numbered(self) -> bool {
         self.suffix != 0
     }

@@ -21,6 +21,6 @@ pub(crate) fn fold(name: &str) -> String {
 }
 
 /// The end of an error message that offers `nearest`.
-pub(crate) fn hint(nearest: &Option<impl AsRef<str>>) -> String {
+pub fn hint(nearest: &Option<impl AsRef<str>>) -> String {
     nearest.as_ref().map_or_else(String::new, |name| format!("; did you mean `{}`?", name.as_ref()))
 }

@@ -43,6 +43,7 @@ use macros::Paths;
 /// | `overrides(A, B)` | The families that the class implements under [`macro@uoverride`] |
 /// | `name = ".."`, `package = ".."` | Its identity, in place of the struct's and the crate's names |
 /// | `alias = ".."` | A former name; repeatable |
+/// | `version = 2`, `migrate = function` | The version that files record, and what brings older values up to it |
 /// | `only_for(client)` | Instanced only by stores that need that role; also `server` and `editor` |
 /// | `post_construct` | Instances run `Default`, and copy only what config or `construct` can change |
 /// | `cluster` | The collector marks an instance and its subobjects as one |

@@ -143,18 +143,21 @@ impl PropertyDefinition {
     /// A property of type `V`.
     pub fn new<V: Property>(name: &str, default: V) -> Self {
         let default = Initial::Typed(BoxedValue::new(default, TypeInfo::of::<V>()));
-        PropertyDefinition::of::<V>(name, default)
+        PropertyDefinition::of(name, TypeInfo::of::<V>, default)
     }
 
     /// A property of type `V` whose default is given in neutral form, and checked when the class is
     /// defined.
     pub fn from_value<V: Property>(name: &str, default: Value) -> Self {
-        PropertyDefinition::of::<V>(name, Initial::Neutral(default))
+        PropertyDefinition::neutral(name, TypeInfo::of::<V>, default)
     }
 
-    fn of<V: Property>(name: &str, default: Initial) -> Self {
-        let decl =
-            PropertyDecl { name: intern(name), ty: TypeInfo::of::<V>, ..PropertyDecl::BLANK };
+    pub(crate) fn neutral(name: &str, ty: fn() -> &'static TypeInfo, default: Value) -> Self {
+        PropertyDefinition::of(name, ty, Initial::Neutral(default))
+    }
+
+    fn of(name: &str, ty: fn() -> &'static TypeInfo, default: Initial) -> Self {
+        let decl = PropertyDecl { name: intern(name), ty, ..PropertyDecl::BLANK };
         PropertyDefinition { decl, default }
     }
 

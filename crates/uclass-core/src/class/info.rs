@@ -17,6 +17,13 @@ use crate::{Class, Error, Obj, PropertyInfo};
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) struct ClassId(pub(super) u32);
 
+impl ClassId {
+    #[inline]
+    pub(crate) fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
 /// The reflected description of a class.
 ///
 /// ```

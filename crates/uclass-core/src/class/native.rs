@@ -10,6 +10,7 @@ use super::{Linked, Object};
 use crate::construct::Constructor;
 use crate::hooks::FamilyOverride;
 use crate::slots::SideType;
+use crate::transfer::Migration;
 use crate::{FunctionInfo, PropertyInfo, Role};
 
 /// A class. Implement it with `#[derive(UClass)]`, and in no other way.
@@ -87,6 +88,8 @@ pub struct ClassDecl {
     pub module: &'static str,
     pub doc: &'static str,
     pub aliases: &'static [&'static str],
+    pub version: u32,
+    pub migrate: Option<Migration>,
     pub is_abstract: bool,
     pub post_construct: bool,
     pub cluster: bool,
@@ -107,6 +110,8 @@ impl ClassDecl {
         module: "",
         doc: "",
         aliases: &[],
+        version: 0,
+        migrate: None,
         is_abstract: false,
         post_construct: false,
         cluster: false,

@@ -140,13 +140,29 @@ impl<T: UClass> ObjectInitializer<'_, T> {
         self.flag(subobject, Flags::TRANSIENT);
     }
 
+    /// Declares a former name of the subobject, under which files still find it.
+    #[track_caller]
+    pub fn add_alias<U: UClass>(&mut self, subobject: Obj<U>, alias: impl Into<Name>) {
+        if let Some(slot) = self.real_slot(subobject) {
+            self.store.declare_former_name(slot, alias.into());
+        }
+    }
+
     #[track_caller]
     fn flag<U: UClass>(&mut self, subobject: Obj<U>, flag: Flags) {
-        let subobject = self.or_stand_in(subobject);
-        if self.state.stand_in(subobject.raw).is_none() {
-            let slot = self.own_slot(subobject);
+        if let Some(slot) = self.real_slot(subobject) {
             self.store.slots.flags_mut(slot).insert(flag);
         }
+    }
+
+    /// `None` for a stand-in.
+    #[track_caller]
+    fn real_slot<U: UClass>(&mut self, subobject: Obj<U>) -> Option<crate::handle::Slot> {
+        let subobject = self.or_stand_in(subobject);
+        if self.state.stand_in(subobject.raw).is_some() {
+            return None;
+        }
+        Some(self.own_slot(subobject))
     }
 
     /// A stand-in has no subobjects, so the handles read from one are null.

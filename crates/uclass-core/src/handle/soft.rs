@@ -19,8 +19,8 @@ pub struct Soft<T = Object> {
 super::by_value!(Soft, path);
 
 impl<T> Soft<T> {
-    /// Refers to the object at `path`, as [`Objects::path`](crate::Objects::path) spells it. An
-    /// empty path gives the null reference.
+    /// Refers to the object at `path`, as [`Objects::path`](crate::Objects::path) spells it, or to
+    /// one in a file, as in `items.toml#Sword`. An empty path gives the null reference.
     pub fn new(path: &str) -> Self {
         Soft { path: (!path.is_empty()).then(|| path.into()), class: PhantomData }
     }
@@ -42,9 +42,11 @@ impl<T> Soft<T> {
 }
 
 impl<T: UClass> Soft<T> {
-    /// The object now at that path, if there is one and it is a `T`.
+    /// The object now at that path, if there is one and it is a `T`. It loads no file.
     pub fn resolve(&self, cx: &(impl Context + ?Sized)) -> Option<Obj<T>> {
-        cx.objects().find(self.path.as_deref()?)
+        let (objects, path) = (cx.objects(), self.path.as_deref()?);
+        let in_file = || (objects.store.extensions.find_soft?)(objects, path)?.cast(objects);
+        objects.find(path).or_else(in_file)
     }
 }
 

@@ -11,6 +11,7 @@ mod replay;
 mod steps;
 mod transaction;
 mod travel;
+mod unlisted;
 
 pub(crate) use change::{Change, ClassState, Position};
 pub use gesture::Gesture;

@@ -6,7 +6,7 @@ use super::job::Job;
 use super::new_object::Request;
 use super::{InstancingGraph, NewObject, Purpose};
 use crate::handle::{RawHandle, Slot};
-use crate::store::Naming;
+use crate::store::{Naming, Store};
 use crate::{Error, Obj, Objects, UClass};
 
 impl Objects {
@@ -56,20 +56,7 @@ impl Objects {
     ///
     /// Its instances keep it alive, as references and roots do. It cannot have an outer.
     pub fn create_template<T: UClass>(&mut self, new: NewObject<T>) -> Result<Obj<T>, Error> {
-        let store = &mut self.store;
-        let outer = store.check_place(&new.request)?;
-        let source = store.source_of(&new.request)?;
-        if outer != Slot::NONE {
-            return Err(store.refusal(
-                "put a template in",
-                outer,
-                "templates stay at the top level",
-            ));
-        }
-        let graph = InstancingGraph::walk(store, &[source], Purpose::Template);
-        let root = graph.copy(store, &[outer], new.request.transients_from_cdo)[0];
-        store.place(root.slot(), outer, &new.request, store.class_info(source).counter);
-        Ok(Obj::from_raw(root))
+        self.store.create_template(&new).map(Obj::from_raw)
     }
 
     fn create_one(&mut self, request: &Request) -> Result<RawHandle, Error> {
@@ -123,5 +110,23 @@ impl Objects {
         let (objects, roots) = ScopeGuard::into_inner(guard);
         objects.start_up(&order, &roots, job.is_live());
         Ok(roots)
+    }
+}
+
+impl Store {
+    pub(crate) fn create_template<T>(&mut self, new: &NewObject<T>) -> Result<RawHandle, Error> {
+        let outer = self.check_place(&new.request)?;
+        let source = self.source_of(&new.request)?;
+        if outer != Slot::NONE {
+            return Err(self.refusal(
+                "put a template in",
+                outer,
+                "templates stay at the top level",
+            ));
+        }
+        let graph = InstancingGraph::walk(self, &[source], Purpose::Template);
+        let root = graph.copy(self, &[outer], new.request.transients_from_cdo)[0];
+        self.place(root.slot(), outer, &new.request, self.class_info(source).counter);
+        Ok(root)
     }
 }

@@ -7,6 +7,7 @@
 //! 3. Each field of a `Shape::Struct` lies at its offset, aligned, with its type, and any value of
 //!    that type may be written there. Only `struct_type` makes that shape.
 //! 4. A `Shape::Handle` type is a transparent wrapper of `RawHandle`. Only `handle_type` makes it.
+//! 5. A `SequenceKind::Array` is a Rust array of its item's type. Only `[T; N]` has that kind.
 //!
 //! Every other shape reaches its parts through checked downcasts, in safe code.
 
@@ -269,6 +270,17 @@ impl<'a> ValueMut<'a> {
         self.downcast().unwrap_or_else(|| mismatch(ty))
     }
 
+    /// The elements, if this is an array of `T`.
+    #[inline]
+    pub(crate) fn into_array<T: 'static>(self) -> Option<&'a mut [T]> {
+        let Shape::Sequence { kind: SequenceKind::Array(len), item, .. } = self.ty().shape else {
+            return None;
+        };
+        // SAFETY: the value is `len` items of that type (5), and `self` is consumed.
+        let slice = || unsafe { slice::from_raw_parts_mut(self.shared.ptr.cast().as_ptr(), len) };
+        item().is::<T>().then(slice)
+    }
+
     /// Overwrites this with a clone of `source`.
     pub(crate) fn assign(self, source: ValueRef<'_>) {
         self.ty().ops.assign(self, source);
@@ -315,11 +327,18 @@ impl<'a> Items<'a> {
     }
 
     #[inline]
-    pub(crate) fn iter(self) -> impl Iterator<Item = ValueRef<'a>> {
+    pub(crate) fn iter(self) -> impl ExactSizeIterator<Item = ValueRef<'a>> + Clone {
         // SAFETY: the index is inside the slice, whose stride is the type's size (2).
         (0..self.len).map(move |index| unsafe {
             ValueRef::from_raw(self.first.ptr.add(index * self.first.ty.size), self.first.ty)
         })
+    }
+
+    #[inline]
+    pub(crate) fn as_slice<T: 'static>(self) -> Option<&'a [T]> {
+        // SAFETY: this was made from a slice of exactly that type (1, 2).
+        let slice = || unsafe { slice::from_raw_parts(self.first.ptr.cast().as_ptr(), self.len) };
+        self.first.ty.is::<T>().then(slice)
     }
 
     /// The items and whether they are weak, if each is a handle or an `Option` of one.

@@ -21,7 +21,7 @@ pub use aggregate::{Assemble, EnumAccess, Parts, enum_type};
 pub(crate) use apply::{Resolver, apply, build, child_named};
 pub(crate) use compare::identical;
 pub use erased::struct_type;
-pub(crate) use erased::{BoxedValue, ValueMut, ValueRef};
+pub(crate) use erased::{BoxedValue, Items, ValueMut, ValueRef};
 pub use property_info::{
     PropertyDecl, PropertyFlags, PropertyInfo, VariantInfo, property, variant,
 };

@@ -144,6 +144,18 @@ impl<'a> ValueRef<'a> {
         self.item_runs(0, usize::MAX).flat_map(Items::iter)
     }
 
+    /// All the items of an array, or of a list that is in one piece.
+    #[inline]
+    pub(crate) fn as_run(self) -> Option<Items<'a>> {
+        let Shape::Sequence { kind: SequenceKind::Array(_) | SequenceKind::List, item, ops } =
+            self.ty().shape
+        else {
+            return None;
+        };
+        let [run, rest] = ops.items(self, item(), 0, usize::MAX);
+        (rest.len() == 0).then_some(run)
+    }
+
     pub(crate) fn item_count(self) -> usize {
         self.item_runs(0, usize::MAX).map(Items::len).sum()
     }

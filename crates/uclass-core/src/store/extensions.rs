@@ -3,18 +3,25 @@
 use std::any::{Any, TypeId};
 
 use super::Objects;
+use crate::Obj;
 
 #[derive(Default)]
 pub(crate) struct Extensions {
     /// There are only a few, so a search beats a hash.
     values: Vec<(TypeId, Box<dyn Any + Send + Sync>)>,
     pub(crate) on_shutdown: Vec<fn(&mut Objects)>,
+    pub(crate) find_soft: Option<fn(&Objects, &str) -> Option<Obj>>,
 }
 
 impl Extensions {
     #[inline]
     fn position<E: 'static>(&self) -> Option<usize> {
         self.values.iter().position(|(id, _)| *id == TypeId::of::<E>())
+    }
+
+    #[inline]
+    pub(crate) fn get<E: 'static>(&self) -> Option<&E> {
+        self.values[self.position::<E>()?].1.downcast_ref()
     }
 
     #[inline]

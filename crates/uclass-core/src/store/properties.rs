@@ -3,9 +3,17 @@
 use super::Store;
 use crate::handle::{RawHandle, Slot};
 use crate::reflect::{RefMode, ValueMut, ValueRef};
-use crate::slots::Flags;
+use crate::slots::{Flags, Slots};
 
 const OCCUPIED: &str = "the slot holds an object with that property";
+
+#[inline]
+fn property_in(slots: &mut Slots, slot: Slot, index: usize) -> ValueMut<'_> {
+    match index.checked_sub(slots.class(slot).layout.properties().len()) {
+        None => slots.object_mut(slot).expect(OCCUPIED).property(index),
+        Some(added) => slots.record_mut(slot).expect(OCCUPIED).field_mut(added),
+    }
+}
 
 impl Store {
     #[inline]
@@ -25,12 +33,16 @@ impl Store {
         self.property_raw(slot, index)
     }
 
+    #[inline]
+    pub(crate) fn leaf_mut(&mut self, slot: Slot, leaf: usize) -> ValueMut<'_> {
+        self.before_change(slot);
+        let leaf = &self.classes[self.slots.links(slot).class].leaves[leaf];
+        leaf.of_mut(property_in(&mut self.slots, slot, leaf.property))
+    }
+
     /// As `property_mut`, but tells nobody.
     pub(crate) fn property_raw(&mut self, slot: Slot, index: usize) -> ValueMut<'_> {
-        match index.checked_sub(self.native_count(slot)) {
-            None => self.slots.object_mut(slot).expect(OCCUPIED).property(index),
-            Some(added) => self.slots.record_mut(slot).expect(OCCUPIED).field_mut(added),
-        }
+        property_in(&mut self.slots, slot, index)
     }
 
     /// Calls `visit` with each handle in the object's properties, and the property's index.

@@ -50,14 +50,7 @@ impl Objects {
         defaults: impl FnOnce(&mut Edit<'_, T>) -> Result<(), Error>,
     ) -> Result<Class<T>, Error> {
         let defined = self.revise("Define class", |store, report| {
-            let declaration = definition.declare(store)?;
-            let class = declaration.class;
-            store.classes.check_name_is_free(class)?;
-            let version = store.draft_class(declaration, definition.parent)?;
-            // Bound first, so that the defaults can name the class itself.
-            store.change(Change::Binding { class, version: Some(version) });
-            store.finish_draft(version, report, defaults)?;
-            Ok(class.retype())
+            store.define_class(&definition, report, defaults)
         });
         Ok(defined?.0)
     }
@@ -78,35 +71,60 @@ impl Objects {
         defaults: impl FnOnce(&mut Edit<'_, T>) -> Result<(), Error>,
     ) -> Result<EditReport, Error> {
         let redefined = self.revise("Redefine class", |store, report| {
-            let declaration = definition.declare(store)?;
-            let old = store.classes.id_of(declaration.class).ok_or_else(|| {
-                let reason = match store.classes.check_name_is_free(declaration.class) {
-                    Ok(()) => "it is not defined; use `define_class`".into(),
-                    Err(_) => "it is a Rust class".into(),
-                };
-                Error::Refused { action: "redefine", object: declaration.class.to_string(), reason }
-            })?;
-            let cdo = store.default_object(old)?.slot();
-            let version = store.draft_class(declaration, definition.parent)?;
-            let draft = store.default_object(version)?.slot();
-            store.check_no_cycle(cdo, draft).map_err(without_draft)?;
-            store.finish_draft(version, report, defaults)?;
-            store.check_no_cycle(cdo, draft).map_err(without_draft)?;
-            store.adopt_draft(cdo, draft, report)
+            store.redefine_class(&definition, report, defaults)
         });
         Ok(redefined?.1)
     }
 }
 
-/// The draft and the CDO go by one name, which the chain would give twice in a row.
+/// The chain starts with the template and then its draft, which to a reader are the same.
 fn without_draft(mut error: Error) -> Error {
     if let Error::TemplateCycle { chain } = &mut error {
-        chain.remove(0);
+        chain.remove(1);
     }
     error
 }
 
+// All of these must run while recording.
 impl Store {
+    pub(crate) fn define_class<T: UClass>(
+        &mut self,
+        definition: &ClassDefinition<T>,
+        report: &mut EditReport,
+        defaults: impl FnOnce(&mut Edit<'_, T>) -> Result<(), Error>,
+    ) -> Result<Class<T>, Error> {
+        let declaration = definition.declare(self)?;
+        let class = declaration.class;
+        self.classes.check_name_is_free(class)?;
+        let version = self.draft_class(declaration, definition.parent)?;
+        // Bound first, so that the defaults can name the class itself.
+        self.change(Change::Binding { class, version: Some(version) });
+        self.finish_draft(version, report, defaults)?;
+        Ok(class.retype())
+    }
+
+    pub(crate) fn redefine_class<T: UClass>(
+        &mut self,
+        definition: &ClassDefinition<T>,
+        report: &mut EditReport,
+        defaults: impl FnOnce(&mut Edit<'_, T>) -> Result<(), Error>,
+    ) -> Result<(), Error> {
+        let declaration = definition.declare(self)?;
+        let old = self.classes.id_of(declaration.class).ok_or_else(|| {
+            let reason = match self.classes.check_name_is_free(declaration.class) {
+                Ok(()) => "it is not defined; use `define_class`".into(),
+                Err(_) => "it is a Rust class".into(),
+            };
+            Error::Refused { action: "redefine", object: declaration.class.to_string(), reason }
+        })?;
+        let cdo = self.default_object(old)?.slot();
+        let version = self.draft_class(declaration, definition.parent)?;
+        let draft = self.default_object(version)?.slot();
+        self.check_no_cycle(cdo, draft).map_err(without_draft)?;
+        self.finish_draft(version, report, defaults)?;
+        self.adopt_template(cdo, draft, report).map(drop)
+    }
+
     /// Makes a record for the class, which its name does not stand for yet, and a CDO like its parent's.
     fn draft_class(&mut self, declaration: Declaration, parent: Class) -> Result<ClassId, Error> {
         let parent = self.class_id(parent)?;
@@ -155,27 +173,32 @@ impl Store {
             .try_for_each(|subobject| self.check_instantiable_in(subobject, cdo))
     }
 
-    /// Makes the CDO a copy of the draft, so that its handle and those of its subobjects stay valid.
-    fn adopt_draft(
+    /// Makes a template a copy of the draft, so that its handle and those of its subobjects stay
+    /// valid. Returns it, or its replacement if its native class changes.
+    pub(crate) fn adopt_template(
         &mut self,
-        cdo: Slot,
+        template: Slot,
         draft: Slot,
         report: &mut EditReport,
-    ) -> Result<(), Error> {
-        let mut capture = Capture::new(self, [cdo]);
-        for slot in self.live_tree(cdo).collect::<Vec<_>>() {
+    ) -> Result<Slot, Error> {
+        self.check_no_cycle(template, draft).map_err(without_draft)?;
+        let (mut capture, handle) = (Capture::new(self, [template]), self.slots.handle(template));
+        for slot in self.live_tree(template).collect::<Vec<_>>() {
             capture.objects.insert(self.slots.handle(slot), Captured::follower());
             let pins: Vec<_> = self.pins(slot).into_iter().flat_map(|pins| pins.iter()).collect();
             pins.into_iter().for_each(|leaf| self.pin(slot, leaf..leaf + 1, false));
         }
-        let (old, version) = (self.slots.links(cdo).class, self.slots.links(draft).class);
-        self.rebind(old, version);
-        self.classes[version].cdo = Some(self.slots.handle(cdo));
-        self.pair_with_draft(cdo, draft);
+        if self.is_cdo(template) {
+            let (old, version) = (self.slots.links(template).class, self.slots.links(draft).class);
+            self.rebind(old, version);
+            self.classes[version].cdo = Some(handle);
+        }
+        self.pair_with_draft(template, draft);
         self.synchronise(capture, report)?;
 
-        let cdo = self.default_object(version)?.slot();
-        for slot in self.live_tree(cdo).collect::<Vec<_>>() {
+        let replacement = report.replaced.iter().rfind(|(old, _)| old.raw == handle);
+        let template = replacement.map_or(template, |(_, new)| new.raw.slot());
+        for slot in self.live_tree(template).collect::<Vec<_>>() {
             let drafted = self.slots.links(slot).archetype;
             let pins: Vec<_> =
                 self.pins(drafted).into_iter().flat_map(|pins| pins.iter()).collect();
@@ -185,12 +208,12 @@ impl Store {
             self.change_archetype(slot, self.slots.links(drafted).archetype);
         }
         self.remove(draft);
-        Ok(())
+        Ok(template)
     }
 
-    /// Makes each object of the CDO follow the draft's that has its name, or else has had it.
-    fn pair_with_draft(&mut self, cdo: Slot, draft: Slot) {
-        let mut pairs = vec![(cdo, draft)];
+    /// Makes each object of the template follow the draft's that has its name, or else has had it.
+    fn pair_with_draft(&mut self, template: Slot, draft: Slot) {
+        let mut pairs = vec![(template, draft)];
         while let Some((outer, drafted)) = pairs.pop() {
             self.change_archetype(outer, drafted);
             let mut unpaired: Vec<Slot> = self.children(outer).collect();

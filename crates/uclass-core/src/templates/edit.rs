@@ -55,7 +55,7 @@ impl<T: UClass> Obj<T> {
 
 impl Store {
     /// Must run while recording.
-    pub(super) fn edit<T>(
+    pub(crate) fn edit<T>(
         &mut self,
         template: Slot,
         report: &mut EditReport,
@@ -177,6 +177,10 @@ impl<T: UClass> Edit<'_, T> {
         }
         self.restructure(|store, report| store.reclass_subobject(slot, class.retype(), report))
             .map(Obj::from_raw)
+    }
+
+    pub(crate) fn parts(&mut self) -> (&mut Store, &mut EditReport) {
+        (self.store, self.report)
     }
 
     /// Passes on the values so far, and then makes a change of structure, all or nothing.

@@ -10,13 +10,13 @@ use crate::reflect::{
 use crate::store::Store;
 
 /// An archetype's value as one of its instances would have it.
-pub(super) enum Inherited<'a> {
+pub(crate) enum Inherited<'a> {
     Same(ValueRef<'a>),
     Redirected(BoxedValue),
 }
 
 impl Inherited<'_> {
-    pub(super) fn as_ref(&self) -> ValueRef<'_> {
+    pub(crate) fn as_ref(&self) -> ValueRef<'_> {
         match self {
             Inherited::Same(value) => *value,
             Inherited::Redirected(value) => value.as_ref(),
@@ -74,26 +74,39 @@ impl Store {
     }
 
     /// How many of the object's properties its archetype has too. A CDO's archetype lacks some.
-    pub(super) fn inherited_count(&self, slot: Slot) -> usize {
+    pub(crate) fn inherited_count(&self, slot: Slot) -> usize {
         let archetype = self.slots.links(slot).archetype;
         archetype.some().map_or(0, |archetype| self.class_info(archetype).properties.len())
     }
 
     /// The value that the property has unless it is overridden.
-    pub(super) fn inherited(&self, slot: Slot, property: usize) -> Inherited<'_> {
+    pub(crate) fn inherited(&self, slot: Slot, property: usize) -> Inherited<'_> {
         self.instanced(slot, property, self.property(self.slots.links(slot).archetype, property))
     }
 
     /// The leaves that are pinned or differ from the archetype's, `transient` ones included.
-    pub(super) fn own_leaves(&self, slot: Slot) -> LeafSet {
+    pub(crate) fn own_leaves(&self, slot: Slot) -> LeafSet {
+        let mut own = self.chosen_leaves(slot);
+        if self.slots.class(slot).side.is_some_and(|side| side.is_placement.is_some()) {
+            let leaves = &self.class_info(slot).leaves;
+            let inherited = (0..self.inherited_count(slot)).flat_map(|it| leaves.of_property(it));
+            inherited.filter(|&at| self.is_placement(slot, at)).for_each(|at| own.set(at, true));
+        }
+        own
+    }
+
+    /// As `own_leaves`, without those that only the engine pins.
+    pub(crate) fn chosen_leaves(&self, slot: Slot) -> LeafSet {
         let (leaves, mut own) = (&self.class_info(slot).leaves, LeafSet::default());
+        let pins = self.pins(slot);
         for property in 0..self.inherited_count(slot) {
-            let (value, inherited) =
-                (self.property(slot, property), self.inherited(slot, property));
+            let (value, mut inherited) = (self.property(slot, property), None);
             for at in leaves.of_property(property) {
-                let differs =
-                    || !self.agree(leaves[at].of(value), leaves[at].of(inherited.as_ref()));
-                if self.is_pinned(slot, at) || differs() {
+                let mut differs = || {
+                    let inherited = inherited.get_or_insert_with(|| self.inherited(slot, property));
+                    !self.agree(leaves[at].of(value), leaves[at].of(inherited.as_ref()))
+                };
+                if pins.is_some_and(|pins| pins.contains(at)) || differs() {
                     own.set(at, true);
                 }
             }
@@ -152,12 +165,12 @@ impl Store {
     }
 
     /// The outermost object that `slot` was instanced with.
-    pub(super) fn instancing_root(&self, slot: Slot) -> Slot {
+    pub(crate) fn instancing_root(&self, slot: Slot) -> Slot {
         self.outers_from(slot).find(|&outer| !self.is_inherited_subobject(outer)).unwrap_or(slot)
     }
 
     /// Whether `child` is the copy of a subobject of its outer's archetype.
-    pub(super) fn is_inherited_subobject(&self, child: Slot) -> bool {
+    pub(crate) fn is_inherited_subobject(&self, child: Slot) -> bool {
         let links = self.slots.links(child);
         links.outer != Slot::NONE
             && links.archetype != Slot::NONE

@@ -57,6 +57,16 @@ impl Store {
         self.templates.pristine.forget(template);
     }
 
+    /// Oldest first.
+    pub(crate) fn own_former_names(&self, template: Slot) -> &[Name] {
+        self.templates.former_names.get(&template).map_or(&[], Vec::as_slice)
+    }
+
+    /// For a subobject under construction, which no history covers.
+    pub(crate) fn declare_former_name(&mut self, template: Slot, name: Name) {
+        self.templates.former_names.entry(template).or_default().push(name);
+    }
+
     pub(crate) fn swap_former_names(&mut self, template: Slot, names: &mut Vec<Name>) {
         std::mem::swap(self.templates.former_names.entry(template).or_default(), names);
     }

@@ -20,7 +20,7 @@ impl Store {
         self.pins(slot).is_some_and(|pins| pins.contains(leaf)) || self.is_placement(slot, leaf)
     }
 
-    fn is_placement(&self, slot: Slot, leaf: usize) -> bool {
+    pub(super) fn is_placement(&self, slot: Slot, leaf: usize) -> bool {
         let Some(is_placement) = self.slots.class(slot).side.and_then(|side| side.is_placement)
         else {
             return false;

@@ -47,7 +47,7 @@ impl Store {
         Ok(())
     }
 
-    pub(super) fn add_former_name(&mut self, slot: Slot, name: Name) {
+    pub(crate) fn add_former_name(&mut self, slot: Slot, name: Name) {
         let mut names = self.templates.former_names.get(&slot).cloned().unwrap_or_default();
         names.retain(|&former| former != name && former != self.slots.links(slot).name);
         names.push(name);
@@ -92,7 +92,7 @@ impl Store {
     }
 
     /// Makes the references from the rest of the template `top` into the tree of `root` null.
-    fn clear_references_into(&mut self, root: Slot, top: Slot) {
+    pub(crate) fn clear_references_into(&mut self, root: Slot, top: Slot) {
         let leads_in = |store: &Store, it| {
             store.slots.resolve(it).is_some() && store.is_within(it.slot(), root)
         };

@@ -3,7 +3,9 @@
 use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote, quote_spanned};
 use syn::ext::IdentExt;
-use syn::{Attribute, Data, DeriveInput, Fields, Generics, LitStr, Member, Meta, Path, Type};
+use syn::{
+    Attribute, Data, DeriveInput, Fields, Generics, LitInt, LitStr, Member, Meta, Path, Type,
+};
 
 use super::Paths;
 use super::errors::Errors;
@@ -34,10 +36,12 @@ struct Options {
     role: Option<Ident>,
     families: Vec<Path>,
     side: Option<Type>,
+    version: Option<LitInt>,
+    migrate: Option<Path>,
 }
 
 /// All but `side`, which is for sibling crates.
-const OPTIONS: [&str; 9] = [
+const OPTIONS: [&str; 11] = [
     "abstract",
     "post_construct",
     "cluster",
@@ -45,6 +49,8 @@ const OPTIONS: [&str; 9] = [
     "package",
     "name",
     "alias",
+    "version",
+    "migrate",
     "overrides",
     "implements",
 ];
@@ -92,6 +98,8 @@ impl Options {
             "package" => self.package = Some(option.text()?),
             "name" => self.name = Some(check_name(option.text()?)?),
             "alias" => self.aliases.push(option.text()?),
+            "version" => self.version = Some(option.value("2")?),
+            "migrate" => self.migrate = Some(option.value("a_function")?),
             "overrides" => self.add_families(option.list("ActorHooks, OtherHooks")?)?,
             "implements" => self.add_families(option.list("AnInterface, Another")?)?,
             "side" => self.side = Some(option.value("ASideDataType")?),
@@ -136,6 +144,9 @@ impl Class {
     fn parse(input: &DeriveInput, errors: &mut Errors) -> Self {
         let mut options = Options::default();
         options::parse(&input.attrs, "uclass", errors, |option| options.set(option));
+        if let (None, Some(migrate)) = (&options.version, &options.migrate) {
+            errors.at(migrate, "a migration leads up to a version; add `version = 1`");
+        }
         let message = "`#[base]` goes on the field that holds the parent class";
         refuse(&input.attrs, "base", message, errors);
         let message = "`#[uproperty]` goes on a field; options of the class go in `#[uclass(..)]`";
@@ -246,7 +257,7 @@ impl Class {
     /// The class's entry in the table. What is left out comes from `BLANK`.
     fn declaration(&self, paths: &Paths) -> TokenStream {
         let Paths { api, private } = paths;
-        let Options { name, package, aliases, switches, role, families, side } = &self.options;
+        let Options { name, package, aliases, switches, role, families, side, .. } = &self.options;
         let name = name.as_ref().map_or_else(|| self.ident.unraw().to_string(), LitStr::value);
         let some = quote!(::core::option::Option::Some);
         let mut entry = quote!(name: #name, module: ::core::module_path!(), #(#switches: true,)*);
@@ -259,6 +270,14 @@ impl Class {
         }
         if !aliases.is_empty() {
             entry.extend(quote!(aliases: &[#(#aliases),*],));
+        }
+        if let Some(version) = &self.options.version {
+            entry.extend(quote!(version: #version,));
+        }
+        if let Some(migrate) = &self.options.migrate {
+            let (from, values) = (local("from"), local("values"));
+            let call = quote_spanned!(at(migrate)=> #private::transfer::migration(#migrate, #from, #values));
+            entry.extend(quote!(migrate: #some(|#from, #values| #call),));
         }
         if let Some(role) = role {
             entry.extend(quote!(only_for: #some(#api::Role::#role),));

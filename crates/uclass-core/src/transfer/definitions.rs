@@ -1,0 +1,110 @@
+//! Defining many classes and templates as one change.
+
+use super::Builder;
+use super::builder::Site;
+use crate::store::Store;
+use crate::templates::EditReport;
+use crate::{ClassDefinition, Edit, Error, Name, NewObject, Obj, Object, Objects};
+
+/// Runs `work` as a transaction does, but leaves a step in the history only under a `label`, and only
+/// if there are steps already, which assume the templates of their time.
+pub fn atomically<R, E>(
+    objects: &mut Objects,
+    label: Option<&str>,
+    work: impl FnOnce(&mut Objects) -> Result<R, E>,
+) -> Result<R, E> {
+    match label.filter(|_| objects.store.history.has_steps()) {
+        Some(label) => objects.transaction(label, work),
+        None => objects.transaction_without_step(work),
+    }
+}
+
+/// Runs `work` on templates, and takes it back unless it returns `true`. No hook runs before it is
+/// over, and none at all if it `is_quiet`. It must run inside `atomically`.
+pub fn revise(
+    objects: &mut Objects,
+    is_quiet: bool,
+    work: impl FnOnce(&mut Builder<'_>) -> bool,
+) -> Result<Option<EditReport>, Error> {
+    assert!(objects.store.is_recording(), "templates change only while recording");
+    let mut is_kept = true;
+    let work = |store: &mut Store, report: &mut EditReport| {
+        is_kept = work(&mut Builder(Site::Templates(store, report)));
+        // Any error takes the work back.
+        is_kept.then_some(()).ok_or(Error::NullClass)
+    };
+    let outcome = if is_quiet {
+        let mut report = EditReport::default();
+        objects.store.all_or_nothing(|store| work(store, &mut report)).map(|()| report)
+    } else {
+        objects.revise("", work).map(|((), report)| report)
+    };
+    if is_kept { outcome.map(Some) } else { Ok(None) }
+}
+
+/// Each of these is all or nothing, and panics outside `revise`. `fill` is given the template to
+/// fill in, which in a redefinition is a draft that the real one then follows.
+impl Builder<'_> {
+    /// Defines the class, or redefines it if it `exists`.
+    pub fn define_class(
+        &mut self,
+        definition: ClassDefinition<Object>,
+        exists: bool,
+        fill: impl FnOnce(&mut Builder<'_>, Obj),
+    ) -> Result<(), Error> {
+        self.all_or_nothing(|store, report| match exists {
+            true => store.redefine_class(&definition, report, filling(fill)),
+            false => store.define_class(&definition, report, filling(fill)).map(drop),
+        })
+    }
+
+    /// Makes a template from `source`, or makes `existing` into that, and returns it.
+    pub fn define_template(
+        &mut self,
+        name: Name,
+        source: Obj,
+        existing: Option<Obj>,
+        fill: impl FnOnce(&mut Builder<'_>, Obj),
+    ) -> Result<Obj, Error> {
+        self.all_or_nothing(|store, report| {
+            let new = NewObject::<Object>::new().template(source).unique_name(name);
+            let draft = store.create_template(&new)?;
+            store.edit(draft.slot(), report, filling(fill))?;
+            let Some(existing) = existing else { return Ok(Obj::from_raw(draft)) };
+            let template = store.adopt_template(store.slot(existing)?, draft.slot(), report)?;
+            Ok(Obj::from_raw(store.slots.handle(template)))
+        })
+    }
+
+    /// Changes values of a template, and of what follows it.
+    pub fn edit(
+        &mut self,
+        template: Obj,
+        fill: impl FnOnce(&mut Builder<'_>, Obj),
+    ) -> Result<(), Error> {
+        self.all_or_nothing(|store, report| {
+            store.edit(store.slot(template)?, report, filling(fill))
+        })
+    }
+
+    fn all_or_nothing<R>(
+        &mut self,
+        work: impl FnOnce(&mut Store, &mut EditReport) -> Result<R, Error>,
+    ) -> Result<R, Error> {
+        let Site::Templates(store, report) = &mut self.0 else {
+            panic!("templates change only inside `revise`")
+        };
+        store.all_or_nothing(|store| work(store, report))
+    }
+}
+
+fn filling(
+    fill: impl FnOnce(&mut Builder<'_>, Obj),
+) -> impl FnOnce(&mut Edit<'_, Object>) -> Result<(), Error> {
+    |edit| {
+        let template = edit.handle();
+        let (store, report) = edit.parts();
+        fill(&mut Builder(Site::Templates(store, report)), template);
+        Ok(())
+    }
+}

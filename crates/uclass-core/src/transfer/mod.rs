@@ -1,0 +1,20 @@
+//! What a file format needs of a store, as part of `ext`: values without their Rust types, what an
+//! object overrides, and ways to build objects, templates and classes from a description.
+
+mod builder;
+mod definitions;
+mod parts;
+mod types;
+mod view;
+
+pub use builder::Builder;
+pub use definitions::{atomically, revise};
+pub use parts::{
+    LeafMask, Part, authored_value, class_key, declared_aliases, find_part, is_inherited,
+    is_lacked, leaf_value, own_leaves, parts, pinned_leaves,
+};
+pub use types::{
+    LazyType, Migratable, Migration, class_version, full_type_name, has_proxy, inner_types,
+    is_never_saved, migration, property_of, property_type,
+};
+pub use view::{View, ViewMut};

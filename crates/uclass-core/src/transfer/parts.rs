@@ -1,0 +1,153 @@
+//! An object's values leaf by leaf, and how the object differs from its archetype.
+//!
+//! The functions that take an object panic unless it is live.
+
+use std::fmt;
+use std::ops::Range;
+
+use super::View;
+use crate::class::LeafSet;
+use crate::handle::Slot;
+use crate::reflect::{Shape, identical};
+use crate::slots::Flags;
+use crate::{ClassInfo, Name, Obj, Objects, PropertyInfo, Value};
+
+/// A property, or a member of one that is a struct.
+#[derive(Debug)]
+pub struct Part {
+    /// `Base.name` for a property that a subclass hides.
+    pub name: String,
+    pub info: PropertyInfo,
+    pub leaves: Range<usize>,
+    /// `None` for a leaf.
+    pub members: Option<Vec<Part>>,
+}
+
+/// The properties of a class, its bases' first.
+pub fn parts(class: &ClassInfo) -> Vec<Part> {
+    let properties = class.properties.iter().enumerate();
+    properties.map(|(at, it)| part(class, at, &[], class.property_name(at), it)).collect()
+}
+
+fn part(
+    class: &ClassInfo,
+    property: usize,
+    way: &[usize],
+    name: String,
+    info: &PropertyInfo,
+) -> Part {
+    let members = if let Shape::Struct { fields, .. } = info.ty().shape {
+        let saved = fields.iter().enumerate().filter(|(_, it)| !super::is_never_saved(it.ty()));
+        let member = |(at, it): (usize, &PropertyInfo)| {
+            part(class, property, &[way, &[at]].concat(), it.name().into(), it)
+        };
+        Some(saved.map(member).collect())
+    } else {
+        None
+    };
+    Part { name, info: *info, leaves: class.leaves.under(property, way), members }
+}
+
+/// The position in `parts` of the property with that name or alias.
+pub fn find_part(class: &ClassInfo, name: &str) -> Option<usize> {
+    class.find_property(name)
+}
+
+/// A set of leaves.
+#[derive(Clone, Default)]
+pub struct LeafMask(pub(super) LeafSet);
+
+impl LeafMask {
+    #[inline]
+    pub fn contains(&self, leaf: usize) -> bool {
+        self.0.contains(leaf)
+    }
+
+    #[inline]
+    pub fn set(&mut self, leaf: usize, is_member: bool) {
+        self.0.set(leaf, is_member);
+    }
+
+    #[inline]
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+}
+
+impl fmt::Debug for LeafMask {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_set().entries(self.0.iter()).finish()
+    }
+}
+
+#[inline]
+#[track_caller]
+pub(super) fn slot_of(objects: &Objects, object: Obj) -> Slot {
+    objects.store.slots.resolve(object.raw).expect("the object is live");
+    object.raw.slot()
+}
+
+/// The object's class, with a small number that stands for that until it is redefined.
+#[inline]
+pub fn class_key(objects: &Objects, object: Obj) -> Option<(usize, &ClassInfo)> {
+    objects.store.slots.resolve(object.raw)?;
+    let class = objects.store.class_info(object.raw.slot());
+    Some((class.id.index(), class))
+}
+
+#[inline]
+pub fn leaf_value(objects: &Objects, object: Obj, leaf: usize) -> View<'_> {
+    let (store, slot) = (&objects.store, slot_of(objects, object));
+    let leaf = &store.class_info(slot).leaves[leaf];
+    View(leaf.of(store.property(slot, leaf.property)))
+}
+
+/// The inherited leaves that the object overrides, `transient` ones included. Those that only the
+/// engine pins count `with_placement`.
+#[inline]
+pub fn own_leaves(objects: &Objects, object: Obj, with_placement: bool) -> LeafMask {
+    let (store, slot) = (&objects.store, slot_of(objects, object));
+    LeafMask(if with_placement { store.own_leaves(slot) } else { store.chosen_leaves(slot) })
+}
+
+/// The leaves that were set through reflection or from a file.
+pub fn pinned_leaves(objects: &Objects, object: Obj) -> LeafMask {
+    LeafMask(objects.store.pins(slot_of(objects, object)).cloned().unwrap_or_default())
+}
+
+/// If config has set this leaf of a data-defined class's CDO: what the class itself gave it, if anything.
+pub fn authored_value(objects: &Objects, cdo: Obj, leaf: usize) -> Option<Option<Value>> {
+    let (store, slot) = (&objects.store, slot_of(objects, cdo));
+    let (source, class) = (store.config.as_deref()?, store.class_info(slot));
+    let (at, leaf) = (leaf, &class.leaves[leaf]);
+    if !store.is_cdo(slot) || !class.properties[leaf.property].flags().is_config() {
+        return None;
+    }
+    let authored = class.unconfigured.iter().find(|(it, _)| *it == leaf.property);
+    let authored = authored.map(|(_, value)| value.as_ref());
+    let current = store.property(slot, leaf.property);
+    let base = authored.unwrap_or(current);
+    let configured = store.configured(source, class.id, leaf.property, base).ok()??;
+    let is_configured =
+        store.configured_leaves(source, class.id, leaf.property, base).contains(&at)
+            && identical(leaf.of(configured.as_ref()), leaf.of(current));
+    is_configured.then(|| authored.map(|it| Value::of(leaf.of(it))))
+}
+
+/// Whether the object is the copy of a subobject of its outer's archetype.
+#[inline]
+pub fn is_inherited(objects: &Objects, object: Obj) -> bool {
+    objects.store.is_inherited_subobject(slot_of(objects, object))
+}
+
+/// Whether `outer` is missing something if it has no copy of `original`, a subobject of its archetype.
+pub fn is_lacked(objects: &Objects, outer: Obj, original: Obj) -> bool {
+    let flags = objects.store.slots.flags(slot_of(objects, original));
+    !flags.contains(Flags::TRANSIENT)
+        && (objects.is_template(outer) || !flags.contains(Flags::EXCLUDED))
+}
+
+/// The former names of this very template, oldest first.
+pub fn declared_aliases(objects: &Objects, template: Obj) -> &[Name] {
+    objects.store.own_former_names(slot_of(objects, template))
+}

@@ -1,0 +1,70 @@
+//! What files need to know of types and classes, beyond what reflection tells everyone.
+
+use std::any::Any;
+
+use crate::functions::PlayBindings;
+use crate::reflect::Shape;
+use crate::{ClassInfo, PropertyDefinition, PropertyInfo, TypeInfo, Value};
+
+pub type LazyType = fn() -> &'static TypeInfo;
+
+pub fn property_type(property: &PropertyInfo) -> LazyType {
+    property.decl.ty
+}
+
+/// The types directly inside `ty`. An adapted type has none.
+pub fn inner_types(ty: &TypeInfo) -> Vec<LazyType> {
+    match ty.shape {
+        Shape::Scalar(_) | Shape::Handle { .. } | Shape::Proxy { .. } => Vec::new(),
+        Shape::Struct { fields, .. } => fields.iter().map(property_type).collect(),
+        Shape::Enum { variants, .. } => {
+            variants.iter().flat_map(|variant| variant.fields()).map(property_type).collect()
+        }
+        Shape::Sequence { item, .. } => vec![item],
+        Shape::Keyed { key, value, .. } => [Some(key), value].into_iter().flatten().collect(),
+    }
+}
+
+pub fn full_type_name(ty: &TypeInfo) -> &'static str {
+    ty.full_name()
+}
+
+/// Whether it is adapted, or holds something that is.
+pub fn has_proxy(ty: &TypeInfo) -> bool {
+    ty.contains(&|part| matches!(part.shape, Shape::Proxy { .. }))
+}
+
+/// True for the bindings that an event gets in play.
+pub fn is_never_saved(ty: &TypeInfo) -> bool {
+    ty.is::<PlayBindings>()
+}
+
+/// As `PropertyDefinition::from_value`, for a type that is known only at run time.
+pub fn property_of(name: &str, ty: LazyType, default: Value) -> PropertyDefinition {
+    PropertyDefinition::neutral(name, ty, default)
+}
+
+/// Brings a file's values up from the given version to the next. Core does not know their type.
+pub type Migration = fn(u32, &mut dyn Any) -> Result<(), String>;
+
+/// Implemented by the one type that a migration can take.
+#[diagnostic::on_unimplemented(
+    message = "a migration cannot take `{Self}`",
+    note = "write `fn migrate(from: u32, values: &mut uclass::Values) -> Result<(), String>`"
+)]
+pub trait Migratable: 'static {}
+
+/// Calls the function that `#[uclass(migrate = ..)]` names.
+pub fn migration<V: Migratable>(
+    migrate: fn(u32, &mut V) -> Result<(), String>,
+    from: u32,
+    values: &mut dyn Any,
+) -> Result<(), String> {
+    migrate(from, values.downcast_mut().expect("only one type is migratable"))
+}
+
+/// The version of the class itself, which is zero unless it declares one.
+pub fn class_version(class: &ClassInfo) -> (u32, Option<Migration>) {
+    let decl = &class.native.native.decl;
+    if class.is_native() { (decl.version, decl.migrate) } else { (0, None) }
+}
