@@ -27,7 +27,10 @@ impl Driver<'_> {
             return;
         }
         state.flags |= Flags::CONSTRUCTED;
-        if let Some(actor) = self.objects.get_mut(actor) {
+        // Without the hook there is nothing to remember, and a class that gains one still runs it.
+        if subject.hooks.on_construction.is_some()
+            && let Some(actor) = self.objects.get_mut(actor)
+        {
             actor.constructed = true;
         }
         self.run_construction(subject);
