@@ -11,3 +11,29 @@ pub const MAX_VALUE_DEPTH: usize = 64;
 
 /// How many objects one load may create, with those that their templates bring.
 pub const MAX_LOADED_OBJECTS: usize = 1 << 24;
+
+/// How many objects the classes and templates of one load may hold between them.
+pub(crate) const MAX_TEMPLATE_OBJECTS: usize = 1 << 18;
+
+/// How long a chain of classes and templates may be, each made from the next.
+pub(crate) const MAX_DERIVATION_DEPTH: usize = 256;
+
+/// The version of both formats.
+pub(crate) const FORMAT_VERSION: u32 = 1;
+
+pub(crate) fn check_size(bytes: usize, most: usize) -> Result<(), String> {
+    let too_large = || format!("the file has {bytes} bytes, and the limit is {most}");
+    (bytes <= most).then_some(()).ok_or_else(too_large)
+}
+
+pub(crate) fn too_deep_value() -> String {
+    format!("a value is nested more than {MAX_VALUE_DEPTH} deep")
+}
+
+pub(crate) fn too_deep_objects() -> String {
+    format!("objects are nested more than {MAX_OBJECT_DEPTH} deep")
+}
+
+pub(crate) fn too_many_objects() -> String {
+    format!("the load would create more than {MAX_LOADED_OBJECTS} objects")
+}

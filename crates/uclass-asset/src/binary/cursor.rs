@@ -1,0 +1,282 @@
+//! Reading the parts of a binary file.
+
+use std::collections::BTreeMap;
+
+use uclass_core::PropertyFlags;
+
+use super::wire::{NameCode, field, tag};
+use crate::document::{FLAG_KEYS, shortest};
+use crate::limits::{MAX_FILE_BYTES, MAX_VALUE_DEPTH, too_deep_value};
+use crate::{ClassEntry, Data, ObjectEntry, PropertyEntry, Reference, Values};
+
+/// After its first fault a cursor is at the end, where everything reads as zero and so every list
+/// ends. Whoever checks a file asks for the fault once, when done.
+#[derive(Clone)]
+pub(crate) struct Cursor<'a> {
+    pub(super) rest: &'a [u8],
+    pub(super) strings: &'a [Box<str>],
+    pub(super) fault: Option<Box<str>>,
+    /// The length of the strings that were named so far, which a small file could make huge.
+    spelt: usize,
+}
+
+impl<'a> Cursor<'a> {
+    pub(super) fn new(rest: &'a [u8], strings: &'a [Box<str>]) -> Self {
+        Cursor { rest, strings, fault: None, spelt: 0 }
+    }
+
+    #[cold]
+    pub(super) fn fail<T: Default>(&mut self, fault: impl Into<Box<str>>) -> T {
+        self.fault.get_or_insert_with(|| fault.into());
+        self.rest = &[];
+        T::default()
+    }
+
+    #[cold]
+    pub(super) fn malformed<T: Default>(&mut self, what: &str) -> T {
+        self.fail(format!("the file is malformed: {what}"))
+    }
+
+    #[inline]
+    pub(crate) fn position(&self) -> &'a [u8] {
+        self.rest
+    }
+
+    pub(crate) fn go_back(&mut self, position: &'a [u8]) {
+        (self.rest, self.fault) = (position, None);
+    }
+
+    #[inline]
+    fn bytes(&mut self, len: usize) -> &'a [u8] {
+        self.rest.split_off(..len).unwrap_or_else(|| self.malformed("it ends too early"))
+    }
+
+    #[inline]
+    pub(crate) fn byte(&mut self) -> u8 {
+        self.rest.split_off_first().copied().unwrap_or_else(|| self.malformed("it ends too early"))
+    }
+
+    #[inline]
+    pub(super) fn uint(&mut self) -> u64 {
+        match self.byte() {
+            small @ ..0x80 => small.into(),
+            first => self.long_uint(first),
+        }
+    }
+
+    fn long_uint(&mut self, first: u8) -> u64 {
+        let mut number = u64::from(first & 0x7f);
+        for shift in (7..64).step_by(7) {
+            let byte = self.byte();
+            number |= u64::from(byte & 0x7f) << shift;
+            if byte < 0x80 && (shift < 63 || byte < 2) {
+                return number;
+            }
+        }
+        self.malformed("a number is too long")
+    }
+
+    #[inline]
+    fn u32(&mut self) -> u32 {
+        self.uint().try_into().unwrap_or_else(|_| self.malformed("a number is too large"))
+    }
+
+    /// A number of things that follow, each at least a byte long. It is safe to allocate for them.
+    #[inline]
+    pub(crate) fn count(&mut self) -> usize {
+        let count = usize::try_from(self.uint()).ok().filter(|&count| count <= self.rest.len());
+        count.unwrap_or_else(|| self.malformed("a length is beyond its end"))
+    }
+
+    #[inline]
+    pub(crate) fn int(&mut self) -> i64 {
+        let folded = self.uint();
+        (folded >> 1) as i64 ^ -((folded & 1) as i64)
+    }
+
+    #[inline]
+    pub(crate) fn f32(&mut self) -> f32 {
+        f32::from_le_bytes(self.bytes(4).try_into().unwrap_or_default())
+    }
+
+    #[inline]
+    pub(crate) fn f64(&mut self) -> f64 {
+        f64::from_le_bytes(self.bytes(8).try_into().unwrap_or_default())
+    }
+
+    #[inline]
+    pub(crate) fn f32_list(&mut self) -> impl ExactSizeIterator<Item = f32> + use<'a> {
+        let count = self.count();
+        self.bytes(count.saturating_mul(4)).as_chunks().0.iter().map(|&it| f32::from_le_bytes(it))
+    }
+
+    #[inline]
+    pub(crate) fn text(&mut self) -> &'a str {
+        let len = self.count();
+        str::from_utf8(self.bytes(len)).unwrap_or_else(|_| self.malformed("a text is not UTF-8"))
+    }
+
+    #[inline]
+    fn checked_id(&mut self, id: u32) -> u32 {
+        let Some(string) = self.strings.get(id as usize) else {
+            return self.malformed("it names a string that it lacks");
+        };
+        self.spelt += string.len();
+        if self.spelt > MAX_FILE_BYTES { self.fail("the file's names add up to over 1 GiB") } else { id }
+    }
+
+    #[inline]
+    pub(super) fn id(&mut self) -> u32 {
+        let id = self.u32();
+        self.checked_id(id)
+    }
+
+    #[inline]
+    pub(crate) fn spell(&self, id: u32) -> &'a str {
+        self.strings.get(id as usize).map_or("", |string| string)
+    }
+
+    fn string(&mut self) -> String {
+        let id = self.id();
+        self.spell(id).into()
+    }
+
+    pub(super) fn strings(&mut self) -> Vec<String> {
+        self.repeat(Self::string)
+    }
+
+    /// Grows as it reads, so memory follows the bytes that are really there.
+    pub(super) fn repeat<T>(&mut self, mut read: impl FnMut(&mut Self) -> T) -> Vec<T> {
+        (0..self.count()).map_while(|_| self.fault.is_none().then(|| read(self))).collect()
+    }
+
+    /// The next key of a table, unless that has ended.
+    #[inline]
+    pub(crate) fn key(&mut self) -> Option<u32> {
+        self.u32().checked_sub(1).map(|id| self.checked_id(id))
+    }
+
+    #[inline]
+    pub(crate) fn name(&mut self) -> NameCode {
+        NameCode { stem: self.id(), suffix: self.u32() }
+    }
+
+    pub(super) fn spell_name(&self, name: NameCode) -> String {
+        match name.suffix.checked_sub(1) {
+            None => self.spell(name.stem).into(),
+            Some(number) => format!("{}_{number}", self.spell(name.stem)),
+        }
+    }
+
+    fn reference(&mut self, tag: u8) -> Reference {
+        let file = (tag == tag::REF_IN_FILE).then(|| self.string());
+        let names = self.repeat(|cursor| {
+            let name = cursor.name();
+            cursor.spell_name(name)
+        });
+        Reference { file, path: names.join("/") }
+    }
+
+    /// Passes over a table's values and checks them, and tells `on_file` of each file that they name.
+    pub(super) fn skip_values(&mut self, depth: usize, on_file: &mut dyn FnMut(u32)) {
+        while self.key().is_some() {
+            self.skip_data(depth, on_file);
+        }
+    }
+
+    pub(super) fn skip_data(&mut self, depth: usize, on_file: &mut dyn FnMut(u32)) {
+        match self.byte() {
+            tag::LIST | tag::TABLE | tag::F32_LIST if depth >= MAX_VALUE_DEPTH => {
+                self.fail(too_deep_value())
+            }
+            tag::NONE | tag::FALSE | tag::TRUE => {}
+            tag::INT => _ = self.uint(),
+            tag::F32 => _ = self.f32(),
+            tag::F64 => _ = self.f64(),
+            tag::TEXT => _ = self.text(),
+            tag::F32_LIST => _ = self.f32_list(),
+            tag @ (tag::REF | tag::REF_IN_FILE) => {
+                if tag == tag::REF_IN_FILE {
+                    on_file(self.id());
+                }
+                (0..self.count()).for_each(|_| _ = self.name());
+            }
+            tag::LIST => (0..self.count()).for_each(|_| self.skip_data(depth + 1, on_file)),
+            tag::TABLE => self.skip_values(depth + 1, on_file),
+            _ => self.malformed("a value has an unknown tag"),
+        }
+    }
+
+    /// Only for what `skip_data` has checked.
+    pub(crate) fn data(&mut self) -> Data {
+        match self.byte() {
+            tag::FALSE => Data::Bool(false),
+            tag::TRUE => Data::Bool(true),
+            tag::INT => Data::Int(self.int()),
+            tag::F32 => Data::Float(shortest(self.f32())),
+            tag::F64 => Data::Float(self.f64()),
+            tag::TEXT => Data::Text(self.text().into()),
+            tag::F32_LIST => Data::List(self.f32_list().map(Data::from).collect()),
+            tag @ (tag::REF | tag::REF_IN_FILE) => Data::Ref(self.reference(tag)),
+            tag::LIST => Data::List(self.repeat(Self::data)),
+            tag::TABLE => Data::Table(self.values()),
+            _ => Data::None,
+        }
+    }
+
+    /// Only for what `skip_values` has checked.
+    pub(crate) fn values(&mut self) -> Values {
+        std::iter::from_fn(|| self.key().map(|key| (self.spell(key).into(), self.data()))).collect()
+    }
+
+    /// The fields of an entry that follow its class.
+    pub(super) fn details(&mut self, fields: u64) -> ObjectEntry {
+        let has = |bit: u64| fields & bit != 0;
+        let template = has(field::TEMPLATE).then(|| match self.byte() {
+            tag @ (tag::REF | tag::REF_IN_FILE) => self.reference(tag),
+            _ => self.malformed("a template is no reference"),
+        });
+        let mut versions = BTreeMap::new();
+        if has(field::VERSIONS) {
+            versions.extend(self.repeat(|cursor| (cursor.string(), cursor.u32())));
+        }
+        let [stand_in, from] = [field::STAND_IN, field::FROM].map(|it| has(it).then(|| self.string()));
+        let [aliases, removed, order] = [field::ALIASES, field::REMOVED, field::ORDER]
+            .map(|bit| if has(bit) { self.strings() } else { Vec::new() });
+        let is_loose = has(field::LOOSE);
+        let rest = ObjectEntry::default();
+        ObjectEntry { template, stand_in, from, is_loose, aliases, removed, order, versions, ..rest }
+    }
+
+    /// A class without its defaults, unless the list of classes has ended.
+    pub(super) fn class_head(&mut self, on_file: &mut dyn FnMut(u32)) -> Option<ClassEntry> {
+        let is_abstract = match self.uint() {
+            0 => return None,
+            fields @ (1 | 3) => fields == 3,
+            _ => self.malformed("a class has unknown fields"),
+        };
+        let [name, parent, doc] = [(); 3].map(|()| self.string());
+        let aliases = self.strings();
+        let properties = self.repeat(|cursor| cursor.property(on_file));
+        let defaults = ObjectEntry::default();
+        Some(ClassEntry { name, parent, doc, is_abstract, aliases, properties, defaults })
+    }
+
+    fn property(&mut self, on_file: &mut dyn FnMut(u32)) -> PropertyEntry {
+        let fields = self.uint();
+        if fields >> (2 + FLAG_KEYS.len()) != 0 {
+            return self.malformed("a property has unknown flags");
+        }
+        let set = FLAG_KEYS.iter().enumerate().filter(|(bit, _)| fields >> (2 + bit) & 1 == 1);
+        let flags = set.fold(PropertyFlags::NONE, |flags, (_, &(_, flag))| flags | flag);
+        let [name, ty, doc, category] = [(); 4].map(|()| self.string());
+        let aliases = self.strings();
+        let default = (fields & 1 != 0).then(|| {
+            let mut start = self.clone();
+            self.skip_data(0, on_file);
+            if self.fault.is_none() { start.data() } else { Data::None }
+        });
+        let range = (fields & 2 != 0).then(|| (self.f64(), self.f64()));
+        PropertyEntry { name, ty, default, flags, doc, category, range, aliases }
+    }
+}

@@ -1,0 +1,224 @@
+//! A binary file that has been checked, with an index of its entries.
+
+use super::container::{self, HEADER_BYTES};
+use super::wire::{NameCode, field};
+use super::Cursor;
+use crate::diagnostic::{Key, Keys};
+use crate::hash::HashSet;
+use crate::limits::{self, MAX_FILE_BYTES, MAX_LOADED_OBJECTS, MAX_OBJECT_DEPTH};
+use crate::{ClassEntry, ObjectEntry, Values};
+
+/// Values stay as bytes until someone reads them.
+pub(crate) struct Packed {
+    bytes: Vec<u8>,
+    strings: Vec<Box<str>>,
+    /// Outers first. The root is the first.
+    pub(crate) nodes: Vec<Node>,
+    /// Each without its defaults, and the node of those.
+    pub(crate) classes: Vec<(ClassEntry, usize)>,
+    pub(crate) templates: Vec<usize>,
+    pub(crate) save_game: Option<Values>,
+    pub(crate) imports: Vec<String>,
+    /// The files that references name, each with the first node that does.
+    pub(crate) referenced: Vec<(String, usize)>,
+}
+
+/// The entry of an object, of a template, or of a class's defaults.
+pub(crate) struct Node {
+    pub(crate) name: NameCode,
+    pub(crate) class: Option<u32>,
+    /// The fields that most entries lack. Its name, class, values and subobjects are empty.
+    pub(crate) details: Option<Box<ObjectEntry>>,
+    outer: Result<u32, Top>,
+    /// The node after the last one inside this.
+    end: u32,
+    /// How far its values are from the end of the file.
+    values: u32,
+}
+
+/// What a tree of nodes describes.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Top {
+    Root,
+    Template,
+    Class(u32),
+}
+
+struct Scan<'a> {
+    cursor: Cursor<'a>,
+    nodes: Vec<Node>,
+    referenced: Vec<(String, usize)>,
+    seen_files: HashSet<String>,
+}
+
+impl Scan<'_> {
+    /// Reads an entry with those inside it, unless their list has ended.
+    fn entry(&mut self, outer: Result<u32, Top>, depth: usize) -> Option<usize> {
+        let cursor = &mut self.cursor;
+        let fields = Some(cursor.uint()).filter(|&fields| fields != 0)?;
+        if fields & field::ENTRY == 0 || fields > field::ALL {
+            return cursor.malformed("an entry has unknown fields");
+        } else if depth > MAX_OBJECT_DEPTH {
+            return cursor.fail(limits::too_deep_objects());
+        } else if self.nodes.len() >= MAX_LOADED_OBJECTS {
+            return cursor.fail(limits::too_many_objects());
+        }
+        let (name, class) = (cursor.name(), (fields & field::CLASS != 0).then(|| cursor.id()));
+        let details = (fields > field::ENTRY | field::CLASS).then(|| Box::new(cursor.details(fields)));
+        let (at, values) = (self.nodes.len(), cursor.rest.len() as u32);
+        if let Some(file) = details.as_ref().and_then(|it| it.template.as_ref()?.file.as_ref()) {
+            self.note_file(file, at);
+        }
+        self.noting_files(|cursor, on_file| cursor.skip_values(0, on_file));
+        self.nodes.push(Node { name, class, details, outer, end: 0, values });
+        while self.entry(Ok(at as u32), depth + 1).is_some() {}
+        self.nodes[at].end = self.nodes.len() as u32;
+        Some(at)
+    }
+
+    fn required_entry(&mut self, top: Top) -> usize {
+        self.entry(Err(top), 0).unwrap_or_else(|| self.cursor.malformed("an entry is missing"))
+    }
+
+    /// The files that `read` meets count for the next node.
+    fn noting_files<R>(&mut self, read: impl FnOnce(&mut Cursor<'_>, &mut dyn FnMut(u32)) -> R) -> R {
+        let mut files = Vec::new();
+        let result = read(&mut self.cursor, &mut |file| files.push(file));
+        files.into_iter().for_each(|it| self.note_file(self.cursor.spell(it), self.nodes.len()));
+        result
+    }
+
+    fn note_file(&mut self, file: &str, node: usize) {
+        if !self.seen_files.contains(file) {
+            self.seen_files.insert(file.into());
+            self.referenced.push((file.into(), node));
+        }
+    }
+}
+
+impl Packed {
+    pub(crate) fn parse(bytes: Vec<u8>) -> Result<Packed, String> {
+        limits::check_size(bytes.len(), MAX_FILE_BYTES)?;
+        container::check(&bytes)?;
+        let mut cursor = Cursor::new(&bytes[HEADER_BYTES..], &[]);
+        let strings: Vec<Box<str>> = cursor.repeat(|cursor| cursor.text().into());
+        cursor.strings = &strings;
+
+        let (nodes, referenced, seen_files) = Default::default();
+        let mut scan = Scan { cursor, nodes, referenced, seen_files };
+        scan.required_entry(Top::Root);
+        let mut classes = Vec::new();
+        while let Some(class) = scan.noting_files(|cursor, on_file| cursor.class_head(on_file)) {
+            classes.push((class, scan.required_entry(Top::Class(classes.len() as u32))));
+        }
+        let templates = std::iter::from_fn(|| scan.entry(Err(Top::Template), 0)).collect();
+        let mut save_game = None;
+        match scan.cursor.byte() {
+            0 => {}
+            1 => {
+                save_game = Some(scan.cursor.clone());
+                scan.noting_files(|cursor, on_file| cursor.skip_values(0, on_file));
+            }
+            _ => scan.cursor.malformed("it is of an unknown kind"),
+        }
+        let Scan { mut cursor, nodes, mut referenced, .. } = scan;
+        let imports = cursor.strings();
+        if !cursor.rest.is_empty() {
+            cursor.malformed::<()>("it goes on after its end");
+        }
+        if let Some(fault) = cursor.fault {
+            return Err(fault.into());
+        }
+        referenced.iter_mut().filter(|it| it.1 >= nodes.len()).for_each(|it| it.1 = 0);
+        let save_game = save_game.map(|mut cursor| cursor.values());
+        Ok(Packed { bytes, strings, nodes, classes, templates, save_game, imports, referenced })
+    }
+
+    pub(crate) fn into_bytes(self) -> Vec<u8> {
+        self.bytes
+    }
+
+    pub(crate) fn string_count(&self) -> usize {
+        self.strings.len()
+    }
+
+    #[inline]
+    pub(crate) fn string(&self, id: u32) -> &str {
+        &self.strings[id as usize]
+    }
+
+    pub(crate) fn name(&self, node: usize) -> String {
+        self.values(node).spell_name(self.nodes[node].name)
+    }
+
+    /// At the node's table of values.
+    #[inline]
+    pub(crate) fn values(&self, node: usize) -> Cursor<'_> {
+        Cursor::new(&self.bytes[self.bytes.len() - self.nodes[node].values as usize..], &self.strings)
+    }
+
+    pub(crate) fn has_value(&self, node: usize, name: &str) -> bool {
+        let mut cursor = self.values(node);
+        while let Some(key) = cursor.key() {
+            if cursor.spell(key) == name {
+                return true;
+            }
+            cursor.skip_data(0, &mut |_| {});
+        }
+        false
+    }
+
+    /// The node and all that are inside it.
+    pub(crate) fn tree(&self, node: usize) -> std::ops::Range<usize> {
+        node..self.nodes[node].end as usize
+    }
+
+    #[inline]
+    pub(crate) fn children(&self, node: usize) -> impl Iterator<Item = usize> + Clone {
+        let inside = move |next: usize| (next < self.nodes[node].end as usize).then_some(next);
+        std::iter::successors(inside(node + 1), move |&it| inside(self.nodes[it].end as usize))
+    }
+
+    /// What the node's tree describes, the tree's first node, and the names from inside that down.
+    pub(crate) fn place(&self, mut node: usize) -> (Top, usize, Vec<String>) {
+        let mut names = Vec::new();
+        loop {
+            match self.nodes[node].outer {
+                Ok(outer) => names.insert(0, self.name(std::mem::replace(&mut node, outer as usize))),
+                Err(top) => return (top, node, names),
+            }
+        }
+    }
+
+    /// Where the node is in the text format.
+    pub(crate) fn keys(&self, node: usize) -> Keys {
+        let (top, first, names) = self.place(node);
+        let mut keys: Vec<String> = match top {
+            Top::Root if names.is_empty() => vec!["root".into()],
+            Top::Root => Vec::new(),
+            Top::Template => vec!["templates".into(), self.name(first)],
+            Top::Class(at) => vec!["classes".into(), self.classes[at as usize].0.name.clone()],
+        };
+        for name in names {
+            keys.extend([if keys.is_empty() { "objects" } else { "subobjects" }.into(), name]);
+        }
+        keys.into_iter().map(Key::Name).collect()
+    }
+
+    /// The key under which the node has its values in the text format.
+    pub(crate) fn values_key(&self, node: usize) -> &'static str {
+        if matches!(self.nodes[node].outer, Err(Top::Class(_))) { "defaults" } else { "values" }
+    }
+
+    /// How a message names the node.
+    pub(crate) fn label(&self, node: usize) -> String {
+        let (top, first, mut names) = self.place(node);
+        match top {
+            Top::Root if names.is_empty() => return "the root".into(),
+            Top::Root => {}
+            Top::Template => names.insert(0, self.name(first)),
+            Top::Class(at) => names.insert(0, self.classes[at as usize].0.name.clone()),
+        }
+        format!("`{}`", names.join("/"))
+    }
+}

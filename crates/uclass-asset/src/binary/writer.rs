@@ -1,0 +1,267 @@
+//! Writing the parts of a binary file.
+
+use uclass_core::__private::ext;
+use uclass_core::Name;
+
+use super::container::{HEADER_BYTES, seal};
+use super::wire::{field, split_number, tag};
+use crate::document::{FLAG_KEYS, shortest};
+use crate::hash::HashMap;
+use crate::limits::MAX_FILE_BYTES;
+use crate::{ClassEntry, Data, ObjectEntry, PropertyEntry, Reference, Values};
+
+/// Strings are numbered in the order of their first use, so equal content gives equal bytes.
+#[derive(Default)]
+pub(crate) struct Writer {
+    out: Vec<u8>,
+    ids: HashMap<Box<str>, u32>,
+    table: Vec<u8>,
+    stems: HashMap<Name, u32>,
+}
+
+fn push_uint(out: &mut Vec<u8>, mut number: u64) {
+    while number >= 0x80 {
+        out.push(number as u8 | 0x80);
+        number >>= 7;
+    }
+    out.push(number as u8);
+}
+
+/// The `f32` whose shortest decimal is `float`, if there is one.
+fn narrowed(float: f64) -> Option<f32> {
+    let narrow = float as f32;
+    let nan = || if float.is_sign_negative() { -f32::NAN } else { f32::NAN };
+    if float.is_nan() { Some(nan()) } else { (shortest(narrow) == float).then_some(narrow) }
+}
+
+impl Writer {
+    pub(crate) fn finish(self) -> Result<Vec<u8>, String> {
+        let mut file = Vec::with_capacity(HEADER_BYTES + 5 + self.table.len() + self.out.len());
+        file.resize(HEADER_BYTES, 0);
+        push_uint(&mut file, self.ids.len() as u64);
+        file.extend_from_slice(&self.table);
+        file.extend_from_slice(&self.out);
+        seal(&mut file);
+        crate::limits::check_size(file.len(), MAX_FILE_BYTES).map(|()| file)
+    }
+
+    #[inline]
+    pub(crate) fn mark(&self) -> usize {
+        self.out.len()
+    }
+
+    /// Strings that were named since stay in the table.
+    pub(crate) fn go_back(&mut self, mark: usize) {
+        self.out.truncate(mark);
+    }
+
+    #[inline]
+    pub(crate) fn byte(&mut self, byte: u8) {
+        self.out.push(byte);
+    }
+
+    #[inline]
+    pub(crate) fn uint(&mut self, number: u64) {
+        push_uint(&mut self.out, number);
+    }
+
+    /// Ends a table, or a list of entries or classes.
+    #[inline]
+    pub(crate) fn end(&mut self) {
+        self.byte(0);
+    }
+
+    fn id(&mut self, text: &str) -> u32 {
+        self.ids.get(text).copied().unwrap_or_else(|| {
+            let id = self.ids.len() as u32;
+            self.ids.insert(text.into(), id);
+            push_uint(&mut self.table, text.len() as u64);
+            self.table.extend_from_slice(text.as_bytes());
+            id
+        })
+    }
+
+    fn string(&mut self, text: &str) {
+        let id = self.id(text);
+        self.uint(id.into());
+    }
+
+    pub(crate) fn strings(&mut self, texts: &[String]) {
+        self.uint(texts.len() as u64);
+        texts.iter().for_each(|text| self.string(text));
+    }
+
+    /// Starts the next value of a table.
+    pub(crate) fn key(&mut self, key: &str) {
+        let id = self.id(key);
+        self.uint(u64::from(id) + 1);
+    }
+
+    pub(crate) fn name(&mut self, name: &str) {
+        let (stem, suffix) = split_number(name);
+        self.string(stem);
+        self.uint(suffix.into());
+    }
+
+    /// As `name`, without spelling it out.
+    pub(crate) fn live_name(&mut self, name: Name) {
+        let stem = ext::with_suffix(name, 0);
+        let id = self.stems.get(&stem).copied().unwrap_or_else(|| {
+            let id = self.id(&stem.to_string());
+            self.stems.insert(stem, id);
+            id
+        });
+        self.uint(id.into());
+        self.uint(ext::suffix(name).into());
+    }
+
+    #[inline]
+    pub(crate) fn int(&mut self, int: i64) {
+        self.byte(tag::INT);
+        self.uint((int << 1 ^ int >> 63) as u64);
+    }
+
+    #[inline]
+    pub(crate) fn f32(&mut self, float: f32) {
+        self.byte(tag::F32);
+        self.out.extend_from_slice(&float.to_le_bytes());
+    }
+
+    pub(crate) fn f64(&mut self, float: f64) {
+        if let Some(narrow) = narrowed(float) {
+            return self.f32(narrow);
+        }
+        self.byte(tag::F64);
+        self.out.extend_from_slice(&float.to_le_bytes());
+    }
+
+    pub(crate) fn f32_list(&mut self, floats: &[f32]) {
+        self.byte(if floats.is_empty() { tag::LIST } else { tag::F32_LIST });
+        self.uint(floats.len() as u64);
+        let start = self.out.len();
+        self.out.resize(start + size_of_val(floats), 0);
+        for (bytes, float) in self.out[start..].as_chunks_mut().0.iter_mut().zip(floats) {
+            *bytes = float.to_le_bytes();
+        }
+    }
+
+    #[inline]
+    pub(crate) fn text(&mut self, text: &str) {
+        self.byte(tag::TEXT);
+        self.uint(text.len() as u64);
+        self.out.extend_from_slice(text.as_bytes());
+    }
+
+    /// Starts a list of that many values.
+    #[inline]
+    pub(crate) fn list(&mut self, len: usize) {
+        self.byte(tag::LIST);
+        self.uint(len as u64);
+    }
+
+    pub(crate) fn reference(&mut self, Reference { file, path }: &Reference) {
+        self.byte(if file.is_some() { tag::REF_IN_FILE } else { tag::REF });
+        file.iter().for_each(|file| self.string(file));
+        let names = || path.split('/').filter(|_| !path.is_empty());
+        self.uint(names().count() as u64);
+        names().for_each(|name| self.name(name));
+    }
+
+    pub(crate) fn data(&mut self, data: &Data) {
+        match data {
+            Data::None => self.byte(tag::NONE),
+            Data::Bool(flag) => self.byte(if *flag { tag::TRUE } else { tag::FALSE }),
+            Data::Int(int) => self.int(*int),
+            Data::Float(float) => self.f64(*float),
+            Data::Text(text) => self.text(text),
+            Data::Ref(reference) => self.reference(reference),
+            Data::List(items) => {
+                let narrow = |it: &Data| if let Data::Float(it) = it { narrowed(*it) } else { None };
+                if let Some(floats) = items.iter().map(narrow).collect::<Option<Vec<_>>>() {
+                    return self.f32_list(&floats);
+                }
+                self.list(items.len());
+                items.iter().for_each(|item| self.data(item));
+            }
+            Data::Table(members) => {
+                self.byte(tag::TABLE);
+                self.values(members);
+            }
+        }
+    }
+
+    pub(crate) fn values(&mut self, values: &Values) {
+        for (key, data) in values {
+            self.key(key);
+            self.data(data);
+        }
+        self.end();
+    }
+
+    /// Starts an entry. Its values follow, then its subobjects, and then `end`. Of `details`, the
+    /// name, class, values and subobjects are not read.
+    pub(crate) fn head(
+        &mut self,
+        name: impl FnOnce(&mut Writer),
+        class: Option<&str>,
+        details: Option<&ObjectEntry>,
+    ) {
+        let flag = |is_set: bool, bit: u64| if is_set { bit } else { 0 };
+        let rare = details.map_or(0, |it| {
+            flag(it.template.is_some(), field::TEMPLATE)
+                | flag(!it.versions.is_empty(), field::VERSIONS)
+                | flag(it.stand_in.is_some(), field::STAND_IN)
+                | flag(it.from.is_some(), field::FROM)
+                | flag(it.is_loose, field::LOOSE)
+                | flag(!it.aliases.is_empty(), field::ALIASES)
+                | flag(!it.removed.is_empty(), field::REMOVED)
+                | flag(!it.order.is_empty(), field::ORDER)
+        });
+        self.uint(field::ENTRY | flag(class.is_some(), field::CLASS) | rare);
+        name(self);
+        class.into_iter().for_each(|class| self.string(class));
+        let Some(details) = details else { return };
+        details.template.iter().for_each(|template| self.reference(template));
+        if !details.versions.is_empty() {
+            self.uint(details.versions.len() as u64);
+            for (class, &version) in &details.versions {
+                self.string(class);
+                self.uint(version.into());
+            }
+        }
+        details.stand_in.iter().chain(&details.from).for_each(|name| self.string(name));
+        for names in [&details.aliases, &details.removed, &details.order] {
+            if !names.is_empty() {
+                self.strings(names);
+            }
+        }
+    }
+
+    pub(crate) fn entry(&mut self, entry: &ObjectEntry) {
+        self.head(|it| it.name(&entry.name), entry.class.as_deref(), Some(entry));
+        self.values(&entry.values);
+        entry.subobjects.iter().for_each(|subobject| self.entry(subobject));
+        self.end();
+    }
+
+    /// Starts a class. The entry of its defaults follows.
+    pub(crate) fn class_head(&mut self, class: &ClassEntry) {
+        self.uint(1 | u64::from(class.is_abstract) << 1);
+        [&class.name, &class.parent, &class.doc].into_iter().for_each(|text| self.string(text));
+        self.strings(&class.aliases);
+        self.uint(class.properties.len() as u64);
+        class.properties.iter().for_each(|property| self.property(property));
+    }
+
+    fn property(&mut self, property: &PropertyEntry) {
+        let PropertyEntry { name, ty, default, flags, doc, category, range, aliases } = property;
+        let bits = FLAG_KEYS.iter().rfold(0, |bits, it| bits << 1 | u64::from(flags.contains(it.1)));
+        self.uint(u64::from(default.is_some()) | u64::from(range.is_some()) << 1 | bits << 2);
+        [name, ty, doc, category].into_iter().for_each(|text| self.string(text));
+        self.strings(aliases);
+        default.iter().for_each(|default| self.data(default));
+        for bound in range.iter().flat_map(|&(min, max)| [min, max]) {
+            self.out.extend_from_slice(&bound.to_le_bytes());
+        }
+    }
+}

@@ -1,0 +1,19 @@
+//! Documents as files.
+
+use std::path::Path;
+
+use super::Document;
+use crate::{FileError, FileSource, load, paths, save};
+
+impl Document {
+    /// Reads the file at `path`, in the format of its extension. It needs no class to be known.
+    pub fn read(source: &dyn FileSource, path: impl AsRef<Path>) -> Result<Document, FileError> {
+        load::read_document(source, &paths::from_user(path.as_ref())?)
+    }
+
+    /// Writes the file at `path`, in the format of its extension, as
+    /// [`save_file`](crate::FileExt::save_file) does.
+    pub fn write(&self, source: &dyn FileSource, path: impl AsRef<Path>) -> Result<(), FileError> {
+        save::write_document(source, &paths::from_user(path.as_ref())?, self)
+    }
+}

@@ -1,0 +1,153 @@
+//! Reading a file and the files that it needs. It takes no store.
+
+use std::io;
+use std::sync::Arc;
+
+use super::Locate;
+use super::options::{Content, Request};
+use crate::binary::Packed;
+use crate::diagnostic::{Key, Keys};
+use crate::hash::HashSet;
+use crate::limits::{MAX_FILE_BYTES, check_size};
+use crate::paths::{self, Format};
+use crate::{Diagnostic, Document, FileError, FileSource, Severity, text};
+
+pub(crate) struct Parsed {
+    /// As it was asked for.
+    pub(crate) path: String,
+    /// The file that was read, which may be the twin of `path`, and its checksum.
+    pub(crate) stored: Option<(String, u32)>,
+    pub(crate) packed: Packed,
+    locate: Option<Locate>,
+}
+
+fn unreadable(path: &str, error: &io::Error) -> FileError {
+    FileError::about(path, format_args!("cannot read the file: {error}"))
+}
+
+pub(crate) fn read_document(source: &dyn FileSource, path: &str) -> Result<Document, FileError> {
+    let format = Format::of(path)?;
+    let bytes = source.read(path).map_err(|error| unreadable(path, &error))?;
+    match format {
+        Format::Text => text::parse(path, &text::decode(path, &bytes)?),
+        Format::Binary => Document::from_binary(path, &bytes),
+    }
+}
+
+impl Parsed {
+    /// Reads `path` in the format `preferred`, or else in the other. The outer error means that
+    /// neither can be read.
+    pub(crate) fn read(
+        source: &dyn FileSource,
+        path: &str,
+        preferred: Format,
+    ) -> io::Result<Result<Parsed, FileError>> {
+        let other = if preferred == Format::Text { Format::Binary } else { Format::Text };
+        let read = |format: Format| Ok((format, source.read(&format.twin_of(path))?));
+        let (format, bytes) = read(preferred).or_else(|error: io::Error| match error.kind() {
+            io::ErrorKind::NotFound => read(other),
+            _ => Err(error),
+        })?;
+        Ok(Parsed::of_bytes(path, format, bytes))
+    }
+
+    fn of_bytes(path: &str, format: Format, bytes: Vec<u8>) -> Result<Parsed, FileError> {
+        let file = format.twin_of(path);
+        check_size(bytes.len(), MAX_FILE_BYTES).map_err(|fault| FileError::about(&file, fault))?;
+        let checksum = crc32fast::hash(&bytes);
+        let (packed, locate) = match format {
+            Format::Binary => (Packed::parse(bytes).map_err(|it| FileError::about(&file, it))?, None),
+            Format::Text => {
+                let text = text::decode(&file, &bytes)?.into_owned();
+                drop(bytes);
+                let packed = Packed::of(&file, &text::parse(&file, &text)?)?;
+                (packed, Some(Arc::new(move |faults| text::locate(&text, faults)) as Locate))
+            }
+        };
+        Ok(Parsed { path: path.into(), stored: Some((file, checksum)), packed, locate })
+    }
+
+    /// The name for messages.
+    pub(crate) fn file(&self) -> &str {
+        self.stored.as_ref().map_or(&self.path, |(file, _)| file)
+    }
+
+    pub(crate) fn locate(&self, faults: Vec<(Diagnostic, Keys)>) -> Vec<Diagnostic> {
+        match self.locate.as_ref().filter(|_| !faults.is_empty()) {
+            Some(locate) => locate(faults),
+            None => faults.into_iter().map(|(diagnostic, _)| diagnostic).collect(),
+        }
+    }
+
+    /// The `at`th file that this one needs, as written, with the place that names it.
+    fn need(&self, at: usize) -> Option<(&str, Keys)> {
+        let Packed { imports, referenced, .. } = &self.packed;
+        match imports.get(at) {
+            Some(import) => Some((import, vec![Key::Name("imports".into()), Key::Index(at)])),
+            None => referenced.get(at - imports.len()).map(|(file, it)| (&**file, self.packed.keys(*it))),
+        }
+    }
+}
+
+struct Visit {
+    parsed: Parsed,
+    next: usize,
+    faults: Vec<(Diagnostic, Keys)>,
+}
+
+/// The request's file, last, and before it those that it needs and that are not `is_loaded`.
+pub(super) fn gather(
+    request: &mut Request,
+    source: &dyn FileSource,
+    is_loaded: &dyn Fn(&str) -> bool,
+) -> Result<Vec<Parsed>, FileError> {
+    let path = paths::from_user(&request.path)?;
+    let first = match std::mem::replace(&mut request.content, Content::Unread) {
+        Content::Read(mut files) => {
+            let first = files.pop();
+            files.retain(|file| !is_loaded(&file.path));
+            files.extend(first);
+            return Ok(files);
+        }
+        Content::Document(document) => {
+            let packed = Packed::of(&path, &document)?;
+            Parsed { path, stored: None, packed, locate: request.locate.take() }
+        }
+        Content::Unread => {
+            Parsed::read(source, &path, Format::of(&path)?).map_err(|it| unreadable(&path, &it))??
+        }
+    };
+    let mut seen: HashSet<_> = [paths::identity(&first.path)].into_iter().collect();
+    let (mut files, mut faults) = (Vec::new(), Vec::new());
+    // A stack of our own, since a chain of files can be of any length.
+    let mut stack = vec![Visit { parsed: first, next: 0, faults: Vec::new() }];
+    while let Some(visit) = stack.last_mut() {
+        let Some((written, keys)) = visit.parsed.need(visit.next) else {
+            let Some(Visit { parsed, faults: own, .. }) = stack.pop() else { break };
+            faults.extend(parsed.locate(own));
+            files.push(parsed);
+            continue;
+        };
+        visit.next += 1;
+        let path = paths::resolve(&visit.parsed.path, written);
+        let outcome = if paths::is_absolute(written) {
+            Err("a path in a file starts at that file's folder".into())
+        } else if !seen.insert(paths::identity(&path)) || is_loaded(&path) {
+            continue;
+        } else if Format::of(&path).is_err() {
+            Err("its name must end in `.toml` or `.ucb`".into())
+        } else {
+            let format = Format::of(visit.parsed.file()).unwrap_or(Format::Text);
+            Parsed::read(source, &path, format).map_err(|error| error.to_string())
+        };
+        match outcome {
+            Ok(Ok(parsed)) => stack.push(Visit { parsed, next: 0, faults: Vec::new() }),
+            Ok(Err(error)) => faults.extend_from_slice(error.diagnostics()),
+            Err(reason) => {
+                let message = format!("cannot read `{written}`: {reason}");
+                visit.faults.push((Diagnostic::new(Severity::Error, visit.parsed.file(), message), keys));
+            }
+        }
+    }
+    if faults.is_empty() { Ok(files) } else { Err(FileError::new(faults)) }
+}

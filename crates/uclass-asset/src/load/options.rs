@@ -1,0 +1,138 @@
+//! The parameters and the outcome of a load.
+
+use std::fmt;
+use std::marker::PhantomData;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use uclass_core::{Class, IsA, Obj, Object, Objects, Root, UClass};
+
+use super::gather::{Parsed, gather};
+use crate::diagnostic::Keys;
+use crate::{Diagnostic, Document, FileError, FileSource};
+
+/// Gives the faults of a document that came from another format their lines there.
+pub type Locate = Arc<dyn Fn(Vec<(Diagnostic, Keys)>) -> Vec<Diagnostic> + Send + Sync>;
+
+/// Chooses the class of a placeholder in that outer, given a test for the values that it has.
+pub type StandIn = fn(&Objects, Obj, &dyn Fn(&str) -> bool) -> Class;
+
+/// What to load, and how: the parameters of [`FileExt::load_with`](crate::FileExt::load_with). The
+/// file's root must be a `T`.
+#[must_use]
+pub struct Load<T = Object> {
+    pub(super) request: Request,
+    root: PhantomData<fn() -> T>,
+}
+
+pub(super) struct Request {
+    pub(super) path: PathBuf,
+    pub(super) content: Content,
+    pub(super) root_class: Class,
+    pub(super) is_strict: bool,
+    pub(super) is_fresh: bool,
+    pub(super) stand_in: Option<StandIn>,
+    pub(super) locate: Option<Locate>,
+}
+
+pub(super) enum Content {
+    Unread,
+    Document(Box<Document>),
+    /// Each file after those that it needs.
+    Read(Vec<Parsed>),
+}
+
+impl Load {
+    /// Loads the file at `path` in the store's [`FileSource`].
+    pub fn file(path: impl AsRef<Path>) -> Load {
+        let request = Request {
+            path: path.as_ref().into(),
+            content: Content::Unread,
+            root_class: Class::of::<Object>(),
+            is_strict: false,
+            is_fresh: false,
+            stand_in: None,
+            locate: None,
+        };
+        Load { request, root: PhantomData }
+    }
+
+    /// Loads `document` as if it were the file at `path`.
+    pub fn document(path: impl AsRef<Path>, document: Document) -> Load {
+        let mut load = Load::file(path);
+        load.request.content = Content::Document(Box::new(document));
+        load
+    }
+}
+
+impl<T> Load<T> {
+    /// Requires a root of class `U`, and makes it one if the file names no class for it.
+    pub fn root<U: IsA<Object>>(self) -> Load<U> {
+        Load { request: Request { root_class: Class::of::<U>(), ..self.request }, root: PhantomData }
+    }
+
+    /// Makes every warning an error, so that unknown classes and properties are refused.
+    pub fn strict(mut self) -> Self {
+        self.request.is_strict = true;
+        self
+    }
+
+    /// Makes objects that are the caller's alone, as for a level that is to be played: loading again
+    /// gives new ones, and the store does not keep them alive.
+    ///
+    /// If the store holds the file's objects only because another file refers to them, it hands those
+    /// over.
+    pub fn fresh(mut self) -> Self {
+        self.request.is_fresh = true;
+        self
+    }
+
+    /// Reads and parses the file now, with all the files that it needs. It takes no store, so it can
+    /// run on another thread, and what is left for `load_with` is to make the objects.
+    pub fn read_ahead(mut self, source: &dyn FileSource) -> Result<Self, FileError> {
+        self.request.content = Content::Read(gather(&mut self.request, source, &|_| false)?);
+        Ok(self)
+    }
+
+    #[doc(hidden)]
+    pub fn stand_in(mut self, choose: StandIn) -> Self {
+        self.request.stand_in = Some(choose);
+        self
+    }
+
+    #[doc(hidden)]
+    pub fn locate(mut self, locate: Locate) -> Self {
+        self.request.locate = Some(locate);
+        self
+    }
+}
+
+impl<T> fmt::Debug for Load<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Load").field("path", &self.request.path).finish_non_exhaustive()
+    }
+}
+
+/// A file that has been loaded. Its objects stay alive at least as long as this does.
+pub struct Loaded<T = Object> {
+    pub(super) root: Root<T>,
+    pub(super) warnings: Vec<Diagnostic>,
+}
+
+impl<T> Loaded<T> {
+    /// The object that stands for the file. The file's objects are its subobjects.
+    pub fn root(&self) -> Obj<T> {
+        self.root.handle()
+    }
+
+    /// What the files said that was not understood, and is kept. Each is also logged.
+    pub fn warnings(&self) -> &[Diagnostic] {
+        &self.warnings
+    }
+}
+
+impl<T: UClass> fmt::Debug for Loaded<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Loaded").field("root", &self.root()).field("warnings", &self.warnings).finish()
+    }
+}

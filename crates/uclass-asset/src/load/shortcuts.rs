@@ -1,0 +1,111 @@
+//! Reading the commonest values straight into their properties.
+//!
+//! Whatever is unusual about a property, from a former name to a fault, leaves the whole of it to
+//! `values`, which writes it again.
+
+use uclass_core::__private::ext;
+use uclass_core::__private::transfer::{self, Builder, LeafMask, Part};
+use uclass_core::{Class, Name, Obj};
+
+use super::faults::At;
+use super::loader::Loader;
+use crate::Values;
+use crate::binary::{Cursor, tag};
+use crate::plan::{Plan, Shortcut, is_table, is_transient};
+
+/// What one object's references leave behind for the next one's.
+#[derive(Default)]
+pub(super) struct Recent {
+    /// The first step of the last path, from that root. References mostly stay within one tree.
+    step: Option<(Obj, Name, Obj)>,
+    targets: Vec<Obj>,
+}
+
+struct Target<'a, 'b> {
+    builder: &'a mut Builder<'b>,
+    file: usize,
+    object: Obj,
+    root: Obj,
+    plan: &'a Plan,
+    pins: &'a mut LeafMask,
+}
+
+impl Loader<'_> {
+    /// Returns the values that it has not dealt with.
+    #[inline]
+    pub(super) fn take_shortcuts(
+        &mut self,
+        builder: &mut Builder<'_>,
+        at: At,
+        (object, plan): (Obj, &Plan),
+        root: Obj,
+        pins: &mut LeafMask,
+    ) -> Values {
+        let packed = &self.files[at.file].packed;
+        let (mut cursor, mut rest) = (packed.values(at.node), Values::new());
+        // A class's own defaults have to come before these.
+        let allows = packed.values_key(at.node) == "values";
+        let mut target = Target { builder, file: at.file, object, root, plan, pins };
+        while let Some(key) = cursor.key() {
+            let (name, start) = (cursor.spell(key), cursor.position());
+            let part = plan.parts.iter().find(|it| it.name == name).filter(|it| allows && !is_transient(it));
+            if part.and_then(|part| self.part(&mut target, part, &mut cursor)).is_none() {
+                cursor.go_back(start);
+                rest.insert(name.into(), cursor.data());
+            }
+        }
+        // A former name must not win over the present one, which is written again to see to that.
+        let is_former = |name: &String| plan.parts.iter().all(|part| part.name != *name);
+        if rest.keys().any(is_former) { packed.values(at.node).values() } else { rest }
+    }
+
+    fn part(&mut self, target: &mut Target<'_, '_>, part: &Part, cursor: &mut Cursor<'_>) -> Option<()> {
+        if let Some(members) = &part.members {
+            (is_table(members) && cursor.byte() == tag::TABLE).then_some(())?;
+            while let Some(key) = cursor.key() {
+                self.part(target, members.iter().find(|it| it.name == cursor.spell(key))?, cursor)?;
+            }
+            return Some(());
+        }
+        let leaf = part.leaves.start;
+        match target.plan.shortcuts[leaf] {
+            Shortcut::None => return None,
+            Shortcut::Plain(codec) => (codec.read)(cursor, target.builder.leaf_mut(target.object, leaf))?,
+            Shortcut::Handle(class) => {
+                let found = self.reference(target, class, cursor)?;
+                target.builder.leaf_mut(target.object, leaf).set_targets(&[found]).then_some(())?;
+            }
+            Shortcut::Handles(class) => {
+                (cursor.byte() == tag::LIST).then_some(())?;
+                self.recent.targets.clear();
+                for _ in 0..cursor.count() {
+                    let found = self.reference(target, class, cursor)?;
+                    self.recent.targets.push(found);
+                }
+                target.builder.leaf_mut(target.object, leaf).set_targets(&self.recent.targets).then_some(())?;
+            }
+        }
+        target.pins.set(leaf, true);
+        Some(())
+    }
+
+    fn reference(&mut self, target: &Target<'_, '_>, class: Class, cursor: &mut Cursor<'_>) -> Option<Obj> {
+        let (objects, root) = (target.builder.objects(), target.root);
+        let steps = (cursor.byte() == tag::REF).then(|| cursor.count())?;
+        if steps == 0 {
+            return Some(Obj::null());
+        }
+        // An empty first name, which starts an absolute path, finds nothing.
+        let first = self.name(target.file, cursor.name());
+        let mut found = match self.recent.step {
+            Some((from, name, found)) if (from, name) == (root, first) => found,
+            _ => ext::child_named(objects, root, first)?,
+        };
+        self.recent.step = Some((root, first, found));
+        for _ in 1..steps {
+            found = ext::child_named(objects, found, self.name(target.file, cursor.name()))?;
+        }
+        let fits = transfer::class_key(objects, found)?.1.is_a(class);
+        (fits && (self.excluded.is_empty() || !self.excluded.contains(&found))).then_some(found)
+    }
+}

@@ -1,0 +1,82 @@
+//! The paths of files: text with `/` between its parts, compared without asking a file system.
+
+use std::path::Path;
+
+use crate::FileError;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Format {
+    Text,
+    Binary,
+}
+
+impl Format {
+    pub(crate) fn of(path: &str) -> Result<Format, FileError> {
+        match path.rsplit_once('.').map(|(_, extension)| extension) {
+            Some(extension) if extension.eq_ignore_ascii_case("toml") => Ok(Format::Text),
+            Some(extension) if extension.eq_ignore_ascii_case("ucb") => Ok(Format::Binary),
+            _ => Err(FileError::about(path, "the file's name must end in `.toml` or `.ucb`")),
+        }
+    }
+
+    /// The same file in this format.
+    pub(crate) fn twin_of(self, path: &str) -> String {
+        match (Format::of(path), path.rsplit_once('.')) {
+            (Ok(format), Some((stem, _))) if format != self => {
+                format!("{stem}.{}", if self == Format::Text { "toml" } else { "ucb" })
+            }
+            _ => path.into(),
+        }
+    }
+}
+
+/// What a store knows a file by. The two formats of one file share it.
+pub(crate) fn identity(path: &str) -> String {
+    Format::Text.twin_of(path)
+}
+
+pub(crate) fn from_user(path: &Path) -> Result<String, FileError> {
+    let not_unicode = || FileError::about(&path.to_string_lossy(), "the path is not Unicode");
+    path.to_str().map(normalised).ok_or_else(not_unicode)
+}
+
+/// Without `.`, and with `..` only at the start.
+pub(crate) fn normalised(path: &str) -> String {
+    let start = &path[..path.len() - path.trim_start_matches(['/', '\\']).len()];
+    let mut parts = Vec::new();
+    for part in path.split(['/', '\\']).filter(|part| !matches!(*part, "" | ".")) {
+        if part != ".." || parts.pop_if(|last| *last != "..").is_none() {
+            parts.push(part);
+        }
+    }
+    start.replace('\\', "/") + &parts.join("/")
+}
+
+pub(crate) fn is_absolute(path: &str) -> bool {
+    path.starts_with(['/', '\\']) || path.as_bytes().get(1) == Some(&b':')
+}
+
+/// The file that the file `from` means by `written`.
+pub(crate) fn resolve(from: &str, written: &str) -> String {
+    normalised(&format!("{}{written}", &from[..from.rfind('/').map_or(0, |slash| slash + 1)]))
+}
+
+/// How the file `from` names the file `to`.
+pub(crate) fn relative(from: &str, to: &str) -> Result<String, String> {
+    let mut folders: Vec<_> = from.split('/').collect();
+    folders.pop();
+    let target: Vec<_> = to.split('/').collect();
+    let shared = folders.iter().zip(&target).take_while(|(a, b)| a == b).count();
+    if shared == 0 && (is_absolute(from) || is_absolute(to)) || folders[shared..].contains(&"..") {
+        return Err(format!(
+            "there is no way to name `{to}` from this file; give the paths of both from one folder"
+        ));
+    }
+    Ok("../".repeat(folders.len() - shared) + &target[shared..].join("/"))
+}
+
+/// The file's name without its folder and extension.
+pub(crate) fn stem(path: &str) -> &str {
+    let name = path.rsplit('/').next().unwrap_or(path);
+    name.rsplit_once('.').map_or(name, |(stem, _)| stem)
+}

@@ -1,0 +1,104 @@
+//! What loading and saving work out once for each class.
+
+use std::rc::Rc;
+
+use uclass_core::__private::transfer::{self, Migration, Part};
+use uclass_core::{Class, ClassInfo, Kind, Obj, Objects, PropertyFlags};
+
+use crate::typed::{Codec, is_newtype, is_tuple};
+
+pub(crate) struct Plan {
+    pub(crate) class: Class,
+    /// Bases first, as core numbers them.
+    pub(crate) parts: Vec<Part>,
+    /// The parts that are saved, in the order of their names.
+    pub(crate) saved: Vec<Layout>,
+    /// For each leaf, how it can skip the general conversions.
+    pub(crate) shortcuts: Vec<Shortcut>,
+    /// The classes of the lineage that have a version, bases first.
+    pub(crate) versions: Vec<(Class, u32, Option<Migration>)>,
+}
+
+/// A part as the binary format has it.
+pub(crate) struct Layout {
+    /// Its position among its siblings.
+    pub(crate) at: usize,
+    pub(crate) members: Vec<Layout>,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum Shortcut {
+    None,
+    Plain(Codec),
+    /// A reference to that class.
+    Handle(Class),
+    /// An array or a list of those.
+    Handles(Class),
+}
+
+impl Plan {
+    fn new(objects: &Objects, class: &ClassInfo) -> Plan {
+        let parts = transfer::parts(class);
+        let mut shortcuts = Vec::new();
+        parts.iter().for_each(|part| add_shortcuts(part, &mut shortcuts));
+        let mut saved = sorted(&parts);
+        saved.retain(|it| !is_transient(&parts[it.at]));
+        let lineage = std::iter::successors(Some(class), |it| objects.class_info(it.parent()?));
+        let versions = lineage.map(|it| (it.class(), transfer::class_version(it)));
+        let mut versions: Vec<_> = versions.filter(|(_, (version, _))| *version > 0).collect();
+        versions.reverse();
+        let versions = versions.into_iter().map(|(class, it)| (class, it.0, it.1)).collect();
+        Plan { class: class.class(), parts, saved, shortcuts, versions }
+    }
+}
+
+pub(crate) fn is_transient(part: &Part) -> bool {
+    part.info.flags().contains(PropertyFlags::TRANSIENT)
+}
+
+/// Whether it is a struct that is written as a table of its members.
+pub(crate) fn is_table(members: &[Part]) -> bool {
+    let names = || members.iter().map(|member| member.name.as_str());
+    !is_newtype(names()) && !is_tuple(names())
+}
+
+fn sorted(parts: &[Part]) -> Vec<Layout> {
+    let layout = |(at, part): (usize, &Part)| Layout {
+        at,
+        members: sorted(part.members.as_deref().unwrap_or_default()),
+    };
+    let mut layouts: Vec<_> = parts.iter().enumerate().map(layout).collect();
+    layouts.sort_by_key(|layout| &parts[layout.at].name);
+    layouts
+}
+
+fn add_shortcuts(part: &Part, shortcuts: &mut Vec<Shortcut>) {
+    if let Some(members) = &part.members {
+        return members.iter().for_each(|member| add_shortcuts(member, shortcuts));
+    }
+    let target = |kind| if let Kind::Obj(it) | Kind::Weak(it) = kind { Some(it) } else { None };
+    let shortcut = match part.info.ty().kind() {
+        kind if let Some(class) = target(kind) => Shortcut::Handle(class),
+        Kind::Array(item, _) | Kind::List(item) if let Some(class) = target(item.kind()) => {
+            Shortcut::Handles(class)
+        }
+        _ => Codec::of(part.info.ty()).map_or(Shortcut::None, Shortcut::Plain),
+    };
+    shortcuts.extend(part.leaves.clone().map(|_| shortcut));
+}
+
+/// The plans of one load or save.
+#[derive(Default)]
+pub(crate) struct Plans(Vec<Option<Rc<Plan>>>);
+
+impl Plans {
+    /// `None` if the object is gone.
+    #[inline]
+    pub(crate) fn of(&mut self, objects: &Objects, object: Obj) -> Option<Rc<Plan>> {
+        let (key, class) = transfer::class_key(objects, object)?;
+        if self.0.len() <= key {
+            self.0.resize(key + 1, None);
+        }
+        Some(Rc::clone(self.0[key].get_or_insert_with(|| Rc::new(Plan::new(objects, class)))))
+    }
+}

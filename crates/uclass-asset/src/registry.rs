@@ -1,0 +1,186 @@
+//! What a store remembers of the files that it has loaded and saved.
+
+use std::collections::BTreeMap;
+use std::sync::{Arc, LazyLock};
+
+use uclass_core::__private::ext;
+use uclass_core::__private::transfer::{self, LazyType};
+use uclass_core::{Class, Name, Obj, Objects, Root};
+
+use crate::hash::HashMap;
+use crate::paths::{self, identity};
+use crate::{ClassEntry, FileSource, Folder, PropertyEntry};
+
+pub(crate) struct Registry {
+    pub(crate) source: Arc<dyn FileSource>,
+    pub(crate) types: Vec<LazyType>,
+    /// By identity.
+    records: BTreeMap<String, Record>,
+    /// The identity of the file of each root and template.
+    homes: HashMap<Obj, String>,
+    class_homes: HashMap<Class, String>,
+    /// The size of `homes` at which to look for entries that have gone stale.
+    next_sweep: usize,
+}
+
+/// Paths in it start at the source's root, not at the file.
+#[derive(Clone, Default)]
+pub(crate) struct Record {
+    /// As other files name it.
+    pub(crate) path: String,
+    /// The file that was last read or written, which may be the twin of `path`, and its checksum.
+    pub(crate) stored: Option<(String, u32)>,
+    pub(crate) imports: Vec<String>,
+    pub(crate) classes: Vec<FiledClass>,
+    pub(crate) templates: Vec<FiledTemplate>,
+    /// The objects that references to the file lead to.
+    pub(crate) root: Obj,
+    pub(crate) hold: Option<Hold>,
+}
+
+/// The store keeps the file's objects alive.
+#[derive(Clone)]
+pub(crate) struct Hold {
+    pub(crate) _guard: Root,
+    /// Only references from other files asked for them, so a load may take them over.
+    pub(crate) is_unclaimed: bool,
+}
+
+#[derive(Clone)]
+pub(crate) enum FiledClass {
+    /// With the properties whose types are unknown, each with its position.
+    Defined(Class, Vec<(usize, PropertyEntry)>),
+    /// Its parent is unknown.
+    Kept(Box<ClassEntry>),
+}
+
+#[derive(Clone)]
+pub(crate) struct FiledTemplate {
+    pub(crate) template: Root,
+    pub(crate) name: String,
+    /// Its name in the store when it was filed, which has a number if `name` was taken there.
+    pub(crate) stored_as: Name,
+}
+
+impl FiledTemplate {
+    pub(crate) fn new(objects: &mut Objects, template: Obj, name: String) -> FiledTemplate {
+        let stored_as = objects.name(template).unwrap_or_default();
+        FiledTemplate { template: template.root(objects), name, stored_as }
+    }
+
+    /// Its name in a file that is saved now, unless it is gone.
+    pub(crate) fn current_name(&self, objects: &Objects) -> Option<String> {
+        let name = objects.name(self.template.handle())?;
+        Some(if name == self.stored_as { self.name.clone() } else { name.to_string() })
+    }
+}
+
+impl FiledClass {
+    pub(crate) fn name(&self) -> String {
+        match self {
+            FiledClass::Defined(class, _) => class.to_string(),
+            FiledClass::Kept(entry) => crate::load::qualified(&entry.name),
+        }
+    }
+
+    pub(crate) fn class(&self) -> Option<Class> {
+        if let FiledClass::Defined(class, _) = self { Some(*class) } else { None }
+    }
+}
+
+impl Record {
+    /// The template with that name or alias.
+    pub(crate) fn template(&self, objects: &Objects, name: &str) -> Option<Obj> {
+        let live = || self.templates.iter().filter(|it| it.template.handle().is_valid(objects));
+        let had_it = |it: &&FiledTemplate| {
+            transfer::declared_aliases(objects, it.template.handle()).iter().any(|it| it == name)
+        };
+        live().find(|it| it.name == name).or_else(|| live().find(had_it)).map(|it| it.template.handle())
+    }
+
+    /// The name under which the file was loaded or saved with that template.
+    pub(crate) fn template_name(&self, template: Obj) -> Option<&str> {
+        self.templates.iter().find(|it| it.template.handle() == template).map(|it| &*it.name)
+    }
+
+    /// False if an undo or a destruction has taken away something that the file defines.
+    pub(crate) fn has_definitions(&self, objects: &Objects) -> bool {
+        self.classes.iter().filter_map(FiledClass::class).all(|it| objects.class_info(it).is_some())
+            && self.templates.iter().all(|it| it.template.handle().is_valid(objects))
+    }
+
+    pub(crate) fn filed(&self, class: Class) -> FiledClass {
+        let listed = self.classes.iter().find(|it| it.class() == Some(class));
+        listed.cloned().unwrap_or(FiledClass::Defined(class, Vec::new()))
+    }
+
+    pub(crate) fn is_whole(&self, objects: &Objects) -> bool {
+        self.root.is_valid(objects) && self.has_definitions(objects)
+    }
+}
+
+impl Default for Registry {
+    fn default() -> Self {
+        let (types, records, homes, class_homes, next_sweep) = Default::default();
+        let source = Arc::new(Folder::default());
+        Registry { source, types, records, homes, class_homes, next_sweep }
+    }
+}
+
+impl Registry {
+    pub(crate) fn of(objects: &Objects) -> &Registry {
+        static UNUSED: LazyLock<Registry> = LazyLock::new(Registry::default);
+        ext::extension(objects).unwrap_or(&UNUSED)
+    }
+
+    pub(crate) fn of_mut(objects: &mut Objects) -> &mut Registry {
+        ext::set_soft_finder(objects, crate::soft::find);
+        ext::extension_mut(objects)
+    }
+
+    pub(crate) fn record(&self, path: &str) -> Option<&Record> {
+        self.records.get(&identity(path))
+    }
+
+    pub(crate) fn record_mut(&mut self, path: &str) -> Option<&mut Record> {
+        self.records.get_mut(&identity(path))
+    }
+
+    pub(crate) fn records(&self) -> impl Iterator<Item = &Record> {
+        self.records.values()
+    }
+
+    /// The file of a root or of a whole template.
+    #[inline]
+    pub(crate) fn home(&self, object: Obj) -> Option<&Record> {
+        self.records.get(self.homes.get(&object)?)
+    }
+
+    pub(crate) fn class_home(&self, class: Class) -> Option<&Record> {
+        self.records.get(self.class_homes.get(&class)?)
+    }
+
+    /// Replaces a file's record. What it lists, and `root`, belong to it unless they have a file.
+    pub(crate) fn file(objects: &mut Objects, record: Record, root: Obj) {
+        let mut registry = std::mem::take(Registry::of_mut(objects));
+        if registry.homes.len() >= registry.next_sweep {
+            registry.homes.retain(|object, _| object.is_valid(objects));
+            registry.next_sweep = 2 * registry.homes.len() + 64;
+        }
+        registry.class_homes.retain(|&class, _| objects.class_info(class).is_some());
+        let key = paths::identity(&record.path);
+        if let Some(old) = registry.records.remove(&key) {
+            // A class keeps its file, since it stays defined and the file may get it back.
+            old.templates.iter().for_each(|it| _ = registry.homes.remove(&it.template.handle()));
+        }
+        let templates = record.templates.iter().map(|it| it.template.handle());
+        for object in templates.chain([root]).filter(|it| !it.is_null()) {
+            registry.homes.entry(object).or_insert_with(|| key.clone());
+        }
+        for class in record.classes.iter().filter_map(FiledClass::class) {
+            registry.class_homes.entry(class).or_insert_with(|| key.clone());
+        }
+        registry.records.insert(key, record);
+        *Registry::of_mut(objects) = registry;
+    }
+}

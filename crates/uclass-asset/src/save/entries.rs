@@ -1,0 +1,86 @@
+//! Writing the entries of a tree.
+
+use uclass_core::__private::transfer;
+use uclass_core::{Class, Obj, Object};
+
+use super::saver::Saver;
+use super::survey::Item;
+use crate::plan::Plan;
+use crate::{ObjectEntry, UnknownData};
+
+/// What the first entry of a tree stands for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Role {
+    Root,
+    ClassDefaults,
+    Other,
+}
+
+impl Saver<'_> {
+    pub(super) fn write_root(&mut self) {
+        if self.root.is_null() {
+            return self.writer.entry(&ObjectEntry::default());
+        }
+        let mut items = self.survey(self.root);
+        self.write_item(&mut items, 0, self.root, Some(("", Role::Root)));
+    }
+
+    /// Writes a template, which had the name `former` when the file was loaded if that is given.
+    pub(super) fn write_tree(&mut self, template: Obj, name: &str, former: Option<String>) {
+        let mut items = self.survey(template);
+        if let Some(former) = former {
+            items[0].details().aliases.push(former);
+        }
+        self.write_item(&mut items, 0, template, Some((name, Role::Other)));
+    }
+
+    pub(super) fn write_defaults(&mut self, cdo: Obj) {
+        let mut items = self.survey(cdo);
+        self.write_item(&mut items, 0, cdo, Some(("", Role::ClassDefaults)));
+    }
+
+    fn write_item(&mut self, items: &mut [Item<'_>], at: usize, scope: Obj, top: Option<(&str, Role)>) {
+        let (objects, item) = (self.objects, &mut items[at]);
+        let plan = self.plans.of(objects, item.object).expect("an item is live");
+        let role = top.map_or(Role::Other, |(_, role)| role);
+        let is_made = !item.is_inherited && role != Role::ClassDefaults;
+        let class = if is_made { self.name_origin(item, &plan, role) } else { None };
+        for &(class, version, _) in &plan.versions {
+            item.details().versions.insert(class.to_string(), version);
+        }
+        let name = |writer: &mut crate::binary::Writer| match top {
+            Some((name, _)) => writer.name(name),
+            None => writer.live_name(objects.name(item.object).unwrap_or_default()),
+        };
+        self.writer.head(name, class, item.details.as_deref());
+        self.write_values(item, &plan, scope, role == Role::ClassDefaults);
+        let mut next = at + 1;
+        while next < items[at].end {
+            self.write_item(items, next, scope, None);
+            next = items[next].end;
+        }
+        self.writer.end();
+    }
+}
+
+impl<'a> Saver<'a> {
+    /// The class to write for an object that its entry makes. A template goes into its details.
+    fn name_origin(&mut self, item: &mut Item<'_>, plan: &Plan, role: Role) -> Option<&'a str> {
+        let objects = self.objects;
+        let class = objects.class_info(plan.class)?;
+        let stand_in = item.kept.filter(|kept| kept.is_stand_in);
+        let archetype = stand_in.map_or(objects.archetype(item.object)?, |kept| kept.template);
+        if stand_in.is_some() && archetype.is_null() {
+            let holder = &objects[UnknownData::of(objects, item.object)?];
+            return holder.placeholder_for().filter(|name| !name.is_empty());
+        }
+        if stand_in.is_some() || class.existing_cdo() != Some(archetype) {
+            let class = transfer::class_key(objects, archetype).map(|(_, class)| class);
+            item.details().template = class.map(|_| self.template_reference(item.object, archetype));
+            return None;
+        }
+        self.need_class(plan.class);
+        // A file that names no class for its root can be loaded as any.
+        (role != Role::Root || plan.class != Class::of::<Object>()).then(|| class.qualified_name())
+    }
+}

@@ -1,0 +1,17 @@
+//! Turning classes, templates and objects into a file.
+//!
+//! A save first finds out what there is to say about each object of a tree (`survey`), and then
+//! writes that in the binary format (`entries`, `values`). Text is made from those bytes.
+
+mod classes;
+mod entries;
+mod options;
+mod references;
+mod saver;
+mod storing;
+mod survey;
+mod values;
+
+pub use options::Save;
+pub(crate) use saver::{save, to_document};
+pub(crate) use storing::write_document;

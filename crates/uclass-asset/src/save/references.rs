@@ -1,0 +1,130 @@
+//! Spelling the way to an object.
+
+use uclass_core::__private::transfer;
+use uclass_core::Obj;
+
+use super::saver::Saver;
+use super::values::Subject;
+use crate::binary::tag;
+use crate::unknown::Held;
+use crate::{Data, Reference, paths};
+
+impl Saver<'_> {
+    /// Writes a reference that is null or leads to a saved object inside `scope`, and no other.
+    #[inline]
+    pub(super) fn write_inner_reference(&mut self, scope: Obj, target: Obj) -> Option<()> {
+        let (objects, mut next) = (self.objects, target);
+        self.way.clear();
+        if target.is_valid(objects) {
+            while next != scope {
+                (!objects.is_transient(next)).then(|| self.way.push(next))?;
+                next = objects.outer(next)?;
+            }
+            self.way.first()?;
+        }
+        self.writer.byte(tag::REF);
+        self.writer.uint(self.way.len() as u64);
+        self.way.iter().rev().for_each(|&it| self.writer.live_name(objects.name(it).unwrap_or_default()));
+        Some(())
+    }
+
+    /// `None` if no file has the target. One that is gone or transient is null.
+    pub(super) fn reference(&mut self, scope: Obj, target: Obj) -> Option<Reference> {
+        let (objects, mut names) = (self.objects, Vec::new());
+        let mut next = Some(target).filter(|target| target.is_valid(objects));
+        let start = loop {
+            let Some(object) = next else { return Some(Reference::default()) };
+            if object == scope {
+                break Reference::default();
+            } else if object == self.root {
+                break Reference::new("/objects");
+            } else if let Some(start) = self.start_at(object) {
+                break start;
+            }
+            names.insert(0, objects.name(object)?.to_string());
+            next = if objects.is_transient(object) { None } else { Some(objects.outer(object)?) };
+        };
+        Some(extended(start, &names.join("/")))
+    }
+
+    /// The reference to an object that paths can start at: a file's root, a template or a CDO.
+    fn start_at(&mut self, object: Obj) -> Option<Reference> {
+        let (objects, home) = (self.objects, self.registry.home(object));
+        if !objects.is_template(object) {
+            let home = home.filter(|home| !self.is_this_file(&home.path))?;
+            return Some(Reference::in_file(self.way_to(&home.path), ""));
+        }
+        let (_, class) = transfer::class_key(objects, object).filter(|_| objects.outer(object).is_none())?;
+        if class.existing_cdo() == Some(object) {
+            self.need_class(class.class());
+            return Some(Reference::new(format!("/classes/{}", class.qualified_name())));
+        }
+        if !self.template_names.contains_key(&object) {
+            match home.and_then(|home| Some((home, home.template_name(object)?))) {
+                Some((home, name)) => {
+                    return Some(Reference::in_file(self.way_to(&home.path), format!("/templates/{name}")));
+                }
+                None => self.include(object, objects.name(object)?.to_string()),
+            }
+        }
+        Some(Reference::new(format!("/templates/{}", self.template_names[&object])))
+    }
+
+    /// A weak reference out of the file is null. Any other would lose its target, and fails the save.
+    pub(super) fn stray_reference(&mut self, object: Obj, property: &str, target: Obj, is_weak: bool) -> Reference {
+        if !is_weak {
+            let target = self.objects.path(target).unwrap_or_default();
+            let remedy = "save that first, or make the property `transient` or a `Weak`";
+            self.fail(object, format_args!("`{property}` refers to `{target}`, which is in no file: {remedy}"));
+        }
+        Reference::default()
+    }
+
+    /// The reference for an entry's `template`, as short as it can be.
+    pub(super) fn template_reference(&mut self, object: Obj, template: Obj) -> Reference {
+        let reference = self.reference(Obj::null(), template);
+        let mut reference = reference.unwrap_or_else(|| self.stray_reference(object, "template", template, false));
+        let Some(path) = reference.path.strip_prefix("/templates/") else { return reference };
+        let name = path.split('/').next().unwrap_or(path);
+        let has_it = |import: &&String| {
+            self.registry.record(import).is_some_and(|it| it.template(self.objects, name).is_some())
+        };
+        let importers: Vec<_> = self.old_imports.iter().filter(has_it).map(|it| paths::identity(it)).collect();
+        let home = reference.file.iter().map(|file| paths::identity(&paths::resolve(self.path, file)));
+        if home.eq(importers) && self.template_names.values().all(|own| own != name) {
+            reference.file = None;
+        }
+        reference.path = path.into();
+        reference
+    }
+
+    /// Kept data, with its references spelt for where their targets are now.
+    pub(super) fn released(&mut self, subject: &Subject<'_>, held: &Held) -> Data {
+        let (mut data, mut anchors) = (held.data.clone(), held.anchors.iter());
+        data.for_each_reference(&mut |reference| match anchors.next().copied().flatten() {
+            None => self.rebase(reference),
+            Some(anchor) => {
+                let start = self.reference(subject.scope, anchor);
+                let start = start.unwrap_or_else(|| self.stray_reference(subject.object, "(unknown)", anchor, false));
+                *reference = if start.path.is_empty() { start } else { extended(start, &reference.path) };
+            }
+        });
+        data
+    }
+
+    /// For a reference whose file is given from the source's root.
+    pub(super) fn rebase(&mut self, reference: &mut Reference) {
+        reference.file = reference.file.take().map(|file| self.way_to(&file));
+    }
+}
+
+/// The reference that goes on from `start` by `rest`. An empty path in `start` stands for a root.
+fn extended(mut start: Reference, rest: &str) -> Reference {
+    start.path = match (start.path.as_str(), rest) {
+        ("" | "/", "") => "/".into(),
+        ("" | "/", rest) => rest.into(),
+        (path, "") => path.into(),
+        (path, rest) => format!("{path}/{rest}"),
+    };
+    start
+}

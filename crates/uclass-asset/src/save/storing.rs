@@ -1,0 +1,64 @@
+//! Putting a file's content in place of what was there.
+
+use std::io;
+
+use crate::binary::{Packed, check_not_newer};
+use crate::limits::{MAX_FILE_BYTES, check_size};
+use crate::paths::Format;
+use crate::{Diagnostic, Document, FileError, FileSource, Severity, text};
+
+/// Tells whether a class name in the old file may stay for one in the new.
+type SameClass<'a> = &'a dyn Fn(&str, &str) -> bool;
+
+/// Stores a binary file in the format of `path`, and returns the checksum of what it wrote.
+pub(crate) fn store(
+    source: &dyn FileSource,
+    path: &str,
+    binary: Vec<u8>,
+    same_class: SameClass<'_>,
+) -> Result<u32, FileError> {
+    let format = Format::of(path)?;
+    let old = old_content(source, path)?;
+    if format == Format::Binary {
+        check_not_newer(&old).map_err(|fault| not_replaced(FileError::about(path, fault), path))?;
+        return write(source, path, &binary);
+    }
+    let document = Packed::parse(binary).map_err(|fault| FileError::about(path, fault))?.to_document();
+    write(source, path, text_over(path, &old, &document, same_class)?.as_bytes())
+}
+
+pub(crate) fn write_document(source: &dyn FileSource, path: &str, document: &Document) -> Result<(), FileError> {
+    store(source, path, document.to_binary(path)?, &|old, new| old == new).map(drop)
+}
+
+fn old_content(source: &dyn FileSource, path: &str) -> Result<Vec<u8>, FileError> {
+    match source.read(path) {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(Vec::new()),
+        old => old.map_err(|error| FileError::about(path, format_args!("cannot replace the file: {error}"))),
+    }
+}
+
+/// A file that cannot be read may hold someone's work, such as an unfinished merge.
+fn text_over(path: &str, old: &[u8], document: &Document, same_class: SameClass<'_>) -> Result<String, FileError> {
+    if old.trim_ascii().is_empty() {
+        return Ok(text::write(document));
+    }
+    let rewrite = || {
+        let old = text::decode(path, old)?;
+        text::parse(path, &old)?;
+        text::rewrite(&old, document, same_class).map_err(|fault| FileError::about(path, fault))
+    };
+    rewrite().map_err(|error| not_replaced(error, path))
+}
+
+fn not_replaced(error: FileError, path: &str) -> FileError {
+    let message = "the file that is there was not replaced, since it cannot be read: mend or delete it";
+    FileError::new([&[Diagnostic::new(Severity::Error, path, message)], error.diagnostics()].concat())
+}
+
+fn write(source: &dyn FileSource, path: &str, bytes: &[u8]) -> Result<u32, FileError> {
+    check_size(bytes.len(), MAX_FILE_BYTES).map_err(|fault| FileError::about(path, fault))?;
+    let written = source.write(path, bytes);
+    written.map_err(|error| FileError::about(path, format_args!("cannot write the file: {error}")))?;
+    Ok(crc32fast::hash(bytes))
+}

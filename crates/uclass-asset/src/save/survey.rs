@@ -1,0 +1,146 @@
+//! Finding out which objects of a tree have something to say.
+
+use uclass_core::__private::transfer::{self, LeafMask};
+use uclass_core::{Obj, Objects};
+
+use super::saver::Saver;
+use crate::hash::HashMap;
+use crate::limits::{MAX_OBJECT_DEPTH, too_deep_objects};
+use crate::unknown::Kept;
+use crate::{ObjectEntry, UnknownData};
+
+/// An object that gets an entry.
+pub(super) struct Item<'a> {
+    pub(super) object: Obj,
+    /// It comes with its outer, so its entry names no class.
+    pub(super) is_inherited: bool,
+    pub(super) own: LeafMask,
+    pub(super) kept: Option<&'a Kept>,
+    pub(super) details: Option<Box<ObjectEntry>>,
+    /// The item after the last one inside it.
+    pub(super) end: usize,
+}
+
+impl Item<'_> {
+    pub(super) fn details(&mut self) -> &mut ObjectEntry {
+        self.details.get_or_insert_default()
+    }
+}
+
+fn is_holder(objects: &Objects, object: Obj) -> bool {
+    object.cast::<UnknownData>(objects).is_some()
+}
+
+fn name_of(objects: &Objects, object: Obj) -> String {
+    objects.name(object).unwrap_or_default().to_string()
+}
+
+impl<'a> Saver<'a> {
+    /// The items of a tree, outers first.
+    pub(super) fn survey(&mut self, top: Obj) -> Vec<Item<'a>> {
+        let mut items = Vec::new();
+        self.survey_object(top, false, 0, &mut items);
+        items
+    }
+
+    fn survey_object(&mut self, object: Obj, is_inherited: bool, depth: usize, items: &mut Vec<Item<'a>>) {
+        let (objects, at) = (self.objects, items.len());
+        let holder = UnknownData::of(objects, object);
+        // A placeholder's class is a guess, so only what someone chose is its own.
+        let is_placeholder = holder.is_some_and(|it| objects[it].placeholder_for().is_some());
+        let own = transfer::own_leaves(objects, object, !is_placeholder);
+        let kept = holder.and_then(|holder| UnknownData::own(objects, holder));
+        let mut item = Item { object, is_inherited, own, kept, details: None, end: 0 };
+        self.describe(&mut item, depth);
+        let has_values = self.drop_unsaved(&mut item);
+        let copies = self.compare_subobjects(&mut item);
+        let is_silent = is_inherited && !has_values && item.details.is_none() && kept.is_none();
+        items.push(item);
+
+        let inherited_count = copies.as_ref().map_or_else(|&count| count, |_| 0);
+        for (position, subobject) in saved_subobjects(objects, object).enumerate() {
+            if depth == MAX_OBJECT_DEPTH {
+                self.fail(subobject, too_deep_objects());
+                break;
+            }
+            let is_copy = |copies: &HashMap<Obj, Obj>| {
+                objects.archetype(subobject).and_then(|it| copies.get(&it)) == Some(&subobject)
+            };
+            let is_inherited = position < inherited_count || copies.as_ref().is_ok_and(is_copy);
+            self.survey_object(subobject, is_inherited, depth + 1, items);
+        }
+        items[at].end = items.len();
+        if is_silent && items.len() == at + 1 {
+            items.pop();
+        }
+    }
+
+    /// Leaves out what is never saved, and tells whether anything is left.
+    fn drop_unsaved(&mut self, item: &mut Item<'_>) -> bool {
+        let plan = self.plans.of(self.objects, item.object).expect("a subobject is live");
+        let transient = plan.parts.iter().filter(|part| crate::plan::is_transient(part));
+        transient.flat_map(|part| part.leaves.clone()).for_each(|leaf| item.own.set(leaf, false));
+        !item.own.is_empty()
+    }
+
+    /// Notes what is unusual about the object itself.
+    fn describe(&mut self, item: &mut Item<'_>, depth: usize) {
+        let (objects, object) = (self.objects, item.object);
+        let original = objects.archetype(object).unwrap_or_default();
+        if item.is_inherited && objects.name(object) != objects.name(original) {
+            item.details().from = Some(name_of(objects, original));
+        } else if !item.is_inherited && depth > 0 && !objects.is_owned(object) {
+            item.details().is_loose = true;
+        }
+        if objects.is_template(object) {
+            let aliases = transfer::declared_aliases(objects, object);
+            if !aliases.is_empty() {
+                item.details().aliases = aliases.iter().map(ToString::to_string).collect();
+            }
+        }
+        if let Some(kept) = item.kept {
+            let details = item.details();
+            details.stand_in.clone_from(&kept.stand_in);
+            details.from = details.from.take().or_else(|| kept.from.clone());
+            details.removed.clone_from(&kept.removed);
+            details.order.clone_from(&kept.order);
+            details.versions.clone_from(&kept.versions);
+        }
+    }
+
+    /// Notes the inherited subobjects that are missing or out of order. Gives the copy of each of the
+    /// archetype's subobjects; or, if they all come first and in order, just their number.
+    fn compare_subobjects(&self, item: &mut Item<'_>) -> Result<HashMap<Obj, Obj>, usize> {
+        let (objects, object) = (self.objects, item.object);
+        let archetype = objects.archetype(object).unwrap_or_default();
+        let originals = || {
+            let all = objects.subobjects(archetype);
+            all.filter(move |&it| transfer::is_lacked(objects, object, it) && !is_holder(objects, it))
+        };
+        let (mut subobjects, mut count) = (saved_subobjects(objects, object), 0);
+        let is_next = |original| {
+            count += 1;
+            subobjects.next().and_then(|it| objects.archetype(it)) == Some(original)
+        };
+        if originals().all(is_next) {
+            return Err(count);
+        }
+        let mut copies = HashMap::default();
+        for subobject in saved_subobjects(objects, object).filter(|&it| transfer::is_inherited(objects, it)) {
+            // Further ones are duplicates of the first.
+            copies.entry(objects.archetype(subobject).unwrap_or_default()).or_insert(subobject);
+        }
+        for original in originals().filter(|it| !copies.contains_key(it) && objects.is_owned(*it)) {
+            item.details().removed.push(name_of(objects, original));
+        }
+        let mut subobjects = saved_subobjects(objects, object);
+        if !originals().filter_map(|it| copies.get(&it)).all(|&copy| subobjects.next() == Some(copy)) {
+            item.details().order = saved_subobjects(objects, object).map(|it| name_of(objects, it)).collect();
+        }
+        Ok(copies)
+    }
+}
+
+fn saved_subobjects(objects: &Objects, outer: Obj) -> impl Iterator<Item = Obj> {
+    objects.subobjects(outer).filter(|&it| !objects.is_transient(it) && !is_holder(objects, it))
+}

@@ -1,0 +1,178 @@
+//! The methods that a store gets for files.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use uclass_core::__private::{ext, transfer};
+use uclass_core::{Obj, Objects, Property, UClass};
+
+use crate::load::{Mode, load};
+use crate::registry::Registry;
+use crate::{Diagnostic, Document, FileError, FileSource, Load, Loaded, Save, paths, save, soft};
+
+mod sealed {
+    pub trait Sealed {}
+
+    impl Sealed for uclass_core::Objects {}
+}
+
+/// The methods of a store that load and save files.
+///
+/// A file's format goes by its extension, `.toml` or `.ucb`. To a store the two formats of one name
+/// are the same file: it reads the other where one is missing, and loads only one of them.
+///
+/// ```
+/// # use {uclass_asset::{FileExt, MemoryFiles}, uclass_core::prelude::*};
+/// #[derive(UClass, Default)]
+/// struct Potion { heals: u32 }
+///
+/// let files = MemoryFiles::new();
+/// files.insert("items.toml", r#"
+///     format = 1
+///     [objects.Elixir]
+///     class = "Potion"
+///     values.heals = 50
+/// "#);
+/// let mut objects = Objects::new();
+/// objects.set_file_source(files);
+/// let elixir = objects.load_object::<Potion>("items.toml#Elixir")?;
+/// assert_eq!(objects[elixir].heals, 50);
+/// # Ok::<(), uclass_asset::FileError>(())
+/// ```
+pub trait FileExt: sealed::Sealed {
+    /// Makes `source` the place of all files from now on. At first that is the working directory.
+    fn set_file_source(&mut self, source: impl FileSource);
+
+    /// The store's source, to read from on another thread: see [`Load::read_ahead`].
+    fn file_source(&self) -> Arc<dyn FileSource>;
+
+    /// Lets classes in files give their properties the types `T`, `Option<T>` and `Vec<T>`.
+    ///
+    /// The basic types need no registering, nor does any that a registered class uses.
+    fn register_type<T: Property>(&mut self);
+
+    /// Loads a file and the files that it needs, unless it is loaded. The store keeps its objects
+    /// until [`unload_file`](Self::unload_file).
+    ///
+    /// All values and references are in place before the first `post_load`. A load that fails reports
+    /// all its faults, and destroys again what it has made.
+    fn load_file(&mut self, path: impl AsRef<Path>) -> Result<Loaded, FileError>;
+
+    /// As [`load_file`](Self::load_file), with options.
+    fn load_with<T: UClass>(&mut self, load: Load<T>) -> Result<Loaded<T>, FileError>;
+
+    /// The object or template at a [`Soft`](uclass_core::Soft) path such as `items.toml#Sword/Gem`,
+    /// after loading its file if need be.
+    fn load_object<T: UClass>(&mut self, path: &str) -> Result<Obj<T>, FileError>;
+
+    /// Reads a loaded file again, and gives its classes and templates their new definitions. What is
+    /// made from them follows, and keeps its overrides. The file's own objects are not read again.
+    ///
+    /// Returns the warnings. A file with a fault changes nothing.
+    fn reload_file(&mut self, path: impl AsRef<Path>) -> Result<Vec<Diagnostic>, FileError>;
+
+    /// Stops keeping a file's objects alive, and tells whether the store did. They go when nothing
+    /// else refers to them. Its classes and templates stay.
+    fn unload_file(&mut self, path: impl AsRef<Path>) -> bool;
+
+    /// The paths of the files that have been loaded or saved, in order.
+    fn files(&self) -> Vec<String>;
+
+    /// The file that an object, a template or a class default object is in.
+    fn file_of(&self, object: Obj<impl UClass>) -> Option<&str>;
+
+    /// Saves the subobjects of `root` as the objects of a file, with only what they override.
+    ///
+    /// Saving over a TOML file keeps its comments and layout. A save that fails leaves the old file
+    /// whole; it does so if an object refers to one that is in no file, or if the old file cannot be
+    /// read.
+    fn save_file(&mut self, root: Obj<impl UClass>, path: impl AsRef<Path>) -> Result<(), FileError>;
+
+    /// As [`save_file`](Self::save_file), for classes and templates too.
+    fn save_with(&mut self, save: Save) -> Result<(), FileError>;
+
+    /// What [`save_with`](Self::save_with) would write.
+    fn to_document(&mut self, save: Save) -> Result<Document, FileError>;
+}
+
+impl FileExt for Objects {
+    fn set_file_source(&mut self, source: impl FileSource) {
+        Registry::of_mut(self).source = Arc::new(source);
+    }
+
+    fn file_source(&self) -> Arc<dyn FileSource> {
+        Arc::clone(&Registry::of(self).source)
+    }
+
+    fn register_type<T: Property>(&mut self) {
+        Registry::of_mut(self).types.extend(crate::type_names::family::<T>());
+    }
+
+    fn load_file(&mut self, path: impl AsRef<Path>) -> Result<Loaded, FileError> {
+        self.load_with(Load::file(path))
+    }
+
+    fn load_with<T: UClass>(&mut self, options: Load<T>) -> Result<Loaded<T>, FileError> {
+        load(self, options, Mode::Load)
+    }
+
+    fn load_object<T: UClass>(&mut self, path: &str) -> Result<Obj<T>, FileError> {
+        let object = soft::load(self, path)?;
+        let typed = ext::cast_unchecked(object);
+        let wrong = |error| FileError::about(&soft::split(path).0, format_args!("`{path}`: {error}"));
+        self.try_get::<T>(typed).map(|_| typed).map_err(wrong)
+    }
+
+    fn reload_file(&mut self, path: impl AsRef<Path>) -> Result<Vec<Diagnostic>, FileError> {
+        let path = paths::from_user(path.as_ref())?;
+        if Registry::of(self).record(&path).is_none() {
+            return Err(FileError::about(&path, "the file is not loaded"));
+        }
+        Ok(load(self, Load::file(path), Mode::Reload)?.warnings().to_vec())
+    }
+
+    fn unload_file(&mut self, path: impl AsRef<Path>) -> bool {
+        let record = paths::from_user(path.as_ref()).ok().and_then(|it| Registry::of_mut(self).record_mut(&it));
+        record.and_then(|record| record.hold.take()).is_some()
+    }
+
+    fn files(&self) -> Vec<String> {
+        Registry::of(self).records().map(|record| record.path.clone()).collect()
+    }
+
+    fn file_of(&self, object: Obj<impl UClass>) -> Option<&str> {
+        let (registry, object) = (Registry::of(self), ext::cast_unchecked(object));
+        let home = |object| {
+            let (_, class) = transfer::class_key(self, object)?;
+            match class.existing_cdo() == Some(object) {
+                true => registry.class_home(class.class()),
+                false => registry.home(object),
+            }
+        };
+        std::iter::successors(Some(object), |&it| self.outer(it)).find_map(home).map(|it| &*it.path)
+    }
+
+    fn save_file(&mut self, root: Obj<impl UClass>, path: impl AsRef<Path>) -> Result<(), FileError> {
+        self.save_with(Save::to(path).root(root))
+    }
+
+    fn save_with(&mut self, options: Save) -> Result<(), FileError> {
+        save::save(self, &options)
+    }
+
+    fn to_document(&mut self, options: Save) -> Result<Document, FileError> {
+        save::to_document(self, &options)
+    }
+}
+
+/// The loaded files that were read from the source, each with the checksum of what was read or last
+/// written.
+pub fn stored_files(objects: &Objects) -> impl Iterator<Item = (&str, u32)> {
+    let stored = Registry::of(objects).records().filter_map(|record| record.stored.as_ref());
+    stored.map(|(path, checksum)| (path.as_str(), *checksum))
+}
+
+/// What `stored_files` lists for a file with this content.
+pub fn checksum(content: &[u8]) -> u32 {
+    crc32fast::hash(content)
+}

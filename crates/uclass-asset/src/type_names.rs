@@ -1,0 +1,95 @@
+//! The types that a class in a file can give its properties.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use uclass_core::__private::ext::{hint, nearest};
+use uclass_core::__private::transfer::{self, LazyType};
+use uclass_core::{Class, Name, Obj, Objects, Property, Soft, TypeInfo, Weak};
+
+use crate::hash::HashSet;
+use crate::registry::Registry;
+
+/// `T`, and the containers of it that come along.
+pub(crate) fn family<T: Property>() -> [LazyType; 3] {
+    [TypeInfo::of::<T>, TypeInfo::of::<Option<T>>, TypeInfo::of::<Vec<T>>]
+}
+
+fn built_in() -> Vec<LazyType> {
+    macro_rules! types {
+        ($($family:ty),*; $($single:ty),*) => {
+            [$(&family::<$family>()[..],)* &[$(TypeInfo::of::<$single> as LazyType),*]].concat()
+        };
+    }
+    types!(
+        bool, u8, i32, u32, i64, u64, f32, f64, String, Name, [f32; 2], [f32; 3], [f32; 4],
+        Obj, Weak, Soft, Class;
+        i8, i16, u16, char, [u8; 4], BTreeSet<String>, BTreeMap<String, bool>,
+        BTreeMap<String, i32>, BTreeMap<String, f32>, BTreeMap<String, String>, BTreeMap<String, Obj>
+    )
+}
+
+/// Every type that is built in, registered, or part of a registered class.
+pub(crate) struct TypeNames {
+    by_name: BTreeMap<String, Vec<LazyType>>,
+}
+
+/// Rust leaves a default parameter out of a type's name, and people space theirs as they like.
+fn key(name: &str) -> String {
+    let tight: String = name.split_whitespace().collect();
+    let handles = ["Obj", "Weak", "Soft", "Class"];
+    handles.iter().fold(tight, |name, handle| name.replace(&format!("{handle}<Object>"), handle))
+}
+
+impl TypeNames {
+    pub(crate) fn of(objects: &Objects) -> TypeNames {
+        let mut pending = built_in();
+        pending.extend(&Registry::of(objects).types);
+        let properties = objects.classes().flat_map(|class| class.property_link());
+        pending.extend(properties.map(transfer::property_type));
+        let (mut by_name, mut seen) = (BTreeMap::<_, Vec<_>>::new(), HashSet::default());
+        while let Some(ty) = pending.pop() {
+            let full = transfer::full_type_name(ty());
+            // One foreign type can have several adapters, so its name does not say which.
+            let is_adapted = transfer::has_proxy(ty());
+            if seen.insert((full, is_adapted)) {
+                pending.extend(transfer::inner_types(ty()));
+                let mut names = vec![key(&ty().name()), key(full)];
+                names.dedup();
+                for name in names.into_iter().filter(|_| !is_adapted) {
+                    by_name.entry(name).or_default().push(ty);
+                }
+            }
+        }
+        // A type that the program registers is the one that it means.
+        for &ty in &Registry::of(objects).types {
+            by_name.insert(key(&ty().name()), vec![ty]);
+        }
+        TypeNames { by_name }
+    }
+
+    pub(crate) fn find(&self, name: &str) -> Result<LazyType, String> {
+        match self.by_name.get(&key(name)).map(Vec::as_slice) {
+            Some(&[ty]) => Ok(ty),
+            Some(types) => {
+                let mut names: Vec<_> = types.iter().map(|it| transfer::full_type_name(it())).collect();
+                names.sort_unstable();
+                Err(format!("the type `{name}` is ambiguous: write one of `{}`", names.join("`, `")))
+            }
+            None => Err(match nearest(name, self.by_name.keys().map(String::as_str)) {
+                None => format!(
+                    "there is no type `{name}`; if it is a Rust type, call `objects.register_type::<{name}>()` first"
+                ),
+                nearest => format!("there is no type `{name}`{}", hint(&nearest)),
+            }),
+        }
+    }
+
+    /// The shortest name that finds `ty`.
+    pub(crate) fn name(&self, ty: &TypeInfo) -> String {
+        let (short, full) = (ty.name(), transfer::full_type_name(ty));
+        let finds_another = |found: &Vec<LazyType>| {
+            found.iter().any(|it| transfer::full_type_name(it()) != full)
+        };
+        if self.by_name.get(&key(&short)).is_some_and(finds_another) { full.into() } else { short }
+    }
+}

@@ -1,0 +1,137 @@
+//! What a file says and the program does not understand, kept so that a save writes it back.
+
+use std::collections::BTreeMap;
+use std::sync::LazyLock;
+
+use uclass_core::__private::ext::{cast_unchecked, child_named, with_suffix};
+use uclass_core::__private::transfer::{self, Builder};
+use uclass_core::{Class, Context, Error, Name, Obj, Objects, Property, UClass};
+
+use crate::{Data, Reference};
+
+static HOLDER: LazyLock<Name> = LazyLock::new(|| Name::new("(unknown)"));
+
+/// A subobject in which its outer keeps what its file said and the program did not understand.
+///
+/// As a subobject it follows its outer through duplication and undo, and its references follow their
+/// targets through renames. Saving writes its content back into its outer's entry. Destroy it to drop
+/// that content.
+#[derive(UClass, Debug, Default)]
+#[uclass(package = "uclass")]
+pub struct UnknownData {
+    /// If the outer is a placeholder, the class that it stands for. It is empty if the file names none.
+    #[uproperty(read_only)]
+    class: Option<String>,
+    /// What the outer's own entry said. In a box, so that it is overridden whole.
+    #[uproperty(read_only)]
+    kept: Box<Kept>,
+}
+
+#[derive(Property, Clone, Debug, Default)]
+pub(crate) struct Kept {
+    /// The outer was made for this entry, in place of the class or subobject that that names.
+    pub(crate) is_stand_in: bool,
+    pub(crate) stand_in: Option<String>,
+    /// The template that the store's role does not need.
+    pub(crate) template: Obj,
+    pub(crate) from: Option<String>,
+    pub(crate) removed: Vec<String>,
+    pub(crate) order: Vec<String>,
+    pub(crate) versions: BTreeMap<String, u32>,
+    pub(crate) values: Vec<KeptValue>,
+}
+
+#[derive(Property, Clone, Debug, Default)]
+pub(crate) struct KeptValue {
+    /// The property and the struct members that lead to it.
+    pub(crate) path: Vec<String>,
+    pub(crate) written: Held,
+    /// What the load made of a value that it understood in part. While the property still has that
+    /// value, `written` stands for it.
+    pub(crate) loaded: Option<Held>,
+}
+
+/// Data whose references are tied to objects.
+#[derive(Property, Clone, Debug, PartialEq)]
+pub(crate) struct Held {
+    pub(crate) data: Data,
+    /// For each reference in turn, its target, or else the nearest object on the way there. The path
+    /// in `data` goes on from that. With `None` the reference is as written.
+    pub(crate) anchors: Vec<Option<Obj>>,
+}
+
+impl Default for Held {
+    fn default() -> Self {
+        Held { data: Data::None, anchors: Vec::new() }
+    }
+}
+
+impl Held {
+    /// A live value, in the form that tells whether it has changed.
+    pub(crate) fn of(objects: &Objects, object: Obj, leaf: usize) -> Held {
+        let (view, mut anchors) = (transfer::leaf_value(objects, object, leaf), Vec::new());
+        let data = crate::typed::data_of(Some(view.ty()), &view.to_value(), &mut |target| {
+            anchors.push(Some(target));
+            Reference::default()
+        });
+        Held { data, anchors }
+    }
+}
+
+impl UnknownData {
+    /// The object's holder of unknown data, if it has one.
+    pub fn of(cx: &(impl Context + ?Sized), object: Obj<impl UClass>) -> Option<Obj<UnknownData>> {
+        let (objects, object) = (cx.objects(), cast_unchecked(object));
+        let namesake = child_named(objects, object, *HOLDER)?;
+        namesake.cast(objects).or_else(|| objects.subobjects(object).find_map(|it| it.cast(objects)))
+    }
+
+    /// If the outer is a placeholder, the class that it stands for, which is empty for a subobject
+    /// whose class the file does not name.
+    pub fn placeholder_for(&self) -> Option<&str> {
+        self.class.as_deref()
+    }
+
+    /// The values that were not understood, each with its property and members joined by `.`.
+    /// References in them are incomplete; [`FileExt::to_document`](crate::FileExt) spells them.
+    pub fn values(&self) -> impl Iterator<Item = (String, &Data)> {
+        self.kept.values.iter().map(|value| (value.path.join("."), &value.written.data))
+    }
+
+    pub(crate) fn is_placeholder(objects: &Objects, object: Obj) -> bool {
+        UnknownData::of(objects, object).is_some_and(|holder| objects[holder].class.is_some())
+    }
+
+    /// What the holder has from its outer's own entry, and not from an archetype's.
+    pub(crate) fn own(objects: &Objects, holder: Obj<UnknownData>) -> Option<&Kept> {
+        let is_own = !transfer::is_inherited(objects, holder.upcast())
+            || !transfer::pinned_leaves(objects, holder.upcast()).is_empty();
+        is_own.then(|| &*objects[holder].kept)
+    }
+
+    /// Adds to what `object` keeps. With a `class` it becomes a placeholder.
+    pub(crate) fn keep(
+        builder: &mut Builder<'_>,
+        object: Obj,
+        class: Option<&str>,
+        change: impl FnOnce(&mut Kept),
+    ) -> Result<(), Error> {
+        let holder = match UnknownData::of(builder.objects(), object) {
+            Some(holder) => holder,
+            None => UnknownData::add(builder, object)?,
+        };
+        let mut kept = UnknownData::own(builder.objects(), holder).cloned().unwrap_or_default();
+        change(&mut kept);
+        if let Some(class) = class {
+            builder.set_property(holder.upcast(), "class", Some(class.to_owned()))?;
+        }
+        builder.set_property(holder.upcast(), "kept", Box::new(kept))
+    }
+
+    fn add(builder: &mut Builder<'_>, outer: Obj) -> Result<Obj<UnknownData>, Error> {
+        let cdo = builder.cdo(Class::of::<UnknownData>())?;
+        let mut names = (0..).map(|suffix| with_suffix(*HOLDER, suffix));
+        let name = names.find(|&name| child_named(builder.objects(), outer, name).is_none());
+        builder.add(outer, name.unwrap_or(*HOLDER), cdo, true).map(cast_unchecked)
+    }
+}
