@@ -199,6 +199,19 @@ pub(crate) fn set_actor_transform(objects: &mut Objects, actor: Obj<Actor>, tran
     }
 }
 
+/// A file that was saved before the actor's class had a root has its place in `rootless_transform`.
+pub(crate) fn hand_placement_to_root(objects: &mut Objects, actor: Obj<Actor>) {
+    const ROOTLESS: &str = "rootless_transform";
+    if ext::has_pin(objects, actor, ROOTLESS)
+        && let Some(root) = root_of(objects, actor)
+        && !ext::has_pin(objects, root, "relative_transform")
+    {
+        let placement = objects[actor].rootless_transform;
+        objects[root].relative_transform = objects[root].relative_transform.then(placement);
+        ext::forget_override(objects, actor, ROOTLESS);
+    }
+}
+
 pub(crate) fn attach(
     objects: &mut Objects,
     child: Obj<SceneComponent>,

@@ -4,18 +4,41 @@
 
 #![forbid(unsafe_code)]
 
+mod binary;
 mod diagnostic;
 mod document;
+mod hash;
 mod limits;
+mod load;
+mod paths;
+mod plan;
+mod redirects;
+mod registry;
+mod save;
+mod soft;
+mod source;
+mod store;
 mod text;
+mod type_names;
+mod typed;
+mod unknown;
 
 pub use diagnostic::{Diagnostic, FileError, Severity};
 pub use document::{ClassEntry, Data, Document, ObjectEntry, PropertyEntry, Reference, Values};
 pub use limits::{MAX_FILE_BYTES, MAX_LOADED_OBJECTS, MAX_OBJECT_DEPTH, MAX_VALUE_DEPTH};
+pub use load::{Load, Loaded};
+pub use redirects::CoreRedirects;
+pub use save::Save;
+pub use source::{FileSource, Folder, MemoryFiles};
+pub use store::FileExt;
+pub use unknown::UnknownData;
 
 /// Support for the sibling crates. Not public API: it changes in any release.
 #[doc(hidden)]
 pub mod __private {
     pub use crate::diagnostic::{Key, Keys};
+    pub use crate::load::{Locate, StandIn};
+    pub use crate::store::{checksum, stored_files};
     pub use crate::text::{decode, locate, rewrite};
+    pub use crate::typed::data_of;
 }

@@ -86,7 +86,8 @@ impl CoreRedirects {
     }
 
     pub fn find_class<'a>(&self, objects: &'a Objects, name: &str) -> Result<&'a ClassInfo, Error> {
-        let redirected = || self.class_names(name).skip(1).find_map(|it| objects.find_class(it).ok());
+        let redirected =
+            || self.class_names(name).skip(1).find_map(|it| objects.find_class(it).ok());
         let class = objects.find_class(name).or_else(|error| redirected().ok_or(error))?;
         Ok(objects.class_info(class).expect("a class that is found is registered"))
     }

@@ -95,7 +95,10 @@ impl Record {
         let had_it = |it: &&FiledTemplate| {
             transfer::declared_aliases(objects, it.template.handle()).iter().any(|it| it == name)
         };
-        live().find(|it| it.name == name).or_else(|| live().find(had_it)).map(|it| it.template.handle())
+        live()
+            .find(|it| it.name == name)
+            .or_else(|| live().find(had_it))
+            .map(|it| it.template.handle())
     }
 
     /// The name under which the file was loaded or saved with that template.

@@ -3,8 +3,8 @@
 use uclass_core::__private::ext;
 use uclass_core::{Name, Obj, Objects};
 
-use crate::{FileError, FileExt, paths};
 use crate::registry::Registry;
+use crate::{FileError, FileExt, paths};
 
 /// The file, and the path inside it. Without `#`, the whole is a file, and means its root.
 pub(crate) fn split(path: &str) -> (String, &str) {
@@ -26,7 +26,9 @@ pub(crate) fn find(objects: &Objects, path: &str) -> Option<Obj> {
     };
     match inside.strip_prefix("/templates/") {
         Some(path) => template(path),
-        None => descend(record.root, inside).filter(|it| it.is_valid(objects)).or_else(|| template(inside)),
+        None => descend(record.root, inside)
+            .filter(|it| it.is_valid(objects))
+            .or_else(|| template(inside)),
     }
 }
 
@@ -39,7 +41,8 @@ pub(crate) fn load(objects: &mut Objects, path: &str) -> Result<Obj, FileError> 
     let root = objects.load_file(&file)?.root();
     find(objects, path).ok_or_else(|| {
         let names = objects.subobjects(root).filter_map(|it| Some(objects.name(it)?.to_string()));
-        let templates = Registry::of(objects).record(&file).into_iter().flat_map(|it| &it.templates);
+        let templates =
+            Registry::of(objects).record(&file).into_iter().flat_map(|it| &it.templates);
         let names: Vec<_> = names.chain(templates.map(|it| it.name.clone())).collect();
         let hint = ext::hint(&ext::nearest(inside, names.iter().map(String::as_str)));
         FileError::about(&file, format_args!("there is no object or template `{inside}`{hint}"))

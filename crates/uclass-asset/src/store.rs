@@ -86,7 +86,11 @@ pub trait FileExt: sealed::Sealed {
     /// Saving over a TOML file keeps its comments and layout. A save that fails leaves the old file
     /// whole; it does so if an object refers to one that is in no file, or if the old file cannot be
     /// read.
-    fn save_file(&mut self, root: Obj<impl UClass>, path: impl AsRef<Path>) -> Result<(), FileError>;
+    fn save_file(
+        &mut self,
+        root: Obj<impl UClass>,
+        path: impl AsRef<Path>,
+    ) -> Result<(), FileError>;
 
     /// As [`save_file`](Self::save_file), for classes and templates too.
     fn save_with(&mut self, save: Save) -> Result<(), FileError>;
@@ -119,7 +123,8 @@ impl FileExt for Objects {
     fn load_object<T: UClass>(&mut self, path: &str) -> Result<Obj<T>, FileError> {
         let object = soft::load(self, path)?;
         let typed = ext::cast_unchecked(object);
-        let wrong = |error| FileError::about(&soft::split(path).0, format_args!("`{path}`: {error}"));
+        let wrong =
+            |error| FileError::about(&soft::split(path).0, format_args!("`{path}`: {error}"));
         self.try_get::<T>(typed).map(|_| typed).map_err(wrong)
     }
 
@@ -132,7 +137,9 @@ impl FileExt for Objects {
     }
 
     fn unload_file(&mut self, path: impl AsRef<Path>) -> bool {
-        let record = paths::from_user(path.as_ref()).ok().and_then(|it| Registry::of_mut(self).record_mut(&it));
+        let record = paths::from_user(path.as_ref())
+            .ok()
+            .and_then(|it| Registry::of_mut(self).record_mut(&it));
         record.and_then(|record| record.hold.take()).is_some()
     }
 
@@ -152,7 +159,11 @@ impl FileExt for Objects {
         std::iter::successors(Some(object), |&it| self.outer(it)).find_map(home).map(|it| &*it.path)
     }
 
-    fn save_file(&mut self, root: Obj<impl UClass>, path: impl AsRef<Path>) -> Result<(), FileError> {
+    fn save_file(
+        &mut self,
+        root: Obj<impl UClass>,
+        path: impl AsRef<Path>,
+    ) -> Result<(), FileError> {
         self.save_with(Save::to(path).root(root))
     }
 

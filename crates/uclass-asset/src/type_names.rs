@@ -71,9 +71,13 @@ impl TypeNames {
         match self.by_name.get(&key(name)).map(Vec::as_slice) {
             Some(&[ty]) => Ok(ty),
             Some(types) => {
-                let mut names: Vec<_> = types.iter().map(|it| transfer::full_type_name(it())).collect();
+                let mut names: Vec<_> =
+                    types.iter().map(|it| transfer::full_type_name(it())).collect();
                 names.sort_unstable();
-                Err(format!("the type `{name}` is ambiguous: write one of `{}`", names.join("`, `")))
+                Err(format!(
+                    "the type `{name}` is ambiguous: write one of `{}`",
+                    names.join("`, `")
+                ))
             }
             None => Err(match nearest(name, self.by_name.keys().map(String::as_str)) {
                 None => format!(
@@ -87,9 +91,8 @@ impl TypeNames {
     /// The shortest name that finds `ty`.
     pub(crate) fn name(&self, ty: &TypeInfo) -> String {
         let (short, full) = (ty.name(), transfer::full_type_name(ty));
-        let finds_another = |found: &Vec<LazyType>| {
-            found.iter().any(|it| transfer::full_type_name(it()) != full)
-        };
+        let finds_another =
+            |found: &Vec<LazyType>| found.iter().any(|it| transfer::full_type_name(it()) != full);
         if self.by_name.get(&key(&short)).is_some_and(finds_another) { full.into() } else { short }
     }
 }

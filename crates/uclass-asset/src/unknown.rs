@@ -83,7 +83,9 @@ impl UnknownData {
     pub fn of(cx: &(impl Context + ?Sized), object: Obj<impl UClass>) -> Option<Obj<UnknownData>> {
         let (objects, object) = (cx.objects(), cast_unchecked(object));
         let namesake = child_named(objects, object, *HOLDER)?;
-        namesake.cast(objects).or_else(|| objects.subobjects(object).find_map(|it| it.cast(objects)))
+        namesake
+            .cast(objects)
+            .or_else(|| objects.subobjects(object).find_map(|it| it.cast(objects)))
     }
 
     /// If the outer is a placeholder, the class that it stands for, which is empty for a subobject

@@ -131,6 +131,23 @@ pub fn unpin_all(objects: &mut Objects, object: Obj<impl UClass>) {
     pins.into_iter().for_each(|leaf| objects.store.pin(slot, leaf..leaf + 1, false));
 }
 
+/// Whether any part of the property was set through reflection or from a file.
+pub fn has_pin(objects: &Objects, object: Obj<impl UClass>, property: &str) -> bool {
+    let store = &objects.store;
+    let pinned =
+        store.live_slot(object).and_then(|slot| Some((store.class_info(slot), store.pins(slot)?)));
+    pinned.is_some_and(|(class, pins)| {
+        let mut leaves =
+            class.find_property(property).into_iter().flat_map(|it| class.leaves.of_property(it));
+        leaves.any(|leaf| pins.contains(leaf))
+    })
+}
+
+/// As `revert` for a live object, without a hook. It does nothing where that would fail.
+pub fn forget_override(objects: &mut Objects, object: Obj<impl UClass>, property: &str) {
+    _ = objects.store.instance_slot(object).and_then(|slot| objects.store.revert(slot, property));
+}
+
 /// A small number for the object's native class. It depends on the order of registration.
 #[inline]
 pub fn native_class_index(objects: &Objects, object: Obj<impl UClass>) -> Option<u32> {

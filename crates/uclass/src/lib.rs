@@ -29,6 +29,7 @@
 //! | Spawn and tick actors | [`World`], [`Actor`], [`Component`] |
 //! | Inspect and set properties | [`ClassInfo`], [`PropertyPath`], [`Value`] |
 //! | Change templates, and undo | [`Obj::edit_template`], [`ClassDefinition`], [`Objects::transaction`] |
+//! | Load and save | `FileExt`, `WorldFileExt`, `Document` |
 //! | Collect garbage | [`Objects::collect_garbage`], [`GcPolicy`], [`Root`] |
 //!
 //! The manual is in the `docs` folder of the repository.
@@ -39,15 +40,24 @@
 //! |---|---|
 //! | `linkme` (default) | Discovery of classes, through the linker |
 //! | `inventory` | Discovery for the targets that linkme lacks |
+//! | `files` (default) | Classes, levels and save games in TOML and binary files |
 //! | `unreal` (default) | Unreal's INI config and T3D files |
 //! | `glam-0_33`, `glam-0_34` | That version of glam's types as properties |
 
 #![forbid(unsafe_code)]
 
+#[cfg(feature = "files")]
+mod levels;
 #[cfg(doctest)]
 mod manual;
 
+#[cfg(feature = "files")]
+pub use levels::{LoadLevelExt, WorldFileExt};
 pub use uclass_actor::*;
+#[cfg(feature = "files")]
+pub use uclass_asset::*;
+#[doc(hidden)]
+pub use uclass_core::__private;
 pub use uclass_core::*;
 #[cfg(feature = "unreal")]
 pub use uclass_unreal::*;
@@ -55,5 +65,10 @@ pub use uclass_unreal::*;
 /// What nearly every file that declares or uses classes needs.
 pub mod prelude {
     pub use uclass_actor::prelude::*;
+    #[cfg(feature = "files")]
+    pub use uclass_asset::{FileExt, Load, Save};
     pub use uclass_core::prelude::*;
+
+    #[cfg(feature = "files")]
+    pub use crate::{LoadLevelExt, WorldFileExt};
 }

@@ -122,7 +122,11 @@ impl<'a> Cursor<'a> {
             return self.malformed("it names a string that it lacks");
         };
         self.spelt += string.len();
-        if self.spelt > MAX_FILE_BYTES { self.fail("the file's names add up to over 1 GiB") } else { id }
+        if self.spelt > MAX_FILE_BYTES {
+            self.fail("the file's names add up to over 1 GiB")
+        } else {
+            id
+        }
     }
 
     #[inline]
@@ -240,12 +244,23 @@ impl<'a> Cursor<'a> {
         if has(field::VERSIONS) {
             versions.extend(self.repeat(|cursor| (cursor.string(), cursor.u32())));
         }
-        let [stand_in, from] = [field::STAND_IN, field::FROM].map(|it| has(it).then(|| self.string()));
+        let [stand_in, from] =
+            [field::STAND_IN, field::FROM].map(|it| has(it).then(|| self.string()));
         let [aliases, removed, order] = [field::ALIASES, field::REMOVED, field::ORDER]
             .map(|bit| if has(bit) { self.strings() } else { Vec::new() });
         let is_loose = has(field::LOOSE);
         let rest = ObjectEntry::default();
-        ObjectEntry { template, stand_in, from, is_loose, aliases, removed, order, versions, ..rest }
+        ObjectEntry {
+            template,
+            stand_in,
+            from,
+            is_loose,
+            aliases,
+            removed,
+            order,
+            versions,
+            ..rest
+        }
     }
 
     /// A class without its defaults, unless the list of classes has ended.

@@ -1,8 +1,8 @@
 //! A binary file that has been checked, with an index of its entries.
 
+use super::Cursor;
 use super::container::{self, HEADER_BYTES};
 use super::wire::{NameCode, field};
-use super::Cursor;
 use crate::diagnostic::{Key, Keys};
 use crate::hash::HashSet;
 use crate::limits::{self, MAX_FILE_BYTES, MAX_LOADED_OBJECTS, MAX_OBJECT_DEPTH};
@@ -64,7 +64,8 @@ impl Scan<'_> {
             return cursor.fail(limits::too_many_objects());
         }
         let (name, class) = (cursor.name(), (fields & field::CLASS != 0).then(|| cursor.id()));
-        let details = (fields > field::ENTRY | field::CLASS).then(|| Box::new(cursor.details(fields)));
+        let details =
+            (fields > field::ENTRY | field::CLASS).then(|| Box::new(cursor.details(fields)));
         let (at, values) = (self.nodes.len(), cursor.rest.len() as u32);
         if let Some(file) = details.as_ref().and_then(|it| it.template.as_ref()?.file.as_ref()) {
             self.note_file(file, at);
@@ -81,7 +82,10 @@ impl Scan<'_> {
     }
 
     /// The files that `read` meets count for the next node.
-    fn noting_files<R>(&mut self, read: impl FnOnce(&mut Cursor<'_>, &mut dyn FnMut(u32)) -> R) -> R {
+    fn noting_files<R>(
+        &mut self,
+        read: impl FnOnce(&mut Cursor<'_>, &mut dyn FnMut(u32)) -> R,
+    ) -> R {
         let mut files = Vec::new();
         let result = read(&mut self.cursor, &mut |file| files.push(file));
         files.into_iter().for_each(|it| self.note_file(self.cursor.spell(it), self.nodes.len()));
@@ -154,7 +158,10 @@ impl Packed {
     /// At the node's table of values.
     #[inline]
     pub(crate) fn values(&self, node: usize) -> Cursor<'_> {
-        Cursor::new(&self.bytes[self.bytes.len() - self.nodes[node].values as usize..], &self.strings)
+        Cursor::new(
+            &self.bytes[self.bytes.len() - self.nodes[node].values as usize..],
+            &self.strings,
+        )
     }
 
     pub(crate) fn has_value(&self, node: usize, name: &str) -> bool {
@@ -184,7 +191,9 @@ impl Packed {
         let mut names = Vec::new();
         loop {
             match self.nodes[node].outer {
-                Ok(outer) => names.insert(0, self.name(std::mem::replace(&mut node, outer as usize))),
+                Ok(outer) => {
+                    names.insert(0, self.name(std::mem::replace(&mut node, outer as usize)))
+                }
                 Err(top) => return (top, node, names),
             }
         }

@@ -176,7 +176,8 @@ impl Writer {
             Data::Text(text) => self.text(text),
             Data::Ref(reference) => self.reference(reference),
             Data::List(items) => {
-                let narrow = |it: &Data| if let Data::Float(it) = it { narrowed(*it) } else { None };
+                let narrow =
+                    |it: &Data| if let Data::Float(it) = it { narrowed(*it) } else { None };
                 if let Some(floats) = items.iter().map(narrow).collect::<Option<Vec<_>>>() {
                     return self.f32_list(&floats);
                 }
@@ -255,7 +256,8 @@ impl Writer {
 
     fn property(&mut self, property: &PropertyEntry) {
         let PropertyEntry { name, ty, default, flags, doc, category, range, aliases } = property;
-        let bits = FLAG_KEYS.iter().rfold(0, |bits, it| bits << 1 | u64::from(flags.contains(it.1)));
+        let bits =
+            FLAG_KEYS.iter().rfold(0, |bits, it| bits << 1 | u64::from(flags.contains(it.1)));
         self.uint(u64::from(default.is_some()) | u64::from(range.is_some()) << 1 | bits << 2);
         [name, ty, doc, category].into_iter().for_each(|text| self.string(text));
         self.strings(aliases);

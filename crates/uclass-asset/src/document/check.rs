@@ -14,8 +14,9 @@ impl Document {
         for class in &self.classes {
             check_unique(class.properties.iter().map(|property| &property.name))?;
             class.properties.iter().flat_map(|it| &it.default).try_for_each(Data::check_depth)?;
-            let ObjectEntry { name, class: own, template, stand_in, from, is_loose, aliases, .. } =
-                &class.defaults;
+            let ObjectEntry {
+                name, class: own, template, stand_in, from, is_loose, aliases, ..
+            } = &class.defaults;
             let is_made = own.is_some() || template.is_some() || stand_in.is_some();
             if is_made || !name.is_empty() || from.is_some() || *is_loose || !aliases.is_empty() {
                 return Err(format!("the defaults of `{}` have fields of an object", class.name));
@@ -40,7 +41,9 @@ fn check_entry(entry: &ObjectEntry, depth: usize) -> Result<(), String> {
 
 fn check_unique<'a>(mut names: impl Iterator<Item = &'a String>) -> Result<(), String> {
     let mut seen = HashSet::default();
-    names.find(|&name| !seen.insert(name)).map_or(Ok(()), |it| Err(format!("`{it}` is there twice")))
+    names
+        .find(|&name| !seen.insert(name))
+        .map_or(Ok(()), |it| Err(format!("`{it}` is there twice")))
 }
 
 impl Data {

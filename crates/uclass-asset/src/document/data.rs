@@ -3,13 +3,15 @@
 use std::cmp::Ordering;
 use std::collections::BTreeMap;
 
+use uclass_core::Property;
+
 /// Properties or members by name.
 pub type Values = BTreeMap<String, Data>;
 
 /// A value in a file. What it means depends on the type of the property that it is read into.
 ///
 /// Floats compare by their bits.
-#[derive(Clone, Debug)]
+#[derive(Property, Clone, Debug)]
 #[non_exhaustive]
 pub enum Data {
     /// `true` or `false`.
@@ -39,7 +41,7 @@ pub enum Data {
 /// | `/objects/Tower`, `/templates/Wheel/Hub` | that object or template of the file, from anywhere |
 /// | `/classes/game.Hero/Gun` | a class default object, or a subobject of one |
 /// | empty | nothing |
-#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Property, Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 #[non_exhaustive]
 pub struct Reference {
     /// The other file that the object is in, as a path from the referring file's folder.
@@ -59,6 +61,8 @@ impl Reference {
         Reference { file: Some(file.into()), path: path.into() }
     }
 }
+
+impl uclass_core::__private::transfer::Migratable for Data {}
 
 impl Data {
     /// The number, whether it is written as an integer or as a float.

@@ -1,9 +1,13 @@
 //! What a file says, in a form that needs no class to be known.
 
+mod check;
 mod data;
+mod references;
+mod storage;
 
 use std::collections::BTreeMap;
 
+pub(crate) use data::shortest;
 pub use data::{Data, Reference, Values};
 use uclass_core::PropertyFlags;
 
@@ -109,7 +113,6 @@ pub struct PropertyEntry {
 }
 
 /// Each flag of a property with its key in a file. The position is its bit in the binary format.
-#[allow(dead_code)]
 pub(crate) const FLAG_KEYS: [(&str, PropertyFlags); 8] = [
     ("config", PropertyFlags::CONFIG),
     ("global_config", PropertyFlags::GLOBAL_CONFIG),

@@ -8,7 +8,9 @@ impl Data {
         match self {
             Data::Ref(reference) => visit(reference),
             Data::List(items) => items.iter_mut().for_each(|it| it.for_each_reference(visit)),
-            Data::Table(members) => members.values_mut().for_each(|it| it.for_each_reference(visit)),
+            Data::Table(members) => {
+                members.values_mut().for_each(|it| it.for_each_reference(visit))
+            }
             _ => {}
         }
     }

@@ -26,10 +26,13 @@ impl Loader<'_> {
         index: usize,
         position: usize,
     ) -> Option<()> {
-        let (at, exists) = (self.definitions.all[index].at, !self.definitions.all[index].template.is_null());
+        let (at, exists) =
+            (self.definitions.all[index].at, !self.definitions.all[index].template.is_null());
         let entry = &self.files[at.file].packed.classes[position].0;
         let name = qualified(&entry.name);
-        let parent = match Scope::new(self, builder.objects(), at.file, Obj::null()).parent(&entry.parent, &name) {
+        let parent = match Scope::new(self, builder.objects(), at.file, Obj::null())
+            .parent(&entry.parent, &name)
+        {
             Lookup::Found(parent) => parent,
             Lookup::Missing(Some(Severity::Error), fault) => self.check(at, Err(fault))?,
             // The class's instances would be left without a parent.
@@ -55,7 +58,8 @@ impl Loader<'_> {
         }
         let source = self.check(at, builder.cdo(parent))?;
         self.count_template_objects(builder, at, source)?;
-        let fill = |it: &mut Builder<'_>, cdo| self.fill_definition(it, index, cdo, Origin::Made(source));
+        let fill =
+            |it: &mut Builder<'_>, cdo| self.fill_definition(it, index, cdo, Origin::Made(source));
         let defined = builder.define_class(definition, exists, fill);
         let objects = builder.objects();
         let class = defined.and_then(|()| objects.find_class(&name));
@@ -82,8 +86,14 @@ impl Loader<'_> {
 
     /// The default given here only starts the CDO off. `fill` reads it again, when its references
     /// can be followed, and reports its faults.
-    fn property(&mut self, objects: &Objects, at: At, entry: &PropertyEntry) -> Option<PropertyDefinition> {
-        let found = self.definitions.types.get_or_insert_with(|| TypeNames::of(objects)).find(&entry.ty);
+    fn property(
+        &mut self,
+        objects: &Objects,
+        at: At,
+        entry: &PropertyEntry,
+    ) -> Option<PropertyDefinition> {
+        let found =
+            self.definitions.types.get_or_insert_with(|| TypeNames::of(objects)).find(&entry.ty);
         let ty = found.map_err(|fault| {
             self.report(Severity::Warning, at, names(["properties", &entry.name, "type"]), fault);
         });
@@ -99,10 +109,13 @@ impl Loader<'_> {
                 (Some(value), _) => Ok(value),
                 (None, fault) => Err(fault.unwrap_or_default()),
             },
-            (None, None) => Err(format!("`{}` has no default of its own, so give a `default`", entry.ty)),
+            (None, None) => {
+                Err(format!("`{}` has no default of its own, so give a `default`", entry.ty))
+            }
         };
         let keys = names(["properties", &entry.name, "default"]);
-        let default = default.map_err(|fault| self.report(Severity::Error, at, keys, fault)).ok()?;
+        let default =
+            default.map_err(|fault| self.report(Severity::Error, at, keys, fault)).ok()?;
         let mut property = transfer::property_of(&entry.name, ty, default);
         property = property.flags(entry.flags).doc(&entry.doc).category(&entry.category);
         property = entry.range.into_iter().fold(property, |it, (min, max)| it.range(min..=max));

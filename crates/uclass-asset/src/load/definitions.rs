@@ -11,11 +11,11 @@ use super::faults::At;
 use super::gather::Parsed;
 use super::loader::{Loader, Mode};
 use super::structure::Origin;
+use crate::Severity;
 use crate::diagnostic::Keys;
 use crate::hash::HashMap;
 use crate::registry::{FiledClass, FiledTemplate, Record, Registry};
 use crate::type_names::TypeNames;
-use crate::Severity;
 
 #[derive(Default)]
 pub(super) struct Definitions {
@@ -75,7 +75,8 @@ impl Definitions {
             for (at, (class, node)) in packed.classes.iter().enumerate() {
                 let full = qualified(&class.name);
                 let (package, short) = full.rsplit_once('.').unwrap_or_default();
-                let aliases = class.aliases.iter().flat_map(|it| [it.clone(), format!("{package}.{it}")]);
+                let aliases =
+                    class.aliases.iter().flat_map(|it| [it.clone(), format!("{package}.{it}")]);
                 for name in aliases.chain([short.into(), full.clone()]) {
                     new.classes.entry(name).or_default().push(new.all.len());
                 }
@@ -180,7 +181,8 @@ impl Loader<'_> {
         };
         self.count_template_objects(builder, at, source)?;
         let existing = Some(template).filter(|it| !it.is_null());
-        let fill = |it: &mut Builder<'_>, draft| self.fill_definition(it, definition, draft, origin);
+        let fill =
+            |it: &mut Builder<'_>, draft| self.fill_definition(it, definition, draft, origin);
         let template = builder.define_template(name, source, existing, fill);
         let template = self.check(at, template)?;
         self.guards.push(builder.root(template));
@@ -202,7 +204,8 @@ impl Loader<'_> {
             if !self.fill(builder, At { node, ..at }, object, template) {
                 let objects = builder.objects();
                 let outers = std::iter::successors(Some(object), |&it| objects.outer(it));
-                let names = outers.take_while(|&it| it != template).filter_map(|it| objects.name(it));
+                let names =
+                    outers.take_while(|&it| it != template).filter_map(|it| objects.name(it));
                 let mut path: Vec<_> = names.collect();
                 path.reverse();
                 self.definitions.deferred.push(Deferred { definition, node, path });
@@ -214,13 +217,12 @@ impl Loader<'_> {
     fn fill_deferred(&mut self, builder: &mut Builder<'_>) {
         for deferred in std::mem::take(&mut self.definitions.deferred) {
             let Definition { at, template, .. } = self.definitions.all[deferred.definition];
-            let step = |outer, &name: &Name| {
-                ext::child_named(builder.objects(), outer, name)
-            };
+            let step = |outer, &name: &Name| ext::child_named(builder.objects(), outer, name);
             let Some(object) = deferred.path.iter().try_fold(template, step) else { continue };
             let (at, mut is_done) = (At { node: deferred.node, ..at }, true);
             if object.is_valid(builder.objects()) {
-                let edited = builder.edit(template, |it, _| is_done = self.fill(it, at, object, template));
+                let edited =
+                    builder.edit(template, |it, _| is_done = self.fill(it, at, object, template));
                 self.check(at, edited);
             }
             self.definitions.deferred.extend((!is_done).then_some(deferred));
@@ -240,22 +242,31 @@ impl Loader<'_> {
     }
 
     /// Lists the file's definitions in its record.
-    pub(super) fn file_definitions(&mut self, objects: &mut Objects, file: usize, record: &mut Record) {
-        let (old_classes, old_templates) = (std::mem::take(&mut record.classes), std::mem::take(&mut record.templates));
+    pub(super) fn file_definitions(
+        &mut self,
+        objects: &mut Objects,
+        file: usize,
+        record: &mut Record,
+    ) {
+        let (old_classes, old_templates) =
+            (std::mem::take(&mut record.classes), std::mem::take(&mut record.templates));
         for definition in &self.definitions.all[self.definitions.of_file(file)] {
             let old = old_templates.iter().find(|it| it.template.handle() == definition.template);
             match definition.subject {
                 Subject::Class(_) => record.classes.extend(definition.class.clone()),
                 Subject::Template => record.templates.push(match old {
                     Some(old) => FiledTemplate { name: definition.name.clone(), ..old.clone() },
-                    None => FiledTemplate::new(objects, definition.template, definition.name.clone()),
+                    None => {
+                        FiledTemplate::new(objects, definition.template, definition.name.clone())
+                    }
                 }),
             }
         }
         let is_listed = |class: Class| record.classes.iter().any(|it| it.class() == Some(class));
         for class in old_classes.iter().filter_map(FiledClass::class) {
             if !is_listed(class) && objects.class_info(class).is_some() {
-                let fault = format!("the file no longer has `{class}`, which stays defined for now");
+                let fault =
+                    format!("the file no longer has `{class}`, which stays defined for now");
                 self.report_in(Severity::Warning, file, Keys::new(), fault);
             }
         }

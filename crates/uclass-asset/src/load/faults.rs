@@ -41,10 +41,20 @@ impl Loader<'_> {
         self.report_in(severity, at.file, [file.packed.keys(at.node), keys].concat(), message);
     }
 
-    pub(super) fn report_in(&mut self, severity: Severity, file: usize, keys: Keys, message: String) {
+    pub(super) fn report_in(
+        &mut self,
+        severity: Severity,
+        file: usize,
+        keys: Keys,
+        message: String,
+    ) {
         let severity = if self.faults.is_strict { Severity::Error } else { severity };
         self.faults.errors += usize::from(severity == Severity::Error);
-        self.faults.list.push((file, Diagnostic::new(severity, self.files[file].file(), message), keys));
+        self.faults.list.push((
+            file,
+            Diagnostic::new(severity, self.files[file].file(), message),
+            keys,
+        ));
     }
 
     /// Reports the error, if there is one.

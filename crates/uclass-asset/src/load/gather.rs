@@ -56,7 +56,9 @@ impl Parsed {
         check_size(bytes.len(), MAX_FILE_BYTES).map_err(|fault| FileError::about(&file, fault))?;
         let checksum = crc32fast::hash(&bytes);
         let (packed, locate) = match format {
-            Format::Binary => (Packed::parse(bytes).map_err(|it| FileError::about(&file, it))?, None),
+            Format::Binary => {
+                (Packed::parse(bytes).map_err(|it| FileError::about(&file, it))?, None)
+            }
             Format::Text => {
                 let text = text::decode(&file, &bytes)?.into_owned();
                 drop(bytes);
@@ -84,7 +86,9 @@ impl Parsed {
         let Packed { imports, referenced, .. } = &self.packed;
         match imports.get(at) {
             Some(import) => Some((import, vec![Key::Name("imports".into()), Key::Index(at)])),
-            None => referenced.get(at - imports.len()).map(|(file, it)| (&**file, self.packed.keys(*it))),
+            None => referenced
+                .get(at - imports.len())
+                .map(|(file, it)| (&**file, self.packed.keys(*it))),
         }
     }
 }
@@ -113,9 +117,8 @@ pub(super) fn gather(
             let packed = Packed::of(&path, &document)?;
             Parsed { path, stored: None, packed, locate: request.locate.take() }
         }
-        Content::Unread => {
-            Parsed::read(source, &path, Format::of(&path)?).map_err(|it| unreadable(&path, &it))??
-        }
+        Content::Unread => Parsed::read(source, &path, Format::of(&path)?)
+            .map_err(|it| unreadable(&path, &it))??,
     };
     let mut seen: HashSet<_> = [paths::identity(&first.path)].into_iter().collect();
     let (mut files, mut faults) = (Vec::new(), Vec::new());
@@ -145,7 +148,9 @@ pub(super) fn gather(
             Ok(Err(error)) => faults.extend_from_slice(error.diagnostics()),
             Err(reason) => {
                 let message = format!("cannot read `{written}`: {reason}");
-                visit.faults.push((Diagnostic::new(Severity::Error, visit.parsed.file(), message), keys));
+                visit
+                    .faults
+                    .push((Diagnostic::new(Severity::Error, visit.parsed.file(), message), keys));
             }
         }
     }

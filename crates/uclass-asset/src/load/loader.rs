@@ -70,7 +70,9 @@ fn load_root(
     mode: Mode,
 ) -> Result<(Root, Vec<Diagnostic>), FileError> {
     let path = paths::from_user(&request.path)?;
-    if mode == Mode::Load && let Some(root) = reuse(objects, &path, request)? {
+    if mode == Mode::Load
+        && let Some(root) = reuse(objects, &path, request)?
+    {
         return Ok((root, Vec::new()));
     }
     let registry = Registry::of(objects);
@@ -79,13 +81,13 @@ fn load_root(
     let redirects = CoreRedirects::of(objects).map_err(|error| FileError::about(&path, error))?;
 
     let mut loader = Loader::new(&files, redirects, request, mode);
-    let run = |objects: &mut Objects| loader.run(objects, request.root_class);
+    let mut run = |objects: &mut Objects| loader.run(objects, request.root_class);
     let defines = |it: &Parsed| !it.packed.classes.is_empty() || !it.packed.templates.is_empty();
     // Plain objects are simply destroyed again, which spares them the journal.
     let outcome = if files.iter().any(defines) || ext::is_recording(objects) {
         transfer::atomically(objects, (mode == Mode::Reload).then_some("Reload file"), run)
     } else {
-        { run }(objects)
+        run(objects)
     };
     let new_roots = loader.states.iter().filter(|it| it.is_new).map(|it| it.root);
     let new_roots: Vec<_> = new_roots.collect();
@@ -107,7 +109,8 @@ fn reuse(objects: &mut Objects, path: &str, request: &Request) -> Result<Option<
     let Some(record) = record.filter(|_| !matches!(request.content, Content::Document(_))) else {
         return Ok(None);
     };
-    let (root, is_unclaimed) = (record.root, record.hold.as_ref().is_some_and(|it| it.is_unclaimed));
+    let (root, is_unclaimed) =
+        (record.root, record.hold.as_ref().is_some_and(|it| it.is_unclaimed));
     let misfit = wrong_root(objects, root, request.root_class);
     if request.is_fresh && !(is_unclaimed && misfit.is_none()) {
         return Ok(None);
@@ -116,7 +119,8 @@ fn reuse(objects: &mut Objects, path: &str, request: &Request) -> Result<Option<
     }
     let guard = root.root(objects);
     if let Some(record) = Registry::of_mut(objects).record_mut(path) {
-        record.hold = (!request.is_fresh).then(|| Hold { _guard: guard.clone(), is_unclaimed: false });
+        record.hold =
+            (!request.is_fresh).then(|| Hold { _guard: guard.clone(), is_unclaimed: false });
     }
     Ok(Some(guard))
 }
@@ -171,11 +175,13 @@ impl<'a> Loader<'a> {
     fn run(&mut self, objects: &mut Objects, root_class: Class) -> Result<(), ()> {
         for file in 0..self.files.len() {
             if self.files[file].packed.save_game.is_some() {
-                let fault = "this is a save game: restore it over the objects that it was saved from";
+                let fault =
+                    "this is a save game: restore it over the objects that it was saved from";
                 self.report_in(Severity::Error, file, names(["save_game"]), fault.into());
                 return Err(());
             }
-            let existing = self.record(objects, file).map(|it| it.root).filter(|it| it.is_valid(objects));
+            let existing =
+                self.record(objects, file).map(|it| it.root).filter(|it| it.is_valid(objects));
             if self.mode == Mode::Reload || !self.is_requested(file) {
                 self.states[file].root = existing.unwrap_or_default();
             }
@@ -193,7 +199,8 @@ impl<'a> Loader<'a> {
                 return Err(());
             }
             if self.states[file].root.is_null() && !is_reloaded {
-                let class = if file == requested { root_class } else { Class::of::<uclass_core::Object>() };
+                let class =
+                    if file == requested { root_class } else { Class::of::<uclass_core::Object>() };
                 self.make_objects(objects, file, class).ok_or(())?;
                 unfilled.push(file);
             }
@@ -224,7 +231,8 @@ impl<'a> Loader<'a> {
         };
         let stem = paths::stem(&self.files[file].path);
         let name = if stem.is_empty() || stem.starts_with("Default_") { "File" } else { stem };
-        let root = self.check(at, objects.create_with(NewObject::new().template(source).unique_name(name)))?;
+        let root = self
+            .check(at, objects.create_with(NewObject::new().template(source).unique_name(name)))?;
         self.guards.push(root.root(objects));
         (self.states[file].root, self.states[file].is_new) = (root, true);
         if let Some(fault) = wrong_root(objects, root, wanted) {
@@ -249,7 +257,8 @@ impl<'a> Loader<'a> {
             if record.stored.is_none() || self.mode == Mode::Reload && is_requested {
                 record.stored.clone_from(&parsed.stored);
             }
-            record.imports = parsed.packed.imports.iter().map(|it| paths::resolve(&parsed.path, it)).collect();
+            record.imports =
+                parsed.packed.imports.iter().map(|it| paths::resolve(&parsed.path, it)).collect();
             self.file_definitions(objects, file, &mut record);
             guard = root.root(objects);
             let is_held = record.hold.is_some() && record.root.is_valid(objects);

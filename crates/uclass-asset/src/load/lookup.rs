@@ -62,11 +62,19 @@ impl Loader<'_> {
         let (own, imports) = (&self.files[file].path, &self.files[file].packed.imports);
         match &reference.file {
             Some(written) => vec![paths::resolve(own, written)],
-            None => [own.clone()].into_iter().chain(imports.iter().map(|it| paths::resolve(own, it))).collect(),
+            None => [own.clone()]
+                .into_iter()
+                .chain(imports.iter().map(|it| paths::resolve(own, it)))
+                .collect(),
         }
     }
 
-    pub(super) fn template_definitions(&self, file: usize, reference: &Reference, name: &str) -> Option<usize> {
+    pub(super) fn template_definitions(
+        &self,
+        file: usize,
+        reference: &Reference,
+        name: &str,
+    ) -> Option<usize> {
         let files = self.template_files(file, reference);
         files.iter().find_map(|path| self.definitions.template_named(self.file_at(path)?, name))
     }
@@ -78,19 +86,27 @@ impl Loader<'_> {
 
     #[cold]
     fn renamed_child(&self, objects: &Objects, outer: Obj, name: Name) -> Option<Obj> {
-        let ((_, class), archetype) = (transfer::class_key(objects, outer)?, objects.archetype(outer)?);
+        let ((_, class), archetype) =
+            (transfer::class_key(objects, outer)?, objects.archetype(outer)?);
         let text = name.to_string();
         self.redirects.subobject_names(objects, class, &text).map(Name::new).find_map(|name| {
             // Through the archetype, which has few subobjects where a level has many.
-            let original = objects.subobjects(archetype).find(|&it| objects.former_names(it).contains(&name));
-            let copy = |it| objects.subobjects(outer).find(|&copy| objects.archetype(copy) == Some(it));
+            let original =
+                objects.subobjects(archetype).find(|&it| objects.former_names(it).contains(&name));
+            let copy =
+                |it| objects.subobjects(outer).find(|&copy| objects.archetype(copy) == Some(it));
             ext::child_named(objects, outer, name).or_else(|| copy(original?))
         })
     }
 }
 
 impl<'a> Scope<'a> {
-    pub(super) fn new(loader: &'a Loader<'a>, objects: &'a Objects, file: usize, root: Obj) -> Self {
+    pub(super) fn new(
+        loader: &'a Loader<'a>,
+        objects: &'a Objects,
+        file: usize,
+        root: Obj,
+    ) -> Self {
         Scope { loader, objects, file, root }
     }
 
@@ -100,7 +116,10 @@ impl<'a> Scope<'a> {
         match self.loader.file_at(&path).map(|file| (file, self.loader.states[file].root)) {
             Some((file, _)) if self.loader.awaits_objects(file) => Lookup::Pending,
             Some((_, root)) if !root.is_null() => Lookup::Found(root),
-            _ => match Registry::of(self.objects).record(&path).filter(|it| it.root.is_valid(self.objects)) {
+            _ => match Registry::of(self.objects)
+                .record(&path)
+                .filter(|it| it.root.is_valid(self.objects))
+            {
                 Some(record) => Lookup::Found(record.root),
                 None => missing(Severity::Error, format!("the objects of `{path}` are not loaded")),
             },
@@ -109,9 +128,13 @@ impl<'a> Scope<'a> {
 
     fn template_in(&self, path: &str, name: &str) -> Option<Lookup<Obj>> {
         let Some(file) = self.loader.file_at(path) else {
-            return Registry::of(self.objects).record(path)?.template(self.objects, name).map(Lookup::Found);
+            return Registry::of(self.objects)
+                .record(path)?
+                .template(self.objects, name)
+                .map(Lookup::Found);
         };
-        let definition = &self.loader.definitions.all[self.loader.definitions.template_named(file, name)?];
+        let definition =
+            &self.loader.definitions.all[self.loader.definitions.template_named(file, name)?];
         Some(match definition.state {
             State::Done => Lookup::Found(definition.template),
             State::Failed => Lookup::Missing(None, String::new()),
@@ -123,17 +146,27 @@ impl<'a> Scope<'a> {
         let files = self.loader.template_files(self.file, reference);
         let mut found = files.iter().filter_map(|path| Some((path, self.template_in(path, name)?)));
         match (found.next(), found.next()) {
-            (Some((first, _)), Some((second, _))) if *first != files[0] && first != second => missing(
-                Severity::Error,
-                format!("`{first}` and `{second}` both have a template `{name}`: write `{{ ref = \"{name}\", file = \"..\" }}`"),
-            ),
+            (Some((first, _)), Some((second, _))) if *first != files[0] && first != second => {
+                missing(
+                    Severity::Error,
+                    format!(
+                        "`{first}` and `{second}` both have a template `{name}`: write `{{ ref = \"{name}\", file = \"..\" }}`"
+                    ),
+                )
+            }
             (Some((_, lookup)), _) => lookup,
             (None, _) => {
-                let records = files.iter().filter_map(|path| Registry::of(self.objects).record(path));
+                let records =
+                    files.iter().filter_map(|path| Registry::of(self.objects).record(path));
                 let filed = records.flat_map(|record| &record.templates).map(|it| it.name.as_str());
-                let names = self.loader.definitions.all.iter().map(|it| it.name.as_str()).chain(filed);
-                let nearest = self.wants_hints().then(|| nearest(name, names.filter(|it| *it != name)));
-                missing(Severity::Error, format!("there is no template `{name}`{}", hint(&nearest.flatten())))
+                let names =
+                    self.loader.definitions.all.iter().map(|it| it.name.as_str()).chain(filed);
+                let nearest =
+                    self.wants_hints().then(|| nearest(name, names.filter(|it| *it != name)));
+                missing(
+                    Severity::Error,
+                    format!("there is no template `{name}`{}", hint(&nearest.flatten())),
+                )
             }
         }
     }
@@ -149,11 +182,14 @@ impl<'a> Scope<'a> {
             }),
             "objects" => {
                 let rest = reference.path.get("/objects/".len()..).unwrap_or_default();
-                return self.root_of(reference.file.as_deref()).and_then(|it| self.follow(it, rest, reference));
+                return self
+                    .root_of(reference.file.as_deref())
+                    .and_then(|it| self.follow(it, rest, reference));
             }
             _ => missing(
                 Severity::Error,
-                "a path that starts with `/` goes on with `objects`, `templates` or `classes`".into(),
+                "a path that starts with `/` goes on with `objects`, `templates` or `classes`"
+                    .into(),
             ),
         };
         start.and_then(|start| self.follow(start, rest, reference))
@@ -163,7 +199,9 @@ impl<'a> Scope<'a> {
         let path = if reference.path == "/" { "" } else { &reference.path };
         match &reference.file {
             _ if path.starts_with('/') => self.absolute(reference),
-            Some(file) => self.root_of(Some(file)).and_then(|root| self.follow(root, path, reference)),
+            Some(file) => {
+                self.root_of(Some(file)).and_then(|root| self.follow(root, path, reference))
+            }
             None if self.root.is_null() => Lookup::Pending,
             None => self.follow(self.root, path, reference),
         }
@@ -174,7 +212,8 @@ impl<'a> Scope<'a> {
         let mut trail = Trail { reached: start, rest: path, is_own };
         while !trail.rest.is_empty() {
             let (name, rest) = trail.rest.split_once('/').unwrap_or((trail.rest, ""));
-            let Some(reached) = self.loader.child(self.objects, trail.reached, Name::new(name)) else {
+            let Some(reached) = self.loader.child(self.objects, trail.reached, Name::new(name))
+            else {
                 break;
             };
             trail = Trail { reached, rest, is_own: false };
@@ -184,8 +223,11 @@ impl<'a> Scope<'a> {
 
     fn dead_end<T>(&self, trail: &Trail<'_>, reference: &Reference) -> Lookup<T> {
         let (objects, name) = (self.objects, trail.rest.split('/').next().unwrap_or_default());
-        let original = objects.archetype(trail.reached).and_then(|it| ext::child_named(objects, it, name.into()));
-        let is_excluded = original.is_some_and(|it| !transfer::is_lacked(objects, trail.reached, it));
+        let original = objects
+            .archetype(trail.reached)
+            .and_then(|it| ext::child_named(objects, it, name.into()));
+        let is_excluded =
+            original.is_some_and(|it| !transfer::is_lacked(objects, trail.reached, it));
         if is_excluded || UnknownData::is_placeholder(objects, trail.reached) {
             return Lookup::Missing(None, String::new());
         }
@@ -210,8 +252,9 @@ impl<'a> Scope<'a> {
     /// As `class`, for the parent of the class `own`.
     pub(super) fn parent(&self, name: &str, own: &str) -> Lookup<Class> {
         match self.objects.find_class(name) {
-            Err(Error::AmbiguousClass { candidates, .. })
-                if let [other] = &candidates.iter().filter(|it| *it != own).collect::<Vec<_>>()[..] =>
+            Err(Error::AmbiguousClass { ref candidates, .. })
+                if let [other] =
+                    &candidates.iter().filter(|it| *it != own).collect::<Vec<_>>()[..] =>
             {
                 self.class(other)
             }
@@ -240,7 +283,8 @@ impl<'a> Scope<'a> {
     /// Whether any reference in `data` leads to something that the load has yet to make.
     pub(super) fn is_pending(&self, data: &Data) -> bool {
         let mut is_pending = false;
-        data.clone().for_each_reference(&mut |it| is_pending |= matches!(self.trail(it), Lookup::Pending));
+        data.clone()
+            .for_each_reference(&mut |it| is_pending |= matches!(self.trail(it), Lookup::Pending));
         is_pending
     }
 }
@@ -258,15 +302,23 @@ impl Surroundings for Scope<'_> {
         if reference.path.is_empty() {
             return Lookup::Found(Obj::null());
         }
-        self.trail(reference).and_then(|trail| match transfer::class_key(self.objects, trail.reached) {
-            _ if !trail.rest.is_empty() => self.dead_end(&trail, reference),
-            _ if self.loader.excluded.contains(&trail.reached) => Lookup::Missing(None, String::new()),
-            Some((_, found)) if !found.is_a(class) => {
-                let is_placeholder = UnknownData::is_placeholder(self.objects, trail.reached);
-                let fault = format!("`{}` is of class `{}`, not `{class}`", reference.path, found.class());
-                Lookup::Missing((!is_placeholder).then_some(Severity::Error), fault)
+        self.trail(reference).and_then(|trail| {
+            match transfer::class_key(self.objects, trail.reached) {
+                _ if !trail.rest.is_empty() => self.dead_end(&trail, reference),
+                _ if self.loader.excluded.contains(&trail.reached) => {
+                    Lookup::Missing(None, String::new())
+                }
+                Some((_, found)) if !found.is_a(class) => {
+                    let is_placeholder = UnknownData::is_placeholder(self.objects, trail.reached);
+                    let fault = format!(
+                        "`{}` is of class `{}`, not `{class}`",
+                        reference.path,
+                        found.class()
+                    );
+                    Lookup::Missing((!is_placeholder).then_some(Severity::Error), fault)
+                }
+                _ => Lookup::Found(trail.reached),
             }
-            _ => Lookup::Found(trail.reached),
         })
     }
 
@@ -279,13 +331,18 @@ impl Surroundings for Scope<'_> {
                 return missing(Severity::Error, format!("`{name}` cannot be in a file"));
             }
             // A short name may be about to mean a class of this load, and not the built-in one.
-            Ok(class) if awaited.all(|it| it.state == State::Done || qualified(&it.name) == class.qualified_name()) => {
+            Ok(class)
+                if awaited.all(|it| {
+                    it.state == State::Done || qualified(&it.name) == class.qualified_name()
+                }) =>
+            {
                 return Lookup::Found(class.class());
             }
             Ok(_) => None,
             Err(error) => Some(error),
         };
-        let is_settled = |it: usize| matches!(definitions.all[it].state, State::Done | State::Failed);
+        let is_settled =
+            |it: usize| matches!(definitions.all[it].state, State::Done | State::Failed);
         let is_kept = |it: &FiledClass| it.class().is_none() && it.name() == qualified(name);
         match error {
             _ if !named().all(is_settled) => Lookup::Pending,

@@ -68,7 +68,10 @@ impl Load {
 impl<T> Load<T> {
     /// Requires a root of class `U`, and makes it one if the file names no class for it.
     pub fn root<U: IsA<Object>>(self) -> Load<U> {
-        Load { request: Request { root_class: Class::of::<U>(), ..self.request }, root: PhantomData }
+        Load {
+            request: Request { root_class: Class::of::<U>(), ..self.request },
+            root: PhantomData,
+        }
     }
 
     /// Makes every warning an error, so that unknown classes and properties are refused.
@@ -133,6 +136,9 @@ impl<T> Loaded<T> {
 
 impl<T: UClass> fmt::Debug for Loaded<T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Loaded").field("root", &self.root()).field("warnings", &self.warnings).finish()
+        f.debug_struct("Loaded")
+            .field("root", &self.root())
+            .field("warnings", &self.warnings)
+            .finish()
     }
 }

@@ -22,7 +22,13 @@ impl Loader<'_> {
     }
 
     /// `chain` is what led here. The limit on its length also limits the recursion.
-    fn visit(&mut self, objects: &Objects, at: usize, chain: &mut Vec<usize>, order: &mut Vec<usize>) {
+    fn visit(
+        &mut self,
+        objects: &Objects,
+        at: usize,
+        chain: &mut Vec<usize>,
+        order: &mut Vec<usize>,
+    ) {
         match self.definitions.all[at].state {
             State::Unseen if chain.len() > MAX_DERIVATION_DEPTH => return self.too_deep(chain[0]),
             State::Unseen => {}
@@ -60,7 +66,8 @@ impl Loader<'_> {
     fn report_cycle(&mut self, again: usize, chain: &[usize]) {
         let cycle = chain.iter().skip_while(|&&it| it != again).chain([&again]);
         let names: Vec<_> = cycle.map(|&it| self.definitions.all[it].name.as_str()).collect();
-        let fault = format!("a template cannot contain or derive from itself: {}", names.join(" -> "));
+        let fault =
+            format!("a template cannot contain or derive from itself: {}", names.join(" -> "));
         let At { file, node } = self.definitions.all[again].at;
         self.report_in(Severity::Error, file, self.files[file].packed.keys(node), fault);
     }
@@ -87,7 +94,9 @@ impl Loader<'_> {
             // `[classes."mod.Hero"]` may well have the parent `Hero`, if there is another.
             let means_another = |&it: &usize| {
                 it == definition
-                    && objects.find_class(name).is_ok_and(|it| it.to_string() != qualified(&own.name))
+                    && objects
+                        .find_class(name)
+                        .is_ok_and(|it| it.to_string() != qualified(&own.name))
             };
             bases.extend(self.definitions.classes_named(name).filter(|it| !means_another(it)));
         }

@@ -12,7 +12,8 @@ use crate::{Reference, Severity, UnknownData};
 impl Loader<'_> {
     pub(super) fn note_report(&mut self, objects: &Objects, file: usize, report: &EditReport) {
         for path in report.orphans().iter().filter_map(|&orphan| objects.path(orphan)) {
-            let fault = format!("`{path}` is no longer in its template, and is kept for its changes");
+            let fault =
+                format!("`{path}` is no longer in its template, and is kept for its changes");
             self.report_in(Severity::Warning, file, Keys::new(), fault);
         }
         for LostOverride { object, property, value, .. } in report.lost_overrides() {
@@ -24,7 +25,9 @@ impl Loader<'_> {
 
     /// Keeps each as a load would have, so that saving its object does not drop it.
     pub(super) fn keep_lost_overrides(&mut self, objects: &mut Objects) {
-        for LostOverride { object, property, value, .. } in std::mem::take(&mut self.definitions.lost) {
+        for LostOverride { object, property, value, .. } in
+            std::mem::take(&mut self.definitions.lost)
+        {
             let Some(object): Option<Obj> = objects.find(&object) else { continue };
             let mut anchors = Vec::new();
             let data = data_of(None, &value, &mut |target| {

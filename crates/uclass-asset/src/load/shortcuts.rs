@@ -48,7 +48,11 @@ impl Loader<'_> {
         let mut target = Target { builder, file: at.file, object, root, plan, pins };
         while let Some(key) = cursor.key() {
             let (name, start) = (cursor.spell(key), cursor.position());
-            let part = plan.parts.iter().find(|it| it.name == name).filter(|it| allows && !is_transient(it));
+            let part = plan
+                .parts
+                .iter()
+                .find(|it| it.name == name)
+                .filter(|it| allows && !is_transient(it));
             if part.and_then(|part| self.part(&mut target, part, &mut cursor)).is_none() {
                 cursor.go_back(start);
                 rest.insert(name.into(), cursor.data());
@@ -59,7 +63,12 @@ impl Loader<'_> {
         if rest.keys().any(is_former) { packed.values(at.node).values() } else { rest }
     }
 
-    fn part(&mut self, target: &mut Target<'_, '_>, part: &Part, cursor: &mut Cursor<'_>) -> Option<()> {
+    fn part(
+        &mut self,
+        target: &mut Target<'_, '_>,
+        part: &Part,
+        cursor: &mut Cursor<'_>,
+    ) -> Option<()> {
         if let Some(members) = &part.members {
             (is_table(members) && cursor.byte() == tag::TABLE).then_some(())?;
             while let Some(key) = cursor.key() {
@@ -70,7 +79,9 @@ impl Loader<'_> {
         let leaf = part.leaves.start;
         match target.plan.shortcuts[leaf] {
             Shortcut::None => return None,
-            Shortcut::Plain(codec) => (codec.read)(cursor, target.builder.leaf_mut(target.object, leaf))?,
+            Shortcut::Plain(codec) => {
+                (codec.read)(cursor, target.builder.leaf_mut(target.object, leaf))?
+            }
             Shortcut::Handle(class) => {
                 let found = self.reference(target, class, cursor)?;
                 target.builder.leaf_mut(target.object, leaf).set_targets(&[found]).then_some(())?;
@@ -82,14 +93,23 @@ impl Loader<'_> {
                     let found = self.reference(target, class, cursor)?;
                     self.recent.targets.push(found);
                 }
-                target.builder.leaf_mut(target.object, leaf).set_targets(&self.recent.targets).then_some(())?;
+                target
+                    .builder
+                    .leaf_mut(target.object, leaf)
+                    .set_targets(&self.recent.targets)
+                    .then_some(())?;
             }
         }
         target.pins.set(leaf, true);
         Some(())
     }
 
-    fn reference(&mut self, target: &Target<'_, '_>, class: Class, cursor: &mut Cursor<'_>) -> Option<Obj> {
+    fn reference(
+        &mut self,
+        target: &Target<'_, '_>,
+        class: Class,
+        cursor: &mut Cursor<'_>,
+    ) -> Option<Obj> {
         let (objects, root) = (target.builder.objects(), target.root);
         let steps = (cursor.byte() == tag::REF).then(|| cursor.count())?;
         if steps == 0 {

@@ -35,7 +35,10 @@ impl Loader<'_> {
         let cached = &mut self.states[file].names[stem as usize][usize::from(suffix != 0)];
         match suffix {
             0 => *cached.get_or_insert_with(|| Name::new(text())),
-            _ => ext::with_suffix(*cached.get_or_insert_with(|| format!("{}_0", text()).into()), suffix),
+            _ => ext::with_suffix(
+                *cached.get_or_insert_with(|| format!("{}_0", text()).into()),
+                suffix,
+            ),
         }
     }
 
@@ -65,7 +68,9 @@ impl Loader<'_> {
     fn class_origin(&mut self, builder: &mut Builder<'_>, at: At, class: u32) -> Origin {
         let name = self.files[at.file].packed.string(class);
         let found = match Scope::new(self, builder.objects(), at.file, Obj::null()).class(name) {
-            Lookup::Found(class) => builder.cdo(class).map_err(|it| Some((Severity::Error, it.to_string()))),
+            Lookup::Found(class) => {
+                builder.cdo(class).map_err(|it| Some((Severity::Error, it.to_string())))
+            }
             Lookup::Missing(severity, fault) => Err(severity.map(|it| (it, fault))),
             Lookup::Pending => Err(Some((Severity::Error, format!("`{name}` is made from this")))),
         };
@@ -81,7 +86,9 @@ impl Loader<'_> {
     pub(super) fn build_named_cdos(&mut self, builder: &mut Builder<'_>, file: usize, path: &str) {
         let Some(rest) = path.strip_prefix("/classes/") else { return };
         let name = rest.split('/').next().unwrap_or(rest);
-        if let Lookup::Found(class) = Scope::new(self, builder.objects(), file, Obj::null()).class(name) {
+        if let Lookup::Found(class) =
+            Scope::new(self, builder.objects(), file, Obj::null()).class(name)
+        {
             self.check(At { file, node: 0 }, builder.cdo(class));
         }
     }
@@ -111,7 +118,12 @@ impl Loader<'_> {
     }
 
     /// As `count_objects`, for a definition that is about to be made from `source`.
-    pub(super) fn count_template_objects(&mut self, builder: &mut Builder<'_>, top: At, source: Obj) -> Option<()> {
+    pub(super) fn count_template_objects(
+        &mut self,
+        builder: &mut Builder<'_>,
+        top: At,
+        source: Obj,
+    ) -> Option<()> {
         let was_over = self.definitions.object_count > MAX_TEMPLATE_OBJECTS;
         self.definitions.object_count += self.size(builder.objects(), source);
         for node in self.files[top.file].packed.tree(top.node).skip(1).filter(|_| !was_over) {
@@ -121,14 +133,22 @@ impl Loader<'_> {
             };
         }
         if self.definitions.object_count > MAX_TEMPLATE_OBJECTS && !was_over {
-            let fault = format!("the load's templates would hold more than {MAX_TEMPLATE_OBJECTS} objects");
+            let fault =
+                format!("the load's templates would hold more than {MAX_TEMPLATE_OBJECTS} objects");
             self.report(Severity::Error, top, Keys::new(), fault);
         }
         (self.definitions.object_count <= MAX_TEMPLATE_OBJECTS).then_some(())
     }
 
     /// Gives `top`, which was made for `origin`, its subobjects, and lists all with their entries.
-    pub(super) fn build_top(&mut self, builder: &mut Builder<'_>, at: At, top: Obj, origin: Origin, made: &mut Made) {
+    pub(super) fn build_top(
+        &mut self,
+        builder: &mut Builder<'_>,
+        at: At,
+        top: Obj,
+        origin: Origin,
+        made: &mut Made,
+    ) {
         if origin == Origin::Unknown {
             self.mark_placeholder(builder, at, top, origin);
         }
@@ -154,17 +174,27 @@ impl Loader<'_> {
         }
         let Some(order) = details.map(|it| &it.order).filter(|it| !it.is_empty()) else { return };
         if UnknownData::is_placeholder(builder.objects(), object) {
-            self.check(at, UnknownData::keep(builder, object, None, |it| it.order.clone_from(order)));
+            self.check(
+                at,
+                UnknownData::keep(builder, object, None, |it| it.order.clone_from(order)),
+            );
             return;
         }
         let listed = order.iter().filter_map(|it| self.child(builder.objects(), object, it.into()));
         let listed: Vec<_> = listed.collect();
         let is_listed: crate::hash::HashSet<_> = listed.iter().copied().collect();
-        let rest: Vec<_> = builder.objects().subobjects(object).filter(|it| !is_listed.contains(it)).collect();
+        let rest: Vec<_> =
+            builder.objects().subobjects(object).filter(|it| !is_listed.contains(it)).collect();
         listed.into_iter().chain(rest).for_each(|subobject| builder.move_to_end(subobject));
     }
 
-    fn remove_subobjects(&mut self, builder: &mut Builder<'_>, at: At, outer: Obj, details: &ObjectEntry) {
+    fn remove_subobjects(
+        &mut self,
+        builder: &mut Builder<'_>,
+        at: At,
+        outer: Obj,
+        details: &ObjectEntry,
+    ) {
         for name in &details.removed {
             let removed = match self.child(builder.objects(), outer, name.into()) {
                 Some(subobject) => builder.remove(subobject),
@@ -179,7 +209,9 @@ impl Loader<'_> {
         let (packed, mut renames) = (&self.files[at.file].packed, Vec::new());
         for node in packed.children(at.node) {
             let from = packed.nodes[node].details.as_ref().and_then(|it| it.from.as_ref());
-            renames.extend(from.and_then(|it| Some((node, self.child(builder.objects(), outer, it.into())?))));
+            renames.extend(
+                from.and_then(|it| Some((node, self.child(builder.objects(), outer, it.into())?))),
+            );
         }
         // Aside first, since two may have swapped their names.
         for &(node, subobject) in renames.iter().filter(|_| renames.len() > 1) {
@@ -205,7 +237,9 @@ impl Loader<'_> {
         }
         let objects = builder.objects();
         let is_reusable = |&existing: &Obj| match origin {
-            Origin::Made(source) if node.class.is_some() => objects.class_of(existing) == objects.class_of(source),
+            Origin::Made(source) if node.class.is_some() => {
+                objects.class_of(existing) == objects.class_of(source)
+            }
             Origin::Made(source) => objects.archetype(existing) == Some(source),
             _ => origin == Origin::Unnamed,
         };
@@ -220,11 +254,17 @@ impl Loader<'_> {
         }
         let is_owned = node.details.as_ref().is_none_or(|details| !details.is_loose);
         let added = match origin {
-            Origin::Made(source) if !self.excluded.contains(&outer) => match builder.add(outer, name, source, is_owned) {
-                Err(Error::NotInRole { .. }) => self.add_placeholder(builder, at, outer, Origin::Excluded(source)),
-                added => self.check(at, added),
-            },
-            Origin::Made(source) => self.add_placeholder(builder, at, outer, Origin::Excluded(source)),
+            Origin::Made(source) if !self.excluded.contains(&outer) => {
+                match builder.add(outer, name, source, is_owned) {
+                    Err(Error::NotInRole { .. }) => {
+                        self.add_placeholder(builder, at, outer, Origin::Excluded(source))
+                    }
+                    added => self.check(at, added),
+                }
+            }
+            Origin::Made(source) => {
+                self.add_placeholder(builder, at, outer, Origin::Excluded(source))
+            }
             _ => self.add_placeholder(builder, at, outer, origin),
         }?;
         if !is_owned {
@@ -235,15 +275,24 @@ impl Loader<'_> {
 
     /// For an entry that names no class, and that finds no subobject.
     #[cold]
-    fn orphan_origin(&mut self, objects: &Objects, at: At, outer: Obj, name: Name) -> Option<Origin> {
+    fn orphan_origin(
+        &mut self,
+        objects: &Objects,
+        at: At,
+        outer: Obj,
+        name: Name,
+    ) -> Option<Origin> {
         let archetype = objects.archetype(outer)?;
         let original = ext::child_named(objects, archetype, name);
-        if original.is_some_and(|it| !transfer::is_lacked(objects, outer, it)) || self.excluded.contains(&outer) {
+        if original.is_some_and(|it| !transfer::is_lacked(objects, outer, it))
+            || self.excluded.contains(&outer)
+        {
             return Some(Origin::Excluded(Obj::null()));
         } else if UnknownData::is_placeholder(objects, outer) {
             return Some(Origin::Unnamed);
         }
-        let names = objects.subobjects(archetype).filter_map(|it| Some(objects.name(it)?.to_string()));
+        let names =
+            objects.subobjects(archetype).filter_map(|it| Some(objects.name(it)?.to_string()));
         let names: Vec<_> = names.collect();
         let hint = ext::hint(&ext::nearest(&name.to_string(), names.iter().map(String::as_str)));
         if names.is_empty() && objects.outer(outer).is_none() && !objects.is_template(outer) {
@@ -255,9 +304,16 @@ impl Loader<'_> {
     }
 
     #[cold]
-    fn add_placeholder(&mut self, builder: &mut Builder<'_>, at: At, outer: Obj, origin: Origin) -> Option<Obj> {
+    fn add_placeholder(
+        &mut self,
+        builder: &mut Builder<'_>,
+        at: At,
+        outer: Obj,
+        origin: Origin,
+    ) -> Option<Obj> {
         let node = &self.files[at.file].packed.nodes[at.node];
-        let (name, source) = (self.name(at.file, node.name), self.stand_in_source(builder, at, outer, origin)?);
+        let (name, source) =
+            (self.name(at.file, node.name), self.stand_in_source(builder, at, outer, origin)?);
         let is_owned = node.details.as_ref().is_none_or(|details| !details.is_loose);
         let placeholder = self.check(at, builder.add(outer, name, source, is_owned))?;
         self.excluded.extend(matches!(origin, Origin::Excluded(_)).then_some(placeholder));
@@ -266,28 +322,42 @@ impl Loader<'_> {
     }
 
     /// The CDO to make a placeholder from.
-    pub(super) fn stand_in_source(&mut self, builder: &mut Builder<'_>, at: At, outer: Obj, origin: Origin) -> Option<Obj> {
+    pub(super) fn stand_in_source(
+        &mut self,
+        builder: &mut Builder<'_>,
+        at: At,
+        outer: Obj,
+        origin: Origin,
+    ) -> Option<Obj> {
         let (packed, objects) = (&self.files[at.file].packed, builder.objects());
         let named = packed.nodes[at.node].details.as_ref().and_then(|it| it.stand_in.as_ref());
-        let guessed = || Some(self.stand_in?(objects, outer, &|name| packed.has_value(at.node, name)));
+        let guessed =
+            || Some(self.stand_in?(objects, outer, &|name| packed.has_value(at.node, name)));
         let is_usable = |it: &Class| objects.class_info(*it).is_none_or(|it| !it.is_abstract());
-        let class = named.and_then(|name| objects.find_class(name).ok()).or_else(guessed).filter(is_usable);
+        let class =
+            named.and_then(|name| objects.find_class(name).ok()).or_else(guessed).filter(is_usable);
         let class = class.filter(|_| !matches!(origin, Origin::Excluded(_)));
         self.check(at, builder.cdo(class.unwrap_or(Class::of::<Object>())))
     }
 
     fn mark_placeholder(&mut self, builder: &mut Builder<'_>, at: At, object: Obj, origin: Origin) {
         let packed = &self.files[at.file].packed;
-        let (class, details) = (packed.nodes[at.node].class, packed.nodes[at.node].details.as_deref());
-        let kept = UnknownData::keep(builder, object, Some(class.map_or("", |it| packed.string(it))), |kept| {
-            kept.is_stand_in = true;
-            kept.stand_in = details.and_then(|it| it.stand_in.clone());
-            kept.from = details.and_then(|it| it.from.clone());
-            kept.versions = details.map(|it| it.versions.clone()).unwrap_or_default();
-            if let (Origin::Excluded(template), None) = (origin, class) {
-                kept.template = template;
-            }
-        });
+        let (class, details) =
+            (packed.nodes[at.node].class, packed.nodes[at.node].details.as_deref());
+        let kept = UnknownData::keep(
+            builder,
+            object,
+            Some(class.map_or("", |it| packed.string(it))),
+            |kept| {
+                kept.is_stand_in = true;
+                kept.stand_in = details.and_then(|it| it.stand_in.clone());
+                kept.from = details.and_then(|it| it.from.clone());
+                kept.versions = details.map(|it| it.versions.clone()).unwrap_or_default();
+                if let (Origin::Excluded(template), None) = (origin, class) {
+                    kept.template = template;
+                }
+            },
+        );
         self.check(at, kept);
     }
 }

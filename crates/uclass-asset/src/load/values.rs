@@ -37,10 +37,17 @@ struct PartReader<'a> {
 impl Loader<'_> {
     /// `root` is where relative paths start. It returns `false` if a value names something that the
     /// load has yet to make; then nothing is reported, and it has to be called again.
-    pub(super) fn fill(&mut self, builder: &mut Builder<'_>, at: At, object: Obj, root: Obj) -> bool {
+    pub(super) fn fill(
+        &mut self,
+        builder: &mut Builder<'_>,
+        at: At,
+        object: Obj,
+        root: Obj,
+    ) -> bool {
         let Some(plan) = self.plans.of(builder.objects(), object) else { return true };
         let packed = &self.files[at.file].packed;
-        let has_versions = packed.nodes[at.node].details.as_ref().is_some_and(|it| !it.versions.is_empty());
+        let has_versions =
+            packed.nodes[at.node].details.as_ref().is_some_and(|it| !it.versions.is_empty());
         let outdated = match has_versions || !plan.versions.is_empty() {
             true => self.outdated(builder.objects(), at, &plan),
             false => Vec::new(),
@@ -67,9 +74,16 @@ impl Loader<'_> {
     }
 
     /// The steps that bring the entry's values up to date, in order.
-    fn outdated(&mut self, objects: &Objects, at: At, plan: &Plan) -> Vec<(Class, u32, transfer::Migration)> {
-        let written = self.files[at.file].packed.nodes[at.node].details.iter().flat_map(|it| &it.versions);
-        let resolve = |(name, &version): (&String, _)| Some((self.version_owner(objects, name)?, version));
+    fn outdated(
+        &mut self,
+        objects: &Objects,
+        at: At,
+        plan: &Plan,
+    ) -> Vec<(Class, u32, transfer::Migration)> {
+        let written =
+            self.files[at.file].packed.nodes[at.node].details.iter().flat_map(|it| &it.versions);
+        let resolve =
+            |(name, &version): (&String, _)| Some((self.version_owner(objects, name)?, version));
         let written: Vec<_> = written.filter_map(resolve).collect();
         let mut steps = Vec::new();
         for &(class, version, migrate) in &plan.versions {
@@ -77,10 +91,13 @@ impl Loader<'_> {
             steps.extend((from..version).filter_map(|from| Some((class, from, migrate?))));
         }
         let own = objects.class_info(plan.class);
-        for (class, from) in written.into_iter().filter(|it| own.is_some_and(|own| own.is_a(it.0))) {
+        for (class, from) in written.into_iter().filter(|it| own.is_some_and(|own| own.is_a(it.0)))
+        {
             let version = plan.versions.iter().find(|it| it.0 == class).map_or(0, |it| it.1);
             if from > version {
-                let fault = format!("it is for version {from} of `{class}`, but this program has only {version}");
+                let fault = format!(
+                    "it is for version {from} of `{class}`, but this program has only {version}"
+                );
                 self.report(Severity::Error, at, names(["versions"]), fault);
             }
         }
@@ -106,17 +123,26 @@ impl Loader<'_> {
             ("defaults", Top::Class(class)) => &packed.classes[class as usize].0.properties[..],
             _ => &[],
         };
-        let mut defaults: Vec<_> = declared.iter().filter_map(|it| Some((&it.name, it.default.clone()?))).collect();
+        let mut defaults: Vec<_> =
+            declared.iter().filter_map(|it| Some((&it.name, it.default.clone()?))).collect();
         for data in values.values_mut().chain(defaults.iter_mut().map(|it| &mut it.1)) {
             data.for_each_reference(&mut |it| self.build_named_cdos(builder, at.file, &it.path));
         }
         let (objects, mut outcome) = (builder.objects(), Outcome::default());
         let Some((_, class)) = transfer::class_key(objects, object) else { return outcome };
         let scope = Scope::new(self, objects, at.file, root);
-        let mut reader = PartReader { scope: &scope, reading: Reading::new(&scope), outcome: &mut outcome, path: Vec::new() };
+        let mut reader = PartReader {
+            scope: &scope,
+            reading: Reading::new(&scope),
+            outcome: &mut outcome,
+            path: Vec::new(),
+        };
         for (name, data) in &defaults {
             reader.reading.keys = names(["properties", name, "default"]);
-            let own = plan.parts.iter().find(|it| it.name == **name && it.info.declared_by() == plan.class);
+            let own = plan
+                .parts
+                .iter()
+                .find(|it| it.name == **name && it.info.declared_by() == plan.class);
             own.into_iter().for_each(|part| reader.part(part, data));
         }
         let is_placeholder = UnknownData::is_placeholder(objects, object);
@@ -126,7 +152,8 @@ impl Loader<'_> {
         for (name, data) in values {
             reader.reading.keys = names([packed.values_key(at.node), &name]);
             let mut known = self.redirects.property_names(objects, class, &name);
-            let part = known.find_map(|it| transfer::find_part(class, it)).map(|it| &plan.parts[it]);
+            let part =
+                known.find_map(|it| transfer::find_part(class, it)).map(|it| &plan.parts[it]);
             drop(known);
             let fault = match part {
                 Some(part) if is_transient(part) => "it is transient, so no file can set it".into(),
@@ -136,7 +163,8 @@ impl Loader<'_> {
                 }
                 None if is_placeholder => String::new(),
                 None => {
-                    let hint = reader.reading.hint(&name, plan.parts.iter().map(|it| it.name.as_str()));
+                    let hint =
+                        reader.reading.hint(&name, plan.parts.iter().map(|it| it.name.as_str()));
                     format!("`{}` has no such property{hint}", class.name())
                 }
             };
@@ -145,10 +173,8 @@ impl Loader<'_> {
             }
             reader.keep(Some(name), &data, None);
         }
-        let PartReader { reading, .. } = reader;
-        outcome.is_pending |= reading.is_pending;
-        outcome.notes = reading.notes;
-        outcome
+        let Reading { is_pending, notes, .. } = reader.reading;
+        Outcome { is_pending: is_pending || outcome.is_pending, notes, ..outcome }
     }
 
     pub(super) fn write_values(
@@ -210,7 +236,9 @@ impl PartReader<'_> {
                 if self.reading.is_partial {
                     self.keep(None, data, value.as_ref().map(|_| part.leaves.start));
                 }
-                self.outcome.writes.extend(value.map(|it| (part.leaves.start, it, self.reading.keys.clone())));
+                self.outcome
+                    .writes
+                    .extend(value.map(|it| (part.leaves.start, it, self.reading.keys.clone())));
             }
         }
         self.path.pop();
@@ -235,6 +263,8 @@ impl PartReader<'_> {
     fn keep(&mut self, name: Option<String>, data: &Data, leaf: Option<usize>) {
         self.outcome.is_pending |= self.scope.is_pending(data);
         let path = self.path.iter().cloned().chain(name).collect();
-        self.outcome.kept.push((KeptValue { path, written: self.scope.hold(data.clone()), loaded: None }, leaf));
+        self.outcome
+            .kept
+            .push((KeptValue { path, written: self.scope.hold(data.clone()), loaded: None }, leaf));
     }
 }

@@ -38,11 +38,15 @@ impl Saver<'_> {
         let mut properties: Vec<_> = own.map(|part| self.property(cdo, part, types)).collect();
         for (position, property) in unknown {
             let mut property = property.clone();
-            property.default.iter_mut().for_each(|it| it.for_each_reference(&mut |it| self.rebase(it)));
+            property
+                .default
+                .iter_mut()
+                .for_each(|it| it.for_each_reference(&mut |it| self.rebase(it)));
             properties.insert(properties.len().min(*position), property);
         }
         self.need_class(parent);
-        let name = if info.package() == DEFAULT_PACKAGE { info.name() } else { info.qualified_name() };
+        let name =
+            if info.package() == DEFAULT_PACKAGE { info.name() } else { info.qualified_name() };
         self.writer.class_head(&ClassEntry {
             name: name.into(),
             parent: parent.to_string(),

@@ -39,7 +39,13 @@ impl Saver<'_> {
         self.write_item(&mut items, 0, cdo, Some(("", Role::ClassDefaults)));
     }
 
-    fn write_item(&mut self, items: &mut [Item<'_>], at: usize, scope: Obj, top: Option<(&str, Role)>) {
+    fn write_item(
+        &mut self,
+        items: &mut [Item<'_>],
+        at: usize,
+        scope: Obj,
+        top: Option<(&str, Role)>,
+    ) {
         let (objects, item) = (self.objects, &mut items[at]);
         let plan = self.plans.of(objects, item.object).expect("an item is live");
         let role = top.map_or(Role::Other, |(_, role)| role);
@@ -76,7 +82,8 @@ impl<'a> Saver<'a> {
         }
         if stand_in.is_some() || class.existing_cdo() != Some(archetype) {
             let class = transfer::class_key(objects, archetype).map(|(_, class)| class);
-            item.details().template = class.map(|_| self.template_reference(item.object, archetype));
+            item.details().template =
+                class.map(|_| self.template_reference(item.object, archetype));
             return None;
         }
         self.need_class(plan.class);

@@ -24,7 +24,10 @@ impl Saver<'_> {
         }
         self.writer.byte(tag::REF);
         self.writer.uint(self.way.len() as u64);
-        self.way.iter().rev().for_each(|&it| self.writer.live_name(objects.name(it).unwrap_or_default()));
+        self.way
+            .iter()
+            .rev()
+            .for_each(|&it| self.writer.live_name(objects.name(it).unwrap_or_default()));
         Some(())
     }
 
@@ -54,7 +57,8 @@ impl Saver<'_> {
             let home = home.filter(|home| !self.is_this_file(&home.path))?;
             return Some(Reference::in_file(self.way_to(&home.path), ""));
         }
-        let (_, class) = transfer::class_key(objects, object).filter(|_| objects.outer(object).is_none())?;
+        let (_, class) =
+            transfer::class_key(objects, object).filter(|_| objects.outer(object).is_none())?;
         if class.existing_cdo() == Some(object) {
             self.need_class(class.class());
             return Some(Reference::new(format!("/classes/{}", class.qualified_name())));
@@ -62,7 +66,10 @@ impl Saver<'_> {
         if !self.template_names.contains_key(&object) {
             match home.and_then(|home| Some((home, home.template_name(object)?))) {
                 Some((home, name)) => {
-                    return Some(Reference::in_file(self.way_to(&home.path), format!("/templates/{name}")));
+                    return Some(Reference::in_file(
+                        self.way_to(&home.path),
+                        format!("/templates/{name}"),
+                    ));
                 }
                 None => self.include(object, objects.name(object)?.to_string()),
             }
@@ -71,11 +78,20 @@ impl Saver<'_> {
     }
 
     /// A weak reference out of the file is null. Any other would lose its target, and fails the save.
-    pub(super) fn stray_reference(&mut self, object: Obj, property: &str, target: Obj, is_weak: bool) -> Reference {
+    pub(super) fn stray_reference(
+        &mut self,
+        object: Obj,
+        property: &str,
+        target: Obj,
+        is_weak: bool,
+    ) -> Reference {
         if !is_weak {
             let target = self.objects.path(target).unwrap_or_default();
             let remedy = "save that first, or make the property `transient` or a `Weak`";
-            self.fail(object, format_args!("`{property}` refers to `{target}`, which is in no file: {remedy}"));
+            self.fail(
+                object,
+                format_args!("`{property}` refers to `{target}`, which is in no file: {remedy}"),
+            );
         }
         Reference::default()
     }
@@ -83,14 +99,17 @@ impl Saver<'_> {
     /// The reference for an entry's `template`, as short as it can be.
     pub(super) fn template_reference(&mut self, object: Obj, template: Obj) -> Reference {
         let reference = self.reference(Obj::null(), template);
-        let mut reference = reference.unwrap_or_else(|| self.stray_reference(object, "template", template, false));
+        let mut reference =
+            reference.unwrap_or_else(|| self.stray_reference(object, "template", template, false));
         let Some(path) = reference.path.strip_prefix("/templates/") else { return reference };
         let name = path.split('/').next().unwrap_or(path);
         let has_it = |import: &&String| {
             self.registry.record(import).is_some_and(|it| it.template(self.objects, name).is_some())
         };
-        let importers: Vec<_> = self.old_imports.iter().filter(has_it).map(|it| paths::identity(it)).collect();
-        let home = reference.file.iter().map(|file| paths::identity(&paths::resolve(self.path, file)));
+        let importers: Vec<_> =
+            self.old_imports.iter().filter(has_it).map(|it| paths::identity(it)).collect();
+        let home =
+            reference.file.iter().map(|file| paths::identity(&paths::resolve(self.path, file)));
         if home.eq(importers) && self.template_names.values().all(|own| own != name) {
             reference.file = None;
         }
@@ -105,8 +124,11 @@ impl Saver<'_> {
             None => self.rebase(reference),
             Some(anchor) => {
                 let start = self.reference(subject.scope, anchor);
-                let start = start.unwrap_or_else(|| self.stray_reference(subject.object, "(unknown)", anchor, false));
-                *reference = if start.path.is_empty() { start } else { extended(start, &reference.path) };
+                let start = start.unwrap_or_else(|| {
+                    self.stray_reference(subject.object, "(unknown)", anchor, false)
+                });
+                *reference =
+                    if start.path.is_empty() { start } else { extended(start, &reference.path) };
             }
         });
         data

@@ -40,7 +40,10 @@ pub(super) struct Saver<'a> {
 fn contents(objects: &mut Objects, path: &str, save: &Save) -> Result<Record, FileError> {
     let fault = |message: String| FileError::about(path, message);
     let registry = Registry::of(objects);
-    let mut record = registry.record(path).cloned().unwrap_or_else(|| Record { path: path.into(), ..Record::default() });
+    let mut record = registry
+        .record(path)
+        .cloned()
+        .unwrap_or_else(|| Record { path: path.into(), ..Record::default() });
     if let Some(root) = save.root {
         objects.try_get(root).map_err(|error| fault(error.to_string()))?;
         if objects.is_template(root) {
@@ -48,27 +51,37 @@ fn contents(objects: &mut Objects, path: &str, save: &Save) -> Result<Record, Fi
         }
         record.root = root;
     } else if !record.root.is_null() && !record.root.is_valid(objects) {
-        return Err(fault("the file's objects are no longer loaded, and saving would drop them".into()));
+        return Err(fault(
+            "the file's objects are no longer loaded, and saving would drop them".into(),
+        ));
     }
-    let origin = registry.home(record.root).filter(|it| it.path != record.path).cloned().unwrap_or_default();
+    let origin =
+        registry.home(record.root).filter(|it| it.path != record.path).cloned().unwrap_or_default();
     for import in origin.imports {
         record.imports.extend((!record.imports.contains(&import)).then_some(import));
     }
     let added = save.classes.iter().map(|&class| {
-        registry.class_home(class).map_or(FiledClass::Defined(class, Vec::new()), |it| it.filed(class))
+        registry
+            .class_home(class)
+            .map_or(FiledClass::Defined(class, Vec::new()), |it| it.filed(class))
     });
     for filed in origin.classes.into_iter().chain(added) {
         if record.classes.iter().all(|it| it.name() != filed.name()) {
             record.classes.push(filed);
         }
     }
-    if let Some(class) = save.classes.iter().find(|&&it| objects.class_info(it).is_none_or(|it| it.is_native())) {
+    if let Some(class) =
+        save.classes.iter().find(|&&it| objects.class_info(it).is_none_or(|it| it.is_native()))
+    {
         return Err(fault(format!("`{class}` is no data-defined class of this store")));
     }
     let mut templates = origin.templates;
     for &template in &save.templates {
-        let is_cdo = transfer::class_key(objects, template).is_some_and(|it| it.1.existing_cdo() == Some(template));
-        let name = objects.name(template).filter(|_| objects.is_template(template) && objects.outer(template).is_none() && !is_cdo);
+        let is_cdo = transfer::class_key(objects, template)
+            .is_some_and(|it| it.1.existing_cdo() == Some(template));
+        let name = objects.name(template).filter(|_| {
+            objects.is_template(template) && objects.outer(template).is_none() && !is_cdo
+        });
         let name = name.ok_or_else(|| fault(format!("{template:?} is no whole template")))?;
         templates.push(FiledTemplate::new(objects, template, name.to_string()));
     }
@@ -107,7 +120,10 @@ pub(crate) fn save(objects: &mut Objects, save: &Save) -> Result<(), FileError> 
     let class = |name: &str| redirects.find_class(objects, name).ok().map(|it| it.class());
     // A former name is brought up to date; a short one stays while it means the same.
     let same_class = |old: &str, new: &str| {
-        old == new || new.rsplit('.').next() == Some(old) && class(old).is_some() && class(old) == class(new)
+        old == new
+            || new.rsplit('.').next() == Some(old)
+                && class(old).is_some()
+                && class(old) == class(new)
     };
     let checksum = store(&*Registry::of(objects).source, &path, bytes, &same_class)?;
     if record.stored.as_ref().is_none_or(|(stored, _)| *stored == path) {
@@ -155,7 +171,8 @@ impl<'a> Saver<'a> {
     }
 
     pub(super) fn fail(&mut self, object: Obj, fault: impl Display) {
-        let message = format!("cannot save `{}`: {fault}", self.objects.path(object).unwrap_or_default());
+        let message =
+            format!("cannot save `{}`: {fault}", self.objects.path(object).unwrap_or_default());
         self.faults.push(Diagnostic::new(Severity::Error, self.path, message));
     }
 
@@ -185,7 +202,8 @@ impl<'a> Saver<'a> {
         let mut next = 0;
         while let Some(&template) = self.templates.get(next) {
             let name = self.template_names[&template].clone();
-            let former = record.templates.get(next).map(|it| it.name.clone()).filter(|it| *it != name);
+            let former =
+                record.templates.get(next).map(|it| it.name.clone()).filter(|it| *it != name);
             self.write_tree(template, &name, former);
             next += 1;
         }

@@ -23,42 +23,58 @@ pub(crate) fn store(
         check_not_newer(&old).map_err(|fault| not_replaced(FileError::about(path, fault), path))?;
         return write(source, path, &binary);
     }
-    let document = Packed::parse(binary).map_err(|fault| FileError::about(path, fault))?.to_document();
+    let document =
+        Packed::parse(binary).map_err(|fault| FileError::about(path, fault))?.to_document();
     write(source, path, text_over(path, &old, &document, same_class)?.as_bytes())
 }
 
-pub(crate) fn write_document(source: &dyn FileSource, path: &str, document: &Document) -> Result<(), FileError> {
+pub(crate) fn write_document(
+    source: &dyn FileSource,
+    path: &str,
+    document: &Document,
+) -> Result<(), FileError> {
     store(source, path, document.to_binary(path)?, &|old, new| old == new).map(drop)
 }
 
 fn old_content(source: &dyn FileSource, path: &str) -> Result<Vec<u8>, FileError> {
     match source.read(path) {
         Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(Vec::new()),
-        old => old.map_err(|error| FileError::about(path, format_args!("cannot replace the file: {error}"))),
+        old => old.map_err(|error| {
+            FileError::about(path, format_args!("cannot replace the file: {error}"))
+        }),
     }
 }
 
 /// A file that cannot be read may hold someone's work, such as an unfinished merge.
-fn text_over(path: &str, old: &[u8], document: &Document, same_class: SameClass<'_>) -> Result<String, FileError> {
+fn text_over(
+    path: &str,
+    old: &[u8],
+    document: &Document,
+    same_class: SameClass<'_>,
+) -> Result<String, FileError> {
     if old.trim_ascii().is_empty() {
         return Ok(text::write(document));
     }
     let rewrite = || {
         let old = text::decode(path, old)?;
         text::parse(path, &old)?;
-        text::rewrite(&old, document, same_class).map_err(|fault| FileError::about(path, fault))
+        text::rewrite(path, &old, document, same_class)
     };
     rewrite().map_err(|error| not_replaced(error, path))
 }
 
 fn not_replaced(error: FileError, path: &str) -> FileError {
-    let message = "the file that is there was not replaced, since it cannot be read: mend or delete it";
-    FileError::new([&[Diagnostic::new(Severity::Error, path, message)], error.diagnostics()].concat())
+    let message =
+        "the file that is there was not replaced, since it cannot be read: mend or delete it";
+    FileError::new(
+        [&[Diagnostic::new(Severity::Error, path, message)], error.diagnostics()].concat(),
+    )
 }
 
 fn write(source: &dyn FileSource, path: &str, bytes: &[u8]) -> Result<u32, FileError> {
     check_size(bytes.len(), MAX_FILE_BYTES).map_err(|fault| FileError::about(path, fault))?;
     let written = source.write(path, bytes);
-    written.map_err(|error| FileError::about(path, format_args!("cannot write the file: {error}")))?;
+    written
+        .map_err(|error| FileError::about(path, format_args!("cannot write the file: {error}")))?;
     Ok(crc32fast::hash(bytes))
 }

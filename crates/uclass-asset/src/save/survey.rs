@@ -43,7 +43,13 @@ impl<'a> Saver<'a> {
         items
     }
 
-    fn survey_object(&mut self, object: Obj, is_inherited: bool, depth: usize, items: &mut Vec<Item<'a>>) {
+    fn survey_object(
+        &mut self,
+        object: Obj,
+        is_inherited: bool,
+        depth: usize,
+        items: &mut Vec<Item<'a>>,
+    ) {
         let (objects, at) = (self.objects, items.len());
         let holder = UnknownData::of(objects, object);
         // A placeholder's class is a guess, so only what someone chose is its own.
@@ -115,7 +121,9 @@ impl<'a> Saver<'a> {
         let archetype = objects.archetype(object).unwrap_or_default();
         let originals = || {
             let all = objects.subobjects(archetype);
-            all.filter(move |&it| transfer::is_lacked(objects, object, it) && !is_holder(objects, it))
+            all.filter(move |&it| {
+                transfer::is_lacked(objects, object, it) && !is_holder(objects, it)
+            })
         };
         let (mut subobjects, mut count) = (saved_subobjects(objects, object), 0);
         let is_next = |original| {
@@ -126,7 +134,9 @@ impl<'a> Saver<'a> {
             return Err(count);
         }
         let mut copies = HashMap::default();
-        for subobject in saved_subobjects(objects, object).filter(|&it| transfer::is_inherited(objects, it)) {
+        for subobject in
+            saved_subobjects(objects, object).filter(|&it| transfer::is_inherited(objects, it))
+        {
             // Further ones are duplicates of the first.
             copies.entry(objects.archetype(subobject).unwrap_or_default()).or_insert(subobject);
         }
@@ -134,8 +144,12 @@ impl<'a> Saver<'a> {
             item.details().removed.push(name_of(objects, original));
         }
         let mut subobjects = saved_subobjects(objects, object);
-        if !originals().filter_map(|it| copies.get(&it)).all(|&copy| subobjects.next() == Some(copy)) {
-            item.details().order = saved_subobjects(objects, object).map(|it| name_of(objects, it)).collect();
+        if !originals()
+            .filter_map(|it| copies.get(&it))
+            .all(|&copy| subobjects.next() == Some(copy))
+        {
+            item.details().order =
+                saved_subobjects(objects, object).map(|it| name_of(objects, it)).collect();
         }
         Ok(copies)
     }

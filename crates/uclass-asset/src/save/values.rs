@@ -56,7 +56,14 @@ impl Saver<'_> {
     }
 
     /// As `values`, without making data of what has a shortcut.
-    fn write_table(&mut self, subject: &Subject<'_>, plan: &Plan, parts: &[Part], layouts: &[Layout], depth: usize) {
+    fn write_table(
+        &mut self,
+        subject: &Subject<'_>,
+        plan: &Plan,
+        parts: &[Part],
+        layouts: &[Layout],
+        depth: usize,
+    ) {
         for layout in layouts.iter().filter(|layout| subject.overrides(&parts[layout.at])) {
             let part = &parts[layout.at];
             self.writer.key(&part.name);
@@ -86,7 +93,8 @@ impl Saver<'_> {
             Shortcut::Handles(_) => {
                 let (mut elements, start) = (view.elements()?, self.writer.mark());
                 self.writer.list(elements.len());
-                let written = elements.try_for_each(|it| self.write_inner_reference(subject.scope, it.target()?));
+                let written = elements
+                    .try_for_each(|it| self.write_inner_reference(subject.scope, it.target()?));
                 // The general way names the same strings first, so they keep their numbers.
                 written.or_else(|| {
                     self.writer.go_back(start);
@@ -97,7 +105,12 @@ impl Saver<'_> {
     }
 
     /// The members that have something to say, and whether that is all of them and nothing else.
-    fn members(&mut self, subject: &Subject<'_>, parts: &[Part], path: &mut Vec<String>) -> (Vec<(String, Data)>, bool) {
+    fn members(
+        &mut self,
+        subject: &Subject<'_>,
+        parts: &[Part],
+        path: &mut Vec<String>,
+    ) -> (Vec<(String, Data)>, bool) {
         let mut members = Vec::new();
         for part in parts {
             members.extend(self.part(subject, part, path).map(|data| (part.name.clone(), data)));
@@ -123,7 +136,12 @@ impl Saver<'_> {
     }
 
     /// `None` if it has nothing to say.
-    pub(super) fn part(&mut self, subject: &Subject<'_>, part: &Part, path: &mut Vec<String>) -> Option<Data> {
+    pub(super) fn part(
+        &mut self,
+        subject: &Subject<'_>,
+        part: &Part,
+        path: &mut Vec<String>,
+    ) -> Option<Data> {
         path.push(part.name.clone());
         let data = match &part.members {
             Some(members) => {
@@ -136,7 +154,12 @@ impl Saver<'_> {
         data
     }
 
-    fn leaf(&mut self, subject: &Subject<'_>, part: &Part, kept: Option<&KeptValue>) -> Option<Data> {
+    fn leaf(
+        &mut self,
+        subject: &Subject<'_>,
+        part: &Part,
+        kept: Option<&KeptValue>,
+    ) -> Option<Data> {
         let (objects, leaf) = (self.objects, part.leaves.start);
         let is_own = subject.own.contains(leaf);
         let is_unchanged = |kept: &&KeptValue| match &kept.loaded {
@@ -147,7 +170,8 @@ impl Saver<'_> {
             return Some(self.released(subject, &kept.written));
         }
         let current = || Some(transfer::leaf_value(objects, subject.object, leaf).to_value());
-        let authored = (is_own && subject.is_cdo).then(|| transfer::authored_value(objects, subject.object, leaf));
+        let authored = (is_own && subject.is_cdo)
+            .then(|| transfer::authored_value(objects, subject.object, leaf));
         let value = is_own.then(|| authored.flatten().unwrap_or_else(current))??;
         self.need_classes(part.info.ty(), &value);
         let is_weak = matches!(part.info.ty().kind(), Kind::Weak(_));
@@ -161,12 +185,18 @@ impl Saver<'_> {
     /// Imports the files of the classes that the value names.
     fn need_classes(&mut self, ty: &'static TypeInfo, value: &Value) {
         let mut inside = |fields: &[uclass_core::PropertyInfo], members: &[(String, Value)]| {
-            fields.iter().zip(members).for_each(|(field, (_, it))| self.need_classes(field.ty(), it));
+            fields
+                .iter()
+                .zip(members)
+                .for_each(|(field, (_, it))| self.need_classes(field.ty(), it));
         };
         match (ty.kind(), value) {
             (Kind::Struct(fields), Value::Struct(members)) => inside(fields, members),
             (Kind::Enum(variants), Value::Variant(name, members)) => {
-                variants.iter().filter(|it| it.name() == name).for_each(|it| inside(it.fields(), members));
+                variants
+                    .iter()
+                    .filter(|it| it.name() == name)
+                    .for_each(|it| inside(it.fields(), members));
             }
             (Kind::Class(_), Value::Text(name)) if !name.is_empty() => {
                 self.objects.find_class(name).into_iter().for_each(|class| self.need_class(class));

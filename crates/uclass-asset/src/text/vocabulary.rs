@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 /// The version of the format that is written, and the newest that is read.
-pub(crate) const FORMAT: i64 = 1;
+pub(crate) const FORMAT: i64 = crate::limits::FORMAT_VERSION as i64;
 
 pub(super) const FILE_KEYS: &[&str] =
     &["format", "imports", "classes", "templates", "root", "objects", "save_game"];

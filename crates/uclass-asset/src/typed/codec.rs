@@ -45,7 +45,9 @@ impl Plain for bool {
     }
 
     fn read(cursor: &mut Cursor<'_>) -> Option<bool> {
-        Some(cursor.byte()).filter(|it| matches!(*it, tag::TRUE | tag::FALSE)).map(|it| it == tag::TRUE)
+        Some(cursor.byte())
+            .filter(|it| matches!(*it, tag::TRUE | tag::FALSE))
+            .map(|it| it == tag::TRUE)
     }
 }
 
@@ -102,7 +104,8 @@ impl Plain for f32 {
 
     fn read_array(cursor: &mut Cursor<'_>, array: &mut [f32]) -> Option<()> {
         let floats = (cursor.byte() == tag::F32_LIST).then(|| cursor.f32_list())?;
-        (floats.len() == array.len()).then(|| array.iter_mut().zip(floats).for_each(|(a, b)| *a = b))
+        (floats.len() == array.len())
+            .then(|| array.iter_mut().zip(floats).for_each(|(a, b)| *a = b))
     }
 }
 
@@ -130,15 +133,19 @@ impl Codec {
         };
         match ty.kind() {
             _ if ty.is::<T>() => Some(Codec {
-                write: |view, to| view.downcast::<T>().filter(|it| it.is_usual()).map(|it| it.write(to)),
+                write: |view, to| {
+                    view.downcast::<T>().filter(|it| it.is_usual()).map(|it| it.write(to))
+                },
                 read: |from, view| T::read(from).zip(view.downcast()).map(|(read, it)| *it = read),
             }),
-            _ if ty.is::<Vec<T>>() => {
-                Some(Codec { write: write_all, read: |from, view| T::read_list(from, view.downcast()?) })
-            }
-            Kind::Array(item, _) if item.is::<T>() => {
-                Some(Codec { write: write_all, read: |from, view| T::read_array(from, view.into_array()?) })
-            }
+            _ if ty.is::<Vec<T>>() => Some(Codec {
+                write: write_all,
+                read: |from, view| T::read_list(from, view.downcast()?),
+            }),
+            Kind::Array(item, _) if item.is::<T>() => Some(Codec {
+                write: write_all,
+                read: |from, view| T::read_array(from, view.into_array()?),
+            }),
             _ => None,
         }
     }

@@ -107,9 +107,9 @@ impl<'a> Reading<'a> {
             (Kind::Char | Kind::String | Kind::Name | Kind::Soft(_) | Kind::Class(_), _) => {
                 Value::Text(data.as_str().or_else(|| self.expected("a string", data))?.into())
             }
-            (Kind::Obj(class) | Kind::Weak(class), Data::Ref(reference)) => {
-                Value::Ref(self.found(self.surroundings.object(reference, class)).unwrap_or_default())
-            }
+            (Kind::Obj(class) | Kind::Weak(class), Data::Ref(reference)) => Value::Ref(
+                self.found(self.surroundings.object(reference, class)).unwrap_or_default(),
+            ),
             (Kind::Obj(_) | Kind::Weak(_), Data::None) => Value::Ref(Obj::null()),
             (Kind::Obj(_) | Kind::Weak(_), _) => {
                 self.expected("a reference such as `{ ref = \"Name\" }`", data)?
@@ -150,9 +150,18 @@ impl<'a> Reading<'a> {
     fn integer(&mut self, data: &Data, min: i128, max: i128) -> Option<i128> {
         let int = match *data {
             Data::Int(int) => int.into(),
-            Data::Float(float) if float.fract() == 0.0 && float.abs() < i128::MAX as f64 => float as i128,
-            Data::Float(float) => self.note(Severity::Error, format!("{float} is no whole number"))?,
-            Data::Text(ref text) if let Ok(int) = text.parse::<i128>() && i64::try_from(int).is_err() => int,
+            Data::Float(float) if float.fract() == 0.0 && float.abs() < i128::MAX as f64 => {
+                float as i128
+            }
+            Data::Float(float) => {
+                self.note(Severity::Error, format!("{float} is no whole number"))?
+            }
+            Data::Text(ref text)
+                if let Ok(int) = text.parse::<i128>()
+                    && i64::try_from(int).is_err() =>
+            {
+                int
+            }
             _ => self.expected("an integer", data)?,
         };
         let outside = || self.note(Severity::Error, format!("{int} is outside {min}..={max}"));
@@ -165,7 +174,10 @@ impl<'a> Reading<'a> {
             Data::Float(float) => Some(float),
             Data::Int(int) => {
                 if int as f64 as i128 != i128::from(int) {
-                    self.note::<()>(Severity::Warning, format!("{int} is rounded to {}", int as f64));
+                    self.note::<()>(
+                        Severity::Warning,
+                        format!("{int} is rounded to {}", int as f64),
+                    );
                 }
                 Some(int as f64)
             }
@@ -243,7 +255,8 @@ impl<'a> Reading<'a> {
         match data {
             _ if is_newtype(names()) => Some(vec![Member { field: Some(0), key: None, data }]),
             Data::List(items) if is_tuple(names()) && items.len() <= fields.len() => {
-                let member = |(at, data)| Member { field: Some(at), key: Some(Key::Index(at)), data };
+                let member =
+                    |(at, data)| Member { field: Some(at), key: Some(Key::Index(at)), data };
                 Some(items.iter().enumerate().map(member).collect())
             }
             Data::Table(members) => {
@@ -269,10 +282,12 @@ impl<'a> Reading<'a> {
             fields.iter().position(|it| it.name() == name).or_else(by_alias)
         };
         let redirects = self.surroundings.redirects();
-        find(name).or_else(|| redirects.member_names(&ty.name(), name).find_map(find)).or_else(|| {
-            let hint = self.hint(name, fields.iter().map(|field| field.name()));
-            self.note(Severity::Warning, format!("`{ty:?}` has no member `{name}`{hint}"))
-        })
+        find(name).or_else(|| redirects.member_names(&ty.name(), name).find_map(find)).or_else(
+            || {
+                let hint = self.hint(name, fields.iter().map(|field| field.name()));
+                self.note(Severity::Warning, format!("`{ty:?}` has no member `{name}`{hint}"))
+            },
+        )
     }
 
     fn fields(
@@ -298,20 +313,26 @@ impl<'a> Reading<'a> {
     ) -> Option<Value> {
         let (name, fields) = match data {
             Data::Text(name) => (name, None),
-            Data::Table(table) if table.len() == 1 => table.iter().next().map(|(k, v)| (k, Some(v)))?,
-            _ => self.expected(&format!("a variant of `{ty:?}`: \"Name\" or `{{ Name = .. }}`"), data)?,
+            Data::Table(table) if table.len() == 1 => {
+                table.iter().next().map(|(k, v)| (k, Some(v)))?
+            }
+            _ => self
+                .expected(&format!("a variant of `{ty:?}`: \"Name\" or `{{ Name = .. }}`"), data)?,
         };
         let find = |name: &str| {
             let by_alias = || variants.iter().find(|it| it.aliases().contains(&name));
             variants.iter().find(|it| it.name() == name).or_else(by_alias)
         };
         let redirects = self.surroundings.redirects();
-        let variant = find(name).or_else(|| redirects.variant_names(&ty.name(), name).find_map(find));
+        let variant =
+            find(name).or_else(|| redirects.variant_names(&ty.name(), name).find_map(find));
         let variant = variant.or_else(|| {
             let hint = self.hint(name, variants.iter().map(VariantInfo::name));
             self.note(Severity::Warning, format!("`{ty:?}` has no variant `{name}`{hint}"))
         })?;
-        let read = |data| self.inside(Some(Key::Name(name.clone())), |it| it.fields(ty, variant.fields(), data));
+        let read = |data| {
+            self.inside(Some(Key::Name(name.clone())), |it| it.fields(ty, variant.fields(), data))
+        };
         Some(Value::Variant(variant.name().into(), fields.map_or(Some(Vec::new()), read)?))
     }
 }

@@ -15,13 +15,17 @@ type Spell<'a> = &'a mut dyn FnMut(Obj) -> Reference;
 pub fn data_of(ty: Option<&'static TypeInfo>, value: &Value, spell: Spell<'_>) -> Data {
     let kind = ty.map(TypeInfo::kind);
     let (item, mapped) = match kind {
-        Some(Kind::Option(it) | Kind::Array(it, _) | Kind::List(it) | Kind::Set(it)) => (Some(it), None),
+        Some(Kind::Option(it) | Kind::Array(it, _) | Kind::List(it) | Kind::Set(it)) => {
+            (Some(it), None)
+        }
         Some(Kind::Map(key, mapped)) => (Some(key), Some(mapped)),
         _ => (None, None),
     };
     match value {
         Value::Bool(flag) => Data::Bool(*flag),
-        Value::Int(int) => i64::try_from(*int).map_or_else(|_| Data::Text(int.to_string()), Data::Int),
+        Value::Int(int) => {
+            i64::try_from(*int).map_or_else(|_| Data::Text(int.to_string()), Data::Int)
+        }
         Value::F32(float) if float.is_nan() && float.abs().to_bits() != f32::NAN.to_bits() => {
             Data::Text(format!("{NAN_PREFIX}{:08x}", float.to_bits()))
         }
@@ -33,7 +37,9 @@ pub fn data_of(ty: Option<&'static TypeInfo>, value: &Value, spell: Spell<'_>) -
         Value::Text(text) => Data::Text(text.clone()),
         Value::Ref(target) => Data::Ref(spell(*target)),
         Value::Option(None) => Data::None,
-        Value::Option(Some(inner)) if is_option(inner) => Data::List(vec![data_of(item, inner, spell)]),
+        Value::Option(Some(inner)) if is_option(inner) => {
+            Data::List(vec![data_of(item, inner, spell)])
+        }
         Value::Option(Some(inner)) => data_of(item, inner, spell),
         Value::List(items) => {
             let mut items: Vec<_> = items.iter().map(|it| data_of(item, it, spell)).collect();

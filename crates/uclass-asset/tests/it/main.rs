@@ -1,6 +1,13 @@
 //! Tests of `uclass-asset` through its public API.
 
+mod definitions;
+mod fixture;
+mod load_faults;
+mod overrides;
 mod random_documents;
+mod refactoring;
+mod references;
+mod round_trip;
 mod text_faults;
 mod text_format;
 mod text_rewrite;

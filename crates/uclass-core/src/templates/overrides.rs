@@ -155,7 +155,7 @@ impl Store {
     }
 
     /// Tells whether the value changed.
-    pub(super) fn revert(
+    pub(crate) fn revert(
         &mut self,
         slot: Slot,
         path: &(impl AsPath + ?Sized),

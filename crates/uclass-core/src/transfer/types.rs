@@ -1,6 +1,7 @@
 //! What files need to know of types and classes, beyond what reflection tells everyone.
 
 use std::any::Any;
+use std::collections::BTreeMap;
 
 use crate::functions::PlayBindings;
 use crate::reflect::Shape;
@@ -47,16 +48,16 @@ pub fn property_of(name: &str, ty: LazyType, default: Value) -> PropertyDefiniti
 /// Brings a file's values up from the given version to the next. Core does not know their type.
 pub type Migration = fn(u32, &mut dyn Any) -> Result<(), String>;
 
-/// Implemented by the one type that a migration can take.
+/// Implemented by the one type of value that a migration can take.
 #[diagnostic::on_unimplemented(
-    message = "a migration cannot take `{Self}`",
+    message = "a migration cannot take values of type `{Self}`",
     note = "write `fn migrate(from: u32, values: &mut uclass::Values) -> Result<(), String>`"
 )]
 pub trait Migratable: 'static {}
 
 /// Calls the function that `#[uclass(migrate = ..)]` names.
 pub fn migration<V: Migratable>(
-    migrate: fn(u32, &mut V) -> Result<(), String>,
+    migrate: fn(u32, &mut BTreeMap<String, V>) -> Result<(), String>,
     from: u32,
     values: &mut dyn Any,
 ) -> Result<(), String> {
