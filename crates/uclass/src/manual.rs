@@ -18,6 +18,9 @@ mod config {}
 #[doc = include_str!("../../../docs/data-defined-classes.md")]
 mod data_defined_classes {}
 
+#[doc = include_str!("../../../docs/files.md")]
+mod files {}
+
 #[doc = include_str!("../../../docs/functions.md")]
 mod functions {}
 
@@ -32,6 +35,9 @@ mod lifecycle {}
 
 #[doc = include_str!("../../../docs/objects.md")]
 mod objects {}
+
+#[doc = include_str!("../../../docs/refactoring.md")]
+mod refactoring {}
 
 #[doc = include_str!("../../../docs/reflection.md")]
 mod reflection {}
