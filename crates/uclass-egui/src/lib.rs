@@ -1,0 +1,33 @@
+//! An [`Outliner`] and a [`Details`] panel for uclass objects, driven by reflection alone.
+//!
+//! They draw into a `Ui` of **egui 0.38**, so the host must use that version. They need no window
+//! system, renderer or particular font.
+//!
+//! ```
+//! # use {uclass_actor::prelude::*, uclass_core::prelude::*};
+//! use uclass_egui::{Details, Outliner};
+//!
+//! let mut objects = Objects::new();
+//! objects.set_change_feed(true);
+//! let world = World::create_editor(&mut objects);
+//! let (mut outliner, mut details, mut selection) = (Outliner::new(), Details::new(), Obj::null());
+//!
+//! # egui::__run_test_ui(|ui| {
+//! // In each frame:
+//! outliner.note_changes(&objects.drain_changes());
+//! egui::Panel::left("outliner").show(ui, |ui| {
+//!     outliner.show(ui, &objects, world.upcast(), &mut selection);
+//! });
+//! details.show(ui, &mut objects, selection);
+//! # });
+//! ```
+
+#![forbid(unsafe_code)]
+
+mod details;
+mod icon;
+mod outliner;
+mod search;
+
+pub use details::{Details, Edited};
+pub use outliner::Outliner;

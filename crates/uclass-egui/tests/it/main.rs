@@ -1,0 +1,8 @@
+//! The widgets, worked as a user would.
+
+mod collections;
+mod host;
+mod outliner;
+mod overrides;
+mod pickers;
+mod scalars;
