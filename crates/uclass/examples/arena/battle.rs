@@ -1,101 +1,75 @@
-//! The host's side: making a world, spawning the teams, and ticking until one is left.
+//! The host's side: loading the level into a world, and ticking until one team is left.
 
 use std::fmt;
 
 use uclass::prelude::*;
 
-use crate::fighter::{Archer, Fighter, Knight, Team};
+use crate::Result;
+use crate::fighter::{Fighter, Team};
+use crate::lineup::Lineup;
 
-const FRAMES_PER_SECOND: u16 = 60;
-const TIME_LIMIT_SECONDS: u16 = 120;
+const FRAME_SECONDS: f32 = 1.0 / 60.0;
+const TIME_LIMIT_SECONDS: f64 = 120.0;
 
-/// Who fights. Config can name other classes for either side.
-#[derive(UClass, Default)]
-struct Lineup {
-    #[uproperty(config)]
-    red: Vec<Class<Fighter>>,
-    #[uproperty(config)]
-    blue: Vec<Class<Fighter>>,
-}
-
-impl Construct for Lineup {
-    fn construct(&mut self, _: &mut ObjectInitializer<Self>) {
-        let (knight, archer) = (Class::of::<Knight>(), Class::of::<Archer>());
-        self.red = vec![knight, knight, knight];
-        self.blue = vec![archer, knight, archer, archer];
-    }
+/// A fight in progress.
+#[derive(Clone, Copy)]
+pub struct Battle {
+    pub world: Obj<World>,
 }
 
 /// How a fight ended.
 #[derive(Debug, PartialEq)]
-pub struct Battle {
+pub struct Outcome {
     /// `None` if time ran out, or nobody came.
     pub winner: Option<Team>,
-    pub first_fallen: Option<Name>,
     seconds: f64,
     /// Each with the health it has left.
     survivors: Vec<(Name, f32)>,
 }
 
 impl Battle {
-    pub fn fight(objects: &mut Objects) -> Result<Battle, WorldError> {
+    pub fn start(objects: &mut Objects) -> Result<Battle> {
         let world = World::create(objects);
-        let fighters = spawn_teams(objects, world)?;
+        let level = objects.load_with(Load::file("arena.toml").level().strict())?;
+        world.travel(objects, level.root(), &[])?;
+        world.spawn::<Lineup>(objects, Transform::IDENTITY)?;
         world.start_play(objects);
+        Ok(Battle { world })
+    }
 
-        let mut first_fallen = None;
-        for _ in 0..TIME_LIMIT_SECONDS * FRAMES_PER_SECOND {
-            if teams_standing(objects, world).len() < 2 {
-                break;
-            }
-            world.tick(objects, 1.0 / f32::from(FRAMES_PER_SECOND));
-            let fallen = fighters.iter().find(|(fighter, _)| !fighter.is_valid(objects));
-            first_fallen = first_fallen.or(fallen.map(|&(_, name)| name));
+    /// Plays until the world's clock shows `seconds`, or the fight is over.
+    pub fn play_until(self, objects: &mut Objects, seconds: f64) {
+        while self.world.time(objects) < seconds && self.teams_standing(objects).len() > 1 {
+            self.world.tick(objects, FRAME_SECONDS);
         }
+    }
 
-        let survivors = fighters.iter().filter_map(|&(fighter, name)| {
-            Some((name, objects[objects.get(fighter)?.health].points))
+    pub fn finish(self, objects: &mut Objects) -> Outcome {
+        self.play_until(objects, TIME_LIMIT_SECONDS);
+        let survivors = self.world.actors::<Fighter>(objects).filter_map(|fighter| {
+            Some((objects.name(fighter)?, objects.get(objects[fighter].health)?.points))
         });
-        let battle = Battle {
-            winner: match teams_standing(objects, world)[..] {
+        let outcome = Outcome {
+            winner: match self.teams_standing(objects)[..] {
                 [team] => Some(team),
                 _ => None,
             },
-            first_fallen,
-            seconds: world.time(objects),
+            seconds: self.world.time(objects),
             survivors: survivors.collect(),
         };
-        world.destroy(objects);
+        self.world.destroy(objects);
         objects.collect_garbage();
-        Ok(battle)
+        outcome
+    }
+
+    fn teams_standing(self, objects: &Objects) -> Vec<Team> {
+        let fighters = || self.world.actors::<Fighter>(objects);
+        let stands = |team: &Team| fighters().any(|it| objects[it].team == *team);
+        [Team::Red, Team::Blue].into_iter().filter(stands).collect()
     }
 }
 
-/// Lines the teams up facing each other. The names outlast the handles of those who fall.
-fn spawn_teams(
-    objects: &mut Objects,
-    world: Obj<World>,
-) -> Result<Vec<(Obj<Fighter>, Name)>, WorldError> {
-    let lineup = objects.cdo::<Lineup>();
-    let Lineup { red, blue } = &objects[lineup];
-    let mut fighters = Vec::new();
-    for (team, x, classes) in [(Team::Red, -10.0, red.clone()), (Team::Blue, 10.0, blue.clone())] {
-        for (row, class) in classes.into_iter().enumerate() {
-            let place = Transform::from_location([x, 3.0 * row as f32, 0.0]);
-            let params = SpawnParams::new().class(class).transform(place).set("team", team);
-            let fighter = world.spawn_with(objects, params)?;
-            fighters.push((fighter, objects.name(fighter).unwrap_or_default()));
-        }
-    }
-    Ok(fighters)
-}
-
-fn teams_standing(objects: &Objects, world: Obj<World>) -> Vec<Team> {
-    let stands = |team: &Team| world.actors::<Fighter>(objects).any(|it| objects[it].team == *team);
-    [Team::Red, Team::Blue].into_iter().filter(stands).collect()
-}
-
-impl fmt::Display for Battle {
+impl fmt::Display for Outcome {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.winner {
             Some(team) => write!(f, "{team:?} wins after {:.2} s", self.seconds)?,

@@ -35,8 +35,9 @@ impl Chronicle {
         }
     }
 
-    pub fn first_actor(&self) -> Option<Name> {
-        self.entries.first().map(|entry| entry.actor)
+    /// The first actor to have been destroyed.
+    pub fn first_fallen(&self) -> Option<Name> {
+        self.entries.iter().find(|entry| entry.event == "destroyed").map(|entry| entry.actor)
     }
 
     pub fn about(&self, actor: Name) -> impl Iterator<Item = &Entry> {

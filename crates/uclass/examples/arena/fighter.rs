@@ -28,7 +28,7 @@ pub struct Fighter {
     max_health: f32,
     pub health: Obj<Health>,
     weapon: Obj<Weapon>,
-    #[uproperty(transient)]
+    #[uproperty(save_game)]
     target: Obj<Fighter>,
 }
 
@@ -166,6 +166,7 @@ impl Construct for Archer {
 pub struct Health {
     #[base]
     component: Component,
+    #[uproperty(save_game)]
     pub points: f32,
 }
 

@@ -5,7 +5,8 @@
 //! cargo run --release --example arena -- --config crates/uclass/examples/arena/longbows.ini
 //! ```
 //!
-//! The game is in `fighter.rs`, `weapon.rs` and `battle.rs`.
+//! The game is in `fighter.rs`, `weapon.rs` and `battle.rs`. `enemies.toml` defines more kinds of
+//! fighter, and `arena.toml` is the level.
 
 #![forbid(unsafe_code)]
 
@@ -15,6 +16,7 @@ mod chronicle;
 mod fighter;
 mod ground;
 mod input;
+mod lineup;
 mod spawn_rate;
 #[cfg(test)]
 mod tests;
@@ -26,7 +28,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use uclass::prelude::*;
-use uclass::{IniConfig, PropertyInfo};
+use uclass::{ConfigReport, Folder, IniConfig, PropertyInfo};
 
 use args::{Command, USAGE};
 use battle::Battle;
@@ -61,28 +63,32 @@ fn play(config_files: &[PathBuf], out: &mut impl Write) -> Result {
     for file in config_files {
         config.add_file(file)?;
     }
-    let mut objects = Objects::new();
-    for key in objects.load_config(config)?.unknown_keys() {
-        eprintln!("warning: {key}");
-    }
+    let (mut objects, report) = new_store(config)?;
+    report.unknown_keys().iter().for_each(|key| eprintln!("warning: {key}"));
 
     let mut chronicle = Chronicle::default();
-    let battle = objects
-        .lend(&mut chronicle, Battle::fight)
-        .map_err(|error| format!("cannot spawn the fighters of `[Lineup]`: {error}"))?;
+    let outcome = objects
+        .lend(&mut chronicle, |objects| Battle::start(objects).map(|it| it.finish(objects)))?;
 
     if !config_files.is_empty() {
         let input = objects.create::<InputSettings>();
         writeln!(out, "Input settings\n  {}\n", objects[input].summary())?;
     }
     write_chains(&mut objects, Class::of::<Archer>(), out)?;
-    if let Some(fighter) = battle.first_fallen.or(chronicle.first_actor()) {
+    if let Some(fighter) = chronicle.first_fallen() {
         writeln!(out, "\nLifecycle of {fighter}")?;
         chronicle.about(fighter).try_for_each(|entry| writeln!(out, "  {entry}"))?;
     }
-    writeln!(out, "\nOutcome\n  {battle}")?;
+    writeln!(out, "\nOutcome\n  {outcome}")?;
     writeln!(out, "\nSpawn rate\n  {}", spawn_rate::measure::<Knight>(&mut objects)?)?;
     Ok(())
+}
+
+fn new_store(config: IniConfig) -> Result<(Box<Objects>, ConfigReport)> {
+    let mut objects = Objects::new();
+    objects.set_file_source(Folder::new(concat!(env!("CARGO_MANIFEST_DIR"), "/examples/arena")));
+    let report = objects.load_config(config)?;
+    Ok((objects, report))
 }
 
 fn write_chains(objects: &mut Objects, class: Class, out: &mut impl Write) -> Result {

@@ -4,15 +4,20 @@ use uclass::IniConfig;
 use uclass::prelude::*;
 
 use crate::args::Command;
-use crate::battle::Battle;
+use crate::battle::{Battle, Outcome};
 use crate::fighter::Team;
 
-fn fight(ini: &str) -> Battle {
+fn store(ini: &str) -> Box<Objects> {
     let mut config = IniConfig::new();
     config.add_text("test.ini", ini).unwrap();
-    let mut objects = Objects::new();
-    assert_eq!(objects.load_config(config).unwrap().unknown_keys(), []);
-    Battle::fight(&mut objects).unwrap()
+    let (objects, report) = crate::new_store(config).unwrap();
+    assert_eq!(report.unknown_keys(), []);
+    objects
+}
+
+fn fight(ini: &str) -> Outcome {
+    let mut objects = store(ini);
+    Battle::start(&mut objects).unwrap().finish(&mut objects)
 }
 
 #[test]

@@ -19,7 +19,7 @@ pub struct Weapon {
     /// Seconds between strikes.
     #[uproperty(config)]
     cooldown: f32,
-    #[uproperty(transient)]
+    #[uproperty(save_game)]
     ready_in: f32,
 }
 
