@@ -42,6 +42,7 @@
 //! | `inventory` | Discovery for the targets that linkme lacks |
 //! | `files` (default) | Classes, levels and save games in TOML and binary files |
 //! | `unreal` (default) | Unreal's INI config and T3D files |
+//! | `watch` | `Watcher`, which reloads files that change on disk |
 //! | `glam-0_33`, `glam-0_34` | That version of glam's types as properties |
 
 #![forbid(unsafe_code)]
@@ -50,6 +51,8 @@
 mod levels;
 #[cfg(doctest)]
 mod manual;
+#[cfg(feature = "watch")]
+mod watcher;
 
 #[cfg(feature = "files")]
 pub use levels::{LoadLevelExt, WorldFileExt};
@@ -61,6 +64,8 @@ pub use uclass_core::__private;
 pub use uclass_core::*;
 #[cfg(feature = "unreal")]
 pub use uclass_unreal::*;
+#[cfg(feature = "watch")]
+pub use watcher::{Reload, Watcher};
 
 /// What nearly every file that declares or uses classes needs.
 pub mod prelude {
