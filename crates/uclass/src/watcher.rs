@@ -66,7 +66,8 @@ impl Watcher {
     /// Fails if the system cannot watch files.
     pub fn new() -> io::Result<Watcher> {
         let (sender, events) = channel();
-        let notifier = notify::recommended_watcher(move |event| _ = sender.send((Instant::now(), event)));
+        let notifier =
+            notify::recommended_watcher(move |event| _ = sender.send((Instant::now(), event)));
         let (folders, files, touched, suspects_all, last_event, config) = Default::default();
         let notifier = notifier.map_err(io::Error::other)?;
         Ok(Watcher { notifier, events, folders, files, touched, suspects_all, last_event, config })
@@ -75,7 +76,10 @@ impl Watcher {
     /// Also watches INI files. When one changes, they all become the store's config again, later
     /// ones over earlier ones. They are taken to be its config now.
     #[cfg(feature = "unreal")]
-    pub fn watch_config(&mut self, layers: impl IntoIterator<Item = impl Into<PathBuf>>) -> io::Result<()> {
+    pub fn watch_config(
+        &mut self,
+        layers: impl IntoIterator<Item = impl Into<PathBuf>>,
+    ) -> io::Result<()> {
         let layers: Vec<PathBuf> = layers.into_iter().map(Into::into).collect();
         layers.iter().try_for_each(|layer| self.watch_folder_of(layer))?;
         self.config = Some(Config { checksums: checksums(&layers), layers, load: load_ini });
@@ -91,13 +95,19 @@ impl Watcher {
         if self.last_event.is_some_and(|last| last.elapsed() < SETTLING_TIME) {
             return reloads;
         }
-        let (touched, suspects_all) = (std::mem::take(&mut self.touched), std::mem::take(&mut self.suspects_all));
-        let is_suspect = |path: &Path| suspects_all || path.file_name().is_some_and(|it| touched.contains(it));
-        if let Some(config) = self.config.as_mut().filter(|it| it.layers.iter().any(|it| is_suspect(it))) {
+        let (touched, suspects_all) =
+            (std::mem::take(&mut self.touched), std::mem::take(&mut self.suspects_all));
+        let is_suspect =
+            |path: &Path| suspects_all || path.file_name().is_some_and(|it| touched.contains(it));
+        if let Some(config) =
+            self.config.as_mut().filter(|it| it.layers.iter().any(|it| is_suspect(it)))
+        {
             reloads.extend(config.reload(objects));
         }
         let suspects = stored_files(objects).filter(|(path, _)| is_suspect(Path::new(path)));
-        for (file, known) in suspects.map(|(path, known)| (path.to_owned(), known)).collect::<Vec<_>>() {
+        for (file, known) in
+            suspects.map(|(path, known)| (path.to_owned(), known)).collect::<Vec<_>>()
+        {
             // One that is gone has nothing to apply, and may be about to come back.
             let Ok(content) = source.read(&file).map(|bytes| checksum(&bytes)) else { continue };
             let failed = self.files.entry(file.clone()).or_default();
@@ -121,7 +131,8 @@ impl Watcher {
             }
             self.files.insert(file.into(), None);
             self.suspects_all = true;
-            if let Some(Err(error)) = source.disk_path(file).map(|path| self.watch_folder_of(&path)) {
+            if let Some(Err(error)) = source.disk_path(file).map(|path| self.watch_folder_of(&path))
+            {
                 let error = FileError::about(file, format_args!("cannot watch the file: {error}"));
                 failures.push(Reload { file: file.into(), outcome: Err(error) });
             }
@@ -148,7 +159,13 @@ impl Watcher {
             for name in changes.iter().flat_map(|it| &it.paths).filter_map(|it| it.file_name()) {
                 let layers = self.config.iter().flat_map(|it| &it.layers).map(PathBuf::as_path);
                 // A log that is written each frame must not put reloading off for ever.
-                if self.files.keys().map(Path::new).chain(layers).any(|it| it.file_name() == Some(name)) {
+                if self
+                    .files
+                    .keys()
+                    .map(Path::new)
+                    .chain(layers)
+                    .any(|it| it.file_name() == Some(name))
+                {
                     self.touched.insert(name.into());
                     self.last_event = Some(time);
                 }
@@ -174,13 +191,17 @@ fn checksums(files: &[PathBuf]) -> Vec<Option<u32>> {
 fn load_ini(objects: &mut Objects, layers: &[PathBuf]) -> Result<Vec<Diagnostic>, FileError> {
     let mut config = uclass_unreal::IniConfig::new();
     for layer in layers {
-        config.add_file(layer).map_err(|error| FileError::about(&layer.to_string_lossy(), error))?;
+        config
+            .add_file(layer)
+            .map_err(|error| FileError::about(&layer.to_string_lossy(), error))?;
     }
     let report = objects.load_config(config).map_err(|error| match &error {
         uclass_core::Error::Config(wrong) => FileError::about(wrong.origin().file(), &error),
         _ => FileError::about("config", &error),
     })?;
-    let warn = |key: &uclass_core::UnknownKey| Diagnostic::new(uclass_asset::Severity::Warning, key.origin().file(), key.to_string());
+    let warn = |key: &uclass_core::UnknownKey| {
+        Diagnostic::new(uclass_asset::Severity::Warning, key.origin().file(), key.to_string())
+    };
     Ok(report.unknown_keys().iter().map(warn).collect())
 }
 

@@ -8,6 +8,7 @@ mod random_documents;
 mod refactoring;
 mod references;
 mod round_trip;
+mod samples;
 mod text_faults;
 mod text_format;
 mod text_rewrite;
