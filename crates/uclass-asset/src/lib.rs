@@ -15,6 +15,7 @@ mod plan;
 mod redirects;
 mod registry;
 mod save;
+mod schema;
 mod soft;
 mod source;
 mod store;
@@ -29,6 +30,7 @@ pub use limits::{MAX_FILE_BYTES, MAX_LOADED_OBJECTS, MAX_OBJECT_DEPTH, MAX_VALUE
 pub use load::{Load, Loaded};
 pub use redirects::CoreRedirects;
 pub use save::Save;
+pub use schema::json_schema;
 pub use source::{FileSource, Folder, MemoryFiles};
 pub use store::FileExt;
 pub use unknown::UnknownData;

@@ -12,6 +12,7 @@ pub use encoding::decode;
 pub use position::locate;
 pub(crate) use read::parse;
 pub use rewrite::rewrite;
+pub(crate) use vocabulary::{FORMAT, escape};
 pub(crate) use write::write;
 
 use crate::{Document, FileError};

@@ -116,6 +116,10 @@ fn the_depth_limits_are_exact() {
     for wrap in WRAPS {
         let deepest = nested(MAX_OBJECT_DEPTH, MAX_VALUE_DEPTH, wrap);
         assert_eq!(read(&deepest.to_toml()), deepest);
+        let mut as_template = Document::default();
+        as_template.templates = vec![ObjectEntry::new("t")];
+        as_template.templates[0].subobjects = deepest.root.subobjects;
+        assert_eq!(read(&as_template.to_toml()), as_template);
         for (objects, value, message) in [
             (MAX_OBJECT_DEPTH + 1, 0, "objects are nested more than 32 deep"),
             (1, MAX_VALUE_DEPTH + 1, "the value is nested more than 64 deep"),
@@ -135,4 +139,13 @@ fn utf_16_decodes() {
         assert_eq!(decode("", &bytes).unwrap(), text);
     }
     assert_eq!(decode("", text.as_bytes()).unwrap(), text);
+}
+
+#[test]
+fn the_examples_of_the_specification_are_as_the_writer_spells_them() {
+    let page = include_str!("../../../../docs/reference/text-format.md").replace('\r', "");
+    let blocks = page.split("```toml\n").skip(1).filter_map(|rest| rest.split("```").next());
+    let blocks: Vec<_> = blocks.map(|block| (block, read(block).to_toml())).collect();
+    assert_eq!(blocks[0].0, blocks[0].1);
+    assert!(read(blocks[1].0).root.subobjects[0].values.keys().eq(["_none", "owner", "ref"]));
 }

@@ -56,7 +56,7 @@ impl Reader {
                 "format" => self.fail(node, format!("`format` must be {FORMAT}")),
                 "imports" => document.imports = self.texts(node),
                 "classes" => document.classes = self.each(node, Self::class),
-                "templates" => document.templates = self.objects(node, 1),
+                "templates" => document.templates = self.objects(node, 0),
                 "root" => document.root = self.root(node),
                 "objects" => objects = self.objects(node, 1),
                 "save_game" => document.save_game = Some(self.values(node)),
