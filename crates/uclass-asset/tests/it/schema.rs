@@ -192,17 +192,7 @@ fn docs_and_class_names_are_offered() {
     ]);
     assert_eq!(definitions["classes.schema.SchemaGuard"]["anyOf"], offers);
 }
-#[test] fn dump() { std::fs::write("/tmp/text_taplo_schema.json", json_schema(&Objects::new())).unwrap(); }
-#[test] #[ignore] fn scale() {
-    use std::time::Instant;
-    let n: usize = std::env::var("N").unwrap().parse().unwrap();
-    let hwm = || std::fs::read_to_string("/proc/self/status").unwrap().lines().find(|l| l.starts_with("VmHWM")).unwrap().to_owned();
-    let cpu = || std::fs::read_to_string("/proc/thread-self/schedstat").unwrap().split(' ').next().unwrap().parse::<f64>().unwrap() / 1e9;
-    let _ = Instant::now();
-    let mut text = String::from("# c\nformat = 1\n");
-    for i in 0..n { text += &format!("\n[objects.T{i}]\nclass = \"game.Hero\"\nvalues.foe = {{ ref = \"T{}\" }}\nvalues.health = {i}.5\n[objects.T{i}.subobjects.Gun]\nvalues.at = [1.0, 2.0, 3.0]\n", i / 2); }
-    let t = cpu(); let mut d = Document::from_toml("", &text).unwrap(); println!("{} B parse {:.2} {}", text.len(), cpu() - t, hwm());
-    let t = cpu(); d.to_toml(); println!("write {:.2}", cpu() - t);
-    d.root.subobjects.reverse(); d.root.subobjects.iter_mut().step_by(3).for_each(|it| it.name.push('x'));
-    let t = cpu(); uclass_asset::__private::rewrite("", &text, &d, &|_, _| false).unwrap(); println!("rewrite {:.2} {}", cpu() - t, hwm());
+#[test]
+fn dump() {
+    std::fs::write("/tmp/text_taplo_schema.json", json_schema(&Objects::new())).unwrap();
 }
