@@ -11,6 +11,8 @@ pub(super) fn generate() -> Result<String> {
         let name = entry?.file_name();
         pages.extend(name.to_string_lossy().strip_suffix(".md").map(|stem| format!("docs/{stem}")));
     }
+    // Its blocks are the files of one crate, which a test of its own builds.
+    pages.retain(|page| page != "docs/tutorial");
     pages.sort();
     let mut text = format!("//! {}\n", super::NOTICE);
     for page in ["README".to_owned()].into_iter().chain(pages) {
