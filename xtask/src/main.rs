@@ -6,6 +6,8 @@ mod bench;
 mod bench_page;
 mod codegen;
 mod corpus;
+mod package;
+mod workspace;
 
 use std::path::Path;
 use std::process::{Command, ExitCode};
@@ -20,6 +22,7 @@ enum Task {
     BenchPage(bench_page::BenchPage),
     Codegen(codegen::Codegen),
     Corpus(corpus::Corpus),
+    Package(package::Package),
 }
 
 fn main() -> ExitCode {
@@ -28,6 +31,7 @@ fn main() -> ExitCode {
         Task::BenchPage(task) => task.run(),
         Task::Codegen(task) => task.run(),
         Task::Corpus(task) => task.run(),
+        Task::Package(task) => task.run(),
     };
     match outcome {
         Ok(()) => ExitCode::SUCCESS,

@@ -8,7 +8,8 @@ const REFERENCE: &str = "docs/reference/built-in-classes.md";
 /// The task's error, if it fails.
 fn run(root: &Path, flags: &[&str]) -> Result<(), String> {
     let mut task = Command::new(env!("CARGO_BIN_EXE_xtask"));
-    let output = task.args(["codegen", "--root"]).arg(root).args(flags).output().unwrap();
+    let output =
+        task.args(["codegen", "--skip-api", "--root"]).arg(root).args(flags).output().unwrap();
     output.status.success().then_some(()).ok_or_else(|| String::from_utf8(output.stderr).unwrap())
 }
 

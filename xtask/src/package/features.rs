@@ -1,0 +1,61 @@
+//! What features cost, and that none needs another.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+
+use anyhow::{Context, Result, ensure};
+
+use super::Scratch;
+use crate::workspace::output_of;
+
+/// How the names start of the crates that serve files, the command line or a UI.
+const OPTIONAL: [&str; 14] = [
+    "annotate-snippets",
+    "anst",
+    "clap",
+    "crc32fast",
+    "egui",
+    "notify",
+    "serde",
+    "tempfile",
+    "toml",
+    "uclass-asset",
+    "uclass-cli",
+    "uclass-egui",
+    "uclass-unreal",
+    "walkdir",
+];
+
+/// Without default features, `uclass` needs none of the optional crates, on any platform.
+pub(super) fn check_lean_build(scratch: &Scratch, packages: &Path) -> Result<()> {
+    let optional_crates = |features| -> Result<BTreeSet<String>> {
+        let mut tree = scratch.cargo(packages, "tree");
+        tree.args(["--package=uclass", features, "--edges=no-dev", "--target=all"]);
+        // The macros read the user's Cargo.toml through it, to find a renamed dependency.
+        tree.args(["--prefix=none", "--prune=proc-macro-crate"]);
+        let lines = output_of(&mut tree)?;
+        let names = lines.lines().filter_map(|line| line.split(' ').next());
+        let is_optional = |name: &&str| OPTIONAL.iter().any(|start| name.starts_with(start));
+        Ok(names.filter(is_optional).map(Into::into).collect())
+    };
+    let (all, lean) =
+        (optional_crates("--all-features")?, optional_crates("--no-default-features")?);
+    ensure!(!all.is_empty(), "`cargo tree` shows no optional crate even with all features");
+    ensure!(lean.is_empty(), "without default features, uclass still builds {lean:?}");
+    println!("ok  uclass without default features builds none of {} optional crates", all.len());
+    Ok(())
+}
+
+/// Each crate compiles by itself with no feature, and with each one alone.
+pub(super) fn check_each(scratch: &Scratch, packages: &Path) -> Result<()> {
+    for it in &scratch.workspace.published {
+        for feature in [""].into_iter().chain(it.features.keys().map(String::as_str)) {
+            let mut check = scratch.cargo(packages, "check");
+            check.args(["--package", &it.name, "--no-default-features", "--features", feature]);
+            let subject = format!("{} with the features [{feature}]", it.name);
+            output_of(&mut check).with_context(|| format!("{subject} does not compile"))?;
+            println!("ok  {subject} compiles");
+        }
+    }
+    Ok(())
+}
