@@ -53,7 +53,7 @@ impl<T: Checked> Spawner for Store<T> {
 impl<T: Checked> BatchSpawner for Store<T> {
     fn spawn_batch(&mut self, count: usize, instances: &mut Vec<Obj<T>>) {
         let new = NewObject::new().template(self.template.handle());
-        *instances = self.objects.create_batch(new, count).expect("the template is rooted");
+        self.objects.create_batch_into(new, count, instances).expect("the template is rooted");
     }
 }
 

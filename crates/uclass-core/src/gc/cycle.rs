@@ -117,6 +117,7 @@ impl Objects {
             }
             Phase::Marking => self.mark(meter).then(|| {
                 self.store.slots.hide_unreached();
+                self.store.plans.empty_cache();
                 self.store.gc.sweep_end = self.store.slots.end();
                 self.store.gc.marking.clear();
                 Phase::Condemning(START)

@@ -34,15 +34,22 @@ impl Store {
     /// Scans gray objects for about `limit` units. Returns the work done, apart from gathering edges.
     #[inline(never)]
     pub(super) fn scan_gray(&mut self, limit: usize, collector: &mut ReferenceCollector) -> usize {
+        // The queue's first half is empty only with the queue.
+        let (gray, mut window) =
+            (self.gc.marking.gray.as_slices().0, [Slot::NONE; BATCH + LOOKAHEAD]);
+        let known = gray.len().min(window.len());
+        window[..known].copy_from_slice(&gray[..known]);
+
         let (mut work, mut scanned) = (0, 0);
-        while scanned < BATCH && work + collector.edges.len() < limit {
-            // The queue's first half, which is empty only with the queue.
-            let (gray, _) = self.gc.marking.gray.as_slices();
-            let Some(&slot) = gray.get(scanned) else { break };
-            let ahead = gray.get(scanned + LOOKAHEAD).copied().unwrap_or(Slot::NONE);
+        while scanned < known.min(BATCH) && work + collector.edges.len() < limit {
+            let (slot, ahead) = (window[scanned], window[scanned + LOOKAHEAD]);
             self.slots.prefetch_object(ahead);
             (work, scanned) = (work + 1, scanned + 1);
-            let Some((flags, object)) = self.slots.live_object(slot) else { continue };
+            if !self.slots.is_live(slot) {
+                continue;
+            }
+            let (flags, object) =
+                (self.slots.flags(slot), self.slots.object(slot).expect("it is live"));
             let has_only_words = !flags.intersects(Flags::LINKED | Flags::EXTENDED)
                 && !object.class().has_deep_edges
                 && object.strong_words().len() <= MANY_REFERENCES;

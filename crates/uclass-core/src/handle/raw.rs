@@ -48,6 +48,11 @@ impl RawHandle {
     }
 
     #[inline]
+    pub(crate) const fn bits(self) -> u64 {
+        self.0.get()
+    }
+
+    #[inline]
     pub(crate) const fn is_null(self) -> bool {
         self.slot().0 == Slot::NONE.0
     }

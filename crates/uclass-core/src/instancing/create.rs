@@ -48,7 +48,24 @@ impl Objects {
         new: NewObject<T>,
         count: usize,
     ) -> Result<Vec<Obj<T>>, Error> {
-        Ok(self.create_many(&new.request, count)?.into_iter().map(Obj::from_raw).collect())
+        let mut made = Vec::new();
+        self.create_batch_into(new, count, &mut made)?;
+        Ok(made)
+    }
+
+    /// As [`create_batch`](Objects::create_batch), but adds the handles to `list`, whose memory can
+    /// then serve batch after batch. After an error or a panic the list holds what it did before.
+    pub fn create_batch_into<T: UClass>(
+        &mut self,
+        new: NewObject<T>,
+        count: usize,
+        list: &mut Vec<Obj<T>>,
+    ) -> Result<(), Error> {
+        // Both conversions keep the allocation, and spare each class its own copy of the work.
+        let raw: Vec<_> = std::mem::take(list).into_iter().map(|it| it.raw).collect();
+        let mut raw =
+            scopeguard::guard(raw, |raw| *list = raw.into_iter().map(Obj::from_raw).collect());
+        self.create_many(&new.request, count, &mut raw)
     }
 
     /// Creates an archetype: a template that is a copy of a CDO, of another archetype or of a live
@@ -61,10 +78,9 @@ impl Objects {
 
     fn create_one(&mut self, request: &Request) -> Result<RawHandle, Error> {
         let outer = self.store.check_place(request)?;
+        let mut root = RawHandle::NULL;
         match self.store.compiled_plan(request) {
-            Some(id) if !self.store.has_hooks(id) => {
-                Ok(self.store.instance_planned(id, outer, request))
-            }
+            Some(id) if self.store.append((id, outer, request), 1, |made| root = made) => Ok(root),
             _ => self.create_by_job(request),
         }
     }
@@ -86,7 +102,12 @@ impl Objects {
         self.store.return_list(order);
     }
 
-    fn create_many(&mut self, request: &Request, count: usize) -> Result<Vec<RawHandle>, Error> {
+    fn create_many(
+        &mut self,
+        request: &Request,
+        count: usize,
+        list: &mut Vec<RawHandle>,
+    ) -> Result<(), Error> {
         let mut job = self.store.prepare(request)?;
         if let (Naming::Exact(name), 2..) = (request.naming, count) {
             return Err(self.store.name_taken(job.outer, name));
@@ -94,22 +115,29 @@ impl Objects {
         if count.saturating_mul(self.store.object_count(&job)) >= u32::MAX as usize {
             return Err(Error::TooManyObjects { count });
         }
-        let mut order = Vec::new();
-        let mut guard = scopeguard::guard((self, Vec::with_capacity(count)), |(objects, roots)| {
-            roots.into_iter().for_each(|root| objects.store.abandon(root));
+        let (before, mut order) = (list.len(), Vec::new());
+        list.reserve(count);
+        let mut guard = scopeguard::guard((self, list), |(objects, list)| {
+            list.drain(before..).for_each(|root| objects.store.abandon(root));
         });
-        let (objects, roots) = &mut *guard;
-        while roots.len() < count {
-            roots.push(objects.store.instance(&mut job, request));
+        let (objects, list) = &mut *guard;
+        for left in (1..=count).rev() {
+            if let Some(id) = job.plan()
+                && objects.store.append((id, job.outer, request), left, |root| list.push(root))
+            {
+                break;
+            }
+            list.push(objects.store.instance(&mut job, request));
             if job.has_hooks {
                 objects.store.append_hook_order(&job, &mut order);
-            } else if let Some(plan) = job.plan() {
-                objects.store.repeat(plan, request.naming, roots, count);
             }
         }
-        let (objects, roots) = ScopeGuard::into_inner(guard);
-        objects.start_up(&order, &roots, job.is_live());
-        Ok(roots)
+        let (objects, list) = ScopeGuard::into_inner(guard);
+        // After a panic in a hook, `start_up` has destroyed them.
+        let list = scopeguard::guard(list, |list| list.truncate(before));
+        objects.start_up(&order, &list[before..], job.is_live());
+        ScopeGuard::into_inner(list);
+        Ok(())
     }
 }
 

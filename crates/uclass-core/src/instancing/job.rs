@@ -6,7 +6,7 @@ use super::plans::PlanId;
 use super::{InstancingGraph, NewObject, Purpose};
 use crate::handle::{RawHandle, Slot};
 use crate::hooks::check_depth;
-use crate::slots::Flags;
+use crate::slots::{EntryMut, Flags};
 use crate::store::{Counter, Store};
 use crate::{Class, Error};
 
@@ -60,10 +60,10 @@ impl Store {
     pub(super) fn compiled_plan(&mut self, request: &Request) -> Option<PlanId> {
         let template = match request.template {
             _ if request.transients_from_cdo => return None,
-            Some((template, _)) => self.slots.resolve(template).map(|_| template)?,
+            Some((template, _)) => template,
             None => self.classes.get(request.class.unwrap_or_else(|| request.base.class()))?.cdo?,
         };
-        let id = self.plans.find(template)?;
+        let id = self.plans.find(&self.slots, template)?;
         let plan = self.plans.get(id);
         let is_below_base =
             plan.native.layout.offset_of(request.base.native, request.base.depth).is_some();
@@ -92,7 +92,7 @@ impl Store {
         }
         let is_live = !flags.contains(Flags::TEMPLATE);
         if !is_live && !request.transients_from_cdo {
-            let known = self.plans.find(self.slots.handle(template));
+            let known = self.plans.find(&self.slots, self.slots.handle(template));
             let id = known.unwrap_or_else(|| {
                 let plan = Plan::compile(self, template);
                 self.plans.insert(template, plan)
@@ -169,13 +169,7 @@ impl Store {
         }
     }
 
-    #[inline(always)]
-    pub(super) fn instance_planned(
-        &mut self,
-        id: PlanId,
-        outer: Slot,
-        request: &Request,
-    ) -> RawHandle {
+    fn instance_planned(&mut self, id: PlanId, outer: Slot, request: &Request) -> RawHandle {
         let plan = self.plans.get_mut(id);
         let root = plan.run(&mut self.slots, &mut self.templates.instances);
         let counter = plan.counter;
@@ -195,12 +189,11 @@ impl Store {
         self.return_list(copies);
     }
 
-    #[inline(always)]
     pub(super) fn place(&mut self, root: Slot, outer: Slot, request: &Request, counter: Counter) {
         let name = self.claim_name(outer, request.naming, counter);
-        self.attach_as(root, outer, |flags, links| {
-            (*flags, links.name) = ((*flags - Flags::OWNED) | request.flags, name);
-        });
+        let EntryMut { flags, links, .. } = self.slots.entry_mut(root);
+        (*flags, links.name) = ((*flags - Flags::OWNED) | request.flags, name);
+        self.attach(root, outer);
         self.record_creation(root);
     }
 

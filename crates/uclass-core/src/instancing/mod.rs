@@ -1,5 +1,6 @@
 //! Making objects: every new object is a copy of a tree that is already there.
 
+mod append;
 mod create;
 mod duplicate;
 mod graph;
@@ -7,7 +8,6 @@ mod job;
 mod new_object;
 mod plan;
 mod plans;
-mod repeat;
 mod start_up;
 
 pub(crate) use duplicate::BeforeHooks;

@@ -55,8 +55,13 @@ impl Plan {
         Plan { class, native, counter, mould, lookups, inside, inner_first, has_post_init }
     }
 
+    /// Whether the mould leaves nothing to be done.
+    #[inline]
+    pub(super) fn is_moulded(&self) -> bool {
+        self.lookups.is_empty()
+    }
+
     /// Makes one instance, in no outer yet, and returns its root. If user code panics, nothing is left.
-    #[inline(always)]
     pub(super) fn run(&mut self, slots: &mut Slots, made: &mut Instances) -> RawHandle {
         let root = self.mould.cast(slots, |source, copy| made.add(source, copy));
         if !self.lookups.is_empty() {

@@ -3,6 +3,7 @@
 use super::plan::Plan;
 use crate::handle::{RawHandle, Slot};
 use crate::hash::HashMap;
+use crate::slots::Slots;
 
 /// A plan's position, which holds until a template changes.
 #[derive(Clone, Copy)]
@@ -14,13 +15,13 @@ pub(crate) struct Plans {
     plans: Vec<Option<Plan>>,
     vacant: Vec<PlanId>,
     by_template: HashMap<Slot, PlanId>,
-    /// A cache in front of `by_template`, so that spawning hashes nothing.
-    recent: Box<[(RawHandle, PlanId); 1 << RECENT_BITS]>,
+    /// A cache in front of `by_template`, so that spawning hashes nothing. Its templates are live.
+    recent: Box<[(Option<RawHandle>, PlanId); 1 << RECENT_BITS]>,
 }
 
 impl Default for Plans {
     fn default() -> Self {
-        let recent = Box::new([(RawHandle::NULL, PlanId(0)); 1 << RECENT_BITS]);
+        let recent = Box::new([(None, PlanId(0)); 1 << RECENT_BITS]);
         Plans { plans: Vec::new(), vacant: Vec::new(), by_template: HashMap::default(), recent }
     }
 }
@@ -34,19 +35,20 @@ fn line_of(template: Slot) -> usize {
 const IN_USE: &str = "a plan outlives the creation that uses it";
 
 impl Plans {
-    /// `template` is live.
+    /// The plan of a live template, if it has one.
     #[inline]
-    pub(super) fn find(&mut self, template: RawHandle) -> Option<PlanId> {
+    pub(super) fn find(&mut self, slots: &Slots, template: RawHandle) -> Option<PlanId> {
         match self.recent[line_of(template.slot())] {
-            (cached, id) if cached == template => Some(id),
-            _ => self.find_and_cache(template),
+            (cached, id) if cached.map_or(0, RawHandle::bits) == template.bits() => Some(id),
+            _ => self.find_and_cache(slots, template),
         }
     }
 
     #[inline(never)]
-    fn find_and_cache(&mut self, template: RawHandle) -> Option<PlanId> {
+    fn find_and_cache(&mut self, slots: &Slots, template: RawHandle) -> Option<PlanId> {
+        slots.resolve(template)?;
         let id = *self.by_template.get(&template.slot())?;
-        self.recent[line_of(template.slot())] = (template, id);
+        self.recent[line_of(template.slot())] = (Some(template), id);
         Some(id)
     }
 
@@ -60,21 +62,26 @@ impl Plans {
         id
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn get(&self, id: PlanId) -> &Plan {
         self.plans[id.0 as usize].as_ref().expect(IN_USE)
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn get_mut(&mut self, id: PlanId) -> &mut Plan {
         self.plans[id.0 as usize].as_mut().expect(IN_USE)
+    }
+
+    /// For when templates may have stopped being live without `forget`.
+    pub(crate) fn empty_cache(&mut self) {
+        self.recent.fill((None, PlanId(0)));
     }
 
     pub(crate) fn forget(&mut self, template: Slot) {
         if let Some(id) = self.by_template.remove(&template) {
             self.plans[id.0 as usize] = None;
             self.vacant.push(id);
-            self.recent[line_of(template)].0 = RawHandle::NULL;
+            self.recent[line_of(template)].0 = None;
         }
     }
 }

@@ -157,6 +157,12 @@ impl Slots {
         self.entry_mut(slot).links
     }
 
+    #[inline(always)]
+    fn links_address(&mut self, slot: Slot) -> NonNull<Links> {
+        let (block, index) = split(slot);
+        self.block_mut(block).links_address(index).unwrap_or_else(|| no_such_slot())
+    }
+
     #[inline]
     pub(crate) fn class(&self, slot: Slot) -> &'static Linked {
         self.block(split(slot).0).class()
@@ -171,12 +177,6 @@ impl Slots {
     pub(crate) fn object(&self, slot: Slot) -> Option<ObjectRef<'_>> {
         let (block, index) = split(slot);
         self.blocks.get(block)?.object(index)
-    }
-
-    #[inline]
-    pub(crate) fn live_object(&self, slot: Slot) -> Option<(Flags, ObjectRef<'_>)> {
-        let (object, header) = (self.object(slot)?, self.header(slot)?);
-        self.shows(header.status).then_some((header.flags, object))
     }
 
     /// Starts loading the slot's header into the cache.
@@ -199,8 +199,12 @@ impl Slots {
         self.blocks.get(block).inspect(|block| block.prefetch_links(index));
     }
 
+    /// It leaves a dense set to the processor, which sees that coming.
     #[inline]
     pub(crate) fn prefetch_all_links(&self, slots: SlotSet) {
+        if slots.len() > SlotSet::GROUP as usize / 4 {
+            return;
+        }
         let block = self.block(split(Slot(slots.first)).0);
         slots.for_each(|slot| block.prefetch_links(split(slot).1));
     }

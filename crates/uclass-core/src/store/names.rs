@@ -89,16 +89,11 @@ impl Names {
         }
     }
 
-    /// The counter's next names, of which `Store::needs_no_check` has said that there are so many.
+    /// Gives out the counter's next names, as many as `Store::next_names_are_free` has allowed.
     #[inline]
-    pub(crate) fn upcoming(&self, counter: Counter, count: usize) -> impl Iterator<Item = Name> {
-        let Count { stem, next, .. } = self.counters[counter.0 as usize];
-        (next..next + count as u32).map(move |number| stem.numbered(number))
-    }
-
-    /// Counts that many of the upcoming names as used.
-    pub(crate) fn skip(&mut self, counter: Counter, count: usize) {
-        self.counters[counter.0 as usize].next += count as u32;
+    pub(crate) fn upcoming(&mut self, counter: Counter) -> impl FnMut() -> Name {
+        let Count { stem, next, .. } = &mut self.counters[counter.0 as usize];
+        move || stem.numbered(std::mem::replace(next, *next + 1))
     }
 
     #[inline]
@@ -222,17 +217,10 @@ impl Store {
     }
 
     /// Whether the next `count` objects in `outer` can simply take the counter's next names.
-    pub(crate) fn needs_no_check(
-        &self,
-        outer: Slot,
-        naming: Naming,
-        class: Counter,
-        count: usize,
-    ) -> bool {
-        let left = Stem::MAX_NUMBER - self.names.counters[class.0 as usize].next;
-        matches!(naming, Naming::Generated)
-            && !self.may_be_taken(outer, class)
-            && count <= left as usize
+    #[inline(always)]
+    pub(crate) fn next_names_are_free(&self, outer: Slot, counter: Counter, count: usize) -> bool {
+        let left = Stem::MAX_NUMBER - self.names.counters[counter.0 as usize].next;
+        count <= left as usize && !self.may_be_taken(outer, counter)
     }
 
     /// Whether the counter's next name may be in use in `outer`.

@@ -76,17 +76,6 @@ impl Store {
 
     /// Makes `child`, which is in no list, the last one in `outer`.
     pub(crate) fn attach(&mut self, child: Slot, outer: Slot) {
-        self.attach_as(child, outer, |_, _| {});
-    }
-
-    /// As `attach`, after `prepare` has set the child's flags and name.
-    #[inline(always)]
-    pub(crate) fn attach_as(
-        &mut self,
-        child: Slot,
-        outer: Slot,
-        prepare: impl FnOnce(&mut Flags, &mut Links),
-    ) {
         self.arrivals += 1;
         let previous = match self.first_child(outer).some() {
             Some(first) => {
@@ -101,7 +90,6 @@ impl Store {
             }
         };
         let EntryMut { flags, links, .. } = self.slots.entry_mut(child);
-        prepare(flags, links);
         (links.outer, links.previous, links.next) = (outer, previous, Slot::NONE);
         if outer != Slot::NONE {
             flags.insert(Flags::LINKED);

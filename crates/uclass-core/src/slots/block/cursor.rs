@@ -7,9 +7,10 @@ use crate::class::Linked;
 use crate::handle::{RawHandle, Slot};
 use crate::slots::{Flags, Header, Links, SlotSet, Status, split};
 
-/// How many slots ahead memory is fetched. Stores leave the processor in order, so without this it
+/// How many bytes ahead memory is fetched. Stores leave the processor in order, so without this it
 /// would wait for the cache lines of one or two objects at a time.
-const LOOKAHEAD: usize = 12;
+const OBJECTS_AHEAD: usize = 1536;
+const LINKS_AHEAD: usize = 512;
 const CACHE_LINE: usize = 64;
 
 /// It borrows nothing. While it has slots, their block must not be released (3).
@@ -27,16 +28,16 @@ unsafe impl Send for Cursor {}
 // SAFETY: as above.
 unsafe impl Sync for Cursor {}
 
-/// Where a new object is, and where its links are to go. Both stay valid as long as the block.
+/// Where a new object and its links go. Both stay valid as long as the block.
 #[derive(Clone, Copy)]
-pub(in crate::slots) struct Filled {
+pub(in crate::slots) struct Room {
     pub(in crate::slots) object: NonNull<u8>,
     pub(in crate::slots) links: NonNull<Links>,
 }
 
-impl Filled {
-    pub(in crate::slots) const NOWHERE: Filled =
-        Filled { object: NonNull::dangling(), links: NonNull::dangling() };
+impl Room {
+    pub(in crate::slots) const NOWHERE: Room =
+        Room { object: NonNull::dangling(), links: NonNull::dangling() };
 }
 
 impl Block {
@@ -45,6 +46,7 @@ impl Block {
         let (_, index) = split(Slot(slots.first));
         let end = index + (u64::BITS - slots.bits.leading_zeros()) as usize;
         assert!(end <= self.headers.len() && std::ptr::eq(class, self.class));
+        (index + 64..index + 128).step_by(8).for_each(|ahead| self.prefetch_header(ahead));
         // SAFETY: the index is in bounds of all three arrays (1).
         unsafe {
             let headers = NonNull::new_unchecked(self.headers.as_mut_ptr().add(index));
@@ -85,16 +87,12 @@ impl Cursor {
     }
 
     #[inline(always)]
-    fn prefetch(&self, index: usize) {
-        prefetch(self.headers.as_ptr().wrapping_add(index + LOOKAHEAD));
-        prefetch(self.links.as_ptr().wrapping_add(index));
-        let object = self.values.as_ptr().wrapping_add(index * self.stride);
-        let lines = |first: usize| {
-            (first..first + 2).for_each(|at| prefetch(object.wrapping_add(at * CACHE_LINE)))
-        };
-        lines(0);
+    fn prefetch_beyond(&self, Room { object, links }: Room) {
+        prefetch(links.as_ptr().wrapping_byte_add(LINKS_AHEAD));
+        let line = |at| prefetch(object.as_ptr().wrapping_add(OBJECTS_AHEAD + at * CACHE_LINE));
+        (0..2).for_each(line);
         if self.stride > 2 * CACHE_LINE {
-            lines(2);
+            (2..4).for_each(line);
         }
     }
 
@@ -102,26 +100,26 @@ impl Cursor {
     ///
     /// # Safety
     /// The cursor must not be empty, and its block must be borrowed mutably. `write` must leave an
-    /// object of the block's class at the address that it gets. `status` must not be `Vacant`.
+    /// object of the block's class in the room that it gets. `status` must not be `Vacant`.
     #[inline(always)]
     pub(in crate::slots) unsafe fn fill(
         &mut self,
         (status, flags): (&Status, &Flags),
-        write: impl FnOnce(NonNull<u8>),
-    ) -> (RawHandle, Filled) {
+        write: impl FnOnce(Room),
+    ) -> RawHandle {
         // SAFETY: as the caller promises. Each of the slots is in bounds, as `cursor` has checked.
         unsafe {
             std::hint::assert_unchecked(!self.is_empty());
             let index = self.slots.bits.trailing_zeros() as usize;
-            let (header, object) =
-                (self.headers.add(index).as_mut(), self.values.add(index * self.stride));
+            let room =
+                Room { object: self.values.add(index * self.stride), links: self.links.add(index) };
+            let header = self.headers.add(index).as_mut();
             assert!(header.status == Status::Vacant, "an object goes into a vacant slot");
-            self.prefetch(index + LOOKAHEAD);
-            write(object);
+            self.prefetch_beyond(room);
+            write(room);
             self.slots.bits &= self.slots.bits.wrapping_sub(1);
             (header.status, header.flags) = (*status, *flags);
-            let handle = header.handle(Slot(self.slots.first + index as u32));
-            (handle, Filled { object, links: self.links.add(index) })
+            header.handle(Slot(self.slots.first + index as u32))
         }
     }
 }

@@ -1,5 +1,7 @@
 //! All that belongs to one slot, found with one lookup.
 
+use std::ptr::NonNull;
+
 use super::Block;
 use crate::class::Linked;
 use crate::handle::{RawHandle, Slot};
@@ -45,6 +47,14 @@ impl EntryMut<'_> {
 }
 
 impl Block {
+    /// It stays valid across borrows of the block (3).
+    #[inline]
+    pub(in crate::slots) fn links_address(&mut self, index: usize) -> Option<NonNull<Links>> {
+        // SAFETY: there are as many links as headers (1), and a vector has an address.
+        let address = || unsafe { NonNull::new_unchecked(self.links.as_mut_ptr().add(index)) };
+        (index < self.headers.len()).then(address)
+    }
+
     #[inline]
     pub(in crate::slots) fn entry(&self, slot: Slot, index: usize) -> Option<Entry<'_>> {
         let header = self.headers.get(index)?;

@@ -20,7 +20,7 @@ use std::any::{Any, TypeId};
 use std::num::NonZeroU32;
 use std::ptr::NonNull;
 
-pub(super) use cursor::{Cursor, Filled};
+pub(super) use cursor::{Cursor, Room};
 pub(crate) use entry::{Entry, EntryMut};
 pub(crate) use view::BlockView;
 

@@ -8,7 +8,7 @@ use crate::handle::{RawHandle, Slot};
 use crate::slots::{Flags, Header, Slots, split};
 
 /// How many objects ahead of the one that is found are fetched into the cache.
-const LOOKAHEAD: usize = 16;
+const LOOKAHEAD: usize = 48;
 
 /// Where a block's arrays are. It borrows nothing, and is good until the block is released (3).
 #[derive(Clone, Copy)]

@@ -6,18 +6,18 @@
 //! 2. `copies` has an entry for each part and then a null handle, and every number in a part's
 //!    `relatives` or in a fix is a position in it. A fix's `holder` is a part.
 //! 3. A fix's `offset` is that of one of the words of its holder's class.
-//! 4. A part's `latest` means something only inside `cast`, which sets it first.
+//! 4. A part's `latest` means something only during a cast, which sets it first.
 
 #![allow(unsafe_code)]
+
+mod cast;
 
 use std::ptr::NonNull;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use scopeguard::ScopeGuard;
-
-use super::block::{Cursor, Filled};
+use super::block::{Cursor, Room};
 use super::{Flags, Links, PoolId, Slots};
-use crate::class::{Linked, ObjectRef, Recipe};
+use crate::class::{Linked, Recipe};
 use crate::handle::{RawHandle, Slot};
 
 /// Stands for a time in which one store has freed no slot and added no pool. No two such times have the same.
@@ -60,6 +60,8 @@ pub(crate) struct Mould {
     parts: Box<[Part]>,
     fixes: Box<[Fix]>,
     copies: Box<[RawHandle]>,
+    /// The root's own, which a cast adds to.
+    root_flags: Flags,
     /// It has one part, and no fixes.
     is_lone: bool,
     epoch: Epoch,
@@ -84,10 +86,11 @@ struct Part {
     relatives: [u32; 4],
     /// The group of slots that its last copy went to.
     group: Slot,
-    latest: Filled,
+    latest: Room,
 }
 
 struct Fix {
+    /// How many bytes into `parts` its part is.
     holder: usize,
     offset: usize,
     expected: RawHandle,
@@ -99,11 +102,12 @@ impl Mould {
     pub(crate) fn new(slots: &Slots, patterns: Vec<Pattern>) -> Mould {
         let count = patterns.len();
         assert!(count > 0, "a mould has a root");
+        let root_flags = patterns[0].flags - Flags::OWNED;
         let (mut parts, mut fixes) = (Vec::with_capacity(count), Vec::new());
         for Pattern { source, pool, recipe, flags, links, words } in patterns {
             let class = slots.class(source);
             fixes.extend(words.into_iter().map(|WordFix { word, expected, target }| Fix {
-                holder: parts.len(),
+                holder: size_of_val(&parts[..]),
                 offset: class.layout.words()[word].offset(),
                 expected,
                 target: target.unwrap_or(count).min(count),
@@ -112,7 +116,7 @@ impl Mould {
             let relatives = [outer, first_child, next, previous].map(|it| it.0.min(count as u32));
             let links = Links::new(links.name, links.class, links.archetype);
             let (object, cursor) = (NonNull::dangling(), NonNull::dangling());
-            let (group, latest) = (Slot::NONE, Filled::NOWHERE);
+            let (group, latest) = (Slot::NONE, Room::NOWHERE);
             parts.push(Part {
                 source,
                 object,
@@ -129,7 +133,14 @@ impl Mould {
         }
         let (copies, is_lone) =
             (vec![RawHandle::NULL; count + 1].into(), count == 1 && fixes.is_empty());
-        Mould { parts: parts.into(), fixes: fixes.into(), copies, is_lone, epoch: Epoch::NEVER }
+        Mould {
+            parts: parts.into(),
+            fixes: fixes.into(),
+            copies,
+            root_flags,
+            is_lone,
+            epoch: Epoch::NEVER,
+        }
     }
 
     /// The objects of the latest cast, root first.
@@ -161,106 +172,5 @@ impl Mould {
             slots.epoch = Epoch::new();
         }
         self.epoch = slots.epoch;
-    }
-
-    /// Makes a live copy of each source, and returns that of the root, which is in no outer yet.
-    /// If user code panics, nothing is left.
-    ///
-    /// `in_new_group` gets a source and a slot in the group of its copy, unless its last copy went there.
-    #[inline(always)]
-    pub(crate) fn cast(
-        &mut self,
-        slots: &mut Slots,
-        mut in_new_group: impl FnMut(Slot, Slot),
-    ) -> RawHandle {
-        if self.epoch != slots.epoch {
-            self.look_at(slots);
-        }
-        if !self.is_lone {
-            return self.cast_tree(slots, in_new_group);
-        }
-        // SAFETY: there is a root (2), the epochs agree, and its slot is new (4).
-        unsafe {
-            let root = self.parts.get_unchecked_mut(0);
-            let (copy, filled) = root.copy(slots, &mut in_new_group);
-            filled.links.write(root.links);
-            *self.copies.get_unchecked_mut(0) = copy;
-            copy
-        }
-    }
-
-    /// The epochs agree.
-    #[inline(never)]
-    fn cast_tree(
-        &mut self,
-        slots: &mut Slots,
-        mut in_new_group: impl FnMut(Slot, Slot),
-    ) -> RawHandle {
-        let mut guard =
-            scopeguard::guard((slots, &mut *self.copies, 0), |(slots, copies, made)| {
-                slots.discard(&copies[..made]);
-            });
-        let (slots, copies, made) = &mut *guard;
-        for part in &mut self.parts {
-            // SAFETY: the epochs agree, and there is an entry for each part (2).
-            unsafe {
-                (*copies.get_unchecked_mut(*made), part.latest) =
-                    part.copy(slots, &mut in_new_group)
-            };
-            *made += 1;
-        }
-        let (_, copies, _) = ScopeGuard::into_inner(guard);
-
-        // SAFETY: each number is a position in `copies` (2).
-        let copy = |number: usize| *unsafe { copies.get_unchecked(number) };
-        for part in &self.parts {
-            let [outer, first_child, next, previous] =
-                part.relatives.map(|it| copy(it as usize).slot());
-            let links = Links { outer, first_child, next, previous, ..part.links };
-            // SAFETY: these are the links of a slot that was just filled (4).
-            unsafe { part.latest.links.write(links) };
-        }
-        for fix in &self.fixes {
-            // SAFETY: the holder is a part (2) whose copy was just made (4), and a word is laid out
-            // as an `Option<RawHandle>` (3). It does not become `None`, which a handle cannot hold.
-            let word = unsafe {
-                let holder = self.parts.get_unchecked(fix.holder).latest.object;
-                holder.add(fix.offset).cast::<Option<RawHandle>>().as_mut()
-            };
-            if *word == Some(fix.expected) {
-                *word = Some(copy(fix.target));
-            }
-        }
-        copy(0)
-    }
-}
-
-impl Part {
-    /// Makes the object, but leaves its links.
-    ///
-    /// # Safety
-    /// The mould's epoch must be that of `slots`.
-    #[inline(always)]
-    unsafe fn copy(
-        &mut self,
-        slots: &mut Slots,
-        in_new_group: &mut impl FnMut(Slot, Slot),
-    ) -> (RawHandle, Filled) {
-        // SAFETY: the cursor and the source are there, and of one class (1). A refill does not end
-        // the epoch, and leaves slots at hand. The colour of new objects is never `Vacant`.
-        unsafe {
-            if self.cursor.as_ref().is_empty() {
-                slots.refill(self.pool);
-            }
-            let cursor = self.cursor.as_mut();
-            if self.group != cursor.group() {
-                std::hint::cold_path();
-                self.group = cursor.group();
-                in_new_group(self.source, self.group);
-            }
-            let write =
-                |room| ObjectRef::from_raw(self.object, self.class).copy_to(room, &self.recipe);
-            cursor.fill((&slots.reached, &self.flags), write)
-        }
     }
 }

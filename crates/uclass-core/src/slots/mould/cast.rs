@@ -1,0 +1,159 @@
+//! Making the copies. The numbers refer to the invariants of the mould.
+
+use std::ptr::NonNull;
+
+use scopeguard::ScopeGuard;
+
+use super::{Mould, Part};
+use crate::Name;
+use crate::class::ObjectRef;
+use crate::handle::{RawHandle, Slot};
+use crate::slots::{Flags, Links, Slots};
+
+/// Hears of a source and a slot in the group of its copy, unless its last copy went there too.
+pub(crate) trait InNewGroup: FnMut(Slot, Slot) {}
+
+impl<F: FnMut(Slot, Slot)> InNewGroup for F {}
+
+impl Mould {
+    /// Makes a live copy of each source, and returns that of the root, which is in no outer yet.
+    /// If user code panics, nothing is left.
+    pub(crate) fn cast(&mut self, slots: &mut Slots, mut notify: impl InNewGroup) -> RawHandle {
+        self.get_ready(slots, Flags::empty());
+        // SAFETY: it has just got ready.
+        unsafe { self.cast_one(slots, &mut notify).0 }
+    }
+
+    /// Casts `count` times. Each root gets `flags` and the name that `name` gives for it, and goes to
+    /// the end of the siblings that start with `first`. After a panic, the earlier ones stay.
+    #[inline(always)]
+    pub(crate) fn cast_siblings(
+        &mut self,
+        slots: &mut Slots,
+        (first, flags, count): (Slot, Flags, usize),
+        mut notify: impl InNewGroup,
+        mut name: impl FnMut(RawHandle) -> Name,
+    ) {
+        self.get_ready(slots, flags);
+        let first = slots.links_address(first);
+        // SAFETY: a cast releases no block, so these stay valid. No reference into them is kept.
+        unsafe {
+            let Links { outer, previous: mut last, .. } = first.read();
+            let mut elder = slots.links_address(last);
+            for _ in 0..count {
+                let (root, mut place) = self.cast_one(slots, &mut notify);
+                let links = place.as_mut();
+                (links.name, links.outer, links.previous) = (name(root), outer, last);
+                last = root.slot();
+                (*elder.as_ptr()).next = last;
+                (*first.as_ptr()).previous = last;
+                elder = place;
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn get_ready(&mut self, slots: &mut Slots, root_flags: Flags) {
+        if self.epoch != slots.epoch {
+            self.look_at(slots);
+        }
+        // SAFETY: there is a root (2).
+        unsafe { self.parts.get_unchecked_mut(0) }.flags = self.root_flags | root_flags;
+    }
+
+    /// Returns the root and its links.
+    ///
+    /// # Safety
+    /// The mould's epoch must be that of `slots`. It still is afterwards.
+    #[inline(always)]
+    unsafe fn cast_one(
+        &mut self,
+        slots: &mut Slots,
+        notify: &mut impl InNewGroup,
+    ) -> (RawHandle, NonNull<Links>) {
+        // SAFETY: as the caller promises. There is a root (2), whose room is set before it is read (4).
+        unsafe {
+            if self.is_lone {
+                let root = self.parts.get_unchecked_mut(0);
+                *self.copies.get_unchecked_mut(0) = root.copy(slots, notify);
+                root.latest.links.write(root.links);
+            } else {
+                self.copy_all(slots, notify);
+                self.connect();
+            }
+            (*self.copies.get_unchecked(0), self.parts.get_unchecked(0).latest.links)
+        }
+    }
+
+    /// # Safety
+    /// As for `cast_one`.
+    #[inline(never)]
+    unsafe fn copy_all(&mut self, slots: &mut Slots, notify: &mut impl InNewGroup) {
+        let mut guard =
+            scopeguard::guard((slots, &mut *self.copies, 0), |(slots, copies, made)| {
+                slots.discard(&copies[..made]);
+            });
+        let (slots, copies, made) = &mut *guard;
+        for part in &mut self.parts {
+            // SAFETY: the epochs agree, and there is an entry for each part (2).
+            unsafe { *copies.get_unchecked_mut(*made) = part.copy(slots, notify) };
+            *made += 1;
+        }
+        ScopeGuard::into_inner(guard);
+    }
+
+    /// Writes the links of the copies, and their references to each other.
+    ///
+    /// # Safety
+    /// They must just have been made (4), and their slots must still be borrowed.
+    #[inline(always)]
+    unsafe fn connect(&self) {
+        // SAFETY: each number is a position in `copies` (2).
+        let copy = |number: usize| *unsafe { self.copies.get_unchecked(number) };
+        for part in &self.parts {
+            let [outer, first_child, next, previous] =
+                part.relatives.map(|it| copy(it as usize).slot());
+            let links = Links { outer, first_child, next, previous, ..part.links };
+            // SAFETY: as the caller promises.
+            unsafe { part.latest.links.write(links) };
+        }
+        for fix in &self.fixes {
+            // SAFETY: the holder is a part (2), and a word is laid out as an `Option<RawHandle>` (3).
+            // It does not become `None`, which a plain handle could not hold.
+            let word = unsafe {
+                let holder = &*self.parts.as_ptr().byte_add(fix.holder);
+                holder.latest.object.add(fix.offset).cast::<Option<RawHandle>>().as_mut()
+            };
+            if word.map_or(0, RawHandle::bits) == fix.expected.bits() {
+                *word = Some(copy(fix.target));
+            }
+        }
+    }
+}
+
+impl Part {
+    /// Makes the object and sets `latest`, but leaves the links.
+    ///
+    /// # Safety
+    /// The mould's epoch must be that of `slots`.
+    #[inline(always)]
+    unsafe fn copy(&mut self, slots: &mut Slots, notify: &mut impl InNewGroup) -> RawHandle {
+        // SAFETY: the cursor and the source are there, and of one class (1). A refill does not end
+        // the epoch, and leaves slots at hand. The colour of new objects is never `Vacant`.
+        unsafe {
+            if self.cursor.as_ref().is_empty() {
+                slots.refill(self.pool);
+            }
+            let cursor = self.cursor.as_mut();
+            if self.group != cursor.group() {
+                std::hint::cold_path();
+                self.group = cursor.group();
+                notify(self.source, self.group);
+            }
+            cursor.fill((&slots.reached, &self.flags), |room| {
+                self.latest = room;
+                ObjectRef::from_raw(self.object, self.class).copy_to(room.object, &self.recipe);
+            })
+        }
+    }
+}
