@@ -96,6 +96,19 @@ fn a_warm_spawn_of_plain_objects_allocates_nothing() {
 }
 
 #[test]
+fn a_warm_batch_into_a_used_list_allocates_nothing() {
+    let (mut objects, mut wave) = (Objects::new(), Vec::new());
+    let counts = [(); 3].map(|()| {
+        let new = NewObject::<Cart>::new();
+        let count = allocations(|| objects.create_batch_into(new, WAVE, &mut wave).unwrap());
+        assert_eq!(wave.drain(..).filter(|cart| cart.destroy(&mut objects)).count(), WAVE);
+        objects.collect_garbage();
+        count
+    });
+    assert!(counts[0] > 0 && counts[2] == 0, "{counts:?}");
+}
+
+#[test]
 fn a_warm_spawn_allocates_only_what_its_properties_clone() {
     let mut objects = Objects::new();
     let model = objects.create::<Cart>();

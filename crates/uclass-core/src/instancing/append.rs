@@ -16,19 +16,19 @@ impl Store {
         count: usize,
         mut made: impl FnMut(RawHandle),
     ) -> bool {
-        let (plan, first) = (self.plans.get(id), self.first_child(outer));
+        let first = self.first_child(outer);
         let is_usual = matches!(request.naming, Naming::Generated)
-            && plan.is_moulded()
-            && !self.has_hooks(id)
             && !self.watching
+            && self.observers.is_empty()
             && first != Slot::NONE
-            && self.next_names_are_free(outer, plan.counter, count);
-        if !is_usual {
+            && !self.has_numbered_child(outer);
+        let plan = self.plans.get_mut(id);
+        if !is_usual || !plan.is_only_moulded {
             return false;
         }
+        let Some(mut names) = self.names.unused(plan.counter, count) else { return false };
         let linked = if outer == Slot::NONE { Flags::empty() } else { Flags::LINKED };
-        let plan = self.plans.get_mut(id);
-        let (mut names, size) = (self.names.upcoming(plan.counter), plan.mould.len());
+        let size = plan.mould.len();
         let mut tally = scopeguard::guard(0, |count| {
             self.arrivals += count as u64;
             self.gc.count_births(count * size);

@@ -70,14 +70,10 @@ impl Store {
         (is_below_base && request.class.is_none_or(|class| class == plan.class)).then_some(id)
     }
 
-    #[inline(always)]
-    pub(super) fn has_hooks(&self, id: PlanId) -> bool {
-        self.plans.get(id).has_post_init || !self.observers.is_empty()
-    }
-
     fn planned_job(&self, id: PlanId, outer: Slot) -> Job {
-        let (counter, has_hooks) = (self.plans.get(id).counter, self.has_hooks(id));
-        Job { source: Source::Plan(id), outer, counter, has_hooks }
+        let plan = self.plans.get(id);
+        let has_hooks = plan.has_post_init || !self.observers.is_empty();
+        Job { source: Source::Plan(id), outer, counter: plan.counter, has_hooks }
     }
 
     #[inline(never)]

@@ -24,6 +24,8 @@ pub(super) struct Plan {
     inside: Vec<(RawHandle, Option<usize>)>,
     pub(super) inner_first: Vec<usize>,
     pub(super) has_post_init: bool,
+    /// It has neither that hook nor lookups.
+    pub(super) is_only_moulded: bool,
 }
 
 /// What the mould leaves to be done for one copy: these, and its record.
@@ -48,17 +50,22 @@ impl Plan {
         let lookups = nodes.iter().enumerate();
         let lookups =
             lookups.filter_map(|(at, node)| Lookups::find(store, at, node.source, &inside));
-        let lookups = lookups.collect();
+        let lookups: Vec<_> = lookups.collect();
+        let is_only_moulded = lookups.is_empty() && !has_post_init;
         let mut inside: Vec<_> = inside.into_iter().collect();
         inside.sort_unstable();
         let &ClassInfo { class, native, counter, .. } = store.class_info(template);
-        Plan { class, native, counter, mould, lookups, inside, inner_first, has_post_init }
-    }
-
-    /// Whether the mould leaves nothing to be done.
-    #[inline]
-    pub(super) fn is_moulded(&self) -> bool {
-        self.lookups.is_empty()
+        Plan {
+            class,
+            native,
+            counter,
+            mould,
+            lookups,
+            inside,
+            inner_first,
+            has_post_init,
+            is_only_moulded,
+        }
     }
 
     /// Makes one instance, in no outer yet, and returns its root. If user code panics, nothing is left.

@@ -89,11 +89,16 @@ impl Names {
         }
     }
 
-    /// Gives out the counter's next names, as many as `Store::next_names_are_free` has allowed.
+    /// Gives out the counter's next `count` names, unless it may have given one of them before.
     #[inline]
-    pub(crate) fn upcoming(&mut self, counter: Counter) -> impl FnMut() -> Name {
-        let Count { stem, next, .. } = &mut self.counters[counter.0 as usize];
-        move || stem.numbered(std::mem::replace(next, *next + 1))
+    pub(crate) fn unused(
+        &mut self,
+        counter: Counter,
+        count: usize,
+    ) -> Option<impl FnMut() -> Name> {
+        let Count { stem, next, unused_from } = &mut self.counters[counter.0 as usize];
+        (*next >= *unused_from && count <= (Stem::MAX_NUMBER - *next) as usize)
+            .then_some(move || stem.numbered(std::mem::replace(next, *next + 1)))
     }
 
     #[inline]
@@ -216,20 +221,18 @@ impl Store {
         }
     }
 
-    /// Whether the next `count` objects in `outer` can simply take the counter's next names.
+    /// Whether someone has chosen a name in `outer` that a counter could give.
     #[inline(always)]
-    pub(crate) fn next_names_are_free(&self, outer: Slot, counter: Counter, count: usize) -> bool {
-        let left = Stem::MAX_NUMBER - self.names.counters[counter.0 as usize].next;
-        count <= left as usize && !self.may_be_taken(outer, counter)
+    pub(crate) fn has_numbered_child(&self, outer: Slot) -> bool {
+        let is_numbered = |outer| self.slots.flags(outer).contains(Flags::NUMBERED_CHILDREN);
+        outer.some().map_or(self.names.top_level_is_numbered, is_numbered)
     }
 
     /// Whether the counter's next name may be in use in `outer`.
     #[inline(always)]
     fn may_be_taken(&self, outer: Slot, counter: Counter) -> bool {
         let count = &self.names.counters[counter.0 as usize];
-        let is_numbered = |outer| self.slots.flags(outer).contains(Flags::NUMBERED_CHILDREN);
-        count.next < count.unused_from
-            || outer.some().map_or(self.names.top_level_is_numbered, is_numbered)
+        count.next < count.unused_from || self.has_numbered_child(outer)
     }
 
     #[inline(never)]

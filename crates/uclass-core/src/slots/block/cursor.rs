@@ -9,8 +9,8 @@ use crate::slots::{Flags, Header, Links, SlotSet, Status, split};
 
 /// How many bytes ahead memory is fetched. Stores leave the processor in order, so without this it
 /// would wait for the cache lines of one or two objects at a time.
-const OBJECTS_AHEAD: usize = 1536;
-const LINKS_AHEAD: usize = 512;
+const OBJECTS_AHEAD: usize = 4096;
+const LINKS_AHEAD: usize = 1024;
 const CACHE_LINE: usize = 64;
 
 /// It borrows nothing. While it has slots, their block must not be released (3).
@@ -100,13 +100,13 @@ impl Cursor {
     ///
     /// # Safety
     /// The cursor must not be empty, and its block must be borrowed mutably. `write` must leave an
-    /// object of the block's class in the room that it gets. `status` must not be `Vacant`.
+    /// object of the block's class at the address that it gets. `status` must not be `Vacant`.
     #[inline(always)]
     pub(in crate::slots) unsafe fn fill(
         &mut self,
         (status, flags): (&Status, &Flags),
-        write: impl FnOnce(Room),
-    ) -> RawHandle {
+        write: impl FnOnce(NonNull<u8>),
+    ) -> (RawHandle, Room) {
         // SAFETY: as the caller promises. Each of the slots is in bounds, as `cursor` has checked.
         unsafe {
             std::hint::assert_unchecked(!self.is_empty());
@@ -116,10 +116,10 @@ impl Cursor {
             let header = self.headers.add(index).as_mut();
             assert!(header.status == Status::Vacant, "an object goes into a vacant slot");
             self.prefetch_beyond(room);
-            write(room);
+            write(room.object);
             self.slots.bits &= self.slots.bits.wrapping_sub(1);
             (header.status, header.flags) = (*status, *flags);
-            header.handle(Slot(self.slots.first + index as u32))
+            (header.handle(Slot(self.slots.first + index as u32)), room)
         }
     }
 }

@@ -8,6 +8,7 @@ use super::{Mould, Part};
 use crate::Name;
 use crate::class::ObjectRef;
 use crate::handle::{RawHandle, Slot};
+use crate::slots::block::Room;
 use crate::slots::{Flags, Links, Slots};
 
 /// Hears of a source and a slot in the group of its copy, unless its last copy went there too.
@@ -21,7 +22,9 @@ impl Mould {
     pub(crate) fn cast(&mut self, slots: &mut Slots, mut notify: impl InNewGroup) -> RawHandle {
         self.get_ready(slots, Flags::empty());
         // SAFETY: it has just got ready.
-        unsafe { self.cast_one(slots, &mut notify).0 }
+        let (root, _) = unsafe { self.cast_one(slots, &mut notify) };
+        self.copies[0] = root;
+        root
     }
 
     /// Casts `count` times. Each root gets `flags` and the name that `name` gives for it, and goes to
@@ -75,12 +78,11 @@ impl Mould {
         unsafe {
             if self.is_lone {
                 let root = self.parts.get_unchecked_mut(0);
-                *self.copies.get_unchecked_mut(0) = root.copy(slots, notify);
-                root.latest.links.write(root.links);
-            } else {
-                self.copy_all(slots, notify);
-                self.connect();
+                let (copy, room) = root.copy(slots, notify);
+                room.links.write(root.links);
+                return (copy, room.links);
             }
+            self.cast_tree(slots, notify);
             (*self.copies.get_unchecked(0), self.parts.get_unchecked(0).latest.links)
         }
     }
@@ -88,7 +90,7 @@ impl Mould {
     /// # Safety
     /// As for `cast_one`.
     #[inline(never)]
-    unsafe fn copy_all(&mut self, slots: &mut Slots, notify: &mut impl InNewGroup) {
+    unsafe fn cast_tree(&mut self, slots: &mut Slots, notify: &mut impl InNewGroup) {
         let mut guard =
             scopeguard::guard((slots, &mut *self.copies, 0), |(slots, copies, made)| {
                 slots.discard(&copies[..made]);
@@ -96,10 +98,12 @@ impl Mould {
         let (slots, copies, made) = &mut *guard;
         for part in &mut self.parts {
             // SAFETY: the epochs agree, and there is an entry for each part (2).
-            unsafe { *copies.get_unchecked_mut(*made) = part.copy(slots, notify) };
+            unsafe { (*copies.get_unchecked_mut(*made), part.latest) = part.copy(slots, notify) };
             *made += 1;
         }
         ScopeGuard::into_inner(guard);
+        // SAFETY: they have just been made.
+        unsafe { self.connect() }
     }
 
     /// Writes the links of the copies, and their references to each other.
@@ -132,12 +136,16 @@ impl Mould {
 }
 
 impl Part {
-    /// Makes the object and sets `latest`, but leaves the links.
+    /// Makes the object, but leaves its links.
     ///
     /// # Safety
     /// The mould's epoch must be that of `slots`.
     #[inline(always)]
-    unsafe fn copy(&mut self, slots: &mut Slots, notify: &mut impl InNewGroup) -> RawHandle {
+    unsafe fn copy(
+        &mut self,
+        slots: &mut Slots,
+        notify: &mut impl InNewGroup,
+    ) -> (RawHandle, Room) {
         // SAFETY: the cursor and the source are there, and of one class (1). A refill does not end
         // the epoch, and leaves slots at hand. The colour of new objects is never `Vacant`.
         unsafe {
@@ -150,10 +158,9 @@ impl Part {
                 self.group = cursor.group();
                 notify(self.source, self.group);
             }
-            cursor.fill((&slots.reached, &self.flags), |room| {
-                self.latest = room;
-                ObjectRef::from_raw(self.object, self.class).copy_to(room.object, &self.recipe);
-            })
+            let write =
+                |room| ObjectRef::from_raw(self.object, self.class).copy_to(room, &self.recipe);
+            cursor.fill((&slots.reached, &self.flags), write)
         }
     }
 }

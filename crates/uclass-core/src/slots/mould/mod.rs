@@ -143,7 +143,7 @@ impl Mould {
         }
     }
 
-    /// The objects of the latest cast, root first.
+    /// The objects of the latest `cast`, root first.
     #[inline]
     pub(crate) fn copies(&self) -> &[RawHandle] {
         &self.copies[..self.parts.len()]
