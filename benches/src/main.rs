@@ -4,6 +4,7 @@ mod access;
 mod compile;
 mod contest;
 mod edit;
+mod files;
 mod gc;
 mod level;
 mod path;
@@ -41,6 +42,7 @@ fn main() -> ExitCode {
     let json = !flags.is_empty();
 
     let outcome = match (env::var(WORKER), workloads::select(&names)) {
+        _ if let Ok(name) = env::var(files::PEAK_VARIABLE) => files::print_peak(&name),
         (Ok(name), _) => run_here(&name, json),
         (_, Ok(selected)) => run_in_children(&selected, json),
         (_, Err(error)) => {

@@ -6,7 +6,7 @@ use crate::contest::Contestant;
 use crate::edit::Layout::{Adjacent, Scattered};
 use crate::payload::PARTS;
 use crate::spawn::Memory::{Fresh, Reused};
-use crate::{access, compile, edit, gc, level, path, spawn, tick};
+use crate::{access, compile, edit, files, gc, level, path, spawn, tick};
 
 /// A piece of work that several contestants do alike.
 pub struct Workload {
@@ -149,6 +149,35 @@ pub const WORKLOADS: &[Workload] = &[
         unit: "ns",
         ratios: &[target(1.5, "floor"), beside("bevy")],
         contestants: || tick::contestants(INSTANCES),
+    },
+    Workload {
+        name: "save",
+        unit: "ms",
+        ratios: &[beside("floor"), target(0.2, "bevy")],
+        contestants: files::save,
+    },
+    Workload {
+        name: "load",
+        unit: "ms",
+        ratios: &[beside("floor"), target(0.1, "bevy")],
+        contestants: files::load,
+    },
+    Workload {
+        name: "file_time_scaling",
+        unit: "ns",
+        ratios: &[
+            compare("save_ucb_100k", "save_ucb_10k"),
+            compare("load_ucb_100k", "load_ucb_10k"),
+            compare("save_toml_100k", "save_toml_10k"),
+            compare("load_toml_100k", "load_toml_10k"),
+        ],
+        contestants: files::time_scaling,
+    },
+    Workload {
+        name: "file_memory_scaling",
+        unit: "bytes",
+        ratios: &[compare("ucb_100k", "ucb_10k"), compare("toml_100k", "toml_10k")],
+        contestants: files::memory_scaling,
     },
     Workload {
         name: "level_scaling",

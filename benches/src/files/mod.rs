@@ -1,0 +1,129 @@
+//! Saving trees whose every value is overridden, and loading them back as live objects.
+
+mod bevy;
+mod floor;
+mod scaling;
+mod uclass;
+
+use std::array;
+
+use anyhow::{Result, ensure};
+pub use scaling::{PEAK_VARIABLE, memory_scaling, print_peak, time_scaling};
+
+use crate::contest::{Contestant, millis, time};
+use crate::payload::{Body, PARTS, PartBody};
+
+const TREES: usize = 10_000;
+
+/// A tree's content, with references as positions among its children.
+#[derive(Debug, PartialEq)]
+struct Tree {
+    body: Body,
+    label: String,
+    items: Vec<u32>,
+    parts: [usize; PARTS],
+    children: [(PartBody, usize); PARTS],
+}
+
+impl Tree {
+    /// No value and no reference is as in the template, or as in the next tree.
+    fn numbered(number: usize) -> Tree {
+        let float = |index: usize| (number + index) as f32 * 0.37 + 1000.0;
+        Tree {
+            body: array::from_fn(float),
+            label: format!("{number:024}"),
+            items: (0..8).map(|index| (number + index) as u32).collect(),
+            parts: array::from_fn(|part| PARTS - 1 - part),
+            children: array::from_fn(|part| {
+                (array::from_fn(|it| float(16 * part + it)), (part + 2) % PARTS)
+            }),
+        }
+    }
+}
+
+trait Storage: Sized + 'static {
+    const NAME: &'static str;
+
+    /// Ready to load, with its types registered.
+    fn empty() -> Self;
+    fn add(&mut self, trees: impl Iterator<Item = Tree>) -> Result<()>;
+    fn save(&mut self) -> Result<Vec<u8>>;
+    fn load(&mut self, bytes: Vec<u8>) -> Result<()>;
+    /// In any order.
+    fn trees(&self) -> Result<Vec<Tree>>;
+    /// Leaves the memory ready for the next load.
+    fn clear(&mut self);
+}
+
+fn filled<S: Storage>(count: usize) -> Result<S> {
+    let mut storage = S::empty();
+    storage.add((0..count).map(Tree::numbered))?;
+    Ok(storage)
+}
+
+fn check(storage: &impl Storage, count: usize) -> Result<()> {
+    let mut trees = storage.trees()?;
+    trees.sort_by_key(|tree| tree.items.first().copied());
+    ensure!(trees.into_iter().eq((0..count).map(Tree::numbered)), "the loaded trees differ");
+    Ok(())
+}
+
+/// Milliseconds for each save. The first file is loaded and checked, and the others equal it.
+fn saving<S: Storage>(count: usize) -> Result<impl FnMut() -> Result<f64>> {
+    let (mut storage, mut loaded) = (filled::<S>(count)?, S::empty());
+    let checked = storage.save()?;
+    loaded.load(checked.clone())?;
+    check(&loaded, count)?;
+    Ok(move || {
+        let (elapsed, bytes) = time(&mut storage, S::save);
+        ensure!(bytes? == checked, "two saves differ");
+        Ok(millis(elapsed))
+    })
+}
+
+/// Milliseconds for each load.
+fn loading<S: Storage>(count: usize) -> Result<impl FnMut() -> Result<f64>> {
+    let (bytes, mut storage) = (filled::<S>(count)?.save()?, S::empty());
+    Ok(move || {
+        let bytes = bytes.clone();
+        let (elapsed, loaded) = time(&mut storage, |storage| storage.load(bytes));
+        loaded.and_then(|()| check(&storage, count))?;
+        storage.clear();
+        Ok(millis(elapsed))
+    })
+}
+
+pub fn save() -> Result<Vec<Contestant>> {
+    fn contestant<S: Storage>() -> Result<Contestant> {
+        Ok(Contestant::new(S::NAME, saving::<S>(TREES)?))
+    }
+    Ok(vec![
+        contestant::<uclass::Binary>()?,
+        contestant::<floor::Arenas>()?,
+        contestant::<bevy::Bevy>()?,
+    ])
+}
+
+pub fn load() -> Result<Vec<Contestant>> {
+    fn contestant<S: Storage>() -> Result<Contestant> {
+        Ok(Contestant::new(S::NAME, loading::<S>(TREES)?))
+    }
+    Ok(vec![
+        contestant::<uclass::Binary>()?,
+        contestant::<floor::Arenas>()?,
+        contestant::<bevy::Bevy>()?,
+    ])
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_check_notices_a_missing_tree_and_a_wrong_reference() {
+        let mut storage = filled::<uclass::Binary>(2).unwrap();
+        assert!(check(&storage, 2).is_ok() && check(&storage, 3).is_err());
+        storage.add([Tree { parts: [0; PARTS], ..Tree::numbered(2) }].into_iter()).unwrap();
+        assert!(check(&storage, 3).is_err());
+    }
+}
