@@ -21,12 +21,16 @@
 //! details.show(ui, &mut objects, selection);
 //! # });
 //! ```
+//!
+//! With the feature `files`, which is on by default, an object of an unknown class is shown under that
+//! class's name, with the values that its file had.
 
 #![forbid(unsafe_code)]
 
 mod details;
 mod icon;
 mod outliner;
+mod placeholder;
 mod search;
 
 pub use details::{Details, Edited};

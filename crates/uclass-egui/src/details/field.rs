@@ -44,6 +44,21 @@ impl<'a> Field<'a> {
         }
     }
 
+    pub(super) fn unknown(path: String) -> Field<'a> {
+        Field {
+            label: path.clone(),
+            // No property has such a path, so no other row has its id.
+            path: format!("\"{path}\""),
+            ty: TypeInfo::of::<String>(),
+            doc: "No property took this value from the file. It is saved again as it was.",
+            flags: PropertyFlags::NONE,
+            range: None,
+            depth: 0,
+            reach: Reach::Never,
+            can_revert: false,
+        }
+    }
+
     /// A member of a struct, or a field of a variant.
     pub(super) fn member(&self, member: &'a PropertyInfo) -> Field<'a> {
         let (label, step) = (sentence_case(member.name()), format!(".{}", member.name()));

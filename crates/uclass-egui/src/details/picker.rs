@@ -1,11 +1,13 @@
 //! Choosing an object or a class from a list.
 
-use egui::{Button, Popup, PopupCloseBehavior, ScrollArea, Ui, vec2};
+use egui::{Atom, AtomExt, Button, Popup, PopupCloseBehavior, ScrollArea, Ui, vec2};
 use uclass_actor::{ObjWorldExt, World};
 use uclass_core::{Class, ClassInfo, Kind, Obj, Objects, Value};
 
 use super::field::Field;
 use super::sheet::{Sheet, describe};
+use crate::icon::Icon;
+use crate::placeholder::contents;
 use crate::search::Search;
 
 const NONE: &str = "None";
@@ -22,13 +24,17 @@ impl Sheet<'_> {
     pub(super) fn picker(&mut self, ui: &mut Ui, field: &Field, value: &Value) -> Option<Value> {
         let (objects, kind, name) = (self.objects, field.ty.kind(), self.name(field));
         let (text, name) = match (kind, value) {
-            (Kind::Soft(_), _) => ("...".into(), format!("Pick {name}")),
+            (Kind::Soft(_), _) => (String::new(), format!("Pick {name}")),
             (_, &Value::Ref(target)) if !target.is_null() => (describe(objects, target), name),
             (_, Value::Text(class)) if !class.is_empty() => (class.clone(), name),
             _ => (NONE.into(), name),
         };
         let size = vec2(ui.available_width(), ui.spacing().interact_size.y);
-        let mut button = ui.add(Button::new(text).truncate().min_size(size)).accessible_name(name);
+        let arrow_room = Atom::default().atom_size(vec2(12.0, 0.0));
+        let button = Button::new((text.atom_shrink(true), Atom::grow(), arrow_room)).gap(0.0);
+        let mut button = ui.add(button.truncate().min_size(size)).accessible_name(name);
+        let colour = ui.style().interact(&button).text_color();
+        Icon::Open.paint(ui, button.rect.right_center() - vec2(13.0, 0.0), colour);
         if let Some(path) = if let &Value::Ref(it) = value { objects.path(it) } else { None } {
             button = button.on_hover_text(path);
         }
@@ -118,12 +124,12 @@ fn targets(objects: &Objects, holder: Obj, class: Class) -> impl Iterator<Item =
             && (objects.is_template(top) || !objects.is_template(holder))
     });
     let trees = std::iter::once(own).chain(others).flat_map(move |top| {
-        let mut outers = vec![objects.subobjects(top)];
+        let mut outers = vec![contents(objects, top)];
         std::iter::once(top).chain(std::iter::from_fn(move || {
             loop {
                 match outers.last_mut()?.next() {
                     Some(next) => {
-                        break Some(next).inspect(|&it| outers.push(objects.subobjects(it)));
+                        break Some(next).inspect(|&it| outers.push(contents(objects, it)));
                     }
                     None => outers.pop(),
                 };

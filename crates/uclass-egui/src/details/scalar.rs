@@ -21,7 +21,7 @@ impl Sheet<'_> {
             (Kind::Obj(_) | Kind::Weak(_) | Kind::Class(_), _) => self.picker(ui, field, value),
             (Kind::Soft(_), Value::Text(path)) => {
                 // Typed as well as picked, since it may name what is not loaded.
-                let size = vec2(ui.available_width() - 28.0, ui.available_height());
+                let size = vec2(ui.available_width() - 32.0, ui.available_height());
                 let typed = ui.allocate_ui(size, |ui| self.text(ui, field, path)).inner;
                 self.picker(ui, field, value).or(typed.map(Value::Text))
             }

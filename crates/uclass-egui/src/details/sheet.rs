@@ -1,6 +1,6 @@
 //! The sections of the panel: a heading, and each object's properties by category.
 
-use egui::{Id, RichText, Ui};
+use egui::{Id, Label, RichText, Ui};
 use uclass_actor::{Actor, ActorExt, Level};
 use uclass_core::{ClassInfo, Obj, Objects, Override, PropertyInfo};
 
@@ -8,6 +8,7 @@ use super::State;
 use super::command::{Command, Verb};
 use super::field::{Field, sentence_case};
 use super::scalar;
+use crate::placeholder::{class_name, contents, unknown_class, unknown_values};
 
 /// More subobjects than this are the outliner's business.
 const MOST_SUBOBJECTS: usize = 64;
@@ -47,11 +48,12 @@ pub(super) fn show_heading(
         state.is_typing |= response.accessible_name("Name").has_focus();
         commands.extend(new.map(|it| Command { object, path: "".into(), verb: Verb::Rename(it) }));
     }
-    let follows = match archetype.is_null() {
-        true => String::new(),
-        false => format!(", following {}", describe(objects, archetype)),
+    let origin = match unknown_class(objects, object) {
+        Some(unknown) => format!("Placeholder for the unknown class {unknown}"),
+        None if archetype.is_null() => class.name().into(),
+        None => format!("Follows {}", describe(objects, archetype)),
     };
-    let label = ui.label(RichText::new(format!("{}{follows}", class.name())).weak());
+    let label = ui.label(RichText::new(origin).weak());
     label.on_hover_text(format!("{}\n{}", class.qualified_name(), class.doc()).trim_end());
 }
 
@@ -145,14 +147,22 @@ impl<'a> Sheet<'a> {
         self.turn_to(object);
         if is_subobject {
             // One section each, or a few components would bury the actor in headings.
-            let title = format!("{} ({})", self.prefix.trim_end_matches('/'), class.name());
+            let title = match (self.prefix.trim_end_matches('/'), class_name(objects, object)) {
+                (path, class) if path == class => path.into(),
+                (path, class) => format!("{path} ({class})"),
+            };
             categories = vec![(title, categories.into_iter().flat_map(|it| it.1).collect())];
         }
+        let mut is_open = !is_subobject || !self.state.search.is_empty();
         for (title, properties) in categories.iter().filter(|it| !it.1.is_empty()) {
             let key = format!("{}{title}", self.prefix);
             if self.section(ui, title, &key, !is_subobject) {
                 properties.iter().for_each(|property| self.show_property(ui, class, property));
+                is_open = true;
             }
+        }
+        if is_open || categories.iter().all(|it| it.1.is_empty()) {
+            self.show_unknown_values(ui);
         }
 
         let is_part = |&it: &Obj| {
@@ -160,11 +170,26 @@ impl<'a> Sheet<'a> {
                 && it.cast::<Actor>(objects).is_none()
                 && it.cast::<Level>(objects).is_none()
         };
-        for subobject in objects.subobjects(object).take(MOST_SUBOBJECTS).filter(is_part) {
+        for subobject in contents(objects, object).take(MOST_SUBOBJECTS).filter(is_part) {
             let outer_end = self.prefix.len();
             self.prefix += &format!("{}/", objects.name(subobject).unwrap_or_default());
             self.show_object(ui, subobject, placement);
             self.prefix.truncate(outer_end);
+        }
+    }
+
+    /// What the object's file said that no property took. It is kept as it is.
+    fn show_unknown_values(&mut self, ui: &mut Ui) {
+        let mut values = unknown_values(self.objects, self.object);
+        values.retain(|(path, _)| self.state.search.matches(&mut format!("{}{path}", self.prefix)));
+        let title = match self.prefix.strip_suffix('/') {
+            Some(path) => format!("Unknown values of {path}"),
+            None => "Unknown values".into(),
+        };
+        if !values.is_empty() && self.section(ui, &title, &title, true) {
+            for (path, text) in values {
+                self.row(ui, &Field::unknown(path), |_, ui| ui.add(Label::new(text).truncate()));
+            }
         }
     }
 

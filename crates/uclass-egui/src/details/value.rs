@@ -156,8 +156,9 @@ fn is_number(ty: &TypeInfo) -> bool {
 /// The plain members of a folded struct.
 fn summary(ui: &mut Ui, value: &Value) {
     let Value::Struct(members) = value else { return };
-    let plain = members.iter().filter_map(|(_, value)| match value {
-        Value::Bool(_) | Value::Int(_) | Value::F32(_) | Value::F64(_) => Some(value.to_string()),
+    let plain = members.iter().filter_map(|(name, value)| match value {
+        Value::Bool(is_on) => is_on.then(|| name.replace('_', " ")),
+        Value::Int(_) | Value::F32(_) | Value::F64(_) => Some(value.to_string()),
         Value::Text(text) | Value::Variant(text, _) => Some(text.clone()),
         _ => None,
     });

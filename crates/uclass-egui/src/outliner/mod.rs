@@ -11,6 +11,7 @@ use egui::{
 use uclass_core::{Obj, ObjectChange, Objects};
 
 use crate::icon::{self, Icon};
+use crate::placeholder::{class_name, contents};
 use crate::search::Search;
 use rows::Row;
 
@@ -161,7 +162,7 @@ impl Outliner {
         let ui = &mut ui.new_child(builder.layout(Layout::left_to_right(Align::Center)));
         ui.style_mut().interaction.selectable_labels = false;
         let is_unfolded = self.unfolded.contains(&row.object);
-        if !self.search.is_empty() || objects.subobjects(row.object).next().is_none() {
+        if !self.search.is_empty() || contents(objects, row.object).next().is_none() {
             ui.allocate_space(vec2(icon::SIZE, 0.0));
         } else if Icon::fold(is_unfolded).button(ui, &format!("Inside {name}")).clicked() {
             self.set_unfolded(row.object, !is_unfolded);
@@ -169,7 +170,7 @@ impl Outliner {
         let colour = if row.is_match { visuals.text_color() } else { weak };
         ui.add(Label::new(RichText::new(name).color(colour)).truncate());
         if ui.available_width() > 2.0 * icon::SIZE {
-            let class = RichText::new(rows::class_name(objects, row.object)).color(weak);
+            let class = RichText::new(class_name(objects, row.object)).color(weak);
             let right = Layout::right_to_left(Align::Center);
             ui.with_layout(right, |ui| ui.add(Label::new(class).truncate()));
         }

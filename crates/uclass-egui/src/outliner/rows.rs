@@ -5,6 +5,7 @@ use std::fmt::Write;
 
 use uclass_core::{Obj, Objects};
 
+use crate::placeholder::{class_name, contents};
 use crate::search::Search;
 
 #[derive(Clone, Copy, Debug)]
@@ -26,7 +27,7 @@ pub(super) fn list(
 ) -> usize {
     rows.clear();
     let (mut visited, mut text) = (0, String::new());
-    let mut outers = vec![objects.subobjects(root)];
+    let mut outers = vec![contents(objects, root)];
     while let Some(siblings) = outers.last_mut() {
         let Some(object) = siblings.next() else {
             outers.pop();
@@ -43,12 +44,8 @@ pub(super) fn list(
         };
         rows.push(Row { object, depth: outers.len() as u32 - 1, is_match });
         if !search.is_empty() || unfolded.contains(&object) {
-            outers.push(objects.subobjects(object));
+            outers.push(contents(objects, object));
         }
     }
     visited
-}
-
-pub(super) fn class_name(objects: &Objects, object: Obj) -> &str {
-    objects.class_of(object).and_then(|class| class.info(objects)).map_or("", |info| info.name())
 }

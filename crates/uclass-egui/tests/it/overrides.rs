@@ -24,7 +24,7 @@ fn only_an_overridden_member_is_marked_and_reverted() {
 #[test]
 fn applying_a_subobjects_value_reaches_the_other_instances() {
     let mut host = Host::new();
-    host.click("Engine (Engine)");
+    host.click("Engine");
     host.enter("Engine/power", "90");
     host.click("Apply Engine/power");
     let blue = host.blue;
