@@ -18,6 +18,9 @@ mod config {}
 #[doc = include_str!("../../../docs/data-defined-classes.md")]
 mod data_defined_classes {}
 
+#[doc = include_str!("../../../docs/embedding.md")]
+mod embedding {}
+
 #[doc = include_str!("../../../docs/files.md")]
 mod files {}
 

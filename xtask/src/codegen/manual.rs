@@ -13,6 +13,8 @@ pub(super) fn generate() -> Result<String> {
     }
     // Its blocks are the files of one crate, which a test of its own builds.
     pages.retain(|page| page != "docs/tutorial");
+    // The showcase compiles it, so that the tests of uclass need no egui.
+    pages.retain(|page| page != "docs/editor");
     pages.sort();
     let mut text = format!("//! {}\n", super::NOTICE);
     for page in ["README".to_owned()].into_iter().chain(pages) {

@@ -1,0 +1,134 @@
+//! A level and its files.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use uclass::prelude::*;
+use uclass::{ClassInfo, GcPolicy, Revision, Role, Save, StoreOptions, T3dImport};
+
+use crate::Result;
+
+/// A store of its own, with the level in an editor world.
+pub struct Document {
+    pub objects: Box<Objects>,
+    pub world: Obj<World>,
+    pub(crate) warnings: Vec<String>,
+    path: PathBuf,
+    saved: Revision,
+    /// The files that the level needs, as they were when last loaded or saved.
+    imports: BTreeMap<String, uclass::Document>,
+}
+
+fn new_store() -> Box<Objects> {
+    Objects::with_options(StoreOptions::default().role(Role::Editor))
+}
+
+fn is_t3d(path: &Path) -> bool {
+    path.extension().is_some_and(|it| it.eq_ignore_ascii_case("t3d"))
+}
+
+impl Document {
+    pub fn open(path: &Path) -> Result<Document> {
+        let path =
+            path.canonicalize().map_err(|it| format!("cannot open {}: {it}", path.display()))?;
+        let mut objects = new_store();
+        objects.set_gc_policy(Some(GcPolicy::default()));
+        let (load, mut warnings) = if is_t3d(&path) {
+            let import = T3dImport::from_file(&mut objects, &path)?;
+            let warnings = import.report().warnings().to_vec();
+            (Load::document(path.with_extension("toml"), import.into_document()), warnings)
+        } else {
+            (Load::file(&path), Vec::new())
+        };
+        let level = objects.load_with(load.level())?;
+        warnings.extend_from_slice(level.warnings());
+        let world = World::create_editor(&mut objects);
+        world.travel(&mut objects, level.root(), &[])?;
+
+        let own = objects.file_of(level.root()).map(str::to_owned);
+        let mut imports = BTreeMap::new();
+        for file in objects.files().into_iter().filter(|it| Some(it) != own.as_ref()) {
+            let content = objects.to_document(Save::to(&file))?;
+            imports.insert(file, content);
+        }
+        let warnings = warnings.iter().map(ToString::to_string).collect();
+        Ok(Document { saved: objects.revision(), objects, world, warnings, path, imports })
+    }
+
+    /// Saves the level, with any new classes, and each imported file whose content has been edited.
+    /// Returns the names of the files.
+    pub(crate) fn save(&mut self, path: &Path) -> Result<Vec<String>> {
+        let (objects, path) = (&mut *self.objects, std::path::absolute(path)?);
+        let level = self.world.persistent_level(objects);
+        let is_new = |it: &&ClassInfo| {
+            !it.is_native() && it.existing_cdo().is_some_and(|cdo| objects.file_of(cdo).is_none())
+        };
+        let new_classes = objects.classes().filter(is_new).map(ClassInfo::class);
+        let save = new_classes.fold(Save::to(&path).root(level), Save::class);
+        objects.save_with(save)?;
+        let mut names = vec![file_name(&path)];
+        self.path = path;
+
+        for (file, saved) in &mut self.imports {
+            let content = objects.to_document(Save::to(file))?;
+            if content != *saved {
+                objects.save_with(Save::to(file))?;
+                *saved = content;
+                names.push(file_name(file.as_ref()));
+            }
+        }
+        self.saved = objects.revision();
+        Ok(names)
+    }
+
+    /// The Rust classes whose defaults have been edited. No file can hold those.
+    pub(crate) fn edited_native_classes(&self) -> Vec<String> {
+        let mut pristine = new_store();
+        let mut is_edited = |class: &ClassInfo| {
+            let (cdo, original) = (class.existing_cdo()?, pristine.cdo_of(class.class()).ok()?);
+            Some(self.objects.dump(cdo) != pristine.dump(original))
+        };
+        let edited =
+            self.objects.classes().filter(|it| it.is_native() && is_edited(it) == Some(true));
+        edited.map(|class| class.name().to_owned()).collect()
+    }
+
+    /// Where the changes to a template are saved. `Err` warns that they are not.
+    pub(crate) fn home_of(&self, template: Obj) -> std::result::Result<String, &'static str> {
+        let objects = &self.objects;
+        let top = std::iter::successors(Some(template), |&it| objects.outer(it)).last();
+        let class = top.and_then(|it| objects.class_of(it)?.info(objects));
+        match objects.file_of(template).filter(|&file| self.imports.contains_key(file)) {
+            Some(file) => Ok(file_name(file.as_ref())),
+            None if class.is_some_and(|it| it.is_native() && it.existing_cdo() == top) => {
+                Err("These defaults come from Rust code, so changes to them are not saved.")
+            }
+            None => Ok(self.name()),
+        }
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    pub fn is_modified(&self) -> bool {
+        self.objects.revision() != self.saved
+    }
+
+    pub(crate) fn name(&self) -> String {
+        file_name(&self.path)
+    }
+
+    pub(crate) fn caption(&self) -> String {
+        format!("{}{}", self.name(), if self.is_modified() { " *" } else { "" })
+    }
+
+    /// The level's own path, unless it was imported from a format that cannot be written.
+    pub(crate) fn save_path(&self) -> PathBuf {
+        if is_t3d(&self.path) { self.path.with_extension("toml") } else { self.path.clone() }
+    }
+}
+
+fn file_name(path: &Path) -> String {
+    path.file_name().unwrap_or_default().display().to_string()
+}

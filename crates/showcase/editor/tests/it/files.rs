@@ -1,0 +1,181 @@
+//! Opening and saving.
+
+use egui::{Key, Modifiers};
+
+use crate::user::User;
+
+fn reopen(user: &mut User, file: &str) {
+    let world = user.document().world;
+    user.click("Open");
+    user.answer_with_file(file);
+    assert_ne!(user.document().world, world, "{file} did not open");
+}
+
+#[test]
+fn a_save_writes_the_edit_as_one_line_and_keeps_the_comments() {
+    let mut user = User::in_arena();
+    let enemies = user.read("enemies.toml");
+    user.click("Save");
+    let before = user.read("arena.toml");
+    assert!(before.starts_with("# The level"));
+
+    user.click("Ogre");
+    user.click("speed");
+    user.write("4.5");
+    user.press(Modifiers::COMMAND, Key::S);
+    assert_eq!(user.read("arena.toml").replace("values.speed = 4.5\n", ""), before);
+    assert_eq!((user.read("enemies.toml"), user.document().is_modified()), (enemies, false));
+    reopen(&mut user, "arena.toml");
+    assert_eq!(user.number("Ogre.speed"), 4.5);
+
+    user.click("Ogre");
+    user.click("Revert speed");
+    user.click("Save");
+    assert_eq!(user.read("arena.toml"), before);
+}
+
+#[test]
+fn a_class_default_is_saved_in_the_file_of_its_class() {
+    let mut user = User::in_arena();
+    let before = user.read("enemies.toml");
+    user.click("Defaults of Brute");
+    user.enter("max_health", "160");
+    user.click("Save");
+    assert_eq!(user.read("enemies.toml"), before.replace("140.0", "160.0"));
+    assert!(user.sees("Saved arena.toml and enemies.toml"));
+    reopen(&mut user, "arena.toml");
+    assert_eq!(user.number("Ogre/Health.points"), 160.0);
+}
+
+#[test]
+fn a_new_subclass_and_its_actor_survive_both_formats_and_another_folder() {
+    let mut user = User::in_arena();
+    user.click("Defaults of Brute");
+    user.click("New subclass");
+    user.answer("Giant");
+    user.enter("speed", "1.25");
+    user.click("Place Giant");
+    let giant = user.selected_name();
+    for file in ["maps/giants.ucb", "copy.toml"] {
+        user.click("Save as");
+        user.answer_with_file(file);
+        reopen(&mut user, file);
+        assert_eq!((user.actor_count(), user.number(&format!("{giant}.speed"))), (7, 1.25));
+    }
+    assert!(user.read("copy.toml").contains("[classes.Giant]"));
+    assert!(!user.read("arena.toml").contains("Giant"));
+}
+
+#[test]
+fn a_template_is_edited_and_placed() {
+    let level = "format = 1\n[templates.Veteran]\nclass = \"Knight\"\nvalues.armour = 9.0\n";
+    let mut user = User::opening("camp.toml", &[("camp.toml", level)]);
+    user.click("Place Veteran");
+    let placed = user.selected_name();
+    user.click("Defaults of Veteran");
+    user.enter("armour", "11");
+    user.click("Save");
+    reopen(&mut user, "camp.toml");
+    assert_eq!(user.number(&format!("{placed}.armour")), 11.0);
+    assert_eq!(user.read("camp.toml").matches("armour").count(), 1);
+}
+
+#[test]
+fn a_file_is_chosen_from_the_list_of_its_folder() {
+    let mut user = User::opening("arena.toml", &[("notes.txt", "")]);
+    std::fs::create_dir(user.path("maps")).unwrap();
+    let [maps, up] = ["maps", ".."].map(|it| format!("{it}{}", std::path::MAIN_SEPARATOR));
+    user.click("Save as");
+    assert!(user.sees("enemies.toml") && !user.sees("notes.txt"));
+    user.click(&maps);
+    user.click("Save file");
+    assert!(user.read("maps/arena.toml").contains("../enemies.toml"));
+
+    user.click("Open");
+    user.click(&up);
+    user.click("enemies.toml");
+    user.click("Open file");
+    assert_eq!((user.document().path().ends_with("enemies.toml"), user.actor_count()), (true, 0));
+}
+
+#[test]
+fn closing_asks_only_about_unsaved_work() {
+    assert!(User::in_arena().closes_window());
+    for (answer, closes, is_saved) in
+        [("Cancel", false, false), ("Discard changes", true, false), ("Save changes", true, true)]
+    {
+        let mut user = User::in_arena();
+        user.click("Place Archer");
+        assert!(!user.closes_window());
+        user.click(answer);
+        assert_eq!(user.is_closing(), closes, "{answer}");
+        assert_eq!(user.read("arena.toml").contains("Archer_"), is_saved, "{answer}");
+    }
+}
+
+#[test]
+fn edited_defaults_of_a_rust_class_are_not_lost_in_silence() {
+    let mut user = User::in_arena();
+    user.click("Aldric");
+    user.enter("armour", "6");
+    user.click("Apply armour");
+    assert!(!user.closes_window());
+    user.click("Save changes");
+    assert!(!user.is_closing() && user.sees("The defaults of Knight come from Rust code"));
+    user.click("Discard changes");
+    assert!(user.is_closing());
+}
+
+#[test]
+fn a_file_that_cannot_be_opened_or_saved_leaves_the_work_where_it_is() {
+    let mut user = User::opening("arena.toml", &[("merge.toml", "format = 1\n<<<<<<< ours\n")]);
+    user.click("Place Archer");
+    user.click("Open");
+    user.answer_with_file("merge.toml");
+    user.click("Discard changes");
+    assert!(user.sees("merge.toml:2"));
+    user.click("OK");
+
+    user.click("Save as");
+    user.answer_with_file("merge.toml");
+    user.click("Replace");
+    assert!(user.sees("was not replaced"));
+    assert_eq!((user.actor_count(), user.document().is_modified()), (7, true));
+    assert!(user.document().path().ends_with("arena.toml"));
+}
+
+#[test]
+fn a_placeholder_is_shown_moved_and_saved_with_its_data() {
+    let level = "format = 1\n[objects.Well]\nclass = \"town.Fountain\"\nvalues.litres = 300\n";
+    let mut user = User::opening("town.toml", &[("town.toml", level)]);
+    user.click("Well");
+    assert!(user.sees("unknown class Fountain") && user.sees("litres") && user.sees("300"));
+    assert!(user.sees("1 warning") && !user.sees("Inside Well"));
+    user.enter("rootless_transform.location[0]", "2");
+    user.click("Duplicate");
+    user.click("Save");
+    let saved = user.read("town.toml");
+    assert_eq!(["town.Fountain", "litres = 300"].map(|it| saved.matches(it).count()), [2, 2]);
+    reopen(&mut user, "town.toml");
+    assert_eq!(user.location("Well"), [2.0, 0.0, 0.0]);
+}
+
+#[test]
+fn a_t3d_file_is_imported_and_saved_under_another_name() {
+    let text = "Begin Actor Class=/Script/Engine.PointLight Name=Lamp
+        Begin Object Class=/Script/Engine.PointLightComponent Name=\"Bulb\"
+            Intensity=800.000000
+            RelativeLocation=(X=100.000000,Y=-200.000000,Z=50.000000)
+        End Object
+        RootComponent=\"Bulb\"
+    End Actor";
+    let mut user = User::opening("pier.t3d", &[("pier.t3d", text)]);
+    user.click("Lamp in the level");
+    user.enter("relative_transform.location[2]", "75");
+    user.click("Save");
+    user.click("Save file");
+    assert_eq!(user.read("pier.t3d"), text);
+    assert!(user.read("pier.toml").contains("Intensity"));
+    reopen(&mut user, "pier.toml");
+    assert_eq!(user.location("Lamp"), [100.0, -200.0, 75.0]);
+}
