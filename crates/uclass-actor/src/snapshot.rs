@@ -5,7 +5,7 @@
 use std::collections::BTreeMap;
 use std::fmt::Display;
 
-use indexmap::{IndexMap, IndexSet};
+use indexmap::IndexSet;
 use uclass_core::__private::ext;
 use uclass_core::{Class, Obj, Objects, Property};
 
@@ -15,7 +15,7 @@ use crate::lifecycle::{
 };
 use crate::tick::{SavedTicking, SavedTimers};
 use crate::world::{check_open, members, world_state, world_state_mut};
-use crate::{Component, ComponentExt, World, WorldError, WorldKind, WorldTickExt, scene};
+use crate::{Component, ComponentExt, Level, World, WorldError, WorldKind, WorldTickExt, scene};
 
 /// The path of an object in a save game, or `None` if it is left out.
 pub(crate) type PathOf<'a> = &'a dyn Fn(Obj) -> Option<String>;
@@ -69,7 +69,7 @@ impl Findings {
 
 /// The live objects that a save game knows of.
 pub(crate) struct Restored<'a> {
-    by_path: &'a IndexMap<String, Obj>,
+    by_path: &'a BTreeMap<String, Obj>,
     all: IndexSet<Obj>,
 }
 
@@ -154,16 +154,20 @@ impl Snapshot {
         Ok((saved, warnings))
     }
 
-    /// Tells whether it can be restored into `world`. `class_at` gives the class that the object at a
-    /// path will have.
-    pub fn check(
+    pub(crate) fn check(
         &self,
         objects: &Objects,
-        world: Obj<World>,
         class_at: &dyn Fn(&str) -> Option<Class>,
     ) -> Findings {
         let mut findings = Findings::default();
-        findings.errors.extend(self.check_world(objects, world).err().map(|it| it.to_string()));
+        findings.errors.extend(self.levels.is_empty().then(|| "a world needs a level".into()));
+        for path in &self.levels {
+            if path.contains('/')
+                || class_at(path).and_then(|it| it.cast::<Level>(objects)).is_none()
+            {
+                findings.errors.push(format!("the save has no level `{path}` in its world"));
+            }
+        }
         findings.check_time("the world's time", self.time);
         for (actor, &time) in &self.actors {
             findings.check_time(format_args!("the creation time of `{actor}`"), time);
@@ -176,7 +180,11 @@ impl Snapshot {
         findings
     }
 
-    fn check_world(&self, objects: &Objects, world: Obj<World>) -> Result<(), WorldError> {
+    pub(crate) fn check_world(
+        &self,
+        objects: &Objects,
+        world: Obj<World>,
+    ) -> Result<(), WorldError> {
         check_depth()?;
         check_at_rest(objects, world, "restore")?;
         let state = check_open(objects, world)?;
@@ -191,7 +199,7 @@ impl Snapshot {
     }
 
     /// The paths of the levels, the persistent one first.
-    pub fn levels(&self) -> &[String] {
+    pub(crate) fn levels(&self) -> &[String] {
         &self.levels
     }
 
@@ -215,7 +223,7 @@ impl Snapshot {
     pub(crate) fn register_components(
         &self,
         objects: &mut Objects,
-        by_path: &IndexMap<String, Obj>,
+        by_path: &BTreeMap<String, Obj>,
     ) {
         for &object in self.registered.iter().filter_map(|path| by_path.get(path)) {
             if let Some(component) = object.cast::<Component>(objects) {
@@ -230,7 +238,7 @@ impl Snapshot {
         &self,
         objects: &mut Objects,
         world: Obj<World>,
-        by_path: &IndexMap<String, Obj>,
+        by_path: &BTreeMap<String, Obj>,
     ) -> Vec<String> {
         let restored = Restored { by_path, all: by_path.values().copied().collect() };
         let mut warnings = Vec::new();

@@ -87,6 +87,11 @@ impl Diagnostic {
     }
 }
 
+/// Tells the host's log of a warning.
+pub fn log(warning: &Diagnostic) {
+    tracing::warn!(target: "uclass::files", "{warning}");
+}
+
 /// `text` with nothing that a terminal would act on.
 fn shown(text: &str) -> String {
     let is_active = |c: char| {

@@ -10,7 +10,7 @@ use crate::load::{Mode, load};
 use crate::registry::Registry;
 use crate::{Diagnostic, Document, FileError, FileSource, Load, Loaded, Save, paths, save, soft};
 
-mod sealed {
+pub(crate) mod sealed {
     pub trait Sealed {}
 
     impl Sealed for uclass_core::Objects {}

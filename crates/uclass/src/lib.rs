@@ -51,11 +51,15 @@
 mod levels;
 #[cfg(doctest)]
 mod manual;
+#[cfg(feature = "files")]
+mod save_games;
 #[cfg(feature = "watch")]
 mod watcher;
 
 #[cfg(feature = "files")]
 pub use levels::{LoadLevelExt, WorldFileExt};
+#[cfg(feature = "files")]
+pub use save_games::WorldSaveExt;
 pub use uclass_actor::*;
 #[cfg(feature = "files")]
 pub use uclass_asset::*;
@@ -71,9 +75,9 @@ pub use watcher::{Reload, Watcher};
 pub mod prelude {
     pub use uclass_actor::prelude::*;
     #[cfg(feature = "files")]
-    pub use uclass_asset::{FileExt, Load, Save};
+    pub use uclass_asset::{FileExt, Load, Save, SaveGameExt};
     pub use uclass_core::prelude::*;
 
     #[cfg(feature = "files")]
-    pub use crate::{LoadLevelExt, WorldFileExt};
+    pub use crate::{LoadLevelExt, WorldFileExt, WorldSaveExt};
 }

@@ -1,18 +1,20 @@
 //! The world's part in restoring a save game: ending what the game no longer had, and starting what
 //! it had gained.
 
-use indexmap::{IndexMap, IndexSet};
+use std::collections::BTreeMap;
+
+use indexmap::IndexSet;
 use uclass_core::__private::ext;
-use uclass_core::{Obj, Objects};
+use uclass_core::{Class, Obj, Objects};
 
 use super::state::level_state_mut;
-use super::{Driver, Flags, Subject, Transition, actor_state, actor_state_mut, level_state};
+use super::{Driver, Flags, Subject, actor_state, actor_state_mut, level_state};
 use crate::component::actor_of;
-use crate::snapshot::Snapshot;
+use crate::snapshot::{Findings, Snapshot};
 use crate::world::{world_state, world_state_mut};
-use crate::{Actor, Component, EndPlayReason, Level, World, WorldEvent};
+use crate::{Actor, Component, EndPlayReason, Level, World, WorldError, WorldEvent};
 
-/// A restore in progress. The caller calls [`start`](Self::start), changes the objects, and always
+/// A restore in progress. The caller calls [`begin`](Self::begin), changes the objects, and always
 /// calls [`finish`](Self::finish), also after a panic.
 ///
 /// The world is held meanwhile, and what hooks ask of it as a whole, such as a travel, is dropped:
@@ -27,20 +29,45 @@ pub struct Restoration {
 }
 
 impl Restoration {
-    /// `snapshot` has passed its check for `world`.
-    pub fn new(world: Obj<World>, snapshot: Snapshot) -> Restoration {
-        let remote_owned = snapshot.remote_owned().iter().cloned().collect();
+    /// For `world`, with no snapshot yet.
+    pub fn new(world: Obj<World>) -> Restoration {
+        let (snapshot, remote_owned) = Default::default();
         Restoration { world, snapshot, remote_owned, waiting: 0 }
     }
 
-    /// Takes the world as far as the saved one had come, and holds it.
+    /// Fails if the world is in no state for that snapshot.
+    pub fn set_snapshot(
+        &mut self,
+        objects: &Objects,
+        snapshot: Snapshot,
+    ) -> Result<(), WorldError> {
+        snapshot.check_world(objects, self.world)?;
+        self.remote_owned = snapshot.remote_owned().iter().cloned().collect();
+        self.snapshot = snapshot;
+        Ok(())
+    }
+
+    /// Whether the saved world had a level at `path`.
+    pub fn is_level(&self, path: &str) -> bool {
+        self.snapshot.levels().iter().any(|it| it == path)
+    }
+
+    /// What is wrong with the snapshot. `class_at` gives the class that the object at a path will have.
+    pub fn check(&self, objects: &Objects, class_at: &dyn Fn(&str) -> Option<Class>) -> Findings {
+        self.snapshot.check(objects, class_at)
+    }
+
+    /// Holds the world.
+    pub fn begin(&mut self, objects: &mut Objects) {
+        if let Some(state) = world_state_mut(objects, self.world) {
+            state.holds += 1;
+            self.waiting = state.waiting.len();
+        }
+    }
+
+    /// Takes the world as far as the saved one had come.
     pub fn start(&mut self, objects: &mut Objects) {
-        Driver::run(objects, |driver| {
-            let advance = Transition::Advance(self.snapshot.stage());
-            driver.call(|objects| advance.request(objects, self.world));
-            driver.hold(self.world);
-            self.waiting = world_state(driver.objects, self.world).map_or(0, |it| it.waiting.len());
-        });
+        Driver::run(objects, |driver| driver.advance_world(self.world, self.snapshot.stage()));
     }
 
     /// Destroys objects as those of a streamed level are: all end play with `RemovedFromWorld` before
@@ -84,7 +111,7 @@ impl Restoration {
                     driver.catch_up_component(actor, component);
                 }
             } else if let Some(level) = object.cast::<Level>(driver.objects)
-                && self.snapshot.levels().iter().any(|it| it == path)
+                && self.is_level(path)
             {
                 driver.add_level(self.world, level);
             }
@@ -110,7 +137,7 @@ impl Restoration {
     }
 
     /// Registers the components that the saved game had registered by hand.
-    pub fn settle(&mut self, objects: &mut Objects, by_path: &IndexMap<String, Obj>) {
+    pub fn settle(&mut self, objects: &mut Objects, by_path: &BTreeMap<String, Obj>) {
         self.snapshot.register_components(objects, by_path);
     }
 
@@ -118,7 +145,7 @@ impl Restoration {
     pub fn finish(
         &mut self,
         objects: &mut Objects,
-        by_path: &IndexMap<String, Obj>,
+        by_path: &BTreeMap<String, Obj>,
     ) -> Vec<String> {
         let Some(state) = world_state_mut(objects, self.world) else { return Vec::new() };
         state.waiting.truncate(self.waiting);

@@ -147,7 +147,7 @@ impl Driver<'_> {
         }
     }
 
-    fn advance_world(&mut self, world: Obj<World>, target: Stage) {
+    pub(super) fn advance_world(&mut self, world: Obj<World>, target: Stage) {
         for stage in [Stage::Registered, Stage::Initialized, Stage::Begun] {
             let Some(state) = world_state_mut(self.objects, world) else { return };
             if stage <= target {

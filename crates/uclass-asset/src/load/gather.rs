@@ -34,6 +34,12 @@ pub(crate) fn read_document(source: &dyn FileSource, path: &str) -> Result<Docum
     }
 }
 
+/// `None` unless there is such a file and it can be read.
+pub(crate) fn is_save_game(source: &dyn FileSource, path: &str) -> Option<bool> {
+    let parsed = Parsed::of_bytes(path, Format::of(path).ok()?, source.read(path).ok()?).ok()?;
+    Some(parsed.packed.save_game.is_some())
+}
+
 impl Parsed {
     /// Reads `path` in the format `preferred`, or else in the other. The outer error means that
     /// neither can be read.
@@ -82,7 +88,7 @@ impl Parsed {
     }
 
     /// The `at`th file that this one needs, as written, with the place that names it.
-    fn need(&self, at: usize) -> Option<(&str, Keys)> {
+    pub(super) fn need(&self, at: usize) -> Option<(&str, Keys)> {
         let Packed { imports, referenced, .. } = &self.packed;
         match imports.get(at) {
             Some(import) => Some((import, vec![Key::Name("imports".into()), Key::Index(at)])),
@@ -125,7 +131,10 @@ pub(super) fn gather(
     // A stack of our own, since a chain of files can be of any length.
     let mut stack = vec![Visit { parsed: first, next: 0, faults: Vec::new() }];
     while let Some(visit) = stack.last_mut() {
-        let Some((written, keys)) = visit.parsed.need(visit.next) else {
+        // A restore sees to the files of a save game, and a load refuses one.
+        let need =
+            visit.parsed.need(visit.next).filter(|_| visit.parsed.packed.save_game.is_none());
+        let Some((written, keys)) = need else {
             let Some(Visit { parsed, faults: own, .. }) = stack.pop() else { break };
             faults.extend(parsed.locate(own));
             files.push(parsed);

@@ -6,6 +6,7 @@ use uclass_core::{Class, Name, NewObject, Obj, Objects, Root, UClass};
 
 use super::definitions::Definitions;
 use super::faults::{At, Faults, names};
+use super::game::Targets;
 use super::gather::{Parsed, gather};
 use super::options::{Content, Load, Loaded, Request, StandIn};
 use super::shortcuts::Recent;
@@ -13,6 +14,7 @@ use super::structure::Origin;
 use crate::hash::{HashMap, HashSet};
 use crate::plan::Plans;
 use crate::registry::{Hold, Record, Registry};
+use crate::save_game::Baselines;
 use crate::{CoreRedirects, Diagnostic, FileError, Severity, paths};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -41,6 +43,7 @@ pub(super) struct Loader<'a> {
     /// A hook may collect garbage before anything refers to a loose object.
     pub(super) guards: Vec<Root>,
     pub(super) recent: Recent,
+    pub(super) targets: Targets,
 }
 
 pub(super) struct FileState {
@@ -98,7 +101,7 @@ fn load_root(
     loader.keep_lost_overrides(objects);
     let root = loader.file_all(objects, request.is_fresh);
     let warnings = loader.diagnostics();
-    warnings.iter().for_each(|it| tracing::warn!(target: "uclass::files", "{it}"));
+    warnings.iter().for_each(crate::diagnostic::log);
     new_roots.into_iter().for_each(|root| ext::run_post_load(objects, root));
     Ok((root, warnings))
 }
@@ -131,7 +134,12 @@ fn wrong_root(objects: &Objects, root: Obj, wanted: Class) -> Option<String> {
 }
 
 impl<'a> Loader<'a> {
-    fn new(files: &'a [Parsed], redirects: CoreRedirects, request: &Request, mode: Mode) -> Self {
+    pub(super) fn new(
+        files: &'a [Parsed],
+        redirects: CoreRedirects,
+        request: &Request,
+        mode: Mode,
+    ) -> Self {
         let state = |file: &Parsed| FileState {
             root: Obj::null(),
             is_new: false,
@@ -156,6 +164,7 @@ impl<'a> Loader<'a> {
             object_count: 0,
             guards: Vec::new(),
             recent: Recent::default(),
+            targets: Targets::default(),
         }
     }
 
@@ -265,6 +274,9 @@ impl<'a> Loader<'a> {
             if self.states[file].is_new && !(is_requested && is_fresh && is_held) {
                 let hold = Hold { _guard: guard.clone(), is_unclaimed: !is_requested };
                 (record.root, record.hold) = (root, (!is_requested || !is_fresh).then_some(hold));
+            }
+            if self.states[file].is_new {
+                Baselines::record(objects, root, &record.path);
             }
             Registry::file(objects, record, root);
         }

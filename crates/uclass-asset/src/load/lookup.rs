@@ -203,6 +203,9 @@ impl<'a> Scope<'a> {
                 self.root_of(Some(file)).and_then(|root| self.follow(root, path, reference))
             }
             None if self.root.is_null() => Lookup::Pending,
+            None if let Some(target) = self.loader.targets.find(path) => {
+                target.and_then(|target| self.follow(target, "", reference))
+            }
             None => self.follow(self.root, path, reference),
         }
     }

@@ -7,6 +7,7 @@
 mod classes;
 mod definitions;
 mod faults;
+mod game;
 mod gather;
 mod loader;
 mod lookup;
@@ -18,6 +19,7 @@ mod structure;
 mod values;
 
 pub(crate) use classes::{DEFAULT_PACKAGE, qualified};
-pub(crate) use gather::read_document;
+pub use game::restore_game;
+pub(crate) use gather::{is_save_game, read_document};
 pub(crate) use loader::{Mode, load};
 pub use options::{Load, Loaded, Locate, StandIn};

@@ -66,6 +66,10 @@ impl Load {
 }
 
 impl<T> Load<T> {
+    pub(crate) fn path(&self) -> &Path {
+        &self.request.path
+    }
+
     /// Requires a root of class `U`, and makes it one if the file names no class for it.
     pub fn root<U: IsA<Object>>(self) -> Load<U> {
         Load {

@@ -304,7 +304,7 @@ impl Loader<'_> {
     }
 
     #[cold]
-    fn add_placeholder(
+    pub(super) fn add_placeholder(
         &mut self,
         builder: &mut Builder<'_>,
         at: At,

@@ -19,7 +19,7 @@ use crate::{Data, Severity, UnknownData, Values};
 #[derive(Default)]
 pub(super) struct Outcome {
     /// Each leaf with its value and its place in the entry.
-    writes: Vec<(usize, Value, Keys)>,
+    pub(super) writes: Vec<(usize, Value, Keys)>,
     /// Each with its leaf, if a part of it was understood and is in `writes`.
     kept: Vec<(KeptValue, Option<usize>)>,
     notes: Vec<Note>,
@@ -57,12 +57,8 @@ impl Loader<'_> {
             true => self.take_shortcuts(builder, at, (object, &plan), root, &mut pins),
             false => packed.values(at.node).values(),
         };
-        for (class, from, migrate) in outdated {
-            if let Err(fault) = migrate(from, &mut values) {
-                let fault = format!("cannot bring `{class}` up from version {from}: {fault}");
-                self.report(Severity::Error, at, Keys::new(), fault);
-                return true;
-            }
+        if self.migrate(at, outdated, &mut values).is_none() {
+            return true;
         }
         let is_class = packed.values_key(at.node) == "defaults";
         if values.is_empty() && !is_class {
@@ -73,8 +69,22 @@ impl Loader<'_> {
         self.write_values(builder, at, object, outcome, pins)
     }
 
+    /// Takes the `steps` that `outdated` gives. `None` if one fails.
+    #[inline]
+    pub(super) fn migrate(
+        &mut self,
+        at: At,
+        steps: Vec<(Class, u32, transfer::Migration)>,
+        values: &mut Values,
+    ) -> Option<()> {
+        steps.into_iter().try_for_each(|(class, from, migrate)| {
+            let failed = |fault| format!("cannot bring `{class}` up from version {from}: {fault}");
+            self.check(at, migrate(from, values).map_err(failed))
+        })
+    }
+
     /// The steps that bring the entry's values up to date, in order.
-    fn outdated(
+    pub(super) fn outdated(
         &mut self,
         objects: &Objects,
         at: At,
@@ -195,12 +205,7 @@ impl Loader<'_> {
         if is_pending {
             return false;
         }
-        for Note { severity, keys, message } in notes {
-            let fault = format!("`{}`: {message}", property_path(&keys));
-            let packed = &self.files[at.file].packed;
-            let message = format!("{}, {fault}", packed.label(at.node));
-            self.report_in(severity, at.file, [packed.keys(at.node), keys].concat(), message);
-        }
+        self.report_notes(at, notes);
         if !kept.is_empty() {
             let as_loaded = |(value, leaf): (KeptValue, Option<usize>)| KeptValue {
                 loaded: leaf.map(|leaf| Held::of(builder.objects(), object, leaf)),
@@ -210,6 +215,31 @@ impl Loader<'_> {
             self.check(at, UnknownData::keep(builder, object, None, |it| it.values.extend(values)));
         }
         true
+    }
+
+    /// Reports what `write_values` would, and changes nothing.
+    pub(super) fn check_values(
+        &mut self,
+        builder: &Builder<'_>,
+        at: At,
+        object: Obj,
+        Outcome { writes, mut notes, .. }: Outcome,
+    ) {
+        for (leaf, value, keys) in writes {
+            if let Err((_, message)) = builder.check_leaf(object, leaf, &value) {
+                notes.push(Note { severity: Severity::Error, keys, message });
+            }
+        }
+        self.report_notes(at, notes);
+    }
+
+    fn report_notes(&mut self, at: At, notes: Vec<Note>) {
+        for Note { severity, keys, message } in notes {
+            let fault = format!("`{}`: {message}", property_path(&keys));
+            let packed = &self.files[at.file].packed;
+            let message = format!("{}, {fault}", packed.label(at.node));
+            self.report_in(severity, at.file, [packed.keys(at.node), keys].concat(), message);
+        }
     }
 }
 

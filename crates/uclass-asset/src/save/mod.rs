@@ -5,6 +5,7 @@
 
 mod classes;
 mod entries;
+mod game;
 mod options;
 mod references;
 mod saver;
@@ -12,6 +13,7 @@ mod storing;
 mod survey;
 mod values;
 
+pub use game::save_game;
 pub use options::Save;
 pub(crate) use saver::{save, to_document};
 pub(crate) use storing::write_document;

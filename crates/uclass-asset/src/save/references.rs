@@ -55,6 +55,10 @@ impl Saver<'_> {
         let (objects, home) = (self.objects, self.registry.home(object));
         if !objects.is_template(object) {
             let home = home.filter(|home| !self.is_this_file(&home.path))?;
+            // The root of another file that is saved with this one, as a level is with its world.
+            std::iter::successors(Some(object), |&it| objects.outer(it))
+                .all(|it| it != self.root)
+                .then_some(())?;
             return Some(Reference::in_file(self.way_to(&home.path), ""));
         }
         let (_, class) =

@@ -6,6 +6,7 @@ use uclass_core::__private::transfer;
 use uclass_core::{Class, Obj, Objects};
 
 use super::Save;
+use super::game::Game;
 use super::storing::store;
 use crate::binary::{Packed, Writer};
 use crate::hash::{HashMap, HashSet};
@@ -34,6 +35,7 @@ pub(super) struct Saver<'a> {
     pub(super) faults: Vec<Diagnostic>,
     /// The objects from a reference's target up, kept for its capacity.
     pub(super) way: Vec<Obj>,
+    pub(super) game: Option<&'a Game>,
 }
 
 /// What the file is to hold.
@@ -154,6 +156,7 @@ impl<'a> Saver<'a> {
             template_names: HashMap::default(),
             faults: Vec::new(),
             way: Vec::new(),
+            game: None,
         };
         for filed in &record.templates {
             saver.include(filed.template.handle(), filed.current_name(objects).unwrap_or_default());
@@ -182,6 +185,10 @@ impl<'a> Saver<'a> {
 
     /// How this file names another.
     pub(super) fn way_to(&mut self, file: &str) -> String {
+        // A save game lies far from the game's files, and may be moved.
+        if self.game.is_some() {
+            return file.into();
+        }
         paths::relative(self.path, file).unwrap_or_else(|fault| {
             self.faults.push(Diagnostic::new(Severity::Error, self.path, fault));
             String::new()
@@ -198,7 +205,7 @@ impl<'a> Saver<'a> {
         }
     }
 
-    fn write_templates(&mut self, record: &Record) {
+    pub(super) fn write_templates(&mut self, record: &Record) {
         let mut next = 0;
         while let Some(&template) = self.templates.get(next) {
             let name = self.template_names[&template].clone();

@@ -43,13 +43,16 @@ impl<'a> Saver<'a> {
         items
     }
 
-    fn survey_object(
+    pub(super) fn survey_object(
         &mut self,
         object: Obj,
         is_inherited: bool,
         depth: usize,
         items: &mut Vec<Item<'a>>,
     ) {
+        if let Some(game) = self.game.filter(|game| game.is_original(object)) {
+            return self.survey_original(game, object, depth, items);
+        }
         let (objects, at) = (self.objects, items.len());
         let holder = UnknownData::of(objects, object);
         // A placeholder's class is a guess, so only what someone chose is its own.
@@ -76,7 +79,7 @@ impl<'a> Saver<'a> {
             self.survey_object(subobject, is_inherited, depth + 1, items);
         }
         items[at].end = items.len();
-        if is_silent && items.len() == at + 1 {
+        if is_silent && items.len() == at + 1 && self.game.is_none() {
             items.pop();
         }
     }
@@ -155,6 +158,6 @@ impl<'a> Saver<'a> {
     }
 }
 
-fn saved_subobjects(objects: &Objects, outer: Obj) -> impl Iterator<Item = Obj> {
+pub(super) fn saved_subobjects(objects: &Objects, outer: Obj) -> impl Iterator<Item = Obj> {
     objects.subobjects(outer).filter(|&it| !objects.is_transient(it) && !is_holder(objects, it))
 }

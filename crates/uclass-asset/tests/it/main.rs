@@ -9,6 +9,7 @@ mod refactoring;
 mod references;
 mod round_trip;
 mod samples;
+mod save_games;
 mod schema;
 mod text_faults;
 mod text_format;

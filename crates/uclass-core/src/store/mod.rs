@@ -13,7 +13,7 @@ mod properties;
 mod services;
 mod tree;
 
-pub(crate) use names::{CDO_PREFIX, Counter, Naming};
+pub(crate) use names::{CDO_PREFIX, Counter, Naming, check_spelling};
 pub use objects::Objects;
 pub use options::StoreOptions;
 pub(crate) use tree::inner_first;

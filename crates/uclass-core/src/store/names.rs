@@ -284,7 +284,7 @@ impl Store {
     }
 }
 
-fn check_spelling(name: Name) -> Result<(), Error> {
+pub(crate) fn check_spelling(name: Name) -> Result<(), Error> {
     let stem = name.stem().text();
     let reason = if stem.is_empty() && !name.is_numbered() {
         "it is empty"

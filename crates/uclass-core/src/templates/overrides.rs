@@ -170,6 +170,19 @@ impl Store {
         Ok(changed)
     }
 
+    /// As `revert` for each leaf that the object overrides and that is not transient.
+    pub(crate) fn revert_all(&mut self, slot: Slot) {
+        let own = self.own_leaves(slot);
+        let own: Vec<_> = own.iter().filter(|&leaf| !self.is_transient_leaf(slot, leaf)).collect();
+        for leaf in own {
+            let property = self.class_info(slot).leaves[leaf].property;
+            let inherited = self.inherited(slot, property);
+            let merged = self.merged(slot, property, inherited.as_ref(), |it| it == leaf);
+            merged.into_iter().for_each(|merged| self.assign(slot, property, merged));
+            self.pin(slot, leaf..leaf + 1, false);
+        }
+    }
+
     fn apply_to_archetype(
         &mut self,
         slot: Slot,

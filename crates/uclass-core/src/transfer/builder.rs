@@ -37,7 +37,7 @@ impl<'a> Builder<'a> {
     }
 
     #[inline]
-    fn store(&mut self) -> &mut Store {
+    pub(super) fn store(&mut self) -> &mut Store {
         match &mut self.0 {
             Site::Live(objects) => &mut objects.store,
             Site::Templates(store, _) => store,

@@ -4,6 +4,7 @@
 mod builder;
 mod definitions;
 mod parts;
+mod state;
 mod types;
 mod view;
 
@@ -13,6 +14,7 @@ pub use parts::{
     LeafMask, Part, authored_value, class_key, declared_aliases, find_part, is_inherited,
     is_lacked, leaf_value, own_leaves, parts, pinned_leaves,
 };
+pub use state::{check_name, from_value, has_fixed_objects, to_value};
 pub use types::{
     LazyType, Migratable, Migration, class_version, full_type_name, has_proxy, inner_types,
     is_never_saved, migration, property_of, property_type,

@@ -6,32 +6,44 @@ use std::path::PathBuf;
 pub const USAGE: &str = "\
 Plays a headless fight between two teams of actors.
 
-Usage: arena [--config FILE]...
+Usage: arena [--config FILE]... [--save FILE | --resume FILE]
 
   --config FILE  Load an Unreal INI file; a later one overrides an earlier one
+  --save FILE    Keep the save game from the middle of the fight, as .toml or .ucb
+  --resume FILE  Only finish the fight in that save game
   -h, --help     Print this help";
 
-#[derive(Debug, PartialEq)]
-pub enum Command {
-    Play { config_files: Vec<PathBuf> },
-    Help,
+#[derive(Debug, Default, PartialEq)]
+pub struct Args {
+    pub config_files: Vec<PathBuf>,
+    pub save: Option<PathBuf>,
+    pub resume: Option<PathBuf>,
+    pub wants_help: bool,
 }
 
-impl Command {
-    pub fn parse(mut args: impl Iterator<Item = OsString>) -> Result<Command, String> {
-        let mut config_files = Vec::new();
+impl Args {
+    pub fn parse(mut args: impl Iterator<Item = OsString>) -> Result<Args, String> {
+        let mut parsed = Args::default();
         while let Some(arg) = args.next() {
-            let file = match arg.to_str() {
-                Some("-h" | "--help") => return Ok(Command::Help),
-                Some("--config") => args.next().unwrap_or_default(),
-                Some(arg) if let Some(file) = arg.strip_prefix("--config=") => file.into(),
-                _ => return Err(format!("unexpected argument `{}`", arg.display())),
+            let text = arg.to_string_lossy();
+            let (option, joined) =
+                text.split_once('=').map_or((&*text, None), |(a, b)| (a, Some(b)));
+            let mut file = || {
+                let file = joined.map(OsString::from).or_else(|| args.next());
+                let file = file.filter(|it| !it.is_empty()).map(PathBuf::from);
+                file.ok_or_else(|| format!("`{option}` needs a file"))
             };
-            if file.is_empty() {
-                return Err("`--config` needs a file".into());
+            match option {
+                "-h" | "--help" => parsed.wants_help = true,
+                "--config" => parsed.config_files.push(file()?),
+                "--save" => parsed.save = Some(file()?),
+                "--resume" => parsed.resume = Some(file()?),
+                _ => return Err(format!("unexpected argument `{text}`")),
             }
-            config_files.push(file.into());
         }
-        Ok(Command::Play { config_files })
+        if parsed.save.is_some() && parsed.resume.is_some() {
+            return Err("`--save` and `--resume` exclude each other".into());
+        }
+        Ok(parsed)
     }
 }

@@ -1,6 +1,7 @@
 //! The host's side: loading the level into a world, and ticking until one team is left.
 
 use std::fmt;
+use std::path::Path;
 
 use uclass::prelude::*;
 
@@ -34,6 +35,15 @@ impl Battle {
         world.travel(objects, level.root(), &[])?;
         world.spawn::<Lineup>(objects, Transform::IDENTITY)?;
         world.start_play(objects);
+        Ok(Battle { world })
+    }
+
+    /// Takes up a saved fight. The save names its level, so an empty world will do.
+    pub fn resume(objects: &mut Objects, save: &Path) -> Result<Battle> {
+        let world = World::create(objects);
+        for warning in world.restore_game(objects, save)? {
+            eprintln!("{warning}");
+        }
         Ok(Battle { world })
     }
 

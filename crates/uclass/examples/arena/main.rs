@@ -1,4 +1,5 @@
-//! A headless fight between two teams of actors. Every run with the same config ends the same way.
+//! A headless fight between two teams of actors. Every run with the same config ends the same way,
+//! also one that is saved halfway and restored.
 //!
 //! ```text
 //! cargo run --release --example arena
@@ -24,13 +25,13 @@ mod weapon;
 
 use std::error::Error;
 use std::io::{self, Write};
-use std::path::PathBuf;
-use std::process::ExitCode;
+use std::process::{self, ExitCode};
+use std::{env, fs, path};
 
 use uclass::prelude::*;
-use uclass::{ConfigReport, Folder, IniConfig, PropertyInfo};
+use uclass::{ConfigReport, FileError, Folder, IniConfig, PropertyInfo};
 
-use args::{Command, USAGE};
+use args::{Args, USAGE};
 use battle::Battle;
 use chronicle::Chronicle;
 use fighter::{Archer, Knight};
@@ -38,11 +39,13 @@ use input::InputSettings;
 
 type Result<T = (), E = Box<dyn Error>> = std::result::Result<T, E>;
 
+const SAVE_AT_SECONDS: f64 = 3.5;
+
 fn main() -> ExitCode {
     let out = &mut io::stdout().lock();
-    let outcome = match Command::parse(std::env::args_os().skip(1)) {
-        Ok(Command::Play { config_files }) => play(&config_files, out),
-        Ok(Command::Help) => writeln!(out, "{USAGE}").map_err(Into::into),
+    let outcome = match Args::parse(env::args_os().skip(1)) {
+        Ok(args) if args.wants_help => writeln!(out, "{USAGE}").map_err(Into::into),
+        Ok(args) => play(&args, out),
         Err(mistake) => {
             eprintln!("error: {mistake}\n\n{USAGE}");
             return ExitCode::from(2);
@@ -51,26 +54,43 @@ fn main() -> ExitCode {
     let is_closed_pipe = |error: &io::Error| error.kind() == io::ErrorKind::BrokenPipe;
     match outcome {
         Err(error) if !error.downcast_ref().is_some_and(is_closed_pipe) => {
-            eprintln!("error: {error}");
+            // The errors of files come with that word.
+            eprintln!("{}{error}", if error.is::<FileError>() { "" } else { "error: " });
             ExitCode::FAILURE
         }
         _ => ExitCode::SUCCESS,
     }
 }
 
-fn play(config_files: &[PathBuf], out: &mut impl Write) -> Result {
+fn play(args: &Args, out: &mut impl Write) -> Result {
     let mut config = IniConfig::new();
-    for file in config_files {
+    for file in &args.config_files {
         config.add_file(file)?;
     }
-    let (mut objects, report) = new_store(config)?;
+    let (mut objects, report) = new_store(config.clone())?;
     report.unknown_keys().iter().for_each(|key| eprintln!("warning: {key}"));
+    if let Some(save) = &args.resume {
+        let outcome = Battle::resume(&mut objects, &path::absolute(save)?)?.finish(&mut objects);
+        return Ok(writeln!(out, "{outcome}")?);
+    }
 
+    let scratch = env::temp_dir().join(format!("arena-{}.ucb", process::id()));
+    let save = path::absolute(args.save.as_ref().unwrap_or(&scratch))?;
     let mut chronicle = Chronicle::default();
-    let outcome = objects
-        .lend(&mut chronicle, |objects| Battle::start(objects).map(|it| it.finish(objects)))?;
+    let outcome = objects.lend(&mut chronicle, |objects| -> Result<_> {
+        let battle = Battle::start(objects)?;
+        battle.play_until(objects, SAVE_AT_SECONDS);
+        battle.world.save_game(objects, &save)?;
+        Ok(battle.finish(objects))
+    })?;
+    let (mut other, _) = new_store(config)?;
+    let resumed = Battle::resume(&mut other, &save);
+    if args.save.is_none() {
+        fs::remove_file(save)?;
+    }
+    let resumed = resumed?.finish(&mut other);
 
-    if !config_files.is_empty() {
+    if !args.config_files.is_empty() {
         let input = objects.create::<InputSettings>();
         writeln!(out, "Input settings\n  {}\n", objects[input].summary())?;
     }
@@ -80,6 +100,10 @@ fn play(config_files: &[PathBuf], out: &mut impl Write) -> Result {
         chronicle.about(fighter).try_for_each(|entry| writeln!(out, "  {entry}"))?;
     }
     writeln!(out, "\nOutcome\n  {outcome}")?;
+    writeln!(out, "\nSaved at {SAVE_AT_SECONDS} s, and restored in a new store\n  {resumed}")?;
+    if resumed != outcome {
+        return Err("the restored fight has ended differently".into());
+    }
     writeln!(out, "\nSpawn rate\n  {}", spawn_rate::measure::<Knight>(&mut objects)?)?;
     Ok(())
 }

@@ -3,5 +3,7 @@
 #![cfg(feature = "files")]
 
 mod levels;
+#[cfg(any(feature = "linkme", feature = "inventory"))]
+mod save_games;
 #[cfg(feature = "watch")]
 mod watching;

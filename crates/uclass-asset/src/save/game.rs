@@ -1,0 +1,159 @@
+//! Writing a save game. It lists every object, so that a restore can tell those that it never knew.
+
+use std::path::Path;
+
+use uclass_core::__private::ext;
+use uclass_core::__private::transfer::{LeafMask, Part};
+use uclass_core::{Obj, Objects, PropertyFlags};
+
+use super::saver::Saver;
+use super::storing::store;
+use super::survey::{Item, saved_subobjects};
+use crate::hash::HashMap;
+use crate::limits::{MAX_OBJECT_DEPTH, too_deep_objects};
+use crate::paths::{self, Format};
+use crate::plan::is_transient;
+use crate::registry::{Record, Registry};
+use crate::save_game::{Origins, ROOT, key};
+use crate::unknown::Kept;
+use crate::{Data, FileError, UnknownData, Values, load};
+
+/// What makes a save that of a game.
+pub(super) struct Game {
+    origins: Origins,
+    /// What earlier restores have left with originals and was not understood.
+    unknown: HashMap<Obj, Kept>,
+}
+
+/// Saves the tree at `root`. `engine` gives the state that an engine keeps beside the objects, and is
+/// given the path of each object that is saved.
+pub fn save_game(
+    objects: &Objects,
+    root: Obj,
+    path: &Path,
+    engine: impl FnOnce(&dyn Fn(Obj) -> Option<String>) -> Result<Option<Data>, String>,
+) -> Result<(), FileError> {
+    let path = paths::from_user(path)?;
+    Format::of(&path)?;
+    let fault = |message: String| FileError::about(&path, message);
+    objects.try_get(root).map_err(|error| fault(error.to_string()))?;
+    if objects.is_template(root) {
+        return Err(fault("a template has no game to save".into()));
+    }
+    let path_of = |object| path_in(objects, root, object);
+    let world = engine(&path_of).map_err(fault)?;
+
+    let game = Game::new(objects, root);
+    let files =
+        game.origins.roots().filter_map(|(it, file)| Some((path_of(it)?, Data::Text(file.into()))));
+    let numbering =
+        ext::numbering(objects).map(|(stem, next)| (stem.into(), Data::Int(next.into())));
+    let mut state = Values::new();
+    state.insert(key::FILES.into(), Data::Table(files.collect()));
+    state.insert(key::NUMBERING.into(), Data::Table(numbering.collect()));
+    state.extend(world.map(|world| (key::WORLD.into(), world)));
+    drop_empty(&mut state);
+
+    let record = Record { root, ..Record::default() };
+    let mut saver = Saver::new(objects, &path, &record);
+    saver.game = Some(&game);
+    saver.write_root();
+    saver.write_classes(&[]);
+    saver.write_templates(&record);
+    saver.writer.byte(1);
+    saver.writer.values(&state);
+    let bytes = saver.finish()?;
+
+    let registry = Registry::of(objects);
+    check_replaceable(registry, &path)?;
+    store(&*registry.source, &path, bytes, &|old, new| old == new).map(drop)
+}
+
+/// `None` for an object that is not saved with `root`.
+fn path_in(objects: &Objects, root: Obj, object: Obj) -> Option<String> {
+    let (mut names, mut next) = (Vec::new(), object);
+    while next != root {
+        names.push(objects.name(next).filter(|_| !objects.is_transient(next))?.to_string());
+        next = objects.outer(next)?;
+    }
+    names.reverse();
+    Some(if names.is_empty() { ROOT.into() } else { names.join("/") })
+}
+
+fn drop_empty(table: &mut Values) {
+    table.retain(|_, data| match data {
+        Data::List(items) => !items.is_empty(),
+        Data::Table(inner) => {
+            drop_empty(inner);
+            !inner.is_empty()
+        }
+        _ => true,
+    });
+}
+
+/// A slip in a path must not cost someone a level.
+fn check_replaceable(registry: &Registry, path: &str) -> Result<(), FileError> {
+    let is_other = registry.record(path).is_some()
+        || load::is_save_game(&*registry.source, path) == Some(false);
+    if is_other {
+        return Err(FileError::about(
+            path,
+            "a file of that name is no save game, so it is not replaced",
+        ));
+    }
+    Ok(())
+}
+
+impl Game {
+    fn new(objects: &Objects, root: Obj) -> Game {
+        let (origins, mut unknown) = (Origins::of(objects, root), HashMap::default());
+        let mut pending = vec![root];
+        while let Some(object) = pending.pop() {
+            pending.extend(saved_subobjects(objects, object));
+            let holder = UnknownData::of(objects, object).filter(|_| origins.is_original(object));
+            let kept = holder.and_then(|holder| UnknownData::own(objects, holder));
+            if let Some(values) = kept.and_then(|it| it.values.get(origins.unknown_count(object)..))
+            {
+                unknown.insert(object, Kept { values: values.to_vec(), ..Kept::default() });
+            }
+        }
+        Game { origins, unknown }
+    }
+
+    pub(super) fn is_original(&self, object: Obj) -> bool {
+        self.origins.is_original(object)
+    }
+}
+
+impl<'a> Saver<'a> {
+    /// As `survey_object`, for one that a load will make again.
+    pub(super) fn survey_original(
+        &mut self,
+        game: &'a Game,
+        object: Obj,
+        depth: usize,
+        items: &mut Vec<Item<'a>>,
+    ) {
+        let (objects, at) = (self.objects, items.len());
+        let mut own = LeafMask::default();
+        let plan = self.plans.of(objects, object).expect("a subobject is live");
+        let is_marked = |part: &&Part| part.info.flags().contains(PropertyFlags::SAVE_GAME);
+        for part in plan.parts.iter().filter(is_marked).filter(|part| !is_transient(part)) {
+            part.leaves.clone().for_each(|leaf| own.set(leaf, true));
+        }
+        let kept = game.unknown.get(&object);
+        let mut item = Item { object, is_inherited: true, own, kept, details: None, end: 0 };
+        for name in game.origins.gone(object) {
+            item.details().removed.push(name.to_string());
+        }
+        items.push(item);
+        for subobject in saved_subobjects(objects, object) {
+            if depth == MAX_OBJECT_DEPTH {
+                self.fail(subobject, too_deep_objects());
+                break;
+            }
+            self.survey_object(subobject, false, depth + 1, items);
+        }
+        items[at].end = items.len();
+    }
+}

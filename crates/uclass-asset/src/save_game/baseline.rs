@@ -1,0 +1,134 @@
+//! What each load made, and what is left of that.
+
+use uclass_core::__private::ext;
+use uclass_core::{Name, Obj, Objects};
+
+use crate::UnknownData;
+use crate::hash::{HashMap, HashSet};
+
+/// A store's baselines, by the root of each load.
+#[derive(Default)]
+pub(crate) struct Baselines {
+    by_root: HashMap<Obj, Baseline>,
+    /// About how many objects they list.
+    size: usize,
+    /// The size at which to drop those whose roots are gone.
+    next_sweep: usize,
+}
+
+struct Baseline {
+    file: String,
+    /// Each object with its outer and its name, outers first.
+    members: Vec<(Obj, Obj, Name)>,
+    /// For each object that has any, how many unknown values it has from its file.
+    unknown_counts: Vec<(Obj, usize)>,
+}
+
+impl Baselines {
+    /// Notes the objects that a load of `file` has just made.
+    pub(crate) fn record(objects: &mut Objects, root: Obj, file: &str) {
+        let mut baseline =
+            Baseline { file: file.into(), members: Vec::new(), unknown_counts: Vec::new() };
+        baseline.add_subobjects(objects, root);
+
+        let mut all = std::mem::take(ext::extension_mut::<Baselines>(objects));
+        all.size += 1 + baseline.members.len();
+        all.by_root.insert(root, baseline);
+        if all.size >= all.next_sweep {
+            all.by_root.retain(|root, _| root.is_valid(objects));
+            all.size = all.by_root.values().map(|it| 1 + it.members.len()).sum();
+            all.next_sweep = 2 * all.size;
+        }
+        *ext::extension_mut(objects) = all;
+    }
+
+    /// From now on, the objects inside `root` count as made at run time.
+    pub(crate) fn forget(objects: &mut Objects, root: Obj) {
+        ext::extension_mut::<Baselines>(objects).by_root.remove(&root);
+    }
+}
+
+impl Baseline {
+    fn add_subobjects(&mut self, objects: &Objects, root: Obj) {
+        let (mut outer, mut next) = (root, 0);
+        loop {
+            for object in objects.subobjects(outer).filter(|&it| !objects.is_transient(it)) {
+                match object.cast::<UnknownData>(objects) {
+                    None => self.members.extend(objects.name(object).map(|it| (object, outer, it))),
+                    Some(holder) => {
+                        let count = UnknownData::own(objects, holder).map(|it| it.values.len());
+                        self.unknown_counts.extend(count.map(|count| (outer, count)));
+                    }
+                }
+            }
+            let Some(&(object, ..)) = self.members.get(next) else { return };
+            (outer, next) = (object, next + 1);
+        }
+    }
+}
+
+/// Which objects of a tree came from files.
+#[derive(Default)]
+pub(crate) struct Origins {
+    /// The roots of loads, each with its file.
+    files: HashMap<Obj, String>,
+    /// Those, and the objects that are still where a load has put them, under the same name.
+    originals: HashSet<Obj>,
+    /// For an original, the names of those that it has lost.
+    gone: HashMap<Obj, Vec<Name>>,
+    unknown_counts: HashMap<Obj, usize>,
+}
+
+impl Origins {
+    pub(crate) fn of(objects: &Objects, tree: Obj) -> Origins {
+        let mut origins = Origins::default();
+        let is_inside = |&&root: &&Obj| {
+            std::iter::successors(Some(root), |&it| objects.outer(it)).any(|it| it == tree)
+        };
+        let roots =
+            ext::extension::<Baselines>(objects).into_iter().flat_map(|it| it.by_root.keys());
+        roots.filter(is_inside).for_each(|&root| origins.add(objects, root));
+        origins
+    }
+
+    /// Adds the objects of a load.
+    pub(crate) fn add(&mut self, objects: &Objects, root: Obj) {
+        let baseline = ext::extension::<Baselines>(objects).and_then(|it| it.by_root.get(&root));
+        let Some(baseline) = baseline else { return };
+        self.files.insert(root, baseline.file.clone());
+        self.originals.insert(root);
+        self.unknown_counts.extend(baseline.unknown_counts.iter().copied());
+        for &(object, outer, name) in &baseline.members {
+            if !self.originals.contains(&outer) {
+                continue;
+            } else if objects.outer(object) == Some(outer) && objects.name(object) == Some(name) {
+                self.originals.insert(object);
+            } else {
+                self.gone.entry(outer).or_default().push(name);
+            }
+        }
+    }
+
+    pub(crate) fn is_original(&self, object: Obj) -> bool {
+        self.originals.contains(&object)
+    }
+
+    /// The file of which the object is the root.
+    pub(crate) fn file(&self, root: Obj) -> Option<&str> {
+        self.files.get(&root).map(String::as_str)
+    }
+
+    /// In no particular order.
+    pub(crate) fn roots(&self) -> impl Iterator<Item = (Obj, &str)> {
+        self.files.iter().map(|(&root, file)| (root, file.as_str()))
+    }
+
+    pub(crate) fn gone(&self, outer: Obj) -> &[Name] {
+        self.gone.get(&outer).map_or(&[], Vec::as_slice)
+    }
+
+    /// How many of the object's unknown values are its file's. The rest came from a save game.
+    pub(crate) fn unknown_count(&self, object: Obj) -> usize {
+        self.unknown_counts.get(&object).copied().filter(|_| self.is_original(object)).unwrap_or(0)
+    }
+}

@@ -1,0 +1,35 @@
+//! What only a save game needs of a store.
+
+use super::Builder;
+use super::parts::slot_of;
+use crate::reflect::{ValueRef, build};
+use crate::{Error, Name, Obj, Objects, Property, TypeInfo, Value};
+
+pub fn to_value<T: Property>(typed: &T) -> Value {
+    Value::of(ValueRef::new(typed, TypeInfo::of::<T>()))
+}
+
+pub fn from_value<T: Property>(objects: &Objects, value: &Value) -> Result<T, String> {
+    let built = build(TypeInfo::of::<T>(), value, &objects.store);
+    built.map(|it| it.into_inner()).map_err(|it| format!("`{}`: {}", it.path, it.reason))
+}
+
+/// Fails for what no object can be called.
+pub fn check_name(name: Name) -> Result<(), Error> {
+    crate::store::check_spelling(name)
+}
+
+/// Whether the tree has an object that its engine does not let move, such as an actor in a world.
+pub fn has_fixed_objects(objects: &Objects, root: Obj) -> bool {
+    let store = &objects.store;
+    let mut tree = store.live_slot(root).into_iter().flat_map(|root| store.live_tree(root));
+    tree.any(|slot| store.slots.why_fixed(slot).is_some())
+}
+
+impl Builder<'_> {
+    /// Takes back all that the object overrides, except what no file holds. No hook runs.
+    pub fn revert_all(&mut self, object: Obj) {
+        let slot = slot_of(self.objects(), object);
+        self.store().revert_all(slot);
+    }
+}

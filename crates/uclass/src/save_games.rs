@@ -1,0 +1,159 @@
+//! Save games of worlds: the objects' part from the asset crate, and the world's own beside it.
+
+use std::path::Path;
+
+use uclass_actor::__private::{Restoration, Snapshot};
+use uclass_actor::World;
+use uclass_asset::__private::{Engine, Findings, Paths, data_of, restore_game, save_game};
+use uclass_asset::{Diagnostic, FileError, FileExt, Load, Reference, Severity};
+use uclass_core::__private::transfer;
+use uclass_core::{Class, Context, Obj, Objects, Root, TypeInfo, Value};
+
+use crate::LoadLevelExt;
+use crate::levels::sealed::Sealed;
+
+/// The methods of a world's handle that save its game and restore one.
+///
+/// Call them between frames.
+///
+/// ```
+/// # use uclass::{MemoryFiles, prelude::*};
+/// let (mut objects, world) = World::for_test();
+/// objects.set_file_source(MemoryFiles::new());
+/// world.spawn::<Actor>(&mut objects, Transform::IDENTITY)?;
+/// world.tick(&mut objects, 0.5);
+/// world.save_game(&objects, "slot.ucb")?;
+///
+/// let restored = World::create(&mut objects);
+/// restored.restore_game(&mut objects, "slot.ucb")?;
+/// assert_eq!((restored.time(&objects), restored.actors::<Actor>(&objects).len()), (0.5, 1));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+pub trait WorldSaveExt: Sealed {
+    /// Saves the world's levels, actors and singletons, its clock, its timers and its order of ticks.
+    /// Of an object that came from a file, it saves only the `save_game` properties.
+    ///
+    /// Returns a warning for each timer that cannot be saved. Fails, and leaves the old file whole,
+    /// during a frame, while a deferred spawn is unfinished, and as
+    /// [`SaveGameExt::save_game`](crate::SaveGameExt::save_game) does.
+    #[doc(alias = "SaveGameToSlot")]
+    fn save_game(
+        self,
+        cx: &(impl Context + ?Sized),
+        path: impl AsRef<Path>,
+    ) -> Result<Vec<Diagnostic>, FileError>;
+
+    /// Makes this world the one in a save game, and returns the warnings. It loads the levels that it
+    /// lacks, and starts to play if the saved one was playing.
+    ///
+    /// The whole save is checked first, and one with a fault changes nothing. If a hook panics, the
+    /// restore is completed before the panic goes on.
+    #[doc(alias = "LoadGameFromSlot")]
+    fn restore_game(
+        self,
+        cx: &mut (impl Context + ?Sized),
+        path: impl AsRef<Path>,
+    ) -> Result<Vec<Diagnostic>, FileError>;
+
+    /// As [`restore_game`](Self::restore_game), for a save that is [`strict`](Load::strict),
+    /// [read ahead](Load::read_ahead) or a [document](Load::document).
+    fn restore_game_with(
+        self,
+        cx: &mut (impl Context + ?Sized),
+        save: Load,
+    ) -> Result<Vec<Diagnostic>, FileError>;
+}
+
+impl WorldSaveExt for Obj<World> {
+    fn save_game(
+        self,
+        cx: &(impl Context + ?Sized),
+        path: impl AsRef<Path>,
+    ) -> Result<Vec<Diagnostic>, FileError> {
+        let (objects, path, mut warnings) = (cx.objects(), path.as_ref(), Vec::new());
+        save_game(objects, self.upcast(), path, |path_of| {
+            let snapshot;
+            (snapshot, warnings) =
+                Snapshot::take(objects, self, path_of).map_err(|it| it.to_string())?;
+            let (ty, value) = (TypeInfo::of::<Snapshot>(), transfer::to_value(&snapshot));
+            Ok(Some(data_of(Some(ty), &value, &mut |_| Reference::default())))
+        })?;
+        let warning = |it| Diagnostic::new(Severity::Warning, &path.to_string_lossy(), it);
+        Ok(warnings.into_iter().map(warning).inspect(uclass_asset::__private::log).collect())
+    }
+
+    fn restore_game(
+        self,
+        cx: &mut (impl Context + ?Sized),
+        path: impl AsRef<Path>,
+    ) -> Result<Vec<Diagnostic>, FileError> {
+        self.restore_game_with(cx, Load::file(path))
+    }
+
+    fn restore_game_with(
+        self,
+        cx: &mut (impl Context + ?Sized),
+        save: Load,
+    ) -> Result<Vec<Diagnostic>, FileError> {
+        let mut engine = WorldEngine(Restoration::new(self));
+        restore_game(cx.objects_mut(), self.upcast(), save, &mut engine)
+    }
+}
+
+struct WorldEngine(Restoration);
+
+impl Engine for WorldEngine {
+    fn state_type(&self) -> Option<&'static TypeInfo> {
+        Some(TypeInfo::of::<Snapshot>())
+    }
+
+    fn read(&mut self, objects: &Objects, state: &Value) -> Result<(), String> {
+        let snapshot = transfer::from_value(objects, state)?;
+        self.0.set_snapshot(objects, snapshot).map_err(|error| error.to_string())
+    }
+
+    fn load(
+        &self,
+        objects: &mut Objects,
+        file: &str,
+        path: &str,
+    ) -> Result<(Root, Vec<Diagnostic>), FileError> {
+        let (root, warnings) = if self.0.is_level(path) {
+            let loaded = objects.load_with(Load::file(file).level())?;
+            (loaded.root().upcast(), loaded.warnings().to_vec())
+        } else {
+            let loaded = objects.load_with(Load::file(file).fresh())?;
+            (loaded.root(), loaded.warnings().to_vec())
+        };
+        Ok((root.root(objects), warnings))
+    }
+
+    fn check(&self, objects: &Objects, class_at: &dyn Fn(&str) -> Option<Class>) -> Findings {
+        let findings = self.0.check(objects, class_at);
+        Findings { errors: findings.errors, warnings: findings.warnings }
+    }
+
+    fn begin(&mut self, objects: &mut Objects) {
+        self.0.begin(objects);
+    }
+
+    fn remove(&mut self, objects: &mut Objects, doomed: &[Obj]) {
+        self.0.remove(objects, doomed);
+    }
+
+    fn admit(&mut self, objects: &mut Objects, object: Obj, path: &str) {
+        self.0.admit(objects, object, path);
+    }
+
+    fn start(&mut self, objects: &mut Objects) {
+        self.0.start(objects);
+    }
+
+    fn settle(&mut self, objects: &mut Objects, paths: &Paths) {
+        self.0.settle(objects, paths);
+    }
+
+    fn finish(&mut self, objects: &mut Objects, paths: &Paths) -> Vec<String> {
+        self.0.finish(objects, paths)
+    }
+}
