@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use uclass_actor::{Actor, BoxComponent, Component, Level, SceneComponent, SphereComponent, World};
-use uclass_asset::FileError;
+use uclass_asset::{CoreRedirects, FileError, UnknownData};
 use uclass_core::{Class, ClassInfo, Error, IsA, Obj, Object, Objects};
 
 use super::outline::{Block, Id, Outline, ROOT};
@@ -15,28 +15,32 @@ use crate::names::loosely_equal;
 pub(super) const BUILT_IN_PACKAGE: &str = "uclass";
 
 /// The class that each name in the file matches.
-#[derive(Default)]
-pub(super) struct Classes(HashMap<String, Option<Class>>);
+pub(super) struct Classes {
+    pub(super) redirects: CoreRedirects,
+    known: HashMap<String, Option<Class>>,
+}
 
 impl Classes {
-    pub(super) fn find(&mut self, objects: &mut Objects, written: &str) -> Option<Class> {
-        if let Some(&known) = self.0.get(written) {
+    pub(super) fn find(&mut self, objects: &Objects, written: &str) -> Option<Class> {
+        if let Some(&known) = self.known.get(written) {
             return known;
         }
-        *self.0.entry(written.into()).or_insert(search(objects, unwrap(written).1))
+        let found = search(objects, &self.redirects, unwrap(written).1);
+        *self.known.entry(written.into()).or_insert(found)
     }
 }
 
-fn search(objects: &mut Objects, written: &str) -> Option<Class> {
+fn search(objects: &Objects, redirects: &CoreRedirects, written: &str) -> Option<Class> {
     let (qualified, short) = (written.trim_start_matches("/Script/"), short_name(written));
     // Unreal adds `_C` to the name of a Blueprint.
     let blueprint = short.strip_suffix("_C").unwrap_or(short);
     let renamed = if short == "ActorComponent" { "uclass.Component" } else { short };
     let mut spellings = [written, qualified, short, blueprint, renamed].into_iter();
-    spellings.find_map(|name| objects.find_class(name).ok()).or_else(|| {
+    let class = spellings.find_map(|name| redirects.find_class(objects, name).ok()).or_else(|| {
         let mut alike = objects.classes().filter(|it| loosely_equal(it.name(), blueprint));
-        alike.next().filter(|_| alike.next().is_none()).map(ClassInfo::class)
-    })
+        alike.next().filter(|_| alike.next().is_none())
+    });
+    class.map(ClassInfo::class)
 }
 
 pub(super) fn assign(
@@ -46,13 +50,14 @@ pub(super) fn assign(
     faults: &mut Faults<'_>,
 ) -> Result<Classes, FileError> {
     let root_line = outline.blocks[ROOT].line;
-    register_built_ins(objects).map_err(|error| faults.fatal(root_line, error.to_string()))?;
-    let is_level = outline.blocks.iter().any(|block| block.is_actor);
+    let redirects = register_built_ins(objects).and_then(|()| CoreRedirects::of(objects));
+    let redirects = redirects.map_err(|error| faults.fatal(root_line, error.to_string()))?;
+    let is_level = outline.has_container || outline.blocks.iter().any(|block| block.is_actor);
     let root = &mut outline.blocks[ROOT];
     root.class = if is_level { class_of::<Level>() } else { class_of::<Object>() };
     root.entry.class = is_level.then(|| root.class.to_string());
 
-    let mut classes = Classes::default();
+    let mut classes = Classes { redirects, known: HashMap::new() };
     let in_scene = placement::scene_components(outline);
     for (id, &is_in_scene) in in_scene.iter().enumerate().skip(1) {
         if let Err(reason) = choose(objects, outline, id, is_in_scene, &mut classes) {
@@ -83,8 +88,7 @@ fn choose(
     classes: &mut Classes,
 ) -> Result<(), String> {
     let outer = &outline.blocks[outline.blocks[id].outer];
-    let (outer_archetype, is_in_actor) =
-        (outer.archetype, outer.is_actor && outer.class != class_of::<Level>());
+    let (outer_archetype, is_in_actor) = (outer.archetype, outer.is_actor);
     let block = &mut outline.blocks[id];
     if block.written_class.is_none() {
         let wrapper = |name| unwrap(block.attribute(name)?).0.map(str::to_owned);
@@ -143,7 +147,12 @@ fn name_class(objects: &Objects, block: &mut Block<'_>) {
 }
 
 fn nearest_built_in(objects: &Objects, block: &Block<'_>) -> Option<String> {
-    let stand_ins = [class_of::<Actor>(), class_of::<SceneComponent>(), class_of::<Component>()];
+    let stand_ins = [
+        class_of::<Actor>(),
+        class_of::<SceneComponent>(),
+        class_of::<Component>(),
+        class_of::<Object>(),
+    ];
     stand_ins.into_iter().find(|&it| block.derives_from(objects, it)).map(|it| it.to_string())
 }
 
@@ -153,6 +162,7 @@ fn can_be(objects: &Objects, class: Class, block: &Block<'_>) -> bool {
         !class.is_abstract()
             && !class.is_a(class_of::<World>())
             && !class.is_a(class_of::<Level>())
+            && !class.is_a(class_of::<UnknownData>())
             && (!block.is_actor || class.is_a(class_of::<Actor>()))
     })
 }

@@ -136,7 +136,7 @@ pub(super) fn attributes(mut text: &str) -> Result<Vec<(&str, Cow<'_, str>)>, St
 
 fn attribute_name(text: &str) -> Option<(&str, &str)> {
     let (name, rest) = text.split_at(text.find(|c: char| !c.is_ascii_alphanumeric() && c != '_')?);
-    Some((name, rest.trim_start().strip_prefix('=')?)).filter(|_| !name.is_empty())
+    if name.is_empty() { None } else { Some((name, rest.trim_start().strip_prefix('=')?)) }
 }
 
 /// Up to the next attribute's name.

@@ -7,6 +7,7 @@ mod classes;
 mod faults;
 mod kept;
 mod line;
+mod locate;
 mod outline;
 mod parse;
 mod placement;
@@ -17,12 +18,14 @@ mod rotator;
 mod transform;
 mod typed;
 
+use std::fmt;
 use std::path::Path;
+use std::sync::Arc;
 
 use faults::Faults;
 use line::Line;
 pub use report::{T3dClass, T3dProperty, T3dReport};
-use uclass_asset::{Document, FileError};
+use uclass_asset::{Document, FileError, Load};
 use uclass_core::Objects;
 
 use crate::{encoding, file};
@@ -47,8 +50,10 @@ const MAX_FILE_MIB: u64 = 256;
 /// assert_eq!(lamp.values["Lumens"].as_f64(), Some(800.0));
 /// # Ok::<(), uclass_asset::FileError>(())
 /// ```
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct T3dImport {
+    name: String,
+    text: Arc<String>,
     document: Document,
     report: T3dReport,
 }
@@ -61,7 +66,9 @@ impl T3dImport {
         let name = path.as_ref().to_string_lossy();
         let bytes = file::read(path.as_ref(), MAX_FILE_MIB)
             .map_err(|cause| FileError::about(&name, format!("cannot read the file: {cause}")))?;
-        Self::from_bytes(objects, &name, &bytes)
+        let text = decode(&name, &bytes)?;
+        drop(bytes);
+        Self::from_text(objects, &name, text)
     }
 
     /// Imports UTF-8 or UTF-16 text, which messages call `name`. It builds the class default objects
@@ -69,9 +76,11 @@ impl T3dImport {
     ///
     /// Fails, with the line of each fault, for text that is malformed or cut short.
     pub fn from_bytes(objects: &mut Objects, name: &str, bytes: &[u8]) -> Result<Self, FileError> {
+        Self::from_text(objects, name, decode(name, bytes)?)
+    }
+
+    fn from_text(objects: &mut Objects, name: &str, text: String) -> Result<Self, FileError> {
         let mut faults = Faults::new(name);
-        let text = encoding::decode(bytes)
-            .map_err(|error| faults.fatal(Line { number: error.line, text: "" }, error.reason))?;
         let mut outline = parse::parse(&text, &mut faults)?;
         let mut report = T3dReport::default();
 
@@ -79,7 +88,8 @@ impl T3dImport {
         placement::place(objects, &mut outline, &mut report, &mut faults);
         properties::convert(objects, &mut outline, &mut classes, &mut report, &mut faults);
         report.warnings = faults.finish()?;
-        Ok(T3dImport { document: outline.into_document(), report })
+        let document = outline.into_document();
+        Ok(T3dImport { name: name.into(), text: Arc::new(text), document, report })
     }
 
     /// The file's objects, as the subobjects of the root.
@@ -92,8 +102,30 @@ impl T3dImport {
         &self.report
     }
 
+    /// The load of the document, whose messages point at the lines of the T3D text.
+    pub fn to_load(&self) -> Load {
+        let text = Arc::clone(&self.text);
+        let locate = Arc::new(move |faults| locate::locate(&text, faults));
+        Load::document(&self.name, self.document.clone()).locate(locate)
+    }
+
     /// Gives up the document.
     pub fn into_document(self) -> Document {
         self.document
+    }
+}
+
+fn decode(name: &str, bytes: &[u8]) -> Result<String, FileError> {
+    encoding::decode(bytes).map(Into::into).map_err(|error| {
+        Faults::new(name).fatal(Line { number: error.line, text: "" }, error.reason)
+    })
+}
+
+impl fmt::Debug for T3dImport {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("T3dImport")
+            .field("name", &self.name)
+            .field("report", &self.report)
+            .finish_non_exhaustive()
     }
 }

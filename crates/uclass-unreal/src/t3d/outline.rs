@@ -1,12 +1,14 @@
 //! The objects of a file, as a tree of blocks.
 
 use std::borrow::Cow;
+use std::cmp::Ordering;
 use std::collections::HashMap;
 
 use uclass_asset::{Data, Document, ObjectEntry, Reference, Values};
 use uclass_core::{Class, IsA, Obj, Object, Objects};
 
 use super::line::{Assignment, Line};
+use super::references::Homes;
 
 /// A block's position in the outline. An outer comes before what is inside it.
 pub(super) type Id = usize;
@@ -20,7 +22,9 @@ pub(super) struct Outline<'a> {
     children: HashMap<(Id, String), Id>,
     /// By lower-case name alone; `None` where several objects have it.
     anywhere: HashMap<String, Option<Id>>,
-    pub(super) homes: super::references::Homes,
+    pub(super) homes: Homes,
+    /// Whether there is a `Begin Map` or the like.
+    pub(super) has_container: bool,
 }
 
 /// An object's declaration and its definition together.
@@ -52,7 +56,8 @@ impl<'a> Outline<'a> {
             blocks: vec![Block::default()],
             children: HashMap::new(),
             anywhere: HashMap::new(),
-            homes: Default::default(),
+            homes: Homes::default(),
+            has_container: false,
         }
     }
 
@@ -123,6 +128,12 @@ impl<'a> Block<'a> {
         self.assignments.iter().find(|it| it.is(name)).copied()
     }
 
+    /// Where the property `name` is set, with an index or without.
+    pub(super) fn first_line_of(&self, name: &str) -> Option<Line<'a>> {
+        let at = self.assignments.partition_point(|it| name_order(it.name, name).is_lt());
+        self.assignments.get(at).filter(|it| it.name.eq_ignore_ascii_case(name)).map(|it| it.line)
+    }
+
     /// Takes away the line `name=..`, which has been given its meaning.
     pub(super) fn consume(&mut self, name: &str) {
         self.assignments.retain(|it| !it.is(name));
@@ -136,6 +147,17 @@ impl<'a> Block<'a> {
     pub(super) fn attribute(&self, name: &str) -> Option<&str> {
         let Data::Table(header) = self.entry.values.get(self.header_key())? else { return None };
         header.iter().find(|(it, _)| it.eq_ignore_ascii_case(name))?.1.as_str()
+    }
+
+    /// Takes away an attribute that has been given its meaning.
+    pub(super) fn consume_attribute(&mut self, name: &str) {
+        let key = self.header_key();
+        if let Some(Data::Table(header)) = self.entry.values.get_mut(key) {
+            header.retain(|it, _| !it.eq_ignore_ascii_case(name));
+            if header.is_empty() {
+                self.entry.values.remove(key);
+            }
+        }
     }
 
     /// Keeps an attribute under `key`, unless it has another value there already.
@@ -153,6 +175,12 @@ impl<'a> Block<'a> {
             list.extend(lines.into_iter().map(|line| Data::Text(line.into())));
         }
     }
+}
+
+/// The order of a block's assignments.
+pub(super) fn name_order(a: &str, b: &str) -> Ordering {
+    let [a, b] = [a, b].map(|name| name.bytes().map(|byte| byte.to_ascii_lowercase()));
+    a.cmp(b)
 }
 
 impl Assignment<'_> {

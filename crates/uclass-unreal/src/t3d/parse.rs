@@ -8,7 +8,7 @@ use uclass_asset::{FileError, MAX_OBJECT_DEPTH, ObjectEntry};
 
 use super::Faults;
 use super::line::{Assignment, Line, attributes};
-use super::outline::{Block, Id, Outline, ROOT};
+use super::outline::{Block, Id, Outline, ROOT, name_order};
 use super::references::short_name;
 use crate::encoding;
 use crate::excerpt::excerpt;
@@ -154,7 +154,7 @@ impl<'a> Parser<'a, '_, '_> {
 
     fn container(&mut self, line: Line<'a>, kind: &str, rest: &'a str) -> Result<Id, String> {
         let attributes = attributes(rest)?;
-        self.outline.blocks[ROOT].is_actor = true;
+        self.outline.has_container = true;
         self.outline.homes.note_container(kind, &attributes);
         self.keep_attributes(ROOT, &format!("Begin {kind}"), line, attributes);
         Ok(ROOT)
@@ -250,8 +250,7 @@ fn give_valid_names(outline: &mut Outline<'_>) {
 /// Brings each property's lines together. Of two for one place the last counts, as in Unreal.
 fn sort_assignments(block: &mut Block<'_>, faults: &mut Faults<'_>) {
     fn order(a: &Assignment<'_>, b: &Assignment<'_>) -> Ordering {
-        let [first, second] = [a, b].map(|it| it.name.bytes().map(|it| it.to_ascii_lowercase()));
-        first.cmp(second).then(a.index.unwrap_or(0).cmp(&b.index.unwrap_or(0)))
+        name_order(a.name, b.name).then(a.index.unwrap_or(0).cmp(&b.index.unwrap_or(0)))
     }
     let mut overruled = Vec::new();
     block.assignments.sort_by(order);

@@ -136,7 +136,10 @@ impl<'a> Scene<'_, 'a, '_> {
             self.outline.resolve(ROOT, name).filter(|&it| self.outline.blocks[it].is_actor);
         let reason = match parent.map(|parent| (self.root_of(id), self.root_of(parent))) {
             Some((Some(root), _)) if self.parents.get(root).is_some_and(Option::is_some) => return,
-            Some((Some(root), Some(parent))) => return self.attach(root, parent, line),
+            Some((Some(root), Some(parent))) => {
+                self.outline.blocks[id].consume_attribute("ParentActor");
+                return self.attach(root, parent, line);
+            }
             Some((None, _)) => "the actor has no root component",
             Some(_) => "that has no root component",
             None => "that is not in the file",

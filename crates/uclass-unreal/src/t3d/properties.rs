@@ -1,5 +1,6 @@
 //! Giving each line that is left to a property, or keeping it.
 
+use uclass_asset::CoreRedirects;
 use uclass_core::{ClassInfo, Objects, PropertyFlags, PropertyInfo, TypeInfo};
 
 use super::classes::{BUILT_IN_PACKAGE, Classes};
@@ -24,7 +25,7 @@ const BUILT_IN: [(&str, &str); 8] = [
 ];
 
 pub(super) fn convert(
-    objects: &mut Objects,
+    objects: &Objects,
     outline: &mut Outline<'_>,
     classes: &mut Classes,
     report: &mut T3dReport,
@@ -35,7 +36,7 @@ pub(super) fn convert(
         for lines in assignments.chunk_by(|a, b| a.name.eq_ignore_ascii_case(b.name)) {
             let Assignment { name, line, .. } = lines[0];
             let block = &outline.blocks[id];
-            let property = find(objects, block, name);
+            let property = find(objects, &classes.redirects, block, name);
             let typed = property.and_then(|(property, ty)| {
                 let current = objects.get_value(block.archetype, property.as_str()).ok();
                 let data = match block.entry.values.contains_key(&property) {
@@ -52,7 +53,7 @@ pub(super) fn convert(
             });
             report.count_property(block, name, typed.as_ref().map(|(property, _)| &**property));
             let (key, data) = typed.unwrap_or_else(|| {
-                (free_key(objects, block, name), kept::data(outline, id, lines))
+                (free_key(objects, &classes.redirects, block, name), kept::data(outline, id, lines))
             });
             outline.blocks[id].entry.values.insert(key, data);
         }
@@ -61,6 +62,7 @@ pub(super) fn convert(
 
 fn find(
     objects: &Objects,
+    redirects: &CoreRedirects,
     block: &Block<'_>,
     written: &str,
 ) -> Option<(String, &'static TypeInfo)> {
@@ -69,7 +71,10 @@ fn find(
         objects.class_info(it.declared_by()).is_some_and(|it| it.package() == BUILT_IN_PACKAGE)
     };
     let own = || class.property_link().filter(|it| !is_built_in(it));
-    let property = names::find(written, own())
+    let mut redirected = redirects.property_names(objects, class, written).skip(1);
+    let property = redirected
+        .find_map(|name| class.property(name))
+        .or_else(|| names::find(written, own()))
         .or_else(|| names::find(&written.replace(' ', "_"), own()))
         .or_else(|| built_in(class, written).filter(is_built_in))?;
     let is_saved = !property.flags().contains(PropertyFlags::TRANSIENT);
@@ -82,12 +87,20 @@ fn built_in<'c>(class: &'c ClassInfo, written: &str) -> Option<&'c PropertyInfo>
 }
 
 /// The name as written, unless a load would take that for a property's or something is kept under it.
-fn free_key(objects: &Objects, block: &Block<'_>, written: &str) -> String {
+fn free_key(
+    objects: &Objects,
+    redirects: &CoreRedirects,
+    block: &Block<'_>,
+    written: &str,
+) -> String {
     let class = objects.class_info(block.class);
+    let is_property = |key: &str| {
+        class.is_some_and(|class| {
+            redirects.property_names(objects, class, key).any(|name| class.property(name).is_some())
+        })
+    };
     let mut key = written.to_owned();
-    while block.entry.values.contains_key(&key)
-        || class.is_some_and(|it| it.property(&key).is_some())
-    {
+    while block.entry.values.contains_key(&key) || is_property(&key) {
         key += " (T3D)";
     }
     key

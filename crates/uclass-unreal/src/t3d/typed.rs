@@ -1,5 +1,6 @@
 //! Values for the properties of known classes.
 
+use uclass_asset::__private::data_of;
 use uclass_asset::{Data, Reference};
 use uclass_core::{Class, Kind, Objects, PropertyInfo, TypeInfo, Value};
 
@@ -15,7 +16,7 @@ const MAX_SKIPPED: usize = 64;
 
 /// Reads values of the block `from`.
 pub(super) struct Reader<'r, 'a> {
-    pub(super) objects: &'r mut Objects,
+    pub(super) objects: &'r Objects,
     pub(super) classes: &'r mut Classes,
     pub(super) outline: &'r Outline<'a>,
     pub(super) from: Id,
@@ -73,24 +74,23 @@ impl Reader<'_, '_> {
         }
     }
 
-    /// As a file spells it. A reference is the number of a block here, and not yet a handle.
+    /// As `data_of`, for a value whose references are numbers of blocks and whose tuples may have gaps.
     fn spell(&mut self, value: Value, ty: &'static TypeInfo) -> Result<Data, String> {
         Ok(match (value, ty.kind()) {
             (Value::Int(target), Kind::Obj(class) | Kind::Weak(class)) => {
                 self.reference(target as Id, class)?
             }
-            (Value::Ref(object), _) if object.is_null() => Data::Ref(Reference::default()),
+            (Value::Ref(object), _) if !object.is_null() => {
+                return Err("it leaves out a reference of the class's own".into());
+            }
             (Value::Text(name), Kind::Class(base)) if !name.is_empty() => {
                 self.class(&name, base)?
             }
-            (Value::Text(text), _) => Data::Text(text),
-            (Value::Bool(flag), _) => Data::Bool(flag),
-            (Value::Int(int), _) => {
-                int.try_into().map_or_else(|_| Data::Text(int.to_string()), Data::Int)
+            (Value::Option(Some(inner)), Kind::Option(ty))
+                if matches!(*inner, Value::Option(_)) =>
+            {
+                Data::List(vec![self.spell(*inner, ty)?])
             }
-            (Value::F32(float), _) => float.into(),
-            (Value::F64(float), _) => Data::Float(float),
-            (Value::Option(None), _) => Data::None,
             (Value::Option(Some(inner)), Kind::Option(ty)) => self.spell(*inner, ty)?,
             (Value::List(items), Kind::Array(ty, _) | Kind::List(ty) | Kind::Set(ty)) => {
                 Data::List(
@@ -110,7 +110,7 @@ impl Reader<'_, '_> {
                     Some(fields) => Data::Table([(name, self.members(members, fields)?)].into()),
                 }
             }
-            _ => return Err(format!("it leaves out a `{}` that a file cannot spell", ty.name())),
+            (scalar, _) => data_of(Some(ty), &scalar, &mut |_| Reference::default()),
         })
     }
 

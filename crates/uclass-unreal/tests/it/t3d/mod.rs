@@ -1,8 +1,9 @@
-//! T3D import, as far as the document.
+//! T3D import, mostly as far as the document.
 
 mod classes;
 mod faults;
 mod kept;
+mod loading;
 mod placement;
 mod references;
 

@@ -72,7 +72,11 @@ fn roots_and_attachments_become_references() {
     );
     assert_eq!(values(&import, "B/Base"), "AttachParent=@B/Base attach_parent=@A/Base");
     let stand_ins = entry(&import, "A").subobjects.iter().map(|it| it.stand_in.as_deref());
-    assert!(stand_ins.eq([Some("uclass.SceneComponent"), Some("uclass.SceneComponent"), None]));
+    assert!(stand_ins.eq([
+        Some("uclass.SceneComponent"),
+        Some("uclass.SceneComponent"),
+        Some("uclass.Object")
+    ]));
 }
 
 #[test]

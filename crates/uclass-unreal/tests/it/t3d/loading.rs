@@ -1,0 +1,56 @@
+//! From the document on to objects.
+
+use std::collections::BTreeMap;
+
+use uclass_actor::prelude::*;
+use uclass_asset::{FileExt, Save};
+use uclass_core::prelude::*;
+
+use super::*;
+
+#[derive(UClass, Default)]
+struct Buoy {
+    #[base]
+    actor: Actor,
+    mooring: Obj<Actor>,
+    lights: BTreeMap<String, u64>,
+    drift: (f32, f32),
+    signal: Option<Option<u8>>,
+}
+
+#[test]
+fn typed_values_load() {
+    let lines = "Mooring=B\nLights=((Red,18446744073709551615))\nDrift=(2)\nSignal=3";
+    let text = actor("Buoy", lines) + "Begin Actor Class=Anchor Name=B\nEnd Actor";
+    let mut objects = Objects::new();
+    let loaded = objects.load_with(import(&text).to_load()).unwrap();
+    let buoy = &objects[objects.find_subobject::<Buoy>(loaded.root(), "A").unwrap()];
+    assert_eq!(objects.name(buoy.mooring).unwrap(), "B");
+    assert_eq!(
+        (buoy.lights["Red"], buoy.drift, buoy.signal),
+        (u64::MAX, (2.0, 0.0), Some(Some(3)))
+    );
+}
+
+#[test]
+fn a_save_writes_back_all_that_was_kept() {
+    let import = import(&actor(
+        "Raft Archetype=Raft'/Game/Raft'",
+        "Begin Object Class=SceneComponent Name=Deck\nRelativeLocation=(X=1,Y=2,Z=3)\n\
+         RelativeRotation=(Yaw=450)\nRelativeScale3D=(X=2,Y=2,Z=2)\nEnd Object\n\
+         Begin Object Class=Sail Name=Main\nCustomProperties Pin (A=1,)\nEnd Object\n\
+         Begin Brush\nVertex 1,2\nEnd Brush\nSails(2)=Sail'Main'",
+    ));
+    let mut objects = Objects::new();
+    let loaded = objects.load_with(import.to_load()).unwrap();
+    let saved = objects.to_document(Save::to("a.toml").root(loaded.root())).unwrap();
+    assert_eq!(saved.root.subobjects, import.document().root.subobjects);
+}
+
+#[test]
+fn the_messages_of_a_load_point_at_the_lines_of_the_text() {
+    let text = actor("Buoy", "Begin Object Class=Bell Name=B\nEnd Object\nColour(0)=Red");
+    let error = Objects::new().load_with(import(&text).to_load().strict()).unwrap_err();
+    let lines = error.diagnostics().iter().map(|it| (it.file(), it.position().unwrap().0));
+    assert!(lines.eq([("a.t3d", 2), ("a.t3d", 4)]), "{error}");
+}
