@@ -12,6 +12,9 @@ mod architecture {}
 #[doc = include_str!("../../../docs/classes.md")]
 mod classes {}
 
+#[doc = include_str!("../../../docs/compatibility.md")]
+mod compatibility {}
+
 #[doc = include_str!("../../../docs/config.md")]
 mod config {}
 
@@ -45,6 +48,9 @@ mod refactoring {}
 #[doc = include_str!("../../../docs/reflection.md")]
 mod reflection {}
 
+#[doc = include_str!("../../../docs/t3d.md")]
+mod t3d {}
+
 #[doc = include_str!("../../../docs/templates.md")]
 mod templates {}
 
@@ -53,3 +59,6 @@ mod ticking {}
 
 #[doc = include_str!("../../../docs/undo.md")]
 mod undo {}
+
+#[doc = include_str!("../../../docs/unreal.md")]
+mod unreal {}

@@ -15,6 +15,8 @@ pub(super) fn generate() -> Result<String> {
     pages.retain(|page| page != "docs/tutorial");
     // The showcase compiles it, so that the tests of uclass need no egui.
     pages.retain(|page| page != "docs/editor");
+    // Its code needs `uclass-cli`, which compiles the page itself.
+    pages.retain(|page| page != "docs/command");
     pages.sort();
     let mut text = format!("//! {}\n", super::NOTICE);
     for page in ["README".to_owned()].into_iter().chain(pages) {

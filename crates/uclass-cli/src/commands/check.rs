@@ -1,0 +1,164 @@
+//! `uclass check`
+
+use std::collections::HashMap;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use uclass::{Diagnostic, Severity};
+use walkdir::{DirEntry, WalkDir};
+
+use crate::output::note;
+use crate::shown::count;
+use crate::source::{self, Format};
+use crate::{Failure, Output, Stores};
+
+/// Report every error in files or folders
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  uclass check harbour.toml
+  uclass check levels config --strict
+
+A folder is searched for .toml, .ucb, .t3d and .ini files. Hidden files and other programs' TOML are
+left out.")]
+pub(crate) struct Check {
+    /// Files and folders
+    #[arg(required = true, value_name = "PATH")]
+    paths: Vec<PathBuf>,
+    /// Make every warning an error, and so refuse unknown classes and properties
+    #[arg(long)]
+    strict: bool,
+}
+
+impl Check {
+    pub(super) fn run(self, stores: &Stores<'_>, output: &Output) -> Result<(), Failure> {
+        let (mut files, mut tally) = (0, Tally::default());
+        for path in &self.paths {
+            let found = files_in(path);
+            if found.is_empty() {
+                let reason = "the folder has no `.toml`, `.ucb`, `.t3d` or `.ini` file to check";
+                tally.report(vec![about(path, Severity::Error, reason)]);
+            }
+            for file in found {
+                files += 1;
+                tally.report(match file {
+                    Ok(file) => self.check(stores, &file)?,
+                    Err(error) => vec![about(path, Severity::Error, error)],
+                });
+            }
+        }
+        let (errors, warnings) = (count(tally.errors, "error"), count(tally.warnings, "warning"));
+        output.line(format_args!("{} checked: {errors}, {warnings}", count(files, "file")));
+        if tally.errors == 0 { Ok(()) } else { Err(Failure::Reported) }
+    }
+
+    /// Each file gets a store of its own, so that it cannot lean on one that it does not import.
+    fn check(&self, stores: &Stores<'_>, path: &Path) -> Result<Vec<Diagnostic>, Failure> {
+        let objects = &mut *stores.make()?;
+        let mut found = Vec::new();
+        if Format::of(path) == Some(Format::Ini) {
+            let unknown = if self.strict { Severity::Error } else { Severity::Warning };
+            found = check_ini(objects, path, unknown);
+        } else {
+            let opened = source::read_quietly(objects, path).and_then(|source| {
+                found.extend_from_slice(source.import_warnings());
+                source.load(objects, self.strict)
+            });
+            found
+                .extend(opened.map_or_else(|error| error.diagnostics().to_vec(), |it| it.warnings));
+        }
+        Ok(found)
+    }
+}
+
+fn about(path: &Path, severity: Severity, message: impl ToString) -> Diagnostic {
+    Diagnostic::new(severity, &path.to_string_lossy(), message.to_string())
+}
+
+fn check_ini(objects: &mut uclass::Objects, path: &Path, unknown: Severity) -> Vec<Diagnostic> {
+    let error = |error: &dyn std::error::Error| vec![about(path, Severity::Error, error)];
+    match source::layered(&[path.into()]).map(|config| objects.load_config(config)) {
+        Ok(Ok(report)) => {
+            let sections =
+                report.unknown_sections().iter().map(|it| format!("`[{it}]` names no class"));
+            let keys = report.unknown_keys().iter().map(ToString::to_string);
+            sections.chain(keys).map(|message| about(path, unknown, message)).collect()
+        }
+        Ok(Err(wrong)) => error(&wrong),
+        Err(malformed) => error(&malformed),
+    }
+}
+
+/// The file itself, or those in the folder by name.
+fn files_in(path: &Path) -> Vec<walkdir::Result<PathBuf>> {
+    if !path.is_dir() {
+        return vec![Ok(path.into())];
+    }
+    let is_shown =
+        |it: &DirEntry| it.depth() == 0 || !it.file_name().as_encoded_bytes().starts_with(b".");
+    let entries = WalkDir::new(path).sort_by_file_name().into_iter().filter_entry(is_shown);
+    let files = entries.map(|entry| entry.map(DirEntry::into_path));
+    files.filter(|file| file.as_ref().map_or(true, |file| is_ours(file))).collect()
+}
+
+fn is_ours(path: &Path) -> bool {
+    match Format::of(path) {
+        _ if path.metadata().is_ok_and(|it| !it.is_file()) => false,
+        Some(Format::Toml) => !is_foreign_toml(path),
+        format => format.is_some(),
+    }
+}
+
+/// Whether it is a file like `Cargo.toml`: one with keys, of which none is the format's.
+fn is_foreign_toml(path: &Path) -> bool {
+    const KEYWORDS: [&str; 6] = ["format", "imports", "classes", "templates", "objects", "root"];
+    const MOST_BYTES: u64 = 1 << 20;
+    let is_small = path.metadata().is_ok_and(|it| it.is_file() && it.len() <= MOST_BYTES);
+    let Some(Ok(text)) = is_small.then(|| fs::read_to_string(path)) else { return false };
+    let starts = text
+        .lines()
+        .filter(|line| line.contains(['=', ']']) && !line.trim_start().starts_with('#'));
+    let mut keys = starts
+        .filter_map(|line| {
+            line.split(|c: char| !c.is_alphanumeric() && !"_-".contains(c))
+                .find(|it| !it.is_empty())
+        })
+        .peekable();
+    keys.peek().is_some() && keys.all(|key| !KEYWORDS.contains(&key))
+}
+
+#[derive(Default)]
+struct Tally {
+    errors: usize,
+    warnings: usize,
+}
+
+impl Tally {
+    /// Shows every error. A warning that many objects share is shown for the first.
+    fn report(&mut self, diagnostics: Vec<Diagnostic>) {
+        fn fault(diagnostic: &Diagnostic) -> &str {
+            diagnostic
+                .message()
+                .split_once("`: ")
+                .map_or(diagnostic.message(), |(_object, fault)| fault)
+        }
+        let mut alike = HashMap::<_, usize>::new();
+        for warning in diagnostics.iter().filter(|it| it.severity() == Severity::Warning) {
+            *alike.entry(fault(warning)).or_default() += 1;
+            self.warnings += 1;
+        }
+        for diagnostic in &diagnostics {
+            if diagnostic.severity() != Severity::Warning {
+                self.errors += 1;
+                note(format_args!("{diagnostic:#}\n"));
+            } else if let Some(total) = alike.remove(fault(diagnostic)) {
+                let more = if total > 1 {
+                    format!("\n  and {} more like it", total - 1)
+                } else {
+                    String::new()
+                };
+                note(format_args!("{diagnostic:#}{more}\n"));
+            }
+        }
+    }
+}

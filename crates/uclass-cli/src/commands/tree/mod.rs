@@ -1,0 +1,70 @@
+//! `uclass tree`
+
+mod dot;
+mod listing;
+mod text;
+
+use std::path::PathBuf;
+
+use listing::Listed;
+
+use crate::json::{self, Entries, Json};
+use crate::{Failure, Output, Stores, source};
+
+/// Show a file's objects with their classes and overrides
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  uclass tree harbour.t3d
+  uclass tree harbour.toml --json
+  uclass tree harbour.ucb --dot | dot -Tsvg > harbour.svg")]
+pub(crate) struct Tree {
+    /// The file: .toml, .ucb or .t3d
+    file: PathBuf,
+    /// Print {"objects": [{"path", "class", "actor", "world_location", "properties"}]}
+    #[arg(long, conflicts_with = "dot")]
+    json: bool,
+    /// Print a graph of the objects and their references, for Graphviz
+    #[arg(long)]
+    dot: bool,
+}
+
+impl Tree {
+    pub(super) fn run(self, stores: &Stores<'_>, output: &Output) -> Result<(), Failure> {
+        let objects = &mut *stores.make()?;
+        let source = source::read(objects, &self.file)?;
+        let opened = source.load(objects, false)?;
+        let listed = listing::list(objects, opened.root.handle(), &source.document().root);
+        if self.json {
+            json::print(output, &Entries(vec![("objects", Rows(&listed))]));
+        } else if self.dot {
+            dot::print(&listed, output);
+        } else {
+            text::print(source.document(), &listed, output);
+        }
+        Ok(())
+    }
+}
+
+struct Rows<'a>(&'a [Listed<'a>]);
+
+#[derive(serde::Serialize)]
+struct Row<'a> {
+    path: &'a [String],
+    class: &'a str,
+    actor: bool,
+    world_location: Option<[f32; 3]>,
+    properties: Entries<&'a str, Json<'a>>,
+}
+
+impl serde::Serialize for Rows<'_> {
+    fn serialize<S: serde::Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
+        to.collect_seq(self.0.iter().map(|it| Row {
+            path: &it.path,
+            class: &it.class,
+            actor: it.is_actor,
+            world_location: it.location,
+            properties: json::values(it.values()),
+        }))
+    }
+}

@@ -1,0 +1,150 @@
+//! The files that the command line names, and the stores to load them into.
+
+use std::path::{Path, PathBuf};
+
+use uclass::prelude::*;
+use uclass::{Diagnostic, Document, FileError, Folder, IniConfig, IniError, Level, T3dImport};
+
+use crate::output::warn_of;
+use crate::{Failure, progress};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Format {
+    Toml,
+    Binary,
+    T3d,
+    Ini,
+}
+
+impl Format {
+    pub(crate) fn of(path: &Path) -> Option<Format> {
+        match path.extension()?.to_ascii_lowercase().to_str()? {
+            "toml" => Some(Format::Toml),
+            "ucb" => Some(Format::Binary),
+            "t3d" => Some(Format::T3d),
+            "ini" => Some(Format::Ini),
+            _ => None,
+        }
+    }
+}
+
+pub(crate) fn layered(files: &[PathBuf]) -> Result<IniConfig, IniError> {
+    let mut config = IniConfig::new();
+    files.iter().try_for_each(|file| config.add_file(file))?;
+    Ok(config)
+}
+
+/// Makes the game's stores, with the config of the command line.
+pub(crate) struct Stores<'a> {
+    new_store: &'a dyn Fn() -> Box<Objects>,
+    config: Option<IniConfig>,
+}
+
+impl<'a> Stores<'a> {
+    pub(crate) fn new(
+        new_store: &'a dyn Fn() -> Box<Objects>,
+        config: &[PathBuf],
+    ) -> Result<Self, Failure> {
+        let config = (!config.is_empty()).then(|| layered(config)).transpose()?;
+        Ok(Stores { new_store, config })
+    }
+
+    pub(crate) fn make(&self) -> Result<Box<Objects>, Failure> {
+        let mut objects = (self.new_store)();
+        // Paths on a command line start at the working directory, wherever the game keeps its files.
+        objects.set_file_source(Folder::default());
+        if let Some(config) = &self.config {
+            objects.load_config(config.clone())?;
+        }
+        Ok(objects)
+    }
+
+    /// A store that also has the classes which those files define.
+    pub(crate) fn with_files(&self, files: &[PathBuf]) -> Result<Box<Objects>, Failure> {
+        let mut objects = self.make()?;
+        for file in files {
+            let source = read(&mut objects, file)?;
+            warn_of(&source.load(&mut objects, false)?.warnings);
+        }
+        Ok(objects)
+    }
+}
+
+/// A file of objects that has been read.
+pub(crate) struct Source<'a> {
+    path: &'a Path,
+    content: Content,
+}
+
+enum Content {
+    Own(Document),
+    Imported(T3dImport),
+}
+
+/// A file's objects in a store.
+pub(crate) struct Opened {
+    pub(crate) root: Root<Object>,
+    pub(crate) warnings: Vec<Diagnostic>,
+}
+
+/// Shows the warnings of an import.
+pub(crate) fn read<'a>(objects: &mut Objects, path: &'a Path) -> Result<Source<'a>, FileError> {
+    read_quietly(objects, path).inspect(|source| warn_of(source.import_warnings()))
+}
+
+pub(crate) fn read_quietly<'a>(
+    objects: &mut Objects,
+    path: &'a Path,
+) -> Result<Source<'a>, FileError> {
+    let refuse = |reason| Err(FileError::about(&path.to_string_lossy(), reason));
+    let content =
+        progress::during(format_args!("Reading {}", path.display()), || match Format::of(path) {
+            _ if path.is_dir() => refuse("this is a folder, not a file"),
+            Some(Format::T3d) => T3dImport::from_file(objects, path).map(Content::Imported),
+            Some(Format::Toml | Format::Binary) => {
+                Document::read(&Folder::default(), path).map(Content::Own)
+            }
+            Some(Format::Ini) => refuse("an INI file holds no objects; `config` shows its values"),
+            None => refuse("the file's name must end in `.toml`, `.ucb` or `.t3d`"),
+        })?;
+    Ok(Source { path, content })
+}
+
+impl Source<'_> {
+    pub(crate) fn document(&self) -> &Document {
+        match &self.content {
+            Content::Own(document) => document,
+            Content::Imported(import) => import.document(),
+        }
+    }
+
+    pub(crate) fn import(&self) -> Option<&T3dImport> {
+        if let Content::Imported(import) = &self.content { Some(import) } else { None }
+    }
+
+    pub(crate) fn import_warnings(&self) -> &[Diagnostic] {
+        self.import().map_or(&[], |import| import.report().warnings())
+    }
+
+    /// Loads it as a level, unless it says that its root is something else.
+    pub(crate) fn load(&self, objects: &mut Objects, is_strict: bool) -> Result<Opened, FileError> {
+        let root = &self.document().root;
+        let is_level = root.template.is_none()
+            && root.class.as_ref().is_none_or(|name| {
+                objects.find_class(name).is_ok_and(|class| class.cast::<Level>(objects).is_some())
+            });
+        // From the file itself, since a document has no lines for the messages.
+        let load = self.import().map_or_else(|| Load::file(self.path), T3dImport::to_load);
+        let load = if is_strict { load.strict() } else { load };
+        progress::during(format_args!("Loading {}", self.path.display()), || match is_level {
+            true => open(objects, load.level()),
+            false => open(objects, load),
+        })
+    }
+}
+
+fn open<T: IsA<Object>>(objects: &mut Objects, load: Load<T>) -> Result<Opened, FileError> {
+    let loaded = objects.load_with(load)?;
+    let root: Obj = loaded.root().upcast();
+    Ok(Opened { root: root.root(objects), warnings: loaded.warnings().to_vec() })
+}
