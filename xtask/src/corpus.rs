@@ -1,44 +1,41 @@
 //! `cargo xtask corpus`
 
+mod ini;
+mod t3d;
+
 use std::collections::BTreeMap;
+use std::ffi::OsStr;
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::process::Command;
 
-use anyhow::{Context, Result, ensure};
-use serde::Deserialize;
-use uclass_unreal::{IniConfig, IniKey, IniSection};
+use anyhow::{Context, Result, bail, ensure};
 
-/// Check a folder of Unreal INI files against its expected.json.
+/// Check a folder of Unreal's INI and T3D files against its expected.json, through the `uclass`
+/// command.
 #[derive(clap::Args)]
 pub(crate) struct Corpus {
     /// The folder. Its expected.json maps each file's relative path to
-    /// {"sections": N, "list_lengths": {"Section": {"Key": N}}}.
+    /// {"sections": N, "list_lengths": {"Section": {"Key": N}}} for INI, and for T3D to
+    /// {"actors": N, "other_objects": N, "world_locations": {"Actor/Component": [x, y, z]}}.
     dir: PathBuf,
-}
-
-/// What one INI file holds when it is read alone.
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-struct ExpectedIni {
-    sections: usize,
-    list_lengths: BTreeMap<String, BTreeMap<String, usize>>,
 }
 
 impl Corpus {
     pub(crate) fn run(self) -> Result<()> {
         let index = self.dir.join("expected.json");
-        let mut entries =
+        let entries =
             read_index(&index).with_context(|| format!("cannot read {}", index.display()))?;
-        let t3d = entries.extract_if(.., |file, _| has_extension(file, "t3d")).count();
-        for file in ini_files(&self.dir)? {
+        for file in unreal_files(&self.dir)? {
             let listed = entries.contains_key(file.strip_prefix(&self.dir)?);
             ensure!(listed, "{} has no entry in {}", file.display(), index.display());
         }
-        ensure!(!entries.is_empty(), "{} lists no INI file", index.display());
+        ensure!(!entries.is_empty(), "{} lists no file", index.display());
 
         let mut failed = 0;
         for (file, expected) in &entries {
-            match check_ini(&self.dir.join(file), expected) {
+            let check = if has_extension(file, "t3d") { t3d::check } else { ini::check };
+            match check(&self.dir.join(file), expected) {
                 Ok(summary) => println!("ok      {}: {summary}", file.display()),
                 Err(error) => {
                     println!("FAILED  {}: {error:#}", file.display());
@@ -47,8 +44,8 @@ impl Corpus {
             }
         }
         let total = entries.len();
-        println!("{} of {total} INI files match; {t3d} T3D entries are left out", total - failed);
-        ensure!(failed == 0, "{failed} of {total} INI files failed");
+        println!("{} of {total} files match", total - failed);
+        ensure!(failed == 0, "{failed} of {total} files failed");
         Ok(())
     }
 }
@@ -61,44 +58,27 @@ fn has_extension(path: &Path, extension: &str) -> bool {
     path.extension().is_some_and(|found| found.eq_ignore_ascii_case(extension))
 }
 
-fn ini_files(dir: &Path) -> Result<Vec<PathBuf>> {
+fn unreal_files(dir: &Path) -> Result<Vec<PathBuf>> {
     let mut files = Vec::new();
     for entry in fs::read_dir(dir).with_context(|| format!("cannot list {}", dir.display()))? {
-        let entry = entry?;
-        if entry.file_type()?.is_dir() {
-            files.extend(ini_files(&entry.path())?);
-        } else if has_extension(&entry.path(), "ini") {
-            files.push(entry.path());
+        let (entry, path) = entry.map(|entry| (entry.file_type(), entry.path()))?;
+        if entry?.is_dir() {
+            files.extend(unreal_files(&path)?);
+        } else if has_extension(&path, "ini") || has_extension(&path, "t3d") {
+            files.push(path);
         }
     }
     files.sort();
     Ok(files)
 }
 
-/// Returns a summary of what was checked.
-fn check_ini(path: &Path, expected: &serde_json::Value) -> Result<String> {
-    let expected = ExpectedIni::deserialize(expected).context("its entry is malformed")?;
-    let mut config = IniConfig::new();
-    config.add_file(path)?;
-
-    let sections = config.sections().len();
-    ensure!(sections == expected.sections, "{sections} sections, expected {}", expected.sections);
-
-    let mut lists = 0;
-    for (name, lengths) in &expected.list_lengths {
-        let section = config.section(name).with_context(|| format!("no section [{name}]"))?;
-        for (key, &length) in lengths {
-            let list = section.key(key).with_context(|| format!("no key {key} in [{name}]"))?;
-            let found = list.values().len();
-            ensure!(found == length, "{key} in [{name}] has {found} values, expected {length}");
-            lists += 1;
-        }
+/// The output of the command, which this program also holds, in a process of its own.
+fn uclass(command: &str, arguments: &[&dyn AsRef<OsStr>]) -> Result<String> {
+    let mut process = Command::new(std::env::current_exe()?);
+    let output = process.args(["uclass", command]).args(arguments).output()?;
+    if !output.status.success() {
+        let said = [output.stdout, output.stderr].concat();
+        bail!("`uclass {command}` failed:\n{}", String::from_utf8_lossy(&said));
     }
-
-    let mut values = 0;
-    for value in config.sections().flat_map(IniSection::keys).flat_map(IniKey::values) {
-        value.check_syntax()?;
-        values += 1;
-    }
-    Ok(format!("{sections} sections, {lists} list lengths, {values} values parsed"))
+    Ok(String::from_utf8(output.stdout)?)
 }

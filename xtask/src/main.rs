@@ -23,6 +23,12 @@ enum Task {
     Codegen(codegen::Codegen),
     Corpus(corpus::Corpus),
     Package(package::Package),
+    /// The `uclass` command, for `corpus` to start.
+    #[command(hide = true)]
+    Uclass {
+        #[arg(allow_hyphen_values = true, trailing_var_arg = true)]
+        arguments: Vec<std::ffi::OsString>,
+    },
 }
 
 fn main() -> ExitCode {
@@ -32,6 +38,12 @@ fn main() -> ExitCode {
         Task::Codegen(task) => task.run(),
         Task::Corpus(task) => task.run(),
         Task::Package(task) => task.run(),
+        Task::Uclass { arguments } => {
+            return uclass_cli::run(
+                ["uclass".into()].into_iter().chain(arguments),
+                uclass::Objects::new,
+            );
+        }
     };
     match outcome {
         Ok(()) => ExitCode::SUCCESS,
