@@ -8,6 +8,7 @@ mod codegen;
 mod corpus;
 mod package;
 mod workspace;
+mod sanitize;
 
 use std::path::Path;
 use std::process::{Command, ExitCode};
@@ -29,6 +30,7 @@ enum Task {
         #[arg(allow_hyphen_values = true, trailing_var_arg = true)]
         arguments: Vec<std::ffi::OsString>,
     },
+    Sanitize(sanitize::Sanitize),
 }
 
 fn main() -> ExitCode {
@@ -44,6 +46,7 @@ fn main() -> ExitCode {
                 uclass::Objects::new,
             );
         }
+        Task::Sanitize(task) => task.run(),
     };
     match outcome {
         Ok(()) => ExitCode::SUCCESS,

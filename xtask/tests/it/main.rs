@@ -6,6 +6,7 @@ mod bench_page;
 mod codegen;
 mod corpus;
 mod tutorial;
+mod sanitize;
 
 // Public, since lints such as `missing_docs` see only what is exported.
 #[path = "../../sample/hierarchy.rs"]

@@ -4,6 +4,7 @@ mod definitions;
 mod fixture;
 mod load_faults;
 mod overrides;
+mod perverse;
 mod random_documents;
 mod refactoring;
 mod references;

@@ -8,6 +8,7 @@ mod block;
 mod header;
 mod mould;
 mod pages;
+mod poison;
 mod pool;
 mod side;
 mod slot_map;

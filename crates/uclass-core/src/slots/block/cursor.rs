@@ -5,6 +5,7 @@ use std::ptr::NonNull;
 use super::{Block, prefetch};
 use crate::class::Linked;
 use crate::handle::{RawHandle, Slot};
+use crate::slots::poison::unpoison;
 use crate::slots::{Flags, Header, Links, SlotSet, Status, split};
 
 /// How many bytes ahead memory is fetched. Stores leave the processor in order, so without this it
@@ -116,6 +117,7 @@ impl Cursor {
             let header = self.headers.add(index).as_mut();
             assert!(header.status == Status::Vacant, "an object goes into a vacant slot");
             self.prefetch_beyond(room);
+            unpoison(room.object, self.stride);
             write(room.object);
             self.slots.bits &= self.slots.bits.wrapping_sub(1);
             (header.status, header.flags) = (*status, *flags);

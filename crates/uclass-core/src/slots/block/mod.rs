@@ -24,6 +24,7 @@ pub(super) use cursor::{Cursor, Room};
 pub(crate) use entry::{Entry, EntryMut};
 pub(crate) use view::BlockView;
 
+use super::poison::{poison, unpoison};
 use super::side::{SideColumn, SideData};
 use super::{Flags, Header, Links, Status, pages};
 use crate::Name;
@@ -86,9 +87,11 @@ impl Block {
             // SAFETY: the layout is not empty.
             _ => NonNull::new(unsafe { alloc::alloc(layout) }),
         };
+        let values = values.unwrap_or_else(|| alloc::handle_alloc_error(layout));
+        poison(values, layout.size());
         Block {
             headers: vec![header; capacity],
-            values: values.unwrap_or_else(|| alloc::handle_alloc_error(layout)),
+            values,
             stride: class.memory_layout().size(),
             class,
             links: vec![links; capacity],
@@ -197,7 +200,9 @@ impl Block {
     ) {
         assert!(status != Status::Vacant);
         let room = self.room(index, false).filter(|_| std::ptr::eq(class, self.class));
-        write(room.expect("an object goes into a vacant slot of its own class"));
+        let room = room.expect("an object goes into a vacant slot of its own class");
+        unpoison(room, self.stride);
+        write(room);
         self.headers[index].status = status;
     }
 
@@ -240,6 +245,7 @@ impl Block {
     /// No pointer to its object may be used again (3).
     #[inline]
     pub(super) unsafe fn forget(&mut self, index: usize) {
+        self.address(index).inspect(|&object| poison(object, self.stride));
         let header = &mut self.headers[index];
         let generation = header.generation.saturating_add(1);
         *header = Header { generation, status: Status::Vacant, flags: Flags::empty() };
@@ -259,8 +265,10 @@ impl Block {
             side.reset(index);
         }
         if let Some(object) = object {
+            unpoison(object, self.stride);
             // SAFETY: the slot is vacant already, so a panic here cannot lead to a second drop.
-            unsafe { self.class.drop_in_place(object) }
+            unsafe { self.class.drop_in_place(object) };
+            poison(object, self.stride);
         }
     }
 }

@@ -1,69 +1,12 @@
 //! A `Clone`, `Default` or `construct` that panics at any point leaves nothing behind.
 
-use std::cell::{Cell, RefCell};
 use std::collections::BTreeSet;
-use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 
 use uclass_core::Value;
 use uclass_core::prelude::*;
 
+use super::fuse::{Token, alive, burn, with_fuse};
 use crate::fixture::*;
-
-thread_local! {
-    /// How many more steps of user code succeed.
-    static FUSE: Cell<Option<usize>> = const { Cell::new(None) };
-    static MADE: Cell<usize> = const { Cell::new(0) };
-    static ALIVE: RefCell<BTreeSet<usize>> = const { RefCell::new(BTreeSet::new()) };
-}
-
-struct Blown(&'static str);
-
-fn burn(step: &'static str) {
-    let left = FUSE.get();
-    FUSE.set(left.and_then(|left| left.checked_sub(1)));
-    if left == Some(0) {
-        // Unlike `panic!`, this prints nothing.
-        resume_unwind(Box::new(Blown(step)));
-    }
-}
-
-fn alive() -> BTreeSet<usize> {
-    ALIVE.with_borrow(Clone::clone)
-}
-
-/// A value that must be dropped exactly once.
-#[derive(Property)]
-struct Token {
-    #[uproperty(skip)]
-    serial: usize,
-}
-
-impl Token {
-    fn new(step: &'static str) -> Token {
-        burn(step);
-        let serial = MADE.replace(MADE.get() + 1);
-        ALIVE.with_borrow_mut(|alive| alive.insert(serial));
-        Token { serial }
-    }
-}
-
-impl Default for Token {
-    fn default() -> Self {
-        Token::new("default")
-    }
-}
-
-impl Clone for Token {
-    fn clone(&self) -> Self {
-        Token::new("clone")
-    }
-}
-
-impl Drop for Token {
-    fn drop(&mut self) {
-        assert!(ALIVE.with_borrow_mut(|alive| alive.remove(&self.serial)), "dropped twice");
-    }
-}
 
 #[derive(UClass, Default)]
 #[uclass(package = "unwinding")]
@@ -136,11 +79,8 @@ fn panic_at_every_step<R>(
         let state = |objects: &Objects| (objects.len(), objects.dump(subject.handle()));
         let (before, tokens) = (state(&objects), alive());
 
-        FUSE.set(Some(steps));
-        let outcome = catch_unwind(AssertUnwindSafe(|| action(&mut objects, subject.handle())));
-        FUSE.set(None);
-        let Err(payload) = outcome else { break };
-        blown.insert(payload.downcast::<Blown>().unwrap().0);
+        let Err(step) = with_fuse(steps, || action(&mut objects, subject.handle())) else { break };
+        blown.insert(step);
 
         assert_eq!(state(&objects), before, "at step {steps}");
         objects.collect_garbage();
