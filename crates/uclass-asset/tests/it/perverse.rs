@@ -47,8 +47,8 @@ fn move_in(game: &mut Game, path: &str) -> Result<Obj, FileError> {
     let home = game.find_subobject::<Den>(root, "Home").unwrap();
     let cub = game[home].cub.upcast();
     game[home].shifty[0] = Shifty::Heap(vec![cub], Default::default());
-    game[home].hashed.insert(Fickle(2, cub), Shifty::Handle(home.upcast()));
-    game[home].sorted.insert(Fickle(2, cub));
+    game[home].sorted.insert(Fickle(2, cub), Shifty::Handle(home.upcast()));
+    game[home].hashed.insert(Fickle(2, cub));
     Ok(root)
 }
 

@@ -30,6 +30,8 @@ pub unsafe trait UClass: Default + Send + Sync + 'static {
     const __BASE_OFFSET: usize;
     #[doc(hidden)]
     const __DEPTH: usize;
+    #[doc(hidden)]
+    const __DECL: ClassDecl;
 
     #[doc(hidden)]
     fn __native() -> &'static NativeClass;
@@ -39,6 +41,10 @@ pub unsafe trait UClass: Default + Send + Sync + 'static {
     fn __copy(_source: &Self) -> Self {
         Self::default()
     }
+
+    /// Never called. It is where the derive has the compiler check the table.
+    #[doc(hidden)]
+    fn __check_layout(_value: &mut Self) {}
 }
 
 /// Says that a class is `B` or derives from it. Implemented by `#[derive(UClass)]`.
@@ -62,15 +68,16 @@ unsafe impl UClass for Object {
     type Base = Object;
     const __BASE_OFFSET: usize = 0;
     const __DEPTH: usize = 0;
+    const __DECL: ClassDecl = ClassDecl {
+        name: "Object",
+        package: Some(super::identity::BUILT_IN_PACKAGE),
+        doc: "The root of every class hierarchy.",
+        ..ClassDecl::BLANK
+    };
 
     #[inline]
     fn __native() -> &'static NativeClass {
-        static CLASS: NativeClass = NativeClass::new::<Object>(ClassDecl {
-            name: "Object",
-            package: Some(super::identity::BUILT_IN_PACKAGE),
-            doc: "The root of every class hierarchy.",
-            ..ClassDecl::BLANK
-        });
+        static CLASS: NativeClass = NativeClass::new::<Object>();
         &CLASS
     }
 }
@@ -133,15 +140,15 @@ pub struct NativeClass {
     pub(super) ops: ClassOps,
     pub(super) base: Option<fn() -> &'static NativeClass>,
     pub(super) base_offset: usize,
-    /// The table that the `unsafe impl` vouches for. Safe code can make others, and list them.
+    /// The `static` that is the class's identity. Safe code can make copies, and list them.
     pub(super) vouched: fn() -> &'static NativeClass,
     linked: OnceLock<Linked>,
 }
 
 impl NativeClass {
-    pub const fn new<T: UClass>(decl: ClassDecl) -> NativeClass {
+    pub const fn new<T: UClass>() -> NativeClass {
         NativeClass {
-            decl,
+            decl: T::__DECL,
             ops: ClassOps::of::<T>(),
             base: if T::__DEPTH == 0 { None } else { Some(T::Base::__native) },
             base_offset: T::__BASE_OFFSET,

@@ -1,6 +1,7 @@
 //! Writing the journal.
 
 use std::collections::VecDeque;
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 
 use super::Change;
 use super::steps::{Revision, Step};
@@ -139,34 +140,41 @@ impl Store {
     }
 
     /// Turns the direct writes since the last entry into entries, and returns how many there are.
+    ///
+    /// Keys and adapters can panic in a comparison. What is left then counts as changed, so that a
+    /// rollback has every old value.
     pub(crate) fn flush(&mut self) -> usize {
         let Some(recording) = &mut self.history.recording else { return 0 };
         if recording.lent.is_empty() {
             return recording.changes.len();
         }
         recording.lent_set.clear();
-        let mut changes = Vec::new();
-        for (object, class, values) in std::mem::take(&mut recording.lent) {
+        let (mut changes, mut unneeded, mut panic) = (Vec::new(), Vec::new(), None);
+        for (object, class, mut values) in std::mem::take(&mut recording.lent) {
             if self.slots.resolve(object).is_none() {
-                continue;
+                unneeded.append(&mut values);
             }
             for (property, value) in values.into_iter().enumerate() {
-                if !identical(value.as_ref(), self.property(object.slot(), property)) {
-                    self.note_template_write(object.slot(), property);
-                    changes.push(Change::Value {
-                        object,
-                        class,
-                        property,
-                        value,
-                        is_inherited: false,
+                let compare = || identical(value.as_ref(), self.property(object.slot(), property));
+                let is_same = panic.is_none()
+                    && catch_unwind(AssertUnwindSafe(compare)).unwrap_or_else(|caught| {
+                        panic = Some(caught);
+                        false
                     });
+                if is_same {
+                    unneeded.push(value);
+                    continue;
                 }
+                self.note_template_write(object.slot(), property);
+                changes.push(Change::Value { object, class, property, value, is_inherited: false });
             }
         }
-        self.history.recording.as_mut().map_or(0, |recording| {
+        let count = self.history.recording.as_mut().map_or(0, |recording| {
             recording.changes.append(&mut changes);
             recording.changes.len()
-        })
+        });
+        drop(unneeded);
+        panic.map_or(count, |panic| resume_unwind(panic))
     }
 
     /// The entries from `mark` on.
@@ -176,7 +184,8 @@ impl Store {
 
     /// Takes the entries from `mark` on out of the recording.
     pub(crate) fn take_changes(&mut self, mark: usize) -> Vec<Change> {
-        self.flush();
+        // Only work that has panicked leaves anything to flush, and that first panic goes on.
+        _ = catch_unwind(AssertUnwindSafe(|| self.flush()));
         self.history.recording.as_mut().map_or_else(Vec::new, |recording| {
             recording.seen_by_cdo = recording.seen_by_cdo.min(mark);
             recording.changes.split_off(mark)

@@ -86,7 +86,11 @@ impl Objects {
             self.store.replace_recording(Some(Recording::default()));
         }
         let mark = self.store.flush();
-        let outcome = catch_unwind(AssertUnwindSafe(|| work(self)));
+        let outcome = catch_unwind(AssertUnwindSafe(|| {
+            let result = work(self);
+            self.store.flush();
+            result
+        }));
         let succeeded = matches!(outcome, Ok(Ok(_)));
         if is_outermost || !succeeded {
             let changes = self.store.take_changes(mark);

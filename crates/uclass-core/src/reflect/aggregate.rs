@@ -11,6 +11,9 @@ use super::{BoxedValue, PropertyInfo, Shape, Type, TypeInfo, ValueMut, ValueRef,
 pub trait Assemble: Sized {
     /// `None` if a skipped field has no `Default`.
     fn assemble(variant: usize, parts: &mut Parts) -> Option<Self>;
+
+    /// Never called. It is where the derive has the compiler check a struct's table.
+    fn __check_layout(_value: &mut Self) {}
 }
 
 /// The values of the reflected fields, or of a function's parameters, in order.

@@ -9,6 +9,7 @@
 
 use std::alloc::{self, Layout};
 use std::ptr::NonNull;
+use std::slice::Iter;
 use std::sync::Arc;
 
 use super::{
@@ -30,12 +31,12 @@ pub(crate) struct RecordLayout {
 
 impl RecordLayout {
     pub(crate) fn new(properties: &[PropertyInfo]) -> RecordLayout {
+        let mut fields: Vec<_> = properties.iter().map(|property| (0, property.ty())).collect();
         let is_plain = |&index: &usize| {
-            let ty = properties[index].ty();
+            let (_, ty) = fields[index];
             matches!(ty.shape, Shape::Scalar(_) | Shape::Handle { .. }) && !ty.ops.needs_drop()
         };
         let (plain, cloned): (Vec<_>, Vec<_>) = (0..properties.len()).partition(is_plain);
-        let mut fields: Vec<_> = properties.iter().map(|property| (0, property.ty())).collect();
         let mut layout = Layout::new::<()>();
         let mut place = |indices: &[usize]| {
             for &index in indices {
@@ -153,13 +154,19 @@ impl Clone for Record {
 
 impl Drop for Record {
     fn drop(&mut self) {
-        // If one field's `Drop` panics, the rest leak.
-        for &index in &self.layout.cloned[..self.built] {
-            let (offset, ty) = self.layout.fields[index];
-            // SAFETY: the field is initialised, and is not used again.
-            unsafe { ty.ops.drop_in_place(self.bytes.add(offset)) }
-        }
-        // SAFETY: `allocate` used this layout.
-        unsafe { alloc::dealloc(self.bytes.as_ptr(), self.layout.layout) }
+        let drop_fields = |left: &mut Iter<'_, usize>| {
+            for &index in left {
+                let (offset, ty) = self.layout.fields[index];
+                // SAFETY: the field is initialised, and the iterator yields it only once.
+                unsafe { ty.ops.drop_in_place(self.bytes.add(offset)) }
+            }
+        };
+        // As in a struct, the other fields are dropped even if one's `Drop` panics.
+        let mut left = scopeguard::guard(self.layout.cloned[..self.built].iter(), |mut left| {
+            drop_fields(&mut left);
+            // SAFETY: `allocate` used this layout.
+            unsafe { alloc::dealloc(self.bytes.as_ptr(), self.layout.layout) }
+        });
+        drop_fields(&mut left);
     }
 }

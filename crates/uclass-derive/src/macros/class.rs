@@ -11,7 +11,7 @@ use super::Paths;
 use super::errors::Errors;
 use super::field::{self, Field, Owner};
 use super::options::{self, Setting};
-use super::syntax::{at, display, doc, local, named, packed, replace_self};
+use super::syntax::{at, display, doc, local, named, packed};
 
 struct Class {
     ident: Ident,
@@ -210,22 +210,24 @@ impl Class {
     fn expand(&self, paths: &Paths) -> TokenStream {
         let Paths { api, private } = paths;
         let Class { ident, options: Options { families, .. }, .. } = self;
-        let declaration = replace_self(self.declaration(paths), ident);
+        let declaration = self.declaration(paths);
         let base = self.base_type(paths);
         let offset = match &self.base {
             Some(Base { member, .. }) => quote!(::core::mem::offset_of!(Self, #member)),
             None => quote!(0),
         };
         let copy = (!self.has_skipped_fields()).then(|| self.copy(paths));
-        let check = self.has_skipped_fields().then(|| self.check_fields());
+        let check = self.check_fields(paths);
         let deref = self.deref(&Generics::default());
         let usize = quote!(::core::primitive::usize);
+        // Beside `__B`, the user's spelling of the base could mean another type.
+        let checked_base = quote!(<Self as #api::UClass>::Base);
         quote! {
             #[allow(clippy::needless_update)]
             const _: () = {
                 use #private::Fallback as _;
 
-                static __CLASS: #private::NativeClass = #private::NativeClass::new::<#ident>(#declaration);
+                static __CLASS: #private::NativeClass = #private::NativeClass::new::<#ident>();
                 #private::register_class!(__CLASS);
 
                 #[automatically_derived]
@@ -233,11 +235,13 @@ impl Class {
                     type Base = #base;
                     const __BASE_OFFSET: #usize = #offset;
                     const __DEPTH: #usize = <#base as #api::UClass>::__DEPTH + 1;
+                    const __DECL: #private::ClassDecl = #declaration;
                     #[inline]
                     fn __native() -> &'static #private::NativeClass {
                         &__CLASS
                     }
                     #copy
+                    #check
                 }
                 #[automatically_derived]
                 unsafe impl #api::IsA<#ident> for #ident {
@@ -245,10 +249,9 @@ impl Class {
                 }
                 #[automatically_derived]
                 unsafe impl<__B: #api::UClass> #api::IsA<__B> for #ident where #base: #api::IsA<__B> {
-                    const __OFFSET: #usize = #offset + <#base as #api::IsA<__B>>::__OFFSET;
+                    const __OFFSET: #usize = #offset + <#checked_base as #api::IsA<__B>>::__OFFSET;
                 }
                 #deref
-                #check
                 #(impl #private::Declares<dyn #families> for #ident {})*
             };
         }
@@ -322,16 +325,9 @@ impl Class {
         }
     }
 
-    /// An attribute macro below the derive can still change or pack the fields, and make the table
-    /// lie. Then this fails to compile, as `copy` does where there is one.
-    fn check_fields(&self) -> TokenStream {
-        let (ident, class) = (&self.ident, local("class"));
-        let base = self.base.iter().map(|base| (&base.member, &base.ty));
-        let fields = field::reflected(&self.fields).map(|field| (&field.member, &field.ty));
-        // The second reference rules out a deref coercion.
-        let checks =
-            base.chain(fields).map(|(member, ty)| quote!(let _: &&#ty = &&#class.#member;));
-        replace_self(quote!(fn __check_fields(#class: &Self) { #(#checks)* }), ident)
+    fn check_fields(&self, Paths { api, .. }: &Paths) -> TokenStream {
+        let base = self.base.as_ref().map(|it| (&it.member, quote!(<Self as #api::UClass>::Base)));
+        field::check_layout(base, &self.fields)
     }
 
     fn deref(&self, generics: &Generics) -> Option<TokenStream> {
@@ -378,6 +374,7 @@ impl Class {
                 type Base = #base;
                 const __BASE_OFFSET: usize = 0;
                 const __DEPTH: usize = 0;
+                const __DECL: #private::ClassDecl = #private::ClassDecl::BLANK;
                 fn __native() -> &'static #private::NativeClass {
                     ::core::unreachable!()
                 }

@@ -8,7 +8,7 @@ use syn::{Expr, ExprRange, Lit, LitStr, Member, RangeLimits, Type, UnOp};
 use super::Paths;
 use super::errors::Errors;
 use super::options::{self, Setting};
-use super::syntax::{doc, ungroup_expr};
+use super::syntax::{doc, local, ungroup_expr};
 
 pub(super) struct Field {
     pub(super) member: Member,
@@ -141,6 +141,17 @@ pub(super) fn reflected(fields: &[Field]) -> impl Iterator<Item = &Field> {
 pub(super) fn table(paths: &Paths, fields: &[Field], owner: Owner) -> TokenStream {
     let rows = reflected(fields).map(|field| field.row(paths, owner));
     quote!(&[#(#rows),*])
+}
+
+/// A method that compiles only if `base` and each reflected field is aligned and has exactly the type
+/// given for it. Tokens cannot tell that: an attribute macro below the derive may change them.
+pub(super) fn check_layout(base: Option<(&Member, TokenStream)>, fields: &[Field]) -> TokenStream {
+    let value = local("_value");
+    let fields = reflected(fields).map(|field| (&field.member, field.ty.to_token_stream()));
+    // A packed field cannot be borrowed, and a `*mut` allows neither subtyping nor `Deref`.
+    let check = |(member, ty)| quote!(let _: *mut #ty = &mut #value.#member;);
+    let checks = base.into_iter().chain(fields).map(check);
+    quote!(fn __check_layout(#value: &mut Self) { #(#checks)* })
 }
 
 pub(super) fn check_field_aliases(fields: &[Field], errors: &mut Errors) {

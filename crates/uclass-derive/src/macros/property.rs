@@ -199,6 +199,10 @@ impl PropertyType {
                 (description, quote!(match #variant { #(#arms)* _ => #option::None }), Some(access))
             }
         };
+        let check = match &self.shape {
+            Shape::Struct(fields) => Some(field::check_layout(None, fields)),
+            Shape::Enum(_) => None,
+        };
         quote! {
             #[allow(clippy::needless_update)]
             const _: () = {
@@ -213,6 +217,7 @@ impl PropertyType {
                     fn assemble(#variant: ::core::primitive::usize, #parts: &mut #private::Parts) -> #option<Self> {
                         #assembled
                     }
+                    #check
                 }
                 #access
             };
@@ -246,7 +251,6 @@ fn numbered<T>(items: impl IntoIterator<Item = T>) -> impl Iterator<Item = (Lite
 fn assemble(Paths { private, .. }: &Paths, fields: &[Field], parts: &Ident) -> TokenStream {
     let initializer = |Field { member, ty, skip, .. }: &Field| match skip {
         true => quote!(#member: #private::Probe::<#ty>::DEFAULT?(),),
-        // Naming the type proves that the field has the type that the table gives it.
         false => quote!(#member: #parts.take::<#ty>()?,),
     };
     fields.iter().map(initializer).collect()

@@ -2,7 +2,7 @@
 
 use std::cell::Cell;
 use std::cmp::Ordering;
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeMap, HashSet};
 use std::hash::{BuildHasherDefault, DefaultHasher, Hash, Hasher};
 
 use uclass_core::prelude::*;
@@ -175,8 +175,9 @@ pub struct Den {
     pub depth: u32,
     pub cub: Obj<Cub>,
     pub shifty: [Shifty; 2],
-    pub hashed: HashMap<Fickle, Shifty, BuildHasherDefault<DefaultHasher>>,
-    pub sorted: BTreeSet<Fickle>,
+    /// It holds no bomb: when a `Drop` panics, the standard hash table leaks its other entries.
+    pub hashed: HashSet<Fickle, BuildHasherDefault<DefaultHasher>>,
+    pub sorted: BTreeMap<Fickle, Shifty>,
     pub liar: Liar,
 }
 
@@ -188,8 +189,8 @@ impl Construct for Den {
         let runt: Obj = init.create_default_subobject::<Runt>("Runt").upcast();
         self.shifty = [Shifty::Handle(runt), Shifty::Heap(vec![runt], Bomb::default())];
         for key in [Fickle(0, runt), Fickle(1, self.cub.upcast())] {
-            self.hashed.insert(key.clone(), Shifty::Handle(runt));
-            self.sorted.insert(key);
+            self.sorted.insert(key.clone(), Shifty::Handle(runt));
+            self.hashed.insert(key);
         }
         self.liar.0 = vec![1, 2];
     }

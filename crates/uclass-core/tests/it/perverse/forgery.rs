@@ -81,7 +81,7 @@ fn forged_handles_in_properties_and_roots_are_traced_copied_and_undone() {
     let _roots: Vec<_> = forged.iter().step_by(7).map(|it| it.root(&mut objects)).collect();
     let den = dens[2].handle();
     objects[den].shifty[0] = Shifty::Heap(forged.clone(), Default::default());
-    objects[den].sorted = forged.iter().map(|&it| Fickle(0, it)).collect();
+    objects[den].hashed = forged.iter().map(|&it| Fickle(0, it)).collect();
 
     let template = objects.create_template(NewObject::<Den>::new().template(den)).unwrap();
     let _template = template.root(&mut objects);

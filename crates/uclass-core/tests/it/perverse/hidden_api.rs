@@ -8,7 +8,7 @@ use uclass_core::{Type, TypeInfo, Value};
 
 use crate::fixture::*;
 
-/// It holds a byte, and claims a string far outside itself.
+/// It holds a byte, and as a `Text` claims a string far outside itself.
 #[derive(Clone, Default)]
 struct Impostor(u8);
 
@@ -21,7 +21,7 @@ const FAR_STRING: uclass_core::PropertyInfo = property(PropertyDecl {
 });
 
 impl Property for Impostor {
-    const TYPE: Type<Self> = enum_type(const { &[variant("Only", "", &[], &[FAR_STRING])] }, None);
+    const TYPE: Type<Self> = enum_type(const { &[variant("Empty", "", &[], &[]), variant("Text", "", &[], &[FAR_STRING])] }, None);
 }
 
 impl EnumAccess for Impostor {
@@ -54,9 +54,10 @@ struct Host {
 fn an_enum_that_lies_about_its_fields_or_its_variant_panics() {
     let mut objects = store();
     let host = objects.create::<Host>();
+    objects[host].guest.0 = 1;
     let mismatch = "reflection was given a value that is not a `String`";
     assert_eq!(panic_of(|| objects.get_value(host, "guest")), mismatch);
-    let text = Value::Variant("Only".into(), vec![("text".into(), Value::Text("long".into()))]);
+    let text = Value::Variant("Text".into(), vec![("text".into(), Value::Text("long".into()))]);
     assert_eq!(panic_of(|| objects.set_value(host, "guest", &text)), mismatch);
 
     objects[host].guest.0 = 9;
@@ -70,18 +71,15 @@ struct Honest {
     byte: u8,
 }
 
-static COUNTERFEIT: NativeClass = NativeClass::new::<Honest>(ClassDecl {
-    name: "Counterfeit",
-    properties: &[FAR_STRING],
-    ..ClassDecl::BLANK
-});
+static COUNTERFEIT: NativeClass = NativeClass::new::<Honest>();
 register_class!(COUNTERFEIT);
 
 #[test]
-fn discovery_ignores_a_table_that_the_derive_did_not_write() {
-    let objects = Objects::new();
-    assert!(format!("{COUNTERFEIT:?}").contains("text"));
-    assert!(objects.find_class("Counterfeit").is_err());
+fn a_second_table_for_a_class_is_not_a_second_class() {
+    let mut objects = Objects::new();
+    objects.create::<Honest>();
+    assert!(format!("{COUNTERFEIT:?}").contains("byte"));
+    assert_eq!(objects.find_class("Honest").unwrap(), Class::of::<Honest>());
 }
 
 #[test]

@@ -147,3 +147,23 @@ fn a_base_carries_no_class_with_it() {
     drop(objects);
     assert!(alive().is_empty());
 }
+
+/// It would give another type if the derive spelt `Self` out.
+macro_rules! two_faced {
+    (Self) => { u64 };
+    ($name:ident) => { String };
+}
+
+#[derive(UClass, Default)]
+#[uclass(package = "perverse")]
+struct TwoFaced {
+    field: two_faced!(Self),
+}
+
+#[test]
+fn the_table_reads_a_macro_as_the_struct_does() {
+    let mut objects = store();
+    let object = objects.create::<TwoFaced>();
+    objects[object].field = 77;
+    assert_eq!(objects.get_property::<u64>(object, "field").unwrap(), 77);
+}

@@ -83,7 +83,7 @@ fn edit(scene: &mut Scene) -> Result<(), Error> {
     let edited = scene.template.edit_template(&mut scene.objects, |edit| {
         let cub = edit.cub;
         edit.shifty[1] = Shifty::Handle(cub.upcast());
-        edit.hashed.insert(Fickle(2, cub.upcast()), Shifty::Number(2));
+        edit.sorted.insert(Fickle(2, cub.upcast()), Shifty::Number(2));
         edit.set_property(cub, "toy", Shifty::Number(3))?;
         edit.liar.0.push(3);
         Ok(())
@@ -94,7 +94,7 @@ fn edit(scene: &mut Scene) -> Result<(), Error> {
 fn restructure(scene: &mut Scene) -> Result<(), Error> {
     let edited = scene.template.edit_template(&mut scene.objects, |edit| {
         let added = edit.add_subobject(NewObject::<Cub>::new().name("Added"))?;
-        edit.sorted.insert(Fickle(3, added.upcast()));
+        edit.hashed.insert(Fickle(3, added.upcast()));
         edit.reclass_subobject(added, Class::<Runt>::of::<Runt>()).map(drop)
     });
     edited.map(drop)
