@@ -25,7 +25,7 @@ use layout::CopyList;
 pub(crate) use layout::Place;
 pub(crate) use leaves::{LeafSet, Leaves};
 pub(crate) use linked::Linked;
-pub use native::{ClassDecl, IsA, NativeClass, UClass};
+pub use native::{ClassDecl, IsA, NativeClass, UClass, ancestor_offset};
 pub use object::{Object, ObjectHooks};
 pub use probe::{Fallback, Probe};
 pub(crate) use registry::Registry;

@@ -63,6 +63,13 @@ pub unsafe trait IsA<B>: UClass {
     const __OFFSET: usize;
 }
 
+/// Where `B` lies in `T`. The derive cannot name the base beside a type parameter of its own, which
+/// could give the user's tokens another meaning.
+#[doc(hidden)]
+pub const fn ancestor_offset<T: UClass<Base: IsA<B>>, B>() -> usize {
+    T::__BASE_OFFSET + <T::Base as IsA<B>>::__OFFSET
+}
+
 // SAFETY: `Object` has no fields and no base.
 unsafe impl UClass for Object {
     type Base = Object;

@@ -217,11 +217,10 @@ impl Class {
             None => quote!(0),
         };
         let copy = (!self.has_skipped_fields()).then(|| self.copy(paths));
-        let check = self.check_fields(paths);
+        let base_field = self.base.as_ref().map(|base| (&base.member, &base.ty));
+        let check = field::check_layout(base_field, &self.fields);
         let deref = self.deref(&Generics::default());
         let usize = quote!(::core::primitive::usize);
-        // Beside `__B`, the user's spelling of the base could mean another type.
-        let checked_base = quote!(<Self as #api::UClass>::Base);
         quote! {
             #[allow(clippy::needless_update)]
             const _: () = {
@@ -249,7 +248,7 @@ impl Class {
                 }
                 #[automatically_derived]
                 unsafe impl<__B: #api::UClass> #api::IsA<__B> for #ident where #base: #api::IsA<__B> {
-                    const __OFFSET: #usize = #offset + <#checked_base as #api::IsA<__B>>::__OFFSET;
+                    const __OFFSET: #usize = #private::ancestor_offset::<Self, __B>();
                 }
                 #deref
                 #(impl #private::Declares<dyn #families> for #ident {})*
@@ -289,8 +288,8 @@ impl Class {
             entry.extend(quote!(has_skipped_fields: true,));
         }
         if !families.is_empty() {
-            let family = quote!(#private::FamilyOverride);
-            entry.extend(quote!(overrides: &[#(#family::of::<Self, dyn #families>()),*],));
+            let (family, class) = (quote!(#private::FamilyOverride), &self.ident);
+            entry.extend(quote!(overrides: &[#(#family::of::<#class, dyn #families>()),*],));
         }
         if let Some(side) = side {
             entry.extend(quote!(side: #some(#private::SideType::of::<#side>()),));
@@ -323,11 +322,6 @@ impl Class {
                 Self { #(#fields),* }
             }
         }
-    }
-
-    fn check_fields(&self, Paths { api, .. }: &Paths) -> TokenStream {
-        let base = self.base.as_ref().map(|it| (&it.member, quote!(<Self as #api::UClass>::Base)));
-        field::check_layout(base, &self.fields)
     }
 
     fn deref(&self, generics: &Generics) -> Option<TokenStream> {

@@ -145,9 +145,9 @@ pub(super) fn table(paths: &Paths, fields: &[Field], owner: Owner) -> TokenStrea
 
 /// A method that compiles only if `base` and each reflected field is aligned and has exactly the type
 /// given for it. Tokens cannot tell that: an attribute macro below the derive may change them.
-pub(super) fn check_layout(base: Option<(&Member, TokenStream)>, fields: &[Field]) -> TokenStream {
+pub(super) fn check_layout(base: Option<(&Member, &Type)>, fields: &[Field]) -> TokenStream {
     let value = local("_value");
-    let fields = reflected(fields).map(|field| (&field.member, field.ty.to_token_stream()));
+    let fields = reflected(fields).map(|field| (&field.member, &field.ty));
     // A packed field cannot be borrowed, and a `*mut` allows neither subtyping nor `Deref`.
     let check = |(member, ty)| quote!(let _: *mut #ty = &mut #value.#member;);
     let checks = base.into_iter().chain(fields).map(check);
