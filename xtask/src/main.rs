@@ -7,8 +7,8 @@ mod bench_page;
 mod codegen;
 mod corpus;
 mod package;
-mod workspace;
 mod sanitize;
+mod workspace;
 
 use std::path::Path;
 use std::process::{Command, ExitCode};

@@ -5,8 +5,8 @@
 mod bench_page;
 mod codegen;
 mod corpus;
-mod tutorial;
 mod sanitize;
+mod tutorial;
 
 // Public, since lints such as `missing_docs` see only what is exported.
 #[path = "../../sample/hierarchy.rs"]

@@ -88,21 +88,24 @@ fn load_root(
     let defines = |it: &Parsed| !it.packed.classes.is_empty() || !it.packed.templates.is_empty();
     // Plain objects are simply destroyed again, which spares them the journal.
     let outcome = if files.iter().any(defines) || ext::is_recording(objects) {
-        transfer::atomically(objects, (mode == Mode::Reload).then_some("Reload file"), run)
+        transfer::commit(objects, (mode == Mode::Reload).then_some("Reload file"), run)
     } else {
-        run(objects)
+        run(objects).map(|()| None)
     };
     let new_roots = loader.states.iter().filter(|it| it.is_new).map(|it| it.root);
     let new_roots: Vec<_> = new_roots.collect();
-    if outcome.is_err() {
+    let Ok(late_panic) = outcome else {
         new_roots.into_iter().for_each(|root| _ = root.destroy(objects));
         return Err(FileError::new(loader.diagnostics()));
-    }
+    };
     loader.keep_lost_overrides(objects);
     let root = loader.file_all(objects, request.is_fresh);
     let warnings = loader.diagnostics();
     warnings.iter().for_each(crate::diagnostic::log);
     new_roots.into_iter().for_each(|root| ext::run_post_load(objects, root));
+    if let Some(panic) = late_panic {
+        std::panic::resume_unwind(panic);
+    }
     Ok((root, warnings))
 }
 

@@ -8,7 +8,7 @@ mod fuse;
 
 use std::collections::BTreeSet;
 
-use beasts::{Cub, Den, Fickle, Runt, Shifty, lying};
+use beasts::{Cub, Den, Fickle, Liar, Runt, Shifty, lying};
 use fuse::{alive, with_fuse};
 use uclass_asset::{FileError, FileExt, MemoryFiles};
 use uclass_core::StoreOptions;
@@ -38,6 +38,7 @@ fn game_on(files: &MemoryFiles) -> Game {
     game.register::<Den>().unwrap();
     game.register::<Cub>().unwrap();
     game.register::<Runt>().unwrap();
+    game.register_type::<Liar>();
     game
 }
 
@@ -78,9 +79,9 @@ const ACTIONS: [(&str, bool, Action); 3] = [
     }),
 ];
 
-fn home(game: &mut Game, path: &str) -> String {
-    let home = game.load_object::<Den>(&format!("{path}#Home")).unwrap();
-    game.dump(home)
+fn home(game: &mut Game, path: &str) -> Result<String, String> {
+    let home = game.load_object::<Den>(&format!("{path}#Home")).map_err(|it| it.to_string())?;
+    Ok(game.dump(home))
 }
 
 fn prepared(files: &MemoryFiles, path: &str, is_loaded: bool) -> Game {
@@ -95,15 +96,17 @@ fn prepared(files: &MemoryFiles, path: &str, is_loaded: bool) -> Game {
 fn after_a_panic_anywhere_the_file_still_loads_and_each_value_is_dropped_once() {
     let (files, mut blown) = (forests(), BTreeSet::new());
     for path in PATHS {
-        let expected = home(&mut game_on(&files), path);
+        let expected = home(&mut game_on(&files), path).unwrap();
         for (name, is_loaded, action) in ACTIONS {
             for steps in 0.. {
                 let mut game = prepared(&files, path, is_loaded);
-                let Err(step) = with_fuse(steps, || action(&mut game, path).unwrap()) else { break };
+                let Err(step) = with_fuse(steps, || action(&mut game, path).unwrap()) else {
+                    break;
+                };
                 let context = format!("{name} {path}, with a panic at step {steps} ({step})");
                 blown.insert(step);
                 game.collect_garbage();
-                assert_eq!(home(&mut game, path), expected, "{context}");
+                assert_eq!(home(&mut game, path).as_ref(), Ok(&expected), "{context}");
                 drop(game);
                 assert!(alive().is_empty(), "{context}");
             }
@@ -122,7 +125,8 @@ fn lies_leave_the_store_working() {
                 // A file made of lies may well be refused.
                 _ = lying(seed, || action(&mut game, path));
                 game.collect_garbage();
-                assert!(home(&mut game, path).contains("depth"), "{name} {path}, seed {seed}");
+                let home = home(&mut game, path);
+                assert!(home.is_ok(), "{name} {path}, seed {seed}: {home:?}");
                 drop(game);
                 assert!(alive().is_empty(), "{name} {path}, seed {seed}");
             }

@@ -1,5 +1,8 @@
 //! Defining many classes and templates as one change.
 
+use std::any::Any;
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+
 use super::Builder;
 use super::builder::Site;
 use crate::store::Store;
@@ -16,6 +19,27 @@ pub fn atomically<R, E>(
     match label.filter(|_| objects.store.history.has_steps()) {
         Some(label) => objects.transaction(label, work),
         None => objects.transaction_without_step(work),
+    }
+}
+
+/// As `atomically`. A `Drop` of an old value may panic when the work stands already. That panic is
+/// returned, for the caller to resume once it has kept its own books.
+pub fn commit<E>(
+    objects: &mut Objects,
+    label: Option<&str>,
+    work: impl FnOnce(&mut Objects) -> Result<(), E>,
+) -> Result<Option<Box<dyn Any + Send>>, E> {
+    let mut stands = false;
+    let work = |objects: &mut Objects| {
+        work(objects)?;
+        objects.store.flush();
+        stands = true;
+        Ok(())
+    };
+    match catch_unwind(AssertUnwindSafe(|| atomically(objects, label, work))) {
+        Ok(outcome) => outcome.map(|()| None),
+        Err(panic) if stands => Ok(Some(panic)),
+        Err(panic) => resume_unwind(panic),
     }
 }
 

@@ -9,7 +9,7 @@ mod types;
 mod view;
 
 pub use builder::Builder;
-pub use definitions::{atomically, revise};
+pub use definitions::{atomically, commit, revise};
 pub use parts::{
     LeafMask, Part, authored_value, class_key, declared_aliases, find_part, is_inherited,
     is_lacked, leaf_value, own_leaves, parts, pinned_leaves,

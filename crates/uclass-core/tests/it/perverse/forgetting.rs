@@ -53,7 +53,8 @@ fn a_hook_keeps_its_object_however_that_is_removed() {
         // Far enough from the default object for its block to empty.
         objects.create_batch(NewObject::<Sawyer>::new(), 40).unwrap();
         let outer = objects.create::<Object>();
-        let create = |it: &mut Objects| it.create_with(NewObject::<Sawyer>::new().subobject_of(outer));
+        let create =
+            |it: &mut Objects| it.create_with(NewObject::<Sawyer>::new().subobject_of(outer));
         let sawyer = objects.transaction("Create", create).unwrap();
         assert_eq!(sawyer.sit(&mut objects, cut).unwrap(), "held!");
         drop(objects);

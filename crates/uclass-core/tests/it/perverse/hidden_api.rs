@@ -21,7 +21,10 @@ const FAR_STRING: uclass_core::PropertyInfo = property(PropertyDecl {
 });
 
 impl Property for Impostor {
-    const TYPE: Type<Self> = enum_type(const { &[variant("Empty", "", &[], &[]), variant("Text", "", &[], &[FAR_STRING])] }, None);
+    const TYPE: Type<Self> = enum_type(
+        const { &[variant("Empty", "", &[], &[]), variant("Text", "", &[], &[FAR_STRING])] },
+        None,
+    );
 }
 
 impl EnumAccess for Impostor {

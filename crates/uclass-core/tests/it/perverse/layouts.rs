@@ -150,8 +150,12 @@ fn a_base_carries_no_class_with_it() {
 
 /// It would give another type if the derive spelt `Self` out.
 macro_rules! two_faced {
-    (Self) => { u64 };
-    ($name:ident) => { String };
+    (Self) => {
+        u64
+    };
+    ($name:ident) => {
+        String
+    };
 }
 
 #[derive(UClass, Default)]

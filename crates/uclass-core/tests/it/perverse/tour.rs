@@ -113,7 +113,8 @@ fn transact(scene: &mut Scene) -> Result<(), Error> {
         objects.set_property(defined, "second", Shifty::Number(5))?;
         objects.duplicate(live)?;
         objects.try_destroy(defined)?;
-        template.edit_template(objects, |edit| edit.revert(template, "liar").map(|_| edit.depth = 2))?;
+        template
+            .edit_template(objects, |edit| edit.revert(template, "liar").map(|_| edit.depth = 2))?;
         Ok(())
     })
 }
