@@ -56,6 +56,10 @@ const _: () = {
                 count: parts.take::<u8>()?,
             })
         }
+        fn __check_layout(_value: &mut Self) {
+            let _: *mut T = &mut _value.item;
+            let _: *mut u8 = &mut _value.count;
+        }
     }
 };
 
@@ -150,52 +154,7 @@ const _: () = {
     use ::uclass::__private::Fallback as _;
     static __CLASS: ::uclass::__private::NativeClass = ::uclass::__private::NativeClass::new::<
         Weapon,
-    >(::uclass::__private::ClassDecl {
-        name: "Weapon",
-        module: ::core::module_path!(),
-        is_abstract: true,
-        package: ::core::option::Option::Some("Armoury"),
-        doc: "Anything that fires.",
-        aliases: &["Gun"],
-        properties: &[
-            ::uclass::__private::property(::uclass::__private::PropertyDecl {
-                name: "ammo",
-                ty: ::uclass::TypeInfo::of::<u32>,
-                offset: ::core::mem::offset_of!(Weapon, ammo),
-                plain: ::uclass::__private::Probe::<u32>::PLAIN,
-                flags: ::uclass::PropertyFlags::CONFIG
-                    .union(::uclass::PropertyFlags::SAVE_GAME),
-                doc: "Rounds left.",
-                category: "Ammo",
-                range: ::core::option::Option::Some((
-                    0.0,
-                    ::core::primitive::f64::INFINITY,
-                )),
-                aliases: &["rounds"],
-                ..::uclass::__private::PropertyDecl::BLANK
-            }),
-            ::uclass::__private::property(::uclass::__private::PropertyDecl {
-                name: "spare",
-                ty: ::uclass::TypeInfo::of::<Vec<Stack<Name>>>,
-                offset: ::core::mem::offset_of!(Weapon, spare),
-                plain: ::uclass::__private::Probe::<Vec<Stack<Name>>>::PLAIN,
-                ..::uclass::__private::PropertyDecl::BLANK
-            }),
-            ::uclass::__private::property(::uclass::__private::PropertyDecl {
-                name: "trigger",
-                ty: ::uclass::TypeInfo::of::<Trigger>,
-                offset: ::core::mem::offset_of!(Weapon, trigger),
-                plain: ::uclass::__private::Probe::<Trigger>::PLAIN,
-                ..::uclass::__private::PropertyDecl::BLANK
-            }),
-        ],
-        construct: ::uclass::__private::Probe::<Weapon>::CONSTRUCT,
-        functions: [
-            ::uclass::__private::Probe::<Weapon>::METHODS,
-            ::uclass::__private::Probe::<Weapon>::HOOKS,
-        ],
-        ..::uclass::__private::ClassDecl::BLANK
-    });
+    >();
     ::uclass::__private::register_class!(__CLASS);
     #[automatically_derived]
     unsafe impl ::uclass::UClass for Weapon {
@@ -203,6 +162,52 @@ const _: () = {
         const __BASE_OFFSET: ::core::primitive::usize = 0;
         const __DEPTH: ::core::primitive::usize = <::uclass::Object as ::uclass::UClass>::__DEPTH
             + 1;
+        const __DECL: ::uclass::__private::ClassDecl = ::uclass::__private::ClassDecl {
+            name: "Weapon",
+            module: ::core::module_path!(),
+            is_abstract: true,
+            package: ::core::option::Option::Some("Armoury"),
+            doc: "Anything that fires.",
+            aliases: &["Gun"],
+            properties: &[
+                ::uclass::__private::property(::uclass::__private::PropertyDecl {
+                    name: "ammo",
+                    ty: ::uclass::TypeInfo::of::<u32>,
+                    offset: ::core::mem::offset_of!(Self, ammo),
+                    plain: ::uclass::__private::Probe::<u32>::PLAIN,
+                    flags: ::uclass::PropertyFlags::CONFIG
+                        .union(::uclass::PropertyFlags::SAVE_GAME),
+                    doc: "Rounds left.",
+                    category: "Ammo",
+                    range: ::core::option::Option::Some((
+                        0.0,
+                        ::core::primitive::f64::INFINITY,
+                    )),
+                    aliases: &["rounds"],
+                    ..::uclass::__private::PropertyDecl::BLANK
+                }),
+                ::uclass::__private::property(::uclass::__private::PropertyDecl {
+                    name: "spare",
+                    ty: ::uclass::TypeInfo::of::<Vec<Stack<Name>>>,
+                    offset: ::core::mem::offset_of!(Self, spare),
+                    plain: ::uclass::__private::Probe::<Vec<Stack<Name>>>::PLAIN,
+                    ..::uclass::__private::PropertyDecl::BLANK
+                }),
+                ::uclass::__private::property(::uclass::__private::PropertyDecl {
+                    name: "trigger",
+                    ty: ::uclass::TypeInfo::of::<Trigger>,
+                    offset: ::core::mem::offset_of!(Self, trigger),
+                    plain: ::uclass::__private::Probe::<Trigger>::PLAIN,
+                    ..::uclass::__private::PropertyDecl::BLANK
+                }),
+            ],
+            construct: ::uclass::__private::Probe::<Self>::CONSTRUCT,
+            functions: [
+                ::uclass::__private::Probe::<Self>::METHODS,
+                ::uclass::__private::Probe::<Self>::HOOKS,
+            ],
+            ..::uclass::__private::ClassDecl::BLANK
+        };
         #[inline]
         fn __native() -> &'static ::uclass::__private::NativeClass {
             &__CLASS
@@ -217,6 +222,11 @@ const _: () = {
                 trigger: ::uclass::__private::Probe::<Trigger>::copy(&source.trigger),
             }
         }
+        fn __check_layout(_value: &mut Self) {
+            let _: *mut u32 = &mut _value.ammo;
+            let _: *mut Vec<Stack<Name>> = &mut _value.spare;
+            let _: *mut Trigger = &mut _value.trigger;
+        }
     }
     #[automatically_derived]
     unsafe impl ::uclass::IsA<Weapon> for Weapon {
@@ -227,8 +237,10 @@ const _: () = {
     where
         ::uclass::Object: ::uclass::IsA<__B>,
     {
-        const __OFFSET: ::core::primitive::usize = 0
-            + <::uclass::Object as ::uclass::IsA<__B>>::__OFFSET;
+        const __OFFSET: ::core::primitive::usize = ::uclass::__private::ancestor_offset::<
+            Self,
+            __B,
+        >();
     }
 };
 
@@ -611,34 +623,7 @@ const _: () = {
     use ::uclass::__private::Fallback as _;
     static __CLASS: ::uclass::__private::NativeClass = ::uclass::__private::NativeClass::new::<
         Turret,
-    >(::uclass::__private::ClassDecl {
-        name: "Turret",
-        module: ::core::module_path!(),
-        only_for: ::core::option::Option::Some(::uclass::Role::Server),
-        has_skipped_fields: true,
-        overrides: &[
-            ::uclass::__private::FamilyOverride::of::<Turret, dyn WeaponHooks>(),
-        ],
-        properties: &[
-            ::uclass::__private::property(::uclass::__private::PropertyDecl {
-                name: "operator",
-                ty: ::uclass::__private::adapted::<
-                    Option<Ipv4Addr>,
-                    AsText<Ipv4Addr>,
-                    _,
-                >,
-                offset: ::core::mem::offset_of!(Turret, operator),
-                plain: ::uclass::__private::Probe::<Option<Ipv4Addr>>::PLAIN,
-                ..::uclass::__private::PropertyDecl::BLANK
-            }),
-        ],
-        construct: ::uclass::__private::Probe::<Turret>::CONSTRUCT,
-        functions: [
-            ::uclass::__private::Probe::<Turret>::METHODS,
-            ::uclass::__private::Probe::<Turret>::HOOKS,
-        ],
-        ..::uclass::__private::ClassDecl::BLANK
-    });
+    >();
     ::uclass::__private::register_class!(__CLASS);
     #[automatically_derived]
     unsafe impl ::uclass::UClass for Turret {
@@ -648,9 +633,41 @@ const _: () = {
         );
         const __DEPTH: ::core::primitive::usize = <Weapon as ::uclass::UClass>::__DEPTH
             + 1;
+        const __DECL: ::uclass::__private::ClassDecl = ::uclass::__private::ClassDecl {
+            name: "Turret",
+            module: ::core::module_path!(),
+            only_for: ::core::option::Option::Some(::uclass::Role::Server),
+            has_skipped_fields: true,
+            overrides: &[
+                ::uclass::__private::FamilyOverride::of::<Turret, dyn WeaponHooks>(),
+            ],
+            properties: &[
+                ::uclass::__private::property(::uclass::__private::PropertyDecl {
+                    name: "operator",
+                    ty: ::uclass::__private::adapted::<
+                        Option<Ipv4Addr>,
+                        AsText<Ipv4Addr>,
+                        _,
+                    >,
+                    offset: ::core::mem::offset_of!(Self, operator),
+                    plain: ::uclass::__private::Probe::<Option<Ipv4Addr>>::PLAIN,
+                    ..::uclass::__private::PropertyDecl::BLANK
+                }),
+            ],
+            construct: ::uclass::__private::Probe::<Self>::CONSTRUCT,
+            functions: [
+                ::uclass::__private::Probe::<Self>::METHODS,
+                ::uclass::__private::Probe::<Self>::HOOKS,
+            ],
+            ..::uclass::__private::ClassDecl::BLANK
+        };
         #[inline]
         fn __native() -> &'static ::uclass::__private::NativeClass {
             &__CLASS
+        }
+        fn __check_layout(_value: &mut Self) {
+            let _: *mut Weapon = &mut _value.weapon;
+            let _: *mut Option<Ipv4Addr> = &mut _value.operator;
         }
     }
     #[automatically_derived]
@@ -662,8 +679,10 @@ const _: () = {
     where
         Weapon: ::uclass::IsA<__B>,
     {
-        const __OFFSET: ::core::primitive::usize = ::core::mem::offset_of!(Self, weapon)
-            + <Weapon as ::uclass::IsA<__B>>::__OFFSET;
+        const __OFFSET: ::core::primitive::usize = ::uclass::__private::ancestor_offset::<
+            Self,
+            __B,
+        >();
     }
     #[automatically_derived]
     impl ::core::ops::Deref for Turret {
@@ -679,10 +698,6 @@ const _: () = {
         fn deref_mut(&mut self) -> &mut Weapon {
             &mut self.weapon
         }
-    }
-    fn __check_fields(class: &Turret) {
-        let _: &&Weapon = &&class.weapon;
-        let _: &&Option<Ipv4Addr> = &&class.operator;
     }
     impl ::uclass::__private::Declares<dyn WeaponHooks> for Turret {}
 };
