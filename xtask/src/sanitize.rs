@@ -5,8 +5,8 @@ use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
 
-/// Core has all the `unsafe`, and the other two drive it through its hidden API.
-const PACKAGES: [&str; 3] = ["uclass-core", "uclass-actor", "uclass-asset"];
+/// Core has all the `unsafe`, and the others drive it through its hidden API.
+const PACKAGES: [&str; 4] = ["uclass-core", "uclass-actor", "uclass-asset", "uclass"];
 
 /// Tests of core that read a freed slot.
 const CANARIES: [&str; 2] = [
