@@ -109,18 +109,19 @@ fn shown(text: &str) -> String {
 impl fmt::Display for Diagnostic {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let level = if self.severity == Severity::Error { Level::ERROR } else { Level::WARNING };
-        let mut group = Group::with_title(level.primary_title(shown(&self.message)));
-        let origin = Origin::path(shown(&self.file));
-        group = match &self.excerpt {
-            None => group.element(origin),
-            Some(Excerpt { line, column, text, marked }) => {
-                let snippet = Snippet::source(text).line_start(*line);
-                let snippet = snippet.annotation(AnnotationKind::Primary.span(marked.clone()));
-                group.element(origin.line(*line).char_column(*column)).element(snippet)
-            }
-        };
+        let group = Group::with_title(level.primary_title(shown(&self.message)));
         let renderer = if f.alternate() { Renderer::styled() } else { Renderer::plain() };
-        f.write_str(&renderer.render(&[group]))
+        let file = shown(&self.file);
+        let Some(Excerpt { line, column, text, marked }) = &self.excerpt else {
+            return f.write_str(&renderer.render(&[group.element(Origin::path(file))]));
+        };
+        let snippet = Snippet::source(text).path(&file).line_start(*line);
+        let snippet = snippet.annotation(AnnotationKind::Primary.span(marked.clone()));
+        // The renderer counts the column in the excerpt, which may be cut short or escaped.
+        let place = |column| format!("{file}:{line}:{column}\n");
+        let counted = place(text[..marked.start].chars().count() + 1);
+        let rendered = renderer.render(&[group.element(snippet)]);
+        f.write_str(&rendered.replacen(&counted, &place(*column), 1))
     }
 }
 

@@ -30,9 +30,13 @@ pub(crate) struct Record {
     pub(crate) path: String,
     /// The file that was last read or written, which may be the twin of `path`, and its checksum.
     pub(crate) stored: Option<(String, u32)>,
+    /// A reload has passed over the objects of that content.
+    pub(crate) has_unread_objects: bool,
     pub(crate) imports: Vec<String>,
     pub(crate) classes: Vec<FiledClass>,
     pub(crate) templates: Vec<FiledTemplate>,
+    /// Those of both that were gone at the last save. They stay listed, for an undo to bring back.
+    pub(crate) left_out: (Vec<Class>, Vec<Obj>),
     /// The objects that references to the file lead to.
     pub(crate) root: Obj,
     pub(crate) hold: Option<Hold>,
@@ -108,8 +112,19 @@ impl Record {
 
     /// False if an undo or a destruction has taken away something that the file defines.
     pub(crate) fn has_definitions(&self, objects: &Objects) -> bool {
-        self.classes.iter().filter_map(FiledClass::class).all(|it| objects.class_info(it).is_some())
-            && self.templates.iter().all(|it| it.template.handle().is_valid(objects))
+        let (classes, templates) = self.gone(objects);
+        classes.iter().all(|it| self.left_out.0.contains(it))
+            && templates.iter().all(|it| self.left_out.1.contains(it))
+    }
+
+    /// The listed classes and templates that the store no longer has.
+    pub(crate) fn gone(&self, objects: &Objects) -> (Vec<Class>, Vec<Obj>) {
+        let classes = self.classes.iter().filter_map(FiledClass::class);
+        let templates = self.templates.iter().map(|it| it.template.handle());
+        (
+            classes.filter(|class| class.info(objects).is_none()).collect(),
+            templates.filter(|template| !template.is_valid(objects)).collect(),
+        )
     }
 
     pub(crate) fn filed(&self, class: Class) -> FiledClass {
@@ -167,7 +182,12 @@ impl Registry {
     pub(crate) fn file(objects: &mut Objects, record: Record, root: Obj) {
         let mut registry = std::mem::take(Registry::of_mut(objects));
         if registry.homes.len() >= registry.next_sweep {
-            registry.homes.retain(|object, _| object.is_valid(objects));
+            let is_listed = |object, key: &str| {
+                registry.records.get(key).is_some_and(|it| it.template_name(object).is_some())
+            };
+            registry
+                .homes
+                .retain(|&object, key| object.is_valid(objects) || is_listed(object, key));
             registry.next_sweep = 2 * registry.homes.len() + 64;
         }
         registry.class_homes.retain(|&class, _| objects.class_info(class).is_some());

@@ -8,7 +8,7 @@ use uclass_core::{Obj, Objects, Property, UClass};
 
 use crate::load::{Mode, load};
 use crate::registry::Registry;
-use crate::{Diagnostic, Document, FileError, FileSource, Load, Loaded, Save, paths, save, soft};
+use crate::{Document, FileError, FileSource, Load, Loaded, Save, paths, save, soft};
 
 pub(crate) mod sealed {
     pub trait Sealed {}
@@ -68,8 +68,8 @@ pub trait FileExt: sealed::Sealed {
     /// Reads a loaded file again, and gives its classes and templates their new definitions. What is
     /// made from them follows, and keeps its overrides. The file's own objects are not read again.
     ///
-    /// Returns the warnings. A file with a fault changes nothing.
-    fn reload_file(&mut self, path: impl AsRef<Path>) -> Result<Vec<Diagnostic>, FileError>;
+    /// A file with a fault changes nothing. Here an unknown class or type that is new to it is one.
+    fn reload_file(&mut self, path: impl AsRef<Path>) -> Result<Loaded, FileError>;
 
     /// Stops keeping a file's objects alive, and tells whether the store did. They go when nothing
     /// else refers to them. Its classes and templates stay.
@@ -84,8 +84,8 @@ pub trait FileExt: sealed::Sealed {
     /// Saves the subobjects of `root` as the objects of a file, with only what they override.
     ///
     /// Saving over a TOML file keeps its comments and layout. A save that fails leaves the old file
-    /// whole; it does so if an object refers to one that is in no file, or if the old file cannot be
-    /// read.
+    /// whole; it does so if an object refers to one that is in no file, if the old file cannot be
+    /// read, or if that has [content that the store has not read](Save::overwrite).
     fn save_file(
         &mut self,
         root: Obj<impl UClass>,
@@ -128,12 +128,12 @@ impl FileExt for Objects {
         self.try_get::<T>(typed).map(|_| typed).map_err(wrong)
     }
 
-    fn reload_file(&mut self, path: impl AsRef<Path>) -> Result<Vec<Diagnostic>, FileError> {
+    fn reload_file(&mut self, path: impl AsRef<Path>) -> Result<Loaded, FileError> {
         let path = paths::from_user(path.as_ref())?;
         if Registry::of(self).record(&path).is_none() {
             return Err(FileError::about(&path, "the file is not loaded"));
         }
-        Ok(load(self, Load::file(path), Mode::Reload)?.warnings().to_vec())
+        load(self, Load::file(path), Mode::Reload)
     }
 
     fn unload_file(&mut self, path: impl AsRef<Path>) -> bool {

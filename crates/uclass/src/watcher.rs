@@ -114,7 +114,7 @@ impl Watcher {
             if content == known {
                 *failed = None;
             } else if *failed != Some(content) {
-                let outcome = objects.reload_file(&file);
+                let outcome = objects.reload_file(&file).map(|loaded| loaded.warnings().to_vec());
                 *failed = outcome.is_err().then_some(content);
                 reloads.push(Reload { file, outcome });
             }

@@ -95,7 +95,8 @@ impl Loader<'_> {
         let found =
             self.definitions.types.get_or_insert_with(|| TypeNames::of(objects)).find(&entry.ty);
         let ty = found.map_err(|fault| {
-            self.report(Severity::Warning, at, names(["properties", &entry.name, "type"]), fault);
+            let severity = self.severity_of_unknown(objects, at.file, &entry.ty);
+            self.report(severity, at, names(["properties", &entry.name, "type"]), fault);
         });
         let ty = ty.ok()?;
         let read = |data| {

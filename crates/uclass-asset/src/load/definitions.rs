@@ -9,7 +9,7 @@ use uclass_core::{Class, LostOverride, Name, Obj, Objects};
 use super::classes::qualified;
 use super::faults::At;
 use super::gather::Parsed;
-use super::loader::{Loader, Mode};
+use super::loader::Loader;
 use super::structure::Origin;
 use crate::Severity;
 use crate::diagnostic::Keys;
@@ -118,7 +118,7 @@ impl Loader<'_> {
         for at in 0..self.definitions.all.len() {
             let Definition { at: At { file, .. }, subject, .. } = self.definitions.all[at];
             let Some(record) = self.record(objects, file) else { continue };
-            let is_reloaded = self.mode == Mode::Reload && self.is_requested(file);
+            let is_reloaded = self.is_reloaded(file);
             let definition = &mut self.definitions.all[at];
             let existing = match subject {
                 Subject::Class(_) => {
@@ -149,7 +149,7 @@ impl Loader<'_> {
         if order.is_empty() {
             return true;
         }
-        let is_reloaded = self.mode == Mode::Reload && self.is_requested(file);
+        let is_reloaded = self.is_reloaded(file);
         let outcome = transfer::revise(objects, false, |builder| {
             order.into_iter().for_each(|definition| self.define(builder, definition));
             self.fill_deferred(builder);
@@ -267,6 +267,16 @@ impl Loader<'_> {
             if !is_listed(class) && objects.class_info(class).is_some() {
                 let fault =
                     format!("the file no longer has `{class}`, which stays defined for now");
+                self.report_in(Severity::Warning, file, Keys::new(), fault);
+            }
+        }
+        for FiledTemplate { template, name, .. } in &old_templates {
+            let is_listed = record.template_name(template.handle()).is_some();
+            if !is_listed && template.handle().is_valid(objects) {
+                let fault = format!(
+                    "the file no longer has the template `{name}`, so a file that uses it will be \
+                     saved with a copy; if it was renamed, list that name in its `aliases`"
+                );
                 self.report_in(Severity::Warning, file, Keys::new(), fault);
             }
         }

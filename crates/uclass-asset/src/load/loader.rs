@@ -98,7 +98,7 @@ fn load_root(
         new_roots.into_iter().for_each(|root| _ = root.destroy(objects));
         return Err(FileError::new(loader.diagnostics()));
     };
-    loader.keep_lost_overrides(objects);
+    loader.settle_lost_overrides(objects);
     let root = loader.file_all(objects, request.is_fresh);
     let warnings = loader.diagnostics();
     warnings.iter().for_each(crate::diagnostic::log);
@@ -177,7 +177,7 @@ impl<'a> Loader<'a> {
 
     /// Whether the file's objects are yet to be made, which a reload does not do for its own file.
     pub(super) fn awaits_objects(&self, file: usize) -> bool {
-        self.states[file].root.is_null() && !(self.mode == Mode::Reload && self.is_requested(file))
+        self.states[file].root.is_null() && !self.is_reloaded(file)
     }
 
     pub(super) fn record<'o>(&self, objects: &'o Objects, file: usize) -> Option<&'o Record> {
@@ -202,7 +202,7 @@ impl<'a> Loader<'a> {
         let requested = self.files.len() - 1;
         let mut unfilled = Vec::new();
         for file in 0..self.files.len() {
-            let is_reloaded = self.mode == Mode::Reload && file == requested;
+            let is_reloaded = self.is_reloaded(file);
             if is_reloaded {
                 // Redefining runs hooks that cannot be taken back, so all else must have gone well.
                 self.fill_all(objects, std::mem::take(&mut unfilled));
@@ -266,8 +266,17 @@ impl<'a> Loader<'a> {
                 record.path.clone_from(&parsed.path);
             }
             // A load leaves the definitions of an earlier one as they are, and a reload must notice.
-            if record.stored.is_none() || self.mode == Mode::Reload && is_requested {
+            if record.stored.is_none() || self.is_reloaded(file) {
+                let has_objects = parsed.packed.children(0).next().is_some();
+                record.has_unread_objects |=
+                    self.is_reloaded(file) && has_objects && record.stored != parsed.stored;
                 record.stored.clone_from(&parsed.stored);
+            } else if self.states[file].is_new {
+                // New objects with the same definitions are all that the file has.
+                if parsed.packed.classes.is_empty() && parsed.packed.templates.is_empty() {
+                    record.stored = parsed.stored.clone().or(record.stored);
+                }
+                record.has_unread_objects = false;
             }
             record.imports =
                 parsed.packed.imports.iter().map(|it| paths::resolve(&parsed.path, it)).collect();

@@ -9,6 +9,7 @@ mod definitions;
 mod faults;
 mod game;
 mod gather;
+mod homeless;
 mod loader;
 mod lookup;
 mod options;

@@ -71,6 +71,9 @@ impl Loader<'_> {
             Lookup::Found(class) => {
                 builder.cdo(class).map_err(|it| Some((Severity::Error, it.to_string())))
             }
+            Lookup::Missing(Some(Severity::Warning), fault) => {
+                Err(Some((self.severity_of_unknown(builder.objects(), at.file, name), fault)))
+            }
             Lookup::Missing(severity, fault) => Err(severity.map(|it| (it, fault))),
             Lookup::Pending => Err(Some((Severity::Error, format!("`{name}` is made from this")))),
         };

@@ -66,7 +66,7 @@ pub fn save_game(
 
     let registry = Registry::of(objects);
     check_replaceable(registry, &path)?;
-    store(&*registry.source, &path, bytes, &|old, new| old == new).map(drop)
+    store(&*registry.source, &path, bytes)
 }
 
 /// `None` for an object that is not saved with `root`.

@@ -11,6 +11,7 @@ mod references;
 mod saver;
 mod storing;
 mod survey;
+mod unseen;
 mod values;
 
 pub use game::save_game;

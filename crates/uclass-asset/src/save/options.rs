@@ -15,12 +15,14 @@ pub struct Save {
     pub(super) root: Option<Obj>,
     pub(super) classes: Vec<Class>,
     pub(super) templates: Vec<Obj>,
+    pub(super) overwrites: bool,
 }
 
 impl Save {
     /// Saves to `path` in the store's [`FileSource`](crate::FileSource), in the format of its extension.
     pub fn to(path: impl AsRef<Path>) -> Save {
-        Save { path: path.as_ref().into(), root: None, classes: Vec::new(), templates: Vec::new() }
+        let (root, classes, templates, overwrites) = Default::default();
+        Save { path: path.as_ref().into(), root, classes, templates, overwrites }
     }
 
     /// Makes the subobjects of `root` the file's objects. If `root` came from another file, the
@@ -39,5 +41,11 @@ impl Save {
     pub fn template(mut self, template: Obj<impl UClass>) -> Save {
         self.templates.push(cast_unchecked(template));
         self
+    }
+
+    /// Saves even where that drops what the store has not read: a change made to the file since it
+    /// was loaded, or the classes and templates of a file that is not loaded.
+    pub fn overwrite(self) -> Save {
+        Save { overwrites: true, ..self }
     }
 }

@@ -5,9 +5,9 @@ use std::fmt::Display;
 use uclass_core::__private::transfer;
 use uclass_core::{Class, Obj, Objects};
 
-use super::Save;
 use super::game::Game;
-use super::storing::store;
+use super::storing::{old_content, store_over};
+use super::{Save, unseen};
 use crate::binary::{Packed, Writer};
 use crate::hash::{HashMap, HashSet};
 use crate::paths::{self, Format};
@@ -84,7 +84,12 @@ fn contents(objects: &mut Objects, path: &str, save: &Save) -> Result<Record, Fi
         let name = objects.name(template).filter(|_| {
             objects.is_template(template) && objects.outer(template).is_none() && !is_cdo
         });
-        let name = name.ok_or_else(|| fault(format!("{template:?} is no whole template")))?;
+        let name = name.ok_or_else(|| {
+            fault({
+                let path = objects.path(template).unwrap_or_else(|| "a stale handle".into());
+                format!("`{path}` is no template of its own: make one with `create_template`")
+            })
+        })?;
         templates.push(FiledTemplate::new(objects, template, name.to_string()));
     }
     for filed in templates {
@@ -92,12 +97,21 @@ fn contents(objects: &mut Objects, path: &str, save: &Save) -> Result<Record, Fi
             record.templates.push(filed);
         }
     }
-    record.classes.retain(|it| it.class().is_none_or(|class| objects.class_info(class).is_some()));
-    record.templates.retain(|it| it.template.handle().is_valid(objects));
+    // Another file may since have defined a class of the name of one that was undone.
+    let has_moved = |class| {
+        record.left_out.0.contains(&class)
+            && Registry::of(objects).class_home(class).is_some_and(|it| it.path != record.path)
+    };
+    record.classes.retain(|it| !it.class().is_some_and(has_moved));
+    record.left_out = record.gone(objects);
     Ok(record)
 }
 
 fn encode(objects: &Objects, path: &str, record: &Record) -> Result<Vec<u8>, FileError> {
+    let (mut present, (classes, templates)) = (record.clone(), &record.left_out);
+    present.classes.retain(|it| it.class().is_none_or(|class| !classes.contains(&class)));
+    present.templates.retain(|it| !templates.contains(&it.template.handle()));
+    let record = &present;
     let mut saver = Saver::new(objects, path, record);
     saver.write_root();
     saver.write_classes(&record.classes);
@@ -127,9 +141,14 @@ pub(crate) fn save(objects: &mut Objects, save: &Save) -> Result<(), FileError> 
                 && class(old).is_some()
                 && class(old) == class(new)
     };
-    let checksum = store(&*Registry::of(objects).source, &path, bytes, &same_class)?;
+    let source = &*Registry::of(objects).source;
+    let old = old_content(source, &path)?;
+    if !save.overwrites {
+        unseen::check(&path, &record, &old, &bytes)?;
+    }
+    let checksum = store_over(source, &path, &old, bytes, &same_class)?;
     if record.stored.as_ref().is_none_or(|(stored, _)| *stored == path) {
-        record.stored = Some((path, checksum));
+        (record.stored, record.has_unread_objects) = (Some((path, checksum)), false);
     }
     let root = record.root;
     // References to the file lead to the objects that it was last saved from.

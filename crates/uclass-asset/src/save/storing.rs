@@ -10,22 +10,27 @@ use crate::{Diagnostic, Document, FileError, FileSource, Severity, text};
 /// Tells whether a class name in the old file may stay for one in the new.
 type SameClass<'a> = &'a dyn Fn(&str, &str) -> bool;
 
-/// Stores a binary file in the format of `path`, and returns the checksum of what it wrote.
-pub(crate) fn store(
+/// Stores a binary file in the format of `path`.
+pub(super) fn store(source: &dyn FileSource, path: &str, binary: Vec<u8>) -> Result<(), FileError> {
+    Format::of(path)?;
+    store_over(source, path, &old_content(source, path)?, binary, &|old, new| old == new).map(drop)
+}
+
+/// As `store`, where `old` has been read already. It returns the checksum of what it wrote.
+pub(super) fn store_over(
     source: &dyn FileSource,
     path: &str,
+    old: &[u8],
     binary: Vec<u8>,
     same_class: SameClass<'_>,
 ) -> Result<u32, FileError> {
-    let format = Format::of(path)?;
-    let old = old_content(source, path)?;
-    if format == Format::Binary {
-        check_not_newer(&old).map_err(|fault| not_replaced(FileError::about(path, fault), path))?;
+    if Format::of(path)? == Format::Binary {
+        check_not_newer(old).map_err(|fault| not_replaced(FileError::about(path, fault), path))?;
         return write(source, path, &binary);
     }
     let document =
         Packed::parse(binary).map_err(|fault| FileError::about(path, fault))?.to_document();
-    write(source, path, text_over(path, &old, &document, same_class)?.as_bytes())
+    write(source, path, text_over(path, old, &document, same_class)?.as_bytes())
 }
 
 pub(crate) fn write_document(
@@ -33,10 +38,10 @@ pub(crate) fn write_document(
     path: &str,
     document: &Document,
 ) -> Result<(), FileError> {
-    store(source, path, document.to_binary(path)?, &|old, new| old == new).map(drop)
+    store(source, path, document.to_binary(path)?)
 }
 
-fn old_content(source: &dyn FileSource, path: &str) -> Result<Vec<u8>, FileError> {
+pub(super) fn old_content(source: &dyn FileSource, path: &str) -> Result<Vec<u8>, FileError> {
     match source.read(path) {
         Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(Vec::new()),
         old => old.map_err(|error| {

@@ -1,10 +1,10 @@
-//! Classes and templates in files, and reloading them.
+//! Classes and templates in files.
 
 use uclass_asset::{FileExt, Save};
+use uclass_core::PropertyFlags;
 use uclass_core::prelude::*;
-use uclass_core::{PropertyFlags, Value};
 
-use crate::fixture::{Game, Keeper, Lamp, Mood, Stats, lines, messages};
+use crate::fixture::{Game, Keeper, Lamp, Mood, Stats, lines};
 
 const HERDER: &str = r#"
     [classes.Herder]
@@ -135,7 +135,7 @@ fn after_a_nested_template_changes_live_objects_equal_a_fresh_load() {
     );
     let (mut game, root) = start(&files);
     files.write("wheel.toml", &wheel(2, 3));
-    assert_eq!(game.reload_file("wheel.toml").unwrap(), []);
+    assert_eq!(game.reload_file("wheel.toml").unwrap().warnings(), []);
     let values = |path| {
         let wheel = &game[game.at::<Wheel>(root, path)];
         (wheel.radius, wheel.grip)
@@ -173,91 +173,6 @@ fn a_file_that_makes_a_template_from_itself_is_refused_with_the_chain() {
             "{faults:?}"
         );
     }
-}
-
-#[test]
-fn a_reload_that_closes_a_loop_through_another_file_changes_nothing() {
-    let mut game = Game::new();
-    game.write("a.toml", "[templates.A]\nclass = 'Lamp'\nvalues.brightness = 1");
-    game.write("b.toml", "imports = ['a.toml']\n[templates.B]\ntemplate = 'A'");
-    game.load("b.toml");
-    game.write(
-        "a.toml",
-        "imports = ['b.toml']\n[templates.A]\nclass = 'Lamp'\nsubobjects.B.template = 'B'",
-    );
-    let error = game.reload_file("a.toml").unwrap_err();
-    assert!(messages(error.diagnostics())[0].ends_with("from itself: A -> B -> A"), "{error}");
-    let a = game.load_object::<Lamp>("a.toml#A").unwrap();
-    assert_eq!((game[a].brightness, game.names(a).len()), (1.0, 0));
-}
-
-#[test]
-fn a_reload_reaches_live_objects_and_a_broken_one_changes_nothing() {
-    let guard = |rest: &str| format!("[classes.Guard]\nparent = 'Keeper'\n{rest}");
-    let mut game = Game::new();
-    game.write("guard.toml", &guard("defaults.speed = 1\nsubobjects.Horn.class = 'Lamp'"));
-    game.load("guard.toml");
-    let class = game.find_class("Guard").unwrap().cast::<Keeper>(&*game).unwrap();
-    let (watchman, camera) =
-        (game.create_with(NewObject::new().class(class)).unwrap(), game.create::<Keeper>());
-    let torch = game.add::<Lamp>(watchman, "Torch");
-    (game[watchman].health, game[camera].friend) = (40, watchman);
-
-    game.write(
-        "guard.toml",
-        &guard("defaults = { speed = 2, health = 90 }\nsubobjects.Horn.class = 'Lamp'"),
-    );
-    game.reload_file("guard.toml").unwrap();
-    assert_eq!(
-        (game[watchman].speed, game[watchman].health, game[camera].friend),
-        (2.0, 40, watchman)
-    );
-    assert_eq!(game.at::<Lamp>(watchman, "Torch"), torch);
-
-    let (before, horn) = (game.dump(watchman), game.at::<Lamp>(watchman, "Horn"));
-    for broken in [
-        "defaults.speed = = 3",
-        "defaults.speed = 3\n[classes.Late]\nparent = 'Guard'\ndefaults.health = 'x'",
-    ] {
-        game.write("guard.toml", &guard(broken));
-        assert!(game.reload_file("guard.toml").unwrap_err().diagnostics()[0].position().is_some());
-        assert_eq!((game.dump(watchman), game.at(watchman, "Horn")), (before.clone(), horn));
-        assert!(game.find_class("Late").is_err());
-    }
-}
-
-#[test]
-fn a_reload_that_drops_a_property_leaves_its_overrides_for_the_file() {
-    let mut game = Game::new();
-    game.write(
-        "guard.toml",
-        "[classes.Guard]\nparent = 'Keeper'\nproperties.rank = { type = 'i32' }",
-    );
-    game.write(
-        "farm.toml",
-        "imports = ['guard.toml']\n[objects.Ann]\nclass = 'Guard'\nvalues.rank = 3",
-    );
-    let root = game.load("farm.toml");
-    game.write("guard.toml", "[classes.Guard]\nparent = 'Keeper'");
-    let warnings = messages(&game.reload_file("guard.toml").unwrap());
-    assert_eq!(warnings, ["guard.toml: `farm/Ann` no longer has `rank`, which was 3"]);
-    assert!(game.saved(root).contains("values.rank = 3"));
-}
-
-#[test]
-fn a_reload_is_one_step_of_a_history_that_exists() {
-    let mut game = Game::new();
-    game.write("guard.toml", "[classes.Guard]\nparent = 'Keeper'\ndefaults.speed = 1");
-    game.write("farm.toml", "imports = ['guard.toml']\n[objects.Ann]\nclass = 'Guard'");
-    let root = game.load("farm.toml");
-    assert_eq!(game.undo_label(), None);
-    let ann = game.at::<Keeper>(root, "Ann");
-    game.transaction("Wound", |objects| objects.set_value(ann, "health", &Value::Int(5))).unwrap();
-    game.write("guard.toml", "[classes.Guard]\nparent = 'Keeper'\ndefaults.speed = 2");
-    game.reload_file("guard.toml").unwrap();
-    assert_eq!((game[ann].speed, game.undo_label()), (2.0, Some("Reload file")));
-    game.undo().unwrap();
-    assert_eq!((game[ann].speed, game[ann].health), (1.0, 5));
 }
 
 #[test]

@@ -151,7 +151,9 @@ fn content_that_is_wrong_under_a_right_checksum_never_panics() {
         _ = Document::from_binary("odd.ucb", &bytes);
         game.files.insert("odd.ucb", bytes);
         match game.load_file("odd.ucb") {
-            Ok(loaded) => game.save_file(loaded.root(), "again.ucb").unwrap(),
+            Ok(loaded) => game
+                .save_with(uclass_asset::Save::to("again.ucb").root(loaded.root()).overwrite())
+                .unwrap(),
             Err(_) => (refused += 1, assert!(game.is_empty())).1,
         }
     }

@@ -1,0 +1,189 @@
+//! Values that have no property to live in, across a reload: keeping them, and giving them back.
+
+use uclass_core::__private::ext::child_named;
+use uclass_core::__private::transfer::{self, Builder, LeafMask, Part};
+use uclass_core::{Class, LostOverride, Obj, Objects, Value};
+
+use crate::plan::is_transient;
+use crate::typed::{Lookup, Reading, Surroundings, data_of};
+use crate::unknown::{Held, KeptValue};
+use crate::{CoreRedirects, Data, Reference, Severity, UnknownData};
+
+/// Ends the name of a value that no longer fits its property. Under the property's own name it would
+/// make the file that it is saved in fail to load.
+const SET_ASIDE: &str = " (lost)";
+
+/// Keeps the override as a load would have, so that saving its object does not drop it.
+pub(super) fn keep(objects: &mut Objects, lost: &LostOverride) {
+    let Some(object) = objects.find(&lost.object) else { return };
+    let mut anchors = Vec::new();
+    let data = data_of(None, &lost.value, &mut |target| {
+        anchors.push(Some(target));
+        Reference::default()
+    });
+    let path = lost.property.split('.').map(Into::into).collect();
+    let kept = KeptValue { path, written: Held { data, anchors }, loaded: None };
+    // A template's instances would not follow a change of structure, and need not: they have no use
+    // for the holder.
+    change(objects, object, |builder| {
+        UnknownData::keep(builder, object, None, |it| it.values.push(kept)).is_ok()
+    });
+}
+
+/// Gives every kept value that now has a fitting property to that, unless it is overridden.
+pub(super) fn give_back(objects: &mut Objects, redirects: &CoreRedirects) {
+    let cdos = objects.classes().filter_map(|class| class.existing_cdo());
+    let (mut pending, mut keepers) = (cdos.chain(objects.top_level()).collect::<Vec<_>>(), vec![]);
+    while let Some(object) = pending.pop() {
+        pending.extend(objects.subobjects(object));
+        keepers.extend(object.cast::<UnknownData>(objects).and_then(|_| objects.outer(object)));
+    }
+    for object in keepers {
+        if let Some(verdicts) = judge(&Builder::new(objects), redirects, object) {
+            apply(objects, object, verdicts);
+        }
+    }
+}
+
+enum Verdict {
+    Stays,
+    /// With the leaves that it sets.
+    Fits(Vec<(usize, Value)>),
+    /// With the step of its path whose type is wrong for it.
+    Misfit(usize),
+}
+
+/// One for each of the object's kept values, or `None` if they all stay.
+fn judge(builder: &Builder<'_>, redirects: &CoreRedirects, object: Obj) -> Option<Vec<Verdict>> {
+    let objects = builder.objects();
+    let holder = UnknownData::of(objects, object)?;
+    let kept = UnknownData::own(objects, holder).filter(|kept| !kept.is_stand_in)?;
+    let (_, class) = transfer::class_key(objects, object)?;
+    let (parts, own) = (transfer::parts(class), transfer::own_leaves(objects, object, false));
+    let judge = |kept: &KeptValue| {
+        let mut names = kept.path.iter().map(|name| name.strip_suffix(SET_ASIDE).unwrap_or(name));
+        let mut part = &parts[transfer::find_part(class, names.next()?)?];
+        (kept.loaded.is_none() && !is_transient(part)).then_some(())?;
+        let misfit = |step| {
+            let is_aside = kept.path.iter().any(|name| name.ends_with(SET_ASIDE));
+            (!is_aside).then_some(Verdict::Misfit(step))
+        };
+        for (step, name) in names.enumerate() {
+            let Some(members) = &part.members else { return misfit(step) };
+            part = members.iter().find(|member| member.name == name)?;
+        }
+        let (anchored, data) = Anchored::new(objects, redirects, &kept.written);
+        let (mut reading, mut leaves) = (Reading::new(&anchored), Vec::new());
+        read(&mut reading, part, &data, &mut leaves);
+        let is_refused =
+            |(leaf, value): &(usize, Value)| builder.check_leaf(object, *leaf, value).is_err();
+        if reading.notes.iter().any(|note| note.severity == Severity::Error)
+            || leaves.iter().any(is_refused)
+        {
+            return misfit(kept.path.len() - 1);
+        }
+        let is_free = leaves.iter().all(|(leaf, _)| !own.contains(*leaf));
+        (is_free && !reading.is_partial).then_some(Verdict::Fits(leaves))
+    };
+    let verdicts: Vec<_> =
+        kept.values.iter().map(|kept| judge(kept).unwrap_or(Verdict::Stays)).collect();
+    verdicts.iter().any(|verdict| !matches!(verdict, Verdict::Stays)).then_some(verdicts)
+}
+
+fn read(reading: &mut Reading<'_>, part: &Part, data: &Data, leaves: &mut Vec<(usize, Value)>) {
+    let Some(members) = &part.members else {
+        return leaves
+            .extend(reading.value(part.info.ty(), data).map(|it| (part.leaves.start, it)));
+    };
+    let fields: Vec<_> = members.iter().map(|member| &member.info).collect();
+    for member in reading.members(part.info.ty(), &fields, data).unwrap_or_default() {
+        match member.field {
+            Some(field) => read(reading, &members[field], member.data, leaves),
+            None => reading.is_partial = true,
+        }
+    }
+}
+
+fn apply(objects: &mut Objects, object: Obj, verdicts: Vec<Verdict>) {
+    let write = |builder: &mut Builder<'_>| {
+        let (mut pins, mut verdicts) = (LeafMask::default(), verdicts);
+        for verdict in &mut verdicts {
+            if let Verdict::Fits(leaves) = verdict {
+                leaves.iter().for_each(|(leaf, _)| pins.set(*leaf, true));
+                if leaves.iter().any(|(leaf, it)| builder.set_leaf(object, *leaf, it).is_err()) {
+                    *verdict = Verdict::Stays;
+                }
+            }
+        }
+        builder.pin(object, pins);
+        let mut verdicts = verdicts.into_iter();
+        let sort = |kept: &mut KeptValue| match verdicts.next() {
+            Some(Verdict::Fits(_)) => false,
+            Some(Verdict::Misfit(step)) => {
+                kept.path[step].push_str(SET_ASIDE);
+                true
+            }
+            Some(Verdict::Stays) | None => true,
+        };
+        UnknownData::keep(builder, object, None, |kept| kept.values.retain_mut(sort)).is_ok()
+    };
+    let top = std::iter::successors(Some(object), |&it| objects.outer(it)).last();
+    match top.filter(|_| objects.is_template(object)) {
+        Some(top) => change(objects, object, |it| it.edit(top, |it, _| _ = write(it)).is_ok()),
+        None => change(objects, object, write),
+    }
+}
+
+/// The reload has warned of the value, should this fail.
+fn change(objects: &mut Objects, object: Obj, work: impl FnOnce(&mut Builder<'_>) -> bool) {
+    if objects.is_template(object) {
+        _ = transfer::atomically(objects, None, |objects| transfer::revise(objects, true, work));
+    } else {
+        work(&mut Builder::new(objects));
+    }
+}
+
+/// Finds the targets of held data, each of whose references has been replaced by its number.
+struct Anchored<'a> {
+    objects: &'a Objects,
+    redirects: &'a CoreRedirects,
+    targets: Vec<Option<Obj>>,
+}
+
+impl<'a> Anchored<'a> {
+    fn new(objects: &'a Objects, redirects: &'a CoreRedirects, held: &Held) -> (Self, Data) {
+        let (mut data, mut targets) = (held.data.clone(), Vec::new());
+        data.for_each_reference(&mut |reference| {
+            let mut names = reference.path.split('/').filter(|name| !name.is_empty());
+            targets.push(match held.anchors.get(targets.len()).copied().flatten() {
+                Some(anchor) => {
+                    names.try_fold(anchor, |outer, name| child_named(objects, outer, name.into()))
+                }
+                None => reference.path.is_empty().then(Obj::null),
+            });
+            *reference = Reference::new((targets.len() - 1).to_string());
+        });
+        (Anchored { objects, redirects, targets }, data)
+    }
+}
+
+impl Surroundings for Anchored<'_> {
+    fn redirects(&self) -> &CoreRedirects {
+        self.redirects
+    }
+
+    fn object(&self, reference: &Reference, _: Class) -> Lookup<Obj> {
+        let target = reference.path.parse().ok().and_then(|at: usize| *self.targets.get(at)?);
+        let live = |target: Obj| if target.is_valid(self.objects) { target } else { Obj::null() };
+        target.map(live).map_or(Lookup::Missing(None, String::new()), Lookup::Found)
+    }
+
+    fn class(&self, name: &str) -> Lookup<Class> {
+        let class = self.redirects.find_class(self.objects, name);
+        class.map_or(Lookup::Missing(None, String::new()), |it| Lookup::Found(it.class()))
+    }
+
+    fn wants_hints(&self) -> bool {
+        false
+    }
+}

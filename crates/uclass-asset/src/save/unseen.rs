@@ -1,0 +1,44 @@
+//! Refusing a save that would drop what the store has never read.
+
+use crate::binary::Packed;
+use crate::load::qualified;
+use crate::paths::Format;
+use crate::registry::Record;
+use crate::{Document, FileError, text};
+
+/// Checks the content `old` that the binary form `new` is about to replace.
+pub(super) fn check(path: &str, record: &Record, old: &[u8], new: &[u8]) -> Result<(), FileError> {
+    let fault = match &record.stored {
+        _ if old.is_empty() => None,
+        Some((stored, checksum)) if stored == path => {
+            (record.has_unread_objects || crc32fast::hash(old) != *checksum).then(|| {
+                "the file has changed since it was loaded, and saving would drop that change".into()
+            })
+        }
+        // The twin in the other format is derived from the same objects.
+        Some(_) => None,
+        None => first_dropped(path, record, old, new)
+            .map(|what| format!("the file is not loaded, and saving would drop its {what}")),
+    };
+    let remedy = "load what it holds now, or use `Save::overwrite`";
+    fault.map_or(Ok(()), |fault: String| Err(FileError::about(path, format!("{fault}: {remedy}"))))
+}
+
+/// Objects are meant to be replaced by those of a root, so they count only if there is none.
+fn first_dropped(path: &str, record: &Record, old: &[u8], new: &[u8]) -> Option<String> {
+    let old = match Format::of(path).ok()? {
+        Format::Text => Document::from_toml(path, &text::decode(path, old).ok()?).ok()?,
+        Format::Binary => Document::from_binary(path, old).ok()?,
+    };
+    if record.root.is_null() && !(old.root.subobjects.is_empty() && old.root.values.is_empty()) {
+        return Some("objects".into());
+    }
+    let new = Packed::parse(new.to_vec()).ok()?;
+    let mut classes = old.classes.iter().map(|class| qualified(&class.name));
+    let mut templates = old.templates.iter().map(|template| &template.name);
+    let class = classes.find(|it| new.classes.iter().all(|(new, _)| qualified(&new.name) != *it));
+    class.map(|name| format!("class `{name}`")).or_else(|| {
+        let template = templates.find(|&it| new.templates.iter().all(|&at| new.name(at) != *it));
+        template.map(|name| format!("template `{name}`"))
+    })
+}
