@@ -251,12 +251,16 @@ pub trait ActorExt: HandleOf<Actor> {
         scene::attach(objects, child, parent, rule)
     }
 
-    /// Detaches the actor's root from its parent, if it has both, and leaves it where it is.
-    fn detach_from_actor(self, cx: &mut (impl Context + ?Sized)) -> Result<(), WorldError> {
+    /// Detaches the actor's root from its parent, if it has both. Snapping takes it to the origin.
+    fn detach_from_actor(
+        self,
+        cx: &mut (impl Context + ?Sized),
+        rule: AttachRule,
+    ) -> Result<(), WorldError> {
         let objects = cx.objects_mut();
         check_instance(objects, self.base_handle())?;
         if let Some(root) = scene::root_of(objects, self.base_handle()) {
-            scene::detach(objects, root, AttachRule::KeepWorld);
+            scene::detach(objects, root, rule);
         }
         Ok(())
     }

@@ -105,7 +105,7 @@ pub enum WorldError {
         /// The object's path.
         object: String,
         /// Why it cannot be done.
-        reason: &'static str,
+        reason: String,
     },
 }
 
@@ -141,7 +141,7 @@ impl WorldError {
         object: Obj<impl UClass>,
         reason: &'static str,
     ) -> Self {
-        WorldError::Refused { action, object: path_of(objects, object), reason }
+        WorldError::Refused { action, object: path_of(objects, object), reason: reason.into() }
     }
 }
 

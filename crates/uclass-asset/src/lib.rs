@@ -7,6 +7,7 @@
 mod binary;
 mod diagnostic;
 mod document;
+mod document_files;
 mod hash;
 mod limits;
 mod load;

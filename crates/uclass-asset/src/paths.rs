@@ -80,3 +80,10 @@ pub(crate) fn stem(path: &str) -> &str {
     let name = path.rsplit('/').next().unwrap_or(path);
     name.rsplit_once('.').map_or(name, |(stem, _)| stem)
 }
+
+/// A soft path's file, and the path inside it.
+/// Without `#`, the whole is a file, and means its root.
+pub(crate) fn split_soft(path: &str) -> (String, &str) {
+    let (file, inside) = path.split_once('#').unwrap_or((path, ""));
+    (normalised(file), inside)
+}

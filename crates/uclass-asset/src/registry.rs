@@ -83,7 +83,7 @@ impl FiledClass {
     pub(crate) fn name(&self) -> String {
         match self {
             FiledClass::Defined(class, _) => class.to_string(),
-            FiledClass::Kept(entry) => crate::load::qualified(&entry.name),
+            FiledClass::Kept(entry) => crate::document::qualified(&entry.name),
         }
     }
 
@@ -152,7 +152,7 @@ impl Registry {
     }
 
     pub(crate) fn of_mut(objects: &mut Objects) -> &mut Registry {
-        ext::set_soft_finder(objects, crate::soft::find);
+        ext::set_soft_finder(objects, find);
         ext::extension_mut(objects)
     }
 
@@ -205,5 +205,25 @@ impl Registry {
         }
         registry.records.insert(key, record);
         *Registry::of_mut(objects) = registry;
+    }
+}
+
+/// What a soft path leads to: an object of a loaded file, or else a template of it.
+pub(crate) fn find(objects: &Objects, path: &str) -> Option<Obj> {
+    let (file, inside) = paths::split_soft(path);
+    let record = Registry::of(objects).record(&file)?;
+    let descend = |start: Obj, path: &str| {
+        let mut names = path.split('/').filter(|name| !name.is_empty());
+        names.try_fold(start, |outer, name| ext::child_named(objects, outer, Name::new(name)))
+    };
+    let template = |path: &str| {
+        let (name, rest) = path.split_once('/').unwrap_or((path, ""));
+        descend(record.template(objects, name)?, rest)
+    };
+    match inside.strip_prefix("/templates/") {
+        Some(path) => template(path),
+        None => descend(record.root, inside)
+            .filter(|it| it.is_valid(objects))
+            .or_else(|| template(inside)),
     }
 }

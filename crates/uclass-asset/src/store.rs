@@ -124,7 +124,7 @@ impl FileExt for Objects {
         let object = soft::load(self, path)?;
         let typed = ext::cast_unchecked(object);
         let wrong =
-            |error| FileError::about(&soft::split(path).0, format_args!("`{path}`: {error}"));
+            |error| FileError::about(&paths::split_soft(path).0, format_args!("`{path}`: {error}"));
         self.try_get::<T>(typed).map(|_| typed).map_err(wrong)
     }
 

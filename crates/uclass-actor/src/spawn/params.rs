@@ -41,7 +41,7 @@ impl ScaleMethod {
 ///
 /// let (mut objects, world) = World::for_test();
 /// let archer = world.spawn::<Actor>(&mut objects, Transform::IDENTITY)?;
-/// let params = SpawnParams::<Arrow>::new().instigator(archer).set("speed", 30.0_f32);
+/// let params = SpawnParams::<Arrow>::new().instigator(archer).set_property("speed", 30.0_f32);
 /// let arrow = world.spawn_with(&mut objects, params)?;
 /// assert_eq!((objects[arrow].speed, objects[arrow].instigator), (30.0, archer));
 /// # Ok::<(), WorldError>(())
@@ -156,7 +156,7 @@ impl<T: IsA<Actor>> SpawnParams<T> {
 
     /// Gives a value to an `expose_on_spawn` property, or to a part of one such as `loadout.ammo`.
     /// `V` must be exactly its type.
-    pub fn set<V: Property>(self, path: impl Into<String>, value: V) -> Self {
+    pub fn set_property<V: Property>(self, path: impl Into<String>, value: V) -> Self {
         let exposed = Exposed {
             path: path.into(),
             check: |objects, source, path| objects.get_property::<V>(source, path).map(drop),

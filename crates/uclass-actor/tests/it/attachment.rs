@@ -44,7 +44,7 @@ fn attaching_keeps_the_relative_or_the_world_transform_or_snaps() {
         let children = objects[horse].body.attach_children(&objects);
         assert!(children.eq([objects[horse].arm.upcast(), objects[rider].body.upcast()]));
 
-        rider.detach_from_actor(&mut objects).unwrap();
+        rider.detach_from_actor(&mut objects, AttachRule::KeepWorld).unwrap();
         assert_near(rider.actor_transform(&objects), expected);
         assert_eq!(
             (horse.attached_actors(&objects).len(), rider.attach_parent_actor(&objects)),

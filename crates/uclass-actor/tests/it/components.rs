@@ -232,7 +232,9 @@ fn construct_two_parts() {
 fn running_construction_again_replaces_its_components_and_keeps_their_pinned_values_by_name() {
     let (mut objects, world) = playing();
     construct_two_parts();
-    let hero = world.spawn_with(&mut objects, named::<Probe>("Hero").set("power", 1_u32)).unwrap();
+    let hero = world
+        .spawn_with(&mut objects, named::<Probe>("Hero").set_property("power", 1_u32))
+        .unwrap();
     let torch = hero.add_component::<Part>(&mut objects, "Torch").unwrap();
     let find = |objects: &Objects, name| objects.find_subobject::<Part>(hero, name).unwrap();
     let (left, right) = (find(&objects, "Left"), find(&objects, "Right"));

@@ -149,7 +149,8 @@ fn on_construction_sees_exposed_values() {
         let hero = &objects[hit.actor.cast::<Tall>(objects).unwrap()];
         mark(format!("{} {:?}", hero.power, hero.aim));
     });
-    let params = named::<Tall>("Hero").set("power", 4_u32).set_value("aim[1]", Value::Int(2));
+    let params =
+        named::<Tall>("Hero").set_property("power", 4_u32).set_value("aim[1]", Value::Int(2));
     world.spawn_with(&mut objects, params).unwrap();
     assert_eq!(log_of(&["mark"]), ["4 [0.0, 2.0] mark"]);
 }
@@ -159,14 +160,14 @@ fn a_wrong_exposed_value_is_refused() {
     let (mut objects, world) = playing();
     let mut refuse = |params: SpawnParams<Tall>| refusal(&mut objects, world, params);
     assert_eq!(
-        refuse(SpawnParams::new().set("secret", 1_u32)),
+        refuse(SpawnParams::new().set_property("secret", 1_u32)),
         "`Tall.secret` is not exposed: mark it `#[uproperty(expose_on_spawn)]`"
     );
     assert_eq!(
-        refuse(SpawnParams::new().set("power", 1.0_f32)),
+        refuse(SpawnParams::new().set_property("power", 1.0_f32)),
         "`power` has type `u32`, not `f32`"
     );
-    assert!(refuse(SpawnParams::new().set("powr", 1_u32)).contains("`power`"));
+    assert!(refuse(SpawnParams::new().set_property("powr", 1_u32)).contains("`power`"));
 
     let misfit = SpawnParams::<Tall>::new().set_value("power", Value::Int(-1));
     let error = world.spawn_with(&mut objects, misfit).unwrap_err();

@@ -12,11 +12,11 @@ impl Document {
         document.and_then(|it| it.check().map(|()| it)).map_err(|it| FileError::about(file, it))
     }
 
-    /// The bytes of a `.ucb` file. `file` names it in the error.
+    /// The bytes of a `.ucb` file. Equal documents give the same bytes.
     ///
     /// Fails if no file could hold the document: it is past a limit, or it repeats a name.
-    pub fn to_binary(&self, file: &str) -> Result<Vec<u8>, FileError> {
-        Ok(Packed::of(file, self)?.into_bytes())
+    pub fn to_binary(&self) -> Result<Vec<u8>, FileError> {
+        Ok(Packed::of(Document::UNNAMED, self)?.into_bytes())
     }
 }
 

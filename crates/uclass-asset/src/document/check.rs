@@ -5,6 +5,9 @@ use crate::hash::HashSet;
 use crate::limits::{MAX_OBJECT_DEPTH, MAX_VALUE_DEPTH, too_deep_objects, too_deep_value};
 
 impl Document {
+    /// Stands for the file in errors about a document that has none.
+    pub(crate) const UNNAMED: &str = "(document)";
+
     pub(crate) fn check(&self) -> Result<(), String> {
         check_unique(self.classes.iter().map(|class| &class.name))?;
         check_unique(self.templates.iter().map(|template| &template.name))?;

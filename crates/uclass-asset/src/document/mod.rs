@@ -3,7 +3,6 @@
 mod check;
 mod data;
 mod references;
-mod storage;
 
 use std::collections::BTreeMap;
 
@@ -123,3 +122,10 @@ pub(crate) const FLAG_KEYS: [(&str, PropertyFlags); 8] = [
     ("shared", PropertyFlags::SHARED),
     ("read_only", PropertyFlags::READ_ONLY),
 ];
+
+/// The package of a class whose entry names none.
+pub(crate) const DEFAULT_PACKAGE: &str = "game";
+
+pub(crate) fn qualified(name: &str) -> String {
+    if name.contains('.') { name.into() } else { format!("{DEFAULT_PACKAGE}.{name}") }
+}

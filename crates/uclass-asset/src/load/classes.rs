@@ -7,17 +7,11 @@ use super::faults::{At, names};
 use super::loader::Loader;
 use super::lookup::Scope;
 use super::structure::Origin;
+use crate::document::qualified;
 use crate::registry::{FiledClass, Registry};
 use crate::type_names::TypeNames;
 use crate::typed::{Lookup, Reading, Surroundings};
 use crate::{PropertyEntry, Reference, Severity, paths};
-
-/// The package of a class whose entry names none.
-pub(crate) const DEFAULT_PACKAGE: &str = "game";
-
-pub(crate) fn qualified(name: &str) -> String {
-    if name.contains('.') { name.into() } else { format!("{DEFAULT_PACKAGE}.{name}") }
-}
 
 impl Loader<'_> {
     pub(super) fn define_class(

@@ -6,13 +6,13 @@ use uclass_core::__private::ext;
 use uclass_core::__private::transfer::{self, Builder};
 use uclass_core::{Class, LostOverride, Name, Obj, Objects};
 
-use super::classes::qualified;
 use super::faults::At;
 use super::gather::Parsed;
 use super::loader::Loader;
 use super::structure::Origin;
 use crate::Severity;
 use crate::diagnostic::Keys;
+use crate::document::qualified;
 use crate::hash::HashMap;
 use crate::registry::{FiledClass, FiledTemplate, Record, Registry};
 use crate::type_names::TypeNames;

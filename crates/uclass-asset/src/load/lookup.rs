@@ -4,9 +4,9 @@ use uclass_core::__private::ext::{self, hint, nearest};
 use uclass_core::__private::transfer;
 use uclass_core::{Class, Error, Name, Obj, Objects};
 
-use super::classes::qualified;
 use super::definitions::State;
 use super::loader::Loader;
+use crate::document::qualified;
 use crate::registry::{FiledClass, Registry};
 use crate::typed::{Lookup, Surroundings};
 use crate::unknown::Held;

@@ -19,7 +19,6 @@ mod shortcuts;
 mod structure;
 mod values;
 
-pub(crate) use classes::{DEFAULT_PACKAGE, qualified};
 pub use game::restore_game;
 pub(crate) use gather::{is_save_game, read_document};
 pub(crate) use loader::{Mode, load};

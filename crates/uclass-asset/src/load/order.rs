@@ -2,13 +2,13 @@
 
 use uclass_core::Objects;
 
-use super::classes::qualified;
 use super::definitions::{State, Subject};
 use super::faults::At;
 use super::loader::Loader;
 use super::lookup::template_route;
 use crate::Severity;
 use crate::diagnostic::Keys;
+use crate::document::qualified;
 use crate::limits::MAX_DERIVATION_DEPTH;
 
 impl Loader<'_> {

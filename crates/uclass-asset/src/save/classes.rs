@@ -5,7 +5,7 @@ use uclass_core::{Class, Obj};
 
 use super::saver::Saver;
 use super::values::Subject;
-use crate::load::DEFAULT_PACKAGE;
+use crate::document::DEFAULT_PACKAGE;
 use crate::registry::FiledClass;
 use crate::type_names::TypeNames;
 use crate::{ClassEntry, PropertyEntry};

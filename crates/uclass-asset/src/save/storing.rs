@@ -38,7 +38,7 @@ pub(crate) fn write_document(
     path: &str,
     document: &Document,
 ) -> Result<(), FileError> {
-    store(source, path, document.to_binary(path)?)
+    store(source, path, Packed::of(path, document)?.into_bytes())
 }
 
 pub(super) fn old_content(source: &dyn FileSource, path: &str) -> Result<Vec<u8>, FileError> {

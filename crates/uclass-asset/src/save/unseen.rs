@@ -1,7 +1,7 @@
 //! Refusing a save that would drop what the store has never read.
 
 use crate::binary::Packed;
-use crate::load::qualified;
+use crate::document::qualified;
 use crate::paths::Format;
 use crate::registry::Record;
 use crate::{Document, FileError, text};

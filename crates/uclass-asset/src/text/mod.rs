@@ -29,7 +29,7 @@ impl Document {
     /// let text = "format = 1\n\n[objects.Gate]\nvalues.width = 3\n";
     /// let document = Document::from_toml("level.toml", text)?;
     /// assert_eq!(document.root.subobjects[0].values["width"], Data::Int(3));
-    /// assert_eq!(document.to_toml(), text);
+    /// assert_eq!(document.to_toml()?, text);
     /// # Ok::<(), uclass_asset::FileError>(())
     /// ```
     pub fn from_toml(file: &str, text: &str) -> Result<Document, FileError> {
@@ -37,7 +37,10 @@ impl Document {
     }
 
     /// Writes the text format. Equal documents give the same bytes.
-    pub fn to_toml(&self) -> String {
-        write(self)
+    ///
+    /// Fails as [`to_binary`](Self::to_binary) does.
+    pub fn to_toml(&self) -> Result<String, FileError> {
+        self.check().map_err(|fault| FileError::about(Document::UNNAMED, fault))?;
+        Ok(write(self))
     }
 }

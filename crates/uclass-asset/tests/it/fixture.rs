@@ -142,7 +142,10 @@ impl Game {
     /// The text that saving gives when no old file lends its layout.
     #[track_caller]
     pub fn saved(&mut self, root: Obj) -> String {
-        self.to_document(uclass_asset::Save::to("saved.toml").root(root)).unwrap().to_toml()
+        self.to_document(uclass_asset::Save::to("saved.toml").root(root))
+            .unwrap()
+            .to_toml()
+            .unwrap()
     }
 }
 

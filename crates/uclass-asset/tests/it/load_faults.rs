@@ -111,7 +111,7 @@ fn sample() -> (Game, Vec<u8>) {
         removed = ['Spare']
         values = { prices.hay = 2, route = [{ luck = -1 }], friend.ref = 'Ann', home = 'x', lucky_number.none = true }",
     );
-    let bytes = Document::read(&game.files, "farm.toml").unwrap().to_binary("farm.ucb").unwrap();
+    let bytes = Document::read(&game.files, "farm.toml").unwrap().to_binary().unwrap();
     (game.restart(), bytes)
 }
 

@@ -270,7 +270,7 @@ fn a_tool_that_lacks_a_class_writes_back_all_that_it_read() {
         let (root, warnings) = game.load_with_warnings(path);
         assert_eq!(warnings.len(), 8, "{warnings:#?}");
         game.collect_garbage();
-        assert_eq!(lines(&game.saved(root)), lines(&original.to_toml()));
+        assert_eq!(lines(&game.saved(root)), lines(&original.to_toml().unwrap()));
         let ann = game.at::<Keeper>(root, "Ann");
         assert_eq!(
             (game[ann].route[0].wit, game[ann].stats.luck, game[ann].friend),

@@ -324,8 +324,8 @@ proptest! {
             assert_eq!(next.files.read(&again).unwrap(), bytes);
         }
         let [text, binary] = ["root.toml", "root.ucb"].map(|path| Document::read(&game.files, path).unwrap());
-        assert_eq!(text.to_binary("").unwrap(), game.files.read("root.ucb").unwrap());
-        assert_eq!(binary.to_toml(), game.text("root.toml"));
+        assert_eq!(text.to_binary().unwrap(), game.files.read("root.ucb").unwrap());
+        assert_eq!(binary.to_toml().unwrap(), game.text("root.toml"));
 
         // A tool without the class writes it all back.
         let mut tool = game.restart();

@@ -151,7 +151,7 @@ fn what_a_file_may_define_is_allowed() {
         // JSON has no number for the infinite bounds that these have.
         let properties = document.classes.iter_mut().flat_map(|class| &mut class.properties);
         properties.flat_map(|it| &mut it.range).for_each(|range| range.1 = 9.5);
-        assert!(validator.accepts(&document.to_toml()), "seed {seed}");
+        assert!(validator.accepts(&document.to_toml().unwrap()), "seed {seed}");
     }
 }
 

@@ -58,15 +58,15 @@ fn the_sample_reads_and_is_written_back() {
     assert_eq!(watchman.values["foe"], Data::Ref(Reference::new("Gate/Lock")));
     assert_eq!(watchman.versions["game.Hero"], 2);
     assert_eq!(cart.template, Some(Reference::in_file("parts.toml", "Cart")));
-    assert_eq!(document.to_toml(), SAMPLE);
-    assert_eq!(Document::default().to_toml(), "format = 1\n");
+    assert_eq!(document.to_toml().unwrap(), SAMPLE);
+    assert_eq!(Document::default().to_toml().unwrap(), "format = 1\n");
 }
 
 #[test]
 fn random_documents_round_trip() {
     for seed in 0..500 {
         let document = Random::new(seed).document();
-        assert_eq!(read(&document.to_toml()), document, "seed {seed}");
+        assert_eq!(read(&document.to_toml().unwrap()), document, "seed {seed}");
     }
 }
 
@@ -90,8 +90,8 @@ fn every_style_reads_alike() {
 fn many_objects_keep_their_order() {
     let mut document = Document::default();
     document.root.subobjects = (0..100).rev().map(|it| ObjectEntry::new(it.to_string())).collect();
-    assert_eq!(read(&document.to_toml()), document);
-    let again = document.to_toml() + "[objects.'95']\n[objects.3]\n";
+    assert_eq!(read(&document.to_toml().unwrap()), document);
+    let again = document.to_toml().unwrap() + "[objects.'95']\n[objects.3]\n";
     assert_eq!(Document::from_toml("", &again).unwrap_err().diagnostics().len(), 2);
 }
 
@@ -113,18 +113,22 @@ pub const WRAPS: [fn(Data) -> Data; 2] =
 
 #[test]
 fn the_depth_limits_are_exact() {
-    for wrap in WRAPS {
+    for (wrap, (open, close)) in WRAPS.into_iter().zip([("[", "]"), ("{ k = ", " }")]) {
         let deepest = nested(MAX_OBJECT_DEPTH, MAX_VALUE_DEPTH, wrap);
-        assert_eq!(read(&deepest.to_toml()), deepest);
+        assert_eq!(read(&deepest.to_toml().unwrap()), deepest);
         let mut as_template = Document::default();
         as_template.templates = vec![ObjectEntry::new("t")];
         as_template.templates[0].subobjects = deepest.root.subobjects;
-        assert_eq!(read(&as_template.to_toml()), as_template);
+        assert_eq!(read(&as_template.to_toml().unwrap()), as_template);
         for (objects, value, message) in [
             (MAX_OBJECT_DEPTH + 1, 0, "objects are nested more than 32 deep"),
             (1, MAX_VALUE_DEPTH + 1, "the value is nested more than 64 deep"),
         ] {
-            let text = nested(objects, value, wrap).to_toml();
+            let error = nested(objects, value, wrap).to_toml().unwrap_err();
+            assert_eq!(error.diagnostics()[0].message(), message);
+            let header = ".subobjects.o".repeat(objects - 1);
+            let (open, close) = (open.repeat(value), close.repeat(value));
+            let text = format!("format = 1\n[objects.o{header}]\nvalues.v = {open}1{close}");
             let error = Document::from_toml("", &text).unwrap_err();
             assert_eq!(error.diagnostics()[0].message(), message);
         }
@@ -145,7 +149,7 @@ fn utf_16_decodes() {
 fn the_examples_of_the_specification_are_as_the_writer_spells_them() {
     let page = include_str!("../../../../docs/reference/text-format.md").replace('\r', "");
     let blocks = page.split("```toml\n").skip(1).filter_map(|rest| rest.split("```").next());
-    let blocks: Vec<_> = blocks.map(|block| (block, read(block).to_toml())).collect();
+    let blocks: Vec<_> = blocks.map(|block| (block, read(block).to_toml().unwrap())).collect();
     assert_eq!(blocks[0].0, blocks[0].1);
     assert!(read(blocks[1].0).root.subobjects[0].values.keys().eq(["_none", "owner", "ref"]));
 }

@@ -7,8 +7,9 @@ use crate::text_format::{SAMPLE, WRAPS, nested, read};
 
 pub fn save(old: &str, document: &Document) -> String {
     let same_class = |old: &str, new: &str| new.strip_prefix("game.") == Some(old);
-    rewrite("test.toml", old, document, &same_class)
-        .unwrap_or_else(|error| panic!("{error}\n\nsaving\n{}\nover\n{old}", document.to_toml()))
+    rewrite("test.toml", old, document, &same_class).unwrap_or_else(|error| {
+        panic!("{error}\n\nsaving\n{}\nover\n{old}", document.to_toml().unwrap())
+    })
 }
 
 /// Each line of `diff` starts with `-` if it is only in the old text, `+` if only in the new, and
@@ -228,8 +229,8 @@ fn a_text_that_cannot_be_understood_is_not_touched() {
 #[test]
 fn the_deepest_documents_are_saved_over() {
     let [lists, tables] = WRAPS.map(|wrap| nested(MAX_OBJECT_DEPTH, MAX_VALUE_DEPTH, wrap));
-    let shallower = nested(MAX_OBJECT_DEPTH, MAX_VALUE_DEPTH - 1, WRAPS[1]).to_toml();
-    for old in [&*shallower, &lists.to_toml(), "objects = { o = {} }"] {
+    let shallower = nested(MAX_OBJECT_DEPTH, MAX_VALUE_DEPTH - 1, WRAPS[1]).to_toml().unwrap();
+    for old in [&*shallower, &lists.to_toml().unwrap(), "objects = { o = {} }"] {
         assert_eq!(read(&save(old, &lists)), lists);
         assert_eq!(read(&save(old, &tables)), tables);
     }

@@ -100,7 +100,7 @@ fn any_document_saves_over_any_style() {
     for seed in 0..250 {
         let random = &mut Random::new(seed);
         let mut document = random.document();
-        let old = restyle(&document.to_toml(), random);
+        let old = restyle(&document.to_toml().unwrap(), random);
         assert_eq!(read(&old), document, "seed {seed}:\n{old}");
         assert_eq!(save(&old, &document), old, "seed {seed}");
 
@@ -122,7 +122,7 @@ fn moving_objects_loses_no_comment() {
     for seed in 0..150 {
         let random = &mut Random::new(seed);
         let mut document = random.document();
-        let old = restyle(&document.to_toml(), random);
+        let old = restyle(&document.to_toml().unwrap(), random);
         document.root.subobjects.reverse();
         document.root.subobjects.iter_mut().for_each(|it| it.subobjects.reverse());
         document.classes.iter_mut().for_each(|it| it.properties.reverse());

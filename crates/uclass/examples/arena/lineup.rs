@@ -39,7 +39,8 @@ impl Lineup {
         for (team, x, classes) in sides {
             for (row, class) in classes.into_iter().enumerate() {
                 let place = Transform::from_location([x, 3.0 * row as f32, 0.0]);
-                let params = SpawnParams::new().class(class).transform(place).set("team", team);
+                let params =
+                    SpawnParams::new().class(class).transform(place).set_property("team", team);
                 if let Err(error) = this.world().spawn_with(this, params) {
                     eprintln!("warning: a fighter of `[Lineup]` stays away: {error}");
                 }

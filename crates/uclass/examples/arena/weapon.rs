@@ -85,8 +85,8 @@ impl WeaponHooks for Bow {
         let arrow = SpawnParams::<Arrow>::new()
             .transform(archer.actor_transform(this).unwrap_or_default())
             .instigator(archer)
-            .set("target", target)
-            .set("damage", this.damage);
+            .set_property("target", target)
+            .set_property("damage", this.damage);
         this.world().spawn_with(this, arrow).expect("nothing blocks an arrow");
     }
 }

@@ -119,7 +119,7 @@ impl ActorHooks for Drone {
         // A refusal, such as that of a cycle, is part of the game.
         match roll(this, 28) {
             0..=2 => _ = me.attach_to_actor(this, other, AttachRule::KeepWorld),
-            3 => _ = me.detach_from_actor(this),
+            3 => _ = me.detach_from_actor(this, AttachRule::KeepWorld),
             4..=6 => _ = me.add_tick_prerequisite(this, other),
             7 => _ = me.remove_tick_prerequisite(this, other),
             8 => _ = me.change_tick_settings(this, |it| it.interval = step / 3.0),

@@ -2,8 +2,7 @@
 
 use std::path::Path;
 
-use super::Document;
-use crate::{FileError, FileSource, load, paths, save};
+use crate::{Document, FileError, FileSource, load, paths, save};
 
 impl Document {
     /// Reads the file at `path`, in the format of its extension. It needs no class to be known.
