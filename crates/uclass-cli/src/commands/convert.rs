@@ -33,7 +33,7 @@ fn writable(path: &str) -> Result<PathBuf, &'static str> {
 
 impl Convert {
     pub(super) fn run(self, stores: &Stores<'_>) -> Result<(), Failure> {
-        let source = source::read(&mut *stores.make()?, &self.input)?;
+        let source = source::read(stores.make()?.as_mut(), &self.input)?;
         progress::during(format_args!("Writing {}", self.output.display()), || {
             source.document().write(&Folder::default(), &self.output)
         })?;

@@ -1,5 +1,6 @@
 //! A class as a value.
 
+use std::any::Any;
 use std::cmp::Ordering;
 use std::collections::BTreeMap;
 use std::fmt;
@@ -137,14 +138,19 @@ pub(crate) struct Identity {
     /// Small and dense, so that a store finds its record of the class without hashing.
     pub(super) key: u32,
     pub(super) qualified_name: Box<str>,
-    pub(crate) native: Option<&'static NativeClass>,
+    /// Erased, since Clippy would otherwise see its lock and warn users of every map keyed by `Class`.
+    native: Option<&'static (dyn Any + Send + Sync)>,
 }
 
 impl Identity {
     pub(super) fn new(qualified_name: String, native: Option<&'static NativeClass>) -> Identity {
         static NEXT_KEY: AtomicU32 = AtomicU32::new(0);
         let key = NEXT_KEY.fetch_add(1, atomic::Ordering::Relaxed);
-        Identity { key, qualified_name: qualified_name.into(), native }
+        Identity { key, qualified_name: qualified_name.into(), native: native.map(|it| it as _) }
+    }
+
+    pub(super) fn native(&self) -> Option<&'static NativeClass> {
+        self.native?.downcast_ref()
     }
 
     #[inline]

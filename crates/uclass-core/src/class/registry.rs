@@ -43,7 +43,7 @@ impl Registry {
 
     /// Works for native classes that are not registered, too.
     pub(crate) fn derives_from(&self, class: Class, base: Class) -> bool {
-        let native = |class: Class| Some(class.identity()?.native?.linked());
+        let native = |class: Class| Some(class.identity()?.native()?.linked());
         match (self.get(class), native(class), native(base)) {
             (Some(info), ..) => info.is_a(base),
             (None, Some(class), Some(base)) => class.derives_from(base),
@@ -178,7 +178,7 @@ impl Store {
     fn register(&mut self, class: Class) -> Result<ClassId, Error> {
         let identity = class.identity().ok_or(Error::NullClass)?;
         let unknown = || self.classes.unknown(class.qualified_name());
-        let native = identity.native.ok_or_else(unknown)?.linked();
+        let native = identity.native().ok_or_else(unknown)?.linked();
         self.classes.admit(native)?;
 
         let parent = native.base().map(|base| self.class_id(base.identity.class())).transpose()?;
