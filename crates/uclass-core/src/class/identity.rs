@@ -149,7 +149,7 @@ impl Identity {
         Identity { key, qualified_name: qualified_name.into(), native: native.map(|it| it as _) }
     }
 
-    pub(super) fn native(&self) -> Option<&'static NativeClass> {
+    pub(crate) fn native(&self) -> Option<&'static NativeClass> {
         self.native?.downcast_ref()
     }
 

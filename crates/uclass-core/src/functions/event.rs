@@ -215,7 +215,7 @@ fn fitting<A: Property>(class: &Linked, name: &str) -> Result<&'static FunctionI
 
 fn accepts(parameter: &TypeInfo, argument: &TypeInfo) -> bool {
     let class_of = |ty: &TypeInfo| match ty.shape {
-        Shape::Handle { class, .. } => Some(class().identity()?.native?.linked()),
+        Shape::Handle { class, .. } => Some(class().identity()?.native()?.linked()),
         _ => None,
     };
     let upcasts =
