@@ -48,6 +48,9 @@ mod refactoring {}
 #[doc = include_str!("../../../docs/reflection.md")]
 mod reflection {}
 
+#[doc = include_str!("../../../docs/save-games.md")]
+mod save_games {}
+
 #[doc = include_str!("../../../docs/t3d.md")]
 mod t3d {}
 

@@ -5,6 +5,7 @@ mod hive;
 mod hooks;
 mod levels;
 mod replay;
+mod sample;
 mod timers;
 
 use uclass::prelude::*;
