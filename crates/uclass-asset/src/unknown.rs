@@ -76,6 +76,20 @@ impl Held {
         });
         Held { data, anchors }
     }
+
+    fn with_paths(&self, objects: &Objects) -> Data {
+        let (mut data, mut anchors) = (self.data.clone(), self.anchors.iter());
+        data.for_each_reference(&mut |reference| {
+            if let Some(&Some(anchor)) = anchors.next() {
+                *reference = Reference::new(match (objects.path(anchor), &*reference.path) {
+                    (None, _) => String::new(),
+                    (Some(start), "") => start,
+                    (Some(start), rest) => format!("{start}/{rest}"),
+                });
+            }
+        });
+        data
+    }
 }
 
 impl UnknownData {
@@ -95,9 +109,11 @@ impl UnknownData {
     }
 
     /// The values that were not understood, each with its property and members joined by `.`.
-    /// References in them are incomplete; [`FileExt::to_document`](crate::FileExt) spells them.
-    pub fn values(&self) -> impl Iterator<Item = (String, &Data)> {
-        self.kept.values.iter().map(|value| (value.path.join("."), &value.written.data))
+    ///
+    /// A reference to a loaded object holds its present [path in the store](Objects::path), which is
+    /// empty once it is gone. Any other is as the file wrote it.
+    pub fn values(&self, cx: &(impl Context + ?Sized)) -> impl Iterator<Item = (String, Data)> {
+        self.kept.values.iter().map(|it| (it.path.join("."), it.written.with_paths(cx.objects())))
     }
 
     pub(crate) fn is_placeholder(objects: &Objects, object: Obj) -> bool {

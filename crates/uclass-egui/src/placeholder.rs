@@ -32,8 +32,8 @@ mod backend {
 
     /// Each with its path, as text.
     pub(crate) fn unknown_values(objects: &Objects, object: Obj) -> Vec<(String, String)> {
-        let values =
-            UnknownData::of(objects, object).into_iter().flat_map(|it| objects[it].values());
+        let holder = UnknownData::of(objects, object);
+        let values = holder.into_iter().flat_map(|it| objects[it].values(objects));
         values.map(|(path, data)| (path, data.to_string())).collect()
     }
 }

@@ -65,7 +65,7 @@ fn version_1_opens_whole() {
         assert!(game[keeper.lamp].lit && !game.is_owned(keeper.anything));
         let unknown = UnknownData::of(&*game, game.at::<Lamp>(root, "Faithful")).unwrap();
         let values: Vec<_> =
-            game[unknown].values().map(|(name, data)| format!("{name} = {data}")).collect();
+            game[unknown].values(&*game).map(|(name, data)| format!("{name} = {data}")).collect();
         assert_eq!(values, ["state = { Erupting = { heights = [1.5, 2.25] } }"]);
     }
 }
