@@ -6,7 +6,7 @@
 
 use std::time::Instant;
 
-use egui::{Event, Key, Modifiers, RawInput, Rect, pos2};
+use egui::{Event, Key, Modifiers, MouseWheelUnit, RawInput, Rect, TouchPhase, pos2, vec2};
 use uclass_actor::prelude::*;
 use uclass_core::prelude::*;
 use uclass_egui::Outliner;
@@ -73,12 +73,29 @@ fn press(key: Key) -> Event {
     Event::Key { key, physical_key: None, pressed: true, repeat: false, modifiers: Modifiers::NONE }
 }
 
+/// More than a screen at a time, so that every row is new.
+fn scroll(frame: usize) -> Vec<Event> {
+    let delta = vec2(0.0, if frame % 20 < 10 { -1500.0 } else { 1500.0 });
+    let (unit, phase, modifiers) = (MouseWheelUnit::Point, TouchPhase::Move, Modifiers::NONE);
+    vec![
+        Event::PointerMoved(pos2(150.0, 450.0)),
+        Event::MouseWheel {
+            unit,
+            delta,
+            phase,
+            modifiers,
+            source: egui::MouseWheelSource::Trackpad,
+        },
+    ]
+}
+
 fn main() {
     println!("Milliseconds a frame, median and 95th percentile");
-    println!("objects {:>13} {:>13} {:>13}", "at rest", "spawning", "typing");
+    println!("objects {:>13} {:>13} {:>13} {:>13}", "at rest", "scrolling", "spawning", "typing");
     for count in [1_000, 100_000] {
         let mut host = Host::with_actors(count);
         let at_rest = host.measure(|_, _| Vec::new());
+        let scrolling = host.measure(|_, frame| scroll(frame));
         let spawning = host.measure(|host, _| {
             host.spawn();
             Vec::new()
@@ -89,6 +106,6 @@ fn main() {
             0 => vec![Event::Text("7".into())],
             _ => vec![press(Key::Backspace)],
         });
-        println!("{count:7} {at_rest} {spawning} {typing}");
+        println!("{count:7} {at_rest} {scrolling} {spawning} {typing}");
     }
 }

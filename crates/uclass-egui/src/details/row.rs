@@ -1,9 +1,6 @@
 //! The layout of a row: a label, an editor, and the buttons of an override.
 
-use egui::{
-    Align, Align2, Label, Layout, Rect, RichText, Role, Sense, TextStyle, Ui, UiBuilder,
-    WidgetInfo, vec2,
-};
+use egui::{Align, Label, Layout, Rect, RichText, Role, Sense, Ui, UiBuilder, WidgetInfo, vec2};
 
 use super::command::Verb;
 use super::field::Field;
@@ -17,13 +14,15 @@ const LABEL_SHARE: f32 = 0.38;
 pub(super) const BUTTONS_WIDTH: f32 = 2.0 * icon::SIZE + 12.0;
 
 impl Sheet<'_> {
-    /// Shows a heading that folds, and tells whether it is open. A search opens all.
+    /// Shows a heading that folds, and tells whether it is open. A search opens all. While it is closed,
+    /// it tells how many of its properties are `overridden`.
     pub(super) fn section(
         &mut self,
         ui: &mut Ui,
         title: &str,
         key: &str,
         by_default: bool,
+        overridden: usize,
     ) -> bool {
         ui.add_space(3.0);
         let size = vec2(ui.available_width(), HEIGHT);
@@ -37,8 +36,17 @@ impl Sheet<'_> {
         painter.rect_filled(rect, visuals.corner_radius, visuals.weak_bg_fill.gamma_multiply(0.6));
         let at = |x| rect.left_center() + vec2(x, 0.0);
         Icon::fold(is_open).paint(ui, at(icon::SIZE / 2.0), visuals.text_color());
-        let font = TextStyle::Body.resolve(ui.style());
-        painter.text(at(icon::SIZE + 3.0), Align2::LEFT_CENTER, title, font, colour);
+        let mut room = rect.with_min_x(rect.left() + icon::SIZE + 3.0).shrink2(vec2(0.0, 1.0));
+        room.max.x -= 10.0;
+        let builder = UiBuilder::new().scope_id(self.id.with(key)).max_rect(room);
+        let ui = &mut ui.new_child(builder.layout(Layout::right_to_left(Align::Center)));
+        ui.style_mut().interaction.selectable_labels = false;
+        if !is_open && overridden > 0 {
+            ui.colored_label(ui.visuals().warn_fg_color, format!("{overridden} overridden"));
+        }
+        ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
+            ui.add(Label::new(RichText::new(title).color(colour)).truncate())
+        });
         is_open
     }
 
@@ -133,7 +141,7 @@ impl Sheet<'_> {
         (is_open, result)
     }
 
-    fn is_overridden(&self, field: &Field) -> bool {
+    pub(super) fn is_overridden(&self, field: &Field) -> bool {
         let mut rests = self.overrides.iter().filter_map(|it| it.path.strip_prefix(&field.path));
         field.can_revert
             && !field.is_read_only()

@@ -21,7 +21,7 @@ pub(super) struct Sheet<'a> {
     pub(super) overrides: Vec<Override>,
     /// For a subobject, its path from the object that the panel shows, and a slash.
     prefix: String,
-    id: Id,
+    pub(super) id: Id,
     commands: &'a mut Vec<Command>,
 }
 
@@ -131,7 +131,7 @@ impl<'a> Sheet<'a> {
         // A placed actor always overrides its transform, so a mark would say nothing.
         let can_revert = objects.is_template(holder);
         let field = Field { can_revert, ..Field::property(property, name.into()) };
-        if self.section(ui, "Transform", "Placement", true) {
+        if self.section(ui, "Transform", "Placement", true, 0) {
             self.show_members(ui, &field, &value, 0);
         }
     }
@@ -156,8 +156,14 @@ impl<'a> Sheet<'a> {
         let mut is_open = !is_subobject || !self.state.search.is_empty();
         for (title, properties) in categories.iter().filter(|it| !it.1.is_empty()) {
             let key = format!("{}{title}", self.prefix);
-            if self.section(ui, title, &key, !is_subobject) {
-                properties.iter().for_each(|property| self.show_property(ui, class, property));
+            let fields: Vec<_> = properties.iter().map(|it| self.field(class, it)).collect();
+            let overridden = fields.iter().filter(|it| self.is_overridden(it)).count();
+            if self.section(ui, title, &key, !is_subobject, overridden) {
+                for field in &fields {
+                    if let Ok(value) = objects.get_value(object, &field.path) {
+                        self.show_value(ui, field, &value);
+                    }
+                }
                 is_open = true;
             }
         }
@@ -186,7 +192,7 @@ impl<'a> Sheet<'a> {
             Some(path) => format!("Unknown values of {path}"),
             None => "Unknown values".into(),
         };
-        if !values.is_empty() && self.section(ui, &title, &title, true) {
+        if !values.is_empty() && self.section(ui, &title, &title, true, 0) {
             for (path, text) in values {
                 self.row(ui, &Field::unknown(path), |_, ui| ui.add(Label::new(text).truncate()));
             }
@@ -213,16 +219,15 @@ impl<'a> Sheet<'a> {
         categories
     }
 
-    fn show_property(&mut self, ui: &mut Ui, class: &ClassInfo, property: &PropertyInfo) {
+    fn field(&self, class: &ClassInfo, property: &'a PropertyInfo) -> Field<'a> {
         let (objects, name, declarer) = (self.objects, property.name(), property.declared_by());
         let is_hidden = class.property(name).is_some_and(|it| it.declared_by() != declarer);
         let path = match declarer.info(objects) {
             Some(base) if is_hidden => format!("{}.{name}", base.name()),
             _ => name.into(),
         };
-        let Ok(value) = objects.get_value(self.object, &path) else { return };
         let archetype = objects.archetype(self.object).and_then(|it| class_of(objects, it));
         let can_revert = archetype.is_some_and(|it| it.is_a(declarer));
-        self.show_value(ui, &Field { can_revert, ..Field::property(property, path) }, &value);
+        Field { can_revert, ..Field::property(property, path) }
     }
 }

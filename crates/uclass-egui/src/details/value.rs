@@ -7,6 +7,7 @@ use uclass_core::{Kind, TypeInfo, Value, VariantInfo};
 use super::command::Verb;
 use super::field::{Field, Reach, fresh_members, fresh_value};
 use super::sheet::Sheet;
+use crate::icon::Icon;
 
 impl Sheet<'_> {
     /// Shows the field's rows. A change is set through the longest path that reaches it, which spares
@@ -96,6 +97,9 @@ impl Sheet<'_> {
         let chosen = self.row(ui, field, |sheet, ui| {
             let mut chosen = None;
             let menu = ComboBox::from_id_salt("variant").selected_text(present.as_str());
+            let menu = menu.icon(|ui, rect, visuals, _| {
+                Icon::Open.paint(ui, rect.center(), visuals.text_color());
+            });
             let menu = menu.width(ui.available_width()).truncate().show_ui(ui, |ui| {
                 for variant in variants {
                     let mut item = ui.selectable_label(variant.name() == present, variant.name());

@@ -17,7 +17,8 @@ fn rows_unfold_and_select_by_mouse_and_by_keys() {
     let mut host = Host::new();
     host.click("Inside Red");
     assert_eq!(rows(&host), ["Red", "Root", "Engine", "Blue"]);
-    host.click("Engine");
+    host.harness.get_by_role_and_label(Role::TreeItem, "Engine").click();
+    host.settle();
     assert_eq!(host.harness.state().selection, host.tram().engine.upcast());
 
     host.press(Key::ArrowDown);

@@ -22,6 +22,19 @@ fn only_an_overridden_member_is_marked_and_reverted() {
 }
 
 #[test]
+fn a_closed_section_counts_the_overrides_that_it_hides() {
+    let mut host = Host::new();
+    host.click("Engine");
+    host.enter("Engine/power", "90");
+    assert!(!host.shows("1 overridden"));
+    host.click("Engine");
+    assert!(host.shows("1 overridden") && !host.shows("Revert Engine/power"));
+    host.undo_all();
+    host.settle();
+    assert!(!host.shows("1 overridden"));
+}
+
+#[test]
 fn applying_a_subobjects_value_reaches_the_other_instances() {
     let mut host = Host::new();
     host.click("Engine");
