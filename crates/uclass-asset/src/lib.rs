@@ -32,19 +32,18 @@ pub use limits::{MAX_FILE_BYTES, MAX_LOADED_OBJECTS, MAX_OBJECT_DEPTH, MAX_VALUE
 pub use load::{Load, Loaded};
 pub use redirects::CoreRedirects;
 pub use save::Save;
-pub use save_game::SaveGameExt;
 pub use schema::json_schema;
 pub use source::{FileSource, Folder, MemoryFiles};
-pub use store::FileExt;
+pub use store::{FileExt, SaveGameExt};
 pub use unknown::UnknownData;
 
 /// Support for the sibling crates. Not public API: it changes in any release.
 #[doc(hidden)]
 pub mod __private {
     pub use crate::diagnostic::{Key, Keys, log};
+    pub use crate::load::{Engine, Findings, Paths};
     pub use crate::load::{Locate, StandIn, restore_game};
     pub use crate::save::save_game;
-    pub use crate::save_game::{Engine, Findings, Paths};
     pub use crate::store::{checksum, stored_files};
     pub use crate::text::{decode, locate, rewrite};
     pub use crate::typed::data_of;

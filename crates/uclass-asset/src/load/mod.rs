@@ -19,7 +19,8 @@ mod shortcuts;
 mod structure;
 mod values;
 
-pub use game::restore_game;
+pub(crate) use game::Plain;
+pub use game::{Engine, Findings, Paths, restore_game};
 pub(crate) use gather::{is_save_game, read_document};
 pub(crate) use loader::{Mode, load};
 pub use options::{Load, Loaded, Locate, StandIn};

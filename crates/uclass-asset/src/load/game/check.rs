@@ -8,9 +8,10 @@ use super::{Kind, Restore, Spot};
 use crate::diagnostic::Keys;
 use crate::load::faults::At;
 use crate::load::structure::Origin;
+use crate::load::{Mode, load};
 use crate::registry::Registry;
 use crate::save_game::{ROOT, key};
-use crate::{FileExt, Severity, paths};
+use crate::{Load, Severity, paths};
 
 pub(super) fn at(node: usize) -> At {
     At { file: 0, node }
@@ -179,7 +180,7 @@ impl Restore<'_> {
             if Registry::of(objects).record(&file).is_some_and(|it| it.is_whole(objects)) {
                 continue;
             }
-            match objects.load_file(&file) {
+            match load(objects, Load::file(&file), Mode::Load) {
                 Ok(loaded) => self.warnings.extend_from_slice(loaded.warnings()),
                 Err(error) => {
                     self.loader.report_in(

@@ -5,6 +5,7 @@
 //! values come last, when no hook can undo them any more (`values`).
 
 mod check;
+mod engine;
 mod state;
 mod structure;
 mod values;
@@ -20,9 +21,11 @@ use super::loader::{Loader, Mode};
 use super::options::Load;
 use crate::hash::{HashMap, HashSet};
 use crate::registry::Registry;
-use crate::save_game::{Baselines, Engine, Origins, Paths};
+use crate::save_game::{Baselines, Origins};
 use crate::typed::Lookup;
 use crate::{CoreRedirects, Diagnostic, FileError, Severity};
+pub(crate) use engine::Plain;
+pub use engine::{Engine, Findings, Paths};
 use state::State;
 
 /// One restore. Its save is the loader's only file.

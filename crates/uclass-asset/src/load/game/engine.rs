@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 
 use uclass_core::{Class, Obj, Objects, Root, TypeInfo, Value};
 
-use crate::{Diagnostic, FileError, FileExt, Load};
+use crate::load::{Mode, load};
+use crate::{Diagnostic, FileError, Load};
 
 /// The restored objects by their paths in the save game.
 pub type Paths = BTreeMap<String, Obj>;
@@ -39,7 +40,7 @@ pub trait Engine {
         file: &str,
         path: &str,
     ) -> Result<(Root, Vec<Diagnostic>), FileError> {
-        let loaded = objects.load_with(Load::file(file).fresh())?;
+        let loaded = load(objects, Load::file(file).fresh(), Mode::Load)?;
         Ok((loaded.root().root(objects), loaded.warnings().to_vec()))
     }
 
@@ -72,6 +73,6 @@ pub trait Engine {
 }
 
 /// For objects that are nothing but their properties.
-pub(super) struct Plain;
+pub(crate) struct Plain;
 
 impl Engine for Plain {}

@@ -1,16 +1,20 @@
 //! The methods that a store gets for files.
 
+mod save_games;
+
 use std::path::Path;
 use std::sync::Arc;
 
 use uclass_core::__private::{ext, transfer};
 use uclass_core::{Obj, Objects, Property, UClass};
 
+pub use save_games::SaveGameExt;
+
 use crate::load::{Mode, load};
 use crate::registry::Registry;
 use crate::{Document, FileError, FileSource, Load, Loaded, Save, paths, save, soft};
 
-pub(crate) mod sealed {
+mod sealed {
     pub trait Sealed {}
 
     impl Sealed for uclass_core::Objects {}
