@@ -293,6 +293,22 @@ fn a_finish_that_fails_leaves_no_actor() {
 }
 
 #[test]
+fn a_pending_spawn_finishes_nothing_in_another_store_or_after_its_world() {
+    let [(mut objects, world), (mut other, other_world)] = [playing(), playing()];
+    let stray = world.spawn_deferred::<Probe>(&mut objects, HERE).unwrap();
+    let late = other_world.spawn_deferred::<Probe>(&mut other, HERE).unwrap();
+    log();
+    assert!(stray.finish(&mut other, HERE).is_err());
+    assert_eq!(log(), [""; 0]);
+    assert_eq!(world.unfinished_actors(&objects).len(), 1);
+
+    assert!(other_world.destroy(&mut other));
+    other.collect_garbage();
+    assert!(late.finish(&mut other, HERE).is_err());
+    audit(objects);
+}
+
+#[test]
 fn an_actor_finished_while_its_level_is_out_starts_when_that_is_back() {
     let (mut objects, world) = playing();
     record_events(&mut objects, world);
