@@ -19,6 +19,34 @@ impl Fault {
     pub(super) fn new(span: Range<usize>, message: impl Into<String>) -> Fault {
         Fault { span, message: message.into() }
     }
+
+    /// Blames a character that only looks like the one that belongs there, if the fault is at one.
+    pub(super) fn blame_lookalike(&mut self, text: &str) {
+        let from = text.floor_char_boundary(self.span.start);
+        let to = self.span.end.clamp(from + 1, from + CONTEXT_BYTES);
+        let marked = &text[from..text.ceil_char_boundary(to)];
+        // Inside real quotes, any character is fine.
+        let unquoted = marked.split(['"', '\'']).next().unwrap_or(marked);
+        let found = unquoted.chars().find_map(|c| match c {
+            '\u{2018}' | '\u{2019}' | '\u{201c}' | '\u{201d}' | '\u{201e}' => Some((c, "quote")),
+            '\u{2013}' | '\u{2212}' => Some((c, "minus sign")),
+            _ => (c.is_whitespace() && !c.is_ascii()).then_some((c, "space")),
+        });
+        if let Some((c, plain)) = found {
+            let code = u32::from(c);
+            self.message = format!("U+{code:04X} only looks like a {plain}; type a plain one");
+        }
+    }
+
+    /// Whether it is a carriage return without a line feed.
+    pub(super) fn is_lone_cr(&self, text: &str) -> bool {
+        let (before, after) = text.split_at(text.floor_char_boundary(self.span.start));
+        before.ends_with('\r') && !after.starts_with('\n')
+    }
+
+    pub(super) fn reworded(&self, message: &str) -> Fault {
+        Fault::new(self.span.clone(), message)
+    }
 }
 
 /// The error that lists `faults` in the order of the text.

@@ -96,6 +96,25 @@ fn the_format_is_checked_first() {
 }
 
 #[test]
+fn what_other_programs_do_to_a_text_is_named() {
+    assert_eq!(
+        faults("format = 1\r[objects.A]\rclass = 'B'\r"),
+        "1:12 a line ends in CR alone; save the file with LF or CRLF line ends\n"
+    );
+    assert_eq!(faults("format = '1'"), "1:10 `format` must be the integer 1, but is a string\n");
+    for (line, cause) in [
+        ("root.values.x =\u{a0}1", "U+00A0 only looks like a space"),
+        ("root.values.x\u{3000}= 1", "U+3000 only looks like a space"),
+        ("root.class = \u{201c}Actor\u{201d}", "U+201C only looks like a quote"),
+        ("root.values.x = \u{2212}1", "U+2212 only looks like a minus sign"),
+    ] {
+        let found = faults(&format!("format = 1\r\n{line}\r\n"));
+        assert!(found.starts_with("2:") && found.contains(cause), "{found}");
+    }
+    assert!(!faults("format = 1\nroot.class = \"a\u{a0}b").contains("U+"));
+}
+
+#[test]
 fn a_merge_conflict_is_named() {
     let conflict = "<<<<<<< HEAD\nvalues.x = 1\n=======\nvalues.x = 2\n>>>>>>> theirs\n";
     let message = "3:1 the file has an unresolved merge conflict; \

@@ -22,7 +22,12 @@ pub(crate) fn parse(file: &str, text: &str) -> Result<Document, FileError> {
 /// The tree of `text` with its faults, unless there is one that makes all others meaningless.
 pub(super) fn syntax<'a>(file: &str, text: &'a str) -> Result<(Tree<'a>, Vec<Fault>), FileError> {
     check_size(file, text.len())?;
-    let (tree, faults) = Tree::parse(text);
+    let (tree, mut faults) = Tree::parse(text);
+    if let Some(first) = faults.iter().find(|fault| fault.is_lone_cr(text)) {
+        let message = "a line ends in CR alone; save the file with LF or CRLF line ends";
+        return Err(refuse(file, text, vec![first.reworded(message)]));
+    }
+    faults.iter_mut().for_each(|fault| fault.blame_lookalike(text));
     if let Some(format) = tree.root().get("format")
         && let Some(Scalar::Int(version)) = format.scalar()
         && version > FORMAT
@@ -53,7 +58,10 @@ impl Reader {
             match &*node.key() {
                 "format" if matches!(node.scalar(), Some(Scalar::Int(FORMAT))) => {}
                 "format" if node.form() == Form::Broken => {}
-                "format" => self.fail(node, format!("`format` must be {FORMAT}")),
+                "format" if matches!(node.scalar(), Some(Scalar::Int(_))) => {
+                    self.fail(node, format!("`format` must be {FORMAT}"));
+                }
+                "format" => self.mismatch(node, &format!("the integer {FORMAT}")),
                 "imports" => document.imports = self.texts(node),
                 "classes" => document.classes = self.each(node, Self::class),
                 "templates" => document.templates = self.objects(node, 0),
