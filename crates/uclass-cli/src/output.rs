@@ -83,6 +83,17 @@ pub(crate) fn warn(message: impl Display) {
     note(format_args!("{WARNING}warning{WARNING:#}: {}", shown(message)));
 }
 
+/// One line for all that a load left unknown, of which an imported level has a great deal.
+pub(crate) fn warn_briefly(warnings: &[Diagnostic]) {
+    let [first, rest @ ..] = warnings else { return };
+    let line = first.position().map(|(line, _)| format!(":{line}")).unwrap_or_default();
+    let more = match rest.len() {
+        0 => String::new(),
+        more => format!(" (and {more} more, which `check` lists)"),
+    };
+    warn(format_args!("{}{line}: {}{more}", first.file(), first.message()));
+}
+
 /// Shows the first few.
 pub(crate) fn warn_of(warnings: &[Diagnostic]) {
     warnings.iter().take(MOST_WARNINGS).for_each(|warning| note(format_args!("{warning:#}\n")));

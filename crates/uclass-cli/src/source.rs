@@ -1,11 +1,12 @@
 //! The files that the command line names, and the stores to load them into.
 
+use std::cell::Cell;
 use std::path::{Path, PathBuf};
 
 use uclass::prelude::*;
 use uclass::{Diagnostic, Document, FileError, Folder, IniConfig, IniError, Level, T3dImport};
 
-use crate::output::warn_of;
+use crate::output::{warn, warn_of};
 use crate::{Failure, progress};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -38,6 +39,7 @@ pub(crate) fn layered(files: &[PathBuf]) -> Result<IniConfig, IniError> {
 pub(crate) struct Stores<'a> {
     new_store: &'a dyn Fn() -> Box<Objects>,
     config: Option<IniConfig>,
+    has_warned: Cell<bool>,
 }
 
 impl<'a> Stores<'a> {
@@ -46,7 +48,7 @@ impl<'a> Stores<'a> {
         config: &[PathBuf],
     ) -> Result<Self, Failure> {
         let config = (!config.is_empty()).then(|| layered(config)).transpose()?;
-        Ok(Stores { new_store, config })
+        Ok(Stores { new_store, config, has_warned: Cell::new(false) })
     }
 
     pub(crate) fn make(&self) -> Result<Box<Objects>, Failure> {
@@ -54,7 +56,11 @@ impl<'a> Stores<'a> {
         // Paths on a command line start at the working directory, wherever the game keeps its files.
         objects.set_file_source(Folder::default());
         if let Some(config) = &self.config {
-            objects.load_config(config.clone())?;
+            let report = objects.load_config(config.clone())?;
+            // An unknown section is no surprise: a file that is loaded later may define its class.
+            if !self.has_warned.replace(true) {
+                report.unknown_keys().iter().for_each(warn);
+            }
         }
         Ok(objects)
     }

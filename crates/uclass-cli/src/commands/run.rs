@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use uclass::prelude::*;
 use uclass::{FileError, UnknownData};
 
-use crate::output::{NAME, warn};
+use crate::output::{NAME, warn_briefly};
 use crate::shown::{count, shown};
 use crate::trace::Printer;
 use crate::{Failure, Output, Stores, progress, source};
@@ -43,10 +43,7 @@ impl Run {
         let refuse = |reason: String| FileError::about(&self.level.to_string_lossy(), reason);
         let level = opened.root.handle().cast::<Level>(objects);
         let level = level.ok_or_else(|| refuse("the file's root is no level".into()))?;
-        if !opened.warnings.is_empty() {
-            let warnings = count(opened.warnings.len(), "warning");
-            warn(format_args!("the level loads with {warnings}, which `check` lists"));
-        }
+        warn_briefly(&opened.warnings);
         let actors = level.level_actors::<Actor>(objects);
         let total = actors.len();
         let placeholders = actors.filter(|&actor| {

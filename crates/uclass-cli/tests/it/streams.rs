@@ -39,7 +39,7 @@ fn colour_needs_a_terminal_and_obeys_no_color() {
 fn a_closed_pipe_ends_the_command_quietly_and_keeps_its_verdict() {
     let folder = Folder::with(&[CAMP, DOCKS]);
     for (line, code) in [
-        ("tree docks.t3d --json", 0),
+        ("tree camp.toml --json", 0),
         ("schema", 0),
         ("--help", 0),
         ("run camp.toml --trace --frames 1000000000000", 0),
@@ -59,4 +59,22 @@ fn a_full_disk_is_an_error() {
     let output = Folder::with(&[CAMP]).command("tree camp.toml").stdout(full).output().unwrap();
     assert_eq!(output.status.code(), Some(1));
     assert_has(&String::from_utf8_lossy(&output.stderr), &["cannot write the output"]);
+}
+
+#[test]
+fn a_misspelt_class_is_never_passed_over_in_silence() {
+    let folder = Folder::with(&[("a.toml", &CAMP.1.replace("\"Actor\"", "\"ACTOR\""))]);
+    for line in ["tree a.toml", "tree a.toml --json", "run a.toml"] {
+        let outcome = folder.run(line);
+        assert_eq!((outcome.code, outcome.err.lines().count()), (0, 1), "{}", outcome.err);
+        assert_has(&outcome.err, &["warning: a.toml:4: ", "did you mean `Actor`?"]);
+    }
+}
+
+#[test]
+fn a_config_key_that_sets_nothing_is_reported_once() {
+    let folder = Folder::with(&[CAMP, ("b.toml", CAMP.1), ("a.ini", "[Actor]\nLifeSpam=1")]);
+    let outcome = folder.run("check camp.toml b.toml --config a.ini");
+    assert_eq!((outcome.code, outcome.err.lines().count()), (0, 1), "{}", outcome.err);
+    assert_has(&outcome.err, &["warning: a.ini:2: `LifeSpam`"]);
 }

@@ -9,6 +9,7 @@ use std::path::PathBuf;
 use listing::Listed;
 
 use crate::json::{self, Entries, Json};
+use crate::output::warn_briefly;
 use crate::{Failure, Output, Stores, source};
 
 /// Show a file's objects with their classes and overrides
@@ -34,6 +35,7 @@ impl Tree {
         let objects = &mut *stores.make()?;
         let source = source::read(objects, &self.file)?;
         let opened = source.load(objects, false)?;
+        warn_briefly(&opened.warnings);
         let listed = listing::list(objects, opened.root.handle(), &source.document().root);
         if self.json {
             json::print(output, &Entries(vec![("objects", Rows(&listed))]));
