@@ -49,7 +49,9 @@ pub(super) fn check_lean_build(scratch: &Scratch, packages: &Path) -> Result<()>
 /// Each crate compiles by itself with no feature, and with each one alone.
 pub(super) fn check_each(scratch: &Scratch, packages: &Path) -> Result<()> {
     for it in &scratch.workspace.published {
-        for feature in [""].into_iter().chain(it.features.keys().map(String::as_str)) {
+        // The README's program has been built with the default ones.
+        let features = it.features.keys().map(String::as_str).filter(|&name| name != "default");
+        for feature in [""].into_iter().chain(features) {
             let mut check = scratch.cargo(packages, "check");
             check.args(["--package", &it.name, "--no-default-features", "--features", feature]);
             let subject = format!("{} with the features [{feature}]", it.name);
