@@ -188,8 +188,9 @@ fn open_level(
     }
 }
 
+// Out of line, these would hand their results back through memory, at a tenth of a spawn's time.
 impl Plan {
-    #[inline]
+    #[inline(always)]
     fn new(
         objects: &mut Objects,
         world: Obj<World>,
@@ -231,7 +232,7 @@ impl Plan {
     }
 
     /// Runs the spawn through `post_actor_created`, and also gives the root's default transform.
-    #[inline]
+    #[inline(always)]
     fn start(
         &self,
         driver: &mut Driver,
@@ -257,7 +258,7 @@ impl Plan {
         Ok((subject, default))
     }
 
-    #[inline]
+    #[inline(always)]
     fn create(&self, driver: &mut Driver, request: &Request) -> Result<Obj<Actor>, WorldError> {
         let mut new = NewObject::<Actor>::new().subobject_of(self.level);
         new = match (request.class, request.template) {
@@ -287,7 +288,7 @@ impl Plan {
     }
 
     /// Sets the owner, the instigator and the transform, and gives the root's default transform.
-    #[inline]
+    #[inline(always)]
     fn place(&self, objects: &mut Objects, actor: Obj<Actor>, request: &Request) -> Transform {
         let root = scene::root_of(objects, actor);
         let Some(fields) = objects.get_mut(actor) else { return Transform::IDENTITY };

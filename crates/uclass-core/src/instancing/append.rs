@@ -1,21 +1,35 @@
 //! The usual creation: no hook to run, no name to check and nobody to tell.
 
 use super::new_object::Request;
-use super::plans::PlanId;
 use crate::handle::{RawHandle, Slot};
 use crate::slots::Flags;
 use crate::store::{Naming, Store};
 
 impl Store {
+    /// Apart from the general way, it has no error to return, and so returns in a register.
+    pub(super) fn append_one(&mut self, request: &Request) -> Option<RawHandle> {
+        let mut root = None;
+        self.append(request, 1, |made| root = Some(made))?;
+        root
+    }
+
     /// Adds `count` instances to an outer that is not empty, and gives each root to `made`, if this
-    /// is the usual case. Tells whether it was. After a panic, the earlier ones stay.
+    /// is the usual case. After a panic, the earlier ones stay.
     #[inline(always)]
     pub(super) fn append(
         &mut self,
-        (id, outer, request): (PlanId, Slot, &Request),
+        request: &Request,
         count: usize,
         mut made: impl FnMut(RawHandle),
-    ) -> bool {
+    ) -> Option<()> {
+        let id = self.compiled_plan(request)?;
+        let outer = match request.outer {
+            Some((outer, _)) => {
+                self.slots.resolve(outer).filter(|it| !it.flags.contains(Flags::TEMPLATE))?;
+                outer.slot()
+            }
+            None => Slot::NONE,
+        };
         let first = self.first_child(outer);
         let is_usual = matches!(request.naming, Naming::Generated)
             && !self.watching
@@ -24,9 +38,9 @@ impl Store {
             && !self.has_numbered_child(outer);
         let plan = self.plans.get_mut(id);
         if !is_usual || !plan.is_only_moulded {
-            return false;
+            return None;
         }
-        let Some(mut names) = self.names.unused(plan.counter, count) else { return false };
+        let mut names = self.names.unused(plan.counter, count)?;
         let linked = if outer == Slot::NONE { Flags::empty() } else { Flags::LINKED };
         let size = plan.mould.len();
         let mut tally = scopeguard::guard(0, |count| {
@@ -43,6 +57,6 @@ impl Store {
                 names()
             },
         );
-        true
+        Some(())
     }
 }

@@ -37,7 +37,10 @@ impl Objects {
     /// `Default` or a hook panics, the new objects are removed.
     #[inline]
     pub fn create_with<T: UClass>(&mut self, new: NewObject<T>) -> Result<Obj<T>, Error> {
-        self.create_one(&new.request).map(Obj::from_raw)
+        match self.store.append_one(&new.request) {
+            Some(root) => Ok(Obj::from_raw(root)),
+            None => self.create_by_job(&new.request).map(Obj::from_raw),
+        }
     }
 
     /// Creates `count` objects alike, all or none, faster than one by one.
@@ -74,15 +77,6 @@ impl Objects {
     /// Its instances keep it alive, as references and roots do. It cannot have an outer.
     pub fn create_template<T: UClass>(&mut self, new: NewObject<T>) -> Result<Obj<T>, Error> {
         self.store.create_template(&new).map(Obj::from_raw)
-    }
-
-    fn create_one(&mut self, request: &Request) -> Result<RawHandle, Error> {
-        let outer = self.store.check_place(request)?;
-        let mut root = RawHandle::NULL;
-        match self.store.compiled_plan(request) {
-            Some(id) if self.store.append((id, outer, request), 1, |made| root = made) => Ok(root),
-            _ => self.create_by_job(request),
-        }
     }
 
     #[inline(never)]
@@ -122,8 +116,8 @@ impl Objects {
         });
         let (objects, list) = &mut *guard;
         for left in (1..=count).rev() {
-            if let Some(id) = job.plan()
-                && objects.store.append((id, job.outer, request), left, |root| list.push(root))
+            if !job.has_hooks
+                && objects.store.append(request, left, |root| list.push(root)).is_some()
             {
                 break;
             }

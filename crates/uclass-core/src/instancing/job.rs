@@ -32,10 +32,6 @@ struct Walk {
 }
 
 impl Job {
-    pub(super) fn plan(&self) -> Option<PlanId> {
-        if let Source::Plan(id) = self.source { Some(id) } else { None }
-    }
-
     /// The source is a live object, whose values outlast `post_init_properties` as in a duplicate.
     pub(super) fn is_live(&self) -> bool {
         matches!(&self.source, Source::Graph(walk) if walk.is_live)
@@ -64,10 +60,12 @@ impl Store {
             None => self.classes.get(request.class.unwrap_or_else(|| request.base.class()))?.cdo?,
         };
         let id = self.plans.find(&self.slots, template)?;
-        let plan = self.plans.get(id);
-        let is_below_base =
-            plan.native.layout.offset_of(request.base.native, request.base.depth).is_some();
-        (is_below_base && request.class.is_none_or(|class| class == plan.class)).then_some(id)
+        let (plan, base) = (self.plans.get_mut(id), request.base);
+        if !std::ptr::eq(plan.last_base, base.native) {
+            plan.native.layout.offset_of(base.native, base.depth)?;
+            plan.last_base = base.native;
+        }
+        request.class.is_none_or(|class| class == plan.class).then_some(id)
     }
 
     fn planned_job(&self, id: PlanId, outer: Slot) -> Job {

@@ -4,7 +4,7 @@ use scopeguard::ScopeGuard;
 
 use super::graph::{Node, redirected};
 use super::{InstancingGraph, Purpose};
-use crate::class::Linked;
+use crate::class::{Linked, NativeClass};
 use crate::handle::{RawHandle, Slot};
 use crate::hash::HashMap;
 use crate::reflect::{RefMode, redirect_references};
@@ -17,6 +17,8 @@ use crate::{Class, ClassInfo};
 pub(super) struct Plan {
     pub(super) class: Class,
     pub(super) native: &'static Linked,
+    /// A base of that class: the one that the last request asked for.
+    pub(super) last_base: &'static NativeClass,
     pub(super) counter: Counter,
     pub(super) mould: Mould,
     lookups: Vec<Lookups>,
@@ -58,6 +60,7 @@ impl Plan {
         Plan {
             class,
             native,
+            last_base: native.native,
             counter,
             mould,
             lookups,

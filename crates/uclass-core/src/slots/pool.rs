@@ -109,6 +109,10 @@ impl Vacancies {
         });
         Vacancies { pool, free, is_open: true, in_use: 0, idle: false }
     }
+
+    fn first_free_word(&self) -> Option<usize> {
+        self.free.iter().position(|&word| word != 0)
+    }
 }
 
 impl Pool {
@@ -126,12 +130,16 @@ impl Pool {
     pub(super) fn refill(&mut self, memory: &mut [Block], blocks: &mut [Vacancies]) -> bool {
         while let Some(&number) = self.open.last() {
             let block = &mut blocks[number as usize];
-            if let Some(word) = block.free.iter().position(|&word| word != 0) {
+            if let Some(word) = block.first_free_word() {
                 let first = (number as usize * BLOCK_SLOTS + word * WORD) as u32;
                 let slots = SlotSet { first, bits: std::mem::take(&mut block.free[word]) };
                 block.in_use += slots.bits.count_ones();
                 self.at_hand = memory[number as usize].cursor(slots, self.class);
                 block.idle = false;
+                let free = |&it: &u32| Some((it as usize, blocks[it as usize].first_free_word()?));
+                if let Some((next, word)) = self.open.iter().rev().take(2).find_map(free) {
+                    self.at_hand.look_ahead(&memory[next], word * WORD);
+                }
                 return true;
             }
             block.is_open = false;

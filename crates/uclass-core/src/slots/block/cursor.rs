@@ -1,6 +1,6 @@
 //! The free slots that a pool takes next, with the addresses of their group.
 
-use std::ptr::NonNull;
+use std::ptr::{NonNull, without_provenance};
 
 use super::{Block, prefetch};
 use crate::class::Linked;
@@ -8,10 +8,6 @@ use crate::handle::{RawHandle, Slot};
 use crate::slots::poison::unpoison;
 use crate::slots::{Flags, Header, Links, SlotSet, Status, split};
 
-/// How many bytes ahead memory is fetched. Stores leave the processor in order, so without this it
-/// would wait for the cache lines of one or two objects at a time.
-const OBJECTS_AHEAD: usize = 4096;
-const LINKS_AHEAD: usize = 1024;
 const CACHE_LINE: usize = 64;
 
 /// It borrows nothing. While it has slots, their block must not be released (3).
@@ -22,6 +18,10 @@ pub(in crate::slots) struct Cursor {
     links: NonNull<Links>,
     values: NonNull<u8>,
     stride: usize,
+    /// The addresses of the group that the pool takes after this one, which are only fetched. Stores
+    /// leave the processor in order, so it would wait for the lines of one or two objects at a time.
+    next_links: usize,
+    next_values: usize,
 }
 
 // SAFETY: the pointers are followed only while the block that they lead into is borrowed mutably.
@@ -47,13 +47,13 @@ impl Block {
         let (_, index) = split(Slot(slots.first));
         let end = index + (u64::BITS - slots.bits.leading_zeros()) as usize;
         assert!(end <= self.headers.len() && std::ptr::eq(class, self.class));
-        (index + 64..index + 128).step_by(8).for_each(|ahead| self.prefetch_header(ahead));
         // SAFETY: the index is in bounds of all three arrays (1).
         unsafe {
             let headers = NonNull::new_unchecked(self.headers.as_mut_ptr().add(index));
             let links = NonNull::new_unchecked(self.links.as_mut_ptr().add(index));
             let values = self.values.add(index * self.stride);
-            Cursor { slots, headers, links, values, stride: self.stride }
+            let (next_links, next_values) = (links.addr().get(), values.addr().get());
+            Cursor { slots, headers, links, values, stride: self.stride, next_links, next_values }
         }
     }
 }
@@ -65,7 +65,17 @@ impl Cursor {
         links: NonNull::dangling(),
         values: NonNull::dangling(),
         stride: 0,
+        next_links: 0,
+        next_values: 0,
     };
+
+    /// Has each fill fetch a slot of the group that starts at `index` in `block`.
+    pub(in crate::slots) fn look_ahead(&mut self, block: &Block, index: usize) {
+        let headers = index..index + SlotSet::GROUP as usize;
+        headers.step_by(CACHE_LINE / size_of::<Header>()).for_each(|it| block.prefetch_header(it));
+        self.next_links = block.links.as_ptr().wrapping_add(index).addr();
+        self.next_values = block.values.as_ptr().wrapping_add(index * block.stride).addr();
+    }
 
     #[inline]
     pub(in crate::slots) fn is_empty(&self) -> bool {
@@ -88,9 +98,10 @@ impl Cursor {
     }
 
     #[inline(always)]
-    fn prefetch_beyond(&self, Room { object, links }: Room) {
-        prefetch(links.as_ptr().wrapping_byte_add(LINKS_AHEAD));
-        let line = |at| prefetch(object.as_ptr().wrapping_add(OBJECTS_AHEAD + at * CACHE_LINE));
+    fn prefetch_next(&self, index: usize) {
+        prefetch(without_provenance::<Links>(self.next_links).wrapping_add(index));
+        let object = without_provenance::<u8>(self.next_values).wrapping_add(index * self.stride);
+        let line = |at| prefetch(object.wrapping_add(at * CACHE_LINE));
         (0..2).for_each(line);
         if self.stride > 2 * CACHE_LINE {
             (2..4).for_each(line);
@@ -116,8 +127,8 @@ impl Cursor {
                 Room { object: self.values.add(index * self.stride), links: self.links.add(index) };
             let header = self.headers.add(index).as_mut();
             assert!(header.status == Status::Vacant, "an object goes into a vacant slot");
-            self.prefetch_beyond(room);
             unpoison(room.object, self.stride);
+            self.prefetch_next(index);
             write(room.object);
             self.slots.bits &= self.slots.bits.wrapping_sub(1);
             (header.status, header.flags) = (*status, *flags);
