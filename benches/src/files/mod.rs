@@ -6,6 +6,7 @@ mod scaling;
 mod uclass;
 
 use std::array;
+use std::hint::black_box;
 
 use anyhow::{Result, ensure};
 pub use scaling::{PEAK_VARIABLE, memory_scaling, print_peak, time_scaling};
@@ -75,6 +76,9 @@ fn saving<S: Storage>(count: usize) -> Result<impl FnMut() -> Result<f64>> {
     loaded.load(checked.clone())?;
     check(&loaded, count)?;
     Ok(move || {
+        // glibc merges small freed blocks at the next large request. This one spares a contestant the
+        // blocks that the one before it freed, as the copy of the bytes does before a load.
+        drop(black_box(checked.clone()));
         let (elapsed, bytes) = time(&mut storage, S::save);
         ensure!(bytes? == checked, "two saves differ");
         Ok(millis(elapsed))

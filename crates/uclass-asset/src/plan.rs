@@ -1,5 +1,6 @@
 //! What loading and saving work out once for each class.
 
+use std::cell::OnceCell;
 use std::rc::Rc;
 
 use uclass_core::__private::transfer::{self, Migration, Part};
@@ -23,6 +24,8 @@ pub(crate) struct Plan {
 pub(crate) struct Layout {
     /// Its position among its siblings.
     pub(crate) at: usize,
+    /// The number of its name in the file that is being saved.
+    pub(crate) key: OnceCell<u32>,
     pub(crate) members: Vec<Layout>,
 }
 
@@ -65,6 +68,7 @@ pub(crate) fn is_table(members: &[Part]) -> bool {
 fn sorted(parts: &[Part]) -> Vec<Layout> {
     let layout = |(at, part): (usize, &Part)| Layout {
         at,
+        key: OnceCell::new(),
         members: sorted(part.members.as_deref().unwrap_or_default()),
     };
     let mut layouts: Vec<_> = parts.iter().enumerate().map(layout).collect();

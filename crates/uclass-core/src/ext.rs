@@ -62,6 +62,12 @@ pub fn suffix(name: Name) -> u32 {
     name.suffix()
 }
 
+/// A small number for the name's text without its number. It differs from run to run.
+#[inline]
+pub fn stem_index(name: Name) -> usize {
+    name.stem_index()
+}
+
 /// The same stem with another `suffix`. With zero it is good only for its text, and as a key.
 #[inline]
 pub fn with_suffix(name: Name, suffix: u32) -> Name {
@@ -99,14 +105,16 @@ pub fn with_this<T: UClass, R>(
     This::enter(objects, object.raw, hook)
 }
 
-/// As `with_this` for each object in turn, with the argument that comes with it.
+/// As `with_this` for each object in turn, with the argument that comes with it. The second
+/// object of each item is one that comes later, to be fetched into the cache.
 #[inline]
 pub fn with_each<T: UClass, A>(
     objects: &mut Objects,
-    targets: impl Iterator<Item = (Obj<T>, A)>,
+    targets: impl Iterator<Item = (Obj<T>, Obj, A)>,
     hook: impl FnMut(&mut This<T>, A),
 ) {
-    This::enter_each(objects, targets.map(|(object, argument)| (object.raw, argument)), hook);
+    let targets = targets.map(|(it, later, argument)| (it.raw, later.raw.slot(), argument));
+    This::enter_each(objects, targets, hook);
 }
 
 /// Whether the object's class, or one of its bases, overrides the family `F`.

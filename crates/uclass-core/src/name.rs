@@ -50,6 +50,11 @@ impl Name {
     }
 
     #[inline]
+    pub(crate) fn stem_index(self) -> usize {
+        self.stem.0 as usize
+    }
+
+    #[inline]
     pub(crate) fn suffix(self) -> u32 {
         self.suffix
     }

@@ -10,6 +10,9 @@ use crate::lifecycle::{Driver, Stage};
 use crate::world::{check_open, world_state, world_state_mut};
 use crate::{TickGroup, World, WorldError};
 
+/// How many entries ahead of the one that ticks are fetched into the cache.
+const LOOKAHEAD: usize = 48;
+
 #[derive(Default)]
 pub(crate) struct Clock {
     pub(crate) time: f64,
@@ -187,8 +190,14 @@ fn tick_all<T: UClass>(
     frame: Frame,
 ) {
     let is_traced = tracing::enabled!(target: "uclass::tick", tracing::Level::TRACE);
-    let due = entries.filter_map(|entry| {
-        Some((ext::cast_unchecked(entry.ticker), entry.due(frame.delta, frame.is_paused)?))
+    let due = std::iter::from_fn(|| {
+        loop {
+            let entry = entries.next()?;
+            if let Some(delta) = entry.due(frame.delta, frame.is_paused) {
+                let later = entries.as_slice().get(LOOKAHEAD).unwrap_or(entry);
+                return Some((ext::cast_unchecked(entry.ticker), later.ticker, delta));
+            }
+        }
     });
     if is_traced {
         ext::with_each(objects, due, |this: &mut This<T>, delta| {

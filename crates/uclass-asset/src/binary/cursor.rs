@@ -51,22 +51,27 @@ impl<'a> Cursor<'a> {
         self.rest.split_off(..len).unwrap_or_else(|| self.malformed("it ends too early"))
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn byte(&mut self) -> u8 {
         self.rest.split_off_first().copied().unwrap_or_else(|| self.malformed("it ends too early"))
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn uint(&mut self) -> u64 {
-        match self.byte() {
-            small @ ..0x80 => small.into(),
-            first => self.long_uint(first),
-        }
+        let (number, rest) = match self.rest {
+            [small @ ..0x80, rest @ ..] => (u64::from(*small), rest),
+            [low, high @ ..0x80, rest @ ..] => {
+                (u64::from(low & 0x7f) | u64::from(*high) << 7, rest)
+            }
+            _ => return self.long_uint(),
+        };
+        self.rest = rest;
+        number
     }
 
-    fn long_uint(&mut self, first: u8) -> u64 {
-        let mut number = u64::from(first & 0x7f);
-        for shift in (7..64).step_by(7) {
+    fn long_uint(&mut self) -> u64 {
+        let mut number = 0;
+        for shift in (0..64).step_by(7) {
             let byte = self.byte();
             number |= u64::from(byte & 0x7f) << shift;
             if byte < 0x80 && (shift < 63 || byte < 2) {
@@ -76,13 +81,13 @@ impl<'a> Cursor<'a> {
         self.malformed("a number is too long")
     }
 
-    #[inline]
+    #[inline(always)]
     fn u32(&mut self) -> u32 {
         self.uint().try_into().unwrap_or_else(|_| self.malformed("a number is too large"))
     }
 
     /// A number of things that follow, each at least a byte long. It is safe to allocate for them.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn count(&mut self) -> usize {
         let count = usize::try_from(self.uint()).ok().filter(|&count| count <= self.rest.len());
         count.unwrap_or_else(|| self.malformed("a length is beyond its end"))
@@ -116,7 +121,7 @@ impl<'a> Cursor<'a> {
         str::from_utf8(self.bytes(len)).unwrap_or_else(|_| self.malformed("a text is not UTF-8"))
     }
 
-    #[inline]
+    #[inline(always)]
     fn checked_id(&mut self, id: u32) -> u32 {
         let Some(string) = self.strings.get(id as usize) else {
             return self.malformed("it names a string that it lacks");
@@ -129,7 +134,7 @@ impl<'a> Cursor<'a> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn id(&mut self) -> u32 {
         let id = self.u32();
         self.checked_id(id)
@@ -155,12 +160,12 @@ impl<'a> Cursor<'a> {
     }
 
     /// The next key of a table, unless that has ended.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn key(&mut self) -> Option<u32> {
         self.u32().checked_sub(1).map(|id| self.checked_id(id))
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn name(&mut self) -> NameCode {
         NameCode { stem: self.id(), suffix: self.u32() }
     }

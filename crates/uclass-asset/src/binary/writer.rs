@@ -1,5 +1,7 @@
 //! Writing the parts of a binary file.
 
+use std::cell::OnceCell;
+
 use uclass_core::__private::ext;
 use uclass_core::Name;
 
@@ -16,9 +18,11 @@ pub(crate) struct Writer {
     out: Vec<u8>,
     ids: HashMap<Box<str>, u32>,
     table: Vec<u8>,
-    stems: HashMap<Name, u32>,
+    /// By the index of a name's stem.
+    stems: Vec<Option<u32>>,
 }
 
+#[inline]
 fn push_uint(out: &mut Vec<u8>, mut number: u64) {
     while number >= 0x80 {
         out.push(number as u8 | 0x80);
@@ -97,6 +101,13 @@ impl Writer {
         self.uint(u64::from(id) + 1);
     }
 
+    /// As `key`, with a place that is this writer's alone to keep the key's number in.
+    #[inline]
+    pub(crate) fn repeated_key(&mut self, key: &str, id: &OnceCell<u32>) {
+        let id = *id.get_or_init(|| self.id(key));
+        self.uint(u64::from(id) + 1);
+    }
+
     pub(crate) fn name(&mut self, name: &str) {
         let (stem, suffix) = split_number(name);
         self.string(stem);
@@ -104,15 +115,19 @@ impl Writer {
     }
 
     /// As `name`, without spelling it out.
+    #[inline]
     pub(crate) fn live_name(&mut self, name: Name) {
-        let stem = ext::with_suffix(name, 0);
-        let id = self.stems.get(&stem).copied().unwrap_or_else(|| {
-            let id = self.id(&stem.to_string());
-            self.stems.insert(stem, id);
-            id
-        });
+        let known = self.stems.get(ext::stem_index(name)).copied().flatten();
+        let id = known.unwrap_or_else(|| self.add_stem(name));
         self.uint(id.into());
         self.uint(ext::suffix(name).into());
+    }
+
+    #[cold]
+    fn add_stem(&mut self, name: Name) -> u32 {
+        let (id, at) = (self.id(&ext::with_suffix(name, 0).to_string()), ext::stem_index(name));
+        self.stems.resize(self.stems.len().max(at + 1), None);
+        *self.stems[at].insert(id)
     }
 
     #[inline]

@@ -66,7 +66,7 @@ impl Saver<'_> {
     ) {
         for layout in layouts.iter().filter(|layout| subject.overrides(&parts[layout.at])) {
             let part = &parts[layout.at];
-            self.writer.key(&part.name);
+            self.writer.repeated_key(&part.name, &layout.key);
             match &part.members {
                 Some(members) if is_table(members) && depth + 2 < MAX_VALUE_DEPTH => {
                     self.writer.byte(tag::TABLE);

@@ -134,8 +134,9 @@ impl ClassInfo {
     }
 
     /// Whether this is `base` or derives from it.
+    #[inline]
     pub fn is_a(&self, base: Class) -> bool {
-        self.lineage.iter().any(|generation| generation.class == base)
+        self.class == base || self.lineage.iter().any(|generation| generation.class == base)
     }
 
     /// The class default object, if it has been built.

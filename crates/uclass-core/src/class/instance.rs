@@ -148,6 +148,7 @@ impl<'a> ObjectRef<'a> {
         self.locate(place).map(|ptr| unsafe { ValueRef::from_raw(ptr, place.ty) })
     }
 
+    #[inline]
     pub(crate) fn property(self, index: usize) -> ValueRef<'a> {
         let property = &self.class.layout.properties()[index];
         // SAFETY: the layout is this object's own (1, 2).
@@ -250,6 +251,7 @@ impl<'a> ObjectMut<'a> {
         self.shared.locate(place).map(|ptr| unsafe { ValueMut::from_raw(ptr, place.ty) })
     }
 
+    #[inline]
     pub(crate) fn property(self, index: usize) -> ValueMut<'a> {
         let property = &self.shared.class.layout.properties()[index];
         // SAFETY: the layout is this object's own (1, 2).

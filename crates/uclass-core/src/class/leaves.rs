@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use crate::functions::PlayBindings;
-use crate::reflect::{RefMode, Shape, ValueMut, ValueRef};
+use crate::reflect::{RefMode, Shape, ValueMut, ValueRef, holds_references};
 use crate::{PropertyInfo, TypeInfo, Value};
 
 /// A property, or a member of one that is a struct. Lists, maps, options and enums count whole.
@@ -14,6 +14,7 @@ pub(crate) struct Leaf {
     pub(crate) suffix: Box<str>,
     /// How the property and the members on the way hold references.
     pub(crate) mode: RefMode,
+    pub(crate) holds_references: bool,
 }
 
 /// The leaves of a class in the order of its properties, so that subclasses keep their numbers.
@@ -29,7 +30,11 @@ impl Leaves {
         for (index, property) in properties.iter().enumerate() {
             let start = all.leaves.len();
             let (members, suffix) = Default::default();
-            all.split(property, Leaf { property: index, members, suffix, mode: RefMode::empty() });
+            let mode = RefMode::empty();
+            all.split(
+                property,
+                Leaf { property: index, members, suffix, mode, holds_references: false },
+            );
             all.by_property.push(start..all.leaves.len());
         }
         all
@@ -42,7 +47,8 @@ impl Leaves {
         }
         let mode = way.mode.within(part.flags());
         let Shape::Struct { fields, .. } = part.ty().shape else {
-            return self.leaves.push(Leaf { mode, ..way });
+            let holds_references = holds_references(part.ty());
+            return self.leaves.push(Leaf { mode, holds_references, ..way });
         };
         for (at, field) in fields.iter().enumerate() {
             let members = way.members.iter().copied().chain([at]).collect();
@@ -51,6 +57,7 @@ impl Leaves {
         }
     }
 
+    #[inline]
     pub(crate) fn of_property(&self, property: usize) -> Range<usize> {
         self.by_property[property].clone()
     }
@@ -66,6 +73,7 @@ impl Leaves {
 impl std::ops::Index<usize> for Leaves {
     type Output = Leaf;
 
+    #[inline]
     fn index(&self, index: usize) -> &Leaf {
         &self.leaves[index]
     }
@@ -73,6 +81,7 @@ impl std::ops::Index<usize> for Leaves {
 
 impl Leaf {
     /// The leaf's part of its property's value.
+    #[inline]
     pub(crate) fn of<'a>(&self, property: ValueRef<'a>) -> ValueRef<'a> {
         self.members.iter().fold(property, |value, &member| value.member(member))
     }
@@ -91,6 +100,7 @@ impl Leaf {
         given.is_some()
     }
 
+    #[inline]
     pub(crate) fn of_mut<'a>(&self, property: ValueMut<'a>) -> ValueMut<'a> {
         self.members.iter().fold(property, |value, &member| value.member(member))
     }
@@ -125,6 +135,7 @@ impl LeafSet {
         *word = *word & !(1 << (leaf % 64)) | u64::from(member) << (leaf % 64);
     }
 
+    #[inline]
     pub(crate) fn is_empty(&self) -> bool {
         self.first == 0 && self.rest.iter().all(|&word| word == 0)
     }

@@ -23,7 +23,7 @@ pub use info::ClassInfo;
 pub(crate) use instance::{ObjectMut, ObjectRef, OwnedObject, Recipe};
 use layout::CopyList;
 pub(crate) use layout::Place;
-pub(crate) use leaves::{LeafSet, Leaves};
+pub(crate) use leaves::{Leaf, LeafSet, Leaves};
 pub(crate) use linked::Linked;
 pub use native::{ClassDecl, IsA, NativeClass, UClass, ancestor_offset};
 pub use object::{Object, ObjectHooks};

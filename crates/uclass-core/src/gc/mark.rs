@@ -138,16 +138,20 @@ impl Store {
     fn shade_all(&mut self, edges: &mut Vec<RawHandle>) {
         let mut room = [RawHandle::NULL; 4 * BATCH];
         for edges in edges.chunks(room.len()) {
-            let unseen = self.gc.marking.seen.unseen(edges, &mut room);
-            // In a short queue their turn comes too soon for the lookahead.
-            if self.gc.marking.gray.len() < LOOKAHEAD {
-                unseen.iter().for_each(|target| self.slots.prefetch_object(target.slot()));
-            } else {
-                unseen.iter().for_each(|target| self.slots.prefetch_header(target.slot()));
-            }
-            unseen.iter().for_each(|&target| self.shade(target));
+            self.shade_unseen(self.gc.marking.seen.unseen(edges.iter().copied(), &mut room));
         }
         edges.clear();
+    }
+
+    #[inline(always)]
+    pub(super) fn shade_unseen(&mut self, unseen: &[RawHandle]) {
+        // In a short queue their turn comes too soon for the lookahead.
+        if self.gc.marking.gray.len() < LOOKAHEAD {
+            unseen.iter().for_each(|target| self.slots.prefetch_object(target.slot()));
+        } else {
+            unseen.iter().for_each(|target| self.slots.prefetch_header(target.slot()));
+        }
+        unseen.iter().for_each(|&target| self.shade(target));
     }
 
     /// Does a little of whatever is left. Tells whether there was anything.

@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::ReferenceCollector;
 use super::mark::Marking;
 use crate::class::{Linked, ObjectRef};
-use crate::handle::Slot;
+use crate::handle::{RawHandle, Slot};
 use crate::slots::{Flags, Slots};
 use crate::store::Store;
 
@@ -40,8 +40,10 @@ impl Store {
         let known = gray.len().min(window.len());
         window[..known].copy_from_slice(&gray[..known]);
 
+        // What objects with nothing but words refer to, and is not seen.
+        let (mut unseen, mut found) = ([RawHandle::NULL; 6 * BATCH], 0);
         let (mut work, mut scanned) = (0, 0);
-        while scanned < known.min(BATCH) && work + collector.edges.len() < limit {
+        while scanned < known.min(BATCH) && work + found + collector.edges.len() < limit {
             let (slot, ahead) = (window[scanned], window[scanned + LOOKAHEAD]);
             self.slots.prefetch_object(ahead);
             (work, scanned) = (work + 1, scanned + 1);
@@ -52,16 +54,20 @@ impl Store {
                 (self.slots.flags(slot), self.slots.object(slot).expect("it is live"));
             let has_only_words = !flags.intersects(Flags::LINKED | Flags::EXTENDED)
                 && !object.class().has_deep_edges
-                && object.strong_words().len() <= MANY_REFERENCES;
+                && object.strong_words().len() <= unseen.len() - found;
             work += if has_only_words {
-                collector.add_unseen_words(object, &self.gc.marking.seen)
+                let words = object.strong_words().map(|word| word.unwrap_or(RawHandle::NULL));
+                let count = words.len();
+                found += self.gc.marking.seen.unseen(words, &mut unseen[found..]).len();
+                count
             } else {
                 self.slots.prefetch_links(ahead);
                 self.scan_fully(slot, flags, collector)
             };
         }
         self.gc.marking.gray.drain(..scanned);
-        work
+        self.shade_unseen(&unseen[..found]);
+        work + found
     }
 
     /// Scans a live object. Returns the work done, apart from gathering edges.

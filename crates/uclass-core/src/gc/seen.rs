@@ -14,7 +14,9 @@ pub(super) struct Seen(Vec<u64>);
 
 impl Seen {
     pub(super) fn none_of(slots: u32) -> Seen {
-        Seen(vec![0; (slots as usize).div_ceil(WORD)])
+        // The last word stands for all later slots, so that `contains` need not branch on them.
+        let words = std::iter::repeat_n(0, (slots as usize).div_ceil(WORD));
+        Seen(words.chain([u64::MAX]).collect())
     }
 
     #[inline]
@@ -26,7 +28,7 @@ impl Seen {
 
     #[inline]
     pub(super) fn contains(&self, slot: Slot) -> bool {
-        let word = self.0.get(slot.0 as usize / WORD);
+        let word = self.0.get((slot.0 as usize / WORD).min(self.0.len().wrapping_sub(1)));
         word.is_none_or(|word| word >> (slot.0 as usize % WORD) & 1 == 1)
     }
 
@@ -35,11 +37,11 @@ impl Seen {
     #[inline]
     pub(super) fn unseen<'a>(
         &self,
-        edges: &[RawHandle],
+        edges: impl Iterator<Item = RawHandle>,
         room: &'a mut [RawHandle],
     ) -> &'a [RawHandle] {
         let mut kept = 0;
-        for &edge in edges {
+        for edge in edges {
             room[kept] = edge;
             kept += usize::from(!self.contains(edge.slot()));
         }

@@ -110,10 +110,11 @@ impl<T: UClass> This<T> {
     }
 
     /// As `enter` for each live object in turn that is no template, with the bookkeeping done once.
+    /// Each comes with the slot of a later one, which is fetched into the cache meanwhile.
     #[inline]
     pub(crate) fn enter_each<A>(
         objects: &mut Objects,
-        targets: impl Iterator<Item = (RawHandle, A)>,
+        targets: impl Iterator<Item = (RawHandle, Slot, A)>,
         mut hook: impl FnMut(&mut This<T>, A),
     ) {
         let _level = nest();
@@ -126,7 +127,7 @@ impl<T: UClass> This<T> {
         let mut frame =
             Frame { objects, object: NonNull::dangling(), class, handle: RawHandle::NULL };
         let mut run = Run { view: BlockView::EMPTY, offset: 0, own_part: 0 };
-        for (handle, argument) in targets {
+        for (handle, later, argument) in targets {
             // SAFETY: the pointer stands for the caller's exclusive borrow, and no hook has it now.
             let slots = unsafe { &mut (*objects.as_ptr()).store.slots };
             if !run.view.has(handle.slot()) && !run.move_to::<T>(slots, handle, &mut frame.class) {
@@ -135,7 +136,7 @@ impl<T: UClass> This<T> {
             // SAFETY: the view has the slot. Each hook since it was taken had an object of its block
             // pinned.
             let Some(object) = (unsafe { run.view.locate(slots, handle) }) else { continue };
-            run.view.prefetch_ahead(object, run.own_part);
+            slots.prefetch_part(later, run.own_part);
             // SAFETY: the pin is this function's own, and the last object's hook has returned.
             unsafe { slots.repin(handle.slot()) };
             (frame.object, frame.handle) = (object, handle);

@@ -11,6 +11,9 @@ pub(crate) fn identical(a: ValueRef<'_>, b: ValueRef<'_>) -> bool {
         Shape::Handle { .. } => a.handle() == b.handle(),
         Shape::Struct { .. } => same_fields(),
         Shape::Enum { ops, .. } => ops.variant(a) == ops.variant(b) && same_fields(),
+        Shape::Sequence { .. } if let (Some(a), Some(b)) = (a.as_run(), b.as_run()) => {
+            a.len() == b.len() && a.iter().zip(b.iter()).all(|(a, b)| identical(a, b))
+        }
         Shape::Sequence { .. } => {
             a.item_count() == b.item_count()
                 && a.items().zip(b.items()).all(|(a, b)| identical(a, b))

@@ -10,6 +10,7 @@ use crate::{Error, Name, Obj, UClass};
 /// Each query gives `None`, `false` or nothing for a null or stale handle.
 impl Objects {
     /// The object's name, which is unique within its outer.
+    #[inline]
     pub fn name<T: UClass>(&self, object: Obj<T>) -> Option<Name> {
         Some(self.store.slots.links(self.store.live_slot(object)?).name)
     }
@@ -26,6 +27,7 @@ impl Objects {
     }
 
     /// The template that the object was made from. A CDO's is its parent class's CDO.
+    #[inline]
     pub fn archetype<T: UClass>(&self, object: Obj<T>) -> Option<Obj> {
         self.store.object_in(self.store.slots.links(self.store.live_slot(object)?).archetype)
     }
@@ -46,16 +48,19 @@ impl Objects {
     }
 
     /// Whether the object is a CDO, an archetype, or inside one.
+    #[inline]
     pub fn is_template<T: UClass>(&self, object: Obj<T>) -> bool {
         self.store.has_flag(object, Flags::TEMPLATE)
     }
 
     /// Whether the object's outer keeps it alive and is copied with it.
+    #[inline]
     pub fn is_owned<T: UClass>(&self, object: Obj<T>) -> bool {
         self.store.has_flag(object, Flags::OWNED)
     }
 
     /// Whether the object is left out of files and duplicates.
+    #[inline]
     pub fn is_transient<T: UClass>(&self, object: Obj<T>) -> bool {
         self.store.has_flag(object, Flags::TRANSIENT)
     }

@@ -4,6 +4,9 @@
 //! name that someone chose. An outer remembers whether it holds one, and only then is a generated
 //! name checked. Large outers get a hash index at their first search, extended at each later one.
 
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
+
 use parking_lot::Mutex;
 
 use super::Store;
@@ -45,6 +48,8 @@ pub(crate) struct Names {
     top_level_is_numbered: bool,
     /// Behind a lock, since a search takes `&Objects`.
     indices: Mutex<HashMap<Slot, ChildIndex>>,
+    /// The outer whose index was used last, plus one. A search in it goes straight there.
+    last_indexed: AtomicU64,
 }
 
 /// The children of one outer by name, from the first one up to `last`.
@@ -90,7 +95,7 @@ impl Names {
     }
 
     /// Gives out the counter's next `count` names, unless it may have given one of them before.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn unused(
         &mut self,
         counter: Counter,
@@ -133,16 +138,17 @@ impl Names {
 
     #[inline]
     pub(crate) fn forget_outer(&mut self, outer: Slot) {
-        let indices = self.indices.get_mut();
-        if !indices.is_empty() {
-            remove_index(indices, outer);
+        if !self.indices.get_mut().is_empty() {
+            self.remove_index(outer);
         }
     }
-}
 
-#[inline(never)]
-fn remove_index(indices: &mut HashMap<Slot, ChildIndex>, outer: Slot) {
-    indices.remove(&outer);
+    #[inline(never)]
+    fn remove_index(&mut self, outer: Slot) {
+        if self.indices.get_mut().remove(&outer).is_some() {
+            *self.last_indexed.get_mut() = 0;
+        }
+    }
 }
 
 impl ChildIndex {
@@ -159,14 +165,24 @@ impl ChildIndex {
 
 impl Store {
     pub(crate) fn child_named(&self, outer: Slot, name: Name) -> Option<Slot> {
+        if self.names.last_indexed.load(Relaxed) != u64::from(outer.0) + 1 {
+            let mut child = self.first_child(outer);
+            for _ in 0..=MOST_UNINDEXED {
+                let links = self.slots.links(child.some()?);
+                if links.name == name && self.slots.is_live(child) {
+                    return Some(child);
+                }
+                child = links.next;
+            }
+        }
+        self.indexed_child(outer, name)
+    }
+
+    #[inline(never)]
+    fn indexed_child(&self, outer: Slot, name: Name) -> Option<Slot> {
         let has_name =
             |&slot: &Slot| self.slots.links(slot).name == name && self.slots.is_live(slot);
-        let mut children = self.siblings_from(self.first_child(outer));
-        if let Some(child) = children.by_ref().take(MOST_UNINDEXED).find(has_name) {
-            return Some(child);
-        }
-        children.next()?;
-
+        self.names.last_indexed.store(u64::from(outer.0) + 1, Relaxed);
         let mut indices = self.names.indices.lock();
         let empty = || ChildIndex { by_name: HashMap::default(), last: Slot::NONE };
         let index = indices.entry(outer).or_insert_with(empty);
@@ -290,7 +306,9 @@ pub(crate) fn check_spelling(name: Name) -> Result<(), Error> {
         "it is empty"
     } else if stem.contains('/') {
         "`/` separates the names in a path"
-    } else if name.text().starts_with(CDO_PREFIX) {
+    } else if stem.starts_with(CDO_PREFIX)
+        || (name.is_numbered() && CDO_PREFIX.strip_suffix('_') == Some(stem))
+    {
         "`Default__` marks class default objects"
     } else {
         return Ok(());

@@ -21,6 +21,7 @@ impl Store {
         self.slots.class(slot).layout.properties().len()
     }
 
+    #[inline]
     pub(crate) fn property(&self, slot: Slot, index: usize) -> ValueRef<'_> {
         match index.checked_sub(self.native_count(slot)) {
             None => self.slots.object(slot).expect(OCCUPIED).property(index),

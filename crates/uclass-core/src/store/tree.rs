@@ -172,18 +172,21 @@ impl Store {
         if self.slots.resolve(reference).is_none() || !self.is_template(reference.slot()) {
             return reference;
         }
-        let route: Vec<Slot> = self.outers_from(reference.slot()).collect();
+        let route = || self.outers_from(reference.slot());
         let mut instances = self.outers_from(instance);
         let mut in_step = true;
         for archetype in self.outers_from(archetype_of(instance)) {
             let copy = instances.next().filter(|&copy| in_step && archetype_of(copy) == archetype);
             in_step = copy.is_some();
-            if let Some(shared) = route.iter().position(|&slot| slot == archetype) {
-                let made_from = |outer, &template: &Slot| {
+            if let Some(shared) = route().position(|slot| slot == archetype) {
+                let made_from = |outer, template: Slot| {
                     self.children(outer).find(|&child| archetype_of(child) == template)
                 };
-                let target =
-                    copy.and_then(|top| route[..shared].iter().rev().try_fold(top, made_from));
+                let target = copy.and_then(|top| match shared {
+                    0 => Some(top),
+                    1 => made_from(top, reference.slot()),
+                    _ => Vec::from_iter(route().take(shared)).into_iter().try_rfold(top, made_from),
+                });
                 return target.map_or(RawHandle::NULL, |target| self.slots.handle(target));
             }
         }

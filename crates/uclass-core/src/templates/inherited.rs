@@ -1,10 +1,10 @@
 //! Comparing an object with its archetype.
 
 use crate::PropertyFlags;
-use crate::class::{ClassId, LeafSet};
+use crate::class::{ClassId, Leaf, LeafSet};
 use crate::handle::{RawHandle, Slot};
 use crate::reflect::{
-    BoxedValue, RefMode, ValueRef, for_each_reference, holds_references, identical,
+    BoxedValue, RefMode, Shape, ValueRef, for_each_reference, holds_references, identical,
     redirect_references,
 };
 use crate::store::Store;
@@ -44,14 +44,42 @@ impl Store {
         }
         let mode = RefMode::empty().within(self.class_info(instance).properties[property].flags());
         let mut copy = value.to_boxed();
-        redirect_references(copy.as_mut(), mode, &|target, mode| {
-            if mode.contains(RefMode::SHARED) {
-                return target;
-            }
-            let own = self.instanced_reference(instance, target);
-            if own != target && mode.contains(RefMode::TRANSIENT) { RawHandle::NULL } else { own }
-        });
+        let redirect = |target, mode| self.instanced_as(instance, target, mode);
+        redirect_references(copy.as_mut(), mode, &redirect);
         Inherited::Redirected(copy)
+    }
+
+    /// As `instanced_reference`, for one that is held in that way.
+    fn instanced_as(&self, instance: Slot, target: RawHandle, mode: RefMode) -> RawHandle {
+        if mode.contains(RefMode::SHARED) {
+            return target;
+        }
+        let own = self.instanced_reference(instance, target);
+        if own != target && mode.contains(RefMode::TRANSIENT) { RawHandle::NULL } else { own }
+    }
+
+    /// Whether a leaf of `instance` has the value that its archetype's `original` comes to there.
+    /// `None` if its references lie too deep to tell that without a copy.
+    #[inline]
+    fn follows(
+        &self,
+        instance: Slot,
+        leaf: &Leaf,
+        value: ValueRef<'_>,
+        original: ValueRef<'_>,
+    ) -> Option<bool> {
+        if !leaf.holds_references {
+            return Some(identical(value, original));
+        }
+        let live = |it| self.slots.resolve(it).map(|_| it);
+        let inherited = |it| live(self.instanced_as(instance, it, leaf.mode));
+        if let Shape::Handle { .. } = value.ty().shape {
+            return Some(live(value.handle()) == inherited(original.handle()));
+        }
+        let (own, _) = value.as_run()?.as_handle_words()?;
+        let (originals, _) = original.as_run()?.as_handle_words()?;
+        let agree = |(a, b): (&Option<_>, &Option<_>)| a.map(live) == b.map(inherited);
+        Some(own.len() == originals.len() && own.iter().zip(originals).all(agree))
     }
 
     /// Whether two values are the same to a reader, for whom a stale reference is null. So the end
@@ -98,13 +126,18 @@ impl Store {
     /// As `own_leaves`, without those that only the engine pins.
     pub(crate) fn chosen_leaves(&self, slot: Slot) -> LeafSet {
         let (leaves, mut own) = (&self.class_info(slot).leaves, LeafSet::default());
-        let pins = self.pins(slot);
+        let (pins, archetype) = (self.pins(slot), self.slots.links(slot).archetype);
         for property in 0..self.inherited_count(slot) {
             let (value, mut inherited) = (self.property(slot, property), None);
             for at in leaves.of_property(property) {
+                let (leaf, value) = (&leaves[at], leaves[at].of(value));
                 let mut differs = || {
-                    let inherited = inherited.get_or_insert_with(|| self.inherited(slot, property));
-                    !self.agree(leaves[at].of(value), leaves[at].of(inherited.as_ref()))
+                    let original = leaf.of(self.property(archetype, property));
+                    !self.follows(slot, leaf, value, original).unwrap_or_else(|| {
+                        let inherited =
+                            inherited.get_or_insert_with(|| self.inherited(slot, property));
+                        self.agree(value, leaf.of(inherited.as_ref()))
+                    })
                 };
                 if pins.is_some_and(|pins| pins.contains(at)) || differs() {
                     own.set(at, true);

@@ -7,9 +7,6 @@ use crate::class::Linked;
 use crate::handle::{RawHandle, Slot};
 use crate::slots::{Flags, Header, Slots, split};
 
-/// How many objects ahead of the one that is found are fetched into the cache.
-const LOOKAHEAD: usize = 48;
-
 /// Where a block's arrays are. It borrows nothing, and is good until the block is released (3).
 #[derive(Clone, Copy)]
 pub(crate) struct BlockView {
@@ -29,6 +26,16 @@ impl Slots {
         let view =
             BlockView { first, len, headers: headers.as_ptr(), values: *values, stride: *stride };
         view.has(slot).then_some((view, *class))
+    }
+
+    /// Starts loading the slot's header, and the bytes at `offset` in its object.
+    #[inline]
+    pub(crate) fn prefetch_part(&self, slot: Slot, offset: usize) {
+        let (block, index) = split(slot);
+        if let Some(block) = self.blocks.get(block) {
+            block.prefetch_header(index);
+            prefetch(block.values.as_ptr().wrapping_add(index * block.stride + offset));
+        }
     }
 }
 
@@ -58,11 +65,5 @@ impl BlockView {
         let is_wanted = slots.is_current(header, handle) && !header.flags.contains(Flags::TEMPLATE);
         // SAFETY: the index is in bounds (1).
         is_wanted.then(|| unsafe { self.values.add(index * self.stride) })
-    }
-
-    /// Starts loading the bytes at `offset` in an object that lies a little after this one.
-    #[inline]
-    pub(crate) fn prefetch_ahead(&self, object: NonNull<u8>, offset: usize) {
-        prefetch(object.as_ptr().wrapping_add(LOOKAHEAD * self.stride + offset));
     }
 }
