@@ -97,12 +97,15 @@ pub(crate) struct Plans(Vec<Option<Rc<Plan>>>);
 
 impl Plans {
     /// `None` if the object is gone.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn of(&mut self, objects: &Objects, object: Obj) -> Option<Rc<Plan>> {
         let (key, class) = transfer::class_key(objects, object)?;
-        if self.0.len() <= key {
-            self.0.resize(key + 1, None);
-        }
-        Some(Rc::clone(self.0[key].get_or_insert_with(|| Rc::new(Plan::new(objects, class)))))
+        Some(self.0.get(key).cloned().flatten().unwrap_or_else(|| self.add(objects, key, class)))
+    }
+
+    #[cold]
+    fn add(&mut self, objects: &Objects, key: usize, class: &ClassInfo) -> Rc<Plan> {
+        self.0.resize(self.0.len().max(key + 1), None);
+        Rc::clone(self.0[key].insert(Rc::new(Plan::new(objects, class))))
     }
 }

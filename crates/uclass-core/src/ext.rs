@@ -4,7 +4,7 @@ use crate::handle::Slot;
 use crate::hooks::Family;
 pub use crate::hooks::{check_depth, nest};
 use crate::slots::Flags;
-pub use crate::slots::{Destroy, IsPlacement, Notify, OnDestroy, Refusal, SideData};
+pub use crate::slots::{CacheHint, Destroy, IsPlacement, Notify, OnDestroy, Refusal, SideData};
 pub use crate::suggest::{hint, nearest};
 use crate::{Error, Name, Obj, Objects, This, UClass};
 
@@ -105,16 +105,21 @@ pub fn with_this<T: UClass, R>(
     This::enter(objects, object.raw, hook)
 }
 
-/// As `with_this` for each object in turn, with the argument that comes with it. The second
-/// object of each item is one that comes later, to be fetched into the cache.
+/// As `with_this` for each object in turn, with the argument that comes with it.
 #[inline]
 pub fn with_each<T: UClass, A>(
     objects: &mut Objects,
-    targets: impl Iterator<Item = (Obj<T>, Obj, A)>,
+    targets: impl Iterator<Item = (Obj<T>, A)>,
     hook: impl FnMut(&mut This<T>, A),
 ) {
-    let targets = targets.map(|(it, later, argument)| (it.raw, later.raw.slot(), argument));
-    This::enter_each(objects, targets, hook);
+    This::enter_each(objects, targets.map(|(object, argument)| (object.raw, argument)), hook);
+}
+
+/// Where the fields begin that subclasses add to `T`, which is what their hooks mostly use.
+pub fn own_fields<T: UClass>(objects: &Objects, object: Obj<T>) -> Option<CacheHint> {
+    let (slots, slot) = (&objects.store.slots, objects.store.live_slot(object)?);
+    let base = slots.class(slot).layout.offset_of(T::__native(), T::__DEPTH)?;
+    Some(slots.cache_hint(slot, if base == 0 { size_of::<T>() } else { 0 }))
 }
 
 /// Whether the object's class, or one of its bases, overrides the family `F`.

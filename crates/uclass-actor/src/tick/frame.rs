@@ -193,9 +193,9 @@ fn tick_all<T: UClass>(
     let due = std::iter::from_fn(|| {
         loop {
             let entry = entries.next()?;
+            entries.as_slice().get(LOOKAHEAD).inspect(|later| later.fields.fetch());
             if let Some(delta) = entry.due(frame.delta, frame.is_paused) {
-                let later = entries.as_slice().get(LOOKAHEAD).unwrap_or(entry);
-                return Some((ext::cast_unchecked(entry.ticker), later.ticker, delta));
+                return Some((ext::cast_unchecked(entry.ticker), delta));
             }
         }
     });

@@ -10,7 +10,7 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicU8, AtomicU64};
 
-use uclass_core::__private::ext;
+use uclass_core::__private::ext::{self, CacheHint};
 use uclass_core::{Obj, Objects, This};
 
 use super::prerequisites::{self, Prerequisites, Rank};
@@ -53,6 +53,7 @@ pub(super) enum TickHook {
 /// The atomics are for sharing with the frame, not between threads.
 pub(super) struct Entry {
     pub(super) ticker: Obj,
+    pub(super) fields: CacheHint,
     /// The bits of the `f64` seconds since its last tick, if it has an interval.
     waited: AtomicU64,
     interval: f32,
@@ -69,9 +70,10 @@ impl Entry {
     /// The delta to tick with, if it ticks in this frame.
     #[inline]
     pub(super) fn due(&self, delta: f32, is_paused: bool) -> Option<f32> {
-        if self.mode.load(Relaxed) == EVERY_FRAME && !is_paused {
+        if self.mode.load(Relaxed) | u8::from(is_paused) == EVERY_FRAME {
             return Some(delta);
         }
+        std::hint::cold_path();
         self.count(delta, is_paused)
     }
 
@@ -227,7 +229,8 @@ pub(super) fn reschedule(objects: &mut Objects, world: Obj<World>, ticker: Obj) 
         schedule.moved.push(ticker);
         return None;
     }
-    let (class, hook) = (ext::native_class_index(objects, ticker)?, hook_of(objects, ticker)?);
+    let (class, (hook, fields)) =
+        (ext::native_class_index(objects, ticker)?, hook_of(objects, ticker)?);
     let schedule = &mut world_state_mut(objects, world)?.schedule;
     let rank = schedule.prerequisites.rank(ticker).unwrap_or(Rank::first_in(settings.group));
     let number = schedule.list_for(rank, class as usize, hook);
@@ -245,6 +248,7 @@ pub(super) fn reschedule(objects: &mut Objects, world: Obj<World>, ticker: Obj) 
     let slot = TickSlot { list: number, index: entries.len() as u32 };
     entries.push(Entry {
         ticker,
+        fields,
         waited: waited.into(),
         interval,
         while_paused,
@@ -255,14 +259,14 @@ pub(super) fn reschedule(objects: &mut Objects, world: Obj<World>, ticker: Obj) 
     has_removed.then(|| compact(objects, world, number))
 }
 
-fn hook_of(objects: &Objects, ticker: Obj) -> Option<TickHook> {
-    match ticker.cast::<Actor>(objects) {
-        Some(actor) => ext::hooks::<dyn ActorHooks>(objects, actor)?.tick.map(TickHook::Actor),
-        None => {
-            let hooks = ext::hooks::<dyn ComponentHooks>(objects, ticker.cast(objects)?)?;
-            hooks.tick.map(TickHook::Component)
-        }
+fn hook_of(objects: &Objects, ticker: Obj) -> Option<(TickHook, CacheHint)> {
+    if let Some(actor) = ticker.cast::<Actor>(objects) {
+        let hook = ext::hooks::<dyn ActorHooks>(objects, actor)?.tick?;
+        return Some((TickHook::Actor(hook), ext::own_fields(objects, actor)?));
     }
+    let component = ticker.cast::<Component>(objects)?;
+    let hook = ext::hooks::<dyn ComponentHooks>(objects, component)?.tick?;
+    Some((TickHook::Component(hook), ext::own_fields(objects, component)?))
 }
 
 /// Closes a list's gaps once they are half of it, which costs each removal a constant.

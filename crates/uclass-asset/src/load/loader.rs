@@ -17,6 +17,9 @@ use crate::registry::{Hold, Record, Registry};
 use crate::save_game::Baselines;
 use crate::{CoreRedirects, Diagnostic, FileError, Severity, paths};
 
+/// How many objects ahead of the one that gets its values are fetched into the cache.
+const LOOKAHEAD: usize = 16;
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Mode {
     Load,
@@ -226,7 +229,10 @@ impl<'a> Loader<'a> {
         let builder = &mut Builder::new(objects);
         for file in files {
             let root = self.states[file].root;
-            for (node, object) in std::mem::take(&mut self.states[file].made) {
+            let made = std::mem::take(&mut self.states[file].made);
+            for (at, &(node, object)) in made.iter().enumerate() {
+                made.get(at + LOOKAHEAD)
+                    .inspect(|later| transfer::prefetch(builder.objects(), later.1));
                 self.fill(builder, At { file, node }, object, root);
             }
         }

@@ -31,7 +31,7 @@ struct Target<'a, 'b> {
 }
 
 impl Loader<'_> {
-    /// Returns the values that it has not dealt with.
+    /// Returns the values that it has not dealt with, if there are any.
     #[inline]
     pub(super) fn take_shortcuts(
         &mut self,
@@ -40,9 +40,9 @@ impl Loader<'_> {
         (object, plan): (Obj, &Plan),
         root: Obj,
         pins: &mut LeafMask,
-    ) -> Values {
+    ) -> Option<Values> {
         let packed = &self.files[at.file].packed;
-        let (mut cursor, mut rest) = (packed.values(at.node), Values::new());
+        let (mut cursor, mut rest) = (packed.values(at.node), None::<Values>);
         // A class's own defaults have to come before these.
         let allows = packed.values_key(at.node) == "values";
         let mut target = Target { builder, file: at.file, object, root, plan, pins };
@@ -55,12 +55,12 @@ impl Loader<'_> {
                 .filter(|it| allows && !is_transient(it));
             if part.and_then(|part| self.part(&mut target, part, &mut cursor)).is_none() {
                 cursor.go_back(start);
-                rest.insert(name.into(), cursor.data());
+                rest.get_or_insert_default().insert(name.into(), cursor.data());
             }
         }
         // A former name must not win over the present one, which is written again to see to that.
         let is_former = |name: &String| plan.parts.iter().all(|part| part.name != *name);
-        if rest.keys().any(is_former) { packed.values(at.node).values() } else { rest }
+        rest.map(|it| if it.keys().any(is_former) { packed.values(at.node).values() } else { it })
     }
 
     fn part(
@@ -110,7 +110,7 @@ impl Loader<'_> {
         class: Class,
         cursor: &mut Cursor<'_>,
     ) -> Option<Obj> {
-        let (objects, root) = (target.builder.objects(), target.root);
+        let (objects, root, own) = (target.builder.objects(), target.root, target.object);
         let steps = (cursor.byte() == tag::REF).then(|| cursor.count())?;
         if steps == 0 {
             return Some(Obj::null());
@@ -119,6 +119,8 @@ impl Loader<'_> {
         let first = self.name(target.file, cursor.name());
         let mut found = match self.recent.step {
             Some((from, name, found)) if (from, name) == (root, first) => found,
+            // A tree's root is the first of it to get its values, and needs no search.
+            _ if objects.name(own) == Some(first) && objects.outer(own) == Some(root) => own,
             _ => ext::child_named(objects, root, first)?,
         };
         self.recent.step = Some((root, first, found));

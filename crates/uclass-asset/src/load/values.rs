@@ -53,16 +53,20 @@ impl Loader<'_> {
             false => Vec::new(),
         };
         let mut pins = LeafMask::default();
-        let mut values = match outdated.is_empty() {
-            true => self.take_shortcuts(builder, at, (object, &plan), root, &mut pins),
-            false => packed.values(at.node).values(),
+        let is_class = packed.values_key(at.node) == "defaults";
+        let mut values = if !outdated.is_empty() {
+            packed.values(at.node).values()
+        } else if let Some(rest) =
+            self.take_shortcuts(builder, at, (object, &plan), root, &mut pins)
+        {
+            rest
+        } else if is_class {
+            Values::new()
+        } else {
+            builder.pin(object, pins);
+            return true;
         };
         if self.migrate(at, outdated, &mut values).is_none() {
-            return true;
-        }
-        let is_class = packed.values_key(at.node) == "defaults";
-        if values.is_empty() && !is_class {
-            builder.pin(object, pins);
             return true;
         }
         let outcome = self.read_values(builder, at, (object, &plan), root, values);

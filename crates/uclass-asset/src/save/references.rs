@@ -13,21 +13,14 @@ impl Saver<'_> {
     /// Writes a reference that is null or leads to a saved object inside `scope`, and no other.
     #[inline]
     pub(super) fn write_inner_reference(&mut self, scope: Obj, target: Obj) -> Option<()> {
-        let (objects, mut next) = (self.objects, target);
         self.way.clear();
-        if target.is_valid(objects) {
-            while next != scope {
-                (!objects.is_transient(next)).then(|| self.way.push(next))?;
-                next = objects.outer(next)?;
-            }
+        if target.is_valid(self.objects) {
+            transfer::names_inside(self.objects, target, scope, &mut self.way)?;
             self.way.first()?;
         }
         self.writer.byte(tag::REF);
         self.writer.uint(self.way.len() as u64);
-        self.way
-            .iter()
-            .rev()
-            .for_each(|&it| self.writer.live_name(objects.name(it).unwrap_or_default()));
+        self.way.iter().rev().for_each(|&name| self.writer.live_name(name));
         Some(())
     }
 

@@ -3,7 +3,7 @@
 use std::fmt::Display;
 
 use uclass_core::__private::transfer;
-use uclass_core::{Class, Obj, Objects};
+use uclass_core::{Class, Name, Obj, Objects};
 
 use super::game::Game;
 use super::storing::{old_content, store_over};
@@ -33,8 +33,8 @@ pub(super) struct Saver<'a> {
     pub(super) templates: Vec<Obj>,
     pub(super) template_names: HashMap<Obj, String>,
     pub(super) faults: Vec<Diagnostic>,
-    /// The objects from a reference's target up, kept for its capacity.
-    pub(super) way: Vec<Obj>,
+    /// The names from a reference's target up, kept for its capacity.
+    pub(super) way: Vec<Name>,
     pub(super) game: Option<&'a Game>,
 }
 

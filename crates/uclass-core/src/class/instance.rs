@@ -11,6 +11,7 @@
 use std::alloc::Layout;
 use std::any::Any;
 use std::marker::PhantomData;
+use std::ops::RangeInclusive;
 use std::ptr::{self, NonNull};
 use std::sync::Arc;
 
@@ -57,19 +58,67 @@ impl ClassOps {
 /// How an object is made from another of its class.
 #[derive(Clone)]
 pub(crate) enum Recipe {
+    /// By copying its bytes, for a class with nothing but `Copy` properties. That spares a call.
+    Bytes(PlainSize),
     /// By the copy that the derive emitted.
     Copy,
     /// By `Default`, and then these properties.
     DefaultThen(Arc<CopyList>),
 }
 
+/// The size of such a class, which is in `PlainSize::RANGE`.
+#[derive(Clone, Copy)]
+pub(crate) struct PlainSize {
+    size: usize,
+    class: &'static Linked,
+}
+
+impl PlainSize {
+    const RANGE: RangeInclusive<usize> = 16..=256;
+
+    /// # Safety
+    /// Both must be of this size, and must not overlap.
+    #[inline(always)]
+    unsafe fn copy(self, target: NonNull<u8>, source: NonNull<u8>) {
+        let size = self.size;
+        // SAFETY: in each range of sizes, both chunks lie inside the object.
+        let chunk =
+            |at, len| unsafe { target.add(at).copy_from_nonoverlapping(source.add(at), len) };
+        let ends = |head, tail| {
+            chunk(0, head);
+            chunk(size - tail, tail);
+        };
+        // Chunks of a fixed length need no call, and between them cover the object.
+        if size <= 64 {
+            if size <= 32 { ends(16, 16) } else { ends(32, 32) }
+        } else if size <= 128 {
+            if size <= 80 { ends(64, 16) } else { ends(64, 64) }
+        } else if size <= 160 {
+            ends(128, 32);
+        } else {
+            ends(128, 128);
+        }
+    }
+}
+
 impl Recipe {
     /// Copies all of PropertyLink.
     pub(crate) fn whole(class: &'static Linked) -> Recipe {
+        let (properties, size) = (class.layout.properties(), class.memory_layout().size());
         if class.starts_from_default {
-            Recipe::only(class, 0..class.layout.properties().len())
+            Recipe::only(class, 0..properties.len())
+        } else if PlainSize::RANGE.contains(&size) && properties.iter().all(|it| it.decl.plain) {
+            Recipe::Bytes(PlainSize { size, class })
         } else {
             Recipe::Copy
+        }
+    }
+
+    pub(crate) fn is_for(&self, class: &Linked) -> bool {
+        match self {
+            Recipe::Bytes(plain) => ptr::eq(plain.class, class),
+            Recipe::Copy => true,
+            Recipe::DefaultThen(list) => ptr::eq(list.class, class.native),
         }
     }
 
@@ -193,11 +242,13 @@ impl<'a> ObjectRef<'a> {
     /// Writes a copy of this object to `target`. If user code panics, nothing is left there.
     ///
     /// # Safety
-    /// `target` must be unused room for an object of this class.
-    #[inline]
+    /// `target` must be unused room for an object of this class, and `recipe` must be for that class.
+    #[inline(always)]
     pub(crate) unsafe fn copy_to(self, target: NonNull<u8>, recipe: &Recipe) {
         let class = self.class;
         match recipe {
+            // SAFETY: as the caller promises. With no skipped field, all that it holds is `Copy` (2).
+            Recipe::Bytes(size) => unsafe { size.copy(target, self.ptr) },
             // SAFETY: as the caller promises.
             Recipe::Copy => unsafe { (class.native.ops.write_copy)(target, self.ptr) },
             // SAFETY: as the caller promises.

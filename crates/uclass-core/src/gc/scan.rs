@@ -24,6 +24,14 @@ pub(super) struct ListScan {
     items: Range<usize>,
 }
 
+/// What `scan_words` has looked at, and how many edges it has kept.
+#[derive(Default)]
+struct Scanned {
+    objects: usize,
+    words: usize,
+    unseen: usize,
+}
+
 /// Whether the object can refer to others, apart from its links.
 #[inline]
 pub(super) fn is_traced(class: &Linked, flags: Flags) -> bool {
@@ -43,31 +51,60 @@ impl Store {
         // What objects with nothing but words refer to, and is not seen.
         let (mut unseen, mut found) = ([RawHandle::NULL; 6 * BATCH], 0);
         let (mut work, mut scanned) = (0, 0);
-        while scanned < known.min(BATCH) && work + found + collector.edges.len() < limit {
+        let batch = known.min(BATCH);
+        while scanned < batch && work + found + collector.edges.len() < limit {
             let (slot, ahead) = (window[scanned], window[scanned + LOOKAHEAD]);
-            self.slots.prefetch_object(ahead);
-            (work, scanned) = (work + 1, scanned + 1);
-            if !self.slots.is_live(slot) {
+            if self.only_words(slot, unseen.len() - found).is_some() {
+                let allowance = limit - (work + found + collector.edges.len());
+                let run = (&window[scanned..batch], &window[scanned + LOOKAHEAD..]);
+                let done = self.scan_words(run, allowance, &mut unseen[found..]);
+                (scanned, work, found) =
+                    (scanned + done.objects, work + done.objects + done.words, found + done.unseen);
                 continue;
             }
-            let (flags, object) =
-                (self.slots.flags(slot), self.slots.object(slot).expect("it is live"));
-            let has_only_words = !flags.intersects(Flags::LINKED | Flags::EXTENDED)
-                && !object.class().has_deep_edges
-                && object.strong_words().len() <= unseen.len() - found;
-            work += if has_only_words {
-                let words = object.strong_words().map(|word| word.unwrap_or(RawHandle::NULL));
-                let count = words.len();
-                found += self.gc.marking.seen.unseen(words, &mut unseen[found..]).len();
-                count
-            } else {
-                self.slots.prefetch_links(ahead);
-                self.scan_fully(slot, flags, collector)
-            };
+            self.slots.prefetch_object(ahead);
+            self.slots.prefetch_links(ahead);
+            (work, scanned) = (work + 1, scanned + 1);
+            if self.slots.is_live(slot) {
+                work += self.scan_fully(slot, self.slots.flags(slot), collector);
+            }
         }
         self.gc.marking.gray.drain(..scanned);
         self.shade_unseen(&unseen[..found]);
         work + found
+    }
+
+    /// The object, if it is live and refers to others through at most that many words alone.
+    #[inline(always)]
+    fn only_words(&self, slot: Slot, most: usize) -> Option<ObjectRef<'_>> {
+        let is_plain = self.slots.is_live(slot)
+            && !self.slots.flags(slot).intersects(Flags::LINKED | Flags::EXTENDED);
+        let object = is_plain.then(|| self.slots.object(slot))??;
+        (!object.class().has_deep_edges && object.strong_words().len() <= most).then_some(object)
+    }
+
+    /// Scans such objects from the start of `gray`, fetching one of `later` for each, and puts what
+    /// is not seen in `room`. It calls nothing, so its state stays in registers.
+    #[inline(never)]
+    fn scan_words(
+        &self,
+        (gray, later): (&[Slot], &[Slot]),
+        allowance: usize,
+        room: &mut [RawHandle],
+    ) -> Scanned {
+        let mut done = Scanned::default();
+        for (&slot, &ahead) in gray.iter().zip(later) {
+            let Some(object) = self.only_words(slot, room.len() - done.unseen) else { break };
+            self.slots.prefetch_object(ahead);
+            let words = object.strong_words();
+            (done.objects, done.words) = (done.objects + 1, done.words + words.len());
+            let targets = words.flatten().filter(|target| !target.is_null());
+            done.unseen += self.gc.marking.seen.unseen(targets, &mut room[done.unseen..]).len();
+            if done.objects + done.words + done.unseen >= allowance {
+                break;
+            }
+        }
+        done
     }
 
     /// Scans a live object. Returns the work done, apart from gathering edges.

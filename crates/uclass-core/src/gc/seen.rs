@@ -14,9 +14,7 @@ pub(super) struct Seen(Vec<u64>);
 
 impl Seen {
     pub(super) fn none_of(slots: u32) -> Seen {
-        // The last word stands for all later slots, so that `contains` need not branch on them.
-        let words = std::iter::repeat_n(0, (slots as usize).div_ceil(WORD));
-        Seen(words.chain([u64::MAX]).collect())
+        Seen(vec![0; (slots as usize).div_ceil(WORD)])
     }
 
     #[inline]
@@ -28,7 +26,7 @@ impl Seen {
 
     #[inline]
     pub(super) fn contains(&self, slot: Slot) -> bool {
-        let word = self.0.get((slot.0 as usize / WORD).min(self.0.len().wrapping_sub(1)));
+        let word = self.0.get(slot.0 as usize / WORD);
         word.is_none_or(|word| word >> (slot.0 as usize % WORD) & 1 == 1)
     }
 

@@ -68,8 +68,6 @@ struct Run {
     view: BlockView,
     /// That of the `T`.
     offset: usize,
-    /// Where the fields that subclasses add begin, which is what their hooks mostly use.
-    own_part: usize,
 }
 
 impl Run {
@@ -84,8 +82,7 @@ impl Run {
     ) -> bool {
         let Some((view, found)) = slots.view(to.slot()) else { return false };
         let Some(offset) = found.layout.offset_of(T::__native(), T::__DEPTH) else { return false };
-        let own_part = if offset == 0 { size_of::<T>() } else { 0 };
-        (*self, *class) = (Run { view, offset, own_part }, found);
+        (*self, *class) = (Run { view, offset }, found);
         true
     }
 }
@@ -110,11 +107,10 @@ impl<T: UClass> This<T> {
     }
 
     /// As `enter` for each live object in turn that is no template, with the bookkeeping done once.
-    /// Each comes with the slot of a later one, which is fetched into the cache meanwhile.
     #[inline]
     pub(crate) fn enter_each<A>(
         objects: &mut Objects,
-        targets: impl Iterator<Item = (RawHandle, Slot, A)>,
+        targets: impl Iterator<Item = (RawHandle, A)>,
         mut hook: impl FnMut(&mut This<T>, A),
     ) {
         let _level = nest();
@@ -126,8 +122,8 @@ impl<T: UClass> This<T> {
         let class = T::__native().linked();
         let mut frame =
             Frame { objects, object: NonNull::dangling(), class, handle: RawHandle::NULL };
-        let mut run = Run { view: BlockView::EMPTY, offset: 0, own_part: 0 };
-        for (handle, later, argument) in targets {
+        let mut run = Run { view: BlockView::EMPTY, offset: 0 };
+        for (handle, argument) in targets {
             // SAFETY: the pointer stands for the caller's exclusive borrow, and no hook has it now.
             let slots = unsafe { &mut (*objects.as_ptr()).store.slots };
             if !run.view.has(handle.slot()) && !run.move_to::<T>(slots, handle, &mut frame.class) {
@@ -135,8 +131,10 @@ impl<T: UClass> This<T> {
             }
             // SAFETY: the view has the slot. Each hook since it was taken had an object of its block
             // pinned.
-            let Some(object) = (unsafe { run.view.locate(slots, handle) }) else { continue };
-            slots.prefetch_part(later, run.own_part);
+            let Some(object) = (unsafe { run.view.locate(slots, handle) }) else {
+                std::hint::cold_path();
+                continue;
+            };
             // SAFETY: the pin is this function's own, and the last object's hook has returned.
             unsafe { slots.repin(handle.slot()) };
             (frame.object, frame.handle) = (object, handle);
@@ -209,6 +207,8 @@ impl<T: UClass> This<T> {
         if ptr::eq(self.frame.class.native, U::__native()) {
             return 0;
         }
+        // An inherited hook pays for one jump, and a class's own for none.
+        std::hint::cold_path();
         let offset = self.frame.class.layout.offset_of(U::__native(), U::__DEPTH);
         offset.expect("a hook is called on an object of its class")
     }

@@ -5,6 +5,13 @@ use crate::handle::{RawHandle, Slot};
 use crate::slots::Flags;
 use crate::store::{Naming, Store};
 
+/// Has the compiler lay out the usual case as one straight line.
+#[inline(always)]
+fn unusual<T>() -> Option<T> {
+    std::hint::cold_path();
+    None
+}
+
 impl Store {
     /// Apart from the general way, it has no error to return, and so returns in a register.
     pub(super) fn append_one(&mut self, request: &Request) -> Option<RawHandle> {
@@ -22,26 +29,30 @@ impl Store {
         count: usize,
         mut made: impl FnMut(RawHandle),
     ) -> Option<()> {
-        let id = self.compiled_plan(request)?;
-        let outer = match request.outer {
+        let (first, linked) = match request.outer {
             Some((outer, _)) => {
-                self.slots.resolve(outer).filter(|it| !it.flags.contains(Flags::TEMPLATE))?;
-                outer.slot()
+                let special = Flags::TEMPLATE | Flags::NUMBERED_CHILDREN;
+                self.slots
+                    .resolve(outer)
+                    .filter(|it| !it.flags.intersects(special))
+                    .or_else(unusual)?;
+                (self.first_child(outer.slot()), Flags::LINKED)
             }
-            None => Slot::NONE,
+            None if self.has_numbered_child(Slot::NONE) => return unusual(),
+            None => (self.first_child(Slot::NONE), Flags::empty()),
         };
-        let first = self.first_child(outer);
         let is_usual = matches!(request.naming, Naming::Generated)
             && !self.watching
             && self.observers.is_empty()
-            && first != Slot::NONE
-            && !self.has_numbered_child(outer);
-        let plan = self.plans.get_mut(id);
-        if !is_usual || !plan.is_only_moulded {
-            return None;
+            && first != Slot::NONE;
+        if !is_usual {
+            return unusual();
         }
-        let mut names = self.names.unused(plan.counter, count)?;
-        let linked = if outer == Slot::NONE { Flags::empty() } else { Flags::LINKED };
+        let (_, plan) = self.plans.fitting(&self.slots, &self.classes, request).or_else(unusual)?;
+        if !plan.is_only_moulded {
+            return unusual();
+        }
+        let mut names = self.names.unused(plan.counter, count).or_else(unusual)?;
         let size = plan.mould.len();
         let mut tally = scopeguard::guard(0, |count| {
             self.arrivals += count as u64;

@@ -41,31 +41,14 @@ impl Job {
 impl Store {
     pub(super) fn prepare(&mut self, request: &Request) -> Result<Job, Error> {
         let outer = self.check_place(request)?;
-        let job = match self.compiled_plan(request) {
-            Some(id) => self.planned_job(id, outer),
+        let job = match self.plans.fitting(&self.slots, &self.classes, request) {
+            Some((id, _)) => self.planned_job(id, outer),
             None => self.prepare_afresh(request, outer)?,
         };
         if job.has_hooks {
             check_depth().map_err(|_| Error::TooDeep)?;
         }
         Ok(job)
-    }
-
-    /// The plan that fits the request, if there is one. Its template passed all checks to get it.
-    #[inline(always)]
-    pub(super) fn compiled_plan(&mut self, request: &Request) -> Option<PlanId> {
-        let template = match request.template {
-            _ if request.transients_from_cdo => return None,
-            Some((template, _)) => template,
-            None => self.classes.get(request.class.unwrap_or_else(|| request.base.class()))?.cdo?,
-        };
-        let id = self.plans.find(&self.slots, template)?;
-        let (plan, base) = (self.plans.get_mut(id), request.base);
-        if !std::ptr::eq(plan.last_base, base.native) {
-            plan.native.layout.offset_of(base.native, base.depth)?;
-            plan.last_base = base.native;
-        }
-        request.class.is_none_or(|class| class == plan.class).then_some(id)
     }
 
     fn planned_job(&self, id: PlanId, outer: Slot) -> Job {

@@ -1,6 +1,8 @@
 //! The plans that a store has compiled.
 
+use super::new_object::Request;
 use super::plan::Plan;
+use crate::class::Registry;
 use crate::handle::{RawHandle, Slot};
 use crate::hash::HashMap;
 use crate::slots::Slots;
@@ -35,6 +37,29 @@ fn line_of(template: Slot) -> usize {
 const IN_USE: &str = "a plan outlives the creation that uses it";
 
 impl Plans {
+    /// The plan that fits the request, if there is one. Its template passed all checks to get it.
+    #[inline(always)]
+    pub(super) fn fitting(
+        &mut self,
+        slots: &Slots,
+        classes: &Registry,
+        request: &Request,
+    ) -> Option<(PlanId, &mut Plan)> {
+        let template = match request.template {
+            _ if request.transients_from_cdo => return None,
+            Some((template, _)) => template,
+            None => classes.get(request.class.unwrap_or_else(|| request.base.class()))?.cdo?,
+        };
+        let id = self.find(slots, template)?;
+        let (plan, base) = (self.get_mut(id), request.base);
+        if !std::ptr::eq(plan.last_base, base.native) {
+            std::hint::cold_path();
+            plan.native.layout.offset_of(base.native, base.depth)?;
+            plan.last_base = base.native;
+        }
+        request.class.is_none_or(|class| class == plan.class).then_some((id, plan))
+    }
+
     /// The plan of a live template, if it has one.
     #[inline]
     pub(super) fn find(&mut self, slots: &Slots, template: RawHandle) -> Option<PlanId> {
@@ -44,6 +69,7 @@ impl Plans {
         }
     }
 
+    #[cold]
     #[inline(never)]
     fn find_and_cache(&mut self, slots: &Slots, template: RawHandle) -> Option<PlanId> {
         slots.resolve(template)?;

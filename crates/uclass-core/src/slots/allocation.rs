@@ -69,6 +69,7 @@ impl Slots {
     ) -> ObjectMut<'_> {
         let (class, object) = (self.class(source), self.address(source));
         let (object, (block, index)) = (object.expect("the source of a copy exists"), split(slot));
+        assert!(recipe.is_for(class));
         // SAFETY: the source is there, filling a vacant slot does not touch it, and a copy of it is
         // of its class.
         unsafe {

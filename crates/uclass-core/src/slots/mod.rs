@@ -17,12 +17,13 @@ mod stages;
 use std::ptr::NonNull;
 
 use block::Block;
+pub use block::CacheHint;
 pub(crate) use block::{BlockView, Entry, EntryMut};
 pub(crate) use header::{Flags, Header, Links, Status};
 use mould::Epoch;
 pub(crate) use mould::{Mould, Pattern, WordFix};
+pub(crate) use pool::{GroupSet, PoolId, SlotSet};
 use pool::{Pool, Vacancies};
-pub(crate) use pool::{PoolId, SlotSet};
 pub use side::{Destroy, IsPlacement, Notify, OnDestroy, Refusal, SideData, SideType};
 pub(crate) use slot_map::SlotMap;
 

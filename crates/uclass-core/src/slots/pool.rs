@@ -25,11 +25,6 @@ impl SlotSet {
     pub(crate) const GROUP: u32 = u64::BITS;
 
     #[inline]
-    pub(crate) fn group_of(slot: Slot) -> u32 {
-        slot.0 / SlotSet::GROUP
-    }
-
-    #[inline]
     pub(super) fn contains(&self, slot: Slot) -> bool {
         self.bits.checked_shr(slot.0.wrapping_sub(self.first)).is_some_and(|bits| bits & 1 == 1)
     }
@@ -77,6 +72,41 @@ impl Iterator for SlotSet {
         let slot = Slot(self.first + self.bits.trailing_zeros());
         self.bits &= self.bits - 1;
         Some(slot)
+    }
+}
+
+/// Some of 64 adjacent groups of slots.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct GroupSet {
+    /// Which 64 those are.
+    pub(crate) position: u32,
+    bits: u64,
+}
+
+impl GroupSet {
+    /// The slot's group alone.
+    #[inline]
+    pub(crate) fn of(slot: Slot) -> GroupSet {
+        let group = slot.0 / SlotSet::GROUP;
+        GroupSet { position: group / u64::BITS, bits: 1 << (group % u64::BITS) }
+    }
+
+    #[inline]
+    pub(super) fn contains(self, slot: Slot) -> bool {
+        let own = GroupSet::of(slot);
+        own.position == self.position && own.bits & self.bits != 0
+    }
+
+    /// `other` has the same position.
+    pub(crate) fn add(&mut self, other: GroupSet) {
+        self.bits |= other.bits;
+    }
+
+    /// All the slots of its groups, in order.
+    pub(crate) fn slots(self) -> impl Iterator<Item = Slot> {
+        let groups = SlotSet { first: self.position * u64::BITS, bits: self.bits };
+        let slots = |Slot(group)| group * SlotSet::GROUP..(group + 1) * SlotSet::GROUP;
+        groups.flat_map(slots).map(Slot)
     }
 }
 

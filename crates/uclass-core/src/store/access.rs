@@ -77,7 +77,8 @@ impl Store {
     pub(crate) fn live_slot<T: UClass>(&self, handle: Obj<T>) -> Option<Slot> {
         self.slots.resolve(handle.raw)?;
         let slot = handle.raw.slot();
-        self.slots.class(slot).layout.offset_of(T::__native(), T::__DEPTH).map(|_| slot)
+        let is_a = || self.slots.class(slot).layout.offset_of(T::__native(), T::__DEPTH).is_some();
+        (T::__DEPTH == 0 || is_a()).then_some(slot)
     }
 
     /// As `live_slot`, with the reason for a failure.

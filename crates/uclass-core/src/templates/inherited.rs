@@ -102,6 +102,7 @@ impl Store {
     }
 
     /// How many of the object's properties its archetype has too. A CDO's archetype lacks some.
+    #[inline]
     pub(crate) fn inherited_count(&self, slot: Slot) -> usize {
         let archetype = self.slots.links(slot).archetype;
         archetype.some().map_or(0, |archetype| self.class_info(archetype).properties.len())

@@ -5,7 +5,7 @@
 
 use crate::handle::Slot;
 use crate::hash::HashMap;
-use crate::slots::{Flags, SlotSet, Status};
+use crate::slots::{Flags, GroupSet, Status};
 use crate::store::Store;
 
 #[derive(Default)]
@@ -13,38 +13,31 @@ pub(crate) struct Instances {
     groups: HashMap<Slot, Groups>,
 }
 
-/// A set of groups as a sparse bitmap, which stays in the cache where a hash set would not.
+/// A sparse bitmap of groups, in order. It stays in the cache where a hash set would not.
 #[derive(Default)]
-struct Groups {
-    /// The words that are not zero, each after its position, in order.
-    words: Vec<(u32, u64)>,
-}
+struct Groups(Vec<GroupSet>);
 
 impl Groups {
-    fn insert(&mut self, group: u32) {
-        let (position, bit) = (group / u64::BITS, 1 << (group % u64::BITS));
-        match self.words.binary_search_by_key(&position, |word| word.0) {
-            Ok(at) => self.words[at].1 |= bit,
-            Err(at) => self.words.insert(at, (position, bit)),
-        }
+    /// Adds the slot's group, and gives that with its neighbours.
+    fn insert(&mut self, slot: Slot) -> GroupSet {
+        let new = GroupSet::of(slot);
+        let found = self.0.binary_search_by_key(&new.position, |it| it.position);
+        let at = found.inspect_err(|&at| self.0.insert(at, new)).unwrap_or_else(|at| at);
+        self.0[at].add(new);
+        self.0[at]
     }
 
-    /// In ascending order.
-    fn iter(&self) -> impl Iterator<Item = u32> {
-        self.words.iter().flat_map(|&(position, bits)| {
-            let left =
-                std::iter::successors(Some(bits), |it| Some(it & (it - 1)).filter(|&it| it != 0));
-            left.map(move |bits| position * u64::BITS + bits.trailing_zeros())
-        })
+    fn slots(&self) -> impl Iterator<Item = Slot> {
+        self.0.iter().flat_map(|groups| groups.slots())
     }
 }
 
 impl Instances {
+    /// Gives some of the groups that the archetype now knows of.
     #[cold]
-    pub(crate) fn add(&mut self, archetype: Slot, instance: Slot) {
-        if archetype != Slot::NONE {
-            self.groups.entry(archetype).or_default().insert(SlotSet::group_of(instance));
-        }
+    pub(crate) fn add(&mut self, archetype: Slot, instance: Slot) -> GroupSet {
+        let insert = |archetype| self.groups.entry(archetype).or_default().insert(instance);
+        archetype.some().map(insert).unwrap_or_default()
     }
 
     pub(super) fn forget(&mut self, template: Slot) {
@@ -60,18 +53,20 @@ impl Store {
         self.note_new_edges(slot);
     }
 
-    /// The live and parked objects of one group whose archetype is `template`.
-    fn made_from(&self, template: Slot, group: u32) -> impl Iterator<Item = Slot> {
-        (group * SlotSet::GROUP..(group + 1) * SlotSet::GROUP).map(Slot).filter(move |&slot| {
+    /// The live and parked objects whose archetype is `template`, in the order of their slots.
+    fn made_from(&self, template: Slot) -> impl Iterator<Item = Slot> {
+        let groups = self.templates.instances.groups.get(&template);
+        groups.into_iter().flat_map(Groups::slots).filter(move |&slot| {
             (self.slots.is_live(slot) || self.slots.status(slot) == Status::Parked)
                 && self.slots.links(slot).archetype == template
         })
     }
 
     fn live_or_parked_instances(&self, template: Slot) -> Vec<Slot> {
-        let groups =
-            self.templates.instances.groups.get(&template).into_iter().flat_map(Groups::iter);
-        groups.flat_map(|group| self.made_from(template, group)).collect()
+        let mut made = Vec::new();
+        // Not `collect`, which would leave the nested loops for each slot that it finds.
+        self.made_from(template).for_each(|slot| made.push(slot));
+        made
     }
 
     /// The live objects and templates whose archetype is `template`, in the order of their slots.
@@ -85,9 +80,9 @@ impl Store {
     pub(super) fn review_instances(&mut self, template: Slot) -> Vec<Slot> {
         let mut made = self.live_or_parked_instances(template);
         let mut groups = Groups::default();
-        made.iter().for_each(|&slot| groups.insert(SlotSet::group_of(slot)));
+        made.iter().for_each(|&slot| _ = groups.insert(slot));
         self.templates.instances.groups.insert(template, groups);
-        // A plan remembers the last group that it added.
+        // A plan remembers the groups that it has added.
         self.forget_plans(template);
         made.retain(|&slot| self.slots.is_live(slot));
         made
@@ -96,8 +91,7 @@ impl Store {
     /// An object outside the template, live or parked, that was made from something in it.
     pub(crate) fn user_of(&self, template: Slot) -> Option<Slot> {
         self.live_tree(template).find_map(|part| {
-            let groups = self.templates.instances.groups.get(&part)?;
-            let users = groups.iter().flat_map(|group| self.made_from(part, group));
+            let users = self.made_from(part);
             // Undoing in order brings the template back before anything parked that needs it.
             users.filter(|&user| self.slots.is_live(user) || !self.is_recording()).min()
         })
@@ -106,12 +100,15 @@ impl Store {
 
 #[cfg(test)]
 mod tests {
-    use super::Groups;
+    use super::{Groups, Slot};
 
     #[test]
     fn groups_come_out_once_each_and_in_order() {
         let mut groups = Groups::default();
-        [700, 63, 0, 64, 700, 1 << 25, 5, 63].into_iter().for_each(|it| groups.insert(it));
-        assert_eq!(groups.iter().collect::<Vec<_>>(), [0, 5, 63, 64, 700, 1 << 25]);
+        for slot in [70_000, 4095, 0, 4096, 70_001, 1 << 31, 63] {
+            groups.insert(Slot(slot));
+        }
+        let expected = [0, 4032, 4096, 69_952, 1 << 31].map(|first| first..first + 64);
+        assert!(groups.slots().eq(expected.into_iter().flatten().map(Slot)));
     }
 }

@@ -95,7 +95,7 @@ pub fn class_key(objects: &Objects, object: Obj) -> Option<(usize, &ClassInfo)> 
     Some((class.id.index(), class))
 }
 
-#[inline]
+#[inline(always)]
 pub fn leaf_value(objects: &Objects, object: Obj, leaf: usize) -> View<'_> {
     let (store, slot) = (&objects.store, slot_of(objects, object));
     let leaf = &store.class_info(slot).leaves[leaf];
@@ -141,10 +141,36 @@ pub fn is_inherited(objects: &Objects, object: Obj) -> bool {
 }
 
 /// Whether `outer` is missing something if it has no copy of `original`, a subobject of its archetype.
+#[inline]
 pub fn is_lacked(objects: &Objects, outer: Obj, original: Obj) -> bool {
     let flags = objects.store.slots.flags(slot_of(objects, original));
     !flags.contains(Flags::TRANSIENT)
         && (objects.is_template(outer) || !flags.contains(Flags::EXCLUDED))
+}
+
+/// Adds the names of `object` and its outers inside `scope`, the innermost first. `None` if it is
+/// not in there, or if one of them is transient.
+#[inline]
+pub fn names_inside(
+    objects: &Objects,
+    object: Obj,
+    scope: Obj,
+    names: &mut Vec<Name>,
+) -> Option<()> {
+    let slots = &objects.store.slots;
+    let mut entry = slots.entry(slot_of(objects, object));
+    while entry.handle() != scope.raw {
+        (!entry.header.flags.contains(Flags::TRANSIENT)).then(|| names.push(entry.links.name))?;
+        entry = slots.entry(entry.links.outer.some()?);
+    }
+    Some(())
+}
+
+/// Starts loading what the store keeps about the object, and its references, into the cache.
+#[inline]
+pub fn prefetch(objects: &Objects, object: Obj) {
+    objects.store.slots.prefetch_object(object.raw.slot());
+    objects.store.slots.prefetch_links(object.raw.slot());
 }
 
 /// The former names of this very template, oldest first.

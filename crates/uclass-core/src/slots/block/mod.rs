@@ -23,6 +23,7 @@ use std::ptr::NonNull;
 pub(super) use cursor::{Cursor, Room};
 pub(crate) use entry::{Entry, EntryMut};
 pub(crate) use view::BlockView;
+pub use view::CacheHint;
 
 use super::poison::{poison, unpoison};
 use super::side::{SideColumn, SideData};

@@ -7,6 +7,9 @@ use crate::class::Linked;
 use crate::handle::{RawHandle, Slot};
 use crate::slots::{Flags, Header, Slots, split};
 
+/// How many headers beyond the one that is read are fetched into the cache.
+const HEADERS_AHEAD: usize = 64;
+
 /// Where a block's arrays are. It borrows nothing, and is good until the block is released (3).
 #[derive(Clone, Copy)]
 pub(crate) struct BlockView {
@@ -17,7 +20,25 @@ pub(crate) struct BlockView {
     stride: usize,
 }
 
+/// A place in an object that is worth fetching into the cache. Nothing is ever read through it, so it
+/// may outlive the object.
+#[derive(Clone, Copy, Debug, Default)]
+#[doc(hidden)]
+pub struct CacheHint(usize);
+
+impl CacheHint {
+    #[inline]
+    pub fn fetch(self) {
+        prefetch(ptr::without_provenance::<u8>(self.0));
+    }
+}
+
 impl Slots {
+    /// For the bytes at `offset` in the slot's object.
+    pub(crate) fn cache_hint(&self, slot: Slot, offset: usize) -> CacheHint {
+        CacheHint(self.address(slot).map_or(0, |object| object.addr().get().wrapping_add(offset)))
+    }
+
     /// The view of the block that has the slot, and its class.
     pub(crate) fn view(&self, slot: Slot) -> Option<(BlockView, &'static Linked)> {
         let (block, index) = split(slot);
@@ -26,16 +47,6 @@ impl Slots {
         let view =
             BlockView { first, len, headers: headers.as_ptr(), values: *values, stride: *stride };
         view.has(slot).then_some((view, *class))
-    }
-
-    /// Starts loading the slot's header, and the bytes at `offset` in its object.
-    #[inline]
-    pub(crate) fn prefetch_part(&self, slot: Slot, offset: usize) {
-        let (block, index) = split(slot);
-        if let Some(block) = self.blocks.get(block) {
-            block.prefetch_header(index);
-            prefetch(block.values.as_ptr().wrapping_add(index * block.stride + offset));
-        }
     }
 }
 
@@ -62,6 +73,7 @@ impl BlockView {
         let index = handle.slot().0.wrapping_sub(self.first) as usize;
         // SAFETY: the block is there, the index is in bounds, and `slots` is borrowed.
         let header = unsafe { &*self.headers.add(index) };
+        prefetch(self.headers.wrapping_add(index + HEADERS_AHEAD));
         let is_wanted = slots.is_current(header, handle) && !header.flags.contains(Flags::TEMPLATE);
         // SAFETY: the index is in bounds (1).
         is_wanted.then(|| unsafe { self.values.add(index * self.stride) })

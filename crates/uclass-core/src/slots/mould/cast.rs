@@ -9,12 +9,12 @@ use crate::Name;
 use crate::class::ObjectRef;
 use crate::handle::{RawHandle, Slot};
 use crate::slots::block::Room;
-use crate::slots::{Flags, Links, Slots};
+use crate::slots::{Flags, GroupSet, Links, Slots};
 
-/// Hears of a source and a slot in the group of its copy, unless its last copy went there too.
-pub(crate) trait InNewGroup: FnMut(Slot, Slot) {}
+/// Hears of a source and a slot in the group of its copy, unless that is in its last answer.
+pub(crate) trait InNewGroup: FnMut(Slot, Slot) -> GroupSet {}
 
-impl<F: FnMut(Slot, Slot)> InNewGroup for F {}
+impl<F: FnMut(Slot, Slot) -> GroupSet> InNewGroup for F {}
 
 impl Mould {
     /// Makes a live copy of each source, and returns that of the root, which is in no outer yet.
@@ -156,7 +156,9 @@ impl Part {
             if self.group != cursor.group() {
                 std::hint::cold_path();
                 self.group = cursor.group();
-                notify(self.source, self.group);
+                if !self.known.contains(self.group) {
+                    self.known = notify(self.source, self.group);
+                }
             }
             let write =
                 |room| ObjectRef::from_raw(self.object, self.class).copy_to(room, &self.recipe);

@@ -2,7 +2,7 @@
 //!
 //! Invariants:
 //! 1. While `epoch` is that of the slots, each part's `object` is an object of its `class` there,
-//!    and its `cursor` is that of its pool, which is of that class.
+//!    and its `cursor` is that of its pool, which is of that class. So is its `recipe`, always.
 //! 2. `copies` has an entry for each part and then a null handle, and every number in a part's
 //!    `relatives` or in a fix is a position in it. A fix's `holder` is a part.
 //! 3. A fix's `offset` is that of one of the words of its holder's class.
@@ -16,7 +16,7 @@ use std::ptr::NonNull;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use super::block::{Cursor, Room};
-use super::{Flags, Links, PoolId, Slots};
+use super::{Flags, GroupSet, Links, PoolId, Slots};
 use crate::class::{Linked, Recipe};
 use crate::handle::{RawHandle, Slot};
 
@@ -86,6 +86,8 @@ struct Part {
     relatives: [u32; 4],
     /// The group of slots that its last copy went to.
     group: Slot,
+    /// Groups near that one in which its copies need no announcing.
+    known: GroupSet,
     latest: Room,
 }
 
@@ -106,6 +108,7 @@ impl Mould {
         let (mut parts, mut fixes) = (Vec::with_capacity(count), Vec::new());
         for Pattern { source, pool, recipe, flags, links, words } in patterns {
             let class = slots.class(source);
+            assert!(recipe.is_for(class));
             fixes.extend(words.into_iter().map(|WordFix { word, expected, target }| Fix {
                 holder: size_of_val(&parts[..]),
                 offset: class.layout.words()[word].offset(),
@@ -128,6 +131,7 @@ impl Mould {
                 links,
                 relatives,
                 group,
+                known: GroupSet::default(),
                 latest,
             });
         }
