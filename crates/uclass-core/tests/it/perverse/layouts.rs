@@ -171,3 +171,46 @@ fn the_table_reads_a_macro_as_the_struct_does() {
     objects[object].field = 77;
     assert_eq!(objects.get_property::<u64>(object, "field").unwrap(), 77);
 }
+
+/// Copies into every other slot, between neighbours that must stay as they are.
+fn copy_into_gaps<T: IsA<T>>(bytes: fn(&mut T) -> &mut [u8]) {
+    let mut objects = store();
+    let row = objects.create_batch(NewObject::<T>::new(), 20).unwrap();
+    let kept: Vec<_> = row.iter().step_by(2).map(|it| it.root(&mut objects)).collect();
+    kept.iter().for_each(|it| bytes(&mut objects[it.handle()]).fill(0xff));
+    objects.collect_garbage();
+
+    let source = objects.create::<T>();
+    let pattern: Vec<u8> = (0..size_of::<T>()).map(|at| (at % 251 + 1) as u8).collect();
+    bytes(&mut objects[source]).copy_from_slice(&pattern);
+    let template = objects.create_template(NewObject::<T>::new().template(source)).unwrap();
+    let mut copies = objects.create_batch(NewObject::<T>::new().template(template), 20).unwrap();
+    copies.push(objects.duplicate(source).unwrap());
+    for copy in copies {
+        assert_eq!(bytes(&mut objects[copy]), pattern);
+    }
+    for neighbour in kept {
+        assert_eq!(bytes(&mut objects[neighbour.handle()]), vec![0xff; pattern.len()]);
+    }
+}
+
+#[test]
+fn plain_classes_of_any_size_are_copied_exactly() {
+    macro_rules! sizes {
+        ($($class:ident $size:literal)*) => {$(
+            #[derive(UClass)]
+            #[uclass(package = "perverse")]
+            struct $class([u8; $size]);
+
+            impl Default for $class {
+                fn default() -> Self {
+                    $class([0; $size])
+                }
+            }
+
+            copy_into_gaps::<$class>(|it| &mut it.0);
+        )*};
+    }
+    sizes!(P15 15 P16 16 P32 32 P33 33 P64 64 P65 65 P80 80 P81 81);
+    sizes!(P128 128 P129 129 P160 160 P161 161 P256 256 P257 257);
+}
