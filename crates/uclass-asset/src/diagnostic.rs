@@ -129,18 +129,29 @@ impl fmt::Display for Diagnostic {
 #[derive(Clone, PartialEq, Eq)]
 pub struct FileError {
     diagnostics: Vec<Diagnostic>,
+    is_conflict: bool,
 }
 
 impl FileError {
     #[doc(hidden)]
     pub fn new(diagnostics: Vec<Diagnostic>) -> FileError {
-        FileError { diagnostics }
+        FileError { diagnostics, is_conflict: false }
     }
 
     /// An error that is about the whole file.
     #[doc(hidden)]
     pub fn about(file: &str, message: impl fmt::Display) -> FileError {
         FileError::new(vec![Diagnostic::new(Severity::Error, file, message.to_string())])
+    }
+
+    pub(crate) fn conflict(file: &str, message: impl fmt::Display) -> FileError {
+        FileError { is_conflict: true, ..FileError::about(file, message) }
+    }
+
+    /// Whether a save was refused because the file holds what the store has not read. An editor can
+    /// then ask its user, and save with [`Save::overwrite`](crate::Save::overwrite).
+    pub fn is_conflict(&self) -> bool {
+        self.is_conflict
     }
 
     /// Every fault that was found, warnings too.

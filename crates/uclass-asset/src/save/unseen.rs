@@ -21,7 +21,9 @@ pub(super) fn check(path: &str, record: &Record, old: &[u8], new: &[u8]) -> Resu
             .map(|what| format!("the file is not loaded, and saving would drop its {what}")),
     };
     let remedy = "load what it holds now, or use `Save::overwrite`";
-    fault.map_or(Ok(()), |fault: String| Err(FileError::about(path, format!("{fault}: {remedy}"))))
+    fault.map_or(Ok(()), |fault: String| {
+        Err(FileError::conflict(path, format!("{fault}: {remedy}")))
+    })
 }
 
 /// Objects are meant to be replaced by those of a root, so they count only if there is none.
