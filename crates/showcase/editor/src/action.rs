@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use uclass::prelude::*;
-use uclass::{EditReport, Error, Gesture};
+use uclass::{EditReport, Error, FileError, Gesture};
 
 use crate::dialog::Dialog;
 use crate::level::Source;
@@ -18,6 +18,8 @@ pub(crate) enum Action {
     Save(Option<Departure>),
     AskToSave(Option<Departure>),
     SaveAs(PathBuf, Option<Departure>),
+    Write(PathBuf, Option<Departure>),
+    /// Writes even over what someone else has put in the file.
     Overwrite(PathBuf, Option<Departure>),
     Undo,
     Redo,
@@ -57,7 +59,7 @@ impl Editor {
             Action::Discard(departure) => self.depart(departure)?,
             Action::Save(then) if document.save_path() == document.path() => {
                 let path = document.save_path();
-                self.perform(Action::Overwrite(path, then))?;
+                self.save(path, then, false)?;
             }
             Action::Save(then) | Action::AskToSave(then) => {
                 self.dialog = Some(Dialog::save(&document.save_path(), then));
@@ -65,13 +67,10 @@ impl Editor {
             Action::SaveAs(path, then) if path.exists() && path != document.path() => {
                 self.dialog = Some(Dialog::Replace(path, then));
             }
-            Action::SaveAs(path, then) | Action::Overwrite(path, then) => {
-                self.status = format!("Saved {}", document.save(&path)?.join(" and "));
-                match then {
-                    Some(departure) => self.perform(Action::Leave(departure))?,
-                    None => self.dialog = Dialog::of_native_edits(document, None),
-                }
+            Action::SaveAs(path, then) | Action::Write(path, then) => {
+                self.save(path, then, false)?
             }
+            Action::Overwrite(path, then) => self.save(path, then, true)?,
             Action::Undo => self.travel("Undid", Objects::undo_label, Objects::undo)?,
             Action::Redo => self.travel("Redid", Objects::redo_label, Objects::redo)?,
             Action::Play => self.play()?,
@@ -105,6 +104,25 @@ impl Editor {
     pub(crate) fn selected_actor(&self) -> Obj<Actor> {
         let objects = &self.document.objects;
         self.selection.cast(objects).filter(|&it| !objects.is_template(it)).unwrap_or_default()
+    }
+
+    fn save(&mut self, path: PathBuf, then: Option<Departure>, may_overwrite: bool) -> Result {
+        match self.document.save(&path, may_overwrite) {
+            Ok(files) => self.status = format!("Saved {}", files.join(" and ")),
+            Err(error) => {
+                let conflict = error.downcast_ref::<FileError>().filter(|it| it.is_conflict());
+                let Some(fault) = conflict.and_then(|it| it.diagnostics().first()) else {
+                    return Err(error);
+                };
+                self.dialog = Some(Dialog::Conflict { file: fault.file().into(), path, then });
+                return Ok(());
+            }
+        }
+        match then {
+            Some(departure) => self.perform(Action::Leave(departure))?,
+            None => self.dialog = Dialog::of_native_edits(&self.document, None),
+        }
+        Ok(())
     }
 
     fn depart(&mut self, departure: Departure) -> Result {

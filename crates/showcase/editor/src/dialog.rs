@@ -14,6 +14,12 @@ pub(crate) enum Dialog {
     Open(Browser),
     SaveAs(Browser, Option<Departure>),
     Replace(PathBuf, Option<Departure>),
+    /// Saving to `path` would drop what is in `file`, which may be one that the level imports.
+    Conflict {
+        file: String,
+        path: PathBuf,
+        then: Option<Departure>,
+    },
     Unsaved(Departure),
     /// With the names of the classes.
     NativeEdits(String, Option<Departure>),
@@ -65,7 +71,12 @@ impl Dialog {
             Dialog::Replace(path, then) => {
                 ui.heading("Replace the file?");
                 ui.label(format!("{} exists already.", path.display()));
-                vec![cancel, ("Replace", Some(Action::Overwrite(path.clone(), then.clone())))]
+                vec![cancel, ("Replace", Some(Action::Write(path.clone(), then.clone())))]
+            }
+            Dialog::Conflict { file, path, then } => {
+                ui.heading("Overwrite other work?");
+                ui.label(format!("{file} holds work that this editor has not loaded. Saving over it drops that work."));
+                vec![cancel, ("Overwrite", Some(Action::Overwrite(path.clone(), then.clone())))]
             }
             Dialog::Unsaved(departure) => {
                 ui.heading("Save your changes?");
@@ -94,12 +105,13 @@ impl Dialog {
             Dialog::Message { title, lines } => {
                 ui.heading(*title);
                 // Errors in files come with an excerpt, whose marks must line up.
-                ScrollArea::vertical().max_height(320.0).auto_shrink([false, true]).show(
-                    ui,
-                    |ui| {
+                ScrollArea::vertical()
+                    .max_height(320.0)
+                    .min_scrolled_height(320.0)
+                    .auto_shrink([false, true])
+                    .show(ui, |ui| {
                         lines.iter().for_each(|line| _ = ui.label(RichText::new(line).monospace()));
-                    },
-                );
+                    });
                 vec![("OK", None)]
             }
         }
@@ -120,7 +132,10 @@ fn ask(ui: &mut Ui, title: &str, prompt: &str, text: &mut String) -> String {
 impl Editor {
     pub(crate) fn show_dialog(&mut self, ui: &Ui) -> Option<Action> {
         let dialog = self.dialog.as_mut()?;
-        let modal = Modal::new(Id::unique("dialog")).show(ui.ctx(), |ui| {
+        let frame = egui::Frame::popup(ui.style()).inner_margin(16);
+        // With one id for all, a dialog would start at the size of the last and then shift.
+        let id = Id::unique("dialog").with(std::mem::discriminant(&*dialog));
+        let modal = Modal::new(id).frame(frame).show(ui.ctx(), |ui| {
             ui.set_width(if matches!(dialog, Dialog::Message { .. }) { 640.0 } else { 460.0 });
             ui.spacing_mut().item_spacing.y = 8.0;
             let is_on_button = ui.memory(|it| it.focused().is_some()) && !ui.text_edit_focused();

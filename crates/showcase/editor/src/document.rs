@@ -56,8 +56,14 @@ impl Document {
     }
 
     /// Saves the level, with any new classes, and each imported file whose content has been edited.
-    /// Returns the names of the files.
-    pub(crate) fn save(&mut self, path: &Path) -> Result<Vec<String>> {
+    /// Returns the names of the files. With `may_overwrite`, the first that is in conflict is saved over.
+    pub(crate) fn save(&mut self, path: &Path, mut may_overwrite: bool) -> Result<Vec<String>> {
+        let mut write = |objects: &mut Objects, save: Save| match objects.save_with(save.clone()) {
+            Err(error) if error.is_conflict() && std::mem::take(&mut may_overwrite) => {
+                objects.save_with(save.overwrite())
+            }
+            outcome => outcome,
+        };
         let (objects, path) = (&mut *self.objects, std::path::absolute(path)?);
         let level = self.world.persistent_level(objects);
         let is_new = |it: &&ClassInfo| {
@@ -65,14 +71,14 @@ impl Document {
         };
         let new_classes = objects.classes().filter(is_new).map(ClassInfo::class);
         let save = new_classes.fold(Save::to(&path).root(level), Save::class);
-        objects.save_with(save)?;
+        write(objects, save)?;
         let mut names = vec![file_name(&path)];
         self.path = path;
 
         for (file, saved) in &mut self.imports {
             let content = objects.to_document(Save::to(file))?;
             if content != *saved {
-                objects.save_with(Save::to(file))?;
+                write(objects, Save::to(file))?;
                 *saved = content;
                 names.push(file_name(file.as_ref()));
             }

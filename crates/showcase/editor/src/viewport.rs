@@ -48,7 +48,7 @@ impl Viewport {
             let point = self.camera.screen.center() + vec2(0.0, 48.0 * f32::from(n));
             self.camera.round(self.camera.to_level(point), true)
         };
-        let is_free = |&it: &[f32; 2]| self.actor_at(self.camera.to_screen(it.into())).is_none();
+        let is_free = |&it: &[f32; 2]| self.actors_at(self.camera.to_screen(it.into())).is_empty();
         (0..6).map(spot).find(is_free).unwrap_or_else(|| spot(0))
     }
 
@@ -111,11 +111,15 @@ impl Viewport {
             self.camera.zoom_at(pointer, factor);
         }
         if response.clicked() {
-            *selection = self.actor_at(pointer).unwrap_or_default().upcast();
+            // Each click on a pile takes the next of its actors.
+            let pile = self.actors_at(pointer);
+            let next = pile.iter().skip_while(|it| it.upcast() != *selection).nth(1);
+            *selection = next.or(pile.first()).copied().unwrap_or_default().upcast();
         }
         if response.drag_started_by(PointerButton::Primary)
             && let Some(origin) = origin
-            && let Some(actor) = self.actor_at(origin)
+            && let pile = self.actors_at(origin)
+            && let Some(&actor) = pile.iter().find(|it| it.upcast() == *selection).or(pile.first())
         {
             let grip = self.camera.to_level(origin) - location(objects, actor)?;
             (*selection, self.drag) = (actor.upcast(), Some((actor, grip, Gesture::new())));
@@ -129,10 +133,13 @@ impl Viewport {
         Some(Action::Place(*source, Some(self.camera.round(place, snaps))))
     }
 
-    fn actor_at(&self, point: Pos2) -> Option<Obj<Actor>> {
+    /// The nearest first.
+    fn actors_at(&self, point: Pos2) -> Vec<Obj<Actor>> {
         let distance = |marker: &Marker| marker.centre.distance(point);
-        let hits = self.markers.iter().filter(|it| distance(it) <= it.radius + 4.0);
-        hits.min_by(|a, b| distance(a).total_cmp(&distance(b))).map(|marker| marker.actor)
+        let mut hits: Vec<_> =
+            self.markers.iter().filter(|it| distance(it) <= it.radius + 4.0).collect();
+        hits.sort_by(|a, b| distance(a).total_cmp(&distance(b)));
+        hits.into_iter().map(|marker| marker.actor).collect()
     }
 
     /// `None` if it is out of view.

@@ -36,6 +36,20 @@ fn an_actor_is_selected_and_dragged_in_the_view_as_one_step() {
 }
 
 #[test]
+fn clicks_go_through_a_pile_of_actors_and_a_drag_takes_the_selected_one() {
+    let level = "format = 1\nobjects.Rock.class = 'Actor'\nobjects.Moss.class = 'Actor'\n";
+    let mut user = User::opening("pile.toml", &[("pile.toml", level)]);
+    let names = [(); 4].map(|()| {
+        user.click("Rock in the level");
+        user.selected_name()
+    });
+    assert_eq!(names, ["Rock", "Moss", "Rock", "Moss"]);
+    let pile = user.centre_of("Rock in the level");
+    user.drag(pile, pile + vec2(48.0, 0.0));
+    assert_eq!(["Rock", "Moss"].map(|it| user.location(it)[0]), [0.0, 2.0]);
+}
+
+#[test]
 fn dragging_the_ground_pans_and_changes_nothing() {
     let mut user = User::in_arena();
     let before = user.centre_of("Berta in the level");

@@ -145,6 +145,30 @@ fn a_file_that_cannot_be_opened_or_saved_leaves_the_work_where_it_is() {
 }
 
 #[test]
+fn each_file_that_changed_on_disk_is_saved_over_only_when_the_user_agrees() {
+    let mut user = User::in_arena();
+    user.click("Defaults of Brute");
+    user.enter("max_health", "160");
+    user.click("Place Archer");
+    let files = ["arena.toml", "enemies.toml"];
+    for file in files {
+        let theirs = user.read(file).replace("Ogre", "Troll").replace("140.0", "150.0");
+        std::fs::write(user.path(file), theirs).unwrap();
+    }
+    user.click("Save");
+    user.click("Cancel");
+    assert!(user.read("arena.toml").contains("Troll") && user.document().is_modified());
+
+    user.click("Save");
+    assert!(user.sees("arena.toml holds work"));
+    user.click("Overwrite");
+    assert!(user.sees("enemies.toml holds work") && user.read("enemies.toml").contains("150.0"));
+    user.click("Overwrite");
+    assert!(user.read("arena.toml").contains("Archer_"));
+    assert!(user.read("enemies.toml").contains("160.0") && !user.document().is_modified());
+}
+
+#[test]
 fn a_placeholder_is_shown_moved_and_saved_with_its_data() {
     let level = "format = 1\n[objects.Well]\nclass = \"town.Fountain\"\nvalues.litres = 300\n";
     let mut user = User::opening("town.toml", &[("town.toml", level)]);
@@ -158,6 +182,20 @@ fn a_placeholder_is_shown_moved_and_saved_with_its_data() {
     assert_eq!(["town.Fountain", "litres = 300"].map(|it| saved.matches(it).count()), [2, 2]);
     reopen(&mut user, "town.toml");
     assert_eq!(user.location("Well"), [2.0, 0.0, 0.0]);
+}
+
+#[test]
+fn a_reference_among_unknown_values_names_its_target_through_a_rename() {
+    let level = "format = 1
+        objects.Well = { class = 'town.Fountain', values.feeds = { ref = 'Pond' } }
+        objects.Pond.class = 'Actor'";
+    let mut user = User::opening("town.toml", &[("town.toml", level)]);
+    user.click("Well");
+    assert!(user.sees("/Pond\" }"));
+    user.click("Pond");
+    user.enter("Name", "Lake");
+    user.click("Well");
+    assert!(user.sees("/Lake\" }"));
 }
 
 #[test]
