@@ -27,7 +27,7 @@ pub(crate) fn check_size(bytes: usize, most: usize) -> Result<(), String> {
 }
 
 pub(crate) fn too_deep_value() -> String {
-    format!("a value is nested more than {MAX_VALUE_DEPTH} deep")
+    format!("the value is nested more than {MAX_VALUE_DEPTH} deep")
 }
 
 pub(crate) fn too_deep_objects() -> String {

@@ -64,7 +64,7 @@ fn run_erased(arguments: Vec<OsString>, new_store: &dyn Fn() -> Box<Objects>) ->
     let outcome = tracing::subscriber::with_default(trace::Printer::warnings(), || {
         command.run(&Stores::new(new_store, &config)?, &output)
     });
-    match output.finish().and(outcome) {
+    match output.finish().map_err(Failure::new).and(outcome) {
         Ok(()) => ExitCode::SUCCESS,
         Err(failure) => {
             failure.report();

@@ -8,8 +8,8 @@ use anstream::AutoStream;
 use anstyle::{AnsiColor, Style};
 use uclass::Diagnostic;
 
+use crate::progress;
 use crate::shown::shown;
-use crate::{Failure, progress};
 
 pub(crate) const NAME: Style = Style::new().bold();
 pub(crate) const CLASS: Style = AnsiColor::Cyan.on_default();
@@ -57,11 +57,11 @@ impl Output {
         self.state().error.is_some()
     }
 
-    pub(crate) fn finish(&self) -> Result<(), Failure> {
+    pub(crate) fn finish(&self) -> Result<(), String> {
         self.flush();
         match &self.state().error {
             Some(error) if error.kind() != io::ErrorKind::BrokenPipe => {
-                Err(Failure::new(format_args!("cannot write the output: {error}")))
+                Err(format!("cannot write the output: {error}"))
             }
             _ => Ok(()),
         }

@@ -43,7 +43,7 @@ impl Reader {
 
     fn nested(&mut self, node: Node<'_>, depth: usize) -> Data {
         if depth > MAX_VALUE_DEPTH {
-            self.fail(node, format!("the value is nested more than {MAX_VALUE_DEPTH} deep"));
+            self.fail(node, crate::limits::too_deep_value());
             Data::None
         } else if node.is_list() {
             let mut list = Vec::with_capacity(node.len());
