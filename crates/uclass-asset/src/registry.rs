@@ -1,6 +1,6 @@
 //! What a store remembers of the files that it has loaded and saved.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, LazyLock};
 
 use uclass_core::__private::ext;
@@ -30,8 +30,7 @@ pub(crate) struct Record {
     pub(crate) path: String,
     /// The file that was last read or written, which may be the twin of `path`, and its checksum.
     pub(crate) stored: Option<(String, u32)>,
-    /// A reload has passed over the objects of that content.
-    pub(crate) has_unread_objects: bool,
+    pub(crate) seen: Seen,
     pub(crate) imports: Vec<String>,
     pub(crate) classes: Vec<FiledClass>,
     pub(crate) templates: Vec<FiledTemplate>,
@@ -40,6 +39,22 @@ pub(crate) struct Record {
     /// The objects that references to the file lead to.
     pub(crate) root: Obj,
     pub(crate) hold: Option<Hold>,
+}
+
+/// Which of a file's contents the store knows, so that a save drops no other.
+#[derive(Clone, Default)]
+pub(crate) struct Seen {
+    /// The checksums of all that was read or written, in either format.
+    pub(crate) checksums: BTreeSet<u32>,
+    /// Each root that was loaded from the file or saved to it, with the checksum of that content.
+    pub(crate) roots: Vec<(Obj, u32)>,
+}
+
+impl Seen {
+    pub(crate) fn note_root(&mut self, objects: &Objects, root: Obj, checksum: u32) {
+        self.roots.retain(|&(other, _)| other != root && other.is_valid(objects));
+        self.roots.push((root, checksum));
+    }
 }
 
 /// The store keeps the file's objects alive.

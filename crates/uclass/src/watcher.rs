@@ -209,7 +209,7 @@ impl fmt::Display for Reload {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match &self.outcome {
             Ok(warnings) => {
-                write!(f, "reloaded {}", self.file.escape_debug())?;
+                write!(f, "reloaded the defaults in {}", self.file.escape_debug())?;
                 warnings.iter().try_for_each(|warning| write!(f, "\n{warning}"))
             }
             Err(error) => error.fmt(f),

@@ -272,17 +272,18 @@ impl<'a> Loader<'a> {
                 record.path.clone_from(&parsed.path);
             }
             // A load leaves the definitions of an earlier one as they are, and a reload must notice.
-            if record.stored.is_none() || self.is_reloaded(file) {
-                let has_objects = parsed.packed.children(0).next().is_some();
-                record.has_unread_objects |=
-                    self.is_reloaded(file) && has_objects && record.stored != parsed.stored;
-                record.stored.clone_from(&parsed.stored);
-            } else if self.states[file].is_new {
-                // New objects with the same definitions are all that the file has.
-                if parsed.packed.classes.is_empty() && parsed.packed.templates.is_empty() {
-                    record.stored = parsed.stored.clone().or(record.stored);
+            let is_all_new = self.states[file].is_new
+                && parsed.packed.classes.is_empty()
+                && parsed.packed.templates.is_empty();
+            if record.stored.is_none() || self.is_reloaded(file) || is_all_new {
+                record.stored = parsed.stored.clone().or(record.stored);
+            }
+            if let Some((_, checksum)) = parsed.stored {
+                record.seen.checksums.insert(checksum);
+                // A reload passes over the objects, which matters only if there are any.
+                if self.states[file].is_new || parsed.packed.children(0).next().is_none() {
+                    record.seen.note_root(objects, root, checksum);
                 }
-                record.has_unread_objects = false;
             }
             record.imports =
                 parsed.packed.imports.iter().map(|it| paths::resolve(&parsed.path, it)).collect();

@@ -10,6 +10,7 @@ use super::loader::Loader;
 use super::lookup::Scope;
 use crate::binary::Top;
 use crate::diagnostic::{Key, Keys};
+use crate::hash::HashMap;
 use crate::plan::{Plan, is_transient};
 use crate::typed::{Note, Reading};
 use crate::unknown::{Held, KeptValue};
@@ -48,6 +49,9 @@ impl Loader<'_> {
         let packed = &self.files[at.file].packed;
         let has_versions =
             packed.nodes[at.node].details.as_ref().is_some_and(|it| !it.versions.is_empty());
+        if has_versions && !UnknownData::is_placeholder(builder.objects(), object) {
+            self.check_versions(builder.objects(), at);
+        }
         let outdated = match has_versions || !plan.versions.is_empty() {
             true => self.outdated(builder.objects(), at, &plan),
             false => Vec::new(),
@@ -118,6 +122,17 @@ impl Loader<'_> {
         steps
     }
 
+    /// A misspelt class would leave its values at version 0, to be migrated once too often.
+    fn check_versions(&mut self, objects: &Objects, at: At) {
+        let details = &self.files[at.file].packed.nodes[at.node].details;
+        for name in details.iter().flat_map(|it| it.versions.keys()) {
+            if self.version_owner(objects, name).is_none() {
+                let fault = format!("it has a version of `{name}`, and there is no such class");
+                self.report(Severity::Warning, at, names(["versions", name]), fault);
+            }
+        }
+    }
+
     fn version_owner(&self, objects: &Objects, name: &str) -> Option<Class> {
         self.redirects.find_class(objects, name).ok().map(|class| class.class())
     }
@@ -163,6 +178,7 @@ impl Loader<'_> {
         // A property's own name comes last, so that it wins over a former one.
         let mut values: Vec<_> = values.into_iter().collect();
         values.sort_by_key(|(name, _)| plan.parts.iter().any(|part| part.name == *name));
+        let mut spellings = HashMap::default();
         for (name, data) in values {
             reader.reading.keys = names([packed.values_key(at.node), &name]);
             let mut known = self.redirects.property_names(objects, class, &name);
@@ -172,6 +188,11 @@ impl Loader<'_> {
             let fault = match part {
                 Some(part) if is_transient(part) => "it is transient, so no file can set it".into(),
                 Some(part) => {
+                    if let Some(former) = spellings.insert(&part.name, name) {
+                        let fault =
+                            format!("this replaces the value of its former name `{former}`");
+                        reader.reading.note::<()>(Severity::Warning, fault);
+                    }
                     reader.part(part, &data);
                     continue;
                 }

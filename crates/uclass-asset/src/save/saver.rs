@@ -148,8 +148,10 @@ pub(crate) fn save(objects: &mut Objects, save: &Save) -> Result<(), FileError> 
     }
     let checksum = store_over(source, &path, &old, bytes, &same_class)?;
     if record.stored.as_ref().is_none_or(|(stored, _)| *stored == path) {
-        (record.stored, record.has_unread_objects) = (Some((path, checksum)), false);
+        record.stored = Some((path, checksum));
+        record.seen.note_root(objects, record.root, checksum);
     }
+    record.seen.checksums.insert(checksum);
     let root = record.root;
     // References to the file lead to the objects that it was last saved from.
     if Registry::of(objects).record(&record.path).is_some_and(|old| old.root != root) {

@@ -11,12 +11,15 @@ pub(super) fn check(path: &str, record: &Record, old: &[u8], new: &[u8]) -> Resu
     let fault = match &record.stored {
         _ if old.is_empty() => None,
         Some((stored, checksum)) if stored == path => {
-            (record.has_unread_objects || crc32fast::hash(old) != *checksum).then(|| {
+            let of_root = record.seen.roots.iter().find(|(root, _)| *root == record.root);
+            let has_changed =
+                crc32fast::hash(old) != *checksum || of_root.is_some_and(|it| it.1 != *checksum);
+            has_changed.then(|| {
                 "the file has changed since it was loaded, and saving would drop that change".into()
             })
         }
-        // The twin in the other format is derived from the same objects.
-        Some(_) => None,
+        Some((stored, _)) => is_unseen_text(path, record, old)
+            .then(|| format!("the file differs from `{stored}`, which was loaded in its place")),
         None => first_dropped(path, record, old, new)
             .map(|what| format!("the file is not loaded, and saving would drop its {what}")),
     };
@@ -43,4 +46,11 @@ fn first_dropped(path: &str, record: &Record, old: &[u8], new: &[u8]) -> Option<
         let template = templates.find(|&it| new.templates.iter().all(|&at| new.name(at) != *it));
         template.map(|name| format!("template `{name}`"))
     })
+}
+
+/// For the twin of the file that was read. A binary one is only made from the text, and can be again.
+fn is_unseen_text(path: &str, record: &Record, old: &[u8]) -> bool {
+    let is_seen = |content: &[u8]| record.seen.checksums.contains(&crc32fast::hash(content));
+    let binary = || Document::from_toml(path, &text::decode(path, old)?)?.to_binary();
+    Format::of(path) == Ok(Format::Text) && !is_seen(old) && binary().is_ok_and(|it| !is_seen(&it))
 }

@@ -1,5 +1,7 @@
 //! Writing an object's values.
 
+use std::collections::{BTreeMap, VecDeque};
+
 use uclass_core::__private::transfer::{self, LeafMask, Part};
 use uclass_core::{Kind, Obj, TypeInfo, Value};
 
@@ -175,11 +177,42 @@ impl Saver<'_> {
         let value = is_own.then(|| authored.flatten().unwrap_or_else(current))??;
         self.need_classes(part.info.ty(), &value);
         let is_weak = matches!(part.info.ty().kind(), Kind::Weak(_));
-        Some(data_of(Some(part.info.ty()), &value, &mut |target| {
+        let mut data = data_of(Some(part.info.ty()), &value, &mut |target| {
             self.reference(subject.scope, target).unwrap_or_else(|| {
                 self.stray_reference(subject.object, &part.name, target, is_weak)
             })
-        }))
+        });
+        if let (Kind::List(_) | Kind::Array(..), Data::List(elements), Some(kept)) =
+            (part.info.ty().kind(), &mut data, kept)
+        {
+            self.keep_unchanged_elements(subject, kept, elements);
+        }
+        Some(data)
+    }
+
+    /// In a list that has changed, the elements that are as they were loaded get back what the load
+    /// did not understand of them.
+    fn keep_unchanged_elements(
+        &mut self,
+        subject: &Subject<'_>,
+        kept: &KeptValue,
+        now: &mut [Data],
+    ) {
+        let Some(loaded) = &kept.loaded else { return };
+        // The elements that have gone may refer to what no file has.
+        let faults = self.faults.len();
+        let lists = [loaded, &kept.written].map(|held| self.released(subject, held));
+        self.faults.truncate(faults);
+        let [Data::List(loaded), Data::List(written)] = lists else { return };
+        let mut spellings = BTreeMap::<Data, VecDeque<Data>>::new();
+        for (loaded, written) in loaded.into_iter().zip(written) {
+            spellings.entry(loaded).or_default().push_back(written);
+        }
+        for element in now {
+            if let Some(written) = spellings.get_mut(element).and_then(VecDeque::pop_front) {
+                *element = written;
+            }
+        }
     }
 
     /// Imports the files of the classes that the value names.

@@ -325,3 +325,43 @@ fn a_server_does_not_instance_what_clients_need_and_still_saves_it() {
     assert!(game[game.at::<Keeper>(root, "Ann")].anything.is_null());
     assert_eq!(lines(&game.saved(root))[1..], lines(body));
 }
+
+#[test]
+fn the_unchanged_elements_of_a_list_keep_their_unknown_members() {
+    let mut game = Game::new();
+    let route = "[{ luck = 1, charm = 11 }, { luck = 2, charm = 22 }]";
+    game.write("farm.toml", &format!("[objects.Ann]\nclass = 'Keeper'\nvalues.route = {route}"));
+    let (root, _) = game.load_with_warnings("farm.toml");
+    let ann = game.at::<crate::fixture::Keeper>(root, "Ann");
+    game[ann].route.remove(0);
+    game[ann].route.push(Default::default());
+    let saved = game.saved(root);
+    assert!(saved.contains("[{ charm = 22, luck = 2 }, { luck = 0, wit = 0 }]"), "{saved}");
+}
+
+#[test]
+fn a_misspelt_version_and_a_value_under_two_names_are_warnings() {
+    #[derive(UClass, Default)]
+    #[uclass(version = 1)]
+    struct Wagon {
+        #[uproperty(alias = "cargo")]
+        load: u32,
+    }
+
+    let mut game = Game::new();
+    game.register::<Wagon>().unwrap();
+    game.write(
+        "yard.toml",
+        "objects.A = { class = 'Wagon', versions.Wagn = 1 }
+        objects.B = { class = 'Wagon', versions.Wagon = 1, values = { cargo = 1, load = 2 } }",
+    );
+    let (root, warnings) = game.load_with_warnings("yard.toml");
+    assert_eq!(
+        warnings,
+        [
+            "yard.toml:2: `A`: it has a version of `Wagn`, and there is no such class",
+            "yard.toml:3: `B`, `load`: this replaces the value of its former name `cargo`",
+        ]
+    );
+    assert_eq!(game[game.at::<Wagon>(root, "B")].load, 2);
+}

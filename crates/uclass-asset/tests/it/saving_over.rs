@@ -1,6 +1,6 @@
 //! What a save does to the content that is in its file already.
 
-use uclass_asset::{FileExt, Load, Save};
+use uclass_asset::{Document, FileExt, Load, Save};
 use uclass_core::prelude::*;
 
 use crate::fixture::{Game, Keeper};
@@ -89,4 +89,31 @@ fn a_class_that_a_redo_brings_back_returns_to_its_file() {
     game.redo().unwrap();
     game.save_with(Save::to("farm.toml")).unwrap();
     assert!(game.text("farm.toml").contains("Guard"));
+}
+
+#[test]
+fn objects_from_before_a_change_are_not_saved_over_it() {
+    let mut game = Game::new();
+    let load = |game: &mut Game| game.load_with(Load::file("farm.toml").fresh()).unwrap().root();
+    game.write("farm.toml", OBJECT);
+    let early = load(&mut game);
+    game.write("farm.toml", &format!("{OBJECT}\nobjects.Bo.class = 'Keeper'"));
+    let late = load(&mut game);
+    assert!(refusal(&mut game, Save::to("farm.toml").root(early)).contains("has changed since"));
+    game.save_file(late, "farm.toml").unwrap();
+}
+
+#[test]
+fn a_text_that_differs_from_the_loaded_binary_is_not_saved_over() {
+    let mut game = Game::new();
+    game.write("farm.toml", OBJECT);
+    Document::read(&game.files, "farm.toml").unwrap().write(&game.files, "farm.ucb").unwrap();
+    let root = game.load("farm.ucb");
+    for name in ["Cy", "Di"] {
+        game.add::<Keeper>(root, name);
+        game.save_file(root, "farm.ucb").unwrap();
+        game.save_file(root, "farm.toml").unwrap();
+    }
+    game.write("farm.toml", "objects.Bo.class = 'Keeper'");
+    assert!(refusal(&mut game, Save::to("farm.toml")).contains("differs from `farm.ucb`"));
 }
