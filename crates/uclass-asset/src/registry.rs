@@ -168,7 +168,29 @@ impl Registry {
 
     pub(crate) fn of_mut(objects: &mut Objects) -> &mut Registry {
         ext::set_soft_finder(objects, find);
+        ext::set_replacement_follower(objects, Registry::follow_replacements);
         ext::extension_mut(objects)
+    }
+
+    /// A template or a root stays in its file when an object of another native class replaces it.
+    fn follow_replacements(objects: &mut Objects, replaced: &[(Obj, Obj)]) {
+        let mut registry = std::mem::take(Registry::of_mut(objects));
+        let heirs: HashMap<Obj, Obj> = replaced.iter().copied().collect();
+        for (old, new) in replaced {
+            if let Some(home) = registry.homes.remove(old) {
+                registry.homes.insert(*new, home);
+            }
+        }
+        for record in registry.records.values_mut() {
+            // The guard of its `hold` keeps the heir too.
+            record.root = heirs.get(&record.root).copied().unwrap_or(record.root);
+            for filed in &mut record.templates {
+                if let Some(heir) = heirs.get(&filed.template.handle()) {
+                    filed.template = heir.root(objects);
+                }
+            }
+        }
+        *Registry::of_mut(objects) = registry;
     }
 
     pub(crate) fn record(&self, path: &str) -> Option<&Record> {

@@ -4,8 +4,12 @@ use crate::handle::Slot;
 use crate::hooks::Family;
 pub use crate::hooks::{check_depth, nest};
 use crate::slots::Flags;
-pub use crate::slots::{CacheHint, Destroy, IsPlacement, Notify, OnDestroy, Refusal, SideData};
+pub use crate::slots::{
+    CacheHint, Destroy, Generalise, IsDerived, IsPlacement, KeepPlace, Notify, OnDestroy,
+    OnReplace, PlaceHolder, Refusal, SideData,
+};
 pub use crate::suggest::{hint, nearest};
+pub use crate::templates::Writer;
 use crate::{Error, Name, Obj, Objects, This, UClass};
 
 #[inline]
@@ -46,6 +50,17 @@ pub fn extension<E: 'static>(objects: &Objects) -> Option<&E> {
 /// Lets `Soft::resolve` follow the paths that `find` understands, too.
 pub fn set_soft_finder(objects: &mut Objects, find: fn(&Objects, &str) -> Option<Obj>) {
     objects.store.extensions.find_soft = Some(find);
+}
+
+/// Has `follow` told of each stale handle with the live one in its place, before any hook runs,
+/// whenever an edit, an undo or a redo replaces objects by ones of another native class.
+pub fn set_replacement_follower(objects: &mut Objects, follow: fn(&mut Objects, &[(Obj, Obj)])) {
+    objects.store.extensions.follow_replacements = Some(follow);
+}
+
+/// An [`Error::Refused`].
+pub fn refusal(action: &'static str, object: String, reason: String) -> Error {
+    Error::Refused { action, object, reason }
 }
 
 /// The live object of that name directly inside `outer`.

@@ -7,11 +7,12 @@ use tracing::Level;
 use uclass_core::__private::ext;
 use uclass_core::{Obj, Objects, This, UClass};
 
-use crate::World;
 use crate::handles::{erase, path_of};
 use crate::world::world_state_mut;
+use crate::{EndPlayReason, World};
 
 const TARGET: &str = "uclass::lifecycle";
+const NOT_OVERRIDDEN: &str = "no class overrides it";
 
 /// Carries one operation through, and keeps the first panic of its hooks for the end.
 pub(crate) struct Driver<'a> {
@@ -105,8 +106,23 @@ impl Driver<'_> {
     ) {
         match hook {
             Some(hook) => self.enter(object, name, hook),
-            None => self.skip(object, name, "no class overrides it"),
+            None => self.skip(object, name, NOT_OVERRIDDEN),
         }
+    }
+
+    /// As `hook`, with the reason in the trace.
+    #[inline(always)]
+    pub(super) fn end_play_hook<T: UClass>(
+        &mut self,
+        object: Obj<T>,
+        reason: EndPlayReason,
+        hook: Option<fn(&mut This<T>, EndPlayReason)>,
+    ) {
+        let Some(hook) = hook else { return self.skip(object, "end_play", NOT_OVERRIDDEN) };
+        if self.is_traced {
+            trace_end_play(self.objects, erase(object), reason);
+        }
+        self.call(|objects| ext::with_this(objects, object, |this| hook(this, reason)));
     }
 
     fn enter<T: UClass>(&mut self, object: Obj<T>, name: &str, hook: impl FnOnce(&mut This<T>)) {
@@ -135,6 +151,11 @@ impl Driver<'_> {
     pub(crate) fn warn(request: &str, error: &dyn std::error::Error) {
         tracing::warn!(target: TARGET, "{request} did nothing: {error}");
     }
+}
+
+#[cold]
+fn trace_end_play(objects: &Objects, object: Obj, reason: EndPlayReason) {
+    tracing::debug!(target: TARGET, object = %path_of(objects, object), ?reason, "end_play");
 }
 
 #[cold]

@@ -3,24 +3,38 @@
 //! To a world, parking is leaving and coming back is being added, as with a streamed level.
 
 use uclass_core::__private::ext;
-use uclass_core::{Class, Obj, Objects, PropertyInfo};
+use uclass_core::{Obj, Objects};
 
-use super::{Driver, Flags, Stage, Subject, actor_state, components_in, level_state};
+use super::{
+    Driver, Flags, Stage, Subject, actor_state, actor_state_mut, component_state,
+    component_state_mut, level_state,
+};
 use crate::component::actor_of;
 use crate::world::world_state;
-use crate::{Actor, Component, EndPlayReason, Level, SceneComponent, World, scene, tick};
+use crate::{Actor, Component, EndPlayReason, Level, World, scene, tick};
+
+const IN_PLAY: &str = "it is in play";
 
 pub(super) fn why_component_stays(objects: &Objects, component: Obj) -> Option<&'static str> {
-    why_actor_stays(objects, actor_of(objects, ext::cast_unchecked(component))?.upcast())
+    let component = ext::cast_unchecked(component);
+    // Its actor may have been replaced by one that has not begun yet.
+    if component_state(objects, component)?.stage == Stage::Begun {
+        return Some(IN_PLAY);
+    }
+    why_actor_stays(objects, actor_of(objects, component)?.upcast())
 }
 
 pub(super) fn why_actor_stays(objects: &Objects, actor: Obj) -> Option<&'static str> {
-    let member = &actor_state(objects, ext::cast_unchecked(actor))?.member;
-    if member.stage == Stage::Begun {
-        Some("it is in play")
-    } else {
-        member.flags.contains(Flags::UNFINISHED).then_some("its deferred spawn is not finished")
+    match actor_state(objects, ext::cast_unchecked(actor))?.member.stage {
+        Stage::Begun => Some(IN_PLAY),
+        _ => why_unfinished_stays(objects, actor),
     }
+}
+
+/// The token that finishes it knows this very object.
+pub(super) fn why_unfinished_stays(objects: &Objects, actor: Obj) -> Option<&'static str> {
+    let flags = actor_state(objects, ext::cast_unchecked(actor))?.member.flags;
+    flags.contains(Flags::UNFINISHED).then_some("its deferred spawn is not finished")
 }
 
 pub(super) fn why_level_stays(objects: &Objects, level: Obj) -> Option<&'static str> {
@@ -34,6 +48,33 @@ pub(crate) fn why_world_stays(objects: &Objects, world: Obj) -> Option<&'static 
 
 fn world_if_active(objects: &Objects, actor: Obj<Actor>) -> Option<Obj<World>> {
     actor_state(objects, actor).filter(|it| it.member.is_active()).map(|it| it.member.world)
+}
+
+/// Passes on what an actor has from its world, and not from its class.
+pub(super) fn on_replace_actor(objects: &mut Objects, old: Obj, new: Obj) {
+    let [old, new] = [old, new].map(ext::cast_unchecked::<Actor>);
+    let life_left = tick::remaining_life_span(objects, old);
+    let Some(state) = actor_state(objects, old) else { return };
+    let mut flags = state.member.flags & (Flags::REMOTE | Flags::ENTANGLED);
+    flags.set(Flags::HEIR, state.member.is_active());
+    let life_span = state.member.extras.as_ref().and_then(|extras| extras.life_span);
+    let (world, creation_time) = (state.member.world, state.creation_time);
+
+    let Some(state) = actor_state_mut(objects, new) else { return };
+    state.member.flags |= flags;
+    (state.member.world, state.creation_time) = (world, creation_time);
+    if life_span.or(life_left).is_some() {
+        let extras = state.member.extras_mut();
+        (extras.life_span, extras.life_left) = (life_span, life_left);
+    }
+}
+
+pub(super) fn on_replace_component(objects: &mut Objects, old: Obj, new: Obj) {
+    let [old, new] = [old, new].map(ext::cast_unchecked::<Component>);
+    let wanted = component_state(objects, old).map(|state| state.flags & Flags::WANTED);
+    if let Some(state) = component_state_mut(objects, new) {
+        state.flags |= wanted.unwrap_or_default();
+    }
 }
 
 pub(super) fn on_park_actor(objects: &mut Objects, actor: Obj) {
@@ -56,7 +97,9 @@ pub(super) fn on_park_actor(objects: &mut Objects, actor: Obj) {
 pub(super) fn on_park_component(objects: &mut Objects, component: Obj) {
     let component: Obj<Component> = ext::cast_unchecked(component);
     let Some(actor) = actor_of(objects, component) else { return };
-    let Some(world) = world_if_active(objects, actor) else { return };
+    let member = actor_state(objects, actor).map(|state| &state.member);
+    let member = member.filter(|it| it.is_active() || it.flags.contains(Flags::HEIR));
+    let Some(world) = member.map(|member| member.world) else { return };
     Driver::run_holding(objects, world, |driver| {
         let mut subject = Subject::new(driver.objects, actor, world).only(component);
         driver.end_parts(&mut subject, EndPlayReason::RemovedFromWorld);
@@ -70,6 +113,12 @@ pub(super) fn on_park_component(objects: &mut Objects, component: Obj) {
 }
 
 pub(super) fn on_actor_arrival(objects: &mut Objects, actor: Obj) {
+    let Some(state) = actor_state_mut(objects, ext::cast_unchecked(actor)) else { return };
+    let inherited_time = state.member.flags.contains(Flags::HEIR).then_some(state.creation_time);
+    if inherited_time.is_some() {
+        state.member.flags -= Flags::HEIR;
+        state.member.world = Obj::null();
+    }
     let level = objects.outer(actor).map(ext::cast_unchecked::<Level>).unwrap_or_default();
     let Some(level) =
         level_state(objects, level).filter(|it| !it.world.is_null() && !it.is_leaving)
@@ -79,6 +128,9 @@ pub(super) fn on_actor_arrival(objects: &mut Objects, actor: Obj) {
     let (actor, world, stage) = (ext::cast_unchecked(actor), level.world, level.stage);
     Driver::run_holding(objects, world, |driver| {
         driver.join_loaded(actor, world);
+        if let Some((state, time)) = actor_state_mut(driver.objects, actor).zip(inherited_time) {
+            state.creation_time = time;
+        }
         let mut subject = Subject::new(driver.objects, actor, world);
         driver.register(&mut subject);
         driver.catch_up(&mut subject, stage);
@@ -88,50 +140,12 @@ pub(super) fn on_actor_arrival(objects: &mut Objects, actor: Obj) {
 pub(super) fn on_component_arrival(objects: &mut Objects, component: Obj) {
     let component: Obj<Component> = ext::cast_unchecked(component);
     let Some(actor) = actor_of(objects, component) else { return };
-    let mut scene = components_in(objects, actor.upcast())
-        .filter(|it| it.cast::<SceneComponent>(objects).is_some());
-    let is_first_root = scene.next() == Some(component) && scene.next().is_none();
-    drop(scene);
-    if is_first_root && has_default_transform(objects, component) {
-        // The actor's placement moves to its first scene component.
-        scene::place_added(objects, actor, component, None);
-    }
     scene::track_attachment(objects, component);
     let Some(world) = world_if_active(objects, actor) else { return };
     Driver::run_holding(objects, world, |driver| driver.catch_up_component(actor, component));
 }
 
-fn has_default_transform(objects: &Objects, component: Obj<Component>) -> bool {
-    let transform =
-        |it: Obj| Some(objects.get::<SceneComponent>(ext::cast_unchecked(it))?.relative_transform);
-    objects.archetype(component).and_then(transform) == transform(component.upcast())
-}
-
 pub(super) fn on_edit_component(objects: &mut Objects, component: Obj) {
     tick::settings_changed(objects, component);
     scene::track_attachment(objects, ext::cast_unchecked(component));
-}
-
-fn is_placed(objects: &Objects, actor: Obj<Actor>) -> bool {
-    objects.outer(actor).is_some_and(|outer| outer.cast::<Level>(objects).is_some())
-}
-
-pub(super) fn is_actor_placement(objects: &Objects, actor: Obj, property: &PropertyInfo) -> bool {
-    let actor = ext::cast_unchecked(actor);
-    property.name() == "rootless_transform"
-        && property.declared_by() == Class::of::<Actor>()
-        && is_placed(objects, actor)
-        && scene::root_of(objects, actor).is_none()
-}
-
-pub(super) fn is_component_placement(
-    objects: &Objects,
-    component: Obj,
-    property: &PropertyInfo,
-) -> bool {
-    let is_root_of = |actor| scene::root_of(objects, actor).map(Obj::upcast) == Some(component);
-    property.name() == "relative_transform"
-        && property.declared_by() == Class::of::<SceneComponent>()
-        && actor_of(objects, ext::cast_unchecked(component))
-            .is_some_and(|it| is_placed(objects, it) && is_root_of(it))
 }

@@ -13,6 +13,7 @@ mod construction;
 mod driver;
 mod editing;
 mod parts;
+mod placement;
 mod restoring;
 mod start_up;
 mod state;

@@ -2,11 +2,14 @@
 //! copy nor an assignment to the object's struct reaches it.
 
 use indexmap::IndexSet;
-use uclass_core::__private::ext::{self, IsPlacement, Notify, OnDestroy, Refusal, SideData};
+use uclass_core::__private::ext::{
+    self, Generalise, IsDerived, IsPlacement, KeepPlace, Notify, OnDestroy, OnReplace, PlaceHolder,
+    Refusal, SideData,
+};
 use uclass_core::{Obj, Objects};
 
-use super::editing;
 use super::tear_down::{on_destroy_actor, on_destroy_component, on_destroy_level};
+use super::{editing, placement};
 use crate::component::actor_of;
 use crate::tick::{self, TickSlot};
 use crate::{
@@ -74,6 +77,8 @@ bitflags::bitflags! {
         const REMOTE = 1 << 16;
         /// One of its components may be attached across actors, or have tick records.
         const ENTANGLED = 1 << 17;
+        /// It has replaced an actor in a world, whose components it has, and has not arrived yet.
+        const HEIR = 1 << 18;
     }
 }
 
@@ -107,6 +112,8 @@ pub(crate) struct Extras {
     pub(crate) tick: Option<TickSettings>,
     /// Replaces `initial_life_span` when play begins.
     pub(crate) life_span: Option<f32>,
+    /// What was left of the life span of the actor that this one has replaced. It counts once.
+    pub(crate) life_left: Option<f32>,
     pub(crate) life_timer: Option<TimerHandle>,
     /// A scene component's children in other actors. Their `attach_parent` has the last word.
     pub(crate) attached: IndexSet<Obj<SceneComponent>>,
@@ -140,7 +147,12 @@ impl SideData for ActorState {
     const ON_PARK: Option<Notify> = Some(editing::on_park_actor);
     const ON_ARRIVAL: Option<Notify> = Some(editing::on_actor_arrival);
     const ON_EDIT: Option<Notify> = Some(tick::settings_changed);
-    const IS_PLACEMENT: Option<IsPlacement> = Some(editing::is_actor_placement);
+    const IS_PLACEMENT: Option<IsPlacement> = Some(placement::is_actor_placement);
+    const PLACE_HOLDER: Option<PlaceHolder> = Some(placement::place_holder);
+    const KEEP_PLACE: Option<KeepPlace> = Some(placement::keep_place);
+    const REFUSES_REPLACEMENT: Option<Refusal> = Some(editing::why_unfinished_stays);
+    const ON_REPLACE: Option<OnReplace> = Some(editing::on_replace_actor);
+    const GENERALISE: Option<Generalise> = Some(placement::generalise_actor);
 
     fn why_fixed(&self) -> Option<&'static str> {
         self.member.flags.contains(Flags::IN_WORLD).then_some("an actor cannot leave its level")
@@ -153,7 +165,10 @@ impl SideData for ComponentState {
     const ON_PARK: Option<Notify> = Some(editing::on_park_component);
     const ON_ARRIVAL: Option<Notify> = Some(editing::on_component_arrival);
     const ON_EDIT: Option<Notify> = Some(editing::on_edit_component);
-    const IS_PLACEMENT: Option<IsPlacement> = Some(editing::is_component_placement);
+    const IS_PLACEMENT: Option<IsPlacement> = Some(placement::is_component_placement);
+    const ON_REPLACE: Option<OnReplace> = Some(editing::on_replace_component);
+    const IS_DERIVED: Option<IsDerived> = Some(placement::is_constructed);
+    const GENERALISE: Option<Generalise> = Some(placement::generalise_component);
 
     fn why_fixed(&self) -> Option<&'static str> {
         (!self.0.world.is_null()).then_some("a component in a world cannot leave its actor")

@@ -25,8 +25,7 @@ impl Driver<'_> {
         state.member.stage = state.member.stage.min(Stage::Registered);
         if has_begun {
             tick::stop(self.objects, actor.upcast());
-            let hook = subject.hooks.end_play.map(|hook| move |this: &mut _| hook(this, reason));
-            self.hook(actor, "end_play", hook);
+            self.end_play_hook(actor, reason, subject.hooks.end_play);
         } else if !subject.world.is_null() {
             self.skip(actor, "end_play", "it is not in play");
         }
@@ -39,8 +38,7 @@ impl Driver<'_> {
                 if part.hooks.tick.is_some() {
                     tick::stop(driver.objects, part.handle.upcast());
                 }
-                let hook = part.hooks.end_play.map(|hook| move |this: &mut _| hook(this, reason));
-                driver.hook(part.handle, "end_play", hook);
+                driver.end_play_hook(part.handle, reason, part.hooks.end_play);
             }
         });
         self.each_part(subject, |driver, _, part| {

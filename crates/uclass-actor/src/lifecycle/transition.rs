@@ -5,12 +5,12 @@ use uclass_core::__private::ext;
 use uclass_core::{MAX_CALL_DEPTH, Obj, Objects, Root};
 
 use super::state::level_state_mut;
-use super::{Driver, Stage, Subject, actor_state, level_state};
+use super::{Driver, Stage, Subject, actor_state, components_in, level_state};
 use crate::error::{check_depth, check_instance};
 use crate::handles::{enclosing, path_of};
 use crate::level::{actors_in, members_of};
 use crate::world::{check_open, world_state, world_state_mut};
-use crate::{Actor, EndPlayReason, Level, World, WorldError, scene};
+use crate::{Actor, EndPlayReason, Level, SceneComponent, World, WorldError, scene};
 
 /// The guards keep a level that is in no world from being collected while its request waits.
 pub(crate) enum Transition {
@@ -99,9 +99,36 @@ fn check_incoming(
         Err(WorldError::torn_down(objects, level))
     } else if outer_level.is_some() || outers.any(|outer| outer == level.upcast()) {
         Err(WorldError::refused(objects, "add", level, "levels do not nest"))
+    } else if let Some(cycle) = attachment_cycle(objects, level) {
+        let chain: Vec<_> = cycle.iter().map(|&it| format!("`{}`", path_of(objects, it))).collect();
+        let reason = format!("its attachments form a cycle: {}", chain.join(" on "));
+        Err(ext::refusal("add", path_of(objects, level), reason).into())
     } else {
         Ok(())
     }
+}
+
+/// The components around a cycle, with the first repeated at the end. A file can describe one.
+fn attachment_cycle(objects: &Objects, level: Obj<Level>) -> Option<Vec<Obj<SceneComponent>>> {
+    let parent = |it: &Obj<SceneComponent>| Some(objects.get(*it)?.attach_parent());
+    let mut seen = IndexSet::new();
+    for actor in actors_in(objects, level) {
+        for start in components_in(objects, actor.upcast()).filter_map(|it| it.cast(objects)) {
+            let chain = std::iter::successors(Some(start), parent);
+            // Most chains end at once, which spares them the set.
+            if chain.clone().nth(8).is_none() {
+                continue;
+            }
+            let first = seen.len();
+            match chain.map(|it| seen.insert_full(it)).find(|&(_, is_new)| !is_new) {
+                Some((at, _)) if at >= first => {
+                    return Some(seen[at..].iter().chain([&seen[at]]).copied().collect());
+                }
+                _ => {}
+            }
+        }
+    }
+    None
 }
 
 fn is_member(objects: &Objects, actor: Obj<Actor>, world: Obj<World>) -> bool {

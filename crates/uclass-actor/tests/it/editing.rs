@@ -6,14 +6,14 @@ use uclass_core::{ClassDefinition, Error, PropertyDefinition};
 
 type Log = Vec<String>;
 
-fn log<T: UClass>(this: &mut This<T>, hook: &str) {
+pub fn log<T: UClass>(this: &mut This<T>, hook: &str) {
     let line = format!("{} {hook}", this.objects().name(this.handle()).unwrap());
     if let Some(log) = this.objects_mut().service_mut::<Log>() {
         log.push(line);
     }
 }
 
-fn logged(objects: &mut Objects, work: impl FnOnce(&mut Objects)) -> Log {
+pub fn logged(objects: &mut Objects, work: impl FnOnce(&mut Objects)) -> Log {
     let mut log = Log::new();
     objects.lend(&mut log, work);
     log
@@ -21,10 +21,10 @@ fn logged(objects: &mut Objects, work: impl FnOnce(&mut Objects)) -> Log {
 
 #[derive(UClass, Default)]
 #[uclass(overrides(ComponentHooks))]
-struct Lantern {
+pub struct Lantern {
     #[base]
     scene: SceneComponent,
-    glow: f32,
+    pub glow: f32,
 }
 
 #[uoverride]
@@ -47,17 +47,17 @@ impl ComponentHooks for Lantern {
 }
 
 #[derive(UClass, Default)]
-struct StormLantern {
+pub struct StormLantern {
     #[base]
     lantern: Lantern,
 }
 
 #[derive(UClass, Default)]
 #[uclass(overrides(ActorHooks))]
-struct Watchman {
+pub struct Watchman {
     #[base]
     actor: Actor,
-    lantern: Obj<Lantern>,
+    pub lantern: Obj<Lantern>,
     ticks: u32,
 }
 
@@ -83,16 +83,16 @@ struct Sergeant {
 }
 
 #[derive(UClass, Default)]
-struct Marker {
+pub struct Marker {
     #[base]
     actor: Actor,
 }
 
-fn at(x: f32) -> Transform {
+pub fn at(x: f32) -> Transform {
     Transform::IDENTITY.with_location([x, 0.0, 0.0])
 }
 
-fn idle_world() -> (Box<Objects>, Obj<World>) {
+pub fn idle_world() -> (Box<Objects>, Obj<World>) {
     let mut objects = Objects::new();
     let world = World::create(&mut objects);
     (objects, world)

@@ -12,6 +12,7 @@ mod hostile_hooks;
 mod levels;
 mod order;
 mod probe;
+mod restructuring;
 mod spawning;
 mod ticking;
 mod timers;

@@ -43,6 +43,7 @@ fn the_trace_says_why_a_hook_did_or_did_not_run() {
         world.start_play(&mut objects);
         world.tick(&mut objects, 0.5);
         world.tick(&mut objects, -1.0);
+        hero.destroy(&mut objects);
     });
     let trace = trace.replace("World_0/Level/", "");
     for line in [
@@ -54,6 +55,7 @@ fn the_trace_says_why_a_hook_did_or_did_not_run() {
         r#"begin_play skipped object=Late why="its deferred spawn is not finished""#,
         "start_play object=World_0",
         "begin_play object=Hero",
+        "end_play object=Hero reason=Destroyed",
         "uclass::tick: tick object=Hero delta=0.5",
         "tick did nothing: -1 seconds cannot be a frame's delta",
     ] {

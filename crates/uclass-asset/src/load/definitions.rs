@@ -161,11 +161,20 @@ impl Loader<'_> {
     }
 
     fn define(&mut self, builder: &mut Builder<'_>, definition: usize) {
+        let known = builder.replaced().len();
         let defined = match self.definitions.all[definition].subject {
             Subject::Class(at) => self.define_class(builder, definition, at),
             Subject::Template => self.define_template(builder, definition),
         };
         self.definitions.all[definition].state = defined.map_or(State::Failed, |()| State::Done);
+        // A new native parent replaces whatever was made from the class.
+        if defined.is_some() && builder.replaced().len() > known {
+            let heirs: HashMap<Obj, Obj> = builder.replaced()[known..].iter().copied().collect();
+            let templates = self.definitions.all.iter_mut().map(|it| &mut it.template);
+            for handle in templates.chain(self.states.iter_mut().map(|it| &mut it.root)) {
+                *handle = heirs.get(handle).copied().unwrap_or(*handle);
+            }
+        }
         // What a name stands for, and how large that is, may have changed.
         self.states.iter_mut().for_each(|state| state.classes.clear());
         self.sizes.clear();
@@ -265,8 +274,15 @@ impl Loader<'_> {
         let is_listed = |class: Class| record.classes.iter().any(|it| it.class() == Some(class));
         for class in old_classes.iter().filter_map(FiledClass::class) {
             if !is_listed(class) && objects.class_info(class).is_some() {
-                let fault =
-                    format!("the file no longer has `{class}`, which stays defined for now");
+                let name = class.to_string();
+                let in_file = self.definitions.of_file(file);
+                let heir = self.definitions.classes_named(&name).find(|it| in_file.contains(it));
+                let fault = match heir {
+                    Some(heir) => not_renamed(&name, &qualified(&self.definitions.all[heir].name)),
+                    None => {
+                        format!("the file no longer has `{class}`, which stays defined for now")
+                    }
+                };
                 self.report_in(Severity::Warning, file, Keys::new(), fault);
             }
         }
@@ -281,4 +297,12 @@ impl Loader<'_> {
             }
         }
     }
+}
+
+fn not_renamed(old: &str, new: &str) -> String {
+    format!(
+        "a reload cannot rename `{old}` to `{new}`: both are defined now, and whatever is or names a \
+         `{old}` keeps the old definition and follows no further reload; save and restart, and the \
+         alias takes effect"
+    )
 }

@@ -91,7 +91,7 @@ impl FunctionInfo {
         Ok((self.0.invoke)(objects, object, &mut Parts::new(arguments))?.0)
     }
 
-    pub(super) fn check_count(&self, given: usize) -> Result<(), Error> {
+    fn check_count(&self, given: usize) -> Result<(), Error> {
         match self.parameters().len() {
             taken if taken == given => Ok(()),
             taken => Err(self.misfit(format!("it takes {taken}, and is given {given}"))),

@@ -205,7 +205,13 @@ fn fitting<A: Property>(class: &Linked, name: &str) -> Result<&'static FunctionI
         }
         _ => vec![whole],
     };
-    function.check_count(arguments.len())?;
+    let (taken, given) = (function.parameters().len(), arguments.len());
+    if taken != given {
+        let list: Vec<_> = arguments.iter().map(|it| format!("{it:?}")).collect();
+        let reason =
+            format!("it takes {taken}, and the event's arguments are `({})`", list.join(", "));
+        return Err(function.misfit(reason));
+    }
     let misfit =
         function.parameters().iter().zip(arguments).find(|(it, given)| !accepts(it.ty(), given));
     misfit.map_or(Ok(function), |(parameter, given)| {

@@ -49,13 +49,32 @@ impl Store {
         self.slots.resolve(root).map(|_| links.name)
     }
 
-    /// Ends `unpark_briefly`, unless the tree has been destroyed meanwhile.
-    pub(crate) fn park_again(&mut self, root: RawHandle, name: Name) {
-        self.flush();
-        if let Some(position) = self.park(root) {
-            let borrowed = std::mem::replace(&mut self.slots.links_mut(root.slot()).name, name);
-            self.history.reserve((position.outer, borrowed), -1);
-            self.history.reserve((position.outer, name), 1);
+    /// Ends `unpark_briefly` for the trees that have not been destroyed meanwhile.
+    ///
+    /// What was written to them from the entry `mark` on is taken back first. An undo would come to
+    /// those entries while the trees are still parked, and pass over them.
+    pub(crate) fn park_again(&mut self, roots: &[(RawHandle, Name)], mark: usize) {
+        if roots.is_empty() {
+            return;
+        }
+        let live = roots.iter().filter(|(root, _)| self.slots.resolve(*root).is_some());
+        let trees = live.flat_map(|(root, _)| self.live_tree(root.slot()));
+        let inside: HashSet<_> = trees.map(|slot| self.slots.handle(slot)).collect();
+        let is_write = |change: &Change| match change {
+            Change::Value { object, .. } | Change::Pin { object, .. } => inside.contains(object),
+            _ => false,
+        };
+        let (mut writes, others): (Vec<_>, _) =
+            self.take_changes(mark).into_iter().partition(is_write);
+        self.exchange_all(&mut writes);
+        others.into_iter().for_each(|change| self.record(change));
+        for &(root, name) in roots {
+            if let Some(position) = self.park(root) {
+                let links = self.slots.links_mut(root.slot());
+                let borrowed = std::mem::replace(&mut links.name, name);
+                self.history.reserve((position.outer, borrowed), -1);
+                self.history.reserve((position.outer, name), 1);
+            }
         }
     }
 

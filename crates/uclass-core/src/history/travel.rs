@@ -17,8 +17,7 @@ impl Objects {
         }
         self.store.history.end_gesture();
         let Some(step) = self.store.history.next(direction) else { return Ok(None) };
-        let leaving = self.store.leaving(&step.changes);
-        leaving.iter().try_for_each(|&root| self.check_parkable(root.slot()))?;
+        let (leaving, ending) = self.sort_leaving(&step.changes, direction)?;
 
         self.store.history.is_replaying = true;
         let mut objects = scopeguard::guard(self, |it| it.store.history.is_replaying = false);
@@ -31,13 +30,51 @@ impl Objects {
             leaving.iter().for_each(|&root| objects.announce_arrival(root));
             return replayed.unwrap_or_else(|panic| resume_unwind(panic)).map(|_| None);
         };
-        let effects = objects.store.effects_of_replay(&step.changes, absent, &extra);
+        let mut effects = objects.store.effects_of_replay(&step.changes, absent, &extra);
+        effects.removed.extend(ending);
         // The newer objects are part of the step from now on, so the way back keeps their handles too.
         step.changes.extend(extra);
         step.forget_inherited_values(&objects.store);
         objects.store.history.put(direction.opposite(), step);
         objects.apply_effects(effects, None);
         Ok(Some(report))
+    }
+
+    /// The trees that a step takes away: those to park, and those to end for good.
+    ///
+    /// One that cannot be parked may end if it only follows a subobject that leaves its template, since
+    /// the way back makes a new copy of that.
+    fn sort_leaving(
+        &self,
+        changes: &[Change],
+        direction: Direction,
+    ) -> Result<(Vec<RawHandle>, Vec<RawHandle>), Error> {
+        let (store, roots) = (&self.store, self.store.leaving(changes));
+        let all: HashSet<Slot> = roots.iter().map(|root| root.slot()).collect();
+        let heirs: HashSet<_> = store.heirs(changes).into_values().collect();
+        let (mut leaving, mut ending) = (Vec::new(), Vec::new());
+        for root in roots {
+            let slot = root.slot();
+            let Some((object, why)) = self.why_unparkable(slot) else {
+                leaving.push(root);
+                continue;
+            };
+            let mut originals =
+                std::iter::successors(Some(slot), |&it| store.slots.links(it).archetype.some());
+            if store.is_inherited_subobject(slot)
+                && !heirs.contains(&root)
+                && originals.any(|it| it != slot && all.contains(&it))
+            {
+                ending.push(root);
+                continue;
+            }
+            let action = match direction {
+                Direction::Back => "undo the step that made",
+                Direction::Forward => "redo the step that removes",
+            };
+            return Err(store.refusal(action, object, why));
+        }
+        Ok((leaving, ending))
     }
 
     /// Takes back the entries of a transaction that has failed.
@@ -73,28 +110,29 @@ impl Objects {
 
     fn park_or_destroy(&mut self, root: RawHandle) {
         if self.store.slots.resolve(root).is_none() {
-        } else if self.check_parkable(root.slot()).is_ok() {
+        } else if self.why_unparkable(root.slot()).is_none() {
             self.announce_parking(root);
         } else {
             Obj::<crate::Object>::from_raw(root).destroy(self);
         }
     }
 
-    pub(crate) fn check_parkable(&self, root: Slot) -> Result<(), Error> {
-        for object in self.store.with_engine_state(root) {
-            let side = self.store.slots.class(object.slot()).side;
-            if let Some(reason) =
-                side.and_then(|it| (it.refuses_parking?)(self, Obj::from_raw(object)))
-            {
-                return Err(self.store.refusal("remove undoably", object.slot(), reason));
-            }
-        }
-        Ok(())
+    /// The first object in the tree that cannot be parked, and why.
+    pub(crate) fn why_unparkable(&self, root: Slot) -> Option<(Slot, &'static str)> {
+        self.store.with_engine_state(root).into_iter().find_map(|object| {
+            let refuses = self.store.slots.class(object.slot()).side?.refuses_parking?;
+            Some((object.slot(), refuses(self, Obj::from_raw(object))?))
+        })
     }
 
     /// Destruction inside a transaction.
     pub(crate) fn destroy_undoably(&mut self, root: Slot) -> Result<(), Error> {
-        self.check_parkable(root)?;
+        if let Some((object, why)) = self.why_unparkable(root) {
+            let reason = format!(
+                "{why}, so an undo could not bring it back; destroy it outside a transaction"
+            );
+            return Err(self.store.refusal("destroy", object, &reason));
+        }
         let root = self.store.slots.handle(root);
         self.announce_parking(root);
         if self.store.slots.resolve(root).is_some() {
@@ -115,6 +153,7 @@ impl Store {
         let mut effects = self.effects_of(extra);
         effects.changed.extend(self.changed_objects(replayed, &were_absent));
         effects.restored = were_absent;
+        effects.heirs = self.heirs(replayed.iter().chain(extra));
         effects
     }
 

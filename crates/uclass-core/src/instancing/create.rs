@@ -72,7 +72,8 @@ impl Objects {
     }
 
     /// Creates an archetype: a template that is a copy of a CDO, of another archetype or of a live
-    /// object. It gets no hooks.
+    /// object. It gets no hooks. The copy of an actor has neither its place, its owner and instigator,
+    /// nor the components that its `on_construction` made.
     ///
     /// Its instances keep it alive, as references and roots do. It cannot have an outer.
     pub fn create_template<T: UClass>(&mut self, new: NewObject<T>) -> Result<Obj<T>, Error> {
@@ -147,8 +148,9 @@ impl Store {
             ));
         }
         let graph = InstancingGraph::walk(self, &[source], Purpose::Template);
-        let root = graph.copy(self, &[outer], new.request.transients_from_cdo)[0];
-        self.place(root.slot(), outer, &new.request, self.class_info(source).counter);
-        Ok(root)
+        let copies = graph.copy(self, &[outer], new.request.transients_from_cdo);
+        self.place(copies[0].slot(), outer, &new.request, self.class_info(source).counter);
+        self.generalise(graph.sources(), &copies);
+        Ok(copies[0])
     }
 }

@@ -211,11 +211,14 @@ fn list_candidates(
             (true, _) => Flags::EXCLUDED,
             (false, _) => Flags::TRANSIENT,
         };
+        let is_from_live = purpose == Purpose::Template && !store.is_template(root);
         for slot in store.live_tree(root) {
             let outer = store.slots.handle(store.slots.links(slot).outer);
             let outer = positions.get(&outer).copied();
             let barred = outer.is_some_and(|outer: usize| {
-                candidates[outer].barred || store.slots.flags(slot).intersects(bar)
+                candidates[outer].barred
+                    || store.slots.flags(slot).intersects(bar)
+                    || is_from_live && store.is_derived(slot)
             });
             positions.insert(store.slots.handle(slot), candidates.len());
             candidates.push(Candidate { slot, outer, barred, taken: false });

@@ -225,9 +225,10 @@ impl Store {
         outer: Slot,
     ) -> RawHandle {
         let graph = InstancingGraph::walk(self, &[source], Purpose::Template);
-        let root = graph.copy(self, &[outer], new.request.transients_from_cdo)[0];
+        let copies = graph.copy(self, &[outer], new.request.transients_from_cdo);
         let request = Request { flags: new.request.flags | Flags::OWNED, ..new.request };
-        self.place(root.slot(), outer, &request, self.class_info(source).counter);
-        root
+        self.place(copies[0].slot(), outer, &request, self.class_info(source).counter);
+        self.generalise(graph.sources(), &copies);
+        copies[0]
     }
 }

@@ -24,7 +24,10 @@ use mould::Epoch;
 pub(crate) use mould::{Mould, Pattern, WordFix};
 pub(crate) use pool::{GroupSet, PoolId, SlotSet};
 use pool::{Pool, Vacancies};
-pub use side::{Destroy, IsPlacement, Notify, OnDestroy, Refusal, SideData, SideType};
+pub use side::{
+    Destroy, Generalise, IsDerived, IsPlacement, KeepPlace, Notify, OnDestroy, OnReplace,
+    PlaceHolder, Refusal, SideData, SideType,
+};
 pub(crate) use slot_map::SlotMap;
 
 use crate::ReferenceCollector;

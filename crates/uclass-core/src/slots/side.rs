@@ -3,6 +3,7 @@
 use std::any::Any;
 use std::ptr::NonNull;
 
+use crate::templates::Writer;
 use crate::{Obj, Objects, PropertyInfo, ReferenceCollector};
 
 /// State for each object of a hierarchy that is neither copied nor reflected, and that overwriting
@@ -27,6 +28,17 @@ pub trait SideData: Default + Send + Sync + 'static {
     const ON_EDIT: Option<Notify> = None;
     /// Whether that property of the object counts as pinned without a pin.
     const IS_PLACEMENT: Option<IsPlacement> = None;
+    /// The object, or the one inside it, that holds its place. Asked before it follows a template.
+    const PLACE_HOLDER: Option<PlaceHolder> = None;
+    /// Called with that answer once the object has followed.
+    const KEEP_PLACE: Option<KeepPlace> = None;
+    /// Called before the object is parked or destroyed, if one of another native class has taken its
+    /// place and its subobjects. It must run no hook.
+    const ON_REPLACE: Option<OnReplace> = None;
+    /// Whether the object is left out of a template that is made from a live one around it.
+    const IS_DERIVED: Option<IsDerived> = None;
+    /// Called on each live object that has been copied into a new template.
+    const GENERALISE: Option<Generalise> = None;
 
     /// Why `reparent` may not move the object, or anything that it is inside, right now.
     fn why_fixed(&self) -> Option<&'static str> {
@@ -40,6 +52,17 @@ pub type Notify = fn(&mut Objects, Obj);
 pub type Refusal = fn(&Objects, Obj) -> Option<&'static str>;
 #[doc(hidden)]
 pub type IsPlacement = fn(&Objects, Obj, &PropertyInfo) -> bool;
+#[doc(hidden)]
+pub type PlaceHolder = fn(&Objects, Obj) -> Obj;
+#[doc(hidden)]
+pub type KeepPlace = fn(&mut Writer<'_>, object: Obj, former_holder: Obj);
+#[doc(hidden)]
+pub type OnReplace = fn(&mut Objects, old: Obj, new: Obj);
+#[doc(hidden)]
+pub type IsDerived = fn(&Objects, Obj) -> bool;
+/// `copy_of` gives null for an object that was not copied.
+#[doc(hidden)]
+pub type Generalise = fn(&mut Writer<'_>, source: Obj, copy_of: &dyn Fn(Obj) -> Obj);
 #[doc(hidden)]
 pub type OnDestroy = fn(&mut Objects, object: Obj, root: Obj) -> Destroy;
 
@@ -67,6 +90,11 @@ pub struct SideType {
     pub(crate) on_arrival: Option<Notify>,
     pub(crate) on_edit: Option<Notify>,
     pub(crate) is_placement: Option<IsPlacement>,
+    pub(crate) place_holder: Option<PlaceHolder>,
+    pub(crate) keep_place: Option<KeepPlace>,
+    pub(crate) on_replace: Option<OnReplace>,
+    pub(crate) is_derived: Option<IsDerived>,
+    pub(crate) generalise: Option<Generalise>,
 }
 
 impl SideType {
@@ -84,6 +112,11 @@ impl SideType {
             on_arrival: S::ON_ARRIVAL,
             on_edit: S::ON_EDIT,
             is_placement: S::IS_PLACEMENT,
+            place_holder: S::PLACE_HOLDER,
+            keep_place: S::KEEP_PLACE,
+            on_replace: S::ON_REPLACE,
+            is_derived: S::IS_DERIVED,
+            generalise: S::GENERALISE,
         }
     }
 }

@@ -5,12 +5,15 @@ use std::any::{Any, TypeId};
 use super::Objects;
 use crate::Obj;
 
+type FollowReplacements = fn(&mut Objects, &[(Obj, Obj)]);
+
 #[derive(Default)]
 pub(crate) struct Extensions {
     /// There are only a few, so a search beats a hash.
     values: Vec<(TypeId, Box<dyn Any + Send + Sync>)>,
     pub(crate) on_shutdown: Vec<fn(&mut Objects)>,
     pub(crate) find_soft: Option<fn(&Objects, &str) -> Option<Obj>>,
+    pub(crate) follow_replacements: Option<FollowReplacements>,
 }
 
 impl Extensions {

@@ -22,6 +22,8 @@ pub(crate) struct Capture {
     pub(super) replayed: Option<HashSet<(RawHandle, usize)>>,
     /// Objects whose native class changed, with the objects that took their places.
     pub(super) replaced: HashMap<RawHandle, RawHandle>,
+    /// In a replay, the templates that it brought back.
+    pub(super) revived: HashSet<RawHandle>,
 }
 
 #[derive(Clone, Default)]
@@ -44,6 +46,8 @@ pub(super) struct Captured {
     pub(super) is_settled: bool,
     /// So are its values and pins.
     pub(super) has_final_values: bool,
+    /// But a replay could not bring back a subobject of it, which had ended for good.
+    pub(super) is_bereft: bool,
 }
 
 impl Captured {
@@ -87,6 +91,7 @@ impl Capture {
             settled: HashSet::default(),
             replayed: None,
             replaced: HashMap::default(),
+            revived: HashSet::default(),
         }
     }
 }

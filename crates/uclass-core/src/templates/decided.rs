@@ -21,25 +21,13 @@ impl Capture {
             let revived = dangling.iter().filter(|(_, it)| store.slots.resolve(*it).is_some());
             revived.for_each(|&(leaf, _)| kept.set(leaf, true));
         }
-        self.find_heirs(store, changes);
-    }
-
-    /// Notes which live object stands for each of those that it has replaced.
-    fn find_heirs(&mut self, store: &Store, changes: &[Change]) {
-        let mut successions = HashMap::default();
+        self.replaced.extend(store.heirs(changes));
         for change in changes {
-            if let &Change::Replaced { object, by } = change {
-                successions.entry(object).or_insert_with(Vec::new).push(by);
-                successions.entry(by).or_insert_with(Vec::new).push(object);
-            }
-        }
-        // Of the objects that have replaced one another, at most one is live.
-        for &heir in successions.keys().filter(|&&it| store.slots.resolve(it).is_some()) {
-            let mut pending = successions[&heir].clone();
-            while let Some(other) = pending.pop() {
-                if other != heir && self.replaced.insert(other, heir).is_none() {
-                    pending.extend(&successions[&other]);
-                }
+            let &Change::Presence { object, present: false, position } = change else { continue };
+            if store.slots.resolve(object).is_some() {
+                self.revived.extend(store.is_template(object.slot()).then_some(object));
+            } else if let Some(outer) = self.objects.get_mut(&position.outer) {
+                outer.is_bereft = true;
             }
         }
     }
@@ -108,6 +96,30 @@ impl Capture {
 }
 
 impl Store {
+    /// Which live object stands for each of those that the entries have replaced, in either direction.
+    pub(crate) fn heirs<'a>(
+        &self,
+        changes: impl IntoIterator<Item = &'a Change>,
+    ) -> HashMap<RawHandle, RawHandle> {
+        let (mut successions, mut heirs) = (HashMap::default(), HashMap::default());
+        for change in changes {
+            if let &Change::Replaced { object, by } = change {
+                successions.entry(object).or_insert_with(Vec::new).push(by);
+                successions.entry(by).or_insert_with(Vec::new).push(object);
+            }
+        }
+        // Of the objects that have replaced one another, at most one is live.
+        for &heir in successions.keys().filter(|&&it| self.slots.resolve(it).is_some()) {
+            let mut pending = successions[&heir].clone();
+            while let Some(other) = pending.pop() {
+                if other != heir && heirs.insert(other, heir).is_none() {
+                    pending.extend(&successions[&other]);
+                }
+            }
+        }
+        heirs
+    }
+
     /// Whether the property refers to an object that is gone for good, such as a component that was in
     /// play. It is better off following the archetype, to the copy that is made anew.
     fn refers_to_the_dead(&self, object: RawHandle, property: usize) -> bool {

@@ -1,8 +1,10 @@
 //! The hooks that follow a change, once nothing can make it fail any more.
 
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+
 use super::EditReport;
 use crate::handle::{RawHandle, Slot};
-use crate::hash::HashSet;
+use crate::hash::{HashMap, HashSet};
 use crate::history::Change;
 use crate::hooks::check_depth;
 use crate::slots::{Notify, SideType};
@@ -17,7 +19,9 @@ pub(crate) struct Effects {
     /// Roots of older trees that moved into a new object, which took their outer's place.
     moved: HashSet<RawHandle>,
     /// Roots of trees that were parked without a word to their engine state.
-    removed: Vec<RawHandle>,
+    pub(crate) removed: Vec<RawHandle>,
+    /// Objects and templates that are gone, each with the one in its place.
+    pub(crate) heirs: HashMap<RawHandle, RawHandle>,
     /// Roots of trees that are back.
     pub(crate) restored: Vec<RawHandle>,
     pub(crate) changed: Vec<RawHandle>,
@@ -60,13 +64,19 @@ impl Objects {
 
     /// `finished` are the entries behind the effects, unless a transaction keeps them.
     pub(crate) fn apply_effects(&mut self, effects: Effects, finished: Option<Vec<Change>>) {
-        let Effects { created, moved, removed, restored, mut changed } = effects;
+        let Effects { created, moved, removed, heirs, restored, mut changed } = effects;
+        if let Some(follow) =
+            self.store.extensions.follow_replacements.filter(|_| !heirs.is_empty())
+        {
+            let pairs = heirs.iter().map(|(&old, &new)| (Obj::from_raw(old), Obj::from_raw(new)));
+            follow(self, &pairs.collect::<Vec<_>>());
+        }
         let is_undoable = finished.is_none();
         let (ended, finished) = self.with_changes_held(finished.unwrap_or_default(), |objects| {
-            removed.into_iter().for_each(|root| objects.end_removed(root, is_undoable));
+            objects.end_removed(&removed, &heirs, is_undoable);
         });
         self.store.release(finished);
-        ended.unwrap_or_else(|panic| std::panic::resume_unwind(panic));
+        ended.unwrap_or_else(|panic| resume_unwind(panic));
 
         let is_live = |root: &&RawHandle| self.store.slots.resolve(**root).is_some();
         let mut seen = HashSet::default();
@@ -90,16 +100,44 @@ impl Objects {
         changed.iter().for_each(|&object| self.run_hook(object, |table| table.post_edit_change));
     }
 
-    /// Brings a removed tree back for a moment, so that its engine state can end it in order.
-    fn end_removed(&mut self, root: RawHandle, is_undoable: bool) {
-        let Some(name) = self.store.unpark_briefly(root) else { return };
-        let mut objects = scopeguard::guard(self, |objects| objects.store.park_again(root, name));
-        if is_undoable && objects.check_parkable(root.slot()).is_ok() {
-            return objects.announce_parking(root);
+    /// Brings the removed trees back for a moment, so that their engine state can end them in order.
+    /// They return together, since one may be inside another, or be needed by another's hooks.
+    fn end_removed(
+        &mut self,
+        roots: &[RawHandle],
+        heirs: &HashMap<RawHandle, RawHandle>,
+        is_undoable: bool,
+    ) {
+        let mark = self.store.flush();
+        let unpark = |&root: &RawHandle| Some((root, self.store.unpark_briefly(root)?));
+        let mut back: Vec<_> = roots.iter().rev().filter_map(unpark).collect();
+        back.reverse();
+        for &(old, _) in &back {
+            let on_replace = self.store.slots.class(old.slot()).side.and_then(|it| it.on_replace);
+            if let Some((on_replace, &new)) = on_replace.zip(heirs.get(&old)) {
+                on_replace(self, Obj::from_raw(old), Obj::from_raw(new));
+            }
         }
-        let outside = objects.store.replace_recording(None);
-        let mut objects =
-            scopeguard::guard(&mut **objects, |it| drop(it.store.replace_recording(outside)));
+        let mut first_panic = None;
+        for &(root, _) in &back {
+            let ended = catch_unwind(AssertUnwindSafe(|| self.end_tree(root, is_undoable)));
+            first_panic = first_panic.or(ended.err());
+        }
+        self.store.park_again(&back, mark);
+        if let Some(panic) = first_panic {
+            resume_unwind(panic);
+        }
+    }
+
+    fn end_tree(&mut self, root: RawHandle, is_undoable: bool) {
+        if self.store.slots.resolve(root).is_none() {
+            return;
+        }
+        if is_undoable && self.why_unparkable(root.slot()).is_none() {
+            return self.announce_parking(root);
+        }
+        let outside = self.store.replace_recording(None);
+        let mut objects = scopeguard::guard(self, |it| drop(it.store.replace_recording(outside)));
         Obj::<Object>::from_raw(root).destroy(&mut **objects);
     }
 
@@ -151,6 +189,7 @@ impl Store {
                 effects.removed.push(object);
             }
         }
+        effects.heirs = self.heirs(changes);
         effects.changed = self.changed_objects(changes, &[]);
         effects
     }

@@ -2,10 +2,11 @@
 
 use std::collections::VecDeque;
 
+use super::engine::Places;
 use crate::handle::Slot;
-use crate::hash::HashSet;
+use crate::hash::{HashMap, HashSet};
 use crate::history::Change;
-use crate::reflect::{BoxedValue, identical};
+use crate::reflect::{BoxedValue, holds_references, identical};
 use crate::store::Store;
 
 /// A property of a template that has changed, with its value before.
@@ -37,6 +38,7 @@ impl Store {
         mut queue: VecDeque<Edited>,
         reaches: fn(&Store, Slot) -> bool,
     ) {
+        let mut places = Places::default();
         while let Some(Edited { template, property, old }) = queue.pop_front() {
             let new = self.property(template, property).to_boxed();
             let leaves = &self.class_info(template).leaves;
@@ -46,6 +48,8 @@ impl Store {
             if changed.is_empty() {
                 continue;
             }
+            // Only a reference can make another subobject the holder of an object's place.
+            let may_move_places = holds_references(new.as_ref().ty());
             let mut skipped = Vec::new();
             for instance in self.review_instances(template) {
                 if !reaches(self, instance) {
@@ -81,11 +85,14 @@ impl Store {
                             property,
                             old: value.to_boxed(),
                         });
+                    } else if may_move_places {
+                        self.outers_from(instance).for_each(|it| places.note(self, it));
                     }
                     self.inherit(instance, property, merged);
                 }
                 skipped.drain(..).for_each(|leaf| self.pin(instance, leaf..leaf + 1, true));
             }
         }
+        places.keep(self, &HashMap::default());
     }
 }

@@ -1,21 +1,25 @@
 //! Making one object's subobjects follow its archetype's.
 
 use super::capture::Captured;
+use super::inherited::refers_to;
 use super::synchronise::Pass;
 use crate::Error;
-use crate::handle::Slot;
+use crate::handle::{RawHandle, Slot};
 use crate::hash::{HashMap, HashSet};
 use crate::history::{Change, Position};
 use crate::instancing::{InstancingGraph, Purpose};
 use crate::slots::Flags;
-use crate::store::Naming;
+use crate::store::{Naming, Store};
 
 impl Pass<'_> {
     pub(super) fn follow_subobjects(&mut self, outer: Slot) -> Result<(), Error> {
-        let Captured { is_settled, mut lacks, has_own_order, .. } = self.captured(outer).clone();
+        let Captured { is_settled, is_bereft, mut lacks, has_own_order, .. } =
+            self.captured(outer).clone();
         let archetype = self.store.slots.links(outer).archetype;
-        if is_settled || archetype == Slot::NONE {
+        if archetype == Slot::NONE {
             return Ok(());
+        } else if is_settled {
+            return if is_bereft { self.make_anew(outer, archetype) } else { Ok(()) };
         }
         // The change may hide these differences, and an undo must not take that for agreement.
         let children: Vec<Slot> = self.store.children(outer).collect();
@@ -46,6 +50,27 @@ impl Pass<'_> {
             }
             previous = copies.get(&original).copied().or(previous);
         }
+        Ok(())
+    }
+
+    /// Gives an object that is otherwise settled its copies of the subobjects that are back.
+    fn make_anew(&mut self, outer: Slot, archetype: Slot) -> Result<(), Error> {
+        let (mut previous, mut made) = (None, Vec::new());
+        for original in self.store.instanced_children(archetype, outer).collect::<Vec<_>>() {
+            let store = &*self.store;
+            let mut copy =
+                store.children(outer).find(|&it| store.slots.links(it).archetype == original);
+            if copy.is_none()
+                && self.capture.revived.contains(&store.slots.handle(original))
+                && store.slots.flags(original).contains(Flags::OWNED)
+                && store.child_named(outer, store.slots.links(original).name).is_none()
+            {
+                copy = Some(self.add_copy(outer, original, previous)?);
+                made.extend(copy);
+            }
+            previous = copy.or(previous);
+        }
+        self.store.mend_references(self.store.instancing_root(outer), &made);
         Ok(())
     }
 
@@ -152,5 +177,31 @@ impl Pass<'_> {
             self.visited.push(copy);
         }
         Ok(root)
+    }
+}
+
+impl Store {
+    /// In the tree of `root`, makes what has lost its target follow the archetype into the new trees.
+    fn mend_references(&mut self, root: Slot, made: &[Slot]) {
+        for slot in self.live_tree(root).collect::<Vec<_>>() {
+            for property in 0..self.inherited_count(slot) {
+                let is_dead = |it| self.is_stale(it) && !self.is_parked(it);
+                let is_new = |it: RawHandle| {
+                    self.slots.resolve(it).is_some()
+                        && made.iter().any(|&new| self.is_within(it.slot(), new))
+                };
+                let (leaves, value) =
+                    (&self.class_info(slot).leaves, self.property(slot, property));
+                if !refers_to(value, is_dead) {
+                    continue;
+                }
+                let inherited = self.inherited(slot, property);
+                let merged = self.merged(slot, property, inherited.as_ref(), |at| {
+                    refers_to(leaves[at].of(value), is_dead)
+                        && refers_to(leaves[at].of(inherited.as_ref()), is_new)
+                });
+                merged.into_iter().for_each(|merged| self.inherit(slot, property, merged));
+            }
+        }
     }
 }

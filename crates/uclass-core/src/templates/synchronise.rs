@@ -1,6 +1,7 @@
 //! Making captured objects follow their archetypes again: first classes and subobjects, then values.
 
 use super::capture::Captured;
+use super::engine::Places;
 use super::inherited::refers_to;
 use super::{Capture, EditReport};
 use crate::Error;
@@ -26,6 +27,9 @@ impl Store {
         report: &mut EditReport,
     ) -> Result<(), Error> {
         let (order, mark) = (std::mem::take(&mut capture.order), self.flush());
+        let mut places = Places::default();
+        let live = order.iter().filter(|&&object| self.slots.resolve(object).is_some());
+        live.for_each(|object| places.note(self, object.slot()));
         let mut pass = Pass { store: self, capture, report, visited: Vec::new() };
         pass.follow_replacements();
         for object in order {
@@ -43,6 +47,7 @@ impl Store {
                 pass.follow_values(object, restructured.contains(&root));
             }
         }
+        places.keep(pass.store, &pass.capture.replaced);
         Ok(())
     }
 

@@ -111,6 +111,14 @@ impl Builder<'_> {
         })
     }
 
+    /// The objects that have been replaced so far, each with the one that took its place.
+    pub fn replaced(&self) -> &[(Obj, Obj)] {
+        match &self.0 {
+            Site::Templates(_, report) => report.replaced(),
+            Site::Live(_) => &[],
+        }
+    }
+
     fn all_or_nothing<R>(
         &mut self,
         work: impl FnOnce(&mut Store, &mut EditReport) -> Result<R, Error>,

@@ -180,7 +180,7 @@ fn a_function_that_does_not_fit_is_not_bound() {
     assert!(refusal("heer").ends_with("did you mean `hear`?"));
     assert_eq!(
         refusal("relax"),
-        "wrong arguments for `relax() -> usize`: it takes 0, and is given 2"
+        "wrong arguments for `relax() -> usize`: it takes 0, and the event's arguments are `(u32, Obj<Alarm>)`"
     );
     assert!(refusal("greet").ends_with("`_colleague`: the event gives `Obj<Alarm>`"));
     assert!(objects[alarm].silenced.add(sentry, "hear").is_err());

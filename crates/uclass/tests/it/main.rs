@@ -3,6 +3,7 @@
 #![cfg(feature = "files")]
 
 mod levels;
+mod reloading;
 #[cfg(any(feature = "linkme", feature = "inventory"))]
 mod save_games;
 #[cfg(feature = "watch")]

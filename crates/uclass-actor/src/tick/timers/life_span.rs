@@ -18,7 +18,8 @@ pub(crate) fn set_life_span(
         return Ok(());
     };
     let (world, is_playing) = (state.world, state.flags.contains(Flags::BEGUN));
-    state.extras_mut().life_span = Some(seconds);
+    let extras = state.extras_mut();
+    (extras.life_span, extras.life_left) = (Some(seconds), None);
     if is_playing {
         start_life_span(objects, world, actor);
     }
@@ -37,7 +38,11 @@ pub(crate) fn start_life_span(objects: &mut Objects, world: Obj<World>, actor: O
 fn restart_life_span(objects: &mut Objects, world: Obj<World>, actor: Obj<Actor>, initial: f32) {
     let Some(state) = actor_state_mut(objects, actor) else { return };
     let extras = state.member.extras.as_deref_mut();
-    let (chosen, running) = extras.map_or((None, None), |it| (it.life_span, it.life_timer.take()));
+    let (chosen, running) = extras.map_or((None, None), |it| {
+        // Zero would mean living on.
+        let left = it.life_left.take().map(|left| left.max(f32::MIN_POSITIVE));
+        (left.or(it.life_span), it.life_timer.take())
+    });
     if let Some(running) = running {
         world.cancel_timer(objects, running);
     }
