@@ -78,6 +78,8 @@ impl Sanitize {
         command.args(PACKAGES.into_iter().flat_map(|package| ["--package", package]));
         command.env_remove("CARGO_ENCODED_RUSTFLAGS");
         command.env("RUSTFLAGS", "-Zsanitizer=address --cfg uclass_sanitize");
+        // The sanitizer pads every local, and some tests nest hooks as deep as is allowed.
+        command.env("RUST_MIN_STACK", (16 << 20).to_string());
         // Some tests leak on purpose. Those that must not, count their drops.
         command.env("ASAN_OPTIONS", "detect_leaks=0:detect_stack_use_after_return=1");
         command
