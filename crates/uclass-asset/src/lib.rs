@@ -4,6 +4,7 @@
 
 #![forbid(unsafe_code)]
 
+mod aliases;
 mod binary;
 mod diagnostic;
 mod document;

@@ -7,6 +7,7 @@ use uclass_core::__private::ext;
 use uclass_core::__private::transfer::{self, LazyType};
 use uclass_core::{Class, Name, Obj, Objects, Root};
 
+use crate::aliases::Aliases;
 use crate::hash::HashMap;
 use crate::paths::{self, identity};
 use crate::{ClassEntry, FileSource, Folder, PropertyEntry};
@@ -251,7 +252,10 @@ pub(crate) fn find(objects: &Objects, path: &str) -> Option<Obj> {
     let record = Registry::of(objects).record(&file)?;
     let descend = |start: Obj, path: &str| {
         let mut names = path.split('/').filter(|name| !name.is_empty());
-        names.try_fold(start, |outer, name| ext::child_named(objects, outer, Name::new(name)))
+        names.try_fold(start, |outer, name| {
+            let name = Name::new(name);
+            ext::child_named(objects, outer, name).or_else(|| Aliases::child(objects, outer, name))
+        })
     };
     let template = |path: &str| {
         let (name, rest) = path.split_once('/').unwrap_or((path, ""));

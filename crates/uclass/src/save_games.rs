@@ -153,7 +153,16 @@ impl Engine for WorldEngine {
         self.0.settle(objects, paths);
     }
 
-    fn finish(&mut self, objects: &mut Objects, paths: &Paths) -> Vec<String> {
-        self.0.finish(objects, paths)
+    fn finish(
+        &mut self,
+        objects: &mut Objects,
+        paths: &Paths,
+        placeholders: &Paths,
+    ) -> Vec<String> {
+        self.0.finish(objects, paths, placeholders)
+    }
+
+    fn superseded(&self) -> Vec<(Obj, &'static str)> {
+        self.0.superseded()
     }
 }

@@ -10,7 +10,7 @@ use uclass_core::{Class, Obj, Objects};
 use super::state::level_state_mut;
 use super::{Driver, Flags, Subject, actor_state, actor_state_mut, level_state};
 use crate::component::actor_of;
-use crate::snapshot::{Findings, Snapshot};
+use crate::snapshot::{Absent, Findings, Snapshot};
 use crate::world::{world_state, world_state_mut};
 use crate::{Actor, Component, EndPlayReason, Level, World, WorldError, WorldEvent};
 
@@ -26,13 +26,15 @@ pub struct Restoration {
     remote_owned: IndexSet<String>,
     /// The count of the world's requests that were waiting before.
     waiting: usize,
+    /// The components whose attach parents are gone.
+    detached: Vec<Obj>,
 }
 
 impl Restoration {
     /// For `world`, with no snapshot yet.
     pub fn new(world: Obj<World>) -> Restoration {
         let (snapshot, remote_owned) = Default::default();
-        Restoration { world, snapshot, remote_owned, waiting: 0 }
+        Restoration { world, snapshot, remote_owned, waiting: 0, detached: Vec::new() }
     }
 
     /// Fails if the world is in no state for that snapshot.
@@ -142,14 +144,26 @@ impl Restoration {
     }
 
     /// Puts the world's own state in place, lets the world go, and gives warnings. No hook runs.
+    ///
+    /// What the snapshot says of `placeholders` is kept for the next one.
     pub fn finish(
         &mut self,
         objects: &mut Objects,
         by_path: &BTreeMap<String, Obj>,
+        placeholders: &BTreeMap<String, Obj>,
     ) -> Vec<String> {
         let Some(state) = world_state_mut(objects, self.world) else { return Vec::new() };
         state.waiting.truncate(self.waiting);
         state.holds -= 1;
-        self.snapshot.restore(objects, self.world, by_path)
+        state.absent = Absent::new(&self.snapshot, by_path, placeholders);
+        let mut warnings = Vec::new();
+        self.detached = self.snapshot.keep_places(objects, by_path, placeholders, &mut warnings);
+        warnings.extend(self.snapshot.restore(objects, self.world, by_path));
+        warnings
+    }
+
+    /// The properties whose saved values `finish` has given up for good.
+    pub fn superseded(&self) -> Vec<(Obj, &'static str)> {
+        self.detached.iter().map(|&it| (it, "attach_parent")).collect()
     }
 }

@@ -9,7 +9,7 @@ use uclass_core::{Obj, Objects, Property};
 use super::{TickSettings, prerequisites, schedule};
 use crate::World;
 use crate::lifecycle::{entangle, member, member_mut};
-use crate::snapshot::{Findings, PathOf, Restored, actors_and_components};
+use crate::snapshot::{Carry, Findings, PathOf, Restored, actors_and_components};
 use crate::world::world_state;
 
 #[derive(Property, Clone, Debug, Default, PartialEq)]
@@ -54,6 +54,30 @@ impl SavedTicking {
             saved.followers.extend(path(earlier).zip(Some(later).filter(|it| !it.is_empty())));
         }
         saved
+    }
+
+    /// Adds what `old` says of placeholders. They get the last turns.
+    pub(crate) fn carry_over(&mut self, old: &Self, carry: &Carry<'_>, warnings: &mut Vec<String>) {
+        carry.list(&old.order, &mut self.order);
+        carry.map(&old.waited, &mut self.waited);
+        carry.map(&old.settings, &mut self.settings);
+        let own = self.followers.clone();
+        for (earlier, later) in &old.followers {
+            let is_absent =
+                |it: &&String| carry.placeholder(earlier).or(carry.placeholder(it)).is_some();
+            let Some(earlier) = carry.any(earlier) else { continue };
+            for later in later.iter().filter(is_absent).filter_map(|it| carry.any(it)) {
+                let followers = self.followers.entry(earlier.clone()).or_default();
+                followers.extend((!followers.contains(&later)).then_some(later));
+            }
+        }
+        if let Some(object) = self.behind_a_cycle() {
+            warnings.push(format!(
+                "the tick prerequisites of placeholders are not saved: with them, those of \
+                 `{object}` would form a cycle"
+            ));
+            self.followers = own;
+        }
     }
 
     pub(crate) fn check(&self, findings: &mut Findings) {

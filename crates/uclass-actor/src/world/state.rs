@@ -9,6 +9,7 @@ use uclass_core::{MAX_CALL_DEPTH, Obj, Objects, Root};
 
 use super::events::Listeners;
 use crate::lifecycle::{Driver, Stage, Transition, on_destroy_world, why_world_stays};
+use crate::snapshot::Absent;
 use crate::tick::{Clock, Schedule, Timers};
 use crate::{EndPlayReason, Level, SpawnCollision, World, WorldError, WorldKind};
 
@@ -27,6 +28,8 @@ pub(crate) struct WorldState {
     pub(crate) clock: Clock,
     pub(crate) schedule: Schedule,
     pub(crate) timers: Timers,
+    /// What the last restore had no objects for.
+    pub(crate) absent: Option<Box<Absent>>,
     pub(super) listeners: Listeners,
 }
 
@@ -44,6 +47,7 @@ impl Default for WorldState {
             clock: Clock::default(),
             schedule: Schedule::default(),
             timers: Timers::default(),
+            absent: None,
             listeners: Listeners::default(),
         }
     }

@@ -47,7 +47,7 @@ pub struct ObjectEntry {
     pub from: Option<String>,
     /// Whether it merely lies inside its outer, which does not own it.
     pub is_loose: bool,
-    /// Former names of a template or of a template's subobject.
+    /// Its former names, which references and save games can still use.
     pub aliases: Vec<String>,
     /// The inherited subobjects that it lacks.
     pub removed: Vec<String>,

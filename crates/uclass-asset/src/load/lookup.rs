@@ -6,6 +6,7 @@ use uclass_core::{Class, Error, Name, Obj, Objects};
 
 use super::definitions::State;
 use super::loader::Loader;
+use crate::aliases::Aliases;
 use crate::document::qualified;
 use crate::registry::{FiledClass, Registry};
 use crate::typed::{Lookup, Surroundings};
@@ -86,6 +87,9 @@ impl Loader<'_> {
 
     #[cold]
     fn renamed_child(&self, objects: &Objects, outer: Obj, name: Name) -> Option<Obj> {
+        if let Some(placed) = Aliases::child(objects, outer, name) {
+            return Some(placed);
+        }
         let ((_, class), archetype) =
             (transfer::class_key(objects, outer)?, objects.archetype(outer)?);
         let text = name.to_string();

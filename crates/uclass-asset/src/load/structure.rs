@@ -7,6 +7,7 @@ use uclass_core::{Class, Error, Name, Obj, Object, Objects};
 use super::faults::{At, names};
 use super::loader::Loader;
 use super::lookup::Scope;
+use crate::aliases::Aliases;
 use crate::binary::NameCode;
 use crate::diagnostic::Keys;
 use crate::limits::{self, MAX_LOADED_OBJECTS, MAX_TEMPLATE_OBJECTS};
@@ -163,7 +164,9 @@ impl Loader<'_> {
         let packed = &self.files[at.file].packed;
         let details = packed.nodes[at.node].details.as_deref();
         if let Some(details) = details {
-            details.aliases.iter().for_each(|alias| builder.add_alias(object, alias.into()));
+            if !details.aliases.is_empty() {
+                Aliases::declare(builder, object, &details.aliases);
+            }
             self.remove_subobjects(builder, at, object, details);
         }
         self.rename_subobjects(builder, at, object);

@@ -14,7 +14,7 @@ use crate::limits::{MAX_OBJECT_DEPTH, too_deep_objects};
 use crate::paths::{self, Format};
 use crate::plan::is_transient;
 use crate::registry::{Record, Registry};
-use crate::save_game::{Origins, ROOT, key};
+use crate::save_game::{Baselines, Origins, ROOT, key, path_inside};
 use crate::unknown::Kept;
 use crate::{Data, FileError, UnknownData, Values, load};
 
@@ -23,6 +23,8 @@ pub(super) struct Game {
     origins: Origins,
     /// What earlier restores have left with originals and was not understood.
     unknown: HashMap<Obj, Kept>,
+    /// They have left something, with an original or with any other object.
+    has_unknown: bool,
 }
 
 /// Saves the tree at `root`. `engine` gives the state that an engine keeps beside the objects, and is
@@ -50,6 +52,7 @@ pub fn save_game(
         ext::numbering(objects).map(|(stem, next)| (stem.into(), Data::Int(next.into())));
     let mut state = Values::new();
     state.insert(key::FILES.into(), Data::Table(files.collect()));
+    state.insert(key::MOVED.into(), Data::Table(game.moved(objects, &path_of)));
     state.insert(key::NUMBERING.into(), Data::Table(numbering.collect()));
     state.extend(world.map(|world| (key::WORLD.into(), world)));
     drop_empty(&mut state);
@@ -57,6 +60,10 @@ pub fn save_game(
     let record = Record { root, ..Record::default() };
     let mut saver = Saver::new(objects, &path, &record);
     saver.game = Some(&game);
+    if game.has_unknown {
+        // Nothing tells which of them had the classes that are missing.
+        saver.imports = Baselines::imports(objects, root).to_vec();
+    }
     saver.write_root();
     saver.write_classes(&[]);
     saver.write_templates(&record);
@@ -107,17 +114,33 @@ fn check_replaceable(registry: &Registry, path: &str) -> Result<(), FileError> {
 impl Game {
     fn new(objects: &Objects, root: Obj) -> Game {
         let (origins, mut unknown) = (Origins::of(objects, root), HashMap::default());
-        let mut pending = vec![root];
+        let (mut pending, mut has_unknown) = (vec![root], false);
         while let Some(object) = pending.pop() {
             pending.extend(saved_subobjects(objects, object));
-            let holder = UnknownData::of(objects, object).filter(|_| origins.is_original(object));
+            let holder = UnknownData::of(objects, object);
+            has_unknown |= holder.is_some() && !origins.is_original(object);
+            let holder = holder.filter(|_| origins.is_original(object));
             let kept = holder.and_then(|holder| UnknownData::own(objects, holder));
             if let Some(values) = kept.and_then(|it| it.values.get(origins.unknown_count(object)..))
             {
+                has_unknown |= !values.is_empty();
                 unknown.insert(object, Kept { values: values.to_vec(), ..Kept::default() });
             }
         }
-        Game { origins, unknown }
+        Game { origins, unknown, has_unknown }
+    }
+
+    /// The objects of files that are saved under other paths than their files give them.
+    fn moved(&self, objects: &Objects, path_of: &dyn Fn(Obj) -> Option<String>) -> Values {
+        let mut moved = Values::new();
+        for (root, start) in self.origins.roots().filter_map(|(it, _)| Some((it, path_of(it)?))) {
+            let has_moved = |it: Obj| !self.is_original(it) && it.is_valid(objects);
+            for (old, object) in Baselines::members(objects, root, has_moved) {
+                let new = path_of(object).map(Data::Text);
+                moved.extend(new.map(|new| (path_inside(&start, &old), new)));
+            }
+        }
+        moved
     }
 
     pub(super) fn is_original(&self, object: Obj) -> bool {

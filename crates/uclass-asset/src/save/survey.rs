@@ -4,6 +4,7 @@ use uclass_core::__private::transfer::{self, LeafMask};
 use uclass_core::{Obj, Objects};
 
 use super::saver::Saver;
+use crate::aliases::Aliases;
 use crate::hash::HashMap;
 use crate::limits::{MAX_OBJECT_DEPTH, too_deep_objects};
 use crate::unknown::Kept;
@@ -101,11 +102,13 @@ impl<'a> Saver<'a> {
         } else if !item.is_inherited && depth > 0 && !objects.is_owned(object) {
             item.details().is_loose = true;
         }
-        if objects.is_template(object) {
-            let aliases = transfer::declared_aliases(objects, object);
-            if !aliases.is_empty() {
-                item.details().aliases = aliases.iter().map(ToString::to_string).collect();
-            }
+        let aliases = match objects.is_template(object) {
+            true => transfer::declared_aliases(objects, object),
+            false if depth > 0 && self.game.is_none() => Aliases::of(objects, object),
+            false => &[],
+        };
+        if !aliases.is_empty() {
+            item.details().aliases = aliases.iter().map(ToString::to_string).collect();
         }
         if let Some(kept) = item.kept {
             let details = item.details();

@@ -1,9 +1,12 @@
 //! What each load made, and what is left of that.
 
+use std::cell::LazyCell;
+
 use uclass_core::__private::ext;
 use uclass_core::{Name, Obj, Objects};
 
 use crate::UnknownData;
+use crate::aliases::Aliases;
 use crate::hash::{HashMap, HashSet};
 
 /// A store's baselines, by the root of each load.
@@ -14,6 +17,8 @@ pub(crate) struct Baselines {
     size: usize,
     /// The size at which to drop those whose roots are gone.
     next_sweep: usize,
+    /// For the root of each restore, the imports of its save.
+    imports: HashMap<Obj, Vec<String>>,
 }
 
 struct Baseline {
@@ -46,6 +51,49 @@ impl Baselines {
     pub(crate) fn forget(objects: &mut Objects, root: Obj) {
         ext::extension_mut::<Baselines>(objects).by_root.remove(&root);
     }
+
+    /// Each object of the load of `root` that is `wanted`, with the path from there that it had.
+    pub(crate) fn members(
+        objects: &Objects,
+        root: Obj,
+        wanted: impl Fn(Obj) -> bool,
+    ) -> Vec<(String, Obj)> {
+        let baseline = ext::extension::<Baselines>(objects).and_then(|it| it.by_root.get(&root));
+        let members = baseline.map_or(&[][..], |it| &it.members);
+        let places = LazyCell::new(|| -> HashMap<_, _> {
+            members.iter().map(|&(object, outer, name)| (object, (outer, name))).collect()
+        });
+        let path = |object| {
+            let way = std::iter::successors(places.get(&object), |(outer, _)| places.get(outer));
+            let mut names: Vec<_> = way.take(members.len()).map(|it| it.1.to_string()).collect();
+            names.reverse();
+            names.join("/")
+        };
+        members.iter().filter(|it| wanted(it.0)).map(|it| (path(it.0), it.0)).collect()
+    }
+
+    /// Puts into the baseline of `root` the objects that a restore has made in place of its own.
+    pub(crate) fn replace(objects: &mut Objects, root: Obj, successors: &HashMap<Obj, Obj>) {
+        let baseline = ext::extension_mut::<Baselines>(objects).by_root.get_mut(&root);
+        for (object, outer, _) in baseline.into_iter().flat_map(|it| &mut it.members) {
+            for handle in [object, outer] {
+                *handle = successors.get(handle).copied().unwrap_or(*handle);
+            }
+        }
+    }
+
+    /// Notes the imports of the save that was restored over `root`.
+    pub(crate) fn set_imports(objects: &mut Objects, root: Obj, imports: Vec<String>) {
+        let mut all = std::mem::take(&mut ext::extension_mut::<Baselines>(objects).imports);
+        all.retain(|root, _| root.is_valid(objects));
+        all.insert(root, imports);
+        ext::extension_mut::<Baselines>(objects).imports = all;
+    }
+
+    pub(crate) fn imports(objects: &Objects, root: Obj) -> &[String] {
+        let imports = ext::extension::<Baselines>(objects).and_then(|it| it.imports.get(&root));
+        imports.map_or(&[], Vec::as_slice)
+    }
 }
 
 impl Baseline {
@@ -76,6 +124,8 @@ pub(crate) struct Origins {
     originals: HashSet<Obj>,
     /// For an original, the names of those that it has lost.
     gone: HashMap<Obj, Vec<Name>>,
+    /// The former names of those.
+    gone_aliases: HashMap<Obj, Vec<Name>>,
     unknown_counts: HashMap<Obj, usize>,
 }
 
@@ -105,6 +155,7 @@ impl Origins {
                 self.originals.insert(object);
             } else {
                 self.gone.entry(outer).or_default().push(name);
+                self.gone_aliases.entry(outer).or_default().extend(Aliases::of(objects, object));
             }
         }
     }
@@ -125,6 +176,10 @@ impl Origins {
 
     pub(crate) fn gone(&self, outer: Obj) -> &[Name] {
         self.gone.get(&outer).map_or(&[], Vec::as_slice)
+    }
+
+    pub(crate) fn gone_aliases(&self, outer: Obj) -> &[Name] {
+        self.gone_aliases.get(&outer).map_or(&[], Vec::as_slice)
     }
 
     /// How many of the object's unknown values are its file's. The rest came from a save game.

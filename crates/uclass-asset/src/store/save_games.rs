@@ -37,8 +37,13 @@ pub trait SaveGameExt: Sealed {
     /// that came from a file, the ones that are gone since, and all the overrides of the others.
     ///
     /// It fails, and leaves the old file whole, as [`save_file`](crate::FileExt::save_file) does, and
-    /// if the file that is there is not a save game.
-    fn save_game(&self, root: Obj<impl UClass>, path: impl AsRef<Path>) -> Result<(), FileError>;
+    /// if the file that is there is not a save game. It returns the warnings, as a world's method
+    /// does; at present only a world has any.
+    fn save_game(
+        &self,
+        root: Obj<impl UClass>,
+        path: impl AsRef<Path>,
+    ) -> Result<Vec<Diagnostic>, FileError>;
 
     /// Makes the objects inside `root` what they were in a save game, and returns the warnings.
     ///
@@ -60,10 +65,14 @@ pub trait SaveGameExt: Sealed {
 }
 
 impl SaveGameExt for Objects {
-    fn save_game(&self, root: Obj<impl UClass>, path: impl AsRef<Path>) -> Result<(), FileError> {
+    fn save_game(
+        &self,
+        root: Obj<impl UClass>,
+        path: impl AsRef<Path>,
+    ) -> Result<Vec<Diagnostic>, FileError> {
         let root = ext::cast_unchecked(root);
         check_plain(self, root, path.as_ref())?;
-        save::save_game(self, root, path.as_ref(), |_| Ok(None))
+        save::save_game(self, root, path.as_ref(), |_| Ok(None)).map(|()| Vec::new())
     }
 
     fn restore_game(

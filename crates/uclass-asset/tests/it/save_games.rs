@@ -89,7 +89,7 @@ fn of_a_loaded_object_only_the_marked_values_are_saved_and_those_in_full() {
         let Errand { paid, progress, title, .. } = &mut objects[rats];
         (*paid, *progress, *title) = (0, Progress { done: 2, needed: 9 }, "Mice".into());
         objects.set_property(rats, "mood", -4).unwrap();
-        objects.save_game(root, slot).unwrap();
+        assert_eq!(objects.save_game(root, slot).unwrap(), []);
 
         let (mut objects, root) = open(&files);
         assert_eq!(objects.restore_game(root, slot).unwrap(), []);

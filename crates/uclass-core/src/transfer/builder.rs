@@ -145,6 +145,11 @@ impl<'a> Builder<'a> {
         }
     }
 
+    /// As `ext::extension_mut`.
+    pub fn extension_mut<E: Default + Send + Sync + 'static>(&mut self) -> &mut E {
+        self.store().extensions.get_or_default()
+    }
+
     #[inline]
     pub fn leaf_mut(&mut self, object: Obj, leaf: usize) -> ViewMut<'_> {
         let slot = slot_of(self.objects(), object);

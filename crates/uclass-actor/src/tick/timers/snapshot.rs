@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use indexmap::IndexMap;
+use indexmap::{IndexMap, IndexSet};
 use uclass_core::__private::ext;
 use uclass_core::{Class, Name, Obj, Objects, Property};
 
@@ -11,7 +11,7 @@ use super::queue::{Action, LIFE_SPAN, Timer, Timers};
 use crate::World;
 use crate::handles::{enclosing, path_of};
 use crate::lifecycle::{actor_state, actor_state_mut};
-use crate::snapshot::{Findings, PathOf, Restored};
+use crate::snapshot::{Carry, Findings, PathOf, Restored};
 use crate::world::{world_state, world_state_mut};
 
 const REMEDY: &str = "make it a `#[ufunction]`, and use `set_function_timer`";
@@ -89,6 +89,25 @@ impl SavedTimers {
         let numbers = timers.numbers.iter();
         let last_numbers = numbers.filter_map(|(&it, &last)| Some((path(it)?, last))).collect();
         SavedTimers { horizon: timers.horizon, running, last_numbers }
+    }
+
+    /// Adds what `old` says of placeholders. Their timers have stood still for `elapsed` seconds.
+    pub(crate) fn carry_over(&mut self, old: &Self, carry: &Carry<'_>, elapsed: f64) {
+        for (object, &last) in &old.last_numbers {
+            let Some(object) = carry.placeholder(object) else { continue };
+            let own = self.last_numbers.entry(object).or_default();
+            *own = last.max(*own);
+        }
+        let own: IndexSet<_> =
+            self.running.iter().map(|it| (it.object.clone(), it.number)).collect();
+        for timer in &old.running {
+            let Some(object) = carry.placeholder(&timer.object) else { continue };
+            let has_run = timer.action == SavedAction::Destroy && carry.is_actor(&timer.object);
+            if !has_run && !own.contains(&(object.clone(), timer.number)) {
+                let deadline = timer.deadline + elapsed;
+                self.running.push(SavedTimer { object, deadline, ..timer.clone() });
+            }
+        }
     }
 
     pub(crate) fn check(

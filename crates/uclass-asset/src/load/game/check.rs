@@ -11,7 +11,7 @@ use crate::load::structure::Origin;
 use crate::load::{Mode, load};
 use crate::registry::Registry;
 use crate::save_game::{ROOT, key};
-use crate::{Load, Severity, paths};
+use crate::{Load, Severity, UnknownData, paths};
 
 pub(super) fn at(node: usize) -> At {
     At { file: 0, node }
@@ -38,8 +38,12 @@ impl Restore<'_> {
 
         self.loader.targets.objects = self.spots.iter().map(|spot| Some(spot.model)).collect();
         (0..self.spots.len()).for_each(|node| self.check_values(objects, node));
-        let class_at =
-            |path: &str| objects.class_of(self.spots[*self.loader.targets.nodes.get(path)?].model);
+        let class_at = |path: &str| {
+            let model = self.spots[*self.loader.targets.nodes.get(path)?].model;
+            // The class of a placeholder is a guess, but a level has to be one.
+            let is_guess = path.contains('/') && UnknownData::is_placeholder(objects, model);
+            objects.class_of(model).filter(|_| !is_guess)
+        };
         let findings = self.engine.check(objects, &class_at);
         for (severity, faults) in
             [(Severity::Error, findings.errors), (Severity::Warning, findings.warnings)]
@@ -115,7 +119,8 @@ impl Restore<'_> {
 
     /// An entry inside `node` whose object a load has made inside `object`, and that is gone.
     fn lost_since_load(&self, objects: &Objects, node: usize, object: Obj) -> Option<usize> {
-        let gone: crate::hash::HashSet<_> = self.origins.gone(object).iter().collect();
+        let gone = self.origins.gone(object).iter().chain(self.origins.gone_aliases(object));
+        let gone: crate::hash::HashSet<_> = gone.collect();
         self.save.packed.children(node).filter(|&it| self.comes_with_outer(it)).find_map(|child| {
             let name = Name::new(&self.save.packed.name(child));
             if gone.contains(&name) {
@@ -125,7 +130,7 @@ impl Restore<'_> {
         })
     }
 
-    fn original_in(&self, objects: &Objects, outer: Obj, name: Name) -> Option<Obj> {
+    pub(super) fn original_in(&self, objects: &Objects, outer: Obj, name: Name) -> Option<Obj> {
         let is_original =
             |&it: &Obj| self.origins.is_original(it) && self.origins.file(it).is_none();
         self.loader.child(objects, outer, name).filter(is_original)
@@ -225,7 +230,8 @@ impl Restore<'_> {
                 (Kind::Made, Some(source))
             }
             Origin::Unnamed if outer_kind == Kind::Original => {
-                (Kind::Original, self.original_in(objects, outer, name))
+                let original = self.original_in(objects, outer, name);
+                (Kind::Original, original.filter(|&it| !self.has_other_entry(objects, node, it)))
             }
             Origin::Unnamed if outer_kind != Kind::Unknown => {
                 let from = entry.details.as_ref().and_then(|details| details.from.as_ref());
@@ -242,6 +248,17 @@ impl Restore<'_> {
                 self.loader.report(Severity::Warning, at(node), Keys::new(), fault);
             }
         }
+    }
+
+    /// Whether an original that `node` has found under a former name belongs to another entry.
+    fn has_other_entry(&self, objects: &Objects, node: usize, original: Obj) -> bool {
+        let (name, path) = (objects.name(original).unwrap_or_default(), &self.spots[node].path);
+        let (outer, saved_name) = path.split_at(path.rfind('/').map_or(0, |at| at + 1));
+        let is_listed = || {
+            let entry = self.loader.targets.nodes.get(&format!("{outer}{name}"));
+            entry.is_some_and(|&it| it != node && self.comes_with_outer(it))
+        };
+        name != *saved_name && (self.claimed.contains(&original) || is_listed())
     }
 
     /// The subobject of a template that has that name, or has had it.

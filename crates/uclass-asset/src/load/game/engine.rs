@@ -66,8 +66,19 @@ pub trait Engine {
     /// All objects are there. It is the last chance to run hooks.
     fn settle(&mut self, objects: &mut Objects, paths: &Paths) {}
 
-    /// All values are in place. Returns warnings.
-    fn finish(&mut self, objects: &mut Objects, paths: &Paths) -> Vec<String> {
+    /// All values are in place. `placeholders` are the objects that stand for ones which the program
+    /// lacks. Returns warnings.
+    fn finish(
+        &mut self,
+        objects: &mut Objects,
+        paths: &Paths,
+        placeholders: &Paths,
+    ) -> Vec<String> {
+        Vec::new()
+    }
+
+    /// The properties whose saved values `finish` has given up for good.
+    fn superseded(&self) -> Vec<(Obj, &'static str)> {
         Vec::new()
     }
 }

@@ -6,6 +6,7 @@
 
 mod check;
 mod engine;
+mod moved;
 mod state;
 mod structure;
 mod values;
@@ -23,7 +24,7 @@ use crate::hash::{HashMap, HashSet};
 use crate::registry::Registry;
 use crate::save_game::{Baselines, Origins};
 use crate::typed::Lookup;
-use crate::{CoreRedirects, Diagnostic, FileError, Severity};
+use crate::{CoreRedirects, Diagnostic, FileError, Severity, UnknownData, paths};
 pub(crate) use engine::Plain;
 pub use engine::{Engine, Findings, Paths};
 use state::State;
@@ -156,7 +157,9 @@ impl Restore<'_> {
     fn apply(&mut self, objects: &mut Objects) {
         self.engine.begin(objects);
         self.guarded(objects, |restore, objects| {
+            let moved = restore.find_moved(objects);
             restore.build(objects);
+            restore.follow_moved(objects, &moved);
             restore.fill_all(objects);
         });
         ext::spare_none(objects);
@@ -164,7 +167,13 @@ impl Restore<'_> {
         for spot in self.spots.iter().filter(|it| it.kind != Kind::Original) {
             Baselines::forget(objects, spot.object);
         }
-        let warnings = self.engine.finish(objects, &self.paths(objects));
+        let imports = self.save.packed.imports.iter().map(|it| paths::normalised(it));
+        Baselines::set_imports(objects, self.spots[0].object, imports.collect());
+        let warnings =
+            self.engine.finish(objects, &self.paths(objects), &self.placeholders(objects));
+        for (object, property) in self.engine.superseded() {
+            self.drop_kept(objects, object, property);
+        }
         warnings.into_iter().for_each(|warning| self.warn(warning));
         self.announce(objects, 0);
     }
@@ -183,6 +192,11 @@ impl Restore<'_> {
         let known = self.spots.iter().filter(|it| it.kind != Kind::Unknown);
         let live = known.filter(|it| it.object.is_valid(objects));
         live.map(|it| (it.path.clone(), it.object)).collect()
+    }
+
+    fn placeholders(&self, objects: &Objects) -> Paths {
+        let all = self.spots.iter().filter(|it| UnknownData::is_placeholder(objects, it.object));
+        all.map(|it| (it.path.clone(), it.object)).collect()
     }
 
     /// Runs a step that may call hooks. `None` means that one panicked.

@@ -16,6 +16,8 @@ use crate::{Data, Severity};
 pub(super) struct State {
     /// By the path of each object that is the root of a file.
     pub(super) files: BTreeMap<String, String>,
+    /// The new path of each object of a file that was renamed or moved, by its old one.
+    pub(super) moved: BTreeMap<String, String>,
     numbering: BTreeMap<String, u32>,
 }
 
@@ -33,6 +35,7 @@ impl Restore<'_> {
         for (name, data) in state {
             match name.as_str() {
                 key::FILES => self.state.files = self.read_typed(objects, name, data)?,
+                key::MOVED => self.state.moved = self.read_typed(objects, name, data)?,
                 key::NUMBERING => self.state.numbering = self.read_typed(objects, name, data)?,
                 key::WORLD => world = Some(data),
                 _ => self.report_state(

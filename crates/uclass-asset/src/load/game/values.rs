@@ -1,7 +1,7 @@
 //! Checking and writing the values of a save game.
 
 use uclass_core::__private::transfer::{Builder, LeafMask};
-use uclass_core::Objects;
+use uclass_core::{Obj, Objects};
 
 use super::check::at;
 use super::{Kind, Restore};
@@ -61,6 +61,18 @@ impl Restore<'_> {
         for (leaf, value, _) in outcome.into_iter().flat_map(|outcome| outcome.writes) {
             // What does not fit was found by the check, or is reported with the final values.
             _ = Builder::new(objects).set_leaf(object, leaf, &value);
+        }
+    }
+
+    /// Drops what is kept of the save's value for the property, so that no later save writes it back.
+    pub(super) fn drop_kept(&self, objects: &mut Objects, object: Obj, property: &str) {
+        let kept = UnknownData::of(objects, object).and_then(|it| UnknownData::own(objects, it));
+        let last = kept.and_then(|it| it.values.iter().rposition(|it| it.path == [property]));
+        if let Some(at) = last.filter(|&at| at >= self.origins.unknown_count(object)) {
+            // The holder is there already, and only adding one can fail.
+            _ = UnknownData::keep(&mut Builder::new(objects), object, None, |it| {
+                _ = it.values.remove(at)
+            });
         }
     }
 

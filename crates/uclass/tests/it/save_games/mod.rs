@@ -4,6 +4,7 @@ mod faults;
 mod hive;
 mod hooks;
 mod levels;
+mod patches;
 mod replay;
 mod sample;
 mod timers;

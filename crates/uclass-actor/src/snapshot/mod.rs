@@ -2,6 +2,9 @@
 //!
 //! Objects go by paths that the caller chooses, so a snapshot can be checked before they exist.
 
+mod absent;
+mod places;
+
 use std::collections::BTreeMap;
 use std::fmt::Display;
 
@@ -15,7 +18,11 @@ use crate::lifecycle::{
 };
 use crate::tick::{SavedTicking, SavedTimers};
 use crate::world::{check_open, members, world_state, world_state_mut};
-use crate::{Component, ComponentExt, Level, World, WorldError, WorldKind, WorldTickExt, scene};
+use crate::{
+    Component, ComponentExt, Level, SceneComponent, Transform, World, WorldError, WorldKind,
+    WorldTickExt, scene,
+};
+pub(crate) use absent::{Absent, Carry};
 
 /// The path of an object in a save game, or `None` if it is left out.
 pub(crate) type PathOf<'a> = &'a dyn Fn(Obj) -> Option<String>;
@@ -37,6 +44,8 @@ pub struct Snapshot {
     registered: Vec<String>,
     /// The order of a component's children in other actors, where it has several.
     attached: BTreeMap<String, Vec<String>>,
+    /// The transform in the world of each component that is attached to another actor's.
+    places: BTreeMap<String, Transform>,
     ticking: SavedTicking,
     timers: SavedTimers,
 }
@@ -137,6 +146,11 @@ impl Snapshot {
             if is_plain && !state.flags.contains(Flags::WANTED) {
                 continue;
             }
+            let place = |it: Obj<SceneComponent>| {
+                path(it.upcast()).zip(scene::world_transform(objects, it))
+            };
+            let riders = scene::children_in_other_actors(objects, ext::cast_unchecked(object));
+            saved.places.extend(riders.filter_map(place));
             let Some(name) = path(object) else { continue };
             if state.flags.contains(Flags::UNFINISHED) {
                 let reason = "its deferred spawn is not finished";
@@ -150,6 +164,9 @@ impl Snapshot {
             let children = scene::children_in_other_actors(objects, ext::cast_unchecked(object));
             let children: Vec<_> = children.filter_map(|child| path(child.upcast())).collect();
             saved.attached.extend((children.len() > 1).then_some((name, children)));
+        }
+        if let Some(absent) = &state.absent {
+            absent.add_to(&mut saved, objects, path, &mut warnings);
         }
         Ok((saved, warnings))
     }
