@@ -97,7 +97,7 @@ impl Driver<'_> {
     }
 
     /// Calls a hook, unless the object's class has none.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn hook<T: UClass>(
         &mut self,
         object: Obj<T>,
@@ -111,7 +111,7 @@ impl Driver<'_> {
     }
 
     /// As `hook`, with the reason in the trace.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn end_play_hook<T: UClass>(
         &mut self,
         object: Obj<T>,

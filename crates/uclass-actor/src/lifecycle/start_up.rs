@@ -13,7 +13,7 @@ use crate::{Actor, Component, World, WorldEvent, scene, tick};
 
 impl Driver<'_> {
     /// The state of an actor that can take another step.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn active(&mut self, actor: Obj<Actor>) -> Option<&mut Member> {
         let state = actor_state_mut(self.objects, actor)?;
         Some(&mut state.member).filter(|member| member.is_active())

@@ -190,7 +190,7 @@ fn open_level(
 
 // Out of line, these would hand their results back through memory, at a tenth of a spawn's time.
 impl Plan {
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn new(
         objects: &mut Objects,
         world: Obj<World>,
@@ -232,7 +232,7 @@ impl Plan {
     }
 
     /// Runs the spawn through `post_actor_created`, and also gives the root's default transform.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn start(
         &self,
         driver: &mut Driver,
@@ -258,7 +258,7 @@ impl Plan {
         Ok((subject, default))
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn create(&self, driver: &mut Driver, request: &Request) -> Result<Obj<Actor>, WorldError> {
         let mut new = NewObject::<Actor>::new().subobject_of(self.level);
         new = match (request.class, request.template) {
@@ -288,7 +288,7 @@ impl Plan {
     }
 
     /// Sets the owner, the instigator and the transform, and gives the root's default transform.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn place(&self, objects: &mut Objects, actor: Obj<Actor>, request: &Request) -> Transform {
         let root = scene::root_of(objects, actor);
         let Some(fields) = objects.get_mut(actor) else { return Transform::IDENTITY };

@@ -7,7 +7,7 @@ use crate::CallError;
 /// How deep hooks can nest before verbs, creation and spawning return an error.
 ///
 /// A hook calling its own object's hooks has no error to return, and panics at four times this.
-pub const MAX_CALL_DEPTH: usize = 128;
+pub const MAX_CALL_DEPTH: usize = 64;
 
 const MAX_SELF_CALL_DEPTH: usize = 4 * MAX_CALL_DEPTH;
 

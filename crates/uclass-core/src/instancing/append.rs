@@ -6,7 +6,7 @@ use crate::slots::Flags;
 use crate::store::{Naming, Store};
 
 /// Has the compiler lay out the usual case as one straight line.
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 fn unusual<T>() -> Option<T> {
     std::hint::cold_path();
     None
@@ -22,7 +22,7 @@ impl Store {
 
     /// Adds `count` instances to an outer that is not empty, and gives each root to `made`, if this
     /// is the usual case. After a panic, the earlier ones stay.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn append(
         &mut self,
         request: &Request,

@@ -83,7 +83,7 @@ impl Store {
     }
 
     /// Checks the outer and the name, and gives the outer.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn check_place(&self, request: &Request) -> Result<Slot, Error> {
         let outer = match request.outer.map(|outer| self.named_slot(outer)).transpose()? {
             Some(outer) if self.is_template(outer) => return Err(self.template_error(outer)),

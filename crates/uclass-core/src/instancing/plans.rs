@@ -38,7 +38,7 @@ const IN_USE: &str = "a plan outlives the creation that uses it";
 
 impl Plans {
     /// The plan that fits the request, if there is one. Its template passed all checks to get it.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn fitting(
         &mut self,
         slots: &Slots,
@@ -88,12 +88,12 @@ impl Plans {
         id
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn get(&self, id: PlanId) -> &Plan {
         self.plans[id.0 as usize].as_ref().expect(IN_USE)
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn get_mut(&mut self, id: PlanId) -> &mut Plan {
         self.plans[id.0 as usize].as_mut().expect(IN_USE)
     }

@@ -195,13 +195,13 @@ impl Store {
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn kill_one(&mut self, slot: Slot) {
         self.kill_to(slot, Status::Dead);
     }
 
     /// As `kill_one`, but on to a stage of the caller's choice.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn kill_to(&mut self, slot: Slot, status: Status) {
         let mut entry = self.slots.entry_mut(slot);
         let (was_parked, flags) = (entry.status() == Status::Parked, *entry.flags);

@@ -95,7 +95,7 @@ impl Names {
     }
 
     /// Gives out the counter's next `count` names, unless it may have given one of them before.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn unused(
         &mut self,
         counter: Counter,
@@ -202,7 +202,7 @@ impl Store {
     }
 
     /// Checks that an object in `outer` can be named so, before anything changes.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn check_naming(&self, outer: Slot, naming: Naming) -> Result<(), Error> {
         if matches!(naming, Naming::Generated) { Ok(()) } else { self.check_chosen(outer, naming) }
     }
@@ -228,7 +228,7 @@ impl Store {
     }
 
     /// The name for an object about to enter `outer`. `naming` has passed `check_naming`.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn claim_name(&mut self, outer: Slot, naming: Naming, class: Counter) -> Name {
         if matches!(naming, Naming::Generated) && !self.may_be_taken(outer, class) {
             self.names.next(class)
@@ -238,14 +238,14 @@ impl Store {
     }
 
     /// Whether someone has chosen a name in `outer` that a counter could give.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn has_numbered_child(&self, outer: Slot) -> bool {
         let is_numbered = |outer| self.slots.flags(outer).contains(Flags::NUMBERED_CHILDREN);
         outer.some().map_or(self.names.top_level_is_numbered, is_numbered)
     }
 
     /// Whether the counter's next name may be in use in `outer`.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn may_be_taken(&self, outer: Slot, counter: Counter) -> bool {
         let count = &self.names.counters[counter.0 as usize];
         count.next < count.unused_from || self.has_numbered_child(outer)

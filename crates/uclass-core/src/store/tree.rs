@@ -121,7 +121,7 @@ impl Store {
     }
 
     /// Takes `child` out of its outer's list.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn detach(&mut self, child: Slot) {
         let Links { name, outer, next, previous, .. } = *self.slots.links(child);
         if self.watching {

@@ -29,7 +29,7 @@ impl Mould {
 
     /// Casts `count` times. Each root gets `flags` and the name that `name` gives for it, and goes to
     /// the end of the siblings that start with `first`. After a panic, the earlier ones stay.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn cast_siblings(
         &mut self,
         slots: &mut Slots,
@@ -55,7 +55,7 @@ impl Mould {
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn get_ready(&mut self, slots: &mut Slots, root_flags: Flags) {
         if self.epoch != slots.epoch {
             self.look_at(slots);
@@ -68,7 +68,7 @@ impl Mould {
     ///
     /// # Safety
     /// The mould's epoch must be that of `slots`. It still is afterwards.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     unsafe fn cast_one(
         &mut self,
         slots: &mut Slots,
@@ -110,7 +110,7 @@ impl Mould {
     ///
     /// # Safety
     /// They must just have been made (4), and their slots must still be borrowed.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     unsafe fn connect(&self) {
         // SAFETY: each number is a position in `copies` (2).
         let copy = |number: usize| *unsafe { self.copies.get_unchecked(number) };
@@ -140,7 +140,7 @@ impl Part {
     ///
     /// # Safety
     /// The mould's epoch must be that of `slots`.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     unsafe fn copy(
         &mut self,
         slots: &mut Slots,
