@@ -1,7 +1,7 @@
 //! An [`Outliner`] and a [`Details`] panel for uclass objects, driven by reflection alone.
 //!
-//! They draw into a `Ui` of **egui 0.38**, so the host must use that version. They need no window
-//! system, renderer or particular font.
+//! They draw into a `Ui` of **egui 0.38**, so the host must use that version, and are behind the
+//! default feature `egui-0_38`. They need no window system, renderer or particular font.
 //!
 //! ```
 //! # use {uclass_actor::prelude::*, uclass_core::prelude::*};
@@ -25,6 +25,7 @@
 //! With the feature `files`, which is on by default, an object of an unknown class is shown under that
 //! class's name, with the values that its file had.
 
+#![cfg(feature = "egui-0_38")]
 #![forbid(unsafe_code)]
 
 mod details;

@@ -165,7 +165,7 @@ impl<T: IsA<Actor>> SpawnParams<T> {
         self.with(|it| it.values.push(exposed))
     }
 
-    /// As [`SpawnParams::set`], for a value in neutral form, which converts where nothing is lost.
+    /// As [`SpawnParams::set_property`], for a value in neutral form, which converts where nothing is lost.
     pub fn set_value(self, path: impl Into<String>, value: Value) -> Self {
         let exposed = Exposed {
             path: path.into(),
