@@ -44,6 +44,7 @@ pub mod __private {
     pub use crate::diagnostic::{Key, Keys, log};
     pub use crate::load::{Engine, Findings, Paths};
     pub use crate::load::{Locate, StandIn, restore_game};
+    pub use crate::paths::normalised;
     pub use crate::save::save_game;
     pub use crate::store::{checksum, stored_files};
     pub use crate::text::{decode, locate, rewrite};

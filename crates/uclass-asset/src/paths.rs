@@ -41,7 +41,7 @@ pub(crate) fn from_user(path: &Path) -> Result<String, FileError> {
 }
 
 /// Without `.`, and with `..` only at the start.
-pub(crate) fn normalised(path: &str) -> String {
+pub fn normalised(path: &str) -> String {
     let start = &path[..path.len() - path.trim_start_matches(['/', '\\']).len()];
     let mut parts = Vec::new();
     for part in path.split(['/', '\\']).filter(|part| !matches!(*part, "" | ".")) {

@@ -25,6 +25,7 @@ use std::sync::Arc;
 use faults::Faults;
 use line::Line;
 pub use report::{T3dClass, T3dProperty, T3dReport};
+use uclass_asset::__private::normalised;
 use uclass_asset::{Document, FileError, Load};
 use uclass_core::Objects;
 
@@ -63,7 +64,7 @@ impl T3dImport {
     ///
     /// Also fails if the file cannot be read or is larger than 256 MiB.
     pub fn from_file(objects: &mut Objects, path: impl AsRef<Path>) -> Result<Self, FileError> {
-        let name = path.as_ref().to_string_lossy();
+        let name = normalised(&path.as_ref().to_string_lossy());
         let bytes = file::read(path.as_ref(), MAX_FILE_MIB)
             .map_err(|cause| FileError::about(&name, format!("cannot read the file: {cause}")))?;
         let text = decode(&name, &bytes)?;
@@ -76,9 +77,11 @@ impl T3dImport {
     ///
     /// Fails, with the line of each fault, for text that is malformed or cut short.
     pub fn from_bytes(objects: &mut Objects, name: &str, bytes: &[u8]) -> Result<Self, FileError> {
-        Self::from_text(objects, name, decode(name, bytes)?)
+        let name = normalised(name);
+        Self::from_text(objects, &name, decode(&name, bytes)?)
     }
 
+    /// `name` is spelt as a load spells it, so that the messages of both agree.
     fn from_text(objects: &mut Objects, name: &str, text: String) -> Result<Self, FileError> {
         let mut faults = Faults::new(name);
         let mut outline = parse::parse(&text, &mut faults)?;

@@ -1,7 +1,10 @@
 //! Giving each line that is left to a property, or keeping it.
 
+use std::collections::BTreeMap;
+
 use uclass_asset::CoreRedirects;
-use uclass_core::{ClassInfo, Objects, PropertyFlags, PropertyInfo, TypeInfo};
+use uclass_core::__private::transfer;
+use uclass_core::{Class, ClassInfo, Objects, PropertyFlags, PropertyInfo, TypeInfo};
 
 use super::classes::{BUILT_IN_PACKAGE, Classes};
 use super::line::Assignment;
@@ -32,6 +35,7 @@ pub(super) fn convert(
     faults: &mut Faults<'_>,
 ) {
     for id in 0..outline.blocks.len() {
+        outline.blocks[id].entry.versions = versions(objects, outline.blocks[id].class);
         let assignments = std::mem::take(&mut outline.blocks[id].assignments);
         for lines in assignments.chunk_by(|a, b| a.name.eq_ignore_ascii_case(b.name)) {
             let Assignment { name, line, .. } = lines[0];
@@ -58,6 +62,15 @@ pub(super) fn convert(
             outline.blocks[id].entry.values.insert(key, data);
         }
     }
+}
+
+/// The values are read as today's properties, so a load must not migrate them.
+fn versions(objects: &Objects, class: Class) -> BTreeMap<String, u32> {
+    std::iter::successors(objects.class_info(class), |it| objects.class_info(it.parent()?))
+        .map(|it| (it.class(), transfer::class_version(it).0))
+        .filter(|&(_, version)| version > 0)
+        .map(|(class, version)| (class.to_string(), version))
+        .collect()
 }
 
 fn find(

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use uclass_actor::prelude::*;
-use uclass_asset::{FileExt, Save};
+use uclass_asset::{FileExt, Save, Values};
 use uclass_core::prelude::*;
 
 use super::*;
@@ -53,4 +53,64 @@ fn the_messages_of_a_load_point_at_the_lines_of_the_text() {
     let error = Objects::new().load_with(import(&text).to_load().strict()).unwrap_err();
     let lines = error.diagnostics().iter().map(|it| (it.file(), it.position().unwrap().0));
     assert!(lines.eq([("a.t3d", 2), ("a.t3d", 4)]), "{error}");
+}
+
+/// Each version counts in units a thousand times smaller.
+fn scale_up(_from: u32, values: &mut Values) -> Result<(), String> {
+    for value in values.values_mut() {
+        if let Some(number) = value.as_f64() {
+            *value = Data::Float(number * 1000.0);
+        }
+    }
+    Ok(())
+}
+
+#[derive(UClass, Default)]
+#[uclass(version = 1, migrate = scale_up)]
+struct Ballast {
+    #[base]
+    component: Component,
+    mass: f32,
+}
+
+#[derive(UClass, Default)]
+#[uclass(version = 2, migrate = scale_up)]
+struct Barge {
+    #[base]
+    actor: Actor,
+    cargo: f32,
+}
+
+impl Construct for Barge {
+    fn construct(&mut self, init: &mut ObjectInitializer<Self>) {
+        init.create_default_subobject::<Ballast>("Keel");
+    }
+}
+
+#[derive(UClass, Default)]
+struct CoalBarge {
+    #[base]
+    barge: Barge,
+}
+
+#[test]
+fn imported_values_are_for_todays_versions_and_are_not_migrated() {
+    let lines = "Cargo=500\nBegin Object Name=Keel\nMass=7\nEnd Object\n\
+                 Begin Object Class=Ballast Name=Spare\nMass=9\nEnd Object";
+    for class in ["Barge", "CoalBarge"] {
+        let mut objects = Objects::new();
+        let loaded = objects.load_with(import(&actor(class, lines)).to_load().strict()).unwrap();
+        let barge = objects.find_subobject::<Barge>(loaded.root(), "A").unwrap();
+        let mass = |name| objects[objects.find_subobject::<Ballast>(barge, name).unwrap()].mass;
+        assert_eq!((objects[barge].cargo, mass("Keel"), mass("Spare")), (500.0, 7.0, 9.0));
+    }
+}
+
+#[test]
+fn an_import_and_its_load_call_the_file_the_same() {
+    let (mut objects, text) = (Objects::new(), actor("Buoy", "Signal=loud"));
+    let import = T3dImport::from_bytes(&mut objects, "./maps//a.t3d", text.as_bytes()).unwrap();
+    let loaded = objects.load_with(import.to_load()).unwrap();
+    assert_eq!(import.report().warnings()[0].file(), "maps/a.t3d");
+    assert_eq!(loaded.warnings()[0].file(), "maps/a.t3d");
 }
