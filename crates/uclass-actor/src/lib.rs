@@ -72,9 +72,20 @@ pub mod prelude {
     };
 }
 
-/// Support for the `uclass` crate. Not public API: it changes in any release.
+/// Support for the sibling crates. Not public API: it changes in any release.
 #[doc(hidden)]
 pub mod __private {
     pub use crate::lifecycle::Restoration;
+    pub use crate::scene::hand_placement_to_root;
     pub use crate::snapshot::{Findings, Snapshot};
+
+    /// Fails as a spawn with that transform would.
+    pub fn check_transform(transform: crate::Transform) -> Result<(), crate::WorldError> {
+        transform.check()
+    }
+
+    /// The property itself, even of an actor that has a root.
+    pub fn rootless_transform(actor: &crate::Actor) -> crate::Transform {
+        actor.rootless_transform
+    }
 }

@@ -200,7 +200,7 @@ pub(crate) fn set_actor_transform(objects: &mut Objects, actor: Obj<Actor>, tran
 }
 
 /// A file that was saved before the actor's class had a root has its place in `rootless_transform`.
-pub(crate) fn hand_placement_to_root(objects: &mut Objects, actor: Obj<Actor>) {
+pub fn hand_placement_to_root(objects: &mut Objects, actor: Obj<Actor>) {
     const ROOTLESS: &str = "rootless_transform";
     if ext::has_pin(objects, actor, ROOTLESS)
         && let Some(root) = root_of(objects, actor)

@@ -20,6 +20,7 @@ mod arguments;
 mod commands;
 mod failure;
 mod json;
+mod links;
 #[cfg(doctest)]
 #[doc = include_str!("../../../docs/command.md")]
 mod manual {}
@@ -28,6 +29,7 @@ mod progress;
 mod shown;
 mod source;
 mod trace;
+mod transforms;
 
 use std::ffi::OsString;
 use std::process::ExitCode;

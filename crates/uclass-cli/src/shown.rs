@@ -74,7 +74,7 @@ fn write_value(data: &Data, f: &mut fmt::Formatter<'_>) -> fmt::Result {
 }
 
 pub(crate) fn reference(to: &Reference) -> String {
-    to.file.as_ref().map_or_else(|| to.path.clone(), |file| format!("{file}:{}", to.path))
+    to.file.as_ref().map_or_else(|| to.path.clone(), |file| format!("{file}#{}", to.path))
 }
 
 /// The class or the template that an entry names. One that changes an inherited subobject has none.

@@ -4,10 +4,13 @@ use std::cell::Cell;
 use std::path::{Path, PathBuf};
 
 use uclass::prelude::*;
-use uclass::{Diagnostic, Document, FileError, Folder, IniConfig, IniError, Level, T3dImport};
+use uclass::{
+    Diagnostic, Document, FileError, Folder, IniConfig, IniError, Level, Severity, T3dImport,
+};
+use uclass_asset::__private::normalised;
 
-use crate::output::{warn, warn_of};
-use crate::{Failure, progress};
+use crate::output::{warn, warn_briefly, warn_of};
+use crate::{Failure, progress, transforms};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Format {
@@ -117,6 +120,15 @@ pub(crate) fn read_quietly<'a>(
 }
 
 impl Source<'_> {
+    /// What a load's messages call it.
+    pub(crate) fn name(&self) -> String {
+        normalised(&self.path.to_string_lossy())
+    }
+
+    pub(crate) fn is_save_game(&self) -> bool {
+        self.document().save_game.is_some()
+    }
+
     pub(crate) fn document(&self) -> &Document {
         match &self.content {
             Content::Own(document) => document,
@@ -132,8 +144,21 @@ impl Source<'_> {
         self.import().map_or(&[], |import| import.report().warnings())
     }
 
+    /// Loads it to be shown or played, which a wrong transform spoils but does not prevent.
+    pub(crate) fn load_and_warn(&self, objects: &mut Objects) -> Result<Root<Object>, FileError> {
+        let Opened { root, warnings } = self.load(objects, false)?;
+        warn_briefly(&transforms::invalid(objects, self, root.handle(), Severity::Warning));
+        warn_briefly(&warnings);
+        Ok(root)
+    }
+
     /// Loads it as a level, unless it says that its root is something else.
     pub(crate) fn load(&self, objects: &mut Objects, is_strict: bool) -> Result<Opened, FileError> {
+        if self.is_save_game() {
+            let reason = "this is a save game, which only its game can restore; \
+                          `uclass tree` without `--json` or `--dot` shows what it holds";
+            return Err(FileError::about(&self.name(), reason));
+        }
         let root = &self.document().root;
         let is_level = root.template.is_none()
             && root.class.as_ref().is_none_or(|name| {

@@ -8,9 +8,9 @@ use uclass::{Diagnostic, Severity};
 use walkdir::{DirEntry, WalkDir};
 
 use crate::output::note;
-use crate::shown::count;
-use crate::source::{self, Format};
-use crate::{Failure, Output, Stores};
+use crate::shown::{count, shown};
+use crate::source::{self, Format, Opened};
+use crate::{Failure, Output, Stores, transforms};
 
 /// Report every error in files or folders
 #[derive(clap::Args)]
@@ -20,7 +20,7 @@ Examples:
   uclass check levels config --strict
 
 A folder is searched for .toml, .ucb, .t3d and .ini files. Hidden files and other programs' TOML are
-left out.")]
+left out. A save game is checked only for its form.")]
 pub(crate) struct Check {
     /// Files and folders
     #[arg(required = true, value_name = "PATH")]
@@ -55,17 +55,28 @@ impl Check {
     /// Each file gets a store of its own, so that it cannot lean on one that it does not import.
     fn check(&self, stores: &Stores<'_>, path: &Path) -> Result<Vec<Diagnostic>, Failure> {
         let objects = &mut *stores.make()?;
-        let mut found = Vec::new();
         if Format::of(path) == Some(Format::Ini) {
             let unknown = if self.strict { Severity::Error } else { Severity::Warning };
-            found = check_ini(objects, path, unknown);
-        } else {
-            let opened = source::read_quietly(objects, path).and_then(|source| {
-                found.extend_from_slice(source.import_warnings());
-                source.load(objects, self.strict)
-            });
-            found
-                .extend(opened.map_or_else(|error| error.diagnostics().to_vec(), |it| it.warnings));
+            return Ok(check_ini(objects, path, unknown));
+        }
+        let source = match source::read_quietly(objects, path) {
+            Ok(source) => source,
+            Err(error) => return Ok(error.diagnostics().to_vec()),
+        };
+        if source.is_save_game() {
+            note(format_args!(
+                "{}: a save game, so its values are not checked\n",
+                shown(source.name())
+            ));
+            return Ok(Vec::new());
+        }
+        let mut found = source.import_warnings().to_vec();
+        match source.load(objects, self.strict) {
+            Ok(Opened { root, warnings }) => {
+                found.extend(warnings);
+                found.extend(transforms::invalid(objects, &source, root.handle(), Severity::Error));
+            }
+            Err(error) => found.extend_from_slice(error.diagnostics()),
         }
         Ok(found)
     }
@@ -98,6 +109,8 @@ fn files_in(path: &Path) -> Vec<walkdir::Result<PathBuf>> {
         |it: &DirEntry| it.depth() == 0 || !it.file_name().as_encoded_bytes().starts_with(b".");
     let entries = WalkDir::new(path).sort_by_file_name().into_iter().filter_entry(is_shown);
     let files = entries.map(|entry| entry.map(DirEntry::into_path));
+    // As the messages of a load name them.
+    let files = files.map(|file| file.map(|it| it.strip_prefix(".").unwrap_or(&it).to_owned()));
     files.filter(|file| file.as_ref().map_or(true, |file| is_ours(file))).collect()
 }
 

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::path::PathBuf;
 
-use uclass::{Class, ClassInfo, Objects, PropertyFlags};
+use uclass::{Class, ClassInfo, Error, Objects, PropertyFlags};
 
 use crate::output::{ASIDE, CLASS, NAME};
 use crate::shown::{shortened, shown};
@@ -60,7 +60,17 @@ fn heading(class: &ClassInfo) -> String {
 }
 
 fn describe(objects: &mut Objects, name: &str, output: &Output) -> Result<(), Failure> {
-    let class = objects.find_class(name)?;
+    let class = objects.find_class(name).map_err(|error| match error {
+        // The store's own advice is for Rust code.
+        Error::UnknownClass { nearest, .. } => {
+            let nearest = nearest.map(|it| format!(" (the nearest is `{it}`)")).unwrap_or_default();
+            Failure::new(format_args!(
+                "there is no class `{name}`{nearest}; if a file defines it, add `--load FILE`, \
+                 and if it is a Rust class, use a binary that has it"
+            ))
+        }
+        other => other.into(),
+    })?;
     let defaults = objects.cdo_of(class)?;
     let class = objects.class_info(class).expect("the store has just found it");
     let base = class.parent().map(|base| format!(": {}", shown(base))).unwrap_or_default();

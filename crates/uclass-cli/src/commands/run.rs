@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use uclass::prelude::*;
 use uclass::{FileError, UnknownData};
 
-use crate::output::{NAME, warn_briefly};
+use crate::output::NAME;
 use crate::shown::{count, shown};
 use crate::trace::Printer;
 use crate::{Failure, Output, Stores, progress, source};
@@ -39,11 +39,10 @@ fn seconds(text: &str) -> Result<f32, &'static str> {
 impl Run {
     pub(super) fn run(self, stores: &Stores<'_>, output: &Output) -> Result<(), Failure> {
         let objects = &mut *stores.make()?;
-        let opened = source::read(objects, &self.level)?.load(objects, false)?;
+        let root = source::read(objects, &self.level)?.load_and_warn(objects)?;
         let refuse = |reason: String| FileError::about(&self.level.to_string_lossy(), reason);
-        let level = opened.root.handle().cast::<Level>(objects);
+        let level = root.handle().cast::<Level>(objects);
         let level = level.ok_or_else(|| refuse("the file's root is no level".into()))?;
-        warn_briefly(&opened.warnings);
         let actors = level.level_actors::<Actor>(objects);
         let total = actors.len();
         let placeholders = actors.filter(|&actor| {

@@ -46,3 +46,49 @@ fn a_path_with_nothing_to_check_fails() {
     assert_has(&folder.err("check empty/notes.txt"), &["must end in"]);
     assert_has(&folder.err("check camp.ucb"), &["camp.ucb", "cannot read"]);
 }
+
+#[test]
+fn a_transform_that_a_spawn_would_refuse_is_an_error_where_it_is_written() {
+    let level = "format = 1
+classes.Mast.parent = 'Actor'
+classes.Mast.subobjects.Top.class = 'SceneComponent'
+classes.Mast.subobjects.Top.values.relative_transform.rotation = [0, 0, 0, 0]
+templates.Far = { class = 'Actor', values.rootless_transform.scale = [inf, 1, 1] }
+objects.Heir.class = 'Mast'
+[objects.A]
+class = 'Actor'
+values.rootless_transform.location = [nan, 0, 0]
+subobjects.Body.class = 'SceneComponent'
+subobjects.Body.values.relative_transform.location = [1, 0, 0]
+subobjects.Body.values.relative_transform.rotation = [0, 0, 90]
+subobjects.Good = { class = 'SceneComponent', values.relative_transform.rotation = [0, 0, 0.707, 0.707] }
+";
+    let folder = Folder::with(&[("a.toml", level)]);
+    folder.out("convert a.toml b.ucb");
+    let faults = [
+        "`Mast/Top`: `relative_transform.rotation`",
+        "`Far`: `rootless_transform.scale` is [inf, 1.0, 1.0], which is not finite",
+        "`A`: `rootless_transform.location`",
+        "`A/Body`: `relative_transform.rotation` is [0.0, 0.0, 90.0, 1.0], which is not a unit",
+    ];
+    for line in ["check a.toml", "check b.ucb --strict"] {
+        let outcome = folder.run(line);
+        assert_has(&outcome.err, &faults);
+        assert_eq!((outcome.code, &*outcome.out), (1, "1 file checked: 4 errors, 0 warnings\n"));
+    }
+    assert_has(&folder.err("check a.toml"), &["a.toml:4:", "a.toml:5:", "a.toml:9:", "a.toml:12:"]);
+    for line in ["tree a.toml", "run a.toml --frames 1"] {
+        let outcome = folder.run(line);
+        assert_eq!(outcome.code, 0, "{}", outcome.err);
+        assert_has(&outcome.err, &["warning: a.toml:4:", "and 3 more"]);
+    }
+}
+
+#[test]
+fn a_file_has_one_name_in_all_messages() {
+    let level = "Begin Actor Class=Actor\nInitialLifeSpan=long\nEnd Actor";
+    let folder = Folder::with(&[("yard.t3d", level), ("Game.ini", "[Nothing]\nA=1")]);
+    let messages = folder.run("check .").err;
+    assert_eq!(messages.matches("yard.t3d").count(), 2, "{messages}");
+    assert!(messages.contains("Game.ini") && !messages.contains("./"), "{messages}");
+}

@@ -23,3 +23,10 @@ fn the_schema_covers_the_classes_of_a_file() {
     assert!(!folder.out("schema").contains("beds"));
     assert_has(&folder.out("schema --load camp.toml"), &["beds"]);
 }
+
+#[test]
+fn an_unknown_class_points_to_the_option_that_loads_a_file() {
+    let message = Folder::with(&[CAMP]).err("classes Tent");
+    assert_has(&message, &["there is no class `Tent`", "`--load FILE`"]);
+    assert!(!message.contains("register"), "{message}");
+}

@@ -30,3 +30,30 @@ fn t3d_cannot_be_written() {
     assert_eq!(outcome.code, 2);
     assert_has(&outcome.err, &["must end in `.toml` or `.ucb`"]);
 }
+
+#[test]
+fn the_output_is_replaced_as_the_help_says() {
+    let old = "# Mine.\nformat = 1\nobjects.Old.class = 'Actor'\n";
+    let folder = Folder::with(&[CAMP, ("old.toml", old)]);
+    folder.out("convert camp.toml old.toml");
+    folder.out("diff camp.toml old.toml");
+    assert_has(&fs::read_to_string(folder.path("old.toml")).unwrap(), &["# Mine."]);
+    assert_has(&folder.out("convert --help"), &["OUT is replaced", "keeps its comments"]);
+}
+
+#[test]
+fn a_path_that_leads_nowhere_from_another_folder_is_a_warning() {
+    let level = "format = 1
+imports = ['camp.toml']
+objects.A.template = { ref = 'T', file = 'kits/a.toml' }
+objects.A.subobjects.B.values.loot = [{ item = { ref = 'Sword', file = 'items.toml' } }]";
+    let folder = Folder::with(&[CAMP, ("a.toml", level)]);
+    assert_eq!(folder.run("convert a.toml ./b.toml").err, "");
+    let outcome = folder.run("convert a.toml out/a.ucb");
+    assert_eq!(outcome.code, 0);
+    assert_has(&outcome.err, &["`out/camp.toml`", "`out/kits/a.toml`", "`out/items.toml`"]);
+
+    folder.out("convert camp.toml out/camp.ucb");
+    let messages = folder.run("convert a.toml out/a.ucb").err;
+    assert!(messages.matches("warning: ").count() == 2 && !messages.contains("camp"), "{messages}");
+}

@@ -9,6 +9,7 @@ mod convert;
 mod diff;
 mod game;
 mod run;
+mod save_games;
 mod streams;
 mod tree;
 

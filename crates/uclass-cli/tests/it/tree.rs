@@ -87,3 +87,36 @@ fn text_from_a_file_stays_text_in_every_output() {
     assert_eq!(tree["objects"][0]["properties"], json!({"Key\x07": "\x1b]0;title\nformat = 2"}));
     assert_has(&folder.out("tree odd.t3d --dot"), &[r#"[label="\"]; x [\\N&amp;lt;\\u{9b}"#]);
 }
+
+#[test]
+fn actors_are_where_a_world_puts_them() {
+    use uclass::prelude::*;
+
+    let level = "format = 1
+imports = ['camp.toml']
+objects.A = { class = 'Tent', values.rootless_transform.location = [4, 0, 0] }
+objects.B = { class = 'Tent', subobjects.Pole.values.attach_parent = { ref = 'A/Pole' } }
+[objects.C]
+class = 'Tent'
+values.rootless_transform.location = [4, 0, 0]
+subobjects.Pole.values.relative_transform.location = [0, 7, 0]";
+    let folder = Folder::with(&[CAMP, ("a.toml", level)]);
+    let (mut objects, world) = World::for_test();
+    let level = world.load_level(&mut objects, folder.path("a.toml")).unwrap().root();
+    let actors = level.level_actors::<Actor>(&objects);
+    let played: Vec<_> = actors.map(|it| it.actor_transform(&objects).unwrap().location).collect();
+    assert_eq!(played, [[4.0, 0.0, 0.0], [4.0, 0.0, 0.0], [0.0, 7.0, 0.0]]);
+
+    let tree = folder.json("tree a.toml --json");
+    let rows = tree["objects"].as_array().unwrap().iter().filter(|it| it["actor"] == true);
+    assert_eq!(json!(rows.map(|it| &it["world_location"]).collect::<Vec<_>>()), json!(played));
+    assert_has(&folder.out("tree a.toml"), &["Pole: uclass.SceneComponent at (4, 0, 0)"]);
+}
+
+#[test]
+fn an_object_in_another_file_is_written_as_the_api_takes_it() {
+    let level = "format = 1
+objects.A = { class = 'Actor', values.owner = { ref = 'North', file = 'camp.toml' } }";
+    let tree = Folder::with(&[CAMP, ("a.toml", level)]).out("tree a.toml");
+    assert_has(&tree, &["owner = @camp.toml#North"]);
+}

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use uclass::prelude::*;
 use uclass::{ObjectEntry, UnknownData, Values};
+use uclass_actor::__private::hand_placement_to_root;
 
 pub(super) struct Listed<'a> {
     /// The names from below the root.
@@ -25,6 +26,17 @@ impl Listed<'_> {
     pub(super) fn values(&self) -> &Values {
         static NONE: Values = Values::new();
         self.entry.map_or(&NONE, |entry| &entry.values)
+    }
+}
+
+/// Moves the actors as entering a world does before any hook runs.
+pub(super) fn place_as_in_a_world(objects: &mut Objects, root: Obj) {
+    let mut pending = vec![root];
+    while let Some(object) = pending.pop() {
+        pending.extend(objects.subobjects(object));
+        if let Some(actor) = object.cast(objects) {
+            hand_placement_to_root(objects, actor);
+        }
     }
 }
 

@@ -9,7 +9,6 @@ use std::path::PathBuf;
 use listing::Listed;
 
 use crate::json::{self, Entries, Json};
-use crate::output::warn_briefly;
 use crate::{Failure, Output, Stores, source};
 
 /// Show a file's objects with their classes and overrides
@@ -34,9 +33,13 @@ impl Tree {
     pub(super) fn run(self, stores: &Stores<'_>, output: &Output) -> Result<(), Failure> {
         let objects = &mut *stores.make()?;
         let source = source::read(objects, &self.file)?;
-        let opened = source.load(objects, false)?;
-        warn_briefly(&opened.warnings);
-        let listed = listing::list(objects, opened.root.handle(), &source.document().root);
+        if source.is_save_game() && !self.json && !self.dot {
+            text::print_save_game(source.document(), output);
+            return Ok(());
+        }
+        let root = source.load_and_warn(objects)?;
+        listing::place_as_in_a_world(objects, root.handle());
+        let listed = listing::list(objects, root.handle(), &source.document().root);
         if self.json {
             json::print(output, &Entries(vec![("objects", Rows(&listed))]));
         } else if self.dot {

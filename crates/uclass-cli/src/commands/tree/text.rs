@@ -1,6 +1,6 @@
 //! The tree for people.
 
-use uclass::{ClassEntry, Document, ObjectEntry, Values};
+use uclass::{ClassEntry, Data, Document, ObjectEntry, Values};
 
 use super::Listed;
 use crate::Output;
@@ -9,6 +9,27 @@ use crate::shown::{origin, reference, shortened, shown, value};
 
 /// `--json` has all of a longer value.
 const MOST_VALUE_CHARS: usize = 160;
+
+/// Only what it says: the classes and places of most of its objects are in its levels.
+pub(super) fn print_save_game(document: &Document, output: &Output) {
+    print(document, &[], output);
+    document.root.removed.iter().for_each(|name| output.line(heading("", name, "", " (removed)")));
+    document.root.subobjects.iter().for_each(|entry| print_entry("", entry, 0, output));
+    output.line("save game");
+    document.save_game.iter().for_each(|state| print_members(state, 1, output));
+}
+
+/// As `print_values`, with a line for each member of a table, since a world's state is long.
+fn print_members(values: &Values, depth: usize, output: &Output) {
+    for (name, data) in values {
+        if let Data::Table(members) = data {
+            output.line(format_args!("{}{}", "  ".repeat(depth), shown(name)));
+            print_members(members, depth + 1, output);
+        } else {
+            print_value(name, data, depth, output);
+        }
+    }
+}
 
 pub(super) fn print(document: &Document, listed: &[Listed<'_>], output: &Output) {
     document.imports.iter().for_each(|file| output.line(format_args!("import {}", shown(file))));
@@ -42,14 +63,12 @@ fn heading(lead: &str, name: &str, class: &str, notes: &str) -> String {
 }
 
 fn print_values(values: &Values, depth: usize, output: &Output) {
-    let indent = "  ".repeat(depth);
-    for (name, data) in values {
-        output.line(format_args!(
-            "{indent}{} = {}",
-            shown(name),
-            shortened(value(data), MOST_VALUE_CHARS)
-        ));
-    }
+    values.iter().for_each(|(name, data)| print_value(name, data, depth, output));
+}
+
+fn print_value(name: &str, data: &Data, depth: usize, output: &Output) {
+    let (indent, value) = ("  ".repeat(depth), shortened(value(data), MOST_VALUE_CHARS));
+    output.line(format_args!("{indent}{} = {value}", shown(name)));
 }
 
 fn print_class(class: &ClassEntry, output: &Output) {
