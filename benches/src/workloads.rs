@@ -175,7 +175,7 @@ pub const WORKLOADS: &[Workload] = &[
     },
     Workload {
         name: "file_memory_scaling",
-        unit: "bytes",
+        unit: "B",
         ratios: &[compare("ucb_100k", "ucb_10k"), compare("toml_100k", "toml_10k")],
         contestants: files::memory_scaling,
     },

@@ -51,12 +51,12 @@ impl<'a> Cursor<'a> {
         self.rest.split_off(..len).unwrap_or_else(|| self.malformed("it ends too early"))
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn byte(&mut self) -> u8 {
         self.rest.split_off_first().copied().unwrap_or_else(|| self.malformed("it ends too early"))
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn uint(&mut self) -> u64 {
         let (number, rest) = match self.rest {
             [small @ ..0x80, rest @ ..] => (u64::from(*small), rest),
@@ -81,13 +81,13 @@ impl<'a> Cursor<'a> {
         self.malformed("a number is too long")
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn u32(&mut self) -> u32 {
         self.uint().try_into().unwrap_or_else(|_| self.malformed("a number is too large"))
     }
 
     /// A number of things that follow, each at least a byte long. It is safe to allocate for them.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn count(&mut self) -> usize {
         let count = usize::try_from(self.uint()).ok().filter(|&count| count <= self.rest.len());
         count.unwrap_or_else(|| self.malformed("a length is beyond its end"))
@@ -121,7 +121,7 @@ impl<'a> Cursor<'a> {
         str::from_utf8(self.bytes(len)).unwrap_or_else(|_| self.malformed("a text is not UTF-8"))
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn checked_id(&mut self, id: u32) -> u32 {
         let Some(string) = self.strings.get(id as usize) else {
             return self.malformed("it names a string that it lacks");
@@ -134,7 +134,7 @@ impl<'a> Cursor<'a> {
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn id(&mut self) -> u32 {
         let id = self.u32();
         self.checked_id(id)
@@ -160,12 +160,12 @@ impl<'a> Cursor<'a> {
     }
 
     /// The next key of a table, unless that has ended.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn key(&mut self) -> Option<u32> {
         self.u32().checked_sub(1).map(|id| self.checked_id(id))
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn name(&mut self) -> NameCode {
         NameCode { stem: self.id(), suffix: self.u32() }
     }
@@ -193,14 +193,22 @@ impl<'a> Cursor<'a> {
         }
     }
 
+    /// Numbers, of which lists are full, take no call.
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn skip_data(&mut self, depth: usize, on_file: &mut dyn FnMut(u32)) {
         match self.byte() {
+            tag::INT => _ = self.uint(),
+            tag::F32 => _ = self.f32(),
+            tag => self.skip_other(tag, depth, on_file),
+        }
+    }
+
+    fn skip_other(&mut self, tag: u8, depth: usize, on_file: &mut dyn FnMut(u32)) {
+        match tag {
             tag::LIST | tag::TABLE | tag::F32_LIST if depth >= MAX_VALUE_DEPTH => {
                 self.fail(too_deep_value())
             }
             tag::NONE | tag::FALSE | tag::TRUE => {}
-            tag::INT => _ = self.uint(),
-            tag::F32 => _ = self.f32(),
             tag::F64 => _ = self.f64(),
             tag::TEXT => _ = self.text(),
             tag::F32_LIST => _ = self.f32_list(),

@@ -14,6 +14,8 @@ pub(crate) struct Packed {
     strings: Vec<Box<str>>,
     /// Outers first. The root is the first.
     pub(crate) nodes: Vec<Node>,
+    /// Some node has a `from`.
+    pub(crate) has_renames: bool,
     /// Each without its defaults, and the node of those.
     pub(crate) classes: Vec<(ClassEntry, usize)>,
     pub(crate) templates: Vec<usize>,
@@ -49,6 +51,7 @@ struct Scan<'a> {
     nodes: Vec<Node>,
     referenced: Vec<(String, usize)>,
     seen_files: HashSet<String>,
+    has_renames: bool,
 }
 
 impl Scan<'_> {
@@ -66,6 +69,7 @@ impl Scan<'_> {
         let (name, class) = (cursor.name(), (fields & field::CLASS != 0).then(|| cursor.id()));
         let details =
             (fields > field::ENTRY | field::CLASS).then(|| Box::new(cursor.details(fields)));
+        self.has_renames |= details.as_ref().is_some_and(|it| it.from.is_some());
         let (at, values) = (self.nodes.len(), cursor.rest.len() as u32);
         if let Some(file) = details.as_ref().and_then(|it| it.template.as_ref()?.file.as_ref()) {
             self.note_file(file, at);
@@ -109,7 +113,7 @@ impl Packed {
         cursor.strings = &strings;
 
         let (nodes, referenced, seen_files) = Default::default();
-        let mut scan = Scan { cursor, nodes, referenced, seen_files };
+        let mut scan = Scan { cursor, nodes, referenced, seen_files, has_renames: false };
         scan.required_entry(Top::Root);
         let mut classes = Vec::new();
         while let Some(class) = scan.noting_files(|cursor, on_file| cursor.class_head(on_file)) {
@@ -125,7 +129,7 @@ impl Packed {
             }
             _ => scan.cursor.malformed("it is of an unknown kind"),
         }
-        let Scan { mut cursor, nodes, mut referenced, .. } = scan;
+        let Scan { mut cursor, nodes, mut referenced, has_renames, .. } = scan;
         let imports = cursor.strings();
         if !cursor.rest.is_empty() {
             cursor.malformed::<()>("it goes on after its end");
@@ -135,7 +139,17 @@ impl Packed {
         }
         referenced.iter_mut().filter(|it| it.1 >= nodes.len()).for_each(|it| it.1 = 0);
         let save_game = save_game.map(|mut cursor| cursor.values());
-        Ok(Packed { bytes, strings, nodes, classes, templates, save_game, imports, referenced })
+        Ok(Packed {
+            bytes,
+            strings,
+            nodes,
+            has_renames,
+            classes,
+            templates,
+            save_game,
+            imports,
+            referenced,
+        })
     }
 
     pub(crate) fn into_bytes(self) -> Vec<u8> {

@@ -109,6 +109,20 @@ pub(crate) fn shortest(float: f32) -> f64 {
     if float.fract() == 0.0 && float.abs() <= 1e6 {
         return float.into();
     }
+    by_rounding(float).unwrap_or_else(|| by_printing(float))
+}
+
+/// Tries ever more decimal places, each of which is exact in an `f64`. It leaves out powers of two,
+/// whose shortest decimal need not be the nearest one of its length.
+fn by_rounding(float: f32) -> Option<f64> {
+    let is_power_of_two = float.to_bits().trailing_zeros() >= f32::MANTISSA_DIGITS - 1;
+    ((1e-3..1e6).contains(&float.abs()) && !is_power_of_two).then_some(())?;
+    let scales = std::iter::successors(Some(10.0), |scale| Some(scale * 10.0)).take(12);
+    let rounded = |scale: f64| (f64::from(float.abs()) * scale + 0.5) as i64 as f64 / scale;
+    scales.map(|scale| rounded(scale).copysign(float.into())).find(|&it| it as f32 == float)
+}
+
+fn by_printing(float: f32) -> f64 {
     let decimal = format!("{float:e}").parse::<f64>().ok();
     // Rounding twice can miss, as it does for 7.038531e-26.
     decimal.filter(|&decimal| decimal as f32 == float).unwrap_or(float.into())
@@ -146,3 +160,16 @@ impl PartialEq for Data {
 }
 
 impl Eq for Data {}
+
+#[cfg(test)]
+mod tests {
+    use super::{by_printing, by_rounding};
+
+    #[test]
+    fn rounding_finds_the_decimal_that_printing_does() {
+        let spread = (1e-3_f32.to_bits()..1e6_f32.to_bits()).step_by(4099).map(f32::from_bits);
+        for float in spread.chain([0.1, -0.3, 1.5, 262_144.13, 524_288.25, 999_999.94]) {
+            assert_eq!(by_rounding(float), Some(by_printing(float)), "{float}");
+        }
+    }
+}

@@ -169,7 +169,9 @@ impl Loader<'_> {
             }
             self.remove_subobjects(builder, at, object, details);
         }
-        self.rename_subobjects(builder, at, object);
+        if packed.has_renames {
+            self.rename_subobjects(builder, at, object);
+        }
         for node in packed.children(at.node) {
             // A hook may have destroyed it.
             if object.is_valid(builder.objects())

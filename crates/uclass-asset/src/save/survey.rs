@@ -125,6 +125,9 @@ impl<'a> Saver<'a> {
     fn compare_subobjects(&self, item: &mut Item<'_>) -> Result<HashMap<Obj, Obj>, usize> {
         let (objects, object) = (self.objects, item.object);
         let archetype = objects.archetype(object).unwrap_or_default();
+        if objects.subobjects(archetype).next().is_none() {
+            return Err(0);
+        }
         let originals = || {
             let all = objects.subobjects(archetype);
             all.filter(move |&it| {

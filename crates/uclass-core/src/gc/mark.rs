@@ -146,11 +146,10 @@ impl Store {
     #[inline(always)]
     pub(super) fn shade_unseen(&mut self, unseen: &[RawHandle]) {
         // In a short queue their turn comes too soon for the lookahead.
-        if self.gc.marking.gray.len() < LOOKAHEAD {
-            unseen.iter().for_each(|target| self.slots.prefetch_object(target.slot()));
-        } else {
-            unseen.iter().for_each(|target| self.slots.prefetch_header(target.slot()));
-        }
+        let (soon, later) =
+            unseen.split_at(LOOKAHEAD.saturating_sub(self.gc.marking.gray.len()).min(unseen.len()));
+        soon.iter().for_each(|target| self.slots.prefetch_object(target.slot()));
+        later.iter().for_each(|target| self.slots.prefetch_header(target.slot()));
         unseen.iter().for_each(|&target| self.shade(target));
     }
 

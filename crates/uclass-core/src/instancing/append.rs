@@ -52,20 +52,22 @@ impl Store {
         if !plan.is_only_moulded {
             return unusual();
         }
-        let mut names = self.names.unused(plan.counter, count).or_else(unusual)?;
-        let size = plan.mould.len();
+        let (stem, next) = self.names.unused(plan.counter, count).or_else(unusual)?;
+        let (size, number) = (plan.mould.len(), *next);
         let mut tally = scopeguard::guard(0, |count| {
-            self.arrivals += count as u64;
-            self.gc.count_births(count * size);
+            *next = number + count;
+            self.arrivals += u64::from(count);
+            self.gc.count_births(count as usize * size);
         });
         plan.mould.cast_siblings(
             &mut self.slots,
             (first, request.flags | linked, count),
             |source, copy| self.templates.instances.add(source, copy),
             |root| {
+                let name = stem.numbered(number + *tally);
                 *tally += 1;
                 made(root);
-                names()
+                name
             },
         );
         Some(())

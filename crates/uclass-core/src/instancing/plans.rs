@@ -19,12 +19,20 @@ pub(crate) struct Plans {
     by_template: HashMap<Slot, PlanId>,
     /// A cache in front of `by_template`, so that spawning hashes nothing. Its templates are live.
     recent: Box<[(Option<RawHandle>, PlanId); 1 << RECENT_BITS]>,
+    /// The line of `recent` that was found last. Its plan can be loaded before the template is known.
+    last: (Option<RawHandle>, PlanId),
 }
 
 impl Default for Plans {
     fn default() -> Self {
         let recent = Box::new([(None, PlanId(0)); 1 << RECENT_BITS]);
-        Plans { plans: Vec::new(), vacant: Vec::new(), by_template: HashMap::default(), recent }
+        Plans {
+            plans: Vec::new(),
+            vacant: Vec::new(),
+            by_template: HashMap::default(),
+            recent,
+            last: (None, PlanId(0)),
+        }
     }
 }
 
@@ -63,10 +71,16 @@ impl Plans {
     /// The plan of a live template, if it has one.
     #[inline]
     pub(super) fn find(&mut self, slots: &Slots, template: RawHandle) -> Option<PlanId> {
-        match self.recent[line_of(template.slot())] {
-            (cached, id) if cached.map_or(0, RawHandle::bits) == template.bits() => Some(id),
-            _ => self.find_and_cache(slots, template),
+        let is_for_it = |line: (Option<_>, _)| line.0.map_or(0, RawHandle::bits) == template.bits();
+        if !is_for_it(self.last) {
+            std::hint::cold_path();
+            let line = self.recent[line_of(template.slot())];
+            if !is_for_it(line) {
+                return self.find_and_cache(slots, template);
+            }
+            self.last = line;
         }
+        Some(self.last.1)
     }
 
     #[cold]
@@ -101,13 +115,14 @@ impl Plans {
     /// For when templates may have stopped being live without `forget`.
     pub(crate) fn empty_cache(&mut self) {
         self.recent.fill((None, PlanId(0)));
+        self.last.0 = None;
     }
 
     pub(crate) fn forget(&mut self, template: Slot) {
         if let Some(id) = self.by_template.remove(&template) {
             self.plans[id.0 as usize] = None;
             self.vacant.push(id);
-            self.recent[line_of(template)].0 = None;
+            (self.recent[line_of(template)].0, self.last.0) = (None, None);
         }
     }
 }

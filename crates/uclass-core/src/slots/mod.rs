@@ -204,14 +204,16 @@ impl Slots {
         self.blocks.get(block).inspect(|block| block.prefetch_links(index));
     }
 
-    /// It leaves a dense set to the processor, which sees that coming.
+    /// For a dense set it fetches those of the next group, taking that to be much the same.
     #[inline]
     pub(crate) fn prefetch_all_links(&self, slots: SlotSet) {
-        if slots.len() > SlotSet::GROUP as usize / 4 {
-            return;
+        let (number, index) = split(Slot(slots.first));
+        let (block, group) = (self.block(number), SlotSet::GROUP as usize);
+        if slots.len() > group / 4 {
+            (index + group..index + 2 * group).step_by(2).for_each(|it| block.prefetch_links(it));
+        } else {
+            slots.for_each(|slot| block.prefetch_links(split(slot).1));
         }
-        let block = self.block(split(Slot(slots.first)).0);
-        slots.for_each(|slot| block.prefetch_links(split(slot).1));
     }
 
     /// As `object`. It is for the caller to see to `Store::note_change`.

@@ -94,16 +94,13 @@ impl Names {
         }
     }
 
-    /// Gives out the counter's next `count` names, unless it may have given one of them before.
+    /// The counter's stem and its next number, for the caller to give out and advance, unless one of
+    /// the next `count` names may have been given before.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(crate) fn unused(
-        &mut self,
-        counter: Counter,
-        count: usize,
-    ) -> Option<impl FnMut() -> Name> {
+    pub(crate) fn unused(&mut self, counter: Counter, count: usize) -> Option<(Stem, &mut u32)> {
         let Count { stem, next, unused_from } = &mut self.counters[counter.0 as usize];
         (*next >= *unused_from && count <= (Stem::MAX_NUMBER - *next) as usize)
-            .then_some(move || stem.numbered(std::mem::replace(next, *next + 1)))
+            .then_some((*stem, next))
     }
 
     #[inline]

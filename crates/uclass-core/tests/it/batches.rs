@@ -132,3 +132,44 @@ fn a_template_that_a_collection_has_given_up_cannot_be_used_before_it_is_swept()
     let error = objects.create_with(new).unwrap_err();
     assert!(matches!(error, uclass_core::Error::StaleHandle { class: "Sack", .. }), "{error}");
 }
+
+#[test]
+fn a_plain_object_of_any_size_is_copied_whole_and_leaves_its_neighbours_alone() {
+    macro_rules! check {
+        ($($name:ident $size:literal)*) => {$(
+            #[derive(UClass)]
+            struct $name {
+                bytes: [u8; $size],
+            }
+
+            impl Default for $name {
+                fn default() -> Self {
+                    $name { bytes: std::array::from_fn(|at| at as u8 + u8::from(at == 0)) }
+                }
+            }
+
+            let mut objects = Objects::new();
+            let [before, gap, after] = [(); 3].map(|()| objects.create::<$name>().root(&mut objects));
+            for object in [&before, &gap, &after] {
+                objects[object.handle()].bytes.fill(0);
+            }
+            drop(gap);
+            objects.collect_garbage();
+            for made in objects.create_batch(NewObject::<$name>::new(), 3).unwrap() {
+                assert_eq!(objects[made].bytes, $name::default().bytes);
+            }
+            assert!([before, after].iter().all(|it| objects[it.handle()].bytes == [0; $size]));
+        )*};
+    }
+    check!(Of15 15 Of16 16 Of32 32 Of33 33 Of64 64 Of65 65 Of80 80 Of81 81);
+    check!(Of128 128 Of129 129 Of160 160 Of161 161 Of256 256 Of257 257);
+}
+
+#[test]
+fn a_numbered_name_cannot_spell_the_prefix_of_a_default_object() {
+    let mut objects = Objects::new();
+    let mut is_valid =
+        |name: &str| objects.create_with(NewObject::<Grain>::new().name(name)).is_ok();
+    assert!(!is_valid("Default__7") && !is_valid("Default__Grain_7"));
+    assert!(is_valid("Default_") && is_valid("Default_7"));
+}

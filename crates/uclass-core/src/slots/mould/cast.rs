@@ -22,9 +22,7 @@ impl Mould {
     pub(crate) fn cast(&mut self, slots: &mut Slots, mut notify: impl InNewGroup) -> RawHandle {
         self.get_ready(slots, Flags::empty());
         // SAFETY: it has just got ready.
-        let (root, _) = unsafe { self.cast_one(slots, &mut notify) };
-        self.copies[0] = root;
-        root
+        unsafe { self.cast_whole(slots, &mut notify) }.0
     }
 
     /// Casts `count` times. Each root gets `flags` and the name that `name` gives for it, and goes to
@@ -43,14 +41,23 @@ impl Mould {
         unsafe {
             let Links { outer, previous: mut last, .. } = first.read();
             let mut elder = slots.links_address(last);
-            for _ in 0..count {
-                let (root, mut place) = self.cast_one(slots, &mut notify);
+            let mut append = |(root, mut place): (RawHandle, NonNull<Links>)| {
                 let links = place.as_mut();
                 (links.name, links.outer, links.previous) = (name(root), outer, last);
                 last = root.slot();
                 (*elder.as_ptr()).next = last;
                 (*first.as_ptr()).previous = last;
                 elder = place;
+            };
+            if self.is_lone {
+                let root = self.parts.get_unchecked_mut(0);
+                for _ in 0..count {
+                    append(root.copy_alone(slots, &mut notify));
+                }
+            } else {
+                for _ in 0..count {
+                    append(self.cast_whole(slots, &mut notify));
+                }
             }
         }
     }
@@ -69,26 +76,20 @@ impl Mould {
     /// # Safety
     /// The mould's epoch must be that of `slots`. It still is afterwards.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    unsafe fn cast_one(
+    unsafe fn cast_whole(
         &mut self,
         slots: &mut Slots,
         notify: &mut impl InNewGroup,
     ) -> (RawHandle, NonNull<Links>) {
         // SAFETY: as the caller promises. There is a root (2), whose room is set before it is read (4).
         unsafe {
-            if self.is_lone {
-                let root = self.parts.get_unchecked_mut(0);
-                let (copy, room) = root.copy(slots, notify);
-                room.links.write(root.links);
-                return (copy, room.links);
-            }
             self.cast_tree(slots, notify);
             (*self.copies.get_unchecked(0), self.parts.get_unchecked(0).latest.links)
         }
     }
 
     /// # Safety
-    /// As for `cast_one`.
+    /// As for `cast_whole`.
     #[inline(never)]
     unsafe fn cast_tree(&mut self, slots: &mut Slots, notify: &mut impl InNewGroup) {
         let mut guard =
@@ -136,6 +137,24 @@ impl Mould {
 }
 
 impl Part {
+    /// As `Mould::cast_whole`, for the part of a mould that `is_lone`.
+    ///
+    /// # Safety
+    /// As for `copy`.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    unsafe fn copy_alone(
+        &mut self,
+        slots: &mut Slots,
+        notify: &mut impl InNewGroup,
+    ) -> (RawHandle, NonNull<Links>) {
+        // SAFETY: as the caller promises. The room's links are there to be written.
+        unsafe {
+            let (copy, room) = self.copy(slots, notify);
+            room.links.write(self.links);
+            (copy, room.links)
+        }
+    }
+
     /// Makes the object, but leaves its links.
     ///
     /// # Safety
