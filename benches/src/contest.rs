@@ -7,25 +7,17 @@ use anyhow::{Context, Result};
 
 /// Rounds that count. Odd, so that the median is a value that was measured.
 const ROUNDS: usize = 11;
-/// The rounds that a slow contestant takes part in.
-const FEW_ROUNDS: [usize; 3] = [1, 6, ROUNDS];
 
 /// One way to do a workload.
 pub struct Contestant {
     name: &'static str,
     round: Box<dyn FnMut() -> Result<f64>>,
-    is_slow: bool,
 }
 
 impl Contestant {
     /// `round` prepares, measures and checks the work once, and fails if the result is wrong.
     pub fn new(name: &'static str, round: impl FnMut() -> Result<f64> + 'static) -> Self {
-        Self { name, round: Box::new(round), is_slow: false }
-    }
-
-    /// For one whose round takes seconds, and so varies little.
-    pub fn slow(self) -> Self {
-        Self { is_slow: true, ..self }
+        Self { name, round: Box::new(round) }
     }
 }
 
@@ -43,9 +35,6 @@ pub fn run(mut contestants: Vec<Contestant>) -> Result<Vec<Median>> {
     let mut samples = vec![Vec::with_capacity(ROUNDS); contestants.len()];
     for round in 0..=ROUNDS {
         for (contestant, samples) in contestants.iter_mut().zip(&mut samples) {
-            if contestant.is_slow && !FEW_ROUNDS.contains(&round) {
-                continue;
-            }
             let value = (contestant.round)().context(contestant.name)?;
             if round > 0 {
                 samples.push(value);

@@ -35,9 +35,9 @@ pub fn time_scaling() -> Result<Vec<Contestant>> {
         each("load_ucb_10k", few, loading::<Binary>(few)?),
         each("load_ucb_100k", many, loading::<Binary>(many)?),
         each("save_toml_10k", few, saving::<Text>(few)?),
-        each("save_toml_100k", many, saving::<Text>(many)?).slow(),
+        each("save_toml_100k", many, saving::<Text>(many)?),
         each("load_toml_10k", few, loading::<Text>(few)?),
-        each("load_toml_100k", many, loading::<Text>(many)?).slow(),
+        each("load_toml_100k", many, loading::<Text>(many)?),
     ])
 }
 
