@@ -5,12 +5,12 @@ use uclass::{ClassDefinition, FileSource, MemoryFiles};
 
 #[derive(UClass, Default)]
 #[uclass(package = "moor")]
-struct Pony {
+struct Colt {
     #[base]
     actor: Actor,
 }
 
-impl Construct for Pony {
+impl Construct for Colt {
     fn construct(&mut self, init: &mut ObjectInitializer<Self>) {
         init.create_default_subobject::<SceneComponent>("Saddle");
     }
@@ -31,7 +31,7 @@ impl Construct for Cart {
 
 const RIDES: &str = "format = 1
 [classes.Ride]
-parent = 'Pony'
+parent = 'Colt'
 properties.fare = { type = 'i32', default = 1 }
 [templates.Dear]
 class = 'Ride'
@@ -50,7 +50,7 @@ fn fair() -> (MemoryFiles, Box<Objects>, Obj<World>, Obj<Level>) {
     let (files, (mut objects, world)) = (MemoryFiles::new(), World::for_test());
     files.insert("rides.toml", RIDES);
     files.insert("fair.toml", FAIR);
-    objects.register::<Pony>().unwrap();
+    objects.register::<Colt>().unwrap();
     objects.register::<Cart>().unwrap();
     objects.set_file_source(files.clone());
     let level = world.load_level(&mut objects, "fair.toml").unwrap().root();
@@ -60,7 +60,7 @@ fn fair() -> (MemoryFiles, Box<Objects>, Obj<World>, Obj<Level>) {
 #[test]
 fn a_reload_gives_a_new_native_parent_to_a_class_that_has_templates_in_its_file() {
     let (files, mut objects, _, level) = fair();
-    files.insert("rides.toml", RIDES.replace("Pony", "Cart").replace('5', "6"));
+    files.insert("rides.toml", RIDES.replace("Colt", "Cart").replace('5', "6"));
     objects.reload_file("rides.toml").unwrap();
 
     let first = objects.find_subobject::<Cart>(level, "First").unwrap();
@@ -75,7 +75,7 @@ fn a_replaced_template_stays_in_its_file_through_undo_and_redo() {
     let files = MemoryFiles::new();
     files.insert("rides.toml", RIDES);
     let mut objects = Objects::new();
-    objects.register::<Pony>().unwrap();
+    objects.register::<Colt>().unwrap();
     objects.set_file_source(files.clone());
     objects.load_file("rides.toml").unwrap();
     let check = |objects: &mut Objects| {
@@ -107,7 +107,7 @@ fn a_replaced_template_stays_in_its_file_through_undo_and_redo() {
 #[test]
 fn a_reload_that_gave_playing_actors_a_component_can_be_undone_and_redone() {
     let (files, mut objects, _, level) = fair();
-    let first = objects.find_subobject::<Pony>(level, "First").unwrap();
+    let first = objects.find_subobject::<Colt>(level, "First").unwrap();
     objects.transaction("Raise fare", |it| it.set_property(first, "fare", 9)).unwrap();
     let bell = "subobjects.Bell.class = 'SceneComponent'\nproperties";
     files.insert("rides.toml", RIDES.replace("properties", bell));
@@ -142,10 +142,10 @@ fn a_level_whose_attachments_form_a_cycle_is_refused() {
         let on = |at: usize, parent: &str| {
             let values =
                 format!("subobjects.Saddle.values.attach_parent = {{ ref = '{parent}/Saddle' }}");
-            format!("objects.P{at} = {{ class = 'Pony', {values} }}\n")
+            format!("objects.P{at} = {{ class = 'Colt', {values} }}\n")
         };
         let links: String = (0..20).map(|at| on(at, &format!("P{}", at + 1))).collect();
-        format!("format = 1\nobjects.End.class = 'Pony'\n{links}{}", on(20, last))
+        format!("format = 1\nobjects.End.class = 'Colt'\n{links}{}", on(20, last))
     };
     files.insert("ring.toml", chain("P19"));
     let refusal = world.load_level(&mut objects, "ring.toml").unwrap_err().to_string();
