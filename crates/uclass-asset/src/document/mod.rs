@@ -90,7 +90,7 @@ pub struct ClassEntry {
 }
 
 /// A property that a [`ClassEntry`] adds.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct PropertyEntry {
     /// Its name.
@@ -109,6 +109,18 @@ pub struct PropertyEntry {
     pub range: Option<(f64, f64)>,
     /// Its former names.
     pub aliases: Vec<String>,
+}
+
+/// Bounds compare as [`Data`] does, so that an entry with a NaN still equals itself.
+impl PartialEq for PropertyEntry {
+    fn eq(&self, other: &PropertyEntry) -> bool {
+        fn key(entry: &PropertyEntry) -> impl PartialEq {
+            let PropertyEntry { name, ty, default, flags, doc, category, range, aliases } = entry;
+            let bounds = range.map(|(least, greatest)| [least, greatest].map(Data::Float));
+            (name, ty, default, flags, doc, category, bounds, aliases)
+        }
+        key(self) == key(other)
+    }
 }
 
 /// Each flag of a property with its key in a file. The position is its bit in the binary format.

@@ -112,6 +112,18 @@ pub const WRAPS: [fn(Data) -> Data; 2] =
     [|data| Data::List(vec![data]), |data| Data::Table([("k".into(), data)].into())];
 
 #[test]
+fn a_range_that_no_class_could_have_survives_both_formats() {
+    let with_range = |range: &str| {
+        let property = format!("properties.x = {{ type = 'f32', range = {range} }}");
+        read(&format!("format = 1\n[classes.A]\nparent = 'Object'\n{property}"))
+    };
+    let document = with_range("[nan, 1]");
+    assert_eq!(read(&document.to_toml().unwrap()), document);
+    assert_eq!(Document::from_binary("", &document.to_binary().unwrap()).unwrap(), document);
+    assert_ne!(with_range("[1, nan]"), document);
+}
+
+#[test]
 fn the_depth_limits_are_exact() {
     for (wrap, (open, close)) in WRAPS.into_iter().zip([("[", "]"), ("{ k = ", " }")]) {
         let deepest = nested(MAX_OBJECT_DEPTH, MAX_VALUE_DEPTH, wrap);

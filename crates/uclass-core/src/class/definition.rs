@@ -83,6 +83,9 @@ impl<T: UClass> ClassDefinition<T> {
             if properties.iter().any(|(earlier, _)| earlier.name() == decl.name) {
                 return Err(fault(format!("it has two properties called `{}`", decl.name)));
             }
+            if let Some((min, max)) = decl.range.filter(|&(min, max)| (min..=max).is_empty()) {
+                return Err(fault(format!("the range of `{}` is empty: {min}..={max}", decl.name)));
+            }
             let info = PropertyInfo { declared_by: class, ..property(*decl) };
             super::linked::hidden_references(&info).map_or(Ok(()), |reason| Err(fault(reason)))?;
             let default = match default {
@@ -179,7 +182,7 @@ impl PropertyDefinition {
         self
     }
 
-    /// Sets the values that an editor offers.
+    /// Sets the values that an editor offers. A class with an empty range cannot be defined.
     pub fn range(mut self, range: RangeInclusive<f64>) -> Self {
         self.decl.range = Some(range.into_inner());
         self

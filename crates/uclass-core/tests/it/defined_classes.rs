@@ -289,7 +289,7 @@ fn a_wrong_definition_is_refused_and_leaves_no_class() {
     let truck = Class::of::<Truck>();
     let bad_name =
         |name| format!("{name:?} cannot be a name: a class is called `package.Class`, with no `/`");
-    let cases: [(ClassDefinition<Truck>, String); 10] = [
+    let cases: [(ClassDefinition<Truck>, String); 12] = [
         (ClassDefinition::new("Bus", truck), bad_name("Bus")),
         (ClassDefinition::new("data.", truck), bad_name("data.")),
         (ClassDefinition::new("a/b.Bus", truck), bad_name("a/b.Bus")),
@@ -315,6 +315,14 @@ fn a_wrong_definition_is_refused_and_leaves_no_class() {
         (
             below("Bus").property(property("seats", 1_u8)).property(property("seats", 1_u16)),
             "cannot construct Bus: it has two properties called `seats`".into(),
+        ),
+        (
+            below("Bus").property(property("seats", 1_u8).range(9.0..=2.0)),
+            "cannot construct Bus: the range of `seats` is empty: 9..=2".into(),
+        ),
+        (
+            below("Bus").property(property("seats", 1_u8).range(f64::NAN..=2.0)),
+            "cannot construct Bus: the range of `seats` is empty: NaN..=2".into(),
         ),
         (
             below("Bus").property(PropertyDefinition::from_value::<u8>("seats", Value::Int(300))),
