@@ -12,7 +12,10 @@ use crate::contest::Contestant;
 /// Names the contestant whose peak a child process is to print.
 pub const PEAK_VARIABLE: &str = "UCLASS_BENCH_PEAK";
 
-const PEAKS: [(&str, usize, fn(usize) -> Result<()>); 4] = [
+/// Makes, saves and loads that many trees.
+type RoundTrip = fn(usize) -> Result<()>;
+
+const PEAKS: [(&str, usize, RoundTrip); 4] = [
     ("ucb_10k", 10_000, round_trip::<Binary>),
     ("ucb_100k", 100_000, round_trip::<Binary>),
     ("toml_10k", 10_000, round_trip::<Text>),
