@@ -14,6 +14,8 @@ pub(crate) struct Plan {
     pub(crate) parts: Vec<Part>,
     /// The parts that are saved, in the order of their names.
     pub(crate) saved: Vec<Layout>,
+    /// The leaves of the parts that are not.
+    pub(crate) transient: Vec<usize>,
     /// For each leaf, how it can skip the general conversions.
     pub(crate) shortcuts: Vec<Shortcut>,
     /// The classes of the lineage that have a version, bases first.
@@ -46,12 +48,14 @@ impl Plan {
         parts.iter().for_each(|part| add_shortcuts(part, &mut shortcuts));
         let mut saved = sorted(&parts);
         saved.retain(|it| !is_transient(&parts[it.at]));
+        let transient = parts.iter().filter(|it| is_transient(it));
+        let transient = transient.flat_map(|it| it.leaves.clone()).collect();
         let lineage = std::iter::successors(Some(class), |it| objects.class_info(it.parent()?));
         let versions = lineage.map(|it| (it.class(), transfer::class_version(it)));
         let mut versions: Vec<_> = versions.filter(|(_, (version, _))| *version > 0).collect();
         versions.reverse();
         let versions = versions.into_iter().map(|(class, it)| (class, it.0, it.1)).collect();
-        Plan { class: class.class(), parts, saved, shortcuts, versions }
+        Plan { class: class.class(), parts, saved, transient, shortcuts, versions }
     }
 }
 

@@ -40,11 +40,11 @@ fn narrowed(float: f64) -> Option<f32> {
 
 impl Writer {
     pub(crate) fn finish(self) -> Result<Vec<u8>, String> {
-        let mut file = Vec::with_capacity(HEADER_BYTES + 5 + self.table.len() + self.out.len());
-        file.resize(HEADER_BYTES, 0);
-        push_uint(&mut file, self.ids.len() as u64);
-        file.extend_from_slice(&self.table);
-        file.extend_from_slice(&self.out);
+        let (mut front, mut file) = (vec![0; HEADER_BYTES], self.out);
+        push_uint(&mut front, self.ids.len() as u64);
+        front.extend_from_slice(&self.table);
+        // In place, so that a large file is not in memory twice.
+        file.splice(..0, front);
         seal(&mut file);
         crate::limits::check_size(file.len(), MAX_FILE_BYTES).map(|()| file)
     }

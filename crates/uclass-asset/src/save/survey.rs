@@ -55,7 +55,8 @@ impl<'a> Saver<'a> {
             return self.survey_original(game, object, depth, items);
         }
         let (objects, at) = (self.objects, items.len());
-        let holder = UnknownData::of(objects, object);
+        let has_subobjects = objects.subobjects(object).next().is_some();
+        let holder = has_subobjects.then(|| UnknownData::of(objects, object)).flatten();
         // A placeholder's class is a guess, so only what someone chose is its own.
         let is_placeholder = holder.is_some_and(|it| objects[it].placeholder_for().is_some());
         let own = transfer::own_leaves(objects, object, !is_placeholder);
@@ -68,7 +69,8 @@ impl<'a> Saver<'a> {
         items.push(item);
 
         let inherited_count = copies.as_ref().map_or_else(|&count| count, |_| 0);
-        for (position, subobject) in saved_subobjects(objects, object).enumerate() {
+        let subobjects = has_subobjects.then(|| saved_subobjects(objects, object));
+        for (position, subobject) in subobjects.into_iter().flatten().enumerate() {
             if depth == MAX_OBJECT_DEPTH {
                 self.fail(subobject, too_deep_objects());
                 break;
@@ -88,8 +90,7 @@ impl<'a> Saver<'a> {
     /// Leaves out what is never saved, and tells whether anything is left.
     fn drop_unsaved(&mut self, item: &mut Item<'_>) -> bool {
         let plan = self.plans.of(self.objects, item.object).expect("a subobject is live");
-        let transient = plan.parts.iter().filter(|part| crate::plan::is_transient(part));
-        transient.flat_map(|part| part.leaves.clone()).for_each(|leaf| item.own.set(leaf, false));
+        plan.transient.iter().for_each(|&leaf| item.own.set(leaf, false));
         !item.own.is_empty()
     }
 

@@ -29,6 +29,13 @@ impl Store {
         }
     }
 
+    /// As `property`, with the object looked up once for many.
+    #[inline]
+    pub(crate) fn properties<'a>(&'a self, slot: Slot) -> impl Fn(usize) -> ValueRef<'a> {
+        let (object, count) = (self.slots.object(slot).expect(OCCUPIED), self.native_count(slot));
+        move |index| if index < count { object.property(index) } else { self.property(slot, index) }
+    }
+
     pub(crate) fn property_mut(&mut self, slot: Slot, index: usize) -> ValueMut<'_> {
         self.before_change(slot);
         self.property_raw(slot, index)

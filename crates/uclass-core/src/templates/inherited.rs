@@ -72,13 +72,23 @@ impl Store {
             return Some(identical(value, original));
         }
         let live = |it| self.slots.resolve(it).map(|_| it);
-        let inherited = |it| live(self.instanced_as(instance, it, leaf.mode));
+        let same = |own: RawHandle, original: RawHandle| {
+            let own = live(own);
+            // A reference comes to itself, to null or to a copy, so any other needs no search.
+            let may_follow = |own: RawHandle| {
+                own == original || self.slots.links(own.slot()).archetype == original.slot()
+            };
+            own.is_none_or(may_follow)
+                && own == live(self.instanced_as(instance, original, leaf.mode))
+        };
         if let Shape::Handle { .. } = value.ty().shape {
-            return Some(live(value.handle()) == inherited(original.handle()));
+            return Some(same(value.handle(), original.handle()));
         }
         let (own, _) = value.as_run()?.as_handle_words()?;
         let (originals, _) = original.as_run()?.as_handle_words()?;
-        let agree = |(a, b): (&Option<_>, &Option<_>)| a.map(live) == b.map(inherited);
+        let agree = |(&a, &b): (&Option<_>, &Option<_>)| {
+            a.zip(b).map_or(a.is_some() == b.is_some(), |(a, b)| same(a, b))
+        };
         Some(own.len() == originals.len() && own.iter().zip(originals).all(agree))
     }
 
@@ -128,12 +138,14 @@ impl Store {
     pub(crate) fn chosen_leaves(&self, slot: Slot) -> LeafSet {
         let (leaves, mut own) = (&self.class_info(slot).leaves, LeafSet::default());
         let (pins, archetype) = (self.pins(slot), self.slots.links(slot).archetype);
+        let Some(archetype) = archetype.some() else { return own };
+        let (values, originals) = (self.properties(slot), self.properties(archetype));
         for property in 0..self.inherited_count(slot) {
-            let (value, mut inherited) = (self.property(slot, property), None);
+            let (value, mut inherited) = (values(property), None);
             for at in leaves.of_property(property) {
                 let (leaf, value) = (&leaves[at], leaves[at].of(value));
                 let mut differs = || {
-                    let original = leaf.of(self.property(archetype, property));
+                    let original = leaf.of(originals(property));
                     !self.follows(slot, leaf, value, original).unwrap_or_else(|| {
                         let inherited =
                             inherited.get_or_insert_with(|| self.inherited(slot, property));
