@@ -31,6 +31,8 @@ impl Saver<'_> {
         if let Some(former) = former {
             items[0].details().aliases.push(former);
         }
+        let aliases = items[0].details.iter().flat_map(|it| it.aliases.iter().cloned());
+        self.own_names.extend(aliases.chain([name.into()]));
         self.write_item(&mut items, 0, template, Some((name, Role::Other)));
     }
 

@@ -6,6 +6,7 @@ use uclass_core::Obj;
 use super::saver::Saver;
 use super::values::Subject;
 use crate::binary::tag;
+use crate::hash::HashSet;
 use crate::unknown::Held;
 use crate::{Data, Reference, paths};
 
@@ -100,18 +101,32 @@ impl Saver<'_> {
             reference.unwrap_or_else(|| self.stray_reference(object, "template", template, false));
         let Some(path) = reference.path.strip_prefix("/templates/") else { return reference };
         let name = path.split('/').next().unwrap_or(path);
-        let has_it = |import: &&String| {
-            self.registry.record(import).is_some_and(|it| it.template(self.objects, name).is_some())
-        };
-        let importers: Vec<_> =
-            self.old_imports.iter().filter(has_it).map(|it| paths::identity(it)).collect();
         let home =
-            reference.file.iter().map(|file| paths::identity(&paths::resolve(self.path, file)));
-        if home.eq(importers) && self.template_names.values().all(|own| own != name) {
+            reference.file.as_ref().map(|it| paths::identity(&paths::resolve(self.path, it)));
+        if home.is_some_and(|home| self.having_template(self.old_imports, name).eq([home]))
+            && !self.shadowed.contains(name)
+        {
+            self.bare_names.insert(name.into());
             reference.file = None;
         }
         reference.path = path.into();
         reference
+    }
+
+    /// The bare names that a load would take for another template, or find twice.
+    pub(super) fn shadowed_names(&self) -> HashSet<String> {
+        let is_shadowed = |name: &&String| {
+            self.own_names.contains(*name) || self.having_template(&self.imports, name).count() > 1
+        };
+        self.bare_names.iter().filter(is_shadowed).cloned().collect()
+    }
+
+    /// The identities of those of `files` in which a template has that name or alias.
+    fn having_template(&self, files: &[String], name: &str) -> impl Iterator<Item = String> {
+        let has_it = move |file: &&String| {
+            self.registry.record(file).is_some_and(|it| it.template(self.objects, name).is_some())
+        };
+        files.iter().filter(has_it).map(|file| paths::identity(file))
     }
 
     /// Kept data, with its references spelt for where their targets are now.

@@ -32,6 +32,12 @@ pub(super) struct Saver<'a> {
     /// The file's templates in order, to which those without a file are added as they are met.
     pub(super) templates: Vec<Obj>,
     pub(super) template_names: HashMap<Obj, String>,
+    /// The names and aliases of the templates that have been written.
+    pub(super) own_names: HashSet<String>,
+    /// The imported templates that have been named without their file.
+    pub(super) bare_names: HashSet<String>,
+    /// Those that may not be.
+    pub(super) shadowed: HashSet<String>,
     pub(super) faults: Vec<Diagnostic>,
     /// The names from a reference's target up, kept for its capacity.
     pub(super) way: Vec<Name>,
@@ -112,10 +118,19 @@ fn encode(objects: &Objects, path: &str, record: &Record) -> Result<Vec<u8>, Fil
     present.classes.retain(|it| it.class().is_none_or(|class| !classes.contains(&class)));
     present.templates.retain(|it| !templates.contains(&it.template.handle()));
     let record = &present;
-    let mut saver = Saver::new(objects, path, record);
-    saver.write_root();
-    saver.write_classes(&record.classes);
-    saver.write_templates(record);
+    let write = |shadowed| {
+        let mut saver = Saver { shadowed, ..Saver::new(objects, path, record) };
+        saver.write_root();
+        saver.write_classes(&record.classes);
+        saver.write_templates(record);
+        saver
+    };
+    // The file's templates and imports are known only once it has been written.
+    let mut saver = write(HashSet::default());
+    let shadowed = saver.shadowed_names();
+    if !shadowed.is_empty() {
+        saver = write(shadowed);
+    }
     saver.writer.byte(0);
     saver.finish()
 }
@@ -175,6 +190,9 @@ impl<'a> Saver<'a> {
             old_imports: &record.imports,
             templates: Vec::new(),
             template_names: HashMap::default(),
+            own_names: HashSet::default(),
+            bare_names: HashSet::default(),
+            shadowed: HashSet::default(),
             faults: Vec::new(),
             way: Vec::new(),
             game: None,

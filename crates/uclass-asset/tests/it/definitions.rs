@@ -80,6 +80,49 @@ fn a_class_and_a_template_from_code_can_be_given_a_file_that_others_import() {
     );
 }
 
+/// Saves a level whose `Porch` is made from an imported `Bright`, after `change`, and loads it again.
+fn porch_keeps_its_template(own: &str, change: impl FnOnce(&mut Game, Obj)) {
+    let bright = |brightness: u8| {
+        format!("[templates.Bright]\nclass = 'farm.Lamp'\nvalues.brightness = {brightness}")
+    };
+    let mut game = Game::new();
+    game.write("parts.toml", &bright(9));
+    game.write("more.toml", &format!("classes.Torch.parent = 'farm.Lamp'\n{}", bright(2)));
+    let porch = "[objects.Porch]\ntemplate = { ref = 'Bright', file = 'parts.toml' }";
+    game.write("farm.toml", &format!("imports = ['parts.toml']\n{own}\n{porch}"));
+    let root = game.load("farm.toml");
+    change(&mut game, root);
+    game.save_file(root, "farm.toml").unwrap();
+
+    let mut game = game.restart();
+    let root = game.load("farm.toml");
+    assert_eq!(game[game.at::<Lamp>(root, "Porch")].brightness, 9.0, "{}", game.text("farm.toml"));
+}
+
+#[test]
+fn an_imported_template_is_not_taken_for_an_own_one_that_has_had_its_name() {
+    porch_keeps_its_template(
+        "[templates.Dim]\nclass = 'farm.Lamp'\naliases = ['Bright']",
+        |_, _| {},
+    );
+    porch_keeps_its_template("[templates.Bright]\nclass = 'farm.Lamp'", |_, _| {});
+}
+
+#[test]
+fn an_imported_template_is_not_taken_for_one_that_the_save_brings_in() {
+    porch_keeps_its_template("", |game, root| {
+        let own = game.create_template(NewObject::<Lamp>::new().name("Dim")).unwrap();
+        game.find::<Lamp>("Bright").into_iter().for_each(|it| game.rename(it, "Other").unwrap());
+        game.rename(own, "Bright").unwrap();
+        game.create_with(NewObject::<Lamp>::new().template(own).subobject_of(root)).unwrap();
+    });
+    porch_keeps_its_template("", |game, root| {
+        game.load("more.toml");
+        let torch = game.find_class("Torch").unwrap();
+        game.create_with(NewObject::new().class(torch).subobject_of(root)).unwrap();
+    });
+}
+
 #[test]
 fn a_template_without_a_file_is_saved_with_its_instances() {
     let mut game = Game::new();
