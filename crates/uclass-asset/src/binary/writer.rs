@@ -115,7 +115,7 @@ impl Writer {
     }
 
     /// As `name`, without spelling it out.
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn live_name(&mut self, name: Name) {
         let known = self.stems.get(ext::stem_index(name)).copied().flatten();
         let id = known.unwrap_or_else(|| self.add_stem(name));

@@ -1,7 +1,7 @@
 //! Finding out which objects of a tree have something to say.
 
-use uclass_core::__private::transfer::{self, LeafMask};
-use uclass_core::{Obj, Objects};
+use uclass_core::__private::transfer::{self, LeafMask, Standing};
+use uclass_core::{Name, Obj, Objects};
 
 use super::saver::Saver;
 use crate::aliases::Aliases;
@@ -28,10 +28,6 @@ impl Item<'_> {
     }
 }
 
-fn is_holder(objects: &Objects, object: Obj) -> bool {
-    object.cast::<UnknownData>(objects).is_some()
-}
-
 fn name_of(objects: &Objects, object: Obj) -> String {
     objects.name(object).unwrap_or_default().to_string()
 }
@@ -55,21 +51,25 @@ impl<'a> Saver<'a> {
             return self.survey_original(game, object, depth, items);
         }
         let (objects, at) = (self.objects, items.len());
-        let has_subobjects = objects.subobjects(object).next().is_some();
-        let holder = has_subobjects.then(|| UnknownData::of(objects, object)).flatten();
+        let standing = transfer::standing(objects, object).expect("a subobject is live");
+        let original = transfer::standing(objects, standing.archetype);
+        let holder = standing.is_outer.then(|| UnknownData::of(objects, object)).flatten();
         // A placeholder's class is a guess, so only what someone chose is its own.
         let is_placeholder = holder.is_some_and(|it| objects[it].placeholder_for().is_some());
         let own = transfer::own_leaves(objects, object, !is_placeholder);
         let kept = holder.and_then(|holder| UnknownData::own(objects, holder));
         let mut item = Item { object, is_inherited, own, kept, details: None, end: 0 };
-        self.describe(&mut item, depth);
+        self.describe(&mut item, standing, original.map(|it| it.name), depth);
         let has_values = self.drop_unsaved(&mut item);
-        let copies = self.compare_subobjects(&mut item);
+        let copies = match original.is_some_and(|it| it.is_outer) {
+            true => self.compare_subobjects(&mut item, standing.archetype),
+            false => Err(0),
+        };
         let is_silent = is_inherited && !has_values && item.details.is_none() && kept.is_none();
         items.push(item);
 
         let inherited_count = copies.as_ref().map_or_else(|&count| count, |_| 0);
-        let subobjects = has_subobjects.then(|| saved_subobjects(objects, object));
+        let subobjects = standing.is_outer.then(|| saved_subobjects(objects, object));
         for (position, subobject) in subobjects.into_iter().flatten().enumerate() {
             if depth == MAX_OBJECT_DEPTH {
                 self.fail(subobject, too_deep_objects());
@@ -95,15 +95,20 @@ impl<'a> Saver<'a> {
     }
 
     /// Notes what is unusual about the object itself.
-    fn describe(&mut self, item: &mut Item<'_>, depth: usize) {
+    fn describe(
+        &mut self,
+        item: &mut Item<'_>,
+        standing: Standing,
+        original: Option<Name>,
+        depth: usize,
+    ) {
         let (objects, object) = (self.objects, item.object);
-        let original = objects.archetype(object).unwrap_or_default();
-        if item.is_inherited && objects.name(object) != objects.name(original) {
-            item.details().from = Some(name_of(objects, original));
-        } else if !item.is_inherited && depth > 0 && !objects.is_owned(object) {
+        if item.is_inherited && original != Some(standing.name) {
+            item.details().from = Some(original.unwrap_or_default().to_string());
+        } else if !item.is_inherited && depth > 0 && !standing.is_owned {
             item.details().is_loose = true;
         }
-        let aliases = match objects.is_template(object) {
+        let aliases = match standing.is_template {
             true => transfer::declared_aliases(objects, object),
             false if depth > 0 && self.game.is_none() => Aliases::of(objects, object),
             false => &[],
@@ -123,17 +128,15 @@ impl<'a> Saver<'a> {
 
     /// Notes the inherited subobjects that are missing or out of order. Gives the copy of each of the
     /// archetype's subobjects; or, if they all come first and in order, just their number.
-    fn compare_subobjects(&self, item: &mut Item<'_>) -> Result<HashMap<Obj, Obj>, usize> {
+    fn compare_subobjects(
+        &self,
+        item: &mut Item<'_>,
+        archetype: Obj,
+    ) -> Result<HashMap<Obj, Obj>, usize> {
         let (objects, object) = (self.objects, item.object);
-        let archetype = objects.archetype(object).unwrap_or_default();
-        if objects.subobjects(archetype).next().is_none() {
-            return Err(0);
-        }
         let originals = || {
-            let all = objects.subobjects(archetype);
-            all.filter(move |&it| {
-                transfer::is_lacked(objects, object, it) && !is_holder(objects, it)
-            })
+            let all = saved_subobjects(objects, archetype);
+            all.filter(move |&it| transfer::is_lacked(objects, object, it))
         };
         let (mut subobjects, mut count) = (saved_subobjects(objects, object), 0);
         let is_next = |original| {
@@ -166,5 +169,5 @@ impl<'a> Saver<'a> {
 }
 
 pub(super) fn saved_subobjects(objects: &Objects, outer: Obj) -> impl Iterator<Item = Obj> {
-    objects.subobjects(outer).filter(|&it| !objects.is_transient(it) && !is_holder(objects, it))
+    transfer::lasting_subobjects::<UnknownData>(objects, outer)
 }

@@ -98,6 +98,8 @@ pub(crate) trait SequenceOps: Sync {
         start: usize,
         limit: usize,
     ) -> [Items<'a>; 2];
+    /// All the items, if they are in one piece.
+    fn run<'a>(&self, value: ValueRef<'a>, item: &'static TypeInfo) -> Option<Items<'a>>;
     fn item_mut<'a>(&self, value: ValueMut<'a>, index: usize) -> Option<&'a mut dyn Any>;
     fn collect(&self, ty: &'static TypeInfo, items: Vec<BoxedValue>) -> BoxedValue;
 }
@@ -119,6 +121,11 @@ impl<S: Sequence> SequenceOps for Typed<S> {
             limit -= taken.len();
             Items::new(taken, item)
         })
+    }
+
+    fn run<'a>(&self, value: ValueRef<'a>, item: &'static TypeInfo) -> Option<Items<'a>> {
+        let [run, rest] = value.expect::<S>().slices();
+        rest.is_empty().then(|| Items::new(run, item))
     }
 
     fn item_mut<'a>(&self, value: ValueMut<'a>, index: usize) -> Option<&'a mut dyn Any> {
@@ -152,8 +159,7 @@ impl<'a> ValueRef<'a> {
         else {
             return None;
         };
-        let [run, rest] = ops.items(self, item(), 0, usize::MAX);
-        (rest.len() == 0).then_some(run)
+        ops.run(self, item())
     }
 
     pub(crate) fn item_count(self) -> usize {

@@ -11,8 +11,9 @@ mod view;
 pub use builder::Builder;
 pub use definitions::{atomically, commit, revise};
 pub use parts::{
-    LeafMask, Part, authored_value, class_key, declared_aliases, find_part, is_inherited,
-    is_lacked, leaf_value, names_inside, own_leaves, parts, pinned_leaves, prefetch,
+    LeafMask, Part, Standing, authored_value, class_key, declared_aliases, find_part, is_inherited,
+    is_lacked, lasting_subobjects, leaf_value, names_inside, own_leaves, parts, pinned_leaves,
+    prefetch, standing,
 };
 pub use state::{check_name, from_value, has_fixed_objects, to_value};
 pub use types::{

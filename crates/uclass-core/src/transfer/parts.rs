@@ -10,7 +10,7 @@ use crate::class::LeafSet;
 use crate::handle::Slot;
 use crate::reflect::{Shape, identical};
 use crate::slots::Flags;
-use crate::{ClassInfo, Name, Obj, Objects, PropertyInfo, Value};
+use crate::{ClassInfo, Name, Obj, Objects, PropertyInfo, UClass, Value};
 
 /// A property, or a member of one that is a struct.
 #[derive(Debug)]
@@ -132,6 +132,55 @@ pub fn authored_value(objects: &Objects, cdo: Obj, leaf: usize) -> Option<Option
         store.configured_leaves(source, class.id, leaf.property, base).contains(&at)
             && identical(leaf.of(configured.as_ref()), leaf.of(current));
     is_configured.then(|| authored.map(|it| Value::of(leaf.of(it))))
+}
+
+/// Where an object stands, found with one lookup.
+#[derive(Clone, Copy, Debug)]
+pub struct Standing {
+    pub name: Name,
+    /// Null if it has none.
+    pub archetype: Obj,
+    pub is_owned: bool,
+    pub is_template: bool,
+    /// False only if it has no subobjects.
+    pub is_outer: bool,
+}
+
+/// `None` if the object is gone.
+#[inline(always)]
+pub fn standing(objects: &Objects, object: Obj) -> Option<Standing> {
+    let store = &objects.store;
+    let flags = store.slots.resolve(object.raw)?.flags;
+    let links = store.slots.links(object.raw.slot());
+    Some(Standing {
+        name: links.name,
+        archetype: store.object_in(links.archetype).unwrap_or_default(),
+        is_owned: flags.contains(Flags::OWNED),
+        is_template: flags.contains(Flags::TEMPLATE),
+        is_outer: links.first_child != Slot::NONE,
+    })
+}
+
+/// The subobjects that are neither transient nor of the class `Except`.
+#[inline]
+pub fn lasting_subobjects<Except: UClass>(
+    objects: &Objects,
+    outer: Obj,
+) -> impl Iterator<Item = Obj> {
+    let store = &objects.store;
+    let mut next = store.live_slot(outer).map_or(Slot::NONE, |outer| store.first_child(outer));
+    std::iter::from_fn(move || {
+        loop {
+            let entry = store.slots.entry(next.some()?);
+            next = entry.links.next;
+            if store.slots.is_live(entry.slot)
+                && !entry.header.flags.contains(Flags::TRANSIENT)
+                && entry.class.layout.offset_of(Except::__native(), Except::__DEPTH).is_none()
+            {
+                return Some(Obj::from_raw(entry.handle()));
+            }
+        }
+    })
 }
 
 /// Whether the object is the copy of a subobject of its outer's archetype.
