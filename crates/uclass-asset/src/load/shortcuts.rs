@@ -104,6 +104,7 @@ impl Loader<'_> {
         Some(())
     }
 
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn reference(
         &mut self,
         target: &Target<'_, '_>,

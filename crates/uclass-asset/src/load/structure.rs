@@ -30,17 +30,18 @@ pub(super) enum Origin {
 type Made = Vec<(usize, Obj)>;
 
 impl Loader<'_> {
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn name(&mut self, file: usize, NameCode { stem, suffix }: NameCode) -> Name {
-        let text = || self.files[file].packed.string(stem);
-        let cached = &mut self.states[file].names[stem as usize][usize::from(suffix != 0)];
-        match suffix {
-            0 => *cached.get_or_insert_with(|| Name::new(text())),
-            _ => ext::with_suffix(
-                *cached.get_or_insert_with(|| format!("{}_0", text()).into()),
-                suffix,
-            ),
-        }
+        let known = self.states[file].names[stem as usize][usize::from(suffix != 0)];
+        let name = known.unwrap_or_else(|| self.add_name(file, stem, suffix != 0));
+        if suffix == 0 { name } else { ext::with_suffix(name, suffix) }
+    }
+
+    #[cold]
+    fn add_name(&mut self, file: usize, stem: u32, is_numbered: bool) -> Name {
+        let text = self.files[file].packed.string(stem);
+        let name = if is_numbered { format!("{text}_0").into() } else { Name::new(text) };
+        *self.states[file].names[stem as usize][usize::from(is_numbered)].insert(name)
     }
 
     /// An unknown class is reported at its first entry, a missing template wherever `reports` is set.
