@@ -70,6 +70,8 @@ impl Loader<'_> {
     fn class_origin(&mut self, builder: &mut Builder<'_>, at: At, class: u32) -> Origin {
         let name = self.files[at.file].packed.string(class);
         let found = match Scope::new(self, builder.objects(), at.file, Obj::null()).class(name) {
+            // A placeholder could not tell this from an entry that names no class.
+            _ if name.is_empty() => Err(Some((Severity::Error, "`class` is empty".into()))),
             Lookup::Found(class) => {
                 builder.cdo(class).map_err(|it| Some((Severity::Error, it.to_string())))
             }

@@ -8,6 +8,15 @@ use uclass_core::prelude::*;
 use crate::fixture::{Game, Keeper, Lamp};
 
 #[test]
+fn an_empty_class_is_an_error_and_no_unknown_class() {
+    for section in ["objects", "templates"] {
+        let mut game = Game::new();
+        game.write("farm.toml", &format!("[{section}.Post]\nclass = ''"));
+        assert_eq!(game.faults("farm.toml"), ["farm.toml:3: `Post`: `class` is empty"]);
+    }
+}
+
+#[test]
 fn a_load_reports_every_fault_with_its_place_and_the_nearest_name() {
     let mut game = Game::new();
     game.write(
