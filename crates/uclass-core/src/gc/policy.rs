@@ -45,7 +45,7 @@ impl GcPolicy {
         GcPolicy { growth, ..self }
     }
 
-    /// Starts a collection after this much game time at the latest.
+    /// Starts a collection at the latest when the deltas of the ticks add up to this.
     pub fn interval(self, interval: Duration) -> Self {
         GcPolicy { interval, ..self }
     }
