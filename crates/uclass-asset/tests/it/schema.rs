@@ -192,7 +192,3 @@ fn docs_and_class_names_are_offered() {
     ]);
     assert_eq!(definitions["classes.schema.SchemaGuard"]["anyOf"], offers);
 }
-#[test]
-fn dump() {
-    std::fs::write("/tmp/text_taplo_schema.json", json_schema(&Objects::new())).unwrap();
-}
