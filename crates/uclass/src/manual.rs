@@ -42,6 +42,9 @@ mod lifecycle {}
 #[doc = include_str!("../../../docs/objects.md")]
 mod objects {}
 
+#[doc = include_str!("../../../docs/performance.md")]
+mod performance {}
+
 #[doc = include_str!("../../../docs/refactoring.md")]
 mod refactoring {}
 
