@@ -50,11 +50,7 @@ impl Plan {
         saved.retain(|it| !is_transient(&parts[it.at]));
         let transient = parts.iter().filter(|it| is_transient(it));
         let transient = transient.flat_map(|it| it.leaves.clone()).collect();
-        let lineage = std::iter::successors(Some(class), |it| objects.class_info(it.parent()?));
-        let versions = lineage.map(|it| (it.class(), transfer::class_version(it)));
-        let mut versions: Vec<_> = versions.filter(|(_, (version, _))| *version > 0).collect();
-        versions.reverse();
-        let versions = versions.into_iter().map(|(class, it)| (class, it.0, it.1)).collect();
+        let versions = transfer::class_versions(objects, class);
         Plan { class: class.class(), parts, saved, transient, shortcuts, versions }
     }
 }

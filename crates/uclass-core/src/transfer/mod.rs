@@ -17,7 +17,7 @@ pub use parts::{
 };
 pub use state::{check_name, from_value, has_fixed_objects, to_value};
 pub use types::{
-    LazyType, Migratable, Migration, class_version, full_type_name, has_proxy, inner_types,
+    LazyType, Migratable, Migration, class_versions, full_type_name, has_proxy, inner_types,
     is_never_saved, migration, property_of, property_type,
 };
 pub use view::{View, ViewMut};

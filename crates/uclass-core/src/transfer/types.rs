@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 
 use crate::functions::PlayBindings;
 use crate::reflect::Shape;
-use crate::{ClassInfo, PropertyDefinition, PropertyInfo, TypeInfo, Value};
+use crate::{Class, ClassInfo, Objects, PropertyDefinition, PropertyInfo, TypeInfo, Value};
 
 pub type LazyType = fn() -> &'static TypeInfo;
 
@@ -64,8 +64,17 @@ pub fn migration<V: Migratable>(
     migrate(from, values.downcast_mut().expect("only one type is migratable"))
 }
 
-/// The version of the class itself, which is zero unless it declares one.
-pub fn class_version(class: &ClassInfo) -> (u32, Option<Migration>) {
-    let decl = &class.native.native.decl;
-    if class.is_native() { (decl.version, decl.migrate) } else { (0, None) }
+/// The classes of the lineage that declare a version, bases first.
+pub fn class_versions(
+    objects: &Objects,
+    class: &ClassInfo,
+) -> Vec<(Class, u32, Option<Migration>)> {
+    let lineage = std::iter::successors(Some(class), |it| objects.class_info(it.parent()?));
+    let declared = |it: &ClassInfo| {
+        let decl = &it.native.native.decl;
+        (it.is_native() && decl.version > 0).then(|| (it.class(), decl.version, decl.migrate))
+    };
+    let mut versions: Vec<_> = lineage.filter_map(declared).collect();
+    versions.reverse();
+    versions
 }

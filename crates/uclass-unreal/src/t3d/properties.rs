@@ -66,11 +66,8 @@ pub(super) fn convert(
 
 /// The values are read as today's properties, so a load must not migrate them.
 fn versions(objects: &Objects, class: Class) -> BTreeMap<String, u32> {
-    std::iter::successors(objects.class_info(class), |it| objects.class_info(it.parent()?))
-        .map(|it| (it.class(), transfer::class_version(it).0))
-        .filter(|&(_, version)| version > 0)
-        .map(|(class, version)| (class.to_string(), version))
-        .collect()
+    let versions = objects.class_info(class).map(|it| transfer::class_versions(objects, it));
+    versions.into_iter().flatten().map(|(class, version, _)| (class.to_string(), version)).collect()
 }
 
 fn find(
