@@ -163,6 +163,18 @@ pub const WORKLOADS: &[Workload] = &[
         contestants: files::load,
     },
     Workload {
+        name: "save_mixed",
+        unit: "ms",
+        ratios: &[beside("floor"), target(0.2, "bevy")],
+        contestants: files::save_mixed,
+    },
+    Workload {
+        name: "load_mixed",
+        unit: "ms",
+        ratios: &[beside("floor"), target(0.15, "bevy")],
+        contestants: files::load_mixed,
+    },
+    Workload {
         name: "file_time_scaling",
         unit: "ns",
         ratios: &[

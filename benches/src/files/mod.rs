@@ -1,7 +1,8 @@
-//! Saving trees whose every value is overridden, and loading them back as live objects.
+//! Saving objects whose every value is overridden, and loading them back as live objects.
 
 mod bevy;
 mod floor;
+mod mixed;
 mod scaling;
 mod uclass;
 
@@ -11,10 +12,21 @@ use std::hint::black_box;
 use anyhow::{Result, ensure};
 pub use scaling::{PEAK_VARIABLE, memory_scaling, print_peak, time_scaling};
 
+use self::bevy::Bevy;
+use self::mixed::Mixed;
+use self::uclass::Store;
 use crate::contest::{Contestant, millis, time};
 use crate::payload::{Body, PARTS, PartBody};
 
-const TREES: usize = 10_000;
+const COUNT: usize = 10_000;
+
+/// What a file holds many of, in a form that is the same for every contestant.
+trait Sample: PartialEq {
+    /// No value and no reference is as in the template, or as in the next sample.
+    fn numbered(number: usize) -> Self;
+    /// Grows with the sample's number.
+    fn order(&self) -> Option<u32>;
+}
 
 /// A tree's content, with references as positions among its children.
 #[derive(Debug, PartialEq)]
@@ -26,8 +38,7 @@ struct Tree {
     children: [(PartBody, usize); PARTS],
 }
 
-impl Tree {
-    /// No value and no reference is as in the template, or as in the next tree.
+impl Sample for Tree {
     fn numbered(number: usize) -> Tree {
         let float = |index: usize| (number + index) as f32 * 0.37 + 1000.0;
         Tree {
@@ -36,36 +47,41 @@ impl Tree {
             items: (0..8).map(|index| (number + index) as u32).collect(),
             parts: array::from_fn(|part| PARTS - 1 - part),
             children: array::from_fn(|part| {
-                (array::from_fn(|it| float(16 * part + it)), (part + 2) % PARTS)
+                (array::from_fn(|index| float(16 * part + index)), (part + 2) % PARTS)
             }),
         }
+    }
+
+    fn order(&self) -> Option<u32> {
+        self.items.first().copied()
     }
 }
 
 trait Storage: Sized + 'static {
+    type Sample: Sample;
     const NAME: &'static str;
 
     /// Ready to load, with its types registered.
     fn empty() -> Self;
-    fn add(&mut self, trees: impl Iterator<Item = Tree>) -> Result<()>;
+    fn add(&mut self, samples: impl Iterator<Item = Self::Sample>) -> Result<()>;
     fn save(&mut self) -> Result<Vec<u8>>;
     fn load(&mut self, bytes: Vec<u8>) -> Result<()>;
     /// In any order.
-    fn trees(&self) -> Result<Vec<Tree>>;
+    fn samples(&self) -> Result<Vec<Self::Sample>>;
     /// Leaves the memory ready for the next load.
     fn clear(&mut self);
 }
 
 fn filled<S: Storage>(count: usize) -> Result<S> {
     let mut storage = S::empty();
-    storage.add((0..count).map(Tree::numbered))?;
+    storage.add((0..count).map(Sample::numbered))?;
     Ok(storage)
 }
 
 fn check(storage: &impl Storage, count: usize) -> Result<()> {
-    let mut trees = storage.trees()?;
-    trees.sort_by_key(|tree| tree.items.first().copied());
-    ensure!(trees.into_iter().eq((0..count).map(Tree::numbered)), "the loaded trees differ");
+    let mut samples = storage.samples()?;
+    samples.sort_by_key(Sample::order);
+    ensure!(samples.into_iter().eq((0..count).map(Sample::numbered)), "the loaded data differs");
     Ok(())
 }
 
@@ -97,26 +113,28 @@ fn loading<S: Storage>(count: usize) -> Result<impl FnMut() -> Result<f64>> {
     })
 }
 
+fn saver<S: Storage>() -> Result<Contestant> {
+    Ok(Contestant::new(S::NAME, saving::<S>(COUNT)?))
+}
+
+fn loader<S: Storage>() -> Result<Contestant> {
+    Ok(Contestant::new(S::NAME, loading::<S>(COUNT)?))
+}
+
 pub fn save() -> Result<Vec<Contestant>> {
-    fn contestant<S: Storage>() -> Result<Contestant> {
-        Ok(Contestant::new(S::NAME, saving::<S>(TREES)?))
-    }
-    Ok(vec![
-        contestant::<uclass::Binary>()?,
-        contestant::<floor::Arenas>()?,
-        contestant::<bevy::Bevy>()?,
-    ])
+    Ok(vec![saver::<uclass::Binary>()?, saver::<floor::Arenas>()?, saver::<Bevy<Tree>>()?])
 }
 
 pub fn load() -> Result<Vec<Contestant>> {
-    fn contestant<S: Storage>() -> Result<Contestant> {
-        Ok(Contestant::new(S::NAME, loading::<S>(TREES)?))
-    }
-    Ok(vec![
-        contestant::<uclass::Binary>()?,
-        contestant::<floor::Arenas>()?,
-        contestant::<bevy::Bevy>()?,
-    ])
+    Ok(vec![loader::<uclass::Binary>()?, loader::<floor::Arenas>()?, loader::<Bevy<Tree>>()?])
+}
+
+pub fn save_mixed() -> Result<Vec<Contestant>> {
+    Ok(vec![saver::<Store<Mixed>>()?, saver::<Vec<Mixed>>()?, saver::<Bevy<Mixed>>()?])
+}
+
+pub fn load_mixed() -> Result<Vec<Contestant>> {
+    Ok(vec![loader::<Store<Mixed>>()?, loader::<Vec<Mixed>>()?, loader::<Bevy<Mixed>>()?])
 }
 
 #[cfg(test)]
@@ -128,6 +146,16 @@ mod tests {
         let mut storage = filled::<uclass::Binary>(2).unwrap();
         assert!(check(&storage, 2).is_ok() && check(&storage, 3).is_err());
         storage.add([Tree { parts: [0; PARTS], ..Tree::numbered(2) }].into_iter()).unwrap();
+        assert!(check(&storage, 3).is_err());
+    }
+
+    #[test]
+    fn the_check_notices_a_wrong_member_of_a_struct_in_a_list() {
+        let mut storage = filled::<Store<Mixed>>(2).unwrap();
+        assert!(check(&storage, 2).is_ok());
+        let mut wrong = Mixed::numbered(2);
+        wrong.route[7].wait += 1.0;
+        storage.add([wrong].into_iter()).unwrap();
         assert!(check(&storage, 3).is_err());
     }
 }

@@ -3,7 +3,7 @@
 use super::results::{FLOOR, Results, SUBJECT};
 
 /// Those without results are left out.
-const WORKLOADS: [&str; 14] = [
+const WORKLOADS: [&str; 16] = [
     "spawn_flat",
     "spawn_tree",
     "spawn_actor",
@@ -16,6 +16,8 @@ const WORKLOADS: [&str; 14] = [
     "gc_forest",
     "save",
     "load",
+    "save_mixed",
+    "load_mixed",
     "compile",
     "spawn_tree_batch",
 ];
