@@ -196,3 +196,7 @@ pub enum Key {
 
 /// A place in a document, such as `objects`, `Tower`, `values`, `range`.
 pub type Keys = Vec<Key>;
+
+pub(crate) fn keys(names: &[&str]) -> Keys {
+    names.iter().map(|&name| Key::Name(name.into())).collect()
+}

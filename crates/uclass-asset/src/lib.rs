@@ -23,6 +23,7 @@ mod soft;
 mod source;
 mod store;
 mod text;
+mod tree;
 mod type_names;
 mod typed;
 mod unknown;

@@ -34,6 +34,10 @@ pub(crate) fn too_deep_objects() -> String {
     format!("objects are nested more than {MAX_OBJECT_DEPTH} deep")
 }
 
+pub(crate) fn too_many_template_objects() -> String {
+    format!("the load's templates would hold more than {MAX_TEMPLATE_OBJECTS} objects")
+}
+
 pub(crate) fn too_many_objects() -> String {
     format!("the load would create more than {MAX_LOADED_OBJECTS} objects")
 }

@@ -35,6 +35,10 @@ pub(crate) fn identity(path: &str) -> String {
     Format::Text.twin_of(path)
 }
 
+pub(crate) fn is_same_file(a: &str, b: &str) -> bool {
+    identity(a) == identity(b)
+}
+
 pub(crate) fn from_user(path: &Path) -> Result<String, FileError> {
     let not_unicode = || FileError::about(&path.to_string_lossy(), "the path is not Unicode");
     path.to_str().map(normalised).ok_or_else(not_unicode)

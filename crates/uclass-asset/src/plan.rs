@@ -1,6 +1,6 @@
 //! What loading and saving work out once for each class.
 
-use std::cell::OnceCell;
+use std::cell::{OnceCell, RefCell};
 use std::rc::Rc;
 
 use uclass_core::__private::transfer::{self, Migration, Part};
@@ -93,19 +93,22 @@ fn add_shortcuts(part: &Part, shortcuts: &mut Vec<Shortcut>) {
 
 /// The plans of one load or save.
 #[derive(Default)]
-pub(crate) struct Plans(Vec<Option<Rc<Plan>>>);
+pub(crate) struct Plans(RefCell<Vec<Option<Rc<Plan>>>>);
 
 impl Plans {
     /// `None` if the object is gone.
     #[inline(always)]
-    pub(crate) fn of(&mut self, objects: &Objects, object: Obj) -> Option<Rc<Plan>> {
+    pub(crate) fn of(&self, objects: &Objects, object: Obj) -> Option<Rc<Plan>> {
         let (key, class) = transfer::class_key(objects, object)?;
-        Some(self.0.get(key).cloned().flatten().unwrap_or_else(|| self.add(objects, key, class)))
+        let known = self.0.borrow().get(key).cloned().flatten();
+        Some(known.unwrap_or_else(|| self.add(objects, key, class)))
     }
 
     #[cold]
-    fn add(&mut self, objects: &Objects, key: usize, class: &ClassInfo) -> Rc<Plan> {
-        self.0.resize(self.0.len().max(key + 1), None);
-        Rc::clone(self.0[key].insert(Rc::new(Plan::new(objects, class))))
+    fn add(&self, objects: &Objects, key: usize, class: &ClassInfo) -> Rc<Plan> {
+        let mut plans = self.0.borrow_mut();
+        let len = plans.len().max(key + 1);
+        plans.resize(len, None);
+        Rc::clone(plans[key].insert(Rc::new(Plan::new(objects, class))))
     }
 }

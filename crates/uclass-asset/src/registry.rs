@@ -39,7 +39,7 @@ pub(crate) struct Record {
     pub(crate) left_out: (Vec<Class>, Vec<Obj>),
     /// The objects that references to the file lead to.
     pub(crate) root: Obj,
-    pub(crate) hold: Option<Hold>,
+    pub(crate) keep_alive: Option<KeepAlive>,
 }
 
 /// Which of a file's contents the store knows, so that a save drops no other.
@@ -60,16 +60,18 @@ impl Seen {
 
 /// The store keeps the file's objects alive.
 #[derive(Clone)]
-pub(crate) struct Hold {
+pub(crate) struct KeepAlive {
     pub(crate) _guard: Root,
     /// Only references from other files asked for them, so a load may take them over.
     pub(crate) is_unclaimed: bool,
 }
 
+/// The properties of a class whose types are unknown, each with its position.
+pub(crate) type UnknownProperties = Vec<(usize, PropertyEntry)>;
+
 #[derive(Clone)]
 pub(crate) enum FiledClass {
-    /// With the properties whose types are unknown, each with its position.
-    Defined(Class, Vec<(usize, PropertyEntry)>),
+    Defined(Class, UnknownProperties),
     /// Its parent is unknown.
     Kept(Box<ClassEntry>),
 }
@@ -88,9 +90,13 @@ impl FiledTemplate {
         FiledTemplate { template: template.root(objects), name, stored_as }
     }
 
+    pub(crate) fn handle(&self) -> Obj {
+        self.template.handle()
+    }
+
     /// Its name in a file that is saved now, unless it is gone.
     pub(crate) fn current_name(&self, objects: &Objects) -> Option<String> {
-        let name = objects.name(self.template.handle())?;
+        let name = objects.name(self.handle())?;
         Some(if name == self.stored_as { self.name.clone() } else { name.to_string() })
     }
 }
@@ -111,23 +117,20 @@ impl FiledClass {
 impl Record {
     /// The template with that name or alias.
     pub(crate) fn template(&self, objects: &Objects, name: &str) -> Option<Obj> {
-        let live = || self.templates.iter().filter(|it| it.template.handle().is_valid(objects));
+        let live = || self.templates.iter().filter(|it| it.handle().is_valid(objects));
         let had_it = |it: &&FiledTemplate| {
-            transfer::declared_aliases(objects, it.template.handle()).iter().any(|it| it == name)
+            transfer::declared_aliases(objects, it.handle()).iter().any(|it| it == name)
         };
-        live()
-            .find(|it| it.name == name)
-            .or_else(|| live().find(had_it))
-            .map(|it| it.template.handle())
+        live().find(|it| it.name == name).or_else(|| live().find(had_it)).map(|it| it.handle())
     }
 
     /// The name under which the file was loaded or saved with that template.
     pub(crate) fn template_name(&self, template: Obj) -> Option<&str> {
-        self.templates.iter().find(|it| it.template.handle() == template).map(|it| &*it.name)
+        self.templates.iter().find(|it| it.handle() == template).map(|it| &*it.name)
     }
 
     /// False if an undo or a destruction has taken away something that the file defines.
-    pub(crate) fn has_definitions(&self, objects: &Objects) -> bool {
+    fn has_definitions(&self, objects: &Objects) -> bool {
         let (classes, templates) = self.gone(objects);
         classes.iter().all(|it| self.left_out.0.contains(it))
             && templates.iter().all(|it| self.left_out.1.contains(it))
@@ -136,7 +139,7 @@ impl Record {
     /// The listed classes and templates that the store no longer has.
     pub(crate) fn gone(&self, objects: &Objects) -> (Vec<Class>, Vec<Obj>) {
         let classes = self.classes.iter().filter_map(FiledClass::class);
-        let templates = self.templates.iter().map(|it| it.template.handle());
+        let templates = self.templates.iter().map(|it| it.handle());
         (
             classes.filter(|class| class.info(objects).is_none()).collect(),
             templates.filter(|template| !template.is_valid(objects)).collect(),
@@ -146,10 +149,6 @@ impl Record {
     pub(crate) fn filed(&self, class: Class) -> FiledClass {
         let listed = self.classes.iter().find(|it| it.class() == Some(class));
         listed.cloned().unwrap_or(FiledClass::Defined(class, Vec::new()))
-    }
-
-    pub(crate) fn is_whole(&self, objects: &Objects) -> bool {
-        self.root.is_valid(objects) && self.has_definitions(objects)
     }
 }
 
@@ -183,10 +182,10 @@ impl Registry {
             }
         }
         for record in registry.records.values_mut() {
-            // The guard of its `hold` keeps the heir too.
+            // The guard of its `keep_alive` keeps the heir too.
             record.root = heirs.get(&record.root).copied().unwrap_or(record.root);
             for filed in &mut record.templates {
-                if let Some(heir) = heirs.get(&filed.template.handle()) {
+                if let Some(heir) = heirs.get(&filed.handle()) {
                     filed.template = heir.root(objects);
                 }
             }
@@ -196,6 +195,18 @@ impl Registry {
 
     pub(crate) fn record(&self, path: &str) -> Option<&Record> {
         self.records.get(&identity(path))
+    }
+
+    /// The record of a file whose objects, classes and templates are all in the store.
+    pub(crate) fn whole_record(&self, objects: &Objects, path: &str) -> Option<&Record> {
+        self.record(path)
+            .filter(|record| record.root.is_valid(objects) && record.has_definitions(objects))
+    }
+
+    pub(crate) fn record_or_new(&self, path: &str) -> Record {
+        self.record(path)
+            .cloned()
+            .unwrap_or_else(|| Record { path: path.into(), ..Record::default() })
     }
 
     pub(crate) fn record_mut(&mut self, path: &str) -> Option<&mut Record> {
@@ -217,7 +228,7 @@ impl Registry {
     }
 
     /// Replaces a file's record. What it lists, and `root`, belong to it unless they have a file.
-    pub(crate) fn file(objects: &mut Objects, record: Record, root: Obj) {
+    pub(crate) fn insert(objects: &mut Objects, record: Record, root: Obj) {
         let mut registry = std::mem::take(Registry::of_mut(objects));
         if registry.homes.len() >= registry.next_sweep {
             let is_listed = |object, key: &str| {
@@ -232,9 +243,9 @@ impl Registry {
         let key = paths::identity(&record.path);
         if let Some(old) = registry.records.remove(&key) {
             // A class keeps its file, since it stays defined and the file may get it back.
-            old.templates.iter().for_each(|it| _ = registry.homes.remove(&it.template.handle()));
+            old.templates.iter().for_each(|it| _ = registry.homes.remove(&it.handle()));
         }
-        let templates = record.templates.iter().map(|it| it.template.handle());
+        let templates = record.templates.iter().map(|it| it.handle());
         for object in templates.chain([root]).filter(|it| !it.is_null()) {
             registry.homes.entry(object).or_insert_with(|| key.clone());
         }

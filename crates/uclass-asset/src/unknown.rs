@@ -7,7 +7,7 @@ use uclass_core::__private::ext::{cast_unchecked, child_named, with_suffix};
 use uclass_core::__private::transfer::{self, Builder};
 use uclass_core::{Class, Context, Error, Name, Obj, Objects, Property, UClass};
 
-use crate::{Data, Reference};
+use crate::{Data, ObjectEntry, Reference};
 
 static HOLDER: LazyLock<Name> = LazyLock::new(|| Name::new("(unknown)"));
 
@@ -45,36 +45,36 @@ pub(crate) struct Kept {
 pub(crate) struct KeptValue {
     /// The property and the struct members that lead to it.
     pub(crate) path: Vec<String>,
-    pub(crate) written: Held,
+    pub(crate) written: AnchoredData,
     /// What the load made of a value that it understood in part. While the property still has that
     /// value, `written` stands for it.
-    pub(crate) loaded: Option<Held>,
+    pub(crate) loaded: Option<AnchoredData>,
 }
 
 /// Data whose references are tied to objects.
 #[derive(Property, Clone, Debug, PartialEq)]
-pub(crate) struct Held {
+pub(crate) struct AnchoredData {
     pub(crate) data: Data,
     /// For each reference in turn, its target, or else the nearest object on the way there. The path
     /// in `data` goes on from that. With `None` the reference is as written.
     pub(crate) anchors: Vec<Option<Obj>>,
 }
 
-impl Default for Held {
+impl Default for AnchoredData {
     fn default() -> Self {
-        Held { data: Data::None, anchors: Vec::new() }
+        AnchoredData { data: Data::None, anchors: Vec::new() }
     }
 }
 
-impl Held {
+impl AnchoredData {
     /// A live value, in the form that tells whether it has changed.
-    pub(crate) fn of(objects: &Objects, object: Obj, leaf: usize) -> Held {
+    pub(crate) fn of(objects: &Objects, object: Obj, leaf: usize) -> AnchoredData {
         let (view, mut anchors) = (transfer::leaf_value(objects, object, leaf), Vec::new());
         let data = crate::typed::data_of(Some(view.ty()), &view.to_value(), &mut |target| {
             anchors.push(Some(target));
             Reference::default()
         });
-        Held { data, anchors }
+        AnchoredData { data, anchors }
     }
 
     fn with_paths(&self, objects: &Objects) -> Data {
@@ -127,23 +127,39 @@ impl UnknownData {
         is_own.then(|| &*objects[holder].kept)
     }
 
-    /// Adds to what `object` keeps. With a `class` it becomes a placeholder.
+    /// What the object's own entry said and the program did not understand.
+    pub(crate) fn kept(objects: &Objects, object: Obj) -> Option<&Kept> {
+        UnknownData::own(objects, UnknownData::of(objects, object)?)
+    }
+
+    /// Changes what `object` keeps, and returns the holder of that.
     pub(crate) fn keep(
         builder: &mut Builder<'_>,
         object: Obj,
-        class: Option<&str>,
         change: impl FnOnce(&mut Kept),
-    ) -> Result<(), Error> {
-        let holder = match UnknownData::of(builder.objects(), object) {
-            Some(holder) => holder,
-            None => UnknownData::add(builder, object)?,
-        };
+    ) -> Result<Obj, Error> {
+        let holder = UnknownData::of(builder.objects(), object)
+            .map_or_else(|| UnknownData::add(builder, object), Ok)?;
         let mut kept = UnknownData::own(builder.objects(), holder).cloned().unwrap_or_default();
         change(&mut kept);
-        if let Some(class) = class {
-            builder.set_property(holder.upcast(), "class", Some(class.to_owned()))?;
-        }
-        builder.set_property(holder.upcast(), "kept", Box::new(kept))
+        builder.set_property(holder.upcast(), "kept", Box::new(kept)).map(|()| holder.upcast())
+    }
+
+    /// Makes `object` the placeholder for an entry with that class, excluded template and `details`.
+    pub(crate) fn mark_placeholder(
+        builder: &mut Builder<'_>,
+        object: Obj,
+        class: &str,
+        template: Obj,
+        details: &ObjectEntry,
+    ) -> Result<(), Error> {
+        let holder = UnknownData::keep(builder, object, |kept| {
+            (kept.is_stand_in, kept.template) = (true, template);
+            kept.stand_in.clone_from(&details.stand_in);
+            kept.from.clone_from(&details.from);
+            kept.versions.clone_from(&details.versions);
+        })?;
+        builder.set_property(holder, "class", Some(class.to_owned()))
     }
 
     fn add(builder: &mut Builder<'_>, outer: Obj) -> Result<Obj<UnknownData>, Error> {

@@ -156,6 +156,10 @@ impl Packed {
         self.bytes
     }
 
+    pub(crate) fn has_definitions(&self) -> bool {
+        !self.classes.is_empty() || !self.templates.is_empty()
+    }
+
     pub(crate) fn string_count(&self) -> usize {
         self.strings.len()
     }

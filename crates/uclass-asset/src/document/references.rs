@@ -1,6 +1,6 @@
 //! Visiting the references in parts of a document.
 
-use super::{ClassEntry, Data, ObjectEntry, Reference};
+use super::{ClassEntry, Data, ObjectEntry, PropertyEntry, Reference};
 
 impl Data {
     /// In the order in which they are written.
@@ -24,10 +24,15 @@ impl ObjectEntry {
     }
 }
 
+impl PropertyEntry {
+    pub(crate) fn for_each_reference(&mut self, visit: &mut dyn FnMut(&mut Reference)) {
+        self.default.iter_mut().for_each(|default| default.for_each_reference(visit));
+    }
+}
+
 impl ClassEntry {
     pub(crate) fn for_each_reference(&mut self, visit: &mut dyn FnMut(&mut Reference)) {
-        let defaults = self.properties.iter_mut().flat_map(|property| &mut property.default);
-        defaults.for_each(|default| default.for_each_reference(visit));
+        self.properties.iter_mut().for_each(|property| property.for_each_reference(visit));
         self.defaults.for_each_reference(visit);
     }
 }

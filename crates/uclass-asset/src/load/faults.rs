@@ -1,75 +1,77 @@
 //! Collecting what is wrong with the files of a load.
 
+use std::cell::{Cell, RefCell};
 use std::fmt::Display;
 
-use super::loader::Loader;
-use crate::diagnostic::{Key, Keys};
+use super::files::{Entry, File, Files};
+use crate::diagnostic::{Keys, keys};
 use crate::{Diagnostic, Severity};
 
 /// Past this many faults, messages go without the nearest name, which takes a search each.
 const MOST_HINTS: usize = 200;
 
-/// An entry in one of the load's files.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) struct At {
-    pub(super) file: usize,
-    pub(super) node: usize,
-}
-
-#[derive(Default)]
 pub(super) struct Faults {
-    pub(super) is_strict: bool,
-    pub(super) errors: usize,
-    list: Vec<(usize, Diagnostic, Keys)>,
+    /// Warnings count as errors.
+    is_strict: bool,
+    has_errors: Cell<bool>,
+    /// Each with the index of its file, and its place there.
+    list: RefCell<Vec<(usize, Diagnostic, Keys)>>,
 }
 
 impl Faults {
+    pub(super) fn new(is_strict: bool) -> Faults {
+        Faults { is_strict, has_errors: Cell::new(false), list: RefCell::default() }
+    }
+
+    pub(super) fn has_errors(&self) -> bool {
+        self.has_errors.get()
+    }
+
     pub(super) fn wants_hints(&self) -> bool {
-        self.list.len() < MOST_HINTS
-    }
-}
-
-pub(super) fn names<const N: usize>(names: [&str; N]) -> Keys {
-    names.map(|name| Key::Name(name.into())).into()
-}
-
-impl Loader<'_> {
-    /// Reports a fault at `keys` inside the entry.
-    pub(super) fn report(&mut self, severity: Severity, at: At, keys: Keys, fault: impl Display) {
-        let file = &self.files[at.file];
-        let message = format!("{}: {fault}", file.packed.label(at.node));
-        self.report_in(severity, at.file, [file.packed.keys(at.node), keys].concat(), message);
+        self.list.borrow().len() < MOST_HINTS
     }
 
-    pub(super) fn report_in(
-        &mut self,
+    /// Reports a fault at `inside` the entry, with a message that starts with the entry's name.
+    pub(super) fn report(
+        &self,
         severity: Severity,
-        file: usize,
-        keys: Keys,
-        message: String,
+        entry: Entry,
+        inside: &[&str],
+        fault: impl Display,
     ) {
-        let severity = if self.faults.is_strict { Severity::Error } else { severity };
-        self.faults.errors += usize::from(severity == Severity::Error);
-        self.faults.list.push((
-            file,
-            Diagnostic::new(severity, self.files[file].file(), message),
-            keys,
-        ));
+        let message = format!("{}: {fault}", entry.packed().label(entry.node));
+        let place = [entry.packed().keys(entry.node), keys(inside)].concat();
+        self.report_in(severity, entry.file, place, message);
+    }
+
+    pub(super) fn report_in(&self, severity: Severity, file: &File, place: Keys, message: String) {
+        let severity = if self.is_strict { Severity::Error } else { severity };
+        self.has_errors.set(self.has_errors() || severity == Severity::Error);
+        let diagnostic = Diagnostic::new(severity, file.parsed.name(), message);
+        self.list.borrow_mut().push((file.index, diagnostic, place));
+    }
+
+    /// Reports an error in the entry, and returns `None` for the caller to give up with.
+    #[cold]
+    pub(super) fn fail<T>(&self, entry: Entry, fault: impl Display) -> Option<T> {
+        self.report(Severity::Error, entry, &[], fault);
+        None
     }
 
     /// Reports the error, if there is one.
-    pub(super) fn check<T>(&mut self, at: At, result: Result<T, impl Display>) -> Option<T> {
-        result.map_err(|error| self.report(Severity::Error, at, Keys::new(), error)).ok()
+    #[inline]
+    pub(super) fn check<T>(&self, entry: Entry, result: Result<T, impl Display>) -> Option<T> {
+        result.map_or_else(|error| self.fail(entry, error), Some)
     }
 
-    /// By file, and within a text file by line.
-    pub(super) fn diagnostics(&mut self) -> Vec<Diagnostic> {
-        let mut by_file = vec![Vec::new(); self.files.len()];
-        for (file, diagnostic, keys) in self.faults.list.drain(..) {
-            by_file[file].push((diagnostic, keys));
+    /// Takes what has been reported so far, sorted by file, and within a text file by line.
+    pub(super) fn take(&self, files: &Files) -> Vec<Diagnostic> {
+        let mut by_file = vec![Vec::new(); files.all.len()];
+        for (file, diagnostic, place) in self.list.take() {
+            by_file[file].push((diagnostic, place));
         }
-        let located = self.files.iter().zip(by_file).flat_map(|(file, faults)| {
-            let mut located = file.locate(faults);
+        let located = files.all.iter().zip(by_file).flat_map(|(file, faults)| {
+            let mut located = file.parsed.locate(faults);
             located.sort_by_key(Diagnostic::position);
             located.dedup();
             located

@@ -12,7 +12,7 @@ use crate::limits::{MAX_FILE_BYTES, check_size};
 use crate::paths::{self, Format};
 use crate::{Diagnostic, Document, FileError, FileSource, Severity, text};
 
-pub(crate) struct Parsed {
+pub(crate) struct ParsedFile {
     /// As it was asked for.
     pub(crate) path: String,
     /// The file that was read, which may be the twin of `path`, and its checksum.
@@ -36,28 +36,29 @@ pub(crate) fn read_document(source: &dyn FileSource, path: &str) -> Result<Docum
 
 /// `None` unless there is such a file and it can be read.
 pub(crate) fn is_save_game(source: &dyn FileSource, path: &str) -> Option<bool> {
-    let parsed = Parsed::of_bytes(path, Format::of(path).ok()?, source.read(path).ok()?).ok()?;
+    let parsed =
+        ParsedFile::of_bytes(path, Format::of(path).ok()?, source.read(path).ok()?).ok()?;
     Some(parsed.packed.save_game.is_some())
 }
 
-impl Parsed {
+impl ParsedFile {
     /// Reads `path` in the format `preferred`, or else in the other. The outer error means that
     /// neither can be read.
     pub(crate) fn read(
         source: &dyn FileSource,
         path: &str,
         preferred: Format,
-    ) -> io::Result<Result<Parsed, FileError>> {
+    ) -> io::Result<Result<ParsedFile, FileError>> {
         let other = if preferred == Format::Text { Format::Binary } else { Format::Text };
         let read = |format: Format| Ok((format, source.read(&format.twin_of(path))?));
         let (format, bytes) = read(preferred).or_else(|error: io::Error| match error.kind() {
             io::ErrorKind::NotFound => read(other),
             _ => Err(error),
         })?;
-        Ok(Parsed::of_bytes(path, format, bytes))
+        Ok(ParsedFile::of_bytes(path, format, bytes))
     }
 
-    fn of_bytes(path: &str, format: Format, bytes: Vec<u8>) -> Result<Parsed, FileError> {
+    fn of_bytes(path: &str, format: Format, bytes: Vec<u8>) -> Result<ParsedFile, FileError> {
         let file = format.twin_of(path);
         check_size(bytes.len(), MAX_FILE_BYTES).map_err(|fault| FileError::about(&file, fault))?;
         let checksum = crc32fast::hash(&bytes);
@@ -72,11 +73,11 @@ impl Parsed {
                 (packed, Some(Arc::new(move |faults| text::locate(&text, faults)) as Locate))
             }
         };
-        Ok(Parsed { path: path.into(), stored: Some((file, checksum)), packed, locate })
+        Ok(ParsedFile { path: path.into(), stored: Some((file, checksum)), packed, locate })
     }
 
     /// The name for messages.
-    pub(crate) fn file(&self) -> &str {
+    pub(crate) fn name(&self) -> &str {
         self.stored.as_ref().map_or(&self.path, |(file, _)| file)
     }
 
@@ -100,7 +101,7 @@ impl Parsed {
 }
 
 struct Visit {
-    parsed: Parsed,
+    parsed: ParsedFile,
     next: usize,
     faults: Vec<(Diagnostic, Keys)>,
 }
@@ -110,7 +111,7 @@ pub(super) fn gather(
     request: &mut Request,
     source: &dyn FileSource,
     is_loaded: &dyn Fn(&str) -> bool,
-) -> Result<Vec<Parsed>, FileError> {
+) -> Result<Vec<ParsedFile>, FileError> {
     let path = paths::from_user(&request.path)?;
     let first = match std::mem::replace(&mut request.content, Content::Unread) {
         Content::Read(mut files) => {
@@ -121,9 +122,9 @@ pub(super) fn gather(
         }
         Content::Document(document) => {
             let packed = Packed::of(&path, &document)?;
-            Parsed { path, stored: None, packed, locate: request.locate.take() }
+            ParsedFile { path, stored: None, packed, locate: request.locate.take() }
         }
-        Content::Unread => Parsed::read(source, &path, Format::of(&path)?)
+        Content::Unread => ParsedFile::read(source, &path, Format::of(&path)?)
             .map_err(|it| unreadable(&path, &it))??,
     };
     let mut seen: HashSet<_> = [paths::identity(&first.path)].into_iter().collect();
@@ -149,8 +150,8 @@ pub(super) fn gather(
         } else if Format::of(&path).is_err() {
             Err("its name must end in `.toml` or `.ucb`".into())
         } else {
-            let format = Format::of(visit.parsed.file()).unwrap_or(Format::Text);
-            Parsed::read(source, &path, format).map_err(|error| error.to_string())
+            let format = Format::of(visit.parsed.name()).unwrap_or(Format::Text);
+            ParsedFile::read(source, &path, format).map_err(|error| error.to_string())
         };
         match outcome {
             Ok(Ok(parsed)) => stack.push(Visit { parsed, next: 0, faults: Vec::new() }),
@@ -159,7 +160,7 @@ pub(super) fn gather(
                 let message = format!("cannot read `{written}`: {reason}");
                 visit
                     .faults
-                    .push((Diagnostic::new(Severity::Error, visit.parsed.file(), message), keys));
+                    .push((Diagnostic::new(Severity::Error, visit.parsed.name(), message), keys));
             }
         }
     }

@@ -1,26 +1,45 @@
 //! Turning files into classes, templates and objects.
 //!
-//! A load reads its file and those that that needs (`gather`), defines their classes and templates
-//! (`definitions`), makes their objects (`structure`), and only then fills in values (`values`), so
-//! that every reference finds its target. It goes on after a fault, and undoes itself at the end.
+//! A load reads its file and those that it needs, defines their classes and templates, makes their
+//! objects, and only then fills in values, so that every reference finds its target. It goes on after
+//! a fault, to report them all, and then undoes itself.
+//!
+//! Each part borrows only parts that are listed before it:
+//!
+//! | Part | Job |
+//! |---|---|
+//! | `Files` | The parsed files, and the root object of each |
+//! | `Faults` | Collects errors and warnings |
+//! | `Definitions` | Lists the classes and templates, and how far each has come |
+//! | `Resolver` | Finds the object, template or class that a name stands for |
+//! | `Maker` | Makes the objects of one tree |
+//! | `Filler` | Gives an object the values of its entry |
+//! | `Definer` | Defines classes and templates |
+//! | `Loader`, `game` | Take a load, or the restore of a save game, through its steps |
+//!
+//! Several parts hold the first four at once, so what changes in those is in cells.
 
 mod classes;
+mod definer;
 mod definitions;
 mod faults;
+mod files;
 mod game;
 mod gather;
-mod homeless;
 mod loader;
-mod lookup;
+mod lost_values;
+mod maker;
 mod options;
 mod order;
-mod reload;
+mod records;
+mod resolver;
 mod shortcuts;
-mod structure;
 mod values;
+mod versions;
 
-pub(crate) use game::Plain;
+pub(crate) use files::Mode;
+pub(crate) use game::NoEngine;
 pub use game::{Engine, Findings, Paths, restore_game};
 pub(crate) use gather::{is_save_game, read_document};
-pub(crate) use loader::{Mode, load};
+pub(crate) use loader::load;
 pub use options::{Load, Loaded, Locate, StandIn};

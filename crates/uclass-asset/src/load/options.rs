@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use uclass_core::{Class, IsA, Obj, Object, Objects, Root, UClass};
 
-use super::gather::{Parsed, gather};
+use super::gather::{ParsedFile, gather};
 use crate::diagnostic::Keys;
 use crate::{Diagnostic, Document, FileError, FileSource};
 
@@ -39,7 +39,7 @@ pub(super) enum Content {
     Unread,
     Document(Box<Document>),
     /// Each file after those that it needs.
-    Read(Vec<Parsed>),
+    Read(Vec<ParsedFile>),
 }
 
 impl Load {

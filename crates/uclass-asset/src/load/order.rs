@@ -2,106 +2,98 @@
 
 use uclass_core::Objects;
 
-use super::definitions::{State, Subject};
-use super::faults::At;
-use super::loader::Loader;
-use super::lookup::template_route;
+use super::definitions::{Definition, State};
+use super::faults::Faults;
+use super::files::File;
+use super::resolver::{Resolver, split_template_path};
 use crate::Severity;
-use crate::diagnostic::Keys;
 use crate::document::qualified;
 use crate::limits::MAX_DERIVATION_DEPTH;
 
-impl Loader<'_> {
-    /// The file's definitions that are due, and those that they are made from, each after those.
-    pub(super) fn order(&mut self, objects: &Objects, file: usize) -> Vec<usize> {
-        let mut order = Vec::new();
-        for definition in self.definitions.of_file(file) {
-            self.visit(objects, definition, &mut Vec::new(), &mut order);
-        }
-        order
+/// A depth-first search through what each definition is made from.
+pub(super) struct Order<'a, 'o> {
+    objects: &'o Objects,
+    resolver: &'a Resolver<'a>,
+    faults: &'a Faults,
+    /// The definitions that led to the present one. The limit on its length also limits the recursion.
+    chain: Vec<&'a Definition<'a>>,
+    due: Vec<&'a Definition<'a>>,
+}
+
+impl<'a, 'o> Order<'a, 'o> {
+    /// The file's outstanding definitions and those that they are made from, each after its bases.
+    pub(super) fn of(
+        objects: &'o Objects,
+        resolver: &'a Resolver,
+        faults: &'a Faults,
+        file: &File,
+    ) -> Vec<&'a Definition<'a>> {
+        let mut order = Order { objects, resolver, faults, chain: Vec::new(), due: Vec::new() };
+        resolver.definitions.of_file(file).iter().for_each(|definition| order.visit(definition));
+        order.due
     }
 
-    /// `chain` is what led here. The limit on its length also limits the recursion.
-    fn visit(
-        &mut self,
-        objects: &Objects,
-        at: usize,
-        chain: &mut Vec<usize>,
-        order: &mut Vec<usize>,
-    ) {
-        match self.definitions.all[at].state {
-            State::Unseen if chain.len() > MAX_DERIVATION_DEPTH => return self.too_deep(chain[0]),
-            State::Unseen => {}
-            State::Visiting => return self.report_cycle(at, chain),
+    fn visit(&mut self, definition: &'a Definition) {
+        match definition.state.get() {
+            State::Unseen if self.chain.len() > MAX_DERIVATION_DEPTH => {
+                return self.too_deep(self.chain[0]);
+            }
+            State::Unseen => definition.state.set(State::Visiting),
+            State::Visiting => return self.report_cycle(definition),
             _ => return,
         }
-        self.definitions.all[at].state = State::Visiting;
-        chain.push(at);
+        self.chain.push(definition);
         let (mut depth, mut has_failed) = (0, false);
-        for base in self.bases(objects, at) {
-            self.visit(objects, base, chain, order);
-            let base = &self.definitions.all[base];
-            depth = depth.max(base.depth + 1);
-            has_failed |= matches!(base.state, State::Unseen | State::Visiting | State::Failed);
+        for base in self.bases(definition) {
+            self.visit(base);
+            depth = depth.max(base.depth.get() + 1);
+            has_failed |= !matches!(base.state.get(), State::Due | State::Done);
         }
-        chain.pop();
+        self.chain.pop();
         if depth > MAX_DERIVATION_DEPTH && !has_failed {
-            self.too_deep(at);
+            self.too_deep(definition);
+            has_failed = true;
         }
-        let definition = &mut self.definitions.all[at];
-        definition.depth = depth;
-        if has_failed || depth > MAX_DERIVATION_DEPTH {
-            definition.state = State::Failed;
-        } else {
-            definition.state = State::Due;
-            order.push(at);
-        }
+        definition.depth.set(depth);
+        definition.state.set(if has_failed { State::Failed } else { State::Due });
+        self.due.extend((!has_failed).then_some(definition));
     }
 
-    fn too_deep(&mut self, definition: usize) {
+    fn too_deep(&self, definition: &Definition) {
         let fault = format!("it is made from a chain of more than {MAX_DERIVATION_DEPTH} others");
-        self.report(Severity::Error, self.definitions.all[definition].at, Keys::new(), fault);
+        self.faults.report(Severity::Error, definition.entry, &[], fault);
     }
 
-    fn report_cycle(&mut self, again: usize, chain: &[usize]) {
-        let cycle = chain.iter().skip_while(|&&it| it != again).chain([&again]);
-        let names: Vec<_> = cycle.map(|&it| self.definitions.all[it].name.as_str()).collect();
-        let fault =
-            format!("a template cannot contain or derive from itself: {}", names.join(" -> "));
-        let At { file, node } = self.definitions.all[again].at;
-        self.report_in(Severity::Error, file, self.files[file].packed.keys(node), fault);
+    fn report_cycle(&self, Definition { index, entry, name, .. }: &Definition) {
+        let cycle = self.chain.iter().skip_while(|link| link.index != *index);
+        let cycle: String = cycle.map(|link| format!("{} -> ", link.name)).collect();
+        let fault = format!("a template cannot contain or derive from itself: {cycle}{name}");
+        self.faults.report_in(Severity::Error, entry.file, entry.packed().keys(entry.node), fault);
     }
 
-    /// The definitions of this load that the definition names as a parent, class or template.
-    fn bases(&self, objects: &Objects, definition: usize) -> Vec<usize> {
-        let own = &self.definitions.all[definition];
-        let (file, packed) = (own.at.file, &self.files[own.at.file].packed);
-        let (mut classes, mut bases) = (Vec::new(), Vec::new());
-        if let Subject::Class(at) = own.subject {
-            classes.push(packed.classes[at].0.parent.as_str());
-        }
-        for node in packed.tree(own.at.node).map(|node| &packed.nodes[node]) {
-            classes.extend(node.class.map(|class| packed.string(class)));
-            let Some(template) = node.details.as_ref().and_then(|it| it.template.as_ref()) else {
-                continue;
-            };
-            match template_route(&template.path) {
+    /// The definitions of this load that `own` names as a parent, class or template.
+    fn bases(&self, own: &Definition) -> Vec<&'a Definition<'a>> {
+        let Resolver { definitions, redirects, .. } = self.resolver;
+        let mut classes = Vec::from_iter(own.class.map(|class| class.parent.as_str()));
+        let mut bases = Vec::new();
+        for entry in own.entry.tree() {
+            classes.extend(entry.class().map(|class| entry.packed().string(class)));
+            let Some(template) = &entry.details().template else { continue };
+            match split_template_path(&template.path) {
                 ("classes", class, _) => classes.push(class),
-                (_, name, _) => bases.extend(self.template_definitions(file, template, name)),
+                (_, name, _) => bases.extend(self.resolver.definition(entry.file, template, name)),
             }
         }
-        for name in classes.into_iter().flat_map(|name| self.redirects.class_names(name)) {
+        for name in classes.into_iter().flat_map(|name| redirects.class_names(name)) {
             // `[classes."mod.Hero"]` may well have the parent `Hero`, if there is another.
-            let means_another = |&it: &usize| {
-                it == definition
-                    && objects
-                        .find_class(name)
-                        .is_ok_and(|it| it.to_string() != qualified(&own.name))
+            let is_another = |class| format!("{class}") != qualified(&own.name);
+            let is_meant = |base: &&Definition| {
+                base.index != own.index || !self.objects.find_class(name).is_ok_and(is_another)
             };
-            bases.extend(self.definitions.classes_named(name).filter(|it| !means_another(it)));
+            bases.extend(definitions.classes_named(name).filter(is_meant));
         }
-        bases.sort_unstable();
-        bases.dedup();
+        bases.sort_unstable_by_key(|base| base.index);
+        bases.dedup_by_key(|base| base.index);
         bases
     }
 }

@@ -7,15 +7,14 @@ use uclass_core::__private::ext;
 use uclass_core::__private::transfer::{self, Builder, LeafMask, Part};
 use uclass_core::{Class, Name, Obj};
 
-use super::faults::At;
-use super::loader::Loader;
+use super::files::{Entry, File};
+use super::resolver::Resolver;
 use crate::Values;
 use crate::binary::{Cursor, tag};
 use crate::plan::{Plan, Shortcut, is_table, is_transient};
 
-/// What one object's references leave behind for the next one's.
-#[derive(Default)]
-pub(super) struct Recent {
+pub(super) struct Shortcuts<'a> {
+    resolver: &'a Resolver<'a>,
     /// The first step of the last path, from that root. References mostly stay within one tree.
     step: Option<(Obj, Name, Obj)>,
     targets: Vec<Obj>,
@@ -23,29 +22,33 @@ pub(super) struct Recent {
 
 struct Target<'a, 'b> {
     builder: &'a mut Builder<'b>,
-    file: usize,
+    file: &'a File,
     object: Obj,
     root: Obj,
     plan: &'a Plan,
     pins: &'a mut LeafMask,
 }
 
-impl Loader<'_> {
+impl<'a> Shortcuts<'a> {
+    pub(super) fn new(resolver: &'a Resolver) -> Self {
+        Shortcuts { resolver, step: None, targets: Vec::new() }
+    }
+
     /// Returns the values that it has not dealt with, if there are any.
     #[inline]
-    pub(super) fn take_shortcuts(
+    pub(super) fn take(
         &mut self,
         builder: &mut Builder<'_>,
-        at: At,
+        entry: Entry,
         (object, plan): (Obj, &Plan),
         root: Obj,
         pins: &mut LeafMask,
     ) -> Option<Values> {
-        let packed = &self.files[at.file].packed;
-        let (mut cursor, mut rest) = (packed.values(at.node), None::<Values>);
+        let packed = entry.packed();
+        let (mut cursor, mut rest) = (packed.values(entry.node), None::<Values>);
         // A class's own defaults have to come before these.
-        let allows = packed.values_key(at.node) == "values";
-        let mut target = Target { builder, file: at.file, object, root, plan, pins };
+        let allows = packed.values_key(entry.node) == "values";
+        let mut target = Target { builder, file: entry.file, object, root, plan, pins };
         while let Some(key) = cursor.key() {
             let (name, start) = (cursor.spell(key), cursor.position());
             let part = plan
@@ -60,7 +63,9 @@ impl Loader<'_> {
         }
         // A former name must not win over the present one, which is written again to see to that.
         let is_former = |name: &String| plan.parts.iter().all(|part| part.name != *name);
-        rest.map(|it| if it.keys().any(is_former) { packed.values(at.node).values() } else { it })
+        rest.map(
+            |it| if it.keys().any(is_former) { packed.values(entry.node).values() } else { it },
+        )
     }
 
     fn part(
@@ -88,15 +93,15 @@ impl Loader<'_> {
             }
             Shortcut::Handles(class) => {
                 (cursor.byte() == tag::LIST).then_some(())?;
-                self.recent.targets.clear();
+                self.targets.clear();
                 for _ in 0..cursor.count() {
                     let found = self.reference(target, class, cursor)?;
-                    self.recent.targets.push(found);
+                    self.targets.push(found);
                 }
                 target
                     .builder
                     .leaf_mut(target.object, leaf)
-                    .set_targets(&self.recent.targets)
+                    .set_targets(&self.targets)
                     .then_some(())?;
             }
         }
@@ -117,18 +122,18 @@ impl Loader<'_> {
             return Some(Obj::null());
         }
         // An empty first name, which starts an absolute path, finds nothing.
-        let first = self.name(target.file, cursor.name());
-        let mut found = match self.recent.step {
+        let first = target.file.name(cursor.name());
+        let mut found = match self.step {
             Some((from, name, found)) if (from, name) == (root, first) => found,
             // A tree's root is the first of it to get its values, and needs no search.
             _ if objects.name(own) == Some(first) && objects.outer(own) == Some(root) => own,
             _ => ext::child_named(objects, root, first)?,
         };
-        self.recent.step = Some((root, first, found));
+        self.step = Some((root, first, found));
         for _ in 1..steps {
-            found = ext::child_named(objects, found, self.name(target.file, cursor.name()))?;
+            found = ext::child_named(objects, found, target.file.name(cursor.name()))?;
         }
         let fits = transfer::class_key(objects, found)?.1.is_a(class);
-        (fits && (self.excluded.is_empty() || !self.excluded.contains(&found))).then_some(found)
+        (fits && !self.resolver.is_excluded(found)).then_some(found)
     }
 }

@@ -3,24 +3,33 @@
 use std::fmt::Write;
 
 use uclass_core::__private::transfer::{self, Builder, LeafMask, Part};
-use uclass_core::{Class, Obj, Objects, Value};
+use uclass_core::{Obj, TypeInfo, Value};
 
-use super::faults::{At, names};
-use super::loader::Loader;
-use super::lookup::Scope;
+use super::faults::Faults;
+use super::files::Entry;
+use super::resolver::{Resolver, Scope};
+use super::shortcuts::Shortcuts;
+use super::versions::Migrations;
 use crate::binary::Top;
-use crate::diagnostic::{Key, Keys};
+use crate::diagnostic::{Key, Keys, keys};
 use crate::hash::HashMap;
-use crate::plan::{Plan, is_transient};
+use crate::plan::{Plan, Plans, is_transient};
 use crate::typed::{Note, Reading};
-use crate::unknown::{Held, KeptValue};
+use crate::unknown::{AnchoredData, KeptValue};
 use crate::{Data, Severity, UnknownData, Values};
+
+pub(super) struct Filler<'a> {
+    resolver: &'a Resolver<'a>,
+    plans: &'a Plans,
+    faults: &'a Faults,
+    shortcuts: Shortcuts<'a>,
+}
 
 /// What an entry's values come to, before any of that is written.
 #[derive(Default)]
-pub(super) struct Outcome {
+struct Outcome {
     /// Each leaf with its value and its place in the entry.
-    pub(super) writes: Vec<(usize, Value, Keys)>,
+    writes: Vec<(usize, Value, Keys)>,
     /// Each with its leaf, if a part of it was understood and is in `writes`.
     kept: Vec<(KeptValue, Option<usize>)>,
     notes: Vec<Note>,
@@ -35,131 +44,151 @@ struct PartReader<'a> {
     path: Vec<String>,
 }
 
-impl Loader<'_> {
-    /// `root` is where relative paths start. It returns `false` if a value names something that the
-    /// load has yet to make; then nothing is reported, and it has to be called again.
+/// Converts `data`, which is at `keys` in its file, to a value of the type `ty`.
+pub(super) fn read_value(
+    scope: &Scope,
+    ty: &'static TypeInfo,
+    data: &Data,
+    keys: Keys,
+) -> (Option<Value>, Vec<Note>) {
+    let mut reading = Reading::new(scope);
+    reading.keys = keys;
+    (reading.value(ty, data), reading.notes)
+}
+
+/// In each method `root` is where relative paths start.
+impl<'a> Filler<'a> {
+    pub(super) fn new(resolver: &'a Resolver, plans: &'a Plans, faults: &'a Faults) -> Self {
+        Filler { resolver, plans, faults, shortcuts: Shortcuts::new(resolver) }
+    }
+
+    /// Sets and pins the entry's values. It returns `false` if one names something that the load has
+    /// yet to make; then nothing is reported, and it has to be called again.
     pub(super) fn fill(
         &mut self,
-        builder: &mut Builder<'_>,
-        at: At,
+        builder: &mut Builder,
+        entry: Entry,
         object: Obj,
         root: Obj,
     ) -> bool {
-        let Some(plan) = self.plans.of(builder.objects(), object) else { return true };
-        let packed = &self.files[at.file].packed;
-        let has_versions =
-            packed.nodes[at.node].details.as_ref().is_some_and(|it| !it.versions.is_empty());
-        if has_versions && !UnknownData::is_placeholder(builder.objects(), object) {
-            self.check_versions(builder.objects(), at);
+        let (objects, packed, redirects) =
+            (builder.objects(), entry.packed(), &self.resolver.redirects);
+        let Some(plan) = self.plans.of(objects, object) else { return true };
+        let has_versions = !entry.details().versions.is_empty();
+        if has_versions && !UnknownData::is_placeholder(objects, object) {
+            Migrations::check_names(objects, entry, redirects, self.faults);
         }
-        let outdated = match has_versions || !plan.versions.is_empty() {
-            true => self.outdated(builder.objects(), at, &plan),
-            false => Vec::new(),
+        let migrations = match has_versions || !plan.versions.is_empty() {
+            true => Migrations::of(objects, entry, &plan, redirects, self.faults),
+            false => Migrations::default(),
         };
         let mut pins = LeafMask::default();
-        let is_class = packed.values_key(at.node) == "defaults";
-        let mut values = if !outdated.is_empty() {
-            packed.values(at.node).values()
+        let values = if !migrations.is_empty() {
+            packed.values(entry.node).values()
         } else if let Some(rest) =
-            self.take_shortcuts(builder, at, (object, &plan), root, &mut pins)
+            self.shortcuts.take(builder, entry, (object, &plan), root, &mut pins)
         {
             rest
-        } else if is_class {
+        } else if packed.values_key(entry.node) == "defaults" {
             Values::new()
         } else {
             builder.pin(object, pins);
             return true;
         };
-        if self.migrate(at, outdated, &mut values).is_none() {
-            return true;
-        }
-        let outcome = self.read_values(builder, at, (object, &plan), root, values);
-        self.write_values(builder, at, object, outcome, pins)
+        let Some(values) = self.faults.check(entry, migrations.apply(values)) else { return true };
+        let outcome = self.read_values(builder, entry, (object, &plan), root, values);
+        self.write_values(builder, entry, object, outcome, pins)
     }
 
-    /// Takes the `steps` that `outdated` gives. `None` if one fails.
-    #[inline]
-    pub(super) fn migrate(
-        &mut self,
-        at: At,
-        steps: Vec<(Class, u32, transfer::Migration)>,
-        values: &mut Values,
-    ) -> Option<()> {
-        steps.into_iter().try_for_each(|(class, from, migrate)| {
-            let failed = |fault| format!("cannot bring `{class}` up from version {from}: {fault}");
-            self.check(at, migrate(from, values).map_err(failed))
-        })
-    }
-
-    /// The steps that bring the entry's values up to date, in order.
-    pub(super) fn outdated(
-        &mut self,
-        objects: &Objects,
-        at: At,
-        plan: &Plan,
-    ) -> Vec<(Class, u32, transfer::Migration)> {
-        let written =
-            self.files[at.file].packed.nodes[at.node].details.iter().flat_map(|it| &it.versions);
-        let resolve =
-            |(name, &version): (&String, _)| Some((self.version_owner(objects, name)?, version));
-        let written: Vec<_> = written.filter_map(resolve).collect();
-        let mut steps = Vec::new();
-        for &(class, version, migrate) in &plan.versions {
-            let from = written.iter().find(|it| it.0 == class).map_or(0, |it| it.1);
-            steps.extend((from..version).filter_map(|from| Some((class, from, migrate?))));
-        }
-        let own = objects.class_info(plan.class);
-        for (class, from) in written.into_iter().filter(|it| own.is_some_and(|own| own.is_a(it.0)))
-        {
-            let version = plan.versions.iter().find(|it| it.0 == class).map_or(0, |it| it.1);
-            if from > version {
-                let fault = format!(
-                    "it is for version {from} of `{class}`, but this program has only {version}"
-                );
-                self.report(Severity::Error, at, names(["versions"]), fault);
+    /// Reports what would be wrong with a save game's values in an object like `model`, and sets none.
+    pub(super) fn check_saved(
+        &self,
+        builder: &mut Builder,
+        entry: Entry,
+        object: Obj,
+        model: Obj,
+        root: Obj,
+    ) {
+        let Some(Outcome { writes, mut notes, .. }) =
+            self.read_saved(builder, entry, object, root, false)
+        else {
+            return;
+        };
+        for (leaf, value, keys) in writes {
+            if let Err((_, message)) = builder.check_leaf(model, leaf, &value) {
+                notes.push(Note { severity: Severity::Error, keys, message });
             }
         }
-        steps
+        self.report_notes(entry, notes);
     }
 
-    /// A misspelt class would leave its values at version 0, to be migrated once too often.
-    fn check_versions(&mut self, objects: &Objects, at: At) {
-        let details = &self.files[at.file].packed.nodes[at.node].details;
-        for name in details.iter().flat_map(|it| it.versions.keys()) {
-            if self.version_owner(objects, name).is_none() {
-                let fault = format!("it has a version of `{name}`, and there is no such class");
-                self.report(Severity::Warning, at, names(["versions", name]), fault);
-            }
+    /// Sets a save game's values for the hooks of a new object to see. It pins, keeps and reports
+    /// nothing. Except in the root, it skips the properties that name an object yet to be made.
+    pub(super) fn preview_saved(
+        &self,
+        builder: &mut Builder,
+        entry: Entry,
+        object: Obj,
+        root: Obj,
+    ) {
+        let outcome = self.read_saved(builder, entry, object, root, entry.node != 0);
+        for (leaf, value, _) in outcome.into_iter().flat_map(|outcome| outcome.writes) {
+            _ = builder.set_leaf(object, leaf, &value);
         }
     }
 
-    fn version_owner(&self, objects: &Objects, name: &str) -> Option<Class> {
-        self.redirects.find_class(objects, name).ok().map(|class| class.class())
+    /// As `fill` for a save game, whose paths only the resolver can follow.
+    pub(super) fn fill_saved(&self, builder: &mut Builder, entry: Entry, object: Obj, root: Obj) {
+        if let Some(outcome) = self.read_saved(builder, entry, object, root, false) {
+            self.write_values(builder, entry, object, outcome, LeafMask::default());
+        }
+    }
+
+    fn read_saved(
+        &self,
+        builder: &mut Builder,
+        entry: Entry,
+        object: Obj,
+        root: Obj,
+        skips_pending: bool,
+    ) -> Option<Outcome> {
+        let objects = builder.objects();
+        let plan = self.plans.of(objects, object)?;
+        let migrations =
+            Migrations::of(objects, entry, &plan, &self.resolver.redirects, self.faults);
+        let mut values = self
+            .faults
+            .check(entry, migrations.apply(entry.packed().values(entry.node).values()))?;
+        let scope = self.resolver.scope(objects, entry.file, root);
+        values.retain(|_, data| !(skips_pending && scope.is_pending(data)));
+        Some(self.read_values(builder, entry, (object, &plan), root, values))
     }
 
     /// Converts `values`, and for a class the defaults of its properties. It changes nothing in the
     /// object.
-    pub(super) fn read_values(
-        &mut self,
+    fn read_values(
+        &self,
         builder: &mut Builder<'_>,
-        at: At,
+        entry: Entry,
         (object, plan): (Obj, &Plan),
         root: Obj,
         mut values: Values,
     ) -> Outcome {
-        let packed = &self.files[at.file].packed;
-        let declared = match (packed.values_key(at.node), packed.place(at.node).0) {
+        let packed = entry.packed();
+        let declared = match (packed.values_key(entry.node), packed.place(entry.node).0) {
             ("defaults", Top::Class(class)) => &packed.classes[class as usize].0.properties[..],
             _ => &[],
         };
         let mut defaults: Vec<_> =
             declared.iter().filter_map(|it| Some((&it.name, it.default.clone()?))).collect();
         for data in values.values_mut().chain(defaults.iter_mut().map(|it| &mut it.1)) {
-            data.for_each_reference(&mut |it| self.build_named_cdos(builder, at.file, &it.path));
+            data.for_each_reference(&mut |it| {
+                self.resolver.build_cdo(builder, entry.file, &it.path)
+            });
         }
         let (objects, mut outcome) = (builder.objects(), Outcome::default());
         let Some((_, class)) = transfer::class_key(objects, object) else { return outcome };
-        let scope = Scope::new(self, objects, at.file, root);
+        let scope = self.resolver.scope(objects, entry.file, root);
         let mut reader = PartReader {
             scope: &scope,
             reading: Reading::new(&scope),
@@ -167,7 +196,7 @@ impl Loader<'_> {
             path: Vec::new(),
         };
         for (name, data) in &defaults {
-            reader.reading.keys = names(["properties", name, "default"]);
+            reader.reading.keys = keys(&["properties", name, "default"]);
             let own = plan
                 .parts
                 .iter()
@@ -180,8 +209,8 @@ impl Loader<'_> {
         values.sort_by_key(|(name, _)| plan.parts.iter().any(|part| part.name == *name));
         let mut spellings = HashMap::default();
         for (name, data) in values {
-            reader.reading.keys = names([packed.values_key(at.node), &name]);
-            let mut known = self.redirects.property_names(objects, class, &name);
+            reader.reading.keys = keys(&[packed.values_key(entry.node), &name]);
+            let mut known = self.resolver.redirects.property_names(objects, class, &name);
             let part =
                 known.find_map(|it| transfer::find_part(class, it)).map(|it| &plan.parts[it]);
             drop(known);
@@ -212,10 +241,10 @@ impl Loader<'_> {
         Outcome { is_pending: is_pending || outcome.is_pending, notes, ..outcome }
     }
 
-    pub(super) fn write_values(
-        &mut self,
+    fn write_values(
+        &self,
         builder: &mut Builder<'_>,
-        at: At,
+        entry: Entry,
         object: Obj,
         Outcome { writes, kept, mut notes, is_pending }: Outcome,
         mut pins: LeafMask,
@@ -230,40 +259,30 @@ impl Loader<'_> {
         if is_pending {
             return false;
         }
-        self.report_notes(at, notes);
+        self.report_notes(entry, notes);
         if !kept.is_empty() {
             let as_loaded = |(value, leaf): (KeptValue, Option<usize>)| KeptValue {
-                loaded: leaf.map(|leaf| Held::of(builder.objects(), object, leaf)),
+                loaded: leaf.map(|leaf| AnchoredData::of(builder.objects(), object, leaf)),
                 ..value
             };
             let values: Vec<_> = kept.into_iter().map(as_loaded).collect();
-            self.check(at, UnknownData::keep(builder, object, None, |it| it.values.extend(values)));
+            self.faults
+                .check(entry, UnknownData::keep(builder, object, |it| it.values.extend(values)));
         }
         true
     }
 
-    /// Reports what `write_values` would, and changes nothing.
-    pub(super) fn check_values(
-        &mut self,
-        builder: &Builder<'_>,
-        at: At,
-        object: Obj,
-        Outcome { writes, mut notes, .. }: Outcome,
-    ) {
-        for (leaf, value, keys) in writes {
-            if let Err((_, message)) = builder.check_leaf(object, leaf, &value) {
-                notes.push(Note { severity: Severity::Error, keys, message });
-            }
-        }
-        self.report_notes(at, notes);
-    }
-
-    fn report_notes(&mut self, at: At, notes: Vec<Note>) {
+    fn report_notes(&self, entry: Entry, notes: Vec<Note>) {
         for Note { severity, keys, message } in notes {
             let fault = format!("`{}`: {message}", property_path(&keys));
-            let packed = &self.files[at.file].packed;
-            let message = format!("{}, {fault}", packed.label(at.node));
-            self.report_in(severity, at.file, [packed.keys(at.node), keys].concat(), message);
+            let packed = entry.packed();
+            let message = format!("{}, {fault}", packed.label(entry.node));
+            self.faults.report_in(
+                severity,
+                entry.file,
+                [packed.keys(entry.node), keys].concat(),
+                message,
+            );
         }
     }
 }
@@ -318,8 +337,9 @@ impl PartReader<'_> {
     fn keep(&mut self, name: Option<String>, data: &Data, leaf: Option<usize>) {
         self.outcome.is_pending |= self.scope.is_pending(data);
         let path = self.path.iter().cloned().chain(name).collect();
-        self.outcome
-            .kept
-            .push((KeptValue { path, written: self.scope.hold(data.clone()), loaded: None }, leaf));
+        self.outcome.kept.push((
+            KeptValue { path, written: self.scope.anchor(data.clone()), loaded: None },
+            leaf,
+        ));
     }
 }

@@ -38,10 +38,7 @@ impl Saver<'_> {
         let mut properties: Vec<_> = own.map(|part| self.property(cdo, part, types)).collect();
         for (position, property) in unknown {
             let mut property = property.clone();
-            property
-                .default
-                .iter_mut()
-                .for_each(|it| it.for_each_reference(&mut |it| self.rebase(it)));
+            property.for_each_reference(&mut |reference| self.rebase(reference));
             properties.insert(properties.len().min(*position), property);
         }
         self.need_class(parent);

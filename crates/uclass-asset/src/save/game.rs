@@ -14,13 +14,13 @@ use crate::limits::{MAX_OBJECT_DEPTH, too_deep_objects};
 use crate::paths::{self, Format};
 use crate::plan::is_transient;
 use crate::registry::{Record, Registry};
-use crate::save_game::{Baselines, Origins, ROOT, key, path_inside};
+use crate::save_game::{Baselines, Originals, ROOT, key, path_inside};
 use crate::unknown::Kept;
 use crate::{Data, FileError, UnknownData, Values, load};
 
 /// What makes a save that of a game.
 pub(super) struct Game {
-    origins: Origins,
+    originals: Originals,
     /// What earlier restores have left with originals and was not understood.
     unknown: HashMap<Obj, Kept>,
     /// They have left something, with an original or with any other object.
@@ -46,8 +46,10 @@ pub fn save_game(
     let world = engine(&path_of).map_err(fault)?;
 
     let game = Game::new(objects, root);
-    let files =
-        game.origins.roots().filter_map(|(it, file)| Some((path_of(it)?, Data::Text(file.into()))));
+    let files = game
+        .originals
+        .roots()
+        .filter_map(|(it, file)| Some((path_of(it)?, Data::Text(file.into()))));
     let numbering =
         ext::numbering(objects).map(|(stem, next)| (stem.into(), Data::Int(next.into())));
     let mut state = Values::new();
@@ -113,27 +115,28 @@ fn check_replaceable(registry: &Registry, path: &str) -> Result<(), FileError> {
 
 impl Game {
     fn new(objects: &Objects, root: Obj) -> Game {
-        let (origins, mut unknown) = (Origins::of(objects, root), HashMap::default());
+        let (originals, mut unknown) = (Originals::of(objects, root), HashMap::default());
         let (mut pending, mut has_unknown) = (vec![root], false);
         while let Some(object) = pending.pop() {
             pending.extend(saved_subobjects(objects, object));
             let holder = UnknownData::of(objects, object);
-            has_unknown |= holder.is_some() && !origins.is_original(object);
-            let holder = holder.filter(|_| origins.is_original(object));
+            has_unknown |= holder.is_some() && !originals.contains(object);
+            let holder = holder.filter(|_| originals.contains(object));
             let kept = holder.and_then(|holder| UnknownData::own(objects, holder));
-            if let Some(values) = kept.and_then(|it| it.values.get(origins.unknown_count(object)..))
+            if let Some(values) =
+                kept.and_then(|it| it.values.get(originals.unknown_count(object)..))
             {
                 has_unknown |= !values.is_empty();
                 unknown.insert(object, Kept { values: values.to_vec(), ..Kept::default() });
             }
         }
-        Game { origins, unknown, has_unknown }
+        Game { originals, unknown, has_unknown }
     }
 
     /// The objects of files that are saved under other paths than their files give them.
     fn moved(&self, objects: &Objects, path_of: &dyn Fn(Obj) -> Option<String>) -> Values {
         let mut moved = Values::new();
-        for (root, start) in self.origins.roots().filter_map(|(it, _)| Some((it, path_of(it)?))) {
+        for (root, start) in self.originals.roots().filter_map(|(it, _)| Some((it, path_of(it)?))) {
             let has_moved = |it: Obj| !self.is_original(it) && it.is_valid(objects);
             for (old, object) in Baselines::members(objects, root, has_moved) {
                 let new = path_of(object).map(Data::Text);
@@ -144,7 +147,7 @@ impl Game {
     }
 
     pub(super) fn is_original(&self, object: Obj) -> bool {
-        self.origins.is_original(object)
+        self.originals.contains(object)
     }
 }
 
@@ -166,7 +169,7 @@ impl<'a> Saver<'a> {
         }
         let kept = game.unknown.get(&object);
         let mut item = Item { object, is_inherited: true, own, kept, details: None, end: 0 };
-        for name in game.origins.gone(object) {
+        for name in game.originals.gone(object) {
             item.details().removed.push(name.to_string());
         }
         items.push(item);

@@ -7,7 +7,7 @@ use super::saver::Saver;
 use super::values::Subject;
 use crate::binary::tag;
 use crate::hash::HashSet;
-use crate::unknown::Held;
+use crate::unknown::AnchoredData;
 use crate::{Data, Reference, paths};
 
 impl Saver<'_> {
@@ -130,7 +130,7 @@ impl Saver<'_> {
     }
 
     /// Kept data, with its references spelt for where their targets are now.
-    pub(super) fn released(&mut self, subject: &Subject<'_>, held: &Held) -> Data {
+    pub(super) fn respelt(&mut self, subject: &Subject<'_>, held: &AnchoredData) -> Data {
         let (mut data, mut anchors) = (held.data.clone(), held.anchors.iter());
         data.for_each_reference(&mut |reference| match anchors.next().copied().flatten() {
             None => self.rebase(reference),

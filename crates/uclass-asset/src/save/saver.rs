@@ -48,10 +48,7 @@ pub(super) struct Saver<'a> {
 fn contents(objects: &mut Objects, path: &str, save: &Save) -> Result<Record, FileError> {
     let fault = |message: String| FileError::about(path, message);
     let registry = Registry::of(objects);
-    let mut record = registry
-        .record(path)
-        .cloned()
-        .unwrap_or_else(|| Record { path: path.into(), ..Record::default() });
+    let mut record = registry.record_or_new(path);
     if let Some(root) = save.root {
         objects.try_get(root).map_err(|error| fault(error.to_string()))?;
         if objects.is_template(root) {
@@ -99,7 +96,7 @@ fn contents(objects: &mut Objects, path: &str, save: &Save) -> Result<Record, Fi
         templates.push(FiledTemplate::new(objects, template, name.to_string()));
     }
     for filed in templates {
-        if record.templates.iter().all(|it| it.template.handle() != filed.template.handle()) {
+        if record.templates.iter().all(|it| it.handle() != filed.handle()) {
             record.templates.push(filed);
         }
     }
@@ -116,7 +113,7 @@ fn contents(objects: &mut Objects, path: &str, save: &Save) -> Result<Record, Fi
 fn encode(objects: &Objects, path: &str, record: &Record) -> Result<Vec<u8>, FileError> {
     let (mut present, (classes, templates)) = (record.clone(), &record.left_out);
     present.classes.retain(|it| it.class().is_none_or(|class| !classes.contains(&class)));
-    present.templates.retain(|it| !templates.contains(&it.template.handle()));
+    present.templates.retain(|it| !templates.contains(&it.handle()));
     let record = &present;
     let write = |shadowed| {
         let mut saver = Saver { shadowed, ..Saver::new(objects, path, record) };
@@ -170,9 +167,9 @@ pub(crate) fn save(objects: &mut Objects, save: &Save) -> Result<(), FileError> 
     let root = record.root;
     // References to the file lead to the objects that it was last saved from.
     if Registry::of(objects).record(&record.path).is_some_and(|old| old.root != root) {
-        record.hold = None;
+        record.keep_alive = None;
     }
-    Registry::file(objects, record, root);
+    Registry::insert(objects, record, root);
     Ok(())
 }
 
@@ -198,7 +195,7 @@ impl<'a> Saver<'a> {
             game: None,
         };
         for filed in &record.templates {
-            saver.include(filed.template.handle(), filed.current_name(objects).unwrap_or_default());
+            saver.include(filed.handle(), filed.current_name(objects).unwrap_or_default());
         }
         saver
     }

@@ -11,7 +11,7 @@ use crate::binary::tag;
 use crate::limits::{MAX_VALUE_DEPTH, too_deep_value};
 use crate::plan::{Layout, Plan, Shortcut, is_table};
 use crate::typed::{data_of, struct_data};
-use crate::unknown::{Held, KeptValue};
+use crate::unknown::{AnchoredData, KeptValue};
 use crate::{Data, Values};
 
 /// The object whose values are being written.
@@ -126,7 +126,7 @@ impl Saver<'_> {
             }
             // The rest of the path is there only if a reload has taken a struct away.
             let nest = |data, name: &String| Data::Table([(name.clone(), data)].into());
-            let data = inner.iter().rfold(self.released(subject, &kept.written), nest);
+            let data = inner.iter().rfold(self.respelt(subject, &kept.written), nest);
             match (members.iter_mut().find(|member| member.0 == *name), data) {
                 (None, data) => members.push((name.clone(), data)),
                 (Some((_, Data::Table(known))), Data::Table(more)) => merge(known, more),
@@ -165,11 +165,11 @@ impl Saver<'_> {
         let (objects, leaf) = (self.objects, part.leaves.start);
         let is_own = subject.own.contains(leaf);
         let is_unchanged = |kept: &&KeptValue| match &kept.loaded {
-            Some(loaded) => is_own && *loaded == Held::of(objects, subject.object, leaf),
+            Some(loaded) => is_own && *loaded == AnchoredData::of(objects, subject.object, leaf),
             None => !is_own,
         };
         if let Some(kept) = kept.filter(is_unchanged) {
-            return Some(self.released(subject, &kept.written));
+            return Some(self.respelt(subject, &kept.written));
         }
         let current = || Some(transfer::leaf_value(objects, subject.object, leaf).to_value());
         let authored = (is_own && subject.is_cdo)
@@ -201,7 +201,7 @@ impl Saver<'_> {
         let Some(loaded) = &kept.loaded else { return };
         // The elements that have gone may refer to what no file has.
         let faults = self.faults.len();
-        let lists = [loaded, &kept.written].map(|held| self.released(subject, held));
+        let lists = [loaded, &kept.written].map(|held| self.respelt(subject, held));
         self.faults.truncate(faults);
         let [Data::List(loaded), Data::List(written)] = lists else { return };
         let mut spellings = BTreeMap::<Data, VecDeque<Data>>::new();

@@ -5,9 +5,9 @@ use std::cell::LazyCell;
 use uclass_core::__private::ext;
 use uclass_core::{Name, Obj, Objects};
 
-use crate::UnknownData;
 use crate::aliases::Aliases;
 use crate::hash::{HashMap, HashSet};
+use crate::{UnknownData, tree};
 
 /// A store's baselines, by the root of each load.
 #[derive(Default)]
@@ -115,13 +115,13 @@ impl Baseline {
     }
 }
 
-/// Which objects of a tree came from files.
+/// The objects of a tree that loads have made.
 #[derive(Default)]
-pub(crate) struct Origins {
+pub(crate) struct Originals {
     /// The roots of loads, each with its file.
     files: HashMap<Obj, String>,
     /// Those, and the objects that are still where a load has put them, under the same name.
-    originals: HashSet<Obj>,
+    all: HashSet<Obj>,
     /// For an original, the names of those that it has lost.
     gone: HashMap<Obj, Vec<Name>>,
     /// The former names of those.
@@ -129,16 +129,14 @@ pub(crate) struct Origins {
     unknown_counts: HashMap<Obj, usize>,
 }
 
-impl Origins {
-    pub(crate) fn of(objects: &Objects, tree: Obj) -> Origins {
-        let mut origins = Origins::default();
-        let is_inside = |&&root: &&Obj| {
-            std::iter::successors(Some(root), |&it| objects.outer(it)).any(|it| it == tree)
-        };
+impl Originals {
+    pub(crate) fn of(objects: &Objects, top: Obj) -> Originals {
+        let mut originals = Originals::default();
+        let is_inside = |&&root: &&Obj| tree::outwards(objects, root).any(|outer| outer == top);
         let roots =
             ext::extension::<Baselines>(objects).into_iter().flat_map(|it| it.by_root.keys());
-        roots.filter(is_inside).for_each(|&root| origins.add(objects, root));
-        origins
+        roots.filter(is_inside).for_each(|&root| originals.add(objects, root));
+        originals
     }
 
     /// Adds the objects of a load.
@@ -146,13 +144,13 @@ impl Origins {
         let baseline = ext::extension::<Baselines>(objects).and_then(|it| it.by_root.get(&root));
         let Some(baseline) = baseline else { return };
         self.files.insert(root, baseline.file.clone());
-        self.originals.insert(root);
+        self.all.insert(root);
         self.unknown_counts.extend(baseline.unknown_counts.iter().copied());
         for &(object, outer, name) in &baseline.members {
-            if !self.originals.contains(&outer) {
+            if !self.all.contains(&outer) {
                 continue;
             } else if objects.outer(object) == Some(outer) && objects.name(object) == Some(name) {
-                self.originals.insert(object);
+                self.all.insert(object);
             } else {
                 self.gone.entry(outer).or_default().push(name);
                 self.gone_aliases.entry(outer).or_default().extend(Aliases::of(objects, object));
@@ -160,8 +158,13 @@ impl Origins {
         }
     }
 
-    pub(crate) fn is_original(&self, object: Obj) -> bool {
-        self.originals.contains(&object)
+    pub(crate) fn contains(&self, object: Obj) -> bool {
+        self.all.contains(&object)
+    }
+
+    /// Whether it is an original, and not the root of a file.
+    pub(crate) fn is_member(&self, object: Obj) -> bool {
+        self.contains(object) && !self.files.contains_key(&object)
     }
 
     /// The file of which the object is the root.
@@ -184,6 +187,6 @@ impl Origins {
 
     /// How many of the object's unknown values are its file's. The rest came from a save game.
     pub(crate) fn unknown_count(&self, object: Obj) -> usize {
-        self.unknown_counts.get(&object).copied().filter(|_| self.is_original(object)).unwrap_or(0)
+        self.unknown_counts.get(&object).copied().filter(|_| self.contains(object)).unwrap_or(0)
     }
 }

@@ -4,7 +4,7 @@
 
 mod baseline;
 
-pub(crate) use baseline::{Baselines, Origins};
+pub(crate) use baseline::{Baselines, Originals};
 
 /// The keys of a document's `save_game` table.
 pub(crate) mod key {

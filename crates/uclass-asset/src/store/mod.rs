@@ -144,7 +144,7 @@ impl FileExt for Objects {
         let record = paths::from_user(path.as_ref())
             .ok()
             .and_then(|it| Registry::of_mut(self).record_mut(&it));
-        record.and_then(|record| record.hold.take()).is_some()
+        record.and_then(|record| record.keep_alive.take()).is_some()
     }
 
     fn files(&self) -> Vec<String> {

@@ -5,7 +5,7 @@ mod read;
 mod write;
 
 pub(crate) use codec::Codec;
-pub(crate) use read::{Lookup, Note, Reading, Surroundings};
+pub(crate) use read::{Lookup, NameLookup, Note, Reading};
 pub use write::data_of;
 pub(crate) use write::struct_data;
 

@@ -18,8 +18,24 @@ pub(crate) enum Lookup<T> {
     Missing(Option<Severity>, String),
 }
 
-/// What only the load can say about a value.
-pub(crate) trait Surroundings {
+impl<T> Lookup<T> {
+    pub(crate) const SILENTLY_MISSING: Self = Lookup::Missing(None, String::new());
+
+    pub(crate) fn error(message: impl Into<String>) -> Self {
+        Lookup::Missing(Some(Severity::Error), message.into())
+    }
+
+    pub(crate) fn and_then<U>(self, next: impl FnOnce(T) -> Lookup<U>) -> Lookup<U> {
+        match self {
+            Lookup::Found(found) => next(found),
+            Lookup::Pending => Lookup::Pending,
+            Lookup::Missing(severity, message) => Lookup::Missing(severity, message),
+        }
+    }
+}
+
+/// Finds what the names in a value stand for.
+pub(crate) trait NameLookup {
     fn redirects(&self) -> &CoreRedirects;
     fn object(&self, reference: &Reference, class: Class) -> Lookup<Obj>;
     fn class(&self, name: &str) -> Lookup<Class>;
@@ -35,7 +51,7 @@ pub(crate) struct Note {
 
 /// Reads on after a fault, so that all are reported.
 pub(crate) struct Reading<'a> {
-    pub(crate) surroundings: &'a dyn Surroundings,
+    pub(crate) lookup: &'a dyn NameLookup,
     /// The way to the data that is being read.
     pub(crate) keys: Keys,
     pub(crate) notes: Vec<Note>,
@@ -54,9 +70,9 @@ pub(crate) struct Member<'d> {
 }
 
 impl<'a> Reading<'a> {
-    pub(crate) fn new(surroundings: &'a dyn Surroundings) -> Self {
+    pub(crate) fn new(lookup: &'a dyn NameLookup) -> Self {
         let (keys, notes) = Default::default();
-        Reading { surroundings, keys, notes, is_partial: false, is_pending: false, depth: 0 }
+        Reading { lookup, keys, notes, is_partial: false, is_pending: false, depth: 0 }
     }
 
     pub(crate) fn note<T>(&mut self, severity: Severity, message: String) -> Option<T> {
@@ -74,7 +90,7 @@ impl<'a> Reading<'a> {
     }
 
     pub(crate) fn hint<'n>(&self, name: &str, names: impl Iterator<Item = &'n str>) -> String {
-        hint(&self.surroundings.wants_hints().then(|| nearest(name, names)).flatten())
+        hint(&self.lookup.wants_hints().then(|| nearest(name, names)).flatten())
     }
 
     fn expected<T>(&mut self, what: &str, data: &Data) -> Option<T> {
@@ -101,15 +117,15 @@ impl<'a> Reading<'a> {
             (Kind::F32, _) => Value::F32(self.f32(data)?),
             (Kind::F64, _) => Value::F64(self.f64(data)?),
             (Kind::Class(_), Data::Text(name)) if !name.is_empty() => {
-                let class = self.found(self.surroundings.class(name));
+                let class = self.found(self.lookup.class(name));
                 Value::Text(class.map(|class| class.to_string()).unwrap_or_default())
             }
             (Kind::Char | Kind::String | Kind::Name | Kind::Soft(_) | Kind::Class(_), _) => {
                 Value::Text(data.as_str().or_else(|| self.expected("a string", data))?.into())
             }
-            (Kind::Obj(class) | Kind::Weak(class), Data::Ref(reference)) => Value::Ref(
-                self.found(self.surroundings.object(reference, class)).unwrap_or_default(),
-            ),
+            (Kind::Obj(class) | Kind::Weak(class), Data::Ref(reference)) => {
+                Value::Ref(self.found(self.lookup.object(reference, class)).unwrap_or_default())
+            }
             (Kind::Obj(_) | Kind::Weak(_), Data::None) => Value::Ref(Obj::null()),
             (Kind::Obj(_) | Kind::Weak(_), _) => {
                 self.expected("a reference such as `{ ref = \"Name\" }`", data)?
@@ -281,7 +297,7 @@ impl<'a> Reading<'a> {
             let by_alias = || fields.iter().position(|it| it.aliases().contains(&name));
             fields.iter().position(|it| it.name() == name).or_else(by_alias)
         };
-        let redirects = self.surroundings.redirects();
+        let redirects = self.lookup.redirects();
         find(name).or_else(|| redirects.member_names(&ty.name(), name).find_map(find)).or_else(
             || {
                 let hint = self.hint(name, fields.iter().map(|field| field.name()));
@@ -323,7 +339,7 @@ impl<'a> Reading<'a> {
             let by_alias = || variants.iter().find(|it| it.aliases().contains(&name));
             variants.iter().find(|it| it.name() == name).or_else(by_alias)
         };
-        let redirects = self.surroundings.redirects();
+        let redirects = self.lookup.redirects();
         let variant =
             find(name).or_else(|| redirects.variant_names(&ty.name(), name).find_map(find));
         let variant = variant.or_else(|| {

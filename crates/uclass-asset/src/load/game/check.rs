@@ -1,272 +1,252 @@
 //! Finding out what each entry of a save game stands for, and what is wrong with it.
 
-use uclass_core::__private::ext;
 use uclass_core::__private::transfer::{self, Builder};
-use uclass_core::{Name, Obj, Objects};
+use uclass_core::{Name, Obj, Objects, Root};
 
-use super::{Kind, Restore, Spot};
-use crate::diagnostic::Keys;
-use crate::load::faults::At;
-use crate::load::structure::Origin;
-use crate::load::{Mode, load};
+use super::Engine;
+use super::matches::{Kind, Match, Matches};
+use super::state::StateTable;
+use crate::load::definer::Definer;
+use crate::load::faults::Faults;
+use crate::load::files::Entry;
+use crate::load::maker::{Maker, Origin};
+use crate::load::resolver::Resolver;
+use crate::load::values::Filler;
+use crate::plan::Plans;
 use crate::registry::Registry;
 use crate::save_game::{ROOT, key};
-use crate::{Load, Severity, UnknownData, paths};
+use crate::{Diagnostic, FileExt, Severity, UnknownData, paths};
 
-pub(super) fn at(node: usize) -> At {
-    At { file: 0, node }
+/// It changes no object of the tree, but loads the files and defines the templates that the save needs.
+pub(super) struct Check<'a> {
+    resolver: &'a Resolver<'a>,
+    faults: &'a Faults,
+    table: StateTable<'a>,
+    definer: Definer<'a>,
+    maker: Maker<'a>,
+    filler: Filler<'a>,
+    /// The roots of the files that were loaded to be put into the tree.
+    loaded: Vec<Root>,
+    /// The faults of the files that were loaded.
+    pub(super) other_files: Vec<Diagnostic>,
 }
 
-impl Restore<'_> {
-    /// `None` if there is no point in going on.
-    pub(super) fn check(&mut self, objects: &mut Objects, root: Obj) -> Option<()> {
-        self.read_state(objects)?;
-        self.list_spots(0, ROOT.into());
-        self.check_root_file(objects, root)?;
-        self.find_file_roots(objects)?;
+impl<'a> Check<'a> {
+    /// The save is the resolver's only file.
+    pub(super) fn new(resolver: &'a Resolver, plans: &'a Plans, faults: &'a Faults) -> Self {
+        let table = StateTable { save: &resolver.files.all[0], faults };
+        let (definer, maker) =
+            (Definer::new(resolver, plans, faults), Maker::new(resolver, faults));
+        let (filler, (loaded, other_files)) =
+            (Filler::new(resolver, plans, faults), Default::default());
+        Check { resolver, faults, table, definer, maker, filler, loaded, other_files }
+    }
+
+    /// `None` if there is an error.
+    pub(super) fn run(
+        &mut self,
+        objects: &mut Objects,
+        engine: &mut dyn Engine,
+    ) -> Option<Matches<'a>> {
+        let (save, faults) = (self.table.save, self.faults);
+        let state = self.table.read(&self.resolver.scope(objects, save, Obj::null()), engine)?;
+        let (top, mut matches) = (save.entry(0), Matches::new(objects, self.resolver, save, state));
+        self.match_root_file(objects, &mut matches)?;
+        for entry in top.tree().skip(1) {
+            self.match_file_root(objects, engine, &mut matches, entry)?;
+        }
         self.load_dependencies(objects)?;
-        if !self.save.packed.templates.is_empty() {
+        if save.packed().has_definitions() {
             let define = |objects: &mut Objects| {
-                let is_defined = self.loader.define_file(objects, 0);
-                (is_defined && self.loader.faults.errors == 0).then_some(()).ok_or(())
+                self.definer.define_file(objects, save).filter(|()| !faults.has_errors()).ok_or(())
             };
             transfer::atomically(objects, None, define).ok()?;
         }
-        self.loader.count_objects(&mut Builder::new(objects), at(0))?;
-        self.check_root_class(objects, root)?;
-        self.find_models(objects, 0);
+        self.maker.count_objects(&mut Builder::new(objects), top, &mut 0)?;
+        self.match_root_class(objects, &mut matches)?;
+        self.match_inside(objects, &mut matches, top);
 
-        self.loader.targets.objects = self.spots.iter().map(|spot| Some(spot.model)).collect();
-        (0..self.spots.len()).for_each(|node| self.check_values(objects, node));
-        let class_at = |path: &str| {
-            let model = self.spots[*self.loader.targets.nodes.get(path)?].model;
+        matches.set_targets(|found| Some(found.model));
+        for (entry, &Match { model, object, .. }) in top.tree().zip(&matches.all) {
+            let object = if object.is_null() { model } else { object };
+            self.filler.check_saved(
+                &mut Builder::new(objects),
+                entry,
+                object,
+                model,
+                save.root.get(),
+            );
+        }
+        let findings = engine.check(objects, &|path| {
+            let model = matches.at_path(path)?.model;
             // The class of a placeholder is a guess, but a level has to be one.
             let is_guess = path.contains('/') && UnknownData::is_placeholder(objects, model);
             objects.class_of(model).filter(|_| !is_guess)
-        };
-        let findings = self.engine.check(objects, &class_at);
+        });
         for (severity, faults) in
             [(Severity::Error, findings.errors), (Severity::Warning, findings.warnings)]
         {
-            faults.into_iter().for_each(|fault| self.report_state(severity, key::WORLD, fault));
+            faults.into_iter().for_each(|fault| self.table.report(severity, key::WORLD, fault));
         }
-        Some(())
+        (!faults.has_errors()).then_some(matches)
     }
 
-    fn list_spots(&mut self, node: usize, path: String) {
-        let prefix = if node == 0 { String::new() } else { format!("{path}/") };
-        self.loader.targets.nodes.insert(path.clone(), node);
-        self.loader.targets.objects.push(None);
-        self.spots.push(Spot {
-            path,
-            kind: Kind::Unknown,
-            model: Obj::null(),
-            object: Obj::null(),
-        });
-        for child in self.save.packed.children(node) {
-            self.list_spots(child, format!("{prefix}{}", self.save.packed.name(child)));
-        }
+    /// Destroys what the check had to make.
+    pub(super) fn take_back(self, objects: &mut Objects) {
+        let templates = self.resolver.definitions.all.iter().rev().map(|made| made.template.get());
+        self.loaded
+            .iter()
+            .map(Root::handle)
+            .chain(templates)
+            .for_each(|made| _ = made.destroy(objects));
     }
 
-    fn set_original(&mut self, node: usize, object: Obj) {
-        let spot = &mut self.spots[node];
-        (spot.kind, spot.model, spot.object) = (Kind::Original, object, object);
-        self.claimed.insert(object);
-    }
-
-    fn check_root_file(&mut self, objects: &Objects, root: Obj) -> Option<()> {
-        let Some(saved) = self.state.files.get(ROOT) else { return Some(()) };
-        let fault = match self.origins.file(root) {
-            Some(file) if paths::identity(file) != paths::identity(saved) => {
-                format!("these are from `{file}`")
+    /// If the saved root came from a file, the tree has to be a load of that which has lost nothing.
+    fn match_root_file(&self, objects: &Objects, matches: &mut Matches) -> Option<()> {
+        let (top, root) = (matches.save.entry(0), matches.save.root.get());
+        let Some(saved) = matches.state.files.get(ROOT) else { return Some(()) };
+        let fault = match matches.originals.file(root) {
+            None => "are from no file".into(),
+            Some(file) if !paths::is_same_file(file, saved) => format!("are from `{file}`"),
+            _ if let Some(lost) = matches.lost_since_load(objects, top, root) => {
+                format!("have lost `{lost}` since")
             }
-            Some(_) => match self.lost_since_load(objects, 0, root) {
-                Some(lost) => format!("these have lost `{}` since", self.spots[lost].path),
-                None => {
-                    self.set_original(0, root);
-                    return Some(());
-                }
-            },
-            None => "these are from no file".into(),
+            _ => {
+                matches.claim_original(top, root);
+                return Some(());
+            }
         };
-        let fault = format!("the save needs freshly loaded objects of `{saved}`, but {fault}");
-        self.report_state(Severity::Error, key::FILES, fault);
-        None
+        let fault =
+            format!("the save needs freshly loaded objects of `{saved}`, but these {fault}");
+        self.table.fail(key::FILES, fault)
     }
 
-    fn check_root_class(&mut self, objects: &mut Objects, root: Obj) -> Option<()> {
-        if self.spots[0].kind == Kind::Original {
+    /// If it came from no file, it has to be of the same class.
+    fn match_root_class(&mut self, objects: &mut Objects, matches: &mut Matches) -> Option<()> {
+        let (top, root) = (matches.save.entry(0), matches.save.root.get());
+        if matches.all[0].kind == Kind::Original {
             return Some(());
-        }
-        if let Origin::Made(saved) = self.loader.origin(&mut Builder::new(objects), at(0), true)
+        } else if let Origin::Template(saved) =
+            self.maker.origin(&mut Builder::new(objects), top, true)
             && let (Some(saved), Some(own)) = (objects.class_of(saved), objects.class_of(root))
             && saved != own
         {
-            return self.loader.check(at(0), Err(format!("it is of class `{saved}`, not `{own}`")));
+            return self.faults.fail(top, format!("it is of class `{saved}`, not `{own}`"));
         }
-        let spot = &mut self.spots[0];
-        (spot.kind, spot.model, spot.object) = (Kind::Made, objects.archetype(root)?, root);
+        matches.all[0] = Match { kind: Kind::Made, model: objects.archetype(root)?, object: root };
         Some(())
     }
 
-    /// Whether the entry is for an object that comes with its outer.
-    fn comes_with_outer(&self, node: usize) -> bool {
-        let entry = &self.save.packed.nodes[node];
-        entry.class.is_none()
-            && entry.details.as_ref().is_none_or(|details| details.template.is_none())
-            && !self.state.files.contains_key(&self.spots[node].path)
-    }
-
-    /// An entry inside `node` whose object a load has made inside `object`, and that is gone.
-    fn lost_since_load(&self, objects: &Objects, node: usize, object: Obj) -> Option<usize> {
-        let gone = self.origins.gone(object).iter().chain(self.origins.gone_aliases(object));
-        let gone: crate::hash::HashSet<_> = gone.collect();
-        self.save.packed.children(node).filter(|&it| self.comes_with_outer(it)).find_map(|child| {
-            let name = Name::new(&self.save.packed.name(child));
-            if gone.contains(&name) {
-                return Some(child);
-            }
-            self.lost_since_load(objects, child, self.original_in(objects, object, name)?)
-        })
-    }
-
-    pub(super) fn original_in(&self, objects: &Objects, outer: Obj, name: Name) -> Option<Obj> {
-        let is_original =
-            |&it: &Obj| self.origins.is_original(it) && self.origins.file(it).is_none();
-        self.loader.child(objects, outer, name).filter(is_original)
-    }
-
-    /// Gives each entry that is the root of a file a load of that which still has all that it needs.
-    fn find_file_roots(&mut self, objects: &mut Objects) -> Option<()> {
-        for node in 1..self.spots.len() {
-            let Some(file) = self.state.files.get(&self.spots[node].path).cloned() else {
-                continue;
-            };
-            let (identity, name) = (paths::identity(&file), self.save.packed.name(node));
-            let loads =
-                self.origins.roots().filter(|it| paths::identity(it.1) == identity).map(|it| it.0);
-            let free =
-                loads.filter(|&it| !self.claimed.contains(&it) && objects.outer(it).is_some());
-            let whole = free.filter(|&it| self.lost_since_load(objects, node, it).is_none());
-            let best = whole.min_by_key(|&it| {
-                (objects.name(it).is_none_or(|it| it != *name), objects.path(it))
-            });
-            let root = match best {
-                Some(root) => root,
-                None => self.load_root(objects, node, &file)?,
-            };
-            self.set_original(node, root);
+    /// Gives an entry that is the root of a file a load of that which still has all that it needs.
+    fn match_file_root(
+        &mut self,
+        objects: &mut Objects,
+        engine: &dyn Engine,
+        matches: &mut Matches,
+        entry: Entry,
+    ) -> Option<()> {
+        let Some(file) = matches.state.files.get(matches.path(entry)) else { return Some(()) };
+        let usable = matches.originals.roots().filter(|&(root, source)| {
+            paths::is_same_file(source, file)
+                && !matches.claimed.contains(&root)
+                && objects.outer(root).is_some()
+                && matches.lost_since_load(objects, entry, root).is_none()
+        });
+        let rank = |&root: &Obj| (objects.name(root) != Some(entry.name()), objects.path(root));
+        if let Some(root) = usable.map(|(root, _)| root).min_by_key(rank) {
+            matches.claim_original(entry, root);
+            return Some(());
         }
-        Some(())
-    }
-
-    fn load_root(&mut self, objects: &mut Objects, node: usize, file: &str) -> Option<Obj> {
-        match self.engine.load(objects, file, &self.spots[node].path) {
-            Ok((guard, warnings)) => {
-                let root = guard.handle();
-                self.loader.guards.push(guard);
-                self.warnings.extend(warnings);
+        match engine.load(objects, file, matches.path(entry)) {
+            Ok((root, warnings)) => {
+                matches.originals.add(objects, root.handle());
+                matches.claim_original(entry, root.handle());
                 self.loaded.push(root);
-                self.origins.add(objects, root);
-                Some(root)
+                self.other_files.extend(warnings);
+                Some(())
             }
             Err(error) => {
-                self.report_state(Severity::Error, key::FILES, format!("the save needs `{file}`"));
-                self.warnings.extend_from_slice(error.diagnostics());
-                None
+                self.other_files.extend_from_slice(error.diagnostics());
+                self.table.fail(key::FILES, format!("the save needs `{file}`"))
             }
         }
     }
 
     /// Loads the files whose classes, templates and objects the save names.
     fn load_dependencies(&mut self, objects: &mut Objects) -> Option<()> {
-        for (file, keys) in (0..).map_while(|at| self.save.need(at)) {
+        let save = self.table.save;
+        for (file, place) in (0..).map_while(|position| save.parsed.need(position)) {
             let file = paths::normalised(file);
-            if Registry::of(objects).record(&file).is_some_and(|it| it.is_whole(objects)) {
+            if Registry::of(objects).whole_record(objects, &file).is_some() {
                 continue;
             }
-            match load(objects, Load::file(&file), Mode::Load) {
-                Ok(loaded) => self.warnings.extend_from_slice(loaded.warnings()),
+            match objects.load_file(&file) {
+                Ok(loaded) => self.other_files.extend_from_slice(loaded.warnings()),
                 Err(error) => {
-                    self.loader.report_in(
+                    self.faults.report_in(
                         Severity::Error,
-                        0,
-                        keys,
+                        save,
+                        place,
                         format!("the save needs `{file}`"),
                     );
-                    self.warnings.extend_from_slice(error.diagnostics());
+                    self.other_files.extend_from_slice(error.diagnostics());
                 }
             }
         }
-        (self.loader.faults.errors == 0).then_some(())
+        (!self.faults.has_errors()).then_some(())
     }
 
-    /// For the entries inside `outer`, whose own model is known.
-    fn find_models(&mut self, objects: &mut Objects, outer: usize) {
-        let (packed, Spot { kind, model, .. }) = (&self.save.packed, self.spots[outer].clone());
-        for name in packed.nodes[outer].details.iter().flat_map(|it| &it.removed) {
-            let removed = self.original_in(objects, model, name.into());
-            self.removed.extend(removed.filter(|_| kind == Kind::Original));
+    /// Finds the models of the entries inside `outer`, whose own is known.
+    fn match_inside(&mut self, objects: &mut Objects, matches: &mut Matches, outer: Entry) {
+        let found @ Match { kind, model, .. } = matches.all[outer.node];
+        for name in outer.details().removed.iter().filter(|_| kind == Kind::Original) {
+            matches.removed.extend(matches.original_in(objects, model, name.into()));
         }
-        for node in packed.children(outer) {
-            if self.spots[node].kind != Kind::Original {
-                self.find_model(objects, node, kind, model);
+        for entry in outer.children() {
+            if matches.all[entry.node].kind != Kind::Original {
+                self.match_entry(objects, matches, entry, found);
             }
-            self.find_models(objects, node);
+            self.match_inside(objects, matches, entry);
         }
     }
 
-    fn find_model(&mut self, objects: &mut Objects, node: usize, outer_kind: Kind, outer: Obj) {
-        let entry = &self.save.packed.nodes[node];
-        let name = self.loader.name(0, entry.name);
-        self.loader.check(at(node), transfer::check_name(name));
-        let (kind, model) = match self.loader.origin(&mut Builder::new(objects), at(node), true) {
-            Origin::Made(source) => {
+    fn match_entry(
+        &mut self,
+        objects: &mut Objects,
+        matches: &mut Matches,
+        entry: Entry,
+        outer: Match,
+    ) {
+        self.faults.check(entry, transfer::check_name(entry.name()));
+        let (kind, model) = match self.maker.origin(&mut Builder::new(objects), entry, true) {
+            Origin::Template(source) => {
                 let class = transfer::class_key(objects, source).map(|(_, class)| class);
                 if let Some(class) = class.filter(|class| class.is_abstract()) {
-                    self.loader
-                        .check::<()>(at(node), Err(format!("`{}` is abstract", class.class())));
+                    self.faults.fail::<()>(entry, format!("`{}` is abstract", class.class()));
                 }
                 (Kind::Made, Some(source))
             }
-            Origin::Unnamed if outer_kind == Kind::Original => {
-                let original = self.original_in(objects, outer, name);
-                (Kind::Original, original.filter(|&it| !self.has_other_entry(objects, node, it)))
+            Origin::Unnamed if outer.kind == Kind::Original => {
+                let original = matches.original_in(objects, outer.model, entry.name());
+                (
+                    Kind::Original,
+                    original.filter(|&found| !matches.has_other_entry(objects, entry, found)),
+                )
             }
-            Origin::Unnamed if outer_kind != Kind::Unknown => {
-                let from = entry.details.as_ref().and_then(|details| details.from.as_ref());
-                (Kind::Inherited, self.part_of(objects, outer, from.map_or(name, Name::from)))
+            Origin::Unnamed if outer.kind != Kind::Unknown => {
+                let name = entry.details().from.as_ref().map_or(entry.name(), Name::from);
+                (Kind::Inherited, matches.part_of(objects, outer.model, name))
             }
             _ => return,
         };
         match model {
-            Some(model) if kind == Kind::Original => self.set_original(node, model),
-            Some(model) => (self.spots[node].kind, self.spots[node].model) = (kind, model),
+            Some(model) if kind == Kind::Original => matches.claim_original(entry, model),
+            Some(model) => matches.all[entry.node] = Match { kind, model, object: Obj::null() },
             None => {
                 let fault =
                     "its file or class no longer has it, so what was saved of it is only kept";
-                self.loader.report(Severity::Warning, at(node), Keys::new(), fault);
+                self.faults.report(Severity::Warning, entry, &[], fault);
             }
         }
-    }
-
-    /// Whether an original that `node` has found under a former name belongs to another entry.
-    fn has_other_entry(&self, objects: &Objects, node: usize, original: Obj) -> bool {
-        let (name, path) = (objects.name(original).unwrap_or_default(), &self.spots[node].path);
-        let (outer, saved_name) = path.split_at(path.rfind('/').map_or(0, |at| at + 1));
-        let is_listed = || {
-            let entry = self.loader.targets.nodes.get(&format!("{outer}{name}"));
-            entry.is_some_and(|&it| it != node && self.comes_with_outer(it))
-        };
-        name != *saved_name && (self.claimed.contains(&original) || is_listed())
-    }
-
-    /// The subobject of a template that has that name, or has had it.
-    pub(super) fn part_of(&self, objects: &Objects, template: Obj, name: Name) -> Option<Obj> {
-        let had_it =
-            || objects.subobjects(template).find(|&it| objects.former_names(it).contains(&name));
-        ext::child_named(objects, template, name)
-            .or_else(had_it)
-            .or_else(|| self.loader.child(objects, template, name))
     }
 }

@@ -84,6 +84,6 @@ pub trait Engine {
 }
 
 /// For objects that are nothing but their properties.
-pub(crate) struct Plain;
+pub(crate) struct NoEngine;
 
-impl Engine for Plain {}
+impl Engine for NoEngine {}

@@ -6,55 +6,59 @@
 use uclass_core::__private::transfer::{self, Builder};
 use uclass_core::{Obj, Objects, Value};
 
-use super::Restore;
+use super::matches::Matches;
 use crate::hash::HashMap;
+use crate::plan::Plans;
 use crate::save_game::{Baselines, path_inside};
+use crate::tree;
 
-/// An object that a load has made, and the entry that it has become.
+#[derive(Default)]
 pub(super) struct Moved {
-    root: Obj,
-    loaded: Obj,
-    node: usize,
+    /// The roots of the loads that made the objects.
+    roots: Vec<Obj>,
+    /// Each object as it was loaded, with the path that it has in the save.
+    objects: Vec<(Obj, String)>,
 }
 
-impl Restore<'_> {
-    /// To be called while the originals are still there.
-    pub(super) fn find_moved(&self, objects: &Objects) -> Vec<Moved> {
-        let (nodes, mut all) = (&self.loader.targets.nodes, Vec::new());
-        for start in self.state.files.keys().filter(|_| !self.state.moved.is_empty()) {
-            let Some(root) = nodes.get(start).map(|&it| self.spots[it].object) else { continue };
-            let members: HashMap<_, _> =
-                Baselines::members(objects, root, |_| true).into_iter().collect();
-            let prefix = path_inside(start, "");
-            all.extend(self.state.moved.iter().filter_map(|(old, new)| {
+impl Moved {
+    /// To be called while the objects are still there as they were loaded.
+    pub(super) fn find(objects: &Objects, matches: &Matches) -> Moved {
+        let (state, mut moved) = (&matches.state, Moved::default());
+        for start in state.files.keys().filter(|_| !state.moved.is_empty()) {
+            let Some(root) = matches.at_path(start).map(|found| found.object) else { continue };
+            let members = HashMap::from_iter(Baselines::members(objects, root, |_| true));
+            let (prefix, step) = (path_inside(start, ""), |outer, name: &str| {
+                matches.original_in(objects, outer, name.into())
+            });
+            moved.roots.push(root);
+            moved.objects.extend(state.moved.iter().filter_map(|(old, new)| {
                 let old = old.strip_prefix(&prefix)?;
-                let by_former_names = || {
-                    old.split('/')
-                        .try_fold(root, |it, name| self.original_in(objects, it, name.into()))
-                };
-                let loaded = members.get(old).copied().or_else(by_former_names)?;
-                Some(Moved { root, loaded, node: *nodes.get(new)? })
+                let by_former_names = || old.split('/').try_fold(root, step);
+                Some((members.get(old).copied().or_else(by_former_names)?, new.clone()))
             }));
         }
-        all
+        moved
     }
 
     /// Leads all references in the tree to the new objects. The saved values are written afterwards.
-    pub(super) fn follow_moved(&mut self, objects: &mut Objects, moved: &[Moved]) {
-        let pairs = moved.iter().map(|it| (it.loaded, self.spots[it.node].object));
+    pub(super) fn redirect_references(
+        self,
+        objects: &mut Objects,
+        matches: &Matches,
+        plans: &Plans,
+    ) {
+        let pairs = self
+            .objects
+            .iter()
+            .filter_map(|(old, path)| Some((*old, matches.at_path(path)?.object)));
         let successors: HashMap<_, _> =
             pairs.filter(|(old, new)| old != new && new.is_valid(objects)).collect();
         if successors.is_empty() {
             return;
         }
-        let mut roots: Vec<_> = moved.iter().map(|it| it.root).collect();
-        roots.dedup();
-        roots.into_iter().for_each(|root| Baselines::replace(objects, root, &successors));
-
-        let mut pending = vec![self.spots[0].object];
-        while let Some(object) = pending.pop() {
-            pending.extend(objects.subobjects(object));
-            let Some(plan) = self.loader.plans.of(objects, object) else { continue };
+        self.roots.into_iter().for_each(|root| Baselines::replace(objects, root, &successors));
+        for object in Vec::from_iter(tree::descendants(objects, [matches.save.root.get()])) {
+            let Some(plan) = plans.of(objects, object) else { continue };
             for leaf in plan.parts.iter().flat_map(|part| part.leaves.clone()) {
                 let mut value = transfer::leaf_value(objects, object, leaf).to_value();
                 if redirect(objects, &mut value, &successors) {
@@ -76,11 +80,11 @@ fn redirect(objects: &Objects, value: &mut Value, successors: &HashMap<Obj, Obj>
         }
         Value::Option(Some(inner)) => vec![inner],
         Value::List(items) => items.iter_mut().collect(),
-        Value::Map(entries) => entries.iter_mut().flat_map(|(key, it)| [key, it]).collect(),
+        Value::Map(entries) => entries.iter_mut().flat_map(|(key, mapped)| [key, mapped]).collect(),
         Value::Struct(members) | Value::Variant(_, members) => {
-            members.iter_mut().map(|(_, it)| it).collect()
+            members.iter_mut().map(|(_, member)| member).collect()
         }
         _ => return false,
     };
-    inner.into_iter().filter_map(|it| redirect(objects, it, successors).then_some(())).count() > 0
+    inner.into_iter().fold(false, |any, inner| redirect(objects, inner, successors) | any)
 }

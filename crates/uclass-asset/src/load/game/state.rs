@@ -1,19 +1,22 @@
-//! The part of a save game that is not objects.
+//! The part of a save game that is not objects: its `save_game` table.
 
 use std::collections::BTreeMap;
 
 use uclass_core::__private::{ext, transfer};
-use uclass_core::{Obj, Objects, Property, TypeInfo, Value};
+use uclass_core::{Objects, Property, TypeInfo, Value};
 
-use super::Restore;
-use crate::load::faults::names;
-use crate::load::lookup::Scope;
+use super::Engine;
+use crate::diagnostic::keys;
+use crate::load::faults::Faults;
+use crate::load::files::File;
+use crate::load::resolver::Scope;
+use crate::load::values::read_value;
 use crate::save_game::key;
-use crate::typed::{Note, Reading};
+use crate::typed::Note;
 use crate::{Data, Severity};
 
 #[derive(Default)]
-pub(super) struct State {
+pub(super) struct SavedState {
     /// By the path of each object that is the root of a file.
     pub(super) files: BTreeMap<String, String>,
     /// The new path of each object of a file that was renamed or moved, by its old one.
@@ -21,71 +24,80 @@ pub(super) struct State {
     numbering: BTreeMap<String, u32>,
 }
 
-impl State {
+impl SavedState {
+    /// Makes generated names go on from where they were at the save.
     pub(super) fn set_numbering(&self, objects: &mut Objects) {
         ext::set_numbering(objects, self.numbering.iter().map(|(stem, &next)| (&**stem, next)));
     }
 }
 
-impl Restore<'_> {
-    /// `None` if there is no point in going on.
-    pub(super) fn read_state(&mut self, objects: &Objects) -> Option<()> {
-        let state = self.save.packed.save_game.as_ref()?;
-        let mut world = None;
-        for (name, data) in state {
+/// The table of one save, and where its faults go.
+#[derive(Clone, Copy)]
+pub(super) struct StateTable<'a> {
+    pub(super) save: &'a File,
+    pub(super) faults: &'a Faults,
+}
+
+impl StateTable<'_> {
+    /// Hands the engine its part, and returns the rest. `None` if the restore cannot go on.
+    pub(super) fn read(self, scope: &Scope, engine: &mut dyn Engine) -> Option<SavedState> {
+        let (mut state, mut world) = (SavedState::default(), None);
+        for (name, data) in self.save.packed().save_game.as_ref()? {
             match name.as_str() {
-                key::FILES => self.state.files = self.read_typed(objects, name, data)?,
-                key::MOVED => self.state.moved = self.read_typed(objects, name, data)?,
-                key::NUMBERING => self.state.numbering = self.read_typed(objects, name, data)?,
+                key::FILES => state.files = self.typed(scope, name, data)?,
+                key::MOVED => state.moved = self.typed(scope, name, data)?,
+                key::NUMBERING => state.numbering = self.typed(scope, name, data)?,
                 key::WORLD => world = Some(data),
-                _ => self.report_state(
+                _ => self.report(
                     Severity::Warning,
                     name,
                     format!("`{name}` means nothing in a save game"),
                 ),
             }
         }
-        let outcome = match (self.engine.state_type(), world) {
+        let outcome = match (engine.state_type(), world) {
             (None, None) => Ok(()),
             (None, Some(_)) => Err("this is the save game of a world: restore it into one".into()),
             (Some(_), None) => {
                 Err("this save game holds no world, so it cannot be restored into one".into())
             }
             (Some(ty), Some(data)) => {
-                let value = self.read_value(objects, key::WORLD, ty, data)?;
-                self.engine.read(objects, &value)
+                engine.read(scope.objects, &self.value(scope, key::WORLD, ty, data)?)
             }
         };
-        outcome.map_err(|fault| self.report_state(Severity::Error, key::WORLD, fault)).ok()
+        outcome.map_or_else(|fault| self.fail(key::WORLD, fault), |()| Some(state))
     }
 
-    fn read_typed<T: Property>(&mut self, objects: &Objects, name: &str, data: &Data) -> Option<T> {
-        let value = self.read_value(objects, name, TypeInfo::of::<T>(), data)?;
-        let typed = transfer::from_value(objects, &value);
-        typed.map_err(|fault| self.report_state(Severity::Error, name, fault)).ok()
+    fn typed<T: Property>(self, scope: &Scope, name: &str, data: &Data) -> Option<T> {
+        let value = self.value(scope, name, TypeInfo::of::<T>(), data)?;
+        transfer::from_value(scope.objects, &value)
+            .map_or_else(|fault| self.fail(name, fault), Some)
     }
 
-    fn read_value(
-        &mut self,
-        objects: &Objects,
-        name: &str,
-        ty: &'static TypeInfo,
-        data: &Data,
-    ) -> Option<Value> {
-        let scope = Scope::new(&self.loader, objects, 0, Obj::null());
-        let mut reading = Reading::new(&scope);
-        reading.keys = names(["save_game", name]);
-        let (value, notes) = (reading.value(ty, data), reading.notes);
+    fn value(self, scope: &Scope, name: &str, ty: &'static TypeInfo, data: &Data) -> Option<Value> {
+        let (value, notes) = read_value(scope, ty, data, keys(&["save_game", name]));
         for Note { severity, keys, message } in notes {
-            self.loader.report_in(severity, 0, keys, format!("`save_game.{name}`: {message}"));
+            self.faults.report_in(
+                severity,
+                self.save,
+                keys,
+                format!("`save_game.{name}`: {message}"),
+            );
         }
-        if value.is_none() && self.loader.faults.errors == 0 {
-            self.report_state(Severity::Error, name, format!("`save_game.{name}` cannot be read"));
+        if value.is_none() && !self.faults.has_errors() {
+            return self.fail(name, format!("`save_game.{name}` cannot be read"));
         }
         value
     }
 
-    pub(super) fn report_state(&mut self, severity: Severity, name: &str, fault: String) {
-        self.loader.report_in(severity, 0, names(["save_game", name]), fault);
+    /// Reports a fault under the table's key `name`.
+    pub(super) fn report(self, severity: Severity, name: &str, fault: String) {
+        self.faults.report_in(severity, self.save, keys(&["save_game", name]), fault);
+    }
+
+    /// Reports an error, and returns `None` for the caller to give up with.
+    pub(super) fn fail<T>(self, name: &str, fault: String) -> Option<T> {
+        self.report(Severity::Error, name, fault);
+        None
     }
 }

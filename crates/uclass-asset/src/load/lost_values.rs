@@ -1,13 +1,14 @@
-//! Values that have no property to live in, across a reload: keeping them, and giving them back.
+//! Overrides whose property a reload has removed or retyped: keeping them as unknown data, and giving
+//! them back when a later reload restores the property.
 
 use uclass_core::__private::ext::child_named;
 use uclass_core::__private::transfer::{self, Builder, LeafMask, Part};
 use uclass_core::{Class, LostOverride, Obj, Objects, Value};
 
 use crate::plan::is_transient;
-use crate::typed::{Lookup, Reading, Surroundings, data_of};
-use crate::unknown::{Held, KeptValue};
-use crate::{CoreRedirects, Data, Reference, Severity, UnknownData};
+use crate::typed::{Lookup, NameLookup, Reading, data_of};
+use crate::unknown::{AnchoredData, KeptValue};
+use crate::{CoreRedirects, Data, Reference, Severity, UnknownData, tree};
 
 /// Ends the name of a value that no longer fits its property. Under the property's own name it would
 /// make the file that it is saved in fail to load.
@@ -22,23 +23,20 @@ pub(super) fn keep(objects: &mut Objects, lost: &LostOverride) {
         Reference::default()
     });
     let path = lost.property.split('.').map(Into::into).collect();
-    let kept = KeptValue { path, written: Held { data, anchors }, loaded: None };
+    let kept = KeptValue { path, written: AnchoredData { data, anchors }, loaded: None };
     // A template's instances would not follow a change of structure, and need not: they have no use
     // for the holder.
     change(objects, object, |builder| {
-        UnknownData::keep(builder, object, None, |it| it.values.push(kept)).is_ok()
+        UnknownData::keep(builder, object, |it| it.values.push(kept)).is_ok()
     });
 }
 
 /// Gives every kept value that now has a fitting property to that, unless it is overridden.
 pub(super) fn give_back(objects: &mut Objects, redirects: &CoreRedirects) {
     let cdos = objects.classes().filter_map(|class| class.existing_cdo());
-    let (mut pending, mut keepers) = (cdos.chain(objects.top_level()).collect::<Vec<_>>(), vec![]);
-    while let Some(object) = pending.pop() {
-        pending.extend(objects.subobjects(object));
-        keepers.extend(object.cast::<UnknownData>(objects).and_then(|_| objects.outer(object)));
-    }
-    for object in keepers {
+    let all = tree::descendants(objects, cdos.chain(objects.top_level()));
+    let keepers = all.filter_map(|holder| objects.outer(holder.cast::<UnknownData>(objects)?));
+    for object in Vec::from_iter(keepers) {
         if let Some(verdicts) = judge(&Builder::new(objects), redirects, object) {
             apply(objects, object, verdicts);
         }
@@ -56,8 +54,7 @@ enum Verdict {
 /// One for each of the object's kept values, or `None` if they all stay.
 fn judge(builder: &Builder<'_>, redirects: &CoreRedirects, object: Obj) -> Option<Vec<Verdict>> {
     let objects = builder.objects();
-    let holder = UnknownData::of(objects, object)?;
-    let kept = UnknownData::own(objects, holder).filter(|kept| !kept.is_stand_in)?;
+    let kept = UnknownData::kept(objects, object).filter(|kept| !kept.is_stand_in)?;
     let (_, class) = transfer::class_key(objects, object)?;
     let (parts, own) = (transfer::parts(class), transfer::own_leaves(objects, object, false));
     let judge = |kept: &KeptValue| {
@@ -72,7 +69,7 @@ fn judge(builder: &Builder<'_>, redirects: &CoreRedirects, object: Obj) -> Optio
             let Some(members) = &part.members else { return misfit(step) };
             part = members.iter().find(|member| member.name == name)?;
         }
-        let (anchored, data) = Anchored::new(objects, redirects, &kept.written);
+        let (anchored, data) = AnchorLookup::new(objects, redirects, &kept.written);
         let (mut reading, mut leaves) = (Reading::new(&anchored), Vec::new());
         read(&mut reading, part, &data, &mut leaves);
         let is_refused =
@@ -125,9 +122,9 @@ fn apply(objects: &mut Objects, object: Obj, verdicts: Vec<Verdict>) {
             }
             Some(Verdict::Stays) | None => true,
         };
-        UnknownData::keep(builder, object, None, |kept| kept.values.retain_mut(sort)).is_ok()
+        UnknownData::keep(builder, object, |kept| kept.values.retain_mut(sort)).is_ok()
     };
-    let top = std::iter::successors(Some(object), |&it| objects.outer(it)).last();
+    let top = tree::outwards(objects, object).last();
     match top.filter(|_| objects.is_template(object)) {
         Some(top) => change(objects, object, |it| it.edit(top, |it, _| _ = write(it)).is_ok()),
         None => change(objects, object, write),
@@ -144,14 +141,18 @@ fn change(objects: &mut Objects, object: Obj, work: impl FnOnce(&mut Builder<'_>
 }
 
 /// Finds the targets of held data, each of whose references has been replaced by its number.
-struct Anchored<'a> {
+struct AnchorLookup<'a> {
     objects: &'a Objects,
     redirects: &'a CoreRedirects,
     targets: Vec<Option<Obj>>,
 }
 
-impl<'a> Anchored<'a> {
-    fn new(objects: &'a Objects, redirects: &'a CoreRedirects, held: &Held) -> (Self, Data) {
+impl<'a> AnchorLookup<'a> {
+    fn new(
+        objects: &'a Objects,
+        redirects: &'a CoreRedirects,
+        held: &AnchoredData,
+    ) -> (Self, Data) {
         let (mut data, mut targets) = (held.data.clone(), Vec::new());
         data.for_each_reference(&mut |reference| {
             let mut names = reference.path.split('/').filter(|name| !name.is_empty());
@@ -163,11 +164,11 @@ impl<'a> Anchored<'a> {
             });
             *reference = Reference::new((targets.len() - 1).to_string());
         });
-        (Anchored { objects, redirects, targets }, data)
+        (AnchorLookup { objects, redirects, targets }, data)
     }
 }
 
-impl Surroundings for Anchored<'_> {
+impl NameLookup for AnchorLookup<'_> {
     fn redirects(&self) -> &CoreRedirects {
         self.redirects
     }
@@ -175,12 +176,12 @@ impl Surroundings for Anchored<'_> {
     fn object(&self, reference: &Reference, _: Class) -> Lookup<Obj> {
         let target = reference.path.parse().ok().and_then(|at: usize| *self.targets.get(at)?);
         let live = |target: Obj| if target.is_valid(self.objects) { target } else { Obj::null() };
-        target.map(live).map_or(Lookup::Missing(None, String::new()), Lookup::Found)
+        target.map(live).map_or(Lookup::SILENTLY_MISSING, Lookup::Found)
     }
 
     fn class(&self, name: &str) -> Lookup<Class> {
         let class = self.redirects.find_class(self.objects, name);
-        class.map_or(Lookup::Missing(None, String::new()), |it| Lookup::Found(it.class()))
+        class.map_or(Lookup::SILENTLY_MISSING, |it| Lookup::Found(it.class()))
     }
 
     fn wants_hints(&self) -> bool {

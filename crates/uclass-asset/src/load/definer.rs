@@ -1,0 +1,252 @@
+//! Defining the classes and templates of a load.
+
+use uclass_core::__private::ext;
+use uclass_core::__private::transfer::{self, Builder};
+use uclass_core::{EditReport, LostOverride, Name, Obj, Objects, Root};
+
+use super::classes::ClassReader;
+use super::definitions::{Definition, State};
+use super::faults::Faults;
+use super::files::{Entry, File};
+use super::maker::{Maker, Origin};
+use super::order::Order;
+use super::resolver::Resolver;
+use super::values::Filler;
+use crate::diagnostic::Keys;
+use crate::document::qualified;
+use crate::hash::HashMap;
+use crate::plan::Plans;
+use crate::registry::{FiledClass, FiledTemplate, Registry};
+use crate::typed::Lookup;
+use crate::{ClassEntry, Severity, tree};
+
+pub(super) struct Definer<'a> {
+    resolver: &'a Resolver<'a>,
+    faults: &'a Faults,
+    class_reader: ClassReader<'a>,
+    filler: Filler<'a>,
+    deferred: Vec<Deferred<'a>>,
+    /// How many objects the load's classes and templates hold between them.
+    object_count: usize,
+    /// The new templates, which nothing else keeps alive until their file has its record.
+    guards: Vec<Root>,
+    /// What to record of each class, by the index of its definition.
+    pub(super) classes: HashMap<usize, FiledClass>,
+    /// The overrides of other objects that a redefinition has left without a property.
+    pub(super) lost: Vec<LostOverride>,
+}
+
+/// An entry with a value that names something that was not there yet.
+struct Deferred<'a> {
+    definition: &'a Definition<'a>,
+    entry: Entry<'a>,
+    /// From its object up to the template. A handle would not do, since a redefinition fills a draft.
+    names: Vec<Name>,
+}
+
+impl<'a> Definer<'a> {
+    pub(super) fn new(resolver: &'a Resolver, plans: &'a Plans, faults: &'a Faults) -> Self {
+        let (deferred, object_count, guards, classes, lost) = Default::default();
+        let class_reader = ClassReader::new(resolver, faults);
+        let filler = Filler::new(resolver, plans, faults);
+        Definer {
+            resolver,
+            faults,
+            class_reader,
+            filler,
+            deferred,
+            object_count,
+            guards,
+            classes,
+            lost,
+        }
+    }
+
+    /// Takes over what earlier loads of the same files have defined.
+    pub(super) fn adopt_existing(&mut self, objects: &Objects) {
+        let definitions = self.resolver.definitions;
+        for definition @ Definition { index, entry: Entry { file, .. }, .. } in &definitions.all {
+            let Some(record) = file.record(objects) else { continue };
+            let existing = if definition.class.is_some() {
+                let name = qualified(&definition.name);
+                let class = objects.find_class(&name).ok().filter(|&class| {
+                    let home = Registry::of(objects).class_home(class);
+                    class.to_string() == name && home.is_some_and(|home| home.path == record.path)
+                });
+                self.classes.extend(class.map(|class| (*index, record.filed(class))));
+                class.and_then(|class| class.info(objects)?.existing_cdo())
+            } else {
+                let is_same = |filed: &&FiledTemplate| {
+                    definitions
+                        .template_named(file, &filed.name)
+                        .is_some_and(|new| new.index == *index)
+                };
+                record.templates.iter().find(is_same).map(FiledTemplate::handle)
+            };
+            if let Some(template) = existing.filter(|template| template.is_valid(objects)) {
+                definition.template.set(template);
+                definition.state.set(if file.is_reloaded { State::Unseen } else { State::Done });
+            }
+        }
+    }
+
+    /// Defines what the file lists, and what that is made from. `None` if the load cannot go on.
+    pub(super) fn define_file(&mut self, objects: &mut Objects, file: &File) -> Option<()> {
+        let order = Order::of(objects, self.resolver, self.faults, file);
+        if !order.is_empty() {
+            let outcome = transfer::revise(objects, false, |builder| {
+                order.into_iter().for_each(|definition| self.define(builder, definition));
+                self.retry_deferred(builder);
+                !(file.is_reloaded && self.faults.has_errors())
+            });
+            self.warn_of_losses(objects, file, &self.faults.check(file.entry(0), outcome)??);
+        }
+        Some(())
+    }
+
+    fn define(&mut self, builder: &mut Builder, definition: &'a Definition) {
+        let known = builder.replaced().len();
+        let defined = match definition.class {
+            Some(class) => self.define_class(builder, definition, class),
+            None => self.define_template(builder, definition),
+        };
+        definition.state.set(defined.map_or(State::Failed, |()| State::Done));
+        // A new native parent replaces whatever was made from the class.
+        if defined.is_some() && builder.replaced().len() > known {
+            let heirs: HashMap<Obj, Obj> = builder.replaced()[known..].iter().copied().collect();
+            let templates = self.resolver.definitions.all.iter().map(|other| &other.template);
+            for handle in templates.chain(self.resolver.files.all.iter().map(|file| &file.root)) {
+                handle.update(|old| heirs.get(&old).copied().unwrap_or(old));
+            }
+        }
+    }
+
+    fn define_template(&mut self, builder: &mut Builder, definition: &'a Definition) -> Option<()> {
+        let (entry, mut maker) = (definition.entry, Maker::new(self.resolver, self.faults));
+        let origin = maker.origin(builder, entry, true);
+        let source = match origin {
+            Origin::Template(source) => source,
+            Origin::Unnamed => {
+                self.faults.fail(entry, "a template needs a `class` or a `template`")?
+            }
+            _ => {
+                let class = self.resolver.placeholder_class(builder.objects(), entry, Obj::null());
+                self.faults.check(entry, builder.cdo(class))?
+            }
+        };
+        maker.count_template_objects(builder, entry, source, &mut self.object_count)?;
+        let existing = Some(definition.template.get()).filter(|template| !template.is_null());
+        let name = Name::new(&definition.name);
+        let defined = builder.define_template(name, source, existing, |builder, draft| {
+            self.fill(builder, maker, definition, draft, origin);
+        });
+        definition.template.set(self.faults.check(entry, defined)?);
+        self.guards.push(builder.root(definition.template.get()));
+        Some(())
+    }
+
+    fn define_class(
+        &mut self,
+        builder: &mut Builder,
+        definition: &'a Definition,
+        class: &ClassEntry,
+    ) -> Option<()> {
+        let (entry, exists) = (definition.entry, !definition.template.get().is_null());
+        let name = qualified(&class.name);
+        let parent = match self.resolver.parent(builder.objects(), &class.parent, &name) {
+            Lookup::Found(parent) => parent,
+            // Without a parent it can be kept as it is written, unless it may have instances already.
+            Lookup::Missing(severity, fault) if severity != Some(Severity::Error) && !exists => {
+                severity
+                    .inspect(|&severity| self.faults.report(severity, entry, &["parent"], fault));
+                self.classes.insert(definition.index, ClassReader::unread(entry));
+                return Some(());
+            }
+            Lookup::Missing(_, fault) => self.faults.fail(entry, fault)?,
+            Lookup::Pending => self.faults.fail(entry, "its parent is made from it")?,
+        };
+        let (declared, unknown) = self.class_reader.read(builder.objects(), entry, class, parent);
+        let source = self.faults.check(entry, builder.cdo(parent))?;
+        let mut maker = Maker::new(self.resolver, self.faults);
+        maker.count_template_objects(builder, entry, source, &mut self.object_count)?;
+        let defined = builder.define_class(declared, exists, |builder, cdo| {
+            self.fill(builder, maker, definition, cdo, Origin::Template(source));
+        });
+        let objects = builder.objects();
+        let explain = |error| ClassReader::explain(objects, &name, &error);
+        let class = defined.and_then(|()| objects.find_class(&name)).map_err(explain);
+        let class = self.faults.check(entry, class)?;
+        definition.template.set(class.info(objects)?.existing_cdo()?);
+        self.classes.insert(definition.index, FiledClass::Defined(class, unknown));
+        Some(())
+    }
+
+    /// Gives a new template or CDO its subobjects and values.
+    fn fill(
+        &mut self,
+        builder: &mut Builder,
+        mut maker: Maker,
+        definition: &'a Definition,
+        template: Obj,
+        origin: Origin,
+    ) {
+        maker.build_top(builder, definition.entry, template, origin);
+        self.guards.append(&mut maker.guards);
+        for (node, object) in maker.made {
+            let entry = definition.entry.file.entry(node);
+            if !self.filler.fill(builder, entry, object, template) {
+                let objects = builder.objects();
+                let way = tree::outwards(objects, object).take_while(|&outer| outer != template);
+                let names = way.filter_map(|step| objects.name(step)).collect();
+                self.deferred.push(Deferred { definition, entry, names });
+            }
+        }
+    }
+
+    /// Tries again the entries that had to wait. Those that still have to stay on the list.
+    fn retry_deferred(&mut self, builder: &mut Builder) {
+        self.deferred.retain(|&Deferred { definition, entry, ref names }| {
+            let (objects, template, mut is_done) =
+                (builder.objects(), definition.template.get(), true);
+            let step = |outer, &name: &Name| ext::child_named(objects, outer, name);
+            let object = names.iter().try_rfold(template, step);
+            if let Some(object) = object.filter(|object| object.is_valid(objects)) {
+                let edited = builder.edit(template, |builder, _| {
+                    is_done = self.filler.fill(builder, entry, object, template);
+                });
+                self.faults.check(entry, edited);
+            }
+            !is_done
+        });
+    }
+
+    /// Fills in the values of templates that name objects of the files. No `post_edit_change` runs,
+    /// since whatever is made from these templates is still being loaded.
+    pub(super) fn fill_deferred(&mut self, objects: &mut Objects) {
+        if let Some(&Deferred { definition, .. }) = self.deferred.first() {
+            let outcome = transfer::revise(objects, true, |builder| {
+                self.retry_deferred(builder);
+                true
+            });
+            self.faults.check(definition.entry, outcome);
+        }
+    }
+
+    /// Reports what a redefinition could not pass on to the objects that are made from it.
+    fn warn_of_losses(&mut self, objects: &Objects, file: &File, report: &EditReport) {
+        let warn = |fault| self.faults.report_in(Severity::Warning, file, Keys::new(), fault);
+        for path in report.orphans().iter().filter_map(|&orphan| objects.path(orphan)) {
+            warn(format!("`{path}` is no longer in its template, and is kept for its changes"));
+        }
+        let own = self.resolver.definitions.of_file(file);
+        for lost @ LostOverride { object, property, value, .. } in report.lost_overrides() {
+            // Of its own classes and templates, the file says all that there is to say.
+            let top =
+                objects.find(object).and_then(|object| tree::outwards(objects, object).last());
+            if own.iter().all(|definition| Some(definition.template.get()) != top) {
+                warn(format!("`{object}` no longer has `{property}`, which was {value}"));
+                self.lost.push(lost.clone());
+            }
+        }
+    }
+}

@@ -1,0 +1,145 @@
+//! The files of one load, and the entries in them.
+
+use std::cell::{Cell, OnceCell};
+use std::sync::LazyLock;
+
+use uclass_core::__private::ext;
+use uclass_core::{Name, Obj, Objects};
+
+use super::gather::ParsedFile;
+use crate::binary::{NameCode, Packed};
+use crate::hash::HashMap;
+use crate::registry::{Record, Registry};
+use crate::{ObjectEntry, Reference, paths};
+
+pub(super) struct Files {
+    /// Each after those that it needs, unless they need each other. The requested one is the last.
+    pub(super) all: Vec<File>,
+    by_identity: HashMap<String, usize>,
+}
+
+pub(super) struct File {
+    pub(super) index: usize,
+    pub(super) parsed: ParsedFile,
+    pub(super) is_requested: bool,
+    /// Its classes and templates are defined again, and its objects are left alone.
+    pub(super) is_reloaded: bool,
+    /// Null until the file's objects are there.
+    pub(super) root: Cell<Obj>,
+    /// This load has made `root`.
+    pub(super) is_new: Cell<bool>,
+    /// Each of the file's strings as a name without a number, and with one.
+    names: Vec<[OnceCell<Name>; 2]>,
+}
+
+/// What a file says of one object, template or class default object.
+#[derive(Clone, Copy)]
+pub(super) struct Entry<'a> {
+    pub(super) file: &'a File,
+    pub(super) node: usize,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Mode {
+    Load,
+    /// Defines again what the requested file has defined before.
+    Reload,
+}
+
+impl Files {
+    pub(super) fn new(parsed: Vec<ParsedFile>, mode: Mode) -> Files {
+        let by_identity = parsed.iter().map(|file| paths::identity(&file.path)).zip(0..).collect();
+        let last = parsed.len() - 1;
+        let all = parsed.into_iter().enumerate().map(|(index, parsed)| File {
+            index,
+            is_requested: index == last,
+            is_reloaded: index == last && mode == Mode::Reload,
+            root: Cell::default(),
+            is_new: Cell::new(false),
+            names: vec![Default::default(); parsed.packed.string_count()],
+            parsed,
+        });
+        Files { all: all.collect(), by_identity }
+    }
+
+    pub(super) fn find(&self, path: &str) -> Option<&File> {
+        self.by_identity.get(&paths::identity(path)).map(|&index| &self.all[index])
+    }
+}
+
+impl File {
+    #[inline]
+    pub(super) fn packed(&self) -> &Packed {
+        &self.parsed.packed
+    }
+
+    /// Node 0 is the file's root.
+    #[inline]
+    pub(super) fn entry(&self, node: usize) -> Entry<'_> {
+        Entry { file: self, node }
+    }
+
+    /// The path, from the source's root, of the file that this one calls `written`.
+    pub(super) fn resolve(&self, written: &str) -> String {
+        paths::resolve(&self.parsed.path, written)
+    }
+
+    /// Makes the reference's file a path from the source's root, so that it can be saved elsewhere.
+    pub(super) fn rebase(&self, reference: &mut Reference) {
+        reference.file = reference.file.take().map(|written| self.resolve(&written));
+    }
+
+    /// What the store remembers from earlier loads and saves of the file.
+    pub(super) fn record<'o>(&self, objects: &'o Objects) -> Option<&'o Record> {
+        Registry::of(objects).record(&self.parsed.path)
+    }
+
+    pub(super) fn awaits_objects(&self) -> bool {
+        self.root.get().is_null() && !self.is_reloaded
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(super) fn name(&self, NameCode { stem, suffix }: NameCode) -> Name {
+        let name = *self.names[stem as usize][usize::from(suffix != 0)].get_or_init(|| {
+            let text = self.packed().string(stem);
+            if suffix == 0 { Name::new(text) } else { format!("{text}_0").into() }
+        });
+        if suffix == 0 { name } else { ext::with_suffix(name, suffix) }
+    }
+}
+
+impl<'a> Entry<'a> {
+    #[inline]
+    pub(super) fn packed(self) -> &'a Packed {
+        self.file.packed()
+    }
+
+    #[inline]
+    pub(super) fn name(self) -> Name {
+        self.file.name(self.packed().nodes[self.node].name)
+    }
+
+    /// The number of the string that names its class.
+    #[inline]
+    pub(super) fn class(self) -> Option<u32> {
+        self.packed().nodes[self.node].class
+    }
+
+    /// All that it says besides its name, class, values and subobjects.
+    #[inline]
+    pub(super) fn details(self) -> &'a ObjectEntry {
+        static NONE: LazyLock<ObjectEntry> = LazyLock::new(ObjectEntry::default);
+        self.packed().nodes[self.node].details.as_deref().unwrap_or_else(|| &NONE)
+    }
+
+    #[inline]
+    pub(super) fn children(self) -> impl Iterator<Item = Entry<'a>> + Clone {
+        self.packed().children(self.node).map(|node| self.file.entry(node))
+    }
+
+    /// The entry and all that are inside it, outers first.
+    #[inline]
+    pub(super) fn tree(self) -> impl Iterator<Item = Entry<'a>> {
+        self.packed().tree(self.node).map(|node| self.file.entry(node))
+    }
+}

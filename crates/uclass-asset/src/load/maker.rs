@@ -1,0 +1,320 @@
+//! Making the objects of a tree, before any of them gets its values.
+
+use uclass_core::__private::ext;
+use uclass_core::__private::transfer::Builder;
+use uclass_core::{Class, Error, Name, Obj, Object, Objects, Root};
+
+use super::faults::Faults;
+use super::files::Entry;
+use super::records::severity_of_unknown;
+use super::resolver::Resolver;
+use crate::aliases::Aliases;
+use crate::hash::{HashMap, HashSet};
+use crate::limits::{self, MAX_LOADED_OBJECTS, MAX_TEMPLATE_OBJECTS};
+use crate::typed::Lookup;
+use crate::{Severity, UnknownData, tree};
+
+/// Makes one tree: a file's objects, a template or a CDO. What it remembers would not hold for the
+/// next, since a definition can change what a name stands for.
+pub(super) struct Maker<'a> {
+    resolver: &'a Resolver<'a>,
+    faults: &'a Faults,
+    /// By the string that names the class.
+    class_origins: HashMap<u32, Origin>,
+    /// How many objects each template brings.
+    sizes: HashMap<Obj, usize>,
+    /// The objects that await their values, each with the node of its entry.
+    pub(super) made: Vec<(usize, Obj)>,
+    /// The loose objects. A hook may collect garbage before anything refers to one.
+    pub(super) guards: Vec<Root>,
+}
+
+/// What an entry is to be made from.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Origin {
+    /// That template or CDO.
+    Template(Obj),
+    /// It names neither a class nor a template.
+    Unnamed,
+    /// What it names is not there.
+    Unknown,
+    /// The store's role does not need that template or CDO, or if it is null, the subobject.
+    Excluded(Obj),
+}
+
+impl<'a> Maker<'a> {
+    pub(super) fn new(resolver: &'a Resolver, faults: &'a Faults) -> Self {
+        let (class_origins, sizes, made, guards) = Default::default();
+        Maker { resolver, faults, class_origins, sizes, made, guards }
+    }
+
+    /// An unknown class is reported at its first entry, a missing template wherever `reports` is set.
+    #[inline]
+    pub(super) fn origin(&mut self, builder: &mut Builder, entry: Entry, reports: bool) -> Origin {
+        if let Some(class) = entry.class() {
+            let known = self.class_origins.get(&class).copied();
+            return known.unwrap_or_else(|| self.class_origin(builder, entry, class));
+        }
+        let Some(template) = &entry.details().template else { return Origin::Unnamed };
+        self.resolver.build_cdo(builder, entry.file, &template.path);
+        match self.resolver.scope(builder.objects(), entry.file, Obj::null()).template(template) {
+            Lookup::Found(template) => return Origin::Template(template),
+            Lookup::Missing(Some(_), fault) if reports => {
+                self.faults.report(Severity::Error, entry, &["template"], fault);
+            }
+            _ => {}
+        }
+        Origin::Unknown
+    }
+
+    #[cold]
+    fn class_origin(&mut self, builder: &mut Builder, entry: Entry, class: u32) -> Origin {
+        let (name, mut origin) = (entry.packed().string(class), Origin::Unknown);
+        let report = |severity, fault: &str| self.faults.report(severity, entry, &["class"], fault);
+        match self.resolver.class(builder.objects(), name) {
+            // A placeholder could not tell this from an entry that names no class.
+            _ if name.is_empty() => report(Severity::Error, "`class` is empty"),
+            Lookup::Found(class) => match builder.cdo(class) {
+                Ok(cdo) => origin = Origin::Template(cdo),
+                Err(error) => report(Severity::Error, &error.to_string()),
+            },
+            Lookup::Missing(Some(Severity::Warning), fault) => {
+                report(severity_of_unknown(builder.objects(), entry.file, name), &fault);
+            }
+            Lookup::Missing(Some(severity), fault) => report(severity, &fault),
+            Lookup::Missing(None, _) => {}
+            Lookup::Pending => report(Severity::Error, &format!("`{name}` is made from this")),
+        }
+        self.class_origins.insert(class, origin);
+        origin
+    }
+
+    fn size(&mut self, objects: &Objects, template: Obj) -> usize {
+        *self
+            .sizes
+            .entry(template)
+            .or_insert_with(|| tree::descendants(objects, [template]).count())
+    }
+
+    /// Adds the objects of a file to the load's `count`, and refuses too many before the first is
+    /// made, since a few templates can bring billions.
+    pub(super) fn count_objects(
+        &mut self,
+        builder: &mut Builder,
+        root: Entry,
+        count: &mut usize,
+    ) -> Option<()> {
+        for entry in root.tree() {
+            if let Origin::Template(source) = self.origin(builder, entry, false) {
+                *count += self.size(builder.objects(), source);
+            }
+            if *count > MAX_LOADED_OBJECTS {
+                return self.faults.fail(entry, limits::too_many_objects());
+            }
+        }
+        Some(())
+    }
+
+    /// As `count_objects`, for a definition that is about to be made from `source`. Only the first
+    /// one beyond the limit is reported.
+    pub(super) fn count_template_objects(
+        &mut self,
+        builder: &mut Builder,
+        top: Entry,
+        source: Obj,
+        count: &mut usize,
+    ) -> Option<()> {
+        (*count <= MAX_TEMPLATE_OBJECTS).then(|| *count += self.size(builder.objects(), source))?;
+        for entry in top.tree().skip(1) {
+            *count += match self.origin(builder, entry, false) {
+                Origin::Template(source) => self.size(builder.objects(), source),
+                _ => 1,
+            };
+        }
+        let within = (*count <= MAX_TEMPLATE_OBJECTS).then_some(());
+        within.or_else(|| self.faults.fail(top, limits::too_many_template_objects()))
+    }
+
+    /// Gives `top`, which was made for `origin`, its subobjects.
+    pub(super) fn build_top(
+        &mut self,
+        builder: &mut Builder,
+        entry: Entry,
+        top: Obj,
+        origin: Origin,
+    ) {
+        if origin == Origin::Unknown {
+            self.mark_placeholder(builder, entry, top, origin);
+        }
+        self.build(builder, entry, top);
+    }
+
+    fn build(&mut self, builder: &mut Builder, entry: Entry, object: Obj) {
+        self.made.push((entry.node, object));
+        let details = entry.details();
+        if !details.aliases.is_empty() {
+            Aliases::declare(builder, object, &details.aliases);
+        }
+        for name in &details.removed {
+            let removed = match self.resolver.child(builder.objects(), object, name.into()) {
+                Some(subobject) => builder.remove(subobject),
+                None => UnknownData::keep(builder, object, |kept| kept.removed.push(name.clone()))
+                    .map(drop),
+            };
+            self.faults.check(entry, removed);
+        }
+        if entry.packed().has_renames {
+            self.rename_subobjects(builder, entry, object);
+        }
+        for child in entry.children() {
+            // A hook may have destroyed it.
+            if object.is_valid(builder.objects())
+                && let Some(subobject) = self.subobject(builder, child, object)
+            {
+                self.build(builder, child, subobject);
+            }
+        }
+        if !details.order.is_empty() {
+            self.order_subobjects(builder, entry, object);
+        }
+    }
+
+    fn order_subobjects(&self, builder: &mut Builder, entry: Entry, outer: Obj) {
+        let (objects, order) = (builder.objects(), &entry.details().order);
+        if UnknownData::is_placeholder(objects, outer) {
+            let kept = UnknownData::keep(builder, outer, |kept| kept.order.clone_from(order));
+            self.faults.check(entry, kept);
+            return;
+        }
+        let find = |name: &String| self.resolver.child(objects, outer, name.into());
+        let mut sorted: Vec<_> = order.iter().filter_map(find).collect();
+        let listed: HashSet<_> = sorted.iter().copied().collect();
+        sorted.extend(objects.subobjects(outer).filter(|child| !listed.contains(child)));
+        sorted.into_iter().for_each(|subobject| builder.move_to_end(subobject));
+    }
+
+    fn rename_subobjects(&self, builder: &mut Builder, entry: Entry, outer: Obj) {
+        let renames = Vec::from_iter(entry.children().filter_map(|child| {
+            let from = child.details().from.as_ref()?;
+            Some((child, self.resolver.child(builder.objects(), outer, from.into())?))
+        }));
+        // Aside first, since two may have swapped their names.
+        for &(child, subobject) in renames.iter().filter(|_| renames.len() > 1) {
+            self.faults.check(child, builder.rename_aside(subobject));
+        }
+        for (child, subobject) in renames {
+            self.faults.check(child, builder.rename(subobject, child.name()));
+        }
+    }
+
+    /// Finds or makes the object of an entry.
+    fn subobject(&mut self, builder: &mut Builder, entry: Entry, outer: Obj) -> Option<Obj> {
+        let (name, mut origin) = (entry.name(), self.origin(builder, entry, true));
+        let objects = builder.objects();
+        let mut namesake = match origin {
+            Origin::Unnamed => self.resolver.child(objects, outer, name),
+            _ => ext::child_named(objects, outer, name),
+        };
+        if let Some(holder) = namesake.take_if(|other| other.cast::<UnknownData>(objects).is_some())
+        {
+            self.faults.check(entry, builder.rename_aside(holder))?;
+        }
+        let objects = builder.objects();
+        let is_reusable = |&existing: &Obj| match origin {
+            Origin::Template(source) if entry.class().is_some() => {
+                objects.class_of(existing) == objects.class_of(source)
+            }
+            Origin::Template(source) => objects.archetype(existing) == Some(source),
+            _ => origin == Origin::Unnamed,
+        };
+        if let Some(existing) = namesake.filter(is_reusable) {
+            return Some(existing);
+        }
+        if origin == Origin::Unnamed {
+            origin = self.orphan_origin(objects, entry, outer, name)?;
+        }
+        if let Some(old) = namesake {
+            self.faults.check(entry, builder.rename_aside(old))?;
+        }
+        let is_owned = !entry.details().is_loose;
+        let added = match origin {
+            Origin::Template(source) => match self.resolver.is_excluded(outer) {
+                true => Err(Origin::Excluded(source)),
+                false => match builder.add(outer, name, source, is_owned) {
+                    Err(Error::NotInRole { .. }) => Err(Origin::Excluded(source)),
+                    added => Ok(self.faults.check(entry, added)?),
+                },
+            },
+            _ => Err(origin),
+        };
+        let added = added
+            .map_or_else(|origin| self.add_placeholder(builder, entry, outer, origin), Some)?;
+        if !is_owned {
+            self.guards.push(builder.root(added));
+        }
+        if let Some(old) = namesake {
+            self.faults.check(entry, builder.replace(old, added))?;
+        }
+        Some(added)
+    }
+
+    /// For an entry that names no class, and that finds no subobject.
+    #[cold]
+    fn orphan_origin(
+        &self,
+        objects: &Objects,
+        entry: Entry,
+        outer: Obj,
+        name: Name,
+    ) -> Option<Origin> {
+        let archetype = objects.archetype(outer)?;
+        let is_file_root = objects.outer(outer).is_none() && !objects.is_template(outer);
+        if tree::is_left_out(objects, outer, name) || self.resolver.is_excluded(outer) {
+            return Some(Origin::Excluded(Obj::null()));
+        } else if UnknownData::is_placeholder(objects, outer) {
+            return Some(Origin::Unnamed);
+        } else if is_file_root && objects.subobjects(archetype).next().is_none() {
+            return self.faults.fail(entry, "an object needs a `class` or a `template`");
+        }
+        let hint = tree::suggest(&name.to_string(), tree::child_names(objects, archetype));
+        let fault = format!("it names no `class`, and its outer has no such subobject{hint}");
+        self.faults.report(Severity::Warning, entry, &[], fault);
+        Some(Origin::Unnamed)
+    }
+
+    /// Adds an object that keeps what the entry says, in place of one that cannot be made.
+    #[cold]
+    pub(super) fn add_placeholder(
+        &self,
+        builder: &mut Builder,
+        entry: Entry,
+        outer: Obj,
+        origin: Origin,
+    ) -> Option<Obj> {
+        let class = match origin {
+            Origin::Excluded(_) => Class::of::<Object>(),
+            _ => self.resolver.placeholder_class(builder.objects(), entry, outer),
+        };
+        let is_owned = !entry.details().is_loose;
+        let added =
+            builder.cdo(class).and_then(|cdo| builder.add(outer, entry.name(), cdo, is_owned));
+        let placeholder = self.faults.check(entry, added)?;
+        if matches!(origin, Origin::Excluded(_)) {
+            self.resolver.exclude(placeholder);
+        }
+        self.mark_placeholder(builder, entry, placeholder, origin);
+        Some(placeholder)
+    }
+
+    fn mark_placeholder(&self, builder: &mut Builder, entry: Entry, object: Obj, origin: Origin) {
+        let class = entry.class().map(|class| entry.packed().string(class));
+        let template = match (origin, class) {
+            (Origin::Excluded(template), None) => template,
+            _ => Obj::null(),
+        };
+        let class = class.unwrap_or_default();
+        let marked =
+            UnknownData::mark_placeholder(builder, object, class, template, entry.details());
+        self.faults.check(entry, marked);
+    }
+}

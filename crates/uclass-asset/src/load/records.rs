@@ -1,0 +1,117 @@
+//! Writing what a load has made into the store's record of each file, and comparing a reloaded file
+//! with its record.
+
+use uclass_core::{Obj, Objects, Root};
+
+use super::definitions::Definitions;
+use super::faults::Faults;
+use super::files::File;
+use crate::diagnostic::Keys;
+use crate::document::qualified;
+use crate::hash::HashMap;
+use crate::registry::{FiledClass, FiledTemplate, KeepAlive, Record, Registry};
+use crate::save_game::Baselines;
+use crate::{Severity, UnknownData, tree};
+
+/// Records the files of a load that has succeeded.
+pub(super) struct Recorder<'a> {
+    pub(super) definitions: &'a Definitions<'a>,
+    /// By the index of each one's definition.
+    pub(super) classes: &'a HashMap<usize, FiledClass>,
+    pub(super) faults: &'a Faults,
+    /// The requested file's objects are the caller's alone.
+    pub(super) is_fresh: bool,
+}
+
+impl Recorder<'_> {
+    /// Returns the file's root.
+    pub(super) fn record(&self, objects: &mut Objects, file: &File) -> Root {
+        let (root, is_new, packed) = (file.root.get(), file.is_new.get(), file.packed());
+        let mut record = Registry::of(objects).record_or_new(&file.parsed.path);
+        // A load leaves the definitions of an earlier one as they are, and a reload must notice.
+        let is_all_new = is_new && !packed.has_definitions();
+        if record.stored.is_none() || file.is_reloaded || is_all_new {
+            record.stored = file.parsed.stored.clone().or(record.stored);
+        }
+        if let Some((_, checksum)) = file.parsed.stored {
+            record.seen.checksums.insert(checksum);
+            // A reload passes over the objects, which matters only if there are any.
+            if is_new || packed.children(0).next().is_none() {
+                record.seen.note_root(objects, root, checksum);
+            }
+        }
+        record.imports = packed.imports.iter().map(|import| file.resolve(import)).collect();
+        self.list_definitions(objects, file, &mut record);
+        let (guard, is_callers) = (root.root(objects), file.is_requested && self.is_fresh);
+        let is_kept_alive = record.keep_alive.is_some() && record.root.is_valid(objects);
+        if is_new && !(is_callers && is_kept_alive) {
+            let keep_alive = KeepAlive { _guard: guard.clone(), is_unclaimed: !file.is_requested };
+            (record.root, record.keep_alive) = (root, (!is_callers).then_some(keep_alive));
+        }
+        if is_new {
+            Baselines::record(objects, root, &record.path);
+        }
+        Registry::insert(objects, record, root);
+        guard
+    }
+
+    /// Lists the file's classes and templates in its record, and warns of those that it has lost.
+    fn list_definitions(&self, objects: &mut Objects, file: &File, record: &mut Record) {
+        let old_classes = std::mem::take(&mut record.classes);
+        let old_templates = std::mem::take(&mut record.templates);
+        for definition in self.definitions.of_file(file) {
+            let (template, name) = (definition.template.get(), definition.name.clone());
+            match old_templates.iter().find(|old| old.handle() == template) {
+                _ if definition.class.is_some() => {
+                    record.classes.extend(self.classes.get(&definition.index).cloned());
+                }
+                Some(old) => record.templates.push(FiledTemplate { name, ..old.clone() }),
+                None => record.templates.push(FiledTemplate::new(objects, template, name)),
+            }
+        }
+        let warn = |fault| self.faults.report_in(Severity::Warning, file, Keys::new(), fault);
+        let is_listed = |class| record.classes.iter().any(|filed| filed.class() == Some(class));
+        for old in old_classes.iter().filter_map(FiledClass::class) {
+            if is_listed(old) || old.info(objects).is_none() {
+                continue;
+            }
+            let mut namesakes = self.definitions.classes_named(&old.to_string());
+            let heir = namesakes.find(|heir| heir.entry.file.index == file.index);
+            warn(match heir.map(|heir| qualified(&heir.name)) {
+                None => format!("the file no longer has `{old}`, which stays defined for now"),
+                Some(new) => format!(
+                    "a reload cannot rename `{old}` to `{new}`: both are defined now, and whatever is or \
+                     names a `{old}` keeps the old definition and follows no further reload; save and \
+                     restart, and the alias takes effect"
+                ),
+            });
+        }
+        for old @ FiledTemplate { name, .. } in &old_templates {
+            if record.template_name(old.handle()).is_none() && old.handle().is_valid(objects) {
+                warn(format!(
+                    "the file no longer has the template `{name}`, so a file that uses it will be \
+                     saved with a copy; if it was renamed, list that name in its `aliases`"
+                ));
+            }
+        }
+    }
+}
+
+/// How grave an unknown class or type is. A load keeps what it does not know, but a reload would put
+/// a placeholder in place of live values, so it refuses a name that is new to the file.
+pub(super) fn severity_of_unknown(objects: &Objects, file: &File, name: &str) -> Severity {
+    let Some(record) = file.record(objects).filter(|_| file.is_reloaded) else {
+        return Severity::Warning;
+    };
+    let in_class = record.classes.iter().any(|filed| match filed {
+        FiledClass::Defined(_, unknown) => unknown.iter().any(|(_, property)| property.ty == name),
+        FiledClass::Kept(class) => class.name == name || filed.name() == name,
+    });
+    let cdos =
+        record.classes.iter().filter_map(|filed| filed.class()?.info(objects)?.existing_cdo());
+    let tops = cdos.chain(record.templates.iter().map(FiledTemplate::handle));
+    let holders = tree::descendants(objects, tops)
+        .filter_map(|object: Obj| object.cast::<UnknownData>(objects));
+    let mut missing = holders.filter_map(|holder| objects[holder].placeholder_for());
+    if in_class || missing.any(|class| class == name) { Severity::Warning } else { Severity::Error }
+}

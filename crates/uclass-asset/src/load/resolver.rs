@@ -1,0 +1,414 @@
+//! Finding the objects, templates and classes that a file names.
+
+use std::cell::{Cell, RefCell};
+
+use uclass_core::__private::ext::{self, hint, nearest};
+use uclass_core::__private::transfer;
+use uclass_core::__private::transfer::Builder;
+use uclass_core::{Class, Error, Name, Obj, Object, Objects};
+
+use super::StandIn;
+use super::definitions::{Definition, Definitions, State};
+use super::faults::Faults;
+use super::files::{Entry, File, Files};
+use crate::aliases::Aliases;
+use crate::binary::Packed;
+use crate::document::qualified;
+use crate::hash::{HashMap, HashSet};
+use crate::registry::{FiledClass, Registry};
+use crate::save_game::{ROOT, path_inside};
+use crate::typed::{Lookup, NameLookup};
+use crate::unknown::AnchoredData;
+use crate::{CoreRedirects, Data, Reference, Severity, UnknownData, tree};
+
+/// Looks in the files of the load first, and then in those that the store has loaded before.
+pub(super) struct Resolver<'a> {
+    pub(super) files: &'a Files,
+    pub(super) definitions: &'a Definitions<'a>,
+    faults: &'a Faults,
+    pub(super) redirects: CoreRedirects,
+    pub(super) stand_in: Option<StandIn>,
+    /// Empty unless the file is a save game.
+    pub(super) saved: SavedPaths,
+    /// The placeholders for objects that the store's role does not need.
+    excluded: RefCell<HashSet<Obj>>,
+}
+
+/// Where the paths of a save game lead, since its objects may have other names while it is restored.
+#[derive(Default)]
+pub(super) struct SavedPaths {
+    /// By node.
+    pub(super) paths: Vec<String>,
+    pub(super) nodes: HashMap<String, usize>,
+    /// By node. `None` is yet to be made, and null is passed over in silence.
+    pub(super) targets: Vec<Cell<Option<Obj>>>,
+}
+
+impl SavedPaths {
+    pub(super) fn of(save: &Packed) -> SavedPaths {
+        let mut paths = vec![ROOT.to_owned(); save.tree(0).len()];
+        for outer in save.tree(0) {
+            save.children(outer)
+                .for_each(|node| paths[node] = path_inside(&paths[outer], &save.name(node)));
+        }
+        let nodes = paths.iter().cloned().zip(0..).collect();
+        SavedPaths { nodes, targets: vec![Cell::new(None); paths.len()], paths }
+    }
+}
+
+/// A resolver for the references in one tree of one file.
+pub(super) struct Scope<'a> {
+    resolver: &'a Resolver<'a>,
+    pub(super) objects: &'a Objects,
+    file: &'a File,
+    /// Where relative paths start. It is null before the tree exists.
+    root: Obj,
+}
+
+/// How far a path could be followed.
+struct Trail<'p> {
+    reached: Obj,
+    rest: &'p str,
+    /// `rest` starts with a name that the file itself should have.
+    is_own: bool,
+}
+
+/// Splits `/classes/Hero/Mesh` into its section, the name there, and the rest. A path that does not
+/// start with `/` is in the section `templates`.
+pub(super) fn split_template_path(path: &str) -> (&str, &str, &str) {
+    let (section, path) = path.strip_prefix('/').map_or(("templates", path), tree::first_step);
+    let (name, rest) = tree::first_step(path);
+    (section, name, rest)
+}
+
+/// The paths of the files in which a template may be: the one named, or else `file` and its imports.
+fn template_files(file: &File, reference: &Reference) -> Vec<String> {
+    let imports = file.packed().imports.iter().map(|import| file.resolve(import));
+    match &reference.file {
+        Some(written) => vec![file.resolve(written)],
+        None => [file.parsed.path.clone()].into_iter().chain(imports).collect(),
+    }
+}
+
+impl<'a> Resolver<'a> {
+    pub(super) fn new(
+        files: &'a Files,
+        definitions: &'a Definitions,
+        faults: &'a Faults,
+        redirects: CoreRedirects,
+    ) -> Self {
+        let (stand_in, saved, excluded) = Default::default();
+        Resolver { files, definitions, faults, redirects, stand_in, saved, excluded }
+    }
+
+    pub(super) fn scope(&'a self, objects: &'a Objects, file: &'a File, root: Obj) -> Scope<'a> {
+        Scope { resolver: self, objects, file, root }
+    }
+
+    /// Notes a placeholder for an object that the store's role does not need. References to it are null.
+    pub(super) fn exclude(&self, placeholder: Obj) {
+        self.excluded.borrow_mut().insert(placeholder);
+    }
+
+    #[inline]
+    pub(super) fn is_excluded(&self, object: Obj) -> bool {
+        let excluded = self.excluded.borrow();
+        !excluded.is_empty() && excluded.contains(&object)
+    }
+
+    /// The definition in this load of the template `name` that `reference` starts at.
+    pub(super) fn definition(
+        &self,
+        file: &File,
+        reference: &Reference,
+        name: &str,
+    ) -> Option<&'a Definition<'a>> {
+        let paths = template_files(file, reference);
+        paths.iter().find_map(|path| self.definitions.template_named(self.files.find(path)?, name))
+    }
+
+    /// The subobject that has that name, or has had it.
+    pub(super) fn child(&self, objects: &Objects, outer: Obj, name: Name) -> Option<Obj> {
+        ext::child_named(objects, outer, name).or_else(|| self.renamed_child(objects, outer, name))
+    }
+
+    #[cold]
+    fn renamed_child(&self, objects: &Objects, outer: Obj, name: Name) -> Option<Obj> {
+        if let Some(placed) = Aliases::child(objects, outer, name) {
+            return Some(placed);
+        }
+        let (class, archetype) =
+            (transfer::class_key(objects, outer)?.1, objects.archetype(outer)?);
+        let text = name.to_string();
+        self.redirects.subobject_names(objects, class, &text).map(Name::new).find_map(|name| {
+            ext::child_named(objects, outer, name).or_else(|| {
+                // Through the archetype, which has few subobjects where a level has many.
+                let original = tree::formerly_named(objects, archetype, name)?;
+                objects.subobjects(outer).find(|&copy| objects.archetype(copy) == Some(original))
+            })
+        })
+    }
+
+    pub(super) fn class(&self, objects: &Objects, name: &str) -> Lookup<Class> {
+        let Resolver { definitions, redirects, .. } = self;
+        let named = || redirects.class_names(name).flat_map(|name| definitions.classes_named(name));
+        let error = match redirects.find_class(objects, name) {
+            Ok(class) if class.class() == Class::of::<UnknownData>() => {
+                return Lookup::error(format!("`{name}` cannot be in a file"));
+            }
+            Ok(class) => {
+                // A short name may be about to mean a class of this load, and not the built-in one.
+                let is_rival = |new: &Definition| {
+                    new.template.get().is_null()
+                        && new.state.get() != State::Done
+                        && qualified(&new.name) != class.qualified_name()
+                };
+                if !named().any(is_rival) {
+                    return Lookup::Found(class.class());
+                }
+                None
+            }
+            Err(error) => Some(error),
+        };
+        let is_settled = |new: &Definition| matches!(new.state.get(), State::Done | State::Failed);
+        let is_kept =
+            |filed: &FiledClass| filed.class().is_none() && filed.name() == qualified(name);
+        match error {
+            _ if !named().all(is_settled) => Lookup::Pending,
+            Some(error @ Error::UnknownClass { .. }) => {
+                let mut filed = Registry::of(objects).records().flat_map(|record| &record.classes);
+                let is_reported = named().next().is_some() || filed.any(is_kept);
+                Lookup::Missing((!is_reported).then_some(Severity::Warning), error.to_string())
+            }
+            Some(error) => Lookup::error(error.to_string()),
+            None => Lookup::SILENTLY_MISSING,
+        }
+    }
+
+    /// As `class`, for the parent of the class `own`, which may have the same short name.
+    pub(super) fn parent(&self, objects: &Objects, name: &str, own: &str) -> Lookup<Class> {
+        match objects.find_class(name) {
+            Err(Error::AmbiguousClass { ref candidates, .. })
+                if let [other] =
+                    Vec::from_iter(candidates.iter().filter(|class| *class != own))[..] =>
+            {
+                self.class(objects, other)
+            }
+            Ok(class) if class.to_string() != own => Lookup::Found(class),
+            _ => self.class(objects, name),
+        }
+    }
+
+    /// The class of the placeholder for an entry in `outer` whose own class is unknown.
+    pub(super) fn placeholder_class(&self, objects: &Objects, entry: Entry, outer: Obj) -> Class {
+        let named =
+            entry.details().stand_in.as_ref().and_then(|name| objects.find_class(name).ok());
+        let has_value = |name: &str| entry.packed().has_value(entry.node, name);
+        let class = named.or_else(|| Some(self.stand_in?(objects, outer, &has_value)));
+        let is_usable = |class: &Class| class.info(objects).is_none_or(|info| !info.is_abstract());
+        class.filter(is_usable).unwrap_or(Class::of::<Object>())
+    }
+
+    /// Builds the CDO that `path` starts at, if any. A `Scope` only reads the store, so it cannot.
+    pub(super) fn build_cdo(&self, builder: &mut Builder, file: &File, path: &str) {
+        if let ("classes", name, _) = split_template_path(path)
+            && let Lookup::Found(class) = self.class(builder.objects(), name)
+        {
+            self.faults.check(file.entry(0), builder.cdo(class));
+        }
+    }
+}
+
+impl Scope<'_> {
+    /// The root of the file that is `written`, or else of this one.
+    fn root_of(&self, written: Option<&str>) -> Lookup<Obj> {
+        let path =
+            written.map_or_else(|| self.file.parsed.path.clone(), |to| self.file.resolve(to));
+        let recorded = Registry::of(self.objects).record(&path).map(|record| record.root);
+        match (self.resolver.files.find(&path), recorded) {
+            (Some(file), _) if file.awaits_objects() => Lookup::Pending,
+            (Some(file), _) if !file.root.get().is_null() => Lookup::Found(file.root.get()),
+            (_, Some(root)) if root.is_valid(self.objects) => Lookup::Found(root),
+            _ => Lookup::error(format!("the objects of `{path}` are not loaded")),
+        }
+    }
+
+    fn template_in(&self, path: &str, name: &str) -> Option<Lookup<Obj>> {
+        let Some(file) = self.resolver.files.find(path) else {
+            let record = Registry::of(self.objects).record(path)?;
+            return record.template(self.objects, name).map(Lookup::Found);
+        };
+        let definition = self.resolver.definitions.template_named(file, name)?;
+        Some(match definition.state.get() {
+            State::Done => Lookup::Found(definition.template.get()),
+            State::Failed => Lookup::SILENTLY_MISSING,
+            _ => Lookup::Pending,
+        })
+    }
+
+    fn named_template(&self, reference: &Reference, name: &str) -> Lookup<Obj> {
+        let files = template_files(self.file, reference);
+        let mut found = files.iter().filter_map(|path| Some((path, self.template_in(path, name)?)));
+        match (found.next(), found.next()) {
+            (Some((first, _)), Some((second, _))) if *first != files[0] && first != second => {
+                let remedy = format!("write `{{ ref = \"{name}\", file = \"..\" }}`");
+                Lookup::error(format!(
+                    "`{first}` and `{second}` both have a template `{name}`: {remedy}"
+                ))
+            }
+            (Some((_, lookup)), _) => lookup,
+            (None, _) => {
+                let records =
+                    files.iter().filter_map(|path| Registry::of(self.objects).record(path));
+                let filed = records.flat_map(|record| &record.templates).map(|filed| &*filed.name);
+                let names = self.resolver.definitions.all.iter().map(|new| &*new.name).chain(filed);
+                let others =
+                    names.take_while(|_| self.wants_hints()).filter(|other| *other != name);
+                Lookup::error(format!(
+                    "there is no template `{name}`{}",
+                    hint(&nearest(name, others))
+                ))
+            }
+        }
+    }
+
+    /// Follows a path that starts with a section.
+    fn absolute<'p>(&self, reference: &'p Reference) -> Lookup<Trail<'p>> {
+        let (section, name, mut rest) = split_template_path(&reference.path);
+        let start = match section {
+            "templates" => self.named_template(reference, name),
+            "classes" => self.class(name).and_then(|class| {
+                let cdo = class.info(self.objects).and_then(|info| info.existing_cdo());
+                cdo.map_or(Lookup::Pending, Lookup::Found)
+            }),
+            "objects" => {
+                rest = reference.path.get("/objects/".len()..).unwrap_or_default();
+                self.root_of(reference.file.as_deref())
+            }
+            _ => Lookup::error(
+                "a path that starts with `/` goes on with `objects`, `templates` or `classes`",
+            ),
+        };
+        start.and_then(|start| self.follow(start, rest, reference))
+    }
+
+    fn trail<'p>(&self, reference: &'p Reference) -> Lookup<Trail<'p>> {
+        let path = if reference.path == "/" { "" } else { &reference.path };
+        let saved = &self.resolver.saved;
+        match &reference.file {
+            _ if path.starts_with('/') => self.absolute(reference),
+            Some(file) => {
+                self.root_of(Some(file)).and_then(|root| self.follow(root, path, reference))
+            }
+            None if self.root.is_null() => Lookup::Pending,
+            None => match saved.nodes.get(path).map(|&node| saved.targets[node].get()) {
+                None => self.follow(self.root, path, reference),
+                Some(None) => Lookup::Pending,
+                Some(Some(target)) if target.is_null() => Lookup::SILENTLY_MISSING,
+                Some(Some(target)) => self.follow(target, "", reference),
+            },
+        }
+    }
+
+    fn follow<'p>(&self, start: Obj, path: &'p str, reference: &Reference) -> Lookup<Trail<'p>> {
+        let is_own = reference.file.is_none() && !self.objects.is_template(start);
+        let mut trail = Trail { reached: start, rest: path, is_own };
+        while !trail.rest.is_empty()
+            && let (name, rest) = tree::first_step(trail.rest)
+            && let Some(reached) = self.resolver.child(self.objects, trail.reached, name.into())
+        {
+            trail = Trail { reached, rest, is_own: false };
+        }
+        Lookup::Found(trail)
+    }
+
+    /// Explains why a path could not be followed to its end.
+    fn dead_end<T>(
+        &self,
+        Trail { reached, rest, is_own }: Trail,
+        reference: &Reference,
+    ) -> Lookup<T> {
+        let (objects, name) = (self.objects, tree::first_step(rest).0);
+        if tree::is_left_out(objects, reached, name.into())
+            || UnknownData::is_placeholder(objects, reached)
+        {
+            return Lookup::SILENTLY_MISSING;
+        }
+        let siblings = tree::child_names(objects, reached).take_while(|_| self.wants_hints());
+        let hint = tree::suggest(name, siblings);
+        let place = reference.file.as_ref().map(|file| format!(" in `{file}`")).unwrap_or_default();
+        // Anything but the file's own objects can go in a refactoring, which must not cost the file.
+        let severity = if is_own { Severity::Error } else { Severity::Warning };
+        Lookup::Missing(
+            Some(severity),
+            format!("there is no object `{}`{place}{hint}", reference.path),
+        )
+    }
+
+    /// The template that an entry's `template` names.
+    pub(super) fn template(&self, reference: &Reference) -> Lookup<Obj> {
+        self.absolute(reference).and_then(|trail| match trail.rest {
+            "" if self.objects.is_template(trail.reached) => Lookup::Found(trail.reached),
+            "" => Lookup::error(format!("`{}` is no template", reference.path)),
+            _ => Lookup::error(format!("there is no template `{}`", reference.path)),
+        })
+    }
+
+    /// Ties the references in `data` to the objects that they lead to.
+    pub(super) fn anchor(&self, mut data: Data) -> AnchoredData {
+        let mut anchors = Vec::new();
+        data.for_each_reference(&mut |reference| match self.trail(reference) {
+            Lookup::Found(Trail { reached, rest, .. }) if !reference.path.is_empty() => {
+                anchors.push(Some(reached));
+                *reference = Reference::new(rest);
+            }
+            _ => {
+                anchors.push(None);
+                self.file.rebase(reference);
+            }
+        });
+        AnchoredData { data, anchors }
+    }
+
+    /// Whether any reference in `data` leads to something that the load has yet to make.
+    pub(super) fn is_pending(&self, data: &Data) -> bool {
+        let mut is_pending = false;
+        let mut visit =
+            |to: &mut Reference| is_pending |= matches!(self.trail(to), Lookup::Pending);
+        data.clone().for_each_reference(&mut visit);
+        is_pending
+    }
+}
+
+impl NameLookup for Scope<'_> {
+    fn redirects(&self) -> &CoreRedirects {
+        &self.resolver.redirects
+    }
+
+    fn wants_hints(&self) -> bool {
+        self.resolver.faults.wants_hints()
+    }
+
+    fn object(&self, reference: &Reference, class: Class) -> Lookup<Obj> {
+        if reference.path.is_empty() {
+            return Lookup::Found(Obj::null());
+        }
+        self.trail(reference).and_then(|trail| {
+            match transfer::class_key(self.objects, trail.reached) {
+                _ if !trail.rest.is_empty() => self.dead_end(trail, reference),
+                _ if self.resolver.is_excluded(trail.reached) => Lookup::SILENTLY_MISSING,
+                Some((_, found)) if !found.is_a(class) => {
+                    let is_placeholder = UnknownData::is_placeholder(self.objects, trail.reached);
+                    let (path, found) = (&reference.path, found.class());
+                    let fault = format!("`{path}` is of class `{found}`, not `{class}`");
+                    Lookup::Missing((!is_placeholder).then_some(Severity::Error), fault)
+                }
+                _ => Lookup::Found(trail.reached),
+            }
+        })
+    }
+
+    fn class(&self, name: &str) -> Lookup<Class> {
+        self.resolver.class(self.objects, name)
+    }
+}
