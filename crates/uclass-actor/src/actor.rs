@@ -1,6 +1,5 @@
 //! The actor class.
 
-use uclass_core::__private::ext;
 use uclass_core::{Class, Context, IsA, Name, NewObject, Obj, Objects, This, UClass, uvirtual};
 
 use crate::component::actor_of;
@@ -19,7 +18,7 @@ use crate::{
 /// Its methods are on its handle: see [`ActorExt`] and [`TickExt`](crate::TickExt).
 #[doc(alias = "AActor")]
 #[derive(UClass, Debug, Default)]
-#[uclass(package = "uclass", side = ActorState)]
+#[uclass(package = "uclass", column = ActorState, supervisor = crate::lifecycle::ActorSupervisor)]
 pub struct Actor {
     /// The component whose transform is the actor's. While this names none of the actor's own, the
     /// root is its first scene component that is not attached to another of them.
@@ -328,7 +327,7 @@ fn add_component(
 ) -> Result<Obj<Component>, WorldError> {
     check_instance(objects, actor)?;
     check_depth()?;
-    if ext::is_being_destroyed(objects, actor) {
+    if objects.is_being_destroyed(actor) {
         return Err(WorldError::torn_down(objects, actor));
     }
     let world = actor_state(objects, actor).map_or(Obj::null(), |state| state.member.world);

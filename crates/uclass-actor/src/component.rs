@@ -17,7 +17,7 @@ use crate::{Actor, EndPlayReason, TickSettings, WorldError, scene};
 /// [`ComponentExt`] and [`TickExt`](crate::TickExt).
 #[doc(alias = "UActorComponent")]
 #[derive(UClass, Debug)]
-#[uclass(package = "uclass", side = ComponentState)]
+#[uclass(package = "uclass", column = ComponentState, supervisor = crate::lifecycle::ComponentSupervisor)]
 pub struct Component {
     /// How the component ticks when it begins play, if its class overrides `tick`.
     #[uproperty(category = "Component")]

@@ -3,6 +3,7 @@
 use std::fmt;
 use std::iter::FusedIterator;
 
+use uclass_core::extend::retype;
 use uclass_core::{IsA, Obj, Objects, UClass};
 
 /// A handle of class `B` or of a subclass. It cannot be named outside, so it seals the traits.
@@ -77,5 +78,5 @@ pub(crate) fn enclosing<T: UClass>(objects: &Objects, object: Obj) -> Option<Obj
 /// Any handle as a handle of the root class, where no bound proves the upcast.
 #[inline]
 pub(crate) fn erase(object: Obj<impl UClass>) -> Obj {
-    uclass_core::__private::ext::cast_unchecked(object)
+    retype(object)
 }

@@ -23,7 +23,7 @@ use crate::{Actor, Handles, Transform, WorldError, scene};
 /// ```
 #[doc(alias = "ULevel")]
 #[derive(UClass, Debug, Default)]
-#[uclass(package = "uclass", side = LevelState)]
+#[uclass(package = "uclass", column = LevelState, supervisor = crate::lifecycle::LevelSupervisor)]
 #[non_exhaustive]
 pub struct Level {}
 

@@ -6,6 +6,7 @@
 
 use smallvec::SmallVec;
 use uclass_core::__private::ext;
+use uclass_core::extend::retype;
 use uclass_core::{Context, IsA, Obj, Objects, UClass};
 
 use crate::component::actor_of;
@@ -227,7 +228,7 @@ pub(crate) fn attach(
         return Err(WorldError::not_in(objects, stranger, world));
     }
     let actor = actor_of(objects, parent.upcast()).unwrap_or_default();
-    if ext::is_being_destroyed(objects, parent) || ext::is_being_destroyed(objects, actor) {
+    if objects.is_being_destroyed(parent) || objects.is_being_destroyed(actor) {
         return Err(WorldError::torn_down(objects, parent));
     }
     if chain_from(objects, parent).any(|(ancestor, _)| ancestor == child) {
@@ -398,8 +399,7 @@ pub(crate) fn restore_links(
     successor: impl Fn(Obj) -> Obj,
 ) {
     for link in links {
-        let [child, parent] =
-            [link.child, link.parent].map(|end| ext::cast_unchecked(successor(end.upcast())));
+        let [child, parent] = [link.child, link.parent].map(|end| retype(successor(end.upcast())));
         if attach(objects, child, parent, AttachRule::KeepRelative).is_ok() {
             objects[child].relative_transform = link.relative_transform;
         }

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use crate::class::{ClassId, OwnedObject};
-use crate::reflect::{BoxedValue, ValueRef, apply};
+use crate::reflect::{OwnedValue, View, apply};
 use crate::store::Store;
 use crate::suggest::{fold, hint};
 use crate::{ClassInfo, Error, Objects, PropertyFlags, PropertyInfo, Value};
@@ -237,19 +237,19 @@ impl Store {
         source: &dyn ConfigSource,
         class: ClassId,
         index: usize,
-        base: ValueRef<'_>,
-    ) -> Result<Option<BoxedValue>, ConfigError> {
+        base: View<'_>,
+    ) -> Result<Option<OwnedValue>, ConfigError> {
         let class = &self.classes[class];
         let bases_skipped = if class.is_native() { 0 } else { class.lineage.len() - 1 };
-        let mut configured: Option<BoxedValue> = None;
+        let mut configured: Option<OwnedValue> = None;
         for section in class.lineage[bases_skipped..].iter().map(|it| &self.classes[it.id]) {
             if index >= section.properties.len() || !is_settable(section, index) {
                 continue;
             }
             let property = &section.properties[index];
-            let current = Value::of(configured.as_ref().map_or(base, BoxedValue::as_ref));
+            let current = Value::of(configured.as_ref().map_or(base, OwnedValue::view));
             let Some(set) = source.value(section, property, &current)? else { continue };
-            let value = configured.get_or_insert_with(|| base.to_boxed());
+            let value = configured.get_or_insert_with(|| base.to_owned_value());
             apply(value.as_mut(), &set.value, self).map_err(|misfit| {
                 let origin = set.origin_of(misfit.element).clone();
                 ConfigError::new(origin, misfit.at(property.name()).to_string())
@@ -264,7 +264,7 @@ impl Store {
         source: &dyn ConfigSource,
         class: ClassId,
         index: usize,
-        base: ValueRef<'_>,
+        base: View<'_>,
     ) -> Vec<usize> {
         let class = &self.classes[class];
         let property = &class.properties[index];

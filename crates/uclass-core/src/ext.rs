@@ -1,74 +1,19 @@
 //! What the sibling crates build on. It is not public API, and they pin this crate's version.
 
+pub use crate::extend::retype as cast_unchecked;
 use crate::handle::Slot;
 use crate::hooks::Family;
 pub use crate::hooks::{check_depth, nest};
+pub use crate::slots::CacheHint;
 use crate::slots::Flags;
-pub use crate::slots::{
-    CacheHint, Destroy, Generalise, IsDerived, IsPlacement, KeepPlace, Notify, OnDestroy,
-    OnReplace, PlaceHolder, Refusal, SideData,
-};
-pub use crate::suggest::{hint, nearest};
+pub use crate::suggest::{hint, nearest_name as nearest};
+pub use crate::supervisor::{Destroy, Notice, Operation, Supervisor};
 pub use crate::templates::Writer;
 use crate::{Error, Name, Obj, Objects, This, UClass};
-
-#[inline]
-pub fn side<S: SideData>(objects: &Objects, object: Obj<impl UClass>) -> Option<&S> {
-    objects.store.slots.resolve(object.raw)?;
-    objects.store.slots.side(object.raw.slot())
-}
-
-#[inline]
-pub fn side_mut<S: SideData>(objects: &mut Objects, object: Obj<impl UClass>) -> Option<&mut S> {
-    objects.store.slots.resolve(object.raw)?;
-    if S::TRACE.is_some() {
-        objects.store.before_change(object.raw.slot());
-    }
-    objects.store.slots.side_mut(object.raw.slot())
-}
-
-/// Works after the object has destroyed itself, too.
-#[inline]
-pub fn this_side<S: SideData, T: UClass>(this: &This<T>) -> Option<&S> {
-    this.objects().store.slots.side(this.handle().raw.slot())
-}
-
-pub fn is_being_destroyed(objects: &Objects, object: Obj<impl UClass>) -> bool {
-    objects.store.has_flag(object, Flags::DESTROYING)
-}
-
-/// Whether changes go into a transaction or an edit now.
-pub fn is_recording(objects: &Objects) -> bool {
-    objects.store.is_recording()
-}
-
-#[inline]
-pub fn extension<E: 'static>(objects: &Objects) -> Option<&E> {
-    objects.store.extensions.get()
-}
-
-/// Lets `Soft::resolve` follow the paths that `find` understands, too.
-pub fn set_soft_finder(objects: &mut Objects, find: fn(&Objects, &str) -> Option<Obj>) {
-    objects.store.extensions.find_soft = Some(find);
-}
-
-/// Has `follow` told of each stale handle with the live one in its place, before any hook runs,
-/// whenever an edit, an undo or a redo replaces objects by ones of another native class.
-pub fn set_replacement_follower(objects: &mut Objects, follow: fn(&mut Objects, &[(Obj, Obj)])) {
-    objects.store.extensions.follow_replacements = Some(follow);
-}
 
 /// An [`Error::Refused`].
 pub fn refusal(action: &'static str, object: String, reason: String) -> Error {
     Error::Refused { action, object, reason }
-}
-
-/// The live object of that name directly inside `outer`.
-#[inline]
-pub fn child_named(objects: &Objects, outer: Obj, name: Name) -> Option<Obj> {
-    let store = &objects.store;
-    store.slots.resolve(outer.raw)?;
-    store.object_in(store.child_named(outer.raw.slot(), name)?)
 }
 
 /// The name's number plus one, or zero if it has none.
@@ -89,16 +34,6 @@ pub fn with_suffix(name: Name, suffix: u32) -> Name {
     name.with_suffix(suffix)
 }
 
-#[inline]
-pub fn extension_mut<E: Default + Send + Sync + 'static>(objects: &mut Objects) -> &mut E {
-    objects.store.extensions.get_or_default()
-}
-
-/// Runs `callback` when the store is dropped, before any teardown.
-pub fn on_shutdown(objects: &mut Objects, callback: fn(&mut Objects)) {
-    objects.store.extensions.on_shutdown.push(callback);
-}
-
 /// The object's table for the family `F`, which is the same for its whole native class.
 #[inline]
 pub fn hooks<F: ?Sized + Family>(
@@ -106,18 +41,6 @@ pub fn hooks<F: ?Sized + Family>(
     object: Obj<F::Root>,
 ) -> Option<&'static F::Table> {
     Some(objects.store.slots.class(objects.store.live_slot(object)?).hooks.get::<F>())
-}
-
-/// Runs `hook` on a live object that is no template. It counts as a level of nesting, but is never
-/// refused for that: the engine's own steps must pair up.
-#[inline]
-pub fn with_this<T: UClass, R>(
-    objects: &mut Objects,
-    object: Obj<T>,
-    hook: impl FnOnce(&mut This<T>) -> R,
-) -> Option<R> {
-    objects.store.slots.resolve(object.raw).filter(|it| !it.flags.contains(Flags::TEMPLATE))?;
-    This::enter(objects, object.raw, hook)
 }
 
 /// As `with_this` for each object in turn, with the argument that comes with it.
@@ -193,14 +116,6 @@ pub fn duplicate_with(
     objects.duplicate_with(sources, outer, before_hooks)
 }
 
-/// Calls `post_load_subobjects` and `post_load` on those objects of a tree that have not had them,
-/// inner ones first. A panic goes on when all have had their turn.
-pub fn run_post_load(objects: &mut Objects, root: Obj<impl UClass>) {
-    let Ok(root) = objects.store.instance_slot(root) else { return };
-    let order = objects.store.inner_first(root);
-    objects.holding(&order, |objects| objects.post_load(&order));
-}
-
 /// Makes `run_post_load` pass over the objects that are now in a tree.
 pub fn skip_post_load(objects: &mut Objects, root: Obj<impl UClass>) {
     let Ok(root) = objects.store.instance_slot(root) else { return };
@@ -258,8 +173,61 @@ pub fn set_numbering<'a>(objects: &mut Objects, numbering: impl Iterator<Item = 
     objects.store.names.set_numbering(numbering);
 }
 
-/// Changes a handle's type without looking. Every access checks the class anyway.
+// All from here on has a public form in `extend`, and goes when its last caller has moved there.
+
+#[derive(Default)]
+pub(crate) struct Extension<E>(pub(crate) E);
+
+impl<E: Default + Send + Sync + 'static> crate::extend::Resource for Extension<E> {}
+
+pub fn extension<E: Default + Send + Sync + 'static>(objects: &Objects) -> Option<&E> {
+    objects.resource::<Extension<E>>().map(|extension| &extension.0)
+}
+
+pub fn extension_mut<E: Default + Send + Sync + 'static>(objects: &mut Objects) -> &mut E {
+    &mut objects.resource_mut::<Extension<E>>().0
+}
+
+type Follow = fn(&mut Objects, &[(Obj, Obj)]);
+
+#[derive(Default)]
+struct Callbacks(Option<fn(&Objects, &str) -> Option<Obj>>, Option<Follow>);
+
+impl crate::extend::Resource for Callbacks {
+    fn objects_replaced(objects: &mut Objects, pairs: &[(Obj, Obj)]) {
+        objects.resource_mut::<Self>().1.inspect(|follow| follow(objects, pairs));
+    }
+
+    fn resolve_soft(objects: &Objects, path: &str) -> Option<Obj> {
+        objects.resource::<Self>()?.0?(objects, path)
+    }
+}
+
+pub fn set_soft_finder(objects: &mut Objects, find: fn(&Objects, &str) -> Option<Obj>) {
+    objects.resource_mut::<Callbacks>().0 = Some(find);
+}
+
+pub fn set_replacement_follower(objects: &mut Objects, follow: Follow) {
+    objects.resource_mut::<Callbacks>().1 = Some(follow);
+}
+
+pub fn is_recording(objects: &Objects) -> bool {
+    objects.is_recording()
+}
+
+pub fn run_post_load(objects: &mut Objects, root: Obj<impl UClass>) {
+    objects.finish_loading(root);
+}
+
 #[inline]
-pub fn cast_unchecked<U: UClass>(object: Obj<impl UClass>) -> Obj<U> {
-    Obj::from_raw(object.raw)
+pub fn child_named(objects: &Objects, outer: Obj, name: Name) -> Option<Obj> {
+    objects.subobject_named(outer, name)
+}
+
+pub fn with_this<T: UClass, R>(
+    objects: &mut Objects,
+    object: Obj<T>,
+    hook: impl FnOnce(&mut This<T>) -> R,
+) -> Option<R> {
+    objects.with_this(object, hook)
 }

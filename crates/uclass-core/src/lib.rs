@@ -1,7 +1,7 @@
 //! The object model of uclass: reflection, classes, templates, instancing and garbage collection.
 //!
-//! Most programs depend on the `uclass` crate instead, which adds actors and config files and has
-//! the manual.
+//! Most programs depend on the `uclass` crate instead, which gathers all of its crates and has the
+//! manual.
 //!
 //! ```
 //! use uclass_core::prelude::*;
@@ -32,7 +32,7 @@ mod construct;
 mod error;
 #[doc(hidden)]
 mod ext;
-mod feed;
+pub mod extend;
 mod functions;
 mod gc;
 mod handle;
@@ -47,6 +47,8 @@ mod role;
 mod slots;
 mod store;
 mod suggest;
+#[doc(hidden)]
+mod supervisor;
 mod templates;
 #[doc(hidden)]
 mod transfer;
@@ -57,7 +59,7 @@ pub use class::{
 pub use config::{ConfigError, ConfigOrigin, ConfigReport, ConfigSource, ConfigValue, UnknownKey};
 pub use construct::{Construct, ObjectInitializer, SubobjectOverrides};
 pub use error::{CallError, Error};
-pub use feed::ObjectChange;
+pub use extend::changes::ObjectChange;
 pub use functions::{Event, FunctionInfo, Interface, UInterface};
 pub use gc::{
     ClassUsage, GcBudget, GcPolicy, GcReport, KeptBy, MemoryUsage, Reachability, ReferenceCollector,
@@ -105,7 +107,7 @@ pub mod __private {
         Assemble, EnumAccess, Parts, PropertyDecl, adapted, enum_type, property, struct_type,
         variant,
     };
-    pub use crate::slots::SideType;
+    pub use crate::slots::DeclaredColumn;
 
     pub mod ext {
         pub use crate::ext::*;

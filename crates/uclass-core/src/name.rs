@@ -39,6 +39,26 @@ impl Name {
         Name { stem: Stem::new(stem), suffix }
     }
 
+    /// The number at its end, as the 7 of `Goblin_7`.
+    #[inline]
+    pub fn number(self) -> Option<u32> {
+        self.suffix.checked_sub(1)
+    }
+
+    /// The same text with that number at its end, in place of any that it has. It interns nothing.
+    ///
+    /// # Panics
+    /// If `number` is `u32::MAX`, which a name takes for text.
+    #[inline]
+    pub fn with_number(self, number: u32) -> Name {
+        Name { suffix: number.checked_add(1).expect("a name's number is below `u32::MAX`"), ..self }
+    }
+
+    /// The text without the number, as the `Goblin` of `Goblin_7`.
+    pub fn base_text(self) -> &'static str {
+        self.stem.text()
+    }
+
     /// The name spelt `text`, if any name has its stem. Searches use it so as not to grow the table.
     pub(crate) fn existing(text: &str) -> Option<Name> {
         let (stem, suffix) = split(text);

@@ -1,7 +1,10 @@
 //! "Did you mean" for misspelt names.
 
 /// The candidate closest to `name`, if it is close enough to be a likely typo.
-pub fn nearest<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+pub fn nearest_name<'a>(
+    name: &str,
+    candidates: impl IntoIterator<Item = &'a str>,
+) -> Option<&'a str> {
     let name = fold(name);
     let length = name.chars().count();
     let tolerance = (length / 3).max(1);
@@ -18,6 +21,11 @@ pub fn nearest<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) ->
 /// Makes `MaxHealth` and `max_health` equal.
 pub(crate) fn fold(name: &str) -> String {
     name.to_lowercase().replace('_', "")
+}
+
+/// The end of an error message that offers the [`nearest_name`], or an empty string if none is near.
+pub fn did_you_mean<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) -> String {
+    hint(&nearest_name(name, candidates))
 }
 
 /// The end of an error message that offers `nearest`.

@@ -46,6 +46,7 @@ use macros::Paths;
 /// | `version = 2`, `migrate = function` | The version that files record, and what brings older values up to it |
 /// | `only_for(client)` | Instanced only by stores that need that role; also `server` and `editor` |
 /// | `post_construct` | Instances run `Default`, and copy only what config or `construct` can change |
+/// | `column = AType` | Each instance starts with that `extend::Column`'s default. May be repeated |
 /// | `cluster` | The collector marks an instance and its subobjects as one |
 ///
 /// # `#[uproperty(..)]` on a field

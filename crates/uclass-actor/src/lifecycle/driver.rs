@@ -4,7 +4,6 @@ use std::any::Any;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 
 use tracing::Level;
-use uclass_core::__private::ext;
 use uclass_core::{Obj, Objects, This, UClass};
 
 use crate::handles::{erase, path_of};
@@ -122,12 +121,12 @@ impl Driver<'_> {
         if self.is_traced {
             trace_end_play(self.objects, erase(object), reason);
         }
-        self.call(|objects| ext::with_this(objects, object, |this| hook(this, reason)));
+        self.call(|objects| objects.with_this(object, |this| hook(this, reason)));
     }
 
     fn enter<T: UClass>(&mut self, object: Obj<T>, name: &str, hook: impl FnOnce(&mut This<T>)) {
         self.note(object, name);
-        self.call(|objects| ext::with_this(objects, object, hook));
+        self.call(|objects| objects.with_this(object, hook));
     }
 
     /// Adds a step to the trace.

@@ -2,7 +2,7 @@
 //!
 //! To a world, parking is leaving and coming back is being added, as with a streamed level.
 
-use uclass_core::__private::ext;
+use uclass_core::extend::retype;
 use uclass_core::{Obj, Objects};
 
 use super::{
@@ -10,13 +10,12 @@ use super::{
     component_state_mut, level_state,
 };
 use crate::component::actor_of;
-use crate::world::world_state;
 use crate::{Actor, Component, EndPlayReason, Level, World, scene, tick};
 
 const IN_PLAY: &str = "it is in play";
 
 pub(super) fn why_component_stays(objects: &Objects, component: Obj) -> Option<&'static str> {
-    let component = ext::cast_unchecked(component);
+    let component = retype(component);
     // Its actor may have been replaced by one that has not begun yet.
     if component_state(objects, component)?.stage == Stage::Begun {
         return Some(IN_PLAY);
@@ -25,7 +24,7 @@ pub(super) fn why_component_stays(objects: &Objects, component: Obj) -> Option<&
 }
 
 pub(super) fn why_actor_stays(objects: &Objects, actor: Obj) -> Option<&'static str> {
-    match actor_state(objects, ext::cast_unchecked(actor))?.member.stage {
+    match actor_state(objects, retype(actor))?.member.stage {
         Stage::Begun => Some(IN_PLAY),
         _ => why_unfinished_stays(objects, actor),
     }
@@ -33,17 +32,8 @@ pub(super) fn why_actor_stays(objects: &Objects, actor: Obj) -> Option<&'static 
 
 /// The token that finishes it knows this very object.
 pub(super) fn why_unfinished_stays(objects: &Objects, actor: Obj) -> Option<&'static str> {
-    let flags = actor_state(objects, ext::cast_unchecked(actor))?.member.flags;
+    let flags = actor_state(objects, retype(actor))?.member.flags;
     flags.contains(Flags::UNFINISHED).then_some("its deferred spawn is not finished")
-}
-
-pub(super) fn why_level_stays(objects: &Objects, level: Obj) -> Option<&'static str> {
-    let state = level_state(objects, ext::cast_unchecked(level))?;
-    (!state.world.is_null()).then_some("it is in a world")
-}
-
-pub(crate) fn why_world_stays(objects: &Objects, world: Obj) -> Option<&'static str> {
-    world_state(objects, ext::cast_unchecked(world)).map(|_| "it is a world")
 }
 
 fn world_if_active(objects: &Objects, actor: Obj<Actor>) -> Option<Obj<World>> {
@@ -52,7 +42,7 @@ fn world_if_active(objects: &Objects, actor: Obj<Actor>) -> Option<Obj<World>> {
 
 /// Passes on what an actor has from its world, and not from its class.
 pub(super) fn on_replace_actor(objects: &mut Objects, old: Obj, new: Obj) {
-    let [old, new] = [old, new].map(ext::cast_unchecked::<Actor>);
+    let [old, new] = [old, new].map(retype::<Actor>);
     let life_left = tick::remaining_life_span(objects, old);
     let Some(state) = actor_state(objects, old) else { return };
     let mut flags = state.member.flags & (Flags::REMOTE | Flags::ENTANGLED);
@@ -70,7 +60,7 @@ pub(super) fn on_replace_actor(objects: &mut Objects, old: Obj, new: Obj) {
 }
 
 pub(super) fn on_replace_component(objects: &mut Objects, old: Obj, new: Obj) {
-    let [old, new] = [old, new].map(ext::cast_unchecked::<Component>);
+    let [old, new] = [old, new].map(retype::<Component>);
     let wanted = component_state(objects, old).map(|state| state.flags & Flags::WANTED);
     if let Some(state) = component_state_mut(objects, new) {
         state.flags |= wanted.unwrap_or_default();
@@ -78,13 +68,13 @@ pub(super) fn on_replace_component(objects: &mut Objects, old: Obj, new: Obj) {
 }
 
 pub(super) fn on_park_actor(objects: &mut Objects, actor: Obj) {
-    let actor: Obj<Actor> = ext::cast_unchecked(actor);
+    let actor: Obj<Actor> = retype(actor);
     let Some(world) = world_if_active(objects, actor) else { return };
     Driver::run_holding(objects, world, |driver| {
         let mut subject = Subject::new(driver.objects, actor, world);
         driver.end_play(&mut subject, EndPlayReason::RemovedFromWorld);
         // In an undo or a redo, the history itself holds the attachments.
-        if ext::is_recording(driver.objects) {
+        if driver.objects.is_recording() {
             for component in subject.entangled(driver.objects) {
                 scene::detach_from_others(driver.objects, component, actor);
             }
@@ -95,7 +85,7 @@ pub(super) fn on_park_actor(objects: &mut Objects, actor: Obj) {
 }
 
 pub(super) fn on_park_component(objects: &mut Objects, component: Obj) {
-    let component: Obj<Component> = ext::cast_unchecked(component);
+    let component: Obj<Component> = retype(component);
     let Some(actor) = actor_of(objects, component) else { return };
     let member = actor_state(objects, actor).map(|state| &state.member);
     let member = member.filter(|it| it.is_active() || it.flags.contains(Flags::HEIR));
@@ -103,7 +93,7 @@ pub(super) fn on_park_component(objects: &mut Objects, component: Obj) {
     Driver::run_holding(objects, world, |driver| {
         let mut subject = Subject::new(driver.objects, actor, world).only(component);
         driver.end_parts(&mut subject, EndPlayReason::RemovedFromWorld);
-        if ext::is_recording(driver.objects) {
+        if driver.objects.is_recording() {
             scene::cut_loose(driver.objects, component);
         }
         tick::forget(driver.objects, component.upcast());
@@ -113,19 +103,19 @@ pub(super) fn on_park_component(objects: &mut Objects, component: Obj) {
 }
 
 pub(super) fn on_actor_arrival(objects: &mut Objects, actor: Obj) {
-    let Some(state) = actor_state_mut(objects, ext::cast_unchecked(actor)) else { return };
+    let Some(state) = actor_state_mut(objects, retype(actor)) else { return };
     let inherited_time = state.member.flags.contains(Flags::HEIR).then_some(state.creation_time);
     if inherited_time.is_some() {
         state.member.flags -= Flags::HEIR;
         state.member.world = Obj::null();
     }
-    let level = objects.outer(actor).map(ext::cast_unchecked::<Level>).unwrap_or_default();
+    let level = objects.outer(actor).map(retype::<Level>).unwrap_or_default();
     let Some(level) =
         level_state(objects, level).filter(|it| !it.world.is_null() && !it.is_leaving)
     else {
         return;
     };
-    let (actor, world, stage) = (ext::cast_unchecked(actor), level.world, level.stage);
+    let (actor, world, stage) = (retype(actor), level.world, level.stage);
     Driver::run_holding(objects, world, |driver| {
         driver.join_loaded(actor, world);
         if let Some((state, time)) = actor_state_mut(driver.objects, actor).zip(inherited_time) {
@@ -138,7 +128,7 @@ pub(super) fn on_actor_arrival(objects: &mut Objects, actor: Obj) {
 }
 
 pub(super) fn on_component_arrival(objects: &mut Objects, component: Obj) {
-    let component: Obj<Component> = ext::cast_unchecked(component);
+    let component: Obj<Component> = retype(component);
     let Some(actor) = actor_of(objects, component) else { return };
     scene::track_attachment(objects, component);
     let Some(world) = world_if_active(objects, actor) else { return };
@@ -147,5 +137,5 @@ pub(super) fn on_component_arrival(objects: &mut Objects, component: Obj) {
 
 pub(super) fn on_edit_component(objects: &mut Objects, component: Obj) {
     tick::settings_changed(objects, component);
-    scene::track_attachment(objects, ext::cast_unchecked(component));
+    scene::track_attachment(objects, retype(component));
 }

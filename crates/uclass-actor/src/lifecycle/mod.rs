@@ -17,17 +17,19 @@ mod placement;
 mod restoring;
 mod start_up;
 mod state;
+mod supervisors;
 mod tear_down;
 mod transition;
 
 pub(crate) use construction::rerun_construction;
 pub(crate) use driver::Driver;
-pub(crate) use editing::why_world_stays;
 pub(crate) use parts::{Subject, components_in, has_hooks};
 pub use restoring::Restoration;
 pub(crate) use state::{
     ActorState, ComponentState, Flags, LevelState, Member, Stage, actor_state, actor_state_mut,
     component_state, component_state_mut, entangle, level_state, member, member_mut,
 };
-pub(crate) use tear_down::on_destroy_world;
+pub(crate) use supervisors::{
+    ActorSupervisor, ComponentSupervisor, LevelSupervisor, WorldSupervisor,
+};
 pub(crate) use transition::Transition;

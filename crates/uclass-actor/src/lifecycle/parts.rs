@@ -7,6 +7,7 @@ use std::cell::RefCell;
 
 use smallvec::SmallVec;
 use uclass_core::__private::{Family, ext};
+use uclass_core::extend::retype;
 use uclass_core::{Obj, Objects};
 
 use super::{Driver, Flags, Stage, actor_state};
@@ -61,7 +62,7 @@ impl Part {
     #[inline]
     pub(super) fn new(objects: &Objects, handle: Obj<Component>) -> Option<Part> {
         has_hooks(objects, handle).then_some(())?;
-        let scene = objects.get::<SceneComponent>(ext::cast_unchecked(handle));
+        let scene = objects.get::<SceneComponent>(retype(handle));
         let component = scene.map(|scene| &**scene).or_else(|| objects.get(handle))?;
         Some(Part {
             handle,

@@ -1,6 +1,7 @@
 //! An actor's place is its own: no edit of a template moves it, and no template takes it along.
 
-use uclass_core::__private::ext::{self, Writer};
+use uclass_core::__private::ext::Writer;
+use uclass_core::extend::retype;
 use uclass_core::{Class, Obj, Objects, PropertyInfo};
 
 use super::components_in;
@@ -16,7 +17,7 @@ fn is_placed(objects: &Objects, actor: Obj<Actor>) -> bool {
 }
 
 pub(super) fn is_actor_placement(objects: &Objects, actor: Obj, property: &PropertyInfo) -> bool {
-    let actor = ext::cast_unchecked(actor);
+    let actor = retype(actor);
     property.name() == ROOTLESS
         && property.declared_by() == Class::of::<Actor>()
         && is_placed(objects, actor)
@@ -31,7 +32,7 @@ pub(super) fn is_component_placement(
     let is_root_of = |actor| scene::root_of(objects, actor).map(Obj::upcast) == Some(component);
     property.name() == RELATIVE
         && property.declared_by() == Class::of::<SceneComponent>()
-        && actor_of(objects, ext::cast_unchecked(component))
+        && actor_of(objects, retype(component))
             .is_some_and(|it| is_placed(objects, it) && is_root_of(it))
 }
 
@@ -42,13 +43,13 @@ fn top_of(objects: &Objects, actor: Obj<Actor>) -> Option<Obj<SceneComponent>> {
 }
 
 pub(super) fn place_holder(objects: &Objects, actor: Obj) -> Obj {
-    top_of(objects, ext::cast_unchecked(actor)).map_or(actor, Obj::upcast)
+    top_of(objects, retype(actor)).map_or(actor, Obj::upcast)
 }
 
 /// Moves an actor's place, and its attachment to another actor, from `holder` to a new root.
 pub(super) fn keep_place(writer: &mut Writer<'_>, actor: Obj, holder: Obj) {
     let (objects, was_rootless) = (writer.objects(), holder == actor);
-    let actor: Obj<Actor> = ext::cast_unchecked(actor);
+    let actor: Obj<Actor> = retype(actor);
     let new = top_of(objects, actor).filter(|new| new.upcast() != holder);
     let Some(new) = new.filter(|_| is_placed(objects, actor)) else { return };
     if was_rootless {
@@ -75,16 +76,13 @@ pub(super) fn keep_place(writer: &mut Writer<'_>, actor: Obj, holder: Obj) {
 }
 
 pub(super) fn is_constructed(objects: &Objects, component: Obj) -> bool {
-    objects
-        .get::<Component>(ext::cast_unchecked(component))
-        .is_some_and(|it| it.made_by_construction)
+    objects.get::<Component>(retype(component)).is_some_and(|it| it.made_by_construction)
 }
 
 /// Does for a template what a spawn does for the copy of a live actor.
 pub(super) fn generalise_actor(writer: &mut Writer<'_>, source: Obj, copy_of: &dyn Fn(Obj) -> Obj) {
-    let (objects, actor) = (writer.objects(), ext::cast_unchecked::<Actor>(source));
-    let copy =
-        |it: Obj<SceneComponent>| ext::cast_unchecked::<SceneComponent>(copy_of(it.upcast()));
+    let (objects, actor) = (writer.objects(), retype::<Actor>(source));
+    let copy = |it: Obj<SceneComponent>| retype::<SceneComponent>(copy_of(it.upcast()));
     let is_own = |it: &Obj<SceneComponent>| actor_of(objects, it.upcast()) == Some(actor);
     let is_kept = |it: &Obj<SceneComponent>| !copy(*it).is_null();
 
@@ -117,7 +115,7 @@ pub(super) fn generalise_actor(writer: &mut Writer<'_>, source: Obj, copy_of: &d
             writer.revert(root, PARENT);
         }
     }
-    let template: Obj<Actor> = ext::cast_unchecked(copy_of(source));
+    let template: Obj<Actor> = retype(copy_of(source));
     for property in
         ["constructed", "owner", "instigator"].into_iter().chain(has_place.then_some(ROOTLESS))
     {
@@ -132,13 +130,13 @@ pub(super) fn generalise_component(
     copy_of: &dyn Fn(Obj) -> Obj,
 ) {
     let (objects, copy) = (writer.objects(), copy_of(source));
-    let Some(actor) = actor_of(objects, ext::cast_unchecked(source)) else { return };
+    let Some(actor) = actor_of(objects, retype(source)) else { return };
     if !copy_of(actor.upcast()).is_null() {
         return;
     }
     if let Some(scene) = source.cast::<SceneComponent>(objects) {
         let has_place = is_placed(objects, actor) && scene::root_of(objects, actor) == Some(scene);
-        let copy: Obj<SceneComponent> = ext::cast_unchecked(copy);
+        let copy: Obj<SceneComponent> = retype(copy);
         if copy_of(objects[scene].attach_parent().upcast()).is_null() {
             writer.set(copy, PARENT, Obj::<SceneComponent>::null());
         }
@@ -146,5 +144,5 @@ pub(super) fn generalise_component(
             writer.revert(copy, RELATIVE);
         }
     }
-    writer.revert(ext::cast_unchecked::<Component>(copy), "made_by_construction");
+    writer.revert(retype::<Component>(copy), "made_by_construction");
 }

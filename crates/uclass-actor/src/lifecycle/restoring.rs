@@ -4,7 +4,7 @@
 use std::collections::BTreeMap;
 
 use indexmap::IndexSet;
-use uclass_core::__private::ext;
+use uclass_core::extend::retype;
 use uclass_core::{Class, Obj, Objects};
 
 use super::state::level_state_mut;
@@ -80,14 +80,14 @@ impl Restoration {
         Driver::run(objects, |driver| {
             driver.mark_leaving(&levels);
             for &object in doomed {
-                let actor = ext::cast_unchecked(object);
+                let actor = retype(object);
                 if actor_state(driver.objects, actor).is_some_and(|it| it.member.is_active()) {
                     let mut subject = Subject::new(driver.objects, actor, world);
                     driver.end_play(&mut subject, EndPlayReason::RemovedFromWorld);
                 }
             }
             for &object in doomed {
-                let level = ext::cast_unchecked(object);
+                let level = retype(object);
                 if levels.contains(&level) {
                     driver.destroy_levels(world, &[level], EndPlayReason::RemovedFromWorld);
                 }
@@ -122,7 +122,7 @@ impl Restoration {
 
     fn admit_actor(&self, driver: &mut Driver, actor: Obj<Actor>, path: &str) -> Option<()> {
         let creation_time = self.snapshot.creation_time(path)?;
-        let level = ext::cast_unchecked(driver.objects.outer(actor)?);
+        let level = retype(driver.objects.outer(actor)?);
         let stage = level_state(driver.objects, level).filter(|it| it.world == self.world)?.stage;
         let state =
             actor_state_mut(driver.objects, actor).filter(|it| it.member.world.is_null())?;

@@ -2,16 +2,11 @@
 //! copy nor an assignment to the object's struct reaches it.
 
 use indexmap::IndexSet;
-use uclass_core::__private::ext::{
-    self, Generalise, IsDerived, IsPlacement, KeepPlace, Notify, OnDestroy, OnReplace, PlaceHolder,
-    Refusal, SideData,
-};
+use uclass_core::extend::{Column, retype};
 use uclass_core::{Obj, Objects};
 
-use super::tear_down::{on_destroy_actor, on_destroy_component, on_destroy_level};
-use super::{editing, placement};
 use crate::component::actor_of;
-use crate::tick::{self, TickSlot};
+use crate::tick::TickSlot;
 use crate::{
     Actor, Component, EndPlayReason, Level, SceneComponent, TickSettings, TimerHandle, World,
 };
@@ -141,49 +136,11 @@ pub(crate) struct LevelState {
     pub(super) has_entered: bool,
 }
 
-impl SideData for ActorState {
-    const ON_DESTROY: Option<OnDestroy> = Some(on_destroy_actor);
-    const REFUSES_PARKING: Option<Refusal> = Some(editing::why_actor_stays);
-    const ON_PARK: Option<Notify> = Some(editing::on_park_actor);
-    const ON_ARRIVAL: Option<Notify> = Some(editing::on_actor_arrival);
-    const ON_EDIT: Option<Notify> = Some(tick::settings_changed);
-    const IS_PLACEMENT: Option<IsPlacement> = Some(placement::is_actor_placement);
-    const PLACE_HOLDER: Option<PlaceHolder> = Some(placement::place_holder);
-    const KEEP_PLACE: Option<KeepPlace> = Some(placement::keep_place);
-    const REFUSES_REPLACEMENT: Option<Refusal> = Some(editing::why_unfinished_stays);
-    const ON_REPLACE: Option<OnReplace> = Some(editing::on_replace_actor);
-    const GENERALISE: Option<Generalise> = Some(placement::generalise_actor);
+impl Column for ActorState {}
 
-    fn why_fixed(&self) -> Option<&'static str> {
-        self.member.flags.contains(Flags::IN_WORLD).then_some("an actor cannot leave its level")
-    }
-}
+impl Column for ComponentState {}
 
-impl SideData for ComponentState {
-    const ON_DESTROY: Option<OnDestroy> = Some(on_destroy_component);
-    const REFUSES_PARKING: Option<Refusal> = Some(editing::why_component_stays);
-    const ON_PARK: Option<Notify> = Some(editing::on_park_component);
-    const ON_ARRIVAL: Option<Notify> = Some(editing::on_component_arrival);
-    const ON_EDIT: Option<Notify> = Some(editing::on_edit_component);
-    const IS_PLACEMENT: Option<IsPlacement> = Some(placement::is_component_placement);
-    const ON_REPLACE: Option<OnReplace> = Some(editing::on_replace_component);
-    const IS_DERIVED: Option<IsDerived> = Some(placement::is_constructed);
-    const GENERALISE: Option<Generalise> = Some(placement::generalise_component);
-
-    fn why_fixed(&self) -> Option<&'static str> {
-        (!self.0.world.is_null()).then_some("a component in a world cannot leave its actor")
-    }
-}
-
-impl SideData for LevelState {
-    const ON_DESTROY: Option<OnDestroy> = Some(on_destroy_level);
-    const REFUSES_PARKING: Option<Refusal> = Some(editing::why_level_stays);
-    const REFUSES_REPLACEMENT: Option<Refusal> = Some(editing::why_level_stays);
-
-    fn why_fixed(&self) -> Option<&'static str> {
-        (!self.world.is_null()).then_some("a level leaves its world through `remove_level`")
-    }
-}
+impl Column for LevelState {}
 
 impl ComponentState {
     pub(crate) fn world(&self) -> Obj<World> {
@@ -193,17 +150,17 @@ impl ComponentState {
 
 #[inline]
 pub(crate) fn actor_state(objects: &Objects, actor: Obj<Actor>) -> Option<&ActorState> {
-    ext::side(objects, actor)
+    objects.column(actor)
 }
 
 #[inline]
 pub(crate) fn actor_state_mut(objects: &mut Objects, actor: Obj<Actor>) -> Option<&mut ActorState> {
-    ext::side_mut(objects, actor)
+    objects.column_mut(actor)
 }
 
 #[inline]
 pub(crate) fn component_state(objects: &Objects, component: Obj<Component>) -> Option<&Member> {
-    ext::side::<ComponentState>(objects, component).map(|state| &state.0)
+    objects.column::<ComponentState>(component).map(|state| &state.0)
 }
 
 #[inline]
@@ -211,16 +168,16 @@ pub(crate) fn component_state_mut(
     objects: &mut Objects,
     component: Obj<Component>,
 ) -> Option<&mut Member> {
-    ext::side_mut::<ComponentState>(objects, component).map(|state| &mut state.0)
+    objects.column_mut::<ComponentState>(component).map(|state| &mut state.0)
 }
 
 #[inline]
 pub(crate) fn level_state(objects: &Objects, level: Obj<Level>) -> Option<&LevelState> {
-    ext::side(objects, level)
+    objects.column(level)
 }
 
 pub(super) fn level_state_mut(objects: &mut Objects, level: Obj<Level>) -> Option<&mut LevelState> {
-    ext::side_mut(objects, level)
+    objects.column_mut(level)
 }
 
 /// Notes that the component's actor cannot leave or end without a look at each of its components.
@@ -233,18 +190,18 @@ pub(crate) fn entangle(objects: &mut Objects, component: Obj<Component>) {
 /// The state of an actor or a component.
 #[inline]
 pub(crate) fn member(objects: &Objects, object: Obj) -> Option<&Member> {
-    match actor_state(objects, ext::cast_unchecked(object)) {
+    match actor_state(objects, retype(object)) {
         Some(actor) => Some(&actor.member),
-        None => component_state(objects, ext::cast_unchecked(object)),
+        None => component_state(objects, retype(object)),
     }
 }
 
 #[inline]
 pub(crate) fn member_mut(objects: &mut Objects, object: Obj) -> Option<&mut Member> {
-    let actor = ext::cast_unchecked(object);
+    let actor = retype(object);
     if actor_state(objects, actor).is_some() {
         actor_state_mut(objects, actor).map(|actor| &mut actor.member)
     } else {
-        component_state_mut(objects, ext::cast_unchecked(object))
+        component_state_mut(objects, retype(object))
     }
 }

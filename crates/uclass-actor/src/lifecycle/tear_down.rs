@@ -1,6 +1,7 @@
 //! The steps from being in play to leaving a world, and destruction. Each undoes a recorded step.
 
-use uclass_core::__private::ext::{self, Destroy};
+use uclass_core::__private::ext::Destroy;
+use uclass_core::extend::retype;
 use uclass_core::{Obj, Objects};
 
 use super::driver::trace;
@@ -145,7 +146,7 @@ impl Driver<'_> {
 }
 
 pub(super) fn on_destroy_actor(objects: &mut Objects, actor: Obj, root: Obj) -> Destroy {
-    let actor: Obj<Actor> = ext::cast_unchecked(actor);
+    let actor: Obj<Actor> = retype(actor);
     let Some(state) = actor_state_mut(objects, actor) else { return Destroy::Proceed };
     if state.member.flags.contains(Flags::BEGINNING) {
         return postpone(objects, actor.upcast(), root);
@@ -159,7 +160,7 @@ pub(super) fn on_destroy_actor(objects: &mut Objects, actor: Obj, root: Obj) -> 
 }
 
 pub(super) fn on_destroy_component(objects: &mut Objects, component: Obj, root: Obj) -> Destroy {
-    let component: Obj<Component> = ext::cast_unchecked(component);
+    let component: Obj<Component> = retype(component);
     let Some(&Member { flags, stage, .. }) = component_state(objects, component) else {
         return Destroy::Proceed;
     };
@@ -209,7 +210,7 @@ fn wait_for(objects: &mut Objects, world: Obj<World>, root: Obj) -> Destroy {
 }
 
 pub(super) fn on_destroy_level(objects: &mut Objects, level: Obj, root: Obj) -> Destroy {
-    let level: Obj<Level> = ext::cast_unchecked(level);
+    let level: Obj<Level> = retype(level);
     let world = level_state(objects, level).map_or(Obj::null(), |state| state.world);
     let Some(state) = world_state(objects, world) else { return Destroy::Proceed };
     if state.levels.first() == Some(&level) {
@@ -227,7 +228,7 @@ pub(super) fn on_destroy_level(objects: &mut Objects, level: Obj, root: Obj) -> 
 }
 
 pub(crate) fn on_destroy_world(objects: &mut Objects, world: Obj, root: Obj) -> Destroy {
-    let world: Obj<World> = ext::cast_unchecked(world);
+    let world: Obj<World> = retype(world);
     let Some(state) = world_state_mut(objects, world) else { return Destroy::Proceed };
     if state.holds > 0 {
         return wait_for(objects, world, root);

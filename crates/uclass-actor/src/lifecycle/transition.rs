@@ -67,7 +67,7 @@ impl Transition {
         let levels = &check_open(objects, world)?.levels;
         match *self {
             Transition::Advance(_) | Transition::Destroy(_) => Ok(()),
-            _ if ext::is_recording(objects) => {
+            _ if objects.is_recording() => {
                 let reason = "a transaction is open, and this cannot be undone";
                 Err(WorldError::refused(objects, "change the levels of", world, reason))
             }
@@ -95,7 +95,7 @@ fn check_incoming(
     let outer_level = objects.outer(level).and_then(|outer| enclosing::<Level>(objects, outer));
     if level_state(objects, level).is_some_and(|state| !state.world.is_null()) {
         Err(WorldError::AlreadyInWorld { object: path_of(objects, level) })
-    } else if ext::is_being_destroyed(objects, level) {
+    } else if objects.is_being_destroyed(level) {
         Err(WorldError::torn_down(objects, level))
     } else if outer_level.is_some() || outers.any(|outer| outer == level.upcast()) {
         Err(WorldError::refused(objects, "add", level, "levels do not nest"))
@@ -240,7 +240,7 @@ impl Driver<'_> {
         ext::relocate(self.objects, level, world.upcast());
         self.join_level(world, level);
         if is_new {
-            self.call(|objects| ext::run_post_load(objects, level));
+            self.call(|objects| objects.finish_loading(level));
         }
     }
 

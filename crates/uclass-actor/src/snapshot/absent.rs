@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use uclass_core::__private::ext;
+use uclass_core::extend::retype;
 use uclass_core::{Obj, Objects};
 
 use super::{PathOf, Snapshot};
@@ -35,7 +35,7 @@ impl Carry<'_> {
 
     /// Whether the placeholder is an actor, whose life span runs like any other.
     pub(crate) fn is_actor(&self, old: &str) -> bool {
-        let state = |&it: &Obj| actor_state(self.objects, ext::cast_unchecked(it));
+        let state = |&it: &Obj| actor_state(self.objects, retype(it));
         self.absent.placeholders.get(old).and_then(state).is_some()
     }
 

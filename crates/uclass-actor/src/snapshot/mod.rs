@@ -9,7 +9,7 @@ use std::collections::BTreeMap;
 use std::fmt::Display;
 
 use indexmap::IndexSet;
-use uclass_core::__private::ext;
+use uclass_core::extend::retype;
 use uclass_core::{Class, Obj, Objects, Property};
 
 use crate::error::check_depth;
@@ -141,7 +141,7 @@ impl Snapshot {
         };
         for object in actors_and_components(objects, world) {
             let Some(state) = member(objects, object) else { continue };
-            let actor = actor_state(objects, ext::cast_unchecked(object));
+            let actor = actor_state(objects, retype(object));
             let is_plain = actor.is_none() && state.extras.is_none();
             if is_plain && !state.flags.contains(Flags::WANTED) {
                 continue;
@@ -149,7 +149,7 @@ impl Snapshot {
             let place = |it: Obj<SceneComponent>| {
                 path(it.upcast()).zip(scene::world_transform(objects, it))
             };
-            let riders = scene::children_in_other_actors(objects, ext::cast_unchecked(object));
+            let riders = scene::children_in_other_actors(objects, retype(object));
             saved.places.extend(riders.filter_map(place));
             let Some(name) = path(object) else { continue };
             if state.flags.contains(Flags::UNFINISHED) {
@@ -161,7 +161,7 @@ impl Snapshot {
             saved.registered.extend(state.flags.contains(Flags::WANTED).then(|| name.clone()));
             let life_span = state.extras.as_ref().and_then(|extras| extras.life_span);
             saved.life_spans.extend(life_span.map(|seconds| (name.clone(), seconds)));
-            let children = scene::children_in_other_actors(objects, ext::cast_unchecked(object));
+            let children = scene::children_in_other_actors(objects, retype(object));
             let children: Vec<_> = children.filter_map(|child| path(child.upcast())).collect();
             saved.attached.extend((children.len() > 1).then_some((name, children)));
         }
@@ -261,7 +261,7 @@ impl Snapshot {
         let mut warnings = Vec::new();
         let remote: IndexSet<_> = self.remote_owned.iter().collect();
         for (path, &object) in by_path {
-            let Some(state) = actor_state_mut(objects, ext::cast_unchecked(object)) else {
+            let Some(state) = actor_state_mut(objects, retype(object)) else {
                 continue;
             };
             state.creation_time = self.creation_time(path).unwrap_or(state.creation_time);
@@ -297,12 +297,12 @@ impl Snapshot {
     ) {
         let all: Vec<_> = actors_and_components(objects, world).collect();
         for &parent in &all {
-            let state = component_state_mut(objects, ext::cast_unchecked(parent));
+            let state = component_state_mut(objects, retype(parent));
             state.and_then(|it| it.extras.as_mut()).map(|it| std::mem::take(&mut it.attached));
         }
         let ordered = self.attached.values().flatten().filter_map(|path| restored.find(path));
         for child in ordered.chain(all) {
-            scene::track_attachment(objects, ext::cast_unchecked(child));
+            scene::track_attachment(objects, retype(child));
         }
     }
 }

@@ -7,7 +7,7 @@ use std::fmt;
 use std::marker::PhantomData;
 use std::sync::Arc;
 
-use uclass_core::__private::ext;
+use uclass_core::extend::retype;
 use uclass_core::{Context, IsA, Obj, UClass};
 
 pub use params::{ScaleMethod, SpawnParams};
@@ -42,7 +42,7 @@ pub trait WorldSpawnExt: HandleOf<World> {
         cx: &mut (impl Context + ?Sized),
         params: SpawnParams<T>,
     ) -> Result<Obj<T>, WorldError> {
-        steps::spawn(cx.objects_mut(), self.base_handle(), &params.request).map(ext::cast_unchecked)
+        steps::spawn(cx.objects_mut(), self.base_handle(), &params.request).map(retype)
     }
 
     /// Starts to spawn a `T`: see [`spawn_deferred_with`](Self::spawn_deferred_with).
@@ -108,7 +108,7 @@ pub struct PendingSpawn<T = Actor> {
 impl<T: UClass> PendingSpawn<T> {
     /// The actor.
     pub fn handle(&self) -> Obj<T> {
-        ext::cast_unchecked(self.spawn.actor)
+        retype(self.spawn.actor)
     }
 
     /// Runs the rest of the spawn. Another transform than the spawn's moves the actor; the same one
@@ -122,7 +122,7 @@ impl<T: UClass> PendingSpawn<T> {
         cx: &mut (impl Context + ?Sized),
         transform: Transform,
     ) -> Result<Obj<T>, WorldError> {
-        steps::finish(cx.objects_mut(), &self.spawn, transform).map(ext::cast_unchecked)
+        steps::finish(cx.objects_mut(), &self.spawn, transform).map(retype)
     }
 }
 

@@ -1,6 +1,7 @@
 //! The work of a spawn that is not a hook: checking, creating and placing.
 
 use uclass_core::__private::ext;
+use uclass_core::extend::retype;
 use uclass_core::{Class, NewObject, Obj, Objects};
 
 use super::ScaleMethod;
@@ -100,7 +101,7 @@ pub(super) fn finish(
             state.member.flags -= Flags::UNFINISHED;
         }
         // In a level that is out of the world, the rest runs when that is added again.
-        let level = driver.objects.outer(actor).map(ext::cast_unchecked).unwrap_or_default();
+        let level = driver.objects.outer(actor).map(retype).unwrap_or_default();
         if let Some(level) = level_state(driver.objects, level).filter(|it| !it.is_leaving) {
             let stage = level.stage;
             driver.catch_up(&mut Subject::new(driver.objects, actor, world), stage);
@@ -147,11 +148,11 @@ pub(super) fn add_actor(
     check_depth()?;
     check_instance(objects, actor)?;
     let levels = &check_open(objects, world)?.levels;
-    let outer = objects.outer(actor).map(ext::cast_unchecked);
+    let outer = objects.outer(actor).map(retype);
     let level = outer.filter(|it| levels.contains(it)).or(levels.first().copied());
     let stage = open_level(objects, world, level)?;
     let Some(state) = actor_state(objects, actor) else { return Ok(()) };
-    if ext::is_being_destroyed(objects, actor) {
+    if objects.is_being_destroyed(actor) {
         return Err(WorldError::torn_down(objects, actor));
     } else if !state.member.world.is_null() {
         return Err(WorldError::AlreadyInWorld { object: path_of(objects, actor) });
@@ -164,7 +165,7 @@ pub(super) fn add_actor(
     Driver::run_holding(objects, world, |driver| {
         driver.join_loaded(actor, world);
         if is_new {
-            driver.call(|objects| ext::run_post_load(objects, actor));
+            driver.call(|objects| objects.finish_loading(actor));
         }
         let mut subject = Subject::new(driver.objects, actor, world);
         driver.register(&mut subject);
@@ -207,7 +208,7 @@ impl Plan {
             }
         }
         let owners_level = || {
-            let level = objects.outer(request.owner).map(ext::cast_unchecked);
+            let level = objects.outer(request.owner).map(retype);
             level.filter(|&level| level_state(objects, level).is_some_and(|it| !it.is_leaving))
         };
         let level = request.level.or_else(owners_level).or(state.levels.first().copied());

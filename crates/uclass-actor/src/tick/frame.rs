@@ -1,6 +1,7 @@
 //! Running a frame.
 
 use uclass_core::__private::ext;
+use uclass_core::extend::retype;
 use uclass_core::{Context, Obj, Objects, This, UClass};
 
 use super::schedule::{Entry, TickHook, thaw};
@@ -195,7 +196,7 @@ fn tick_all<T: UClass>(
             let entry = entries.next()?;
             entries.as_slice().get(LOOKAHEAD).inspect(|later| later.fields.fetch());
             if let Some(delta) = entry.due(frame.delta, frame.is_paused) {
-                return Some((ext::cast_unchecked(entry.ticker), delta));
+                return Some((retype(entry.ticker), delta));
             }
         }
     });

@@ -4,7 +4,7 @@
 use std::collections::VecDeque;
 
 use indexmap::{IndexMap, IndexSet};
-use uclass_core::__private::ext;
+use uclass_core::extend::retype;
 use uclass_core::{Obj, Objects};
 
 use super::schedule::reschedule;
@@ -97,7 +97,7 @@ pub(super) fn add(objects: &mut Objects, later: Obj, earlier: Obj) -> Result<(),
             state.flags |= Flags::LINKED;
             state.world = world;
         }
-        entangle(objects, ext::cast_unchecked(ticker));
+        entangle(objects, retype(ticker));
     }
     update_ranks(objects, world, [earlier, later]);
     Ok(())

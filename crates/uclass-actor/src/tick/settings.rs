@@ -1,6 +1,6 @@
 //! When an actor or a component ticks.
 
-use uclass_core::__private::ext;
+use uclass_core::extend::retype;
 use uclass_core::{Context, IsA, Obj, Objects, Property, UClass};
 
 use super::{prerequisites, schedule};
@@ -95,7 +95,7 @@ pub trait TickExt<B: UClass>: HandleOf<B> {
         if let Some(state) = member_mut(objects, ticker)
             && state.extras_mut().tick.replace(settings) != Some(settings)
         {
-            entangle(objects, ext::cast_unchecked(ticker));
+            entangle(objects, retype(ticker));
             settings_changed(objects, ticker);
         }
         Ok(())
@@ -147,6 +147,6 @@ pub(crate) fn settings_changed(objects: &mut Objects, ticker: Obj) {
 pub(super) fn settings_of(objects: &Objects, ticker: Obj) -> Option<TickSettings> {
     let changed = member(objects, ticker)?.extras.as_ref().and_then(|extras| extras.tick);
     changed
-        .or_else(|| objects.get::<Actor>(ext::cast_unchecked(ticker)).map(|it| it.initial_tick))
-        .or_else(|| objects.get::<Component>(ext::cast_unchecked(ticker)).map(|it| it.initial_tick))
+        .or_else(|| objects.get::<Actor>(retype(ticker)).map(|it| it.initial_tick))
+        .or_else(|| objects.get::<Component>(retype(ticker)).map(|it| it.initial_tick))
 }

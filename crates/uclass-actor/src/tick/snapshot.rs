@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use indexmap::{IndexMap, IndexSet};
 use uclass_core::__private::ext;
+use uclass_core::extend::retype;
 use uclass_core::{Obj, Objects, Property};
 
 use super::{TickSettings, prerequisites, schedule};
@@ -128,7 +129,7 @@ impl SavedTicking {
             let ticker = restored.find(path).unwrap_or_default();
             if let Some(state) = member_mut(objects, ticker) {
                 state.extras_mut().tick = Some(settings);
-                entangle(objects, ext::cast_unchecked(ticker));
+                entangle(objects, retype(ticker));
             }
         }
         self.restore_prerequisites(objects, world, restored, warnings);

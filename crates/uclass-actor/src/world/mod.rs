@@ -7,6 +7,7 @@ mod state;
 use std::cell::Cell;
 
 use uclass_core::__private::ext;
+use uclass_core::extend::retype;
 use uclass_core::{
     Context, IsA, NewObject, Obj, ObjectHooks, Objects, Root, This, UClass, uoverride,
 };
@@ -29,7 +30,7 @@ use crate::{Actor, EndPlayReason, Handles, Level, WorldError};
 /// [`WorldTimerExt`](crate::WorldTimerExt) and [`WorldEventExt`].
 #[doc(alias("UWorld", "quit"))]
 #[derive(UClass, Debug, Default)]
-#[uclass(package = "uclass", side = WorldState, overrides(ObjectHooks))]
+#[uclass(package = "uclass", column = WorldState, supervisor = crate::lifecycle::WorldSupervisor, overrides(ObjectHooks))]
 pub struct World {
     /// The objects that `singleton` finds, the newest last.
     #[uproperty(read_only, save_game)]
@@ -108,7 +109,7 @@ impl ObjectHooks for World {
 
 /// Roots the world and takes in the levels inside it, the first of which is the persistent one.
 fn set_up(objects: &mut Objects, world: Obj<World>) {
-    let Some(state) = ext::side_mut::<WorldState>(objects, world) else { return };
+    let Some(state) = objects.column_mut::<WorldState>(world) else { return };
     if std::mem::replace(&mut state.stage, Stage::Registered) != Stage::None {
         return;
     }
@@ -244,10 +245,10 @@ fn play_in_editor(objects: &mut Objects, source: Obj<World>) -> Result<Obj<World
     let collision = check_open(objects, source)?.collision.clone();
     let copy = Cell::new(Obj::<World>::null());
     let mut prepare = |objects: &mut Objects, pairs: &[(Obj, Obj)]| {
-        copy.set(ext::cast_unchecked(pairs[0].1));
+        copy.set(retype(pairs[0].1));
         // A level that merely lies inside the original must not join the copy.
         for &(original, duplicate) in pairs {
-            let state = level_state(objects, ext::cast_unchecked(original));
+            let state = level_state(objects, retype(original));
             if state.is_some_and(|it| it.world.is_null())
                 && objects.outer(original) == Some(source.upcast())
             {

@@ -1,6 +1,5 @@
 //! Finding a world's actors, and an object's world.
 
-use uclass_core::__private::ext;
 use uclass_core::{Context, Interface, IsA, Name, Obj, Objects, This, UClass, UInterface};
 
 use super::{check_open, world_state};
@@ -138,8 +137,8 @@ impl<T> sealed::Sealed for This<T> {}
 impl<T: UClass> ThisWorldExt for This<T> {
     #[inline]
     fn world(&self) -> Obj<World> {
-        let known = ext::this_side::<ActorState, T>(self).map(|state| state.member.world);
-        let known = known.or_else(|| ext::this_side(self).map(ComponentState::world));
+        let known = This::column::<ActorState>(self).map(|state| state.member.world);
+        let known = known.or_else(|| This::column(self).map(ComponentState::world));
         known.filter(|it| !it.is_null()).unwrap_or_else(|| world_of(self.objects(), self.handle()))
     }
 }

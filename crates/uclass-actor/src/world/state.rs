@@ -4,11 +4,11 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 
 use indexmap::IndexMap;
-use uclass_core::__private::ext::{self, OnDestroy, Refusal, SideData};
+use uclass_core::extend::{Column, Resource};
 use uclass_core::{MAX_CALL_DEPTH, Obj, Objects, Root};
 
 use super::events::Listeners;
-use crate::lifecycle::{Driver, Stage, Transition, on_destroy_world, why_world_stays};
+use crate::lifecycle::{Driver, Stage, Transition};
 use crate::snapshot::Absent;
 use crate::tick::{Clock, Schedule, Timers};
 use crate::{EndPlayReason, Level, SpawnCollision, World, WorldError, WorldKind};
@@ -53,20 +53,16 @@ impl Default for WorldState {
     }
 }
 
-impl SideData for WorldState {
-    const ON_DESTROY: Option<OnDestroy> = Some(on_destroy_world);
-    const REFUSES_PARKING: Option<Refusal> = Some(why_world_stays);
-    const REFUSES_REPLACEMENT: Option<Refusal> = Some(why_world_stays);
-}
+impl Column for WorldState {}
 
 #[inline]
 pub(crate) fn world_state(objects: &Objects, world: Obj<World>) -> Option<&WorldState> {
-    ext::side::<WorldState>(objects, world).filter(|state| state.stage != Stage::None)
+    objects.column::<WorldState>(world).filter(|state| state.stage != Stage::None)
 }
 
 #[inline]
 pub(crate) fn world_state_mut(objects: &mut Objects, world: Obj<World>) -> Option<&mut WorldState> {
-    ext::side_mut::<WorldState>(objects, world).filter(|state| state.stage != Stage::None)
+    objects.column_mut::<WorldState>(world).filter(|state| state.stage != Stage::None)
 }
 
 /// The state of a world that is live and not ending.
@@ -88,28 +84,29 @@ fn not_open(objects: &Objects, world: Obj<World>) -> WorldError {
 #[derive(Default)]
 struct Worlds {
     guards: IndexMap<Obj<World>, Root<World>>,
-    quits_with_store: bool,
+}
+
+impl Resource for Worlds {
+    fn before_shutdown(objects: &mut Objects) {
+        quit_all(objects);
+    }
 }
 
 /// Keeps the world until it is destroyed or its store is dropped.
 pub(super) fn keep_world(objects: &mut Objects, world: Obj<World>) {
     let guard = world.root(objects);
-    let worlds = ext::extension_mut::<Worlds>(objects);
-    worlds.guards.insert(world, guard);
-    if !std::mem::replace(&mut worlds.quits_with_store, true) {
-        ext::on_shutdown(objects, quit_all);
-    }
+    objects.resource_mut::<Worlds>().guards.insert(world, guard);
 }
 
 pub(crate) fn forget_world(objects: &mut Objects, world: Obj<World>) -> Option<Root<World>> {
-    ext::extension_mut::<Worlds>(objects).guards.shift_remove(&world)
+    objects.resource_mut::<Worlds>().guards.shift_remove(&world)
 }
 
 fn quit_all(objects: &mut Objects) {
     Driver::run(objects, |driver| {
         // Hooks may create more worlds, but not for ever.
         for _ in 0..MAX_CALL_DEPTH {
-            let guards = std::mem::take(&mut ext::extension_mut::<Worlds>(driver.objects).guards);
+            let guards = std::mem::take(&mut driver.objects.resource_mut::<Worlds>().guards);
             for &world in guards.keys() {
                 if let Some(state) = world_state_mut(driver.objects, world) {
                     state.end_reason = EndPlayReason::Quit;

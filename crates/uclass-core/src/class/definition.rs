@@ -6,7 +6,7 @@ use std::ops::RangeInclusive;
 
 use super::identity::defined_class;
 use crate::name::{intern, intern_list};
-use crate::reflect::{BoxedValue, PropertyDecl, build, property};
+use crate::reflect::{OwnedValue, PropertyDecl, build, property};
 use crate::store::Store;
 use crate::{Class, Error, Property, PropertyFlags, PropertyInfo, TypeInfo, UClass, Value};
 
@@ -71,7 +71,7 @@ impl<T: UClass> ClassDefinition<T> {
         }
         let class = defined_class(&self.name);
         let fault = |reason| Error::InvalidClass { chain: vec![short.into()], reason };
-        let mut properties = Vec::<(PropertyInfo, BoxedValue)>::new();
+        let mut properties = Vec::<(PropertyInfo, OwnedValue)>::new();
         for definition in &self.properties {
             let PropertyDefinition { decl, default } = definition;
             if decl.name.is_empty() || decl.name.contains(['.', '[', ']']) {
@@ -138,14 +138,14 @@ pub struct PropertyDefinition {
 
 #[derive(Clone)]
 enum Initial {
-    Typed(BoxedValue),
+    Typed(OwnedValue),
     Neutral(Value),
 }
 
 impl PropertyDefinition {
     /// A property of type `V`.
     pub fn new<V: Property>(name: &str, default: V) -> Self {
-        let default = Initial::Typed(BoxedValue::new(default, TypeInfo::of::<V>()));
+        let default = Initial::Typed(OwnedValue::new(default, TypeInfo::of::<V>()));
         PropertyDefinition::of(name, TypeInfo::of::<V>, default)
     }
 
@@ -208,5 +208,5 @@ pub(crate) struct Declaration {
     pub(super) doc: &'static str,
     pub(super) aliases: Vec<&'static str>,
     pub(super) is_abstract: bool,
-    pub(crate) properties: Vec<(PropertyInfo, BoxedValue)>,
+    pub(crate) properties: Vec<(PropertyInfo, OwnedValue)>,
 }

@@ -7,10 +7,10 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use super::{Declaration, Leaves, Linked, Recipe};
 use crate::handle::RawHandle;
-use crate::reflect::{BoxedValue, RecordLayout, holds_references};
+use crate::reflect::{OwnedValue, RecordLayout, holds_references};
 use crate::slots::PoolId;
 use crate::store::Counter;
-use crate::suggest::nearest;
+use crate::suggest::nearest_name;
 use crate::{Class, Error, Obj, PropertyInfo};
 
 /// A class's position in its store's registry.
@@ -54,7 +54,7 @@ pub struct ClassInfo {
     /// For a native class with its CDO, the indices of the properties in PostConstructLink.
     pub(crate) post_construct: Vec<usize>,
     /// The values that code gave config properties, to which a reload applies its config afresh.
-    pub(crate) unconfigured: Vec<(usize, BoxedValue)>,
+    pub(crate) unconfigured: Vec<(usize, OwnedValue)>,
     pub(crate) leaves: Leaves,
     pub(crate) is_abstract: bool,
     /// For a data-defined class.
@@ -201,7 +201,8 @@ impl ClassInfo {
         Error::UnknownProperty {
             owner: self.name().into(),
             name: name.into(),
-            nearest: nearest(name, self.properties.iter().map(PropertyInfo::name)).map(Into::into),
+            nearest: nearest_name(name, self.properties.iter().map(PropertyInfo::name))
+                .map(Into::into),
         }
     }
 }

@@ -18,7 +18,7 @@ use std::sync::Arc;
 use super::layout::RefSite;
 use super::{CopyList, Linked, Place, UClass};
 use crate::handle::RawHandle;
-use crate::reflect::{RefMode, ValueMut, ValueRef, for_each_reference, redirect_references};
+use crate::reflect::{RefMode, ValueMut, View, for_each_reference, redirect_references};
 
 /// What can be done to the struct of a class without naming it.
 pub(crate) struct ClassOps {
@@ -192,16 +192,16 @@ impl<'a> ObjectRef<'a> {
 
     /// `None` if the object is not of the place's class.
     #[inline]
-    pub(crate) fn at(self, place: &Place) -> Option<ValueRef<'a>> {
+    pub(crate) fn at(self, place: &Place) -> Option<View<'a>> {
         // SAFETY: a value of that type is there, and shares the borrow (1, 2).
-        self.locate(place).map(|ptr| unsafe { ValueRef::from_raw(ptr, place.ty) })
+        self.locate(place).map(|ptr| unsafe { View::from_raw(ptr, place.ty) })
     }
 
     #[inline]
-    pub(crate) fn property(self, index: usize) -> ValueRef<'a> {
+    pub(crate) fn property(self, index: usize) -> View<'a> {
         let property = &self.class.layout.properties()[index];
         // SAFETY: the layout is this object's own (1, 2).
-        unsafe { ValueRef::from_raw(self.ptr.add(property.decl.offset), property.ty()) }
+        unsafe { View::from_raw(self.ptr.add(property.decl.offset), property.ty()) }
     }
 
     /// The content of each of the layout's `words`.
@@ -222,10 +222,10 @@ impl<'a> ObjectRef<'a> {
 
     /// The value at one of the layout's `nested` sites.
     #[inline]
-    pub(crate) fn nested(self, index: usize) -> ValueRef<'a> {
+    pub(crate) fn nested(self, index: usize) -> View<'a> {
         let site = &self.class.layout.nested()[index];
         // SAFETY: the layout is this object's own (1, 2).
-        unsafe { ValueRef::from_raw(self.ptr.add(site.offset), site.ty) }
+        unsafe { View::from_raw(self.ptr.add(site.offset), site.ty) }
     }
 
     /// Calls `visit` with each handle in the object's properties, and the property's index.

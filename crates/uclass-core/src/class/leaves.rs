@@ -2,8 +2,7 @@
 
 use std::ops::Range;
 
-use crate::functions::PlayBindings;
-use crate::reflect::{RefMode, Shape, ValueMut, ValueRef, holds_references};
+use crate::reflect::{RefMode, Shape, ValueMut, View, holds_references};
 use crate::{PropertyInfo, TypeInfo, Value};
 
 /// A property, or a member of one that is a struct. Lists, maps, options and enums count whole.
@@ -42,7 +41,7 @@ impl Leaves {
 
     /// Adds the leaves of `part`, which `way` leads to.
     fn split(&mut self, part: &PropertyInfo, way: Leaf) {
-        if part.ty().is::<PlayBindings>() {
+        if !part.ty().is_saved() {
             return;
         }
         let mode = way.mode.within(part.flags());
@@ -82,7 +81,7 @@ impl std::ops::Index<usize> for Leaves {
 impl Leaf {
     /// The leaf's part of its property's value.
     #[inline]
-    pub(crate) fn of<'a>(&self, property: ValueRef<'a>) -> ValueRef<'a> {
+    pub(crate) fn of<'a>(&self, property: View<'a>) -> View<'a> {
         self.members.iter().fold(property, |value, &member| value.member(member))
     }
 
@@ -106,16 +105,17 @@ impl Leaf {
     }
 }
 
-/// A set of leaf numbers. It allocates only for a class with more than 64.
+/// A set of [leaf](crate::extend::Member) numbers. It allocates only for a class with more than 64.
 #[derive(Clone, Default)]
-pub(crate) struct LeafSet {
+pub struct LeafSet {
     first: u64,
     rest: Box<[u64]>,
 }
 
 impl LeafSet {
+    /// Whether that leaf is in it.
     #[inline]
-    pub(crate) fn contains(&self, leaf: usize) -> bool {
+    pub fn contains(&self, leaf: usize) -> bool {
         let word = if leaf < 64 { Some(&self.first) } else { self.rest.get(leaf / 64 - 1) };
         word.is_some_and(|word| word >> (leaf % 64) & 1 == 1)
     }
@@ -125,8 +125,9 @@ impl LeafSet {
         leaves.all(|leaf| self.contains(leaf))
     }
 
+    /// Adds or removes a leaf.
     #[inline]
-    pub(crate) fn set(&mut self, leaf: usize, member: bool) {
+    pub fn set(&mut self, leaf: usize, member: bool) {
         if leaf / 64 > self.rest.len() {
             self.rest =
                 self.rest.iter().copied().chain(std::iter::repeat(0)).take(leaf / 64).collect();
@@ -135,13 +136,21 @@ impl LeafSet {
         *word = *word & !(1 << (leaf % 64)) | u64::from(member) << (leaf % 64);
     }
 
+    /// Whether no leaf is in it.
     #[inline]
-    pub(crate) fn is_empty(&self) -> bool {
+    pub fn is_empty(&self) -> bool {
         self.first == 0 && self.rest.iter().all(|&word| word == 0)
     }
 
-    pub(crate) fn iter(&self) -> impl Iterator<Item = usize> {
+    /// Its leaves in order.
+    pub fn iter(&self) -> impl Iterator<Item = usize> {
         (0..64 * (1 + self.rest.len())).filter(|&leaf| self.contains(leaf))
+    }
+}
+
+impl std::fmt::Debug for LeafSet {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_set().entries(self.iter()).finish()
     }
 }
 

@@ -6,7 +6,8 @@ use super::{NativeClass, ObjectHooks};
 use crate::hash::HashSet;
 use crate::hooks::{Family, HookTables};
 use crate::reflect::{Shape, holds_references};
-use crate::slots::SideType;
+use crate::slots::DeclaredColumn;
+use crate::supervisor::Supervisor;
 use crate::{FunctionInfo, PropertyInfo, Role, TypeInfo};
 
 /// Everything about a native class that is the same in every store.
@@ -17,7 +18,11 @@ pub(crate) struct Linked {
     pub(crate) hooks: HookTables,
     /// Most derived first, each name once.
     pub(crate) functions: Vec<&'static FunctionInfo>,
-    pub(crate) side: Option<SideType>,
+    /// Its bases' first.
+    pub(crate) columns: Vec<DeclaredColumn>,
+    pub(crate) supervisor: Option<&'static dyn Supervisor>,
+    /// One of `columns` reports references.
+    pub(crate) has_traced_column: bool,
     pub(crate) only_for: Option<Role>,
     pub(crate) cluster: bool,
     pub(crate) post_construct: bool,
@@ -40,7 +45,8 @@ impl Linked {
         let inherits = |flag: fn(&Linked) -> bool| base.is_some_and(flag);
         let layout = ClassLayout::new(native);
         let hooks = HookTables::new(base.map(|base| &base.hooks), decl.overrides);
-        let side = base.and_then(|base| base.side).or(decl.side);
+        let columns = [base.map_or(&[][..], |base| &base.columns), decl.columns].concat();
+        let has_traced_column = columns.iter().any(|column| column.has_references);
         let post_construct = decl.post_construct || inherits(|base| base.post_construct);
 
         let own = hooks.get::<dyn ObjectHooks>();
@@ -49,9 +55,7 @@ impl Linked {
         let waits = own.is_ready_for_finish_destroy.map(|hook| hook as usize)
             != root.is_ready_for_finish_destroy.map(|hook| hook as usize);
         let reports_references = own.add_referenced_objects.is_some();
-        let has_deep_edges = reports_references
-            || side.is_some_and(|side| side.is_traced)
-            || !layout.nested().is_empty();
+        let has_deep_edges = reports_references || has_traced_column || !layout.nested().is_empty();
         let has_teardown_hooks =
             own.begin_destroy.is_some() || own.finish_destroy.is_some() || waits;
 
@@ -59,7 +63,9 @@ impl Linked {
             native,
             identity: Identity::new(format!("{}.{}", native.package(), decl.name), Some(native)),
             functions: functions(native, base),
-            side,
+            columns,
+            has_traced_column,
+            supervisor: base.and_then(|base| base.supervisor).or(decl.supervisor),
             only_for: decl.only_for.or(base.and_then(|base| base.only_for)),
             cluster: decl.cluster || inherits(|base| base.cluster),
             post_construct,

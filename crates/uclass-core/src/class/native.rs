@@ -9,7 +9,8 @@ use super::instance::ClassOps;
 use super::{Linked, Object};
 use crate::construct::Constructor;
 use crate::hooks::FamilyOverride;
-use crate::slots::SideType;
+use crate::slots::DeclaredColumn;
+use crate::supervisor::Supervisor;
 use crate::transfer::Migration;
 use crate::{FunctionInfo, PropertyInfo, Role};
 
@@ -112,7 +113,8 @@ pub struct ClassDecl {
     pub properties: &'static [PropertyInfo],
     pub construct: Option<Constructor>,
     pub overrides: &'static [FamilyOverride],
-    pub side: Option<SideType>,
+    pub columns: &'static [DeclaredColumn],
+    pub supervisor: Option<&'static dyn Supervisor>,
     /// Those of its `#[umethods]`, and those of its own family.
     pub functions: [&'static [FunctionInfo]; 2],
 }
@@ -134,7 +136,8 @@ impl ClassDecl {
         properties: &[],
         construct: None,
         overrides: &[],
-        side: None,
+        columns: &[],
+        supervisor: None,
         functions: [&[], &[]],
     };
 }

@@ -8,7 +8,7 @@ use super::identity::BUILT_IN_PACKAGE;
 use super::info::Generation;
 use super::{Class, ClassId, ClassInfo, Leaves, Linked, NativeClass, Recipe};
 use crate::store::Store;
-use crate::suggest::nearest;
+use crate::suggest::nearest_name;
 use crate::{Error, PropertyInfo};
 
 #[derive(Default)]
@@ -83,7 +83,10 @@ impl Registry {
             return reason.clone();
         }
         let names = self.iter().flat_map(|class| [class.name(), class.qualified_name()]);
-        Error::UnknownClass { name: name.into(), nearest: nearest(name, names).map(Into::into) }
+        Error::UnknownClass {
+            name: name.into(),
+            nearest: nearest_name(name, names).map(Into::into),
+        }
     }
 
     /// Checks that `class` and its unregistered bases can all be added.

@@ -6,7 +6,7 @@ use super::info::Generation;
 use super::{ClassId, ClassInfo, Declaration, Leaves, Registry};
 use crate::PropertyInfo;
 use crate::name::Stem;
-use crate::reflect::{RecordLayout, ValueRef};
+use crate::reflect::{RecordLayout, View};
 use crate::store::Store;
 
 impl Store {
@@ -48,7 +48,7 @@ impl Store {
         let (old, new) = (&self.classes[from], &self.classes[to]);
         let carried = old.unconfigured.iter().filter_map(|(property, value)| {
             let target = old.counterpart(*property, new)?;
-            (new.properties[target].ty().id == value.as_ref().ty().id)
+            (new.properties[target].ty().id == value.view().ty().id)
                 .then(|| (target, value.clone()))
         });
         self.classes[to].unconfigured = carried.collect();
@@ -57,12 +57,12 @@ impl Store {
 
 impl ClassInfo {
     /// The default with which a data-defined class declared the property at `index`.
-    pub(crate) fn declared_default<'a>(&self, classes: &'a Registry, index: usize) -> ValueRef<'a> {
+    pub(crate) fn declared_default<'a>(&self, classes: &'a Registry, index: usize) -> View<'a> {
         let declared = self.lineage.iter().find_map(|generation| {
             let declaration = classes[generation.id].declaration.as_ref()?;
             declaration.properties.get(index.checked_sub(generation.properties.start)?)
         });
-        declared.expect("an added property has a declaration").1.as_ref()
+        declared.expect("an added property has a declaration").1.view()
     }
 
     /// The index in `other` of the property at `index`: the same one, or else one that its name finds.

@@ -7,10 +7,10 @@ use super::overrides::Choice;
 use super::subobjects::Construction;
 use crate::class::{ClassId, OwnedObject};
 use crate::handle::{RawHandle, Slot};
-use crate::reflect::{BoxedValue, identical};
+use crate::reflect::{OwnedValue, identical};
 use crate::slots::{Flags, Links};
 use crate::store::{CDO_PREFIX, Store};
-use crate::suggest::{hint, nearest};
+use crate::suggest::did_you_mean;
 use crate::{Class, Error, Name, Obj, Objects, UClass};
 
 /// One step of the construction in progress, for finding cycles and for naming the way to a fault.
@@ -23,7 +23,7 @@ pub(crate) enum Underway {
 pub(super) struct Constructed {
     pub(super) object: RawHandle,
     post_construct: Vec<usize>,
-    unconfigured: Vec<(usize, BoxedValue)>,
+    unconfigured: Vec<(usize, OwnedValue)>,
 }
 
 impl Objects {
@@ -109,7 +109,8 @@ impl Store {
 
         let mut value = OwnedObject::default_of(native);
         let properties = 0..native.layout.properties().len();
-        let before: Vec<_> = properties.map(|at| value.as_ref().property(at).to_boxed()).collect();
+        let before: Vec<_> =
+            properties.map(|at| value.as_ref().property(at).to_owned_value()).collect();
 
         let object = self.slots.reserve(pool);
         let slot = object.slot();
@@ -128,24 +129,24 @@ impl Store {
         if let Some(unused) = state.overrides.choices.iter().find(|choice| !choice.used) {
             let names: Vec<_> =
                 store.children(slot).map(|it| store.slots.links(it).name.text()).collect();
-            let hint = hint(&nearest(&unused.path, names.iter().map(|name| &**name)));
+            let hint = did_you_mean(&unused.path, names.iter().map(|name| &**name));
             let reason =
                 format!("there is no subobject `{}` to replace or suppress{hint}", unused.path);
             return Err(store.invalid_class(reason));
         }
         let config = store.classes[class].config_properties();
         let unconfigured: Vec<_> =
-            config.map(|at| (at, value.as_ref().property(at).to_boxed())).collect();
+            config.map(|at| (at, value.as_ref().property(at).to_owned_value())).collect();
         for (property, coded) in &unconfigured {
             if let Some(source) = store.config.as_deref()
-                && let Some(mut set) = store.configured(source, class, *property, coded.as_ref())?
+                && let Some(mut set) = store.configured(source, class, *property, coded.view())?
             {
                 value.as_mut().property(*property).swap(&mut set);
             }
         }
         let changed = (0..before.len()).filter(|&at| {
             native.layout.properties()[at].flags().is_config()
-                || !identical(before[at].as_ref(), value.as_ref().property(at))
+                || !identical(before[at].view(), value.as_ref().property(at))
         });
         let post_construct = changed.collect();
 

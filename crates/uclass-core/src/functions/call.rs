@@ -2,8 +2,8 @@
 
 use super::FunctionInfo;
 use crate::class::Linked;
-use crate::reflect::{BoxedValue, Parts, build};
-use crate::suggest::nearest;
+use crate::reflect::{OwnedValue, Parts, build};
+use crate::suggest::nearest_name;
 use crate::{ClassInfo, Error, Obj, Objects, UClass, Value};
 
 impl ClassInfo {
@@ -29,7 +29,7 @@ impl Linked {
         functions.find(|function| function.name() == name).ok_or_else(|| Error::UnknownFunction {
             class: self.native.name().into(),
             name: name.into(),
-            nearest: nearest(name, self.functions.iter().map(|it| it.name())).map(Into::into),
+            nearest: nearest_name(name, self.functions.iter().map(|it| it.name())).map(Into::into),
         })
     }
 }
@@ -77,7 +77,7 @@ impl Objects {
         });
         let typed = typed.collect::<Result<_, _>>()?;
         let result = function.invoke(self, Obj::from_raw(object.raw), typed)?;
-        Ok(self.store.neutral(result.as_ref()))
+        Ok(self.store.neutral(result.view()))
     }
 }
 
@@ -86,8 +86,8 @@ impl FunctionInfo {
         &self,
         objects: &mut Objects,
         object: Obj,
-        arguments: Vec<BoxedValue>,
-    ) -> Result<BoxedValue, Error> {
+        arguments: Vec<OwnedValue>,
+    ) -> Result<OwnedValue, Error> {
         Ok((self.0.invoke)(objects, object, &mut Parts::new(arguments))?.0)
     }
 

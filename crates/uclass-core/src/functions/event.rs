@@ -5,7 +5,7 @@ use std::marker::PhantomData;
 
 use super::FunctionInfo;
 use crate::class::Linked;
-use crate::reflect::{BoxedValue, Shape, ValueRef};
+use crate::reflect::{OwnedValue, Shape, View};
 use crate::store::Store;
 use crate::{Context, Error, Name, Obj, Property, TypeInfo, UClass, Weak};
 
@@ -53,7 +53,16 @@ pub struct Event<A: 'static = ()> {
 
 /// A type of its own, so that overriding can tell it from the rest and leave it out.
 #[derive(Property, Clone, Default)]
-pub(crate) struct PlayBindings(Vec<Binding>);
+struct PlayBindings(Vec<Binding>);
+
+impl crate::TypeInfo {
+    /// False for the member of an [`Event`] that holds what [`Event::bind`] has bound, which is
+    /// neither saved nor overridden.
+    #[inline]
+    pub fn is_saved(&self) -> bool {
+        !self.is::<PlayBindings>()
+    }
+}
 
 #[derive(Property, Clone, Copy, Debug, Default, PartialEq)]
 struct Binding {
@@ -176,13 +185,13 @@ impl Store {
         target: Obj,
         function: Name,
         arguments: &A,
-    ) -> Result<(&'static FunctionInfo, Vec<BoxedValue>), Error> {
+    ) -> Result<(&'static FunctionInfo, Vec<OwnedValue>), Error> {
         let function = fitting::<A>(self.slots.class(target.raw.slot()), &function.text())?;
-        let whole = ValueRef::new(arguments, TypeInfo::of::<A>());
+        let whole = View::new(arguments, TypeInfo::of::<A>());
         let typed = function.parameters().iter().enumerate().map(|(at, parameter)| {
             let argument = if is_tuple(whole.ty()) { whole.member(at) } else { whole };
             if parameter.ty().id == argument.ty().id {
-                return argument.to_boxed();
+                return argument.to_owned_value();
             }
             let mut upcast = parameter.ty().new_default().expect("a handle has a default");
             *upcast.as_mut().handle() = argument.handle();

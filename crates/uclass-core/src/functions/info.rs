@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::reflect::{BoxedValue, Parts};
+use crate::reflect::{OwnedValue, Parts};
 use crate::{CallError, Obj, Objects, Property, PropertyInfo, TypeInfo};
 
 /// A hook or shared method marked `#[ufunction]`, which can be listed, called by name and bound to
@@ -65,11 +65,11 @@ pub const fn function(decl: FunctionDecl) -> FunctionInfo {
 }
 
 #[doc(hidden)]
-pub struct Returned(pub(super) BoxedValue);
+pub struct Returned(pub(super) OwnedValue);
 
 #[doc(hidden)]
 pub fn returned<R: Property>(result: R) -> Returned {
-    Returned(BoxedValue::new(result, TypeInfo::of::<R>()))
+    Returned(OwnedValue::new(result, TypeInfo::of::<R>()))
 }
 
 impl fmt::Debug for Returned {

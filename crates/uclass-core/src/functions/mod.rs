@@ -6,7 +6,6 @@ mod info;
 mod interface;
 
 pub use event::Event;
-pub(crate) use event::PlayBindings;
 pub use info::{
     FunctionDecl, FunctionInfo, OneFamilyWithFunctions, OneUmethodsBlockWithFunctions, Returned,
     function, returned,

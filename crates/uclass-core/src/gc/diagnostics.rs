@@ -179,7 +179,7 @@ impl Objects {
             .filter(|&it| store.slots.flags(it).intersects(Flags::KEPT_BY_OUTER));
         edges.extend(owned.map(|child| (store.slots.handle(child), KeptBy::Owner)));
         let mut reported = ReferenceCollector::new();
-        store.slots.trace_side(slot, &mut reported);
+        store.slots.add_column_references(slot, &mut reported);
         self.add_reported(slot, &mut reported);
         edges.extend(reported.edges.into_iter().map(|target| (target, KeptBy::Report)));
         edges.push((store.slots.handle(links.outer), KeptBy::Subobject));

@@ -86,13 +86,13 @@ impl ReferenceCollector {
 }
 
 impl Store {
-    /// All that is in the properties and the side data. It runs no user code.
+    /// All that is in the properties and the columns.
     pub(super) fn add_contents(&self, slot: Slot, collector: &mut ReferenceCollector) {
         let Some(object) = self.slots.object(slot) else { return };
         collector.edges.extend(object.strong_words().flatten());
         (0..object.class().layout.nested().len()).for_each(|at| collector.add_nested(object, at));
         collector.add_record(self.slots.record(slot));
-        self.slots.trace_side(slot, collector);
+        self.slots.add_column_references(slot, collector);
     }
 
     /// What a parked object will need when it is back.

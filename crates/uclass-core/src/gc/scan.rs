@@ -35,7 +35,7 @@ struct Scanned {
 /// Whether the object can refer to others, apart from its links.
 #[inline]
 pub(super) fn is_traced(class: &Linked, flags: Flags) -> bool {
-    class.is_traced || flags.contains(Flags::EXTENDED)
+    class.is_traced || flags.intersects(Flags::EXTRA_EDGES)
 }
 
 impl Store {
@@ -78,7 +78,7 @@ impl Store {
     #[inline(always)]
     fn only_words(&self, slot: Slot, most: usize) -> Option<ObjectRef<'_>> {
         let is_plain = self.slots.is_live(slot)
-            && !self.slots.flags(slot).intersects(Flags::LINKED | Flags::EXTENDED);
+            && !self.slots.flags(slot).intersects(Flags::LINKED | Flags::EXTRA_EDGES);
         let object = is_plain.then(|| self.slots.object(slot))??;
         (!object.class().has_deep_edges && object.strong_words().len() <= most).then_some(object)
     }
@@ -252,8 +252,8 @@ impl Marking {
         if flags.contains(Flags::EXTENDED) {
             collector.add_record(slots.record(slot));
         }
-        if object.class().side.is_some_and(|side| side.is_traced) {
-            slots.trace_side(slot, collector);
+        if object.class().has_traced_column || flags.contains(Flags::TRACED_COLUMN) {
+            slots.add_column_references(slot, collector);
         }
         has_long_list || words + collector.edges.len() - before > MANY_REFERENCES
     }

@@ -22,7 +22,7 @@ impl Objects {
                 first_panic.get_or_insert(panic);
             }
         };
-        for callback in std::mem::take(&mut self.store.extensions.on_shutdown) {
+        for callback in self.store.resources.shutdown_callbacks() {
             attempt(self, &callback);
         }
         attempt(self, &Objects::clear_history);

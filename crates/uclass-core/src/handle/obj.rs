@@ -52,6 +52,21 @@ impl<T> Obj<T> {
     pub const fn is_null(self) -> bool {
         self.raw.is_null()
     }
+
+    /// The handle as a number, for a physics engine's user data or a foreign function. Null is zero.
+    ///
+    /// It means something only to this store and this run, and keeps nothing alive.
+    #[inline]
+    pub const fn to_bits(self) -> u64 {
+        self.raw.to_public_bits()
+    }
+
+    /// The handle that [`Obj::to_bits`] gave these bits for. Any number is safe: every access checks
+    /// that an object is there and is a `T`.
+    #[inline]
+    pub const fn from_bits(bits: u64) -> Self {
+        Obj::from_raw(RawHandle::from_public_bits(bits))
+    }
 }
 
 impl<T: UClass> Obj<T> {

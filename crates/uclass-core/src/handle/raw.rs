@@ -52,6 +52,20 @@ impl RawHandle {
         self.0.get()
     }
 
+    /// Zero for null, as foreign code expects.
+    #[inline]
+    pub(super) const fn to_public_bits(self) -> u64 {
+        if self.is_null() { 0 } else { self.bits() }
+    }
+
+    #[inline]
+    pub(super) const fn from_public_bits(bits: u64) -> RawHandle {
+        match NonZeroU64::new(bits) {
+            Some(bits) if !RawHandle(bits).is_null() => RawHandle(bits),
+            _ => RawHandle::NULL,
+        }
+    }
+
     #[inline]
     pub(crate) const fn is_null(self) -> bool {
         self.slot().0 == Slot::NONE.0

@@ -45,8 +45,8 @@ impl<T: UClass> Soft<T> {
     /// The object now at that path, if there is one and it is a `T`. It loads no file.
     pub fn resolve(&self, cx: &(impl Context + ?Sized)) -> Option<Obj<T>> {
         let (objects, path) = (cx.objects(), self.path.as_deref()?);
-        let in_file = || (objects.store.extensions.find_soft?)(objects, path)?.cast(objects);
-        objects.find(path).or_else(in_file)
+        let elsewhere = || objects.store.resources.resolve_soft(objects, path)?.cast(objects);
+        objects.find(path).or_else(elsewhere)
     }
 }
 

@@ -33,6 +33,18 @@ impl<T> Weak<T> {
     pub const fn is_null(self) -> bool {
         self.raw.is_null()
     }
+
+    /// As [`Obj::to_bits`], and the same number for the same object.
+    #[inline]
+    pub const fn to_bits(self) -> u64 {
+        self.raw.to_public_bits()
+    }
+
+    /// As [`Obj::from_bits`].
+    #[inline]
+    pub const fn from_bits(bits: u64) -> Self {
+        Weak::from_raw(RawHandle::from_public_bits(bits))
+    }
 }
 
 impl<T: UClass> Weak<T> {

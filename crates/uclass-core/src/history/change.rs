@@ -5,7 +5,7 @@ use std::mem::{replace, swap};
 use crate::class::{ClassId, LeafSet};
 use crate::config::ConfigSource;
 use crate::handle::{RawHandle, Slot};
-use crate::reflect::{BoxedValue, Record, RefMode, for_each_reference};
+use crate::reflect::{OwnedValue, Record, RefMode, for_each_reference};
 use crate::slots::Flags;
 use crate::store::{Naming, Store};
 use crate::{Class, Name};
@@ -16,7 +16,7 @@ pub(crate) enum Change {
         object: RawHandle,
         class: ClassId,
         property: usize,
-        value: BoxedValue,
+        value: OwnedValue,
         /// The object only followed its archetype.
         is_inherited: bool,
     },
@@ -111,7 +111,7 @@ impl Change {
             }
             Change::Archetype { archetype, .. } => strong(*archetype),
             Change::Value { value, .. } => {
-                for_each_reference(value.as_ref(), RefMode::empty(), visit)
+                for_each_reference(value.view(), RefMode::empty(), visit)
             }
             Change::Class { state, .. } => {
                 state
@@ -166,7 +166,7 @@ impl Store {
                     self.note_write(slot);
                     self.forget_plans(slot);
                     self.set_name(slot, free);
-                    self.report_relocation(slot);
+                    self.changes.report(&mut self.slots, slot, crate::ObjectChange::Relocated);
                     *name = links.name;
                 }
             }
@@ -201,7 +201,7 @@ impl Store {
         let was_owned = flags.contains(Flags::OWNED);
         flags.set(Flags::OWNED, replace(owned, was_owned) && outer != Slot::NONE);
         self.settle_at(slot, outer, replace(position, before).next);
-        self.report_relocation(slot);
+        self.changes.report(&mut self.slots, slot, crate::ObjectChange::Relocated);
     }
 
     pub(crate) fn position(&self, slot: Slot) -> Position {

@@ -9,7 +9,7 @@ use crate::Name;
 use crate::class::ClassId;
 use crate::handle::{RawHandle, Slot};
 use crate::hash::{HashMap, HashSet};
-use crate::reflect::{BoxedValue, RefMode, for_each_reference, identical};
+use crate::reflect::{OwnedValue, RefMode, for_each_reference, identical};
 use crate::store::Store;
 
 pub(crate) struct History {
@@ -34,7 +34,7 @@ pub(crate) struct History {
 pub(crate) struct Recording {
     pub(super) changes: Vec<Change>,
     /// Objects that were lent out mutably since the last entry, as they were before.
-    lent: Vec<(RawHandle, ClassId, Vec<BoxedValue>)>,
+    lent: Vec<(RawHandle, ClassId, Vec<OwnedValue>)>,
     lent_set: HashSet<RawHandle>,
     /// How many entries there were when a CDO was last built, which has seen those.
     pub(super) seen_by_cdo: usize,
@@ -111,13 +111,13 @@ impl Store {
     }
 
     /// Sets a property through the journal.
-    pub(crate) fn assign(&mut self, slot: Slot, property: usize, value: BoxedValue) {
+    pub(crate) fn assign(&mut self, slot: Slot, property: usize, value: OwnedValue) {
         let (object, class) = (self.slots.handle(slot), self.slots.links(slot).class);
         self.change(Change::Value { object, class, property, value, is_inherited: false });
     }
 
     /// As `assign`, for a value that comes from the object's archetype.
-    pub(crate) fn inherit(&mut self, slot: Slot, property: usize, value: BoxedValue) {
+    pub(crate) fn inherit(&mut self, slot: Slot, property: usize, value: OwnedValue) {
         let (object, class) = (self.slots.handle(slot), self.slots.links(slot).class);
         self.change(Change::Value { object, class, property, value, is_inherited: true });
     }
@@ -131,7 +131,7 @@ impl Store {
             return;
         }
         let class = self.class_info(slot);
-        let values = (0..class.properties.len()).map(|at| self.property(slot, at).to_boxed());
+        let values = (0..class.properties.len()).map(|at| self.property(slot, at).to_owned_value());
         let snapshot = (object, class.id, values.collect());
         if let Some(recording) = &mut self.history.recording {
             recording.lent.push(snapshot);
@@ -155,7 +155,7 @@ impl Store {
                 unneeded.append(&mut values);
             }
             for (property, value) in values.into_iter().enumerate() {
-                let compare = || identical(value.as_ref(), self.property(object.slot(), property));
+                let compare = || identical(value.view(), self.property(object.slot(), property));
                 let is_same = panic.is_none()
                     && catch_unwind(AssertUnwindSafe(compare)).unwrap_or_else(|caught| {
                         panic = Some(caught);
@@ -218,7 +218,7 @@ impl Store {
             strong(*object, RefMode::empty());
             values
                 .iter()
-                .for_each(|value| for_each_reference(value.as_ref(), RefMode::empty(), strong));
+                .for_each(|value| for_each_reference(value.view(), RefMode::empty(), strong));
         }
     }
 }

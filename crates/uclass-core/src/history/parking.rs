@@ -20,7 +20,7 @@ impl Store {
         for slot in self.live_tree(slot).collect::<Vec<_>>() {
             self.forget_cluster(slot);
             self.plans.forget(slot);
-            self.report_destruction(slot);
+            self.changes.report(&mut self.slots, slot, crate::ObjectChange::Destroyed);
             self.slots.set_status(slot, Status::Parked);
         }
         Some(position)
@@ -158,7 +158,7 @@ impl Store {
     /// The live objects of the tree whose engine state wants to hear when they come and go.
     pub(crate) fn with_engine_state(&self, root: Slot) -> Vec<RawHandle> {
         let has_state = |&slot: &Slot| {
-            self.slots.class(slot).side.is_some()
+            self.slots.class(slot).supervisor.is_some()
                 && !self.slots.flags(slot).contains(Flags::TEMPLATE)
         };
         self.live_tree(root).filter(has_state).map(|slot| self.slots.handle(slot)).collect()

@@ -76,7 +76,7 @@ pub(super) fn needed_entries<'a>(
             let has_moved = |outer| moved.contains(&store.slots.handle(outer));
             written.contains(&(*object, *property))
                 || rebuilt.contains(object)
-                || holds_references(value.as_ref().ty())
+                || holds_references(value.view().ty())
                 || store.slots.resolve(*object).is_none()
                 || store.outers_from(object.slot()).any(has_moved)
         }

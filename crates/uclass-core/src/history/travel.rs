@@ -120,8 +120,10 @@ impl Objects {
     /// The first object in the tree that cannot be parked, and why.
     pub(crate) fn why_unparkable(&self, root: Slot) -> Option<(Slot, &'static str)> {
         self.store.with_engine_state(root).into_iter().find_map(|object| {
-            let refuses = self.store.slots.class(object.slot()).side?.refuses_parking?;
-            Some((object.slot(), refuses(self, Obj::from_raw(object))?))
+            Some((
+                object.slot(),
+                self.store.objection(object.slot(), crate::supervisor::Operation::Park)?,
+            ))
         })
     }
 

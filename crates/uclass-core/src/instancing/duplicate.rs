@@ -3,7 +3,7 @@
 use super::{InstancingGraph, Purpose};
 use crate::handle::{RawHandle, Slot};
 use crate::hooks::check_depth;
-use crate::reflect::BoxedValue;
+use crate::reflect::OwnedValue;
 use crate::slots::Flags;
 use crate::store::{Naming, Store};
 use crate::{Error, Obj, Objects, PropertyFlags, UClass};
@@ -113,12 +113,12 @@ impl Objects {
             return;
         }
         let per_instance = PropertyFlags::TRANSIENT | PropertyFlags::DUPLICATE_TRANSIENT;
-        let mut kept: Vec<(RawHandle, usize, BoxedValue)> = Vec::new();
+        let mut kept: Vec<(RawHandle, usize, OwnedValue)> = Vec::new();
         for &copy in order.iter().filter(|&&copy| store.slots.resolve(copy).is_some()) {
             let properties = store.class_info(copy.slot()).properties.iter().enumerate();
             let lasting = properties.filter(|(_, it)| !it.flags().intersects(per_instance));
             kept.extend(
-                lasting.map(|(at, _)| (copy, at, store.property(copy.slot(), at).to_boxed())),
+                lasting.map(|(at, _)| (copy, at, store.property(copy.slot(), at).to_owned_value())),
             );
         }
         self.post_init(order);

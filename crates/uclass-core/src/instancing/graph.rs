@@ -273,7 +273,7 @@ impl Store {
                 continue;
             }
             let top = self.top(template);
-            let mut value = self.property(template, index).to_boxed();
+            let mut value = self.property(template, index).to_owned_value();
             redirect_references(value.as_mut(), RefMode::empty().within(flags), &|target, mode| {
                 let inside =
                     self.slots.resolve(target).is_some() && self.is_within(target.slot(), top);

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use super::PropertyPath;
 use crate::handle::{RawHandle, Slot};
 use crate::reflect::{
-    RefMode, Resolver, Shape, ValueMut, ValueRef, apply, holds_references, redirect_references,
+    RefMode, Resolver, Shape, ValueMut, View, apply, holds_references, redirect_references,
 };
 use crate::store::Store;
 use crate::{Class, Error, Obj, Objects, UClass, Value};
@@ -134,7 +134,7 @@ impl Store {
             return Err(wrong_type::<V>(&path));
         }
         if let Shape::Handle { class, .. } = path.ty().shape {
-            let checked = self.check_reference(ValueRef::new(&value, path.ty()).handle(), class());
+            let checked = self.check_reference(View::new(&value, path.ty()).handle(), class());
             checked.map_err(|reason| Error::InvalidValue { path: path.text().into(), reason })?;
         }
         *self.value_at_mut(slot, &path)?.downcast().expect("the type was just checked") = value;
@@ -143,7 +143,7 @@ impl Store {
     }
 
     #[inline(always)]
-    fn pin_written(&mut self, slot: Slot, path: &PropertyPath) {
+    pub(crate) fn pin_written(&mut self, slot: Slot, path: &PropertyPath) {
         if !path.is_transient && !self.pins(slot).is_some_and(|it| it.covers(path.leaves.clone())) {
             self.pin(slot, path.leaves.clone(), true);
         }
@@ -156,7 +156,7 @@ impl Store {
         value: &Value,
     ) -> Result<(), Error> {
         let path = self.path_for(slot, path)?;
-        let mut new = self.value_at(slot, &path)?.to_boxed();
+        let mut new = self.value_at(slot, &path)?.to_owned_value();
         apply(new.as_mut(), value, self).map_err(|misfit| misfit.at(path.text()))?;
         self.value_at_mut(slot, &path)?.swap(&mut new);
         for leaf in path.leaves.clone().filter(|_| !path.is_transient) {
@@ -186,12 +186,12 @@ impl Store {
     }
 
     #[inline]
-    fn value_at(&self, slot: Slot, path: &PropertyPath) -> Result<ValueRef<'_>, Error> {
+    pub(crate) fn value_at(&self, slot: Slot, path: &PropertyPath) -> Result<View<'_>, Error> {
         let direct = path.place.as_ref().and_then(|place| self.slots.object(slot)?.at(place));
         direct.map_or_else(|| self.walk_to(slot, path), Ok)
     }
 
-    fn walk_to(&self, slot: Slot, path: &PropertyPath) -> Result<ValueRef<'_>, Error> {
+    fn walk_to(&self, slot: Slot, path: &PropertyPath) -> Result<View<'_>, Error> {
         self.check_path_class(slot, path)?;
         path.walk(self.property(slot, path.property))
     }
@@ -208,7 +208,11 @@ impl Store {
     }
 
     #[inline]
-    fn value_at_mut(&mut self, slot: Slot, path: &PropertyPath) -> Result<ValueMut<'_>, Error> {
+    pub(crate) fn value_at_mut(
+        &mut self,
+        slot: Slot,
+        path: &PropertyPath,
+    ) -> Result<ValueMut<'_>, Error> {
         self.value_at(slot, path)?;
         let value = match &path.place {
             Some(place) => {
@@ -221,15 +225,15 @@ impl Store {
     }
 
     /// The neutral form of `value`, which can be set again: stale references become null.
-    pub(crate) fn neutral(&self, value: ValueRef<'_>) -> Value {
+    pub(crate) fn neutral(&self, value: View<'_>) -> Value {
         if !holds_references(value.ty()) {
             return Value::of(value);
         }
-        let mut copy = value.to_boxed();
+        let mut copy = value.to_owned_value();
         let unless_stale =
             |handle, _| self.slots.resolve(handle).map_or(RawHandle::NULL, |_| handle);
         redirect_references(copy.as_mut(), RefMode::empty(), &unless_stale);
-        Value::of(copy.as_ref())
+        Value::of(copy.view())
     }
 }
 

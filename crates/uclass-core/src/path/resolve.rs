@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use super::parse::{Segment, parse};
 use crate::class::Place;
-use crate::reflect::{BoxedValue, SequenceKind, Shape, build, child_named};
+use crate::reflect::{OwnedValue, SequenceKind, Shape, build, child_named};
 use crate::store::Store;
 use crate::{Class, ClassInfo, Error, Kind, Objects, PropertyFlags, PropertyInfo, TypeInfo, Value};
 
@@ -59,7 +59,7 @@ pub(crate) enum Step {
     VariantField(Vec<Option<usize>>),
     /// Also the content of a box or option.
     Item(usize),
-    Entry(BoxedValue),
+    Entry(OwnedValue),
 }
 
 impl PropertyPath {
@@ -126,18 +126,7 @@ impl Store {
         let name = &text[..name_end];
         let property = class.find_property(name).ok_or_else(|| class.unknown_property(name))?;
 
-        let mut path = PropertyPath {
-            text: text.into(),
-            class: class.class(),
-            property,
-            steps: Vec::new(),
-            ty: class.properties[property].ty(),
-            place: (property < class.native.layout.properties().len())
-                .then(|| Place::property(class.native, property)),
-            leaves: 0..0,
-            is_transient: class.properties[property].flags().contains(PropertyFlags::TRANSIENT),
-            stamp: class.lineage.last().filter(|_| !class.is_native()).map(|own| own.stamp),
-        };
+        let mut path = PropertyPath::of_property(class, property, text);
         let mut before = name_end;
         for (segment, end) in segments.iter().filter(|(_, end)| *end > name_end) {
             while let Shape::Sequence {
@@ -216,6 +205,36 @@ impl Store {
 }
 
 impl PropertyPath {
+    /// The path to a property, and from there through those members of structs.
+    pub(crate) fn of_member(class: &ClassInfo, property: usize, members: &[usize]) -> PropertyPath {
+        let mut text = class.property_name(property);
+        let mut path = PropertyPath::of_property(class, property, "");
+        for &member in members {
+            let Shape::Struct { fields, .. } = path.ty.shape else {
+                unreachable!("it has members")
+            };
+            path.push(Step::Member(member), fields[member].ty(), text.len());
+            text = format!("{text}.{}", fields[member].name());
+        }
+        PropertyPath { text: text.into(), leaves: class.leaves.under(property, members), ..path }
+    }
+
+    /// Its leaves are for the caller to set.
+    fn of_property(class: &ClassInfo, property: usize, text: &str) -> PropertyPath {
+        PropertyPath {
+            text: text.into(),
+            class: class.class(),
+            property,
+            steps: Vec::new(),
+            ty: class.properties[property].ty(),
+            place: (property < class.native.layout.properties().len())
+                .then(|| Place::property(class.native, property)),
+            leaves: 0..0,
+            is_transient: class.properties[property].flags().contains(PropertyFlags::TRANSIENT),
+            stamp: class.lineage.last().filter(|_| !class.is_native()).map(|own| own.stamp),
+        }
+    }
+
     fn push(&mut self, step: Step, ty: &'static TypeInfo, before: usize) {
         self.place = match step {
             Step::Member(index) | Step::Item(index) => self.place.and_then(|it| it.part(index)),

@@ -3,11 +3,11 @@
 use super::PropertyPath;
 use super::resolve::Step;
 use crate::Error;
-use crate::reflect::{SequenceKind, Shape, ValueMut, ValueRef};
+use crate::reflect::{SequenceKind, Shape, ValueMut, View};
 
 impl PropertyPath {
     /// From the path's property down to its end.
-    pub(crate) fn walk<'a>(&self, mut value: ValueRef<'a>) -> Result<ValueRef<'a>, Error> {
+    pub(crate) fn walk<'a>(&self, mut value: View<'a>) -> Result<View<'a>, Error> {
         for (step, before) in &self.steps {
             value = step.take(value).ok_or_else(|| Error::InvalidPath {
                 path: self.text().into(),
@@ -24,14 +24,14 @@ impl PropertyPath {
 }
 
 impl Step {
-    fn take<'a>(&self, value: ValueRef<'a>) -> Option<ValueRef<'a>> {
+    fn take<'a>(&self, value: View<'a>) -> Option<View<'a>> {
         match (self, value.ty().shape) {
             (Step::Member(index), _) => Some(value.member(*index)),
             (Step::Item(index), _) => value.item(*index),
             (Step::VariantField(indices), Shape::Enum { ops, .. }) => {
                 Some(value.field(indices[ops.variant(value)]?))
             }
-            (Step::Entry(key), Shape::Keyed { ops, .. }) => ops.get(value, key.as_ref()),
+            (Step::Entry(key), Shape::Keyed { ops, .. }) => ops.get(value, key.view()),
             _ => None,
         }
     }
@@ -44,13 +44,13 @@ impl Step {
                 let index = indices[ops.variant(value.as_ref())]?;
                 Some(value.field(index))
             }
-            (Step::Entry(key), Shape::Keyed { ops, .. }) => ops.get_mut(value, key.as_ref()),
+            (Step::Entry(key), Shape::Keyed { ops, .. }) => ops.get_mut(value, key.view()),
             _ => None,
         }
     }
 }
 
-fn dead_end(value: ValueRef<'_>) -> String {
+fn dead_end(value: View<'_>) -> String {
     match (value.ty().shape, value.variant()) {
         (_, Some(variant)) => format!("is `{}`, which has no such field", variant.name()),
         (Shape::Sequence { kind: SequenceKind::Option, .. }, _) => "is `None`".into(),

@@ -8,7 +8,7 @@ use std::str::FromStr;
 
 use super::keyed::{Storable, keyed_type};
 use super::sequence::sequence_type;
-use super::{BoxedValue, Property, Shape, Type, TypeInfo, ValueRef};
+use super::{OwnedValue, Property, Shape, Type, TypeInfo, View};
 
 /// Lets a type of another crate be a property, by naming a property type that can stand for it.
 ///
@@ -86,19 +86,19 @@ impl<T: Clone + Send + Sync + 'static> Type<T> {
 }
 
 pub(crate) trait ProxyOps: Sync {
-    fn proxy(&self, value: ValueRef<'_>) -> BoxedValue;
-    fn restore(&self, ty: &'static TypeInfo, proxy: BoxedValue) -> Result<BoxedValue, String>;
+    fn proxy(&self, value: View<'_>) -> OwnedValue;
+    fn restore(&self, ty: &'static TypeInfo, proxy: OwnedValue) -> Result<OwnedValue, String>;
 }
 
 struct Typed<A>(PhantomData<fn() -> A>);
 
 impl<A: Adapter> ProxyOps for Typed<A> {
-    fn proxy(&self, value: ValueRef<'_>) -> BoxedValue {
-        BoxedValue::new(A::to_proxy(value.expect()), TypeInfo::of::<A::Proxy>())
+    fn proxy(&self, value: View<'_>) -> OwnedValue {
+        OwnedValue::new(A::to_proxy(value.expect()), TypeInfo::of::<A::Proxy>())
     }
 
-    fn restore(&self, ty: &'static TypeInfo, proxy: BoxedValue) -> Result<BoxedValue, String> {
-        Ok(BoxedValue::new(A::from_proxy(proxy.into_inner())?, ty))
+    fn restore(&self, ty: &'static TypeInfo, proxy: OwnedValue) -> Result<OwnedValue, String> {
+        Ok(OwnedValue::new(A::from_proxy(proxy.into_inner())?, ty))
     }
 }
 

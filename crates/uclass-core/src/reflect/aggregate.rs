@@ -4,7 +4,7 @@ use std::any::Any;
 use std::fmt;
 use std::marker::PhantomData;
 
-use super::{BoxedValue, PropertyInfo, Shape, Type, TypeInfo, ValueMut, ValueRef, VariantInfo};
+use super::{OwnedValue, PropertyInfo, Shape, Type, TypeInfo, ValueMut, VariantInfo, View};
 
 /// Builds a value from its reflected fields. Implemented by the derive.
 #[doc(hidden)]
@@ -18,11 +18,19 @@ pub trait Assemble: Sized {
 
 /// The values of the reflected fields, or of a function's parameters, in order.
 #[doc(hidden)]
-pub struct Parts(std::vec::IntoIter<BoxedValue>);
+pub struct Parts {
+    given: std::vec::IntoIter<OwnedValue>,
+    /// The fields that take their defaults, after those.
+    blank: std::slice::Iter<'static, PropertyInfo>,
+}
 
 impl Parts {
-    pub(crate) fn new(values: Vec<BoxedValue>) -> Parts {
-        Parts(values.into_iter())
+    pub(crate) fn new(values: Vec<OwnedValue>) -> Parts {
+        Parts { given: values.into_iter(), blank: [].iter() }
+    }
+
+    pub(super) fn blank(fields: &'static [PropertyInfo]) -> Parts {
+        Parts { given: Default::default(), blank: fields.iter() }
     }
 
     pub fn argument<T: 'static>(&mut self) -> T {
@@ -30,7 +38,7 @@ impl Parts {
     }
 
     pub fn take<T: 'static>(&mut self) -> Option<T> {
-        self.0.next().map(BoxedValue::into_inner)
+        self.given.next().map(OwnedValue::into_inner).or_else(|| self.blank.next()?.ty().blank())
     }
 }
 
@@ -40,14 +48,25 @@ impl fmt::Debug for Parts {
     }
 }
 
-pub(crate) type AssembleFn = fn(&'static TypeInfo, usize, Vec<BoxedValue>) -> Option<BoxedValue>;
+pub(crate) type AssembleFn = fn(&'static TypeInfo, usize, Parts) -> Option<OwnedValue>;
 
 pub(super) fn assemble<T: Assemble + Send + Sync + 'static>(
     ty: &'static TypeInfo,
     variant: usize,
-    parts: Vec<BoxedValue>,
-) -> Option<BoxedValue> {
-    Some(BoxedValue::new(T::assemble(variant, &mut Parts::new(parts))?, ty))
+    mut parts: Parts,
+) -> Option<OwnedValue> {
+    Some(OwnedValue::new(T::assemble(variant, &mut parts)?, ty))
+}
+
+impl TypeInfo {
+    /// A struct, or that variant of an enum. `None` if a skipped field has no `Default`.
+    pub(super) fn assemble(&'static self, variant: usize, parts: Parts) -> Option<OwnedValue> {
+        match self.shape {
+            Shape::Struct { assemble, .. } => assemble(self, variant, parts),
+            Shape::Enum { ops, .. } => ops.assemble()(self, variant, parts),
+            _ => None,
+        }
+    }
 }
 
 /// Reaches the fields of an enum, whose offsets stable Rust does not tell. Implemented by the derive.
@@ -68,20 +87,22 @@ pub const fn enum_type<T: EnumAccess + Assemble + Clone + Send + Sync + 'static>
 }
 
 pub(crate) trait EnumOps: Sync {
-    fn variant(&self, value: ValueRef<'_>) -> usize;
-    fn field<'a>(&self, value: ValueRef<'a>, index: usize) -> Option<&'a dyn Any>;
+    fn variant(&self, value: View<'_>) -> usize;
+    fn field<'a>(&self, value: View<'a>, index: usize) -> Option<&'a dyn Any>;
     fn field_mut<'a>(&self, value: ValueMut<'a>, index: usize) -> Option<&'a mut dyn Any>;
     fn assemble(&self) -> AssembleFn;
+    /// As `assemble`, in place. Tells whether it could.
+    fn set(&self, value: ValueMut<'_>, variant: usize, parts: Parts) -> bool;
 }
 
 struct Typed<T>(PhantomData<fn() -> T>);
 
 impl<T: EnumAccess + Assemble + Send + Sync + 'static> EnumOps for Typed<T> {
-    fn variant(&self, value: ValueRef<'_>) -> usize {
+    fn variant(&self, value: View<'_>) -> usize {
         value.expect::<T>().variant()
     }
 
-    fn field<'a>(&self, value: ValueRef<'a>, index: usize) -> Option<&'a dyn Any> {
+    fn field<'a>(&self, value: View<'a>, index: usize) -> Option<&'a dyn Any> {
         value.expect::<T>().field(index)
     }
 
@@ -92,12 +113,16 @@ impl<T: EnumAccess + Assemble + Send + Sync + 'static> EnumOps for Typed<T> {
     fn assemble(&self) -> AssembleFn {
         assemble::<T>
     }
+
+    fn set(&self, value: ValueMut<'_>, variant: usize, mut parts: Parts) -> bool {
+        T::assemble(variant, &mut parts).map(|new| *value.expect::<T>() = new).is_some()
+    }
 }
 
 const VARIANT_HAS_FIELD: &str = "an enum has the fields that its variant lists";
 
 // These treat a struct and the current variant of an enum alike.
-impl<'a> ValueRef<'a> {
+impl<'a> View<'a> {
     pub(crate) fn variant(self) -> Option<&'static VariantInfo> {
         match self.ty().shape {
             Shape::Enum { variants, ops } => Some(&variants[ops.variant(self)]),
@@ -113,13 +138,15 @@ impl<'a> ValueRef<'a> {
         }
     }
 
-    pub(crate) fn field(self, index: usize) -> ValueRef<'a> {
+    #[inline]
+    pub(crate) fn field(self, index: usize) -> View<'a> {
         let Shape::Enum { ops, .. } = self.ty().shape else { return self.member(index) };
-        ValueRef::new(ops.field(self, index).expect(VARIANT_HAS_FIELD), self.fields()[index].ty())
+        View::new(ops.field(self, index).expect(VARIANT_HAS_FIELD), self.fields()[index].ty())
     }
 }
 
 impl<'a> ValueMut<'a> {
+    #[inline]
     pub(crate) fn field(self, index: usize) -> ValueMut<'a> {
         let Shape::Enum { ops, .. } = self.ty().shape else { return self.member(index) };
         let ty = self.as_ref().fields()[index].ty();

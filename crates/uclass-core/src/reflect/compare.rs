@@ -1,22 +1,22 @@
 //! Equality by bits.
 
-use super::{Shape, ValueRef};
+use super::{Items, Shape, View};
 
 /// Whether two values of one type are the same in every reflected part. NaN equals itself, and the
 /// two zeros differ.
-pub(crate) fn identical(a: ValueRef<'_>, b: ValueRef<'_>) -> bool {
+pub(crate) fn identical(a: View<'_>, b: View<'_>) -> bool {
     let same_fields = || (0..a.fields().len()).all(|at| identical(a.field(at), b.field(at)));
     match a.ty().shape {
         Shape::Scalar(ops) => ops.identical(a, b),
         Shape::Handle { .. } => a.handle() == b.handle(),
         Shape::Struct { .. } => same_fields(),
         Shape::Enum { ops, .. } => ops.variant(a) == ops.variant(b) && same_fields(),
-        Shape::Sequence { .. } if let (Some(a), Some(b)) = (a.as_run(), b.as_run()) => {
-            a.len() == b.len() && a.iter().zip(b.iter()).all(|(a, b)| identical(a, b))
-        }
-        Shape::Sequence { .. } => {
-            a.item_count() == b.item_count()
-                && a.items().zip(b.items()).all(|(a, b)| identical(a, b))
+        Shape::Sequence { item, ops, .. } => {
+            let [a, b] = [a, b].map(|value| Items(ops.runs(value, item())));
+            match a.as_bytes().zip(b.as_bytes()) {
+                Some((a, b)) => a == b,
+                None => a.len() == b.len() && a.iter().zip(b.iter()).all(|(a, b)| identical(a, b)),
+            }
         }
         Shape::Keyed { ops, .. } => {
             let mut same = ops.len(a) == ops.len(b);
@@ -25,6 +25,6 @@ pub(crate) fn identical(a: ValueRef<'_>, b: ValueRef<'_>) -> bool {
             });
             same
         }
-        Shape::Proxy { ops, .. } => identical(ops.proxy(a).as_ref(), ops.proxy(b).as_ref()),
+        Shape::Proxy { ops, .. } => identical(ops.proxy(a).view(), ops.proxy(b).view()),
     }
 }

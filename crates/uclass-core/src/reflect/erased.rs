@@ -1,7 +1,7 @@
 //! Borrowed and owned values whose type is known only at run time.
 //!
 //! Invariants:
-//! 1. A `ValueRef`, `ValueMut` or `Items` points at initialised values of exactly the type that its
+//! 1. A `View`, `ValueMut` or `Run` points at initialised values of exactly the type that its
 //!    `TypeInfo` describes, borrowed as `&` or `&mut` would be for its lifetime.
 //! 2. A `TypeInfo`'s `id`, `size`, `ops` and `default` all belong to one type: `Type<T>` sets them.
 //! 3. Each field of a `Shape::Struct` lies at its offset, aligned, with its type, and any value of
@@ -70,14 +70,14 @@ impl TypeInfo {
 /// What every property type can do.
 pub(super) trait ValueOps: Sync {
     fn type_name(&self) -> &'static str;
-    fn clone_value(&self, value: ValueRef<'_>) -> BoxedValue;
-    fn assign(&self, target: ValueMut<'_>, source: ValueRef<'_>);
+    fn clone_value(&self, value: View<'_>) -> OwnedValue;
+    fn assign(&self, target: ValueMut<'_>, source: View<'_>);
     fn swap(&self, a: ValueMut<'_>, b: ValueMut<'_>);
     fn layout(&self) -> Layout;
     fn needs_drop(&self) -> bool;
     /// # Safety
     /// `target` must be room for a value of this type.
-    unsafe fn clone_to(&self, value: ValueRef<'_>, target: NonNull<u8>);
+    unsafe fn clone_to(&self, value: View<'_>, target: NonNull<u8>);
     /// # Safety
     /// `value` must be of this type, and is not used again.
     unsafe fn drop_in_place(&self, value: NonNull<u8>);
@@ -94,11 +94,11 @@ impl<T: Clone + Send + Sync + 'static> ValueOps for Typed<T> {
         std::any::type_name::<T>()
     }
 
-    fn clone_value(&self, value: ValueRef<'_>) -> BoxedValue {
-        BoxedValue::new(value.expect::<T>().clone(), value.ty)
+    fn clone_value(&self, value: View<'_>) -> OwnedValue {
+        OwnedValue::new(value.expect::<T>().clone(), value.ty)
     }
 
-    fn assign(&self, target: ValueMut<'_>, source: ValueRef<'_>) {
+    fn assign(&self, target: ValueMut<'_>, source: View<'_>) {
         *target.expect::<T>() = source.expect::<T>().clone();
     }
 
@@ -114,7 +114,7 @@ impl<T: Clone + Send + Sync + 'static> ValueOps for Typed<T> {
         std::mem::needs_drop::<T>()
     }
 
-    unsafe fn clone_to(&self, value: ValueRef<'_>, target: NonNull<u8>) {
+    unsafe fn clone_to(&self, value: View<'_>, target: NonNull<u8>) {
         // SAFETY: as the caller promises.
         unsafe { target.cast().write(value.expect::<T>().clone()) }
     }
@@ -129,7 +129,7 @@ impl<T: Clone + Send + Sync + 'static> ValueOps for Typed<T> {
 #[derive(Clone, Copy)]
 pub(super) struct DefaultFn {
     function: fn(),
-    call: unsafe fn(fn(), &'static TypeInfo) -> BoxedValue,
+    call: unsafe fn(fn(), &'static TypeInfo) -> OwnedValue,
 }
 
 impl DefaultFn {
@@ -137,19 +137,29 @@ impl DefaultFn {
         unsafe fn call<T: Send + Sync + 'static>(
             erased: fn(),
             ty: &'static TypeInfo,
-        ) -> BoxedValue {
+        ) -> OwnedValue {
             // SAFETY: `new` pairs this instance of `call` with a pointer of this type.
-            BoxedValue::new(unsafe { std::mem::transmute::<fn(), fn() -> T>(erased) }(), ty)
+            OwnedValue::new(unsafe { std::mem::transmute::<fn(), fn() -> T>(erased) }(), ty)
         }
         let Some(function) = function else { return None };
-        // SAFETY: function pointers share one layout, and only `call` uses this one.
+        // SAFETY: function pointers share one layout, and this one is called only as what it was.
         let function = unsafe { std::mem::transmute::<fn() -> T, fn()>(function) };
         Some(DefaultFn { function, call: call::<T> })
     }
 
-    pub(super) fn call(self, ty: &'static TypeInfo) -> BoxedValue {
+    pub(super) fn call(self, ty: &'static TypeInfo) -> OwnedValue {
         // SAFETY: the two were paired by `new`.
         unsafe { (self.call)(self.function, ty) }
+    }
+}
+
+impl TypeInfo {
+    /// The default without a box, if this describes `T` and [`TypeInfo::has_blank`].
+    #[inline]
+    pub(super) fn blank<T: 'static>(&self) -> Option<T> {
+        let default = self.default.filter(|_| self.is::<T>() && self.has_blank())?;
+        // SAFETY: the function belongs to the type that this describes (2), which is `T`.
+        Some(unsafe { std::mem::transmute::<fn(), fn() -> T>(default.function) }())
     }
 }
 
@@ -159,20 +169,34 @@ fn mismatch(ty: &TypeInfo) -> ! {
     panic!("reflection was given a value that is not a `{ty:?}`")
 }
 
-/// A shared borrow of a property value.
+/// A borrowed value of any property type, from [`Objects::view`](crate::Objects::view).
+///
+/// ```
+/// # use uclass_core::extend::{Content, Scalar, View};
+/// fn sum(view: View<'_>) -> f64 {
+///     match view.read() {
+///         Content::Scalar(Scalar::F64(number)) => number,
+///         Content::List(items) => items.iter().map(sum).sum(),
+///         Content::Struct(fields) => fields.iter().map(|(_, member)| sum(member)).sum(),
+///         _ => 0.0,
+///     }
+/// }
+///
+/// assert_eq!(sum(View::of(&(1.5, vec![2.0, 3.0]))), 6.5);
+/// ```
 #[derive(Clone, Copy)]
-pub(crate) struct ValueRef<'a> {
+pub struct View<'a> {
     ptr: NonNull<u8>,
     ty: &'static TypeInfo,
     borrow: PhantomData<&'a ()>,
 }
 
-impl<'a> ValueRef<'a> {
+impl<'a> View<'a> {
     /// # Safety
     /// Invariant 1 must hold.
     #[inline]
     pub(crate) unsafe fn from_raw(ptr: NonNull<u8>, ty: &'static TypeInfo) -> Self {
-        ValueRef { ptr, ty, borrow: PhantomData }
+        View { ptr, ty, borrow: PhantomData }
     }
 
     #[inline]
@@ -180,16 +204,18 @@ impl<'a> ValueRef<'a> {
         if value.type_id() != ty.id {
             mismatch(ty)
         }
-        ValueRef { ptr: NonNull::from(value).cast(), ty, borrow: PhantomData }
+        View { ptr: NonNull::from(value).cast(), ty, borrow: PhantomData }
     }
 
+    /// The value's type.
     #[inline]
-    pub(crate) fn ty(self) -> &'static TypeInfo {
+    pub fn ty(self) -> &'static TypeInfo {
         self.ty
     }
 
+    /// The value, if it is a `T`.
     #[inline]
-    pub(crate) fn downcast<T: 'static>(self) -> Option<&'a T> {
+    pub fn downcast<T: 'static>(self) -> Option<&'a T> {
         // SAFETY: the value is a `T` (1, 2).
         self.ty.is::<T>().then(|| unsafe { self.ptr.cast().as_ref() })
     }
@@ -199,13 +225,14 @@ impl<'a> ValueRef<'a> {
         self.downcast().unwrap_or_else(|| mismatch(self.ty))
     }
 
-    pub(crate) fn to_boxed(self) -> BoxedValue {
+    /// A clone of the value.
+    pub fn to_owned_value(self) -> OwnedValue {
         self.ty.ops.clone_value(self)
     }
 
     /// The member at `index` of a struct.
     #[inline]
-    pub(crate) fn member(self, index: usize) -> ValueRef<'a> {
+    pub(crate) fn member(self, index: usize) -> View<'a> {
         let Shape::Struct { fields, .. } = self.ty.shape else { mismatch(self.ty) };
         // SAFETY: the field is there (3), and shares the borrow.
         unsafe { Self::from_raw(self.ptr.add(fields[index].decl.offset), fields[index].ty()) }
@@ -222,7 +249,7 @@ impl<'a> ValueRef<'a> {
 
 /// An exclusive borrow of a property value.
 pub(crate) struct ValueMut<'a> {
-    shared: ValueRef<'a>,
+    shared: View<'a>,
     borrow: PhantomData<&'a mut ()>,
 }
 
@@ -231,7 +258,7 @@ impl<'a> ValueMut<'a> {
     /// Invariant 1 must hold.
     #[inline]
     pub(crate) unsafe fn from_raw(ptr: NonNull<u8>, ty: &'static TypeInfo) -> Self {
-        ValueMut { shared: ValueRef { ptr, ty, borrow: PhantomData }, borrow: PhantomData }
+        ValueMut { shared: View { ptr, ty, borrow: PhantomData }, borrow: PhantomData }
     }
 
     #[inline]
@@ -249,7 +276,7 @@ impl<'a> ValueMut<'a> {
     }
 
     #[inline]
-    pub(crate) fn as_ref(&self) -> ValueRef<'_> {
+    pub(crate) fn as_ref(&self) -> View<'_> {
         self.shared
     }
 
@@ -282,12 +309,12 @@ impl<'a> ValueMut<'a> {
     }
 
     /// Overwrites this with a clone of `source`.
-    pub(crate) fn assign(self, source: ValueRef<'_>) {
+    pub(crate) fn assign(self, source: View<'_>) {
         self.ty().ops.assign(self, source);
     }
 
     /// Exchanges two values of one type. It runs no user code, so it cannot fail halfway.
-    pub(crate) fn swap(self, other: &mut BoxedValue) {
+    pub(crate) fn swap(self, other: &mut OwnedValue) {
         self.ty().ops.swap(self, other.as_mut());
     }
 
@@ -306,19 +333,24 @@ impl<'a> ValueMut<'a> {
 
 /// A shared borrow of adjacent values of one type.
 #[derive(Clone, Copy)]
-pub(crate) struct Items<'a> {
-    first: ValueRef<'a>,
+pub(crate) struct Run<'a> {
+    first: View<'a>,
     len: usize,
 }
 
-impl<'a> Items<'a> {
+impl<'a> Run<'a> {
     #[inline]
     pub(super) fn new<T: 'static>(items: &'a [T], ty: &'static TypeInfo) -> Self {
         if !ty.is::<T>() {
             mismatch(ty)
         }
-        let first = ValueRef { ptr: NonNull::from(items).cast(), ty, borrow: PhantomData };
-        Items { first, len: items.len() }
+        let first = View { ptr: NonNull::from(items).cast(), ty, borrow: PhantomData };
+        Run { first, len: items.len() }
+    }
+
+    #[inline]
+    pub(super) fn ty(self) -> &'static TypeInfo {
+        self.first.ty
     }
 
     #[inline]
@@ -326,11 +358,20 @@ impl<'a> Items<'a> {
         self.len
     }
 
+    /// At most `limit` of them, from position `start` on.
     #[inline]
-    pub(crate) fn iter(self) -> impl ExactSizeIterator<Item = ValueRef<'a>> + Clone {
+    pub(super) fn slice(self, start: usize, limit: usize) -> Self {
+        let start = start.min(self.len);
+        // SAFETY: that is inside the slice or just past it, and the stride is the type's size (2).
+        let ptr = unsafe { self.first.ptr.add(start * self.first.ty.size) };
+        Run { first: View { ptr, ..self.first }, len: limit.min(self.len - start) }
+    }
+
+    #[inline]
+    pub(crate) fn iter(self) -> impl ExactSizeIterator<Item = View<'a>> + Clone {
         // SAFETY: the index is inside the slice, whose stride is the type's size (2).
         (0..self.len).map(move |index| unsafe {
-            ValueRef::from_raw(self.first.ptr.add(index * self.first.ty.size), self.first.ty)
+            View::from_raw(self.first.ptr.add(index * self.first.ty.size), self.first.ty)
         })
     }
 
@@ -350,40 +391,45 @@ impl<'a> Items<'a> {
     }
 }
 
-/// An owned property value.
-pub(crate) struct BoxedValue {
+/// An owned value of any property type.
+pub struct OwnedValue {
     value: Box<dyn Any + Send + Sync>,
     ty: &'static TypeInfo,
 }
 
-impl BoxedValue {
+impl OwnedValue {
     pub(crate) fn new<T: Send + Sync + 'static>(value: T, ty: &'static TypeInfo) -> Self {
         if !ty.is::<T>() {
             mismatch(ty)
         }
-        BoxedValue { value: Box::new(value), ty }
+        OwnedValue { value: Box::new(value), ty }
     }
 
+    /// Borrows it.
     #[inline]
-    pub(crate) fn as_ref(&self) -> ValueRef<'_> {
+    pub fn view(&self) -> View<'_> {
         // SAFETY: `new` checked the type, and the borrow is `self`'s.
-        unsafe { ValueRef::from_raw(NonNull::from(&*self.value).cast(), self.ty) }
+        unsafe { View::from_raw(NonNull::from(&*self.value).cast(), self.ty) }
     }
 
     #[inline]
     pub(crate) fn as_mut(&mut self) -> ValueMut<'_> {
-        // SAFETY: as in `as_ref`.
+        // SAFETY: as in `view`.
         unsafe { ValueMut::from_raw(NonNull::from(&mut *self.value).cast(), self.ty) }
     }
 
-    pub(crate) fn into_inner<T: 'static>(self) -> T {
+    /// The value itself.
+    ///
+    /// # Panics
+    /// If it is no `T`.
+    pub fn into_inner<T: 'static>(self) -> T {
         *self.value.downcast().unwrap_or_else(|_| mismatch(self.ty))
     }
 }
 
-impl Clone for BoxedValue {
+impl Clone for OwnedValue {
     fn clone(&self) -> Self {
-        self.as_ref().to_boxed()
+        self.view().to_owned_value()
     }
 }
 

@@ -6,7 +6,8 @@ use std::hash::{BuildHasher, Hash};
 use std::marker::PhantomData;
 
 use super::type_info::LazyType;
-use super::{BoxedValue, Property, Shape, Type, TypeInfo, Value, ValueMut, ValueRef};
+use super::view_mut::{Filled, make};
+use super::{Property, Shape, Type, TypeInfo, Value, ValueMut, View, ViewMut};
 
 pub(super) trait Keyed: Default + Clone + Send + Sync + 'static {
     type Key: 'static;
@@ -23,6 +24,7 @@ pub(super) trait Keyed: Default + Clone + Send + Sync + 'static {
 
 pub(super) const fn keyed_type<M: Keyed>(key: LazyType, value: Option<LazyType>) -> Type<M> {
     Type::new(Shape::Keyed { key, value, ops: &Typed::<M>(PhantomData) })
+        .with_default(Some(M::default))
 }
 
 /// What every key and value has to be.
@@ -81,19 +83,31 @@ map!(BTreeMap<K, V>, [], Ord);
 set!(HashSet<K, S>, [S], Eq + Hash);
 set!(BTreeSet<K>, [], Ord);
 
+type FillEntry<'f> = &'f mut dyn FnMut(ViewMut<'_>, ViewMut<'_>) -> Filled;
+
 pub(crate) trait KeyedOps: Sync {
-    fn len(&self, map: ValueRef<'_>) -> usize;
-    fn for_each<'a>(&self, map: ValueRef<'a>, visit: &mut dyn FnMut(ValueRef<'a>, ValueRef<'a>));
+    fn len(&self, map: View<'_>) -> usize;
+    fn for_each<'a>(&self, map: View<'a>, visit: &mut dyn FnMut(View<'a>, View<'a>));
     fn for_each_value_mut(&self, map: ValueMut<'_>, visit: &mut dyn FnMut(ValueMut<'_>));
-    fn get<'a>(&self, map: ValueRef<'a>, key: ValueRef<'_>) -> Option<ValueRef<'a>>;
-    fn get_mut<'a>(&self, map: ValueMut<'a>, key: ValueRef<'_>) -> Option<ValueMut<'a>>;
-    fn empty(&self, ty: &'static TypeInfo) -> BoxedValue;
-    fn insert(&self, map: ValueMut<'_>, key: BoxedValue, value: BoxedValue);
+    fn get<'a>(&self, map: View<'a>, key: View<'_>) -> Option<View<'a>>;
+    fn get_mut<'a>(&self, map: ValueMut<'a>, key: View<'_>) -> Option<ValueMut<'a>>;
+    fn clear(&self, map: ValueMut<'_>);
+    /// Has `fill` write a new key and its value.
+    fn insert(&self, map: ValueMut<'_>, fill: FillEntry<'_>) -> Filled;
     /// Lets `change` alter each key, and files the entries anew.
     fn rekey(&self, map: ValueMut<'_>, change: &mut dyn FnMut(ValueMut<'_>));
 }
 
 impl TypeInfo {
+    pub(super) fn keyed_ops(&self) -> &'static dyn KeyedOps {
+        let Shape::Keyed { ops, .. } = self.shape else { panic!("`{self:?}` is no map or set") };
+        ops
+    }
+
+    pub(super) fn is_set(&self) -> bool {
+        matches!(self.shape, Shape::Keyed { value: None, .. })
+    }
+
     /// The key and value types of a map or set.
     pub(crate) fn entry_types(&self) -> (&'static TypeInfo, &'static TypeInfo) {
         let Shape::Keyed { key, value, .. } = self.shape else {
@@ -106,14 +120,14 @@ impl TypeInfo {
 struct Typed<M>(PhantomData<fn() -> M>);
 
 impl<M: Keyed> KeyedOps for Typed<M> {
-    fn len(&self, map: ValueRef<'_>) -> usize {
+    fn len(&self, map: View<'_>) -> usize {
         map.expect::<M>().len()
     }
 
-    fn for_each<'a>(&self, map: ValueRef<'a>, visit: &mut dyn FnMut(ValueRef<'a>, ValueRef<'a>)) {
+    fn for_each<'a>(&self, map: View<'a>, visit: &mut dyn FnMut(View<'a>, View<'a>)) {
         let (key_type, value_type) = map.ty().entry_types();
         for (key, value) in map.expect::<M>().entries() {
-            visit(ValueRef::new(key, key_type), ValueRef::new(value, value_type));
+            visit(View::new(key, key_type), View::new(value, value_type));
         }
     }
 
@@ -122,21 +136,28 @@ impl<M: Keyed> KeyedOps for Typed<M> {
         map.expect::<M>().values_mut().for_each(|value| visit(ValueMut::new(value, value_type)));
     }
 
-    fn get<'a>(&self, map: ValueRef<'a>, key: ValueRef<'_>) -> Option<ValueRef<'a>> {
-        Some(ValueRef::new(map.expect::<M>().get(key.expect())?, map.ty().entry_types().1))
+    fn get<'a>(&self, map: View<'a>, key: View<'_>) -> Option<View<'a>> {
+        Some(View::new(map.expect::<M>().get(key.expect())?, map.ty().entry_types().1))
     }
 
-    fn get_mut<'a>(&self, map: ValueMut<'a>, key: ValueRef<'_>) -> Option<ValueMut<'a>> {
+    fn get_mut<'a>(&self, map: ValueMut<'a>, key: View<'_>) -> Option<ValueMut<'a>> {
         let (_, value_type) = map.ty().entry_types();
         Some(ValueMut::new(map.expect::<M>().get_mut(key.expect())?, value_type))
     }
 
-    fn empty(&self, ty: &'static TypeInfo) -> BoxedValue {
-        BoxedValue::new(M::default(), ty)
+    fn clear(&self, map: ValueMut<'_>) {
+        *map.expect::<M>() = M::default();
     }
 
-    fn insert(&self, map: ValueMut<'_>, key: BoxedValue, value: BoxedValue) {
-        map.expect::<M>().insert(key.into_inner(), value.into_inner());
+    fn insert(&self, map: ValueMut<'_>, fill: FillEntry<'_>) -> Filled {
+        let ((key_type, value_type), mut value) = (map.ty().entry_types(), None);
+        let key = make(key_type, &mut |key| {
+            let mut key = Some(key);
+            let fill = &mut |value: ViewMut<'_>| key.take().map_or(Ok(()), |key| fill(key, value));
+            make(value_type, fill).map(|made| value = Some(made))
+        })?;
+        map.expect::<M>().insert(key, value.expect("the value is made with its key"));
+        Ok(())
     }
 
     fn rekey(&self, map: ValueMut<'_>, change: &mut dyn FnMut(ValueMut<'_>)) {
@@ -145,7 +166,7 @@ impl<M: Keyed> KeyedOps for Typed<M> {
         for (mut key, value) in std::mem::take(map).into_entries() {
             change(ValueMut::new(&mut key, key_type));
             // Keys collide when several become null. The least value stays, whatever the hash order.
-            let neutral = |value: &dyn Any| Value::of(ValueRef::new(value, value_type));
+            let neutral = |value: &dyn Any| Value::of(View::new(value, value_type));
             if map.get(&key).is_none_or(|kept| neutral(&value).total_cmp(&neutral(kept)).is_lt()) {
                 map.insert(key, value);
             }

@@ -5,6 +5,7 @@ mod aggregate;
 mod apply;
 mod compare;
 mod erased;
+mod freeform;
 #[cfg(any(feature = "glam-0_33", feature = "glam-0_34"))]
 mod glam;
 mod keyed;
@@ -15,19 +16,26 @@ mod scalar;
 mod sequence;
 mod type_info;
 mod value;
+mod view;
+mod view_mut;
 
 pub use adapter::{Adapter, AsText, adapted};
 pub use aggregate::{Assemble, EnumAccess, Parts, enum_type};
-pub(crate) use apply::{Resolver, apply, build, child_named};
+pub use apply::Misfit;
+pub(crate) use apply::{Resolver, apply, build, child_named, write};
 pub(crate) use compare::identical;
-pub use erased::struct_type;
-pub(crate) use erased::{BoxedValue, Items, ValueMut, ValueRef};
+pub use erased::{OwnedValue, View, struct_type};
+pub(crate) use erased::{Run, ValueMut};
+pub use freeform::Freeform;
 pub use property_info::{
     PropertyDecl, PropertyFlags, PropertyInfo, VariantInfo, property, variant,
 };
 pub(crate) use record::{Record, RecordLayout};
 pub(crate) use references::{RefMode, for_each_reference, holds_references, redirect_references};
+pub use scalar::Scalar;
 pub(crate) use sequence::SequenceKind;
 pub use type_info::{Kind, Property, Type, TypeInfo};
 pub(crate) use type_info::{Shape, without_module_paths};
 pub use value::Value;
+pub use view::{Content, Entries, Fields, Items};
+pub use view_mut::{FieldsMut, ItemsMut, ViewMut};

@@ -13,7 +13,7 @@ use std::slice::Iter;
 use std::sync::Arc;
 
 use super::{
-    RefMode, Shape, TypeInfo, ValueMut, ValueRef, for_each_reference, holds_references,
+    RefMode, Shape, TypeInfo, ValueMut, View, for_each_reference, holds_references,
     redirect_references,
 };
 use crate::PropertyInfo;
@@ -81,7 +81,7 @@ impl Record {
     /// A record of clones of `values`, one for each field.
     pub(crate) fn new<'a>(
         layout: &Arc<RecordLayout>,
-        values: impl Fn(usize) -> ValueRef<'a>,
+        values: impl Fn(usize) -> View<'a>,
     ) -> Record {
         let mut record = Record::allocate(layout);
         for index in (0..layout.fields.len()).filter(|index| !layout.cloned.contains(index)) {
@@ -98,7 +98,7 @@ impl Record {
     }
 
     /// If a `Clone` panics, `Drop` sees to just the fields before it.
-    fn finish<'a>(mut self, values: impl Fn(usize) -> ValueRef<'a>) -> Record {
+    fn finish<'a>(mut self, values: impl Fn(usize) -> View<'a>) -> Record {
         while let Some(&index) = self.layout.cloned.get(self.built) {
             self.initialise(index, values(index));
             self.built += 1;
@@ -106,16 +106,16 @@ impl Record {
         self
     }
 
-    fn initialise(&mut self, index: usize, value: ValueRef<'_>) {
+    fn initialise(&mut self, index: usize, value: View<'_>) {
         let (offset, ty) = self.layout.fields[index];
         // SAFETY: there is room for that type at that offset (1); `clone_to` checks the value's.
         unsafe { ty.ops.clone_to(value, self.bytes.add(offset)) }
     }
 
-    pub(crate) fn field(&self, index: usize) -> ValueRef<'_> {
+    pub(crate) fn field(&self, index: usize) -> View<'_> {
         let (offset, ty) = self.layout.fields[index];
         // SAFETY: the value is there (1), borrowed with the record.
-        unsafe { ValueRef::from_raw(self.bytes.add(offset), ty) }
+        unsafe { View::from_raw(self.bytes.add(offset), ty) }
     }
 
     pub(crate) fn field_mut(&mut self, index: usize) -> ValueMut<'_> {

@@ -1,7 +1,7 @@
 //! Finding and redirecting the references inside a value.
 
-use super::erased::Items;
-use super::{PropertyFlags, Shape, TypeInfo, ValueMut, ValueRef};
+use super::erased::Run;
+use super::{PropertyFlags, Shape, TypeInfo, ValueMut, View};
 use crate::handle::RawHandle;
 
 bitflags::bitflags! {
@@ -74,7 +74,7 @@ const FEW_ITEMS: usize = 8;
 
 /// Calls `visit` with each handle in `value`, null ones included. It runs no user code.
 pub(crate) fn for_each_reference(
-    value: ValueRef<'_>,
+    value: View<'_>,
     mode: RefMode,
     visit: &mut impl FnMut(RawHandle, RefMode),
 ) {
@@ -104,7 +104,7 @@ pub(crate) fn for_each_reference(
     }
 }
 
-impl Items<'_> {
+impl Run<'_> {
     pub(crate) fn for_each_reference(
         self,
         mode: RefMode,

@@ -1,149 +1,200 @@
 //! Property types without parts.
 
+use std::any::Any;
 use std::borrow::Cow;
 use std::marker::PhantomData;
 use std::sync::Arc;
 
-use super::{Kind, Property, Resolver, Shape, Type, Value, ValueMut, ValueRef};
-use crate::{Class, Name, Soft, UClass};
+use super::erased::Run;
+use super::sequence::Growing;
+use super::view_mut::wrong_sort;
+use super::{Freeform, Kind, Misfit, Property, Shape, Type, ValueMut, View};
+use crate::{Class, Name, Obj, Soft, UClass};
 
-trait Scalar: Default + PartialEq + Clone + Send + Sync + 'static {
-    fn kind() -> Kind;
-    fn to_value(&self) -> Value;
-    /// `Ok(None)` for a value of another sort altogether.
-    fn from_value(value: &Value, resolver: &dyn Resolver) -> Result<Option<Self>, String>;
+/// A borrowed value without parts.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub enum Scalar<'a> {
+    /// A `bool`.
+    Bool(bool),
+    /// Any integer.
+    Int(i128),
+    /// An `f32`.
+    F32(f32),
+    /// An `f64`.
+    F64(f64),
+    /// A `char`.
+    Char(char),
+    /// A string, or the path of a [`Soft`].
+    Text(&'a str),
+    /// A [`Name`].
+    Name(Name),
+    /// A [`Class`], which may be null.
+    Class(Class),
+    /// A strong or weak reference, which may be null or stale.
+    Ref(Obj),
+    /// A value whose shape no type describes.
+    Freeform(&'a Freeform),
+}
 
-    fn identical(&self, other: &Self) -> bool {
-        self == other
+impl Scalar<'_> {
+    /// The variant, as an error message names it.
+    pub(super) fn sort(self) -> &'static str {
+        match self {
+            Scalar::Bool(_) => "a bool",
+            Scalar::Int(_) => "an integer",
+            Scalar::F32(_) => "an f32",
+            Scalar::F64(_) => "an f64",
+            Scalar::Char(_) | Scalar::Text(_) | Scalar::Name(_) => "text",
+            Scalar::Class(_) => "a class",
+            Scalar::Ref(_) => "a reference",
+            Scalar::Freeform(_) => "a freeform value",
+        }
     }
 }
 
 pub(crate) trait ScalarOps: Sync {
     fn kind(&self) -> Kind;
-    fn get(&self, value: ValueRef<'_>) -> Value;
-    /// `Ok(false)` for a value of another sort altogether.
-    fn set(&self, target: ValueMut<'_>, value: &Value, by: &dyn Resolver) -> Result<bool, String>;
-    fn identical(&self, a: ValueRef<'_>, b: ValueRef<'_>) -> bool;
+    fn get<'a>(&self, value: View<'a>) -> Scalar<'a>;
+    fn set(&self, target: ValueMut<'_>, scalar: Scalar<'_>) -> Result<(), Misfit>;
+    fn identical(&self, a: View<'_>, b: View<'_>) -> bool;
+
+    /// These three serve plain numbers alone.
+    fn bytes<'a>(&self, _run: Run<'a>) -> Option<&'a [u8]> {
+        None
+    }
+
+    fn append_bytes(&self, _list: &mut dyn Growing, _bytes: &[u8]) -> bool {
+        false
+    }
+
+    /// Writes the elements from `next` on, and moves that past them.
+    fn copy_bytes(&self, _array: ValueMut<'_>, _next: &mut usize, _bytes: &[u8]) -> bool {
+        false
+    }
 }
 
 struct Typed<T>(PhantomData<fn() -> T>);
 
-impl<T: Scalar> ScalarOps for Typed<T> {
-    fn kind(&self) -> Kind {
-        T::kind()
-    }
+/// Makes a type a property. `set` lists the scalars that fit it, and `same` compares two values.
+macro_rules! scalar {
+    ([$($generics:tt)*] $type:ty: $kind:expr, get |$this:ident| $get:expr,
+        set { $($pattern:pat => $new:expr),* }, same $same:expr $(, $($more:item)*)?) => {
+        impl<$($generics)*> ScalarOps for Typed<$type> {
+            fn kind(&self) -> Kind {
+                $kind
+            }
 
-    fn get(&self, value: ValueRef<'_>) -> Value {
-        value.expect::<T>().to_value()
-    }
+            fn get<'a>(&self, value: View<'a>) -> Scalar<'a> {
+                let $this: &$type = value.expect();
+                $get
+            }
 
-    fn set(&self, target: ValueMut<'_>, value: &Value, by: &dyn Resolver) -> Result<bool, String> {
-        Ok(T::from_value(value, by)?.map(|new| *target.expect::<T>() = new).is_some())
-    }
+            fn set(&self, target: ValueMut<'_>, scalar: Scalar<'_>) -> Result<(), Misfit> {
+                let ty = target.ty();
+                *target.expect::<$type>() = match scalar {
+                    $($pattern => $new,)*
+                    _ => return Err(wrong_sort(ty, scalar.sort())),
+                };
+                Ok(())
+            }
 
-    fn identical(&self, a: ValueRef<'_>, b: ValueRef<'_>) -> bool {
-        a.expect::<T>().identical(b.expect())
-    }
-}
+            fn identical(&self, a: View<'_>, b: View<'_>) -> bool {
+                let same: fn(&$type, &$type) -> bool = $same;
+                same(a.expect(), b.expect())
+            }
 
-const fn scalar_type<T: Scalar>() -> Type<T> {
-    Type::new(Shape::Scalar(&Typed::<T>(PhantomData))).with_default(Some(T::default))
-}
-
-macro_rules! properties {
-    ($($scalar:ty),*) => {$(
-        impl Property for $scalar {
-            const TYPE: Type<Self> = scalar_type();
+            $($($more)*)?
         }
-    )*};
-}
 
-impl Scalar for bool {
-    fn kind() -> Kind {
-        Kind::Bool
-    }
-
-    fn to_value(&self) -> Value {
-        Value::Bool(*self)
-    }
-
-    fn from_value(value: &Value, _: &dyn Resolver) -> Result<Option<Self>, String> {
-        Ok(if let Value::Bool(value) = value { Some(*value) } else { None })
-    }
-}
-
-/// The integer that `value` is exactly.
-fn whole_number(value: &Value) -> Result<Option<i128>, String> {
-    let float = match *value {
-        Value::Int(int) => return Ok(Some(int)),
-        Value::F32(float) => f64::from(float),
-        Value::F64(float) => float,
-        _ => return Ok(None),
+        impl<$($generics)*> Property for $type {
+            const TYPE: Type<Self> = Type::new(Shape::Scalar(&Typed::<Self>(PhantomData)))
+                .with_default(Some(Self::default));
+        }
     };
-    if float.fract() == 0.0 && float.abs() < i128::MAX as f64 {
-        Ok(Some(float as i128))
-    } else {
-        Err(format!("{value} is not a whole number that an integer can hold"))
-    }
+}
+
+macro_rules! number {
+    ($type:ty: $kind:expr, get |$this:ident| $get:expr, set $set:tt) => {
+        scalar!([] $type: $kind, get |$this| $get, set $set,
+            same |a, b| bytemuck::bytes_of(a) == bytemuck::bytes_of(b),
+            fn bytes<'a>(&self, run: Run<'a>) -> Option<&'a [u8]> {
+                run.as_slice::<$type>().map(bytemuck::cast_slice)
+            }
+
+            fn append_bytes(&self, list: &mut dyn Growing, bytes: &[u8]) -> bool {
+                let list = (list as &mut dyn Any).downcast_mut::<Vec<$type>>();
+                let (numbers, rest) = bytes.as_chunks();
+                let numbers = numbers.iter().map(|&number| <$type>::from_ne_bytes(number));
+                list.filter(|_| rest.is_empty()).map(|list| list.extend(numbers)).is_some()
+            }
+
+            fn copy_bytes(&self, array: ValueMut<'_>, next: &mut usize, bytes: &[u8]) -> bool {
+                copy_bytes(array.into_array::<$type>().unwrap_or_default(), next, bytes)
+            }
+        );
+    };
+}
+
+#[inline]
+fn copy_bytes<T: bytemuck::Pod>(array: &mut [T], next: &mut usize, bytes: &[u8]) -> bool {
+    let room = bytemuck::cast_slice_mut::<T, u8>(&mut array[*next..]).get_mut(..bytes.len());
+    let Some(room) = room.filter(|_| bytes.len().is_multiple_of(size_of::<T>())) else {
+        return false;
+    };
+    room.copy_from_slice(bytes);
+    *next += bytes.len() / size_of::<T>();
+    true
+}
+
+/// The integer that `float` is exactly.
+fn whole_number<F: Into<f64> + std::fmt::Debug + Copy>(float: F) -> Result<i128, String> {
+    let wide = float.into();
+    let is_whole = wide.fract() == 0.0 && wide.abs() < i128::MAX as f64;
+    let fault = || format!("{float:?} is not a whole number that an integer can hold");
+    is_whole.then_some(wide as i128).ok_or_else(fault)
+}
+
+#[inline]
+fn narrowed<T: TryFrom<i128>>(int: i128, (min, max): (i128, i128)) -> Result<T, String> {
+    T::try_from(int).map_err(|_| format!("{int} is outside {min}..={max}"))
 }
 
 macro_rules! integers {
     ($($int:ty),*) => {$(
-        impl Scalar for $int {
-            fn kind() -> Kind {
-                Kind::Int { min: <$int>::MIN as i128, max: <$int>::MAX as i128 }
-            }
-
-            fn to_value(&self) -> Value {
-                Value::Int(*self as i128)
-            }
-
-            fn from_value(value: &Value, _: &dyn Resolver) -> Result<Option<Self>, String> {
-                let Some(int) = whole_number(value)? else { return Ok(None) };
-                let outside = |_| format!("{int} is outside {}..={}", <$int>::MIN, <$int>::MAX);
-                Self::try_from(int).map(Some).map_err(outside)
-            }
-        }
-
-        properties!($int);
+        const _: () = {
+            const RANGE: (i128, i128) = (<$int>::MIN as i128, <$int>::MAX as i128);
+            number!($int: Kind::Int { min: RANGE.0, max: RANGE.1 },
+            get |this| Scalar::Int(*this as i128), set {
+                Scalar::Int(int) => narrowed(int, RANGE)?,
+                Scalar::F32(float) => narrowed(whole_number(float)?, RANGE)?,
+                Scalar::F64(float) => narrowed(whole_number(float)?, RANGE)?
+            });
+        };
     )*};
 }
 
 integers!(i8, i16, i32, i64, i128, isize, u8, u16, u32, u64, usize);
 
+fn exact<T>(converted: T, is_exact: bool, given: &dyn std::fmt::Debug) -> Result<T, String> {
+    let lossy = || format!("{given:?} does not fit an `{}` exactly", std::any::type_name::<T>());
+    is_exact.then_some(converted).ok_or_else(lossy)
+}
+
 macro_rules! floats {
     ($($float:ty, $own:ident, $other:ident;)*) => {$(
-        impl Scalar for $float {
-            fn kind() -> Kind {
-                Kind::$own
+        number!($float: Kind::$own, get |this| Scalar::$own(*this), set {
+            Scalar::$own(float) => float,
+            Scalar::Int(int) => {
+                exact(int as $float, int != i128::MAX && int as $float as i128 == int, &int)?
+            },
+            Scalar::$other(float) => {
+                let converted = float as $float;
+                // 0.1 differs between the two widths, yet nothing written is lost.
+                let same_digits = || converted.to_string() == float.to_string();
+                exact(converted, f64::from(converted) == f64::from(float) || same_digits(), &float)?
             }
-
-            fn to_value(&self) -> Value {
-                Value::$own(*self)
-            }
-
-            fn from_value(value: &Value, _: &dyn Resolver) -> Result<Option<Self>, String> {
-                let (converted, exact) = match *value {
-                    Value::$own(float) => (float, true),
-                    Value::Int(int) => (int as Self, int != i128::MAX && int as Self as i128 == int),
-                    Value::$other(float) => {
-                        let converted = float as Self;
-                        // 0.1 differs between the two widths, yet nothing written is lost.
-                        let same_digits = || converted.to_string() == float.to_string();
-                        (converted, f64::from(converted) == f64::from(float) || same_digits())
-                    }
-                    _ => return Ok(None),
-                };
-                let lossy = || format!("{value} does not fit an `{}` exactly", stringify!($float));
-                exact.then_some(Some(converted)).ok_or_else(lossy)
-            }
-
-            fn identical(&self, other: &Self) -> bool {
-                self.to_bits() == other.to_bits()
-            }
-        }
-
-        properties!($float);
+        });
     )*};
 }
 
@@ -152,47 +203,42 @@ floats! {
     f64, F64, F32;
 }
 
+/// For the types that any text fits. `new` makes one from a `&str`.
 macro_rules! texts {
-    ($([$($generics:tt)*] $scalar:ty, $kind:expr, |$this:ident, $text:ident, $resolver:pat_param|
-        $to_text:expr, $from_text:expr;)*) => {$(
-        impl<$($generics)*> Scalar for $scalar {
-            fn kind() -> Kind {
-                $kind
-            }
-
-            fn to_value(&self) -> Value {
-                let $this = self;
-                Value::Text($to_text.to_string())
-            }
-
-            fn from_value(value: &Value, $resolver: &dyn Resolver) -> Result<Option<Self>, String> {
-                let Value::Text($text) = value else { return Ok(None) };
-                Ok(Some($from_text))
-            }
-        }
-
-        impl<$($generics)*> Property for $scalar {
-            const TYPE: Type<Self> = scalar_type();
-        }
+    ($([$($generics:tt)*] $type:ty: $kind:expr, |$this:ident| $get:expr, $new:expr;)*) => {$(
+        scalar!([$($generics)*] $type: $kind, get |$this| $get, set {
+            Scalar::Text(text) => $new(text),
+            Scalar::Name(name) => $new(&*name.text()),
+            Scalar::Char(char) => $new(&*char.encode_utf8(&mut [0; 4]))
+        }, same PartialEq::eq);
     )*};
 }
 
 texts! {
-    [] char, Kind::Char, |this, text, _|
-        this, text.parse().map_err(|_| format!("{text:?} is not one character"))?;
-    [] String, Kind::String, |this, text, _| this, text.clone();
-    [] Box<str>, Kind::String, |this, text, _| this, text.as_str().into();
-    [] Arc<str>, Kind::String, |this, text, _| this, text.as_str().into();
-    [] Cow<'static, str>, Kind::String, |this, text, _| this, text.clone().into();
-    [] Name, Kind::Name, |this, text, _| this, Name::new(text);
-    [T: UClass] Soft<T>, Kind::Soft(Class::native::<T>()), |this, text, _| this.path(), Soft::new(text);
-    [T: UClass] Class<T>, Kind::Class(Class::native::<T>()), |this, text, resolver|
-        this.qualified_name(),
-        if text.is_empty() {
-            Class::null()
-        } else {
-            resolver.class_named(text, Class::native::<T>())?.retype()
-        };
+    [] String: Kind::String, |this| Scalar::Text(this), String::from;
+    [] Box<str>: Kind::String, |this| Scalar::Text(this), Box::from;
+    [] Arc<str>: Kind::String, |this| Scalar::Text(this), Arc::from;
+    [] Cow<'static, str>: Kind::String, |this| Scalar::Text(this), |text: &str| Cow::Owned(text.into());
+    [T: UClass] Soft<T>: Kind::Soft(Class::native::<T>()), |this| Scalar::Text(this.path()), Soft::new;
 }
 
-properties!(bool);
+scalar!([] bool: Kind::Bool, get |this| Scalar::Bool(*this), set { Scalar::Bool(flag) => flag },
+    same PartialEq::eq);
+
+scalar!([] char: Kind::Char, get |this| Scalar::Char(*this), set {
+    Scalar::Char(char) => char,
+    Scalar::Text(text) => text.parse().map_err(|_| format!("{text:?} is not one character"))?
+}, same PartialEq::eq);
+
+scalar!([] Name: Kind::Name, get |this| Scalar::Name(*this), set {
+    Scalar::Name(name) => name,
+    Scalar::Text(text) => Name::new(text)
+}, same PartialEq::eq);
+
+scalar!([T: UClass] Class<T>: Kind::Class(Class::native::<T>()),
+    get |this| Scalar::Class(this.retype()), set { Scalar::Class(class) => class.retype() },
+    same PartialEq::eq);
+
+scalar!([] Freeform: Kind::Freeform, get |this| Scalar::Freeform(this), set {
+    Scalar::Freeform(value) => value.value().map(|_| value.clone()).map_err(String::from)?
+}, same PartialEq::eq);

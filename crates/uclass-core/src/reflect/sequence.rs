@@ -5,9 +5,10 @@ use std::collections::VecDeque;
 use std::marker::PhantomData;
 use std::slice;
 
-use super::erased::Items;
+use super::erased::Run;
 use super::type_info::LazyType;
-use super::{BoxedValue, Property, Shape, Type, TypeInfo, ValueMut, ValueRef};
+use super::view_mut::{Fill, Filled, make};
+use super::{OwnedValue, Property, Shape, Type, TypeInfo, ValueMut, View};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum SequenceKind {
@@ -36,15 +37,52 @@ pub(super) trait Sequence: Clone + Send + Sync + 'static {
     fn item_mut(&mut self, index: usize) -> Option<&mut Self::Item>;
     /// `items` has a length that `KIND` allows.
     fn from_items(items: Vec<Self::Item>) -> Self;
+    /// Empties a list or an option, and has `fill` add to it.
+    fn refill(&mut self, fill: &mut dyn FnMut(&mut dyn Growing));
+}
+
+/// A `Vec` or an `Option` that takes elements of a type which the caller cannot name.
+pub(crate) trait Growing: Any {
+    fn reserve(&mut self, _count: usize) {}
+    fn push(&mut self, item: &'static TypeInfo, fill: Fill<'_>) -> Filled;
+}
+
+impl<T: 'static> Growing for Vec<T> {
+    fn reserve(&mut self, count: usize) {
+        self.reserve_exact(count);
+    }
+
+    fn push(&mut self, item: &'static TypeInfo, fill: Fill<'_>) -> Filled {
+        make(item, fill).map(|item| self.push(item))
+    }
+}
+
+impl<T: 'static> Growing for Option<T> {
+    fn push(&mut self, item: &'static TypeInfo, fill: Fill<'_>) -> Filled {
+        make(item, fill).map(|item| *self = Some(item))
+    }
+}
+
+/// Goes through a `Vec`, which keeps the list's memory and grows in constant time.
+fn refill_list<L, T: 'static>(list: &mut L, fill: &mut dyn FnMut(&mut dyn Growing))
+where
+    L: Default + From<Vec<T>> + Into<Vec<T>>,
+{
+    let mut items: Vec<T> = std::mem::take(list).into();
+    items.clear();
+    fill(&mut items);
+    *list = items.into();
 }
 
 pub(super) const fn sequence_type<S: Sequence>(item: LazyType) -> Type<S> {
+    let can_be_empty = matches!(S::KIND, SequenceKind::Option | SequenceKind::List);
     Type::new(Shape::Sequence { kind: S::KIND, item, ops: &Typed::<S>(PhantomData) })
+        .with_default(if can_be_empty { Some(|| S::from_items(Vec::new())) } else { None })
 }
 
 macro_rules! sequences {
-    ($([$($generics:tt)*] $container:ty, $kind:expr, |$this:ident, $index:ident, $items:ident|
-        $slices:expr, $item_mut:expr, $from_items:expr;)*) => {$(
+    ($([$($generics:tt)*] $container:ty, $kind:expr, |$this:ident, $index:ident, $items:ident, $fill:pat_param|
+        $slices:expr, $item_mut:expr, $from_items:expr, $refill:expr $(, default $default:expr)?;)*) => {$(
         impl<T: Clone + Send + Sync + 'static, $($generics)*> Sequence for $container {
             type Item = T;
             const KIND: SequenceKind = $kind;
@@ -62,112 +100,104 @@ macro_rules! sequences {
             fn from_items($items: Vec<T>) -> Self {
                 $from_items
             }
+
+            #[allow(unused_variables)]
+            fn refill(&mut self, $fill: &mut dyn FnMut(&mut dyn Growing)) {
+                let $this = self;
+                $refill
+            }
         }
 
         impl<T: Property, $($generics)*> Property for $container {
-            const TYPE: Type<Self> = sequence_type(TypeInfo::of::<T>);
+            const TYPE: Type<Self> = sequence_type(TypeInfo::of::<T>) $(.with_default(Some($default)))?;
         }
     )*};
 }
 
 sequences! {
-    [] Box<T>, SequenceKind::Boxed, |this, index, items|
+    [] Box<T>, SequenceKind::Boxed, |this, index, items, fill|
         [slice::from_ref(&**this), &[]],
         (index == 0).then_some(&mut **this),
-        Box::new(items.into_iter().next().expect("a box holds one item"));
-    [] Option<T>, SequenceKind::Option, |this, index, items|
-        [this.as_slice(), &[]], this.as_mut_slice().get_mut(index), items.into_iter().next();
-    [const N: usize] [T; N], SequenceKind::Array(N), |this, index, items|
+        Box::new(items.into_iter().next().expect("a box holds one item")),
+        unreachable!("a box cannot be emptied");
+    [] Option<T>, SequenceKind::Option, |this, index, items, fill|
+        [this.as_slice(), &[]], this.as_mut_slice().get_mut(index), items.into_iter().next(),
+        { *this = None; fill(this) };
+    [const N: usize] [T; N], SequenceKind::Array(N), |this, index, items, fill|
         [this, &[]],
         this.get_mut(index),
-        items.try_into().unwrap_or_else(|_| panic!("an array holds {N} items"));
-    [] Vec<T>, SequenceKind::List, |this, index, items|
-        [this, &[]], this.get_mut(index), items;
-    [] Box<[T]>, SequenceKind::List, |this, index, items|
-        [this, &[]], this.get_mut(index), items.into();
-    [] VecDeque<T>, SequenceKind::List, |this, index, items|
-        this.as_slices().into(), this.get_mut(index), items.into();
+        items.try_into().unwrap_or_else(|_| panic!("an array holds {N} items")),
+        unreachable!("an array cannot be emptied"),
+        default || std::array::from_fn(|_| TypeInfo::of::<T>().blank().expect("see `has_blank`"));
+    [] Vec<T>, SequenceKind::List, |this, index, items, fill|
+        [this, &[]], this.get_mut(index), items, refill_list::<_, T>(this, fill);
+    [] Box<[T]>, SequenceKind::List, |this, index, items, fill|
+        [this, &[]], this.get_mut(index), items.into(), refill_list::<_, T>(this, fill);
+    [] VecDeque<T>, SequenceKind::List, |this, index, items, fill|
+        this.as_slices().into(), this.get_mut(index), items.into(), refill_list::<_, T>(this, fill);
 }
 
 pub(crate) trait SequenceOps: Sync {
-    /// The items from position `start` on, at most `limit` of them.
-    fn items<'a>(
-        &self,
-        value: ValueRef<'a>,
-        item: &'static TypeInfo,
-        start: usize,
-        limit: usize,
-    ) -> [Items<'a>; 2];
-    /// All the items, if they are in one piece.
-    fn run<'a>(&self, value: ValueRef<'a>, item: &'static TypeInfo) -> Option<Items<'a>>;
+    fn runs<'a>(&self, value: View<'a>, item: &'static TypeInfo) -> [Run<'a>; 2];
+    fn refill(&self, value: ValueMut<'_>, fill: &mut dyn FnMut(&mut dyn Growing));
     fn item_mut<'a>(&self, value: ValueMut<'a>, index: usize) -> Option<&'a mut dyn Any>;
-    fn collect(&self, ty: &'static TypeInfo, items: Vec<BoxedValue>) -> BoxedValue;
+    fn collect(&self, ty: &'static TypeInfo, items: Vec<OwnedValue>) -> OwnedValue;
 }
 
 struct Typed<S>(PhantomData<fn() -> S>);
 
 impl<S: Sequence> SequenceOps for Typed<S> {
-    fn items<'a>(
-        &self,
-        value: ValueRef<'a>,
-        item: &'static TypeInfo,
-        mut start: usize,
-        mut limit: usize,
-    ) -> [Items<'a>; 2] {
-        value.expect::<S>().slices().map(|slice| {
-            let rest = slice.get(start..).unwrap_or_default();
-            let taken = &rest[..limit.min(rest.len())];
-            start = start.saturating_sub(slice.len());
-            limit -= taken.len();
-            Items::new(taken, item)
-        })
+    fn runs<'a>(&self, value: View<'a>, item: &'static TypeInfo) -> [Run<'a>; 2] {
+        value.expect::<S>().slices().map(|slice| Run::new(slice, item))
     }
 
-    fn run<'a>(&self, value: ValueRef<'a>, item: &'static TypeInfo) -> Option<Items<'a>> {
-        let [run, rest] = value.expect::<S>().slices();
-        rest.is_empty().then(|| Items::new(run, item))
+    fn refill(&self, value: ValueMut<'_>, fill: &mut dyn FnMut(&mut dyn Growing)) {
+        value.expect::<S>().refill(fill);
     }
 
     fn item_mut<'a>(&self, value: ValueMut<'a>, index: usize) -> Option<&'a mut dyn Any> {
         Some(value.expect::<S>().item_mut(index)?)
     }
 
-    fn collect(&self, ty: &'static TypeInfo, items: Vec<BoxedValue>) -> BoxedValue {
-        BoxedValue::new(S::from_items(items.into_iter().map(BoxedValue::into_inner).collect()), ty)
+    fn collect(&self, ty: &'static TypeInfo, items: Vec<OwnedValue>) -> OwnedValue {
+        OwnedValue::new(S::from_items(items.into_iter().map(OwnedValue::into_inner).collect()), ty)
     }
 }
 
 // For anything but a sequence, these find no items.
-impl<'a> ValueRef<'a> {
-    pub(crate) fn item_runs(self, start: usize, limit: usize) -> impl Iterator<Item = Items<'a>> {
+impl<'a> View<'a> {
+    /// The items from position `start` on, at most `limit` of them.
+    #[inline]
+    pub(crate) fn item_runs(self, start: usize, limit: usize) -> impl Iterator<Item = Run<'a>> {
         let runs = match self.ty().shape {
-            Shape::Sequence { item, ops, .. } => Some(ops.items(self, item(), start, limit)),
+            Shape::Sequence { item, ops, .. } => {
+                let [front, back] = ops.runs(self, item());
+                let first = front.slice(start, limit);
+                Some([first, back.slice(start.saturating_sub(front.len()), limit - first.len())])
+            }
             _ => None,
         };
         runs.into_iter().flatten()
     }
 
-    pub(crate) fn items(self) -> impl Iterator<Item = ValueRef<'a>> {
-        self.item_runs(0, usize::MAX).flat_map(Items::iter)
-    }
-
     /// All the items of an array, or of a list that is in one piece.
     #[inline]
-    pub(crate) fn as_run(self) -> Option<Items<'a>> {
+    pub(crate) fn as_run(self) -> Option<Run<'a>> {
         let Shape::Sequence { kind: SequenceKind::Array(_) | SequenceKind::List, item, ops } =
             self.ty().shape
         else {
             return None;
         };
-        ops.run(self, item())
+        let [run, rest] = ops.runs(self, item());
+        (rest.len() == 0).then_some(run)
     }
 
     pub(crate) fn item_count(self) -> usize {
-        self.item_runs(0, usize::MAX).map(Items::len).sum()
+        self.item_runs(0, usize::MAX).map(Run::len).sum()
     }
 
-    pub(crate) fn item(self, index: usize) -> Option<ValueRef<'a>> {
-        self.item_runs(index, 1).flat_map(Items::iter).next()
+    pub(crate) fn item(self, index: usize) -> Option<View<'a>> {
+        self.item_runs(index, 1).flat_map(Run::iter).next()
     }
 }
 

@@ -6,11 +6,11 @@ use std::marker::PhantomData;
 
 use super::adapter::ProxyOps;
 use super::aggregate::{AssembleFn, EnumOps};
-use super::erased::{BoxedValue, DefaultFn, ValueOps, value_ops};
+use super::erased::{DefaultFn, OwnedValue, ValueOps, value_ops};
 use super::keyed::KeyedOps;
 use super::scalar::ScalarOps;
 use super::sequence::{SequenceKind, SequenceOps};
-use super::{PropertyInfo, Value, VariantInfo};
+use super::{Parts, PropertyInfo, Value, VariantInfo};
 use crate::Class;
 
 /// A type that a reflected field can have.
@@ -71,7 +71,7 @@ pub struct TypeInfo {
     pub(crate) size: usize,
     pub(crate) shape: Shape,
     pub(super) ops: &'static dyn ValueOps,
-    default: Option<DefaultFn>,
+    pub(super) default: Option<DefaultFn>,
 }
 
 /// Types refer to each other through functions, so that they can be recursive.
@@ -123,7 +123,8 @@ impl TypeInfo {
         without_module_paths(self.ops.type_name())
     }
 
-    pub(crate) fn full_name(&self) -> &'static str {
+    /// The Rust type's name with module paths, as `std::any::type_name` gives it.
+    pub fn full_name(&self) -> &'static str {
         self.ops.type_name()
     }
 
@@ -156,31 +157,40 @@ impl TypeInfo {
     /// The value of a new list element of this type: its `Default`, or for a struct without one,
     /// its members' defaults. `None` if there is no such value.
     pub fn default_value(&'static self) -> Option<Value> {
-        Some(Value::of(self.new_default()?.as_ref()))
+        Some(Value::of(self.new_default()?.view()))
     }
 
-    pub(crate) fn new_default(&'static self) -> Option<BoxedValue> {
-        if let Some(default) = self.own_default() {
-            return Some(default);
+    pub(crate) fn new_default(&'static self) -> Option<OwnedValue> {
+        if let Some(default) = self.default.filter(|_| self.has_blank() || self.is_enum()) {
+            return Some(default.call(self));
         }
         match self.shape {
-            Shape::Struct { fields, assemble } => {
+            Shape::Struct { fields, .. } => {
                 let parts = fields.iter().map(|field| field.ty().new_default());
-                assemble(self, 0, parts.collect::<Option<_>>()?)
+                self.assemble(0, Parts::new(parts.collect::<Option<_>>()?))
             }
             Shape::Sequence { kind, item, ops } => {
                 let items = (0..kind.least_len()).map(|_| item().new_default());
                 Some(ops.collect(self, items.collect::<Option<_>>()?))
             }
-            Shape::Keyed { ops, .. } => Some(ops.empty(self)),
             Shape::Proxy { proxy, ops } => ops.restore(self, proxy().new_default()?).ok(),
-            Shape::Scalar(_) | Shape::Handle { .. } | Shape::Enum { .. } => None,
+            _ => None,
         }
     }
 
-    /// The type's `Default`, if the description knows of one.
-    pub(super) fn own_default(&'static self) -> Option<BoxedValue> {
-        self.default.map(|default| default.call(self))
+    /// Whether a new value can start as the type's `Default` and be written over. An enum cannot: the
+    /// fields of its default variant would show through.
+    #[inline]
+    pub(super) fn has_blank(&self) -> bool {
+        self.default.is_some()
+            && match self.shape {
+                Shape::Sequence { kind: SequenceKind::Array(_), item, .. } => item().has_blank(),
+                _ => !self.is_enum(),
+            }
+    }
+
+    fn is_enum(&self) -> bool {
+        matches!(self.shape, Shape::Enum { .. })
     }
 }
 
@@ -245,6 +255,8 @@ pub enum Kind {
     Weak(Class),
     /// A [`Soft`](crate::Soft) of that class, as its path in [`Value::Text`].
     Soft(Class),
+    /// A [`Freeform`](crate::extend::Freeform), as any `Value` without references.
+    Freeform,
     /// A [`Class`] at or below that class, as its name in [`Value::Text`]; empty for null.
     Class(Class),
 }

@@ -3,7 +3,7 @@
 use std::cmp::Ordering;
 use std::fmt;
 
-use super::{SequenceKind, Shape, ValueRef};
+use super::{Content, Entries, Fields, Scalar, View};
 use crate::Obj;
 
 /// A property's value in a form that needs no Rust type, for editors, consoles and file formats.
@@ -45,36 +45,29 @@ pub enum Value {
 }
 
 impl Value {
-    pub(crate) fn of(value: ValueRef<'_>) -> Value {
-        let fields = || {
-            let fields = value.fields().iter().enumerate();
-            fields.map(|(at, field)| (field.name().into(), Value::of(value.field(at)))).collect()
+    pub(crate) fn of(value: View<'_>) -> Value {
+        let members = |fields: Fields<'_>| {
+            fields.iter().map(|(field, member)| (field.name().into(), Value::of(member))).collect()
         };
-        match value.ty().shape {
-            Shape::Scalar(ops) => ops.get(value),
-            Shape::Handle { .. } => Value::Ref(Obj::from_raw(value.handle())),
-            Shape::Struct { .. } => Value::Struct(fields()),
-            Shape::Enum { variants, ops } => {
-                Value::Variant(variants[ops.variant(value)].name().into(), fields())
+        let sorted = |entries: Entries<'_>| {
+            let mut pairs = Vec::with_capacity(entries.len());
+            entries.for_each(|key, value| pairs.push((Value::of(key), Value::of(value))));
+            pairs.sort_by(|a, b| a.0.total_cmp(&b.0));
+            pairs
+        };
+        match value.read() {
+            Content::Scalar(scalar) => scalar.into(),
+            Content::Option(content) => Value::Option(content.map(Value::of).map(Box::new)),
+            Content::List(items) => Value::List(items.iter().map(Value::of).collect()),
+            Content::Set(keys) => {
+                Value::List(sorted(keys).into_iter().map(|(key, _)| key).collect())
             }
-            Shape::Sequence { kind, .. } => {
-                let mut items = value.items().map(Value::of);
-                match kind {
-                    SequenceKind::Boxed => items.next().expect("a box holds one item"),
-                    SequenceKind::Option => Value::Option(items.next().map(Box::new)),
-                    SequenceKind::Array(_) | SequenceKind::List => Value::List(items.collect()),
-                }
+            Content::Map(entries) => Value::Map(sorted(entries)),
+            Content::Struct(fields) => Value::Struct(members(fields)),
+            Content::Variant(_, variant, fields) => {
+                Value::Variant(variant.name().into(), members(fields))
             }
-            Shape::Keyed { value: mapped, ops, .. } => {
-                let mut entries = Vec::with_capacity(ops.len(value));
-                ops.for_each(value, &mut |k, v| entries.push((Value::of(k), Value::of(v))));
-                entries.sort_by(|a, b| a.0.total_cmp(&b.0));
-                match mapped {
-                    Some(_) => Value::Map(entries),
-                    None => Value::List(entries.into_iter().map(|(key, _)| key).collect()),
-                }
-            }
-            Shape::Proxy { ops, .. } => Value::of(ops.proxy(value).as_ref()),
+            Content::Adapted(proxy) => Value::of(proxy.view()),
         }
     }
 
@@ -164,6 +157,25 @@ impl Value {
                 Some(_) => write!(f, "{name} {}", members(fields)),
             },
             Value::Ref(object) => f.write_str(&spell(*object)),
+        }
+    }
+}
+
+impl From<Scalar<'_>> for Value {
+    fn from(scalar: Scalar<'_>) -> Value {
+        match scalar {
+            Scalar::Bool(flag) => Value::Bool(flag),
+            Scalar::Int(int) => Value::Int(int),
+            Scalar::F32(float) => Value::F32(float),
+            Scalar::F64(float) => Value::F64(float),
+            Scalar::Char(char) => Value::Text(char.into()),
+            Scalar::Text(text) => Value::Text(text.into()),
+            Scalar::Name(name) => Value::Text(name.text().into()),
+            Scalar::Class(class) => Value::Text(class.qualified_name().into()),
+            Scalar::Ref(object) => Value::Ref(object),
+            Scalar::Freeform(freeform) => freeform
+                .value()
+                .map_or_else(|reason| Value::Text(format!("<{reason}>")), Value::clone),
         }
     }
 }

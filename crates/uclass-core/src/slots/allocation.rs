@@ -166,8 +166,8 @@ impl Slots {
 
     /// The bytes of one slot of `class`.
     pub(crate) fn slot_size(class: &Linked) -> usize {
-        let side = class.side.map_or(0, |side| side.size);
-        size_of::<Header>() + size_of::<Links>() + class.memory_layout().size() + side
+        let columns: usize = class.columns.iter().map(|column| column.size).sum();
+        size_of::<Header>() + size_of::<Links>() + class.memory_layout().size() + columns
     }
 
     /// The bytes of all blocks.

@@ -34,8 +34,10 @@ bitflags::bitflags! {
         /// It has a `Record` of properties that a data-defined class adds.
         const EXTENDED = 1 << 11;
         const PINNED = 1 << 12;
-        /// The change feed has an entry for it that has not been drained.
+        /// The list of recent changes has an entry that covers its next change too.
         const REPORTED = 1 << 13;
+        /// It has been given a value in a column that reports references.
+        const TRACED_COLUMN = 1 << 14;
         /// It has had `post_load`, or is to go without.
         const LOADED = 1 << 15;
 
@@ -43,6 +45,8 @@ bitflags::bitflags! {
         const WATCHED = Self::BARRIER.bits() | Self::CLUSTERED.bits();
         /// With any of these, its outer keeps it alive. A template must not lose a part to a collection.
         const KEPT_BY_OUTER = Self::OWNED.bits() | Self::TEMPLATE.bits();
+        /// With any of these it can refer to others, even if its native class cannot.
+        const EXTRA_EDGES = Self::EXTENDED.bits() | Self::TRACED_COLUMN.bits();
         /// What a copy takes from its source.
         const COPIED = Self::OWNED.bits()
             | Self::TRANSIENT.bits()

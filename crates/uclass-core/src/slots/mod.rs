@@ -5,12 +5,12 @@
 
 mod allocation;
 mod block;
+mod column;
 mod header;
 mod mould;
 mod pages;
 mod poison;
 mod pool;
-mod side;
 mod slot_map;
 mod stages;
 
@@ -19,18 +19,14 @@ use std::ptr::NonNull;
 use block::Block;
 pub use block::CacheHint;
 pub(crate) use block::{BlockView, Entry, EntryMut};
+pub use column::DeclaredColumn;
 pub(crate) use header::{Flags, Header, Links, Status};
 use mould::Epoch;
 pub(crate) use mould::{Mould, Pattern, WordFix};
 pub(crate) use pool::{GroupSet, PoolId, SlotSet};
 use pool::{Pool, Vacancies};
-pub use side::{
-    Destroy, Generalise, IsDerived, IsPlacement, KeepPlace, Notify, OnDestroy, OnReplace,
-    PlaceHolder, Refusal, SideData, SideType,
-};
 pub(crate) use slot_map::SlotMap;
 
-use crate::ReferenceCollector;
 use crate::class::{Linked, ObjectMut, ObjectRef};
 use crate::handle::{RawHandle, Slot};
 use crate::reflect::Record;
@@ -230,23 +226,6 @@ impl Slots {
     }
 
     #[inline]
-    pub(crate) fn side<S: SideData>(&self, slot: Slot) -> Option<&S> {
-        let (block, index) = split(slot);
-        self.blocks.get(block)?.side(index)
-    }
-
-    #[inline]
-    pub(crate) fn side_mut<S: SideData>(&mut self, slot: Slot) -> Option<&mut S> {
-        let (block, index) = split(slot);
-        self.blocks.get_mut(block)?.side_mut(index)
-    }
-
-    pub(crate) fn why_fixed(&self, slot: Slot) -> Option<&'static str> {
-        let (block, index) = split(slot);
-        self.blocks[block].side.as_ref()?.why_fixed(index)
-    }
-
-    #[inline]
     pub(crate) fn record(&self, slot: Slot) -> Option<&Record> {
         let (block, index) = split(slot);
         self.blocks[block].records.get(index)?.as_ref()
@@ -265,13 +244,6 @@ impl Slots {
             block.records = block.headers().iter().map(|_| None).collect();
         }
         std::mem::replace(block.records.get_mut(index)?, record)
-    }
-
-    pub(crate) fn trace_side(&self, slot: Slot, collector: &mut ReferenceCollector) {
-        let (block, index) = split(slot);
-        if let Some(column) = &self.blocks[block].side {
-            column.trace(index, collector);
-        }
     }
 
     /// The slots at either stage, among those from `start` to the next multiple of 64,

@@ -9,8 +9,9 @@ use crate::class::LeafSet;
 use crate::handle::{RawHandle, Slot};
 use crate::hash::HashSet;
 use crate::hooks::{check_depth, nest};
-use crate::slots::{Destroy, Flags, Status};
-use crate::{Error, Obj, UClass};
+use crate::slots::{Flags, Status};
+use crate::supervisor::{Destroy, Operation, Supervisor};
+use crate::{Error, Obj, ObjectChange, UClass};
 
 /// The first panic of a destruction's callbacks.
 type Panic = Option<Box<dyn Any + Send>>;
@@ -112,14 +113,16 @@ impl Objects {
             let (arrivals, mut called) = (objects.store.arrivals, false);
             for &object in tree.iter() {
                 let store = &mut objects.store;
-                let Some(on_destroy) = store.on_destroy(object) else { continue };
+                let Some(supervisor) = store.supervisor(object) else { continue };
                 if store.arrivals != arrivals && !store.is_within(object.slot(), root.slot()) {
                     continue;
                 }
                 // In the first round an inner destruction that is underway gets to finish its steps.
                 if store.flag_destroying(object, flagged) || first_round {
                     called = true;
-                    let call = || on_destroy(objects, Obj::from_raw(object), Obj::from_raw(root));
+                    let call = || {
+                        supervisor.destroying(objects, Obj::from_raw(object), Obj::from_raw(root))
+                    };
                     let answer = catch_unwind(AssertUnwindSafe(call)).unwrap_or_else(|caught| {
                         panic.get_or_insert(caught);
                         Destroy::Proceed
@@ -161,15 +164,23 @@ impl Store {
         list.clear();
         let mut has_callbacks = false;
         for entry in self.tree_entries(root) {
-            has_callbacks |= entry.class.side.as_ref().is_some_and(|it| it.on_destroy.is_some());
+            has_callbacks |= entry.class.supervisor.is_some();
             list.push(entry.handle());
         }
         has_callbacks
     }
 
-    fn on_destroy(&self, object: RawHandle) -> Option<fn(&mut Objects, Obj, Obj) -> Destroy> {
+    /// The supervisor of a live object, if it has one.
+    #[inline]
+    pub(crate) fn supervisor(&self, object: RawHandle) -> Option<&'static dyn Supervisor> {
         self.slots.resolve(object)?;
-        self.slots.class(object.slot()).side?.on_destroy
+        self.slots.class(object.slot()).supervisor
+    }
+
+    /// Why the object's supervisor does not allow that, if it does not.
+    pub(crate) fn objection(&self, slot: Slot, to: Operation) -> Option<&'static str> {
+        let object = Obj::from_raw(self.slots.handle(slot));
+        self.slots.class(slot).supervisor?.objection(self.as_objects(), object, to)
     }
 
     /// Tells whether the flag is new.
@@ -208,7 +219,7 @@ impl Store {
         entry.set_status(status);
         self.names.forget_outer(slot);
         self.gc.note_death();
-        if self.feed.is_some()
+        if self.changes.has_readers()
             || flags.intersects(Flags::CLUSTERED | Flags::TEMPLATE | Flags::PINNED)
         {
             self.close_records(slot, flags, was_parked);
@@ -219,7 +230,7 @@ impl Store {
     #[inline(never)]
     fn close_records(&mut self, slot: Slot, flags: Flags, was_parked: bool) {
         if !was_parked {
-            self.report_destruction(slot);
+            self.changes.report(&mut self.slots, slot, ObjectChange::Destroyed);
         }
         if flags.contains(Flags::CLUSTERED) {
             self.forget_cluster(slot);

@@ -5,6 +5,7 @@ use super::{Naming, Objects, Store};
 use crate::handle::{RawHandle, Slot};
 use crate::history::{Change, Position};
 use crate::slots::Flags;
+use crate::supervisor::Operation;
 use crate::{Error, Name, Obj, UClass};
 
 /// Each query gives `None`, `false` or nothing for a null or stale handle.
@@ -122,7 +123,9 @@ impl Objects {
         if store.is_within(outer, slot) {
             return Err(store.refusal("move", slot, "it would be inside itself"));
         }
-        if let Some(reason) = store.live_tree(slot).find_map(|it| store.slots.why_fixed(it)) {
+        if let Some(reason) =
+            store.live_tree(slot).find_map(|it| store.objection(it, Operation::Move))
+        {
             return Err(store.refusal("move", slot, reason));
         }
         let name = store.slots.links(slot).name;

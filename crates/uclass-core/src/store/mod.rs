@@ -4,7 +4,6 @@ mod access;
 mod classes;
 mod destroy;
 mod dump;
-mod extensions;
 mod hierarchy;
 mod names;
 mod objects;
@@ -18,21 +17,22 @@ pub use objects::Objects;
 pub use options::StoreOptions;
 pub(crate) use tree::inner_first;
 
+use crate::Role;
 use crate::class::Registry;
 use crate::config::ConfigSource;
 use crate::construct::Underway;
+use crate::extend::{Changes, Resources};
 use crate::gc::Collector;
 use crate::handle::{RawHandle, Slot};
 use crate::history::History;
 use crate::instancing::{Observer, Plans};
 use crate::slots::Slots;
 use crate::templates::Templates;
-use crate::{ObjectChange, Role};
 
 /// The state behind [`Objects`]. Its methods run no hooks, so nothing can re-enter them.
 pub(crate) struct Store {
     pub(crate) slots: Slots,
-    /// The collector, the journal or the change feed wants to hear of changes. While none does, this
+    /// The collector, the journal or a reader of changes wants to hear of changes. While none does, this
     /// is all that mutable access tests.
     pub(crate) watching: bool,
     pub(crate) role: Role,
@@ -44,7 +44,7 @@ pub(crate) struct Store {
     pub(crate) gc: Collector,
     pub(crate) templates: Templates,
     pub(crate) history: History,
-    pub(crate) feed: Option<Vec<ObjectChange>>,
+    pub(crate) changes: Changes,
     pub(crate) underway: Vec<Underway>,
     pub(crate) config: Option<Box<dyn ConfigSource>>,
     pub(crate) observers: Vec<Observer>,
@@ -52,7 +52,7 @@ pub(crate) struct Store {
     pub(crate) arrivals: u64,
     pub(crate) destruction: destroy::Destruction,
     services: services::Services,
-    pub(crate) extensions: extensions::Extensions,
+    pub(crate) resources: Resources,
     /// Empty lists with capacity, so that a warm spawn or destroy allocates nothing.
     spare_lists: Vec<Vec<RawHandle>>,
 }
@@ -70,14 +70,14 @@ impl Store {
             gc: Collector::default(),
             templates: Templates::default(),
             history: History::default(),
-            feed: None,
+            changes: Changes::default(),
             underway: Vec::new(),
             config: None,
             observers: Vec::new(),
             arrivals: 0,
             destruction: destroy::Destruction::default(),
             services: services::Services::default(),
-            extensions: extensions::Extensions::default(),
+            resources: Resources::default(),
             spare_lists: Vec::new(),
         };
         store.class_id(crate::Class::of::<crate::Object>()).expect("the first class cannot clash");

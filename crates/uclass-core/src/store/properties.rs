@@ -1,8 +1,9 @@
 //! An object's properties by index, whether its struct or a data-defined class holds them.
 
 use super::Store;
+use crate::ObjectChange;
 use crate::handle::{RawHandle, Slot};
-use crate::reflect::{RefMode, ValueMut, ValueRef};
+use crate::reflect::{RefMode, ValueMut, View};
 use crate::slots::{Flags, Slots};
 
 const OCCUPIED: &str = "the slot holds an object with that property";
@@ -22,7 +23,7 @@ impl Store {
     }
 
     #[inline]
-    pub(crate) fn property(&self, slot: Slot, index: usize) -> ValueRef<'_> {
+    pub(crate) fn property(&self, slot: Slot, index: usize) -> View<'_> {
         match index.checked_sub(self.native_count(slot)) {
             None => self.slots.object(slot).expect(OCCUPIED).property(index),
             Some(added) => self.slots.record(slot).expect(OCCUPIED).field(added),
@@ -31,7 +32,7 @@ impl Store {
 
     /// As `property`, with the object looked up once for many.
     #[inline]
-    pub(crate) fn properties<'a>(&'a self, slot: Slot) -> impl Fn(usize) -> ValueRef<'a> {
+    pub(crate) fn properties<'a>(&'a self, slot: Slot) -> impl Fn(usize) -> View<'a> {
         let (object, count) = (self.slots.object(slot).expect(OCCUPIED), self.native_count(slot));
         move |index| if index < count { object.property(index) } else { self.property(slot, index) }
     }
@@ -42,8 +43,7 @@ impl Store {
     }
 
     #[inline]
-    pub(crate) fn leaf_mut(&mut self, slot: Slot, leaf: usize) -> ValueMut<'_> {
-        self.before_change(slot);
+    pub(crate) fn leaf_raw(&mut self, slot: Slot, leaf: usize) -> ValueMut<'_> {
         let leaf = &self.classes[self.slots.links(slot).class].leaves[leaf];
         leaf.of_mut(property_in(&mut self.slots, slot, leaf.property))
     }
@@ -65,7 +65,7 @@ impl Store {
         }
     }
 
-    /// Must precede every direct change to a live object's properties or side data.
+    /// Must precede every direct change to a live object's properties.
     #[inline]
     pub(crate) fn before_change(&mut self, slot: Slot) {
         if self.watching {
@@ -79,6 +79,9 @@ impl Store {
         if self.is_recording() {
             self.remember(slot);
         }
+        if self.changes.has_lost_reader() {
+            self.update_watching();
+        }
         self.note_write(slot);
     }
 
@@ -88,9 +91,7 @@ impl Store {
         if self.slots.flags(slot).intersects(Flags::WATCHED) {
             self.note_change(slot);
         }
-        if self.feed.is_some() {
-            self.report_change(slot);
-        }
+        self.changes.report_write(&mut self.slots, slot);
     }
 
     /// Must follow the making of objects, outers first.
@@ -107,15 +108,19 @@ impl Store {
     pub(crate) fn note_appearances(&mut self, objects: &[RawHandle]) {
         self.note_births_while_marking(objects);
         self.note_birth_in_gesture();
-        if self.feed.is_some() {
-            objects.iter().for_each(|object| self.report_creation(object.slot()));
+        if self.changes.has_lost_reader() {
+            self.update_watching();
+        }
+        for object in objects {
+            self.changes.report(&mut self.slots, object.slot(), ObjectChange::Created);
         }
     }
 
     pub(crate) fn update_watching(&mut self) {
+        self.changes.forget_lost_readers(&mut self.slots);
         self.watching = self.gc.is_watching()
             || self.is_recording()
-            || self.feed.is_some()
+            || self.changes.has_readers()
             || self.gesture_is_watching();
     }
 }

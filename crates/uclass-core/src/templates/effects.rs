@@ -7,8 +7,8 @@ use crate::handle::{RawHandle, Slot};
 use crate::hash::{HashMap, HashSet};
 use crate::history::Change;
 use crate::hooks::check_depth;
-use crate::slots::{Notify, SideType};
 use crate::store::Store;
+use crate::supervisor::Notice;
 use crate::{Error, Obj, Object, Objects};
 
 /// What happened to objects that are not templates.
@@ -65,11 +65,17 @@ impl Objects {
     /// `finished` are the entries behind the effects, unless a transaction keeps them.
     pub(crate) fn apply_effects(&mut self, effects: Effects, finished: Option<Vec<Change>>) {
         let Effects { created, moved, removed, heirs, restored, mut changed } = effects;
-        if let Some(follow) =
-            self.store.extensions.follow_replacements.filter(|_| !heirs.is_empty())
-        {
-            let pairs = heirs.iter().map(|(&old, &new)| (Obj::from_raw(old), Obj::from_raw(new)));
-            follow(self, &pairs.collect::<Vec<_>>());
+        if !heirs.is_empty() {
+            let mut pairs: Vec<_> =
+                heirs.iter().map(|(&old, &new)| (Obj::from_raw(old), Obj::from_raw(new))).collect();
+            pairs.sort_unstable();
+            for (old, new) in pairs.iter().map(|(old, new)| (old.raw, new.raw.slot())) {
+                if self.store.slots.handle(old.slot()) == old {
+                    self.store.note_new_edges(new);
+                    self.store.slots.move_columns(old.slot(), new);
+                }
+            }
+            self.tell_resources_of_replacements(&pairs);
         }
         let is_undoable = finished.is_none();
         let (ended, finished) = self.with_changes_held(finished.unwrap_or_default(), |objects| {
@@ -96,7 +102,7 @@ impl Objects {
 
     pub(super) fn after_edit(&mut self, changed: &[RawHandle]) {
         // All engine state is right before the first hook can look at it.
-        changed.iter().for_each(|&object| self.tell_engine(object, |side| side.on_edit));
+        changed.iter().for_each(|&object| self.tell_engine(object, Notice::Edited));
         changed.iter().for_each(|&object| self.run_hook(object, |table| table.post_edit_change));
     }
 
@@ -113,9 +119,8 @@ impl Objects {
         let mut back: Vec<_> = roots.iter().rev().filter_map(unpark).collect();
         back.reverse();
         for &(old, _) in &back {
-            let on_replace = self.store.slots.class(old.slot()).side.and_then(|it| it.on_replace);
-            if let Some((on_replace, &new)) = on_replace.zip(heirs.get(&old)) {
-                on_replace(self, Obj::from_raw(old), Obj::from_raw(new));
+            if let Some(&new) = heirs.get(&old) {
+                self.tell_engine(old, Notice::ReplacedBy(Obj::from_raw(new)));
             }
         }
         let mut first_panic = None;
@@ -142,27 +147,25 @@ impl Objects {
     }
 
     pub(crate) fn announce_parking(&mut self, root: RawHandle) {
-        self.announce(root, |side| side.on_park);
+        self.announce(root, Notice::Parking);
     }
 
     pub(crate) fn announce_arrival(&mut self, root: RawHandle) {
-        self.announce(root, |side| side.on_arrival);
+        self.announce(root, Notice::Arrived);
     }
 
-    fn announce(&mut self, root: RawHandle, select: fn(SideType) -> Option<Notify>) {
+    fn announce(&mut self, root: RawHandle, notice: Notice) {
         if self.store.slots.resolve(root).is_some() {
             self.store
                 .with_engine_state(root.slot())
                 .into_iter()
-                .for_each(|it| self.tell_engine(it, select));
+                .for_each(|it| self.tell_engine(it, notice));
         }
     }
 
-    fn tell_engine(&mut self, object: RawHandle, select: fn(SideType) -> Option<Notify>) {
-        if self.store.slots.resolve(object).is_some()
-            && let Some(callback) = self.store.slots.class(object.slot()).side.and_then(select)
-        {
-            callback(self, Obj::from_raw(object));
+    fn tell_engine(&mut self, object: RawHandle, notice: Notice) {
+        if let Some(supervisor) = self.store.supervisor(object) {
+            supervisor.notify(self, Obj::from_raw(object), notice);
         }
     }
 }
@@ -184,7 +187,7 @@ impl Store {
                 effects.created.push(object);
             } else if !new.contains(&object)
                 && self.is_parked(object)
-                && self.tree(object.slot()).any(|slot| self.slots.class(slot).side.is_some())
+                && self.tree(object.slot()).any(|slot| self.slots.class(slot).supervisor.is_some())
             {
                 effects.removed.push(object);
             }

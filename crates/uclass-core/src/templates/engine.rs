@@ -1,12 +1,12 @@
 //! Where engine state has a say in a change of templates: an object's place, and what a live object
 //! keeps to itself when a template is made from it.
 
-use std::collections::BTreeMap;
+use std::collections::btree_map::{BTreeMap, Entry};
 use std::fmt;
 
 use crate::handle::{RawHandle, Slot};
 use crate::hash::HashMap;
-use crate::reflect::BoxedValue;
+use crate::reflect::OwnedValue;
 use crate::store::Store;
 use crate::{Class, Obj, Objects, Property, TypeInfo, UClass};
 
@@ -26,7 +26,7 @@ impl Writer<'_> {
         if let Some((slot, property)) = self.find(object, name)
             && self.0.property(slot, property).ty().is::<V>()
         {
-            self.0.assign(slot, property, BoxedValue::new(value, TypeInfo::of::<V>()));
+            self.0.assign(slot, property, OwnedValue::new(value, TypeInfo::of::<V>()));
         }
     }
 
@@ -63,12 +63,16 @@ pub(super) struct Places(BTreeMap<RawHandle, RawHandle>);
 impl Places {
     /// Only the first note of an object counts.
     pub(super) fn note(&mut self, store: &Store, slot: Slot) {
-        if let Some(holder) = store.slots.class(slot).side.and_then(|it| it.place_holder)
+        if let Some(supervisor) = store.slots.class(slot).supervisor
             && !store.is_template(slot)
         {
             let object = store.slots.handle(slot);
-            let holder = || holder(store.as_objects(), Obj::from_raw(object)).raw;
-            self.0.entry(object).or_insert_with(holder);
+            if let Entry::Vacant(entry) = self.0.entry(object)
+                && let Some(holder) =
+                    supervisor.local_holder(store.as_objects(), Obj::from_raw(object))
+            {
+                entry.insert(holder.raw);
+            }
         }
     }
 
@@ -77,11 +81,12 @@ impl Places {
         for pair in self.0 {
             let [object, holder] =
                 <[_; 2]>::from(pair).map(|it| replaced.get(&it).copied().unwrap_or(it));
-            if store.slots.resolve(object).is_some()
-                && let Some(keep) =
-                    store.slots.class(object.slot()).side.and_then(|it| it.keep_place)
-            {
-                keep(&mut Writer(store), Obj::from_raw(object), Obj::from_raw(holder));
+            if let Some(supervisor) = store.supervisor(object) {
+                supervisor.carry_local(
+                    &mut Writer(store),
+                    Obj::from_raw(object),
+                    Obj::from_raw(holder),
+                );
             }
         }
     }
@@ -90,8 +95,8 @@ impl Places {
 impl Store {
     /// Whether a live object is one that each instance of a template makes for itself.
     pub(crate) fn is_derived(&self, slot: Slot) -> bool {
-        let is_derived = self.slots.class(slot).side.and_then(|it| it.is_derived);
-        is_derived.is_some_and(|it| it(self.as_objects(), Obj::from_raw(self.slots.handle(slot))))
+        let (supervisor, object) = (self.slots.class(slot).supervisor, self.slots.handle(slot));
+        supervisor.is_some_and(|it| it.is_generated(self.as_objects(), Obj::from_raw(object)))
     }
 
     /// Takes from new templates what their live sources owe to their circumstances.
@@ -101,8 +106,8 @@ impl Store {
         let copies: HashMap<_, _> = pairs.iter().copied().collect();
         let copy_of = |it: Obj| copies.get(&it.raw).map_or(Obj::null(), |&it| Obj::from_raw(it));
         for (source, _) in pairs {
-            if let Some(hook) = self.slots.class(source.slot()).side.and_then(|it| it.generalise) {
-                hook(&mut Writer(self), Obj::from_raw(source), &copy_of);
+            if let Some(supervisor) = self.slots.class(source.slot()).supervisor {
+                supervisor.strip_local(&mut Writer(self), Obj::from_raw(source), &copy_of);
             }
         }
     }

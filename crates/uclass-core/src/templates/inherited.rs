@@ -4,28 +4,28 @@ use crate::PropertyFlags;
 use crate::class::{ClassId, Leaf, LeafSet};
 use crate::handle::{RawHandle, Slot};
 use crate::reflect::{
-    BoxedValue, RefMode, Shape, ValueRef, for_each_reference, holds_references, identical,
+    OwnedValue, RefMode, Shape, View, for_each_reference, holds_references, identical,
     redirect_references,
 };
 use crate::store::Store;
 
 /// An archetype's value as one of its instances would have it.
 pub(crate) enum Inherited<'a> {
-    Same(ValueRef<'a>),
-    Redirected(BoxedValue),
+    Same(View<'a>),
+    Redirected(OwnedValue),
 }
 
 impl Inherited<'_> {
-    pub(crate) fn as_ref(&self) -> ValueRef<'_> {
+    pub(crate) fn as_ref(&self) -> View<'_> {
         match self {
             Inherited::Same(value) => *value,
-            Inherited::Redirected(value) => value.as_ref(),
+            Inherited::Redirected(value) => value.view(),
         }
     }
 }
 
 /// Whether any reference in `value` passes `test`.
-pub(super) fn refers_to(value: ValueRef<'_>, test: impl Fn(RawHandle) -> bool) -> bool {
+pub(super) fn refers_to(value: View<'_>, test: impl Fn(RawHandle) -> bool) -> bool {
     let mut found = false;
     for_each_reference(value, RefMode::empty(), &mut |target, _| found |= test(target));
     found
@@ -37,13 +37,13 @@ impl Store {
         &self,
         instance: Slot,
         property: usize,
-        value: ValueRef<'a>,
+        value: View<'a>,
     ) -> Inherited<'a> {
         if !holds_references(value.ty()) {
             return Inherited::Same(value);
         }
         let mode = RefMode::empty().within(self.class_info(instance).properties[property].flags());
-        let mut copy = value.to_boxed();
+        let mut copy = value.to_owned_value();
         let redirect = |target, mode| self.instanced_as(instance, target, mode);
         redirect_references(copy.as_mut(), mode, &redirect);
         Inherited::Redirected(copy)
@@ -65,8 +65,8 @@ impl Store {
         &self,
         instance: Slot,
         leaf: &Leaf,
-        value: ValueRef<'_>,
-        original: ValueRef<'_>,
+        value: View<'_>,
+        original: View<'_>,
     ) -> Option<bool> {
         if !leaf.holds_references {
             return Some(identical(value, original));
@@ -94,9 +94,9 @@ impl Store {
 
     /// Whether two values are the same to a reader, for whom a stale reference is null. So the end
     /// of a subobject does not turn the references to it into overrides.
-    pub(super) fn agree(&self, a: ValueRef<'_>, b: ValueRef<'_>) -> bool {
-        let without_stale = |value: ValueRef<'_>| {
-            let mut copy = value.to_boxed();
+    pub(super) fn agree(&self, a: View<'_>, b: View<'_>) -> bool {
+        let without_stale = |value: View<'_>| {
+            let mut copy = value.to_owned_value();
             let unless_stale = |it, _| self.slots.resolve(it).map_or(RawHandle::NULL, |_| it);
             redirect_references(copy.as_mut(), RefMode::empty(), &unless_stale);
             copy
@@ -104,7 +104,7 @@ impl Store {
         let is_stale = |it| self.is_stale(it);
         identical(a, b)
             || (refers_to(a, is_stale) || refers_to(b, is_stale))
-                && identical(without_stale(a).as_ref(), without_stale(b).as_ref())
+                && identical(without_stale(a).view(), without_stale(b).view())
     }
 
     pub(super) fn is_stale(&self, reference: RawHandle) -> bool {
@@ -126,7 +126,7 @@ impl Store {
     /// The leaves that are pinned or differ from the archetype's, `transient` ones included.
     pub(crate) fn own_leaves(&self, slot: Slot) -> LeafSet {
         let mut own = self.chosen_leaves(slot);
-        if self.slots.class(slot).side.is_some_and(|side| side.is_placement.is_some()) {
+        if self.slots.class(slot).supervisor.is_some() {
             let leaves = &self.class_info(slot).leaves;
             let inherited = (0..self.inherited_count(slot)).flat_map(|it| leaves.of_property(it));
             inherited.filter(|&at| self.is_placement(slot, at)).for_each(|at| own.set(at, true));
@@ -171,18 +171,18 @@ impl Store {
         &self,
         slot: Slot,
         property: usize,
-        source: ValueRef<'_>,
+        source: View<'_>,
         mut choose: impl FnMut(usize) -> bool,
-    ) -> Option<BoxedValue> {
+    ) -> Option<OwnedValue> {
         let (leaves, value) = (&self.class_info(slot).leaves, self.property(slot, property));
-        let mut merged: Option<BoxedValue> = None;
+        let mut merged: Option<OwnedValue> = None;
         for at in leaves.of_property(property) {
             let leaf = &leaves[at];
             if choose(at) && !identical(leaf.of(value), leaf.of(source)) {
                 if leaf.suffix.is_empty() {
-                    return Some(source.to_boxed());
+                    return Some(source.to_owned_value());
                 }
-                leaf.of_mut(merged.get_or_insert_with(|| value.to_boxed()).as_mut())
+                leaf.of_mut(merged.get_or_insert_with(|| value.to_owned_value()).as_mut())
                     .assign(leaf.of(source));
             }
         }

@@ -4,7 +4,7 @@ use std::cell::Cell;
 use std::ops::Range;
 
 use crate::handle::{RawHandle, Slot};
-use crate::reflect::{BoxedValue, RefMode, redirect_references};
+use crate::reflect::{OwnedValue, RefMode, redirect_references};
 use crate::store::Store;
 use crate::{AsPath, Error, Name, Obj, Objects, UClass, Value};
 
@@ -191,7 +191,7 @@ impl Store {
     ) -> Result<(), Error> {
         let archetype = self.slots.links(slot).archetype;
         let value = self.uninstanced(slot, property, leaves.clone())?;
-        let merged = self.merged(archetype, property, value.as_ref(), |it| leaves.contains(&it));
+        let merged = self.merged(archetype, property, value.view(), |it| leaves.contains(&it));
         self.keep_pristine_before_editing(self.top(archetype));
         let mark = self.flush();
         merged.into_iter().for_each(|merged| self.assign(archetype, property, merged));
@@ -209,7 +209,7 @@ impl Store {
         slot: Slot,
         property: usize,
         leaves: Range<usize>,
-    ) -> Result<BoxedValue, Error> {
+    ) -> Result<OwnedValue, Error> {
         let (class, stranger) = (self.class_info(slot), Cell::new(None));
         let to_original = |target, mode: RefMode| match self.original_of(slot, target) {
             _ if mode.contains(RefMode::SHARED) => target,
@@ -219,7 +219,7 @@ impl Store {
                 target
             }
         };
-        let mut value = self.property(slot, property).to_boxed();
+        let mut value = self.property(slot, property).to_owned_value();
         for leaf in leaves.map(|at| &class.leaves[at]) {
             redirect_references(leaf.of_mut(value.as_mut()), leaf.mode, &to_original);
         }

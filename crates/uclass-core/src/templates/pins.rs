@@ -21,13 +21,12 @@ impl Store {
     }
 
     pub(super) fn is_placement(&self, slot: Slot, leaf: usize) -> bool {
-        let Some(is_placement) = self.slots.class(slot).side.and_then(|side| side.is_placement)
-        else {
+        let Some(supervisor) = self.slots.class(slot).supervisor else {
             return false;
         };
         let (class, object) = (self.class_info(slot), Obj::from_raw(self.slots.handle(slot)));
         !self.is_template(slot)
-            && is_placement(
+            && supervisor.is_local(
                 self.as_objects(),
                 object,
                 &class.properties[class.leaves[leaf].property],

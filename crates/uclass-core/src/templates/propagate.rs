@@ -6,14 +6,14 @@ use super::engine::Places;
 use crate::handle::Slot;
 use crate::hash::{HashMap, HashSet};
 use crate::history::Change;
-use crate::reflect::{BoxedValue, holds_references, identical};
+use crate::reflect::{OwnedValue, holds_references, identical};
 use crate::store::Store;
 
 /// A property of a template that has changed, with its value before.
 pub(super) struct Edited {
     pub(super) template: Slot,
     pub(super) property: usize,
-    pub(super) old: BoxedValue,
+    pub(super) old: OwnedValue,
 }
 
 impl Store {
@@ -40,22 +40,22 @@ impl Store {
     ) {
         let mut places = Places::default();
         while let Some(Edited { template, property, old }) = queue.pop_front() {
-            let new = self.property(template, property).to_boxed();
+            let new = self.property(template, property).to_owned_value();
             let leaves = &self.class_info(template).leaves;
             let differs =
-                |&at: &usize| !identical(leaves[at].of(old.as_ref()), leaves[at].of(new.as_ref()));
+                |&at: &usize| !identical(leaves[at].of(old.view()), leaves[at].of(new.view()));
             let changed: Vec<usize> = leaves.of_property(property).filter(differs).collect();
             if changed.is_empty() {
                 continue;
             }
             // Only a reference can make another subobject the holder of an object's place.
-            let may_move_places = holds_references(new.as_ref().ty());
+            let may_move_places = holds_references(new.view().ty());
             let mut skipped = Vec::new();
             for instance in self.review_instances(template) {
                 if !reaches(self, instance) {
                     continue;
                 }
-                let (before, after) = (old.as_ref(), new.as_ref());
+                let (before, after) = (old.view(), new.view());
                 let (before, after) = (
                     self.instanced(instance, property, before),
                     self.instanced(instance, property, after),
@@ -83,7 +83,7 @@ impl Store {
                         queue.push_back(Edited {
                             template: instance,
                             property,
-                            old: value.to_boxed(),
+                            old: value.to_owned_value(),
                         });
                     } else if may_move_places {
                         self.outers_from(instance).for_each(|it| places.note(self, it));

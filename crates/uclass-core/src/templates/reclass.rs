@@ -6,7 +6,7 @@ use super::synchronise::Pass;
 use crate::class::{ClassId, LeafSet, OwnedObject};
 use crate::handle::{RawHandle, Slot};
 use crate::history::{Change, ClassState, Position};
-use crate::reflect::{BoxedValue, Record, RefMode, apply, build, redirect_references};
+use crate::reflect::{OwnedValue, Record, RefMode, apply, build, redirect_references};
 use crate::slots::{Flags, Links};
 use crate::store::{Naming, Store};
 use crate::{Error, Obj};
@@ -14,7 +14,7 @@ use crate::{Error, Obj};
 /// What an object takes along to another class, by the indices of that class.
 #[derive(Default)]
 struct Carried {
-    values: Vec<Option<BoxedValue>>,
+    values: Vec<Option<OwnedValue>>,
     own: LeafSet,
     kept: LeafSet,
     pins: LeafSet,
@@ -30,7 +30,7 @@ impl Pass<'_> {
         let native_count = info.native.layout.properties().len();
         let record = info.record_layout.as_ref().map(|layout| {
             Record::new(layout, |at| match &values[native_count + at] {
-                Some(carried) => carried.as_ref(),
+                Some(carried) => carried.view(),
                 None => info.declared_default(&self.store.classes, native_count + at),
             })
         });
@@ -54,7 +54,7 @@ impl Pass<'_> {
             let value = store.property(slot, property);
             let converted = from.counterpart(property, to).and_then(|target| {
                 let ty = to.properties[target].ty();
-                let same_type = (ty.id == value.ty().id).then(|| value.to_boxed());
+                let same_type = (ty.id == value.ty().id).then(|| value.to_owned_value());
                 Some((target, same_type.or_else(|| build(ty, &store.neutral(value), store).ok())?))
             });
             for leaf in from.leaves.of_property(property) {
@@ -87,7 +87,7 @@ impl Pass<'_> {
         &mut self,
         old: Slot,
         state: ClassState,
-        values: Vec<Option<BoxedValue>>,
+        values: Vec<Option<OwnedValue>>,
     ) -> Result<Slot, Error> {
         let store = &mut *self.store;
         if store.slots.pins().contains(&old) {
@@ -97,7 +97,7 @@ impl Pass<'_> {
                 "one of its hooks is running",
             ));
         }
-        if let Some(reason) = store.refuses_replacement(old) {
+        if let Some(reason) = store.objection(old, crate::supervisor::Operation::Replace) {
             return Err(store.refusal("change the native class of", old, reason));
         }
         let (native, pool) = (store.classes[state.class].native, store.classes[state.class].pool);
@@ -162,14 +162,14 @@ impl Pass<'_> {
         holders.sort_unstable();
         holders.dedup();
         for (slot, property) in holders {
-            let mut value = store.property(slot, property).to_boxed();
+            let mut value = store.property(slot, property).to_owned_value();
             let redirect = |target, _| replaced.get(&target).copied().unwrap_or(target);
             redirect_references(value.as_mut(), RefMode::empty(), &redirect);
             // Setting a value checks the class of each reference in it.
             let path = || {
                 format!("{}.{}", store.path(slot), store.class_info(slot).property_name(property))
             };
-            apply(value.clone().as_mut(), &store.neutral(value.as_ref()), store)
+            apply(value.clone().as_mut(), &store.neutral(value.view()), store)
                 .map_err(|it| it.at(&path()))?;
             store.assign(slot, property, value);
         }
@@ -179,11 +179,6 @@ impl Pass<'_> {
 }
 
 impl Store {
-    fn refuses_replacement(&self, slot: Slot) -> Option<&'static str> {
-        let refuses = self.slots.class(slot).side?.refuses_replacement?;
-        refuses(self.as_objects(), Obj::from_raw(self.slots.handle(slot)))
-    }
-
     /// Gives `new`, which is in no list, the place, the subobjects and the instances of `old`.
     fn take_place_of(&mut self, old: Slot, new: Slot) {
         let (was, now) = (self.slots.handle(old), self.slots.handle(new));

@@ -7,7 +7,7 @@ use crate::class::ClassId;
 use crate::config::ConfigSource;
 use crate::handle::Slot;
 use crate::history::Change;
-use crate::reflect::{BoxedValue, ValueRef, identical};
+use crate::reflect::{OwnedValue, View, identical};
 use crate::store::Store;
 use crate::{ConfigError, Error};
 
@@ -50,14 +50,14 @@ impl Store {
         let mut targets = vec![cdo.slot(), self.pristine(cdo).slot()];
         targets.dedup();
         for (property, coded) in self.classes[class].unconfigured.clone() {
-            let [old, new] = self.old_and_new(class, property, coded.as_ref(), source)?;
-            let [old, new] = [&old, &new].map(|it| it.as_ref().unwrap_or(&coded).as_ref());
+            let [old, new] = self.old_and_new(class, property, coded.view(), source)?;
+            let [old, new] = [&old, &new].map(|it| it.as_ref().unwrap_or(&coded).view());
             for &template in &targets {
                 let (leaves, value) =
                     (&self.classes[class].leaves, self.property(template, property));
                 let is_unedited = |at: usize| identical(leaves[at].of(value), leaves[at].of(old));
                 if let Some(merged) = self.merged(template, property, new, is_unedited) {
-                    edited.push_back(Edited { template, property, old: value.to_boxed() });
+                    edited.push_back(Edited { template, property, old: value.to_owned_value() });
                     self.assign(template, property, merged);
                 }
             }
@@ -74,7 +74,7 @@ impl Store {
         };
         let coded = info.config_properties().filter(|&property| is_own(property));
         self.classes[class].unconfigured =
-            coded.map(|at| (at, self.property(cdo, at).to_boxed())).collect();
+            coded.map(|at| (at, self.property(cdo, at).to_owned_value())).collect();
         for property in self.classes[class].config_properties().collect::<Vec<_>>() {
             let Some(source) = self.config.as_deref() else { break };
             let base = self.property(cdo, property);
@@ -99,18 +99,17 @@ impl Store {
             let is_inherited = coded.is_none() && property < self.inherited_count(cdo);
             let base = match coded {
                 Some((_, coded)) => coded.clone(),
-                None if is_inherited => self.inherited(cdo, property).as_ref().to_boxed(),
-                None => self.property(cdo, property).to_boxed(),
+                None if is_inherited => self.inherited(cdo, property).as_ref().to_owned_value(),
+                None => self.property(cdo, property).to_owned_value(),
             };
-            let old = self.property(cdo, property).to_boxed();
+            let old = self.property(cdo, property).to_owned_value();
             let [was_set, is_set] = [self.config.as_deref(), Some(source)].map(|source| {
-                let leaves =
-                    |source| self.configured_leaves(source, class, property, base.as_ref());
+                let leaves = |source| self.configured_leaves(source, class, property, base.view());
                 source.map(leaves).unwrap_or_default()
             });
-            let [before, after] = self.old_and_new(class, property, base.as_ref(), source)?;
-            let [before, after] = [&before, &after].map(|it| it.as_ref().unwrap_or(&base).as_ref());
-            let (leaves, value) = (&self.classes[class].leaves, old.as_ref());
+            let [before, after] = self.old_and_new(class, property, base.view(), source)?;
+            let [before, after] = [&before, &after].map(|it| it.as_ref().unwrap_or(&base).view());
+            let (leaves, value) = (&self.classes[class].leaves, old.view());
             let is_unedited = |at: usize| identical(leaves[at].of(value), leaves[at].of(before));
             let touched: Vec<_> =
                 was_set.iter().chain(&is_set).copied().filter(|&at| is_unedited(at)).collect();
@@ -129,9 +128,9 @@ impl Store {
         &self,
         class: ClassId,
         property: usize,
-        base: ValueRef<'_>,
+        base: View<'_>,
         source: &dyn ConfigSource,
-    ) -> Result<[Option<BoxedValue>; 2], ConfigError> {
+    ) -> Result<[Option<OwnedValue>; 2], ConfigError> {
         // The old config was accepted once. If a class that it names has gone since, it sets nothing.
         let old = self
             .config

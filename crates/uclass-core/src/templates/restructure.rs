@@ -106,7 +106,7 @@ impl Store {
             properties.sort_unstable();
             properties.dedup();
             for property in properties {
-                let mut value = self.property(holder, property).to_boxed();
+                let mut value = self.property(holder, property).to_owned_value();
                 let clear =
                     |target, _| if leads_in(self, target) { RawHandle::NULL } else { target };
                 redirect_references(value.as_mut(), RefMode::empty(), &clear);

@@ -29,6 +29,14 @@ impl<'a> Builder<'a> {
     }
 
     #[inline]
+    pub fn reborrow(&mut self) -> Builder<'_> {
+        Builder(match &mut self.0 {
+            Site::Live(objects) => Site::Live(objects),
+            Site::Templates(store, report) => Site::Templates(store, report),
+        })
+    }
+
+    #[inline]
     pub fn objects(&self) -> &Objects {
         match &self.0 {
             Site::Live(objects) => objects,
@@ -106,10 +114,10 @@ impl<'a> Builder<'a> {
                 properties.extend((it == old.raw).then_some(at))
             });
             for property in properties {
-                let mut value = store.property(holder, property).to_boxed();
+                let mut value = store.property(holder, property).to_owned_value();
                 let redirect = |it, _| if it == old.raw { new.raw } else { it };
                 redirect_references(value.as_mut(), RefMode::empty(), &redirect);
-                if apply(value.clone().as_mut(), &store.neutral(value.as_ref()), store).is_ok() {
+                if apply(value.clone().as_mut(), &store.neutral(value.view()), store).is_ok() {
                     store.assign(holder, property, value);
                 }
             }
@@ -147,13 +155,33 @@ impl<'a> Builder<'a> {
 
     /// As `ext::extension_mut`.
     pub fn extension_mut<E: Default + Send + Sync + 'static>(&mut self) -> &mut E {
-        self.store().extensions.get_or_default()
+        &mut self.resource_mut::<crate::ext::Extension<E>>().0
+    }
+
+    /// As [`Objects::resource_mut`].
+    pub fn resource_mut<R: crate::extend::Resource>(&mut self) -> &mut R {
+        self.store().resources.get_or_default()
+    }
+
+    /// As [`Objects::view_mut`], also for a template. It pins nothing.
+    #[inline]
+    pub fn view_mut(
+        &mut self,
+        object: Obj,
+        member: &crate::extend::Member,
+    ) -> crate::extend::ViewMut<'_> {
+        let slot = slot_of(self.objects(), object);
+        let path = self.store().path_for(slot, &member.path);
+        let value = path.and_then(|path| self.store().value_at_mut(slot, &path));
+        crate::extend::ViewMut::existing(value.expect("the member is one of the object's class"))
     }
 
     #[inline]
     pub fn leaf_mut(&mut self, object: Obj, leaf: usize) -> ViewMut<'_> {
         let slot = slot_of(self.objects(), object);
-        ViewMut(self.store().leaf_mut(slot, leaf))
+        let store = self.store();
+        store.before_change(slot);
+        ViewMut(store.leaf_raw(slot, leaf))
     }
 
     /// Why `set_leaf` would fail: the path inside the leaf, and the reason.
@@ -163,7 +191,7 @@ impl<'a> Builder<'a> {
         leaf: usize,
         value: &Value,
     ) -> Result<(), (String, String)> {
-        let mut copy = super::leaf_value(self.objects(), object, leaf).0.to_boxed();
+        let mut copy = super::leaf_value(self.objects(), object, leaf).0.to_owned_value();
         apply(copy.as_mut(), value, &self.objects().store).map_err(|it| (it.path, it.reason))
     }
 
@@ -174,7 +202,7 @@ impl<'a> Builder<'a> {
         leaf: usize,
         value: &Value,
     ) -> Result<(), (String, String)> {
-        let mut copy = super::leaf_value(self.objects(), object, leaf).0.to_boxed();
+        let mut copy = super::leaf_value(self.objects(), object, leaf).0.to_owned_value();
         apply(copy.as_mut(), value, &self.objects().store).map_err(|it| (it.path, it.reason))?;
         self.leaf_mut(object, leaf).0.swap(&mut copy);
         Ok(())
@@ -196,9 +224,9 @@ impl<'a> Builder<'a> {
         let slot = slot_of(self.objects(), object);
         let store = self.store();
         if store.is_recording() || store.slots.flags(slot).contains(Flags::PINNED) {
-            leaves.0.iter().for_each(|leaf| store.pin(slot, leaf..leaf + 1, true));
+            leaves.iter().for_each(|leaf| store.pin(slot, leaf..leaf + 1, true));
         } else if !leaves.is_empty() {
-            store.replace_pins(slot, leaves.0);
+            store.replace_pins(slot, leaves);
         }
     }
 }
@@ -216,7 +244,7 @@ impl Store {
         for slot in self.live_tree(root).collect::<Vec<_>>() {
             for property in 0..self.inherited_count(slot) {
                 if holds_references(self.property(slot, property).ty()) {
-                    let value = self.inherited(slot, property).as_ref().to_boxed();
+                    let value = self.inherited(slot, property).as_ref().to_owned_value();
                     self.inherit(slot, property, value);
                 }
             }

@@ -2,11 +2,9 @@
 //!
 //! The functions that take an object panic unless it is live.
 
-use std::fmt;
 use std::ops::Range;
 
 use super::View;
-use crate::class::LeafSet;
 use crate::handle::Slot;
 use crate::reflect::{Shape, identical};
 use crate::slots::Flags;
@@ -53,32 +51,7 @@ pub fn find_part(class: &ClassInfo, name: &str) -> Option<usize> {
     class.find_property(name)
 }
 
-/// A set of leaves.
-#[derive(Clone, Default)]
-pub struct LeafMask(pub(super) LeafSet);
-
-impl LeafMask {
-    #[inline]
-    pub fn contains(&self, leaf: usize) -> bool {
-        self.0.contains(leaf)
-    }
-
-    #[inline]
-    pub fn set(&mut self, leaf: usize, is_member: bool) {
-        self.0.set(leaf, is_member);
-    }
-
-    #[inline]
-    pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
-    }
-}
-
-impl fmt::Debug for LeafMask {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_set().entries(self.0.iter()).finish()
-    }
-}
+pub use crate::class::LeafSet as LeafMask;
 
 #[inline]
 #[track_caller]
@@ -107,12 +80,12 @@ pub fn leaf_value(objects: &Objects, object: Obj, leaf: usize) -> View<'_> {
 #[inline]
 pub fn own_leaves(objects: &Objects, object: Obj, with_placement: bool) -> LeafMask {
     let (store, slot) = (&objects.store, slot_of(objects, object));
-    LeafMask(if with_placement { store.own_leaves(slot) } else { store.chosen_leaves(slot) })
+    if with_placement { store.own_leaves(slot) } else { store.chosen_leaves(slot) }
 }
 
 /// The leaves that were set through reflection or from a file.
 pub fn pinned_leaves(objects: &Objects, object: Obj) -> LeafMask {
-    LeafMask(objects.store.pins(slot_of(objects, object)).cloned().unwrap_or_default())
+    objects.pinned_leaves(object).cloned().unwrap_or_default()
 }
 
 /// If config has set this leaf of a data-defined class's CDO: what the class itself gave it, if anything.
@@ -124,13 +97,13 @@ pub fn authored_value(objects: &Objects, cdo: Obj, leaf: usize) -> Option<Option
         return None;
     }
     let authored = class.unconfigured.iter().find(|(it, _)| *it == leaf.property);
-    let authored = authored.map(|(_, value)| value.as_ref());
+    let authored = authored.map(|(_, value)| value.view());
     let current = store.property(slot, leaf.property);
     let base = authored.unwrap_or(current);
     let configured = store.configured(source, class.id, leaf.property, base).ok()??;
     let is_configured =
         store.configured_leaves(source, class.id, leaf.property, base).contains(&at)
-            && identical(leaf.of(configured.as_ref()), leaf.of(current));
+            && identical(leaf.of(configured.view()), leaf.of(current));
     is_configured.then(|| authored.map(|it| Value::of(leaf.of(it))))
 }
 

@@ -2,11 +2,11 @@
 
 use super::Builder;
 use super::parts::slot_of;
-use crate::reflect::{ValueRef, build};
+use crate::reflect::{View, build};
 use crate::{Error, Name, Obj, Objects, Property, TypeInfo, Value};
 
 pub fn to_value<T: Property>(typed: &T) -> Value {
-    Value::of(ValueRef::new(typed, TypeInfo::of::<T>()))
+    Value::of(View::new(typed, TypeInfo::of::<T>()))
 }
 
 pub fn from_value<T: Property>(objects: &Objects, value: &Value) -> Result<T, String> {
@@ -23,7 +23,7 @@ pub fn check_name(name: Name) -> Result<(), Error> {
 pub fn has_fixed_objects(objects: &Objects, root: Obj) -> bool {
     let store = &objects.store;
     let mut tree = store.live_slot(root).into_iter().flat_map(|root| store.live_tree(root));
-    tree.any(|slot| store.slots.why_fixed(slot).is_some())
+    tree.any(|slot| store.objection(slot, crate::supervisor::Operation::Move).is_some())
 }
 
 impl Builder<'_> {

@@ -3,7 +3,6 @@
 use std::any::Any;
 use std::collections::BTreeMap;
 
-use crate::functions::PlayBindings;
 use crate::reflect::Shape;
 use crate::{Class, ClassInfo, Objects, PropertyDefinition, PropertyInfo, TypeInfo, Value};
 
@@ -37,7 +36,7 @@ pub fn has_proxy(ty: &TypeInfo) -> bool {
 
 /// True for the bindings that an event gets in play.
 pub fn is_never_saved(ty: &TypeInfo) -> bool {
-    ty.is::<PlayBindings>()
+    !ty.is_saved()
 }
 
 /// As `PropertyDefinition::from_value`, for a type that is known only at run time.

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::reflect::{Shape, ValueMut, ValueRef};
+use crate::reflect::{Shape, ValueMut, View as ValueRef};
 use crate::{Obj, TypeInfo, Value};
 
 #[derive(Clone, Copy)]
@@ -66,7 +66,7 @@ impl<'a> ViewMut<'a> {
             *self.0.handle() = target.raw;
             return true;
         }
-        let fits = |run: crate::reflect::Items<'_>| {
+        let fits = |run: crate::reflect::Run<'_>| {
             run.len() == targets.len() && run.iter().next().is_some_and(|it| is_handle(it.ty()))
         };
         if !self.0.as_ref().as_run().is_some_and(fits) {

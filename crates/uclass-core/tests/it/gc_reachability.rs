@@ -2,8 +2,8 @@
 
 use std::collections::{BTreeMap, HashSet, VecDeque};
 
-use uclass_core::__private::ext::{SideData, side_mut};
 use uclass_core::KeptBy;
+use uclass_core::extend::Column;
 use uclass_core::prelude::*;
 
 use crate::gc_fixtures::*;
@@ -208,17 +208,17 @@ fn reported_references_keep_their_targets() {
 #[derive(Default)]
 struct Leash(Obj);
 
-impl SideData for Leash {
-    const TRACE: Option<fn(&Self, &mut ReferenceCollector)> =
+impl Column for Leash {
+    const REFERENCES: Option<fn(&Self, &mut ReferenceCollector)> =
         Some(|leash, collector| collector.add(leash.0));
 }
 
 #[derive(UClass, Default)]
-#[uclass(side = Leash)]
+#[uclass(column = Leash)]
 struct Walker;
 
 #[test]
-fn engine_state_keeps_its_targets_whenever_it_is_set() {
+fn a_column_keeps_its_targets_whenever_it_is_set() {
     for moment in 1..10 {
         let mut objects = Objects::new();
         let (walker, _root) = rooted::<Walker>(&mut objects);
@@ -227,7 +227,7 @@ fn engine_state_keeps_its_targets_whenever_it_is_set() {
         let dog = objects.create::<Object>();
         run_cycle(&mut objects, 10, |objects, slice| {
             if slice == moment {
-                side_mut::<Leash>(objects, walker).unwrap().0 = dog;
+                objects.column_mut::<Leash>(walker).unwrap().0 = dog;
             }
         });
         assert!(dog.is_valid(&objects));

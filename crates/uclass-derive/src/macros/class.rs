@@ -35,13 +35,14 @@ struct Options {
     switches: Vec<Ident>,
     role: Option<Ident>,
     families: Vec<Path>,
-    side: Option<Type>,
+    columns: Vec<Type>,
+    supervisor: Option<Path>,
     version: Option<LitInt>,
     migrate: Option<Path>,
 }
 
-/// All but `side`, which is for sibling crates.
-const OPTIONS: [&str; 11] = [
+/// All but `supervisor`, which is for sibling crates.
+const OPTIONS: [&str; 12] = [
     "abstract",
     "post_construct",
     "cluster",
@@ -53,6 +54,7 @@ const OPTIONS: [&str; 11] = [
     "migrate",
     "overrides",
     "implements",
+    "column",
 ];
 
 pub(crate) fn derive_uclass(paths: &Paths, item: TokenStream) -> TokenStream {
@@ -102,7 +104,8 @@ impl Options {
             "migrate" => self.migrate = Some(option.value("a_function")?),
             "overrides" => self.add_families(option.list("ActorHooks, OtherHooks")?)?,
             "implements" => self.add_families(option.list("AnInterface, Another")?)?,
-            "side" => self.side = Some(option.value("ASideDataType")?),
+            "column" => self.columns.push(option.value("AColumnType")?),
+            "supervisor" => self.supervisor = Some(option.value("ASupervisor")?),
             _ => return Err(option.unknown("a class", &OPTIONS)),
         }
         Ok(())
@@ -259,7 +262,9 @@ impl Class {
     /// The class's entry in the table. What is left out comes from `BLANK`.
     fn declaration(&self, paths: &Paths) -> TokenStream {
         let Paths { api, private } = paths;
-        let Options { name, package, aliases, switches, role, families, side, .. } = &self.options;
+        let Options {
+            name, package, aliases, switches, role, families, columns, supervisor, ..
+        } = &self.options;
         let name = name.as_ref().map_or_else(|| self.ident.unraw().to_string(), LitStr::value);
         let some = quote!(::core::option::Option::Some);
         let mut entry = quote!(name: #name, module: ::core::module_path!(), #(#switches: true,)*);
@@ -291,8 +296,11 @@ impl Class {
             let (family, class) = (quote!(#private::FamilyOverride), &self.ident);
             entry.extend(quote!(overrides: &[#(#family::of::<#class, dyn #families>()),*],));
         }
-        if let Some(side) = side {
-            entry.extend(quote!(side: #some(#private::SideType::of::<#side>()),));
+        if !columns.is_empty() {
+            entry.extend(quote!(columns: &[#(#private::DeclaredColumn::of::<#columns>()),*],));
+        }
+        if let Some(supervisor) = supervisor {
+            entry.extend(quote!(supervisor: #some(&#supervisor),));
         }
         let properties = field::table(paths, &self.fields, Owner::Class);
         quote! {

@@ -60,7 +60,7 @@ impl Setting<'_> {
 }
 
 /// The options that may be given more than once.
-const REPEATABLE: [&str; 3] = ["alias", "overrides", "implements"];
+const REPEATABLE: [&str; 4] = ["alias", "overrides", "implements", "column"];
 
 /// Hands each option of each `#[attribute(..)]` to `accept`, and returns the names of those taken.
 pub(super) fn parse(

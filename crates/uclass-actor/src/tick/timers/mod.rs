@@ -175,7 +175,7 @@ fn on<T: UClass>(
     mut callback: impl FnMut(&mut This<T>) + Send + Sync + 'static,
 ) -> Action {
     Action::Closure(Some(Box::new(move |objects| {
-        ext::with_this(objects, object, &mut callback);
+        objects.with_this(object, &mut callback);
     })))
 }
 

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use indexmap::{IndexMap, IndexSet};
 use uclass_core::__private::ext;
+use uclass_core::extend::retype;
 use uclass_core::{Class, Name, Obj, Objects, Property};
 
 use super::TimerHandle;
@@ -194,7 +195,7 @@ impl SavedTimers {
         }
 
         for &(object, number) in timers.all.keys().filter(|key| key.1 == LIFE_SPAN) {
-            let actor = object.upgrade(objects).map(ext::cast_unchecked).unwrap_or_default();
+            let actor = object.upgrade(objects).map(retype).unwrap_or_default();
             if let Some(state) = actor_state_mut(objects, actor) {
                 let timer = TimerHandle { world: world.downgrade(), object, number };
                 state.member.extras_mut().life_timer = Some(timer);

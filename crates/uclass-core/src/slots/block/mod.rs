@@ -8,6 +8,7 @@
 //! 3. `values` is a raw allocation, so a pointer to an object stays valid across borrows of the
 //!    block, until that object is vacated. The other two are vectors and not boxes, so that the same
 //!    holds for a pointer from `as_ptr`.
+//! 4. Each of `columns` has as many cells as there are headers, and `first_column` is true of them.
 
 #![allow(unsafe_code)]
 
@@ -16,7 +17,7 @@ mod entry;
 mod view;
 
 use std::alloc::{self, Layout};
-use std::any::{Any, TypeId};
+use std::any::TypeId;
 use std::num::NonZeroU32;
 use std::ptr::NonNull;
 
@@ -25,11 +26,12 @@ pub(crate) use entry::{Entry, EntryMut};
 pub(crate) use view::BlockView;
 pub use view::CacheHint;
 
+use super::column::{BlockColumn, reset_all};
 use super::poison::{poison, unpoison};
-use super::side::{SideColumn, SideData};
 use super::{Flags, Header, Links, Status, pages};
 use crate::Name;
 use crate::class::{ClassId, Linked, ObjectMut, ObjectRef};
+use crate::extend::Column;
 use crate::handle::Slot;
 use crate::reflect::Record;
 
@@ -41,11 +43,9 @@ pub(super) struct Block {
     stride: usize,
     class: &'static Linked,
     links: Vec<Links>,
-    pub(super) side: Option<Box<dyn SideColumn>>,
-    /// The type behind `side`, which asking the box itself would cost a call.
-    side_type: TypeId,
-    /// The items of `side`.
-    side_items: NonNull<u8>,
+    pub(super) columns: Box<[BlockColumn]>,
+    /// Those of the first column, which is so found without another load.
+    first_column: (TypeId, NonNull<u8>),
     /// Empty until an object of a data-defined class needs one.
     pub(super) records: Box<[Option<Record>]>,
 }
@@ -61,6 +61,12 @@ fn values_layout(class: &Linked, capacity: usize) -> Layout {
     let one = class.memory_layout();
     Layout::from_size_align(one.size().saturating_mul(capacity), one.align())
         .expect("a block of objects fits in memory")
+}
+
+/// With no column it names a type that is no `Column`.
+fn first_of(columns: &[BlockColumn]) -> (TypeId, NonNull<u8>) {
+    let none = (TypeId::of::<()>(), NonNull::dangling());
+    columns.first().map_or(none, |column| (column.value_type, column.first_cell))
 }
 
 /// A hint, which does nothing where stable Rust has no such instruction.
@@ -80,8 +86,7 @@ impl Block {
         let generation = NonZeroU32::new(generation).expect("generations start at one");
         let header = Header { generation, status: Status::Vacant, flags: Flags::empty() };
         let links = Links::new(Name::NONE, ClassId::default(), Slot::NONE);
-        let mut side = class.side.map(|side| (side.new_column)(capacity));
-        let side_items = side.as_mut().map_or(NonNull::dangling(), |column| column.items());
+        let columns: Box<[_]> = class.columns.iter().map(|column| (column.new)(capacity)).collect();
         let layout = values_layout(class, capacity);
         let values = match layout.size() {
             0 => Some(layout.dangling_ptr()),
@@ -96,9 +101,8 @@ impl Block {
             stride: class.memory_layout().size(),
             class,
             links: vec![links; capacity],
-            side_type: side.as_deref().map_or(TypeId::of::<()>(), |it| (it as &dyn Any).type_id()),
-            side,
-            side_items,
+            first_column: first_of(&columns),
+            columns,
             records: Box::default(),
         }
     }
@@ -113,23 +117,32 @@ impl Block {
         &self.headers
     }
 
-    #[inline]
-    fn side_address<S: SideData>(&self, index: usize) -> Option<NonNull<S>> {
-        let is_there = self.side_type == TypeId::of::<Vec<S>>() && index < self.headers.len();
-        // SAFETY: `new` took the type and the items from one column, which has one for each header.
-        is_there.then(|| unsafe { self.side_items.cast::<S>().add(index) })
+    pub(super) fn add_column(&mut self, column: BlockColumn) {
+        self.columns = std::mem::take(&mut self.columns).into_iter().chain([column]).collect();
+        self.first_column = first_of(&self.columns);
     }
 
     #[inline]
-    pub(super) fn side<S: SideData>(&self, index: usize) -> Option<&S> {
+    fn cell_address<C: Column>(&self, index: usize) -> Option<NonNull<Option<C>>> {
+        let is_wanted = |column: &&BlockColumn| column.value_type == TypeId::of::<C>();
+        let first_cell = match self.first_column {
+            (value_type, first_cell) if value_type == TypeId::of::<C>() => first_cell,
+            _ => self.columns.get(1..)?.iter().find(is_wanted)?.first_cell,
+        };
+        // SAFETY: the column has a cell of that type for each header (4).
+        (index < self.headers.len()).then(|| unsafe { first_cell.cast().add(index) })
+    }
+
+    #[inline]
+    pub(super) fn cell<C: Column>(&self, index: usize) -> Option<&Option<C>> {
         // SAFETY: the column stays as long as the block, and is borrowed with it.
-        self.side_address(index).map(|item| unsafe { item.as_ref() })
+        self.cell_address(index).map(|cell| unsafe { cell.as_ref() })
     }
 
     #[inline]
-    pub(super) fn side_mut<S: SideData>(&mut self, index: usize) -> Option<&mut S> {
-        // SAFETY: as in `side`.
-        self.side_address(index).map(|mut item| unsafe { item.as_mut() })
+    pub(super) fn cell_mut<C: Column>(&mut self, index: usize) -> Option<&mut Option<C>> {
+        // SAFETY: as in `cell`.
+        self.cell_address(index).map(|mut cell| unsafe { cell.as_mut() })
     }
 
     #[inline]
@@ -217,9 +230,8 @@ impl Block {
         });
         pages::release(std::mem::take(&mut self.links));
         pages::release(std::mem::take(&mut self.records).into_vec());
-        if let Some(side) = self.side.take() {
-            side.release();
-        }
+        self.first_column = first_of(&[]);
+        std::mem::take(&mut self.columns).into_iter().for_each(|column| column.cells.release());
         pages::release(self.free_values());
     }
 
@@ -237,7 +249,7 @@ impl Block {
     /// Whether its slots can be vacated without dropping anything.
     #[inline]
     pub(super) fn is_inert(&self) -> bool {
-        !self.class.needs_drop() && self.side.is_none() && self.records.is_empty()
+        !self.class.needs_drop() && self.columns.is_empty() && self.records.is_empty()
     }
 
     /// Starts the slot's next generation. Whatever is in the slot leaks.
@@ -262,9 +274,8 @@ impl Block {
         let _record = self.records.get_mut(index).and_then(Option::take);
         // SAFETY: as the caller promises.
         unsafe { self.forget(index) };
-        if let Some(side) = &mut self.side {
-            side.reset(index);
-        }
+        // After the object, even if dropping that panics.
+        let _columns = scopeguard::guard(&mut self.columns, |columns| reset_all(columns, index));
         if let Some(object) = object {
             unpoison(object, self.stride);
             // SAFETY: the slot is vacant already, so a panic here cannot lead to a second drop.

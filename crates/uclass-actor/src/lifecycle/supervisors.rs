@@ -1,0 +1,119 @@
+//! What the store asks and tells actors, components, levels and worlds when it removes, replaces or
+//! copies them.
+
+use uclass_core::__private::ext::{Destroy, Notice, Operation, Supervisor, Writer};
+use uclass_core::extend::retype;
+use uclass_core::{Obj, Objects, PropertyInfo};
+
+use super::{Flags, actor_state, component_state, editing, level_state, placement, tear_down};
+use crate::tick;
+
+pub(crate) struct ActorSupervisor;
+
+impl Supervisor for ActorSupervisor {
+    fn destroying(&self, objects: &mut Objects, actor: Obj, root: Obj) -> Destroy {
+        tear_down::on_destroy_actor(objects, actor, root)
+    }
+
+    fn objection(&self, objects: &Objects, actor: Obj, to: Operation) -> Option<&'static str> {
+        match to {
+            Operation::Move => {
+                let flags = actor_state(objects, retype(actor))?.member.flags;
+                flags.contains(Flags::IN_WORLD).then_some("an actor cannot leave its level")
+            }
+            Operation::Park => editing::why_actor_stays(objects, actor),
+            Operation::Replace => editing::why_unfinished_stays(objects, actor),
+        }
+    }
+
+    fn notify(&self, objects: &mut Objects, actor: Obj, notice: Notice) {
+        match notice {
+            Notice::Parking => editing::on_park_actor(objects, actor),
+            Notice::Arrived => editing::on_actor_arrival(objects, actor),
+            Notice::Edited => tick::settings_changed(objects, actor),
+            Notice::ReplacedBy(new) => editing::on_replace_actor(objects, actor, new),
+        }
+    }
+
+    fn is_local(&self, objects: &Objects, actor: Obj, property: &PropertyInfo) -> bool {
+        placement::is_actor_placement(objects, actor, property)
+    }
+
+    fn local_holder(&self, objects: &Objects, actor: Obj) -> Option<Obj> {
+        Some(placement::place_holder(objects, actor))
+    }
+
+    fn carry_local(&self, writer: &mut Writer<'_>, actor: Obj, former_holder: Obj) {
+        placement::keep_place(writer, actor, former_holder);
+    }
+
+    fn strip_local(&self, writer: &mut Writer<'_>, source: Obj, copy_of: &dyn Fn(Obj) -> Obj) {
+        placement::generalise_actor(writer, source, copy_of);
+    }
+}
+
+pub(crate) struct ComponentSupervisor;
+
+impl Supervisor for ComponentSupervisor {
+    fn destroying(&self, objects: &mut Objects, component: Obj, root: Obj) -> Destroy {
+        tear_down::on_destroy_component(objects, component, root)
+    }
+
+    fn objection(&self, objects: &Objects, component: Obj, to: Operation) -> Option<&'static str> {
+        match to {
+            Operation::Move => (!component_state(objects, retype(component))?.world.is_null())
+                .then_some("a component in a world cannot leave its actor"),
+            Operation::Park => editing::why_component_stays(objects, component),
+            Operation::Replace => None,
+        }
+    }
+
+    fn notify(&self, objects: &mut Objects, component: Obj, notice: Notice) {
+        match notice {
+            Notice::Parking => editing::on_park_component(objects, component),
+            Notice::Arrived => editing::on_component_arrival(objects, component),
+            Notice::Edited => editing::on_edit_component(objects, component),
+            Notice::ReplacedBy(new) => editing::on_replace_component(objects, component, new),
+        }
+    }
+
+    fn is_local(&self, objects: &Objects, component: Obj, property: &PropertyInfo) -> bool {
+        placement::is_component_placement(objects, component, property)
+    }
+
+    fn is_generated(&self, objects: &Objects, component: Obj) -> bool {
+        placement::is_constructed(objects, component)
+    }
+
+    fn strip_local(&self, writer: &mut Writer<'_>, source: Obj, copy_of: &dyn Fn(Obj) -> Obj) {
+        placement::generalise_component(writer, source, copy_of);
+    }
+}
+
+pub(crate) struct LevelSupervisor;
+
+impl Supervisor for LevelSupervisor {
+    fn destroying(&self, objects: &mut Objects, level: Obj, root: Obj) -> Destroy {
+        tear_down::on_destroy_level(objects, level, root)
+    }
+
+    fn objection(&self, objects: &Objects, level: Obj, to: Operation) -> Option<&'static str> {
+        (!level_state(objects, retype(level))?.world.is_null()).then_some(match to {
+            Operation::Move => "a level leaves its world through `remove_level`",
+            Operation::Park | Operation::Replace => "it is in a world",
+        })
+    }
+}
+
+pub(crate) struct WorldSupervisor;
+
+impl Supervisor for WorldSupervisor {
+    fn destroying(&self, objects: &mut Objects, world: Obj, root: Obj) -> Destroy {
+        tear_down::on_destroy_world(objects, world, root)
+    }
+
+    fn objection(&self, objects: &Objects, world: Obj, to: Operation) -> Option<&'static str> {
+        crate::world::world_state(objects, retype(world))?;
+        (to != Operation::Move).then_some("it is a world")
+    }
+}

@@ -1,0 +1,34 @@
+//! What a crate needs to build on uclass, as a serialiser, a network layer or a script host does.
+//!
+//! | To | Use |
+//! |---|---|
+//! | Read and write any property in place | [`View`], [`ViewMut`], [`Member`] |
+//! | Keep a value beside each object | [`Column`] |
+//! | Keep state in a store | [`Resource`] |
+//! | Put your own options on classes, properties and functions | [`PropertyInfo::attribute`](crate::PropertyInfo) |
+//! | Hear what has changed | [`ChangeReader`], [`Shadow`] |
+//!
+//! A game needs none of this, so it is not in the prelude.
+
+pub(crate) mod changes;
+mod columns;
+mod members;
+mod objects;
+mod resources;
+mod shadow;
+
+pub use changes::ChangeReader;
+pub(crate) use changes::Changes;
+pub use columns::Column;
+pub use members::{Member, Pinning};
+pub use objects::retype;
+pub use resources::Resource;
+pub(crate) use resources::Resources;
+pub use shadow::{Difference, Shadow};
+
+pub use crate::class::LeafSet;
+pub use crate::reflect::{
+    Content, Entries, Fields, FieldsMut, Freeform, Items, ItemsMut, Misfit, OwnedValue, Scalar,
+    View, ViewMut,
+};
+pub use crate::suggest::{did_you_mean, nearest_name};

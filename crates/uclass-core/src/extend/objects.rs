@@ -1,0 +1,73 @@
+//! The operations on objects that only a crate which builds on uclass needs.
+
+use crate::slots::Flags;
+use crate::{ClassInfo, Name, Obj, Objects, This, UClass};
+
+/// The same handle typed as `U`, without a look at the object. Every access checks the class, so a
+/// wrong `U` makes a handle that acts as a stale one.
+#[inline]
+pub fn retype<U: UClass>(object: Obj<impl UClass>) -> Obj<U> {
+    Obj::from_raw(object.raw)
+}
+
+impl Objects {
+    /// The description of the object's exact class, unless the handle is null or stale.
+    #[inline]
+    pub fn class_info_of(&self, object: Obj<impl UClass>) -> Option<&ClassInfo> {
+        Some(self.store.class_info(self.store.live_slot(object)?))
+    }
+
+    /// The object of that name directly inside `outer`.
+    #[inline]
+    pub fn subobject_named(&self, outer: Obj<impl UClass>, name: Name) -> Option<Obj> {
+        self.store.object_in(self.store.child_named(self.store.live_slot(outer)?, name)?)
+    }
+
+    /// Whether the object's destruction has begun and is running hooks. Its handle is still valid.
+    pub fn is_being_destroyed(&self, object: Obj<impl UClass>) -> bool {
+        self.store.has_flag(object, Flags::DESTROYING)
+    }
+
+    /// Whether changes go into a transaction or an edit now, and so can be taken back.
+    pub fn is_recording(&self) -> bool {
+        self.store.is_recording()
+    }
+
+    /// Runs `hook` as a hook of the object, unless the handle is null or stale or the object is a
+    /// template. It counts towards [`MAX_CALL_DEPTH`](crate::MAX_CALL_DEPTH), but is never refused.
+    #[inline]
+    pub fn with_this<T: UClass, R>(
+        &mut self,
+        object: Obj<T>,
+        hook: impl FnOnce(&mut This<T>) -> R,
+    ) -> Option<R> {
+        let header = self.store.slots.resolve(object.raw);
+        header.filter(|header| !header.flags.contains(Flags::TEMPLATE))?;
+        This::enter(self, object.raw, hook)
+    }
+
+    /// Calls `post_load_subobjects` and `post_load` on those objects of a tree that have not had them,
+    /// inner ones first. A loader calls this once all values and references are in place.
+    ///
+    /// # Panics
+    /// If a hook does, once all have had their turn.
+    pub fn finish_loading(&mut self, root: Obj<impl UClass>) {
+        let Ok(root) = self.store.instance_slot(root) else { return };
+        let order = self.store.inner_first(root);
+        self.holding(&order, |objects| objects.post_load(&order));
+    }
+}
+
+impl ClassInfo {
+    /// A small number that no other class of this store has, to index tables with. A class that is
+    /// redefined gets a new one.
+    #[inline]
+    pub fn index(&self) -> usize {
+        self.id.index()
+    }
+
+    /// The version that this very class declares with `#[uclass(version = ..)]`, or zero.
+    pub fn version(&self) -> u32 {
+        if self.is_native() { self.native.native.decl.version } else { 0 }
+    }
+}
