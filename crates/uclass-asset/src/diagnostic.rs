@@ -5,6 +5,8 @@ use std::ops::Range;
 
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
 
+use crate::document::{Key, Keys};
+
 /// Of a longer line, only this much on each side of the fault is shown.
 pub(crate) const CONTEXT_BYTES: usize = 100;
 /// A file with more faults than this is shown only in part.
@@ -26,6 +28,7 @@ pub struct Diagnostic {
     pub(crate) severity: Severity,
     file: String,
     message: String,
+    keys: Keys,
     excerpt: Option<Excerpt>,
 }
 
@@ -38,13 +41,20 @@ struct Excerpt {
 }
 
 impl Diagnostic {
-    #[doc(hidden)]
+    /// A fault in `file`, with no position yet.
     pub fn new(severity: Severity, file: &str, message: impl Into<String>) -> Diagnostic {
-        Diagnostic { severity, file: file.into(), message: message.into(), excerpt: None }
+        let (file, message) = (file.into(), message.into());
+        Diagnostic { severity, file, message, keys: Keys::new(), excerpt: None }
     }
 
-    /// Points at the bytes `marked` of `text`, which is the line with that number.
-    #[doc(hidden)]
+    /// Says where in the document the fault is. [`tools::locate`](crate::tools::locate) finds the line.
+    #[must_use]
+    pub fn at(self, keys: Vec<Key>) -> Diagnostic {
+        Diagnostic { keys, ..self }
+    }
+
+    /// Points at the bytes `marked` of `text`, which is the line with that number, counted from 1.
+    /// A range that runs past the text, or into a character, is cut back.
     #[must_use]
     pub fn on_line(self, line: usize, text: &str, marked: Range<usize>) -> Diagnostic {
         let start = text.floor_char_boundary(marked.start);
@@ -81,6 +91,12 @@ impl Diagnostic {
         &self.message
     }
 
+    /// Where in the document the fault is, in either format. It is empty for a fault in the syntax, and
+    /// for one that is about the whole file.
+    pub fn keys(&self) -> &[Key] {
+        &self.keys
+    }
+
     /// The line and the column, both counted from 1. A binary file has none.
     pub fn position(&self) -> Option<(usize, usize)> {
         self.excerpt.as_ref().map(|excerpt| (excerpt.line, excerpt.column))
@@ -88,8 +104,14 @@ impl Diagnostic {
 }
 
 /// Tells the host's log of a warning.
-pub fn log(warning: &Diagnostic) {
+pub(crate) fn log(warning: &Diagnostic) {
     tracing::warn!(target: "uclass::files", "{warning}");
+}
+
+/// Makes a warning of each message, and logs it.
+pub(crate) fn logged_warnings(file: &str, messages: Vec<String>) -> Vec<Diagnostic> {
+    let warning = |message| Diagnostic::new(Severity::Warning, file, message);
+    messages.into_iter().map(warning).inspect(log).collect()
 }
 
 /// `text` with nothing that a terminal would act on.
@@ -133,13 +155,12 @@ pub struct FileError {
 }
 
 impl FileError {
-    #[doc(hidden)]
+    /// An error made of those faults, of which at least one should be an error.
     pub fn new(diagnostics: Vec<Diagnostic>) -> FileError {
         FileError { diagnostics, is_conflict: false }
     }
 
     /// An error that is about the whole file.
-    #[doc(hidden)]
     pub fn about(file: &str, message: impl fmt::Display) -> FileError {
         FileError::new(vec![Diagnostic::new(Severity::Error, file, message.to_string())])
     }
@@ -184,19 +205,3 @@ impl fmt::Debug for FileError {
 }
 
 impl std::error::Error for FileError {}
-
-/// One step towards a place in a document.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub enum Key {
-    /// A key as the text format has it, but without the `_` that escapes a keyword.
-    Name(String),
-    /// A position in a list.
-    Index(usize),
-}
-
-/// A place in a document, such as `objects`, `Tower`, `values`, `range`.
-pub type Keys = Vec<Key>;
-
-pub(crate) fn keys(names: &[&str]) -> Keys {
-    names.iter().map(|&name| Key::Name(name.into())).collect()
-}

@@ -9,6 +9,7 @@ mod binary;
 mod diagnostic;
 mod document;
 mod document_files;
+pub mod engine;
 mod hash;
 mod limits;
 mod load;
@@ -23,6 +24,7 @@ mod soft;
 mod source;
 mod store;
 mod text;
+pub mod tools;
 mod tree;
 mod type_names;
 mod typed;
@@ -38,16 +40,3 @@ pub use schema::json_schema;
 pub use source::{FileSource, Folder, MemoryFiles};
 pub use store::{FileExt, SaveGameExt};
 pub use unknown::UnknownData;
-
-/// Support for the sibling crates. Not public API: it changes in any release.
-#[doc(hidden)]
-pub mod __private {
-    pub use crate::diagnostic::{Key, Keys, log};
-    pub use crate::load::{Engine, Findings, Paths};
-    pub use crate::load::{Locate, StandIn, restore_game};
-    pub use crate::paths::normalised;
-    pub use crate::save::save_game;
-    pub use crate::store::{checksum, stored_files};
-    pub use crate::text::{decode, locate, rewrite};
-    pub use crate::typed::data_of;
-}

@@ -41,11 +41,16 @@ pub(crate) fn is_same_file(a: &str, b: &str) -> bool {
 
 pub(crate) fn from_user(path: &Path) -> Result<String, FileError> {
     let not_unicode = || FileError::about(&path.to_string_lossy(), "the path is not Unicode");
-    path.to_str().map(normalised).ok_or_else(not_unicode)
+    path.to_str().map(normalise_path).ok_or_else(not_unicode)
 }
 
-/// Without `.`, and with `..` only at the start.
-pub fn normalised(path: &str) -> String {
+/// The path as a [`FileSource`](crate::FileSource) gets it and as messages spell it: with `/` between
+/// its parts, without `.`, and with `..` only at the start. It asks no file system.
+///
+/// ```
+/// assert_eq!(uclass_asset::tools::normalise_path(r".\levels\..\items.toml"), "items.toml");
+/// ```
+pub fn normalise_path(path: &str) -> String {
     let start = &path[..path.len() - path.trim_start_matches(['/', '\\']).len()];
     let mut parts = Vec::new();
     for part in path.split(['/', '\\']).filter(|part| !matches!(*part, "" | ".")) {
@@ -60,9 +65,14 @@ pub(crate) fn is_absolute(path: &str) -> bool {
     path.starts_with(['/', '\\']) || path.as_bytes().get(1) == Some(&b':')
 }
 
-/// The file that the file `from` means by `written`.
-pub(crate) fn resolve(from: &str, written: &str) -> String {
-    normalised(&format!("{}{written}", &from[..from.rfind('/').map_or(0, |slash| slash + 1)]))
+/// The path of the file that the file `from` means by an import or a reference's `file`. `from` must
+/// be [normalised](normalise_path).
+///
+/// ```
+/// assert_eq!(uclass_asset::tools::resolve_path("levels/cave.toml", "../items.toml"), "items.toml");
+/// ```
+pub fn resolve_path(from: &str, written: &str) -> String {
+    normalise_path(&format!("{}{written}", &from[..from.rfind('/').map_or(0, |slash| slash + 1)]))
 }
 
 /// How the file `from` names the file `to`.
@@ -89,5 +99,5 @@ pub(crate) fn stem(path: &str) -> &str {
 /// Without `#`, the whole is a file, and means its root.
 pub(crate) fn split_soft(path: &str) -> (String, &str) {
     let (file, inside) = path.split_once('#').unwrap_or((path, ""));
-    (normalised(file), inside)
+    (normalise_path(file), inside)
 }

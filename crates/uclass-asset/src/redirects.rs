@@ -67,9 +67,12 @@ fn chain<'a>(
     std::iter::successors(Some(name), move |&name| next(name)).take(most + 1)
 }
 
-/// Each lookup gives the name itself first, and then those that it is redirected to.
-#[doc(hidden)]
+/// For an importer that has to match names as a load would.
 impl CoreRedirects {
+    /// The redirects in the store's config.
+    ///
+    /// # Errors
+    /// If the config has a wrong value in their section.
     pub fn of(objects: &mut Objects) -> Result<CoreRedirects, Error> {
         let class = objects.register::<CoreRedirects>()?;
         // Building the CDO this way returns a wrong config value as an error.
@@ -78,20 +81,26 @@ impl CoreRedirects {
         Ok(objects[cdo].clone())
     }
 
-    pub fn class_names<'a>(&'a self, name: &'a str) -> impl Iterator<Item = &'a str> {
+    /// `name`, and then each that it is redirected to. The other lists of names are alike.
+    pub(crate) fn class_names<'a>(&'a self, name: &'a str) -> impl Iterator<Item = &'a str> {
         chain(name, self.class_redirects.len(), |name| {
             let mut renames = self.class_redirects.iter().filter(|it| !it.new_name.is_empty());
             renames.find(|it| same_class(&it.old_name, name)).map(|it| plain(&it.new_name))
         })
     }
 
+    /// The class that `name` finds by itself, or else through a redirect.
+    ///
+    /// # Errors
+    /// As [`Objects::find_class`] for `name`, if no redirect finds one either.
     pub fn find_class<'a>(&self, objects: &'a Objects, name: &str) -> Result<&'a ClassInfo, Error> {
         let redirected =
             || self.class_names(name).skip(1).find_map(|it| objects.find_class(it).ok());
         let class = objects.find_class(name).or_else(|error| redirected().ok_or(error))?;
-        Ok(objects.class_info(class).expect("a class that is found is registered"))
+        objects.class_info(class).ok_or(Error::NullClass)
     }
 
+    /// `name`, and then each name that it is redirected to as a property of `class`.
     pub fn property_names<'a>(
         &'a self,
         objects: &'a Objects,

@@ -30,7 +30,7 @@ pub(crate) struct Record {
     /// As other files name it.
     pub(crate) path: String,
     /// The file that was last read or written, which may be the twin of `path`, and its checksum.
-    pub(crate) stored: Option<(String, u32)>,
+    pub(crate) stored: Option<(String, Checksum)>,
     pub(crate) seen: Seen,
     pub(crate) imports: Vec<String>,
     pub(crate) classes: Vec<FiledClass>,
@@ -42,17 +42,28 @@ pub(crate) struct Record {
     pub(crate) keep_alive: Option<KeepAlive>,
 }
 
+/// Tells one content of a file from another. It guards against accidents, not against forgery.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Checksum(u32);
+
+impl Checksum {
+    /// That of a file with those bytes.
+    pub fn of(content: &[u8]) -> Checksum {
+        Checksum(crc32fast::hash(content))
+    }
+}
+
 /// Which of a file's contents the store knows, so that a save drops no other.
 #[derive(Clone, Default)]
 pub(crate) struct Seen {
     /// The checksums of all that was read or written, in either format.
-    pub(crate) checksums: BTreeSet<u32>,
+    pub(crate) checksums: BTreeSet<Checksum>,
     /// Each root that was loaded from the file or saved to it, with the checksum of that content.
-    pub(crate) roots: Vec<(Obj, u32)>,
+    pub(crate) roots: Vec<(Obj, Checksum)>,
 }
 
 impl Seen {
-    pub(crate) fn note_root(&mut self, objects: &Objects, root: Obj, checksum: u32) {
+    pub(crate) fn note_root(&mut self, objects: &Objects, root: Obj, checksum: Checksum) {
         self.roots.retain(|&(other, _)| other != root && other.is_valid(objects));
         self.roots.push((root, checksum));
     }

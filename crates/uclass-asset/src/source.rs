@@ -97,7 +97,7 @@ impl MemoryFiles {
 
     /// Adds or replaces a file.
     pub fn insert(&self, path: &str, content: impl Into<Vec<u8>>) {
-        self.files().insert(crate::paths::normalised(path), content.into());
+        self.files().insert(crate::paths::normalise_path(path), content.into());
     }
 
     fn files(&self) -> MutexGuard<'_, BTreeMap<String, Vec<u8>>> {

@@ -20,7 +20,6 @@ mod arguments;
 mod commands;
 mod failure;
 mod json;
-mod links;
 #[cfg(doctest)]
 #[doc = include_str!("../../../docs/command.md")]
 mod manual {}

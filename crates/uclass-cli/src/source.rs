@@ -4,10 +4,10 @@ use std::cell::Cell;
 use std::path::{Path, PathBuf};
 
 use uclass::prelude::*;
+use uclass::tools::normalise_path;
 use uclass::{
     Diagnostic, Document, FileError, Folder, IniConfig, IniError, Level, Severity, T3dImport,
 };
-use uclass_asset::__private::normalised;
 
 use crate::output::{warn, warn_briefly, warn_of};
 use crate::{Failure, progress, transforms};
@@ -122,7 +122,7 @@ pub(crate) fn read_quietly<'a>(
 impl Source<'_> {
     /// What a load's messages call it.
     pub(crate) fn name(&self) -> String {
-        normalised(&self.path.to_string_lossy())
+        normalise_path(&self.path.to_string_lossy())
     }
 
     pub(crate) fn is_save_game(&self) -> bool {
@@ -133,6 +133,13 @@ impl Source<'_> {
         match &self.content {
             Content::Own(document) => document,
             Content::Imported(import) => import.document(),
+        }
+    }
+
+    pub(crate) fn into_document(self) -> Document {
+        match self.content {
+            Content::Own(document) => document,
+            Content::Imported(import) => import.into_document(),
         }
     }
 

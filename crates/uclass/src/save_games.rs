@@ -4,10 +4,9 @@ use std::path::Path;
 
 use uclass_actor::__private::{Restoration, Snapshot};
 use uclass_actor::World;
-use uclass_asset::__private::{Engine, Findings, Paths, data_of, restore_game, save_game};
-use uclass_asset::{Diagnostic, FileError, FileExt, Load, Reference, Severity};
-use uclass_core::__private::transfer;
-use uclass_core::{Class, Context, Obj, Objects, Root, TypeInfo, Value};
+use uclass_asset::engine::{self, Engine, Findings, Paths};
+use uclass_asset::{Diagnostic, FileError, FileExt, Load};
+use uclass_core::{Class, Context, Obj, Objects, Root};
 
 use crate::LoadLevelExt;
 use crate::levels::sealed::Sealed;
@@ -70,16 +69,9 @@ impl WorldSaveExt for Obj<World> {
         cx: &(impl Context + ?Sized),
         path: impl AsRef<Path>,
     ) -> Result<Vec<Diagnostic>, FileError> {
-        let (objects, path, mut warnings) = (cx.objects(), path.as_ref(), Vec::new());
-        save_game(objects, self.upcast(), path, |path_of| {
-            let snapshot;
-            (snapshot, warnings) =
-                Snapshot::take(objects, self, path_of).map_err(|it| it.to_string())?;
-            let (ty, value) = (TypeInfo::of::<Snapshot>(), transfer::to_value(&snapshot));
-            Ok(Some(data_of(Some(ty), &value, &mut |_| Reference::default())))
-        })?;
-        let warning = |it| Diagnostic::new(Severity::Warning, &path.to_string_lossy(), it);
-        Ok(warnings.into_iter().map(warning).inspect(uclass_asset::__private::log).collect())
+        engine::save_game(cx.objects(), self.upcast(), path, |path_of| {
+            Snapshot::take(cx.objects(), self, path_of).map_err(|error| error.to_string())
+        })
     }
 
     fn restore_game(
@@ -95,23 +87,17 @@ impl WorldSaveExt for Obj<World> {
         cx: &mut (impl Context + ?Sized),
         save: Load,
     ) -> Result<Vec<Diagnostic>, FileError> {
-        let mut engine = WorldEngine(Restoration::new(self));
-        restore_game(cx.objects_mut(), self.upcast(), save, &mut engine)
+        engine::restore_game(cx.objects_mut(), self.upcast(), save, |objects, snapshot| {
+            let mut restoration = Restoration::new(self);
+            restoration.set_snapshot(objects, snapshot).map_err(|error| error.to_string())?;
+            Ok(WorldEngine(restoration))
+        })
     }
 }
 
 struct WorldEngine(Restoration);
 
 impl Engine for WorldEngine {
-    fn state_type(&self) -> Option<&'static TypeInfo> {
-        Some(TypeInfo::of::<Snapshot>())
-    }
-
-    fn read(&mut self, objects: &Objects, state: &Value) -> Result<(), String> {
-        let snapshot = transfer::from_value(objects, state)?;
-        self.0.set_snapshot(objects, snapshot).map_err(|error| error.to_string())
-    }
-
     fn load(
         &self,
         objects: &mut Objects,

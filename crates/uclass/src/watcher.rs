@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 use std::{fmt, io};
 
 use notify::{Event, EventKind, RecommendedWatcher, RecursiveMode, Watcher as _};
-use uclass_asset::__private::{checksum, stored_files};
+use uclass_asset::tools::{Checksum, stored_files};
 use uclass_asset::{Diagnostic, FileError, FileExt, FileSource};
 use uclass_core::Objects;
 
@@ -37,7 +37,7 @@ pub struct Watcher {
     events: Receiver<(Instant, notify::Result<Event>)>,
     folders: BTreeSet<PathBuf>,
     /// The store's files, each with the checksum of the content that last failed to load.
-    files: BTreeMap<String, Option<u32>>,
+    files: BTreeMap<String, Option<Checksum>>,
     /// The names of files that may have changed. Comparing content tells which have.
     touched: BTreeSet<OsString>,
     /// Events were lost, or a file is new to the watcher.
@@ -48,7 +48,7 @@ pub struct Watcher {
 
 struct Config {
     layers: Vec<PathBuf>,
-    checksums: Vec<Option<u32>>,
+    checksums: Vec<Option<Checksum>>,
     load: fn(&mut Objects, &[PathBuf]) -> Result<Vec<Diagnostic>, FileError>,
 }
 
@@ -63,7 +63,10 @@ pub struct Reload {
 }
 
 impl Watcher {
-    /// Fails if the system cannot watch files.
+    /// A watcher that finds its files at the first [`apply`](Self::apply).
+    ///
+    /// # Errors
+    /// If the system cannot watch files.
     pub fn new() -> io::Result<Watcher> {
         let (sender, events) = channel();
         let notifier =
@@ -75,6 +78,9 @@ impl Watcher {
 
     /// Also watches INI files. When one changes, they all become the store's config again, later
     /// ones over earlier ones. They are taken to be its config now.
+    ///
+    /// # Errors
+    /// If the folder of one cannot be watched.
     #[cfg(feature = "unreal")]
     pub fn watch_config(
         &mut self,
@@ -109,7 +115,9 @@ impl Watcher {
             suspects.map(|(path, known)| (path.to_owned(), known)).collect::<Vec<_>>()
         {
             // One that is gone has nothing to apply, and may be about to come back.
-            let Ok(content) = source.read(&file).map(|bytes| checksum(&bytes)) else { continue };
+            let Ok(content) = source.read(&file).map(|bytes| Checksum::of(&bytes)) else {
+                continue;
+            };
             let failed = self.files.entry(file.clone()).or_default();
             if content == known {
                 *failed = None;
@@ -183,8 +191,8 @@ impl Config {
     }
 }
 
-fn checksums(files: &[PathBuf]) -> Vec<Option<u32>> {
-    files.iter().map(|file| Some(checksum(&std::fs::read(file).ok()?))).collect()
+fn checksums(files: &[PathBuf]) -> Vec<Option<Checksum>> {
+    files.iter().map(|file| Some(Checksum::of(&std::fs::read(file).ok()?))).collect()
 }
 
 #[cfg(feature = "unreal")]

@@ -12,6 +12,6 @@ mod writer;
 
 pub(crate) use container::check_not_newer;
 pub(crate) use cursor::Cursor;
-pub(crate) use packed::{Packed, Top};
+pub(crate) use packed::Packed;
 pub(crate) use wire::{NameCode, tag};
 pub(crate) use writer::Writer;

@@ -3,7 +3,7 @@
 use super::Cursor;
 use super::container::{self, HEADER_BYTES};
 use super::wire::{NameCode, field};
-use crate::diagnostic::{Key, Keys};
+use crate::document::EntryPath;
 use crate::hash::HashSet;
 use crate::limits::{self, MAX_FILE_BYTES, MAX_LOADED_OBJECTS, MAX_OBJECT_DEPTH};
 use crate::{ClassEntry, ObjectEntry, Values};
@@ -40,7 +40,7 @@ pub(crate) struct Node {
 
 /// What a tree of nodes describes.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Top {
+enum Top {
     Root,
     Template,
     Class(u32),
@@ -204,48 +204,22 @@ impl Packed {
         std::iter::successors(inside(node + 1), move |&it| inside(self.nodes[it].end as usize))
     }
 
-    /// What the node's tree describes, the tree's first node, and the names from inside that down.
-    pub(crate) fn place(&self, mut node: usize) -> (Top, usize, Vec<String>) {
-        let mut names = Vec::new();
-        loop {
-            match self.nodes[node].outer {
-                Ok(outer) => {
-                    names.insert(0, self.name(std::mem::replace(&mut node, outer as usize)))
-                }
-                Err(top) => return (top, node, names),
-            }
-        }
+    /// The position in `classes` of the class whose defaults the node is, if it is any.
+    pub(crate) fn class_position(&self, node: usize) -> Option<usize> {
+        if let Err(Top::Class(at)) = self.nodes[node].outer { Some(at as usize) } else { None }
     }
 
-    /// Where the node is in the text format.
-    pub(crate) fn keys(&self, node: usize) -> Keys {
-        let (top, first, names) = self.place(node);
-        let mut keys: Vec<String> = match top {
-            Top::Root if names.is_empty() => vec!["root".into()],
-            Top::Root => Vec::new(),
-            Top::Template => vec!["templates".into(), self.name(first)],
-            Top::Class(at) => vec!["classes".into(), self.classes[at as usize].0.name.clone()],
-        };
-        for name in names {
-            keys.extend([if keys.is_empty() { "objects" } else { "subobjects" }.into(), name]);
+    pub(crate) fn path(&self, node: usize) -> EntryPath {
+        match self.nodes[node].outer {
+            Ok(outer) => self.path(outer as usize).subobject(self.name(node)),
+            Err(Top::Root) => EntryPath::root(),
+            Err(Top::Template) => EntryPath::template(self.name(node)),
+            Err(Top::Class(at)) => EntryPath::class(&self.classes[at as usize].0.name),
         }
-        keys.into_iter().map(Key::Name).collect()
     }
 
     /// The key under which the node has its values in the text format.
     pub(crate) fn values_key(&self, node: usize) -> &'static str {
         if matches!(self.nodes[node].outer, Err(Top::Class(_))) { "defaults" } else { "values" }
-    }
-
-    /// How a message names the node.
-    pub(crate) fn label(&self, node: usize) -> String {
-        let (top, first, mut names) = self.place(node);
-        match top {
-            Top::Root if names.is_empty() => return "the root".into(),
-            Top::Root => {}
-            Top::Template => names.insert(0, self.name(first)),
-            Top::Class(at) => names.insert(0, self.classes[at as usize].0.name.clone()),
-        }
-        format!("`{}`", names.join("/"))
     }
 }

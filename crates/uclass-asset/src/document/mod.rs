@@ -2,12 +2,15 @@
 
 mod check;
 mod data;
+mod place;
 mod references;
 
 use std::collections::BTreeMap;
 
 pub(crate) use data::shortest;
 pub use data::{Data, Reference, Values};
+pub use place::{EntryPath, Key};
+pub(crate) use place::{Keys, keys};
 use uclass_core::PropertyFlags;
 
 /// The content of a file, whatever its format.

@@ -1,10 +1,22 @@
 //! Visiting the references in parts of a document.
 
-use super::{ClassEntry, Data, ObjectEntry, PropertyEntry, Reference};
+use super::{ClassEntry, Data, Document, ObjectEntry, PropertyEntry, Reference};
+
+impl Document {
+    /// Visits every reference: those in values and defaults, and each entry's `template`. With
+    /// [`imports`](Self::imports), their `file`s are all the files that the document needs.
+    pub fn for_each_reference(&mut self, visit: &mut dyn FnMut(&mut Reference)) {
+        self.classes.iter_mut().for_each(|class| class.for_each_reference(visit));
+        let trees = self.templates.iter_mut().chain([&mut self.root]);
+        trees.for_each(|entry| entry.for_each_reference(visit));
+        let state = self.save_game.iter_mut().flat_map(|state| state.values_mut());
+        state.for_each(|data| data.for_each_reference(visit));
+    }
+}
 
 impl Data {
-    /// In the order in which they are written.
-    pub(crate) fn for_each_reference(&mut self, visit: &mut dyn FnMut(&mut Reference)) {
+    /// Visits every reference inside the data, in the order in which they are written.
+    pub fn for_each_reference(&mut self, visit: &mut dyn FnMut(&mut Reference)) {
         match self {
             Data::Ref(reference) => visit(reference),
             Data::List(items) => items.iter_mut().for_each(|it| it.for_each_reference(visit)),

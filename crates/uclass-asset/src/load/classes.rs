@@ -7,12 +7,11 @@ use super::faults::Faults;
 use super::files::Entry;
 use super::records::severity_of_unknown;
 use super::resolver::Resolver;
-use super::values::read_value;
-use crate::binary::Top;
-use crate::diagnostic::Keys;
+use crate::document::Keys;
 use crate::document::qualified;
 use crate::registry::{FiledClass, Registry, UnknownProperties};
 use crate::type_names::TypeNames;
+use crate::typed::read_value;
 use crate::{ClassEntry, PropertyEntry, Severity};
 
 pub(super) struct ClassReader<'a> {
@@ -55,10 +54,8 @@ impl<'a> ClassReader<'a> {
 
     /// The class whose defaults are `entry` as it is written, for a save to write back.
     pub(super) fn unread(entry: Entry) -> FiledClass {
-        let Top::Class(position) = entry.packed().place(entry.node).0 else {
-            unreachable!("the entry is that of a class")
-        };
-        let mut class = entry.packed().class(position as usize);
+        let position = entry.packed().class_position(entry.node).expect("the entry is a class's");
+        let mut class = entry.packed().class(position);
         class.for_each_reference(&mut |reference| entry.file.rebase(reference));
         FiledClass::Kept(Box::new(class))
     }

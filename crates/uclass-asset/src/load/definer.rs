@@ -12,7 +12,7 @@ use super::maker::{Maker, Origin};
 use super::order::Order;
 use super::resolver::Resolver;
 use super::values::Filler;
-use crate::diagnostic::Keys;
+use crate::document::Keys;
 use crate::document::qualified;
 use crate::hash::HashMap;
 use crate::plan::Plans;

@@ -4,7 +4,7 @@ use std::cell::{Cell, RefCell};
 use std::fmt::Display;
 
 use super::files::{Entry, File, Files};
-use crate::diagnostic::{Keys, keys};
+use crate::document::{Keys, keys};
 use crate::{Diagnostic, Severity};
 
 /// Past this many faults, messages go without the nearest name, which takes a search each.
@@ -14,8 +14,8 @@ pub(super) struct Faults {
     /// Warnings count as errors.
     is_strict: bool,
     has_errors: Cell<bool>,
-    /// Each with the index of its file, and its place there.
-    list: RefCell<Vec<(usize, Diagnostic, Keys)>>,
+    /// Each with the index of its file.
+    list: RefCell<Vec<(usize, Diagnostic)>>,
 }
 
 impl Faults {
@@ -39,8 +39,8 @@ impl Faults {
         inside: &[&str],
         fault: impl Display,
     ) {
-        let message = format!("{}: {fault}", entry.packed().label(entry.node));
-        let place = [entry.packed().keys(entry.node), keys(inside)].concat();
+        let message = format!("{}: {fault}", entry.path());
+        let place = [entry.path().keys(), keys(inside)].concat();
         self.report_in(severity, entry.file, place, message);
     }
 
@@ -48,7 +48,7 @@ impl Faults {
         let severity = if self.is_strict { Severity::Error } else { severity };
         self.has_errors.set(self.has_errors() || severity == Severity::Error);
         let diagnostic = Diagnostic::new(severity, file.parsed.name(), message);
-        self.list.borrow_mut().push((file.index, diagnostic, place));
+        self.list.borrow_mut().push((file.index, diagnostic.at(place)));
     }
 
     /// Reports an error in the entry, and returns `None` for the caller to give up with.
@@ -67,8 +67,8 @@ impl Faults {
     /// Takes what has been reported so far, sorted by file, and within a text file by line.
     pub(super) fn take(&self, files: &Files) -> Vec<Diagnostic> {
         let mut by_file = vec![Vec::new(); files.all.len()];
-        for (file, diagnostic, place) in self.list.take() {
-            by_file[file].push((diagnostic, place));
+        for (file, diagnostic) in self.list.take() {
+            by_file[file].push(diagnostic);
         }
         let located = files.all.iter().zip(by_file).flat_map(|(file, faults)| {
             let mut located = file.parsed.locate(faults);

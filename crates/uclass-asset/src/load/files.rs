@@ -8,6 +8,7 @@ use uclass_core::{Name, Obj, Objects};
 
 use super::gather::ParsedFile;
 use crate::binary::{NameCode, Packed};
+use crate::document::EntryPath;
 use crate::hash::HashMap;
 use crate::registry::{Record, Registry};
 use crate::{ObjectEntry, Reference, paths};
@@ -81,7 +82,7 @@ impl File {
 
     /// The path, from the source's root, of the file that this one calls `written`.
     pub(super) fn resolve(&self, written: &str) -> String {
-        paths::resolve(&self.parsed.path, written)
+        paths::resolve_path(&self.parsed.path, written)
     }
 
     /// Makes the reference's file a path from the source's root, so that it can be saved elsewhere.
@@ -117,6 +118,10 @@ impl<'a> Entry<'a> {
     #[inline]
     pub(super) fn name(self) -> Name {
         self.file.name(self.packed().nodes[self.node].name)
+    }
+
+    pub(super) fn path(self) -> EntryPath {
+        self.packed().path(self.node)
     }
 
     /// The number of the string that names its class.

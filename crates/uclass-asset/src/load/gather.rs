@@ -3,20 +3,20 @@
 use std::io;
 use std::sync::Arc;
 
-use super::Locate;
-use super::options::{Content, Request};
+use super::options::{Content, Locate, Request};
 use crate::binary::Packed;
-use crate::diagnostic::{Key, Keys};
+use crate::document::{Key, Keys};
 use crate::hash::HashSet;
 use crate::limits::{MAX_FILE_BYTES, check_size};
 use crate::paths::{self, Format};
+use crate::registry::Checksum;
 use crate::{Diagnostic, Document, FileError, FileSource, Severity, text};
 
 pub(crate) struct ParsedFile {
     /// As it was asked for.
     pub(crate) path: String,
     /// The file that was read, which may be the twin of `path`, and its checksum.
-    pub(crate) stored: Option<(String, u32)>,
+    pub(crate) stored: Option<(String, Checksum)>,
     pub(crate) packed: Packed,
     locate: Option<Locate>,
 }
@@ -61,7 +61,7 @@ impl ParsedFile {
     fn of_bytes(path: &str, format: Format, bytes: Vec<u8>) -> Result<ParsedFile, FileError> {
         let file = format.twin_of(path);
         check_size(bytes.len(), MAX_FILE_BYTES).map_err(|fault| FileError::about(&file, fault))?;
-        let checksum = crc32fast::hash(&bytes);
+        let checksum = Checksum::of(&bytes);
         let (packed, locate) = match format {
             Format::Binary => {
                 (Packed::parse(bytes).map_err(|it| FileError::about(&file, it))?, None)
@@ -81,10 +81,11 @@ impl ParsedFile {
         self.stored.as_ref().map_or(&self.path, |(file, _)| file)
     }
 
-    pub(crate) fn locate(&self, faults: Vec<(Diagnostic, Keys)>) -> Vec<Diagnostic> {
+    /// Gives the faults their lines, if the file has any.
+    pub(crate) fn locate(&self, faults: Vec<Diagnostic>) -> Vec<Diagnostic> {
         match self.locate.as_ref().filter(|_| !faults.is_empty()) {
             Some(locate) => locate(faults),
-            None => faults.into_iter().map(|(diagnostic, _)| diagnostic).collect(),
+            None => faults,
         }
     }
 
@@ -95,7 +96,7 @@ impl ParsedFile {
             Some(import) => Some((import, vec![Key::Name("imports".into()), Key::Index(at)])),
             None => referenced
                 .get(at - imports.len())
-                .map(|(file, it)| (&**file, self.packed.keys(*it))),
+                .map(|(file, it)| (&**file, self.packed.path(*it).keys())),
         }
     }
 }
@@ -103,7 +104,7 @@ impl ParsedFile {
 struct Visit {
     parsed: ParsedFile,
     next: usize,
-    faults: Vec<(Diagnostic, Keys)>,
+    faults: Vec<Diagnostic>,
 }
 
 /// The request's file, last, and before it those that it needs and that are not `is_loaded`.
@@ -142,7 +143,7 @@ pub(super) fn gather(
             continue;
         };
         visit.next += 1;
-        let path = paths::resolve(&visit.parsed.path, written);
+        let path = paths::resolve_path(&visit.parsed.path, written);
         let outcome = if paths::is_absolute(written) {
             Err("a path in a file starts at that file's folder".into())
         } else if !seen.insert(paths::identity(&path)) || is_loaded(&path) {
@@ -160,7 +161,7 @@ pub(super) fn gather(
                 let message = format!("cannot read `{written}`: {reason}");
                 visit
                     .faults
-                    .push((Diagnostic::new(Severity::Error, visit.parsed.name(), message), keys));
+                    .push(Diagnostic::new(Severity::Error, visit.parsed.name(), message).at(keys));
             }
         }
     }

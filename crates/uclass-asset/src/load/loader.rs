@@ -15,7 +15,7 @@ use super::options::{Content, Load, Loaded, Request};
 use super::records::Recorder;
 use super::resolver::Resolver;
 use super::values::Filler;
-use crate::diagnostic::keys;
+use crate::document::keys;
 use crate::plan::Plans;
 use crate::registry::{KeepAlive, Registry};
 use crate::{CoreRedirects, Diagnostic, FileError, Severity, paths};

@@ -3,10 +3,10 @@
 
 use uclass_core::__private::ext::child_named;
 use uclass_core::__private::transfer::{self, Builder, LeafMask, Part};
-use uclass_core::{Class, LostOverride, Obj, Objects, Value};
+use uclass_core::{LostOverride, Obj, Objects, Value};
 
 use crate::plan::is_transient;
-use crate::typed::{Lookup, NameLookup, Reading, data_of};
+use crate::typed::{Reading, StoreLookup, data_of};
 use crate::unknown::{AnchoredData, KeptValue};
 use crate::{CoreRedirects, Data, Reference, Severity, UnknownData, tree};
 
@@ -69,8 +69,10 @@ fn judge(builder: &Builder<'_>, redirects: &CoreRedirects, object: Obj) -> Optio
             let Some(members) = &part.members else { return misfit(step) };
             part = members.iter().find(|member| member.name == name)?;
         }
-        let (anchored, data) = AnchorLookup::new(objects, redirects, &kept.written);
-        let (mut reading, mut leaves) = (Reading::new(&anchored), Vec::new());
+        let (data, targets) = numbered(objects, &kept.written);
+        let find = &|reference: &Reference| *targets.get(reference.path.parse::<usize>().ok()?)?;
+        let lookup = StoreLookup { objects, redirects, find, missing: None };
+        let (mut reading, mut leaves) = (Reading::new(&lookup), Vec::new());
         read(&mut reading, part, &data, &mut leaves);
         let is_refused =
             |(leaf, value): &(usize, Value)| builder.check_leaf(object, *leaf, value).is_err();
@@ -140,51 +142,19 @@ fn change(objects: &mut Objects, object: Obj, work: impl FnOnce(&mut Builder<'_>
     }
 }
 
-/// Finds the targets of held data, each of whose references has been replaced by its number.
-struct AnchorLookup<'a> {
-    objects: &'a Objects,
-    redirects: &'a CoreRedirects,
-    targets: Vec<Option<Obj>>,
-}
-
-impl<'a> AnchorLookup<'a> {
-    fn new(
-        objects: &'a Objects,
-        redirects: &'a CoreRedirects,
-        held: &AnchoredData,
-    ) -> (Self, Data) {
-        let (mut data, mut targets) = (held.data.clone(), Vec::new());
-        data.for_each_reference(&mut |reference| {
-            let mut names = reference.path.split('/').filter(|name| !name.is_empty());
-            targets.push(match held.anchors.get(targets.len()).copied().flatten() {
-                Some(anchor) => {
-                    names.try_fold(anchor, |outer, name| child_named(objects, outer, name.into()))
-                }
-                None => reference.path.is_empty().then(Obj::null),
-            });
-            *reference = Reference::new((targets.len() - 1).to_string());
-        });
-        (AnchorLookup { objects, redirects, targets }, data)
-    }
-}
-
-impl NameLookup for AnchorLookup<'_> {
-    fn redirects(&self) -> &CoreRedirects {
-        self.redirects
-    }
-
-    fn object(&self, reference: &Reference, _: Class) -> Lookup<Obj> {
-        let target = reference.path.parse().ok().and_then(|at: usize| *self.targets.get(at)?);
-        let live = |target: Obj| if target.is_valid(self.objects) { target } else { Obj::null() };
-        target.map(live).map_or(Lookup::SILENTLY_MISSING, Lookup::Found)
-    }
-
-    fn class(&self, name: &str) -> Lookup<Class> {
-        let class = self.redirects.find_class(self.objects, name);
-        class.map_or(Lookup::SILENTLY_MISSING, |it| Lookup::Found(it.class()))
-    }
-
-    fn wants_hints(&self) -> bool {
-        false
-    }
+/// The data with each reference replaced by its number, and the present target of each.
+fn numbered(objects: &Objects, kept: &AnchoredData) -> (Data, Vec<Option<Obj>>) {
+    let (mut data, mut targets) = (kept.data.clone(), Vec::new());
+    data.for_each_reference(&mut |reference| {
+        let mut names = reference.path.split('/').filter(|name| !name.is_empty());
+        let target = match kept.anchors.get(targets.len()).copied().flatten() {
+            Some(anchor) => {
+                names.try_fold(anchor, |outer, name| child_named(objects, outer, name.into()))
+            }
+            None => reference.path.is_empty().then(Obj::null),
+        };
+        *reference = Reference::new(targets.len().to_string());
+        targets.push(target.map(|target| target.cast(objects).unwrap_or_default()));
+    });
+    (data, targets)
 }

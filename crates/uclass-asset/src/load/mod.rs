@@ -38,8 +38,8 @@ mod values;
 mod versions;
 
 pub(crate) use files::Mode;
-pub(crate) use game::NoEngine;
-pub use game::{Engine, Findings, Paths, restore_game};
+pub(crate) use game::restore_game;
+pub use game::{Engine, Findings, Paths};
 pub(crate) use gather::{is_save_game, read_document};
 pub(crate) use loader::load;
-pub use options::{Load, Loaded, Locate, StandIn};
+pub use options::{Load, Loaded};

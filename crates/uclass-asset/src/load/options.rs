@@ -8,14 +8,13 @@ use std::sync::Arc;
 use uclass_core::{Class, IsA, Obj, Object, Objects, Root, UClass};
 
 use super::gather::{ParsedFile, gather};
-use crate::diagnostic::Keys;
 use crate::{Diagnostic, Document, FileError, FileSource};
 
 /// Gives the faults of a document that came from another format their lines there.
-pub type Locate = Arc<dyn Fn(Vec<(Diagnostic, Keys)>) -> Vec<Diagnostic> + Send + Sync>;
+pub(super) type Locate = Arc<dyn Fn(Vec<Diagnostic>) -> Vec<Diagnostic> + Send + Sync>;
 
-/// Chooses the class of a placeholder in that outer, given a test for the values that it has.
-pub type StandIn = fn(&Objects, Obj, &dyn Fn(&str) -> bool) -> Class;
+/// The parameter of [`Load::stand_in`].
+pub(super) type StandIn = fn(&Objects, Obj, &dyn Fn(&str) -> bool) -> Class;
 
 /// What to load, and how: the parameters of [`FileExt::load_with`](crate::FileExt::load_with). The
 /// file's root must be a `T`.
@@ -96,20 +95,32 @@ impl<T> Load<T> {
 
     /// Reads and parses the file now, with all the files that it needs. It takes no store, so it can
     /// run on another thread, and what is left for `load_with` is to make the objects.
+    ///
+    /// # Errors
+    /// If one of the files cannot be read or is malformed.
     pub fn read_ahead(mut self, source: &dyn FileSource) -> Result<Self, FileError> {
         self.request.content = Content::Read(gather(&mut self.request, source, &|_| false)?);
         Ok(self)
     }
 
-    #[doc(hidden)]
-    pub fn stand_in(mut self, choose: StandIn) -> Self {
+    /// Chooses the class of the placeholder for an object whose class is unknown, unless its entry
+    /// names a `stand_in`. Without this it is an [`Object`].
+    ///
+    /// `choose` gets the placeholder's outer, which is null for a template, and a test for whether the
+    /// entry has a value of some name.
+    pub fn stand_in(mut self, choose: fn(&Objects, Obj, &dyn Fn(&str) -> bool) -> Class) -> Self {
         self.request.stand_in = Some(choose);
         self
     }
 
-    #[doc(hidden)]
-    pub fn locate(mut self, locate: Locate) -> Self {
-        self.request.locate = Some(locate);
+    /// For a [document](Load::document) that was imported from another format: `locate` gets the
+    /// faults that the load finds in it, and returns them [with their lines](Diagnostic::on_line),
+    /// which it can tell from their [keys](Diagnostic::keys).
+    pub fn locate(
+        mut self,
+        locate: impl Fn(Vec<Diagnostic>) -> Vec<Diagnostic> + Send + Sync + 'static,
+    ) -> Self {
+        self.request.locate = Some(Arc::new(locate));
         self
     }
 }

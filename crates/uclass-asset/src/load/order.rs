@@ -68,7 +68,7 @@ impl<'a, 'o> Order<'a, 'o> {
         let cycle = self.chain.iter().skip_while(|link| link.index != *index);
         let cycle: String = cycle.map(|link| format!("{} -> ", link.name)).collect();
         let fault = format!("a template cannot contain or derive from itself: {cycle}{name}");
-        self.faults.report_in(Severity::Error, entry.file, entry.packed().keys(entry.node), fault);
+        self.faults.report_in(Severity::Error, entry.file, entry.path().keys(), fault);
     }
 
     /// The definitions of this load that `own` names as a parent, class or template.

@@ -6,7 +6,7 @@ use uclass_core::{Obj, Objects, Root};
 use super::definitions::Definitions;
 use super::faults::Faults;
 use super::files::File;
-use crate::diagnostic::Keys;
+use crate::document::Keys;
 use crate::document::qualified;
 use crate::hash::HashMap;
 use crate::registry::{FiledClass, FiledTemplate, KeepAlive, Record, Registry};

@@ -7,10 +7,10 @@ use uclass_core::__private::transfer;
 use uclass_core::__private::transfer::Builder;
 use uclass_core::{Class, Error, Name, Obj, Object, Objects};
 
-use super::StandIn;
 use super::definitions::{Definition, Definitions, State};
 use super::faults::Faults;
 use super::files::{Entry, File, Files};
+use super::options::StandIn;
 use crate::aliases::Aliases;
 use crate::binary::Packed;
 use crate::document::qualified;

@@ -3,15 +3,14 @@
 use std::fmt::Write;
 
 use uclass_core::__private::transfer::{self, Builder, LeafMask, Part};
-use uclass_core::{Obj, TypeInfo, Value};
+use uclass_core::{Obj, Value};
 
 use super::faults::Faults;
 use super::files::Entry;
 use super::resolver::{Resolver, Scope};
 use super::shortcuts::Shortcuts;
 use super::versions::Migrations;
-use crate::binary::Top;
-use crate::diagnostic::{Key, Keys, keys};
+use crate::document::{Key, Keys, keys};
 use crate::hash::HashMap;
 use crate::plan::{Plan, Plans, is_transient};
 use crate::typed::{Note, Reading};
@@ -42,18 +41,6 @@ struct PartReader<'a> {
     outcome: &'a mut Outcome,
     /// The present names of the property and members on the way.
     path: Vec<String>,
-}
-
-/// Converts `data`, which is at `keys` in its file, to a value of the type `ty`.
-pub(super) fn read_value(
-    scope: &Scope,
-    ty: &'static TypeInfo,
-    data: &Data,
-    keys: Keys,
-) -> (Option<Value>, Vec<Note>) {
-    let mut reading = Reading::new(scope);
-    reading.keys = keys;
-    (reading.value(ty, data), reading.notes)
 }
 
 /// In each method `root` is where relative paths start.
@@ -175,10 +162,8 @@ impl<'a> Filler<'a> {
         mut values: Values,
     ) -> Outcome {
         let packed = entry.packed();
-        let declared = match (packed.values_key(entry.node), packed.place(entry.node).0) {
-            ("defaults", Top::Class(class)) => &packed.classes[class as usize].0.properties[..],
-            _ => &[],
-        };
+        let class = packed.class_position(entry.node).map(|position| &packed.classes[position].0);
+        let declared = class.map_or(&[][..], |class| &class.properties);
         let mut defaults: Vec<_> =
             declared.iter().filter_map(|it| Some((&it.name, it.default.clone()?))).collect();
         for data in values.values_mut().chain(defaults.iter_mut().map(|it| &mut it.1)) {
@@ -274,15 +259,9 @@ impl<'a> Filler<'a> {
 
     fn report_notes(&self, entry: Entry, notes: Vec<Note>) {
         for Note { severity, keys, message } in notes {
-            let fault = format!("`{}`: {message}", property_path(&keys));
-            let packed = entry.packed();
-            let message = format!("{}, {fault}", packed.label(entry.node));
-            self.faults.report_in(
-                severity,
-                entry.file,
-                [packed.keys(entry.node), keys].concat(),
-                message,
-            );
+            let path = entry.path();
+            let message = format!("{path}, `{}`: {message}", property_path(&keys));
+            self.faults.report_in(severity, entry.file, [path.keys(), keys].concat(), message);
         }
     }
 }

@@ -29,7 +29,7 @@ pub(super) struct Game {
 
 /// Saves the tree at `root`. `engine` gives the state that an engine keeps beside the objects, and is
 /// given the path of each object that is saved.
-pub fn save_game(
+pub(crate) fn save_game(
     objects: &Objects,
     root: Obj,
     path: &Path,

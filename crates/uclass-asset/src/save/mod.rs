@@ -14,7 +14,7 @@ mod survey;
 mod unseen;
 mod values;
 
-pub use game::save_game;
+pub(crate) use game::save_game;
 pub use options::Save;
 pub(crate) use saver::{save, to_document};
 pub(crate) use storing::write_document;

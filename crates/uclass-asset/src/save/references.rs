@@ -102,7 +102,7 @@ impl Saver<'_> {
         let Some(path) = reference.path.strip_prefix("/templates/") else { return reference };
         let name = path.split('/').next().unwrap_or(path);
         let home =
-            reference.file.as_ref().map(|it| paths::identity(&paths::resolve(self.path, it)));
+            reference.file.as_ref().map(|it| paths::identity(&paths::resolve_path(self.path, it)));
         if home.is_some_and(|home| self.having_template(self.old_imports, name).eq([home]))
             && !self.shadowed.contains(name)
         {

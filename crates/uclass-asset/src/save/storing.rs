@@ -5,6 +5,7 @@ use std::io;
 use crate::binary::{Packed, check_not_newer};
 use crate::limits::{MAX_FILE_BYTES, check_size};
 use crate::paths::Format;
+use crate::registry::Checksum;
 use crate::{Diagnostic, Document, FileError, FileSource, Severity, text};
 
 /// Tells whether a class name in the old file may stay for one in the new.
@@ -23,7 +24,7 @@ pub(super) fn store_over(
     old: &[u8],
     binary: Vec<u8>,
     same_class: SameClass<'_>,
-) -> Result<u32, FileError> {
+) -> Result<Checksum, FileError> {
     if Format::of(path)? == Format::Binary {
         check_not_newer(old).map_err(|fault| not_replaced(FileError::about(path, fault), path))?;
         return write(source, path, &binary);
@@ -76,10 +77,10 @@ fn not_replaced(error: FileError, path: &str) -> FileError {
     )
 }
 
-fn write(source: &dyn FileSource, path: &str, bytes: &[u8]) -> Result<u32, FileError> {
+fn write(source: &dyn FileSource, path: &str, bytes: &[u8]) -> Result<Checksum, FileError> {
     check_size(bytes.len(), MAX_FILE_BYTES).map_err(|fault| FileError::about(path, fault))?;
     let written = source.write(path, bytes);
     written
         .map_err(|error| FileError::about(path, format_args!("cannot write the file: {error}")))?;
-    Ok(crc32fast::hash(bytes))
+    Ok(Checksum::of(bytes))
 }

@@ -3,7 +3,7 @@
 use crate::binary::Packed;
 use crate::document::qualified;
 use crate::paths::Format;
-use crate::registry::Record;
+use crate::registry::{Checksum, Record};
 use crate::{Document, FileError, text};
 
 /// Checks the content `old` that the binary form `new` is about to replace.
@@ -13,7 +13,7 @@ pub(super) fn check(path: &str, record: &Record, old: &[u8], new: &[u8]) -> Resu
         Some((stored, checksum)) if stored == path => {
             let of_root = record.seen.roots.iter().find(|(root, _)| *root == record.root);
             let has_changed =
-                crc32fast::hash(old) != *checksum || of_root.is_some_and(|it| it.1 != *checksum);
+                Checksum::of(old) != *checksum || of_root.is_some_and(|it| it.1 != *checksum);
             has_changed.then(|| {
                 "the file has changed since it was loaded, and saving would drop that change".into()
             })
@@ -50,7 +50,7 @@ fn first_dropped(path: &str, record: &Record, old: &[u8], new: &[u8]) -> Option<
 
 /// For the twin of the file that was read. A binary one is only made from the text, and can be again.
 fn is_unseen_text(path: &str, record: &Record, old: &[u8]) -> bool {
-    let is_seen = |content: &[u8]| record.seen.checksums.contains(&crc32fast::hash(content));
+    let is_seen = |content: &[u8]| record.seen.checksums.contains(&Checksum::of(content));
     let binary = || Document::from_toml(path, &text::decode(path, old)?)?.to_binary();
     Format::of(path) == Ok(Format::Text) && !is_seen(old) && binary().is_ok_and(|it| !is_seen(&it))
 }

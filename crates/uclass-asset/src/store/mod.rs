@@ -179,15 +179,3 @@ impl FileExt for Objects {
         save::to_document(self, &options)
     }
 }
-
-/// The loaded files that were read from the source, each with the checksum of what was read or last
-/// written.
-pub fn stored_files(objects: &Objects) -> impl Iterator<Item = (&str, u32)> {
-    let stored = Registry::of(objects).records().filter_map(|record| record.stored.as_ref());
-    stored.map(|(path, checksum)| (path.as_str(), *checksum))
-}
-
-/// What `stored_files` lists for a file with this content.
-pub fn checksum(content: &[u8]) -> u32 {
-    crc32fast::hash(content)
-}

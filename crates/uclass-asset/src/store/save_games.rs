@@ -90,7 +90,7 @@ impl SaveGameExt for Objects {
     ) -> Result<Vec<Diagnostic>, FileError> {
         let root = ext::cast_unchecked(root);
         check_plain(self, root, save.path())?;
-        load::restore_game(self, root, save, &mut load::NoEngine)
+        load::restore_game(self, root, save, None)
     }
 }
 

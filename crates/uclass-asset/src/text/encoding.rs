@@ -3,12 +3,12 @@
 use std::borrow::Cow;
 
 use super::position::{Fault, refuse};
-use crate::{FileError, MAX_FILE_BYTES};
+use crate::{FileError, MAX_FILE_BYTES, limits};
 
 /// Decodes UTF-8, or UTF-16 that starts with a byte order mark.
 ///
 /// The mark stays in the text, so that saving over the file can keep it.
-pub fn decode<'a>(file: &str, bytes: &'a [u8]) -> Result<Cow<'a, str>, FileError> {
+pub(crate) fn decode<'a>(file: &str, bytes: &'a [u8]) -> Result<Cow<'a, str>, FileError> {
     check_size(file, bytes.len())?;
     match bytes {
         [0xff, 0xfe, 0, 0, ..] | [0, 0, 0xfe, 0xff, ..] => Err(stop(file, "", "", "is UTF-32")),
@@ -27,11 +27,7 @@ pub fn decode<'a>(file: &str, bytes: &'a [u8]) -> Result<Cow<'a, str>, FileError
 }
 
 pub(super) fn check_size(file: &str, bytes: usize) -> Result<(), FileError> {
-    if bytes > MAX_FILE_BYTES {
-        let message = format!("the file has {bytes} bytes, and the limit is {MAX_FILE_BYTES}");
-        return Err(FileError::about(file, message));
-    }
-    Ok(())
+    limits::check_size(bytes, MAX_FILE_BYTES).map_err(|fault| FileError::about(file, fault))
 }
 
 fn utf16(file: &str, bytes: &[u8], unit: fn([u8; 2]) -> u16) -> Result<String, FileError> {

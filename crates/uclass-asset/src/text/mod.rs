@@ -8,10 +8,10 @@ mod syntax;
 mod vocabulary;
 mod write;
 
-pub use encoding::decode;
-pub use position::locate;
+pub(crate) use encoding::decode;
+pub(crate) use position::locate;
 pub(crate) use read::parse;
-pub use rewrite::rewrite;
+pub(crate) use rewrite::rewrite;
 pub(crate) use vocabulary::{FORMAT, escape};
 pub(crate) use write::write;
 
@@ -21,7 +21,6 @@ impl Document {
     /// Reads the text format. `file` names the text in errors.
     ///
     /// # Errors
-    ///
     /// Lists every fault with its line. Classes and properties are not looked up.
     ///
     /// ```
@@ -38,9 +37,27 @@ impl Document {
 
     /// Writes the text format. Equal documents give the same bytes.
     ///
-    /// Fails as [`to_binary`](Self::to_binary) does.
+    /// # Errors
+    /// As [`to_binary`](Self::to_binary).
     pub fn to_toml(&self) -> Result<String, FileError> {
         self.check().map_err(|fault| FileError::about(Document::UNNAMED, fault))?;
         Ok(write(self))
+    }
+
+    /// Writes the text format over the text `old`, and keeps its comments, order and spelling wherever
+    /// they still apply. `file` names the text in errors.
+    ///
+    /// A class's name stays as `old` has it if `same_class(old_name, new_name)`.
+    ///
+    /// # Errors
+    /// As [`to_toml`](Self::to_toml), and if `old` is not TOML or is of a newer format.
+    pub fn to_toml_over(
+        &self,
+        file: &str,
+        old: &str,
+        same_class: impl Fn(&str, &str) -> bool,
+    ) -> Result<String, FileError> {
+        self.check().map_err(|fault| FileError::about(file, fault))?;
+        rewrite(file, old, self, &same_class)
     }
 }

@@ -5,7 +5,8 @@ use std::ops::Range;
 
 use super::syntax::{BOM, Node, Tree};
 use super::vocabulary::{Role, escape};
-use crate::diagnostic::{CONTEXT_BYTES, Key, Keys};
+use crate::diagnostic::CONTEXT_BYTES;
+use crate::document::Key;
 use crate::{Diagnostic, FileError, MAX_FILE_BYTES, Severity};
 
 /// What is wrong with some bytes of a text.
@@ -62,14 +63,14 @@ pub(super) fn refuse(file: &str, text: &str, mut faults: Vec<Fault>) -> FileErro
 /// Points each diagnostic at the value that its keys lead to, or as far as they lead.
 ///
 /// The diagnostics keep their order. One whose first key is missing gets no position.
-pub fn locate(text: &str, faults: Vec<(Diagnostic, Keys)>) -> Vec<Diagnostic> {
+pub(crate) fn locate(text: &str, faults: Vec<Diagnostic>) -> Vec<Diagnostic> {
     if faults.is_empty() || text.len() > MAX_FILE_BYTES {
-        return faults.into_iter().map(|(diagnostic, _)| diagnostic).collect();
+        return faults;
     }
     let (tree, _) = Tree::parse(text);
     let mut lists = HashMap::new();
     let mut found: Vec<_> = (faults.into_iter().enumerate())
-        .map(|(at, (diagnostic, keys))| (find(tree.root(), &keys, &mut lists), at, diagnostic))
+        .map(|(at, diagnostic)| (find(tree.root(), diagnostic.keys(), &mut lists), at, diagnostic))
         .collect();
     found.sort_by_key(|(span, ..)| span.as_ref().map(|span| span.start));
     let mut cursor = Cursor::new(text);

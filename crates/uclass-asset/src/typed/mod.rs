@@ -5,9 +5,8 @@ mod read;
 mod write;
 
 pub(crate) use codec::Codec;
-pub(crate) use read::{Lookup, NameLookup, Note, Reading};
-pub use write::data_of;
-pub(crate) use write::struct_data;
+pub(crate) use read::{Lookup, NameLookup, Note, Reading, StoreLookup, read_value};
+pub(crate) use write::{data_of, struct_data};
 
 use uclass_core::{Kind, TypeInfo};
 

@@ -2,10 +2,10 @@
 
 use uclass_core::__private::ext::{hint, nearest};
 use uclass_core::__private::transfer::is_never_saved;
-use uclass_core::{Class, Kind, Obj, PropertyInfo, TypeInfo, Value, VariantInfo};
+use uclass_core::{Class, Kind, Obj, Objects, PropertyInfo, TypeInfo, Value, VariantInfo};
 
 use super::{NAN_PREFIX, can_be_none, is_newtype, is_tuple};
-use crate::diagnostic::{Key, Keys};
+use crate::document::{Key, Keys};
 use crate::limits::MAX_VALUE_DEPTH;
 use crate::{CoreRedirects, Data, Reference, Severity};
 
@@ -41,6 +41,55 @@ pub(crate) trait NameLookup {
     fn class(&self, name: &str) -> Lookup<Class>;
     /// False once there are so many faults that looking for similar names would take long.
     fn wants_hints(&self) -> bool;
+}
+
+/// A lookup outside any load.
+pub(crate) struct StoreLookup<'a> {
+    pub(crate) objects: &'a Objects,
+    pub(crate) redirects: &'a CoreRedirects,
+    /// Gives the target of a reference that is not null.
+    pub(crate) find: &'a dyn Fn(&Reference) -> Option<Obj>,
+    /// How grave it is if an object or a class is not found.
+    pub(crate) missing: Option<Severity>,
+}
+
+impl NameLookup for StoreLookup<'_> {
+    fn redirects(&self) -> &CoreRedirects {
+        self.redirects
+    }
+
+    fn object(&self, reference: &Reference, _: Class) -> Lookup<Obj> {
+        let target = if *reference == Reference::default() {
+            Some(Obj::null())
+        } else {
+            (self.find)(reference)
+        };
+        let missing =
+            || Lookup::Missing(self.missing, format!("there is no object `{}`", reference.path));
+        target.map_or_else(missing, Lookup::Found)
+    }
+
+    fn class(&self, name: &str) -> Lookup<Class> {
+        match self.redirects.find_class(self.objects, name) {
+            Ok(class) => Lookup::Found(class.class()),
+            Err(error) => Lookup::Missing(self.missing, error.to_string()),
+        }
+    }
+
+    fn wants_hints(&self) -> bool {
+        self.missing.is_some()
+    }
+}
+
+/// Converts `data`, which is at `keys` in its file, to a value of the type `ty`.
+pub(crate) fn read_value(
+    lookup: &dyn NameLookup,
+    ty: &'static TypeInfo,
+    data: &Data,
+    keys: Keys,
+) -> (Option<Value>, Vec<Note>) {
+    let mut reading = Reading { keys, ..Reading::new(lookup) };
+    (reading.value(ty, data), reading.notes)
 }
 
 pub(crate) struct Note {

@@ -12,7 +12,7 @@ type Spell<'a> = &'a mut dyn FnMut(Obj) -> Reference;
 ///
 /// The value alone decides nearly all of it. Its type tells a set from a list, the keys of an empty
 /// map, and the members that are never saved.
-pub fn data_of(ty: Option<&'static TypeInfo>, value: &Value, spell: Spell<'_>) -> Data {
+pub(crate) fn data_of(ty: Option<&'static TypeInfo>, value: &Value, spell: Spell<'_>) -> Data {
     let kind = ty.map(TypeInfo::kind);
     let (item, mapped) = match kind {
         Some(Kind::Option(it) | Kind::Array(it, _) | Kind::List(it) | Kind::Set(it)) => {

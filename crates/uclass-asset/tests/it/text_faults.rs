@@ -1,7 +1,7 @@
 //! What the text format refuses, and where it points.
 
-use uclass_asset::__private::{Key, decode, locate};
-use uclass_asset::{Diagnostic, Document, FileError, Severity};
+use uclass_asset::tools::{Key, locate};
+use uclass_asset::{Diagnostic, Document, FileError, MemoryFiles, Severity};
 
 use crate::random_documents::Random;
 use crate::text_format::SAMPLE;
@@ -167,7 +167,11 @@ fn damaged_text_that_another_parser_refuses_is_refused() {
 
 #[test]
 fn other_encodings_are_refused_with_their_line() {
-    let fault = |bytes| lines(&decode("", bytes).unwrap_err());
+    let fault = |bytes: &[u8]| {
+        let files = MemoryFiles::new();
+        files.insert("a.toml", bytes);
+        lines(&Document::read(&files, "a.toml").unwrap_err())
+    };
     assert_eq!(
         fault(b"format = 1\n# caf\xe9 noir\n"),
         "2:6 the file has the byte 0xe9, which is not valid UTF-8 here; save it as UTF-8\n"
@@ -193,8 +197,10 @@ fn keys_lead_to_positions() {
     ];
     let faults = cases.map(|(keys, _)| {
         let key = |it: &str| it.parse().map_or_else(|_| Key::Name(it.into()), Key::Index);
-        (Diagnostic::new(Severity::Warning, "", keys), keys.split(' ').map(key).collect())
+        Diagnostic::new(Severity::Warning, "", keys).at(keys.split(' ').map(key).collect())
     });
-    let located = locate(SAMPLE, faults.into());
+    let files = MemoryFiles::new();
+    files.insert("a.toml", SAMPLE);
+    let located = locate(&files, "a.toml", faults.into());
     assert_eq!(located.iter().map(|it| (it.message(), it.position())).collect::<Vec<_>>(), cases);
 }

@@ -1,7 +1,9 @@
 //! Reading and writing the text format.
 
-use uclass_asset::__private::decode;
-use uclass_asset::{Data, Document, MAX_OBJECT_DEPTH, MAX_VALUE_DEPTH, ObjectEntry, Reference};
+use uclass_asset::{
+    Data, Document, FileSource, MAX_OBJECT_DEPTH, MAX_VALUE_DEPTH, MemoryFiles, ObjectEntry,
+    Reference,
+};
 
 use crate::random_documents::Random;
 
@@ -150,11 +152,18 @@ fn the_depth_limits_are_exact() {
 #[test]
 fn utf_16_decodes() {
     let text = "\u{feff}format = 1 # é😀\n";
+    // Writing over a file keeps all of its text, so that shows what was decoded.
+    let decode = |bytes: &[u8]| {
+        let files = MemoryFiles::new();
+        files.insert("a.toml", bytes);
+        Document::read(&files, "a.toml").unwrap().write(&files, "a.toml").unwrap();
+        String::from_utf8(files.read("a.toml").unwrap()).unwrap()
+    };
     for unit in [u16::to_le_bytes, u16::to_be_bytes] {
         let bytes: Vec<u8> = text.encode_utf16().flat_map(unit).collect();
-        assert_eq!(decode("", &bytes).unwrap(), text);
+        assert_eq!(decode(&bytes), text);
     }
-    assert_eq!(decode("", text.as_bytes()).unwrap(), text);
+    assert_eq!(decode(text.as_bytes()), text);
 }
 
 #[test]

@@ -1,13 +1,12 @@
 //! Saving over a text.
 
-use uclass_asset::__private::rewrite;
 use uclass_asset::{Document, MAX_OBJECT_DEPTH, MAX_VALUE_DEPTH};
 
 use crate::text_format::{SAMPLE, WRAPS, nested, read};
 
 pub fn save(old: &str, document: &Document) -> String {
     let same_class = |old: &str, new: &str| new.strip_prefix("game.") == Some(old);
-    rewrite("test.toml", old, document, &same_class).unwrap_or_else(|error| {
+    document.to_toml_over("test.toml", old, same_class).unwrap_or_else(|error| {
         panic!("{error}\n\nsaving\n{}\nover\n{old}", document.to_toml().unwrap())
     })
 }
@@ -220,7 +219,7 @@ fn lists_of_headers_stay_so() {
 #[test]
 fn a_text_that_cannot_be_understood_is_not_touched() {
     for (old, cause) in [("format = 1\nx = [", "unclosed"), ("format = 2", "format 2")] {
-        let error = rewrite("a.toml", old, &Document::default(), &|_, _| false).unwrap_err();
+        let error = Document::default().to_toml_over("a.toml", old, |_, _| false).unwrap_err();
         assert!(error.diagnostics()[0].message().contains(cause), "{error}");
     }
     assert_eq!(save("", &read(SAMPLE)), SAMPLE);

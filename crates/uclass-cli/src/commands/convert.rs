@@ -1,12 +1,14 @@
 //! `uclass convert`
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use uclass::Folder;
+use uclass::tools::{normalise_path, resolve_path};
+use uclass::{Diagnostic, Document, Folder, Severity};
 
 use crate::output::note;
 use crate::source::{self, Format};
-use crate::{Failure, Stores, links, progress};
+use crate::{Failure, Stores, progress};
 
 /// Convert a file to TOML or to the binary format
 #[derive(clap::Args)]
@@ -44,11 +46,26 @@ impl Convert {
         source.import().into_iter().for_each(|import| note(import.report()));
         // A save game's paths start at its game's file source, wherever it lies.
         if !source.is_save_game() && folder_of(&self.input) != folder_of(&self.output) {
-            let broken = links::broken(source.document(), &self.output);
+            let broken = broken_paths(source.into_document(), &self.output);
             broken.iter().for_each(|warning| note(format_args!("{warning:#}\n")));
         }
         Ok(())
     }
+}
+
+/// One warning for each path in the document that leads to no file if the document is at `path`.
+fn broken_paths(mut document: Document, path: &Path) -> Vec<Diagnostic> {
+    let mut files = BTreeSet::from_iter(document.imports.clone());
+    document.for_each_reference(&mut |reference| files.extend(reference.file.take()));
+    let name = normalise_path(&path.to_string_lossy());
+    let broken = files.into_iter().filter_map(|written| {
+        let target = resolve_path(&name, &written);
+        // A load takes a file in either format.
+        let twins = ["toml", "ucb"].map(|format| Path::new(&target).with_extension(format));
+        let exists = Path::new(&target).is_file() || twins.iter().any(|twin| twin.is_file());
+        (!exists).then(|| format!("it names `{written}`, but there is no `{target}`"))
+    });
+    broken.map(|message| Diagnostic::new(Severity::Warning, &name, message)).collect()
 }
 
 fn folder_of(file: &Path) -> Option<PathBuf> {

@@ -1,15 +1,15 @@
 //! Giving the faults that a load finds their lines in the T3D text.
 
-use uclass_asset::__private::{Key, Keys};
 use uclass_asset::Diagnostic;
+use uclass_asset::tools::Key;
 
 use super::outline::{Outline, ROOT};
 use super::{Faults, Line, parse};
 
 /// It parses the text again, which costs less than to keep a line for every value.
-pub(super) fn locate(text: &str, faults: Vec<(Diagnostic, Keys)>) -> Vec<Diagnostic> {
+pub(super) fn locate(text: &str, faults: Vec<Diagnostic>) -> Vec<Diagnostic> {
     let outline = parse::parse(text, &mut Faults::new("")).expect("the text has been imported");
-    faults.into_iter().map(|(fault, keys)| line_at(&outline, &keys).mark(fault)).collect()
+    faults.into_iter().map(|fault| line_at(&outline, fault.keys()).mark(fault)).collect()
 }
 
 /// The value's line if that can be told, and otherwise its object's first.

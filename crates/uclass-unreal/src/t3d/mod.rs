@@ -25,7 +25,7 @@ use std::sync::Arc;
 use faults::Faults;
 use line::Line;
 pub use report::{T3dClass, T3dProperty, T3dReport};
-use uclass_asset::__private::normalised;
+use uclass_asset::tools::normalise_path;
 use uclass_asset::{Document, FileError, Load};
 use uclass_core::Objects;
 
@@ -62,9 +62,10 @@ pub struct T3dImport {
 impl T3dImport {
     /// Imports a file, as [`from_bytes`](Self::from_bytes) does.
     ///
-    /// Also fails if the file cannot be read or is larger than 256 MiB.
+    /// # Errors
+    /// As that, and if the file cannot be read or is larger than 256 MiB.
     pub fn from_file(objects: &mut Objects, path: impl AsRef<Path>) -> Result<Self, FileError> {
-        let name = normalised(&path.as_ref().to_string_lossy());
+        let name = normalise_path(&path.as_ref().to_string_lossy());
         let bytes = file::read(path.as_ref(), MAX_FILE_MIB)
             .map_err(|cause| FileError::about(&name, format!("cannot read the file: {cause}")))?;
         let text = decode(&name, &bytes)?;
@@ -75,9 +76,10 @@ impl T3dImport {
     /// Imports UTF-8 or UTF-16 text, which messages call `name`. It builds the class default objects
     /// of the classes that match, and changes nothing else.
     ///
-    /// Fails, with the line of each fault, for text that is malformed or cut short.
+    /// # Errors
+    /// If the text is malformed or cut short, with the line of each fault.
     pub fn from_bytes(objects: &mut Objects, name: &str, bytes: &[u8]) -> Result<Self, FileError> {
-        let name = normalised(name);
+        let name = normalise_path(name);
         Self::from_text(objects, &name, decode(&name, bytes)?)
     }
 
@@ -108,7 +110,7 @@ impl T3dImport {
     /// The load of the document, whose messages point at the lines of the T3D text.
     pub fn to_load(&self) -> Load {
         let text = Arc::clone(&self.text);
-        let locate = Arc::new(move |faults| locate::locate(&text, faults));
+        let locate = move |faults| locate::locate(&text, faults);
         Load::document(&self.name, self.document.clone()).locate(locate)
     }
 

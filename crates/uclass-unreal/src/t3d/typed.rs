@@ -1,6 +1,5 @@
 //! Values for the properties of known classes.
 
-use uclass_asset::__private::data_of;
 use uclass_asset::{Data, Reference};
 use uclass_core::{Class, Kind, Objects, PropertyInfo, TypeInfo, Value};
 
@@ -74,7 +73,7 @@ impl Reader<'_, '_> {
         }
     }
 
-    /// As `data_of`, for a value whose references are numbers of blocks and whose tuples may have gaps.
+    /// As `Data::from_value`, for a value whose references are numbers of blocks and whose tuples may have gaps.
     fn spell(&mut self, value: Value, ty: &'static TypeInfo) -> Result<Data, String> {
         Ok(match (value, ty.kind()) {
             (Value::Int(target), Kind::Obj(class) | Kind::Weak(class)) => {
@@ -110,7 +109,7 @@ impl Reader<'_, '_> {
                     Some(fields) => Data::Table([(name, self.members(members, fields)?)].into()),
                 }
             }
-            (scalar, _) => data_of(Some(ty), &scalar, &mut |_| Reference::default()),
+            (scalar, _) => Data::from_value(ty, &scalar, |_| Reference::default()),
         })
     }
 

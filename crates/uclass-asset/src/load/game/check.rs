@@ -3,7 +3,7 @@
 use uclass_core::__private::transfer::{self, Builder};
 use uclass_core::{Name, Obj, Objects, Root};
 
-use super::Engine;
+use super::engine::{Engine, EngineStart};
 use super::matches::{Kind, Match, Matches};
 use super::state::StateTable;
 use crate::load::definer::Definer;
@@ -43,17 +43,18 @@ impl<'a> Check<'a> {
     }
 
     /// `None` if there is an error.
-    pub(super) fn run(
+    pub(super) fn run<'e>(
         &mut self,
         objects: &mut Objects,
-        engine: &mut dyn Engine,
-    ) -> Option<Matches<'a>> {
+        start: Option<EngineStart<'e>>,
+    ) -> Option<(Matches<'a>, Box<dyn Engine + 'e>)> {
         let (save, faults) = (self.table.save, self.faults);
-        let state = self.table.read(&self.resolver.scope(objects, save, Obj::null()), engine)?;
+        let (state, engine) =
+            self.table.read(&self.resolver.scope(objects, save, Obj::null()), start)?;
         let (top, mut matches) = (save.entry(0), Matches::new(objects, self.resolver, save, state));
         self.match_root_file(objects, &mut matches)?;
         for entry in top.tree().skip(1) {
-            self.match_file_root(objects, engine, &mut matches, entry)?;
+            self.match_file_root(objects, &*engine, &mut matches, entry)?;
         }
         self.load_dependencies(objects)?;
         if save.packed().has_definitions() {
@@ -88,7 +89,7 @@ impl<'a> Check<'a> {
         {
             faults.into_iter().for_each(|fault| self.table.report(severity, key::WORLD, fault));
         }
-        (!faults.has_errors()).then_some(matches)
+        (!faults.has_errors()).then_some((matches, engine))
     }
 
     /// Destroys what the check had to make.
@@ -176,7 +177,7 @@ impl<'a> Check<'a> {
     fn load_dependencies(&mut self, objects: &mut Objects) -> Option<()> {
         let save = self.table.save;
         for (file, place) in (0..).map_while(|position| save.parsed.need(position)) {
-            let file = paths::normalised(file);
+            let file = paths::normalise_path(file);
             if Registry::of(objects).whole_record(objects, &file).is_some() {
                 continue;
             }

@@ -4,47 +4,50 @@ use std::collections::BTreeMap;
 
 use uclass_core::{Class, Obj, Objects, Root, TypeInfo, Value};
 
-use crate::load::{Mode, load};
-use crate::{Diagnostic, FileError, Load};
+use crate::{Diagnostic, FileError, FileExt, Load};
 
-/// The restored objects by their paths in the save game.
+/// Restored objects by their paths in the save game. The root's is `/`, and the others start inside
+/// it, as `Cave/Chest` does.
 pub type Paths = BTreeMap<String, Obj>;
 
-/// What an engine finds wrong with its state.
+/// The type of an engine's saved state, and what makes the engine from a value of that.
+pub(crate) type EngineStart<'e> = (
+    &'static TypeInfo,
+    Box<dyn FnOnce(&Objects, Value) -> Result<Box<dyn Engine + 'e>, String> + 'e>,
+);
+
+/// What an engine finds wrong with its saved state.
 #[derive(Debug, Default)]
 pub struct Findings {
     /// These stop the restore.
     pub errors: Vec<String>,
-    /// These stop only a strict one.
+    /// These stop only a [strict](Load::strict) one.
     pub warnings: Vec<String>,
 }
 
-/// The methods are called in the order in which they are declared. After `begin`, `finish` follows
-/// whatever happens.
-#[expect(unused_variables, reason = "the defaults are for plain objects")]
+/// An engine's say in one [restore](crate::engine::restore_game).
+///
+/// The methods are declared in the order of the restore's steps, but `remove` and `admit` come again
+/// after `start`, for the objects further inside. After `begin`, `finish` follows whatever happens.
+/// The defaults are right for objects that are nothing but their properties.
+#[expect(unused_variables, reason = "the defaults do nothing")]
 pub trait Engine {
-    /// The type of the state that it saves, if it has any.
-    fn state_type(&self) -> Option<&'static TypeInfo> {
-        None
-    }
-
-    /// Takes that state as the file has it.
-    fn read(&mut self, objects: &Objects, state: &Value) -> Result<(), String> {
-        Ok(())
-    }
-
-    /// Makes fresh objects of `file`, which are to be at `path`.
+    /// Makes fresh objects of `file`, whose root is to be at `path`, and returns that with the warnings.
+    ///
+    /// # Errors
+    /// If the file does not load, which stops the restore.
     fn load(
         &self,
         objects: &mut Objects,
         file: &str,
         path: &str,
     ) -> Result<(Root, Vec<Diagnostic>), FileError> {
-        let loaded = load(objects, Load::file(file).fresh(), Mode::Load)?;
-        Ok((loaded.root().root(objects), loaded.warnings().to_vec()))
+        let loaded = objects.load_with(Load::file(file).fresh())?;
+        Ok((loaded.root, loaded.warnings))
     }
 
-    /// `class_at` gives the class that the object at a path will have.
+    /// Checks the saved state against the saved objects, before any changes. `class_at` gives the
+    /// class that the object at a path will have.
     fn check(&self, objects: &Objects, class_at: &dyn Fn(&str) -> Option<Class>) -> Findings {
         Findings::default()
     }
@@ -57,17 +60,18 @@ pub trait Engine {
         doomed.iter().for_each(|object| _ = object.destroy(objects));
     }
 
-    /// Starts an object that has just been made or loaded.
+    /// Starts an object that has just been made or loaded. One that was made has its saved values,
+    /// except for those that refer to objects yet to be made.
     fn admit(&mut self, objects: &mut Objects, object: Obj, path: &str) {}
 
     /// The root's own subobjects are there. What is inside those is still as it was.
     fn start(&mut self, objects: &mut Objects) {}
 
-    /// All objects are there. It is the last chance to run hooks.
+    /// All objects are there. It is the last chance to run hooks, as the saved values come next.
     fn settle(&mut self, objects: &mut Objects, paths: &Paths) {}
 
-    /// All values are in place. `placeholders` are the objects that stand for ones which the program
-    /// lacks. Returns warnings.
+    /// All values are in place, and the engine takes on its own state. `placeholders` are the objects
+    /// that stand for ones which the program lacks. Returns warnings.
     fn finish(
         &mut self,
         objects: &mut Objects,
@@ -77,13 +81,14 @@ pub trait Engine {
         Vec::new()
     }
 
-    /// The properties whose saved values `finish` has given up for good.
+    /// The properties to which `finish` has given a value in place of a saved one that could not be
+    /// applied. That one is dropped, where a later save would otherwise write it back.
     fn superseded(&self) -> Vec<(Obj, &'static str)> {
         Vec::new()
     }
 }
 
 /// For objects that are nothing but their properties.
-pub(crate) struct NoEngine;
+pub(super) struct NoEngine;
 
 impl Engine for NoEngine {}

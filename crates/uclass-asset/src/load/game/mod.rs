@@ -23,25 +23,25 @@ use super::gather::gather;
 use super::options::Load;
 use super::resolver::{Resolver, SavedPaths};
 use crate::plan::Plans;
-use crate::registry::Registry;
-use crate::{CoreRedirects, Diagnostic, FileError, Severity};
+use crate::registry::{Checksum, Registry};
+use crate::{CoreRedirects, Diagnostic, FileError, diagnostic};
 use check::Check;
-pub(crate) use engine::NoEngine;
+use engine::EngineStart;
 pub use engine::{Engine, Findings, Paths};
 use restore::Restore;
 
 /// Restores `save` over the tree at `root`, and returns the warnings.
-pub fn restore_game(
+pub(crate) fn restore_game(
     objects: &mut Objects,
     root: Obj,
     Load { mut request, .. }: Load,
-    engine: &mut dyn Engine,
+    start: Option<EngineStart>,
 ) -> Result<Vec<Diagnostic>, FileError> {
     let mut files = gather(&mut request, &*Registry::of(objects).source, &|_| true)?;
     let mut save = files.pop().expect("the requested file is the last");
     let name = save.name().to_owned();
     // Its paths start at the source's root, so that it can be moved to any folder.
-    (save.path, save.stored) = (String::new(), Some((name.clone(), 0)));
+    (save.path, save.stored) = (String::new(), Some((name.clone(), Checksum::of(&[]))));
     let refuse = |fault: &dyn std::fmt::Display| FileError::about(&name, fault);
     if save.packed.save_game.is_none() {
         return Err(refuse(&"this is no save game: load it instead"));
@@ -61,16 +61,16 @@ pub fn restore_game(
     files.all[0].root.set(root);
 
     let mut check = Check::new(&resolver, plans, faults);
-    let matches = check.run(objects, engine);
+    let passed = check.run(objects, start);
     let mut diagnostics = faults.take(files);
     diagnostics.append(&mut check.other_files);
-    let Some(matches) = matches else {
+    let Some((matches, mut engine)) = passed else {
         check.take_back(objects);
         return Err(FileError::new(diagnostics));
     };
-    let warnings = Restore { resolver: &resolver, plans, faults, matches }.run(objects, engine);
-    diagnostics
-        .extend(warnings.into_iter().map(|text| Diagnostic::new(Severity::Warning, &name, text)));
-    diagnostics.iter().for_each(crate::diagnostic::log);
+    let warnings =
+        Restore { resolver: &resolver, plans, faults, matches }.run(objects, &mut *engine);
+    diagnostics.iter().for_each(diagnostic::log);
+    diagnostics.extend(diagnostic::logged_warnings(&name, warnings));
     Ok(diagnostics)
 }

@@ -87,7 +87,7 @@ impl Rebuild<'_, '_> {
         // A host makes these itself before it restores, and their generated names can differ.
         let mut spare: Vec<_> = objects.subobjects(self.object(top)).collect();
         spare.retain(|object| {
-            self.engine.state_type().is_some() && !self.matches.claimed.contains(object)
+            self.matches.state.has_engine && !self.matches.claimed.contains(object)
         });
         for entry in top.children() {
             let fits = |&object: &Obj| self.matches.fits(objects, entry, top, object);

@@ -55,7 +55,7 @@ impl Restore<'_> {
         for found in self.matches.all.iter().filter(|found| found.kind != Kind::Original) {
             Baselines::forget(objects, found.object);
         }
-        let imports = save.packed().imports.iter().map(|import| paths::normalised(import));
+        let imports = save.packed().imports.iter().map(|import| paths::normalise_path(import));
         Baselines::set_imports(objects, save.root.get(), imports.collect());
         let placeholders =
             self.matches.paths(|found| UnknownData::is_placeholder(objects, found.object));

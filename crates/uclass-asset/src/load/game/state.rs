@@ -5,14 +5,13 @@ use std::collections::BTreeMap;
 use uclass_core::__private::{ext, transfer};
 use uclass_core::{Objects, Property, TypeInfo, Value};
 
-use super::Engine;
-use crate::diagnostic::keys;
+use super::engine::{Engine, EngineStart, NoEngine};
+use crate::document::keys;
 use crate::load::faults::Faults;
 use crate::load::files::File;
 use crate::load::resolver::Scope;
-use crate::load::values::read_value;
 use crate::save_game::key;
-use crate::typed::Note;
+use crate::typed::{Note, read_value};
 use crate::{Data, Severity};
 
 #[derive(Default)]
@@ -22,6 +21,7 @@ pub(super) struct SavedState {
     /// The new path of each object of a file that was renamed or moved, by its old one.
     pub(super) moved: BTreeMap<String, String>,
     numbering: BTreeMap<String, u32>,
+    pub(super) has_engine: bool,
 }
 
 impl SavedState {
@@ -39,8 +39,12 @@ pub(super) struct StateTable<'a> {
 }
 
 impl StateTable<'_> {
-    /// Hands the engine its part, and returns the rest. `None` if the restore cannot go on.
-    pub(super) fn read(self, scope: &Scope, engine: &mut dyn Engine) -> Option<SavedState> {
+    /// Starts the engine with its part, and returns the rest. `None` if the restore cannot go on.
+    pub(super) fn read<'e>(
+        self,
+        scope: &Scope,
+        start: Option<EngineStart<'e>>,
+    ) -> Option<(SavedState, Box<dyn Engine + 'e>)> {
         let (mut state, mut world) = (SavedState::default(), None);
         for (name, data) in self.save.packed().save_game.as_ref()? {
             match name.as_str() {
@@ -55,17 +59,18 @@ impl StateTable<'_> {
                 ),
             }
         }
-        let outcome = match (engine.state_type(), world) {
-            (None, None) => Ok(()),
+        state.has_engine = start.is_some();
+        let engine = match (start, world) {
+            (None, None) => Ok(Box::new(NoEngine) as Box<dyn Engine>),
             (None, Some(_)) => Err("this is the save game of a world: restore it into one".into()),
             (Some(_), None) => {
                 Err("this save game holds no world, so it cannot be restored into one".into())
             }
-            (Some(ty), Some(data)) => {
-                engine.read(scope.objects, &self.value(scope, key::WORLD, ty, data)?)
+            (Some((ty, start)), Some(data)) => {
+                start(scope.objects, self.value(scope, key::WORLD, ty, data)?)
             }
         };
-        outcome.map_or_else(|fault| self.fail(key::WORLD, fault), |()| Some(state))
+        engine.map_or_else(|fault| self.fail(key::WORLD, fault), |engine| Some((state, engine)))
     }
 
     fn typed<T: Property>(self, scope: &Scope, name: &str, data: &Data) -> Option<T> {

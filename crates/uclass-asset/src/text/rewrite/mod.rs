@@ -28,7 +28,7 @@ const MOST_PASSES: usize = 6;
 ///
 /// A class's name stays as it is if `same_class(old, new)`. Fails if `old` is not TOML, or is of a
 /// newer format.
-pub fn rewrite(
+pub(crate) fn rewrite(
     file: &str,
     old: &str,
     document: &Document,
