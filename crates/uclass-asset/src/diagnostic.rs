@@ -61,7 +61,8 @@ impl Diagnostic {
         let end = text.floor_char_boundary(marked.end.clamp(start, start + CONTEXT_BYTES));
         let from = text.floor_char_boundary(start.saturating_sub(CONTEXT_BYTES));
         let to = text.floor_char_boundary(end + CONTEXT_BYTES);
-        let [before, marked, after] = [from..start, start..end, end..to].map(|it| shown(&text[it]));
+        let [before, marked, after] =
+            [from..start, start..end, end..to].map(|part| shown(&text[part]));
         let excerpt = Excerpt {
             line,
             column: text[..start].chars().count() + 1,
@@ -184,7 +185,7 @@ impl FileError {
 /// Errors first. The alternate form, `{:#}`, has a terminal's colours.
 impl fmt::Display for FileError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let of = |severity| self.diagnostics.iter().filter(move |it| it.severity == severity);
+        let of = |severity| self.diagnostics.iter().filter(move |fault| fault.severity == severity);
         let all = of(Severity::Error).chain(of(Severity::Warning));
         for (at, diagnostic) in all.take(MOST_SHOWN).enumerate() {
             f.write_str(if at == 0 { "" } else { "\n\n" })?;

@@ -33,10 +33,11 @@
 
 use std::path::Path;
 
-use uclass_core::__private::transfer;
+use uclass_core::extend::View;
 use uclass_core::{Obj, Objects, Property, TypeInfo, Value};
 
 pub use crate::load::{Engine, Findings, Paths};
+use crate::save_game::from_value;
 use crate::{Data, Diagnostic, FileError, Load, Reference, diagnostic, load, save};
 
 /// Saves the tree at `root` as [`SaveGameExt::save_game`](crate::SaveGameExt::save_game) does, with
@@ -57,7 +58,7 @@ pub fn save_game<S: Property>(
     save::save_game(objects, root, path.as_ref(), |path_of| {
         let state;
         (state, warnings) = take_state(path_of)?;
-        let value = transfer::to_value(&state);
+        let value = View::of(&state).to_value();
         Ok(Some(Data::from_value(TypeInfo::of::<S>(), &value, |_| Reference::default())))
     })?;
     Ok(diagnostic::logged_warnings(&path.as_ref().to_string_lossy(), warnings))
@@ -79,7 +80,7 @@ pub fn restore_game<S: Property, E: Engine>(
     start: impl FnOnce(&Objects, S) -> Result<E, String>,
 ) -> Result<Vec<Diagnostic>, FileError> {
     let start = |objects: &Objects, state: Value| {
-        Ok(Box::new(start(objects, transfer::from_value(objects, &state)?)?) as Box<dyn Engine>)
+        Ok(Box::new(start(objects, from_value(objects, &state)?)?) as Box<dyn Engine>)
     };
     load::restore_game(objects, root, save, Some((TypeInfo::of::<S>(), Box::new(start))))
 }

@@ -6,6 +6,7 @@
 
 mod aliases;
 mod binary;
+mod builder;
 mod diagnostic;
 mod document;
 mod document_files;

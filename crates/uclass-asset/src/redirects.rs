@@ -84,8 +84,11 @@ impl CoreRedirects {
     /// `name`, and then each that it is redirected to. The other lists of names are alike.
     pub(crate) fn class_names<'a>(&'a self, name: &'a str) -> impl Iterator<Item = &'a str> {
         chain(name, self.class_redirects.len(), |name| {
-            let mut renames = self.class_redirects.iter().filter(|it| !it.new_name.is_empty());
-            renames.find(|it| same_class(&it.old_name, name)).map(|it| plain(&it.new_name))
+            let mut renames =
+                self.class_redirects.iter().filter(|rename| !rename.new_name.is_empty());
+            renames
+                .find(|rename| same_class(&rename.old_name, name))
+                .map(|rename| plain(&rename.new_name))
         })
     }
 
@@ -95,7 +98,7 @@ impl CoreRedirects {
     /// As [`Objects::find_class`] for `name`, if no redirect finds one either.
     pub fn find_class<'a>(&self, objects: &'a Objects, name: &str) -> Result<&'a ClassInfo, Error> {
         let redirected =
-            || self.class_names(name).skip(1).find_map(|it| objects.find_class(it).ok());
+            || self.class_names(name).skip(1).find_map(|new| objects.find_class(new).ok());
         let class = objects.find_class(name).or_else(|error| redirected().ok_or(error))?;
         objects.class_info(class).ok_or(Error::NullClass)
     }
@@ -107,7 +110,9 @@ impl CoreRedirects {
         class: &'a ClassInfo,
         name: &'a str,
     ) -> impl Iterator<Item = &'a str> {
-        inner_names(&self.property_redirects, name, move |it| self.is_base(objects, it, class))
+        inner_names(&self.property_redirects, name, move |owner| {
+            self.is_base(objects, owner, class)
+        })
     }
 
     pub(crate) fn subobject_names<'a>(
@@ -116,7 +121,9 @@ impl CoreRedirects {
         outer: &'a ClassInfo,
         name: &'a str,
     ) -> impl Iterator<Item = &'a str> {
-        inner_names(&self.subobject_redirects, name, move |it| self.is_base(objects, it, outer))
+        inner_names(&self.subobject_redirects, name, move |owner| {
+            self.is_base(objects, owner, outer)
+        })
     }
 
     pub(crate) fn member_names<'a>(
@@ -132,9 +139,15 @@ impl CoreRedirects {
         ty: &'a str,
         name: &'a str,
     ) -> impl Iterator<Item = &'a str> {
-        let is_for = |it: &&Redirect| same_class(&it.old_name, ty) || same_class(&it.new_name, ty);
-        let changes: Vec<_> =
-            self.enum_redirects.iter().filter(is_for).flat_map(|it| &it.value_changes).collect();
+        let is_for = |rename: &&Redirect| {
+            same_class(&rename.old_name, ty) || same_class(&rename.new_name, ty)
+        };
+        let changes: Vec<_> = self
+            .enum_redirects
+            .iter()
+            .filter(is_for)
+            .flat_map(|rename| &rename.value_changes)
+            .collect();
         chain(name, changes.len(), move |name| {
             changes.iter().find(|(old, _)| last_part(old) == name).map(|(_, new)| last_part(new))
         })
@@ -152,10 +165,10 @@ fn inner_names<'a>(
     is_owner: impl Fn(&str) -> bool,
 ) -> impl Iterator<Item = &'a str> {
     chain(name, redirects.len(), move |name| {
-        let applies = |it: &&Redirect| match it.old_name.rsplit_once('.') {
+        let applies = |rename: &&Redirect| match rename.old_name.rsplit_once('.') {
             Some((owner, old)) => old == name && is_owner(owner),
-            None => it.old_name == name,
+            None => rename.old_name == name,
         };
-        redirects.iter().find(applies).map(|it| last_part(&it.new_name))
+        redirects.iter().find(applies).map(|rename| last_part(&rename.new_name))
     })
 }

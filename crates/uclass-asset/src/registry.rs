@@ -3,13 +3,14 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, LazyLock};
 
-use uclass_core::__private::ext;
-use uclass_core::__private::transfer::{self, LazyType};
+use uclass_core::extend::Resource;
 use uclass_core::{Class, Name, Obj, Objects, Root};
 
 use crate::aliases::Aliases;
 use crate::hash::HashMap;
 use crate::paths::{self, identity};
+use crate::tree;
+use crate::type_names::LazyType;
 use crate::{ClassEntry, FileSource, Folder, PropertyEntry};
 
 pub(crate) struct Registry {
@@ -128,29 +129,32 @@ impl FiledClass {
 impl Record {
     /// The template with that name or alias.
     pub(crate) fn template(&self, objects: &Objects, name: &str) -> Option<Obj> {
-        let live = || self.templates.iter().filter(|it| it.handle().is_valid(objects));
-        let had_it = |it: &&FiledTemplate| {
-            transfer::declared_aliases(objects, it.handle()).iter().any(|it| it == name)
+        let live = || self.templates.iter().filter(|filed| filed.handle().is_valid(objects));
+        let is_alias = |filed: &&FiledTemplate| {
+            tree::own_aliases(objects, filed.handle()).iter().any(|alias| alias == name)
         };
-        live().find(|it| it.name == name).or_else(|| live().find(had_it)).map(|it| it.handle())
+        live()
+            .find(|filed| filed.name == name)
+            .or_else(|| live().find(is_alias))
+            .map(|filed| filed.handle())
     }
 
     /// The name under which the file was loaded or saved with that template.
     pub(crate) fn template_name(&self, template: Obj) -> Option<&str> {
-        self.templates.iter().find(|it| it.handle() == template).map(|it| &*it.name)
+        self.templates.iter().find(|filed| filed.handle() == template).map(|filed| &*filed.name)
     }
 
     /// False if an undo or a destruction has taken away something that the file defines.
     fn has_definitions(&self, objects: &Objects) -> bool {
         let (classes, templates) = self.gone(objects);
-        classes.iter().all(|it| self.left_out.0.contains(it))
-            && templates.iter().all(|it| self.left_out.1.contains(it))
+        classes.iter().all(|class| self.left_out.0.contains(class))
+            && templates.iter().all(|template| self.left_out.1.contains(template))
     }
 
     /// The listed classes and templates that the store no longer has.
     pub(crate) fn gone(&self, objects: &Objects) -> (Vec<Class>, Vec<Obj>) {
         let classes = self.classes.iter().filter_map(FiledClass::class);
-        let templates = self.templates.iter().map(|it| it.handle());
+        let templates = self.templates.iter().map(|filed| filed.handle());
         (
             classes.filter(|class| class.info(objects).is_none()).collect(),
             templates.filter(|template| !template.is_valid(objects)).collect(),
@@ -158,7 +162,7 @@ impl Record {
     }
 
     pub(crate) fn filed(&self, class: Class) -> FiledClass {
-        let listed = self.classes.iter().find(|it| it.class() == Some(class));
+        let listed = self.classes.iter().find(|filed| filed.class() == Some(class));
         listed.cloned().unwrap_or(FiledClass::Defined(class, Vec::new()))
     }
 }
@@ -171,20 +175,9 @@ impl Default for Registry {
     }
 }
 
-impl Registry {
-    pub(crate) fn of(objects: &Objects) -> &Registry {
-        static UNUSED: LazyLock<Registry> = LazyLock::new(Registry::default);
-        ext::extension(objects).unwrap_or(&UNUSED)
-    }
-
-    pub(crate) fn of_mut(objects: &mut Objects) -> &mut Registry {
-        ext::set_soft_finder(objects, find);
-        ext::set_replacement_follower(objects, Registry::follow_replacements);
-        ext::extension_mut(objects)
-    }
-
+impl Resource for Registry {
     /// A template or a root stays in its file when an object of another native class replaces it.
-    fn follow_replacements(objects: &mut Objects, replaced: &[(Obj, Obj)]) {
+    fn objects_replaced(objects: &mut Objects, replaced: &[(Obj, Obj)]) {
         let mut registry = std::mem::take(Registry::of_mut(objects));
         let heirs: HashMap<Obj, Obj> = replaced.iter().copied().collect();
         for (old, new) in replaced {
@@ -202,6 +195,21 @@ impl Registry {
             }
         }
         *Registry::of_mut(objects) = registry;
+    }
+
+    fn resolve_soft(objects: &Objects, path: &str) -> Option<Obj> {
+        find(objects, path)
+    }
+}
+
+impl Registry {
+    pub(crate) fn of(objects: &Objects) -> &Registry {
+        static UNUSED: LazyLock<Registry> = LazyLock::new(Registry::default);
+        objects.resource().unwrap_or(&UNUSED)
+    }
+
+    pub(crate) fn of_mut(objects: &mut Objects) -> &mut Registry {
+        objects.resource_mut()
     }
 
     pub(crate) fn record(&self, path: &str) -> Option<&Record> {
@@ -243,7 +251,10 @@ impl Registry {
         let mut registry = std::mem::take(Registry::of_mut(objects));
         if registry.homes.len() >= registry.next_sweep {
             let is_listed = |object, key: &str| {
-                registry.records.get(key).is_some_and(|it| it.template_name(object).is_some())
+                registry
+                    .records
+                    .get(key)
+                    .is_some_and(|record| record.template_name(object).is_some())
             };
             registry
                 .homes
@@ -254,10 +265,10 @@ impl Registry {
         let key = paths::identity(&record.path);
         if let Some(old) = registry.records.remove(&key) {
             // A class keeps its file, since it stays defined and the file may get it back.
-            old.templates.iter().for_each(|it| _ = registry.homes.remove(&it.handle()));
+            old.templates.iter().for_each(|filed| _ = registry.homes.remove(&filed.handle()));
         }
-        let templates = record.templates.iter().map(|it| it.handle());
-        for object in templates.chain([root]).filter(|it| !it.is_null()) {
+        let templates = record.templates.iter().map(|filed| filed.handle());
+        for object in templates.chain([root]).filter(|object| !object.is_null()) {
             registry.homes.entry(object).or_insert_with(|| key.clone());
         }
         for class in record.classes.iter().filter_map(FiledClass::class) {
@@ -276,17 +287,17 @@ pub(crate) fn find(objects: &Objects, path: &str) -> Option<Obj> {
         let mut names = path.split('/').filter(|name| !name.is_empty());
         names.try_fold(start, |outer, name| {
             let name = Name::new(name);
-            ext::child_named(objects, outer, name).or_else(|| Aliases::child(objects, outer, name))
+            objects.subobject_named(outer, name).or_else(|| Aliases::child(objects, outer, name))
         })
     };
     let template = |path: &str| {
-        let (name, rest) = path.split_once('/').unwrap_or((path, ""));
+        let (name, rest) = tree::first_step(path);
         descend(record.template(objects, name)?, rest)
     };
     match inside.strip_prefix("/templates/") {
         Some(path) => template(path),
         None => descend(record.root, inside)
-            .filter(|it| it.is_valid(objects))
+            .filter(|object| object.is_valid(objects))
             .or_else(|| template(inside)),
     }
 }

@@ -1,11 +1,9 @@
 //! Loading what a soft reference names: a file, `#`, and an object or template in it.
 
-use uclass_core::__private::ext;
 use uclass_core::{Obj, Objects};
 
-use crate::load::Mode;
 use crate::registry::{Registry, find};
-use crate::{FileError, Load, paths};
+use crate::{FileError, FileExt, paths, tree};
 
 /// As `find`, after loading the file if that finds nothing.
 pub(crate) fn load(objects: &mut Objects, path: &str) -> Result<Obj, FileError> {
@@ -13,13 +11,13 @@ pub(crate) fn load(objects: &mut Objects, path: &str) -> Result<Obj, FileError> 
         return Ok(found);
     }
     let (file, inside) = paths::split_soft(path);
-    let root = crate::load::load(objects, Load::file(&file), Mode::Load)?.root();
+    let root = objects.load_file(&file)?.root();
     find(objects, path).ok_or_else(|| {
-        let names = objects.subobjects(root).filter_map(|it| Some(objects.name(it)?.to_string()));
         let templates =
-            Registry::of(objects).record(&file).into_iter().flat_map(|it| &it.templates);
-        let names: Vec<_> = names.chain(templates.map(|it| it.name.clone())).collect();
-        let hint = ext::hint(&ext::nearest(inside, names.iter().map(String::as_str)));
+            Registry::of(objects).record(&file).into_iter().flat_map(|record| &record.templates);
+        let names =
+            tree::child_names(objects, root).chain(templates.map(|filed| filed.name.clone()));
+        let hint = tree::suggest(inside, names);
         FileError::about(&file, format_args!("there is no object or template `{inside}`{hint}"))
     })
 }

@@ -66,7 +66,8 @@ impl FileSource for Folder {
         if permissions.as_ref().is_some_and(|old| old.readonly()) {
             return Err(io::Error::new(io::ErrorKind::PermissionDenied, "it is read-only"));
         }
-        let folder = path.parent().filter(|it| *it != Path::new("")).unwrap_or(Path::new("."));
+        let folder =
+            path.parent().filter(|parent| *parent != Path::new("")).unwrap_or(Path::new("."));
         fs::create_dir_all(folder)?;
         // Made by hand, since a temporary file would be its owner's alone.
         let create = |path: &Path| File::create_new(path);

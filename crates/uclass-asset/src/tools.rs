@@ -5,20 +5,19 @@
 //! | Report a fault at its line | [`EntryPath`], [`Diagnostic::at`](crate::Diagnostic::at), [`locate`] |
 //! | Find and change the files that a file names | [`Document::for_each_reference`](crate::Document::for_each_reference), [`resolve_path`] |
 //! | Notice that a loaded file has changed | [`stored_files`], [`Checksum`] |
-//! | Convert between a file's data and a property's value | [`Data::from_value`], [`Data::to_value`] |
+//! | Convert between a file's data and a property's value | [`Data::from_value`](crate::Data::from_value), [`Data::to_value`](crate::Data::to_value) |
 //! | Load another format, with messages that point into it | [`Load::document`](crate::Load::document), [`Load::locate`](crate::Load::locate) |
 //!
 //! A game needs none of this, so it is not in the prelude.
 
-use uclass_core::{Obj, Objects, TypeInfo, Value};
+use uclass_core::Objects;
 
 pub use crate::document::{EntryPath, Key};
 use crate::paths::Format;
 pub use crate::paths::{normalise_path, resolve_path};
 pub use crate::registry::Checksum;
 use crate::registry::Registry;
-use crate::typed::{StoreLookup, data_of, read_value};
-use crate::{CoreRedirects, Data, Diagnostic, FileSource, Reference, Severity, text};
+use crate::{Diagnostic, FileSource, text};
 
 /// Points each diagnostic at the line that its [keys](Diagnostic::at) lead to in the TOML file `path`,
 /// or as far as they lead. For a binary file, or one that cannot be read, it returns them unchanged.
@@ -52,47 +51,4 @@ pub fn locate(
 pub fn stored_files(objects: &Objects) -> impl Iterator<Item = (&str, Checksum)> {
     let stored = Registry::of(objects).records().filter_map(|record| record.stored.as_ref());
     stored.map(|(path, checksum)| (path.as_str(), *checksum))
-}
-
-impl Data {
-    /// How a file spells a `value` of the type `ty`. `spell` gives the reference to each object.
-    ///
-    /// ```
-    /// # use uclass_asset::{Data, Reference};
-    /// # use uclass_core::{Objects, TypeInfo, Value};
-    /// let (ty, value) = (TypeInfo::of::<Vec<u8>>(), Value::List(vec![Value::Int(7)]));
-    /// let data = Data::from_value(ty, &value, |_| Reference::default());
-    /// assert_eq!(data.to_string(), "[7]");
-    /// assert_eq!(data.to_value(&Objects::new(), ty, |_| None), Ok(value));
-    /// ```
-    pub fn from_value(
-        ty: &'static TypeInfo,
-        value: &Value,
-        mut spell: impl FnMut(Obj) -> Reference,
-    ) -> Data {
-        data_of(Some(ty), value, &mut spell)
-    }
-
-    /// Reads the data as a value of the type `ty`. `find` gives the target of each reference that is
-    /// not null. Aliases apply, and redirects do not.
-    ///
-    /// # Errors
-    /// Says why, if a part does not fit the type or would be rounded, or if a reference, class,
-    /// member or variant is not found.
-    pub fn to_value(
-        &self,
-        objects: &Objects,
-        ty: &'static TypeInfo,
-        find: impl Fn(&Reference) -> Option<Obj>,
-    ) -> Result<Value, String> {
-        let (redirects, missing) = (&CoreRedirects::default(), Some(Severity::Error));
-        let (value, notes) = read_value(
-            &StoreLookup { objects, redirects, find: &find, missing },
-            ty,
-            self,
-            Vec::new(),
-        );
-        let fault = notes.into_iter().next().map(|note| note.message);
-        value.filter(|_| fault.is_none()).ok_or_else(|| fault.unwrap_or_default())
-    }
 }

@@ -2,12 +2,22 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use uclass_core::__private::ext::{hint, nearest};
-use uclass_core::__private::transfer::{self, LazyType};
-use uclass_core::{Class, Name, Obj, Objects, Property, Soft, TypeInfo, Weak};
+use uclass_core::__private::transfer;
+use uclass_core::extend::did_you_mean;
+use uclass_core::{
+    Class, Name, Obj, Objects, Property, PropertyDefinition, Soft, TypeInfo, Value, Weak,
+};
 
 use crate::hash::HashSet;
 use crate::registry::Registry;
+
+/// A type, in the form that a property's description holds it in.
+pub(crate) type LazyType = fn() -> &'static TypeInfo;
+
+/// A property for a class in a file, of a type that [`TypeNames`] has found.
+pub(crate) fn new_property(name: &str, ty: LazyType, default: Value) -> PropertyDefinition {
+    transfer::property_of(name, ty, default)
+}
 
 /// `T`, and the containers of it that come along.
 pub(crate) fn family<T: Property>() -> [LazyType; 3] {
@@ -48,7 +58,7 @@ impl TypeNames {
         pending.extend(properties.map(transfer::property_type));
         let (mut by_name, mut seen) = (BTreeMap::<_, Vec<_>>::new(), HashSet::default());
         while let Some(ty) = pending.pop() {
-            let full = transfer::full_type_name(ty());
+            let full = ty().full_name();
             // One foreign type can have several adapters, so its name does not say which.
             let is_adapted = transfer::has_proxy(ty());
             if seen.insert((full, is_adapted)) {
@@ -71,28 +81,26 @@ impl TypeNames {
         match self.by_name.get(&key(name)).map(Vec::as_slice) {
             Some(&[ty]) => Ok(ty),
             Some(types) => {
-                let mut names: Vec<_> =
-                    types.iter().map(|it| transfer::full_type_name(it())).collect();
+                let mut names: Vec<_> = types.iter().map(|ty| ty().full_name()).collect();
                 names.sort_unstable();
                 Err(format!(
                     "the type `{name}` is ambiguous: write one of `{}`",
                     names.join("`, `")
                 ))
             }
-            None => Err(match nearest(name, self.by_name.keys().map(String::as_str)) {
-                None => format!(
+            None => Err(match &*did_you_mean(name, self.by_name.keys().map(String::as_str)) {
+                "" => format!(
                     "there is no type `{name}`; if it is a Rust type, call `objects.register_type::<{name}>()` first"
                 ),
-                nearest => format!("there is no type `{name}`{}", hint(&nearest)),
+                hint => format!("there is no type `{name}`{hint}"),
             }),
         }
     }
 
     /// The shortest name that finds `ty`.
     pub(crate) fn name(&self, ty: &TypeInfo) -> String {
-        let (short, full) = (ty.name(), transfer::full_type_name(ty));
-        let finds_another =
-            |found: &Vec<LazyType>| found.iter().any(|it| transfer::full_type_name(it()) != full);
+        let (short, full) = (ty.name(), ty.full_name());
+        let finds_another = |found: &Vec<LazyType>| found.iter().any(|ty| ty().full_name() != full);
         if self.by_name.get(&key(&short)).is_some_and(finds_another) { full.into() } else { short }
     }
 }

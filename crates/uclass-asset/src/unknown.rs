@@ -3,10 +3,12 @@
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
-use uclass_core::__private::ext::{cast_unchecked, child_named, with_suffix};
-use uclass_core::__private::transfer::{self, Builder};
+use uclass_core::__private::transfer;
+use uclass_core::extend::retype;
 use uclass_core::{Class, Context, Error, Name, Obj, Objects, Property, UClass};
 
+use crate::builder::Builder;
+use crate::tree;
 use crate::{Data, ObjectEntry, Reference};
 
 static HOLDER: LazyLock<Name> = LazyLock::new(|| Name::new("(unknown)"));
@@ -95,8 +97,8 @@ impl AnchoredData {
 impl UnknownData {
     /// The object's holder of unknown data, if it has one.
     pub fn of(cx: &(impl Context + ?Sized), object: Obj<impl UClass>) -> Option<Obj<UnknownData>> {
-        let (objects, object) = (cx.objects(), cast_unchecked(object));
-        let namesake = child_named(objects, object, *HOLDER)?;
+        let objects = cx.objects();
+        let namesake = objects.subobject_named(object, *HOLDER)?;
         namesake
             .cast(objects)
             .or_else(|| objects.subobjects(object).find_map(|it| it.cast(objects)))
@@ -122,8 +124,8 @@ impl UnknownData {
 
     /// What the holder has from its outer's own entry, and not from an archetype's.
     pub(crate) fn own(objects: &Objects, holder: Obj<UnknownData>) -> Option<&Kept> {
-        let is_own = !transfer::is_inherited(objects, holder.upcast())
-            || !transfer::pinned_leaves(objects, holder.upcast()).is_empty();
+        let is_own = !tree::is_inherited(objects, holder.upcast())
+            || objects.pinned_leaves(holder).is_some_and(|pins| !pins.is_empty());
         is_own.then(|| &*objects[holder].kept)
     }
 
@@ -164,8 +166,8 @@ impl UnknownData {
 
     fn add(builder: &mut Builder<'_>, outer: Obj) -> Result<Obj<UnknownData>, Error> {
         let cdo = builder.cdo(Class::of::<UnknownData>())?;
-        let mut names = (0..).map(|suffix| with_suffix(*HOLDER, suffix));
-        let name = names.find(|&name| child_named(builder.objects(), outer, name).is_none());
-        builder.add(outer, name.unwrap_or(*HOLDER), cdo, true).map(cast_unchecked)
+        let mut names = [*HOLDER].into_iter().chain((0..).map(|number| HOLDER.with_number(number)));
+        let name = names.find(|&name| builder.objects().subobject_named(outer, name).is_none());
+        builder.add(outer, name.unwrap_or(*HOLDER), cdo, true).map(retype)
     }
 }

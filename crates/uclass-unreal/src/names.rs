@@ -1,6 +1,6 @@
 //! Matching Unreal's spelling of a name to Rust's.
 
-use uclass_core::__private::ext;
+use uclass_core::extend::nearest_name;
 use uclass_core::{Kind, PropertyInfo, VariantInfo};
 
 /// Something that a file can name.
@@ -93,6 +93,6 @@ pub(crate) fn nearest<'a, T: Named + 'a>(
     written: &str,
     candidates: impl IntoIterator<Item = &'a T> + Clone,
 ) -> Option<&'a str> {
-    let nearest = |name| ext::nearest(name, candidates.clone().into_iter().map(T::name));
+    let nearest = |name| nearest_name(name, candidates.clone().into_iter().map(T::name));
     nearest(written).or_else(|| nearest(written.strip_prefix('b')?))
 }

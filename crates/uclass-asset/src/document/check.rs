@@ -16,7 +16,11 @@ impl Document {
         }
         for class in &self.classes {
             check_unique(class.properties.iter().map(|property| &property.name))?;
-            class.properties.iter().flat_map(|it| &it.default).try_for_each(Data::check_depth)?;
+            class
+                .properties
+                .iter()
+                .flat_map(|property| &property.default)
+                .try_for_each(Data::check_depth)?;
             let ObjectEntry {
                 name, class: own, template, stand_in, from, is_loose, aliases, ..
             } = &class.defaults;
@@ -25,9 +29,9 @@ impl Document {
                 return Err(format!("the defaults of `{}` have fields of an object", class.name));
             }
         }
-        self.save_game.iter().flat_map(|it| it.values()).try_for_each(Data::check_depth)?;
+        self.save_game.iter().flat_map(|state| state.values()).try_for_each(Data::check_depth)?;
         let defaults = self.classes.iter().map(|class| &class.defaults);
-        defaults.chain(&self.templates).chain([&self.root]).try_for_each(|it| check_entry(it, 0))
+        defaults.chain(&self.templates).chain([&self.root]).try_for_each(|top| check_entry(top, 0))
     }
 }
 
@@ -46,7 +50,7 @@ fn check_unique<'a>(mut names: impl Iterator<Item = &'a String>) -> Result<(), S
     let mut seen = HashSet::default();
     names
         .find(|&name| !seen.insert(name))
-        .map_or(Ok(()), |it| Err(format!("`{it}` is there twice")))
+        .map_or(Ok(()), |name| Err(format!("`{name}` is there twice")))
 }
 
 impl Data {
@@ -57,8 +61,10 @@ impl Data {
     /// Whether it has at most that many levels of lists and tables.
     pub(crate) fn fits(&self, levels: usize) -> bool {
         match self {
-            Data::List(items) => levels > 0 && items.iter().all(|it| it.fits(levels - 1)),
-            Data::Table(members) => levels > 0 && members.values().all(|it| it.fits(levels - 1)),
+            Data::List(items) => levels > 0 && items.iter().all(|item| item.fits(levels - 1)),
+            Data::Table(members) => {
+                levels > 0 && members.values().all(|member| member.fits(levels - 1))
+            }
             _ => true,
         }
     }

@@ -62,8 +62,6 @@ impl Reference {
     }
 }
 
-impl uclass_core::__private::transfer::Migratable for Data {}
-
 impl Data {
     /// The number, whether it is written as an integer or as a float.
     pub fn as_f64(&self) -> Option<f64> {

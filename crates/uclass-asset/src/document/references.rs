@@ -19,9 +19,9 @@ impl Data {
     pub fn for_each_reference(&mut self, visit: &mut dyn FnMut(&mut Reference)) {
         match self {
             Data::Ref(reference) => visit(reference),
-            Data::List(items) => items.iter_mut().for_each(|it| it.for_each_reference(visit)),
+            Data::List(items) => items.iter_mut().for_each(|item| item.for_each_reference(visit)),
             Data::Table(members) => {
-                members.values_mut().for_each(|it| it.for_each_reference(visit))
+                members.values_mut().for_each(|member| member.for_each_reference(visit))
             }
             _ => {}
         }

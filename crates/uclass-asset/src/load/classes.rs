@@ -1,6 +1,5 @@
 //! From a class's entry to its definition.
 
-use uclass_core::__private::transfer;
 use uclass_core::{Class, ClassDefinition, Error, Obj, Object, Objects, PropertyDefinition};
 
 use super::faults::Faults;
@@ -10,7 +9,7 @@ use super::resolver::Resolver;
 use crate::document::Keys;
 use crate::document::qualified;
 use crate::registry::{FiledClass, Registry, UnknownProperties};
-use crate::type_names::TypeNames;
+use crate::type_names::{TypeNames, new_property};
 use crate::typed::read_value;
 use crate::{ClassEntry, PropertyEntry, Severity};
 
@@ -88,8 +87,7 @@ impl<'a> ClassReader<'a> {
             }
         };
         let default = default.map_err(|fault| report(Severity::Error, "default", fault)).ok()?;
-        let mut known =
-            transfer::property_of(name, ty, default).flags(*flags).doc(doc).category(category);
+        let mut known = new_property(name, ty, default).flags(*flags).doc(doc).category(category);
         if let Some((min, max)) = property.range {
             known = known.range(min..=max);
         }

@@ -1,7 +1,5 @@
 //! Defining the classes and templates of a load.
 
-use uclass_core::__private::ext;
-use uclass_core::__private::transfer::{self, Builder};
 use uclass_core::{EditReport, LostOverride, Name, Obj, Objects, Root};
 
 use super::classes::ClassReader;
@@ -12,6 +10,7 @@ use super::maker::{Maker, Origin};
 use super::order::Order;
 use super::resolver::Resolver;
 use super::values::Filler;
+use crate::builder::{Builder, Hooks, edit_templates};
 use crate::document::Keys;
 use crate::document::qualified;
 use crate::hash::HashMap;
@@ -94,7 +93,7 @@ impl<'a> Definer<'a> {
     pub(super) fn define_file(&mut self, objects: &mut Objects, file: &File) -> Option<()> {
         let order = Order::of(objects, self.resolver, self.faults, file);
         if !order.is_empty() {
-            let outcome = transfer::revise(objects, false, |builder| {
+            let outcome = edit_templates(objects, Hooks::Run, |builder| {
                 order.into_iter().for_each(|definition| self.define(builder, definition));
                 self.retry_deferred(builder);
                 !(file.is_reloaded && self.faults.has_errors())
@@ -141,7 +140,7 @@ impl<'a> Definer<'a> {
             self.fill(builder, maker, definition, draft, origin);
         });
         definition.template.set(self.faults.check(entry, defined)?);
-        self.guards.push(builder.root(definition.template.get()));
+        self.guards.push(builder.keep_alive(definition.template.get()));
         Some(())
     }
 
@@ -208,7 +207,7 @@ impl<'a> Definer<'a> {
         self.deferred.retain(|&Deferred { definition, entry, ref names }| {
             let (objects, template, mut is_done) =
                 (builder.objects(), definition.template.get(), true);
-            let step = |outer, &name: &Name| ext::child_named(objects, outer, name);
+            let step = |outer, &name: &Name| objects.subobject_named(outer, name);
             let object = names.iter().try_rfold(template, step);
             if let Some(object) = object.filter(|object| object.is_valid(objects)) {
                 let edited = builder.edit(template, |builder, _| {
@@ -224,7 +223,7 @@ impl<'a> Definer<'a> {
     /// since whatever is made from these templates is still being loaded.
     pub(super) fn fill_deferred(&mut self, objects: &mut Objects) {
         if let Some(&Deferred { definition, .. }) = self.deferred.first() {
-            let outcome = transfer::revise(objects, true, |builder| {
+            let outcome = edit_templates(objects, Hooks::Skip, |builder| {
                 self.retry_deferred(builder);
                 true
             });

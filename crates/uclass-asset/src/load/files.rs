@@ -3,7 +3,6 @@
 use std::cell::{Cell, OnceCell};
 use std::sync::LazyLock;
 
-use uclass_core::__private::ext;
 use uclass_core::{Name, Obj, Objects};
 
 use super::gather::ParsedFile;
@@ -105,7 +104,7 @@ impl File {
             let text = self.packed().string(stem);
             if suffix == 0 { Name::new(text) } else { format!("{text}_0").into() }
         });
-        if suffix == 0 { name } else { ext::with_suffix(name, suffix) }
+        if suffix == 0 { name } else { name.with_number(suffix - 1) }
     }
 }
 

@@ -64,7 +64,7 @@ impl ParsedFile {
         let checksum = Checksum::of(&bytes);
         let (packed, locate) = match format {
             Format::Binary => {
-                (Packed::parse(bytes).map_err(|it| FileError::about(&file, it))?, None)
+                (Packed::parse(bytes).map_err(|fault| FileError::about(&file, fault))?, None)
             }
             Format::Text => {
                 let text = text::decode(&file, &bytes)?.into_owned();
@@ -96,7 +96,7 @@ impl ParsedFile {
             Some(import) => Some((import, vec![Key::Name("imports".into()), Key::Index(at)])),
             None => referenced
                 .get(at - imports.len())
-                .map(|(file, it)| (&**file, self.packed.path(*it).keys())),
+                .map(|(file, node)| (&**file, self.packed.path(*node).keys())),
         }
     }
 }
@@ -126,7 +126,7 @@ pub(super) fn gather(
             ParsedFile { path, stored: None, packed, locate: request.locate.take() }
         }
         Content::Unread => ParsedFile::read(source, &path, Format::of(&path)?)
-            .map_err(|it| unreadable(&path, &it))??,
+            .map_err(|error| unreadable(&path, &error))??,
     };
     let mut seen: HashSet<_> = [paths::identity(&first.path)].into_iter().collect();
     let (mut files, mut faults) = (Vec::new(), Vec::new());

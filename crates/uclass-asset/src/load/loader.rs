@@ -1,7 +1,6 @@
 //! The steps of a load, in order.
 
-use uclass_core::__private::ext;
-use uclass_core::__private::transfer::{self, Builder};
+use uclass_core::extend::retype;
 use uclass_core::{Class, NewObject, Obj, Object, Objects, Root, UClass};
 
 use super::definer::Definer;
@@ -15,9 +14,11 @@ use super::options::{Content, Load, Loaded, Request};
 use super::records::Recorder;
 use super::resolver::Resolver;
 use super::values::Filler;
+use crate::builder::{Builder, all_or_nothing};
 use crate::document::keys;
 use crate::plan::Plans;
 use crate::registry::{KeepAlive, Registry};
+use crate::tree;
 use crate::{CoreRedirects, Diagnostic, FileError, Severity, paths};
 
 /// How many objects ahead of the one that gets its values are fetched into the cache.
@@ -41,7 +42,7 @@ pub(crate) fn load<T: UClass>(
     mode: Mode,
 ) -> Result<Loaded<T>, FileError> {
     let (root, warnings) = load_root(objects, &mut load.request, mode)?;
-    Ok(Loaded { root: ext::cast_unchecked::<T>(root.handle()).root(objects), warnings })
+    Ok(Loaded { root: retype::<T>(root.handle()).root(objects), warnings })
 }
 
 fn load_root(
@@ -65,15 +66,15 @@ fn load_root(
     resolver.stand_in = request.stand_in;
 
     let mut loader = Loader::new(&resolver, &plans, faults);
-    let mut run = |objects: &mut Objects| loader.run(objects, request.root_class).ok_or(());
+    let mut run = |objects: &mut Objects| loader.run(objects, request.root_class);
     // Plain objects are simply destroyed again, which spares them the journal.
-    let outcome = if !definitions.all.is_empty() || ext::is_recording(objects) {
-        transfer::commit(objects, (mode == Mode::Reload).then_some("Reload file"), run)
+    let outcome = if !definitions.all.is_empty() || objects.is_recording() {
+        all_or_nothing(objects, (mode == Mode::Reload).then_some("Reload file"), run)
     } else {
         run(objects).map(|()| None)
     };
     let new_roots = files.all.iter().filter(|file| file.is_new.get()).map(|file| file.root.get());
-    let Ok(late_panic) = outcome else {
+    let Some(late_panic) = outcome else {
         new_roots.for_each(|root| _ = root.destroy(objects));
         return Err(FileError::new(faults.take(files)));
     };
@@ -86,7 +87,7 @@ fn load_root(
     let mut roots: Vec<_> = files.all.iter().map(|file| recorder.record(objects, file)).collect();
     let warnings = faults.take(files);
     warnings.iter().for_each(crate::diagnostic::log);
-    new_roots.for_each(|root| ext::run_post_load(objects, root));
+    new_roots.for_each(|root| objects.finish_loading(root));
     if let Some(panic) = late_panic {
         std::panic::resume_unwind(panic);
     }
@@ -115,7 +116,7 @@ fn reuse(objects: &mut Objects, path: &str, request: &Request) -> Result<Option<
 }
 
 fn wrong_root(objects: &Objects, root: Obj, wanted: Class) -> Option<String> {
-    let (_, class) = transfer::class_key(objects, root).filter(|(_, class)| !class.is_a(wanted))?;
+    let class = objects.class_info_of(root).filter(|class| !class.is_a(wanted))?;
     Some(format!("the file's root is of class `{}`, not `{wanted}`", class.class()))
 }
 
@@ -189,7 +190,7 @@ impl<'a> Loader<'a> {
         for (file, made) in self.unfilled.drain(..) {
             for (position, &(node, object)) in made.iter().enumerate() {
                 if let Some(&(_, later)) = made.get(position + LOOKAHEAD) {
-                    transfer::prefetch(builder.objects(), later);
+                    tree::prefetch(builder.objects(), later);
                 }
                 self.filler.fill(builder, file.entry(node), object, file.root.get());
             }

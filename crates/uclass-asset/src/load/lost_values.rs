@@ -1,10 +1,10 @@
 //! Overrides whose property a reload has removed or retyped: keeping them as unknown data, and giving
 //! them back when a later reload restores the property.
 
-use uclass_core::__private::ext::child_named;
-use uclass_core::__private::transfer::{self, Builder, LeafMask, Part};
+use uclass_core::extend::{LeafSet, Member};
 use uclass_core::{LostOverride, Obj, Objects, Value};
 
+use crate::builder::{Builder, Hooks, all_or_nothing, edit_templates};
 use crate::plan::is_transient;
 use crate::typed::{Reading, StoreLookup, data_of};
 use crate::unknown::{AnchoredData, KeptValue};
@@ -27,7 +27,7 @@ pub(super) fn keep(objects: &mut Objects, lost: &LostOverride) {
     // A template's instances would not follow a change of structure, and need not: they have no use
     // for the holder.
     change(objects, object, |builder| {
-        UnknownData::keep(builder, object, |it| it.values.push(kept)).is_ok()
+        UnknownData::keep(builder, object, |all| all.values.push(kept)).is_ok()
     });
 }
 
@@ -55,11 +55,11 @@ enum Verdict {
 fn judge(builder: &Builder<'_>, redirects: &CoreRedirects, object: Obj) -> Option<Vec<Verdict>> {
     let objects = builder.objects();
     let kept = UnknownData::kept(objects, object).filter(|kept| !kept.is_stand_in)?;
-    let (_, class) = transfer::class_key(objects, object)?;
-    let (parts, own) = (transfer::parts(class), transfer::own_leaves(objects, object, false));
+    let class = objects.class_info_of(object)?;
+    let (parts, own) = (Member::all(class), tree::chosen_leaves(objects, object));
     let judge = |kept: &KeptValue| {
         let mut names = kept.path.iter().map(|name| name.strip_suffix(SET_ASIDE).unwrap_or(name));
-        let mut part = &parts[transfer::find_part(class, names.next()?)?];
+        let mut part = &parts[Member::position(class, names.next()?)?];
         (kept.loaded.is_none() && !is_transient(part)).then_some(())?;
         let misfit = |step| {
             let is_aside = kept.path.iter().any(|name| name.ends_with(SET_ASIDE));
@@ -89,10 +89,10 @@ fn judge(builder: &Builder<'_>, redirects: &CoreRedirects, object: Obj) -> Optio
     verdicts.iter().any(|verdict| !matches!(verdict, Verdict::Stays)).then_some(verdicts)
 }
 
-fn read(reading: &mut Reading<'_>, part: &Part, data: &Data, leaves: &mut Vec<(usize, Value)>) {
+fn read(reading: &mut Reading<'_>, part: &Member, data: &Data, leaves: &mut Vec<(usize, Value)>) {
     let Some(members) = &part.members else {
         return leaves
-            .extend(reading.value(part.info.ty(), data).map(|it| (part.leaves.start, it)));
+            .extend(reading.value(part.info.ty(), data).map(|value| (part.leaves.start, value)));
     };
     let fields: Vec<_> = members.iter().map(|member| &member.info).collect();
     for member in reading.members(part.info.ty(), &fields, data).unwrap_or_default() {
@@ -105,11 +105,14 @@ fn read(reading: &mut Reading<'_>, part: &Part, data: &Data, leaves: &mut Vec<(u
 
 fn apply(objects: &mut Objects, object: Obj, verdicts: Vec<Verdict>) {
     let write = |builder: &mut Builder<'_>| {
-        let (mut pins, mut verdicts) = (LeafMask::default(), verdicts);
+        let (mut pins, mut verdicts) = (LeafSet::default(), verdicts);
         for verdict in &mut verdicts {
             if let Verdict::Fits(leaves) = verdict {
                 leaves.iter().for_each(|(leaf, _)| pins.set(*leaf, true));
-                if leaves.iter().any(|(leaf, it)| builder.set_leaf(object, *leaf, it).is_err()) {
+                if leaves
+                    .iter()
+                    .any(|(leaf, value)| builder.set_leaf(object, *leaf, value).is_err())
+                {
                     *verdict = Verdict::Stays;
                 }
             }
@@ -128,7 +131,9 @@ fn apply(objects: &mut Objects, object: Obj, verdicts: Vec<Verdict>) {
     };
     let top = tree::outwards(objects, object).last();
     match top.filter(|_| objects.is_template(object)) {
-        Some(top) => change(objects, object, |it| it.edit(top, |it, _| _ = write(it)).is_ok()),
+        Some(top) => change(objects, object, |builder| {
+            builder.edit(top, |builder, _| _ = write(builder)).is_ok()
+        }),
         None => change(objects, object, write),
     }
 }
@@ -136,7 +141,11 @@ fn apply(objects: &mut Objects, object: Obj, verdicts: Vec<Verdict>) {
 /// The reload has warned of the value, should this fail.
 fn change(objects: &mut Objects, object: Obj, work: impl FnOnce(&mut Builder<'_>) -> bool) {
     if objects.is_template(object) {
-        _ = transfer::atomically(objects, None, |objects| transfer::revise(objects, true, work));
+        let edit =
+            |objects: &mut Objects| edit_templates(objects, Hooks::Skip, work).ok().map(drop);
+        if let Some(Some(panic)) = all_or_nothing(objects, None, edit) {
+            std::panic::resume_unwind(panic);
+        }
     } else {
         work(&mut Builder::new(objects));
     }
@@ -149,7 +158,7 @@ fn numbered(objects: &Objects, kept: &AnchoredData) -> (Data, Vec<Option<Obj>>) 
         let mut names = reference.path.split('/').filter(|name| !name.is_empty());
         let target = match kept.anchors.get(targets.len()).copied().flatten() {
             Some(anchor) => {
-                names.try_fold(anchor, |outer, name| child_named(objects, outer, name.into()))
+                names.try_fold(anchor, |outer, name| objects.subobject_named(outer, name.into()))
             }
             None => reference.path.is_empty().then(Obj::null),
         };

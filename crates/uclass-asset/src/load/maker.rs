@@ -1,14 +1,12 @@
 //! Making the objects of a tree, before any of them gets its values.
 
-use uclass_core::__private::ext;
-use uclass_core::__private::transfer::Builder;
 use uclass_core::{Class, Error, Name, Obj, Object, Objects, Root};
 
 use super::faults::Faults;
 use super::files::Entry;
 use super::records::severity_of_unknown;
 use super::resolver::Resolver;
-use crate::aliases::Aliases;
+use crate::builder::Builder;
 use crate::hash::{HashMap, HashSet};
 use crate::limits::{self, MAX_LOADED_OBJECTS, MAX_TEMPLATE_OBJECTS};
 use crate::typed::Lookup;
@@ -153,11 +151,11 @@ impl<'a> Maker<'a> {
         self.made.push((entry.node, object));
         let details = entry.details();
         if !details.aliases.is_empty() {
-            Aliases::declare(builder, object, &details.aliases);
+            builder.declare_aliases(object, &details.aliases);
         }
         for name in &details.removed {
             let removed = match self.resolver.child(builder.objects(), object, name.into()) {
-                Some(subobject) => builder.remove(subobject),
+                Some(subobject) => builder.remove(subobject, None),
                 None => UnknownData::keep(builder, object, |kept| kept.removed.push(name.clone()))
                     .map(drop),
             };
@@ -190,7 +188,7 @@ impl<'a> Maker<'a> {
         let mut sorted: Vec<_> = order.iter().filter_map(find).collect();
         let listed: HashSet<_> = sorted.iter().copied().collect();
         sorted.extend(objects.subobjects(outer).filter(|child| !listed.contains(child)));
-        sorted.into_iter().for_each(|subobject| builder.move_to_end(subobject));
+        builder.reorder(sorted);
     }
 
     fn rename_subobjects(&self, builder: &mut Builder, entry: Entry, outer: Obj) {
@@ -213,7 +211,7 @@ impl<'a> Maker<'a> {
         let objects = builder.objects();
         let mut namesake = match origin {
             Origin::Unnamed => self.resolver.child(objects, outer, name),
-            _ => ext::child_named(objects, outer, name),
+            _ => objects.subobject_named(outer, name),
         };
         if let Some(holder) = namesake.take_if(|other| other.cast::<UnknownData>(objects).is_some())
         {
@@ -250,10 +248,10 @@ impl<'a> Maker<'a> {
         let added = added
             .map_or_else(|origin| self.add_placeholder(builder, entry, outer, origin), Some)?;
         if !is_owned {
-            self.guards.push(builder.root(added));
+            self.guards.push(builder.keep_alive(added));
         }
         if let Some(old) = namesake {
-            self.faults.check(entry, builder.replace(old, added))?;
+            self.faults.check(entry, builder.remove(old, Some(added)))?;
         }
         Some(added)
     }

@@ -6,7 +6,7 @@
 //!
 //! Each part borrows only parts that are listed before it:
 //!
-//! | Part | Job |
+//! | Member | Job |
 //! |---|---|
 //! | `Files` | The parsed files, and the root object of each |
 //! | `Faults` | Collects errors and warnings |

@@ -2,9 +2,7 @@
 
 use std::cell::{Cell, RefCell};
 
-use uclass_core::__private::ext::{self, hint, nearest};
-use uclass_core::__private::transfer;
-use uclass_core::__private::transfer::Builder;
+use uclass_core::extend::did_you_mean;
 use uclass_core::{Class, Error, Name, Obj, Object, Objects};
 
 use super::definitions::{Definition, Definitions, State};
@@ -13,6 +11,7 @@ use super::files::{Entry, File, Files};
 use super::options::StandIn;
 use crate::aliases::Aliases;
 use crate::binary::Packed;
+use crate::builder::Builder;
 use crate::document::qualified;
 use crate::hash::{HashMap, HashSet};
 use crate::registry::{FiledClass, Registry};
@@ -129,7 +128,7 @@ impl<'a> Resolver<'a> {
 
     /// The subobject that has that name, or has had it.
     pub(super) fn child(&self, objects: &Objects, outer: Obj, name: Name) -> Option<Obj> {
-        ext::child_named(objects, outer, name).or_else(|| self.renamed_child(objects, outer, name))
+        objects.subobject_named(outer, name).or_else(|| self.renamed_child(objects, outer, name))
     }
 
     #[cold]
@@ -137,11 +136,10 @@ impl<'a> Resolver<'a> {
         if let Some(placed) = Aliases::child(objects, outer, name) {
             return Some(placed);
         }
-        let (class, archetype) =
-            (transfer::class_key(objects, outer)?.1, objects.archetype(outer)?);
+        let (class, archetype) = (objects.class_info_of(outer)?, objects.archetype(outer)?);
         let text = name.to_string();
         self.redirects.subobject_names(objects, class, &text).map(Name::new).find_map(|name| {
-            ext::child_named(objects, outer, name).or_else(|| {
+            objects.subobject_named(outer, name).or_else(|| {
                 // Through the archetype, which has few subobjects where a level has many.
                 let original = tree::formerly_named(objects, archetype, name)?;
                 objects.subobjects(outer).find(|&copy| objects.archetype(copy) == Some(original))
@@ -266,7 +264,7 @@ impl Scope<'_> {
                     names.take_while(|_| self.wants_hints()).filter(|other| *other != name);
                 Lookup::error(format!(
                     "there is no template `{name}`{}",
-                    hint(&nearest(name, others))
+                    did_you_mean(name, others)
                 ))
             }
         }
@@ -393,18 +391,16 @@ impl NameLookup for Scope<'_> {
         if reference.path.is_empty() {
             return Lookup::Found(Obj::null());
         }
-        self.trail(reference).and_then(|trail| {
-            match transfer::class_key(self.objects, trail.reached) {
-                _ if !trail.rest.is_empty() => self.dead_end(trail, reference),
-                _ if self.resolver.is_excluded(trail.reached) => Lookup::SILENTLY_MISSING,
-                Some((_, found)) if !found.is_a(class) => {
-                    let is_placeholder = UnknownData::is_placeholder(self.objects, trail.reached);
-                    let (path, found) = (&reference.path, found.class());
-                    let fault = format!("`{path}` is of class `{found}`, not `{class}`");
-                    Lookup::Missing((!is_placeholder).then_some(Severity::Error), fault)
-                }
-                _ => Lookup::Found(trail.reached),
+        self.trail(reference).and_then(|trail| match self.objects.class_info_of(trail.reached) {
+            _ if !trail.rest.is_empty() => self.dead_end(trail, reference),
+            _ if self.resolver.is_excluded(trail.reached) => Lookup::SILENTLY_MISSING,
+            Some(found) if !found.is_a(class) => {
+                let is_placeholder = UnknownData::is_placeholder(self.objects, trail.reached);
+                let (path, found) = (&reference.path, found.class());
+                let fault = format!("`{path}` is of class `{found}`, not `{class}`");
+                Lookup::Missing((!is_placeholder).then_some(Severity::Error), fault)
             }
+            _ => Lookup::Found(trail.reached),
         })
     }
 

@@ -3,14 +3,14 @@
 //! Whatever is unusual about a property, from a former name to a fault, leaves the whole of it to
 //! `values`, which writes it again.
 
-use uclass_core::__private::ext;
-use uclass_core::__private::transfer::{self, Builder, LeafMask, Part};
+use uclass_core::extend::{LeafSet, Member};
 use uclass_core::{Class, Name, Obj};
 
 use super::files::{Entry, File};
 use super::resolver::Resolver;
 use crate::Values;
 use crate::binary::{Cursor, tag};
+use crate::builder::Builder;
 use crate::plan::{Plan, Shortcut, is_table, is_transient};
 
 pub(super) struct Shortcuts<'a> {
@@ -26,7 +26,7 @@ struct Target<'a, 'b> {
     object: Obj,
     root: Obj,
     plan: &'a Plan,
-    pins: &'a mut LeafMask,
+    pins: &'a mut LeafSet,
 }
 
 impl<'a> Shortcuts<'a> {
@@ -42,7 +42,7 @@ impl<'a> Shortcuts<'a> {
         entry: Entry,
         (object, plan): (Obj, &Plan),
         root: Obj,
-        pins: &mut LeafMask,
+        pins: &mut LeafSet,
     ) -> Option<Values> {
         let packed = entry.packed();
         let (mut cursor, mut rest) = (packed.values(entry.node), None::<Values>);
@@ -71,7 +71,7 @@ impl<'a> Shortcuts<'a> {
     fn part(
         &mut self,
         target: &mut Target<'_, '_>,
-        part: &Part,
+        part: &Member,
         cursor: &mut Cursor<'_>,
     ) -> Option<()> {
         if let Some(members) = &part.members {
@@ -127,13 +127,13 @@ impl<'a> Shortcuts<'a> {
             Some((from, name, found)) if (from, name) == (root, first) => found,
             // A tree's root is the first of it to get its values, and needs no search.
             _ if objects.name(own) == Some(first) && objects.outer(own) == Some(root) => own,
-            _ => ext::child_named(objects, root, first)?,
+            _ => objects.subobject_named(root, first)?,
         };
         self.step = Some((root, first, found));
         for _ in 1..steps {
-            found = ext::child_named(objects, found, target.file.name(cursor.name()))?;
+            found = objects.subobject_named(found, target.file.name(cursor.name()))?;
         }
-        let fits = transfer::class_key(objects, found)?.1.is_a(class);
+        let fits = objects.class_info_of(found)?.is_a(class);
         (fits && !self.resolver.is_excluded(found)).then_some(found)
     }
 }

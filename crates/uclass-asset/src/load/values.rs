@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use uclass_core::__private::transfer::{self, Builder, LeafMask, Part};
+use uclass_core::extend::{LeafSet, Member};
 use uclass_core::{Obj, Value};
 
 use super::faults::Faults;
@@ -10,6 +10,7 @@ use super::files::Entry;
 use super::resolver::{Resolver, Scope};
 use super::shortcuts::Shortcuts;
 use super::versions::Migrations;
+use crate::builder::Builder;
 use crate::document::{Key, Keys, keys};
 use crate::hash::HashMap;
 use crate::plan::{Plan, Plans, is_transient};
@@ -69,7 +70,7 @@ impl<'a> Filler<'a> {
             true => Migrations::of(objects, entry, &plan, redirects, self.faults),
             false => Migrations::default(),
         };
-        let mut pins = LeafMask::default();
+        let mut pins = LeafSet::default();
         let values = if !migrations.is_empty() {
             packed.values(entry.node).values()
         } else if let Some(rest) =
@@ -102,7 +103,7 @@ impl<'a> Filler<'a> {
             return;
         };
         for (leaf, value, keys) in writes {
-            if let Err((_, message)) = builder.check_leaf(model, leaf, &value) {
+            if let Err(message) = builder.check_leaf(model, leaf, &value) {
                 notes.push(Note { severity: Severity::Error, keys, message });
             }
         }
@@ -127,7 +128,7 @@ impl<'a> Filler<'a> {
     /// As `fill` for a save game, whose paths only the resolver can follow.
     pub(super) fn fill_saved(&self, builder: &mut Builder, entry: Entry, object: Obj, root: Obj) {
         if let Some(outcome) = self.read_saved(builder, entry, object, root, false) {
-            self.write_values(builder, entry, object, outcome, LeafMask::default());
+            self.write_values(builder, entry, object, outcome, LeafSet::default());
         }
     }
 
@@ -172,7 +173,7 @@ impl<'a> Filler<'a> {
             });
         }
         let (objects, mut outcome) = (builder.objects(), Outcome::default());
-        let Some((_, class)) = transfer::class_key(objects, object) else { return outcome };
+        let Some(class) = objects.class_info_of(object) else { return outcome };
         let scope = self.resolver.scope(objects, entry.file, root);
         let mut reader = PartReader {
             scope: &scope,
@@ -196,8 +197,7 @@ impl<'a> Filler<'a> {
         for (name, data) in values {
             reader.reading.keys = keys(&[packed.values_key(entry.node), &name]);
             let mut known = self.resolver.redirects.property_names(objects, class, &name);
-            let part =
-                known.find_map(|it| transfer::find_part(class, it)).map(|it| &plan.parts[it]);
+            let part = known.find_map(|it| Member::position(class, it)).map(|it| &plan.parts[it]);
             drop(known);
             let fault = match part {
                 Some(part) if is_transient(part) => "it is transient, so no file can set it".into(),
@@ -232,12 +232,12 @@ impl<'a> Filler<'a> {
         entry: Entry,
         object: Obj,
         Outcome { writes, kept, mut notes, is_pending }: Outcome,
-        mut pins: LeafMask,
+        mut pins: LeafSet,
     ) -> bool {
         for (leaf, value, keys) in writes {
             match builder.set_leaf(object, leaf, &value) {
                 Ok(()) => pins.set(leaf, true),
-                Err((_, message)) => notes.push(Note { severity: Severity::Error, keys, message }),
+                Err(message) => notes.push(Note { severity: Severity::Error, keys, message }),
             }
         }
         builder.pin(object, pins);
@@ -279,7 +279,7 @@ fn property_path(keys: &[Key]) -> String {
 }
 
 impl PartReader<'_> {
-    fn part(&mut self, part: &Part, data: &Data) {
+    fn part(&mut self, part: &Member, data: &Data) {
         self.path.push(part.name.clone());
         match &part.members {
             Some(members) => self.members(part, members, data),
@@ -297,7 +297,7 @@ impl PartReader<'_> {
         self.path.pop();
     }
 
-    fn members(&mut self, part: &Part, members: &[Part], data: &Data) {
+    fn members(&mut self, part: &Member, members: &[Member], data: &Data) {
         let fields: Vec<_> = members.iter().map(|member| &member.info).collect();
         for member in self.reading.members(part.info.ty(), &fields, data).unwrap_or_default() {
             match (member.field, member.key) {

@@ -1,16 +1,15 @@
 //! Bringing an entry's values up from the versions of their classes that they were written for.
 
-use uclass_core::__private::transfer::Migration;
-use uclass_core::{Class, Objects};
+use uclass_core::Objects;
 
 use super::faults::Faults;
 use super::files::Entry;
-use crate::plan::Plan;
+use crate::plan::{Plan, Version};
 use crate::{CoreRedirects, Severity, Values};
 
-/// The migrations that an entry needs, in order, each with its class and the version that it starts at.
+/// The migrations that an entry needs, in order, each with the version that it starts at.
 #[derive(Default)]
-pub(super) struct Migrations(Vec<(Class, u32, Migration)>);
+pub(super) struct Migrations(Vec<(Version, u32)>);
 
 impl Migrations {
     /// For an object of the plan's class. It reports the versions that are newer than the program's.
@@ -26,14 +25,16 @@ impl Migrations {
                 Some((redirects.find_class(objects, name).ok()?.class(), version))
             }));
         let mut steps = Vec::new();
-        for &(class, version, migrate) in &plan.versions {
-            let from =
-                written.iter().find(|(owner, _)| *owner == class).map_or(0, |&(_, from)| from);
-            steps.extend((from..version).filter_map(|from| Some((class, from, migrate?))));
+        for &version in plan.versions.iter().filter(|version| version.has_migration()) {
+            let from = written
+                .iter()
+                .find(|(owner, _)| *owner == version.class)
+                .map_or(0, |&(_, from)| from);
+            steps.extend((from..version.number).map(|from| (version, from)));
         }
         for (class, from) in written {
-            let known = plan.versions.iter().find(|(owner, ..)| *owner == class);
-            let version = known.map_or(0, |&(_, version, _)| version);
+            let known = plan.versions.iter().find(|known| known.class == class);
+            let version = known.map_or(0, |known| known.number);
             if from > version && plan.class.info(objects).is_some_and(|own| own.is_a(class)) {
                 let fault = format!(
                     "it is for version {from} of `{class}`, but this program has only {version}"
@@ -64,9 +65,9 @@ impl Migrations {
     }
 
     pub(super) fn apply(self, mut values: Values) -> Result<Values, String> {
-        for (class, from, migrate) in self.0 {
+        for (version @ Version { class, .. }, from) in self.0 {
             let failed = |fault| format!("cannot bring `{class}` up from version {from}: {fault}");
-            migrate(from, &mut values).map_err(failed)?;
+            version.migrate(from, &mut values).map_err(failed)?;
         }
         Ok(values)
     }

@@ -1,6 +1,6 @@
 //! Writing data-defined classes.
 
-use uclass_core::__private::transfer::{LeafMask, Part};
+use uclass_core::extend::{LeafSet, Member};
 use uclass_core::{Class, Obj};
 
 use super::saver::Saver;
@@ -56,8 +56,8 @@ impl Saver<'_> {
         self.write_defaults(cdo);
     }
 
-    fn property(&mut self, cdo: Obj, part: &Part, types: &TypeNames) -> PropertyEntry {
-        let mut own = LeafMask::default();
+    fn property(&mut self, cdo: Obj, part: &Member, types: &TypeNames) -> PropertyEntry {
+        let mut own = LeafSet::default();
         part.leaves.clone().for_each(|leaf| own.set(leaf, true));
         let subject = Subject { object: cdo, scope: cdo, own: &own, kept: &[], is_cdo: true };
         let default = self.part(&subject, part, &mut Vec::new());

@@ -1,6 +1,5 @@
 //! Writing the entries of a tree.
 
-use uclass_core::__private::transfer;
 use uclass_core::{Class, Obj, Object};
 
 use super::saver::Saver;
@@ -31,7 +30,7 @@ impl Saver<'_> {
         if let Some(former) = former {
             items[0].details().aliases.push(former);
         }
-        let aliases = items[0].details.iter().flat_map(|it| it.aliases.iter().cloned());
+        let aliases = items[0].details.iter().flat_map(|details| details.aliases.iter().cloned());
         self.own_names.extend(aliases.chain([name.into()]));
         self.write_item(&mut items, 0, template, Some((name, Role::Other)));
     }
@@ -53,8 +52,8 @@ impl Saver<'_> {
         let role = top.map_or(Role::Other, |(_, role)| role);
         let is_made = !item.is_inherited && role != Role::ClassDefaults;
         let class = if is_made { self.name_origin(item, &plan, role) } else { None };
-        for &(class, version, _) in &plan.versions {
-            item.details().versions.insert(class.to_string(), version);
+        for version in &plan.versions {
+            item.details().versions.insert(version.class.to_string(), version.number);
         }
         let name = |writer: &mut crate::binary::Writer| match top {
             Some((name, _)) => writer.name(name),
@@ -83,7 +82,7 @@ impl<'a> Saver<'a> {
             return holder.placeholder_for().filter(|name| !name.is_empty());
         }
         if stand_in.is_some() || class.existing_cdo() != Some(archetype) {
-            let class = transfer::class_key(objects, archetype).map(|(_, class)| class);
+            let class = objects.class_info_of(archetype);
             item.details().template =
                 class.map(|_| self.template_reference(item.object, archetype));
             return None;

@@ -2,19 +2,19 @@
 
 use std::path::Path;
 
-use uclass_core::__private::ext;
-use uclass_core::__private::transfer::{LeafMask, Part};
+use uclass_core::extend::{LeafSet, Member};
 use uclass_core::{Obj, Objects, PropertyFlags};
 
 use super::saver::Saver;
 use super::storing::store;
-use super::survey::{Item, saved_subobjects};
+use super::survey::Item;
 use crate::hash::HashMap;
 use crate::limits::{MAX_OBJECT_DEPTH, too_deep_objects};
 use crate::paths::{self, Format};
 use crate::plan::is_transient;
 use crate::registry::{Record, Registry};
 use crate::save_game::{Baselines, Originals, ROOT, key, path_inside};
+use crate::tree::{self, saved_subobjects};
 use crate::unknown::Kept;
 use crate::{Data, FileError, UnknownData, Values, load};
 
@@ -49,13 +49,11 @@ pub(crate) fn save_game(
     let files = game
         .originals
         .roots()
-        .filter_map(|(it, file)| Some((path_of(it)?, Data::Text(file.into()))));
-    let numbering =
-        ext::numbering(objects).map(|(stem, next)| (stem.into(), Data::Int(next.into())));
+        .filter_map(|(root, file)| Some((path_of(root)?, Data::Text(file.into()))));
     let mut state = Values::new();
     state.insert(key::FILES.into(), Data::Table(files.collect()));
     state.insert(key::MOVED.into(), Data::Table(game.moved(objects, &path_of)));
-    state.insert(key::NUMBERING.into(), Data::Table(numbering.collect()));
+    state.insert(key::NUMBERING.into(), Data::Table(tree::numbering(objects)));
     state.extend(world.map(|world| (key::WORLD.into(), world)));
     drop_empty(&mut state);
 
@@ -119,12 +117,11 @@ impl Game {
         let (mut pending, mut has_unknown) = (vec![root], false);
         while let Some(object) = pending.pop() {
             pending.extend(saved_subobjects(objects, object));
-            let holder = UnknownData::of(objects, object);
-            has_unknown |= holder.is_some() && !originals.contains(object);
-            let holder = holder.filter(|_| originals.contains(object));
-            let kept = holder.and_then(|holder| UnknownData::own(objects, holder));
+            has_unknown |=
+                !originals.contains(object) && UnknownData::of(objects, object).is_some();
+            let kept = UnknownData::kept(objects, object).filter(|_| originals.contains(object));
             if let Some(values) =
-                kept.and_then(|it| it.values.get(originals.unknown_count(object)..))
+                kept.and_then(|kept| kept.values.get(originals.unknown_count(object)..))
             {
                 has_unknown |= !values.is_empty();
                 unknown.insert(object, Kept { values: values.to_vec(), ..Kept::default() });
@@ -136,8 +133,10 @@ impl Game {
     /// The objects of files that are saved under other paths than their files give them.
     fn moved(&self, objects: &Objects, path_of: &dyn Fn(Obj) -> Option<String>) -> Values {
         let mut moved = Values::new();
-        for (root, start) in self.originals.roots().filter_map(|(it, _)| Some((it, path_of(it)?))) {
-            let has_moved = |it: Obj| !self.is_original(it) && it.is_valid(objects);
+        for (root, start) in
+            self.originals.roots().filter_map(|(root, _)| Some((root, path_of(root)?)))
+        {
+            let has_moved = |object: Obj| !self.is_original(object) && object.is_valid(objects);
             for (old, object) in Baselines::members(objects, root, has_moved) {
                 let new = path_of(object).map(Data::Text);
                 moved.extend(new.map(|new| (path_inside(&start, &old), new)));
@@ -161,9 +160,9 @@ impl<'a> Saver<'a> {
         items: &mut Vec<Item<'a>>,
     ) {
         let (objects, at) = (self.objects, items.len());
-        let mut own = LeafMask::default();
+        let mut own = LeafSet::default();
         let plan = self.plans.of(objects, object).expect("a subobject is live");
-        let is_marked = |part: &&Part| part.info.flags().contains(PropertyFlags::SAVE_GAME);
+        let is_marked = |part: &&Member| part.info.flags().contains(PropertyFlags::SAVE_GAME);
         for part in plan.parts.iter().filter(is_marked).filter(|part| !is_transient(part)) {
             part.leaves.clone().for_each(|leaf| own.set(leaf, true));
         }

@@ -5,6 +5,7 @@
 
 mod classes;
 mod entries;
+mod file;
 mod game;
 mod options;
 mod references;
@@ -14,7 +15,7 @@ mod survey;
 mod unseen;
 mod values;
 
+pub(crate) use file::{save, to_document};
 pub(crate) use game::save_game;
 pub use options::Save;
-pub(crate) use saver::{save, to_document};
 pub(crate) use storing::write_document;

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use uclass_core::__private::ext::cast_unchecked;
+use uclass_core::extend::retype;
 use uclass_core::{Class, IsA, Obj, Object, UClass};
 
 /// What to save, and where: the parameters of [`FileExt::save_with`](crate::FileExt::save_with).
@@ -28,7 +28,7 @@ impl Save {
     /// Makes the subobjects of `root` the file's objects. If `root` came from another file, the
     /// classes and templates of that are copied along.
     pub fn root(self, root: Obj<impl UClass>) -> Save {
-        Save { root: Some(cast_unchecked(root)), ..self }
+        Save { root: Some(retype(root)), ..self }
     }
 
     /// Adds a data-defined class. Unless it has a file, other files import this one for it from now on.
@@ -39,7 +39,7 @@ impl Save {
 
     /// Adds a template. Unless it has a file, other files refer to this one for it from now on.
     pub fn template(mut self, template: Obj<impl UClass>) -> Save {
-        self.templates.push(cast_unchecked(template));
+        self.templates.push(retype(template));
         self
     }
 

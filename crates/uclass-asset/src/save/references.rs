@@ -1,12 +1,12 @@
 //! Spelling the way to an object.
 
-use uclass_core::__private::transfer;
 use uclass_core::Obj;
 
 use super::saver::Saver;
 use super::values::Subject;
 use crate::binary::tag;
 use crate::hash::HashSet;
+use crate::tree;
 use crate::unknown::AnchoredData;
 use crate::{Data, Reference, paths};
 
@@ -16,7 +16,7 @@ impl Saver<'_> {
     pub(super) fn write_inner_reference(&mut self, scope: Obj, target: Obj) -> Option<()> {
         self.way.clear();
         if target.is_valid(self.objects) {
-            transfer::names_inside(self.objects, target, scope, &mut self.way)?;
+            tree::way_up(self.objects, target, scope, &mut self.way)?;
             self.way.first()?;
         }
         self.writer.byte(tag::REF);
@@ -50,13 +50,10 @@ impl Saver<'_> {
         if !objects.is_template(object) {
             let home = home.filter(|home| !self.is_this_file(&home.path))?;
             // The root of another file that is saved with this one, as a level is with its world.
-            std::iter::successors(Some(object), |&it| objects.outer(it))
-                .all(|it| it != self.root)
-                .then_some(())?;
+            tree::outwards(objects, object).all(|outer| outer != self.root).then_some(())?;
             return Some(Reference::in_file(self.way_to(&home.path), ""));
         }
-        let (_, class) =
-            transfer::class_key(objects, object).filter(|_| objects.outer(object).is_none())?;
+        let class = objects.class_info_of(object).filter(|_| objects.outer(object).is_none())?;
         if class.existing_cdo() == Some(object) {
             self.need_class(class.class());
             return Some(Reference::new(format!("/classes/{}", class.qualified_name())));
@@ -101,8 +98,10 @@ impl Saver<'_> {
             reference.unwrap_or_else(|| self.stray_reference(object, "template", template, false));
         let Some(path) = reference.path.strip_prefix("/templates/") else { return reference };
         let name = path.split('/').next().unwrap_or(path);
-        let home =
-            reference.file.as_ref().map(|it| paths::identity(&paths::resolve_path(self.path, it)));
+        let home = reference
+            .file
+            .as_ref()
+            .map(|file| paths::identity(&paths::resolve_path(self.path, file)));
         if home.is_some_and(|home| self.having_template(self.old_imports, name).eq([home]))
             && !self.shadowed.contains(name)
         {
@@ -124,7 +123,9 @@ impl Saver<'_> {
     /// The identities of those of `files` in which a template has that name or alias.
     fn having_template(&self, files: &[String], name: &str) -> impl Iterator<Item = String> {
         let has_it = move |file: &&String| {
-            self.registry.record(file).is_some_and(|it| it.template(self.objects, name).is_some())
+            self.registry
+                .record(file)
+                .is_some_and(|record| record.template(self.objects, name).is_some())
         };
         files.iter().filter(has_it).map(|file| paths::identity(file))
     }

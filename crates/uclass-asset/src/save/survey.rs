@@ -1,12 +1,13 @@
 //! Finding out which objects of a tree have something to say.
 
-use uclass_core::__private::transfer::{self, LeafMask, Standing};
+use uclass_core::extend::LeafSet;
 use uclass_core::{Name, Obj, Objects};
 
 use super::saver::Saver;
 use crate::aliases::Aliases;
 use crate::hash::HashMap;
 use crate::limits::{MAX_OBJECT_DEPTH, too_deep_objects};
+use crate::tree::{self, Standing, saved_subobjects};
 use crate::unknown::Kept;
 use crate::{ObjectEntry, UnknownData};
 
@@ -15,7 +16,7 @@ pub(super) struct Item<'a> {
     pub(super) object: Obj,
     /// It comes with its outer, so its entry names no class.
     pub(super) is_inherited: bool,
-    pub(super) own: LeafMask,
+    pub(super) own: LeafSet,
     pub(super) kept: Option<&'a Kept>,
     pub(super) details: Option<Box<ObjectEntry>>,
     /// The item after the last one inside it.
@@ -51,17 +52,21 @@ impl<'a> Saver<'a> {
             return self.survey_original(game, object, depth, items);
         }
         let (objects, at) = (self.objects, items.len());
-        let standing = transfer::standing(objects, object).expect("a subobject is live");
-        let original = transfer::standing(objects, standing.archetype);
+        let standing = Standing::of(objects, object).expect("a subobject is live");
+        let original = Standing::of(objects, standing.archetype);
         let holder = standing.is_outer.then(|| UnknownData::of(objects, object)).flatten();
         // A placeholder's class is a guess, so only what someone chose is its own.
-        let is_placeholder = holder.is_some_and(|it| objects[it].placeholder_for().is_some());
-        let own = transfer::own_leaves(objects, object, !is_placeholder);
+        let is_placeholder =
+            holder.is_some_and(|holder| objects[holder].placeholder_for().is_some());
+        let own = match is_placeholder {
+            true => tree::chosen_leaves(objects, object),
+            false => objects.overridden_leaves(object).unwrap_or_default(),
+        };
         let kept = holder.and_then(|holder| UnknownData::own(objects, holder));
         let mut item = Item { object, is_inherited, own, kept, details: None, end: 0 };
-        self.describe(&mut item, standing, original.map(|it| it.name), depth);
+        self.describe(&mut item, standing, original.map(|original| original.name), depth);
         let has_values = self.drop_unsaved(&mut item);
-        let copies = match original.is_some_and(|it| it.is_outer) {
+        let copies = match original.is_some_and(|original| original.is_outer) {
             true => self.compare_subobjects(&mut item, standing.archetype),
             false => Err(0),
         };
@@ -76,7 +81,8 @@ impl<'a> Saver<'a> {
                 break;
             }
             let is_copy = |copies: &HashMap<Obj, Obj>| {
-                objects.archetype(subobject).and_then(|it| copies.get(&it)) == Some(&subobject)
+                objects.archetype(subobject).and_then(|original| copies.get(&original))
+                    == Some(&subobject)
             };
             let is_inherited = position < inherited_count || copies.as_ref().is_ok_and(is_copy);
             self.survey_object(subobject, is_inherited, depth + 1, items);
@@ -109,7 +115,7 @@ impl<'a> Saver<'a> {
             item.details().is_loose = true;
         }
         let aliases = match standing.is_template {
-            true => transfer::declared_aliases(objects, object),
+            true => tree::own_aliases(objects, object),
             false if depth > 0 && self.game.is_none() => Aliases::of(objects, object),
             false => &[],
         };
@@ -134,40 +140,35 @@ impl<'a> Saver<'a> {
         archetype: Obj,
     ) -> Result<HashMap<Obj, Obj>, usize> {
         let (objects, object) = (self.objects, item.object);
-        let originals = || {
-            let all = saved_subobjects(objects, archetype);
-            all.filter(move |&it| transfer::is_lacked(objects, object, it))
-        };
+        let originals = || tree::expected_subobjects(objects, object, archetype);
         let (mut subobjects, mut count) = (saved_subobjects(objects, object), 0);
         let is_next = |original| {
             count += 1;
-            subobjects.next().and_then(|it| objects.archetype(it)) == Some(original)
+            subobjects.next().and_then(|child| objects.archetype(child)) == Some(original)
         };
         if originals().all(is_next) {
             return Err(count);
         }
         let mut copies = HashMap::default();
         for subobject in
-            saved_subobjects(objects, object).filter(|&it| transfer::is_inherited(objects, it))
+            saved_subobjects(objects, object).filter(|&child| tree::is_inherited(objects, child))
         {
             // Further ones are duplicates of the first.
             copies.entry(objects.archetype(subobject).unwrap_or_default()).or_insert(subobject);
         }
-        for original in originals().filter(|it| !copies.contains_key(it) && objects.is_owned(*it)) {
+        for original in originals()
+            .filter(|original| !copies.contains_key(original) && objects.is_owned(*original))
+        {
             item.details().removed.push(name_of(objects, original));
         }
         let mut subobjects = saved_subobjects(objects, object);
         if !originals()
-            .filter_map(|it| copies.get(&it))
+            .filter_map(|original| copies.get(&original))
             .all(|&copy| subobjects.next() == Some(copy))
         {
             item.details().order =
-                saved_subobjects(objects, object).map(|it| name_of(objects, it)).collect();
+                saved_subobjects(objects, object).map(|child| name_of(objects, child)).collect();
         }
         Ok(copies)
     }
-}
-
-pub(super) fn saved_subobjects(objects: &Objects, outer: Obj) -> impl Iterator<Item = Obj> {
-    transfer::lasting_subobjects::<UnknownData>(objects, outer)
 }

@@ -13,7 +13,7 @@ pub(super) fn check(path: &str, record: &Record, old: &[u8], new: &[u8]) -> Resu
         Some((stored, checksum)) if stored == path => {
             let of_root = record.seen.roots.iter().find(|(root, _)| *root == record.root);
             let has_changed =
-                Checksum::of(old) != *checksum || of_root.is_some_and(|it| it.1 != *checksum);
+                Checksum::of(old) != *checksum || of_root.is_some_and(|seen| seen.1 != *checksum);
             has_changed.then(|| {
                 "the file has changed since it was loaded, and saving would drop that change".into()
             })
@@ -41,9 +41,11 @@ fn first_dropped(path: &str, record: &Record, old: &[u8], new: &[u8]) -> Option<
     let new = Packed::parse(new.to_vec()).ok()?;
     let mut classes = old.classes.iter().map(|class| qualified(&class.name));
     let mut templates = old.templates.iter().map(|template| &template.name);
-    let class = classes.find(|it| new.classes.iter().all(|(new, _)| qualified(&new.name) != *it));
+    let class =
+        classes.find(|name| new.classes.iter().all(|(new, _)| qualified(&new.name) != *name));
     class.map(|name| format!("class `{name}`")).or_else(|| {
-        let template = templates.find(|&it| new.templates.iter().all(|&at| new.name(at) != *it));
+        let template =
+            templates.find(|&name| new.templates.iter().all(|&at| new.name(at) != *name));
         template.map(|name| format!("template `{name}`"))
     })
 }
@@ -52,5 +54,7 @@ fn first_dropped(path: &str, record: &Record, old: &[u8], new: &[u8]) -> Option<
 fn is_unseen_text(path: &str, record: &Record, old: &[u8]) -> bool {
     let is_seen = |content: &[u8]| record.seen.checksums.contains(&Checksum::of(content));
     let binary = || Document::from_toml(path, &text::decode(path, old)?)?.to_binary();
-    Format::of(path) == Ok(Format::Text) && !is_seen(old) && binary().is_ok_and(|it| !is_seen(&it))
+    Format::of(path) == Ok(Format::Text)
+        && !is_seen(old)
+        && binary().is_ok_and(|twin| !is_seen(&twin))
 }

@@ -2,7 +2,8 @@
 
 use std::collections::{BTreeMap, VecDeque};
 
-use uclass_core::__private::transfer::{self, LeafMask, Part};
+use uclass_core::__private::transfer;
+use uclass_core::extend::{LeafSet, Member};
 use uclass_core::{Kind, Obj, TypeInfo, Value};
 
 use super::saver::Saver;
@@ -19,14 +20,14 @@ pub(super) struct Subject<'a> {
     pub(super) object: Obj,
     /// Where relative paths start.
     pub(super) scope: Obj,
-    pub(super) own: &'a LeafMask,
+    pub(super) own: &'a LeafSet,
     pub(super) kept: &'a [KeptValue],
     /// It is a CDO, whose values from config are not the file's.
     pub(super) is_cdo: bool,
 }
 
 impl Subject<'_> {
-    fn overrides(&self, part: &Part) -> bool {
+    fn overrides(&self, part: &Member) -> bool {
         part.leaves.clone().any(|leaf| self.own.contains(leaf))
     }
 }
@@ -62,7 +63,7 @@ impl Saver<'_> {
         &mut self,
         subject: &Subject<'_>,
         plan: &Plan,
-        parts: &[Part],
+        parts: &[Member],
         layouts: &[Layout],
         depth: usize,
     ) {
@@ -110,7 +111,7 @@ impl Saver<'_> {
     fn members(
         &mut self,
         subject: &Subject<'_>,
-        parts: &[Part],
+        parts: &[Member],
         path: &mut Vec<String>,
     ) -> (Vec<(String, Data)>, bool) {
         let mut members = Vec::new();
@@ -141,7 +142,7 @@ impl Saver<'_> {
     pub(super) fn part(
         &mut self,
         subject: &Subject<'_>,
-        part: &Part,
+        part: &Member,
         path: &mut Vec<String>,
     ) -> Option<Data> {
         path.push(part.name.clone());
@@ -159,7 +160,7 @@ impl Saver<'_> {
     fn leaf(
         &mut self,
         subject: &Subject<'_>,
-        part: &Part,
+        part: &Member,
         kept: Option<&KeptValue>,
     ) -> Option<Data> {
         let (objects, leaf) = (self.objects, part.leaves.start);

@@ -2,7 +2,7 @@
 
 use std::cell::LazyCell;
 
-use uclass_core::__private::ext;
+use uclass_core::extend::Resource;
 use uclass_core::{Name, Obj, Objects};
 
 use crate::aliases::Aliases;
@@ -29,6 +29,8 @@ struct Baseline {
     unknown_counts: Vec<(Obj, usize)>,
 }
 
+impl Resource for Baselines {}
+
 impl Baselines {
     /// Notes the objects that a load of `file` has just made.
     pub(crate) fn record(objects: &mut Objects, root: Obj, file: &str) {
@@ -36,20 +38,20 @@ impl Baselines {
             Baseline { file: file.into(), members: Vec::new(), unknown_counts: Vec::new() };
         baseline.add_subobjects(objects, root);
 
-        let mut all = std::mem::take(ext::extension_mut::<Baselines>(objects));
+        let mut all = std::mem::take(objects.resource_mut::<Baselines>());
         all.size += 1 + baseline.members.len();
         all.by_root.insert(root, baseline);
         if all.size >= all.next_sweep {
             all.by_root.retain(|root, _| root.is_valid(objects));
-            all.size = all.by_root.values().map(|it| 1 + it.members.len()).sum();
+            all.size = all.by_root.values().map(|baseline| 1 + baseline.members.len()).sum();
             all.next_sweep = 2 * all.size;
         }
-        *ext::extension_mut(objects) = all;
+        *objects.resource_mut() = all;
     }
 
     /// From now on, the objects inside `root` count as made at run time.
     pub(crate) fn forget(objects: &mut Objects, root: Obj) {
-        ext::extension_mut::<Baselines>(objects).by_root.remove(&root);
+        objects.resource_mut::<Baselines>().by_root.remove(&root);
     }
 
     /// Each object of the load of `root` that is `wanted`, with the path from there that it had.
@@ -58,24 +60,29 @@ impl Baselines {
         root: Obj,
         wanted: impl Fn(Obj) -> bool,
     ) -> Vec<(String, Obj)> {
-        let baseline = ext::extension::<Baselines>(objects).and_then(|it| it.by_root.get(&root));
-        let members = baseline.map_or(&[][..], |it| &it.members);
+        let baseline = objects.resource::<Baselines>().and_then(|all| all.by_root.get(&root));
+        let members = baseline.map_or(&[][..], |baseline| &baseline.members);
         let places = LazyCell::new(|| -> HashMap<_, _> {
             members.iter().map(|&(object, outer, name)| (object, (outer, name))).collect()
         });
         let path = |object| {
             let way = std::iter::successors(places.get(&object), |(outer, _)| places.get(outer));
-            let mut names: Vec<_> = way.take(members.len()).map(|it| it.1.to_string()).collect();
+            let mut names: Vec<_> =
+                way.take(members.len()).map(|place| place.1.to_string()).collect();
             names.reverse();
             names.join("/")
         };
-        members.iter().filter(|it| wanted(it.0)).map(|it| (path(it.0), it.0)).collect()
+        members
+            .iter()
+            .filter(|member| wanted(member.0))
+            .map(|member| (path(member.0), member.0))
+            .collect()
     }
 
     /// Puts into the baseline of `root` the objects that a restore has made in place of its own.
     pub(crate) fn replace(objects: &mut Objects, root: Obj, successors: &HashMap<Obj, Obj>) {
-        let baseline = ext::extension_mut::<Baselines>(objects).by_root.get_mut(&root);
-        for (object, outer, _) in baseline.into_iter().flat_map(|it| &mut it.members) {
+        let baseline = objects.resource_mut::<Baselines>().by_root.get_mut(&root);
+        for (object, outer, _) in baseline.into_iter().flat_map(|baseline| &mut baseline.members) {
             for handle in [object, outer] {
                 *handle = successors.get(handle).copied().unwrap_or(*handle);
             }
@@ -84,14 +91,14 @@ impl Baselines {
 
     /// Notes the imports of the save that was restored over `root`.
     pub(crate) fn set_imports(objects: &mut Objects, root: Obj, imports: Vec<String>) {
-        let mut all = std::mem::take(&mut ext::extension_mut::<Baselines>(objects).imports);
+        let mut all = std::mem::take(&mut objects.resource_mut::<Baselines>().imports);
         all.retain(|root, _| root.is_valid(objects));
         all.insert(root, imports);
-        ext::extension_mut::<Baselines>(objects).imports = all;
+        objects.resource_mut::<Baselines>().imports = all;
     }
 
     pub(crate) fn imports(objects: &Objects, root: Obj) -> &[String] {
-        let imports = ext::extension::<Baselines>(objects).and_then(|it| it.imports.get(&root));
+        let imports = objects.resource::<Baselines>().and_then(|all| all.imports.get(&root));
         imports.map_or(&[], Vec::as_slice)
     }
 }
@@ -100,11 +107,13 @@ impl Baseline {
     fn add_subobjects(&mut self, objects: &Objects, root: Obj) {
         let (mut outer, mut next) = (root, 0);
         loop {
-            for object in objects.subobjects(outer).filter(|&it| !objects.is_transient(it)) {
+            for object in objects.subobjects(outer).filter(|&child| !objects.is_transient(child)) {
                 match object.cast::<UnknownData>(objects) {
-                    None => self.members.extend(objects.name(object).map(|it| (object, outer, it))),
+                    None => {
+                        self.members.extend(objects.name(object).map(|name| (object, outer, name)))
+                    }
                     Some(holder) => {
-                        let count = UnknownData::own(objects, holder).map(|it| it.values.len());
+                        let count = UnknownData::own(objects, holder).map(|kept| kept.values.len());
                         self.unknown_counts.extend(count.map(|count| (outer, count)));
                     }
                 }
@@ -133,15 +142,14 @@ impl Originals {
     pub(crate) fn of(objects: &Objects, top: Obj) -> Originals {
         let mut originals = Originals::default();
         let is_inside = |&&root: &&Obj| tree::outwards(objects, root).any(|outer| outer == top);
-        let roots =
-            ext::extension::<Baselines>(objects).into_iter().flat_map(|it| it.by_root.keys());
+        let roots = objects.resource::<Baselines>().into_iter().flat_map(|all| all.by_root.keys());
         roots.filter(is_inside).for_each(|&root| originals.add(objects, root));
         originals
     }
 
     /// Adds the objects of a load.
     pub(crate) fn add(&mut self, objects: &Objects, root: Obj) {
-        let baseline = ext::extension::<Baselines>(objects).and_then(|it| it.by_root.get(&root));
+        let baseline = objects.resource::<Baselines>().and_then(|all| all.by_root.get(&root));
         let Some(baseline) = baseline else { return };
         self.files.insert(root, baseline.file.clone());
         self.all.insert(root);

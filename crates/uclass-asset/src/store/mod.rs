@@ -5,14 +5,14 @@ mod save_games;
 use std::path::Path;
 use std::sync::Arc;
 
-use uclass_core::__private::{ext, transfer};
+use uclass_core::extend::retype;
 use uclass_core::{Obj, Objects, Property, UClass};
 
 pub use save_games::SaveGameExt;
 
 use crate::load::{Mode, load};
 use crate::registry::Registry;
-use crate::{Document, FileError, FileSource, Load, Loaded, Save, paths, save, soft};
+use crate::{Document, FileError, FileSource, Load, Loaded, Save, paths, save, soft, tree};
 
 mod sealed {
     pub trait Sealed {}
@@ -126,7 +126,7 @@ impl FileExt for Objects {
 
     fn load_object<T: UClass>(&mut self, path: &str) -> Result<Obj<T>, FileError> {
         let object = soft::load(self, path)?;
-        let typed = ext::cast_unchecked(object);
+        let typed = retype(object);
         let wrong =
             |error| FileError::about(&paths::split_soft(path).0, format_args!("`{path}`: {error}"));
         self.try_get::<T>(typed).map(|_| typed).map_err(wrong)
@@ -143,7 +143,7 @@ impl FileExt for Objects {
     fn unload_file(&mut self, path: impl AsRef<Path>) -> bool {
         let record = paths::from_user(path.as_ref())
             .ok()
-            .and_then(|it| Registry::of_mut(self).record_mut(&it));
+            .and_then(|path| Registry::of_mut(self).record_mut(&path));
         record.and_then(|record| record.keep_alive.take()).is_some()
     }
 
@@ -152,15 +152,15 @@ impl FileExt for Objects {
     }
 
     fn file_of(&self, object: Obj<impl UClass>) -> Option<&str> {
-        let (registry, object) = (Registry::of(self), ext::cast_unchecked(object));
+        let (registry, object) = (Registry::of(self), retype(object));
         let home = |object| {
-            let (_, class) = transfer::class_key(self, object)?;
+            let class = self.class_info_of(object)?;
             match class.existing_cdo() == Some(object) {
                 true => registry.class_home(class.class()),
                 false => registry.home(object),
             }
         };
-        std::iter::successors(Some(object), |&it| self.outer(it)).find_map(home).map(|it| &*it.path)
+        tree::outwards(self, object).find_map(home).map(|record| &*record.path)
     }
 
     fn save_file(

@@ -2,10 +2,11 @@
 
 use std::path::Path;
 
-use uclass_core::__private::{ext, transfer};
+use uclass_core::extend::retype;
 use uclass_core::{Obj, Objects, UClass};
 
 use super::sealed::Sealed;
+use crate::tree;
 use crate::{Diagnostic, FileError, Load, load, save};
 
 /// The methods of a store that save and restore the state of a tree of objects. A world has methods
@@ -70,7 +71,7 @@ impl SaveGameExt for Objects {
         root: Obj<impl UClass>,
         path: impl AsRef<Path>,
     ) -> Result<Vec<Diagnostic>, FileError> {
-        let root = ext::cast_unchecked(root);
+        let root = retype(root);
         check_plain(self, root, path.as_ref())?;
         save::save_game(self, root, path.as_ref(), |_| Ok(None)).map(|()| Vec::new())
     }
@@ -88,7 +89,7 @@ impl SaveGameExt for Objects {
         root: Obj<impl UClass>,
         save: Load,
     ) -> Result<Vec<Diagnostic>, FileError> {
-        let root = ext::cast_unchecked(root);
+        let root = retype(root);
         check_plain(self, root, save.path())?;
         load::restore_game(self, root, save, None)
     }
@@ -96,7 +97,7 @@ impl SaveGameExt for Objects {
 
 /// Refuses a tree whose state is not all in its properties.
 fn check_plain(objects: &Objects, root: Obj, path: &Path) -> Result<(), FileError> {
-    if !transfer::has_fixed_objects(objects, root) {
+    if !tree::is_run_by_engine(objects, root) {
         return Ok(());
     }
     let root = objects.path(root).unwrap_or_default();

@@ -81,7 +81,7 @@ impl Writer {
     }
 
     fn subobjects(&mut self, object: &ObjectEntry) -> fmt::Result {
-        object.subobjects.iter().try_for_each(|it| self.tree(".subobjects", it))
+        object.subobjects.iter().try_for_each(|inner| self.tree(".subobjects", inner))
     }
 
     fn class(&mut self, class: &ClassEntry) -> fmt::Result {
@@ -110,7 +110,7 @@ impl Writer {
             write!(out, ", range = [{}, {}]", Data::Float(least), Data::Float(greatest))?;
         }
         if !property.aliases.is_empty() {
-            write!(out, ", aliases = {}", list(property.aliases.iter().map(|it| Text(it))))?;
+            write!(out, ", aliases = {}", list(property.aliases.iter().map(|alias| Text(alias))))?;
         }
         for (key, text) in [("category", &property.category), ("doc", &property.doc)] {
             if !text.is_empty() {
@@ -162,7 +162,8 @@ impl Writer {
         self.out.extend([&self.prefix, " = "]);
         let start = self.out.len();
         writeln!(self.out, "{data}")?;
-        let is_compound = |it: &Data| matches!(it, Data::List(_) | Data::Table(_) | Data::Ref(_));
+        let is_compound =
+            |element: &Data| matches!(element, Data::List(_) | Data::Table(_) | Data::Ref(_));
         if let Data::List(elements) = data
             && self.out.len() - start > WIDEST_LIST
             && elements.iter().any(is_compound)
@@ -176,7 +177,7 @@ impl Writer {
     }
 
     fn texts(&mut self, key: &str, texts: &[String]) -> fmt::Result {
-        self.line(key, (!texts.is_empty()).then(|| list(texts.iter().map(|it| Text(it)))))
+        self.line(key, (!texts.is_empty()).then(|| list(texts.iter().map(|text| Text(text)))))
     }
 
     fn line(&mut self, key: &str, value: Option<impl Display>) -> fmt::Result {
@@ -197,7 +198,7 @@ impl Display for Data {
             Data::Float(float) => write!(f, "{float:?}"),
             Data::Text(text) => Text(text).fmt(f),
             Data::None => f.write_str("{ none = true }"),
-            Data::Ref(it) => reference(it).fmt(f),
+            Data::Ref(target) => reference(target).fmt(f),
             Data::List(elements) => list(elements.iter()).fmt(f),
             Data::Table(members) => {
                 table(members.iter().map(|(name, data)| (escape(name), data))).fmt(f)

@@ -1,6 +1,7 @@
 //! Between a file's untyped data and a property's typed value.
 
 mod codec;
+mod public;
 mod read;
 mod write;
 

@@ -1,7 +1,6 @@
 //! Reading data as a value of some type.
 
-use uclass_core::__private::ext::{hint, nearest};
-use uclass_core::__private::transfer::is_never_saved;
+use uclass_core::extend::did_you_mean;
 use uclass_core::{Class, Kind, Obj, Objects, PropertyInfo, TypeInfo, Value, VariantInfo};
 
 use super::{NAN_PREFIX, can_be_none, is_newtype, is_tuple};
@@ -139,7 +138,7 @@ impl<'a> Reading<'a> {
     }
 
     pub(crate) fn hint<'n>(&self, name: &str, names: impl Iterator<Item = &'n str>) -> String {
-        hint(&self.lookup.wants_hints().then(|| nearest(name, names)).flatten())
+        did_you_mean(name, names.take_while(|_| self.lookup.wants_hints()))
     }
 
     fn expected<T>(&mut self, what: &str, data: &Data) -> Option<T> {
@@ -361,7 +360,7 @@ impl<'a> Reading<'a> {
         fields: &'static [PropertyInfo],
         data: &Data,
     ) -> Option<Vec<(String, Value)>> {
-        let fields: Vec<_> = fields.iter().filter(|field| !is_never_saved(field.ty())).collect();
+        let fields: Vec<_> = fields.iter().filter(|field| field.ty().is_saved()).collect();
         let known = self.members(ty, &fields, data)?.into_iter().filter_map(|member| {
             let field = fields[member.field?];
             let value = self.inside(member.key, |reading| reading.value(field.ty(), member.data));

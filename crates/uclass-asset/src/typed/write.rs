@@ -1,6 +1,5 @@
 //! Spelling a value as data.
 
-use uclass_core::__private::transfer::is_never_saved;
 use uclass_core::{Kind, Obj, PropertyInfo, TypeInfo, Value};
 
 use super::{NAN_PREFIX, is_newtype, is_tuple};
@@ -99,7 +98,7 @@ fn map_data(
 fn members_data(fields: &[PropertyInfo], members: &[(String, Value)], spell: Spell<'_>) -> Data {
     let members = members.iter().filter_map(|(name, value)| {
         let ty = fields.iter().find(|field| field.name() == name).map(PropertyInfo::ty);
-        (!ty.is_some_and(is_never_saved)).then(|| (name.clone(), data_of(ty, value, spell)))
+        ty.is_none_or(|ty| ty.is_saved()).then(|| (name.clone(), data_of(ty, value, spell)))
     });
     struct_data(members.collect(), true)
 }

@@ -1,6 +1,7 @@
 //! Tests of `uclass-asset` through its public API.
 
 mod definitions;
+mod engines;
 mod fixture;
 mod load_faults;
 mod overrides;
@@ -19,3 +20,4 @@ mod text_format;
 mod text_rewrite;
 mod text_rewrite_model;
 mod text_styles;
+mod tools;

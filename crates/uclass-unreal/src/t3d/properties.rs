@@ -3,7 +3,6 @@
 use std::collections::BTreeMap;
 
 use uclass_asset::CoreRedirects;
-use uclass_core::__private::transfer;
 use uclass_core::{Class, ClassInfo, Objects, PropertyFlags, PropertyInfo, TypeInfo};
 
 use super::classes::{BUILT_IN_PACKAGE, Classes};
@@ -66,8 +65,9 @@ pub(super) fn convert(
 
 /// The values are read as today's properties, so a load must not migrate them.
 fn versions(objects: &Objects, class: Class) -> BTreeMap<String, u32> {
-    let versions = objects.class_info(class).map(|it| transfer::class_versions(objects, it));
-    versions.into_iter().flatten().map(|(class, version, _)| (class.to_string(), version)).collect()
+    let lineage = std::iter::successors(class.info(objects), |class| class.parent()?.info(objects));
+    let versioned = lineage.filter(|class| class.version() > 0);
+    versioned.map(|class| (class.class().to_string(), class.version())).collect()
 }
 
 fn find(

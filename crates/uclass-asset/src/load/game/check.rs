@@ -1,11 +1,13 @@
 //! Finding out what each entry of a save game stands for, and what is wrong with it.
 
-use uclass_core::__private::transfer::{self, Builder};
+use std::panic::resume_unwind;
+
 use uclass_core::{Name, Obj, Objects, Root};
 
 use super::engine::{Engine, EngineStart};
 use super::matches::{Kind, Match, Matches};
 use super::state::StateTable;
+use crate::builder::{Builder, all_or_nothing};
 use crate::load::definer::Definer;
 use crate::load::faults::Faults;
 use crate::load::files::Entry;
@@ -15,7 +17,7 @@ use crate::load::values::Filler;
 use crate::plan::Plans;
 use crate::registry::Registry;
 use crate::save_game::{ROOT, key};
-use crate::{Diagnostic, FileExt, Severity, UnknownData, paths};
+use crate::{Diagnostic, FileExt, Severity, UnknownData, paths, tree};
 
 /// It changes no object of the tree, but loads the files and defines the templates that the save needs.
 pub(super) struct Check<'a> {
@@ -59,9 +61,11 @@ impl<'a> Check<'a> {
         self.load_dependencies(objects)?;
         if save.packed().has_definitions() {
             let define = |objects: &mut Objects| {
-                self.definer.define_file(objects, save).filter(|()| !faults.has_errors()).ok_or(())
+                self.definer.define_file(objects, save).filter(|()| !faults.has_errors())
             };
-            transfer::atomically(objects, None, define).ok()?;
+            if let Some(panic) = all_or_nothing(objects, None, define)? {
+                resume_unwind(panic);
+            }
         }
         self.maker.count_objects(&mut Builder::new(objects), top, &mut 0)?;
         self.match_root_class(objects, &mut matches)?;
@@ -218,10 +222,10 @@ impl<'a> Check<'a> {
         entry: Entry,
         outer: Match,
     ) {
-        self.faults.check(entry, transfer::check_name(entry.name()));
+        self.faults.check(entry, tree::check_name(entry.name()));
         let (kind, model) = match self.maker.origin(&mut Builder::new(objects), entry, true) {
             Origin::Template(source) => {
-                let class = transfer::class_key(objects, source).map(|(_, class)| class);
+                let class = objects.class_info_of(source);
                 if let Some(class) = class.filter(|class| class.is_abstract()) {
                     self.faults.fail::<()>(entry, format!("`{}` is abstract", class.class()));
                 }

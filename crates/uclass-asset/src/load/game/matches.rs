@@ -2,7 +2,6 @@
 //!
 //! An *original* is an object that a load of a file has made, and that is still where the file has it.
 
-use uclass_core::__private::{ext, transfer};
 use uclass_core::{Name, Obj, Objects};
 
 use super::Paths;
@@ -141,7 +140,8 @@ impl<'a> Matches<'a> {
 
     /// The subobject of a template that has that name, or has had it.
     pub(super) fn part_of(&self, objects: &Objects, template: Obj, name: Name) -> Option<Obj> {
-        ext::child_named(objects, template, name)
+        objects
+            .subobject_named(template, name)
             .or_else(|| tree::formerly_named(objects, template, name))
             .or_else(|| self.resolver.child(objects, template, name))
     }
@@ -174,7 +174,7 @@ impl<'a> Matches<'a> {
             return self.originals.is_member(object) && !self.removed.contains(&object);
         }
         let (part, mut removed) = (objects.archetype(object), outer.details().removed.iter());
-        transfer::is_inherited(objects, object)
+        tree::is_inherited(objects, object)
             && outer.children().all(|child| Some(self.all[child.node].model) != part)
             && removed.all(|name| self.part_of(objects, model, name.into()) != part)
     }

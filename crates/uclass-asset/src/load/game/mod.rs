@@ -13,7 +13,6 @@ mod rebuild;
 mod restore;
 mod state;
 
-use uclass_core::__private::ext;
 use uclass_core::{Obj, Objects};
 
 use super::definitions::Definitions;
@@ -47,7 +46,7 @@ pub(crate) fn restore_game(
         return Err(refuse(&"this is no save game: load it instead"));
     } else if !save.packed.classes.is_empty() {
         return Err(refuse(&"a save game cannot define classes"));
-    } else if ext::is_recording(objects) {
+    } else if objects.is_recording() {
         return Err(refuse(&"a transaction is open, and a restore cannot be undone"));
     }
     objects.try_get_mut(root).map_err(|error| refuse(&error))?;

@@ -3,10 +3,11 @@
 //! A restore makes each of them anew. What a file has set is not in the save, so the references that
 //! it has set still lead to the object that was loaded.
 
-use uclass_core::__private::transfer::{self, Builder};
+use uclass_core::extend::View;
 use uclass_core::{Obj, Objects, Value};
 
 use super::matches::Matches;
+use crate::builder::Builder;
 use crate::hash::HashMap;
 use crate::plan::Plans;
 use crate::save_game::{Baselines, path_inside};
@@ -59,11 +60,15 @@ impl Moved {
         self.roots.into_iter().for_each(|root| Baselines::replace(objects, root, &successors));
         for object in Vec::from_iter(tree::descendants(objects, [matches.save.root.get()])) {
             let Some(plan) = plans.of(objects, object) else { continue };
-            for leaf in plan.parts.iter().flat_map(|part| part.leaves.clone()) {
-                let mut value = transfer::leaf_value(objects, object, leaf).to_value();
-                if redirect(objects, &mut value, &successors) {
+            let mut pending = Vec::from_iter(&plan.parts);
+            while let Some(member) = pending.pop() {
+                if let Some(inner) = &member.members {
+                    pending.extend(inner);
+                } else if let Ok(mut value) = objects.view(object, &member.path).map(View::to_value)
+                    && redirect(objects, &mut value, &successors)
+                {
                     // A placeholder is of the wrong class, and has had its warning.
-                    _ = Builder::new(objects).set_leaf(object, leaf, &value);
+                    _ = Builder::new(objects).set_leaf(object, member.leaves.start, &value);
                 }
             }
         }

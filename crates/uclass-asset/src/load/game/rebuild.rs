@@ -3,16 +3,14 @@
 //! Objects are made one at a time and in the save's order, each before what was added to it. So its
 //! hooks find what they found the first time, and what they make is taken over where it fits.
 
-use std::any::Any;
 use std::cell::OnceCell;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 
-use uclass_core::__private::ext;
-use uclass_core::__private::transfer::Builder;
 use uclass_core::{Error, Name, Obj, Objects, Root};
 
 use super::Engine;
 use super::matches::{Kind, Match, Matches};
+use crate::builder::{Builder, Panic, restoring};
 use crate::hash::HashSet;
 use crate::load::files::Entry;
 use crate::load::maker::{Maker, Origin};
@@ -37,7 +35,7 @@ pub(super) struct Rebuild<'a, 'r> {
 
 /// Holds back the first panic of a hook until the restore is complete.
 #[derive(Default)]
-pub(super) struct FirstPanic(OnceCell<Box<dyn Any + Send>>);
+pub(super) struct FirstPanic(OnceCell<Panic>);
 
 impl FirstPanic {
     /// `None` if `step` panics.
@@ -63,7 +61,7 @@ impl Rebuild<'_, '_> {
         self.panic.catch(|| self.engine.start(objects));
 
         // What hooks make from here on cannot take a generated name that the save has.
-        self.matches.state.set_numbering(objects);
+        restoring::resume_numbering(objects, &self.matches.state.numbering);
         self.find_inside(objects, top);
         self.remove_extras(objects, top.tree());
         self.build_inside(objects, top);
@@ -107,7 +105,7 @@ impl Rebuild<'_, '_> {
     fn claim(&mut self, objects: &mut Objects, entry: Entry, object: Obj) {
         self.matches.claim(entry, object);
         self.saved.targets[entry.node].set(Some(object));
-        ext::spare(objects, object);
+        restoring::protect(objects, [object]);
         if !objects.is_owned(object) {
             self.guards.push(object.root(objects));
         }
@@ -119,7 +117,7 @@ impl Rebuild<'_, '_> {
         let fits = |&object: &Obj| self.matches.fits(objects, entry, outer, object);
         let found = match self.matches.all[entry.node].kind {
             _ if !self.object(entry).is_null() => None,
-            Kind::Made => ext::child_named(objects, self.object(outer), name).filter(fits),
+            Kind::Made => objects.subobject_named(self.object(outer), name).filter(fits),
             Kind::Inherited => objects.subobjects(self.object(outer)).find(fits),
             Kind::Original | Kind::Unknown => None,
         };
@@ -154,14 +152,13 @@ impl Rebuild<'_, '_> {
             return false;
         }
         let outcome = self.panic.catch(|| {
-            if let Some(namesake) = ext::child_named(objects, outer, name) {
+            if let Some(namesake) = objects.subobject_named(outer, name) {
                 Builder::new(objects).rename_aside(namesake)?;
             }
             if object.is_null() {
                 return self.make(objects, entry, outer, name);
             } else if is_new {
-                ext::relocate(objects, object, outer);
-                ext::set_owned(objects, object);
+                restoring::move_into(objects, object, outer);
             }
             objects.rename(object, name)
         });
@@ -230,9 +227,8 @@ impl Rebuild<'_, '_> {
                 if stays { kept.push(object) } else { extras.push(object) }
             }
         }
-        for object in Vec::from_iter(tree::descendants(objects, kept)) {
-            ext::spare(objects, object);
-        }
+        let kept = Vec::from_iter(tree::descendants(objects, kept));
+        restoring::protect(objects, kept);
         if !extras.is_empty() {
             self.panic.catch(|| self.engine.remove(objects, &extras));
         }
@@ -253,6 +249,6 @@ impl Rebuild<'_, '_> {
         let is_listed: HashSet<_> = listed.clone().collect();
         let place = |child| if is_listed.contains(&child) { listed.next() } else { Some(child) };
         let order: Vec<_> = objects.subobjects(outer).filter_map(place).collect();
-        order.into_iter().for_each(|child| Builder::new(objects).move_to_end(child));
+        Builder::new(objects).reorder(order);
     }
 }

@@ -1,13 +1,12 @@
 //! The steps that apply a save game which has passed its check, in order.
 
-use uclass_core::__private::ext;
-use uclass_core::__private::transfer::Builder;
-use uclass_core::{Obj, ObjectHooks, Objects};
+use uclass_core::{Obj, Objects};
 
 use super::Engine;
 use super::matches::{Kind, Match, Matches};
 use super::moved::Moved;
 use super::rebuild::{FirstPanic, Rebuild};
+use crate::builder::{Builder, restoring};
 use crate::load::faults::Faults;
 use crate::load::files::Entry;
 use crate::load::maker::Maker;
@@ -50,8 +49,8 @@ impl Restore<'_> {
             moved.redirect_references(objects, &self.matches, self.plans);
             warnings.extend(self.fill_values(objects, filler));
         });
-        ext::spare_none(objects);
-        self.matches.state.set_numbering(objects);
+        restoring::end_protection(objects);
+        restoring::resume_numbering(objects, &self.matches.state.numbering);
         for found in self.matches.all.iter().filter(|found| found.kind != Kind::Original) {
             Baselines::forget(objects, found.object);
         }
@@ -79,7 +78,7 @@ impl Restore<'_> {
             if !object.is_valid(builder.objects()) {
                 continue;
             } else if kind != Kind::Original {
-                builder.revert_all(object);
+                builder.revert_saved_values(object);
             }
             // What an earlier restore did not understand gives way to this save's values.
             let from_file =
@@ -117,10 +116,6 @@ impl Restore<'_> {
     /// Calls the hook of that name, on inner objects first.
     fn post_restore(&self, objects: &mut Objects, entry: Entry, panic: &FirstPanic) {
         entry.children().for_each(|child| self.post_restore(objects, child, panic));
-        let object = self.matches.all[entry.node].object;
-        let hooks = ext::hooks::<dyn ObjectHooks>(objects, object);
-        if let Some(hook) = hooks.and_then(|hooks| hooks.post_restore) {
-            panic.catch(|| ext::with_this(objects, object, hook));
-        }
+        panic.catch(|| restoring::call_post_restore(objects, self.matches.all[entry.node].object));
     }
 }

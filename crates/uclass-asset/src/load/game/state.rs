@@ -2,15 +2,14 @@
 
 use std::collections::BTreeMap;
 
-use uclass_core::__private::{ext, transfer};
-use uclass_core::{Objects, Property, TypeInfo, Value};
+use uclass_core::{Property, TypeInfo, Value};
 
 use super::engine::{Engine, EngineStart, NoEngine};
 use crate::document::keys;
 use crate::load::faults::Faults;
 use crate::load::files::File;
 use crate::load::resolver::Scope;
-use crate::save_game::key;
+use crate::save_game::{from_value, key};
 use crate::typed::{Note, read_value};
 use crate::{Data, Severity};
 
@@ -20,15 +19,9 @@ pub(super) struct SavedState {
     pub(super) files: BTreeMap<String, String>,
     /// The new path of each object of a file that was renamed or moved, by its old one.
     pub(super) moved: BTreeMap<String, String>,
-    numbering: BTreeMap<String, u32>,
+    /// The next number of each stem of generated names.
+    pub(super) numbering: BTreeMap<String, u32>,
     pub(super) has_engine: bool,
-}
-
-impl SavedState {
-    /// Makes generated names go on from where they were at the save.
-    pub(super) fn set_numbering(&self, objects: &mut Objects) {
-        ext::set_numbering(objects, self.numbering.iter().map(|(stem, &next)| (&**stem, next)));
-    }
 }
 
 /// The table of one save, and where its faults go.
@@ -75,8 +68,7 @@ impl StateTable<'_> {
 
     fn typed<T: Property>(self, scope: &Scope, name: &str, data: &Data) -> Option<T> {
         let value = self.value(scope, name, TypeInfo::of::<T>(), data)?;
-        transfer::from_value(scope.objects, &value)
-            .map_or_else(|fault| self.fail(name, fault), Some)
+        from_value(scope.objects, &value).map_or_else(|fault| self.fail(name, fault), Some)
     }
 
     fn value(self, scope: &Scope, name: &str, ty: &'static TypeInfo, data: &Data) -> Option<Value> {

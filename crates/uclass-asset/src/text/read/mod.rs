@@ -3,7 +3,7 @@
 mod entries;
 mod values;
 
-use uclass_core::__private::ext::nearest;
+use uclass_core::extend::nearest_name;
 
 use super::encoding::check_size;
 use super::position::{Fault, refuse};
@@ -142,7 +142,7 @@ impl Reader {
         }
         let key = node.key();
         let mut message = format!("`{key}` is not a key of {place}");
-        match (nearest(&key, keys.iter().copied()), properties) {
+        match (nearest_name(&key, keys.iter().copied()), properties) {
             (Some(nearest), None) => message += &format!("; did you mean `{nearest}`?"),
             (Some(nearest), Some(under)) => {
                 message += &format!("; did you mean `{nearest}`? Properties go under `{under}`");

@@ -87,7 +87,8 @@ fn lay_out(
 
     let mut trail = &*gaps[0].trail;
     for (at, item) in items.iter().enumerate() {
-        let was = item.was.and_then(|it| spans.binary_search_by_key(&it, |span| span.start).ok());
+        let was =
+            item.was.and_then(|start| spans.binary_search_by_key(&start, |span| span.start).ok());
         let lead = match was {
             Some(was) if gaps[was].has_break() || was > 0 && at > 0 => &gaps[was].lead,
             _ if at == 0 => &first,

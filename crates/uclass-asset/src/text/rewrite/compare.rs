@@ -58,7 +58,8 @@ impl Judge<'_> {
             return (pairs, Vec::new());
         }
         let paired: HashSet<_> = pairs.iter().filter_map(|pair| pair.old.map(Node::id)).collect();
-        let mut rest: Vec<_> = old.children().filter(|it| !paired.contains(&it.id())).collect();
+        let mut rest: Vec<_> =
+            old.children().filter(|child| !paired.contains(&child.id())).collect();
         if role == Role::Versions {
             for pair in pairs.iter_mut().filter(|pair| pair.old.is_none()) {
                 let at = rest.iter().position(|old| (self.same_class)(&old.key(), &pair.new.key()));
@@ -102,7 +103,7 @@ pub(super) fn is_redundant(node: Node<'_>, outer: Role) -> bool {
 
 /// Finds for each new element the old one that is equal, or else the one whose place it takes.
 fn align<'t>(old: Node<'t>, new: Node<'t>) -> Vec<Pair<'t>> {
-    let [before, after] = [old, new].map(|it| it.children().map(digest).collect::<Vec<_>>());
+    let [before, after] = [old, new].map(|list| list.children().map(digest).collect::<Vec<_>>());
     let mut sources = vec![None; after.len()];
     let mut is_taken = vec![false; before.len()];
 
@@ -121,7 +122,7 @@ fn align<'t>(old: Node<'t>, new: Node<'t>) -> Vec<Pair<'t>> {
     for at in (0..before.len()).filter(|&at| !is_taken[at]) {
         moved.entry(before[at]).or_default().push_back(at);
     }
-    for (source, digest) in sources.iter_mut().zip(&after).filter(|(it, _)| it.is_none()) {
+    for (source, digest) in sources.iter_mut().zip(&after).filter(|(source, _)| source.is_none()) {
         *source = moved.get_mut(digest).and_then(VecDeque::pop_front);
         source.inspect(|&at| is_taken[at] = true);
     }
@@ -147,8 +148,10 @@ fn digest(node: Node<'_>) -> u64 {
         Some(Scalar::Float(float)) => hasher.hash_one(float.to_bits()),
         Some(Scalar::Text(text)) => hasher.hash_one(text),
         _ if node.is_list() => {
-            node.children().fold(1, |sum, it| hasher.hash_one((sum, digest(it))))
+            node.children().fold(1, |sum, child| hasher.hash_one((sum, digest(child))))
         }
-        _ => node.children().fold(0, |sum, it| sum ^ hasher.hash_one((it.key(), digest(it)))),
+        _ => node
+            .children()
+            .fold(0, |sum, child| sum ^ hasher.hash_one((child.key(), digest(child)))),
     }
 }

@@ -134,7 +134,7 @@ impl<'t> Layout<'t> {
             let is_line = statement.place != self.place(statement.header);
             let start = if is_orphan && is_line { statement.gap } else { statement.comments };
             for text in
-                [start..statement.lines.end, statement.tail.clone()].map(|it| &self.text[it])
+                [start..statement.lines.end, statement.tail.clone()].map(|range| &self.text[range])
             {
                 for token in toml_parser::Source::new(text).lex() {
                     if token.kind() == toml_parser::lexer::TokenKind::Comment {
@@ -159,7 +159,7 @@ impl<'t> Layout<'t> {
         let mut out = Output { text: String::with_capacity(self.text.len()), has_hole: false };
         for place in (0..holders.len()).filter(|&place| self.is_header(place)) {
             let header = holders[place];
-            let lines = (header + 1..holders.len()).take_while(|&it| self.header(it) == header);
+            let lines = (header + 1..holders.len()).take_while(|&line| self.header(line) == header);
             for place in [place].into_iter().chain(lines) {
                 self.render_statement(holders[place], &mut out);
             }
@@ -216,7 +216,8 @@ impl Output {
     }
 
     fn ends_with_blank_line(&self) -> bool {
-        let last = self.text.strip_suffix('\n').map(|it| it.trim_end_matches([' ', '\t', '\r']));
+        let last =
+            self.text.strip_suffix('\n').map(|text| text.trim_end_matches([' ', '\t', '\r']));
         last.is_some_and(|rest| rest.ends_with('\n'))
     }
 }

@@ -137,7 +137,7 @@ impl<'t> Merge<'t> {
         let home = home.map(|home| self.layout.place(home));
         let above_all = Spot::Before(whole.headers.map_or(0, |(first, _)| first));
         let mut line =
-            home.map(|home| whole.lines.map_or(Spot::After(home), |it| Spot::Before(it.0)));
+            home.map(|home| whole.lines.map_or(Spot::After(home), |lines| Spot::Before(lines.0)));
         if home.is_none() && !table.is_ordered() && pairs.iter().any(is_new_line) {
             self.layout.insert(above_all, &format!("[{}]\n", table.path));
             line = Some(above_all);
@@ -154,15 +154,15 @@ impl<'t> Merge<'t> {
                 continue;
             }
             next = (next.max(at)..pairs.len())
-                .find(|&it| pairs[it].old.is_some())
+                .find(|&later| pairs[later].old.is_some())
                 .unwrap_or(pairs.len());
             let next = extents.get(next).filter(|_| table.is_ordered());
-            let next_header = next.and_then(|it| it.headers).map(|(first, _)| first);
+            let next_header = next.and_then(|extent| extent.headers).map(|(first, _)| first);
             let is_line = match next {
                 _ if !table.is_ordered() => is_new_line(pair),
                 _ if has_headers => false,
                 Some(Extent { lines: Some(_), .. }) => true,
-                _ => is_new_line(pair) && next_header.is_none_or(|it| Some(it) > home),
+                _ => is_new_line(pair) && next_header.is_none_or(|header| Some(header) > home),
             };
             let text = &mut texts[at];
             if let Some(line) = line.filter(|_| is_line) {
@@ -189,7 +189,8 @@ impl<'t> Merge<'t> {
     fn home(&self, table: &Table<'t>) -> Option<usize> {
         let mut node = table.node;
         while node.form() == Form::Dotted {
-            node = node.children().find(|it| it.is_value() || it.form() == Form::Dotted)?;
+            node =
+                node.children().find(|child| child.is_value() || child.form() == Form::Dotted)?;
         }
         self.layout.statement_of(node).map(|at| self.layout.header(at))
     }

@@ -179,7 +179,7 @@ impl<'t> Node<'t> {
     /// The entries of a table or the elements of a list, in the order in which they first appear.
     pub(super) fn children(self) -> impl Iterator<Item = Node<'t>> {
         let node = move |id| (id != END).then(|| self.tree.node(id));
-        std::iter::successors(node(self.slot().first), move |it| node(it.slot().next))
+        std::iter::successors(node(self.slot().first), move |child| node(child.slot().next))
     }
 
     pub(super) fn get(self, key: &str) -> Option<Node<'t>> {

@@ -90,7 +90,7 @@ impl Cause {
 }
 
 pub(super) fn describe(error: &ParseError) -> String {
-    let expected = error.expected().unwrap_or_default().iter().filter_map(|it| match it {
+    let expected = error.expected().unwrap_or_default().iter().filter_map(|token| match token {
         Expected::Literal("\n") => Some("a new line".to_owned()),
         Expected::Literal(literal) => Some(format!("`{literal}`")),
         Expected::Description(description) => Some((*description).to_owned()),
@@ -108,7 +108,8 @@ pub(in crate::text) fn conflicts(text: &str) -> Vec<Fault> {
     let (mut faults, mut starts_line, mut is_inside) = (Vec::new(), true, false);
     for token in Source::new(text).lex() {
         let start = token.span().start();
-        let marker = MARKERS.into_iter().find(|it| starts_line && text[start..].starts_with(it));
+        let marker =
+            MARKERS.into_iter().find(|marker| starts_line && text[start..].starts_with(marker));
         if let Some(marker) = marker {
             if !is_inside || marker == MARKERS[0] {
                 let message = "the file has an unresolved merge conflict; \

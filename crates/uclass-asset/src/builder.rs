@@ -1,0 +1,234 @@
+//! The changes that a load or a restore makes to a store, and that core lets no other crate make.
+//!
+//! They reach into templates, and pass by the hooks and the checks that guard objects in use, so they
+//! are only for objects that are being loaded. This is the one module that calls core's hidden API
+//! to change a store.
+
+use std::any::Any;
+use std::collections::BTreeMap;
+
+use uclass_core::__private::{ext, transfer};
+use uclass_core::extend::LeafSet;
+use uclass_core::{
+    Class, ClassDefinition, EditReport, Error, Name, Obj, Object, ObjectHooks, Objects, Root, Value,
+};
+
+use crate::aliases::Aliases;
+
+/// Builds live objects, or inside [`edit_templates`] templates.
+///
+/// A change of structure does not reach what is made from a template, so it is for new ones only. The
+/// methods that return no `Result` panic for an object that is not live.
+pub(crate) struct Builder<'a>(transfer::Builder<'a>);
+
+/// Whether the objects that follow an edited template hear of it through `post_edit_change`.
+#[derive(PartialEq)]
+pub(crate) enum Hooks {
+    Run,
+    Skip,
+}
+
+/// The payload of a panic.
+pub(crate) type Panic = Box<dyn Any + Send>;
+
+/// Runs `work`, and takes back all that it did if it gives `None`. Under a `label` it is a step of the
+/// store's undo history, if there is one.
+///
+/// The `Drop` of an old value may panic when the work stands already. That panic is returned, for the
+/// caller to resume once it has kept its own books.
+pub(crate) fn all_or_nothing(
+    objects: &mut Objects,
+    label: Option<&str>,
+    work: impl FnOnce(&mut Objects) -> Option<()>,
+) -> Option<Option<Panic>> {
+    transfer::commit(objects, label, |objects| work(objects).ok_or(())).ok()
+}
+
+/// Runs `work` on templates, inside [`all_or_nothing`]. Unless it returns `true`, it is taken back and
+/// there is no report. No hook runs before it is over.
+pub(crate) fn edit_templates(
+    objects: &mut Objects,
+    hooks: Hooks,
+    work: impl FnOnce(&mut Builder) -> bool,
+) -> Result<Option<EditReport>, Error> {
+    transfer::revise(objects, hooks == Hooks::Skip, |inner| work(&mut Builder(inner.reborrow())))
+}
+
+fn filling(fill: impl FnOnce(&mut Builder, Obj)) -> impl FnOnce(&mut transfer::Builder, Obj) {
+    |inner, template| fill(&mut Builder(inner.reborrow()), template)
+}
+
+impl<'a> Builder<'a> {
+    pub(crate) fn new(objects: &'a mut Objects) -> Self {
+        Builder(transfer::Builder::new(objects))
+    }
+
+    #[inline]
+    pub(crate) fn objects(&self) -> &Objects {
+        self.0.objects()
+    }
+
+    pub(crate) fn keep_alive(&mut self, object: Obj) -> Root {
+        self.0.root(object)
+    }
+
+    /// The class's default object, which is built if need be.
+    pub(crate) fn cdo(&mut self, class: Class) -> Result<Obj, Error> {
+        self.0.cdo(class)
+    }
+
+    /// Makes an object in `outer` from the template `source`. A live one gets `post_init_properties`.
+    #[inline]
+    pub(crate) fn add(
+        &mut self,
+        outer: Obj,
+        name: Name,
+        source: Obj,
+        is_owned: bool,
+    ) -> Result<Obj, Error> {
+        self.0.add(outer, name, source, is_owned)
+    }
+
+    /// Removes a subobject. The objects that it was instanced with refer to `heir` in its place.
+    pub(crate) fn remove(&mut self, object: Obj, heir: Option<Obj>) -> Result<(), Error> {
+        match heir {
+            Some(heir) => self.0.replace(object, heir),
+            None => self.0.remove(object),
+        }
+    }
+
+    pub(crate) fn rename(&mut self, object: Obj, name: Name) -> Result<(), Error> {
+        self.0.rename(object, name)
+    }
+
+    /// Gives the object a name that is free, so that another can have its own.
+    pub(crate) fn rename_aside(&mut self, object: Obj) -> Result<(), Error> {
+        self.0.rename_aside(object)
+    }
+
+    /// Puts the subobjects of one outer into that order.
+    pub(crate) fn reorder(&mut self, subobjects: Vec<Obj>) {
+        subobjects.into_iter().for_each(|subobject| self.0.move_to_end(subobject));
+    }
+
+    /// Notes the former names of an object or a template that has just been made.
+    #[cold]
+    pub(crate) fn declare_aliases(&mut self, object: Obj, aliases: &[String]) {
+        let names = aliases.iter().map(Name::from);
+        if self.objects().is_template(object) {
+            return names.for_each(|name| self.0.add_alias(object, name));
+        }
+        let mut all = std::mem::take(self.0.resource_mut::<Aliases>());
+        all.insert(self.objects(), object, names.collect());
+        *self.0.resource_mut() = all;
+    }
+
+    #[inline]
+    pub(crate) fn leaf_mut(&mut self, object: Obj, leaf: usize) -> transfer::ViewMut<'_> {
+        self.0.leaf_mut(object, leaf)
+    }
+
+    /// Why `set_leaf` would fail.
+    pub(crate) fn check_leaf(&self, object: Obj, leaf: usize, value: &Value) -> Result<(), String> {
+        self.0.check_leaf(object, leaf, value).map_err(|(_, reason)| reason)
+    }
+
+    /// Writes `value` over the leaf, whole or not at all, and pins nothing.
+    pub(crate) fn set_leaf(
+        &mut self,
+        object: Obj,
+        leaf: usize,
+        value: &Value,
+    ) -> Result<(), String> {
+        self.0.set_leaf(object, leaf, value).map_err(|(_, reason)| reason)
+    }
+
+    /// Sets and pins a whole property.
+    pub(crate) fn set_property<V: 'static>(
+        &mut self,
+        object: Obj,
+        name: &str,
+        value: V,
+    ) -> Result<(), Error> {
+        self.0.set_property(object, name, value)
+    }
+
+    #[inline]
+    pub(crate) fn pin(&mut self, object: Obj, leaves: LeafSet) {
+        self.0.pin(object, leaves);
+    }
+
+    /// Takes back all that the object overrides, except what no file holds. No hook runs.
+    pub(crate) fn revert_saved_values(&mut self, object: Obj) {
+        self.0.revert_all(object);
+    }
+}
+
+/// These are for use inside [`edit_templates`], and each is all or nothing. `fill` is given the template
+/// to fill in, which in a redefinition is a draft that the real one then follows.
+impl Builder<'_> {
+    /// Defines the class, or redefines it if it `exists`.
+    pub(crate) fn define_class(
+        &mut self,
+        class: ClassDefinition<Object>,
+        exists: bool,
+        fill: impl FnOnce(&mut Builder, Obj),
+    ) -> Result<(), Error> {
+        self.0.define_class(class, exists, filling(fill))
+    }
+
+    /// Makes a template from `source`, or makes `existing` into that, and returns it.
+    pub(crate) fn define_template(
+        &mut self,
+        name: Name,
+        source: Obj,
+        existing: Option<Obj>,
+        fill: impl FnOnce(&mut Builder, Obj),
+    ) -> Result<Obj, Error> {
+        self.0.define_template(name, source, existing, filling(fill))
+    }
+
+    /// Changes values of a template, and of what follows it.
+    pub(crate) fn edit(
+        &mut self,
+        template: Obj,
+        fill: impl FnOnce(&mut Builder, Obj),
+    ) -> Result<(), Error> {
+        self.0.edit(template, filling(fill))
+    }
+
+    /// The objects that have been replaced so far, each with the one that took its place.
+    pub(crate) fn replaced(&self) -> &[(Obj, Obj)] {
+        self.0.replaced()
+    }
+}
+
+/// What only the restore of a save game does.
+pub(crate) mod restoring {
+    use super::*;
+
+    /// Keeps hooks from destroying objects of the save, until [`end_protection`].
+    pub(crate) fn protect(objects: &mut Objects, saved: impl IntoIterator<Item = Obj>) {
+        saved.into_iter().for_each(|object| ext::spare(objects, object));
+    }
+
+    pub(crate) fn end_protection(objects: &mut Objects) {
+        ext::spare_none(objects);
+    }
+
+    /// Makes the object a subobject of `outer`, even if its engine would not let it move.
+    pub(crate) fn move_into(objects: &mut Objects, object: Obj, outer: Obj) {
+        ext::relocate(objects, object, outer);
+        ext::set_owned(objects, object);
+    }
+
+    /// Makes generated names go on from the saved number of each stem, and any other from zero.
+    pub(crate) fn resume_numbering(objects: &mut Objects, next: &BTreeMap<String, u32>) {
+        ext::set_numbering(objects, next.iter().map(|(stem, &next)| (&**stem, next)));
+    }
+
+    pub(crate) fn call_post_restore(objects: &mut Objects, object: Obj) {
+        let hooks = ext::hooks::<dyn ObjectHooks>(objects, object);
+        hooks.and_then(|hooks| objects.with_this(object, hooks.post_restore?));
+    }
+}
