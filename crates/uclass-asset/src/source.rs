@@ -12,10 +12,16 @@ use crate::limits::{MAX_FILE_BYTES, check_size};
 ///
 /// Paths have `/` between their parts. They hold no `.`, and `..` only at the start.
 pub trait FileSource: Send + Sync + 'static {
-    /// The whole file. A missing one must fail with [`io::ErrorKind::NotFound`].
+    /// The whole file.
+    ///
+    /// # Errors
+    /// If it cannot be read. For a missing file the kind must be [`io::ErrorKind::NotFound`].
     fn read(&self, path: &str) -> io::Result<Vec<u8>>;
 
-    /// Replaces the file, whole or not at all. By default a source cannot be written to.
+    /// Replaces the file, whole or not at all.
+    ///
+    /// # Errors
+    /// If it cannot be written, which by default no file can.
     fn write(&self, path: &str, bytes: &[u8]) -> io::Result<()> {
         let _ = (path, bytes);
         Err(io::Error::new(io::ErrorKind::Unsupported, "the file source is read-only"))

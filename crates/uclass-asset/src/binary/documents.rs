@@ -6,7 +6,8 @@ use crate::{ClassEntry, Document, FileError, ObjectEntry};
 impl Document {
     /// Reads the bytes of a `.ucb` file. `file` names it in the error.
     ///
-    /// Fails for a file that is cut off, damaged, past a limit, or of a newer format.
+    /// # Errors
+    /// If the file is cut off, damaged, past a limit, or of a newer format.
     pub fn from_binary(file: &str, bytes: &[u8]) -> Result<Document, FileError> {
         let document = Packed::parse(bytes.to_vec()).map(|packed| packed.to_document());
         document.and_then(|it| it.check().map(|()| it)).map_err(|it| FileError::about(file, it))
@@ -14,7 +15,8 @@ impl Document {
 
     /// The bytes of a `.ucb` file. Equal documents give the same bytes.
     ///
-    /// Fails if no file could hold the document: it is past a limit, or it repeats a name.
+    /// # Errors
+    /// If no file could hold the document: it is past a limit, or it repeats a name.
     pub fn to_binary(&self) -> Result<Vec<u8>, FileError> {
         Ok(Packed::of(Document::UNNAMED, self)?.into_bytes())
     }

@@ -42,4 +42,4 @@ pub(crate) use game::restore_game;
 pub use game::{Engine, Findings, Paths};
 pub(crate) use gather::{is_save_game, read_document};
 pub(crate) use loader::load;
-pub use options::{Load, Loaded};
+pub use options::{Load, Loaded, StandIn};

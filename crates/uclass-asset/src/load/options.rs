@@ -13,8 +13,9 @@ use crate::{Diagnostic, Document, FileError, FileSource};
 /// Gives the faults of a document that came from another format their lines there.
 pub(super) type Locate = Arc<dyn Fn(Vec<Diagnostic>) -> Vec<Diagnostic> + Send + Sync>;
 
-/// The parameter of [`Load::stand_in`].
-pub(super) type StandIn = fn(&Objects, Obj, &dyn Fn(&str) -> bool) -> Class;
+/// Chooses the class of a placeholder: see [`Load::stand_in`]. It gets the placeholder's outer, which
+/// is null for a template, and a test for whether the entry has a value of some name.
+pub type StandIn = fn(&Objects, Obj, &dyn Fn(&str) -> bool) -> Class;
 
 /// What to load, and how: the parameters of [`FileExt::load_with`](crate::FileExt::load_with). The
 /// file's root must be a `T`.
@@ -105,10 +106,7 @@ impl<T> Load<T> {
 
     /// Chooses the class of the placeholder for an object whose class is unknown, unless its entry
     /// names a `stand_in`. Without this it is an [`Object`].
-    ///
-    /// `choose` gets the placeholder's outer, which is null for a template, and a test for whether the
-    /// entry has a value of some name.
-    pub fn stand_in(mut self, choose: fn(&Objects, Obj, &dyn Fn(&str) -> bool) -> Class) -> Self {
+    pub fn stand_in(mut self, choose: StandIn) -> Self {
         self.request.stand_in = Some(choose);
         self
     }

@@ -58,21 +58,34 @@ pub trait FileExt: sealed::Sealed {
     /// Loads a file and the files that it needs, unless it is loaded. The store keeps its objects
     /// until [`unload_file`](Self::unload_file).
     ///
-    /// All values and references are in place before the first `post_load`. A load that fails reports
-    /// all its faults, and destroys again what it has made.
+    /// All values and references are in place before the first `post_load`.
+    ///
+    /// # Errors
+    /// If a file cannot be read or has an error. It lists all faults, and what was made is destroyed.
+    ///
+    /// # Panics
+    /// If a hook does.
     fn load_file(&mut self, path: impl AsRef<Path>) -> Result<Loaded, FileError>;
 
     /// As [`load_file`](Self::load_file), with options.
+    ///
+    /// # Errors
+    /// As that, and if the root is no `T` or a [strict](Load::strict) load has a warning.
     fn load_with<T: UClass>(&mut self, load: Load<T>) -> Result<Loaded<T>, FileError>;
 
     /// The object or template at a [`Soft`](uclass_core::Soft) path such as `items.toml#Sword/Gem`,
     /// after loading its file if need be.
+    ///
+    /// # Errors
+    /// As [`load_file`](Self::load_file), and if the path leads to nothing or to no `T`.
     fn load_object<T: UClass>(&mut self, path: &str) -> Result<Obj<T>, FileError>;
 
     /// Reads a loaded file again, and gives its classes and templates their new definitions. What is
     /// made from them follows, and keeps its overrides. The file's own objects are not read again.
     ///
-    /// A file with a fault changes nothing. Here an unknown class or type that is new to it is one.
+    /// # Errors
+    /// As [`load_file`](Self::load_file), and if the file is not loaded or names an unknown class or
+    /// type that is new to it. Nothing has changed.
     fn reload_file(&mut self, path: impl AsRef<Path>) -> Result<Loaded, FileError>;
 
     /// Stops keeping a file's objects alive, and tells whether the store did. They go when nothing
@@ -87,9 +100,12 @@ pub trait FileExt: sealed::Sealed {
 
     /// Saves the subobjects of `root` as the objects of a file, with only what they override.
     ///
-    /// Saving over a TOML file keeps its comments and layout. A save that fails leaves the old file
-    /// whole; it does so if an object refers to one that is in no file, if the old file cannot be
-    /// read, or if that has [content that the store has not read](Save::overwrite).
+    /// Saving over a TOML file keeps its comments and layout.
+    ///
+    /// # Errors
+    /// If `root` is stale or a template, an object refers to one that is in no file, or a limit is
+    /// passed; if the file cannot be written; or if the old one cannot be read or has
+    /// [content that the store has not read](Save::overwrite). The old file stays whole.
     fn save_file(
         &mut self,
         root: Obj<impl UClass>,
@@ -97,9 +113,15 @@ pub trait FileExt: sealed::Sealed {
     ) -> Result<(), FileError>;
 
     /// As [`save_file`](Self::save_file), for classes and templates too.
+    ///
+    /// # Errors
+    /// As that, and if an added class is not data-defined or an added template is no whole one.
     fn save_with(&mut self, save: Save) -> Result<(), FileError>;
 
     /// What [`save_with`](Self::save_with) would write.
+    ///
+    /// # Errors
+    /// As that, except for what has to do with the old file or with writing.
     fn to_document(&mut self, save: Save) -> Result<Document, FileError>;
 }
 

@@ -37,9 +37,11 @@ pub trait SaveGameExt: Sealed {
     /// Saves what has become of `root` and the objects inside it: the `save_game` properties of those
     /// that came from a file, the ones that are gone since, and all the overrides of the others.
     ///
-    /// It fails, and leaves the old file whole, as [`save_file`](crate::FileExt::save_file) does, and
-    /// if the file that is there is not a save game. It returns the warnings, as a world's method
-    /// does; at present only a world has any.
+    /// It returns the warnings, as a world's method does; at present only a world has any.
+    ///
+    /// # Errors
+    /// As [`save_file`](crate::FileExt::save_file), if `root` is a world or in one, and if the file
+    /// that is there is no save game. The old file stays whole.
     fn save_game(
         &self,
         root: Obj<impl UClass>,
@@ -48,8 +50,14 @@ pub trait SaveGameExt: Sealed {
 
     /// Makes the objects inside `root` what they were in a save game, and returns the warnings.
     ///
-    /// If the saved root came from a file, `root` must be a fresh load of that. The whole save is
-    /// checked first, and one with a fault changes nothing.
+    /// If the saved root came from a file, `root` must be a fresh load of that.
+    ///
+    /// # Errors
+    /// If the save has an error or does not fit `root`, if that is a world or in one, and while a
+    /// transaction is open. The whole save is checked first, so the tree is unchanged.
+    ///
+    /// # Panics
+    /// If a hook does, once the restore is complete.
     fn restore_game(
         &mut self,
         root: Obj<impl UClass>,
@@ -58,6 +66,9 @@ pub trait SaveGameExt: Sealed {
 
     /// As [`restore_game`](Self::restore_game), for a [`strict`](Load::strict) restore or for a
     /// [document](Load::document).
+    ///
+    /// # Errors
+    /// As that, and if a strict restore has a warning.
     fn restore_game_with(
         &mut self,
         root: Obj<impl UClass>,

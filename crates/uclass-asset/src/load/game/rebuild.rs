@@ -44,7 +44,9 @@ impl FirstPanic {
     }
 
     pub(super) fn resume(self) {
-        self.0.into_inner().into_iter().for_each(|panic| resume_unwind(panic));
+        if let Some(panic) = self.0.into_inner() {
+            resume_unwind(panic);
+        }
     }
 }
 
