@@ -50,6 +50,15 @@ pub struct Actor {
     pub(crate) constructed: bool,
 }
 
+impl Actor {
+    /// The transform that the actor has while it has no root component. To find where an actor is,
+    /// use [`actor_transform`](ActorExt::actor_transform).
+    #[inline]
+    pub fn rootless_transform(&self) -> Transform {
+        self.rootless_transform
+    }
+}
+
 /// The hooks that a world calls on an actor, in the order in which they come.
 ///
 /// The world's own work happens outside them, so calling the parent's version matters only to the
@@ -229,7 +238,7 @@ pub trait ActorExt: HandleOf<Actor> {
         transform: Transform,
     ) -> Result<(), WorldError> {
         check_instance(cx.objects_mut(), self.base_handle())?;
-        transform.check()?;
+        transform.validate()?;
         scene::set_actor_transform(cx.objects_mut(), self.base_handle(), transform);
         Ok(())
     }

@@ -139,7 +139,7 @@ impl WorldError {
         objects: &Objects,
         action: &'static str,
         object: Obj<impl UClass>,
-        reason: &'static str,
+        reason: &str,
     ) -> Self {
         WorldError::Refused { action, object: path_of(objects, object), reason: reason.into() }
     }

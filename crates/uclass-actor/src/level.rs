@@ -40,7 +40,7 @@ pub trait LevelExt: HandleOf<Level> {
         transform: Transform,
     ) -> Result<Obj<T>, WorldError> {
         let (objects, level) = (cx.objects_mut(), self.base_handle());
-        transform.check()?;
+        transform.validate()?;
         if level_state(objects, level).is_some_and(|state| !state.world.is_null()) {
             let reason = "it is in a world, so spawn the actor";
             return Err(WorldError::refused(objects, "place an actor in", level, reason));

@@ -36,6 +36,7 @@ mod error;
 mod handles;
 mod level;
 mod lifecycle;
+pub mod persist;
 mod scene;
 mod snapshot;
 mod spawn;
@@ -74,18 +75,5 @@ pub mod prelude {
 
 /// Support for the sibling crates. Not public API: it changes in any release.
 #[doc(hidden)]
-pub mod __private {
-    pub use crate::lifecycle::Restoration;
-    pub use crate::scene::hand_placement_to_root;
-    pub use crate::snapshot::{Findings, Snapshot};
-
-    /// Fails as a spawn with that transform would.
-    pub fn check_transform(transform: crate::Transform) -> Result<(), crate::WorldError> {
-        transform.check()
-    }
-
-    /// The property itself, even of an actor that has a root.
-    pub fn rootless_transform(actor: &crate::Actor) -> crate::Transform {
-        actor.rootless_transform
-    }
-}
+#[path = "old_api.rs"]
+pub mod __private;

@@ -94,7 +94,7 @@ pub trait SceneComponentExt: HandleOf<SceneComponent> {
         transform: Transform,
     ) -> Result<(), WorldError> {
         check_instance(cx.objects_mut(), self.base_handle())?;
-        transform.check()?;
+        transform.validate()?;
         set_world_transform(cx.objects_mut(), self.base_handle(), transform);
         Ok(())
     }
@@ -200,8 +200,12 @@ pub(crate) fn set_actor_transform(objects: &mut Objects, actor: Obj<Actor>, tran
     }
 }
 
-/// A file that was saved before the actor's class had a root has its place in `rootless_transform`.
-pub fn hand_placement_to_root(objects: &mut Objects, actor: Obj<Actor>) {
+/// Moves an actor that was saved before its class had a root component to where it was saved.
+///
+/// Such a file sets [`Actor::rootless_transform`], and not the root's transform. This composes the
+/// root's with it, and does nothing to any other actor. A world does so to each actor that enters it;
+/// call this to see the same places in a level that is in no world.
+pub fn migrate_placement(objects: &mut Objects, actor: Obj<Actor>) {
     const ROOTLESS: &str = "rootless_transform";
     if ext::has_pin(objects, actor, ROOTLESS)
         && let Some(root) = root_of(objects, actor)

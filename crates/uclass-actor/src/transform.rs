@@ -129,8 +129,12 @@ impl Transform {
         Quat::from_array(self.rotation)
     }
 
+    /// Checks the transform as a spawn or a move does.
+    ///
+    /// # Errors
+    /// [`WorldError::InvalidTransform`] if a number is not finite or the rotation is not of unit length.
     #[inline]
-    pub(crate) fn check(self) -> Result<(), WorldError> {
+    pub fn validate(self) -> Result<(), WorldError> {
         let finite = Vec3::from(self.location).is_finite()
             && Vec3::from(self.scale).is_finite()
             && self.quat().is_finite();

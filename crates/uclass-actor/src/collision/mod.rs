@@ -71,7 +71,7 @@ pub(crate) fn find_place(
     if handling != CollisionHandling::FailIfBlocked
         && let Some(location) = collision.find_free_location(objects, query)
     {
-        query.transform.with_location(location).check()?;
+        query.transform.with_location(location).validate()?;
         return Ok(Some(location));
     }
     if no_fail || handling == CollisionHandling::AdjustOrSpawn {

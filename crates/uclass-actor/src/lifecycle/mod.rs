@@ -24,7 +24,7 @@ mod transition;
 pub(crate) use construction::rerun_construction;
 pub(crate) use driver::Driver;
 pub(crate) use parts::{Subject, components_in, has_hooks};
-pub use restoring::Restoration;
+pub use restoring::{Restoration, RestoreReport};
 pub(crate) use state::{
     ActorState, ComponentState, Flags, LevelState, Member, Stage, actor_state, actor_state_mut,
     component_state, component_state_mut, entangle, level_state, member, member_mut,

@@ -1,74 +1,81 @@
 //! The world's part in restoring a save game: ending what the game no longer had, and starting what
 //! it had gained.
 
-use std::collections::BTreeMap;
-
 use indexmap::IndexSet;
 use uclass_core::extend::retype;
-use uclass_core::{Class, Obj, Objects};
+use uclass_core::{Obj, Objects};
 
 use super::state::level_state_mut;
 use super::{Driver, Flags, Subject, actor_state, actor_state_mut, level_state};
 use crate::component::actor_of;
-use crate::snapshot::{Absent, Findings, Snapshot};
+use crate::snapshot::{Absent, Findings, Paths, Snapshot};
 use crate::world::{world_state, world_state_mut};
-use crate::{Actor, Component, EndPlayReason, Level, World, WorldError, WorldEvent};
+use crate::{
+    Actor, Component, EndPlayReason, Level, SceneComponent, World, WorldError, WorldEvent,
+};
 
-/// A restore in progress. The caller calls [`begin`](Self::begin), changes the objects, and always
-/// calls [`finish`](Self::finish), also after a panic.
+/// A world that is being taken back to a [`Snapshot`]. The [module](crate::persist) has an example.
 ///
-/// The world is held meanwhile, and what hooks ask of it as a whole, such as a travel, is dropped:
-/// the saved game has had its effects already.
+/// The caller makes and fills the objects, and this runs their lifecycle:
+///
+/// 1. [`remove`](Self::remove) the levels that the save lacks, and [`admit`](Self::admit) those that
+///    the world lacks.
+/// 2. [`advance_world`](Self::advance_world).
+/// 3. `remove` and `admit` actors and components in the same way.
+/// 4. [`register_components`](Self::register_components), the last step that runs hooks.
+/// 5. Write the saved properties, and [`finish`](Self::finish).
+///
+/// What hooks ask of the world as a whole meanwhile, such as a travel, is dropped, since the saved
+/// game has had its effects already. If a hook panics, its step is completed before the panic goes on.
 #[derive(Debug)]
+#[must_use = "the world can neither tick nor end until `finish` is called"]
 pub struct Restoration {
     world: Obj<World>,
     snapshot: Snapshot,
     remote_owned: IndexSet<String>,
-    /// The count of the world's requests that were waiting before.
-    waiting: usize,
-    /// The components whose attach parents are gone.
-    detached: Vec<Obj>,
+    /// How many of the world's waiting requests are from before the restore.
+    earlier_requests: usize,
+}
+
+/// What [`Restoration::finish`] could not make as it was saved.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct RestoreReport {
+    /// A message for each such thing.
+    pub warnings: Vec<String>,
+    /// The components whose attach parents are gone. Each stays where it was in the world, so its
+    /// saved `attach_parent` must not be kept for a later save.
+    pub detached: Vec<Obj<SceneComponent>>,
 }
 
 impl Restoration {
-    /// For `world`, with no snapshot yet.
-    pub fn new(world: Obj<World>) -> Restoration {
-        let (snapshot, remote_owned) = Default::default();
-        Restoration { world, snapshot, remote_owned, waiting: 0, detached: Vec::new() }
-    }
-
-    /// Fails if the world is in no state for that snapshot.
-    pub fn set_snapshot(
-        &mut self,
-        objects: &Objects,
+    /// Starts to restore `snapshot` into `world`, which can neither tick nor end until
+    /// [`finish`](Self::finish). Call that whatever happens, also after a panic.
+    ///
+    /// # Errors
+    /// As [`Snapshot::check_world`], and for the first error of [`Snapshot::check`] that does not
+    /// depend on classes. Nothing has changed then.
+    pub fn begin(
+        objects: &mut Objects,
+        world: Obj<World>,
         snapshot: Snapshot,
-    ) -> Result<(), WorldError> {
-        snapshot.check_world(objects, self.world)?;
-        self.remote_owned = snapshot.remote_owned().iter().cloned().collect();
-        self.snapshot = snapshot;
-        Ok(())
-    }
-
-    /// Whether the saved world had a level at `path`.
-    pub fn is_level(&self, path: &str) -> bool {
-        self.snapshot.levels().iter().any(|it| it == path)
-    }
-
-    /// What is wrong with the snapshot. `class_at` gives the class that the object at a path will have.
-    pub fn check(&self, objects: &Objects, class_at: &dyn Fn(&str) -> Option<Class>) -> Findings {
-        self.snapshot.check(objects, class_at)
-    }
-
-    /// Holds the world.
-    pub fn begin(&mut self, objects: &mut Objects) {
-        if let Some(state) = world_state_mut(objects, self.world) {
-            state.holds += 1;
-            self.waiting = state.waiting.len();
+    ) -> Result<Restoration, WorldError> {
+        let mut findings = Findings::default();
+        snapshot.check_values(&mut findings);
+        if let Some(reason) = findings.errors.first() {
+            return Err(WorldError::refused(objects, "restore", world, reason));
         }
+        snapshot.check_world(objects, world)?;
+        let earlier_requests = world_state_mut(objects, world).map_or(0, |state| {
+            state.holds += 1;
+            state.waiting.len()
+        });
+        let remote_owned = snapshot.remote_owned().iter().cloned().collect();
+        Ok(Restoration { world, snapshot, remote_owned, earlier_requests })
     }
 
-    /// Takes the world as far as the saved one had come.
-    pub fn start(&mut self, objects: &mut Objects) {
+    /// Initializes the world's actors and begins their play, as far as the saved world had.
+    pub fn advance_world(&mut self, objects: &mut Objects) {
         Driver::run(objects, |driver| driver.advance_world(self.world, self.snapshot.stage()));
     }
 
@@ -102,7 +109,8 @@ impl Restoration {
     }
 
     /// Starts an object that was just made for `path`: an actor as a spawn would, a component as
-    /// `add_component` would, and a level as `add_level` would.
+    /// `add_component` would, and a level as `add_level` would. It leaves any other object alone, and
+    /// so an actor or a level that was in no world when the snapshot was taken.
     pub fn admit(&mut self, objects: &mut Objects, object: Obj, path: &str) {
         Driver::run(objects, |driver| {
             if let Some(actor) = object.cast::<Actor>(driver.objects) {
@@ -113,7 +121,8 @@ impl Restoration {
                     driver.catch_up_component(actor, component);
                 }
             } else if let Some(level) = object.cast::<Level>(driver.objects)
-                && self.is_level(path)
+                && self.snapshot.levels().iter().any(|saved| saved == path)
+                && level_state(driver.objects, level).is_some_and(|state| state.world.is_null())
             {
                 driver.add_level(self.world, level);
             }
@@ -138,32 +147,31 @@ impl Restoration {
         Some(())
     }
 
-    /// Registers the components that the saved game had registered by hand.
-    pub fn settle(&mut self, objects: &mut Objects, by_path: &BTreeMap<String, Obj>) {
-        self.snapshot.register_components(objects, by_path);
+    /// Registers the components that `register_component` had been called for in the saved game.
+    pub fn register_components(&mut self, objects: &mut Objects, paths: &Paths) {
+        self.snapshot.register_components(objects, paths);
     }
 
-    /// Puts the world's own state in place, lets the world go, and gives warnings. No hook runs.
+    /// Puts the clock, the timers and the order of ticks in place, and lets the world go on. No hook
+    /// runs.
     ///
-    /// What the snapshot says of `placeholders` is kept for the next one.
+    /// `paths` has all the restored objects. `placeholders` has those that stand for objects which
+    /// this program lacks; what the snapshot says of them goes into the world's next snapshot too.
     pub fn finish(
-        &mut self,
+        self,
         objects: &mut Objects,
-        by_path: &BTreeMap<String, Obj>,
-        placeholders: &BTreeMap<String, Obj>,
-    ) -> Vec<String> {
-        let Some(state) = world_state_mut(objects, self.world) else { return Vec::new() };
-        state.waiting.truncate(self.waiting);
+        paths: &Paths,
+        placeholders: &Paths,
+    ) -> RestoreReport {
+        let Some(state) = world_state_mut(objects, self.world) else {
+            return RestoreReport::default();
+        };
+        state.waiting.truncate(self.earlier_requests);
         state.holds -= 1;
-        state.absent = Absent::new(&self.snapshot, by_path, placeholders);
+        state.absent = Absent::new(&self.snapshot, paths, placeholders);
         let mut warnings = Vec::new();
-        self.detached = self.snapshot.keep_places(objects, by_path, placeholders, &mut warnings);
-        warnings.extend(self.snapshot.restore(objects, self.world, by_path));
-        warnings
-    }
-
-    /// The properties whose saved values `finish` has given up for good.
-    pub fn superseded(&self) -> Vec<(Obj, &'static str)> {
-        self.detached.iter().map(|&it| (it, "attach_parent")).collect()
+        let detached = self.snapshot.keep_places(objects, paths, placeholders, &mut warnings);
+        warnings.extend(self.snapshot.restore(objects, self.world, paths));
+        RestoreReport { warnings, detached }
     }
 }

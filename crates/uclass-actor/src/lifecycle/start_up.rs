@@ -32,7 +32,7 @@ impl Driver<'_> {
         if constructed && !state.member.flags.contains(Flags::UNFINISHED) {
             state.member.flags |= Flags::CONSTRUCTED;
         }
-        scene::hand_placement_to_root(self.objects, actor);
+        scene::migrate_placement(self.objects, actor);
         let mut subject = Subject::new(self.objects, actor, world);
         subject.refresh(self);
         for part in &subject.parts {

@@ -5,14 +5,14 @@ use std::collections::BTreeMap;
 use uclass_core::extend::retype;
 use uclass_core::{Obj, Objects};
 
-use super::{PathOf, Snapshot};
+use super::{PathOf, Paths, Snapshot};
 use crate::lifecycle::actor_state;
 
 pub(crate) struct Absent {
     snapshot: Snapshot,
     /// Both go by the snapshot's paths.
-    present: BTreeMap<String, Obj>,
-    placeholders: BTreeMap<String, Obj>,
+    present: Paths,
+    placeholders: Paths,
 }
 
 /// Takes entries from the restored snapshot to a new one, in which paths can differ.
@@ -59,8 +59,8 @@ impl Absent {
     /// `None` if nothing is missing.
     pub(crate) fn new(
         snapshot: &Snapshot,
-        present: &BTreeMap<String, Obj>,
-        placeholders: &BTreeMap<String, Obj>,
+        present: &Paths,
+        placeholders: &Paths,
     ) -> Option<Box<Absent>> {
         (!placeholders.is_empty()).then(|| {
             let (present, placeholders) = (present.clone(), placeholders.clone());

@@ -27,7 +27,14 @@ pub(crate) use absent::{Absent, Carry};
 /// The path of an object in a save game, or `None` if it is left out.
 pub(crate) type PathOf<'a> = &'a dyn Fn(Obj) -> Option<String>;
 
-/// A world's state between two frames.
+/// Live objects, by the paths that a [`Snapshot`] knows them by.
+pub type Paths = BTreeMap<String, Obj>;
+
+/// What a world keeps beside its objects' properties, between two frames: its clock, its levels, its
+/// timers and life spans, and what ticks when.
+///
+/// It is a [`Property`] that holds no handle, so whatever can store a property can store it.
+// The names of these fields, and of their types, are in saved games.
 #[derive(Property, Clone, Debug, Default, PartialEq)]
 pub struct Snapshot {
     phase: Phase,
@@ -58,12 +65,13 @@ enum Phase {
     Playing,
 }
 
-/// What is wrong with a snapshot.
-#[derive(Debug, Default)]
+/// What [`Snapshot::check`] has found wrong, as messages for a person.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
 pub struct Findings {
-    /// It must not be restored.
+    /// The reasons why the snapshot cannot be restored.
     pub errors: Vec<String>,
-    /// A part of it will be left out.
+    /// The parts that a restore will leave out.
     pub warnings: Vec<String>,
 }
 
@@ -78,13 +86,13 @@ impl Findings {
 
 /// The live objects that a save game knows of.
 pub(crate) struct Restored<'a> {
-    by_path: &'a BTreeMap<String, Obj>,
+    paths: &'a Paths,
     all: IndexSet<Obj>,
 }
 
 impl Restored<'_> {
     pub(crate) fn find(&self, path: &str) -> Option<Obj> {
-        self.by_path.get(path).copied()
+        self.paths.get(path).copied()
     }
 
     pub(crate) fn contains(&self, object: Obj) -> bool {
@@ -117,13 +125,18 @@ fn check_at_rest(
 }
 
 impl Snapshot {
-    /// The state of `world` and of the objects that have a `path`, with a warning for each part that
-    /// cannot be saved.
+    /// Records `world`, with a warning for each part that cannot be recorded, such as a timer that
+    /// calls a closure. An object for which `path_of` gives `None` is left out.
+    ///
+    /// # Errors
+    /// If the world is stale or ending, a frame or a hook of it is running, or a deferred spawn is
+    /// unfinished.
     pub fn take(
         objects: &Objects,
         world: Obj<World>,
-        path: PathOf<'_>,
+        path_of: impl Fn(Obj) -> Option<String>,
     ) -> Result<(Snapshot, Vec<String>), WorldError> {
+        let path: PathOf<'_> = &path_of;
         check_at_rest(objects, world, "save")?;
         let (state, mut warnings) = (check_open(objects, world)?, Vec::new());
         let mut saved = Snapshot {
@@ -171,20 +184,23 @@ impl Snapshot {
         Ok((saved, warnings))
     }
 
-    pub(crate) fn check(
-        &self,
-        objects: &Objects,
-        class_at: &dyn Fn(&str) -> Option<Class>,
-    ) -> Findings {
+    /// Finds all that is wrong with a snapshot that was read from a file. `class_at` gives the class
+    /// that the object at a path will have, or `None` if there will be none.
+    pub fn check(&self, objects: &Objects, class_at: impl Fn(&str) -> Option<Class>) -> Findings {
         let mut findings = Findings::default();
-        findings.errors.extend(self.levels.is_empty().then(|| "a world needs a level".into()));
         for path in &self.levels {
-            if path.contains('/')
-                || class_at(path).and_then(|it| it.cast::<Level>(objects)).is_none()
-            {
+            if class_at(path).and_then(|class| class.cast::<Level>(objects)).is_none() {
                 findings.errors.push(format!("the save has no level `{path}` in its world"));
             }
         }
+        self.check_values(&mut findings);
+        self.timers.check_functions(objects, &class_at, &mut findings);
+        findings
+    }
+
+    /// The part of `check` that needs no classes.
+    pub(crate) fn check_values(&self, findings: &mut Findings) {
+        findings.errors.extend(self.levels.is_empty().then(|| "a world needs a level".into()));
         findings.check_time("the world's time", self.time);
         for (actor, &time) in &self.actors {
             findings.check_time(format_args!("the creation time of `{actor}`"), time);
@@ -192,16 +208,16 @@ impl Snapshot {
         for (actor, &seconds) in &self.life_spans {
             findings.check_time(format_args!("the life span of `{actor}`"), seconds);
         }
-        self.ticking.check(&mut findings);
-        self.timers.check(objects, class_at, &mut findings);
-        findings
+        self.ticking.check(findings);
+        self.timers.check(findings);
     }
 
-    pub(crate) fn check_world(
-        &self,
-        objects: &Objects,
-        world: Obj<World>,
-    ) -> Result<(), WorldError> {
+    /// Checks that the snapshot can be restored into `world` now.
+    ///
+    /// # Errors
+    /// If the world is stale or ending, or a frame or a hook of it is running. Also if it has come
+    /// further than the recorded one, or is an editor world and that one had started.
+    pub fn check_world(&self, objects: &Objects, world: Obj<World>) -> Result<(), WorldError> {
         check_depth()?;
         check_at_rest(objects, world, "restore")?;
         let state = check_open(objects, world)?;
@@ -216,7 +232,7 @@ impl Snapshot {
     }
 
     /// The paths of the levels, the persistent one first.
-    pub(crate) fn levels(&self) -> &[String] {
+    pub fn levels(&self) -> &[String] {
         &self.levels
     }
 
@@ -237,12 +253,8 @@ impl Snapshot {
     }
 
     /// The step of a restore that can run hooks.
-    pub(crate) fn register_components(
-        &self,
-        objects: &mut Objects,
-        by_path: &BTreeMap<String, Obj>,
-    ) {
-        for &object in self.registered.iter().filter_map(|path| by_path.get(path)) {
+    pub(crate) fn register_components(&self, objects: &mut Objects, paths: &Paths) {
+        for &object in self.registered.iter().filter_map(|path| paths.get(path)) {
             if let Some(component) = object.cast::<Component>(objects) {
                 // One that no actor owns any longer has nothing to register with.
                 _ = component.register_component(objects);
@@ -255,12 +267,12 @@ impl Snapshot {
         &self,
         objects: &mut Objects,
         world: Obj<World>,
-        by_path: &BTreeMap<String, Obj>,
+        paths: &Paths,
     ) -> Vec<String> {
-        let restored = Restored { by_path, all: by_path.values().copied().collect() };
+        let restored = Restored { paths, all: paths.values().copied().collect() };
         let mut warnings = Vec::new();
         let remote: IndexSet<_> = self.remote_owned.iter().collect();
-        for (path, &object) in by_path {
+        for (path, &object) in paths {
             let Some(state) = actor_state_mut(objects, retype(object)) else {
                 continue;
             };

@@ -1,12 +1,10 @@
 //! Keeping actors where they were saved, when a patch has changed what their places hang on.
 
-use std::collections::BTreeMap;
-
 use indexmap::IndexSet;
 use uclass_core::__private::ext;
 use uclass_core::{Obj, Objects};
 
-use super::Snapshot;
+use super::{Paths, Snapshot};
 use crate::lifecycle::components_in;
 use crate::{Actor, SceneComponent, Transform, scene};
 
@@ -16,27 +14,27 @@ impl Snapshot {
     pub(crate) fn keep_places(
         &self,
         objects: &mut Objects,
-        by_path: &BTreeMap<String, Obj>,
-        placeholders: &BTreeMap<String, Obj>,
+        paths: &Paths,
+        placeholders: &Paths,
         warnings: &mut Vec<String>,
-    ) -> Vec<Obj> {
+    ) -> Vec<Obj<SceneComponent>> {
         let mut detached = Vec::new();
         for (path, &place) in &self.places {
-            let child = by_path.get(path).and_then(|it| it.cast::<SceneComponent>(objects));
+            let child = paths.get(path).and_then(|it| it.cast::<SceneComponent>(objects));
             if let Some(child) = child.filter(|&it| !objects[it].attach_parent().is_valid(objects))
             {
                 objects[child].relative_transform = place;
-                detached.push(child.upcast());
+                detached.push(child);
                 warnings.push(format!(
                     "`{path}` is detached and stays where it was, since its attach parent is gone"
                 ));
             }
         }
 
-        let saved: IndexSet<_> = by_path.values().copied().collect();
+        let saved: IndexSet<_> = paths.values().copied().collect();
         let incomplete: IndexSet<_> =
             placeholders.values().filter_map(|&it| objects.outer(it)).collect();
-        for (path, &object) in by_path {
+        for (path, &object) in paths {
             let Some(actor) = object.cast::<Actor>(objects) else { continue };
             let Some(root) = scene::root_of(objects, actor) else { continue };
             if saved.contains(&root.upcast()) || objects.is_transient(root) {

@@ -121,7 +121,7 @@ impl Unfinished {
         transform: Transform,
     ) -> Result<(), WorldError> {
         check_depth()?;
-        transform.check()?;
+        transform.validate()?;
         let actor = self.actor;
         if transform != self.transform {
             let placement = self.scale_method.place(self.default, transform);
@@ -198,7 +198,7 @@ impl Plan {
         request: &Request,
     ) -> Result<Plan, WorldError> {
         check_depth()?;
-        request.transform.check()?;
+        request.transform.validate()?;
         let state = check_open(objects, world)?;
         for actor in [request.owner, request.instigator] {
             if !actor.is_null()

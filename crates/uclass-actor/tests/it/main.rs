@@ -11,6 +11,7 @@ mod editing;
 mod hostile_hooks;
 mod levels;
 mod order;
+mod persist;
 mod probe;
 mod restructuring;
 mod spawning;

@@ -111,12 +111,7 @@ impl SavedTimers {
         }
     }
 
-    pub(crate) fn check(
-        &self,
-        objects: &Objects,
-        class_at: &dyn Fn(&str) -> Option<Class>,
-        findings: &mut Findings,
-    ) {
+    pub(crate) fn check(&self, findings: &mut Findings) {
         findings.check_time("the timers' `horizon`", self.horizon);
         for (object, &last) in &self.last_numbers {
             if last > u64::MAX / 2 {
@@ -139,6 +134,17 @@ impl SavedTimers {
             if !fault.is_empty() {
                 findings.errors.push(format!("a timer of `{object}` {fault}"));
             }
+        }
+    }
+
+    /// Warns of each timer whose function its object's class no longer has.
+    pub(crate) fn check_functions(
+        &self,
+        objects: &Objects,
+        class_at: &dyn Fn(&str) -> Option<Class>,
+        findings: &mut Findings,
+    ) {
+        for SavedTimer { object, action, .. } in &self.running {
             if let (SavedAction::Function(function), Some(class)) = (action, class_at(object))
                 && let Err(error) = ext::check_call(objects, class, function)
             {
