@@ -6,6 +6,7 @@ mod bench;
 mod bench_page;
 mod codegen;
 mod corpus;
+mod hidden_api;
 mod package;
 mod sanitize;
 mod workspace;
@@ -23,6 +24,7 @@ enum Task {
     BenchPage(bench_page::BenchPage),
     Codegen(codegen::Codegen),
     Corpus(corpus::Corpus),
+    HiddenApi(hidden_api::HiddenApi),
     Package(package::Package),
     /// The `uclass` command, for `corpus` to start.
     #[command(hide = true)]
@@ -39,6 +41,7 @@ fn main() -> ExitCode {
         Task::BenchPage(task) => task.run(),
         Task::Codegen(task) => task.run(),
         Task::Corpus(task) => task.run(),
+        Task::HiddenApi(task) => task.run(),
         Task::Package(task) => task.run(),
         Task::Uclass { arguments } => {
             return uclass_cli::run(

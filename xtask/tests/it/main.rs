@@ -5,6 +5,7 @@
 mod bench_page;
 mod codegen;
 mod corpus;
+mod hidden_api;
 mod sanitize;
 mod tutorial;
 
