@@ -29,7 +29,9 @@ pub(crate) fn counting<R>(
     work: impl FnOnce(&AtomicU64) -> R,
 ) -> R {
     let done = &AtomicU64::new(0);
-    if !io::stderr().is_terminal() || std::env::var_os("TERM").is_some_and(|it| it == "dumb") {
+    if !io::stderr().is_terminal()
+        || std::env::var_os("TERM").is_some_and(|terminal| terminal == "dumb")
+    {
         return work(done);
     }
     let label: String = shown(label).to_string().chars().take(MOST_CHARS).collect();
@@ -61,6 +63,6 @@ fn draw<R>(line: &str, then: impl FnOnce() -> R) -> R {
     if *drawn > 0 || !line.is_empty() {
         _ = io::stderr().write_all(format!("\r{:1$}\r{line}", "", *drawn).as_bytes());
     }
-    *drawn = line.chars().map(|it| if it.is_ascii() { 1 } else { 2 }).sum();
+    *drawn = line.chars().map(|c| if c.is_ascii() { 1 } else { 2 }).sum();
     then()
 }

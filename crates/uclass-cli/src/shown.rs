@@ -79,6 +79,7 @@ pub(crate) fn reference(to: &Reference) -> String {
 
 /// The class or the template that an entry names. One that changes an inherited subobject has none.
 pub(crate) fn origin(entry: &ObjectEntry) -> Option<String> {
-    let template = entry.template.as_ref().map(|it| format!("template {}", reference(it)));
+    let template =
+        entry.template.as_ref().map(|template| format!("template {}", reference(template)));
     template.or_else(|| entry.class.clone())
 }

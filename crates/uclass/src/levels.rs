@@ -18,6 +18,14 @@ pub trait WorldFileExt: sealed::Sealed {
     /// Loads a level and streams it in, as [`add_level`](WorldExt::add_level) does. Each call makes
     /// new actors.
     ///
+    /// # Errors
+    /// As [`load_file`](FileExt::load_file), and if the world is gone or refuses the level. No object
+    /// of the level is left.
+    ///
+    /// # Panics
+    /// If a hook does.
+    ///
+    /// # Example
     /// ```
     /// # use uclass::{MemoryFiles, prelude::*};
     /// let files = MemoryFiles::new();

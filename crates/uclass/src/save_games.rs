@@ -32,9 +32,11 @@ pub trait WorldSaveExt: Sealed {
     /// Saves the world's levels, actors and singletons, its clock, its timers and its order of ticks.
     /// Of an object that came from a file, it saves only the `save_game` properties.
     ///
-    /// Returns a warning for each timer that cannot be saved. Fails, and leaves the old file whole,
-    /// during a frame, while a deferred spawn is unfinished, and as
-    /// [`SaveGameExt::save_game`](crate::SaveGameExt::save_game) does.
+    /// Returns a warning for each timer that cannot be saved.
+    ///
+    /// # Errors
+    /// During a frame, while a deferred spawn is unfinished, and as
+    /// [`SaveGameExt::save_game`](crate::SaveGameExt::save_game). The old file stays whole.
     #[doc(alias = "SaveGameToSlot")]
     fn save_game(
         self,
@@ -45,8 +47,12 @@ pub trait WorldSaveExt: Sealed {
     /// Makes this world the one in a save game, and returns the warnings. It loads the levels that it
     /// lacks, and starts to play if the saved one was playing.
     ///
-    /// The whole save is checked first, and one with a fault changes nothing. If a hook panics, the
-    /// restore is completed before the panic goes on.
+    /// # Errors
+    /// If the save has an error, needs a file that does not load, or does not suit this world; during a
+    /// frame; and while a transaction is open. The whole save is checked first, so the world is unchanged.
+    ///
+    /// # Panics
+    /// If a hook does, once the restore is complete.
     #[doc(alias = "LoadGameFromSlot")]
     fn restore_game(
         self,
@@ -56,6 +62,9 @@ pub trait WorldSaveExt: Sealed {
 
     /// As [`restore_game`](Self::restore_game), for a save that is [`strict`](Load::strict),
     /// [read ahead](Load::read_ahead) or a [document](Load::document).
+    ///
+    /// # Errors
+    /// As that, and if a strict restore has a warning.
     fn restore_game_with(
         self,
         cx: &mut (impl Context + ?Sized),

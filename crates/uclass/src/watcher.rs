@@ -103,10 +103,13 @@ impl Watcher {
         }
         let (touched, suspects_all) =
             (std::mem::take(&mut self.touched), std::mem::take(&mut self.suspects_all));
-        let is_suspect =
-            |path: &Path| suspects_all || path.file_name().is_some_and(|it| touched.contains(it));
-        if let Some(config) =
-            self.config.as_mut().filter(|it| it.layers.iter().any(|it| is_suspect(it)))
+        let is_suspect = |path: &Path| {
+            suspects_all || path.file_name().is_some_and(|name| touched.contains(name))
+        };
+        if let Some(config) = self
+            .config
+            .as_mut()
+            .filter(|config| config.layers.iter().any(|layer| is_suspect(layer)))
         {
             reloads.extend(config.reload(objects));
         }
@@ -164,15 +167,18 @@ impl Watcher {
             let event = event.ok().filter(|event| !event.need_rescan());
             self.suspects_all |= event.is_none();
             let changes = event.filter(|event| !matches!(event.kind, EventKind::Access(_)));
-            for name in changes.iter().flat_map(|it| &it.paths).filter_map(|it| it.file_name()) {
-                let layers = self.config.iter().flat_map(|it| &it.layers).map(PathBuf::as_path);
+            for name in
+                changes.iter().flat_map(|event| &event.paths).filter_map(|path| path.file_name())
+            {
+                let layers =
+                    self.config.iter().flat_map(|config| &config.layers).map(PathBuf::as_path);
                 // A log that is written each frame must not put reloading off for ever.
                 if self
                     .files
                     .keys()
                     .map(Path::new)
                     .chain(layers)
-                    .any(|it| it.file_name() == Some(name))
+                    .any(|path| path.file_name() == Some(name))
                 {
                     self.touched.insert(name.into());
                     self.last_event = Some(time);

@@ -90,8 +90,10 @@ fn check_ini(objects: &mut uclass::Objects, path: &Path, unknown: Severity) -> V
     let error = |error: &dyn std::error::Error| vec![about(path, Severity::Error, error)];
     match source::layered(&[path.into()]).map(|config| objects.load_config(config)) {
         Ok(Ok(report)) => {
-            let sections =
-                report.unknown_sections().iter().map(|it| format!("`[{it}]` names no class"));
+            let sections = report
+                .unknown_sections()
+                .iter()
+                .map(|section| format!("`[{section}]` names no class"));
             let keys = report.unknown_keys().iter().map(ToString::to_string);
             sections.chain(keys).map(|message| about(path, unknown, message)).collect()
         }
@@ -105,18 +107,20 @@ fn files_in(path: &Path) -> Vec<walkdir::Result<PathBuf>> {
     if !path.is_dir() {
         return vec![Ok(path.into())];
     }
-    let is_shown =
-        |it: &DirEntry| it.depth() == 0 || !it.file_name().as_encoded_bytes().starts_with(b".");
+    let is_shown = |entry: &DirEntry| {
+        entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".")
+    };
     let entries = WalkDir::new(path).sort_by_file_name().into_iter().filter_entry(is_shown);
     let files = entries.map(|entry| entry.map(DirEntry::into_path));
     // As the messages of a load name them.
-    let files = files.map(|file| file.map(|it| it.strip_prefix(".").unwrap_or(&it).to_owned()));
+    let files =
+        files.map(|file| file.map(|path| path.strip_prefix(".").unwrap_or(&path).to_owned()));
     files.filter(|file| file.as_ref().map_or(true, |file| is_ours(file))).collect()
 }
 
 fn is_ours(path: &Path) -> bool {
     match Format::of(path) {
-        _ if path.metadata().is_ok_and(|it| !it.is_file()) => false,
+        _ if path.metadata().is_ok_and(|file| !file.is_file()) => false,
         Some(Format::Toml) => !is_foreign_toml(path),
         format => format.is_some(),
     }
@@ -126,7 +130,7 @@ fn is_ours(path: &Path) -> bool {
 fn is_foreign_toml(path: &Path) -> bool {
     const KEYWORDS: [&str; 6] = ["format", "imports", "classes", "templates", "objects", "root"];
     const MOST_BYTES: u64 = 1 << 20;
-    let is_small = path.metadata().is_ok_and(|it| it.is_file() && it.len() <= MOST_BYTES);
+    let is_small = path.metadata().is_ok_and(|file| file.is_file() && file.len() <= MOST_BYTES);
     let Some(Ok(text)) = is_small.then(|| fs::read_to_string(path)) else { return false };
     let starts = text
         .lines()
@@ -134,7 +138,7 @@ fn is_foreign_toml(path: &Path) -> bool {
     let mut keys = starts
         .filter_map(|line| {
             line.split(|c: char| !c.is_alphanumeric() && !"_-".contains(c))
-                .find(|it| !it.is_empty())
+                .find(|word| !word.is_empty())
         })
         .peekable();
     keys.peek().is_some() && keys.all(|key| !KEYWORDS.contains(&key))
@@ -156,7 +160,7 @@ impl Tally {
                 .map_or(diagnostic.message(), |(_object, fault)| fault)
         }
         let mut alike = HashMap::<_, usize>::new();
-        for warning in diagnostics.iter().filter(|it| it.severity() == Severity::Warning) {
+        for warning in diagnostics.iter().filter(|fault| fault.severity() == Severity::Warning) {
             *alike.entry(fault(warning)).or_default() += 1;
             self.warnings += 1;
         }

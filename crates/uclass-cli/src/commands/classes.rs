@@ -63,7 +63,8 @@ fn describe(objects: &mut Objects, name: &str, output: &Output) -> Result<(), Fa
     let class = objects.find_class(name).map_err(|error| match error {
         // The store's own advice is for Rust code.
         Error::UnknownClass { nearest, .. } => {
-            let nearest = nearest.map(|it| format!(" (the nearest is `{it}`)")).unwrap_or_default();
+            let nearest =
+                nearest.map(|nearest| format!(" (the nearest is `{nearest}`)")).unwrap_or_default();
             Failure::new(format_args!(
                 "there is no class `{name}`{nearest}; if a file defines it, add `--load FILE`, \
                  and if it is a Rust class, use a binary that has it"
@@ -81,7 +82,7 @@ fn describe(objects: &mut Objects, name: &str, output: &Output) -> Result<(), Fa
     for property in class.property_link() {
         let (name, ty) = (property.name(), property.ty().name());
         // Reflection finds a property that a subclass hides by its class's name.
-        let path = match class.property(name).map(|it| it.declared_by())
+        let path = match class.property(name).map(|property| property.declared_by())
             == Some(property.declared_by())
         {
             true => name.to_owned(),
@@ -92,7 +93,7 @@ fn describe(objects: &mut Objects, name: &str, output: &Output) -> Result<(), Fa
         };
         let default = match objects.get_value(defaults, path.as_str())? {
             uclass::Value::Ref(target) => {
-                objects.path(target).map_or("null".into(), |it| format!("@{it}"))
+                objects.path(target).map_or("null".into(), |path| format!("@{path}"))
             }
             value => shortened(value, MOST_VALUE_CHARS),
         };
@@ -108,8 +109,9 @@ fn describe(objects: &mut Objects, name: &str, output: &Output) -> Result<(), Fa
     }
     for function in class.functions() {
         let parameters = function.parameters().iter();
-        let parameters: Vec<_> =
-            parameters.map(|it| format!("{}: {}", it.name(), it.ty().name())).collect();
+        let parameters: Vec<_> = parameters
+            .map(|parameter| format!("{}: {}", parameter.name(), parameter.ty().name()))
+            .collect();
         let result = match function.returns().is::<()>() {
             true => String::new(),
             false => format!(" -> {}", function.returns().name()),

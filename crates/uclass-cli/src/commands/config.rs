@@ -42,7 +42,10 @@ fn print_json(config: &IniConfig, output: &Output) {
         let texts = |key| IniKey::values(key).map(|value| value.text()).collect();
         Entries(section.keys().map(|key| (key.name(), texts(key))).collect())
     }
-    json::print(output, &Entries(config.sections().map(|it| (it.name(), keys(it))).collect()));
+    json::print(
+        output,
+        &Entries(config.sections().map(|section| (section.name(), keys(section))).collect()),
+    );
 }
 
 fn print_text(config: &IniConfig, output: &Output) {

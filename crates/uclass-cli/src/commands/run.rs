@@ -32,7 +32,7 @@ pub(crate) struct Run {
 }
 
 fn seconds(text: &str) -> Result<f32, &'static str> {
-    let seconds = text.parse().ok().filter(|it: &f32| it.is_finite() && *it >= 0.0);
+    let seconds = text.parse().ok().filter(|seconds: &f32| seconds.is_finite() && *seconds >= 0.0);
     seconds.ok_or("expected a number of seconds, such as 0.02")
 }
 
@@ -47,7 +47,7 @@ impl Run {
         let total = actors.len();
         let placeholders = actors.filter(|&actor| {
             UnknownData::of(objects, actor)
-                .is_some_and(|it| objects[it].placeholder_for().is_some())
+                .is_some_and(|holder| objects[holder].placeholder_for().is_some())
         });
         let placeholders = count(placeholders.count(), "placeholder");
 

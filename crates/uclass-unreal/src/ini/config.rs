@@ -45,7 +45,8 @@ impl IniConfig {
 
     /// Adds a file as the top layer, as [`add_bytes`](Self::add_bytes) does.
     ///
-    /// Also fails if the file cannot be read or is larger than 64 MiB.
+    /// # Errors
+    /// As that, and if the file cannot be read or is larger than 64 MiB.
     pub fn add_file(&mut self, path: impl AsRef<Path>) -> Result<(), IniError> {
         let path = path.as_ref();
         let bytes = file::read(path, MAX_FILE_MIB)
@@ -53,9 +54,11 @@ impl IniConfig {
         self.add_bytes(&path.to_string_lossy(), &bytes)
     }
 
-    /// Adds UTF-8 or UTF-16 text as the top layer, as [`add_text`](Self::add_text) does.
+    /// Adds UTF-8 or UTF-16 text as the top layer, as [`add_text`](Self::add_text) does. A byte-order
+    /// mark is optional.
     ///
-    /// A byte-order mark is optional. Any other encoding is an error.
+    /// # Errors
+    /// As that, and for any other encoding.
     pub fn add_bytes(&mut self, name: &str, bytes: &[u8]) -> Result<(), IniError> {
         let text = encoding::decode(bytes)
             .map_err(|error| IniError::malformed(name, error.line, error.reason))?;
@@ -64,7 +67,8 @@ impl IniConfig {
 
     /// Adds `text` as the top layer, which messages call `name`.
     ///
-    /// A malformed line, or an index above 65,535, is an error and leaves the config as it was.
+    /// # Errors
+    /// If a line is malformed or has an index above 65,535. The config stays as it was.
     pub fn add_text(&mut self, name: &str, text: &str) -> Result<(), IniError> {
         for (name, edits) in parse_layer(self.layers, name, text)? {
             let new = || IniSection { name: name.into(), keys: ByName::default() };

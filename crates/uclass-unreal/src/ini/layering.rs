@@ -42,6 +42,9 @@ impl<'a> IniValue<'a> {
     ///
     /// Adding a layer does not check this, because a string property also takes bare text such as
     /// `(c) Someone`.
+    ///
+    /// # Errors
+    /// If one is malformed or unbalanced, with the line of the value.
     pub fn check_syntax(&self) -> Result<(), IniError> {
         Node::parse(self.text).map(drop).map_err(|reason| {
             let reason = format!("{}: {reason}", excerpt(&self.edit.key));

@@ -54,7 +54,8 @@ fn elements(
     current: Option<&Value>,
     origins: &mut Vec<(usize, ConfigOrigin)>,
 ) -> Result<Value, ConfigError> {
-    let values = layer_split(edits, |it| collection.split(&it.text).map_err(|why| it.error(why)))?;
+    let values =
+        layer_split(edits, |edit| collection.split(&edit.text).map_err(|why| edit.error(why)))?;
     let mut builder = collection.builder(current);
     for given in values {
         builder.add_text(given.index(), given.text()).map_err(|why| given.edit.error(why))?;
@@ -70,7 +71,8 @@ fn optional_elements(
     current: &Value,
     origins: &mut Vec<(usize, ConfigOrigin)>,
 ) -> Result<Value, ConfigError> {
-    let unset = edits.iter().rposition(|it| it.operator == Operator::Set && is_none(&it.text));
+    let unset =
+        edits.iter().rposition(|edit| edit.operator == Operator::Set && is_none(&edit.text));
     let (edits, held) = match (unset, current) {
         (Some(at), _) => (&edits[at + 1..], None),
         (None, Value::Option(held)) => (edits, held.as_deref()),

@@ -18,7 +18,7 @@ impl ConfigSource for IniConfig {
         let may_fit = |key: &&IniKey| names::find(key.name(), [property]).is_some();
         let keys = self.keys_of(section).filter(may_fit);
         let mut edits: Vec<_> = keys.flat_map(|key| &key.edits).collect();
-        edits.retain(|edit| target(section, &edit.key).is_some_and(|it| same(it, property)));
+        edits.retain(|edit| target(section, &edit.key).is_some_and(|found| same(found, property)));
         edits.sort_by_key(|edit| edit.position());
         property::value(&edits, property.ty(), current)
     }
@@ -32,7 +32,7 @@ impl ConfigSource for IniConfig {
     fn unknown_keys(&self, section: &ClassInfo, properties: &[&PropertyInfo]) -> Vec<UnknownKey> {
         let is_unknown = |edit: &&Edit| {
             let target = target(section, &edit.key);
-            !target.is_some_and(|target| properties.iter().any(|it| same(it, target)))
+            !target.is_some_and(|target| properties.iter().any(|property| same(property, target)))
         };
         let keys = self.keys_of(section);
         let mut unknown: Vec<_> =

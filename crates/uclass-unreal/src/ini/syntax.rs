@@ -94,6 +94,8 @@ pub(super) fn has_trailing_comment(text: &str) -> bool {
             quoted ^= c == '"' && !escaped;
             escaped = quoted && c == '\\' && !escaped;
             let after = &text[at + c.len_utf8()..];
-            !quoted && c.is_whitespace() && [";", "//", "# "].iter().any(|it| after.starts_with(it))
+            !quoted
+                && c.is_whitespace()
+                && [";", "//", "# "].iter().any(|start| after.starts_with(start))
         })
 }

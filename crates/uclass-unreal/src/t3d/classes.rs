@@ -37,7 +37,7 @@ fn search(objects: &Objects, redirects: &CoreRedirects, written: &str) -> Option
     let renamed = if short == "ActorComponent" { "uclass.Component" } else { short };
     let mut spellings = [written, qualified, short, blueprint, renamed].into_iter();
     let class = spellings.find_map(|name| redirects.find_class(objects, name).ok()).or_else(|| {
-        let mut alike = objects.classes().filter(|it| loosely_equal(it.name(), blueprint));
+        let mut alike = objects.classes().filter(|class| loosely_equal(class.name(), blueprint));
         alike.next().filter(|_| alike.next().is_none())
     });
     class.map(ClassInfo::class)
@@ -101,8 +101,8 @@ fn choose(
 
     // A class's own subobject stays unless the file asks for a class that it does not have.
     let inherited = objects.find_subobject::<Object>(outer_archetype, &block.entry.name);
-    let inherited = inherited.filter(|&it| {
-        let class = objects.class_of(it).and_then(|class| objects.class_info(class));
+    let inherited = inherited.filter(|&original| {
+        let class = objects.class_of(original).and_then(|class| objects.class_info(class));
         matched.is_none_or(|matched| class.is_some_and(|class| class.is_a(matched)))
     });
     if let Some(inherited) = inherited {
@@ -141,7 +141,7 @@ pub(super) fn inherit(objects: &Objects, block: &mut Block<'_>, subobject: Obj) 
 fn name_class(objects: &Objects, block: &mut Block<'_>) {
     block.entry.class = Some(block.class.to_string());
     // With a stand-in, a tool that lacks the game's classes still knows where things are.
-    if objects.class_info(block.class).is_some_and(|it| it.package() != BUILT_IN_PACKAGE) {
+    if objects.class_info(block.class).is_some_and(|class| class.package() != BUILT_IN_PACKAGE) {
         block.entry.stand_in = nearest_built_in(objects, block);
     }
 }
@@ -153,7 +153,10 @@ fn nearest_built_in(objects: &Objects, block: &Block<'_>) -> Option<String> {
         class_of::<Component>(),
         class_of::<Object>(),
     ];
-    stand_ins.into_iter().find(|&it| block.derives_from(objects, it)).map(|it| it.to_string())
+    stand_ins
+        .into_iter()
+        .find(|&class| block.derives_from(objects, class))
+        .map(|class| class.to_string())
 }
 
 /// Whether a class of the right name is also of the right sort.
@@ -171,7 +174,7 @@ fn can_be(objects: &Objects, class: Class, block: &Block<'_>) -> bool {
 fn stand_in(block: &Block<'_>, written: &str, is_in_actor: bool, is_in_scene: bool) -> Class {
     let name = short_name(written);
     let is_from_blueprint =
-        block.attribute("Archetype").is_some_and(|it| it.contains("_GEN_VARIABLE"))
+        block.attribute("Archetype").is_some_and(|name| name.contains("_GEN_VARIABLE"))
             || block.assignment("CreationMethod").is_some();
     if block.is_actor {
         class_of::<Actor>()

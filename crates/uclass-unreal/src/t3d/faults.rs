@@ -32,7 +32,7 @@ impl<'a> Faults<'a> {
     /// The warnings, unless there is an error.
     pub(super) fn finish(mut self) -> Result<Vec<Diagnostic>, FileError> {
         let found = self.take();
-        match found.iter().any(|it| it.severity() == Severity::Error) {
+        match found.iter().any(|fault| fault.severity() == Severity::Error) {
             true => Err(FileError::new(found)),
             false => Ok(found),
         }

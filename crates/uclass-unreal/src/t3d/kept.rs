@@ -56,7 +56,7 @@ impl Keeper<'_, '_> {
     fn group(&self, items: &[Item<'_>], name: &str, depth: usize) -> Option<Data> {
         if !items.is_empty() && items.iter().all(|item| item.name.is_none()) {
             return Some(Data::List(
-                items.iter().map(|it| self.value(&it.value, name, depth)).collect(),
+                items.iter().map(|item| self.value(&item.value, name, depth)).collect(),
             ));
         }
         let mut members = Values::new();
@@ -76,9 +76,11 @@ impl Keeper<'_, '_> {
         let target = match unwrap(text) {
             (Some(class), _) => outline.resolve(self.from, text).filter(|&target| {
                 let written = outline.blocks[target].written_class.as_deref();
-                written.is_none_or(|it| short_name(it).eq_ignore_ascii_case(short_name(class)))
+                written.is_none_or(|written| {
+                    short_name(written).eq_ignore_ascii_case(short_name(class))
+                })
             }),
-            _ if text != name && TEXT_ENDINGS.iter().any(|it| name.ends_with(it)) => None,
+            _ if text != name && TEXT_ENDINGS.iter().any(|ending| name.ends_with(ending)) => None,
             _ => match node.form {
                 Form::Quoted(_) => outline.resolve_nearby(self.from, text),
                 _ => outline.resolve(self.from, text),

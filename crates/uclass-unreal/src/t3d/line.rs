@@ -88,7 +88,9 @@ impl<'a> Assignment<'a> {
 fn split_index(target: &str) -> Result<(&str, Option<usize>), String> {
     let split = |open, close| target.strip_suffix(close)?.rsplit_once(open);
     let is_index = |(name, digits): &(&str, &str)| {
-        !name.ends_with(' ') && !digits.is_empty() && digits.bytes().all(|it| it.is_ascii_digit())
+        !name.ends_with(' ')
+            && !digits.is_empty()
+            && digits.bytes().all(|byte| byte.is_ascii_digit())
     };
     match split('(', ')').or_else(|| split('[', ']')).filter(is_index) {
         None => Ok((target, None)),

@@ -91,12 +91,13 @@ impl<'a> Outline<'a> {
 
     /// The block and those around it, without the root.
     pub(super) fn outwards(&self, id: Id) -> impl Iterator<Item = Id> {
-        std::iter::successors(Some(id), |&it| Some(self.blocks[it].outer))
-            .take_while(|&it| it != ROOT)
+        std::iter::successors(Some(id), |&block| Some(self.blocks[block].outer))
+            .take_while(|&block| block != ROOT)
     }
 
     pub(super) fn reference_to(&self, id: Id) -> Data {
-        let mut names: Vec<_> = self.outwards(id).map(|it| &*self.blocks[it].entry.name).collect();
+        let mut names: Vec<_> =
+            self.outwards(id).map(|block| &*self.blocks[block].entry.name).collect();
         names.reverse();
         Data::Ref(Reference::new(names.join("/")))
     }
@@ -125,18 +126,21 @@ impl<'a> Block<'a> {
 
     /// The line `name=..`.
     pub(super) fn assignment(&self, name: &str) -> Option<Assignment<'a>> {
-        self.assignments.iter().find(|it| it.is(name)).copied()
+        self.assignments.iter().find(|given| given.is(name)).copied()
     }
 
     /// Where the property `name` is set, with an index or without.
     pub(super) fn first_line_of(&self, name: &str) -> Option<Line<'a>> {
-        let at = self.assignments.partition_point(|it| name_order(it.name, name).is_lt());
-        self.assignments.get(at).filter(|it| it.name.eq_ignore_ascii_case(name)).map(|it| it.line)
+        let at = self.assignments.partition_point(|given| name_order(given.name, name).is_lt());
+        self.assignments
+            .get(at)
+            .filter(|given| given.name.eq_ignore_ascii_case(name))
+            .map(|given| given.line)
     }
 
     /// Takes away the line `name=..`, which has been given its meaning.
     pub(super) fn consume(&mut self, name: &str) {
-        self.assignments.retain(|it| !it.is(name));
+        self.assignments.retain(|given| !given.is(name));
     }
 
     /// The key under which the attributes of its `Begin` lines are kept. No property has that name.
@@ -146,14 +150,14 @@ impl<'a> Block<'a> {
 
     pub(super) fn attribute(&self, name: &str) -> Option<&str> {
         let Data::Table(header) = self.entry.values.get(self.header_key())? else { return None };
-        header.iter().find(|(it, _)| it.eq_ignore_ascii_case(name))?.1.as_str()
+        header.iter().find(|(key, _)| key.eq_ignore_ascii_case(name))?.1.as_str()
     }
 
     /// Takes away an attribute that has been given its meaning.
     pub(super) fn consume_attribute(&mut self, name: &str) {
         let key = self.header_key();
         if let Some(Data::Table(header)) = self.entry.values.get_mut(key) {
-            header.retain(|it, _| !it.eq_ignore_ascii_case(name));
+            header.retain(|key, _| !key.eq_ignore_ascii_case(name));
             if header.is_empty() {
                 self.entry.values.remove(key);
             }

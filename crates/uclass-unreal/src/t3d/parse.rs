@@ -107,7 +107,7 @@ impl<'a> Parser<'a, '_, '_> {
             self.outline.blocks[ROOT].line = line;
         }
         let is = |name: &str| kind.eq_ignore_ascii_case(name);
-        let container = CONTAINERS.into_iter().find(|it| is(it));
+        let container = CONTAINERS.into_iter().find(|kind| is(kind));
         let block = match (self.open.last().map_or(Some(ROOT), |open| open.block), container) {
             (Some(ROOT), Some(container)) => Some(self.container(line, container, rest)?),
             (Some(ROOT), _) if is("Actor") => Some(self.object(line, ROOT, true, rest)?),
@@ -172,7 +172,7 @@ impl<'a> Parser<'a, '_, '_> {
         }
         let mut attributes = attributes(rest)?;
         let mut take = |name: &str| {
-            let at = attributes.iter().position(|(it, _)| it.eq_ignore_ascii_case(name))?;
+            let at = attributes.iter().position(|(key, _)| key.eq_ignore_ascii_case(name))?;
             Some(attributes.remove(at).1).filter(|value| !value.is_empty())
         };
         let (name, written_class) = (take("Name").unwrap_or_default(), take("Class"));

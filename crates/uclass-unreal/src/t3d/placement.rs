@@ -30,7 +30,7 @@ pub(super) fn scene_components(outline: &Outline<'_>) -> Vec<bool> {
         let mut own = COMPONENT_PARTS.iter().map(|(name, _)| *name).chain([ATTACH_PARENT]);
         in_scene[id] |= own.any(|name| block.assignment(name).is_some());
         for link in
-            [ROOT_COMPONENT, ATTACH_PARENT].into_iter().filter_map(|it| block.assignment(it))
+            [ROOT_COMPONENT, ATTACH_PARENT].into_iter().filter_map(|name| block.assignment(name))
         {
             if let Some(target) = outline.resolve(id, link.value().word()) {
                 in_scene[target] = true;
@@ -105,10 +105,10 @@ impl<'a> Scene<'_, 'a, '_> {
             return;
         }
         let blocks = &self.outline.blocks;
-        let is_scene = |&&it: &&Id| blocks[it].is_a::<SceneComponent>(self.objects);
+        let is_scene = |&&part: &&Id| blocks[part].is_a::<SceneComponent>(self.objects);
         let mut components = blocks[id].inner.iter().filter(is_scene);
         let is_free =
-            |&&it: &&Id| self.parents[it].is_none_or(|(parent, _)| blocks[parent].outer != id);
+            |&&part: &&Id| self.parents[part].is_none_or(|(parent, _)| blocks[parent].outer != id);
         self.roots[id] = components.find(is_free).copied();
         if self.roots[id].is_some() {
             return;
@@ -133,7 +133,7 @@ impl<'a> Scene<'_, 'a, '_> {
         };
         let (line, shown) = (block.line, excerpt(name).to_string());
         let parent =
-            self.outline.resolve(ROOT, name).filter(|&it| self.outline.blocks[it].is_actor);
+            self.outline.resolve(ROOT, name).filter(|&found| self.outline.blocks[found].is_actor);
         let reason = match parent.map(|parent| (self.root_of(id), self.root_of(parent))) {
             Some((Some(root), _)) if self.parents.get(root).is_some_and(Option::is_some) => return,
             Some((Some(root), Some(parent))) => {
@@ -159,7 +159,7 @@ impl<'a> Scene<'_, 'a, '_> {
         let node = given.value();
         let target = self.outline.resolve(id, node.word());
         let target =
-            target.filter(|&it| self.outline.blocks[it].is_a::<SceneComponent>(self.objects));
+            target.filter(|&found| self.outline.blocks[found].is_a::<SceneComponent>(self.objects));
         match target {
             Some(target) if !fits(target) => return None,
             None if !is_none(node.word()) => {
@@ -212,7 +212,7 @@ impl<'a> Scene<'_, 'a, '_> {
         let archetype = self.outline.blocks[id].archetype;
         let component = archetype.cast::<SceneComponent>(self.objects);
         let actor = archetype.cast::<Actor>(self.objects);
-        (component.map(|it| self.objects[it].relative_transform))
+        (component.map(|component| self.objects[component].relative_transform))
             .or_else(|| actor?.actor_transform(self.objects))
             .unwrap_or_default()
     }

@@ -77,10 +77,12 @@ fn find(
     written: &str,
 ) -> Option<(String, &'static TypeInfo)> {
     let class = objects.class_info(block.class)?;
-    let is_built_in = |it: &&PropertyInfo| {
-        objects.class_info(it.declared_by()).is_some_and(|it| it.package() == BUILT_IN_PACKAGE)
+    let is_built_in = |property: &&PropertyInfo| {
+        objects
+            .class_info(property.declared_by())
+            .is_some_and(|class| class.package() == BUILT_IN_PACKAGE)
     };
-    let own = || class.property_link().filter(|it| !is_built_in(it));
+    let own = || class.property_link().filter(|property| !is_built_in(property));
     let mut redirected = redirects.property_names(objects, class, written).skip(1);
     let property = redirected
         .find_map(|name| class.property(name))

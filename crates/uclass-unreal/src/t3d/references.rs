@@ -42,13 +42,13 @@ impl Homes {
             None => self.outers.is_empty(),
         };
         is_this_map
-            && ["PersistentLevel", "MyLevel"].iter().any(|it| it.eq_ignore_ascii_case(level))
+            && ["PersistentLevel", "MyLevel"].iter().any(|name| name.eq_ignore_ascii_case(level))
             || self.outers.contains(&path.to_lowercase())
     }
 }
 
 fn attribute<'a>(attributes: &'a [(&str, Cow<'_, str>)], name: &str) -> Option<&'a str> {
-    attributes.iter().find(|(it, _)| it.eq_ignore_ascii_case(name)).map(|(_, value)| &**value)
+    attributes.iter().find(|(key, _)| key.eq_ignore_ascii_case(name)).map(|(_, value)| &**value)
 }
 
 /// The class and the path in `Path`, `Class'Path'` or `Class'"Path"'`.

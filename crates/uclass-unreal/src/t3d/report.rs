@@ -68,7 +68,7 @@ impl T3dReport {
 
     fn entry(&mut self, block: &Block<'_>) -> Option<&mut T3dClass> {
         let mut entries = self.classes.get_mut(written_class(block))?.iter_mut();
-        entries.find(|it| it.class == block.class && it.is_matched != block.is_placeholder)
+        entries.find(|entry| entry.class == block.class && entry.is_matched != block.is_placeholder)
     }
 }
 
@@ -122,14 +122,15 @@ impl T3dProperty {
 
 impl fmt::Display for T3dReport {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let of = |is_matched| self.classes().filter(move |it| it.is_matched == is_matched);
-        let [matched, kept] = [true, false].map(|it| of(it).map(T3dClass::objects).sum::<usize>());
+        let of = |is_matched| self.classes().filter(move |class| class.is_matched == is_matched);
+        let [matched, kept] =
+            [true, false].map(|is_matched| of(is_matched).map(T3dClass::objects).sum::<usize>());
         write!(f, "objects: {matched} matched, {kept} kept as placeholders")?;
         for class in of(true).chain(of(false)) {
             let verb = if class.is_matched { "matched" } else { "kept" };
             let T3dClass { name, class: target, objects, .. } = class;
             write!(f, "\n{verb:>9} {objects} × {} as {target}", name.escape_debug())?;
-            let kept = class.properties().filter(|it| class.is_matched && it.kept > 0);
+            let kept = class.properties().filter(|property| class.is_matched && property.kept > 0);
             for (at, property) in kept.enumerate() {
                 let lead = if at == 0 { "; only kept: " } else { ", " };
                 write!(f, "{lead}{}", property.name.escape_debug())?;

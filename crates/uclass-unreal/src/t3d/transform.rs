@@ -31,7 +31,8 @@ impl Part {
     pub(super) fn read(self, given: &Assignment<'_>, held: Transform) -> Result<Member, String> {
         let vector = |name, held: [f32; 3]| {
             let numbers = numbers(given, ["X", "Y", "Z"])?;
-            let parts = [0, 1, 2].map(|axis| numbers[axis].map_or(held[axis], |it| it as f32));
+            let parts =
+                [0, 1, 2].map(|axis| numbers[axis].map_or(held[axis], |number| number as f32));
             let is_exact = numbers.iter().flatten().all(|&number| fits_f32(number));
             Ok(Member { name, value: list(&parts), is_exact })
         };
@@ -43,9 +44,9 @@ impl Part {
         };
         let numbers = numbers(given, ["Pitch", "Yaw", "Roll"])?;
         let held = rotator::from_quaternion(held.rotation);
-        let angles = [0, 1, 2].map(|axis| numbers[axis].map_or(held[axis], |it| it * unit));
+        let angles = [0, 1, 2].map(|axis| numbers[axis].map_or(held[axis], |angle| angle * unit));
         let quaternion = rotator::to_quaternion(angles);
-        let back = rotator::from_quaternion(quaternion).map(|it| (it * 1e3).round() / 1e3);
+        let back = rotator::from_quaternion(quaternion).map(|angle| (angle * 1e3).round() / 1e3);
         let is_exact = (0..3).all(|axis| numbers[axis].is_none() || back[axis] == angles[axis]);
         Ok(Member { name: "rotation", value: list(&quaternion), is_exact })
     }

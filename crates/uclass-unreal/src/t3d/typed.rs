@@ -93,7 +93,7 @@ impl Reader<'_, '_> {
             (Value::Option(Some(inner)), Kind::Option(ty)) => self.spell(*inner, ty)?,
             (Value::List(items), Kind::Array(ty, _) | Kind::List(ty) | Kind::Set(ty)) => {
                 Data::List(
-                    items.into_iter().map(|it| self.spell(it, ty)).collect::<Result<_, _>>()?,
+                    items.into_iter().map(|item| self.spell(item, ty)).collect::<Result<_, _>>()?,
                 )
             }
             (Value::Map(entries), Kind::Map(key_type, value_type)) => {
@@ -104,7 +104,11 @@ impl Reader<'_, '_> {
             }
             (Value::Struct(members), Kind::Struct(fields)) => self.members(members, fields)?,
             (Value::Variant(name, members), Kind::Enum(variants)) => {
-                match variants.iter().find(|it| it.name() == name).map(|it| it.fields()) {
+                match variants
+                    .iter()
+                    .find(|variant| variant.name() == name)
+                    .map(|variant| variant.fields())
+                {
                     None | Some([]) => Data::Text(name),
                     Some(fields) => Data::Table([(name, self.members(members, fields)?)].into()),
                 }
@@ -144,7 +148,7 @@ impl Reader<'_, '_> {
 
     fn class(&mut self, name: &str, base: Class) -> Result<Data, String> {
         let class =
-            self.classes.find(self.objects, name).and_then(|it| self.objects.class_info(it));
+            self.classes.find(self.objects, name).and_then(|class| self.objects.class_info(class));
         let class = class.filter(|class| class.is_a(base));
         let class = class.ok_or_else(|| format!("{} is no known `{base}` class", excerpt(name)))?;
         Ok(Data::Text(class.qualified_name().into()))

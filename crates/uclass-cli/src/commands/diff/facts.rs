@@ -59,7 +59,7 @@ fn add_class<'a>(class: &'a ClassEntry, items: &mut Vec<Item<'a>>) {
     item.note("doc", text(&class.doc));
     item.note("abstract", class.is_abstract.then_some(Data::Bool(true)));
     item.note("aliases", names(&class.aliases));
-    item.note("properties", names(class.properties.iter().map(|it| &it.name)));
+    item.note("properties", names(class.properties.iter().map(|property| &property.name)));
     items.push(item);
     items.extend(class.properties.iter().map(|property| Item::of_property(class, property)));
     add_entries(&format!("class {}/", class.name), &class.defaults.subobjects, items);
@@ -82,8 +82,10 @@ impl<'a> Item<'a> {
         item.note("aliases", names(&entry.aliases));
         item.note("removed", names(&entry.removed));
         item.note("order", names(&entry.order));
-        let versions =
-            entry.versions.iter().map(|(class, &it)| (class.clone(), Data::Int(it.into())));
+        let versions = entry
+            .versions
+            .iter()
+            .map(|(class, &version)| (class.clone(), Data::Int(version.into())));
         item.note(
             "versions",
             (!entry.versions.is_empty()).then(|| Data::Table(versions.collect())),

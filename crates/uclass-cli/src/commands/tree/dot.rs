@@ -12,7 +12,7 @@ const MOST_LABEL_CHARS: usize = 80;
 
 pub(super) fn print(listed: &[Listed<'_>], output: &Output) {
     let numbers: HashMap<_, _> =
-        listed.iter().enumerate().map(|(at, it)| (it.path.join("/"), at)).collect();
+        listed.iter().enumerate().map(|(at, object)| (object.path.join("/"), at)).collect();
     output.line("digraph objects {\n  rankdir=LR;\n  node [shape=box];");
     for (at, object) in listed.iter().enumerate() {
         let (name, class) = (label(object.name()), label(&object.class));
@@ -41,7 +41,9 @@ fn gather_references<'a>(data: &'a Data, paths: &mut BTreeSet<&'a str>) {
             paths.insert(to.path.strip_prefix("/objects/").unwrap_or(&to.path));
         }
         Data::List(items) => items.iter().for_each(|item| gather_references(item, paths)),
-        Data::Table(members) => members.values().for_each(|it| gather_references(it, paths)),
+        Data::Table(members) => {
+            members.values().for_each(|member| gather_references(member, paths))
+        }
         _ => {}
     }
 }

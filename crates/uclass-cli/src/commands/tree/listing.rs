@@ -46,22 +46,23 @@ pub(super) fn list<'a>(objects: &Objects, root: Obj, entry: &'a ObjectEntry) -> 
     let (mut listed, mut pending) = (Vec::new(), vec![(root, Vec::new(), Some(entry))]);
     while let Some((object, path, entry)) = pending.pop() {
         let entries = entry.iter().flat_map(|entry| &entry.subobjects);
-        let entries: HashMap<_, _> = entries.map(|it| (it.name.as_str(), it)).collect();
+        let entries: HashMap<_, _> = entries.map(|entry| (entry.name.as_str(), entry)).collect();
         let first = pending.len();
         for inner in
-            objects.subobjects(object).filter(|it| it.cast::<UnknownData>(objects).is_none())
+            objects.subobjects(object).filter(|inner| inner.cast::<UnknownData>(objects).is_none())
         {
             let name = objects.name(inner).unwrap_or_default().to_string();
-            let former =
-                || objects.former_names(inner).iter().find_map(|it| entries.get(&*it.to_string()));
+            let former = || {
+                objects.former_names(inner).iter().find_map(|name| entries.get(&*name.to_string()))
+            };
             let entry = entries.get(&*name).or_else(former).copied();
             pending.push((inner, [&path[..], &[name]].concat(), entry));
         }
         pending[first..].reverse();
 
         if object != root {
-            let stands_for =
-                UnknownData::of(objects, object).and_then(|it| objects[it].placeholder_for());
+            let stands_for = UnknownData::of(objects, object)
+                .and_then(|holder| objects[holder].placeholder_for());
             let own = || objects.class_of(object).unwrap_or_default().to_string();
             listed.push(Listed {
                 path,

@@ -64,12 +64,12 @@ struct Row<'a> {
 
 impl serde::Serialize for Rows<'_> {
     fn serialize<S: serde::Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
-        to.collect_seq(self.0.iter().map(|it| Row {
-            path: &it.path,
-            class: &it.class,
-            actor: it.is_actor,
-            world_location: it.location,
-            properties: json::values(it.values()),
+        to.collect_seq(self.0.iter().map(|object| Row {
+            path: &object.path,
+            class: &object.class,
+            actor: object.is_actor,
+            world_location: object.location,
+            properties: json::values(object.values()),
         }))
     }
 }

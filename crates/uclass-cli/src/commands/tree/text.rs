@@ -38,11 +38,12 @@ pub(super) fn print(document: &Document, listed: &[Listed<'_>], output: &Output)
     print_values(&document.root.values, 0, output);
     for object in listed {
         let template = object.entry.and_then(|entry| entry.template.as_ref());
-        let mut notes = template.map(|it| format!(" from {}", reference(it))).unwrap_or_default();
+        let mut notes =
+            template.map(|template| format!(" from {}", reference(template))).unwrap_or_default();
         if object.is_placeholder {
             notes += " (placeholder)";
         }
-        if let Some([x, y, z]) = object.location.map(|it| it.map(rounded)) {
+        if let Some([x, y, z]) = object.location.map(|location| location.map(rounded)) {
             notes += &format!(" at ({x}, {y}, {z})");
         }
         let depth = object.path.len() - 1;
@@ -74,8 +75,11 @@ fn print_value(name: &str, data: &Data, depth: usize, output: &Output) {
 fn print_class(class: &ClassEntry, output: &Output) {
     output.line(heading("class ", &class.name, &class.parent, ""));
     for property in &class.properties {
-        let default =
-            property.default.as_ref().map(|it| format!(" = {}", value(it))).unwrap_or_default();
+        let default = property
+            .default
+            .as_ref()
+            .map(|default| format!(" = {}", value(default)))
+            .unwrap_or_default();
         output.line(format_args!(
             "  property {}: {}{default}",
             shown(&property.name),
