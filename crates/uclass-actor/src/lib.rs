@@ -72,8 +72,3 @@ pub mod prelude {
         WorldEventExt, WorldExt, WorldQueryExt, WorldSpawnExt, WorldTickExt, WorldTimerExt,
     };
 }
-
-/// Support for the sibling crates. Not public API: it changes in any release.
-#[doc(hidden)]
-#[path = "old_api.rs"]
-pub mod __private;

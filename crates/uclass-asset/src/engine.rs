@@ -4,7 +4,7 @@
 //! has its say in each step of the restore. A world's methods of the same names are built on these.
 //!
 //! ```
-//! use uclass_asset::engine::{self, Engine, Paths};
+//! use uclass_asset::engine::{self, Engine, Finished, Paths};
 //! use uclass_asset::{FileExt, Load, MemoryFiles};
 //! use uclass_core::prelude::*;
 //!
@@ -12,9 +12,9 @@
 //! struct Resume<'a> { clock: &'a mut f64, saved: f64 }
 //!
 //! impl Engine for Resume<'_> {
-//!     fn finish(&mut self, _: &mut Objects, _: &Paths, _: &Paths) -> Vec<String> {
+//!     fn finish(&mut self, _: &mut Objects, _: &Paths, _: &Paths) -> Finished {
 //!         *self.clock = self.saved;
-//!         Vec::new()
+//!         Finished::default()
 //!     }
 //! }
 //!
@@ -36,7 +36,7 @@ use std::path::Path;
 use uclass_core::extend::View;
 use uclass_core::{Obj, Objects, Property, TypeInfo, Value};
 
-pub use crate::load::{Engine, Findings, Paths};
+pub use crate::load::{Engine, Findings, Finished, Paths};
 use crate::save_game::from_value;
 use crate::{Data, Diagnostic, FileError, Load, Reference, diagnostic, load, save};
 

@@ -21,7 +21,6 @@ mod registry;
 mod save;
 mod save_game;
 mod schema;
-mod soft;
 mod source;
 mod store;
 mod text;

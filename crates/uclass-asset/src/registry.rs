@@ -16,7 +16,7 @@ use crate::{ClassEntry, FileSource, Folder, PropertyEntry};
 pub(crate) struct Registry {
     pub(crate) source: Arc<dyn FileSource>,
     pub(crate) types: Vec<LazyType>,
-    /// By identity.
+    /// By [`identity`], which the two formats of a file share.
     records: BTreeMap<String, Record>,
     /// The identity of the file of each root and template.
     homes: HashMap<Obj, String>,
@@ -25,10 +25,10 @@ pub(crate) struct Registry {
     next_sweep: usize,
 }
 
-/// Paths in it start at the source's root, not at the file.
+/// What the store knows of one file. Paths in it start at the source's root, not at the file.
 #[derive(Clone, Default)]
 pub(crate) struct Record {
-    /// As other files name it.
+    /// The path by which other files name it.
     pub(crate) path: String,
     /// The file that was last read or written, which may be the twin of `path`, and its checksum.
     pub(crate) stored: Option<(String, Checksum)>,
@@ -36,7 +36,7 @@ pub(crate) struct Record {
     pub(crate) imports: Vec<String>,
     pub(crate) classes: Vec<FiledClass>,
     pub(crate) templates: Vec<FiledTemplate>,
-    /// Those of both that were gone at the last save. They stay listed, for an undo to bring back.
+    /// The classes and the templates that were gone at the last save. They stay listed, for an undo to bring back.
     pub(crate) left_out: (Vec<Class>, Vec<Obj>),
     /// The objects that references to the file lead to.
     pub(crate) root: Obj,
@@ -84,7 +84,7 @@ pub(crate) type UnknownProperties = Vec<(usize, PropertyEntry)>;
 #[derive(Clone)]
 pub(crate) enum FiledClass {
     Defined(Class, UnknownProperties),
-    /// Its parent is unknown.
+    /// A class whose parent is unknown, as it is written.
     Kept(Box<ClassEntry>),
 }
 
@@ -133,10 +133,8 @@ impl Record {
         let is_alias = |filed: &&FiledTemplate| {
             tree::own_aliases(objects, filed.handle()).iter().any(|alias| alias == name)
         };
-        live()
-            .find(|filed| filed.name == name)
-            .or_else(|| live().find(is_alias))
-            .map(|filed| filed.handle())
+        let named = live().find(|filed| filed.name == name);
+        named.or_else(|| live().find(is_alias)).map(FiledTemplate::handle)
     }
 
     /// The name under which the file was loaded or saved with that template.
@@ -154,7 +152,7 @@ impl Record {
     /// The listed classes and templates that the store no longer has.
     pub(crate) fn gone(&self, objects: &Objects) -> (Vec<Class>, Vec<Obj>) {
         let classes = self.classes.iter().filter_map(FiledClass::class);
-        let templates = self.templates.iter().map(|filed| filed.handle());
+        let templates = self.templates.iter().map(FiledTemplate::handle);
         (
             classes.filter(|class| class.info(objects).is_none()).collect(),
             templates.filter(|template| !template.is_valid(objects)).collect(),
@@ -246,15 +244,13 @@ impl Registry {
         self.records.get(self.class_homes.get(&class)?)
     }
 
-    /// Replaces a file's record. What it lists, and `root`, belong to it unless they have a file.
+    /// Replaces a file's record. The file becomes the home of `root` and of the classes and templates
+    /// that it lists, except for those that have one.
     pub(crate) fn insert(objects: &mut Objects, record: Record, root: Obj) {
         let mut registry = std::mem::take(Registry::of_mut(objects));
         if registry.homes.len() >= registry.next_sweep {
             let is_listed = |object, key: &str| {
-                registry
-                    .records
-                    .get(key)
-                    .is_some_and(|record| record.template_name(object).is_some())
+                registry.records.get(key).and_then(|record| record.template_name(object)).is_some()
             };
             registry
                 .homes
@@ -267,7 +263,7 @@ impl Registry {
             // A class keeps its file, since it stays defined and the file may get it back.
             old.templates.iter().for_each(|filed| _ = registry.homes.remove(&filed.handle()));
         }
-        let templates = record.templates.iter().map(|filed| filed.handle());
+        let templates = record.templates.iter().map(FiledTemplate::handle);
         for object in templates.chain([root]).filter(|object| !object.is_null()) {
             registry.homes.entry(object).or_insert_with(|| key.clone());
         }

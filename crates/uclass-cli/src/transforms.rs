@@ -5,7 +5,6 @@ use std::collections::HashMap;
 use uclass::prelude::*;
 use uclass::tools::{EntryPath, locate};
 use uclass::{Diagnostic, Folder, Severity};
-use uclass_actor::__private::{check_transform, rootless_transform};
 
 use crate::source::Source;
 
@@ -72,7 +71,7 @@ impl Search<'_> {
 
 fn faults_of(objects: &Objects, object: Obj) -> Vec<Fault> {
     let (property, transform) = if let Some(actor) = object.cast::<Actor>(objects) {
-        ("rootless_transform", rootless_transform(&objects[actor]))
+        ("rootless_transform", objects[actor].rootless_transform())
     } else if let Some(component) = object.cast::<SceneComponent>(objects) {
         ("relative_transform", objects[component].relative_transform)
     } else {
@@ -89,7 +88,7 @@ fn faults_of(objects: &Objects, object: Obj) -> Vec<Fault> {
         ),
         ("scale", &scale[..], plain.with_scale(scale), "finite"),
     ];
-    let wrong = parts.into_iter().filter(|&(_, _, alone, _)| check_transform(alone).is_err());
+    let wrong = parts.into_iter().filter(|&(_, _, alone, _)| alone.validate().is_err());
     let fault = |(part, numbers, _, wanted)| Fault {
         keys: [property, part],
         message: format!("is {numbers:?}, which is not {wanted}"),

@@ -2,9 +2,9 @@
 
 use std::path::Path;
 
-use uclass_actor::__private::{Restoration, Snapshot};
 use uclass_actor::World;
-use uclass_asset::engine::{self, Engine, Findings, Paths};
+use uclass_actor::persist::{Restoration, Snapshot};
+use uclass_asset::engine::{self, Engine, Findings, Finished, Paths};
 use uclass_asset::{Diagnostic, FileError, FileExt, Load};
 use uclass_core::{Class, Context, Obj, Objects, Root};
 
@@ -96,15 +96,36 @@ impl WorldSaveExt for Obj<World> {
         cx: &mut (impl Context + ?Sized),
         save: Load,
     ) -> Result<Vec<Diagnostic>, FileError> {
-        engine::restore_game(cx.objects_mut(), self.upcast(), save, |objects, snapshot| {
-            let mut restoration = Restoration::new(self);
-            restoration.set_snapshot(objects, snapshot).map_err(|error| error.to_string())?;
-            Ok(WorldEngine(restoration))
-        })
+        engine::restore_game(
+            cx.objects_mut(),
+            self.upcast(),
+            save,
+            |objects, snapshot: Snapshot| {
+                snapshot.check_world(objects, self).map_err(|error| error.to_string())?;
+                Ok(WorldEngine { world: self, snapshot, restoration: None })
+            },
+        )
     }
 }
 
-struct WorldEngine(Restoration);
+/// A world's part in a restore.
+struct WorldEngine {
+    world: Obj<World>,
+    /// `begin` hands it to the restoration.
+    snapshot: Snapshot,
+    /// There is one from `begin` to `finish`.
+    restoration: Option<Restoration>,
+}
+
+impl WorldEngine {
+    fn is_level(&self, path: &str) -> bool {
+        self.snapshot.levels().iter().any(|level| level == path)
+    }
+
+    fn restoration(&mut self) -> &mut Restoration {
+        self.restoration.as_mut().expect("`begin` comes first")
+    }
+}
 
 impl Engine for WorldEngine {
     fn load(
@@ -113,7 +134,7 @@ impl Engine for WorldEngine {
         file: &str,
         path: &str,
     ) -> Result<(Root, Vec<Diagnostic>), FileError> {
-        let (root, warnings) = if self.0.is_level(path) {
+        let (root, warnings) = if self.is_level(path) {
             let loaded = objects.load_with(Load::file(file).level())?;
             (loaded.root().upcast(), loaded.warnings().to_vec())
         } else {
@@ -124,40 +145,45 @@ impl Engine for WorldEngine {
     }
 
     fn check(&self, objects: &Objects, class_at: &dyn Fn(&str) -> Option<Class>) -> Findings {
-        let findings = self.0.check(objects, class_at);
-        Findings { errors: findings.errors, warnings: findings.warnings }
+        // A level has to lie directly in the world.
+        let is_misplaced = |path: &str| self.is_level(path) && path.contains('/');
+        let found =
+            self.snapshot.check(objects, |path| class_at(path).filter(|_| !is_misplaced(path)));
+        let mut findings = Findings { errors: found.errors, warnings: found.warnings };
+        if findings.errors.is_empty() {
+            // Loading the save's files has run hooks, which may have changed the world.
+            let refusal = self.snapshot.check_world(objects, self.world).err();
+            findings.errors.extend(refusal.map(|error| error.to_string()));
+        }
+        findings
     }
 
     fn begin(&mut self, objects: &mut Objects) {
-        self.0.begin(objects);
+        let begun = Restoration::begin(objects, self.world, std::mem::take(&mut self.snapshot));
+        self.restoration = Some(begun.expect("`check` has just accepted the world"));
     }
 
     fn remove(&mut self, objects: &mut Objects, doomed: &[Obj]) {
-        self.0.remove(objects, doomed);
+        self.restoration().remove(objects, doomed);
     }
 
     fn admit(&mut self, objects: &mut Objects, object: Obj, path: &str) {
-        self.0.admit(objects, object, path);
+        self.restoration().admit(objects, object, path);
     }
 
     fn start(&mut self, objects: &mut Objects) {
-        self.0.start(objects);
+        self.restoration().advance_world(objects);
     }
 
     fn settle(&mut self, objects: &mut Objects, paths: &Paths) {
-        self.0.settle(objects, paths);
+        self.restoration().register_components(objects, paths);
     }
 
-    fn finish(
-        &mut self,
-        objects: &mut Objects,
-        paths: &Paths,
-        placeholders: &Paths,
-    ) -> Vec<String> {
-        self.0.finish(objects, paths, placeholders)
-    }
-
-    fn superseded(&self) -> Vec<(Obj, &'static str)> {
-        self.0.superseded()
+    fn finish(&mut self, objects: &mut Objects, paths: &Paths, placeholders: &Paths) -> Finished {
+        let restoration = self.restoration.take().expect("`begin` comes first");
+        let report = restoration.finish(objects, paths, placeholders);
+        let detached =
+            report.detached.iter().map(|component| (component.upcast(), "attach_parent"));
+        Finished { superseded: detached.collect(), warnings: report.warnings }
     }
 }

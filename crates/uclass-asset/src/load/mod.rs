@@ -39,7 +39,7 @@ mod versions;
 
 pub(crate) use files::Mode;
 pub(crate) use game::restore_game;
-pub use game::{Engine, Findings, Paths};
+pub use game::{Engine, Findings, Finished, Paths};
 pub(crate) use gather::{is_save_game, read_document};
 pub(crate) use loader::load;
 pub use options::{Load, Loaded, StandIn};

@@ -11,8 +11,8 @@ use uclass_core::{Obj, Objects, Property, UClass};
 pub use save_games::SaveGameExt;
 
 use crate::load::{Mode, load};
-use crate::registry::Registry;
-use crate::{Document, FileError, FileSource, Load, Loaded, Save, paths, save, soft, tree};
+use crate::registry::{Registry, find};
+use crate::{Document, FileError, FileSource, Load, Loaded, Save, paths, save, tree};
 
 mod sealed {
     pub trait Sealed {}
@@ -147,11 +147,16 @@ impl FileExt for Objects {
     }
 
     fn load_object<T: UClass>(&mut self, path: &str) -> Result<Obj<T>, FileError> {
-        let object = soft::load(self, path)?;
-        let typed = retype(object);
-        let wrong =
-            |error| FileError::about(&paths::split_soft(path).0, format_args!("`{path}`: {error}"));
-        self.try_get::<T>(typed).map(|_| typed).map_err(wrong)
+        let (file, inside) = paths::split_soft(path);
+        let found = match self.find(path).or_else(|| find(self, path)) {
+            Some(found) => found,
+            None => {
+                let root = self.load_file(&file)?.root();
+                find(self, path).ok_or_else(|| not_found(self, root, &file, inside))?
+            }
+        };
+        let wrong = |error| FileError::about(&file, format_args!("`{path}`: {error}"));
+        self.try_get::<T>(retype(found)).map(|_| retype(found)).map_err(wrong)
     }
 
     fn reload_file(&mut self, path: impl AsRef<Path>) -> Result<Loaded, FileError> {
@@ -200,4 +205,12 @@ impl FileExt for Objects {
     fn to_document(&mut self, options: Save) -> Result<Document, FileError> {
         save::to_document(self, &options)
     }
+}
+
+/// The error for a path `inside` a file, which is loaded at `root`, that leads to nothing.
+fn not_found(objects: &Objects, root: Obj, file: &str, inside: &str) -> FileError {
+    let templates = Registry::of(objects).record(file).map_or(&[][..], |record| &record.templates);
+    let templates = templates.iter().map(|filed| filed.name.clone());
+    let hint = tree::suggest(inside, tree::child_names(objects, root).chain(templates));
+    FileError::about(file, format_args!("there is no object or template `{inside}`{hint}"))
 }

@@ -2,7 +2,7 @@
 
 use std::cell::RefCell;
 
-use uclass_asset::engine::{self, Engine, Findings, Paths};
+use uclass_asset::engine::{self, Engine, Findings, Finished, Paths};
 use uclass_asset::{FileError, FileExt, Load, MemoryFiles, SaveGameExt};
 use uclass_core::prelude::*;
 
@@ -28,9 +28,10 @@ impl Engine for Stage<'_> {
         self.log.borrow_mut().push(format!("admit {path}"));
     }
 
-    fn finish(&mut self, objects: &mut Objects, paths: &Paths, _: &Paths) -> Vec<String> {
+    fn finish(&mut self, objects: &mut Objects, paths: &Paths, _: &Paths) -> Finished {
         let lamp = paths[&self.focus].cast::<Lamp>(objects).unwrap();
-        vec![format!("the focus is {} bright", objects[lamp].brightness)]
+        let warnings = vec![format!("the focus is {} bright", objects[lamp].brightness)];
+        Finished { warnings, ..Finished::default() }
     }
 }
 

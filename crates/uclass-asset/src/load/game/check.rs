@@ -4,7 +4,7 @@ use std::panic::resume_unwind;
 
 use uclass_core::{Name, Obj, Objects, Root};
 
-use super::engine::{Engine, EngineStart};
+use super::engine::Engine;
 use super::matches::{Kind, Match, Matches};
 use super::state::StateTable;
 use crate::builder::{Builder, all_or_nothing};
@@ -12,7 +12,6 @@ use crate::load::definer::Definer;
 use crate::load::faults::Faults;
 use crate::load::files::Entry;
 use crate::load::maker::{Maker, Origin};
-use crate::load::resolver::Resolver;
 use crate::load::values::Filler;
 use crate::plan::Plans;
 use crate::registry::Registry;
@@ -21,12 +20,12 @@ use crate::{Diagnostic, FileExt, Severity, UnknownData, paths, tree};
 
 /// It changes no object of the tree, but loads the files and defines the templates that the save needs.
 pub(super) struct Check<'a> {
-    resolver: &'a Resolver<'a>,
     faults: &'a Faults,
     table: StateTable<'a>,
     definer: Definer<'a>,
     maker: Maker<'a>,
     filler: Filler<'a>,
+    pub(super) matches: Matches<'a>,
     /// The roots of the files that were loaded to be put into the tree.
     loaded: Vec<Root>,
     /// The faults of the files that were loaded.
@@ -34,30 +33,20 @@ pub(super) struct Check<'a> {
 }
 
 impl<'a> Check<'a> {
-    /// The save is the resolver's only file.
-    pub(super) fn new(resolver: &'a Resolver, plans: &'a Plans, faults: &'a Faults) -> Self {
-        let table = StateTable { save: &resolver.files.all[0], faults };
-        let (definer, maker) =
-            (Definer::new(resolver, plans, faults), Maker::new(resolver, faults));
-        let (filler, (loaded, other_files)) =
-            (Filler::new(resolver, plans, faults), Default::default());
-        Check { resolver, faults, table, definer, maker, filler, loaded, other_files }
+    pub(super) fn new(matches: Matches<'a>, plans: &'a Plans, faults: &'a Faults) -> Self {
+        let (resolver, table) = (matches.resolver, StateTable { save: matches.save, faults });
+        let definer = Definer::new(resolver, plans, faults);
+        let (maker, filler) = (Maker::new(resolver, faults), Filler::new(resolver, plans, faults));
+        let (loaded, other_files) = Default::default();
+        Check { faults, table, definer, maker, filler, matches, loaded, other_files }
     }
 
     /// `None` if there is an error.
-    pub(super) fn run<'e>(
-        &mut self,
-        objects: &mut Objects,
-        start: Option<EngineStart<'e>>,
-    ) -> Option<(Matches<'a>, Box<dyn Engine + 'e>)> {
-        let (save, faults) = (self.table.save, self.faults);
-        let (state, engine) =
-            self.table.read(&self.resolver.scope(objects, save, Obj::null()), start)?;
-        let (top, mut matches) = (save.entry(0), Matches::new(objects, self.resolver, save, state));
-        self.match_root_file(objects, &mut matches)?;
-        for entry in top.tree().skip(1) {
-            self.match_file_root(objects, &*engine, &mut matches, entry)?;
-        }
+    pub(super) fn run(&mut self, objects: &mut Objects, engine: &dyn Engine) -> Option<()> {
+        let table @ StateTable { save, faults } = self.table;
+        let (top, root) = (save.entry(0), save.root.get());
+        self.match_root_file(objects, top, root)?;
+        top.tree().skip(1).try_for_each(|entry| self.match_file_root(objects, engine, entry))?;
         self.load_dependencies(objects)?;
         if save.packed().has_definitions() {
             let define = |objects: &mut Objects| {
@@ -67,57 +56,46 @@ impl<'a> Check<'a> {
                 resume_unwind(panic);
             }
         }
-        self.maker.count_objects(&mut Builder::new(objects), top, &mut 0)?;
-        self.match_root_class(objects, &mut matches)?;
-        self.match_inside(objects, &mut matches, top);
+        let builder = &mut Builder::new(objects);
+        self.maker.count_objects(builder, top, &mut 0)?;
+        self.match_root_class(builder, top, root)?;
+        self.match_inside(builder, top);
 
-        matches.set_targets(|found| Some(found.model));
-        for (entry, &Match { model, object, .. }) in top.tree().zip(&matches.all) {
+        self.matches.set_targets(|found| Some(found.model));
+        for (entry, &Match { model, object, .. }) in top.tree().zip(&self.matches.all) {
             let object = if object.is_null() { model } else { object };
-            self.filler.check_saved(
-                &mut Builder::new(objects),
-                entry,
-                object,
-                model,
-                save.root.get(),
-            );
+            self.filler.check_saved(builder, entry, object, model, root);
         }
         let findings = engine.check(objects, &|path| {
-            let model = matches.at_path(path)?.model;
+            let model = self.matches.at_path(path)?.model;
             // The class of a placeholder is a guess, but a level has to be one.
             let is_guess = path.contains('/') && UnknownData::is_placeholder(objects, model);
             objects.class_of(model).filter(|_| !is_guess)
         });
-        for (severity, faults) in
-            [(Severity::Error, findings.errors), (Severity::Warning, findings.warnings)]
-        {
-            faults.into_iter().for_each(|fault| self.table.report(severity, key::WORLD, fault));
-        }
-        (!faults.has_errors()).then_some((matches, engine))
+        let report = |severity| move |fault| table.report(severity, key::WORLD, fault);
+        findings.errors.into_iter().for_each(report(Severity::Error));
+        findings.warnings.into_iter().for_each(report(Severity::Warning));
+        (!faults.has_errors()).then_some(())
     }
 
     /// Destroys what the check had to make.
     pub(super) fn take_back(self, objects: &mut Objects) {
-        let templates = self.resolver.definitions.all.iter().rev().map(|made| made.template.get());
-        self.loaded
-            .iter()
-            .map(Root::handle)
-            .chain(templates)
-            .for_each(|made| _ = made.destroy(objects));
+        self.loaded.iter().for_each(|root| _ = root.handle().destroy(objects));
+        let definitions = self.matches.resolver.definitions.all.iter();
+        definitions.rev().for_each(|made| _ = made.template.get().destroy(objects));
     }
 
     /// If the saved root came from a file, the tree has to be a load of that which has lost nothing.
-    fn match_root_file(&self, objects: &Objects, matches: &mut Matches) -> Option<()> {
-        let (top, root) = (matches.save.entry(0), matches.save.root.get());
-        let Some(saved) = matches.state.files.get(ROOT) else { return Some(()) };
-        let fault = match matches.originals.file(root) {
+    fn match_root_file(&mut self, objects: &Objects, top: Entry, root: Obj) -> Option<()> {
+        let Some(saved) = self.matches.state.files.get(ROOT) else { return Some(()) };
+        let fault = match self.matches.originals.file(root) {
             None => "are from no file".into(),
             Some(file) if !paths::is_same_file(file, saved) => format!("are from `{file}`"),
-            _ if let Some(lost) = matches.lost_since_load(objects, top, root) => {
+            _ if let Some(lost) = self.matches.lost_since_load(objects, top, root) => {
                 format!("have lost `{lost}` since")
             }
             _ => {
-                matches.claim_original(top, root);
+                self.matches.claim_original(top, root);
                 return Some(());
             }
         };
@@ -127,18 +105,19 @@ impl<'a> Check<'a> {
     }
 
     /// If it came from no file, it has to be of the same class.
-    fn match_root_class(&mut self, objects: &mut Objects, matches: &mut Matches) -> Option<()> {
-        let (top, root) = (matches.save.entry(0), matches.save.root.get());
-        if matches.all[0].kind == Kind::Original {
+    fn match_root_class(&mut self, builder: &mut Builder, top: Entry, root: Obj) -> Option<()> {
+        if self.matches.all[0].kind == Kind::Original {
             return Some(());
-        } else if let Origin::Template(saved) =
-            self.maker.origin(&mut Builder::new(objects), top, true)
+        }
+        let (origin, objects) = (self.maker.origin(builder, top, true), builder.objects());
+        if let Origin::Template(saved) = origin
             && let (Some(saved), Some(own)) = (objects.class_of(saved), objects.class_of(root))
             && saved != own
         {
             return self.faults.fail(top, format!("it is of class `{saved}`, not `{own}`"));
         }
-        matches.all[0] = Match { kind: Kind::Made, model: objects.archetype(root)?, object: root };
+        self.matches.all[0] =
+            Match { kind: Kind::Made, model: objects.archetype(root)?, object: root };
         Some(())
     }
 
@@ -147,9 +126,9 @@ impl<'a> Check<'a> {
         &mut self,
         objects: &mut Objects,
         engine: &dyn Engine,
-        matches: &mut Matches,
         entry: Entry,
     ) -> Option<()> {
+        let matches = &mut self.matches;
         let Some(file) = matches.state.files.get(matches.path(entry)) else { return Some(()) };
         let usable = matches.originals.roots().filter(|&(root, source)| {
             paths::is_same_file(source, file)
@@ -188,12 +167,8 @@ impl<'a> Check<'a> {
             match objects.load_file(&file) {
                 Ok(loaded) => self.other_files.extend_from_slice(loaded.warnings()),
                 Err(error) => {
-                    self.faults.report_in(
-                        Severity::Error,
-                        save,
-                        place,
-                        format!("the save needs `{file}`"),
-                    );
+                    let fault = format!("the save needs `{file}`");
+                    self.faults.report_in(Severity::Error, save, place, fault);
                     self.other_files.extend_from_slice(error.diagnostics());
                 }
             }
@@ -202,28 +177,25 @@ impl<'a> Check<'a> {
     }
 
     /// Finds the models of the entries inside `outer`, whose own is known.
-    fn match_inside(&mut self, objects: &mut Objects, matches: &mut Matches, outer: Entry) {
-        let found @ Match { kind, model, .. } = matches.all[outer.node];
+    fn match_inside(&mut self, builder: &mut Builder, outer: Entry) {
+        let found @ Match { kind, model, .. } = self.matches.all[outer.node];
         for name in outer.details().removed.iter().filter(|_| kind == Kind::Original) {
-            matches.removed.extend(matches.original_in(objects, model, name.into()));
+            let original = self.matches.original_in(builder.objects(), model, name.into());
+            self.matches.removed.extend(original);
         }
         for entry in outer.children() {
-            if matches.all[entry.node].kind != Kind::Original {
-                self.match_entry(objects, matches, entry, found);
+            if self.matches.all[entry.node].kind != Kind::Original {
+                self.match_entry(builder, entry, found);
             }
-            self.match_inside(objects, matches, entry);
+            self.match_inside(builder, entry);
         }
     }
 
-    fn match_entry(
-        &mut self,
-        objects: &mut Objects,
-        matches: &mut Matches,
-        entry: Entry,
-        outer: Match,
-    ) {
+    fn match_entry(&mut self, builder: &mut Builder, entry: Entry, outer: Match) {
         self.faults.check(entry, tree::check_name(entry.name()));
-        let (kind, model) = match self.maker.origin(&mut Builder::new(objects), entry, true) {
+        let (origin, objects) = (self.maker.origin(builder, entry, true), builder.objects());
+        let matches = &mut self.matches;
+        let (kind, model) = match origin {
             Origin::Template(source) => {
                 let class = objects.class_info_of(source);
                 if let Some(class) = class.filter(|class| class.is_abstract()) {

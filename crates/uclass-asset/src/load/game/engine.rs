@@ -25,6 +25,16 @@ pub struct Findings {
     pub warnings: Vec<String>,
 }
 
+/// What an engine has to say at the end of a restore.
+#[derive(Debug, Default)]
+pub struct Finished {
+    /// For the restore to return with its own.
+    pub warnings: Vec<String>,
+    /// The properties to which the engine has given a value in place of a saved one that could not be
+    /// applied. That one is dropped, where a later save would otherwise write it back.
+    pub superseded: Vec<(Obj, &'static str)>,
+}
+
 /// An engine's say in one [restore](crate::engine::restore_game).
 ///
 /// The methods are declared in the order of the restore's steps, but `remove` and `admit` come again
@@ -71,20 +81,9 @@ pub trait Engine {
     fn settle(&mut self, objects: &mut Objects, paths: &Paths) {}
 
     /// All values are in place, and the engine takes on its own state. `placeholders` are the objects
-    /// that stand for ones which the program lacks. Returns warnings.
-    fn finish(
-        &mut self,
-        objects: &mut Objects,
-        paths: &Paths,
-        placeholders: &Paths,
-    ) -> Vec<String> {
-        Vec::new()
-    }
-
-    /// The properties to which `finish` has given a value in place of a saved one that could not be
-    /// applied. That one is dropped, where a later save would otherwise write it back.
-    fn superseded(&self) -> Vec<(Obj, &'static str)> {
-        Vec::new()
+    /// that stand for ones which the program lacks.
+    fn finish(&mut self, objects: &mut Objects, paths: &Paths, placeholders: &Paths) -> Finished {
+        Finished::default()
     }
 }
 

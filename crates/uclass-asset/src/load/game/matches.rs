@@ -13,7 +13,7 @@ use crate::save_game::Originals;
 use crate::tree;
 
 pub(super) struct Matches<'a> {
-    resolver: &'a Resolver<'a>,
+    pub(super) resolver: &'a Resolver<'a>,
     pub(super) save: &'a File,
     pub(super) state: SavedState,
     pub(super) originals: Originals,
@@ -47,12 +47,9 @@ pub(super) enum Kind {
 }
 
 impl<'a> Matches<'a> {
-    pub(super) fn new(
-        objects: &Objects,
-        resolver: &'a Resolver,
-        save: &'a File,
-        state: SavedState,
-    ) -> Self {
+    /// The save is the resolver's only file.
+    pub(super) fn new(objects: &Objects, resolver: &'a Resolver, state: SavedState) -> Self {
+        let save = &resolver.files.all[0];
         let originals = Originals::of(objects, save.root.get());
         let all = vec![Match::default(); resolver.saved.paths.len()];
         let (claimed, removed) = Default::default();
@@ -86,8 +83,10 @@ impl<'a> Matches<'a> {
         cells.zip(&self.all).for_each(|(cell, found)| cell.set(target(found)));
     }
 
+    /// Gives the entry its object, to which the save's references lead from now on.
     pub(super) fn claim(&mut self, entry: Entry, object: Obj) {
         self.all[entry.node].object = object;
+        self.resolver.saved.targets[entry.node].set(Some(object));
         self.claimed.insert(object);
     }
 

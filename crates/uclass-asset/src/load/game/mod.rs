@@ -26,8 +26,9 @@ use crate::registry::{Checksum, Registry};
 use crate::{CoreRedirects, Diagnostic, FileError, diagnostic};
 use check::Check;
 use engine::EngineStart;
-pub use engine::{Engine, Findings, Paths};
-use restore::Restore;
+pub use engine::{Engine, Findings, Finished, Paths};
+use matches::Matches;
+use state::StateTable;
 
 /// Restores `save` over the tree at `root`, and returns the warnings.
 pub(crate) fn restore_game(
@@ -57,18 +58,21 @@ pub(crate) fn restore_game(
     let (definitions, plans) = (&Definitions::new(files), &Plans::default());
     let mut resolver = Resolver::new(files, definitions, faults, redirects);
     resolver.saved = saved;
-    files.all[0].root.set(root);
+    let save = &files.all[0];
+    save.root.set(root);
 
-    let mut check = Check::new(&resolver, plans, faults);
-    let passed = check.run(objects, start);
+    let scope = resolver.scope(objects, save, Obj::null());
+    let read = StateTable { save, faults }.read(&scope, start);
+    let (state, mut engine) = read.ok_or_else(|| FileError::new(faults.take(files)))?;
+    let mut check = Check::new(Matches::new(objects, &resolver, state), plans, faults);
+    let has_passed = check.run(objects, &*engine).is_some();
     let mut diagnostics = faults.take(files);
     diagnostics.append(&mut check.other_files);
-    let Some((matches, mut engine)) = passed else {
+    if !has_passed {
         check.take_back(objects);
         return Err(FileError::new(diagnostics));
-    };
-    let warnings =
-        Restore { resolver: &resolver, plans, faults, matches }.run(objects, &mut *engine);
+    }
+    let warnings = restore::run(objects, &mut check.matches, &mut *engine, plans, faults);
     diagnostics.iter().for_each(diagnostic::log);
     diagnostics.extend(diagnostic::logged_warnings(&name, warnings));
     Ok(diagnostics)

@@ -42,12 +42,7 @@ impl Moved {
     }
 
     /// Leads all references in the tree to the new objects. The saved values are written afterwards.
-    pub(super) fn redirect_references(
-        self,
-        objects: &mut Objects,
-        matches: &Matches,
-        plans: &Plans,
-    ) {
+    pub(super) fn redirect(self, objects: &mut Objects, matches: &Matches, plans: &Plans) {
         let pairs = self
             .objects
             .iter()

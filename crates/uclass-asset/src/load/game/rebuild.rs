@@ -14,7 +14,6 @@ use crate::builder::{Builder, Panic, restoring};
 use crate::hash::HashSet;
 use crate::load::files::Entry;
 use crate::load::maker::{Maker, Origin};
-use crate::load::resolver::SavedPaths;
 use crate::load::values::Filler;
 use crate::{UnknownData, tree};
 
@@ -23,14 +22,13 @@ const MOST_ROUNDS: usize = 16;
 
 pub(super) struct Rebuild<'a, 'r> {
     pub(super) matches: &'r mut Matches<'a>,
-    pub(super) saved: &'a SavedPaths,
     pub(super) maker: Maker<'a>,
     pub(super) filler: &'r Filler<'a>,
     pub(super) engine: &'r mut dyn Engine,
     pub(super) panic: &'r FirstPanic,
     /// The loose objects, which nothing may refer to until the values are in place.
-    pub(super) guards: &'r mut Vec<Root>,
-    pub(super) warnings: &'r mut Vec<String>,
+    pub(super) guards: Vec<Root>,
+    pub(super) warnings: Vec<String>,
 }
 
 /// Holds back the first panic of a hook until the restore is complete.
@@ -51,7 +49,7 @@ impl FirstPanic {
 }
 
 impl Rebuild<'_, '_> {
-    pub(super) fn run(mut self, objects: &mut Objects) {
+    pub(super) fn run(&mut self, objects: &mut Objects) {
         let top = self.matches.save.entry(0);
         self.matches.set_targets(|_| None);
         for entry in top.tree() {
@@ -106,7 +104,6 @@ impl Rebuild<'_, '_> {
 
     fn claim(&mut self, objects: &mut Objects, entry: Entry, object: Obj) {
         self.matches.claim(entry, object);
-        self.saved.targets[entry.node].set(Some(object));
         restoring::protect(objects, [object]);
         if !objects.is_owned(object) {
             self.guards.push(object.root(objects));

@@ -10,112 +10,95 @@ use crate::builder::{Builder, restoring};
 use crate::load::faults::Faults;
 use crate::load::files::Entry;
 use crate::load::maker::Maker;
-use crate::load::resolver::Resolver;
 use crate::load::values::Filler;
 use crate::plan::Plans;
 use crate::save_game::Baselines;
 use crate::{Severity, UnknownData, paths};
 
-pub(super) struct Restore<'a> {
-    pub(super) resolver: &'a Resolver<'a>,
-    pub(super) plans: &'a Plans,
-    pub(super) faults: &'a Faults,
-    pub(super) matches: Matches<'a>,
+/// Returns the warnings. If a hook panics, it completes the restore before the panic goes on.
+pub(super) fn run<'a>(
+    objects: &mut Objects,
+    matches: &mut Matches<'a>,
+    engine: &mut dyn Engine,
+    plans: &'a Plans,
+    faults: &'a Faults,
+) -> Vec<String> {
+    let (save, resolver) = (matches.save, matches.resolver);
+    let (maker, filler) = (Maker::new(resolver, faults), &Filler::new(resolver, plans, faults));
+    let (panic, (guards, warnings)) = (FirstPanic::default(), Default::default());
+    engine.begin(objects);
+    let mut rebuild = Rebuild { matches, maker, filler, engine, panic: &panic, guards, warnings };
+    panic.catch(|| {
+        let moved = Moved::find(objects, rebuild.matches);
+        rebuild.run(objects);
+        moved.redirect(objects, rebuild.matches, plans);
+        rebuild.warnings.extend(fill_values(objects, rebuild.matches, filler, faults));
+    });
+    let Rebuild { guards: _guards, mut warnings, .. } = rebuild;
+    restoring::end_protection(objects);
+    restoring::resume_numbering(objects, &matches.state.numbering);
+    for found in matches.all.iter().filter(|found| found.kind != Kind::Original) {
+        Baselines::forget(objects, found.object);
+    }
+    let imports = save.packed().imports.iter().map(|import| paths::normalise_path(import));
+    Baselines::set_imports(objects, save.root.get(), imports.collect());
+    let placeholders = matches.paths(|found| UnknownData::is_placeholder(objects, found.object));
+    let finished = engine.finish(objects, &matches.restored(objects), &placeholders);
+    warnings.extend(finished.warnings);
+    for (object, property) in finished.superseded {
+        drop_kept(objects, object, property, matches.originals.unknown_count(object));
+    }
+    post_restore(objects, matches, save.entry(0), &panic);
+    panic.resume();
+    warnings
 }
 
-impl Restore<'_> {
-    /// Returns the warnings. If a hook panics, it completes the restore before the panic goes on.
-    pub(super) fn run(mut self, objects: &mut Objects, engine: &mut dyn Engine) -> Vec<String> {
-        let (save, mut warnings, mut guards) = (self.matches.save, Vec::new(), Vec::new());
-        let (filler, panic) =
-            (&Filler::new(self.resolver, self.plans, self.faults), FirstPanic::default());
-        engine.begin(objects);
-        panic.catch(|| {
-            let moved = Moved::find(objects, &self.matches);
-            let (matches, saved) = (&mut self.matches, &self.resolver.saved);
-            let maker = Maker::new(self.resolver, self.faults);
-            let (panic, guards, hook_warnings) = (&panic, &mut guards, &mut warnings);
-            Rebuild {
-                matches,
-                saved,
-                maker,
-                filler,
-                engine,
-                panic,
-                guards,
-                warnings: hook_warnings,
-            }
-            .run(objects);
-            moved.redirect_references(objects, &self.matches, self.plans);
-            warnings.extend(self.fill_values(objects, filler));
-        });
-        restoring::end_protection(objects);
-        restoring::resume_numbering(objects, &self.matches.state.numbering);
-        for found in self.matches.all.iter().filter(|found| found.kind != Kind::Original) {
-            Baselines::forget(objects, found.object);
+/// Returns the messages of the errors, which it is too late to refuse the save for.
+fn fill_values(
+    objects: &mut Objects,
+    matches: &Matches,
+    filler: &Filler,
+    faults: &Faults,
+) -> Vec<String> {
+    let Matches { resolver, save, originals, all, .. } = matches;
+    matches.set_targets(|found| Some(found.object.cast(objects).unwrap_or_default()));
+    // The check has reported all that there is to say about the save's text.
+    faults.take(resolver.files);
+    let builder = &mut Builder::new(objects);
+    for (entry, &Match { kind, object, .. }) in save.entry(0).tree().zip(all) {
+        if !object.is_valid(builder.objects()) {
+            continue;
+        } else if kind != Kind::Original {
+            builder.revert_saved_values(object);
         }
-        let imports = save.packed().imports.iter().map(|import| paths::normalise_path(import));
-        Baselines::set_imports(objects, save.root.get(), imports.collect());
-        let placeholders =
-            self.matches.paths(|found| UnknownData::is_placeholder(objects, found.object));
-        warnings.extend(engine.finish(objects, &self.matches.restored(objects), &placeholders));
-        for (object, property) in engine.superseded() {
-            self.drop_kept(objects, object, property);
+        // What an earlier restore did not understand gives way to this save's values.
+        let from_file = if kind == Kind::Original { originals.unknown_count(object) } else { 0 };
+        let kept = UnknownData::kept(builder.objects(), object);
+        if kept.is_some_and(|kept| kept.values.len() > from_file) {
+            let cut = UnknownData::keep(builder, object, |kept| kept.values.truncate(from_file));
+            faults.check(entry, cut);
         }
-        self.post_restore(objects, save.entry(0), &panic);
-        panic.resume();
-        warnings
+        filler.fill_saved(builder, entry, object, save.root.get());
     }
+    let mut errors = faults.take(resolver.files);
+    errors.retain(|fault| fault.severity() == Severity::Error);
+    errors.iter().map(|error| error.message().into()).collect()
+}
 
-    /// Returns the messages of the errors, which it is too late to refuse the save for.
-    fn fill_values(&self, objects: &mut Objects, filler: &Filler) -> Vec<String> {
-        let Matches { save, originals, all, .. } = &self.matches;
-        self.matches.set_targets(|found| Some(found.object.cast(objects).unwrap_or_default()));
-        // The check has reported all that there is to say about the save's text.
-        self.faults.take(self.resolver.files);
+/// Drops what is kept of the save's value for the property, so that no later save writes it back. The
+/// first `from_file` kept values are not the save's.
+fn drop_kept(objects: &mut Objects, object: Obj, property: &str, from_file: usize) {
+    let values = UnknownData::kept(objects, object).map_or(&[][..], |kept| &kept.values);
+    let last = values.iter().rposition(|value| value.path == [property]);
+    if let Some(last) = last.filter(|&last| last >= from_file) {
         let builder = &mut Builder::new(objects);
-        for (entry, &Match { kind, object, .. }) in save.entry(0).tree().zip(all) {
-            if !object.is_valid(builder.objects()) {
-                continue;
-            } else if kind != Kind::Original {
-                builder.revert_saved_values(object);
-            }
-            // What an earlier restore did not understand gives way to this save's values.
-            let from_file =
-                if kind == Kind::Original { originals.unknown_count(object) } else { 0 };
-            if UnknownData::kept(builder.objects(), object)
-                .is_some_and(|kept| kept.values.len() > from_file)
-            {
-                let dropped =
-                    UnknownData::keep(builder, object, |kept| kept.values.truncate(from_file));
-                self.faults.check(entry, dropped);
-            }
-            filler.fill_saved(builder, entry, object, save.root.get());
-        }
-        let faults = self.faults.take(self.resolver.files).into_iter();
-        faults
-            .filter(|fault| fault.severity() == Severity::Error)
-            .map(|error| error.message().into())
-            .collect()
+        // The holder is there already, and only adding one can fail.
+        _ = UnknownData::keep(builder, object, |kept| _ = kept.values.remove(last));
     }
+}
 
-    /// Drops what is kept of the save's value for the property, so that no later save writes it back.
-    fn drop_kept(&self, objects: &mut Objects, object: Obj, property: &str) {
-        let values = UnknownData::kept(objects, object).map_or(&[][..], |kept| &kept.values);
-        let last = values.iter().rposition(|value| value.path == [property]);
-        if let Some(last) =
-            last.filter(|&last| last >= self.matches.originals.unknown_count(object))
-        {
-            // The holder is there already, and only adding one can fail.
-            _ = UnknownData::keep(&mut Builder::new(objects), object, |kept| {
-                _ = kept.values.remove(last)
-            });
-        }
-    }
-
-    /// Calls the hook of that name, on inner objects first.
-    fn post_restore(&self, objects: &mut Objects, entry: Entry, panic: &FirstPanic) {
-        entry.children().for_each(|child| self.post_restore(objects, child, panic));
-        panic.catch(|| restoring::call_post_restore(objects, self.matches.all[entry.node].object));
-    }
+/// Calls the hook of that name, on inner objects first.
+fn post_restore(objects: &mut Objects, matches: &Matches, entry: Entry, panic: &FirstPanic) {
+    entry.children().for_each(|child| post_restore(objects, matches, child, panic));
+    panic.catch(|| restoring::call_post_restore(objects, matches.all[entry.node].object));
 }

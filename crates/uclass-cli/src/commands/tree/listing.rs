@@ -2,9 +2,9 @@
 
 use std::collections::HashMap;
 
+use uclass::persist::migrate_placement;
 use uclass::prelude::*;
 use uclass::{ObjectEntry, UnknownData, Values};
-use uclass_actor::__private::hand_placement_to_root;
 
 pub(super) struct Listed<'a> {
     /// The names from below the root.
@@ -35,7 +35,7 @@ pub(super) fn place_as_in_a_world(objects: &mut Objects, root: Obj) {
     while let Some(object) = pending.pop() {
         pending.extend(objects.subobjects(object));
         if let Some(actor) = object.cast(objects) {
-            hand_placement_to_root(objects, actor);
+            migrate_placement(objects, actor);
         }
     }
 }
