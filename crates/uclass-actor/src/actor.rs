@@ -3,11 +3,13 @@
 use uclass_core::{Class, Context, IsA, Name, NewObject, Obj, Objects, This, UClass, uvirtual};
 
 use crate::component::actor_of;
-use crate::error::{check_depth, check_instance};
+use crate::error::check_instance;
 use crate::handles::HandleOf;
 use crate::lifecycle::{
     ActorState, Driver, Flags, Stage, actor_state, components_in, rerun_construction,
 };
+use crate::privileged::hooks::check_depth;
+use crate::privileged::supervisors::ActorSupervisor;
 use crate::{
     AttachRule, CollisionHandling, Component, Handles, Level, SceneComponent, TickSettings,
     Transform, WorldError, scene, tick,
@@ -18,7 +20,7 @@ use crate::{
 /// Its methods are on its handle: see [`ActorExt`] and [`TickExt`](crate::TickExt).
 #[doc(alias = "AActor")]
 #[derive(UClass, Debug, Default)]
-#[uclass(package = "uclass", column = ActorState, supervisor = crate::lifecycle::ActorSupervisor)]
+#[uclass(package = "uclass", column = ActorState, supervisor = ActorSupervisor)]
 pub struct Actor {
     /// The component whose transform is the actor's. While this names none of the actor's own, the
     /// root is its first scene component that is not attached to another of them.

@@ -2,12 +2,14 @@
 
 use uclass_core::{Context, IsA, Obj, Objects, This, UClass, uvirtual};
 
-use crate::error::{check_depth, check_instance};
+use crate::error::check_instance;
 use crate::handles::{HandleOf, enclosing};
 use crate::lifecycle::{
     ComponentState, Driver, Flags, Stage, actor_state, component_state, component_state_mut,
-    components_in, has_hooks,
+    components_in,
 };
+use crate::privileged::hooks::{check_depth, has_hooks};
+use crate::privileged::supervisors::ComponentSupervisor;
 use crate::{Actor, EndPlayReason, TickSettings, WorldError, scene};
 
 /// A part of an actor, which follows it through its lifecycle.
@@ -17,7 +19,7 @@ use crate::{Actor, EndPlayReason, TickSettings, WorldError, scene};
 /// [`ComponentExt`] and [`TickExt`](crate::TickExt).
 #[doc(alias = "UActorComponent")]
 #[derive(UClass, Debug)]
-#[uclass(package = "uclass", column = ComponentState, supervisor = crate::lifecycle::ComponentSupervisor)]
+#[uclass(package = "uclass", column = ComponentState, supervisor = ComponentSupervisor)]
 pub struct Component {
     /// How the component ticks when it begins play, if its class overrides `tick`.
     #[uproperty(category = "Component")]

@@ -1,6 +1,5 @@
 //! The errors of worlds and actors.
 
-use uclass_core::__private::ext;
 use uclass_core::{Class, Error, IsA, Obj, Object, Objects, UClass};
 
 use crate::handles::path_of;
@@ -143,11 +142,6 @@ impl WorldError {
     ) -> Self {
         WorldError::Refused { action, object: path_of(objects, object), reason: reason.into() }
     }
-}
-
-#[inline]
-pub(crate) fn check_depth() -> Result<(), WorldError> {
-    ext::check_depth().map_err(|_| Error::TooDeep.into())
 }
 
 pub(crate) fn check_time(what: &'static str, seconds: f32) -> Result<(), WorldError> {

@@ -4,6 +4,7 @@ use uclass_core::{Context, IsA, Name, NewObject, Obj, Objects, UClass};
 
 use crate::handles::HandleOf;
 use crate::lifecycle::{Flags, LevelState, actor_state, level_state};
+use crate::privileged::supervisors::LevelSupervisor;
 use crate::{Actor, Handles, Transform, WorldError, scene};
 
 /// A set of actors that enter and leave a world together. They are its subobjects.
@@ -23,7 +24,7 @@ use crate::{Actor, Handles, Transform, WorldError, scene};
 /// ```
 #[doc(alias = "ULevel")]
 #[derive(UClass, Debug, Default)]
-#[uclass(package = "uclass", column = LevelState, supervisor = crate::lifecycle::LevelSupervisor)]
+#[uclass(package = "uclass", column = LevelState, supervisor = LevelSupervisor)]
 #[non_exhaustive]
 pub struct Level {}
 

@@ -37,6 +37,7 @@ mod handles;
 mod level;
 mod lifecycle;
 pub mod persist;
+mod privileged;
 mod scene;
 mod snapshot;
 mod spawn;

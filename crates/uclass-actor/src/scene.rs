@@ -4,15 +4,18 @@
 //! cached transform can go out of date. A component's children are found by looking through its
 //! actor; only those in other actors are also noted on the parent.
 
+use std::ops::Range;
+use std::sync::OnceLock;
+
 use smallvec::SmallVec;
-use uclass_core::__private::ext;
-use uclass_core::extend::retype;
-use uclass_core::{Context, IsA, Obj, Objects, UClass};
+use uclass_core::extend::{Member, retype};
+use uclass_core::{Class, Context, IsA, Obj, Object, Objects, UClass};
 
 use crate::component::actor_of;
 use crate::error::check_instance;
 use crate::handles::{HandleOf, enclosing, path_of};
 use crate::lifecycle::{component_state, component_state_mut, components_in, entangle};
+use crate::privileged::unchecked;
 use crate::world::world_of;
 use crate::{Actor, Component, Handles, Level, Transform, WorldError};
 
@@ -206,14 +209,38 @@ pub(crate) fn set_actor_transform(objects: &mut Objects, actor: Obj<Actor>, tran
 /// root's with it, and does nothing to any other actor. A world does so to each actor that enters it;
 /// call this to see the same places in a level that is in no world.
 pub fn migrate_placement(objects: &mut Objects, actor: Obj<Actor>) {
-    const ROOTLESS: &str = "rootless_transform";
-    if ext::has_pin(objects, actor, ROOTLESS)
+    static ROOTLESS: BuiltInProperty = BuiltInProperty::named("rootless_transform");
+    static RELATIVE: BuiltInProperty = BuiltInProperty::named("relative_transform");
+    if ROOTLESS.is_pinned_in(objects, actor)
         && let Some(root) = root_of(objects, actor)
-        && !ext::has_pin(objects, root, "relative_transform")
+        && !RELATIVE.is_pinned_in(objects, root)
     {
         let placement = objects[actor].rootless_transform;
         objects[root].relative_transform = objects[root].relative_transform.then(placement);
-        ext::forget_override(objects, actor, ROOTLESS);
+        unchecked::revert_rootless_transform(objects, actor);
+    }
+}
+
+/// A property of a built-in class, whose leaves have the same numbers in every subclass and store.
+struct BuiltInProperty {
+    name: &'static str,
+    leaves: OnceLock<Range<usize>>,
+}
+
+impl BuiltInProperty {
+    const fn named(name: &'static str) -> BuiltInProperty {
+        BuiltInProperty { name, leaves: OnceLock::new() }
+    }
+
+    /// Whether any part of it was set from a file or through reflection. `T` declares it.
+    fn is_pinned_in<T: IsA<Object>>(&self, objects: &Objects, object: Obj<T>) -> bool {
+        let Some(pinned) = objects.pinned_leaves(object) else { return false };
+        let leaves = self.leaves.get_or_init(|| {
+            let class = objects.class_info(Class::of::<T>());
+            let mut members = class.into_iter().flat_map(Member::all);
+            members.find(|member| member.name == self.name).expect("the class declares it").leaves
+        });
+        leaves.clone().any(|leaf| pinned.contains(leaf))
     }
 }
 

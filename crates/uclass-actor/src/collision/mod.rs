@@ -77,7 +77,6 @@ pub(crate) fn find_place(
     if no_fail || handling == CollisionHandling::AdjustOrSpawn {
         return Ok(None);
     }
-    let class = objects.class_of(query.actor).and_then(|class| objects.class_info(class.upcast()));
-    let class = class.map_or("Actor", |class| class.name()).into();
+    let class = objects.class_info_of(query.actor).map_or("Actor", |class| class.name()).into();
     Err(WorldError::Blocked { class, location: query.transform.location })
 }

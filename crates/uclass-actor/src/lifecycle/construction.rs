@@ -1,11 +1,12 @@
 //! `on_construction`, and running it again.
 
 use indexmap::{IndexMap, IndexSet};
-use uclass_core::__private::ext;
 use uclass_core::{Class, Obj, Objects, Value};
 
 use super::{Driver, Flags, Stage, Subject, actor_state, components_in};
-use crate::error::{check_depth, check_instance};
+use crate::error::check_instance;
+use crate::privileged::hooks::check_depth;
+use crate::privileged::unchecked;
 use crate::{Actor, Component, WorldError, scene};
 
 /// The values that were pinned in a constructed component.
@@ -63,7 +64,7 @@ impl Driver<'_> {
         for &component in &made {
             self.objects[component].made_by_construction = true;
             // What the hook sets through reflection, it must be free to set otherwise next time.
-            ext::unpin_all(self.objects, component);
+            unchecked::unpin_constructed(self.objects, component);
         }
         made.into_iter().for_each(|component| self.catch_up_component(actor, component));
     }

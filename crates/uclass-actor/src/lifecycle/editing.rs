@@ -14,7 +14,7 @@ use crate::{Actor, Component, EndPlayReason, Level, World, scene, tick};
 
 const IN_PLAY: &str = "it is in play";
 
-pub(super) fn why_component_stays(objects: &Objects, component: Obj) -> Option<&'static str> {
+pub(crate) fn why_component_stays(objects: &Objects, component: Obj) -> Option<&'static str> {
     let component = retype(component);
     // Its actor may have been replaced by one that has not begun yet.
     if component_state(objects, component)?.stage == Stage::Begun {
@@ -23,7 +23,7 @@ pub(super) fn why_component_stays(objects: &Objects, component: Obj) -> Option<&
     why_actor_stays(objects, actor_of(objects, component)?.upcast())
 }
 
-pub(super) fn why_actor_stays(objects: &Objects, actor: Obj) -> Option<&'static str> {
+pub(crate) fn why_actor_stays(objects: &Objects, actor: Obj) -> Option<&'static str> {
     match actor_state(objects, retype(actor))?.member.stage {
         Stage::Begun => Some(IN_PLAY),
         _ => why_unfinished_stays(objects, actor),
@@ -31,7 +31,7 @@ pub(super) fn why_actor_stays(objects: &Objects, actor: Obj) -> Option<&'static 
 }
 
 /// The token that finishes it knows this very object.
-pub(super) fn why_unfinished_stays(objects: &Objects, actor: Obj) -> Option<&'static str> {
+pub(crate) fn why_unfinished_stays(objects: &Objects, actor: Obj) -> Option<&'static str> {
     let flags = actor_state(objects, retype(actor))?.member.flags;
     flags.contains(Flags::UNFINISHED).then_some("its deferred spawn is not finished")
 }
@@ -41,7 +41,7 @@ fn world_if_active(objects: &Objects, actor: Obj<Actor>) -> Option<Obj<World>> {
 }
 
 /// Passes on what an actor has from its world, and not from its class.
-pub(super) fn on_replace_actor(objects: &mut Objects, old: Obj, new: Obj) {
+pub(crate) fn on_replace_actor(objects: &mut Objects, old: Obj, new: Obj) {
     let [old, new] = [old, new].map(retype::<Actor>);
     let life_left = tick::remaining_life_span(objects, old);
     let Some(state) = actor_state(objects, old) else { return };
@@ -59,7 +59,7 @@ pub(super) fn on_replace_actor(objects: &mut Objects, old: Obj, new: Obj) {
     }
 }
 
-pub(super) fn on_replace_component(objects: &mut Objects, old: Obj, new: Obj) {
+pub(crate) fn on_replace_component(objects: &mut Objects, old: Obj, new: Obj) {
     let [old, new] = [old, new].map(retype::<Component>);
     let wanted = component_state(objects, old).map(|state| state.flags & Flags::WANTED);
     if let Some(state) = component_state_mut(objects, new) {
@@ -67,7 +67,7 @@ pub(super) fn on_replace_component(objects: &mut Objects, old: Obj, new: Obj) {
     }
 }
 
-pub(super) fn on_park_actor(objects: &mut Objects, actor: Obj) {
+pub(crate) fn on_park_actor(objects: &mut Objects, actor: Obj) {
     let actor: Obj<Actor> = retype(actor);
     let Some(world) = world_if_active(objects, actor) else { return };
     Driver::run_holding(objects, world, |driver| {
@@ -84,7 +84,7 @@ pub(super) fn on_park_actor(objects: &mut Objects, actor: Obj) {
     });
 }
 
-pub(super) fn on_park_component(objects: &mut Objects, component: Obj) {
+pub(crate) fn on_park_component(objects: &mut Objects, component: Obj) {
     let component: Obj<Component> = retype(component);
     let Some(actor) = actor_of(objects, component) else { return };
     let member = actor_state(objects, actor).map(|state| &state.member);
@@ -102,7 +102,7 @@ pub(super) fn on_park_component(objects: &mut Objects, component: Obj) {
     });
 }
 
-pub(super) fn on_actor_arrival(objects: &mut Objects, actor: Obj) {
+pub(crate) fn on_actor_arrival(objects: &mut Objects, actor: Obj) {
     let Some(state) = actor_state_mut(objects, retype(actor)) else { return };
     let inherited_time = state.member.flags.contains(Flags::HEIR).then_some(state.creation_time);
     if inherited_time.is_some() {
@@ -127,7 +127,7 @@ pub(super) fn on_actor_arrival(objects: &mut Objects, actor: Obj) {
     });
 }
 
-pub(super) fn on_component_arrival(objects: &mut Objects, component: Obj) {
+pub(crate) fn on_component_arrival(objects: &mut Objects, component: Obj) {
     let component: Obj<Component> = retype(component);
     let Some(actor) = actor_of(objects, component) else { return };
     scene::track_attachment(objects, component);
@@ -135,7 +135,7 @@ pub(super) fn on_component_arrival(objects: &mut Objects, component: Obj) {
     Driver::run_holding(objects, world, |driver| driver.catch_up_component(actor, component));
 }
 
-pub(super) fn on_edit_component(objects: &mut Objects, component: Obj) {
+pub(crate) fn on_edit_component(objects: &mut Objects, component: Obj) {
     tick::settings_changed(objects, component);
     scene::track_attachment(objects, retype(component));
 }

@@ -11,25 +11,21 @@
 
 mod construction;
 mod driver;
-mod editing;
+pub(crate) mod editing;
 mod parts;
-mod placement;
+pub(crate) mod placement;
 mod restoring;
 mod start_up;
 mod state;
-mod supervisors;
-mod tear_down;
+pub(crate) mod tear_down;
 mod transition;
 
 pub(crate) use construction::rerun_construction;
 pub(crate) use driver::Driver;
-pub(crate) use parts::{Subject, components_in, has_hooks};
+pub(crate) use parts::{Subject, components_in};
 pub use restoring::{Restoration, RestoreReport};
 pub(crate) use state::{
     ActorState, ComponentState, Flags, LevelState, Member, Stage, actor_state, actor_state_mut,
     component_state, component_state_mut, entangle, level_state, member, member_mut,
-};
-pub(crate) use supervisors::{
-    ActorSupervisor, ComponentSupervisor, LevelSupervisor, WorldSupervisor,
 };
 pub(crate) use transition::Transition;

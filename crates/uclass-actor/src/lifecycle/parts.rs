@@ -6,15 +6,14 @@
 use std::cell::RefCell;
 
 use smallvec::SmallVec;
-use uclass_core::__private::{Family, ext};
 use uclass_core::extend::retype;
 use uclass_core::{Obj, Objects};
 
 use super::{Driver, Flags, Stage, actor_state};
-use crate::{Actor, ActorHooks, Component, ComponentHooks, SceneComponent, World};
-
-pub(super) type ActorTable = <dyn ActorHooks as Family>::Table;
-pub(super) type ComponentTable = <dyn ComponentHooks as Family>::Table;
+use crate::privileged::hooks::{
+    ActorTable, ComponentTable, actor_hooks, component_hooks, has_hooks, may_hold_hooked_components,
+};
+use crate::{Actor, Component, SceneComponent, World};
 
 /// The components that `outer` owns, at any depth and outers first. An actor inside keeps its own.
 #[inline]
@@ -43,11 +42,6 @@ pub(crate) fn components_in(objects: &Objects, outer: Obj) -> impl Iterator<Item
     })
 }
 
-#[inline]
-pub(crate) fn has_hooks(objects: &Objects, component: Obj<Component>) -> bool {
-    ext::overrides::<dyn ComponentHooks>(objects, component)
-}
-
 /// A component that has hooks, with what its steps need to know.
 #[derive(Clone, Copy)]
 pub(super) struct Part {
@@ -66,7 +60,7 @@ impl Part {
         let component = scene.map(|scene| &**scene).or_else(|| objects.get(handle))?;
         Some(Part {
             handle,
-            hooks: ext::hooks::<dyn ComponentHooks>(objects, handle)?,
+            hooks: component_hooks(objects, handle)?,
             parent: scene.map_or(Obj::null(), SceneComponent::attach_parent),
             auto_register: component.auto_register,
             wants_initialize: component.wants_initialize,
@@ -96,11 +90,10 @@ pub(crate) struct Subject {
 impl Subject {
     #[inline]
     pub(crate) fn new(objects: &Objects, actor: Obj<Actor>, world: Obj<World>) -> Subject {
-        let hooks = ext::hooks::<dyn ActorHooks>(objects, actor);
         Subject {
             actor,
             world,
-            hooks: hooks.unwrap_or_else(<dyn ActorHooks>::base_table),
+            hooks: actor_hooks(objects, actor),
             parts: Vec::new(),
             only: None,
             listed_at: None,
@@ -129,7 +122,7 @@ impl Subject {
     fn list(&mut self, objects: &Objects) {
         self.offered = Stage::None;
         self.parts.clear();
-        if ext::tree_overrides::<dyn ComponentHooks>(objects, self.outer()) {
+        if may_hold_hooked_components(objects, self.outer()) {
             if self.parts.capacity() == 0 {
                 let spare = SPARE.try_with(|spare| spare.borrow_mut().pop());
                 self.parts = spare.ok().flatten().unwrap_or_default();

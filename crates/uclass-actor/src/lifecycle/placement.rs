@@ -1,11 +1,11 @@
 //! An actor's place is its own: no edit of a template moves it, and no template takes it along.
 
-use uclass_core::__private::ext::Writer;
 use uclass_core::extend::retype;
 use uclass_core::{Class, Obj, Objects, PropertyInfo};
 
 use super::components_in;
 use crate::component::actor_of;
+use crate::privileged::supervisors::PlacementWriter;
 use crate::{Actor, Component, Level, SceneComponent, Transform, scene};
 
 const ROOTLESS: &str = "rootless_transform";
@@ -16,7 +16,7 @@ fn is_placed(objects: &Objects, actor: Obj<Actor>) -> bool {
     objects.outer(actor).is_some_and(|outer| outer.cast::<Level>(objects).is_some())
 }
 
-pub(super) fn is_actor_placement(objects: &Objects, actor: Obj, property: &PropertyInfo) -> bool {
+pub(crate) fn is_actor_placement(objects: &Objects, actor: Obj, property: &PropertyInfo) -> bool {
     let actor = retype(actor);
     property.name() == ROOTLESS
         && property.declared_by() == Class::of::<Actor>()
@@ -24,7 +24,7 @@ pub(super) fn is_actor_placement(objects: &Objects, actor: Obj, property: &Prope
         && scene::root_of(objects, actor).is_none()
 }
 
-pub(super) fn is_component_placement(
+pub(crate) fn is_component_placement(
     objects: &Objects,
     component: Obj,
     property: &PropertyInfo,
@@ -42,45 +42,49 @@ fn top_of(objects: &Objects, actor: Obj<Actor>) -> Option<Obj<SceneComponent>> {
     chain.take_while(|it| actor_of(objects, it.upcast()) == Some(actor)).last()
 }
 
-pub(super) fn place_holder(objects: &Objects, actor: Obj) -> Obj {
+pub(crate) fn place_holder(objects: &Objects, actor: Obj) -> Obj {
     top_of(objects, retype(actor)).map_or(actor, Obj::upcast)
 }
 
 /// Moves an actor's place, and its attachment to another actor, from `holder` to a new root.
-pub(super) fn keep_place(writer: &mut Writer<'_>, actor: Obj, holder: Obj) {
+pub(crate) fn keep_place(writer: &mut PlacementWriter<'_, '_>, actor: Obj, holder: Obj) {
     let (objects, was_rootless) = (writer.objects(), holder == actor);
     let actor: Obj<Actor> = retype(actor);
     let new = top_of(objects, actor).filter(|new| new.upcast() != holder);
     let Some(new) = new.filter(|_| is_placed(objects, actor)) else { return };
     if was_rootless {
         let placement = objects[new].relative_transform.then(objects[actor].rootless_transform);
-        writer.set(new, RELATIVE, placement);
+        writer.set_transform(new, placement);
         return writer.revert(actor, ROOTLESS);
     }
     let Some(old) = holder.cast::<SceneComponent>(objects) else { return };
     let (placement, parent) = (objects[old].relative_transform, objects[old].attach_parent());
     let hangs_elsewhere = actor_of(objects, parent.upcast()).is_some_and(|it| it != actor);
     let is_inherited = objects.archetype(old).and_then(|it| objects.outer(it)).is_some();
-    writer.set(new, RELATIVE, placement);
+    writer.set_transform(new, placement);
     if hangs_elsewhere {
-        writer.set(new, PARENT, parent);
+        writer.set_parent(new, parent);
         writer.revert(old, PARENT);
     }
     if is_inherited {
         writer.revert(old, RELATIVE);
     } else {
         // No template says where it belongs, so it stays where it is and moves with the actor.
-        writer.set(old, PARENT, new);
-        writer.set(old, RELATIVE, Transform::IDENTITY);
+        writer.set_parent(old, new);
+        writer.set_transform(old, Transform::IDENTITY);
     }
 }
 
-pub(super) fn is_constructed(objects: &Objects, component: Obj) -> bool {
+pub(crate) fn is_constructed(objects: &Objects, component: Obj) -> bool {
     objects.get::<Component>(retype(component)).is_some_and(|it| it.made_by_construction)
 }
 
 /// Does for a template what a spawn does for the copy of a live actor.
-pub(super) fn generalise_actor(writer: &mut Writer<'_>, source: Obj, copy_of: &dyn Fn(Obj) -> Obj) {
+pub(crate) fn generalise_actor(
+    writer: &mut PlacementWriter<'_, '_>,
+    source: Obj,
+    copy_of: &dyn Fn(Obj) -> Obj,
+) {
     let (objects, actor) = (writer.objects(), retype::<Actor>(source));
     let copy = |it: Obj<SceneComponent>| retype::<SceneComponent>(copy_of(it.upcast()));
     let is_own = |it: &Obj<SceneComponent>| actor_of(objects, it.upcast()) == Some(actor);
@@ -104,8 +108,8 @@ pub(super) fn generalise_actor(writer: &mut Writer<'_>, source: Obj, copy_of: &d
     // Outside a level its transform is no place, but a value like any other.
     let has_place = is_placed(objects, actor);
     for (child, heir, relative) in moves {
-        writer.set(copy(child), PARENT, copy(heir));
-        writer.set(copy(child), RELATIVE, relative);
+        writer.set_parent(copy(child), copy(heir));
+        writer.set_transform(copy(child), relative);
     }
     if let Some(root) = root.map(copy) {
         if has_place {
@@ -124,8 +128,8 @@ pub(super) fn generalise_actor(writer: &mut Writer<'_>, source: Obj, copy_of: &d
 }
 
 /// A component that is copied without its actor is neither attached nor constructed.
-pub(super) fn generalise_component(
-    writer: &mut Writer<'_>,
+pub(crate) fn generalise_component(
+    writer: &mut PlacementWriter<'_, '_>,
     source: Obj,
     copy_of: &dyn Fn(Obj) -> Obj,
 ) {
@@ -138,7 +142,7 @@ pub(super) fn generalise_component(
         let has_place = is_placed(objects, actor) && scene::root_of(objects, actor) == Some(scene);
         let copy: Obj<SceneComponent> = retype(copy);
         if copy_of(objects[scene].attach_parent().upcast()).is_null() {
-            writer.set(copy, PARENT, Obj::<SceneComponent>::null());
+            writer.set_parent(copy, Obj::null());
         }
         if has_place {
             writer.revert(copy, RELATIVE);

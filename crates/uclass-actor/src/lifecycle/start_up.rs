@@ -5,9 +5,9 @@ use uclass_core::Obj;
 use super::parts::Part;
 use super::{
     Driver, Flags, Member, Stage, Subject, actor_state_mut, component_state, component_state_mut,
-    has_hooks,
 };
 use crate::component::actor_of;
+use crate::privileged::hooks::has_hooks;
 use crate::world::world_state;
 use crate::{Actor, Component, World, WorldEvent, scene, tick};
 

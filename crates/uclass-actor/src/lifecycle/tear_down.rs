@@ -1,6 +1,5 @@
 //! The steps from being in play to leaving a world, and destruction. Each undoes a recorded step.
 
-use uclass_core::__private::ext::Destroy;
 use uclass_core::extend::retype;
 use uclass_core::{Obj, Objects};
 
@@ -13,6 +12,14 @@ use super::{
 use crate::component::actor_of;
 use crate::world::{forget_world, world_state, world_state_mut};
 use crate::{Actor, Component, EndPlayReason, Level, World, WorldEvent, scene, tick};
+
+/// What becomes of a request to destroy a tree of objects.
+pub(crate) enum Destruction {
+    Proceeds,
+    /// The lifecycle asks for it again once the running step is over.
+    Waits,
+    IsRefused(&'static str),
+}
 
 impl Driver<'_> {
     /// `end_play` of the actor and of its components, then `uninitialize_component`.
@@ -145,9 +152,9 @@ impl Driver<'_> {
     }
 }
 
-pub(super) fn on_destroy_actor(objects: &mut Objects, actor: Obj, root: Obj) -> Destroy {
+pub(crate) fn on_destroy_actor(objects: &mut Objects, actor: Obj, root: Obj) -> Destruction {
     let actor: Obj<Actor> = retype(actor);
-    let Some(state) = actor_state_mut(objects, actor) else { return Destroy::Proceed };
+    let Some(state) = actor_state_mut(objects, actor) else { return Destruction::Proceeds };
     if state.member.flags.contains(Flags::BEGINNING) {
         return postpone(objects, actor.upcast(), root);
     }
@@ -156,13 +163,17 @@ pub(super) fn on_destroy_actor(objects: &mut Objects, actor: Obj, root: Obj) -> 
     Driver::run_holding(objects, world, |driver| {
         driver.destroy_actor(&mut Subject::new(driver.objects, actor, world));
     });
-    Destroy::Proceed
+    Destruction::Proceeds
 }
 
-pub(super) fn on_destroy_component(objects: &mut Objects, component: Obj, root: Obj) -> Destroy {
+pub(crate) fn on_destroy_component(
+    objects: &mut Objects,
+    component: Obj,
+    root: Obj,
+) -> Destruction {
     let component: Obj<Component> = retype(component);
     let Some(&Member { flags, stage, .. }) = component_state(objects, component) else {
-        return Destroy::Proceed;
+        return Destruction::Proceeds;
     };
     // When its actor goes too, that has seen to it.
     let goes_with_actor = || {
@@ -171,7 +182,7 @@ pub(super) fn on_destroy_component(objects: &mut Objects, component: Obj, root: 
             || root.cast::<World>(objects).is_some()
     };
     if stage == Stage::None && (goes_with_actor() || flags.contains(Flags::DESTROYING)) {
-        return Destroy::Proceed;
+        return Destruction::Proceeds;
     }
     let is_beginning = |part: &Obj<Component>| {
         component_state(objects, *part).is_some_and(|it| it.flags.contains(Flags::BEGINNING))
@@ -185,36 +196,36 @@ pub(super) fn on_destroy_component(objects: &mut Objects, component: Obj, root: 
     Driver::run_holding(objects, world, |driver| {
         driver.destroy_component(&mut Subject::new(driver.objects, actor, world).only(component));
     });
-    Destroy::Proceed
+    Destruction::Proceeds
 }
 
 /// Has `root` destroyed once `beginning`, which is `root` or inside it, is out of `begin_play`.
-fn postpone(objects: &mut Objects, beginning: Obj, root: Obj) -> Destroy {
-    let Some(state) = member_mut(objects, beginning) else { return Destroy::Proceed };
+fn postpone(objects: &mut Objects, beginning: Obj, root: Obj) -> Destruction {
+    let Some(state) = member_mut(objects, beginning) else { return Destruction::Proceeds };
     if beginning != root {
         let world = state.world;
         return wait_for(objects, world, root);
     }
     state.flags |= Flags::DOOMED;
     trace(objects, root, "destroy waits until `begin_play` is over", None);
-    Destroy::Defer
+    Destruction::Waits
 }
 
 /// Has `root` destroyed when `world` is no longer held.
-fn wait_for(objects: &mut Objects, world: Obj<World>, root: Obj) -> Destroy {
+fn wait_for(objects: &mut Objects, world: Obj<World>, root: Obj) -> Destruction {
     if let Some(state) = world_state_mut(objects, world) {
         state.waiting.push_back(Transition::Destroy(root));
     }
     trace(objects, root, "destroy waits until the running operation is over", None);
-    Destroy::Defer
+    Destruction::Waits
 }
 
-pub(super) fn on_destroy_level(objects: &mut Objects, level: Obj, root: Obj) -> Destroy {
+pub(crate) fn on_destroy_level(objects: &mut Objects, level: Obj, root: Obj) -> Destruction {
     let level: Obj<Level> = retype(level);
     let world = level_state(objects, level).map_or(Obj::null(), |state| state.world);
-    let Some(state) = world_state(objects, world) else { return Destroy::Proceed };
+    let Some(state) = world_state(objects, world) else { return Destruction::Proceeds };
     if state.levels.first() == Some(&level) {
-        return Destroy::Refuse(
+        return Destruction::IsRefused(
             "a world needs its persistent level; travel to another one instead",
         );
     }
@@ -224,12 +235,12 @@ pub(super) fn on_destroy_level(objects: &mut Objects, level: Obj, root: Obj) -> 
     Driver::run_holding(objects, world, |driver| {
         driver.destroy_levels(world, &[level], EndPlayReason::RemovedFromWorld);
     });
-    Destroy::Proceed
+    Destruction::Proceeds
 }
 
-pub(crate) fn on_destroy_world(objects: &mut Objects, world: Obj, root: Obj) -> Destroy {
+pub(crate) fn on_destroy_world(objects: &mut Objects, world: Obj, root: Obj) -> Destruction {
     let world: Obj<World> = retype(world);
-    let Some(state) = world_state_mut(objects, world) else { return Destroy::Proceed };
+    let Some(state) = world_state_mut(objects, world) else { return Destruction::Proceeds };
     if state.holds > 0 {
         return wait_for(objects, world, root);
     }
@@ -238,5 +249,5 @@ pub(crate) fn on_destroy_world(objects: &mut Objects, world: Obj, root: Obj) -> 
     // Its guard keeps it from a hook's collection until the last actor is gone.
     let _guard = forget_world(objects, world);
     Driver::run_holding(objects, world, |driver| driver.destroy_levels(world, &levels, reason));
-    Destroy::Proceed
+    Destruction::Proceeds
 }

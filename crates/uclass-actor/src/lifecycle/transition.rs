@@ -1,14 +1,15 @@
 //! Changes to a world as a whole: levels entering play and leaving it.
 
 use indexmap::IndexSet;
-use uclass_core::__private::ext;
 use uclass_core::{MAX_CALL_DEPTH, Obj, Objects, Root};
 
 use super::state::level_state_mut;
 use super::{Driver, Stage, Subject, actor_state, components_in, level_state};
-use crate::error::{check_depth, check_instance};
+use crate::error::check_instance;
 use crate::handles::{enclosing, path_of};
 use crate::level::{actors_in, members_of};
+use crate::privileged::hooks::check_depth;
+use crate::privileged::unchecked;
 use crate::world::{check_open, world_state, world_state_mut};
 use crate::{Actor, EndPlayReason, Level, SceneComponent, World, WorldError, scene};
 
@@ -102,7 +103,7 @@ fn check_incoming(
     } else if let Some(cycle) = attachment_cycle(objects, level) {
         let chain: Vec<_> = cycle.iter().map(|&it| format!("`{}`", path_of(objects, it))).collect();
         let reason = format!("its attachments form a cycle: {}", chain.join(" on "));
-        Err(ext::refusal("add", path_of(objects, level), reason).into())
+        Err(WorldError::refused(objects, "add", level, &reason))
     } else {
         Ok(())
     }
@@ -219,12 +220,12 @@ impl Driver<'_> {
     pub(crate) fn join_level(&mut self, world: Obj<World>, level: Obj<Level>) {
         let Some(state) = level_state_mut(self.objects, level) else { return };
         (state.world, state.has_entered) = (world, true);
-        ext::set_owned(self.objects, level);
+        unchecked::adopt(self.objects, level.upcast());
         if let Some(state) = world_state_mut(self.objects, world) {
             state.levels.push(level);
         }
         for actor in actors_in(self.objects, level).collect::<Vec<_>>() {
-            ext::set_owned(self.objects, actor);
+            unchecked::adopt(self.objects, actor.upcast());
             self.join_loaded(actor, world);
         }
     }
@@ -237,7 +238,7 @@ impl Driver<'_> {
     /// Returns with `level` in the world, before any of its actors' hooks.
     fn load_level(&mut self, world: Obj<World>, level: Obj<Level>) {
         let is_new = level_state(self.objects, level).is_some_and(|state| !state.has_entered);
-        ext::relocate(self.objects, level, world.upcast());
+        unchecked::move_level(self.objects, level, world);
         self.join_level(world, level);
         if is_new {
             self.call(|objects| objects.finish_loading(level));
@@ -284,7 +285,7 @@ impl Driver<'_> {
             self.disown(&mut Subject::new(self.objects, actor, world));
         }
         self.part_with(world, level);
-        ext::relocate(self.objects, level, Obj::null());
+        unchecked::move_level(self.objects, level, Obj::null());
     }
 
     /// Ends the play of all actors while all are still there, then destroys them.
@@ -327,9 +328,7 @@ impl Driver<'_> {
         self.destroy_actors(world, &old, EndPlayReason::LevelTransition, &keep);
         for actor in keep {
             if is_member(self.objects, actor, world) {
-                ext::relocate(self.objects, actor, level.upcast());
-                // It lives on, so it must not be taken for a loaded one.
-                ext::skip_post_load(self.objects, actor);
+                unchecked::move_kept_actor(self.objects, actor, level);
             }
         }
         for old in old {

@@ -12,10 +12,10 @@ use indexmap::IndexSet;
 use uclass_core::extend::retype;
 use uclass_core::{Class, Obj, Objects, Property};
 
-use crate::error::check_depth;
 use crate::lifecycle::{
     Flags, Stage, actor_state, actor_state_mut, component_state_mut, components_in, member,
 };
+use crate::privileged::hooks::check_depth;
 use crate::tick::{SavedTicking, SavedTimers};
 use crate::world::{check_open, members, world_state, world_state_mut};
 use crate::{

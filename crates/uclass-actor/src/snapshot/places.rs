@@ -1,11 +1,11 @@
 //! Keeping actors where they were saved, when a patch has changed what their places hang on.
 
 use indexmap::IndexSet;
-use uclass_core::__private::ext;
 use uclass_core::{Obj, Objects};
 
 use super::{Paths, Snapshot};
 use crate::lifecycle::components_in;
+use crate::privileged::unchecked;
 use crate::{Actor, SceneComponent, Transform, scene};
 
 impl Snapshot {
@@ -59,7 +59,7 @@ impl Snapshot {
                 objects.archetype(root).and_then(|it| it.cast::<SceneComponent>(objects));
             let default = archetype.map(|it| objects[it].relative_transform).unwrap_or_default();
             objects[root].relative_transform = default.then(placement);
-            ext::forget_override(objects, actor, "rootless_transform");
+            unchecked::revert_rootless_transform(objects, actor);
         }
         detached
     }

@@ -229,8 +229,7 @@ impl Exposed {
     /// Tries the path on the object that is about to be copied.
     pub(super) fn check(&self, objects: &Objects, source: Obj<Actor>) -> Result<(), WorldError> {
         (self.check)(objects, source, &self.path)?;
-        let class = objects.class_of(source).and_then(|class| objects.class_info(class.upcast()));
-        let Some(class) = class else { return Ok(()) };
+        let Some(class) = objects.class_info_of(source) else { return Ok(()) };
         // The property is the shortest start of the path that names one, such as `Base.name`.
         let ends = self.path.match_indices(['.', '[']).map(|(at, _)| at).chain([self.path.len()]);
         match ends.into_iter().find_map(|end| class.property(&self.path[..end])) {

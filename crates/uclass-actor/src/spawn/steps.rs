@@ -1,17 +1,18 @@
 //! The work of a spawn that is not a hook: checking, creating and placing.
 
-use uclass_core::__private::ext;
 use uclass_core::extend::retype;
 use uclass_core::{Class, NewObject, Obj, Objects};
 
 use super::ScaleMethod;
 use super::params::Request;
 use crate::collision::find_place;
-use crate::error::{check_depth, check_instance};
+use crate::error::check_instance;
 use crate::handles::path_of;
 use crate::lifecycle::{
     Driver, Flags, Stage, Subject, actor_state, actor_state_mut, components_in, level_state,
 };
+use crate::privileged::hooks::check_depth;
+use crate::privileged::unchecked;
 use crate::world::check_open;
 use crate::{
     Actor, AttachRule, CollisionHandling, Level, SceneComponent, Transform, World, WorldError,
@@ -161,7 +162,7 @@ pub(super) fn add_actor(
     if let Some(level) = level.filter(|&level| Some(level) != outer) {
         objects.reparent(actor, level)?;
     }
-    ext::set_owned(objects, actor);
+    unchecked::adopt(objects, actor.upcast());
     Driver::run_holding(objects, world, |driver| {
         driver.join_loaded(actor, world);
         if is_new {

@@ -1,13 +1,13 @@
 //! Running a frame.
 
-use uclass_core::__private::ext;
 use uclass_core::extend::retype;
 use uclass_core::{Context, Obj, Objects, This, UClass};
 
 use super::schedule::{Entry, TickHook, thaw};
-use crate::error::{check_depth, check_time};
+use crate::error::check_time;
 use crate::handles::{HandleOf, erase, path_of};
 use crate::lifecycle::{Driver, Stage};
+use crate::privileged::hooks::{check_depth, tick_each};
 use crate::world::{check_open, world_state, world_state_mut};
 use crate::{TickGroup, World, WorldError};
 
@@ -194,19 +194,19 @@ fn tick_all<T: UClass>(
     let due = std::iter::from_fn(|| {
         loop {
             let entry = entries.next()?;
-            entries.as_slice().get(LOOKAHEAD).inspect(|later| later.fields.fetch());
+            entries.as_slice().get(LOOKAHEAD).inspect(|later| later.fields.prefetch());
             if let Some(delta) = entry.due(frame.delta, frame.is_paused) {
                 return Some((retype(entry.ticker), delta));
             }
         }
     });
     if is_traced {
-        ext::with_each(objects, due, |this: &mut This<T>, delta| {
+        tick_each(objects, due, |this: &mut This<T>, delta| {
             trace_tick(this.objects(), erase(this.handle()), delta);
             hook(this, delta);
         });
     } else {
-        ext::with_each(objects, due, hook);
+        tick_each(objects, due, hook);
     }
 }
 

@@ -10,14 +10,14 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicU8, AtomicU64};
 
-use uclass_core::__private::ext::{self, CacheHint};
-use uclass_core::{Obj, Objects, This};
+use uclass_core::{ClassInfo, Obj, Objects, This};
 
 use super::prerequisites::{self, Prerequisites, Rank};
 use super::settings::settings_of;
 use crate::lifecycle::{Flags, Member, member, member_mut};
+use crate::privileged::hooks::{TickFields, actor_hooks, component_hooks};
 use crate::world::world_state_mut;
-use crate::{Actor, ActorHooks, Component, ComponentHooks, TickGroup, World};
+use crate::{Actor, Component, TickGroup, World};
 
 #[derive(Default)]
 pub(crate) struct Schedule {
@@ -53,7 +53,7 @@ pub(super) enum TickHook {
 /// The atomics are for sharing with the frame, not between threads.
 pub(super) struct Entry {
     pub(super) ticker: Obj,
-    pub(super) fields: CacheHint,
+    pub(super) fields: TickFields,
     /// The bits of the `f64` seconds since its last tick, if it has an interval.
     waited: AtomicU64,
     interval: f32,
@@ -230,10 +230,10 @@ pub(super) fn reschedule(objects: &mut Objects, world: Obj<World>, ticker: Obj) 
         return None;
     }
     let (class, (hook, fields)) =
-        (ext::native_class_index(objects, ticker)?, hook_of(objects, ticker)?);
+        (native_index(objects, objects.class_info_of(ticker)?)?, hook_of(objects, ticker)?);
     let schedule = &mut world_state_mut(objects, world)?.schedule;
     let rank = schedule.prerequisites.rank(ticker).unwrap_or(Rank::first_in(settings.group));
-    let number = schedule.list_for(rank, class as usize, hook);
+    let number = schedule.list_for(rank, class, hook);
     // `initial_tick` is a plain field, so nothing has checked it.
     let (interval, while_paused) = (settings.interval.max(0.0), settings.while_paused);
     if let Some(slot) = slot.filter(|slot| slot.list == number) {
@@ -259,14 +259,23 @@ pub(super) fn reschedule(objects: &mut Objects, world: Obj<World>, ticker: Obj) 
     has_removed.then(|| compact(objects, world, number))
 }
 
-fn hook_of(objects: &Objects, ticker: Obj) -> Option<(TickHook, CacheHint)> {
+/// The index of the native class that `class` is or derives from, which decides what `tick` it has.
+#[inline]
+pub(super) fn native_index<'a>(objects: &'a Objects, mut class: &'a ClassInfo) -> Option<usize> {
+    while !class.is_native() {
+        class = objects.class_info(class.parent()?)?;
+    }
+    Some(class.index())
+}
+
+fn hook_of(objects: &Objects, ticker: Obj) -> Option<(TickHook, TickFields)> {
     if let Some(actor) = ticker.cast::<Actor>(objects) {
-        let hook = ext::hooks::<dyn ActorHooks>(objects, actor)?.tick?;
-        return Some((TickHook::Actor(hook), ext::own_fields(objects, actor)?));
+        let hook = actor_hooks(objects, actor).tick?;
+        return Some((TickHook::Actor(hook), TickFields::of(objects, actor)?));
     }
     let component = ticker.cast::<Component>(objects)?;
-    let hook = ext::hooks::<dyn ComponentHooks>(objects, component)?.tick?;
-    Some((TickHook::Component(hook), ext::own_fields(objects, component)?))
+    let hook = component_hooks(objects, component)?.tick?;
+    Some((TickHook::Component(hook), TickFields::of(objects, component)?))
 }
 
 /// Closes a list's gaps once they are half of it, which costs each removal a constant.
@@ -290,8 +299,8 @@ fn compact(objects: &mut Objects, world: Obj<World>, number: NonZeroU32) {
 /// What the order of ticks owes to the past, for a save game.
 impl Schedule {
     /// The turn of a native class, if it has ticked here.
-    pub(super) fn turn_of(&self, class: u32) -> Option<u32> {
-        self.turns.get(class as usize).copied().flatten()
+    pub(super) fn turn_of(&self, class: usize) -> Option<u32> {
+        self.turns.get(class).copied().flatten()
     }
 
     /// All that ticks, in its order, with the seconds that each has waited.
@@ -307,13 +316,13 @@ impl Schedule {
 pub(super) fn rebuild(
     objects: &mut Objects,
     world: Obj<World>,
-    classes: &[u32],
+    classes: &[usize],
     tickers: &[(Obj, f64)],
 ) -> Option<()> {
     let schedule = &mut world_state_mut(objects, world)?.schedule;
     let mut old = std::mem::take(schedule);
     schedule.prerequisites = std::mem::take(&mut old.prerequisites);
-    classes.iter().for_each(|&class| _ = schedule.turn(class as usize));
+    classes.iter().for_each(|&class| _ = schedule.turn(class));
     for (ticker, _) in old.tickers() {
         member_mut(objects, ticker).map(|state| state.tick_slot.take());
     }

@@ -3,7 +3,6 @@
 use std::collections::BTreeMap;
 
 use indexmap::{IndexMap, IndexSet};
-use uclass_core::__private::ext;
 use uclass_core::extend::retype;
 use uclass_core::{Obj, Objects, Property};
 
@@ -32,10 +31,8 @@ impl SavedTicking {
         let Some(schedule) = world_state(objects, world).map(|state| &state.schedule) else {
             return saved;
         };
-        let turns = objects.classes().filter(|class| class.is_native()).filter_map(|class| {
-            let turn =
-                schedule.turn_of(ext::native_class_index(objects, class.existing_cdo()?)?)?;
-            Some((turn, class.qualified_name().to_owned()))
+        let turns = objects.classes().filter_map(|class| {
+            Some((schedule.turn_of(class.index())?, class.qualified_name().to_owned()))
         });
         saved.classes = turns.collect::<BTreeMap<_, _>>().into_values().collect();
         for (path, waited) in
@@ -135,11 +132,10 @@ impl SavedTicking {
         self.restore_prerequisites(objects, world, restored, warnings);
         prerequisites::update_ranks(objects, world, all.iter().copied());
 
-        let mut classes = Vec::new();
-        for name in &self.classes {
-            let cdo = objects.find_class(name).and_then(|class| objects.cdo_of(class));
-            classes.extend(cdo.ok().and_then(|cdo| ext::native_class_index(objects, cdo)));
-        }
+        let classes = self.classes.iter().filter_map(|name| {
+            schedule::native_index(objects, objects.class_info(objects.find_class(name).ok()?)?)
+        });
+        let classes: Vec<_> = classes.collect();
         let waited = |path| self.waited.get(path).copied().unwrap_or_default();
         let saved = self.order.iter().filter_map(|it| Some((restored.find(it)?, waited(it))));
         // Scheduling leaves an object where it is, so the last part adds only what is missing.

@@ -2,12 +2,12 @@
 
 use std::sync::Arc;
 
-use uclass_core::__private::ext;
 use uclass_core::{Context, Obj, Objects};
 
 use super::{check_open, world_state, world_state_mut};
 use crate::handles::HandleOf;
 use crate::lifecycle::Driver;
+use crate::privileged::hooks::as_nested_hook;
 use crate::{Actor, World, WorldError};
 
 /// Something that happens to an actor of a world.
@@ -95,7 +95,7 @@ impl Driver<'_> {
         };
         self.note(actor, name);
         if is_heard {
-            self.call_listeners(world, event, actor, end);
+            as_nested_hook(|| self.call_listeners(world, event, actor, end));
         }
     }
 
@@ -106,7 +106,6 @@ impl Driver<'_> {
         actor: Obj<Actor>,
         end: u64,
     ) {
-        let _level = ext::nest();
         let mut from = 0;
         while actor.is_valid(self.objects)
             && let Some(state) = world_state(self.objects, world)

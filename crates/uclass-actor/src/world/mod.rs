@@ -6,7 +6,6 @@ mod state;
 
 use std::cell::Cell;
 
-use uclass_core::__private::ext;
 use uclass_core::extend::retype;
 use uclass_core::{
     Context, IsA, NewObject, Obj, ObjectHooks, Objects, Root, This, UClass, uoverride,
@@ -20,6 +19,8 @@ pub(crate) use state::{check_open, forget_world, world_state, world_state_mut};
 
 use crate::handles::HandleOf;
 use crate::lifecycle::{Driver, Stage, Transition, level_state};
+use crate::privileged::supervisors::WorldSupervisor;
+use crate::privileged::unchecked;
 use crate::{Actor, EndPlayReason, Handles, Level, WorldError};
 
 /// Levels of actors that play together under one clock. A store can hold any number of worlds.
@@ -30,7 +31,7 @@ use crate::{Actor, EndPlayReason, Handles, Level, WorldError};
 /// [`WorldTimerExt`](crate::WorldTimerExt) and [`WorldEventExt`].
 #[doc(alias("UWorld", "quit"))]
 #[derive(UClass, Debug, Default)]
-#[uclass(package = "uclass", column = WorldState, supervisor = crate::lifecycle::WorldSupervisor, overrides(ObjectHooks))]
+#[uclass(package = "uclass", column = WorldState, supervisor = WorldSupervisor, overrides(ObjectHooks))]
 pub struct World {
     /// The objects that `singleton` finds, the newest last.
     #[uproperty(read_only, save_game)]
@@ -244,7 +245,7 @@ impl WorldExt for Obj<World> {}
 fn play_in_editor(objects: &mut Objects, source: Obj<World>) -> Result<Obj<World>, WorldError> {
     let collision = check_open(objects, source)?.collision.clone();
     let copy = Cell::new(Obj::<World>::null());
-    let mut prepare = |objects: &mut Objects, pairs: &[(Obj, Obj)]| {
+    let prepare = |objects: &mut Objects, pairs: &[(Obj, Obj)]| {
         copy.set(retype(pairs[0].1));
         // A level that merely lies inside the original must not join the copy.
         for &(original, duplicate) in pairs {
@@ -252,7 +253,7 @@ fn play_in_editor(objects: &mut Objects, source: Obj<World>) -> Result<Obj<World
             if state.is_some_and(|it| it.world.is_null())
                 && objects.outer(original) == Some(source.upcast())
             {
-                ext::relocate(objects, duplicate, Obj::null());
+                unchecked::move_level(objects, retype(duplicate), Obj::null());
             }
         }
         set_up(objects, copy.get());
@@ -265,8 +266,7 @@ fn play_in_editor(objects: &mut Objects, source: Obj<World>) -> Result<Obj<World
         }
     };
     Driver::run(objects, |driver| {
-        let result =
-            driver.call(|it| ext::duplicate_with(it, &[source.upcast()], None, &mut prepare));
+        let result = driver.call(|objects| unchecked::duplicate_world(objects, source, prepare));
         if let Some(state) = world_state_mut(driver.objects, copy.get()) {
             if result.is_some() {
                 state.waiting.push_front(Transition::Advance(Stage::Begun));

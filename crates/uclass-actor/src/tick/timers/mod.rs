@@ -4,8 +4,7 @@ mod life_span;
 mod queue;
 mod snapshot;
 
-use uclass_core::__private::ext;
-use uclass_core::{Context, Name, Obj, Objects, Property, This, UClass, Weak};
+use uclass_core::{ClassInfo, Context, Name, Obj, Objects, Property, This, UClass, Weak};
 
 pub(crate) use life_span::{remaining_life_span, set_life_span, start_life_span};
 pub(crate) use queue::Timers;
@@ -128,7 +127,7 @@ pub trait WorldTimerExt: HandleOf<World> {
         function: &str,
     ) -> Result<TimerHandle, WorldError> {
         check_time("a timer's delay", seconds)?;
-        let action = by_name(cx.objects(), erase(object), function)?;
+        let action = function_action(cx.objects_mut(), erase(object), function)?;
         set_timer(cx.objects_mut(), self.base_handle(), object, seconds, false, action)
     }
 
@@ -142,7 +141,7 @@ pub trait WorldTimerExt: HandleOf<World> {
         function: &str,
     ) -> Result<TimerHandle, WorldError> {
         check_period(seconds)?;
-        let action = by_name(cx.objects(), erase(object), function)?;
+        let action = function_action(cx.objects_mut(), erase(object), function)?;
         set_timer(cx.objects_mut(), self.base_handle(), object, seconds, true, action)
     }
 
@@ -179,10 +178,21 @@ fn on<T: UClass>(
     })))
 }
 
-fn by_name(objects: &Objects, object: Obj, function: &str) -> Result<Action, WorldError> {
-    objects.try_get(object)?;
-    ext::check_call(objects, objects.class_of(object).unwrap_or_default(), function)?;
+fn function_action(
+    objects: &mut Objects,
+    object: Obj,
+    function: &str,
+) -> Result<Action, WorldError> {
+    if !objects.class_info_of(object).is_some_and(|class| has_timer_function(class, function)) {
+        // This fails without calling, and its error says what is wrong.
+        objects.call_function(object, function, &[])?;
+    }
     Ok(Action::Function(Name::new(function)))
+}
+
+/// Whether the class has a `#[ufunction]` of that name without parameters.
+fn has_timer_function(class: &ClassInfo, name: &str) -> bool {
+    class.function(name).is_some_and(|function| function.parameters().is_empty())
 }
 
 fn set_timer(

@@ -3,12 +3,11 @@
 use std::collections::BTreeMap;
 
 use indexmap::{IndexMap, IndexSet};
-use uclass_core::__private::ext;
-use uclass_core::extend::retype;
+use uclass_core::extend::{did_you_mean, retype};
 use uclass_core::{Class, Name, Obj, Objects, Property};
 
-use super::TimerHandle;
 use super::queue::{Action, LIFE_SPAN, Timer, Timers};
+use super::{TimerHandle, has_timer_function};
 use crate::World;
 use crate::handles::{enclosing, path_of};
 use crate::lifecycle::{actor_state, actor_state_mut};
@@ -146,9 +145,16 @@ impl SavedTimers {
     ) {
         for SavedTimer { object, action, .. } in &self.running {
             if let (SavedAction::Function(function), Some(class)) = (action, class_at(object))
-                && let Err(error) = ext::check_call(objects, class, function)
+                && let Some(class) = objects.class_info(class)
+                && !has_timer_function(class, function)
             {
-                findings.warnings.push(format!("a timer of `{object}` is dropped: {error}"));
+                let usable = class.functions().filter(|other| other.parameters().is_empty());
+                let hint = did_you_mean(function, usable.map(|other| other.name()));
+                findings.warnings.push(format!(
+                    "a timer of `{object}` is dropped: `{}` has no `#[ufunction]` called \
+                     `{function}` without parameters{hint}",
+                    class.name()
+                ));
             }
         }
     }
@@ -226,7 +232,7 @@ impl SavedTimer {
         let action = match &self.action {
             SavedAction::Destroy => Action::Destroy,
             SavedAction::Function(function) => {
-                ext::check_call(objects, objects.class_of(object)?, function).ok()?;
+                has_timer_function(objects.class_info_of(object)?, function).then_some(())?;
                 Action::Function(Name::new(function))
             }
             SavedAction::Closure => {

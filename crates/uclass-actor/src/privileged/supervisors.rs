@@ -1,18 +1,22 @@
-//! What the store asks and tells actors, components, levels and worlds when it removes, replaces or
-//! copies them.
+//! Passes on to the lifecycle what the store asks and tells actors, components, levels and worlds
+//! when it destroys, moves, parks, replaces or copies them.
+//!
+//! Core's `Supervisor` is hidden because some of its calls come in the middle of a change, and write
+//! straight into the journal.
 
 use uclass_core::__private::ext::{Destroy, Notice, Operation, Supervisor, Writer};
 use uclass_core::extend::retype;
-use uclass_core::{Obj, Objects, PropertyInfo};
+use uclass_core::{Obj, Objects, PropertyInfo, UClass};
 
-use super::{Flags, actor_state, component_state, editing, level_state, placement, tear_down};
-use crate::tick;
+use crate::lifecycle::tear_down::{self, Destruction};
+use crate::lifecycle::{Flags, actor_state, component_state, editing, level_state, placement};
+use crate::{SceneComponent, Transform, tick};
 
 pub(crate) struct ActorSupervisor;
 
 impl Supervisor for ActorSupervisor {
     fn destroying(&self, objects: &mut Objects, actor: Obj, root: Obj) -> Destroy {
-        tear_down::on_destroy_actor(objects, actor, root)
+        tear_down::on_destroy_actor(objects, actor, root).into()
     }
 
     fn objection(&self, objects: &Objects, actor: Obj, to: Operation) -> Option<&'static str> {
@@ -44,11 +48,11 @@ impl Supervisor for ActorSupervisor {
     }
 
     fn carry_local(&self, writer: &mut Writer<'_>, actor: Obj, former_holder: Obj) {
-        placement::keep_place(writer, actor, former_holder);
+        placement::keep_place(&mut PlacementWriter(writer), actor, former_holder);
     }
 
     fn strip_local(&self, writer: &mut Writer<'_>, source: Obj, copy_of: &dyn Fn(Obj) -> Obj) {
-        placement::generalise_actor(writer, source, copy_of);
+        placement::generalise_actor(&mut PlacementWriter(writer), source, copy_of);
     }
 }
 
@@ -56,7 +60,7 @@ pub(crate) struct ComponentSupervisor;
 
 impl Supervisor for ComponentSupervisor {
     fn destroying(&self, objects: &mut Objects, component: Obj, root: Obj) -> Destroy {
-        tear_down::on_destroy_component(objects, component, root)
+        tear_down::on_destroy_component(objects, component, root).into()
     }
 
     fn objection(&self, objects: &Objects, component: Obj, to: Operation) -> Option<&'static str> {
@@ -86,7 +90,7 @@ impl Supervisor for ComponentSupervisor {
     }
 
     fn strip_local(&self, writer: &mut Writer<'_>, source: Obj, copy_of: &dyn Fn(Obj) -> Obj) {
-        placement::generalise_component(writer, source, copy_of);
+        placement::generalise_component(&mut PlacementWriter(writer), source, copy_of);
     }
 }
 
@@ -94,7 +98,7 @@ pub(crate) struct LevelSupervisor;
 
 impl Supervisor for LevelSupervisor {
     fn destroying(&self, objects: &mut Objects, level: Obj, root: Obj) -> Destroy {
-        tear_down::on_destroy_level(objects, level, root)
+        tear_down::on_destroy_level(objects, level, root).into()
     }
 
     fn objection(&self, objects: &Objects, level: Obj, to: Operation) -> Option<&'static str> {
@@ -109,11 +113,44 @@ pub(crate) struct WorldSupervisor;
 
 impl Supervisor for WorldSupervisor {
     fn destroying(&self, objects: &mut Objects, world: Obj, root: Obj) -> Destroy {
-        tear_down::on_destroy_world(objects, world, root)
+        tear_down::on_destroy_world(objects, world, root).into()
     }
 
     fn objection(&self, objects: &Objects, world: Obj, to: Operation) -> Option<&'static str> {
         crate::world::world_state(objects, retype(world))?;
         (to != Operation::Move).then_some("it is a world")
+    }
+}
+
+impl From<Destruction> for Destroy {
+    #[inline]
+    fn from(destruction: Destruction) -> Destroy {
+        match destruction {
+            Destruction::Proceeds => Destroy::Proceed,
+            Destruction::Waits => Destroy::Defer,
+            Destruction::IsRefused(reason) => Destroy::Refuse(reason),
+        }
+    }
+}
+
+/// Changes where actors and components are, in templates too, as part of the edit that is under way.
+pub(crate) struct PlacementWriter<'a, 'store>(&'a mut Writer<'store>);
+
+impl PlacementWriter<'_, '_> {
+    pub(crate) fn objects(&self) -> &Objects {
+        self.0.objects()
+    }
+
+    pub(crate) fn set_transform(&mut self, component: Obj<SceneComponent>, relative: Transform) {
+        self.0.set(component, "relative_transform", relative);
+    }
+
+    pub(crate) fn set_parent(&mut self, child: Obj<SceneComponent>, parent: Obj<SceneComponent>) {
+        self.0.set(child, "attach_parent", parent);
+    }
+
+    /// Gives a property that `T` itself declares its archetype's value, and unpins it.
+    pub(crate) fn revert<T: UClass>(&mut self, object: Obj<T>, property: &str) {
+        self.0.revert(object, property);
     }
 }
