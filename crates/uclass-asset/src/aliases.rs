@@ -6,14 +6,14 @@ use uclass_core::{Name, Obj, Objects};
 use crate::hash::HashMap;
 use crate::tree;
 
-/// They go by handle, so that a duplicate does not answer to the former name of its source.
+/// Aliases are kept by handle, not in the object, so that a duplicate does not answer to the former name of its source.
 #[derive(Default)]
 pub(crate) struct Aliases {
     /// Each with the root of its load. While that lives, an undo or a restore can ask for an object
     /// that is gone.
     by_object: HashMap<Obj, (Obj, Vec<Name>)>,
     by_name: HashMap<Name, Vec<Obj>>,
-    /// The size at which to drop those that nothing can ask for.
+    /// The size of `by_object` at which to drop the entries whose object and root are both gone.
     next_sweep: usize,
 }
 

@@ -2,7 +2,9 @@
 
 use std::path::Path;
 
-use crate::{Document, FileError, FileSource, load, paths, save};
+use crate::load::unreadable;
+use crate::paths::{self, Format};
+use crate::{Document, FileError, FileSource, save, text};
 
 impl Document {
     /// Reads the file at `path`, in the format of its extension. It needs no class to be known.
@@ -10,7 +12,17 @@ impl Document {
     /// # Errors
     /// If the extension is neither format's, or the file cannot be read or is malformed.
     pub fn read(source: &dyn FileSource, path: impl AsRef<Path>) -> Result<Document, FileError> {
-        load::read_document(source, &paths::from_user(path.as_ref())?)
+        let path = &paths::from_user(path.as_ref())?;
+        Format::of(path)?;
+        Document::from_bytes(path, &source.read(path).map_err(|error| unreadable(path, &error))?)
+    }
+
+    /// Reads the content of the file `path`, in the format of its extension.
+    pub(crate) fn from_bytes(path: &str, bytes: &[u8]) -> Result<Document, FileError> {
+        match Format::of(path)? {
+            Format::Text => text::parse(path, &text::decode(path, bytes)?),
+            Format::Binary => Document::from_binary(path, bytes),
+        }
     }
 
     /// Writes the file at `path`, in the format of its extension, as

@@ -30,7 +30,7 @@ pub(crate) struct Registry {
 pub(crate) struct Record {
     /// The path by which other files name it.
     pub(crate) path: String,
-    /// The file that was last read or written, which may be the twin of `path`, and its checksum.
+    /// The file that was last read or written, which may be `path` in the other format, and its checksum.
     pub(crate) stored: Option<(String, Checksum)>,
     pub(crate) seen: Seen,
     pub(crate) imports: Vec<String>,
@@ -70,7 +70,7 @@ impl Seen {
     }
 }
 
-/// The store keeps the file's objects alive.
+/// The store's hold on a file's objects, until `unload_file`.
 #[derive(Clone)]
 pub(crate) struct KeepAlive {
     pub(crate) _guard: Root,

@@ -10,31 +10,23 @@ use crate::hash::HashSet;
 use crate::limits::{MAX_FILE_BYTES, check_size};
 use crate::paths::{self, Format};
 use crate::registry::Checksum;
-use crate::{Diagnostic, Document, FileError, FileSource, Severity, text};
+use crate::{Diagnostic, FileError, FileSource, Severity, text};
 
+/// A file that has been read and checked, in the binary form that a load works on.
 pub(crate) struct ParsedFile {
-    /// As it was asked for.
+    /// The path that it was asked for by.
     pub(crate) path: String,
-    /// The file that was read, which may be the twin of `path`, and its checksum.
+    /// The file that was read, which may be `path` in the other format, and its checksum.
     pub(crate) stored: Option<(String, Checksum)>,
     pub(crate) packed: Packed,
     locate: Option<Locate>,
 }
 
-fn unreadable(path: &str, error: &io::Error) -> FileError {
+pub(crate) fn unreadable(path: &str, error: &io::Error) -> FileError {
     FileError::about(path, format_args!("cannot read the file: {error}"))
 }
 
-pub(crate) fn read_document(source: &dyn FileSource, path: &str) -> Result<Document, FileError> {
-    let format = Format::of(path)?;
-    let bytes = source.read(path).map_err(|error| unreadable(path, &error))?;
-    match format {
-        Format::Text => text::parse(path, &text::decode(path, &bytes)?),
-        Format::Binary => Document::from_binary(path, &bytes),
-    }
-}
-
-/// `None` unless there is such a file and it can be read.
+/// Whether the file is a save game, or `None` if it is missing or cannot be read.
 pub(crate) fn is_save_game(source: &dyn FileSource, path: &str) -> Option<bool> {
     let parsed =
         ParsedFile::of_bytes(path, Format::of(path).ok()?, source.read(path).ok()?).ok()?;
@@ -101,6 +93,7 @@ impl ParsedFile {
     }
 }
 
+/// A file whose needs are being read, with the position of the next one and the faults so far.
 struct Visit {
     parsed: ParsedFile,
     next: usize,
@@ -133,7 +126,7 @@ pub(super) fn gather(
     // A stack of our own, since a chain of files can be of any length.
     let mut stack = vec![Visit { parsed: first, next: 0, faults: Vec::new() }];
     while let Some(visit) = stack.last_mut() {
-        // A restore sees to the files of a save game, and a load refuses one.
+        // A save game's needs are left out: a restore loads those itself, and a load refuses it.
         let need =
             visit.parsed.need(visit.next).filter(|_| visit.parsed.packed.save_game.is_none());
         let Some((written, keys)) = need else {

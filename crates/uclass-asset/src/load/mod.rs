@@ -40,6 +40,6 @@ mod versions;
 pub(crate) use files::Mode;
 pub(crate) use game::restore_game;
 pub use game::{Engine, Findings, Finished, Paths};
-pub(crate) use gather::{is_save_game, read_document};
+pub(crate) use gather::{is_save_game, unreadable};
 pub(crate) use loader::load;
 pub use options::{Load, Loaded, StandIn};

@@ -18,12 +18,12 @@ use crate::tree::{self, saved_subobjects};
 use crate::unknown::Kept;
 use crate::{Data, FileError, UnknownData, Values, load};
 
-/// What makes a save that of a game.
+/// What the saver needs to know to write a save game and not an ordinary file.
 pub(super) struct Game {
     originals: Originals,
-    /// What earlier restores have left with originals and was not understood.
+    /// For each object that came from a file, the values of earlier saves that were not understood.
     unknown: HashMap<Obj, Kept>,
-    /// They have left something, with an original or with any other object.
+    /// Some object, from a file or not, keeps data of an earlier save that was not understood.
     has_unknown: bool,
 }
 
@@ -61,7 +61,7 @@ pub(crate) fn save_game(
     let mut saver = Saver::new(objects, &path, &record);
     saver.game = Some(&game);
     if game.has_unknown {
-        // Nothing tells which of them had the classes that are missing.
+        // Any of the restored save's imports may be the one that had the missing classes.
         saver.imports = Baselines::imports(objects, root).to_vec();
     }
     saver.write_root();
@@ -98,7 +98,7 @@ fn drop_empty(table: &mut Values) {
     });
 }
 
-/// A slip in a path must not cost someone a level.
+/// Refuses to replace a file that is no save game, so that a mistyped path cannot destroy a level.
 fn check_replaceable(registry: &Registry, path: &str) -> Result<(), FileError> {
     let is_other = registry.record(path).is_some()
         || load::is_save_game(&*registry.source, path) == Some(false);
@@ -151,7 +151,7 @@ impl Game {
 }
 
 impl<'a> Saver<'a> {
-    /// As `survey_object`, for one that a load will make again.
+    /// As `survey_object`, for an object that a load will make again: only its marked properties count.
     pub(super) fn survey_original(
         &mut self,
         game: &'a Game,

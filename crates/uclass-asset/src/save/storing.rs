@@ -51,7 +51,8 @@ pub(super) fn old_content(source: &dyn FileSource, path: &str) -> Result<Vec<u8>
     }
 }
 
-/// A file that cannot be read may hold someone's work, such as an unfinished merge.
+/// The text to replace `old` with. It refuses an old text that it cannot read, which may hold someone's
+/// work, such as an unfinished merge.
 fn text_over(
     path: &str,
     old: &[u8],

@@ -4,7 +4,7 @@ use crate::binary::Packed;
 use crate::document::qualified;
 use crate::paths::Format;
 use crate::registry::{Checksum, Record};
-use crate::{Document, FileError, text};
+use crate::{Document, FileError};
 
 /// Checks the content `old` that the binary form `new` is about to replace.
 pub(super) fn check(path: &str, record: &Record, old: &[u8], new: &[u8]) -> Result<(), FileError> {
@@ -29,12 +29,10 @@ pub(super) fn check(path: &str, record: &Record, old: &[u8], new: &[u8]) -> Resu
     })
 }
 
-/// Objects are meant to be replaced by those of a root, so they count only if there is none.
+/// Names the first thing in the old file that the new one lacks. Its objects count only if the save
+/// has no root, since the objects of a root are meant to replace them.
 fn first_dropped(path: &str, record: &Record, old: &[u8], new: &[u8]) -> Option<String> {
-    let old = match Format::of(path).ok()? {
-        Format::Text => Document::from_toml(path, &text::decode(path, old).ok()?).ok()?,
-        Format::Binary => Document::from_binary(path, old).ok()?,
-    };
+    let old = Document::from_bytes(path, old).ok()?;
     if record.root.is_null() && !(old.root.subobjects.is_empty() && old.root.values.is_empty()) {
         return Some("objects".into());
     }
@@ -50,10 +48,11 @@ fn first_dropped(path: &str, record: &Record, old: &[u8], new: &[u8]) -> Option<
     })
 }
 
-/// For the twin of the file that was read. A binary one is only made from the text, and can be again.
+/// Whether `old` is a text that differs from the binary file which the store read in its place. The
+/// other way round nothing can be lost, since a binary file is made from the text.
 fn is_unseen_text(path: &str, record: &Record, old: &[u8]) -> bool {
     let is_seen = |content: &[u8]| record.seen.checksums.contains(&Checksum::of(content));
-    let binary = || Document::from_toml(path, &text::decode(path, old)?)?.to_binary();
+    let binary = || Document::from_bytes(path, old)?.to_binary();
     Format::of(path) == Ok(Format::Text)
         && !is_seen(old)
         && binary().is_ok_and(|twin| !is_seen(&twin))

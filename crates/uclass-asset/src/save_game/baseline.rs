@@ -1,4 +1,5 @@
-//! What each load made, and what is left of that.
+//! A *baseline* lists the objects that one load of a file made. A save game holds how its tree
+//! differs from the baselines in it.
 
 use std::cell::LazyCell;
 
@@ -129,11 +130,11 @@ impl Baseline {
 pub(crate) struct Originals {
     /// The roots of loads, each with its file.
     files: HashMap<Obj, String>,
-    /// Those, and the objects that are still where a load has put them, under the same name.
+    /// Those roots, and the objects that are still where a load has put them, under the same name.
     all: HashSet<Obj>,
-    /// For an original, the names of those that it has lost.
+    /// For each original, the names of the subobjects that it has lost since the load.
     gone: HashMap<Obj, Vec<Name>>,
-    /// The former names of those.
+    /// The aliases of those subobjects.
     gone_aliases: HashMap<Obj, Vec<Name>>,
     unknown_counts: HashMap<Obj, usize>,
 }
