@@ -1,4 +1,4 @@
-//! The actor class.
+//! The actor class, its hooks, and the methods of its handle.
 
 use uclass_core::{Class, Context, IsA, Name, NewObject, Obj, Objects, This, UClass, uvirtual};
 
@@ -6,7 +6,7 @@ use crate::component::actor_of;
 use crate::error::check_instance;
 use crate::handles::HandleOf;
 use crate::lifecycle::{
-    ActorState, Driver, Flags, Stage, actor_state, components_in, rerun_construction,
+    ActorState, Flags, HookRunner, Stage, actor_state, components_in, rerun_construction,
 };
 use crate::privileged::hooks::check_depth;
 use crate::privileged::supervisors::ActorSupervisor;
@@ -147,7 +147,7 @@ pub trait ActorExt: HandleOf<Actor> {
     fn actor_status(self, cx: &(impl Context + ?Sized)) -> Option<ActorStatus> {
         let (objects, actor) = (cx.objects(), self.base_handle());
         let state = actor_state(objects, actor)?;
-        let flags = Some(state.member.flags).filter(|flags| flags.contains(Flags::IN_WORLD))?;
+        let flags = Some(state.record.flags).filter(|flags| flags.contains(Flags::IN_WORLD))?;
         Some(ActorStatus {
             level: objects.outer(actor)?.cast(objects)?,
             creation_time: state.creation_time,
@@ -156,9 +156,9 @@ pub trait ActorExt: HandleOf<Actor> {
                 false => NetRole::Authority,
             },
             is_finished: !flags.contains(Flags::UNFINISHED),
-            is_initialized: state.member.stage >= Stage::Initialized,
+            is_initialized: state.record.stage >= Stage::Initialized,
             is_playing: flags.contains(Flags::BEGUN),
-            is_being_destroyed: flags.intersects(Flags::DOOMED | Flags::DESTROYING),
+            is_being_destroyed: flags.intersects(Flags::DESTROY_PENDING | Flags::DESTROYING),
         })
     }
 
@@ -166,7 +166,8 @@ pub trait ActorExt: HandleOf<Actor> {
     #[doc(alias = "FindComponentByClass")]
     fn component<C: IsA<Component>>(self, cx: &(impl Context + ?Sized)) -> Option<Obj<C>> {
         let objects = cx.objects();
-        components_in(objects, self.base_handle().upcast()).find_map(|it| it.cast(objects))
+        components_in(objects, self.base_handle().upcast())
+            .find_map(|component| component.cast(objects))
     }
 
     /// The actor's components of class `C` or a subclass, in creation order, each followed by those
@@ -174,7 +175,7 @@ pub trait ActorExt: HandleOf<Actor> {
     fn components<C: IsA<Component>>(self, cx: &(impl Context + ?Sized)) -> Handles<C> {
         let objects = cx.objects();
         let components = components_in(objects, self.base_handle().upcast());
-        Handles::new(components.filter_map(|it| it.cast(objects)))
+        Handles::new(components.filter_map(|component| component.cast(objects)))
     }
 
     /// Creates a component, which at once runs the steps that the actor's others have run.
@@ -182,7 +183,12 @@ pub trait ActorExt: HandleOf<Actor> {
     /// A scene component is attached to the root, or becomes the root if there is none. Remove a
     /// component with `destroy`.
     ///
-    /// Fails if the name is taken, the actor is being destroyed, or a hook destroys the component.
+    /// # Errors
+    /// If the actor is stale, a template or being destroyed, the name is taken, hooks are nested
+    /// too deep, or a hook destroys the component.
+    ///
+    /// # Panics
+    /// If a hook does, once the operation is complete.
     ///
     /// ```
     /// # use {uclass_actor::prelude::*, uclass_core::prelude::*};
@@ -203,6 +209,12 @@ pub trait ActorExt: HandleOf<Actor> {
 
     /// As [`add_component`](Self::add_component), with a class or template from `new`. `set_up`
     /// gives the component its values before `on_component_created`.
+    ///
+    /// # Errors
+    /// As for `add_component`, and if `new` names a class or a template that cannot be created.
+    ///
+    /// # Panics
+    /// If `set_up` or a hook does. A panic of `set_up` leaves no component.
     fn add_component_with<C: IsA<Component>>(
         self,
         cx: &mut (impl Context + ?Sized),
@@ -210,11 +222,11 @@ pub trait ActorExt: HandleOf<Actor> {
         set_up: impl FnOnce(&mut C),
     ) -> Result<Obj<C>, WorldError> {
         let actor = self.base_handle();
-        let component = add_component(cx.objects_mut(), actor, |driver| {
-            let objects = &mut *driver.objects;
+        let component = add_component(cx.objects_mut(), actor, |runner| {
+            let objects = &mut *runner.objects;
             let component = objects.create_with(new.subobject_of(actor))?;
-            if driver.call(|objects| objects.get_mut(component).map(set_up)).is_none() {
-                driver.destroy(component);
+            if runner.call(|objects| objects.get_mut(component).map(set_up)).is_none() {
+                runner.destroy(component);
             }
             Ok(component.upcast())
         });
@@ -233,7 +245,11 @@ pub trait ActorExt: HandleOf<Actor> {
         scene::actor_transform(cx.objects(), self.base_handle())
     }
 
-    /// Moves the actor, with all that is attached to it. Fails for an invalid transform.
+    /// Moves the actor, with all that is attached to it.
+    ///
+    /// # Errors
+    /// If the handle is null or stale, or names a template, or the transform is
+    /// [invalid](Transform::validate).
     fn set_actor_transform(
         self,
         cx: &mut (impl Context + ?Sized),
@@ -247,8 +263,9 @@ pub trait ActorExt: HandleOf<Actor> {
 
     /// Attaches the actor's root to the root of `parent`.
     ///
-    /// Fails if either has no root, and as
-    /// [`attach_to_component`](crate::SceneComponentExt::attach_to_component) does.
+    /// # Errors
+    /// If either has no root, and as for
+    /// [`attach_to_component`](crate::SceneComponentExt::attach_to_component).
     fn attach_to_actor(
         self,
         cx: &mut (impl Context + ?Sized),
@@ -262,6 +279,9 @@ pub trait ActorExt: HandleOf<Actor> {
     }
 
     /// Detaches the actor's root from its parent, if it has both. Snapping takes it to the origin.
+    ///
+    /// # Errors
+    /// If the handle is null or stale, or names a template.
     fn detach_from_actor(
         self,
         cx: &mut (impl Context + ?Sized),
@@ -286,7 +306,8 @@ pub trait ActorExt: HandleOf<Actor> {
     fn attached_actors(self, cx: &(impl Context + ?Sized)) -> Handles<Actor> {
         let objects = cx.objects();
         let components = components_in(objects, self.base_handle().upcast());
-        let children = components.flat_map(|it| scene::children_in_other_actors(objects, it));
+        let children =
+            components.flat_map(|component| scene::children_in_other_actors(objects, component));
         Handles::new(children.filter_map(|child| {
             let actor = actor_of(objects, child.upcast())?;
             (scene::root_of(objects, actor) == Some(child)).then_some(actor)
@@ -295,7 +316,10 @@ pub trait ActorExt: HandleOf<Actor> {
 
     /// Has the actor destroyed after `seconds` of play from now, or with zero lets it live on.
     ///
-    /// Before play it replaces [`Actor::initial_life_span`]. Fails for a negative or non-finite time.
+    /// Before play it replaces [`Actor::initial_life_span`].
+    ///
+    /// # Errors
+    /// If the handle is null or stale, or names a template, or the time is negative or not finite.
     fn set_life_span(
         self,
         cx: &mut (impl Context + ?Sized),
@@ -314,8 +338,12 @@ pub trait ActorExt: HandleOf<Actor> {
     /// A new component with the name and class of an old one gets the values that were pinned in
     /// that since, as `set_property` does, and its attachments to other actors.
     ///
-    /// Fails for an actor that is unfinished or in no world, and inside its own `on_construction` or
-    /// `begin_play`.
+    /// # Errors
+    /// If the actor is stale, unfinished or in no world, its own `on_construction` or `begin_play`
+    /// is running, or hooks are nested too deep.
+    ///
+    /// # Panics
+    /// If a hook does, once the operation is complete.
     #[doc(alias = "RerunConstructionScripts")]
     fn rerun_construction(self, cx: &mut (impl Context + ?Sized)) -> Result<(), WorldError> {
         rerun_construction(cx.objects_mut(), self.base_handle())
@@ -334,19 +362,19 @@ fn required_root(objects: &Objects, actor: Obj<Actor>) -> Result<Obj<SceneCompon
 fn add_component(
     objects: &mut Objects,
     actor: Obj<Actor>,
-    create: impl FnOnce(&mut Driver) -> Result<Obj<Component>, WorldError>,
+    create: impl FnOnce(&mut HookRunner) -> Result<Obj<Component>, WorldError>,
 ) -> Result<Obj<Component>, WorldError> {
     check_instance(objects, actor)?;
     check_depth()?;
     if objects.is_being_destroyed(actor) {
         return Err(WorldError::torn_down(objects, actor));
     }
-    let world = actor_state(objects, actor).map_or(Obj::null(), |state| state.member.world);
-    Driver::run_holding(objects, world, |driver| {
-        let root = scene::root_of(driver.objects, actor);
-        let component = create(driver)?;
-        scene::place_added(driver.objects, actor, component, root);
-        driver.catch_up_component(actor, component);
+    let world = actor_state(objects, actor).map_or(Obj::null(), |state| state.record.world);
+    HookRunner::run_holding(objects, world, |runner| {
+        let root = scene::root_of(runner.objects, actor);
+        let component = create(runner)?;
+        scene::place_added(runner.objects, actor, component, root);
+        runner.catch_up_component(actor, component);
         Ok(component)
     })
 }

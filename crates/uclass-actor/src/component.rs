@@ -1,11 +1,11 @@
-//! The component class.
+//! The component class, its hooks, and the methods of its handle.
 
 use uclass_core::{Context, IsA, Obj, Objects, This, UClass, uvirtual};
 
 use crate::error::check_instance;
 use crate::handles::{HandleOf, enclosing};
 use crate::lifecycle::{
-    ComponentState, Driver, Flags, Stage, actor_state, component_state, component_state_mut,
+    ComponentState, Flags, HookRunner, Stage, actor_state, component_state, component_state_mut,
     components_in,
 };
 use crate::privileged::hooks::{check_depth, has_hooks};
@@ -103,7 +103,12 @@ pub trait ComponentExt: HandleOf<Component> {
     /// Registers a component that opted out, or that was made directly as a subobject. It runs the
     /// steps that it has missed at once, and the rest with its actor.
     ///
-    /// Fails if no actor owns it.
+    /// # Errors
+    /// If the handle is null or stale, or names a template, no actor owns the component, or hooks
+    /// are nested too deep.
+    ///
+    /// # Panics
+    /// If a hook does, once the operation is complete.
     fn register_component(self, cx: &mut (impl Context + ?Sized)) -> Result<(), WorldError> {
         register(cx.objects_mut(), self.base_handle())
     }
@@ -120,25 +125,26 @@ fn stage_of(objects: &Objects, component: Obj<Component>) -> Stage {
     if has_hooks(objects, component) {
         return state.stage;
     }
-    let registers = objects[component].auto_register || state.flags.contains(Flags::WANTED);
+    let registers =
+        objects[component].auto_register || state.flags.contains(Flags::REGISTER_REQUESTED);
     let actor = actor_of(objects, component).and_then(|actor| actor_state(objects, actor));
     let follows = registers && objects.is_owned(component);
-    actor.filter(|_| follows).map_or(Stage::None, |actor| actor.member.stage)
+    actor.filter(|_| follows).map_or(Stage::None, |actor| actor.record.stage)
 }
 
 fn register(objects: &mut Objects, component: Obj<Component>) -> Result<(), WorldError> {
     check_instance(objects, component)?;
     check_depth()?;
     let owns =
-        |actor: &Obj<Actor>| components_in(objects, actor.upcast()).any(|it| it == component);
+        |actor: &Obj<Actor>| components_in(objects, actor.upcast()).any(|owned| owned == component);
     let Some(actor) = actor_of(objects, component).filter(owns) else {
         return Err(WorldError::refused(objects, "register", component, "no actor owns it"));
     };
     if let Some(state) = component_state_mut(objects, component) {
-        state.flags |= Flags::WANTED;
+        state.flags |= Flags::REGISTER_REQUESTED;
     }
     scene::track_attachment(objects, component);
-    let world = actor_state(objects, actor).map_or(Obj::null(), |state| state.member.world);
-    Driver::run_holding(objects, world, |driver| driver.catch_up_component(actor, component));
+    let world = actor_state(objects, actor).map_or(Obj::null(), |state| state.record.world);
+    HookRunner::run_holding(objects, world, |runner| runner.catch_up_component(actor, component));
     Ok(())
 }

@@ -1,4 +1,4 @@
-//! The errors of worlds and actors.
+//! The errors of worlds and actors, and the checks of arguments that many operations share.
 
 use uclass_core::{Class, Error, IsA, Obj, Object, Objects, UClass};
 
@@ -124,7 +124,7 @@ impl WorldError {
     pub(crate) fn destroyed(objects: &Objects, class: Class<impl IsA<Object>>) -> Self {
         let info = objects.class_info(class.upcast());
         WorldError::Destroyed {
-            class: info.map_or_else(|| class.to_string(), |it| it.name().into()),
+            class: info.map_or_else(|| class.to_string(), |info| info.name().into()),
         }
     }
 

@@ -1,4 +1,5 @@
-//! The level class.
+//! The level class, and finding the actors in one. Levels enter and leave worlds in
+//! `lifecycle::transition`.
 
 use uclass_core::{Context, IsA, Name, NewObject, Obj, Objects, UClass};
 
@@ -33,7 +34,9 @@ pub trait LevelExt: HandleOf<Level> {
     /// Creates an actor in a level that is in no world, as loading a file would. Its root's default
     /// transform is composed with `transform`.
     ///
-    /// Fails if the level is in a world, where actors are spawned, and as `create_with` does.
+    /// # Errors
+    /// If the level is in a world, where actors are spawned, or the transform is
+    /// [invalid](Transform::validate), and as for [`Objects::create_with`].
     fn place_actor<T: IsA<Actor>>(
         self,
         cx: &mut (impl Context + ?Sized),
@@ -56,7 +59,9 @@ pub trait LevelExt: HandleOf<Level> {
     /// The level's actors of class `T` or a subclass, in the order in which they came.
     fn level_actors<T: IsA<Actor>>(self, cx: &(impl Context + ?Sized)) -> Handles<T> {
         let objects = cx.objects();
-        Handles::new(objects.subobjects(self.base_handle()).filter_map(|it| it.cast(objects)))
+        Handles::new(
+            objects.subobjects(self.base_handle()).filter_map(|object| object.cast(objects)),
+        )
     }
 }
 
@@ -67,8 +72,12 @@ pub(crate) fn actors_in(objects: &Objects, level: Obj<Level>) -> impl Iterator<I
 }
 
 /// The level's actors that are in its world.
-pub(crate) fn members_of(objects: &Objects, level: Obj<Level>) -> impl Iterator<Item = Obj<Actor>> {
+pub(crate) fn level_members(
+    objects: &Objects,
+    level: Obj<Level>,
+) -> impl Iterator<Item = Obj<Actor>> {
     actors_in(objects, level).filter(|&actor| {
-        actor_state(objects, actor).is_some_and(|it| it.member.flags.contains(Flags::IN_WORLD))
+        actor_state(objects, actor)
+            .is_some_and(|state| state.record.flags.contains(Flags::IN_WORLD))
     })
 }

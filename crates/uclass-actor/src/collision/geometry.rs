@@ -35,7 +35,10 @@ impl Solid {
             (Form::Box { rotation: own, .. }, Form::Box { rotation: theirs, .. }) => {
                 let (own, theirs) = (edges(own), edges(theirs));
                 axes.extend(theirs.into_iter().chain(own));
-                axes.extend(own.into_iter().flat_map(|edge| theirs.map(|it| edge.cross(it))));
+                axes.extend(
+                    own.into_iter()
+                        .flat_map(|edge| theirs.map(|their_edge| edge.cross(their_edge))),
+                );
             }
         }
         let usable = axes.into_iter().filter(|axis| axis.length_squared() > 1e-12);

@@ -5,7 +5,7 @@ use uclass_core::{Obj, Objects, UClass};
 
 use super::geometry::{Form, Solid};
 use crate::lifecycle::components_in;
-use crate::world::members;
+use crate::world::world_members;
 use crate::{Actor, ComponentExt, SceneComponent, SpawnCollision, SpawnQuery, Transform, scene};
 
 /// How many obstacles in turn a blocked actor is pushed out of before the search gives up.
@@ -75,21 +75,22 @@ pub struct ShapeCollision;
 
 impl SpawnCollision for ShapeCollision {
     fn is_blocked(&self, objects: &Objects, query: &SpawnQuery) -> bool {
-        let own = newcomer(objects, query);
+        let own = new_actor_solids(objects, query);
         !own.is_empty()
             && obstacles(objects, query)
-                .any(|it| own.iter().any(|own| own.escape_from(&it).is_some()))
+                .any(|obstacle| own.iter().any(|own| own.escape_from(&obstacle).is_some()))
     }
 
     fn find_free_location(&self, objects: &Objects, query: &SpawnQuery) -> Option<[f32; 3]> {
         let (own, obstacles) =
-            (newcomer(objects, query), Vec::from_iter(obstacles(objects, query)));
+            (new_actor_solids(objects, query), Vec::from_iter(obstacles(objects, query)));
         let start = Vec3::from(query.transform.location);
         let mut shift = Vec3::ZERO;
         for _ in 0..=MOST_PUSHES {
             let moved = own.iter().map(|own| Solid { centre: own.centre + shift, ..*own });
-            let escapes =
-                moved.flat_map(|own| obstacles.iter().filter_map(move |it| own.escape_from(it)));
+            let escapes = moved.flat_map(|own| {
+                obstacles.iter().filter_map(move |obstacle| own.escape_from(obstacle))
+            });
             let Some(deepest) = escapes.max_by(|a, b| a.length().total_cmp(&b.length())) else {
                 return Some((start + shift).into());
             };
@@ -102,7 +103,8 @@ impl SpawnCollision for ShapeCollision {
 }
 
 fn shapes_of(objects: &Objects, actor: Obj<Actor>) -> impl Iterator<Item = Obj<ShapeComponent>> {
-    let shapes = components_in(objects, actor.upcast()).filter_map(|it| it.cast(objects));
+    let shapes =
+        components_in(objects, actor.upcast()).filter_map(|component| component.cast(objects));
     shapes.filter(|&shape: &Obj<ShapeComponent>| objects[shape].blocks)
 }
 
@@ -118,10 +120,10 @@ fn solid(objects: &Objects, shape: Obj<ShapeComponent>, at: Transform) -> Option
 }
 
 /// The shapes that move with the new actor's root, where they would be.
-fn newcomer(objects: &Objects, query: &SpawnQuery) -> Vec<Solid> {
+fn new_actor_solids(objects: &Objects, query: &SpawnQuery) -> Vec<Solid> {
     let root = scene::root_of(objects, query.actor);
     let placed = |shape: Obj<ShapeComponent>| {
-        let chain = || scene::chain_from(objects, shape.upcast());
+        let chain = || scene::self_and_ancestors(objects, shape.upcast());
         let below_root = chain().position(|(link, _)| Some(link) == root)?;
         let relative = chain().take(below_root).map(|(_, link)| link.relative_transform);
         solid(objects, shape, scene::compose(relative.chain([query.transform]))?)
@@ -133,7 +135,7 @@ fn newcomer(objects: &Objects, query: &SpawnQuery) -> Vec<Solid> {
 }
 
 fn obstacles<'a>(objects: &'a Objects, query: &'a SpawnQuery) -> impl Iterator<Item = Solid> {
-    members(objects, query.world)
+    world_members(objects, query.world)
         .filter(|&actor| !(query.is_placed && actor == query.actor))
         .flat_map(|actor| shapes_of(objects, actor))
         .filter(|shape| shape.is_component_registered(objects))

@@ -3,14 +3,14 @@
 use indexmap::{IndexMap, IndexSet};
 use uclass_core::{Class, Obj, Objects, Value};
 
-use super::{Driver, Flags, Stage, Subject, actor_state, components_in};
+use super::{ActorScope, Flags, HookRunner, Stage, actor_state, components_in};
 use crate::error::check_instance;
 use crate::privileged::hooks::check_depth;
 use crate::privileged::unchecked;
 use crate::{Actor, Component, WorldError, scene};
 
 /// The values that were pinned in a constructed component.
-struct Edits {
+struct PinnedValues {
     old: Obj,
     /// Its path inside the actor.
     name: String,
@@ -18,37 +18,37 @@ struct Edits {
     values: Vec<(String, Value)>,
 }
 
-impl Driver<'_> {
+impl HookRunner<'_> {
     #[inline]
-    pub(super) fn construct(&mut self, subject: &mut Subject) {
-        let actor = subject.actor;
+    pub(super) fn construct(&mut self, scope: &mut ActorScope) {
+        let actor = scope.actor;
         let Some(state) = self.active(actor) else { return };
         let not_due = Flags::CONSTRUCTED | Flags::UNFINISHED;
         if state.flags.intersects(not_due) || state.stage < Stage::Registered {
             return;
         }
         state.flags |= Flags::CONSTRUCTED;
-        // Without the hook there is nothing to remember, and a class that gains one still runs it.
-        if subject.hooks.on_construction.is_some()
+        // Saved only for a class with the hook, so that one which gains it later runs it on load.
+        if scope.hooks.on_construction.is_some()
             && let Some(actor) = self.objects.get_mut(actor)
         {
             actor.constructed = true;
         }
-        self.run_construction(subject);
+        self.run_construction(scope);
     }
 
     #[inline]
-    fn run_construction(&mut self, subject: &mut Subject) {
-        let (actor, hook) = (subject.actor, subject.hooks.on_construction);
+    fn run_construction(&mut self, scope: &mut ActorScope) {
+        let (actor, hook) = (scope.actor, scope.hooks.on_construction);
         if hook.is_none() {
             return self.hook(actor, "on_construction", hook);
         }
-        self.run_construction_hook(subject);
+        self.run_construction_hook(scope);
     }
 
-    fn run_construction_hook(&mut self, subject: &Subject) {
-        let (actor, hook) = (subject.actor, subject.hooks.on_construction);
-        let before = subject.components(self.objects);
+    fn run_construction_hook(&mut self, scope: &ActorScope) {
+        let (actor, hook) = (scope.actor, scope.hooks.on_construction);
+        let before = scope.components(self.objects);
         let Some(state) = self.active(actor) else { return };
         state.flags |= Flags::CONSTRUCTING;
         self.hook(actor, "on_construction", hook);
@@ -60,16 +60,15 @@ impl Driver<'_> {
             return;
         }
         let before: IndexSet<_> = before.into_iter().collect();
-        let made: Vec<_> = components().filter(|it| !before.contains(it)).collect();
+        let made: Vec<_> = components().filter(|component| !before.contains(component)).collect();
         for &component in &made {
             self.objects[component].made_by_construction = true;
-            // What the hook sets through reflection, it must be free to set otherwise next time.
             unchecked::unpin_constructed(self.objects, component);
         }
         made.into_iter().for_each(|component| self.catch_up_component(actor, component));
     }
 
-    /// Destroys what `on_construction` made, also in the actor that this one is a copy of.
+    /// Destroys the components that `on_construction` made, in this actor or in its original.
     pub(crate) fn destroy_constructed(&mut self, actor: Obj<Actor>) {
         constructed(self.objects, actor).into_iter().for_each(|component| self.destroy(component));
     }
@@ -82,7 +81,7 @@ pub(crate) fn rerun_construction(
     check_instance(objects, actor)?;
     check_depth()?;
     let refuse = |reason| Err(WorldError::refused(objects, "construct again", actor, reason));
-    let world = match actor_state(objects, actor).map(|state| &state.member) {
+    let world = match actor_state(objects, actor).map(|state| &state.record) {
         Some(state) if state.flags.intersects(Flags::CONSTRUCTING | Flags::BEGINNING) => {
             return refuse("its `on_construction` or a `begin_play` is running");
         }
@@ -91,48 +90,63 @@ pub(crate) fn rerun_construction(
     };
     let placement = scene::actor_transform(objects, actor);
     let old = constructed(objects, actor);
-    let edits: Vec<_> = old.iter().filter_map(|&it| Edits::new(objects, actor, it)).collect();
-    let links = scene::links_to_other_actors(objects, &old);
-    Driver::run_holding(objects, world, |driver| {
-        let Some(state) = driver.active(actor) else { return };
+    let edits: Vec<_> =
+        old.iter().filter_map(|&component| PinnedValues::new(objects, actor, component)).collect();
+    let attachments = scene::attachments_to_other_actors(objects, &old);
+    HookRunner::run_holding(objects, world, |runner| {
+        let Some(state) = runner.active(actor) else { return };
         state.flags |= Flags::CONSTRUCTING;
-        driver.destroy_constructed(actor);
-        driver.run_construction(&mut Subject::new(driver.objects, actor, world));
-        let Some(state) = driver.active(actor) else { return };
+        runner.destroy_constructed(actor);
+        runner.run_construction(&mut ActorScope::new(runner.objects, actor, world));
+        let Some(state) = runner.active(actor) else { return };
         state.flags -= Flags::CONSTRUCTING;
 
-        let successors = restore(driver.objects, actor, edits);
+        let successors = restore(runner.objects, actor, edits);
         let successor = |old: Obj| successors.get(&old).copied().unwrap_or(old);
-        scene::restore_links(driver.objects, links, successor);
+        scene::restore_attachments(runner.objects, attachments, successor);
         if let Some(placement) = placement
-            && scene::actor_transform(driver.objects, actor) != Some(placement)
+            && scene::actor_transform(runner.objects, actor) != Some(placement)
         {
-            scene::set_actor_transform(driver.objects, actor, placement);
+            scene::set_actor_transform(runner.objects, actor, placement);
         }
     });
     Ok(())
 }
 
 fn constructed(objects: &Objects, actor: Obj<Actor>) -> Vec<Obj<Component>> {
-    components_in(objects, actor.upcast()).filter(|&it| objects[it].made_by_construction).collect()
+    components_in(objects, actor.upcast())
+        .filter(|&component| objects[component].made_by_construction)
+        .collect()
 }
 
-impl Edits {
-    fn new(objects: &Objects, actor: Obj<Actor>, component: Obj<Component>) -> Option<Edits> {
-        let pinned = objects.overrides(component).ok()?.into_iter().filter(|it| it.is_pinned);
+impl PinnedValues {
+    fn new(
+        objects: &Objects,
+        actor: Obj<Actor>,
+        component: Obj<Component>,
+    ) -> Option<PinnedValues> {
+        let pinned = objects
+            .overrides(component)
+            .ok()?
+            .into_iter()
+            .filter(|overridden| overridden.is_pinned);
         let value = |path: String| Some((path.clone(), objects.get_value(component, &path).ok()?));
-        Some(Edits {
+        Some(PinnedValues {
             old: component.upcast(),
             name: objects.path(component)?.split_off(objects.path(actor)?.len() + 1),
             class: objects.class_of(component)?.upcast(),
-            values: pinned.filter_map(|it| value(it.path)).collect(),
+            values: pinned.filter_map(|overridden| value(overridden.path)).collect(),
         })
     }
 }
 
 /// Applies each old component's edits to the new one of its name and class, and pairs the two.
-fn restore(objects: &mut Objects, actor: Obj<Actor>, edits: Vec<Edits>) -> IndexMap<Obj, Obj> {
-    let successor = |edits: &Edits| {
+fn restore(
+    objects: &mut Objects,
+    actor: Obj<Actor>,
+    edits: Vec<PinnedValues>,
+) -> IndexMap<Obj, Obj> {
+    let successor = |edits: &PinnedValues| {
         let new: Obj = objects.find_subobject(actor, &edits.name)?;
         (objects.class_of(new) == Some(edits.class)).then_some((edits.old, new))
     };
@@ -143,7 +157,7 @@ fn restore(objects: &mut Objects, actor: Obj<Actor>, edits: Vec<Edits>) -> Index
             let target = |old: Obj| successors.get(&old).copied().or(old.cast(objects));
             redirect(&mut value, &|old| target(old).unwrap_or_default());
             if let Err(error) = objects.set_value(new, path.as_str(), &value) {
-                Driver::warn("keeping an edited value", &error);
+                HookRunner::warn("keeping an edited value", &error);
             }
         }
     }
@@ -160,7 +174,7 @@ fn redirect(value: &mut Value, target: &dyn Fn(Obj) -> Obj) {
             redirect(value, target);
         }),
         Value::Struct(members) | Value::Variant(_, members) => {
-            members.iter_mut().for_each(|(_, member)| redirect(member, target));
+            members.iter_mut().for_each(|(_, record)| redirect(record, target));
         }
         _ => {}
     }

@@ -1,12 +1,14 @@
-//! What template edits, undo and redo mean for actors, components and levels.
+//! What template edits, undo and redo mean for actors and components.
 //!
-//! To a world, parking is leaving and coming back is being added, as with a streamed level.
+//! The store *parks* an object that an undo or a redo may bring back, instead of destroying it. To
+//! its world, an actor that is parked leaves and one that comes back is added, as with a streamed
+//! level.
 
 use uclass_core::extend::retype;
 use uclass_core::{Obj, Objects};
 
 use super::{
-    Driver, Flags, Stage, Subject, actor_state, actor_state_mut, component_state,
+    ActorScope, Flags, HookRunner, Stage, actor_state, actor_state_mut, component_state,
     component_state_mut, level_state,
 };
 use crate::component::actor_of;
@@ -14,54 +16,59 @@ use crate::{Actor, Component, EndPlayReason, Level, World, scene, tick};
 
 const IN_PLAY: &str = "it is in play";
 
-pub(crate) fn why_component_stays(objects: &Objects, component: Obj) -> Option<&'static str> {
+pub(crate) fn why_component_cannot_be_parked(
+    objects: &Objects,
+    component: Obj,
+) -> Option<&'static str> {
     let component = retype(component);
     // Its actor may have been replaced by one that has not begun yet.
     if component_state(objects, component)?.stage == Stage::Begun {
         return Some(IN_PLAY);
     }
-    why_actor_stays(objects, actor_of(objects, component)?.upcast())
+    why_actor_cannot_be_parked(objects, actor_of(objects, component)?.upcast())
 }
 
-pub(crate) fn why_actor_stays(objects: &Objects, actor: Obj) -> Option<&'static str> {
-    match actor_state(objects, retype(actor))?.member.stage {
+pub(crate) fn why_actor_cannot_be_parked(objects: &Objects, actor: Obj) -> Option<&'static str> {
+    match actor_state(objects, retype(actor))?.record.stage {
         Stage::Begun => Some(IN_PLAY),
-        _ => why_unfinished_stays(objects, actor),
+        _ => why_actor_cannot_be_replaced(objects, actor),
     }
 }
 
-/// The token that finishes it knows this very object.
-pub(crate) fn why_unfinished_stays(objects: &Objects, actor: Obj) -> Option<&'static str> {
-    let flags = actor_state(objects, retype(actor))?.member.flags;
+/// A `PendingSpawn` holds the handle of this very object, and could not finish another.
+pub(crate) fn why_actor_cannot_be_replaced(objects: &Objects, actor: Obj) -> Option<&'static str> {
+    let flags = actor_state(objects, retype(actor))?.record.flags;
     flags.contains(Flags::UNFINISHED).then_some("its deferred spawn is not finished")
 }
 
 fn world_if_active(objects: &Objects, actor: Obj<Actor>) -> Option<Obj<World>> {
-    actor_state(objects, actor).filter(|it| it.member.is_active()).map(|it| it.member.world)
+    actor_state(objects, actor)
+        .filter(|state| state.record.is_active())
+        .map(|state| state.record.world)
 }
 
-/// Passes on what an actor has from its world, and not from its class.
+/// Gives the actor that replaces `old` its net role, creation time and life span.
 pub(crate) fn on_replace_actor(objects: &mut Objects, old: Obj, new: Obj) {
     let [old, new] = [old, new].map(retype::<Actor>);
     let life_left = tick::remaining_life_span(objects, old);
     let Some(state) = actor_state(objects, old) else { return };
-    let mut flags = state.member.flags & (Flags::REMOTE | Flags::ENTANGLED);
-    flags.set(Flags::HEIR, state.member.is_active());
-    let life_span = state.member.extras.as_ref().and_then(|extras| extras.life_span);
-    let (world, creation_time) = (state.member.world, state.creation_time);
+    let mut flags = state.record.flags & (Flags::REMOTE | Flags::NEEDS_CLEANUP);
+    flags.set(Flags::REPLACING, state.record.is_active());
+    let life_span = state.record.extras.as_ref().and_then(|extras| extras.life_span);
+    let (world, creation_time) = (state.record.world, state.creation_time);
 
     let Some(state) = actor_state_mut(objects, new) else { return };
-    state.member.flags |= flags;
-    (state.member.world, state.creation_time) = (world, creation_time);
+    state.record.flags |= flags;
+    (state.record.world, state.creation_time) = (world, creation_time);
     if life_span.or(life_left).is_some() {
-        let extras = state.member.extras_mut();
+        let extras = state.record.extras_mut();
         (extras.life_span, extras.life_left) = (life_span, life_left);
     }
 }
 
 pub(crate) fn on_replace_component(objects: &mut Objects, old: Obj, new: Obj) {
     let [old, new] = [old, new].map(retype::<Component>);
-    let wanted = component_state(objects, old).map(|state| state.flags & Flags::WANTED);
+    let wanted = component_state(objects, old).map(|state| state.flags & Flags::REGISTER_REQUESTED);
     if let Some(state) = component_state_mut(objects, new) {
         state.flags |= wanted.unwrap_or_default();
     }
@@ -70,60 +77,62 @@ pub(crate) fn on_replace_component(objects: &mut Objects, old: Obj, new: Obj) {
 pub(crate) fn on_park_actor(objects: &mut Objects, actor: Obj) {
     let actor: Obj<Actor> = retype(actor);
     let Some(world) = world_if_active(objects, actor) else { return };
-    Driver::run_holding(objects, world, |driver| {
-        let mut subject = Subject::new(driver.objects, actor, world);
-        driver.end_play(&mut subject, EndPlayReason::RemovedFromWorld);
-        // In an undo or a redo, the history itself holds the attachments.
-        if driver.objects.is_recording() {
-            for component in subject.entangled(driver.objects) {
-                scene::detach_from_others(driver.objects, component, actor);
+    HookRunner::run_holding(objects, world, |runner| {
+        let mut scope = ActorScope::new(runner.objects, actor, world);
+        runner.end_play(&mut scope, EndPlayReason::RemovedFromWorld);
+        // An undo or a redo records nothing, and restores the attachments itself.
+        if runner.objects.is_recording() {
+            for component in scope.components_to_clean_up(runner.objects) {
+                scene::detach_from_others(runner.objects, component, actor);
             }
         }
-        driver.leave(&mut subject);
-        driver.disown(&mut subject);
+        runner.leave(&mut scope);
+        runner.clear_world(&mut scope);
     });
 }
 
 pub(crate) fn on_park_component(objects: &mut Objects, component: Obj) {
     let component: Obj<Component> = retype(component);
     let Some(actor) = actor_of(objects, component) else { return };
-    let member = actor_state(objects, actor).map(|state| &state.member);
-    let member = member.filter(|it| it.is_active() || it.flags.contains(Flags::HEIR));
-    let Some(world) = member.map(|member| member.world) else { return };
-    Driver::run_holding(objects, world, |driver| {
-        let mut subject = Subject::new(driver.objects, actor, world).only(component);
-        driver.end_parts(&mut subject, EndPlayReason::RemovedFromWorld);
-        if driver.objects.is_recording() {
-            scene::cut_loose(driver.objects, component);
+    let record = actor_state(objects, actor).map(|state| &state.record);
+    let record =
+        record.filter(|record| record.is_active() || record.flags.contains(Flags::REPLACING));
+    let Some(world) = record.map(|record| record.world) else { return };
+    HookRunner::run_holding(objects, world, |runner| {
+        let mut scope = ActorScope::new(runner.objects, actor, world).only(component);
+        runner.end_components(&mut scope, EndPlayReason::RemovedFromWorld);
+        if runner.objects.is_recording() {
+            scene::remove_from_tree(runner.objects, component);
         }
-        tick::forget(driver.objects, component.upcast());
-        driver.unregister_parts(&mut subject);
-        driver.disown_parts(&mut subject);
+        tick::clear_records(runner.objects, component.upcast());
+        runner.unregister_components(&mut scope);
+        runner.clear_world_of_components(&mut scope);
     });
 }
 
 pub(crate) fn on_actor_arrival(objects: &mut Objects, actor: Obj) {
     let Some(state) = actor_state_mut(objects, retype(actor)) else { return };
-    let inherited_time = state.member.flags.contains(Flags::HEIR).then_some(state.creation_time);
+    let inherited_time =
+        state.record.flags.contains(Flags::REPLACING).then_some(state.creation_time);
     if inherited_time.is_some() {
-        state.member.flags -= Flags::HEIR;
-        state.member.world = Obj::null();
+        state.record.flags -= Flags::REPLACING;
+        state.record.world = Obj::null();
     }
     let level = objects.outer(actor).map(retype::<Level>).unwrap_or_default();
     let Some(level) =
-        level_state(objects, level).filter(|it| !it.world.is_null() && !it.is_leaving)
+        level_state(objects, level).filter(|state| !state.world.is_null() && !state.is_leaving)
     else {
         return;
     };
     let (actor, world, stage) = (retype(actor), level.world, level.stage);
-    Driver::run_holding(objects, world, |driver| {
-        driver.join_loaded(actor, world);
-        if let Some((state, time)) = actor_state_mut(driver.objects, actor).zip(inherited_time) {
+    HookRunner::run_holding(objects, world, |runner| {
+        runner.join_loaded(actor, world);
+        if let Some((state, time)) = actor_state_mut(runner.objects, actor).zip(inherited_time) {
             state.creation_time = time;
         }
-        let mut subject = Subject::new(driver.objects, actor, world);
-        driver.register(&mut subject);
-        driver.catch_up(&mut subject, stage);
+        let mut scope = ActorScope::new(runner.objects, actor, world);
+        runner.register(&mut scope);
+        runner.catch_up(&mut scope, stage);
     });
 }
 
@@ -132,7 +141,7 @@ pub(crate) fn on_component_arrival(objects: &mut Objects, component: Obj) {
     let Some(actor) = actor_of(objects, component) else { return };
     scene::track_attachment(objects, component);
     let Some(world) = world_if_active(objects, actor) else { return };
-    Driver::run_holding(objects, world, |driver| driver.catch_up_component(actor, component));
+    HookRunner::run_holding(objects, world, |runner| runner.catch_up_component(actor, component));
 }
 
 pub(crate) fn on_edit_component(objects: &mut Objects, component: Obj) {

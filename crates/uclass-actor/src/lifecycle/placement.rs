@@ -1,4 +1,9 @@
-//! An actor's place is its own: no edit of a template moves it, and no template takes it along.
+//! Keeping an actor's placement apart from templates.
+//!
+//! An actor's *placement* is where it stands in its level: its root's transform and attach parent,
+//! or its `rootless_transform`. Editing a template must not move the actors made from it, even if
+//! the edit gives them another root. A template that is made from a placed actor must not take its
+//! placement.
 
 use uclass_core::extend::retype;
 use uclass_core::{Class, Obj, Objects, PropertyInfo};
@@ -33,21 +38,23 @@ pub(crate) fn is_component_placement(
     property.name() == RELATIVE
         && property.declared_by() == Class::of::<SceneComponent>()
         && actor_of(objects, retype(component))
-            .is_some_and(|it| is_placed(objects, it) && is_root_of(it))
+            .is_some_and(|actor| is_placed(objects, actor) && is_root_of(actor))
 }
 
 /// The root, or the last of the actor's own components that a named root hangs from.
 fn top_of(objects: &Objects, actor: Obj<Actor>) -> Option<Obj<SceneComponent>> {
-    let chain = scene::chain_from(objects, scene::root_of(objects, actor)?).map(|(it, _)| it);
-    chain.take_while(|it| actor_of(objects, it.upcast()) == Some(actor)).last()
+    let chain = scene::self_and_ancestors(objects, scene::root_of(objects, actor)?)
+        .map(|(component, _)| component);
+    chain.take_while(|component| actor_of(objects, component.upcast()) == Some(actor)).last()
 }
 
-pub(crate) fn place_holder(objects: &Objects, actor: Obj) -> Obj {
+/// The object whose properties hold the actor's placement.
+pub(crate) fn placement_holder(objects: &Objects, actor: Obj) -> Obj {
     top_of(objects, retype(actor)).map_or(actor, Obj::upcast)
 }
 
 /// Moves an actor's place, and its attachment to another actor, from `holder` to a new root.
-pub(crate) fn keep_place(writer: &mut PlacementWriter<'_, '_>, actor: Obj, holder: Obj) {
+pub(crate) fn carry_placement(writer: &mut PlacementWriter<'_, '_>, actor: Obj, holder: Obj) {
     let (objects, was_rootless) = (writer.objects(), holder == actor);
     let actor: Obj<Actor> = retype(actor);
     let new = top_of(objects, actor).filter(|new| new.upcast() != holder);
@@ -59,8 +66,9 @@ pub(crate) fn keep_place(writer: &mut PlacementWriter<'_, '_>, actor: Obj, holde
     }
     let Some(old) = holder.cast::<SceneComponent>(objects) else { return };
     let (placement, parent) = (objects[old].relative_transform, objects[old].attach_parent());
-    let hangs_elsewhere = actor_of(objects, parent.upcast()).is_some_and(|it| it != actor);
-    let is_inherited = objects.archetype(old).and_then(|it| objects.outer(it)).is_some();
+    let hangs_elsewhere = actor_of(objects, parent.upcast()).is_some_and(|other| other != actor);
+    let is_inherited =
+        objects.archetype(old).and_then(|archetype| objects.outer(archetype)).is_some();
     writer.set_transform(new, placement);
     if hangs_elsewhere {
         writer.set_parent(new, parent);
@@ -76,39 +84,51 @@ pub(crate) fn keep_place(writer: &mut PlacementWriter<'_, '_>, actor: Obj, holde
 }
 
 pub(crate) fn is_constructed(objects: &Objects, component: Obj) -> bool {
-    objects.get::<Component>(retype(component)).is_some_and(|it| it.made_by_construction)
+    objects
+        .get::<Component>(retype(component))
+        .is_some_and(|component| component.made_by_construction)
 }
 
-/// Does for a template what a spawn does for the copy of a live actor.
-pub(crate) fn generalise_actor(
+/// Takes the placement, the owner and the instigator out of a template that was made from `source`.
+pub(crate) fn strip_actor_for_template(
     writer: &mut PlacementWriter<'_, '_>,
     source: Obj,
     copy_of: &dyn Fn(Obj) -> Obj,
 ) {
     let (objects, actor) = (writer.objects(), retype::<Actor>(source));
-    let copy = |it: Obj<SceneComponent>| retype::<SceneComponent>(copy_of(it.upcast()));
-    let is_own = |it: &Obj<SceneComponent>| actor_of(objects, it.upcast()) == Some(actor);
-    let is_kept = |it: &Obj<SceneComponent>| !copy(*it).is_null();
+    let copy =
+        |component: Obj<SceneComponent>| retype::<SceneComponent>(copy_of(component.upcast()));
+    let is_own =
+        |component: &Obj<SceneComponent>| actor_of(objects, component.upcast()) == Some(actor);
+    let is_kept = |component: &Obj<SceneComponent>| !copy(*component).is_null();
 
     // What hangs from a component that is left out goes to the next one up, or else to the root.
     let mut root = scene::root_of(objects, actor).filter(is_kept);
     let mut moves = Vec::new();
-    for child in components_in(objects, source).filter_map(|it| it.cast(objects)).filter(is_kept) {
+    for child in components_in(objects, source)
+        .filter_map(|component| component.cast(objects))
+        .filter(is_kept)
+    {
         let parent = objects[child].attach_parent();
         if is_own(&parent) && !is_kept(&parent) {
-            let above = scene::chain_from(objects, parent).map(|(it, _)| it);
-            let heir = above.take_while(is_own).find(is_kept);
-            let heir = heir.unwrap_or_else(|| *root.get_or_insert(child));
-            let [own, heirs] = [child, heir].map(|it| scene::world_transform(objects, it));
-            let relative = own.zip(heirs).map(|(own, heirs)| own.relative_to(heirs));
-            moves.extend(relative.filter(|_| heir != child).map(|it| (child, heir, it)));
+            let above = scene::self_and_ancestors(objects, parent).map(|(ancestor, _)| ancestor);
+            let new_parent = above.take_while(is_own).find(is_kept);
+            let new_parent = new_parent.unwrap_or_else(|| *root.get_or_insert(child));
+            let [own, above] =
+                [child, new_parent].map(|component| scene::world_transform(objects, component));
+            let relative = own.zip(above).map(|(own, above)| own.relative_to(above));
+            moves.extend(
+                relative
+                    .filter(|_| new_parent != child)
+                    .map(|relative| (child, new_parent, relative)),
+            );
         }
     }
     let hangs_elsewhere = root.is_some_and(|root| !is_own(&objects[root].attach_parent()));
-    // Outside a level its transform is no place, but a value like any other.
+    // The transform of an actor outside a level is an ordinary value, which the template keeps.
     let has_place = is_placed(objects, actor);
-    for (child, heir, relative) in moves {
-        writer.set_parent(copy(child), copy(heir));
+    for (child, new_parent, relative) in moves {
+        writer.set_parent(copy(child), copy(new_parent));
         writer.set_transform(copy(child), relative);
     }
     if let Some(root) = root.map(copy) {
@@ -127,8 +147,8 @@ pub(crate) fn generalise_actor(
     }
 }
 
-/// A component that is copied without its actor is neither attached nor constructed.
-pub(crate) fn generalise_component(
+/// In a template that was made from a component without its actor, clears what tied it to that actor.
+pub(crate) fn strip_component_for_template(
     writer: &mut PlacementWriter<'_, '_>,
     source: Obj,
     copy_of: &dyn Fn(Obj) -> Obj,

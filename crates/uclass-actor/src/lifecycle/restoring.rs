@@ -6,9 +6,9 @@ use uclass_core::extend::retype;
 use uclass_core::{Obj, Objects};
 
 use super::state::level_state_mut;
-use super::{Driver, Flags, Subject, actor_state, actor_state_mut, level_state};
+use super::{ActorScope, Flags, HookRunner, actor_state, actor_state_mut, level_state};
 use crate::component::actor_of;
-use crate::snapshot::{Absent, Findings, Paths, Snapshot};
+use crate::snapshot::{Findings, Paths, PlaceholderState, Snapshot};
 use crate::world::{world_state, world_state_mut};
 use crate::{
     Actor, Component, EndPlayReason, Level, SceneComponent, World, WorldError, WorldEvent,
@@ -76,32 +76,35 @@ impl Restoration {
 
     /// Initializes the world's actors and begins their play, as far as the saved world had.
     pub fn advance_world(&mut self, objects: &mut Objects) {
-        Driver::run(objects, |driver| driver.advance_world(self.world, self.snapshot.stage()));
+        HookRunner::run(objects, |runner| runner.advance_world(self.world, self.snapshot.stage()));
     }
 
     /// Destroys objects as those of a streamed level are: all end play with `RemovedFromWorld` before
     /// the first is destroyed, and no actor can be spawned meanwhile.
     pub fn remove(&mut self, objects: &mut Objects, doomed: &[Obj]) {
         let world = self.world;
-        let Some(levels) = world_state(objects, world).map(|it| it.levels.clone()) else { return };
-        Driver::run(objects, |driver| {
-            driver.mark_leaving(&levels);
+        let Some(levels) = world_state(objects, world).map(|state| state.levels.clone()) else {
+            return;
+        };
+        HookRunner::run(objects, |runner| {
+            runner.mark_leaving(&levels);
             for &object in doomed {
                 let actor = retype(object);
-                if actor_state(driver.objects, actor).is_some_and(|it| it.member.is_active()) {
-                    let mut subject = Subject::new(driver.objects, actor, world);
-                    driver.end_play(&mut subject, EndPlayReason::RemovedFromWorld);
+                if actor_state(runner.objects, actor).is_some_and(|state| state.record.is_active())
+                {
+                    let mut scope = ActorScope::new(runner.objects, actor, world);
+                    runner.end_play(&mut scope, EndPlayReason::RemovedFromWorld);
                 }
             }
             for &object in doomed {
                 let level = retype(object);
                 if levels.contains(&level) {
-                    driver.destroy_levels(world, &[level], EndPlayReason::RemovedFromWorld);
+                    runner.destroy_levels(world, &[level], EndPlayReason::RemovedFromWorld);
                 }
-                driver.destroy(object);
+                runner.destroy(object);
             }
             for &level in &levels {
-                if let Some(state) = level_state_mut(driver.objects, level) {
+                if let Some(state) = level_state_mut(runner.objects, level) {
                     state.is_leaving = false;
                 }
             }
@@ -112,38 +115,39 @@ impl Restoration {
     /// `add_component` would, and a level as `add_level` would. It leaves any other object alone, and
     /// so an actor or a level that was in no world when the snapshot was taken.
     pub fn admit(&mut self, objects: &mut Objects, object: Obj, path: &str) {
-        Driver::run(objects, |driver| {
-            if let Some(actor) = object.cast::<Actor>(driver.objects) {
-                self.admit_actor(driver, actor, path);
-            } else if let Some(component) = object.cast::<Component>(driver.objects) {
-                let actor = actor_of(driver.objects, component).unwrap_or_default();
-                if driver.objects.is_owned(component) {
-                    driver.catch_up_component(actor, component);
+        HookRunner::run(objects, |runner| {
+            if let Some(actor) = object.cast::<Actor>(runner.objects) {
+                self.admit_actor(runner, actor, path);
+            } else if let Some(component) = object.cast::<Component>(runner.objects) {
+                let actor = actor_of(runner.objects, component).unwrap_or_default();
+                if runner.objects.is_owned(component) {
+                    runner.catch_up_component(actor, component);
                 }
-            } else if let Some(level) = object.cast::<Level>(driver.objects)
+            } else if let Some(level) = object.cast::<Level>(runner.objects)
                 && self.snapshot.levels().iter().any(|saved| saved == path)
-                && level_state(driver.objects, level).is_some_and(|state| state.world.is_null())
+                && level_state(runner.objects, level).is_some_and(|state| state.world.is_null())
             {
-                driver.add_level(self.world, level);
+                runner.add_level(self.world, level);
             }
         });
     }
 
-    fn admit_actor(&self, driver: &mut Driver, actor: Obj<Actor>, path: &str) -> Option<()> {
+    fn admit_actor(&self, runner: &mut HookRunner, actor: Obj<Actor>, path: &str) -> Option<()> {
         let creation_time = self.snapshot.creation_time(path)?;
-        let level = retype(driver.objects.outer(actor)?);
-        let stage = level_state(driver.objects, level).filter(|it| it.world == self.world)?.stage;
+        let level = retype(runner.objects.outer(actor)?);
+        let stage =
+            level_state(runner.objects, level).filter(|state| state.world == self.world)?.stage;
         let state =
-            actor_state_mut(driver.objects, actor).filter(|it| it.member.world.is_null())?;
-        state.member.flags |= Flags::IN_WORLD | Flags::ALIVE | Flags::UNANNOUNCED;
-        state.member.flags.set(Flags::REMOTE, self.remote_owned.contains(path));
-        (state.member.world, state.creation_time) = (self.world, creation_time);
-        driver.objects[actor].constructed = false;
+            actor_state_mut(runner.objects, actor).filter(|state| state.record.world.is_null())?;
+        state.record.flags |= Flags::IN_WORLD | Flags::ALIVE | Flags::UNANNOUNCED;
+        state.record.flags.set(Flags::REMOTE, self.remote_owned.contains(path));
+        (state.record.world, state.creation_time) = (self.world, creation_time);
+        runner.objects[actor].constructed = false;
 
-        let mut subject = Subject::new(driver.objects, actor, self.world);
-        driver.emit(self.world, WorldEvent::ActorPreSpawn, actor);
-        driver.create_spawned(&mut subject);
-        driver.catch_up(&mut subject, stage);
+        let mut scope = ActorScope::new(runner.objects, actor, self.world);
+        runner.emit(self.world, WorldEvent::ActorPreSpawn, actor);
+        runner.create_spawned(&mut scope);
+        runner.catch_up(&mut scope, stage);
         Some(())
     }
 
@@ -168,7 +172,7 @@ impl Restoration {
         };
         state.waiting.truncate(self.earlier_requests);
         state.holds -= 1;
-        state.absent = Absent::new(&self.snapshot, paths, placeholders);
+        state.placeholder_state = PlaceholderState::new(&self.snapshot, paths, placeholders);
         let mut warnings = Vec::new();
         let detached = self.snapshot.keep_places(objects, paths, placeholders, &mut warnings);
         warnings.extend(self.snapshot.restore(objects, self.world, paths));

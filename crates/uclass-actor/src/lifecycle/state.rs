@@ -11,8 +11,8 @@ use crate::{
     Actor, Component, EndPlayReason, Level, SceneComponent, TickSettings, TimerHandle, World,
 };
 
-/// For a component, the steps that it has passed. For an actor, those that its components are to
-/// pass; for a level or a world, those that its actors are to.
+/// How far start-up has come. A component's stage is the last step that it has taken. An actor's is
+/// the one that its components must catch up with, and a level's or a world's that for its actors.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Stage {
     #[default]
@@ -41,12 +41,12 @@ bitflags::bitflags! {
         /// It is inside `begin_play`; an actor also while one of its components is.
         const BEGINNING = 1;
         /// It was destroyed while beginning, which takes effect afterwards.
-        const DOOMED = 1 << 1;
+        const DESTROY_PENDING = 1 << 1;
         const DESTROYING = 1 << 2;
         /// It is in play and overrides `tick`.
         const TICKS = 1 << 3;
-        /// It has, or is, a tick prerequisite.
-        const LINKED = 1 << 4;
+        /// It is in its world's graph of what ticks after what.
+        const IN_TICK_GRAPH = 1 << 4;
 
         // Components:
         /// `on_component_created` has run, which it never does for a loaded one.
@@ -54,7 +54,7 @@ bitflags::bitflags! {
         /// `initialize_component` has run, which a component can opt out of.
         const INITIALIZED = 1 << 6;
         /// `register_component` has overruled its `auto_register`.
-        const WANTED = 1 << 7;
+        const REGISTER_REQUESTED = 1 << 7;
 
         // Actors:
         const IN_WORLD = 1 << 8;
@@ -70,16 +70,18 @@ bitflags::bitflags! {
         /// Its own `begin_play` has been called, and its `end_play` has not.
         const BEGUN = 1 << 15;
         const REMOTE = 1 << 16;
-        /// One of its components may be attached across actors, or have tick records.
-        const ENTANGLED = 1 << 17;
-        /// It has replaced an actor in a world, whose components it has, and has not arrived yet.
-        const HEIR = 1 << 18;
+        /// A component of it may be attached across actors, have changed tick settings or be in the
+        /// tick graph. Without this, leaving a world need not visit the components.
+        const NEEDS_CLEANUP = 1 << 17;
+        /// An edit has made it to replace an actor in a world. It has that one's components already,
+        /// and has not joined the world yet.
+        const REPLACING = 1 << 18;
     }
 }
 
-/// What actors and components both have.
+/// The lifecycle's record of an actor or a component.
 #[derive(Default)]
-pub(crate) struct Member {
+pub(crate) struct Record {
     /// Stays set after destruction, for the rest of a hook that is running.
     pub(crate) world: Obj<World>,
     pub(crate) flags: Flags,
@@ -88,7 +90,7 @@ pub(crate) struct Member {
     pub(crate) extras: Option<Box<Extras>>,
 }
 
-impl Member {
+impl Record {
     pub(crate) fn extras_mut(&mut self) -> &mut Extras {
         self.extras.get_or_insert_default()
     }
@@ -100,7 +102,7 @@ impl Member {
     }
 }
 
-/// What few objects need.
+/// The parts of a [`Record`] that few objects need, boxed to keep the others small.
 #[derive(Default)]
 pub(crate) struct Extras {
     /// Replaces `initial_tick`.
@@ -110,22 +112,23 @@ pub(crate) struct Extras {
     /// What was left of the life span of the actor that this one has replaced. It counts once.
     pub(crate) life_left: Option<f32>,
     pub(crate) life_timer: Option<TimerHandle>,
-    /// A scene component's children in other actors. Their `attach_parent` has the last word.
+    /// A scene component's children in other actors. An entry counts only while that child's
+    /// `attach_parent` still names the component.
     pub(crate) attached: IndexSet<Obj<SceneComponent>>,
 }
 
 #[derive(Default)]
 pub(crate) struct ActorState {
-    pub(crate) member: Member,
+    pub(crate) record: Record,
     pub(crate) creation_time: f64,
-    /// Counts the times it has left a world, each of which ends its timers.
-    pub(crate) stay: u32,
+    /// How often it has left a world. A timer that was set at another count has ended.
+    pub(crate) departures: u32,
     /// The reason that its play is ending for.
     pub(super) ending: Option<EndPlayReason>,
 }
 
 #[derive(Default)]
-pub(crate) struct ComponentState(Member);
+pub(crate) struct ComponentState(Record);
 
 #[derive(Default)]
 pub(crate) struct LevelState {
@@ -159,7 +162,7 @@ pub(crate) fn actor_state_mut(objects: &mut Objects, actor: Obj<Actor>) -> Optio
 }
 
 #[inline]
-pub(crate) fn component_state(objects: &Objects, component: Obj<Component>) -> Option<&Member> {
+pub(crate) fn component_state(objects: &Objects, component: Obj<Component>) -> Option<&Record> {
     objects.column::<ComponentState>(component).map(|state| &state.0)
 }
 
@@ -167,7 +170,7 @@ pub(crate) fn component_state(objects: &Objects, component: Obj<Component>) -> O
 pub(crate) fn component_state_mut(
     objects: &mut Objects,
     component: Obj<Component>,
-) -> Option<&mut Member> {
+) -> Option<&mut Record> {
     objects.column_mut::<ComponentState>(component).map(|state| &mut state.0)
 }
 
@@ -180,27 +183,29 @@ pub(super) fn level_state_mut(objects: &mut Objects, level: Obj<Level>) -> Optio
     objects.column_mut(level)
 }
 
-/// Notes that the component's actor cannot leave or end without a look at each of its components.
-pub(crate) fn entangle(objects: &mut Objects, component: Obj<Component>) {
-    if let Some(state) = actor_of(objects, component).and_then(|it| actor_state_mut(objects, it)) {
-        state.member.flags |= Flags::ENTANGLED;
+/// Sets [`Flags::NEEDS_CLEANUP`] on the component's actor.
+pub(crate) fn require_cleanup(objects: &mut Objects, component: Obj<Component>) {
+    if let Some(state) =
+        actor_of(objects, component).and_then(|actor| actor_state_mut(objects, actor))
+    {
+        state.record.flags |= Flags::NEEDS_CLEANUP;
     }
 }
 
-/// The state of an actor or a component.
+/// The record of an actor or a component.
 #[inline]
-pub(crate) fn member(objects: &Objects, object: Obj) -> Option<&Member> {
+pub(crate) fn record_of(objects: &Objects, object: Obj) -> Option<&Record> {
     match actor_state(objects, retype(object)) {
-        Some(actor) => Some(&actor.member),
+        Some(actor) => Some(&actor.record),
         None => component_state(objects, retype(object)),
     }
 }
 
 #[inline]
-pub(crate) fn member_mut(objects: &mut Objects, object: Obj) -> Option<&mut Member> {
+pub(crate) fn record_of_mut(objects: &mut Objects, object: Obj) -> Option<&mut Record> {
     let actor = retype(object);
     if actor_state(objects, actor).is_some() {
-        actor_state_mut(objects, actor).map(|actor| &mut actor.member)
+        actor_state_mut(objects, actor).map(|actor| &mut actor.record)
     } else {
         component_state_mut(objects, retype(object))
     }

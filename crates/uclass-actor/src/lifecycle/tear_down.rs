@@ -1,13 +1,16 @@
-//! The steps from being in play to leaving a world, and destruction. Each undoes a recorded step.
+//! The steps from being in play to leaving a world, and destruction.
+//!
+//! Each undoes a step that the object's record says it has taken, so an end hook runs only if its
+//! counterpart did.
 
 use uclass_core::extend::retype;
 use uclass_core::{Obj, Objects};
 
-use super::driver::trace;
-use super::parts::Part;
+use super::runner::trace;
+use super::scope::HookedComponent;
 use super::{
-    Driver, Flags, Member, Stage, Subject, Transition, actor_state, actor_state_mut,
-    component_state, component_state_mut, components_in, level_state, member_mut,
+    ActorScope, Flags, HookRunner, Record, Stage, Transition, actor_state, actor_state_mut,
+    component_state, component_state_mut, components_in, level_state, record_of_mut,
 };
 use crate::component::actor_of;
 use crate::world::{forget_world, world_state, world_state_mut};
@@ -21,46 +24,47 @@ pub(crate) enum Destruction {
     IsRefused(&'static str),
 }
 
-impl Driver<'_> {
+impl HookRunner<'_> {
     /// `end_play` of the actor and of its components, then `uninitialize_component`.
-    pub(super) fn end_play(&mut self, subject: &mut Subject, reason: EndPlayReason) {
-        let actor = subject.actor;
+    pub(super) fn end_play(&mut self, scope: &mut ActorScope, reason: EndPlayReason) {
+        let actor = scope.actor;
         let Some(state) = actor_state_mut(self.objects, actor) else { return };
         // A destruction in the middle of this finishes it for the same reason.
         let reason = *state.ending.get_or_insert(reason);
-        let has_begun = state.member.flags.contains(Flags::BEGUN);
-        state.member.flags -= Flags::BEGUN | Flags::PRE_INITIALIZED;
-        state.member.stage = state.member.stage.min(Stage::Registered);
+        let has_begun = state.record.flags.contains(Flags::BEGUN);
+        state.record.flags -= Flags::BEGUN | Flags::PRE_INITIALIZED;
+        state.record.stage = state.record.stage.min(Stage::Registered);
         if has_begun {
             tick::stop(self.objects, actor.upcast());
-            self.end_play_hook(actor, reason, subject.hooks.end_play);
-        } else if !subject.world.is_null() {
-            self.skip(actor, "end_play", "it is not in play");
+            self.end_play_hook(actor, reason, scope.hooks.end_play);
+        } else if !scope.world.is_null() {
+            self.trace_skip(actor, "end_play", "it is not in play");
         }
-        self.end_parts(subject, reason);
+        self.end_components(scope, reason);
     }
 
-    pub(super) fn end_parts(&mut self, subject: &mut Subject, reason: EndPlayReason) {
-        self.each_part(subject, |driver, _, part| {
-            if driver.undo(part, Stage::Begun, Flags::empty()) {
-                if part.hooks.tick.is_some() {
-                    tick::stop(driver.objects, part.handle.upcast());
+    pub(super) fn end_components(&mut self, scope: &mut ActorScope, reason: EndPlayReason) {
+        self.for_each_hooked(scope, |runner, _, component| {
+            if runner.step_back(component, Stage::Begun, Flags::empty()) {
+                if component.hooks.tick.is_some() {
+                    tick::stop(runner.objects, component.handle.upcast());
                 }
-                driver.end_play_hook(part.handle, reason, part.hooks.end_play);
+                runner.end_play_hook(component.handle, reason, component.hooks.end_play);
             }
         });
-        self.each_part(subject, |driver, _, part| {
-            if driver.undo(part, Stage::Initialized, Flags::INITIALIZED) {
-                let hook = part.hooks.uninitialize_component;
-                driver.hook(part.handle, "uninitialize_component", hook);
+        self.for_each_hooked(scope, |runner, _, component| {
+            if runner.step_back(component, Stage::Initialized, Flags::INITIALIZED) {
+                let hook = component.hooks.uninitialize_component;
+                runner.hook(component.handle, "uninitialize_component", hook);
             }
         });
     }
 
-    /// Takes back `stage` if the component is at it, and tells whether it also had the flag `ran`.
+    /// Moves a component that is at `stage` to the one before. Tells whether the end hook is to run,
+    /// which needs the flag `ran` that the start hook has left.
     #[inline]
-    fn undo(&mut self, part: &Part, stage: Stage, ran: Flags) -> bool {
-        let state = component_state_mut(self.objects, part.handle);
+    fn step_back(&mut self, component: &HookedComponent, stage: Stage, ran: Flags) -> bool {
+        let state = component_state_mut(self.objects, component.handle);
         let Some(state) = state.filter(|state| state.stage == stage) else { return false };
         let had_run = state.flags.contains(ran);
         state.stage = stage.previous();
@@ -69,99 +73,99 @@ impl Driver<'_> {
     }
 
     /// Takes an actor whose play has ended out of its world, and unregisters its components.
-    pub(super) fn leave(&mut self, subject: &mut Subject) {
-        let Some(state) = actor_state_mut(self.objects, subject.actor) else { return };
-        state.member.flags -= Flags::IN_WORLD;
-        state.member.stage = Stage::None;
-        state.stay = state.stay.wrapping_add(1);
-        if tick::has_records(&state.member) {
-            tick::forget(self.objects, subject.actor.upcast());
+    pub(super) fn leave(&mut self, scope: &mut ActorScope) {
+        let Some(state) = actor_state_mut(self.objects, scope.actor) else { return };
+        state.record.flags -= Flags::IN_WORLD;
+        state.record.stage = Stage::None;
+        state.departures = state.departures.wrapping_add(1);
+        if tick::has_records(&state.record) {
+            tick::clear_records(self.objects, scope.actor.upcast());
         }
-        for component in subject.entangled(self.objects) {
-            tick::forget(self.objects, component.upcast());
+        for component in scope.components_to_clean_up(self.objects) {
+            tick::clear_records(self.objects, component.upcast());
         }
-        self.unregister_parts(subject);
+        self.unregister_components(scope);
     }
 
-    pub(super) fn unregister_parts(&mut self, subject: &mut Subject) {
-        self.each_part(subject, |driver, _, part| {
-            if driver.undo(part, Stage::Registered, Flags::empty()) {
-                driver.hook(part.handle, "on_unregister", part.hooks.on_unregister);
+    pub(super) fn unregister_components(&mut self, scope: &mut ActorScope) {
+        self.for_each_hooked(scope, |runner, _, component| {
+            if runner.step_back(component, Stage::Registered, Flags::empty()) {
+                runner.hook(component.handle, "on_unregister", component.hooks.on_unregister);
             }
         });
     }
 
-    /// Lets an actor that has left its world, and lives on, forget that world.
-    pub(super) fn disown(&mut self, subject: &mut Subject) {
-        self.disown_parts(subject);
-        if let Some(state) = actor_state_mut(self.objects, subject.actor) {
-            (state.member.world, state.ending) = (Obj::null(), None);
+    /// Clears the world in the records of an actor that has left it and lives on.
+    pub(super) fn clear_world(&mut self, scope: &mut ActorScope) {
+        self.clear_world_of_components(scope);
+        if let Some(state) = actor_state_mut(self.objects, scope.actor) {
+            (state.record.world, state.ending) = (Obj::null(), None);
         }
     }
 
-    pub(super) fn disown_parts(&mut self, subject: &mut Subject) {
-        for component in subject.components(self.objects) {
+    pub(super) fn clear_world_of_components(&mut self, scope: &mut ActorScope) {
+        for component in scope.components(self.objects) {
             if let Some(state) = component_state_mut(self.objects, component) {
                 state.world = Obj::null();
             }
         }
     }
 
-    fn destroy_actor(&mut self, subject: &mut Subject) {
-        let actor = subject.actor;
-        self.end_play(subject, EndPlayReason::Destroyed);
+    fn destroy_actor(&mut self, scope: &mut ActorScope) {
+        let actor = scope.actor;
+        self.end_play(scope, EndPlayReason::Destroyed);
         let Some(state) = actor_state_mut(self.objects, actor) else { return };
-        if state.member.flags.contains(Flags::ALIVE) {
-            state.member.flags -= Flags::ALIVE;
-            self.hook(actor, "destroyed", subject.hooks.destroyed);
-            self.emit(subject.world, WorldEvent::ActorDestroyed, actor);
+        if state.record.flags.contains(Flags::ALIVE) {
+            state.record.flags -= Flags::ALIVE;
+            self.hook(actor, "destroyed", scope.hooks.destroyed);
+            self.emit(scope.world, WorldEvent::ActorDestroyed, actor);
         }
-        for component in subject.entangled(self.objects) {
+        for component in scope.components_to_clean_up(self.objects) {
             scene::detach_from_others(self.objects, component, actor);
         }
-        self.leave(subject);
-        self.destroy_parts(subject);
+        self.leave(scope);
+        self.mark_components_destroyed(scope);
     }
 
-    fn destroy_parts(&mut self, subject: &mut Subject) {
-        self.each_part(subject, |driver, _, part| {
-            if let Some(state) = component_state_mut(driver.objects, part.handle) {
+    fn mark_components_destroyed(&mut self, scope: &mut ActorScope) {
+        self.for_each_hooked(scope, |runner, _, component| {
+            if let Some(state) = component_state_mut(runner.objects, component.handle) {
                 state.flags |= Flags::DESTROYING;
             }
-            if driver.undo(part, Stage::Created, Flags::CREATED) {
-                let hook = part.hooks.on_component_destroyed;
-                driver.hook(part.handle, "on_component_destroyed", hook);
+            if runner.step_back(component, Stage::Created, Flags::CREATED) {
+                let hook = component.hooks.on_component_destroyed;
+                runner.hook(component.handle, "on_component_destroyed", hook);
             }
         });
     }
 
-    fn destroy_component(&mut self, subject: &mut Subject) {
-        for component in subject.components(self.objects) {
+    fn destroy_component(&mut self, scope: &mut ActorScope) {
+        for component in scope.components(self.objects) {
             if let Some(state) = component_state_mut(self.objects, component) {
                 state.flags |= Flags::DESTROYING;
             }
         }
-        let ending = actor_state(self.objects, subject.actor).and_then(|state| state.ending);
-        self.end_parts(subject, ending.unwrap_or(EndPlayReason::Destroyed));
-        for component in subject.components(self.objects) {
-            scene::cut_loose(self.objects, component);
-            tick::forget(self.objects, component.upcast());
+        let ending = actor_state(self.objects, scope.actor).and_then(|state| state.ending);
+        self.end_components(scope, ending.unwrap_or(EndPlayReason::Destroyed));
+        for component in scope.components(self.objects) {
+            scene::remove_from_tree(self.objects, component);
+            tick::clear_records(self.objects, component.upcast());
         }
-        self.unregister_parts(subject);
-        self.destroy_parts(subject);
+        self.unregister_components(scope);
+        self.mark_components_destroyed(scope);
     }
 }
 
 pub(crate) fn on_destroy_actor(objects: &mut Objects, actor: Obj, root: Obj) -> Destruction {
     let actor: Obj<Actor> = retype(actor);
     let Some(state) = actor_state_mut(objects, actor) else { return Destruction::Proceeds };
-    if state.member.flags.contains(Flags::BEGINNING) {
+    if state.record.flags.contains(Flags::BEGINNING) {
         return postpone(objects, actor.upcast(), root);
     }
-    state.member.flags |= Flags::DESTROYING;
-    let world = state.member.world;
-    Driver::run_holding(objects, world, |driver| {
-        driver.destroy_actor(&mut Subject::new(driver.objects, actor, world));
+    state.record.flags |= Flags::DESTROYING;
+    let world = state.record.world;
+    HookRunner::run_holding(objects, world, |runner| {
+        runner.destroy_actor(&mut ActorScope::new(runner.objects, actor, world));
     });
     Destruction::Proceeds
 }
@@ -172,10 +176,10 @@ pub(crate) fn on_destroy_component(
     root: Obj,
 ) -> Destruction {
     let component: Obj<Component> = retype(component);
-    let Some(&Member { flags, stage, .. }) = component_state(objects, component) else {
+    let Some(&Record { flags, stage, .. }) = component_state(objects, component) else {
         return Destruction::Proceeds;
     };
-    // When its actor goes too, that has seen to it.
+    // If its actor is destroyed too, that has ended the component already.
     let goes_with_actor = || {
         root.cast::<Actor>(objects).is_some()
             || root.cast::<Level>(objects).is_some()
@@ -184,29 +188,31 @@ pub(crate) fn on_destroy_component(
     if stage == Stage::None && (goes_with_actor() || flags.contains(Flags::DESTROYING)) {
         return Destruction::Proceeds;
     }
-    let is_beginning = |part: &Obj<Component>| {
-        component_state(objects, *part).is_some_and(|it| it.flags.contains(Flags::BEGINNING))
+    let is_beginning = |component: &Obj<Component>| {
+        component_state(objects, *component)
+            .is_some_and(|record| record.flags.contains(Flags::BEGINNING))
     };
     let beginning = [component].into_iter().chain(components_in(objects, root)).find(is_beginning);
     if let Some(beginning) = beginning {
         return postpone(objects, beginning.upcast(), root);
     }
     let actor = actor_of(objects, component).unwrap_or_default();
-    let world = actor_state(objects, actor).map_or(Obj::null(), |state| state.member.world);
-    Driver::run_holding(objects, world, |driver| {
-        driver.destroy_component(&mut Subject::new(driver.objects, actor, world).only(component));
+    let world = actor_state(objects, actor).map_or(Obj::null(), |state| state.record.world);
+    HookRunner::run_holding(objects, world, |runner| {
+        runner
+            .destroy_component(&mut ActorScope::new(runner.objects, actor, world).only(component));
     });
     Destruction::Proceeds
 }
 
 /// Has `root` destroyed once `beginning`, which is `root` or inside it, is out of `begin_play`.
 fn postpone(objects: &mut Objects, beginning: Obj, root: Obj) -> Destruction {
-    let Some(state) = member_mut(objects, beginning) else { return Destruction::Proceeds };
+    let Some(state) = record_of_mut(objects, beginning) else { return Destruction::Proceeds };
     if beginning != root {
         let world = state.world;
         return wait_for(objects, world, root);
     }
-    state.flags |= Flags::DOOMED;
+    state.flags |= Flags::DESTROY_PENDING;
     trace(objects, root, "destroy waits until `begin_play` is over", None);
     Destruction::Waits
 }
@@ -232,8 +238,8 @@ pub(crate) fn on_destroy_level(objects: &mut Objects, level: Obj, root: Obj) -> 
     if state.holds > 0 {
         return wait_for(objects, world, root);
     }
-    Driver::run_holding(objects, world, |driver| {
-        driver.destroy_levels(world, &[level], EndPlayReason::RemovedFromWorld);
+    HookRunner::run_holding(objects, world, |runner| {
+        runner.destroy_levels(world, &[level], EndPlayReason::RemovedFromWorld);
     });
     Destruction::Proceeds
 }
@@ -246,8 +252,8 @@ pub(crate) fn on_destroy_world(objects: &mut Objects, world: Obj, root: Obj) -> 
     }
     state.is_ending = true;
     let (levels, reason) = (state.levels.clone(), state.end_reason);
-    // Its guard keeps it from a hook's collection until the last actor is gone.
+    // A hook may collect garbage, so the world stays rooted until its last actor is gone.
     let _guard = forget_world(objects, world);
-    Driver::run_holding(objects, world, |driver| driver.destroy_levels(world, &levels, reason));
+    HookRunner::run_holding(objects, world, |runner| runner.destroy_levels(world, &levels, reason));
     Destruction::Proceeds
 }

@@ -1,18 +1,23 @@
-//! Changes to a world as a whole: levels entering play and leaving it.
+//! Changes to a world as a whole: starting its play, and levels entering and leaving it.
+//!
+//! A hook may ask for one while actors are half way through starting or ending. So each is a
+//! [`Transition`] in the world's queue, which runs once no such operation holds the world.
 
 use indexmap::IndexSet;
 use uclass_core::{MAX_CALL_DEPTH, Obj, Objects, Root};
 
 use super::state::level_state_mut;
-use super::{Driver, Stage, Subject, actor_state, components_in, level_state};
+use super::{ActorScope, HookRunner, Stage, actor_state, components_in, level_state};
 use crate::error::check_instance;
 use crate::handles::{enclosing, path_of};
-use crate::level::{actors_in, members_of};
+use crate::level::{actors_in, level_members};
 use crate::privileged::hooks::check_depth;
 use crate::privileged::unchecked;
 use crate::world::{check_open, world_state, world_state_mut};
 use crate::{Actor, EndPlayReason, Level, SceneComponent, World, WorldError, scene};
 
+/// A request to change a world as a whole.
+///
 /// The guards keep a level that is in no world from being collected while its request waits.
 pub(crate) enum Transition {
     /// Takes the world and all its levels to a stage.
@@ -40,13 +45,16 @@ impl Transition {
         if world_state(objects, world).is_some_and(|state| state.holds == 0) {
             check_depth()?;
         }
-        Driver::run(objects, |driver| {
-            let Some(state) = world_state_mut(driver.objects, world) else { return };
+        HookRunner::run(objects, |runner| {
+            let Some(state) = world_state_mut(runner.objects, world) else { return };
             state.waiting.push_back(self);
             if state.holds == 0 {
-                driver.run_waiting(world);
-            } else if driver.is_traced {
-                driver.note(world, &format!("{name} waits until the running operation is over"));
+                runner.run_waiting(world);
+            } else if runner.is_traced {
+                runner.trace_step(
+                    world,
+                    &format!("{name} waits until the running operation is over"),
+                );
             }
         });
         Ok(())
@@ -101,7 +109,8 @@ fn check_incoming(
     } else if outer_level.is_some() || outers.any(|outer| outer == level.upcast()) {
         Err(WorldError::refused(objects, "add", level, "levels do not nest"))
     } else if let Some(cycle) = attachment_cycle(objects, level) {
-        let chain: Vec<_> = cycle.iter().map(|&it| format!("`{}`", path_of(objects, it))).collect();
+        let chain: Vec<_> =
+            cycle.iter().map(|&link| format!("`{}`", path_of(objects, link))).collect();
         let reason = format!("its attachments form a cycle: {}", chain.join(" on "));
         Err(WorldError::refused(objects, "add", level, &reason))
     } else {
@@ -111,17 +120,19 @@ fn check_incoming(
 
 /// The components around a cycle, with the first repeated at the end. A file can describe one.
 fn attachment_cycle(objects: &Objects, level: Obj<Level>) -> Option<Vec<Obj<SceneComponent>>> {
-    let parent = |it: &Obj<SceneComponent>| Some(objects.get(*it)?.attach_parent());
+    let parent = |child: &Obj<SceneComponent>| Some(objects.get(*child)?.attach_parent());
     let mut seen = IndexSet::new();
     for actor in actors_in(objects, level) {
-        for start in components_in(objects, actor.upcast()).filter_map(|it| it.cast(objects)) {
+        for start in
+            components_in(objects, actor.upcast()).filter_map(|component| component.cast(objects))
+        {
             let chain = std::iter::successors(Some(start), parent);
-            // Most chains end at once, which spares them the set.
+            // A chain that ends so soon is no cycle, and most do, so they need no set.
             if chain.clone().nth(8).is_none() {
                 continue;
             }
             let first = seen.len();
-            match chain.map(|it| seen.insert_full(it)).find(|&(_, is_new)| !is_new) {
+            match chain.map(|link| seen.insert_full(link)).find(|&(_, is_new)| !is_new) {
                 Some((at, _)) if at >= first => {
                     return Some(seen[at..].iter().chain([&seen[at]]).copied().collect());
                 }
@@ -133,10 +144,11 @@ fn attachment_cycle(objects: &Objects, level: Obj<Level>) -> Option<Vec<Obj<Scen
 }
 
 fn is_member(objects: &Objects, actor: Obj<Actor>, world: Obj<World>) -> bool {
-    actor_state(objects, actor).is_some_and(|it| it.member.is_active() && it.member.world == world)
+    actor_state(objects, actor)
+        .is_some_and(|state| state.record.is_active() && state.record.world == world)
 }
 
-impl Driver<'_> {
+impl HookRunner<'_> {
     /// Carries out the requests of a world that is not held, and those that they lead to. A chain
     /// of them that does not end goes on after the next operation or frame.
     pub(crate) fn run_waiting(&mut self, world: Obj<World>) {
@@ -158,15 +170,15 @@ impl Driver<'_> {
             return self.destroy(root);
         }
         if let Err(error) = transition.check(self.objects, world) {
-            return Driver::warn(transition.name(), &error);
+            return HookRunner::warn(transition.name(), &error);
         }
-        self.note(world, transition.name());
+        self.trace_step(world, transition.name());
         self.hold(world);
-        self.catch(|driver| match transition {
-            Transition::Advance(stage) => driver.advance_world(world, stage),
-            Transition::AddLevel(level) => driver.add_level(world, level.handle()),
-            Transition::RemoveLevel(level) => driver.remove_level(world, level),
-            Transition::Travel(level, keep) => driver.travel(world, level.handle(), &keep),
+        self.catch(|runner| match transition {
+            Transition::Advance(stage) => runner.advance_world(world, stage),
+            Transition::AddLevel(level) => runner.add_level(world, level.handle()),
+            Transition::RemoveLevel(level) => runner.remove_level(world, level),
+            Transition::Travel(level, keep) => runner.travel(world, level.handle(), &keep),
             Transition::Destroy(_) => {}
         });
         // Not `release`, which would nest a loop for each request that this one led to.
@@ -191,11 +203,11 @@ impl Driver<'_> {
         let mut behind = levels.to_vec();
         // All at once, so that an actor spawned meanwhile finds every level as far as the world.
         behind.retain(|&level| {
-            let state = level_state_mut(self.objects, level).filter(|it| it.stage < stage);
+            let state = level_state_mut(self.objects, level).filter(|state| state.stage < stage);
             state.map(|state| state.stage = stage).is_some()
         });
         for level in behind {
-            let passes: &[fn(&mut Self, &mut Subject)] = match stage {
+            let passes: &[fn(&mut Self, &mut ActorScope)] = match stage {
                 Stage::None | Stage::Created => &[],
                 Stage::Registered => &[Self::register, Self::construct, Self::announce],
                 Stage::Initialized => &[Self::pre_initialize, Self::initialize],
@@ -209,10 +221,10 @@ impl Driver<'_> {
         &mut self,
         world: Obj<World>,
         level: Obj<Level>,
-        step: impl Fn(&mut Self, &mut Subject),
+        step: impl Fn(&mut Self, &mut ActorScope),
     ) {
-        for actor in members_of(self.objects, level).collect::<Vec<_>>() {
-            step(self, &mut Subject::new(self.objects, actor, world));
+        for actor in level_members(self.objects, level).collect::<Vec<_>>() {
+            step(self, &mut ActorScope::new(self.objects, actor, world));
         }
     }
 
@@ -262,7 +274,7 @@ impl Driver<'_> {
         }
     }
 
-    fn part_with(&mut self, world: Obj<World>, level: Obj<Level>) {
+    fn unlist_level(&mut self, world: Obj<World>, level: Obj<Level>) {
         if let Some(state) = level_state_mut(self.objects, level) {
             (state.world, state.stage, state.is_leaving) = (Obj::null(), Stage::None, false);
         }
@@ -273,18 +285,20 @@ impl Driver<'_> {
 
     fn remove_level(&mut self, world: Obj<World>, level: Obj<Level>) {
         self.mark_leaving(&[level]);
-        let members: Vec<_> = members_of(self.objects, level).collect();
-        self.pass(world, level, |driver, it| driver.end_play(it, EndPlayReason::RemovedFromWorld));
-        self.pass(world, level, |driver, subject| {
-            for component in subject.entangled(driver.objects) {
-                scene::detach_from_other_levels(driver.objects, component, level);
+        let members: Vec<_> = level_members(self.objects, level).collect();
+        self.pass(world, level, |runner, scope| {
+            runner.end_play(scope, EndPlayReason::RemovedFromWorld)
+        });
+        self.pass(world, level, |runner, scope| {
+            for component in scope.components_to_clean_up(runner.objects) {
+                scene::detach_from_other_levels(runner.objects, component, level);
             }
-            driver.leave(subject);
+            runner.leave(scope);
         });
         for actor in members {
-            self.disown(&mut Subject::new(self.objects, actor, world));
+            self.clear_world(&mut ActorScope::new(self.objects, actor, world));
         }
-        self.part_with(world, level);
+        self.unlist_level(world, level);
         unchecked::move_level(self.objects, level, Obj::null());
     }
 
@@ -297,10 +311,10 @@ impl Driver<'_> {
         keep: &IndexSet<Obj<Actor>>,
     ) {
         self.mark_leaving(levels);
-        let members = levels.iter().flat_map(|&level| members_of(self.objects, level));
+        let members = levels.iter().flat_map(|&level| level_members(self.objects, level));
         let doomed: Vec<_> = members.filter(|actor| !keep.contains(actor)).collect();
         for &actor in &doomed {
-            self.end_play(&mut Subject::new(self.objects, actor, world), reason);
+            self.end_play(&mut ActorScope::new(self.objects, actor, world), reason);
         }
         doomed.into_iter().for_each(|actor| self.destroy(actor));
     }
@@ -313,11 +327,11 @@ impl Driver<'_> {
         reason: EndPlayReason,
     ) {
         self.destroy_actors(world, levels, reason, &IndexSet::new());
-        levels.iter().for_each(|&level| self.part_with(world, level));
+        levels.iter().for_each(|&level| self.unlist_level(world, level));
     }
 
     fn travel(&mut self, world: Obj<World>, level: Obj<Level>, keep: &[Obj<Actor>]) {
-        let Some(old) = world_state(self.objects, world).map(|it| it.levels.clone()) else {
+        let Some(old) = world_state(self.objects, world).map(|state| state.levels.clone()) else {
             return;
         };
         // From here on the new level can be neither destroyed nor added elsewhere.
@@ -332,7 +346,7 @@ impl Driver<'_> {
             }
         }
         for old in old {
-            self.part_with(world, old);
+            self.unlist_level(world, old);
             self.destroy(old);
         }
         if let Some(state) = level_state_mut(self.objects, level) {

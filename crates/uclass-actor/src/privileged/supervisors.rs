@@ -22,11 +22,11 @@ impl Supervisor for ActorSupervisor {
     fn objection(&self, objects: &Objects, actor: Obj, to: Operation) -> Option<&'static str> {
         match to {
             Operation::Move => {
-                let flags = actor_state(objects, retype(actor))?.member.flags;
+                let flags = actor_state(objects, retype(actor))?.record.flags;
                 flags.contains(Flags::IN_WORLD).then_some("an actor cannot leave its level")
             }
-            Operation::Park => editing::why_actor_stays(objects, actor),
-            Operation::Replace => editing::why_unfinished_stays(objects, actor),
+            Operation::Park => editing::why_actor_cannot_be_parked(objects, actor),
+            Operation::Replace => editing::why_actor_cannot_be_replaced(objects, actor),
         }
     }
 
@@ -44,15 +44,15 @@ impl Supervisor for ActorSupervisor {
     }
 
     fn local_holder(&self, objects: &Objects, actor: Obj) -> Option<Obj> {
-        Some(placement::place_holder(objects, actor))
+        Some(placement::placement_holder(objects, actor))
     }
 
     fn carry_local(&self, writer: &mut Writer<'_>, actor: Obj, former_holder: Obj) {
-        placement::keep_place(&mut PlacementWriter(writer), actor, former_holder);
+        placement::carry_placement(&mut PlacementWriter(writer), actor, former_holder);
     }
 
     fn strip_local(&self, writer: &mut Writer<'_>, source: Obj, copy_of: &dyn Fn(Obj) -> Obj) {
-        placement::generalise_actor(&mut PlacementWriter(writer), source, copy_of);
+        placement::strip_actor_for_template(&mut PlacementWriter(writer), source, copy_of);
     }
 }
 
@@ -67,7 +67,7 @@ impl Supervisor for ComponentSupervisor {
         match to {
             Operation::Move => (!component_state(objects, retype(component))?.world.is_null())
                 .then_some("a component in a world cannot leave its actor"),
-            Operation::Park => editing::why_component_stays(objects, component),
+            Operation::Park => editing::why_component_cannot_be_parked(objects, component),
             Operation::Replace => None,
         }
     }
@@ -90,7 +90,7 @@ impl Supervisor for ComponentSupervisor {
     }
 
     fn strip_local(&self, writer: &mut Writer<'_>, source: Obj, copy_of: &dyn Fn(Obj) -> Obj) {
-        placement::generalise_component(&mut PlacementWriter(writer), source, copy_of);
+        placement::strip_component_for_template(&mut PlacementWriter(writer), source, copy_of);
     }
 }
 

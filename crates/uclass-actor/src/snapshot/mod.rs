@@ -1,8 +1,7 @@
-//! What a world keeps beside its objects' properties, as plain data for a save game.
-//!
-//! Objects go by paths that the caller chooses, so a snapshot can be checked before they exist.
+//! Recording what a world keeps beside its objects' properties, checking that record, and putting
+//! it back. `crate::persist` exports it, and `lifecycle::restoring` runs the hooks of a restore.
 
-mod absent;
+mod placeholders;
 mod places;
 
 use std::collections::BTreeMap;
@@ -13,16 +12,16 @@ use uclass_core::extend::retype;
 use uclass_core::{Class, Obj, Objects, Property};
 
 use crate::lifecycle::{
-    Flags, Stage, actor_state, actor_state_mut, component_state_mut, components_in, member,
+    Flags, Stage, actor_state, actor_state_mut, component_state_mut, components_in, record_of,
 };
 use crate::privileged::hooks::check_depth;
 use crate::tick::{SavedTicking, SavedTimers};
-use crate::world::{check_open, members, world_state, world_state_mut};
+use crate::world::{check_open, world_members, world_state, world_state_mut};
 use crate::{
     Component, ComponentExt, Level, SceneComponent, Transform, World, WorldError, WorldKind,
     WorldTickExt, scene,
 };
-pub(crate) use absent::{Absent, Carry};
+pub(crate) use placeholders::{CarryOver, PlaceholderState};
 
 /// The path of an object in a save game, or `None` if it is left out.
 pub(crate) type PathOf<'a> = &'a dyn Fn(Obj) -> Option<String>;
@@ -104,7 +103,7 @@ pub(crate) fn actors_and_components(
     objects: &Objects,
     world: Obj<World>,
 ) -> impl Iterator<Item = Obj> {
-    members(objects, world).flat_map(|actor| {
+    world_members(objects, world).flat_map(|actor| {
         std::iter::once(actor.upcast())
             .chain(components_in(objects, actor.upcast()).map(Obj::upcast))
     })
@@ -153,17 +152,17 @@ impl Snapshot {
             ..Snapshot::default()
         };
         for object in actors_and_components(objects, world) {
-            let Some(state) = member(objects, object) else { continue };
+            let Some(state) = record_of(objects, object) else { continue };
             let actor = actor_state(objects, retype(object));
             let is_plain = actor.is_none() && state.extras.is_none();
-            if is_plain && !state.flags.contains(Flags::WANTED) {
+            if is_plain && !state.flags.contains(Flags::REGISTER_REQUESTED) {
                 continue;
             }
-            let place = |it: Obj<SceneComponent>| {
-                path(it.upcast()).zip(scene::world_transform(objects, it))
+            let place = |child: Obj<SceneComponent>| {
+                path(child.upcast()).zip(scene::world_transform(objects, child))
             };
-            let riders = scene::children_in_other_actors(objects, retype(object));
-            saved.places.extend(riders.filter_map(place));
+            let attached = scene::children_in_other_actors(objects, retype(object));
+            saved.places.extend(attached.filter_map(place));
             let Some(name) = path(object) else { continue };
             if state.flags.contains(Flags::UNFINISHED) {
                 let reason = "its deferred spawn is not finished";
@@ -171,15 +170,17 @@ impl Snapshot {
             }
             saved.actors.extend(actor.map(|actor| (name.clone(), actor.creation_time)));
             saved.remote_owned.extend(state.flags.contains(Flags::REMOTE).then(|| name.clone()));
-            saved.registered.extend(state.flags.contains(Flags::WANTED).then(|| name.clone()));
+            saved
+                .registered
+                .extend(state.flags.contains(Flags::REGISTER_REQUESTED).then(|| name.clone()));
             let life_span = state.extras.as_ref().and_then(|extras| extras.life_span);
             saved.life_spans.extend(life_span.map(|seconds| (name.clone(), seconds)));
             let children = scene::children_in_other_actors(objects, retype(object));
             let children: Vec<_> = children.filter_map(|child| path(child.upcast())).collect();
             saved.attached.extend((children.len() > 1).then_some((name, children)));
         }
-        if let Some(absent) = &state.absent {
-            absent.add_to(&mut saved, objects, path, &mut warnings);
+        if let Some(placeholder_state) = &state.placeholder_state {
+            placeholder_state.add_to(&mut saved, objects, path, &mut warnings);
         }
         Ok((saved, warnings))
     }
@@ -277,10 +278,10 @@ impl Snapshot {
                 continue;
             };
             state.creation_time = self.creation_time(path).unwrap_or(state.creation_time);
-            state.member.flags.set(Flags::REMOTE, remote.contains(path));
+            state.record.flags.set(Flags::REMOTE, remote.contains(path));
             let life_span = self.life_spans.get(path).copied();
-            if life_span.is_some() || state.member.extras.is_some() {
-                let extras = state.member.extras_mut();
+            if life_span.is_some() || state.record.extras.is_some() {
+                let extras = state.record.extras_mut();
                 (extras.life_span, extras.life_timer) = (life_span, None);
             }
         }
@@ -289,8 +290,9 @@ impl Snapshot {
         let jump = self.time - world.time(objects);
         self.timers.restore(objects, world, &restored, jump, &mut warnings);
 
-        let saved = self.levels.iter().filter_map(|it| restored.find(it)?.cast(objects));
-        let present = world_state(objects, world).map(|it| it.levels.clone()).unwrap_or_default();
+        let saved = self.levels.iter().filter_map(|path| restored.find(path)?.cast(objects));
+        let present =
+            world_state(objects, world).map(|state| state.levels.clone()).unwrap_or_default();
         let saved = saved.filter(|level| present.contains(level));
         let levels: IndexSet<_> = saved.chain(present.iter().copied()).collect();
         if let Some(state) = world_state_mut(objects, world) {
@@ -310,7 +312,9 @@ impl Snapshot {
         let all: Vec<_> = actors_and_components(objects, world).collect();
         for &parent in &all {
             let state = component_state_mut(objects, retype(parent));
-            state.and_then(|it| it.extras.as_mut()).map(|it| std::mem::take(&mut it.attached));
+            state
+                .and_then(|record| record.extras.as_mut())
+                .map(|extras| std::mem::take(&mut extras.attached));
         }
         let ordered = self.attached.values().flatten().filter_map(|path| restored.find(path));
         for child in ordered.chain(all) {

@@ -1,4 +1,5 @@
-//! Keeping actors where they were saved, when a patch has changed what their places hang on.
+//! Keeping actors where they were saved, although the game has since lost an actor's attach parent
+//! or given the actor a root component.
 
 use indexmap::IndexSet;
 use uclass_core::{Obj, Objects};
@@ -20,8 +21,9 @@ impl Snapshot {
     ) -> Vec<Obj<SceneComponent>> {
         let mut detached = Vec::new();
         for (path, &place) in &self.places {
-            let child = paths.get(path).and_then(|it| it.cast::<SceneComponent>(objects));
-            if let Some(child) = child.filter(|&it| !objects[it].attach_parent().is_valid(objects))
+            let child = paths.get(path).and_then(|object| object.cast::<SceneComponent>(objects));
+            if let Some(child) =
+                child.filter(|&child| !objects[child].attach_parent().is_valid(objects))
             {
                 objects[child].relative_transform = place;
                 detached.push(child);
@@ -33,7 +35,7 @@ impl Snapshot {
 
         let saved: IndexSet<_> = paths.values().copied().collect();
         let incomplete: IndexSet<_> =
-            placeholders.values().filter_map(|&it| objects.outer(it)).collect();
+            placeholders.values().filter_map(|&placeholder| objects.outer(placeholder)).collect();
         for (path, &object) in paths {
             let Some(actor) = object.cast::<Actor>(objects) else { continue };
             let Some(root) = scene::root_of(objects, actor) else { continue };
@@ -41,10 +43,12 @@ impl Snapshot {
                 continue;
             }
             let placement = objects[actor].rootless_transform;
-            let is_saved_scene =
-                |it: Obj| saved.contains(&it) && it.cast::<SceneComponent>(objects).is_some();
-            // A placeholder may stand for the root that it had.
-            let had_root = components_in(objects, object).any(|it| is_saved_scene(it.upcast()))
+            let is_saved_scene = |inner: Obj| {
+                saved.contains(&inner) && inner.cast::<SceneComponent>(objects).is_some()
+            };
+            // If one of its subobjects is a placeholder, that may have been its root.
+            let had_root = components_in(objects, object)
+                .any(|inner| is_saved_scene(inner.upcast()))
                 || incomplete.contains(&object) && placement == Transform::IDENTITY;
             if had_root {
                 let root = objects.name(root).unwrap_or_default();
@@ -54,10 +58,12 @@ impl Snapshot {
                 ));
                 continue;
             }
-            // Not from the root's own transform, in which a load has put the file's placement.
-            let archetype =
-                objects.archetype(root).and_then(|it| it.cast::<SceneComponent>(objects));
-            let default = archetype.map(|it| objects[it].relative_transform).unwrap_or_default();
+            // The root's own transform has the level file's placement in it, so start from its default.
+            let archetype = objects
+                .archetype(root)
+                .and_then(|template| template.cast::<SceneComponent>(objects));
+            let default =
+                archetype.map(|template| objects[template].relative_transform).unwrap_or_default();
             objects[root].relative_transform = default.then(placement);
             unchecked::revert_rootless_transform(objects, actor);
         }

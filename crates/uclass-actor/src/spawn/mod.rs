@@ -20,6 +20,9 @@ use crate::{Actor, SpawnCollision, Transform, World, WorldError};
 /// The methods of a world's handle that put actors in it.
 pub trait WorldSpawnExt: HandleOf<World> {
     /// Spawns a `T` in the persistent level: see [`spawn_with`](Self::spawn_with).
+    ///
+    /// # Errors
+    /// As for `spawn_with`.
     #[doc(alias = "SpawnActor")]
     #[inline]
     fn spawn<T: IsA<Actor>>(
@@ -33,9 +36,12 @@ pub trait WorldSpawnExt: HandleOf<World> {
     /// Creates an actor and takes it as far as its level has come, which in a playing world is
     /// through `begin_play`.
     ///
-    /// It fails, leaving no actor, for a wrong parameter, a blocked place, a world that is being
-    /// torn down, hooks nested too deep, and when a hook destroys the new actor. If a hook panics,
-    /// the actor is destroyed before the panic goes on.
+    /// # Errors
+    /// If a parameter is wrong, the place is blocked, the world or the level is being torn down,
+    /// hooks are nested too deep, or a hook destroys the new actor. No actor is left then.
+    ///
+    /// # Panics
+    /// If a hook does. The actor is destroyed first.
     #[inline]
     fn spawn_with<T: IsA<Actor>>(
         self,
@@ -46,6 +52,9 @@ pub trait WorldSpawnExt: HandleOf<World> {
     }
 
     /// Starts to spawn a `T`: see [`spawn_deferred_with`](Self::spawn_deferred_with).
+    ///
+    /// # Errors
+    /// As for `spawn_with`.
     #[doc(alias = "SpawnActorDeferred")]
     fn spawn_deferred<T: IsA<Actor>>(
         self,
@@ -57,6 +66,12 @@ pub trait WorldSpawnExt: HandleOf<World> {
 
     /// As [`spawn_with`](Self::spawn_with), but stops after `post_actor_created`, so that the caller
     /// can set the actor up before `on_construction` and `begin_play`.
+    ///
+    /// # Errors
+    /// As for `spawn_with`.
+    ///
+    /// # Panics
+    /// If a hook does. The actor is destroyed first.
     fn spawn_deferred_with<T: IsA<Actor>>(
         self,
         cx: &mut (impl Context + ?Sized),
@@ -69,7 +84,14 @@ pub trait WorldSpawnExt: HandleOf<World> {
     /// Takes in an actor that was made some other way, such as by `duplicate`, as a loaded one.
     ///
     /// It moves to the persistent level unless it is in one of the world's levels, gets `post_load`
-    /// unless it has had it, and catches up with its level. Fails if it is in a world already.
+    /// unless it has had it, and catches up with its level.
+    ///
+    /// # Errors
+    /// If the actor is stale, a template, being destroyed or in a world already, its name is taken
+    /// in the level, the world or the level is being torn down, or hooks are nested too deep.
+    ///
+    /// # Panics
+    /// If a hook does, once the operation is complete.
     fn add_actor(
         self,
         cx: &mut (impl Context + ?Sized),
@@ -80,6 +102,9 @@ pub trait WorldSpawnExt: HandleOf<World> {
 
     /// Has `collision` tell this world's spawns whether there is room, in place of
     /// [`ShapeCollision`](crate::ShapeCollision).
+    ///
+    /// # Errors
+    /// If the world is stale or ending.
     fn set_spawn_collision(
         self,
         cx: &mut (impl Context + ?Sized),
@@ -114,8 +139,13 @@ impl<T: UClass> PendingSpawn<T> {
     /// Runs the rest of the spawn. Another transform than the spawn's moves the actor; the same one
     /// leaves it wherever it is now.
     ///
-    /// It fails if the actor has been destroyed or a hook destroys it. It also fails, and destroys
-    /// the actor, for an invalid transform, a place that is now blocked, or hooks nested too deep.
+    /// # Errors
+    /// If the actor has been destroyed or a hook destroys it. Also if the transform is
+    /// [invalid](Transform::validate), the place is now blocked, or hooks are nested too deep; the
+    /// actor is destroyed then.
+    ///
+    /// # Panics
+    /// If a hook does. The actor is destroyed first.
     #[doc(alias = "FinishSpawning")]
     pub fn finish(
         self,

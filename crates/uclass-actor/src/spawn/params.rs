@@ -1,4 +1,4 @@
-//! What a spawn can be told.
+//! The parameters of a spawn.
 
 use std::fmt;
 use std::marker::PhantomData;
@@ -106,7 +106,7 @@ impl<T: IsA<Actor>> SpawnParams<T> {
 
     /// The class to spawn.
     pub fn class(self, class: Class<T>) -> Self {
-        self.with(|it| it.class = Some(class.upcast()))
+        self.with(|request| request.class = Some(class.upcast()))
     }
 
     /// The archetype or live actor to copy, whose class the new actor has.
@@ -114,44 +114,44 @@ impl<T: IsA<Actor>> SpawnParams<T> {
     /// A live actor's placement, its root's attachment and the components that its
     /// `on_construction` made are not copied.
     pub fn template(self, template: Obj<impl IsA<T> + IsA<Actor>>) -> Self {
-        self.with(|it| it.template = Some(template.upcast()))
+        self.with(|request| request.template = Some(template.upcast()))
     }
 
     /// Where to spawn. The root's default transform is composed with it.
     #[inline]
     pub fn transform(self, transform: Transform) -> Self {
-        self.with(|it| it.transform = transform)
+        self.with(|request| request.transform = transform)
     }
 
     /// What becomes of the root's default scale.
     pub fn scale_method(self, method: ScaleMethod) -> Self {
-        self.with(|it| it.scale_method = method)
+        self.with(|request| request.scale_method = method)
     }
 
     /// The actor's name. The spawn fails if that is taken in the level.
     pub fn name(self, name: impl Into<Name>) -> Self {
-        self.with(|it| (it.name, it.name_is_required) = (Some(name.into()), true))
+        self.with(|request| (request.name, request.name_is_required) = (Some(name.into()), true))
     }
 
     /// The actor's name, which gets a new number if it is taken in the level.
     pub fn unique_name(self, name: impl Into<Name>) -> Self {
-        self.with(|it| (it.name, it.name_is_required) = (Some(name.into()), false))
+        self.with(|request| (request.name, request.name_is_required) = (Some(name.into()), false))
     }
 
     /// The level to spawn in. Without it, that is the owner's level unless it is streaming out, and
     /// otherwise the persistent one.
     pub fn level(self, level: Obj<impl IsA<Level>>) -> Self {
-        self.with(|it| it.level = Some(level.upcast()))
+        self.with(|request| request.level = Some(level.upcast()))
     }
 
     /// The actor's [`owner`](Actor::owner), which must be null or in the same world.
     pub fn owner(self, owner: Obj<impl IsA<Actor>>) -> Self {
-        self.with(|it| it.owner = owner.upcast())
+        self.with(|request| request.owner = owner.upcast())
     }
 
     /// The actor's [`instigator`](Actor::instigator), which must be null or in the same world.
     pub fn instigator(self, instigator: Obj<impl IsA<Actor>>) -> Self {
-        self.with(|it| it.instigator = instigator.upcast())
+        self.with(|request| request.instigator = instigator.upcast())
     }
 
     /// Gives a value to an `expose_on_spawn` property, or to a part of one such as `loadout.ammo`.
@@ -162,7 +162,7 @@ impl<T: IsA<Actor>> SpawnParams<T> {
             check: |objects, source, path| objects.get_property::<V>(source, path).map(drop),
             apply: Arc::new(move |objects, to, path| objects.set_property(to, path, value.clone())),
         };
-        self.with(|it| it.values.push(exposed))
+        self.with(|request| request.values.push(exposed))
     }
 
     /// As [`SpawnParams::set_property`], for a value in neutral form, which converts where nothing is lost.
@@ -172,28 +172,28 @@ impl<T: IsA<Actor>> SpawnParams<T> {
             check: |objects, source, path| objects.get_value(source, path).map(drop),
             apply: Arc::new(move |objects, to, path| objects.set_value(to, path, &value)),
         };
-        self.with(|it| it.values.push(exposed))
+        self.with(|request| request.values.push(exposed))
     }
 
     /// What to do if the place is blocked, in place of [`Actor::spawn_collision`].
     pub fn collision(self, handling: CollisionHandling) -> Self {
-        self.with(|it| it.collision = Some(handling))
+        self.with(|request| request.collision = Some(handling))
     }
 
     /// Makes the actor a [`NetRole::Proxy`](crate::NetRole::Proxy).
     pub fn remote_owned(self) -> Self {
-        self.with(|it| it.remote_owned = true)
+        self.with(|request| request.remote_owned = true)
     }
 
     /// Spawns even in a blocked place, and returns the stale handle of an actor that destroys
     /// itself. Wrong parameters are errors all the same.
     pub fn no_fail(self) -> Self {
-        self.with(|it| it.no_fail = true)
+        self.with(|request| request.no_fail = true)
     }
 
     /// Leaves the actor out of files and duplicates of its level.
     pub fn transient(self) -> Self {
-        self.with(|it| it.transient = true)
+        self.with(|request| request.transient = true)
     }
 }
 

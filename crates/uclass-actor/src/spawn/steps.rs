@@ -9,7 +9,7 @@ use crate::collision::find_place;
 use crate::error::check_instance;
 use crate::handles::path_of;
 use crate::lifecycle::{
-    Driver, Flags, Stage, Subject, actor_state, actor_state_mut, components_in, level_state,
+    ActorScope, Flags, HookRunner, Stage, actor_state, actor_state_mut, components_in, level_state,
 };
 use crate::privileged::hooks::check_depth;
 use crate::privileged::unchecked;
@@ -19,7 +19,7 @@ use crate::{
     WorldEvent, scene,
 };
 
-/// What `finish` needs to know of the first half.
+/// What a deferred spawn remembers for `finish`.
 pub(super) struct Unfinished {
     pub(super) actor: Obj<Actor>,
     class: Class<Actor>,
@@ -32,7 +32,7 @@ pub(super) struct Unfinished {
 }
 
 /// A spawn that has passed its checks.
-struct Plan {
+struct SpawnPlan {
     world: Obj<World>,
     level: Obj<Level>,
     stage: Stage,
@@ -49,13 +49,13 @@ pub(super) fn spawn(
     world: Obj<World>,
     request: &Request,
 ) -> Result<Obj<Actor>, WorldError> {
-    let plan = Plan::new(objects, world, request)?;
-    let actor = Driver::run_holding(objects, world, |driver| {
-        let (mut subject, _) = plan.start(driver, request, Flags::empty())?;
-        driver.catch_up(&mut subject, plan.stage);
-        Ok::<_, WorldError>(abandon_after_panic(driver, subject.actor))
+    let plan = SpawnPlan::new(objects, world, request)?;
+    let actor = HookRunner::run_holding(objects, world, |runner| {
+        let (mut scope, _) = plan.start(runner, request, Flags::empty())?;
+        runner.catch_up(&mut scope, plan.stage);
+        Ok::<_, WorldError>(abandon_after_panic(runner, scope.actor))
     })?;
-    survivor(objects, actor, request.no_fail, || class_of(objects, plan.source, request))
+    check_survived(objects, actor, request.no_fail, || class_of(objects, plan.source, request))
 }
 
 pub(super) fn spawn_deferred(
@@ -63,14 +63,14 @@ pub(super) fn spawn_deferred(
     world: Obj<World>,
     request: &Request,
 ) -> Result<Unfinished, WorldError> {
-    let plan = Plan::new(objects, world, request)?;
+    let plan = SpawnPlan::new(objects, world, request)?;
     let class = class_of(objects, plan.source, request);
-    let (actor, default) = Driver::run_holding(objects, world, |driver| {
-        let (subject, default) = plan.start(driver, request, Flags::UNFINISHED)?;
-        Ok::<_, WorldError>((abandon_after_panic(driver, subject.actor), default))
+    let (actor, default) = HookRunner::run_holding(objects, world, |runner| {
+        let (scope, default) = plan.start(runner, request, Flags::UNFINISHED)?;
+        Ok::<_, WorldError>((abandon_after_panic(runner, scope.actor), default))
     })?;
     let &Request { transform, scale_method, collision, no_fail, .. } = request;
-    let actor = survivor(objects, actor, no_fail, || class)?;
+    let actor = check_survived(objects, actor, no_fail, || class)?;
     Ok(Unfinished { actor, class, transform, default, scale_method, collision, no_fail })
 }
 
@@ -81,41 +81,41 @@ pub(super) fn finish(
 ) -> Result<Obj<Actor>, WorldError> {
     let actor = spawn.actor;
     let state =
-        actor_state(objects, actor).filter(|it| !it.member.flags.contains(Flags::DESTROYING));
-    let Some(world) = state.map(|state| state.member.world) else {
+        actor_state(objects, actor).filter(|state| !state.record.flags.contains(Flags::DESTROYING));
+    let Some(world) = state.map(|state| state.record.world) else {
         return if spawn.no_fail {
             Ok(actor)
         } else {
             Err(WorldError::destroyed(objects, spawn.class))
         };
     };
-    Driver::run_holding(objects, world, |driver| {
-        // The token is gone, so an actor that cannot be finished now never could be.
-        match driver.call(|objects| spawn.settle(objects, world, transform)) {
+    HookRunner::run_holding(objects, world, |runner| {
+        // `finish` has consumed the `PendingSpawn`, so an actor that fails here is destroyed.
+        match runner.call(|objects| spawn.take_final_place(objects, world, transform)) {
             Some(Ok(())) => {}
             refusal => {
-                driver.destroy(actor);
+                runner.destroy(actor);
                 return refusal.unwrap_or(Ok(()));
             }
         }
-        if let Some(state) = actor_state_mut(driver.objects, actor) {
-            state.member.flags -= Flags::UNFINISHED;
+        if let Some(state) = actor_state_mut(runner.objects, actor) {
+            state.record.flags -= Flags::UNFINISHED;
         }
         // In a level that is out of the world, the rest runs when that is added again.
-        let level = driver.objects.outer(actor).map(retype).unwrap_or_default();
-        if let Some(level) = level_state(driver.objects, level).filter(|it| !it.is_leaving) {
+        let level = runner.objects.outer(actor).map(retype).unwrap_or_default();
+        if let Some(level) = level_state(runner.objects, level).filter(|state| !state.is_leaving) {
             let stage = level.stage;
-            driver.catch_up(&mut Subject::new(driver.objects, actor, world), stage);
+            runner.catch_up(&mut ActorScope::new(runner.objects, actor, world), stage);
         }
-        abandon_after_panic(driver, actor);
+        abandon_after_panic(runner, actor);
         Ok(())
     })?;
-    survivor(objects, actor, spawn.no_fail, || spawn.class)
+    check_survived(objects, actor, spawn.no_fail, || spawn.class)
 }
 
 impl Unfinished {
     /// Puts the actor in its final place.
-    fn settle(
+    fn take_final_place(
         &self,
         objects: &mut Objects,
         world: Obj<World>,
@@ -150,27 +150,27 @@ pub(super) fn add_actor(
     check_instance(objects, actor)?;
     let levels = &check_open(objects, world)?.levels;
     let outer = objects.outer(actor).map(retype);
-    let level = outer.filter(|it| levels.contains(it)).or(levels.first().copied());
+    let level = outer.filter(|outer| levels.contains(outer)).or(levels.first().copied());
     let stage = open_level(objects, world, level)?;
     let Some(state) = actor_state(objects, actor) else { return Ok(()) };
     if objects.is_being_destroyed(actor) {
         return Err(WorldError::torn_down(objects, actor));
-    } else if !state.member.world.is_null() {
+    } else if !state.record.world.is_null() {
         return Err(WorldError::AlreadyInWorld { object: path_of(objects, actor) });
     }
-    let is_new = !state.member.flags.contains(Flags::ALIVE);
+    let is_new = !state.record.flags.contains(Flags::ALIVE);
     if let Some(level) = level.filter(|&level| Some(level) != outer) {
         objects.reparent(actor, level)?;
     }
     unchecked::adopt(objects, actor.upcast());
-    Driver::run_holding(objects, world, |driver| {
-        driver.join_loaded(actor, world);
+    HookRunner::run_holding(objects, world, |runner| {
+        runner.join_loaded(actor, world);
         if is_new {
-            driver.call(|objects| objects.finish_loading(actor));
+            runner.call(|objects| objects.finish_loading(actor));
         }
-        let mut subject = Subject::new(driver.objects, actor, world);
-        driver.register(&mut subject);
-        driver.catch_up(&mut subject, stage);
+        let mut scope = ActorScope::new(runner.objects, actor, world);
+        runner.register(&mut scope);
+        runner.catch_up(&mut scope, stage);
     });
     Ok(())
 }
@@ -191,26 +191,27 @@ fn open_level(
 }
 
 // Out of line, these would hand their results back through memory, at a tenth of a spawn's time.
-impl Plan {
+impl SpawnPlan {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn new(
         objects: &mut Objects,
         world: Obj<World>,
         request: &Request,
-    ) -> Result<Plan, WorldError> {
+    ) -> Result<SpawnPlan, WorldError> {
         check_depth()?;
         request.transform.validate()?;
         let state = check_open(objects, world)?;
         for actor in [request.owner, request.instigator] {
             if !actor.is_null()
-                && actor_state(objects, actor).is_none_or(|it| it.member.world != world)
+                && actor_state(objects, actor).is_none_or(|state| state.record.world != world)
             {
                 return Err(WorldError::not_in(objects, actor, world));
             }
         }
         let owners_level = || {
             let level = objects.outer(request.owner).map(retype);
-            level.filter(|&level| level_state(objects, level).is_some_and(|it| !it.is_leaving))
+            level
+                .filter(|&level| level_state(objects, level).is_some_and(|state| !state.is_leaving))
         };
         let level = request.level.or_else(owners_level).or(state.levels.first().copied());
         let (stage, time) = (open_level(objects, world, level)?, state.clock.time);
@@ -230,38 +231,38 @@ impl Plan {
             adjusted = find_place(objects, &query, handling, request.no_fail)?;
         }
         let level = level.unwrap_or_default();
-        Ok(Plan { world, level, stage, time, source, is_from_live, adjusted })
+        Ok(SpawnPlan { world, level, stage, time, source, is_from_live, adjusted })
     }
 
     /// Runs the spawn through `post_actor_created`, and also gives the root's default transform.
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn start(
         &self,
-        driver: &mut Driver,
+        runner: &mut HookRunner,
         request: &Request,
         mut flags: Flags,
-    ) -> Result<(Subject, Transform), WorldError> {
-        let actor = self.create(driver, request)?;
-        let mut subject = Subject::new(driver.objects, actor, self.world);
+    ) -> Result<(ActorScope, Transform), WorldError> {
+        let actor = self.create(runner, request)?;
+        let mut scope = ActorScope::new(runner.objects, actor, self.world);
         // `post_init_properties` may have destroyed it, or moved it away.
-        let is_in_level = driver.objects.outer(actor) == Some(self.level.upcast());
-        let state = actor_state_mut(driver.objects, actor);
-        let Some(state) = state.filter(|it| is_in_level && it.member.world.is_null()) else {
-            driver.destroy(actor);
-            return Ok((subject, Transform::IDENTITY));
+        let is_in_level = runner.objects.outer(actor) == Some(self.level.upcast());
+        let state = actor_state_mut(runner.objects, actor);
+        let Some(state) = state.filter(|state| is_in_level && state.record.world.is_null()) else {
+            runner.destroy(actor);
+            return Ok((scope, Transform::IDENTITY));
         };
         flags.set(Flags::REMOTE, request.remote_owned);
-        state.member.flags |= flags | Flags::IN_WORLD | Flags::ALIVE | Flags::UNANNOUNCED;
-        (state.member.world, state.creation_time) = (self.world, self.time);
-        driver.emit(self.world, WorldEvent::ActorPreSpawn, actor);
+        state.record.flags |= flags | Flags::IN_WORLD | Flags::ALIVE | Flags::UNANNOUNCED;
+        (state.record.world, state.creation_time) = (self.world, self.time);
+        runner.emit(self.world, WorldEvent::ActorPreSpawn, actor);
 
-        let default = self.place(driver.objects, actor, request);
-        driver.create_spawned(&mut subject);
-        Ok((subject, default))
+        let default = self.place(runner.objects, actor, request);
+        runner.create_spawned(&mut scope);
+        Ok((scope, default))
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn create(&self, driver: &mut Driver, request: &Request) -> Result<Obj<Actor>, WorldError> {
+    fn create(&self, runner: &mut HookRunner, request: &Request) -> Result<Obj<Actor>, WorldError> {
         let mut new = NewObject::<Actor>::new().subobject_of(self.level);
         new = match (request.class, request.template) {
             (Some(class), Some(template)) => new.class(class).template(template),
@@ -274,15 +275,16 @@ impl Plan {
             None => new,
         };
         let actor =
-            driver.objects.create_with(if request.transient { new.transient() } else { new })?;
+            runner.objects.create_with(if request.transient { new.transient() } else { new })?;
         if self.is_from_live {
-            forget_placement(driver, actor);
+            forget_placement(runner, actor);
         }
         for value in &request.values {
-            if actor.is_valid(driver.objects)
-                && let refusal @ (None | Some(Err(_))) = driver.call(|it| value.apply(it, actor))
+            if actor.is_valid(runner.objects)
+                && let refusal @ (None | Some(Err(_))) =
+                    runner.call(|objects| value.apply(objects, actor))
             {
-                driver.destroy(actor);
+                runner.destroy(actor);
                 refusal.transpose()?;
             }
         }
@@ -336,11 +338,11 @@ fn default_transform(
     default.unwrap_or_default()
 }
 
-/// Takes from the copy of a live actor what it owes to that one's spawn.
+/// Resets the copy of a live actor: its constructed components, its attachment and its transform.
 #[cold]
-fn forget_placement(driver: &mut Driver, actor: Obj<Actor>) {
-    driver.destroy_constructed(actor);
-    let objects = &mut *driver.objects;
+fn forget_placement(runner: &mut HookRunner, actor: Obj<Actor>) {
+    runner.destroy_constructed(actor);
+    let objects = &mut *runner.objects;
     let root = scene::root_of(objects, actor);
     if let Some(root) = root {
         scene::detach(objects, root, AttachRule::KeepRelative);
@@ -353,15 +355,15 @@ fn forget_placement(driver: &mut Driver, actor: Obj<Actor>) {
 
 /// After a panic the caller gets no handle, so the actor does not stay.
 #[inline]
-fn abandon_after_panic(driver: &mut Driver, actor: Obj<Actor>) -> Obj<Actor> {
-    if driver.has_panicked() {
-        driver.destroy(actor);
+fn abandon_after_panic(runner: &mut HookRunner, actor: Obj<Actor>) -> Obj<Actor> {
+    if runner.has_panicked() {
+        runner.destroy(actor);
     }
     actor
 }
 
 #[inline]
-fn survivor(
+fn check_survived(
     objects: &Objects,
     actor: Obj<Actor>,
     no_fail: bool,

@@ -1,4 +1,4 @@
-//! Running a frame.
+//! Running a frame: the world's clock, and the loop over each group's lists of what ticks.
 
 use uclass_core::extend::retype;
 use uclass_core::{Context, Obj, Objects, This, UClass};
@@ -6,7 +6,7 @@ use uclass_core::{Context, Obj, Objects, This, UClass};
 use super::schedule::{Entry, TickHook, thaw};
 use crate::error::check_time;
 use crate::handles::{HandleOf, erase, path_of};
-use crate::lifecycle::{Driver, Stage};
+use crate::lifecycle::{HookRunner, Stage};
 use crate::privileged::hooks::{check_depth, tick_each};
 use crate::world::{check_open, world_state, world_state_mut};
 use crate::{TickGroup, World, WorldError};
@@ -47,31 +47,40 @@ pub(super) fn slack(delta: f32) -> f64 {
 pub trait WorldTickExt: HandleOf<World> {
     /// Runs a whole frame of `delta` seconds, and then the store's collection policy.
     ///
-    /// It returns `false`, and logs why, where [`begin_frame`](Self::begin_frame) fails. If a hook
-    /// panics, the frame is finished before the panic goes on.
+    /// It returns `false`, and logs why, where [`begin_frame`](Self::begin_frame) fails.
+    ///
+    /// # Panics
+    /// If a hook or a timer does, once the frame is finished.
     fn tick(self, cx: &mut (impl Context + ?Sized), delta: f32) -> bool {
         let world = self.base_handle();
-        let result = Driver::run(cx.objects_mut(), |driver| {
-            driver.begin_frame(world, delta)?;
-            driver.run_groups(world, TickGroup::PostUpdateWork);
+        let result = HookRunner::run(cx.objects_mut(), |runner| {
+            runner.begin_frame(world, delta)?;
+            runner.run_groups(world, TickGroup::PostUpdateWork);
             Ok::<_, WorldError>(())
         });
-        result.inspect_err(|error| Driver::warn("tick", error)).is_ok()
+        result.inspect_err(|error| HookRunner::warn("tick", error)).is_ok()
     }
 
     /// Starts a frame whose groups the host runs with [`tick_group`](Self::tick_group), after
     /// finishing any frame that is still open. The clock advances if the world is playing and not
     /// paused.
     ///
-    /// Fails for a negative or non-finite `delta`, and inside a hook or timer of this world.
+    /// # Errors
+    /// If the world is stale or ending, one of its hooks or timers is running, hooks are nested too
+    /// deep, or `delta` is negative or not finite.
     fn begin_frame(self, cx: &mut (impl Context + ?Sized), delta: f32) -> Result<(), WorldError> {
-        Driver::run(cx.objects_mut(), |driver| driver.begin_frame(self.base_handle(), delta))
+        HookRunner::run(cx.objects_mut(), |runner| runner.begin_frame(self.base_handle(), delta))
     }
 
     /// Runs `group`, after any earlier ones that this frame has not run. The last group ends the
     /// frame.
     ///
-    /// Fails outside a frame, for a group that has run, and inside a hook or timer of this world.
+    /// # Errors
+    /// If no frame has begun or this frame has run the group, and in the states in which
+    /// [`begin_frame`](Self::begin_frame) fails.
+    ///
+    /// # Panics
+    /// If a hook or a timer does, once the other ticks and timers have run.
     fn tick_group(
         self,
         cx: &mut (impl Context + ?Sized),
@@ -82,7 +91,7 @@ pub trait WorldTickExt: HandleOf<World> {
             None => "no frame has begun",
             Some(frame) if group < frame.next => "this frame has run that group already",
             Some(_) => {
-                Driver::run(objects, |driver| driver.run_groups(world, group));
+                HookRunner::run(objects, |runner| runner.run_groups(world, group));
                 return Ok(());
             }
         };
@@ -102,6 +111,9 @@ pub trait WorldTickExt: HandleOf<World> {
 
     /// From the next frame on, stops or restarts the clock, timers, life spans and all ticks that
     /// are not [`while_paused`](crate::TickSettings::while_paused).
+    ///
+    /// # Errors
+    /// If the world is stale or ending.
     fn set_paused(self, cx: &mut (impl Context + ?Sized), paused: bool) -> Result<(), WorldError> {
         check_open(cx.objects(), self.base_handle())?;
         if let Some(state) = world_state_mut(cx.objects_mut(), self.base_handle()) {
@@ -123,7 +135,7 @@ fn check_idle(objects: &Objects, world: Obj<World>) -> Result<Option<Frame>, Wor
     Ok(state.clock.frame)
 }
 
-impl Driver<'_> {
+impl HookRunner<'_> {
     fn begin_frame(&mut self, world: Obj<World>, delta: f32) -> Result<(), WorldError> {
         check_time("a frame's delta", delta)?;
         if check_idle(self.objects, world)?.is_some() {
@@ -148,7 +160,8 @@ impl Driver<'_> {
         let Some(state) = world_state_mut(self.objects, world) else { return };
         let Some(frame) = state.clock.frame else { return };
         state.clock.is_running = true;
-        for group in TickGroup::ALL.into_iter().filter(|it| (frame.next..=last).contains(it)) {
+        for group in TickGroup::ALL.into_iter().filter(|group| (frame.next..=last).contains(group))
+        {
             if group == TickGroup::PostUpdateWork && frame.is_playing && !frame.is_paused {
                 self.fire_timers(world, slack(frame.delta));
             }

@@ -9,7 +9,7 @@ mod timers;
 
 pub(crate) use frame::Clock;
 pub use frame::WorldTickExt;
-pub(crate) use schedule::{Schedule, TickSlot, forget, has_records, start, stop};
+pub(crate) use schedule::{Schedule, TickSlot, clear_records, has_records, start, stop};
 pub(crate) use settings::settings_changed;
 pub use settings::{TickExt, TickGroup, TickSettings};
 pub(crate) use snapshot::SavedTicking;

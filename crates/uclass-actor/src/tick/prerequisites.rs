@@ -10,7 +10,7 @@ use uclass_core::{Obj, Objects};
 use super::schedule::reschedule;
 use super::settings::settings_of;
 use crate::handles::{enclosing, path_of};
-use crate::lifecycle::{Flags, actor_state, entangle, member, member_mut};
+use crate::lifecycle::{Flags, actor_state, record_of, record_of_mut, require_cleanup};
 use crate::world::{world_state, world_state_mut};
 use crate::{TickGroup, World, WorldError};
 
@@ -69,23 +69,25 @@ fn graph(objects: &mut Objects, world: Obj<World>) -> Option<&mut Prerequisites>
 }
 
 /// The world of an actor or a component that is not on its way out of it.
-fn home(objects: &Objects, ticker: Obj) -> Option<Obj<World>> {
-    member(objects, ticker).filter(|it| !it.flags.contains(Flags::DESTROYING))?;
-    let actor = &actor_state(objects, enclosing(objects, ticker)?)?.member;
+fn active_world_of(objects: &Objects, ticker: Obj) -> Option<Obj<World>> {
+    record_of(objects, ticker).filter(|record| !record.flags.contains(Flags::DESTROYING))?;
+    let actor = &actor_state(objects, enclosing(objects, ticker)?)?.record;
     (actor.is_active() && objects.is_owned(ticker)).then_some(actor.world)
 }
 
 pub(super) fn add(objects: &mut Objects, later: Obj, earlier: Obj) -> Result<(), WorldError> {
     let refuse = |object, reason| WorldError::refused(objects, "order the tick of", object, reason);
-    let world = home(objects, later).ok_or_else(|| refuse(later, "it is not in a world"))?;
-    if member(objects, earlier).is_none() {
+    let world =
+        active_world_of(objects, later).ok_or_else(|| refuse(later, "it is not in a world"))?;
+    if record_of(objects, earlier).is_none() {
         return Err(refuse(earlier, "it is neither an actor nor a component"));
-    } else if home(objects, earlier) != Some(world) {
+    } else if active_world_of(objects, earlier) != Some(world) {
         return Err(WorldError::not_in(objects, earlier, world));
     }
     let state = world_state(objects, world);
-    if let Some(chain) = state.and_then(|it| it.schedule.prerequisites.chain(earlier, later)) {
-        let chain = [later].into_iter().chain(chain).map(|it| path_of(objects, it)).collect();
+    if let Some(chain) = state.and_then(|state| state.schedule.prerequisites.chain(earlier, later))
+    {
+        let chain = [later].into_iter().chain(chain).map(|link| path_of(objects, link)).collect();
         return Err(WorldError::PrerequisiteCycle { chain });
     }
     if let Some(Prerequisites(nodes)) = graph(objects, world) {
@@ -93,18 +95,18 @@ pub(super) fn add(objects: &mut Objects, later: Obj, earlier: Obj) -> Result<(),
         nodes.entry(earlier).or_default().after.insert(later);
     }
     for ticker in [earlier, later] {
-        if let Some(state) = member_mut(objects, ticker) {
-            state.flags |= Flags::LINKED;
+        if let Some(state) = record_of_mut(objects, ticker) {
+            state.flags |= Flags::IN_TICK_GRAPH;
             state.world = world;
         }
-        entangle(objects, retype(ticker));
+        require_cleanup(objects, retype(ticker));
     }
     update_ranks(objects, world, [earlier, later]);
     Ok(())
 }
 
 pub(super) fn remove(objects: &mut Objects, later: Obj, earlier: Obj) -> bool {
-    let world = member(objects, later).map_or(Obj::null(), |state| state.world);
+    let world = record_of(objects, later).map_or(Obj::null(), |state| state.world);
     let Some(Prerequisites(nodes)) = graph(objects, world) else { return false };
     let was_linked = nodes.get_mut(&later).is_some_and(|node| node.before.swap_remove(&earlier));
     if was_linked {

@@ -14,7 +14,7 @@ use uclass_core::{ClassInfo, Obj, Objects, This};
 
 use super::prerequisites::{self, Prerequisites, Rank};
 use super::settings::settings_of;
-use crate::lifecycle::{Flags, Member, member, member_mut};
+use crate::lifecycle::{Flags, Record, record_of, record_of_mut};
 use crate::privileged::hooks::{TickFields, actor_hooks, component_hooks};
 use crate::world::world_state_mut;
 use crate::{Actor, Component, TickGroup, World};
@@ -23,11 +23,13 @@ use crate::{Actor, Component, TickGroup, World};
 pub(crate) struct Schedule {
     lists: Vec<List>,
     order: BTreeMap<Key, NonZeroU32>,
-    /// By native class index, the class's turn: the order of first use, not that of registration.
+    /// Each native class's turn among the lists of one rank, by the class's index. Turns are given
+    /// out as classes first tick, since indices depend on how the program was linked.
     turns: Vec<Option<u32>>,
     class_count: u32,
-    /// What is to be placed anew when the frame is over.
+    /// The objects to reschedule when the frame is over.
     moved: Vec<Obj>,
+    /// A frame is running, so no list may grow or shrink.
     is_frozen: bool,
     pub(super) prerequisites: Prerequisites,
 }
@@ -50,7 +52,7 @@ pub(super) enum TickHook {
     Component(fn(&mut This<Component>, f32)),
 }
 
-/// The atomics are for sharing with the frame, not between threads.
+/// One object in a list. Its atomics let it change while the frame shares the list, on one thread.
 pub(super) struct Entry {
     pub(super) ticker: Obj,
     pub(super) fields: TickFields,
@@ -165,9 +167,9 @@ pub(super) fn thaw(objects: &mut Objects, world: Obj<World>) {
 
 /// Starts the ticking of an object that has begun play and overrides `tick`.
 pub(crate) fn start(objects: &mut Objects, world: Obj<World>, ticker: Obj) {
-    let Some(state) = member_mut(objects, ticker) else { return };
+    let Some(state) = record_of_mut(objects, ticker) else { return };
     state.flags |= Flags::TICKS;
-    if state.flags.contains(Flags::LINKED) {
+    if state.flags.contains(Flags::IN_TICK_GRAPH) {
         prerequisites::update_ranks(objects, world, [ticker]);
     }
     reschedule(objects, world, ticker);
@@ -175,23 +177,25 @@ pub(crate) fn start(objects: &mut Objects, world: Obj<World>, ticker: Obj) {
 
 #[inline]
 pub(crate) fn stop(objects: &mut Objects, ticker: Obj) {
-    if let Some(state) = member_mut(objects, ticker).filter(|it| it.flags.contains(Flags::TICKS)) {
+    if let Some(state) =
+        record_of_mut(objects, ticker).filter(|record| record.flags.contains(Flags::TICKS))
+    {
         state.flags -= Flags::TICKS;
         remove(objects, ticker);
     }
 }
 
-/// Whether [`forget`] may have something to do.
+/// Whether [`clear_records`] may have something to do.
 #[inline]
-pub(crate) fn has_records(state: &Member) -> bool {
-    state.extras.is_some() || state.flags.contains(Flags::LINKED)
+pub(crate) fn has_records(state: &Record) -> bool {
+    state.extras.is_some() || state.flags.contains(Flags::IN_TICK_GRAPH)
 }
 
 /// Drops the settings, prerequisites and life span of an object that leaves its world.
-pub(crate) fn forget(objects: &mut Objects, ticker: Obj) {
-    let Some(state) = member_mut(objects, ticker) else { return };
-    let (world, is_linked) = (state.world, state.flags.contains(Flags::LINKED));
-    state.flags -= Flags::LINKED;
+pub(crate) fn clear_records(objects: &mut Objects, ticker: Obj) {
+    let Some(state) = record_of_mut(objects, ticker) else { return };
+    let (world, is_linked) = (state.world, state.flags.contains(Flags::IN_TICK_GRAPH));
+    state.flags -= Flags::IN_TICK_GRAPH;
     let life_timer = state.extras.as_mut().and_then(|extras| {
         (extras.tick, extras.life_span) = (None, None);
         extras.life_timer.take()
@@ -206,7 +210,7 @@ pub(crate) fn forget(objects: &mut Objects, ticker: Obj) {
 
 /// Marks the object's entry as removed, and gives the time that it had waited.
 fn remove(objects: &mut Objects, ticker: Obj) -> Option<u64> {
-    let state = member_mut(objects, ticker)?;
+    let state = record_of_mut(objects, ticker)?;
     let (world, slot) = (state.world, state.tick_slot.take()?);
     let list = world_state_mut(objects, world)?.schedule.list_mut(slot.list);
     list.removed += 1;
@@ -217,7 +221,7 @@ fn remove(objects: &mut Objects, ticker: Obj) -> Option<u64> {
 
 /// Brings the object's entry in line with its settings and its rank.
 pub(super) fn reschedule(objects: &mut Objects, world: Obj<World>, ticker: Obj) -> Option<()> {
-    let state = member(objects, ticker)?;
+    let state = record_of(objects, ticker)?;
     let slot =
         (state.flags.contains(Flags::TICKS) && state.world == world).then_some(state.tick_slot)?;
     let settings = settings_of(objects, ticker)?;
@@ -255,7 +259,7 @@ pub(super) fn reschedule(objects: &mut Objects, world: Obj<World>, ticker: Obj) 
         mode: if interval > 0.0 || waited != 0 { COUNTING } else { EVERY_FRAME }.into(),
     });
     let has_removed = list.removed > 0;
-    member_mut(objects, ticker)?.tick_slot = Some(slot);
+    record_of_mut(objects, ticker)?.tick_slot = Some(slot);
     has_removed.then(|| compact(objects, world, number))
 }
 
@@ -288,15 +292,15 @@ fn compact(objects: &mut Objects, world: Obj<World>, number: NonZeroU32) {
     list.removed = 0;
     Arc::get_mut(&mut list.entries)
         .expect(NOT_SHARED)
-        .retain(|it| it.mode.load(Relaxed) != REMOVED);
+        .retain(|entry| entry.mode.load(Relaxed) != REMOVED);
     for (index, entry) in (0..).zip(Arc::clone(&list.entries).iter()) {
-        if let Some(state) = member_mut(objects, entry.ticker) {
+        if let Some(state) = record_of_mut(objects, entry.ticker) {
             state.tick_slot = Some(TickSlot { list: number, index });
         }
     }
 }
 
-/// What the order of ticks owes to the past, for a save game.
+/// What a save game needs to tick in the same order.
 impl Schedule {
     /// The turn of a native class, if it has ticked here.
     pub(super) fn turn_of(&self, class: usize) -> Option<u32> {
@@ -312,7 +316,8 @@ impl Schedule {
     }
 }
 
-/// Starts the schedule afresh: native `classes` take their turns, and then `tickers` their places.
+/// Starts the schedule afresh, with the native `classes` and then the `tickers` in the order given.
+/// Each ticker comes with the seconds that it has waited.
 pub(super) fn rebuild(
     objects: &mut Objects,
     world: Obj<World>,
@@ -324,11 +329,11 @@ pub(super) fn rebuild(
     schedule.prerequisites = std::mem::take(&mut old.prerequisites);
     classes.iter().for_each(|&class| _ = schedule.turn(class));
     for (ticker, _) in old.tickers() {
-        member_mut(objects, ticker).map(|state| state.tick_slot.take());
+        record_of_mut(objects, ticker).map(|state| state.tick_slot.take());
     }
     for &(ticker, waited) in tickers {
         reschedule(objects, world, ticker);
-        if let Some(slot) = member(objects, ticker).and_then(|state| state.tick_slot)
+        if let Some(slot) = record_of(objects, ticker).and_then(|state| state.tick_slot)
             && waited > 0.0
         {
             let list = world_state_mut(objects, world)?.schedule.list_mut(slot.list);

@@ -1,4 +1,4 @@
-//! When an actor or a component ticks.
+//! Tick groups and settings, and the methods of a handle that change when it ticks.
 
 use uclass_core::extend::retype;
 use uclass_core::{Context, IsA, Obj, Objects, Property, UClass};
@@ -6,7 +6,7 @@ use uclass_core::{Context, IsA, Obj, Objects, Property, UClass};
 use super::{prerequisites, schedule};
 use crate::error::{check_instance, check_time};
 use crate::handles::{HandleOf, erase};
-use crate::lifecycle::{entangle, member, member_mut};
+use crate::lifecycle::{record_of, record_of_mut, require_cleanup};
 use crate::{Actor, Component, WorldError};
 
 /// The parts of a frame, in their order.
@@ -71,7 +71,11 @@ pub trait TickExt<B: UClass>: HandleOf<B> {
         settings_of(cx.objects(), erase(self.base_handle()))
     }
 
-    /// Changes the settings. Fails for a negative or non-finite interval.
+    /// Changes the settings.
+    ///
+    /// # Errors
+    /// If the handle is null or stale, or names a template, or the new interval is negative or not
+    /// finite.
     ///
     /// ```
     /// # use {uclass_actor::prelude::*, uclass_core::prelude::*};
@@ -92,16 +96,19 @@ pub trait TickExt<B: UClass>: HandleOf<B> {
         let mut settings = settings_of(objects, ticker).unwrap_or_default();
         change(&mut settings);
         check_time("a tick interval", settings.interval)?;
-        if let Some(state) = member_mut(objects, ticker)
+        if let Some(state) = record_of_mut(objects, ticker)
             && state.extras_mut().tick.replace(settings) != Some(settings)
         {
-            entangle(objects, retype(ticker));
+            require_cleanup(objects, retype(ticker));
             settings_changed(objects, ticker);
         }
         Ok(())
     }
 
     /// Switches ticking on or off.
+    ///
+    /// # Errors
+    /// As for [`change_tick_settings`](Self::change_tick_settings).
     fn set_tick_enabled(
         self,
         cx: &mut (impl Context + ?Sized),
@@ -112,7 +119,9 @@ pub trait TickExt<B: UClass>: HandleOf<B> {
 
     /// Makes this tick after `prerequisite` in each frame, in a later group if need be.
     ///
-    /// Fails unless both are actors or components of one world, and if that makes a cycle.
+    /// # Errors
+    /// Unless both are actors or components of one world, and if the prerequisites would form a
+    /// cycle.
     fn add_tick_prerequisite(
         self,
         cx: &mut (impl Context + ?Sized),
@@ -139,14 +148,16 @@ impl<T: IsA<Component>> TickExt<Component> for Obj<T> {}
 
 /// Brings the object's place in the frame in line with its settings, unless it already is.
 pub(crate) fn settings_changed(objects: &mut Objects, ticker: Obj) {
-    let Some(world) = member(objects, ticker).map(|state| state.world) else { return };
+    let Some(world) = record_of(objects, ticker).map(|state| state.world) else { return };
     prerequisites::update_ranks(objects, world, [ticker]);
     schedule::reschedule(objects, world, ticker);
 }
 
 pub(super) fn settings_of(objects: &Objects, ticker: Obj) -> Option<TickSettings> {
-    let changed = member(objects, ticker)?.extras.as_ref().and_then(|extras| extras.tick);
+    let changed = record_of(objects, ticker)?.extras.as_ref().and_then(|extras| extras.tick);
     changed
-        .or_else(|| objects.get::<Actor>(retype(ticker)).map(|it| it.initial_tick))
-        .or_else(|| objects.get::<Component>(retype(ticker)).map(|it| it.initial_tick))
+        .or_else(|| objects.get::<Actor>(retype(ticker)).map(|actor| actor.initial_tick))
+        .or_else(|| {
+            objects.get::<Component>(retype(ticker)).map(|component| component.initial_tick)
+        })
 }

@@ -1,4 +1,5 @@
-//! What ticks when, as plain data. The order depends on the past, so it is saved too.
+//! Saving and restoring what ticks when. The order depends on when each object began play, so it
+//! cannot be worked out again and is saved too.
 
 use std::collections::BTreeMap;
 
@@ -8,8 +9,8 @@ use uclass_core::{Obj, Objects, Property};
 
 use super::{TickSettings, prerequisites, schedule};
 use crate::World;
-use crate::lifecycle::{entangle, member, member_mut};
-use crate::snapshot::{Carry, Findings, PathOf, Restored, actors_and_components};
+use crate::lifecycle::{record_of, record_of_mut, require_cleanup};
+use crate::snapshot::{CarryOver, Findings, PathOf, Restored, actors_and_components};
 use crate::world::world_state;
 
 #[derive(Property, Clone, Debug, Default, PartialEq)]
@@ -36,7 +37,7 @@ impl SavedTicking {
         });
         saved.classes = turns.collect::<BTreeMap<_, _>>().into_values().collect();
         for (path, waited) in
-            schedule.tickers().filter_map(|(it, waited)| Some((path(it)?, waited)))
+            schedule.tickers().filter_map(|(ticker, waited)| Some((path(ticker)?, waited)))
         {
             if waited > 0.0 {
                 saved.waited.insert(path.clone(), waited);
@@ -44,32 +45,41 @@ impl SavedTicking {
             saved.order.push(path);
         }
         for ticker in actors_and_components(objects, world) {
-            let settings = member(objects, ticker).and_then(|it| it.extras.as_ref()?.tick);
-            saved.settings.extend(settings.and_then(|it| Some((path(ticker)?, it))));
+            let settings =
+                record_of(objects, ticker).and_then(|record| record.extras.as_ref()?.tick);
+            saved.settings.extend(settings.and_then(|settings| Some((path(ticker)?, settings))));
         }
         for (earlier, later) in schedule.prerequisites.followers() {
-            let later: Vec<_> = later.iter().filter_map(|&it| path(it)).collect();
-            saved.followers.extend(path(earlier).zip(Some(later).filter(|it| !it.is_empty())));
+            let later: Vec<_> = later.iter().filter_map(|&follower| path(follower)).collect();
+            saved
+                .followers
+                .extend(path(earlier).zip(Some(later).filter(|later| !later.is_empty())));
         }
         saved
     }
 
     /// Adds what `old` says of placeholders. They get the last turns.
-    pub(crate) fn carry_over(&mut self, old: &Self, carry: &Carry<'_>, warnings: &mut Vec<String>) {
+    pub(crate) fn carry_over(
+        &mut self,
+        old: &Self,
+        carry: &CarryOver<'_>,
+        warnings: &mut Vec<String>,
+    ) {
         carry.list(&old.order, &mut self.order);
         carry.map(&old.waited, &mut self.waited);
         carry.map(&old.settings, &mut self.settings);
         let own = self.followers.clone();
         for (earlier, later) in &old.followers {
-            let is_absent =
-                |it: &&String| carry.placeholder(earlier).or(carry.placeholder(it)).is_some();
+            let is_absent = |follower: &&String| {
+                carry.placeholder(earlier).or(carry.placeholder(follower)).is_some()
+            };
             let Some(earlier) = carry.any(earlier) else { continue };
-            for later in later.iter().filter(is_absent).filter_map(|it| carry.any(it)) {
+            for later in later.iter().filter(is_absent).filter_map(|follower| carry.any(follower)) {
                 let followers = self.followers.entry(earlier.clone()).or_default();
                 followers.extend((!followers.contains(&later)).then_some(later));
             }
         }
-        if let Some(object) = self.behind_a_cycle() {
+        if let Some(object) = self.object_behind_a_cycle() {
             warnings.push(format!(
                 "the tick prerequisites of placeholders are not saved: with them, those of \
                  `{object}` would form a cycle"
@@ -85,17 +95,20 @@ impl SavedTicking {
         for (object, settings) in &self.settings {
             findings.check_time(format_args!("the tick interval of `{object}`"), settings.interval);
         }
-        if let Some(object) = self.behind_a_cycle() {
+        if let Some(object) = self.object_behind_a_cycle() {
             findings.errors.push(format!("the tick prerequisites of `{object}` form a cycle"));
         }
     }
 
-    /// An object that is left when all those without prerequisites are taken away, again and again.
-    fn behind_a_cycle(&self) -> Option<&String> {
+    /// An object that is on a cycle of prerequisites or ticks after one: a topological sort leaves it over.
+    fn object_behind_a_cycle(&self) -> Option<&String> {
         let mut waits_for = IndexMap::<_, usize>::new();
-        self.followers.values().flatten().for_each(|it| *waits_for.entry(it).or_default() += 1);
+        self.followers
+            .values()
+            .flatten()
+            .for_each(|follower| *waits_for.entry(follower).or_default() += 1);
         let mut free: Vec<_> =
-            self.followers.keys().filter(|it| !waits_for.contains_key(it)).collect();
+            self.followers.keys().filter(|earlier| !waits_for.contains_key(earlier)).collect();
         while let Some(earlier) = free.pop() {
             for later in self.followers.get(earlier).into_iter().flatten() {
                 waits_for[&later] -= 1;
@@ -115,18 +128,19 @@ impl SavedTicking {
         let Some(schedule) = world_state(objects, world).map(|state| &state.schedule) else {
             return;
         };
-        let unsaved: Vec<_> = schedule.tickers().filter(|it| !restored.contains(it.0)).collect();
+        let unsaved: Vec<_> =
+            schedule.tickers().filter(|entry| !restored.contains(entry.0)).collect();
         let all: Vec<_> = actors_and_components(objects, world).collect();
 
-        for &ticker in all.iter().filter(|&&it| restored.contains(it)) {
-            let extras = member_mut(objects, ticker).and_then(|it| it.extras.as_mut());
+        for &ticker in all.iter().filter(|&&ticker| restored.contains(ticker)) {
+            let extras = record_of_mut(objects, ticker).and_then(|record| record.extras.as_mut());
             extras.map(|extras| extras.tick.take());
         }
         for (path, &settings) in &self.settings {
             let ticker = restored.find(path).unwrap_or_default();
-            if let Some(state) = member_mut(objects, ticker) {
+            if let Some(state) = record_of_mut(objects, ticker) {
                 state.extras_mut().tick = Some(settings);
-                entangle(objects, retype(ticker));
+                require_cleanup(objects, retype(ticker));
             }
         }
         self.restore_prerequisites(objects, world, restored, warnings);
@@ -137,9 +151,10 @@ impl SavedTicking {
         });
         let classes: Vec<_> = classes.collect();
         let waited = |path| self.waited.get(path).copied().unwrap_or_default();
-        let saved = self.order.iter().filter_map(|it| Some((restored.find(it)?, waited(it))));
+        let saved = self.order.iter().filter_map(|path| Some((restored.find(path)?, waited(path))));
         // Scheduling leaves an object where it is, so the last part adds only what is missing.
-        let tickers: Vec<_> = saved.chain(unsaved).chain(all.iter().map(|&it| (it, 0.0))).collect();
+        let tickers: Vec<_> =
+            saved.chain(unsaved).chain(all.iter().map(|&ticker| (ticker, 0.0))).collect();
         schedule::rebuild(objects, world, &classes, &tickers);
     }
 
@@ -150,7 +165,8 @@ impl SavedTicking {
         restored: &Restored<'_>,
         warnings: &mut Vec<String>,
     ) {
-        let links = world_state(objects, world).map(|it| it.schedule.prerequisites.followers());
+        let links =
+            world_state(objects, world).map(|state| state.schedule.prerequisites.followers());
         let links = links.into_iter().flatten().flat_map(|(earlier, later): (_, &IndexSet<_>)| {
             later.iter().map(move |&later| (earlier, later))
         });
@@ -161,7 +177,7 @@ impl SavedTicking {
         }
         for (earlier, later) in &self.followers {
             let Some(earlier) = restored.find(earlier) else { continue };
-            for later in later.iter().filter_map(|it| restored.find(it)) {
+            for later in later.iter().filter_map(|path| restored.find(path)) {
                 if let Err(error) = prerequisites::add(objects, later, earlier) {
                     warnings.push(format!("a tick prerequisite is dropped: {error}"));
                 }

@@ -6,7 +6,7 @@ use uclass_core::{Context, Obj, Objects};
 
 use super::{check_open, world_state, world_state_mut};
 use crate::handles::HandleOf;
-use crate::lifecycle::Driver;
+use crate::lifecycle::HookRunner;
 use crate::privileged::hooks::as_nested_hook;
 use crate::{Actor, World, WorldError};
 
@@ -45,6 +45,9 @@ pub trait WorldEventExt: HandleOf<World> {
     /// A listener may do whatever a hook may, and so can be entered again: hence `Fn`. One that is
     /// added during an event does not hear it, and none hears of an actor that is gone.
     ///
+    /// # Errors
+    /// If the world is stale or ending.
+    ///
     /// ```
     /// # use {uclass_actor::prelude::*, uclass_core::prelude::*};
     /// let (mut objects, world) = World::for_test();
@@ -76,14 +79,14 @@ pub trait WorldEventExt: HandleOf<World> {
         let state = world_state_mut(cx.objects_mut(), world).filter(|_| listener.world == world);
         state.is_some_and(|state| {
             let all = &mut state.listeners.all;
-            all.binary_search_by_key(&listener.id, |it| it.0).map(|at| all.remove(at)).is_ok()
+            all.binary_search_by_key(&listener.id, |entry| entry.0).map(|at| all.remove(at)).is_ok()
         })
     }
 }
 
 impl WorldEventExt for Obj<World> {}
 
-impl Driver<'_> {
+impl HookRunner<'_> {
     #[inline]
     pub(crate) fn emit(&mut self, world: Obj<World>, event: WorldEvent, actor: Obj<Actor>) {
         let Some(state) = world_state(self.objects, world) else { return };
@@ -93,7 +96,7 @@ impl Driver<'_> {
             WorldEvent::ActorSpawned => "actor_spawned",
             WorldEvent::ActorDestroyed => "actor_destroyed",
         };
-        self.note(actor, name);
+        self.trace_step(actor, name);
         if is_heard {
             as_nested_hook(|| self.call_listeners(world, event, actor, end));
         }
@@ -111,8 +114,9 @@ impl Driver<'_> {
             && let Some(state) = world_state(self.objects, world)
         {
             let all = &state.listeners.all;
-            let mut rest = all[all.partition_point(|it| it.0 < from)..].iter();
-            let Some((id, _, listener)) = rest.find(|it| it.1 == event && it.0 < end) else {
+            let mut rest = all[all.partition_point(|entry| entry.0 < from)..].iter();
+            let Some((id, _, listener)) = rest.find(|entry| entry.1 == event && entry.0 < end)
+            else {
                 return;
             };
             let listener = Arc::clone(listener);

@@ -13,12 +13,12 @@ use uclass_core::{
 
 pub use events::{ListenerHandle, WorldEvent, WorldEventExt};
 pub use queries::{ObjWorldExt, ThisWorldExt, WorldQueryExt};
-pub(crate) use queries::{members, world_of};
+pub(crate) use queries::{world_members, world_of};
 use state::{WorldState, keep_world};
 pub(crate) use state::{check_open, forget_world, world_state, world_state_mut};
 
 use crate::handles::HandleOf;
-use crate::lifecycle::{Driver, Stage, Transition, level_state};
+use crate::lifecycle::{HookRunner, Stage, Transition, level_state};
 use crate::privileged::supervisors::WorldSupervisor;
 use crate::privileged::unchecked;
 use crate::{Actor, EndPlayReason, Handles, Level, WorldError};
@@ -77,6 +77,9 @@ impl World {
 
     /// As [`World::create`], for a world that is edited and never plays: see
     /// [`play_in_editor`](WorldExt::play_in_editor).
+    ///
+    /// # Panics
+    /// If hooks are nested too deep to create an object.
     pub fn create_editor(cx: &mut (impl Context + ?Sized)) -> Obj<World> {
         let world = World::create(cx);
         if let Some(state) = world_state_mut(cx.objects_mut(), world) {
@@ -86,6 +89,9 @@ impl World {
     }
 
     /// A new store with a world that is already playing.
+    ///
+    /// # Panics
+    /// If hooks are nested too deep to create an object.
     pub fn for_test() -> (Box<Objects>, Obj<World>) {
         let mut objects = Objects::new();
         let world = World::create(&mut objects);
@@ -94,7 +100,7 @@ impl World {
     }
 }
 
-// These make a world whole however it came about: `create`, `duplicate` or a file.
+// Setting up in hooks covers every way to make a world: `create`, `duplicate` and loading a file.
 #[uoverride]
 impl ObjectHooks for World {
     fn post_init_properties(this: &mut This<Self>) {
@@ -116,26 +122,29 @@ fn set_up(objects: &mut Objects, world: Obj<World>) {
     }
     keep_world(objects, world);
     let mut levels: Vec<Obj<Level>> =
-        objects.subobjects(world).filter_map(|it| it.cast(objects)).collect();
+        objects.subobjects(world).filter_map(|object| object.cast(objects)).collect();
     let is_new = levels.is_empty();
     if is_new {
         let new = NewObject::<Level>::new().subobject_of(world).unique_name("Level");
         levels.push(objects.create_with(new).unwrap_or_else(|error| panic!("{error}")));
     }
-    Driver::run(objects, |driver| levels.iter().for_each(|&it| driver.join_level(world, it)));
+    HookRunner::run(objects, |runner| {
+        levels.iter().for_each(|&level| runner.join_level(world, level))
+    });
     if is_new {
         advance(objects, world, Stage::Registered);
     }
 }
 
 fn advance(objects: &mut Objects, world: Obj<World>, stage: Stage) -> bool {
-    let is_editor = world_state(objects, world).is_some_and(|it| it.kind == WorldKind::Editor);
+    let is_editor =
+        world_state(objects, world).is_some_and(|state| state.kind == WorldKind::Editor);
     let result = if is_editor && stage > Stage::Registered {
         Err(WorldError::refused(objects, "play", world, "it is an editor world"))
     } else {
         Transition::Advance(stage).request(objects, world)
     };
-    result.inspect_err(|error| Driver::warn("starting a world", error)).is_ok()
+    result.inspect_err(|error| HookRunner::warn("starting a world", error)).is_ok()
 }
 
 /// The methods of a world's handle that start its play and change its levels.
@@ -161,6 +170,9 @@ pub trait WorldExt: HandleOf<World> {
     }
 
     /// The first half of [`start_play`](Self::start_play): initializes the actors, and begins none.
+    ///
+    /// # Panics
+    /// If a hook does, once the operation is complete.
     #[doc(alias = "InitializeActorsForPlay")]
     fn initialize_actors(self, cx: &mut (impl Context + ?Sized)) -> bool {
         advance(cx.objects_mut(), self.base_handle(), Stage::Initialized)
@@ -169,6 +181,9 @@ pub trait WorldExt: HandleOf<World> {
     /// Initializes all actors and then begins their play. Doing it twice is harmless.
     ///
     /// It returns `false`, and logs why, for a stale or ending world and for an editor world.
+    ///
+    /// # Panics
+    /// If a hook does, once the operation is complete.
     fn start_play(self, cx: &mut (impl Context + ?Sized)) -> bool {
         advance(cx.objects_mut(), self.base_handle(), Stage::Begun)
     }
@@ -177,6 +192,13 @@ pub trait WorldExt: HandleOf<World> {
     /// [`EndPlayReason::EndPlayInEditor`], and leaves the original as it was.
     ///
     /// The copy has the original's collision provider, and none of its listeners or timers.
+    ///
+    /// # Errors
+    /// If the world is stale or ending, it cannot be [duplicated](Objects::duplicate), or a hook
+    /// destroys the copy.
+    ///
+    /// # Panics
+    /// If a hook does. The copy is destroyed first.
     #[doc(alias = "PIE")]
     fn play_in_editor(self, cx: &mut (impl Context + ?Sized)) -> Result<Obj<World>, WorldError> {
         play_in_editor(cx.objects_mut(), self.base_handle())
@@ -197,7 +219,15 @@ pub trait WorldExt: HandleOf<World> {
     /// Streams a level in, and takes its actors as far as the world has come.
     ///
     /// The level moves inside the world, with a new number if its name is taken. The first time,
-    /// its objects get `post_load` unless they have had it. Fails if it is in a world already.
+    /// its objects get `post_load` unless they have had it.
+    ///
+    /// # Errors
+    /// If the world is stale or ending, a transaction is open, or hooks are nested too deep. Also
+    /// if the level is stale, is in a world or in another level, or has attachments that form a
+    /// cycle.
+    ///
+    /// # Panics
+    /// If a hook does, once the operation is complete.
     fn add_level(
         self,
         cx: &mut (impl Context + ?Sized),
@@ -210,7 +240,12 @@ pub trait WorldExt: HandleOf<World> {
     /// Streams a level out: its actors end play with [`EndPlayReason::RemovedFromWorld`] and keep
     /// their values. The guard keeps the level from being collected, to be added again.
     ///
-    /// Fails for the persistent level, and for one that is not in this world.
+    /// # Errors
+    /// If the world is stale or ending, a transaction is open, or hooks are nested too deep. Also
+    /// for the persistent level, and for one that is not in this world.
+    ///
+    /// # Panics
+    /// If a hook does, once the operation is complete.
     fn remove_level(
         self,
         cx: &mut (impl Context + ?Sized),
@@ -227,7 +262,11 @@ pub trait WorldExt: HandleOf<World> {
     /// [`EndPlayReason::LevelTransition`] and are destroyed with the old levels; no actor can be
     /// spawned meanwhile. To load a map, keep none.
     ///
-    /// Fails if `level` is in a world, or if an actor in `keep` is not in this one.
+    /// # Errors
+    /// As for [`add_level`](Self::add_level), and if an actor in `keep` is not in this world.
+    ///
+    /// # Panics
+    /// If a hook does, once the operation is complete.
     #[doc(alias("SeamlessTravel", "LoadMap", "OpenLevel"))]
     fn travel(
         self,
@@ -250,7 +289,7 @@ fn play_in_editor(objects: &mut Objects, source: Obj<World>) -> Result<Obj<World
         // A level that merely lies inside the original must not join the copy.
         for &(original, duplicate) in pairs {
             let state = level_state(objects, retype(original));
-            if state.is_some_and(|it| it.world.is_null())
+            if state.is_some_and(|state| state.world.is_null())
                 && objects.outer(original) == Some(source.upcast())
             {
                 unchecked::move_level(objects, retype(duplicate), Obj::null());
@@ -265,17 +304,17 @@ fn play_in_editor(objects: &mut Objects, source: Obj<World>) -> Result<Obj<World
             state.holds += 1;
         }
     };
-    Driver::run(objects, |driver| {
-        let result = driver.call(|objects| unchecked::duplicate_world(objects, source, prepare));
-        if let Some(state) = world_state_mut(driver.objects, copy.get()) {
+    HookRunner::run(objects, |runner| {
+        let result = runner.call(|objects| unchecked::duplicate_world(objects, source, prepare));
+        if let Some(state) = world_state_mut(runner.objects, copy.get()) {
             if result.is_some() {
                 state.waiting.push_front(Transition::Advance(Stage::Begun));
             }
-            driver.release(copy.get());
+            runner.release(copy.get());
         }
         // The caller gets no handle to end it with.
-        if driver.has_panicked() {
-            driver.destroy(copy.get());
+        if runner.has_panicked() {
+            runner.destroy(copy.get());
         }
         result.transpose()
     })?;

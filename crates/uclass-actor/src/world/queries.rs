@@ -5,7 +5,7 @@ use uclass_core::{Context, Interface, IsA, Name, Obj, Objects, This, UClass, UIn
 use super::{check_open, world_state};
 use crate::error::check_instance;
 use crate::handles::{HandleOf, enclosing, erase};
-use crate::level::members_of;
+use crate::level::level_members;
 use crate::lifecycle::{ActorState, ComponentState, Flags, actor_state};
 use crate::{Actor, Handles, World, WorldError};
 
@@ -18,7 +18,9 @@ pub trait WorldQueryExt: HandleOf<World> {
     #[doc(alias("TActorIterator", "GetAllActorsOfClass"))]
     fn actors<T: IsA<Actor>>(self, cx: &(impl Context + ?Sized)) -> Handles<T> {
         let objects = cx.objects();
-        Handles::new(members(objects, self.base_handle()).filter_map(|actor| actor.cast(objects)))
+        Handles::new(
+            world_members(objects, self.base_handle()).filter_map(|actor| actor.cast(objects)),
+        )
     }
 
     /// The actors of class `T` or a subclass that have `tag` among their [`tags`](Actor::tags).
@@ -28,8 +30,8 @@ pub trait WorldQueryExt: HandleOf<World> {
         tag: impl Into<Name>,
     ) -> Handles<T> {
         let (objects, tag) = (cx.objects(), tag.into());
-        let tagged =
-            members(objects, self.base_handle()).filter(|&it| objects[it].tags.contains(&tag));
+        let tagged = world_members(objects, self.base_handle())
+            .filter(|&actor| objects[actor].tags.contains(&tag));
         Handles::new(tagged.filter_map(|actor| actor.cast(objects)))
     }
 
@@ -39,16 +41,16 @@ pub trait WorldQueryExt: HandleOf<World> {
         self,
         cx: &(impl Context + ?Sized),
     ) -> Vec<Interface<I>> {
-        let actors = members(cx.objects(), self.base_handle());
+        let actors = world_members(cx.objects(), self.base_handle());
         actors.filter_map(|actor| Interface::cast(cx, actor)).collect()
     }
 
     /// The actors whose deferred spawn has not been finished.
     fn unfinished_actors(self, cx: &(impl Context + ?Sized)) -> Handles<Actor> {
         let objects = cx.objects();
-        Handles::new(members(objects, self.base_handle()).filter(|&actor| {
+        Handles::new(world_members(objects, self.base_handle()).filter(|&actor| {
             actor_state(objects, actor)
-                .is_some_and(|it| it.member.flags.contains(Flags::UNFINISHED))
+                .is_some_and(|state| state.record.flags.contains(Flags::UNFINISHED))
         }))
     }
 
@@ -75,7 +77,11 @@ pub trait WorldQueryExt: HandleOf<World> {
     /// Makes `object` the world's `T`, in place of any other `T`, and keeps it alive.
     ///
     /// An object at the top level moves inside the world, so that a duplicate of the world gets its
-    /// own. Fails for one that is inside anything else than this world.
+    /// own.
+    ///
+    /// # Errors
+    /// If the world is stale or ending, or the object is stale, a template, or inside anything but
+    /// this world.
     fn set_singleton<T: UClass>(
         self,
         cx: &mut (impl Context + ?Sized),
@@ -90,7 +96,8 @@ pub trait WorldQueryExt: HandleOf<World> {
             return Err(WorldError::not_in(objects, object, world));
         }
         let others = objects[world].singletons.iter().copied();
-        let others = others.filter(|it| it.is_valid(objects) && it.cast::<T>(objects).is_none());
+        let others =
+            others.filter(|other| other.is_valid(objects) && other.cast::<T>(objects).is_none());
         objects[world].singletons = others.chain([erase(object)]).collect();
         Ok(())
     }
@@ -98,9 +105,12 @@ pub trait WorldQueryExt: HandleOf<World> {
 
 impl WorldQueryExt for Obj<World> {}
 
-pub(crate) fn members(objects: &Objects, world: Obj<World>) -> impl Iterator<Item = Obj<Actor>> {
+pub(crate) fn world_members(
+    objects: &Objects,
+    world: Obj<World>,
+) -> impl Iterator<Item = Obj<Actor>> {
     let levels = world_state(objects, world).into_iter().flat_map(|state| &state.levels);
-    levels.flat_map(|&level| members_of(objects, level))
+    levels.flat_map(|&level| level_members(objects, level))
 }
 
 pub(crate) fn world_of(objects: &Objects, object: Obj<impl UClass>) -> Obj<World> {
@@ -137,8 +147,10 @@ impl<T> sealed::Sealed for This<T> {}
 impl<T: UClass> ThisWorldExt for This<T> {
     #[inline]
     fn world(&self) -> Obj<World> {
-        let known = This::column::<ActorState>(self).map(|state| state.member.world);
+        let known = This::column::<ActorState>(self).map(|state| state.record.world);
         let known = known.or_else(|| This::column(self).map(ComponentState::world));
-        known.filter(|it| !it.is_null()).unwrap_or_else(|| world_of(self.objects(), self.handle()))
+        known
+            .filter(|world| !world.is_null())
+            .unwrap_or_else(|| world_of(self.objects(), self.handle()))
     }
 }

@@ -8,8 +8,8 @@ use uclass_core::extend::{Column, Resource};
 use uclass_core::{MAX_CALL_DEPTH, Obj, Objects, Root};
 
 use super::events::Listeners;
-use crate::lifecycle::{Driver, Stage, Transition};
-use crate::snapshot::Absent;
+use crate::lifecycle::{HookRunner, Stage, Transition};
+use crate::snapshot::PlaceholderState;
 use crate::tick::{Clock, Schedule, Timers};
 use crate::{EndPlayReason, Level, SpawnCollision, World, WorldError, WorldKind};
 
@@ -28,8 +28,8 @@ pub(crate) struct WorldState {
     pub(crate) clock: Clock,
     pub(crate) schedule: Schedule,
     pub(crate) timers: Timers,
-    /// What the last restore had no objects for.
-    pub(crate) absent: Option<Box<Absent>>,
+    /// What the last restored snapshot said of placeholders.
+    pub(crate) placeholder_state: Option<Box<PlaceholderState>>,
     pub(super) listeners: Listeners,
 }
 
@@ -47,7 +47,7 @@ impl Default for WorldState {
             clock: Clock::default(),
             schedule: Schedule::default(),
             timers: Timers::default(),
-            absent: None,
+            placeholder_state: None,
             listeners: Listeners::default(),
         }
     }
@@ -68,7 +68,9 @@ pub(crate) fn world_state_mut(objects: &mut Objects, world: Obj<World>) -> Optio
 /// The state of a world that is live and not ending.
 #[inline]
 pub(crate) fn check_open(objects: &Objects, world: Obj<World>) -> Result<&WorldState, WorldError> {
-    world_state(objects, world).filter(|it| !it.is_ending).ok_or_else(|| not_open(objects, world))
+    world_state(objects, world)
+        .filter(|state| !state.is_ending)
+        .ok_or_else(|| not_open(objects, world))
 }
 
 #[cold]
@@ -103,15 +105,15 @@ pub(crate) fn forget_world(objects: &mut Objects, world: Obj<World>) -> Option<R
 }
 
 fn quit_all(objects: &mut Objects) {
-    Driver::run(objects, |driver| {
+    HookRunner::run(objects, |runner| {
         // Hooks may create more worlds, but not for ever.
         for _ in 0..MAX_CALL_DEPTH {
-            let guards = std::mem::take(&mut driver.objects.resource_mut::<Worlds>().guards);
+            let guards = std::mem::take(&mut runner.objects.resource_mut::<Worlds>().guards);
             for &world in guards.keys() {
-                if let Some(state) = world_state_mut(driver.objects, world) {
+                if let Some(state) = world_state_mut(runner.objects, world) {
                     state.end_reason = EndPlayReason::Quit;
                 }
-                driver.destroy(world);
+                runner.destroy(world);
             }
         }
     });

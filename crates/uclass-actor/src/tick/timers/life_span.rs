@@ -14,7 +14,7 @@ pub(crate) fn set_life_span(
 ) -> Result<(), WorldError> {
     check_instance(objects, actor)?;
     check_time("a life span", seconds)?;
-    let Some(state) = actor_state_mut(objects, actor).map(|it| &mut it.member) else {
+    let Some(state) = actor_state_mut(objects, actor).map(|state| &mut state.record) else {
         return Ok(());
     };
     let (world, is_playing) = (state.world, state.flags.contains(Flags::BEGUN));
@@ -30,18 +30,20 @@ pub(crate) fn set_life_span(
 #[inline]
 pub(crate) fn start_life_span(objects: &mut Objects, world: Obj<World>, actor: Obj<Actor>) {
     let initial = objects.get(actor).map_or(0.0, |actor| actor.initial_life_span);
-    if initial > 0.0 || actor_state(objects, actor).is_some_and(|it| it.member.extras.is_some()) {
+    if initial > 0.0
+        || actor_state(objects, actor).is_some_and(|state| state.record.extras.is_some())
+    {
         restart_life_span(objects, world, actor, initial);
     }
 }
 
 fn restart_life_span(objects: &mut Objects, world: Obj<World>, actor: Obj<Actor>, initial: f32) {
     let Some(state) = actor_state_mut(objects, actor) else { return };
-    let extras = state.member.extras.as_deref_mut();
-    let (chosen, running) = extras.map_or((None, None), |it| {
+    let extras = state.record.extras.as_deref_mut();
+    let (chosen, running) = extras.map_or((None, None), |extras| {
         // Zero would mean living on.
-        let left = it.life_left.take().map(|left| left.max(f32::MIN_POSITIVE));
-        (left.or(it.life_span), it.life_timer.take())
+        let left = extras.life_left.take().map(|left| left.max(f32::MIN_POSITIVE));
+        (left.or(extras.life_span), extras.life_timer.take())
     });
     if let Some(running) = running {
         world.cancel_timer(objects, running);
@@ -50,12 +52,12 @@ fn restart_life_span(objects: &mut Objects, world: Obj<World>, actor: Obj<Actor>
     if seconds > 0.0 && seconds.is_finite() {
         let timer = set_timer(objects, world, actor, seconds, false, Action::Destroy).ok();
         if let Some(state) = actor_state_mut(objects, actor) {
-            state.member.extras_mut().life_timer = timer;
+            state.record.extras_mut().life_timer = timer;
         }
     }
 }
 
 pub(crate) fn remaining_life_span(objects: &Objects, actor: Obj<Actor>) -> Option<f32> {
-    let timer = actor_state(objects, actor)?.member.extras.as_ref()?.life_timer?;
+    let timer = actor_state(objects, actor)?.record.extras.as_ref()?.life_timer?;
     timer.world.upgrade(objects)?.remaining_time(objects, timer)
 }

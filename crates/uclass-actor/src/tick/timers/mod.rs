@@ -49,8 +49,9 @@ impl TimerHandle {
 pub trait WorldTimerExt: HandleOf<World> {
     /// Calls `callback` on `object` once, after `seconds`.
     ///
-    /// Fails for a negative or non-finite time, and for an object in another world or in an actor
-    /// that is in none.
+    /// # Errors
+    /// If the world is stale or ending, or the time is negative or not finite. Also if the object
+    /// is stale, a template, in another world, or in an actor that is in none.
     ///
     /// ```
     /// # use {uclass_actor::prelude::*, uclass_core::prelude::*};
@@ -75,13 +76,18 @@ pub trait WorldTimerExt: HandleOf<World> {
     ) -> Result<TimerHandle, WorldError> {
         check_time("a timer's delay", seconds)?;
         let mut callback = Some(callback);
-        let callback = on(object, move |this| callback.take().map_or((), |it| it(this)));
+        let callback = closure_action(object, move |this| {
+            callback.take().map_or((), |callback| callback(this))
+        });
         set_timer(cx.objects_mut(), self.base_handle(), object, seconds, false, callback)
     }
 
     /// Calls `callback` on `object` every `seconds`, which must be more than zero.
     ///
     /// It does not drift. In a long frame it fires once for each period, up to a thousand times.
+    ///
+    /// # Errors
+    /// As for [`set_timer`](Self::set_timer), and for a period of zero.
     fn set_repeating_timer<T: UClass>(
         self,
         cx: &mut (impl Context + ?Sized),
@@ -90,13 +96,21 @@ pub trait WorldTimerExt: HandleOf<World> {
         callback: impl FnMut(&mut This<T>) + Send + Sync + 'static,
     ) -> Result<TimerHandle, WorldError> {
         check_period(seconds)?;
-        set_timer(cx.objects_mut(), self.base_handle(), object, seconds, true, on(object, callback))
+        set_timer(
+            cx.objects_mut(),
+            self.base_handle(),
+            object,
+            seconds,
+            true,
+            closure_action(object, callback),
+        )
     }
 
     /// Calls the object's `#[ufunction]` of that name once, after `seconds`.
     ///
-    /// Fails as [`set_timer`](Self::set_timer) does, and unless the object's class has such a
-    /// function without parameters.
+    /// # Errors
+    /// As for [`set_timer`](Self::set_timer), and unless the object's class has such a function
+    /// without parameters.
     ///
     /// ```
     /// # use {uclass_actor::prelude::*, uclass_core::prelude::*};
@@ -133,6 +147,9 @@ pub trait WorldTimerExt: HandleOf<World> {
 
     /// As [`set_function_timer`](Self::set_function_timer), repeating as
     /// [`set_repeating_timer`](Self::set_repeating_timer) does.
+    ///
+    /// # Errors
+    /// As for `set_function_timer`, and for a period of zero.
     fn set_repeating_function_timer(
         self,
         cx: &mut (impl Context + ?Sized),
@@ -157,7 +174,8 @@ pub trait WorldTimerExt: HandleOf<World> {
     fn remaining_time(self, cx: &(impl Context + ?Sized), timer: TimerHandle) -> Option<f32> {
         let world = timer.world.upgrade(cx).filter(|&world| world == self.base_handle())?;
         let state = world_state(cx.objects(), world)?;
-        let timer = state.timers.all.get(&timer.key()).filter(|it| it.is_alive(cx.objects()))?;
+        let timer =
+            state.timers.all.get(&timer.key()).filter(|timer| timer.is_alive(cx.objects()))?;
         Some((timer.deadline - state.clock.time).max(0.0) as f32)
     }
 }
@@ -169,7 +187,7 @@ fn check_period(seconds: f32) -> Result<(), WorldError> {
     is_valid.then_some(()).ok_or(WorldError::InvalidTime { what: "a timer's period", seconds })
 }
 
-fn on<T: UClass>(
+fn closure_action<T: UClass>(
     object: Obj<T>,
     mut callback: impl FnMut(&mut This<T>) + Send + Sync + 'static,
 ) -> Action {
@@ -206,13 +224,14 @@ fn set_timer(
     check_open(objects, world)?;
     check_instance(objects, object)?;
     let (object, home) = (erase(object), world_of(objects, object));
-    let actor = enclosing(objects, object).and_then(|it| Some((it, actor_state(objects, it)?)));
-    if actor.is_some_and(|(_, state)| !state.member.flags.contains(Flags::IN_WORLD))
+    let actor =
+        enclosing(objects, object).and_then(|actor| Some((actor, actor_state(objects, actor)?)));
+    if actor.is_some_and(|(_, state)| !state.record.flags.contains(Flags::IN_WORLD))
         || !(home.is_null() || home == world)
     {
         return Err(WorldError::not_in(objects, object, world));
     }
-    let stay = actor.map(|(actor, state)| (actor, state.stay));
+    let actor_visit = actor.map(|(actor, state)| (actor, state.departures));
     sweep(objects, world);
 
     let Some(state) = world_state_mut(objects, world) else { return Ok(TimerHandle::default()) };
@@ -222,6 +241,7 @@ fn set_timer(
         _ => timers.next_number(object),
     };
     let deadline = (state.clock.time + f64::from(seconds)).max(timers.horizon.next_up());
-    timers.insert(number, Timer { deadline, seconds, repeats, turn: 0, object, stay, action });
+    timers
+        .insert(number, Timer { deadline, seconds, repeats, turn: 0, object, actor_visit, action });
     Ok(TimerHandle { world: world.downgrade(), object: object.downgrade(), number })
 }

@@ -6,7 +6,7 @@ use indexmap::IndexMap;
 use uclass_core::{Name, Obj, Objects, Weak};
 
 use super::TimerHandle;
-use crate::lifecycle::{Driver, actor_state};
+use crate::lifecycle::{HookRunner, actor_state};
 use crate::world::{world_state, world_state_mut};
 use crate::{Actor, World};
 
@@ -43,8 +43,8 @@ pub(super) struct Timer {
     /// Decides between equal deadlines. `insert` sets it.
     pub(super) turn: u64,
     pub(super) object: Obj,
-    /// The actor that `object` is or is inside, and the count of its stays in a world.
-    pub(super) stay: Option<(Obj<Actor>, u32)>,
+    /// The actor that `object` is or is inside, and its `departures` when the timer was set.
+    pub(super) actor_visit: Option<(Obj<Actor>, u32)>,
     pub(super) action: Action,
 }
 
@@ -59,8 +59,10 @@ type Callback = Box<dyn FnMut(&mut Objects) + Send + Sync>;
 
 impl Timer {
     pub(super) fn is_alive(&self, objects: &Objects) -> bool {
-        let stays = |(actor, stay)| actor_state(objects, actor).is_some_and(|it| it.stay == stay);
-        self.object.is_valid(objects) && self.stay.is_none_or(stays)
+        let has_not_left = |(actor, departures)| {
+            actor_state(objects, actor).is_some_and(|state| state.departures == departures)
+        };
+        self.object.is_valid(objects) && self.actor_visit.is_none_or(has_not_left)
     }
 
     fn place(&self) -> (u64, u64) {
@@ -99,7 +101,7 @@ impl Timers {
     /// Takes the earliest timer that is due off the queue. A repeating one is queued again.
     fn pop_due(&mut self) -> Option<Key> {
         let first = self.queue.first_entry();
-        let key = first.filter(|it| f64::from_bits(it.key().0) <= self.horizon)?.remove();
+        let key = first.filter(|entry| f64::from_bits(entry.key().0) <= self.horizon)?.remove();
         let timer = self.all.get_mut(&key)?;
         if timer.repeats {
             let period = f64::from(timer.seconds);
@@ -115,10 +117,11 @@ impl Timers {
     }
 }
 
-/// Drops what has ended with its object, whenever the records may have doubled.
+/// Drops the timers and numbers of objects that are gone. It waits until their count has doubled, so
+/// that it costs each timer a constant.
 pub(super) fn sweep(objects: &mut Objects, world: Obj<World>) {
-    let state =
-        world_state_mut(objects, world).filter(|it| it.timers.size() >= it.timers.next_sweep);
+    let state = world_state_mut(objects, world)
+        .filter(|state| state.timers.size() >= state.timers.next_sweep);
     let Some(mut timers) = state.map(|state| std::mem::take(&mut state.timers)) else { return };
     let ended = timers.all.iter().filter(|(_, timer)| !timer.is_alive(objects));
     let ended: Vec<_> = ended.map(|(&key, _)| key).collect();
@@ -131,13 +134,13 @@ pub(super) fn sweep(objects: &mut Objects, world: Obj<World>) {
     }
 }
 
-impl Driver<'_> {
+impl HookRunner<'_> {
     pub(in crate::tick) fn fire_timers(&mut self, world: Obj<World>, slack: f64) {
         if let Some(state) = world_state_mut(self.objects, world) {
             state.timers.horizon = state.clock.time + slack;
         }
         while let Some(key) =
-            world_state_mut(self.objects, world).and_then(|it| it.timers.pop_due())
+            world_state_mut(self.objects, world).and_then(|state| state.timers.pop_due())
         {
             self.fire(world, key);
         }
@@ -159,17 +162,18 @@ impl Driver<'_> {
         }
         match is_alive.then_some(action)? {
             Action::Destroy => {
-                self.note(object, "life span ends");
+                self.trace_step(object, "life span ends");
                 self.destroy(object);
             }
             Action::Function(name) => {
-                self.note(object, "timer");
-                let called = self.call(|it| it.call_function(object, &name.to_string(), &[]))?;
-                called.inspect_err(|error| Driver::warn("a timer", error)).ok();
+                self.trace_step(object, "timer");
+                let called =
+                    self.call(|objects| objects.call_function(object, &name.to_string(), &[]))?;
+                called.inspect_err(|error| HookRunner::warn("a timer", error)).ok();
             }
             Action::Closure(callback) => {
                 let mut callback = callback?;
-                self.note(object, "timer");
+                self.trace_step(object, "timer");
                 self.call(&mut callback);
                 let timers = &mut world_state_mut(self.objects, world)?.timers;
                 timers.all.get_mut(&key)?.action = Action::Closure(Some(callback));

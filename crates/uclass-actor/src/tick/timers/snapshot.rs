@@ -1,4 +1,4 @@
-//! A world's timers as plain data.
+//! Saving, checking and restoring a world's timers.
 
 use std::collections::BTreeMap;
 
@@ -11,7 +11,7 @@ use super::{TimerHandle, has_timer_function};
 use crate::World;
 use crate::handles::{enclosing, path_of};
 use crate::lifecycle::{actor_state, actor_state_mut};
-use crate::snapshot::{Carry, Findings, PathOf, Restored};
+use crate::snapshot::{CarryOver, Findings, PathOf, Restored};
 use crate::world::{world_state, world_state_mut};
 
 const REMEDY: &str = "make it a `#[ufunction]`, and use `set_function_timer`";
@@ -60,7 +60,9 @@ impl SavedTimers {
             return SavedTimers::default();
         };
         let mut running = Vec::new();
-        for (number, timer) in in_order(timers).into_iter().filter(|it| it.1.is_alive(objects)) {
+        for (number, timer) in
+            in_order(timers).into_iter().filter(|entry| entry.1.is_alive(objects))
+        {
             let &Timer { deadline, seconds, repeats, .. } = timer;
             let name = || path_of(objects, timer.object);
             let Some(object) = path(timer.object) else {
@@ -87,19 +89,20 @@ impl SavedTimers {
             running.push(SavedTimer { object, number, deadline, seconds, repeats, action });
         }
         let numbers = timers.numbers.iter();
-        let last_numbers = numbers.filter_map(|(&it, &last)| Some((path(it)?, last))).collect();
+        let last_numbers =
+            numbers.filter_map(|(&object, &last)| Some((path(object)?, last))).collect();
         SavedTimers { horizon: timers.horizon, running, last_numbers }
     }
 
     /// Adds what `old` says of placeholders. Their timers have stood still for `elapsed` seconds.
-    pub(crate) fn carry_over(&mut self, old: &Self, carry: &Carry<'_>, elapsed: f64) {
+    pub(crate) fn carry_over(&mut self, old: &Self, carry: &CarryOver<'_>, elapsed: f64) {
         for (object, &last) in &old.last_numbers {
             let Some(object) = carry.placeholder(object) else { continue };
             let own = self.last_numbers.entry(object).or_default();
             *own = last.max(*own);
         }
         let own: IndexSet<_> =
-            self.running.iter().map(|it| (it.object.clone(), it.number)).collect();
+            self.running.iter().map(|timer| (timer.object.clone(), timer.number)).collect();
         for timer in &old.running {
             let Some(object) = carry.placeholder(&timer.object) else { continue };
             let has_run = timer.action == SavedAction::Destroy && carry.is_actor(&timer.object);
@@ -187,8 +190,8 @@ impl SavedTimers {
         }
         for saved in &self.running {
             let Some(object) = restored.find(&saved.object) else { continue };
-            let twin = unclaimed.get_mut(&(object.downgrade(), saved.number));
-            if let Some(timer) = saved.revive(objects, object, twin, warnings) {
+            let existing = unclaimed.get_mut(&(object.downgrade(), saved.number));
+            if let Some(timer) = saved.revive(objects, object, existing, warnings) {
                 timers.insert(saved.number, timer);
             }
         }
@@ -210,7 +213,7 @@ impl SavedTimers {
             let actor = object.upgrade(objects).map(retype).unwrap_or_default();
             if let Some(state) = actor_state_mut(objects, actor) {
                 let timer = TimerHandle { world: world.downgrade(), object, number };
-                state.member.extras_mut().life_timer = Some(timer);
+                state.record.extras_mut().life_timer = Some(timer);
             }
         }
         if let Some(state) = world_state_mut(objects, world) {
@@ -220,12 +223,12 @@ impl SavedTimers {
 }
 
 impl SavedTimer {
-    /// `twin` is the timer that has this one's number in the world as it was before.
+    /// `existing` is the timer that has this one's number in the world as it was before.
     fn revive(
         &self,
         objects: &Objects,
         object: Obj,
-        twin: Option<&mut Option<Timer>>,
+        existing: Option<&mut Option<Timer>>,
         warnings: &mut Vec<String>,
     ) -> Option<Timer> {
         let &SavedTimer { deadline, seconds, repeats, .. } = self;
@@ -236,22 +239,31 @@ impl SavedTimer {
                 Action::Function(Name::new(function))
             }
             SavedAction::Closure => {
-                let is_same = |it: &mut Timer| {
-                    matches!(it.action, Action::Closure(_))
-                        && (it.seconds, it.repeats) == (seconds, repeats)
+                let is_same = |timer: &mut Timer| {
+                    matches!(timer.action, Action::Closure(_))
+                        && (timer.seconds, timer.repeats) == (seconds, repeats)
                 };
-                let Some(twin) = twin.and_then(|twin| twin.take_if(is_same)) else {
+                let Some(existing) = existing.and_then(|existing| existing.take_if(is_same)) else {
                     warnings.push(format!(
                         "a timer of `{}` is lost, since it called a closure; {REMEDY}",
                         path_of(objects, object)
                     ));
                     return None;
                 };
-                twin.action
+                existing.action
             }
         };
         let actor = enclosing(objects, object);
-        let stay = actor.and_then(|actor| Some((actor, actor_state(objects, actor)?.stay)));
-        Some(Timer { deadline: deadline.abs(), seconds, repeats, turn: 0, object, stay, action })
+        let actor_visit =
+            actor.and_then(|actor| Some((actor, actor_state(objects, actor)?.departures)));
+        Some(Timer {
+            deadline: deadline.abs(),
+            seconds,
+            repeats,
+            turn: 0,
+            object,
+            actor_visit,
+            action,
+        })
     }
 }

@@ -1,4 +1,8 @@
-//! The one way in which this crate calls user code.
+//! The one way in which this crate calls user code: hooks, listeners and timers.
+//!
+//! A [`HookRunner`] lasts for one operation, such as a spawn or a frame. It catches panics so that
+//! the operation can finish, and writes the trace. The modules beside this one add the lifecycle's
+//! steps to it as methods.
 
 use std::any::Any;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
@@ -14,21 +18,22 @@ const TARGET: &str = "uclass::lifecycle";
 const NOT_OVERRIDDEN: &str = "no class overrides it";
 
 /// Carries one operation through, and keeps the first panic of its hooks for the end.
-pub(crate) struct Driver<'a> {
+pub(crate) struct HookRunner<'a> {
     pub(crate) objects: &'a mut Objects,
-    /// Counts calls of user code. While it stands still, nothing but this operation changes.
+    /// Counts calls of user code. While it is unchanged, so is all that the operation has read.
     pub(super) calls: u64,
     pub(super) is_traced: bool,
     panic: Option<Box<dyn Any + Send>>,
 }
 
-impl Driver<'_> {
+impl HookRunner<'_> {
+    /// Runs `operation`, and then resumes the first panic of the user code that it called.
     #[inline]
-    pub(crate) fn run<R>(objects: &mut Objects, operation: impl FnOnce(&mut Driver) -> R) -> R {
+    pub(crate) fn run<R>(objects: &mut Objects, operation: impl FnOnce(&mut HookRunner) -> R) -> R {
         let is_traced = tracing::enabled!(target: TARGET, Level::DEBUG);
-        let mut driver = Driver { objects, calls: 0, is_traced, panic: None };
-        let result = operation(&mut driver);
-        match driver.panic {
+        let mut runner = HookRunner { objects, calls: 0, is_traced, panic: None };
+        let result = operation(&mut runner);
+        match runner.panic {
             Some(panic) => resume_unwind(panic),
             None => result,
         }
@@ -40,17 +45,18 @@ impl Driver<'_> {
     pub(crate) fn run_holding<R>(
         objects: &mut Objects,
         world: Obj<World>,
-        operation: impl FnOnce(&mut Driver) -> R,
+        operation: impl FnOnce(&mut HookRunner) -> R,
     ) -> R {
-        let result = Driver::run(objects, |driver| {
-            driver.hold(world);
-            let result = driver.catch(operation);
-            driver.release(world);
+        let result = HookRunner::run(objects, |runner| {
+            runner.hold(world);
+            let result = runner.catch(operation);
+            runner.release(world);
             result
         });
-        result.expect("only a panic leaves no result, and it has gone on")
+        result.expect("only a panic leaves no result, and `run` has resumed it")
     }
 
+    /// Makes the world's transitions wait until the matching `release`.
     #[inline]
     pub(crate) fn hold(&mut self, world: Obj<World>) {
         if let Some(state) = world_state_mut(self.objects, world) {
@@ -69,7 +75,7 @@ impl Driver<'_> {
     }
 
     #[inline]
-    pub(super) fn catch<R>(&mut self, work: impl FnOnce(&mut Driver) -> R) -> Option<R> {
+    pub(super) fn catch<R>(&mut self, work: impl FnOnce(&mut HookRunner) -> R) -> Option<R> {
         match catch_unwind(AssertUnwindSafe(|| work(self))) {
             Ok(result) => Some(result),
             Err(panic) => {
@@ -83,7 +89,7 @@ impl Driver<'_> {
     #[inline]
     pub(crate) fn call<R>(&mut self, code: impl FnOnce(&mut Objects) -> R) -> Option<R> {
         self.calls += 1;
-        self.catch(|driver| code(driver.objects))
+        self.catch(|runner| code(runner.objects))
     }
 
     #[inline]
@@ -105,7 +111,7 @@ impl Driver<'_> {
     ) {
         match hook {
             Some(hook) => self.enter(object, name, hook),
-            None => self.skip(object, name, NOT_OVERRIDDEN),
+            None => self.trace_skip(object, name, NOT_OVERRIDDEN),
         }
     }
 
@@ -117,7 +123,7 @@ impl Driver<'_> {
         reason: EndPlayReason,
         hook: Option<fn(&mut This<T>, EndPlayReason)>,
     ) {
-        let Some(hook) = hook else { return self.skip(object, "end_play", NOT_OVERRIDDEN) };
+        let Some(hook) = hook else { return self.trace_skip(object, "end_play", NOT_OVERRIDDEN) };
         if self.is_traced {
             trace_end_play(self.objects, erase(object), reason);
         }
@@ -125,13 +131,13 @@ impl Driver<'_> {
     }
 
     fn enter<T: UClass>(&mut self, object: Obj<T>, name: &str, hook: impl FnOnce(&mut This<T>)) {
-        self.note(object, name);
+        self.trace_step(object, name);
         self.call(|objects| objects.with_this(object, hook));
     }
 
     /// Adds a step to the trace.
     #[inline]
-    pub(crate) fn note(&self, object: Obj<impl UClass>, step: &str) {
+    pub(crate) fn trace_step(&self, object: Obj<impl UClass>, step: &str) {
         if self.is_traced {
             trace(self.objects, erase(object), step, None);
         }
@@ -139,7 +145,7 @@ impl Driver<'_> {
 
     /// Adds to the trace why a step is left out.
     #[inline]
-    pub(crate) fn skip(&self, object: Obj<impl UClass>, step: &str, why: &str) {
+    pub(crate) fn trace_skip(&self, object: Obj<impl UClass>, step: &str, why: &str) {
         if self.is_traced {
             trace(self.objects, erase(object), step, Some(why));
         }

@@ -1,7 +1,7 @@
-//! Finding an actor's components.
+//! Finding an actor's components, and keeping a list of those that an operation must call.
 //!
-//! Most components, the built-in ones among them, override no hook. Nothing is recorded for those,
-//! and no step visits them: they are as far as their actor is.
+//! Most components, the built-in ones among them, override no hook. No step visits those or records
+//! anything for them: they count as being at their actor's stage.
 
 use std::cell::RefCell;
 
@@ -9,13 +9,13 @@ use smallvec::SmallVec;
 use uclass_core::extend::retype;
 use uclass_core::{Obj, Objects};
 
-use super::{Driver, Flags, Stage, actor_state};
+use super::{Flags, HookRunner, Stage, actor_state};
 use crate::privileged::hooks::{
     ActorTable, ComponentTable, actor_hooks, component_hooks, has_hooks, may_hold_hooked_components,
 };
 use crate::{Actor, Component, SceneComponent, World};
 
-/// The components that `outer` owns, at any depth and outers first. An actor inside keeps its own.
+/// The components that `outer` owns, at any depth and outers first. Those of a nested actor are left out.
 #[inline]
 pub(crate) fn components_in(objects: &Objects, outer: Obj) -> impl Iterator<Item = Obj<Component>> {
     let mut siblings = objects.subobjects(outer);
@@ -44,7 +44,7 @@ pub(crate) fn components_in(objects: &Objects, outer: Obj) -> impl Iterator<Item
 
 /// A component that has hooks, with what its steps need to know.
 #[derive(Clone, Copy)]
-pub(super) struct Part {
+pub(super) struct HookedComponent {
     pub(super) handle: Obj<Component>,
     pub(super) hooks: &'static ComponentTable,
     pub(super) parent: Obj<SceneComponent>,
@@ -52,13 +52,13 @@ pub(super) struct Part {
     pub(super) wants_initialize: bool,
 }
 
-impl Part {
+impl HookedComponent {
     #[inline]
-    pub(super) fn new(objects: &Objects, handle: Obj<Component>) -> Option<Part> {
+    pub(super) fn new(objects: &Objects, handle: Obj<Component>) -> Option<HookedComponent> {
         has_hooks(objects, handle).then_some(())?;
         let scene = objects.get::<SceneComponent>(retype(handle));
         let component = scene.map(|scene| &**scene).or_else(|| objects.get(handle))?;
-        Some(Part {
+        Some(HookedComponent {
             handle,
             hooks: component_hooks(objects, handle)?,
             parent: scene.map_or(Obj::null(), SceneComponent::attach_parent),
@@ -70,38 +70,39 @@ impl Part {
 
 thread_local! {
     /// Lists to use again, so that a spawn does not allocate.
-    static SPARE: RefCell<Vec<Vec<Part>>> = const { RefCell::new(Vec::new()) };
+    static SPARE: RefCell<Vec<Vec<HookedComponent>>> = const { RefCell::new(Vec::new()) };
 }
 
-/// The actor that an operation works on, and a list of its parts that hooks cannot disturb.
-pub(crate) struct Subject {
+/// The actor that an operation works on, or one component of it, with a list of the components
+/// that have hooks. The list is a copy, so hooks can add and destroy components during a step.
+pub(crate) struct ActorScope {
     pub(crate) actor: Obj<Actor>,
     pub(crate) world: Obj<World>,
     pub(super) hooks: &'static ActorTable,
-    pub(super) parts: Vec<Part>,
+    pub(super) hooked: Vec<HookedComponent>,
     /// Limits the list to one component and those inside it.
     only: Option<Obj<Component>>,
-    /// The driver's count of calls when the list was made.
+    /// The runner's count of calls when the list was made.
     listed_at: Option<u64>,
-    /// All on the list have been offered the steps up to this one.
+    /// The steps up to this one have been tried on the whole list, and need not be again.
     pub(super) offered: Stage,
 }
 
-impl Subject {
+impl ActorScope {
     #[inline]
-    pub(crate) fn new(objects: &Objects, actor: Obj<Actor>, world: Obj<World>) -> Subject {
-        Subject {
+    pub(crate) fn new(objects: &Objects, actor: Obj<Actor>, world: Obj<World>) -> ActorScope {
+        ActorScope {
             actor,
             world,
             hooks: actor_hooks(objects, actor),
-            parts: Vec::new(),
+            hooked: Vec::new(),
             only: None,
             listed_at: None,
             offered: Stage::None,
         }
     }
 
-    pub(crate) fn only(mut self, component: Obj<Component>) -> Subject {
+    pub(crate) fn only(mut self, component: Obj<Component>) -> ActorScope {
         self.only = Some(component);
         self
     }
@@ -110,26 +111,27 @@ impl Subject {
         self.only.is_some()
     }
 
-    /// Lists the parts, unless no user code has run since the last time.
+    /// Lists the hooked components, unless no user code has run since the last time.
     #[inline]
-    pub(super) fn refresh(&mut self, driver: &Driver) {
-        if self.listed_at != Some(driver.calls) {
-            self.listed_at = Some(driver.calls);
-            self.list(driver.objects);
+    pub(super) fn refresh(&mut self, runner: &HookRunner) {
+        if self.listed_at != Some(runner.calls) {
+            self.listed_at = Some(runner.calls);
+            self.list(runner.objects);
         }
     }
 
     fn list(&mut self, objects: &Objects) {
         self.offered = Stage::None;
-        self.parts.clear();
+        self.hooked.clear();
         if may_hold_hooked_components(objects, self.outer()) {
-            if self.parts.capacity() == 0 {
+            if self.hooked.capacity() == 0 {
                 let spare = SPARE.try_with(|spare| spare.borrow_mut().pop());
-                self.parts = spare.ok().flatten().unwrap_or_default();
-                self.parts.clear();
+                self.hooked = spare.ok().flatten().unwrap_or_default();
+                self.hooked.clear();
             }
             let components = self.only.into_iter().chain(components_in(objects, self.outer()));
-            components.for_each(|component| self.parts.extend(Part::new(objects, component)));
+            components
+                .for_each(|component| self.hooked.extend(HookedComponent::new(objects, component)));
         }
     }
 
@@ -143,24 +145,27 @@ impl Subject {
         self.only.into_iter().chain(components_in(objects, self.outer())).collect()
     }
 
-    /// As `components`, or none if it is known that none is tied to anything outside the actor.
+    /// As `components`, or none if the actor lacks [`Flags::NEEDS_CLEANUP`].
     #[inline]
-    pub(super) fn entangled(&self, objects: &Objects) -> SmallVec<[Obj<Component>; 16]> {
+    pub(super) fn components_to_clean_up(
+        &self,
+        objects: &Objects,
+    ) -> SmallVec<[Obj<Component>; 16]> {
         let state = actor_state(objects, self.actor);
-        match state.is_some_and(|state| state.member.flags.contains(Flags::ENTANGLED)) {
+        match state.is_some_and(|state| state.record.flags.contains(Flags::NEEDS_CLEANUP)) {
             true => self.components(objects),
             false => SmallVec::new(),
         }
     }
 }
 
-impl Drop for Subject {
+impl Drop for ActorScope {
     #[inline]
     fn drop(&mut self) {
-        if self.parts.capacity() > 0 {
+        if self.hooked.capacity() > 0 {
             // A store in another thread-local may be dropped after this one.
             let _ =
-                SPARE.try_with(|spare| spare.borrow_mut().push(std::mem::take(&mut self.parts)));
+                SPARE.try_with(|spare| spare.borrow_mut().push(std::mem::take(&mut self.hooked)));
         }
     }
 }

@@ -1,0 +1,218 @@
+//! Changing attach parents: on request, and when a component or an actor comes or goes.
+
+use uclass_core::extend::retype;
+use uclass_core::{Obj, Objects};
+
+use super::transforms::{
+    belongs_to, root_of, self_and_ancestors, set_world_transform, world_transform,
+};
+use crate::component::actor_of;
+use crate::error::check_instance;
+use crate::handles::{enclosing, path_of};
+use crate::lifecycle::{component_state, component_state_mut, components_in, require_cleanup};
+use crate::world::world_of;
+use crate::{Actor, AttachRule, Component, Level, SceneComponent, Transform, WorldError};
+
+pub(crate) fn attach(
+    objects: &mut Objects,
+    child: Obj<SceneComponent>,
+    parent: Obj<SceneComponent>,
+    rule: AttachRule,
+) -> Result<(), WorldError> {
+    check_instance(objects, child)?;
+    check_instance(objects, parent)?;
+    let (world, parents_world) = (world_of(objects, child), world_of(objects, parent));
+    if world != parents_world {
+        let (stranger, world) =
+            if world.is_null() { (child, parents_world) } else { (parent, world) };
+        return Err(WorldError::not_in(objects, stranger, world));
+    }
+    let actor = actor_of(objects, parent.upcast()).unwrap_or_default();
+    if objects.is_being_destroyed(parent) || objects.is_being_destroyed(actor) {
+        return Err(WorldError::torn_down(objects, parent));
+    }
+    if self_and_ancestors(objects, parent).any(|(ancestor, _)| ancestor == child) {
+        let (child, parent) = (path_of(objects, child), path_of(objects, parent));
+        return Err(WorldError::AttachmentCycle { child, parent });
+    }
+    set_parent(objects, child, parent, rule);
+    Ok(())
+}
+
+pub(crate) fn detach(objects: &mut Objects, child: Obj<SceneComponent>, rule: AttachRule) {
+    if objects.get(child).is_some_and(|child| !child.attach_parent.is_null()) {
+        set_parent(objects, child, Obj::null(), rule);
+    }
+}
+
+fn set_parent(
+    objects: &mut Objects,
+    child: Obj<SceneComponent>,
+    parent: Obj<SceneComponent>,
+    rule: AttachRule,
+) {
+    let Some(before) = world_transform(objects, child) else { return };
+    let old = std::mem::replace(&mut objects[child].attach_parent, parent);
+    let extras =
+        component_state_mut(objects, old.upcast()).and_then(|record| record.extras.as_mut());
+    extras.map(|extras| extras.attached.swap_remove(&child));
+    track_attachment(objects, child.upcast());
+    match rule {
+        AttachRule::KeepRelative => {}
+        AttachRule::KeepWorld => set_world_transform(objects, child, before),
+        AttachRule::SnapToTarget => objects[child].relative_transform = Transform::IDENTITY,
+    }
+}
+
+/// Notes the component on its parent, if that is in another actor.
+pub(crate) fn track_attachment(objects: &mut Objects, component: Obj<Component>) {
+    let Some(child) = component.cast::<SceneComponent>(objects) else { return };
+    let parent = objects[child].attach_parent.upcast();
+    if !parent.is_null()
+        && actor_of(objects, component).is_none_or(|own| actor_of(objects, parent) != Some(own))
+        && !objects.is_template(parent)
+        && let Some(state) = component_state_mut(objects, parent)
+    {
+        state.extras_mut().attached.insert(child);
+        require_cleanup(objects, component);
+        require_cleanup(objects, parent);
+    }
+}
+
+pub(crate) fn children_in_other_actors(
+    objects: &Objects,
+    parent: Obj<Component>,
+) -> impl Iterator<Item = Obj<SceneComponent>> {
+    let extras = component_state(objects, parent).and_then(|state| state.extras.as_deref());
+    let noted = extras.into_iter().flat_map(|extras| extras.attached.iter().copied());
+    noted.filter(move |&child| {
+        objects.get(child).is_some_and(|child| child.attach_parent.upcast() == parent)
+    })
+}
+
+pub(crate) fn children(objects: &Objects, parent: Obj<SceneComponent>) -> Vec<Obj<SceneComponent>> {
+    let actor = actor_of(objects, parent.upcast()).unwrap_or_default();
+    let own =
+        components_in(objects, actor.upcast()).filter_map(|component| component.cast(objects));
+    let own = own.filter(|&child: &Obj<SceneComponent>| objects[child].attach_parent == parent);
+    own.chain(children_in_other_actors(objects, parent.upcast())).collect()
+}
+
+/// Undoes the component's attachments to other actors whose far end is `foreign`. Nothing moves.
+#[inline]
+fn detach_where(
+    objects: &mut Objects,
+    component: Obj<Component>,
+    foreign: impl Fn(&Objects, Obj<SceneComponent>) -> bool,
+) {
+    let Some(component) = component.cast::<SceneComponent>(objects) else { return };
+    let children = children_in_other_actors(objects, component.upcast());
+    let mut leaving: Vec<_> = children.filter(|&child| foreign(objects, child)).collect();
+    let parent = objects[component].attach_parent;
+    if !parent.is_null() && foreign(objects, parent) {
+        leaving.push(component);
+    }
+    leaving.into_iter().for_each(|child| detach(objects, child, AttachRule::KeepWorld));
+}
+
+pub(crate) fn detach_from_others(
+    objects: &mut Objects,
+    component: Obj<Component>,
+    own: Obj<Actor>,
+) {
+    detach_where(objects, component, |objects, other| !belongs_to(objects, other, own));
+}
+
+pub(crate) fn detach_from_other_levels(
+    objects: &mut Objects,
+    component: Obj<Component>,
+    own: Obj<Level>,
+) {
+    detach_where(objects, component, |objects, other| {
+        enclosing(objects, other.upcast()) != Some(own)
+    });
+}
+
+/// Takes a component that is being destroyed alone out of the tree. Nothing moves: its children go
+/// to its parent if that is in their actor, and the first child of a root becomes the root.
+pub(crate) fn remove_from_tree(objects: &mut Objects, component: Obj<Component>) {
+    let Some(component) = component.cast::<SceneComponent>(objects) else { return };
+    let actor = actor_of(objects, component.upcast()).unwrap_or_default();
+    let is_root = root_of(objects, actor) == Some(component);
+    if is_root && let Some(placement) = world_transform(objects, component) {
+        objects[actor].rootless_transform = placement;
+    }
+    let parent = objects[component].attach_parent;
+    let mut new_parent = Some(parent).filter(|&parent| belongs_to(objects, parent, actor));
+    for child in children(objects, component) {
+        if !belongs_to(objects, child, actor) {
+            detach(objects, child, AttachRule::KeepWorld);
+            continue;
+        }
+        set_parent(objects, child, new_parent.unwrap_or(parent), AttachRule::KeepWorld);
+        if new_parent.is_none() && is_root {
+            (new_parent, objects[actor].root) = (Some(child), child);
+        }
+    }
+    if !belongs_to(objects, parent, actor) {
+        detach(objects, component, AttachRule::KeepWorld);
+    }
+}
+
+/// Gives a component that was just added to `actor`, whose root was `root`, its place in the tree.
+pub(crate) fn place_added(
+    objects: &mut Objects,
+    actor: Obj<Actor>,
+    component: Obj<Component>,
+    root: Option<Obj<SceneComponent>>,
+) {
+    let Some(added) = component.cast::<SceneComponent>(objects) else { return };
+    match (objects[added].attach_parent.is_null(), root, objects.get(actor)) {
+        (true, Some(root), _) => objects[added].attach_parent = root,
+        (true, None, Some(&Actor { rootless_transform, .. })) => {
+            let relative = &mut objects[added].relative_transform;
+            *relative = relative.then(rootless_transform);
+        }
+        _ => track_attachment(objects, component),
+    }
+}
+
+/// An attachment across actors, kept while one of its ends is being replaced.
+pub(crate) struct Attachment {
+    child: Obj<SceneComponent>,
+    parent: Obj<SceneComponent>,
+    relative_transform: Transform,
+}
+
+pub(crate) fn attachments_to_other_actors(
+    objects: &Objects,
+    components: &[Obj<Component>],
+) -> Vec<Attachment> {
+    let hangs_elsewhere = |child: &Obj<SceneComponent>| {
+        let parent = actor_of(objects, objects[*child].attach_parent.upcast());
+        parent.is_some_and(|parent| !belongs_to(objects, *child, parent))
+    };
+    let own =
+        components.iter().filter_map(|component| component.cast(objects)).filter(hangs_elsewhere);
+    let others = components.iter().flat_map(|&parent| children_in_other_actors(objects, parent));
+    let attachment = |child: Obj<SceneComponent>| {
+        let SceneComponent { attach_parent: parent, relative_transform, .. } = objects[child];
+        Attachment { child, parent, relative_transform }
+    };
+    own.chain(others).map(attachment).collect()
+}
+
+/// Makes each attachment again between the successors of its ends, where both exist.
+pub(crate) fn restore_attachments(
+    objects: &mut Objects,
+    attachments: Vec<Attachment>,
+    successor: impl Fn(Obj) -> Obj,
+) {
+    for attachment in attachments {
+        let [child, parent] =
+            [attachment.child, attachment.parent].map(|end| retype(successor(end.upcast())));
+        if attach(objects, child, parent, AttachRule::KeepRelative).is_ok() {
+            objects[child].relative_transform = attachment.relative_transform;
+        }
+    }
+}
