@@ -93,7 +93,7 @@ pub mod prelude {
 #[doc(hidden)]
 pub mod __private {
     pub use crate::__register_class as register_class;
-    pub use crate::class::{ClassDecl, Fallback, NativeClass, Probe, ancestor_offset, backend};
+    pub use crate::class::{ClassDecl, Fallback, NativeClass, Plain, Probe, ancestor_offset, backend};
     pub use crate::construct::Constructor;
     pub use crate::functions::{
         FunctionDecl, OneFamilyWithFunctions, OneUmethodsBlockWithFunctions, Returned, function,

@@ -28,5 +28,5 @@ pub(crate) use leaves::{Leaf, Leaves};
 pub(crate) use linked::Linked;
 pub use native::{ClassDecl, IsA, NativeClass, UClass, ancestor_offset};
 pub use object::{Object, ObjectHooks};
-pub use probe::{Fallback, Probe};
+pub use probe::{Fallback, Plain, Probe};
 pub(crate) use registry::Registry;

@@ -1,6 +1,10 @@
 //! Asks at compile time whether a concrete type implements a trait.
 //!
 //! An inherent item exists only when its bound holds, and then shadows the item of [`Fallback`].
+//!
+//! A trait of the user's can win over `Fallback`, so no answer is taken on trust. `PLAIN` is a
+//! witness, `copy` and `DEFAULT` are safe functions of the right type, a `CONSTRUCT` checks the class
+//! of its object, and so does each function in `METHODS` and `HOOKS`.
 
 use std::marker::PhantomData;
 
@@ -12,8 +16,23 @@ use crate::{Construct, FunctionInfo};
 #[doc(hidden)]
 pub struct Probe<T>(PhantomData<T>);
 
+/// Says whether exactly `T` may be copied as bytes. Only a `T: Copy` has one that says yes.
+#[derive(Debug)]
+#[doc(hidden)]
+pub struct Plain<T> {
+    is_copy: bool,
+    /// Invariant, because a type can be `Copy` while its supertype is not.
+    of: PhantomData<fn(T) -> T>,
+}
+
+impl<T> Plain<T> {
+    pub const fn is_copy(self) -> bool {
+        self.is_copy
+    }
+}
+
 impl<T: Copy> Probe<T> {
-    pub const PLAIN: bool = true;
+    pub const PLAIN: Plain<T> = Plain { is_copy: true, of: PhantomData };
 
     #[inline(always)]
     pub fn copy(value: &T) -> T {
@@ -39,7 +58,7 @@ impl<T: OneFamilyWithFunctions> Probe<T> {
 
 #[doc(hidden)]
 pub trait Fallback<T> {
-    const PLAIN: bool = false;
+    const PLAIN: Plain<T> = Plain { is_copy: false, of: PhantomData };
     const DEFAULT: Option<fn() -> T> = None;
     const CONSTRUCT: Option<Constructor> = None;
     const METHODS: &'static [FunctionInfo] = &[];

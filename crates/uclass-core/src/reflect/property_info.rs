@@ -71,7 +71,8 @@ pub struct PropertyDecl {
     pub name: &'static str,
     pub offset: usize,
     pub ty: fn() -> &'static TypeInfo,
-    /// The type is `Copy`.
+    /// The type is `Copy`. This and `offset` are believed only in a table that came through `unsafe`:
+    /// an impl of `UClass`, or for `offset` a call of `struct_type`.
     pub plain: bool,
     pub flags: PropertyFlags,
     pub doc: &'static str,

@@ -109,7 +109,8 @@ impl Field {
             row.extend(quote!(offset: ::core::mem::offset_of!(Self, #member),));
         }
         if owner == Owner::Class {
-            row.extend(quote!(plain: #private::Probe::<#ty>::PLAIN,));
+            let witness = quote!(#private::Probe::<#ty>::PLAIN);
+            row.extend(quote!(plain: #private::Plain::<#ty>::is_copy(#witness),));
         }
         if let [first, rest @ ..] = &self.flags[..] {
             let flags = quote!(#api::PropertyFlags);

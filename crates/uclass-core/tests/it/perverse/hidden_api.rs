@@ -93,3 +93,9 @@ fn a_receiver_cannot_be_cast_to_a_class_that_its_object_lacks() {
     assert_eq!(panic_of(cast), "a hook is called on an object of its class");
     assert!(call(&mut objects, ext::cast_unchecked::<Host>(honest), |_| ()).is_err());
 }
+
+#[test]
+fn only_a_copy_type_has_a_witness_that_it_is_plain() {
+    assert!(Probe::<[f32; 4]>::PLAIN.is_copy());
+    assert!(!Probe::<String>::PLAIN.is_copy());
+}
