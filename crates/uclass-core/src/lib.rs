@@ -26,6 +26,7 @@
 // Lets the macros name this crate from inside it.
 extern crate self as uclass_core;
 
+mod attribute;
 mod class;
 mod config;
 mod construct;
@@ -93,7 +94,10 @@ pub mod prelude {
 #[doc(hidden)]
 pub mod __private {
     pub use crate::__register_class as register_class;
-    pub use crate::class::{ClassDecl, Fallback, NativeClass, Plain, Probe, ancestor_offset, backend};
+    pub use crate::attribute::{Distinct, Pair, Unlike};
+    pub use crate::class::{
+        ClassDecl, Fallback, NativeClass, Plain, Probe, ancestor_offset, backend,
+    };
     pub use crate::construct::Constructor;
     pub use crate::functions::{
         FunctionDecl, OneFamilyWithFunctions, OneUmethodsBlockWithFunctions, Returned, function,

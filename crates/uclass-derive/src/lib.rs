@@ -48,6 +48,7 @@ use macros::Paths;
 /// | `post_construct` | Instances run `Default`, and copy only what config or `construct` can change |
 /// | `column = AType` | Each instance starts with that `extend::Column`'s default. May be repeated |
 /// | `cluster` | The collector marks an instance and its subobjects as one |
+/// | `attribute = constant` | Another crate's `extend::Attribute`; repeatable, and inherited |
 ///
 /// # `#[uproperty(..)]` on a field
 ///
@@ -58,6 +59,7 @@ use macros::Paths;
 /// | `config`, `global_config`, `transient`, `duplicate_transient`, `save_game`, `expose_on_spawn`, `shared`, `read_only` | The `PropertyFlags` of those names |
 /// | `category = ".."`, `range = a..=b` | Hints for editors |
 /// | `alias = ".."` | A former name; repeatable |
+/// | `attribute = constant` | Another crate's `extend::Attribute`; repeatable |
 #[proc_macro_derive(UClass, attributes(uclass, uproperty, base))]
 pub fn derive_uclass(item: TokenStream) -> TokenStream {
     macros::derive_uclass(&paths(), item.into()).into()
@@ -88,8 +90,8 @@ pub fn derive_uclass(item: TokenStream) -> TokenStream {
 ///
 /// | On | Options |
 /// |---|---|
-/// | A field | `skip`, `with`, `shared`, `read_only`, `category`, `range` and `alias`, as in a class |
-/// | A variant | `alias = ".."` |
+/// | A field | `skip`, `with`, `shared`, `read_only`, `category`, `range`, `alias` and `attribute`, as in a class |
+/// | A variant | `alias` and `attribute` |
 /// | The type | `default`: use the `Default` of a generic type, and require that it has one |
 ///
 /// A skipped field is cloned with its value. When reflection builds a value from its members, the
@@ -222,7 +224,8 @@ pub fn uinterface(args: TokenStream, item: TokenStream) -> TokenStream {
 /// bound to an event.
 ///
 /// It goes on a function inside [`macro@uvirtual`], [`macro@uinterface`] or [`macro@umethods`]. The
-/// parameters and the result must be owned property types.
+/// parameters and the result must be owned property types. `#[ufunction(attribute = constant)]`
+/// attaches another crate's `extend::Attribute`, and is repeatable.
 #[proc_macro_attribute]
 pub fn ufunction(_args: TokenStream, item: TokenStream) -> TokenStream {
     // The enclosing macro removes the attribute, so this runs only where there is none.

@@ -5,6 +5,7 @@ use std::marker::PhantomData;
 use std::ops::RangeInclusive;
 
 use super::identity::defined_class;
+use crate::attribute::{self, Attribute, Attributes};
 use crate::name::{intern, intern_list};
 use crate::reflect::{OwnedValue, PropertyDecl, build, property};
 use crate::store::Store;
@@ -20,6 +21,7 @@ pub struct ClassDefinition<T> {
     doc: String,
     is_abstract: bool,
     aliases: Vec<String>,
+    attributes: Attributes,
     properties: Vec<PropertyDefinition>,
     native: PhantomData<fn() -> T>,
 }
@@ -33,6 +35,7 @@ impl<T: UClass> ClassDefinition<T> {
             doc: String::new(),
             is_abstract: false,
             aliases: Vec::new(),
+            attributes: &[],
             properties: Vec::new(),
             native: PhantomData,
         }
@@ -56,6 +59,13 @@ impl<T: UClass> ClassDefinition<T> {
         self
     }
 
+    /// Adds an attribute, such as `&Replicated { owner_only: true }`. A class with two of one type
+    /// cannot be defined. Files cannot hold attributes, so saving the class to one is an error.
+    pub fn attribute(mut self, attribute: &'static dyn Attribute) -> Self {
+        self.attributes = attribute::append(self.attributes, attribute);
+        self
+    }
+
     /// Allows instances of its subclasses only.
     pub fn make_abstract(mut self) -> Self {
         self.is_abstract = true;
@@ -71,6 +81,11 @@ impl<T: UClass> ClassDefinition<T> {
         }
         let class = defined_class(&self.name);
         let fault = |reason| Error::InvalidClass { chain: vec![short.into()], reason };
+        let check_attributes = |owner: &str, attributes| match attribute::repeated(attributes) {
+            Some(second) => Err(fault(format!("`{owner}` has two attributes like `{second:?}`"))),
+            None => Ok(()),
+        };
+        check_attributes(short, self.attributes)?;
         let mut properties = Vec::<(PropertyInfo, OwnedValue)>::new();
         for definition in &self.properties {
             let PropertyDefinition { decl, default } = definition;
@@ -86,12 +101,13 @@ impl<T: UClass> ClassDefinition<T> {
             if let Some((min, max)) = decl.range.filter(|&(min, max)| (min..=max).is_empty()) {
                 return Err(fault(format!("the range of `{}` is empty: {min}..={max}", decl.name)));
             }
+            check_attributes(decl.name, decl.attributes)?;
             let info = PropertyInfo { declared_by: class, ..property(*decl) };
             super::linked::hidden_references(&info).map_or(Ok(()), |reason| Err(fault(reason)))?;
             let default = match default {
                 Initial::Typed(value) => value.clone(),
                 Initial::Neutral(value) => {
-                    build(info.ty(), value, store).map_err(|it| it.at(decl.name))?
+                    build(info.ty(), value, store).map_err(|misfit| misfit.at(decl.name))?
                 }
             };
             properties.push((info, default));
@@ -100,6 +116,7 @@ impl<T: UClass> ClassDefinition<T> {
             class,
             doc: intern(&self.doc),
             aliases: self.aliases.iter().map(|alias| intern(alias)).collect(),
+            attributes: self.attributes,
             is_abstract: self.is_abstract,
             properties,
         })
@@ -149,8 +166,8 @@ impl PropertyDefinition {
         PropertyDefinition::of(name, TypeInfo::of::<V>, default)
     }
 
-    /// A property of type `V` whose default is given in neutral form, and checked when the class is
-    /// defined.
+    /// A property of type `V` whose default is given as a [`Value`]. If that does not fit, the class
+    /// cannot be defined.
     pub fn from_value<V: Property>(name: &str, default: Value) -> Self {
         PropertyDefinition::neutral(name, TypeInfo::of::<V>, default)
     }
@@ -194,6 +211,12 @@ impl PropertyDefinition {
         self.decl.aliases = intern_list(aliases.collect());
         self
     }
+
+    /// Adds an attribute, under the rules of [`ClassDefinition::attribute`].
+    pub fn attribute(mut self, attribute: &'static dyn Attribute) -> Self {
+        self.decl.attributes = attribute::append(self.decl.attributes, attribute);
+        self
+    }
 }
 
 impl fmt::Debug for PropertyDefinition {
@@ -207,6 +230,7 @@ pub(crate) struct Declaration {
     pub(crate) class: Class,
     pub(super) doc: &'static str,
     pub(super) aliases: Vec<&'static str>,
+    pub(super) attributes: Attributes,
     pub(super) is_abstract: bool,
     pub(crate) properties: Vec<(PropertyInfo, OwnedValue)>,
 }

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use super::{Declaration, Leaves, Linked, Recipe};
+use crate::attribute::{self, Attribute, Attributes};
 use crate::handle::RawHandle;
 use crate::reflect::{OwnedValue, RecordLayout, holds_references};
 use crate::slots::PoolId;
@@ -37,8 +38,8 @@ impl ClassId {
 /// let mut objects = Objects::new();
 /// let class = objects.register::<Guard>()?;
 /// let guard = class.info(&objects).unwrap();
-/// assert!(guard.property_link().map(|it| it.name()).eq(["target", "speed"]));
-/// assert!(guard.ref_link().map(|it| it.name()).eq(["target"]));
+/// assert!(guard.property_link().map(|property| property.name()).eq(["target", "speed"]));
+/// assert!(guard.ref_link().map(|property| property.name()).eq(["target"]));
 /// # Ok::<(), uclass_core::Error>(())
 /// ```
 pub struct ClassInfo {
@@ -73,12 +74,22 @@ pub(crate) struct Generation {
     pub(crate) properties: Range<usize>,
     /// Unique in the process, so that a resolved path can tell whether its indices still hold.
     pub(crate) stamp: u64,
+    /// Those that the class itself declares.
+    attributes: Attributes,
 }
 
 impl Generation {
     pub(super) fn new(id: ClassId, class: Class, properties: Range<usize>) -> Generation {
         static NEXT_STAMP: AtomicU64 = AtomicU64::new(0);
-        Generation { id, class, properties, stamp: NEXT_STAMP.fetch_add(1, Ordering::Relaxed) }
+        let stamp = NEXT_STAMP.fetch_add(1, Ordering::Relaxed);
+        let native = class.identity().and_then(|identity| identity.native());
+        let attributes = native.map_or(&[][..], |native| native.decl.attributes);
+        Generation { id, class, properties, stamp, attributes }
+    }
+
+    /// For a data-defined class.
+    pub(super) fn with_attributes(self, attributes: Attributes) -> Generation {
+        Generation { attributes, ..self }
     }
 }
 
@@ -110,7 +121,19 @@ impl ClassInfo {
 
     /// Former names that still find the class.
     pub fn aliases(&self) -> &[&str] {
-        self.declaration.as_ref().map_or(self.native.native.decl.aliases, |it| &it.aliases)
+        self.declaration
+            .as_ref()
+            .map_or(self.native.native.decl.aliases, |declared| &declared.aliases)
+    }
+
+    /// Its attribute of type `A`, or else that of the nearest base that has one.
+    pub fn attribute<A: Attribute>(&self) -> Option<&'static A> {
+        self.lineage.iter().rev().find_map(|generation| attribute::find(generation.attributes))
+    }
+
+    /// The attributes that it does not inherit, in the order given.
+    pub fn own_attributes(&self) -> &'static [&'static dyn Attribute] {
+        self.lineage.last().map_or(&[], |own| own.attributes)
     }
 
     /// The direct base class; `None` for `Object`.
@@ -178,7 +201,8 @@ impl ClassInfo {
         let find = |matches: &dyn Fn(&PropertyInfo) -> bool| {
             self.link_order().find(|&index| index < visible && matches(&self.properties[index]))
         };
-        find(&|it| it.name() == name).or_else(|| find(&|it| it.aliases().contains(&name)))
+        find(&|property| property.name() == name)
+            .or_else(|| find(&|property| property.aliases().contains(&name)))
     }
 
     pub(crate) fn base_named(&self, name: &str) -> Option<&Generation> {

@@ -66,7 +66,7 @@ pub(crate) enum Recipe {
     DefaultThen(Arc<CopyList>),
 }
 
-/// The size of such a class, which is in `PlainSize::RANGE`.
+/// The size of a class that is copied as bytes. It is in `PlainSize::RANGE`.
 #[derive(Clone, Copy)]
 pub(crate) struct PlainSize {
     size: usize,
@@ -107,7 +107,9 @@ impl Recipe {
         let (properties, size) = (class.layout.properties(), class.memory_layout().size());
         if class.starts_from_default {
             Recipe::only(class, 0..properties.len())
-        } else if PlainSize::RANGE.contains(&size) && properties.iter().all(|it| it.decl.plain) {
+        } else if PlainSize::RANGE.contains(&size)
+            && properties.iter().all(|property| property.decl.plain)
+        {
             Recipe::Bytes(PlainSize { size, class })
         } else {
             Recipe::Copy
@@ -204,7 +206,7 @@ impl<'a> ObjectRef<'a> {
         unsafe { View::from_raw(self.ptr.add(property.decl.offset), property.ty()) }
     }
 
-    /// The content of each of the layout's `words`.
+    /// The handle at each of the layout's `words`, the fixed places of handles.
     #[inline]
     pub(crate) fn words(self) -> impl Iterator<Item = (Option<RawHandle>, &'static RefSite)> {
         // SAFETY: each of the object's own words is laid out as an `Option<RawHandle>` (1, 2).

@@ -15,6 +15,7 @@ pub(crate) struct ClassLayout {
     ancestors: Box<[Ancestor]>,
     /// Bases first, so that a property has the same index in every subclass.
     properties: Box<[PropertyInfo]>,
+    /// The places that hold one handle, which is one machine word.
     words: Box<[RefSite]>,
     /// The offsets of those words that keep their targets alive.
     pub(super) strong_words: Box<[usize]>,
@@ -37,7 +38,8 @@ pub(crate) struct RefSite {
     pub(crate) property: usize,
 }
 
-/// A longer array stays one site, to keep the tables small.
+/// An array up to this length gets a site for each element. A longer one is a single site, to keep
+/// the tables small.
 const MOST_UNROLLED: usize = 32;
 
 impl ClassLayout {

@@ -7,6 +7,7 @@ use std::sync::OnceLock;
 
 use super::instance::ClassOps;
 use super::{Linked, Object};
+use crate::attribute::Attributes;
 use crate::construct::Constructor;
 use crate::hooks::FamilyOverride;
 use crate::slots::DeclaredColumn;
@@ -64,8 +65,8 @@ pub unsafe trait IsA<B>: UClass {
     const __OFFSET: usize;
 }
 
-/// Where `B` lies in `T`. The derive cannot name the base beside a type parameter of its own, which
-/// could give the user's tokens another meaning.
+/// Where `B` lies in `T`. The derive calls this instead of spelling out the base's type in a generic
+/// impl, where a base that is named like the type parameter would mean the parameter.
 #[doc(hidden)]
 pub const fn ancestor_offset<T: UClass<Base: IsA<B>>, B>() -> usize {
     T::__BASE_OFFSET + <T::Base as IsA<B>>::__OFFSET
@@ -95,7 +96,7 @@ unsafe impl IsA<Object> for Object {
     const __OFFSET: usize = 0;
 }
 
-/// The attributes and own fields of a class.
+/// The options and own fields of a class.
 #[doc(hidden)]
 pub struct ClassDecl {
     pub name: &'static str,
@@ -103,6 +104,7 @@ pub struct ClassDecl {
     pub module: &'static str,
     pub doc: &'static str,
     pub aliases: &'static [&'static str],
+    pub attributes: Attributes,
     pub version: u32,
     pub migrate: Option<Migration>,
     pub is_abstract: bool,
@@ -126,6 +128,7 @@ impl ClassDecl {
         module: "",
         doc: "",
         aliases: &[],
+        attributes: &[],
         version: 0,
         migrate: None,
         is_abstract: false,
@@ -150,7 +153,8 @@ pub struct NativeClass {
     pub(super) ops: ClassOps,
     pub(super) base: Option<fn() -> &'static NativeClass>,
     pub(super) base_offset: usize,
-    /// The `static` that is the class's identity. Safe code can make copies, and list them.
+    /// Finds the derive's own `static`. Safe code can register a second `NativeClass` for the same
+    /// struct, and discovery uses this to count the two as one.
     pub(super) vouched: fn() -> &'static NativeClass,
     linked: OnceLock<Linked>,
 }

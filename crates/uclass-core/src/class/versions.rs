@@ -21,7 +21,10 @@ impl Store {
         let mut properties = parent.properties.clone();
         properties.extend(declaration.properties.iter().map(|(property, _)| *property));
         let mut lineage = parent.lineage.clone();
-        lineage.push(Generation::new(id, class, parent.properties.len()..properties.len()));
+        lineage.push(
+            Generation::new(id, class, parent.properties.len()..properties.len())
+                .with_attributes(declaration.attributes),
+        );
         let added = &properties[parent.native.layout.properties().len()..];
         self.classes.push(ClassInfo {
             id,

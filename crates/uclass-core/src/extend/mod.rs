@@ -5,7 +5,7 @@
 //! | Read and write any property in place | [`View`], [`ViewMut`], [`Member`] |
 //! | Keep a value beside each object | [`Column`] |
 //! | Keep state in a store | [`Resource`] |
-//! | Put your own options on classes, properties and functions | [`PropertyInfo::attribute`](crate::PropertyInfo) |
+//! | Put your own options on classes, properties and functions | [`Attribute`] |
 //! | Hear what has changed | [`ChangeReader`], [`Shadow`] |
 //!
 //! A game needs none of this, so it is not in the prelude.
@@ -26,6 +26,7 @@ pub use resources::Resource;
 pub(crate) use resources::Resources;
 pub use shadow::{Difference, Shadow};
 
+pub use crate::attribute::Attribute;
 pub use crate::class::LeafSet;
 pub use crate::reflect::{
     Content, Entries, Fields, FieldsMut, Freeform, Items, ItemsMut, Misfit, OwnedValue, Scalar,

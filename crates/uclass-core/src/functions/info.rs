@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use crate::attribute::{self, Attribute, Attributes};
 use crate::reflect::{OwnedValue, Parts};
 use crate::{CallError, Obj, Objects, Property, PropertyInfo, TypeInfo};
 
@@ -21,6 +22,16 @@ impl FunctionInfo {
         self.0.doc
     }
 
+    /// Its attribute of type `A`.
+    pub fn attribute<A: Attribute>(&self) -> Option<&'static A> {
+        attribute::find(self.0.attributes)
+    }
+
+    /// All its attributes, in the order given.
+    pub fn attributes(&self) -> &'static [&'static dyn Attribute] {
+        self.0.attributes
+    }
+
     /// The names and types of its parameters after `this`.
     pub fn parameters(&self) -> &[PropertyInfo] {
         self.0.parameters
@@ -35,7 +46,8 @@ impl FunctionInfo {
 /// The signature, such as `fire(power: f32) -> bool`.
 impl fmt::Display for FunctionInfo {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let parameters: Vec<_> = self.parameters().iter().map(|it| format!("{it:?}")).collect();
+        let parameters: Vec<_> =
+            self.parameters().iter().map(|parameter| format!("{parameter:?}")).collect();
         write!(f, "{}({})", self.name(), parameters.join(", "))?;
         if self.returns().is::<()>() { Ok(()) } else { write!(f, " -> {:?}", self.returns()) }
     }
@@ -53,6 +65,7 @@ impl fmt::Debug for FunctionInfo {
 pub struct FunctionDecl {
     pub name: &'static str,
     pub doc: &'static str,
+    pub attributes: Attributes,
     pub parameters: &'static [PropertyInfo],
     pub returns: fn() -> &'static TypeInfo,
     /// Gets a value for each parameter.

@@ -5,6 +5,7 @@ use std::ops::{BitOr, RangeInclusive};
 
 use super::TypeInfo;
 use crate::Class;
+use crate::attribute::{self, Attribute, Attributes};
 
 /// One reflected field of a class, struct or enum variant.
 #[doc(alias = "FProperty")]
@@ -26,7 +27,7 @@ impl PropertyInfo {
         (self.decl.ty)()
     }
 
-    /// The flags of its `#[uproperty(..)]` attribute.
+    /// The flags among its `#[uproperty(..)]` options.
     #[inline]
     pub fn flags(&self) -> PropertyFlags {
         self.decl.flags
@@ -50,6 +51,16 @@ impl PropertyInfo {
     /// Former names that still find it.
     pub fn aliases(&self) -> &[&str] {
         self.decl.aliases
+    }
+
+    /// Its attribute of type `A`.
+    pub fn attribute<A: Attribute>(&self) -> Option<&'static A> {
+        attribute::find(self.decl.attributes)
+    }
+
+    /// All its attributes, in the order given.
+    pub fn attributes(&self) -> &'static [&'static dyn Attribute] {
+        self.decl.attributes
     }
 
     /// The class that declares it; null for a member of a struct or variant.
@@ -79,6 +90,7 @@ pub struct PropertyDecl {
     pub category: &'static str,
     pub range: Option<(f64, f64)>,
     pub aliases: &'static [&'static str],
+    pub attributes: Attributes,
 }
 
 impl PropertyDecl {
@@ -92,6 +104,7 @@ impl PropertyDecl {
         category: "",
         range: None,
         aliases: &[],
+        attributes: &[],
     };
 }
 
@@ -106,6 +119,7 @@ pub struct VariantInfo {
     name: &'static str,
     doc: &'static str,
     aliases: &'static [&'static str],
+    attributes: Attributes,
     fields: &'static [PropertyInfo],
 }
 
@@ -125,9 +139,24 @@ impl VariantInfo {
         self.aliases
     }
 
+    /// Its attribute of type `A`.
+    pub fn attribute<A: Attribute>(&self) -> Option<&'static A> {
+        attribute::find(self.attributes)
+    }
+
+    /// All its attributes, in the order given.
+    pub fn attributes(&self) -> &'static [&'static dyn Attribute] {
+        self.attributes
+    }
+
     /// Its reflected fields.
     pub fn fields(&self) -> &[PropertyInfo] {
         self.fields
+    }
+
+    #[doc(hidden)]
+    pub const fn __with_attributes(self, attributes: Attributes) -> Self {
+        VariantInfo { attributes, ..self }
     }
 }
 
@@ -138,7 +167,7 @@ pub const fn variant(
     aliases: &'static [&'static str],
     fields: &'static [PropertyInfo],
 ) -> VariantInfo {
-    VariantInfo { name, doc, aliases, fields }
+    VariantInfo { name, doc, aliases, attributes: &[], fields }
 }
 
 /// The flags of a property, named as in `#[uproperty(..)]`.

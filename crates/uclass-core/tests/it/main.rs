@@ -2,6 +2,7 @@
 
 #![forbid(unsafe_code)]
 
+mod attributes;
 mod batches;
 mod classes;
 mod construction;

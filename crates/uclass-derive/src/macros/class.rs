@@ -8,6 +8,7 @@ use syn::{
 };
 
 use super::Paths;
+use super::attributes::Attributes;
 use super::errors::Errors;
 use super::field::{self, Field, Owner};
 use super::options::{self, Setting};
@@ -31,6 +32,7 @@ struct Options {
     name: Option<LitStr>,
     package: Option<LitStr>,
     aliases: Vec<LitStr>,
+    attributes: Attributes,
     /// The `bool` fields of `ClassDecl` that are set.
     switches: Vec<Ident>,
     role: Option<Ident>,
@@ -42,7 +44,7 @@ struct Options {
 }
 
 /// All but `supervisor`, which is for sibling crates.
-const OPTIONS: [&str; 12] = [
+const OPTIONS: [&str; 13] = [
     "abstract",
     "post_construct",
     "cluster",
@@ -55,6 +57,7 @@ const OPTIONS: [&str; 12] = [
     "overrides",
     "implements",
     "column",
+    "attribute",
 ];
 
 pub(crate) fn derive_uclass(paths: &Paths, item: TokenStream) -> TokenStream {
@@ -100,6 +103,7 @@ impl Options {
             "package" => self.package = Some(option.text()?),
             "name" => self.name = Some(check_name(option.text()?)?),
             "alias" => self.aliases.push(option.text()?),
+            "attribute" => self.attributes.add(option)?,
             "version" => self.version = Some(option.value("2")?),
             "migrate" => self.migrate = Some(option.value("a_function")?),
             "overrides" => self.add_families(option.list("ActorHooks, OtherHooks")?)?,
@@ -277,6 +281,9 @@ impl Class {
         }
         if !aliases.is_empty() {
             entry.extend(quote!(aliases: &[#(#aliases),*],));
+        }
+        if let Some(attributes) = self.options.attributes.slice(paths) {
+            entry.extend(quote!(attributes: #attributes,));
         }
         if let Some(version) = &self.options.version {
             entry.extend(quote!(version: #version,));

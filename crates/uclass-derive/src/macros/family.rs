@@ -193,15 +193,19 @@ impl Family {
         let (Paths { api, private }, root, family, this) =
             (paths, &self.root, &self.item.ident, this());
         let hooks = self.hooks.iter().filter(|hook| hook.function.is_reflected);
-        let calls = hooks.map(|it| {
-            (&it.function, it.call(paths, &quote!(#private::table::<dyn #family>(#this))))
+        let calls = hooks.map(|hook| {
+            (&hook.function, hook.call(paths, &quote!(#private::table::<dyn #family>(#this))))
         });
         let functions = reflected::table(paths, root, calls)
             .map(|table| quote!(const FUNCTIONS: &'static [#api::FunctionInfo] = #table;));
         if self.kind == Kind::Interface {
             return (functions, Some(quote!(impl #api::UInterface for dyn #family {})));
         }
-        (None, functions.map(|it| quote!(impl #private::OneFamilyWithFunctions for #root { #it })))
+        (
+            None,
+            functions
+                .map(|table| quote!(impl #private::OneFamilyWithFunctions for #root { #table })),
+        )
     }
 
     fn trait_methods(&self, paths: &Paths, hook: &Hook) -> TokenStream {
@@ -275,9 +279,9 @@ impl Family {
 
 impl Hook {
     fn parse(mut item: TraitItemFn, errors: &mut Errors) -> syn::Result<Self> {
-        let reflect = reflected::take_attribute(&mut item.attrs, errors);
+        let marks = reflected::take_marks(&mut item.attrs);
         let mut function = Function::parse_hook(&item.attrs, &item.sig)?;
-        function.reflect_if(reflect, errors);
+        function.reflect_if(&marks, errors);
         if let Some(word) = find_word(function.types(), "Self") {
             let message = "a hook has one signature for all subclasses, so only `this` can use `Self`; name the class";
             return Err(syn::Error::new_spanned(word, message));

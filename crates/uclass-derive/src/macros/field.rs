@@ -6,6 +6,7 @@ use syn::ext::IdentExt;
 use syn::{Expr, ExprRange, Lit, LitStr, Member, RangeLimits, Type, UnOp};
 
 use super::Paths;
+use super::attributes::Attributes;
 use super::errors::Errors;
 use super::options::{self, Setting};
 use super::syntax::{doc, local, ungroup_expr};
@@ -16,6 +17,7 @@ pub(super) struct Field {
     pub(super) skip: bool,
     pub(super) adapter: Option<Type>,
     pub(super) aliases: Vec<LitStr>,
+    attributes: Attributes,
     doc: String,
     flags: Vec<Ident>,
     category: Option<LitStr>,
@@ -34,7 +36,7 @@ pub(super) enum Owner {
 const CLASS_FLAGS: [&str; 6] =
     ["config", "global_config", "transient", "duplicate_transient", "save_game", "expose_on_spawn"];
 const FLAGS: [&str; 2] = ["shared", "read_only"];
-const OTHER_OPTIONS: [&str; 5] = ["skip", "category", "range", "alias", "with"];
+const OTHER_OPTIONS: [&str; 6] = ["skip", "category", "range", "alias", "with", "attribute"];
 
 const CONFLICTS: [(&str, &str, &str); 2] = [
     ("config", "global_config", "they read different sections"),
@@ -54,6 +56,7 @@ impl Field {
             skip: false,
             adapter: None,
             aliases: Vec::new(),
+            attributes: Attributes::default(),
             doc: doc(&field.attrs),
             flags: Vec::new(),
             category: None,
@@ -71,6 +74,7 @@ impl Field {
             "category" => self.category = Some(option.text()?),
             "range" => self.range = Some(check_range(option.value("0.0..=1.0")?)?),
             "alias" => self.aliases.push(option.text()?),
+            "attribute" => self.attributes.add(option)?,
             "with" => self.adapter = Some(option.value("AnAdapterType")?),
             flag if CLASS_FLAGS.contains(&flag) && owner != Owner::Class => {
                 return Err(option.error(format!(
@@ -129,6 +133,9 @@ impl Field {
         }
         if !aliases.is_empty() {
             row.extend(quote!(aliases: &[#(#aliases),*],));
+        }
+        if let Some(attributes) = self.attributes.slice(paths) {
+            row.extend(quote!(attributes: #attributes,));
         }
         quote!(#private::property(#private::PropertyDecl { #row ..#private::PropertyDecl::BLANK }))
     }

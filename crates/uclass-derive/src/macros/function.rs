@@ -5,11 +5,12 @@ use quote::{ToTokens, format_ident, quote};
 use syn::ext::IdentExt;
 use syn::{Attribute, FnArg, Generics, Pat, ReturnType, Safety, Signature, Type, parse_quote};
 
+use super::attributes::Attributes;
 use super::errors::Errors;
-use super::reflected;
 use super::syntax::{
     argument_of, display, doc, find_word, generated, leaves, local, named, ungroup,
 };
+use super::{options, reflected};
 
 pub(super) struct Function {
     pub(super) ident: Ident,
@@ -21,6 +22,8 @@ pub(super) struct Function {
     pub(super) output: ReturnType,
     /// It is marked `#[ufunction]`.
     pub(super) is_reflected: bool,
+    /// Those given in `#[ufunction(..)]`.
+    pub(super) attributes: Attributes,
     attrs: Vec<Attribute>,
 }
 
@@ -71,6 +74,7 @@ impl Function {
             arguments: arguments.collect(),
             output: signature.output.clone(),
             is_reflected: false,
+            attributes: Attributes::default(),
             attrs: attrs.to_vec(),
         })
     }
@@ -124,9 +128,13 @@ impl Function {
         doc(&self.attrs)
     }
 
-    /// Reflects the function if `attribute` asks for that and it can be.
-    pub(super) fn reflect_if(&mut self, attribute: Option<Attribute>, errors: &mut Errors) {
-        self.is_reflected = attribute.is_some() && errors.keep(reflected::check(self)).is_some();
+    /// Reflects the function if it has a `#[ufunction]` among `marks` and can be reflected.
+    pub(super) fn reflect_if(&mut self, marks: &[Attribute], errors: &mut Errors) {
+        options::parse(marks, "ufunction", errors, |option| match option.name.as_str() {
+            "attribute" => self.attributes.add(option),
+            _ => Err(option.unknown("a function", &["attribute"])),
+        });
+        self.is_reflected = !marks.is_empty() && errors.keep(reflected::check(self)).is_some();
     }
 
     /// The name of the trait method that holds a hook's body.

@@ -63,8 +63,8 @@ impl Methods {
         let (mut private, mut visible) = (Vec::new(), None);
         for item in &mut block.items {
             let ImplItem::Fn(method) = item else { continue };
-            let reflect = reflected::take_attribute(&mut method.attrs, errors);
-            if !takes_this(&method.sig) && reflect.is_none() {
+            let marks = reflected::take_marks(&mut method.attrs);
+            if !takes_this(&method.sig) && marks.is_empty() {
                 continue;
             }
             allow_unused(&mut method.sig, 1);
@@ -73,7 +73,7 @@ impl Methods {
                 continue;
             };
             function.check_name_is_free(errors);
-            function.reflect_if(reflect, errors);
+            function.reflect_if(&marks, errors);
             if matches!(method.vis, Visibility::Inherited) {
                 private.push(function);
                 continue;

@@ -6,6 +6,7 @@
 //! `cargo xtask codegen` compiles this directory as a module of its own, so nothing here may name
 //! `crate::` or `proc_macro`.
 
+mod attributes;
 mod calls;
 mod class;
 mod errors;

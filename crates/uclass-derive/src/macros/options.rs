@@ -1,4 +1,4 @@
-//! The comma-separated options inside `#[uclass(..)]` and `#[uproperty(..)]`.
+//! The comma-separated options inside `#[uclass(..)]`, `#[uproperty(..)]` and `#[ufunction(..)]`.
 
 use proc_macro2::{Ident, TokenTree};
 use syn::ext::IdentExt;
@@ -60,7 +60,7 @@ impl Setting<'_> {
 }
 
 /// The options that may be given more than once.
-const REPEATABLE: [&str; 4] = ["alias", "overrides", "implements", "column"];
+const REPEATABLE: [&str; 5] = ["alias", "overrides", "implements", "column", "attribute"];
 
 /// Hands each option of each `#[attribute(..)]` to `accept`, and returns the names of those taken.
 pub(super) fn parse(

@@ -42,8 +42,8 @@ fn rename_hooks(block: &mut ItemImpl, errors: &mut Errors) -> Vec<Function> {
             errors.at(item, "an override holds only hooks; move this to the class's own impl");
             return false;
         };
-        if let Some(attribute) = reflected::take_attribute(&mut method.attrs, errors) {
-            errors.at(attribute, "an override is reflected if its hook is; move `#[ufunction]` to the hook in the trait");
+        for mark in reflected::take_marks(&mut method.attrs) {
+            errors.at(mark, "an override is reflected if its hook is; move `#[ufunction]` to the hook in the trait");
         }
         let Some(hook) = errors.keep(Function::parse_hook(&method.attrs, &method.sig)) else {
             return false;

@@ -6,6 +6,7 @@ use syn::ext::IdentExt;
 use syn::{Data, DeriveInput, Fields, Generics, LitStr, WherePredicate, parse_quote};
 
 use super::Paths;
+use super::attributes::Attributes;
 use super::errors::Errors;
 use super::field::{self, Field, Owner, reflected};
 use super::options;
@@ -27,6 +28,7 @@ struct Variant {
     ident: Ident,
     doc: String,
     aliases: Vec<LitStr>,
+    attributes: Attributes,
     fields: Vec<Field>,
 }
 
@@ -69,16 +71,23 @@ fn parse_fields(fields: &Fields, owner: Owner, errors: &mut Errors) -> Vec<Field
 
 impl Variant {
     fn parse(variant: &syn::Variant, errors: &mut Errors) -> Self {
-        let mut aliases = Vec::new();
+        let (mut aliases, mut attributes) = (Vec::new(), Attributes::default());
         options::parse(&variant.attrs, "uproperty", errors, |option| {
-            if option.name != "alias" {
-                return Err(option.unknown("a variant", &["alias"]));
+            match option.name.as_str() {
+                "alias" => aliases.push(option.text()?),
+                "attribute" => attributes.add(option)?,
+                _ => return Err(option.unknown("a variant", &["alias", "attribute"])),
             }
-            aliases.push(option.text()?);
             Ok(())
         });
         let fields = parse_fields(&variant.fields, Owner::Variant, errors);
-        Variant { ident: variant.ident.clone(), doc: doc(&variant.attrs), aliases, fields }
+        Variant {
+            ident: variant.ident.clone(),
+            doc: doc(&variant.attrs),
+            aliases,
+            attributes,
+            fields,
+        }
     }
 
     fn name(&self) -> String {
@@ -183,7 +192,8 @@ impl PropertyType {
                     let Variant { doc, aliases, fields, .. } = variant;
                     let (name, table) =
                         (variant.name(), field::table(paths, fields, Owner::Variant));
-                    quote!(#private::variant(#name, #doc, &[#(#aliases),*], const { #table }))
+                    let attributes = variant.attributes.slice(paths).map(|slice| quote!(.__with_attributes(#slice)));
+                    quote!(#private::variant(#name, #doc, &[#(#aliases),*], const { #table }) #attributes)
                 });
                 let description =
                     quote!(#private::enum_type::<Self>(const { &[#(#rows),*] }, #default));

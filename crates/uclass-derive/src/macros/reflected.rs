@@ -3,21 +3,16 @@
 use proc_macro2::TokenStream;
 use quote::{quote, quote_spanned};
 use syn::ext::IdentExt;
-use syn::{Attribute, Meta, Type};
+use syn::{Attribute, Type};
 
 use super::Paths;
 use super::calls::this;
-use super::errors::Errors;
 use super::function::{Argument, Function};
 use super::syntax::{at, find_word, local, replace_self, ungroup};
 
-/// Removes the attribute from `attrs`, and returns it if it was there.
-pub(super) fn take_attribute(attrs: &mut Vec<Attribute>, errors: &mut Errors) -> Option<Attribute> {
-    let found = attrs.extract_if(.., |attr| attr.path().is_ident("ufunction")).last()?;
-    if !matches!(found.meta, Meta::Path(_)) {
-        errors.at(&found, "`#[ufunction]` takes no arguments; remove them");
-    }
-    Some(found)
+/// Moves each `#[ufunction]` out of `attrs`.
+pub(super) fn take_marks(attrs: &mut Vec<Attribute>) -> Vec<Attribute> {
+    attrs.extract_if(.., |attr| attr.path().is_ident("ufunction")).collect()
 }
 
 /// A function is called by name with values, so its signature holds owned, concrete types.
@@ -53,7 +48,7 @@ pub(super) fn table<'a>(
 }
 
 fn entry(
-    Paths { api, private }: &Paths,
+    paths @ Paths { api, private }: &Paths,
     class: &Type,
     function: &Function,
     call: &TokenStream,
@@ -71,11 +66,13 @@ fn entry(
         .map(|Argument { name, ty }| quote!(let #name: #ty = #given.argument();));
     let (cfg, name, doc) = (function.attrs(&["cfg"]), function.name(), function.doc());
     let (returns, pin) = (type_of(&function.return_type()), function.fitting("call"));
+    let attributes = function.attributes.slice(paths).unwrap_or_else(|| quote!(&[]));
     quote! {
         #cfg
         #private::function(#private::FunctionDecl {
             name: #name,
             doc: #doc,
+            attributes: #attributes,
             parameters: const { &[#(#parameters),*] },
             returns: #returns,
             invoke: |#objects, #object, #given| {
