@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::cmp::Ordering;
 use std::collections::BTreeSet;
 use std::fmt;
-use std::sync::LazyLock;
+use std::sync::{LazyLock, OnceLock};
 
 use parking_lot::{Mutex, RwLock};
 
@@ -55,6 +55,7 @@ impl Name {
     }
 
     /// The text without the number, as the `Goblin` of `Goblin_7`.
+    #[inline]
     pub fn base_text(self) -> &'static str {
         self.stem.text()
     }
@@ -124,38 +125,44 @@ fn split(text: &str) -> (&str, u32) {
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub(crate) struct Stem(u32);
 
-struct Table {
-    texts: Vec<&'static str>,
-    stems: HashMap<&'static str, Stem>,
-}
+static STEMS: LazyLock<RwLock<HashMap<&'static str, Stem>>> =
+    LazyLock::new(|| RwLock::new([("None", Stem(0))].into_iter().collect()));
 
-static TABLE: LazyLock<RwLock<Table>> = LazyLock::new(|| {
-    RwLock::new(Table { texts: vec!["None"], stems: [("None", Stem(0))].into_iter().collect() })
-});
+/// The text of each stem but the first, in pages that double in size and so never move. That lets a
+/// name be spelt without a lock.
+static TEXTS: [OnceLock<Box<[OnceLock<&'static str>]>>; 32] = [const { OnceLock::new() }; 32];
 
 impl Stem {
     pub(crate) const MAX_NUMBER: u32 = u32::MAX - 1;
 
     pub(crate) fn new(text: &str) -> Stem {
         Stem::existing(text).unwrap_or_else(|| {
-            let mut table = TABLE.write();
-            if let Some(&raced) = table.stems.get(text) {
+            let mut stems = STEMS.write();
+            if let Some(&raced) = stems.get(text) {
                 return raced;
             }
-            let stem = Stem(table.texts.len().try_into().expect("the name table is full"));
-            let text: &'static str = Box::leak(text.into());
-            table.texts.push(text);
-            table.stems.insert(text, stem);
+            let stem = Stem(stems.len().try_into().expect("the name table is full"));
+            let page = stem.0.ilog2();
+            let texts =
+                TEXTS[page as usize].get_or_init(|| vec![OnceLock::new(); 1 << page].into());
+            let text =
+                texts[(stem.0 - (1 << page)) as usize].get_or_init(|| Box::leak(text.into()));
+            stems.insert(text, stem);
             stem
         })
     }
 
     fn existing(text: &str) -> Option<Stem> {
-        TABLE.read().stems.get(text).copied()
+        STEMS.read().get(text).copied()
     }
 
+    #[inline]
     pub(crate) fn text(self) -> &'static str {
-        TABLE.read().texts[self.0 as usize]
+        let Some(page) = self.0.checked_ilog2() else { return "None" };
+        let text = TEXTS[page as usize]
+            .get()
+            .and_then(|texts| texts[(self.0 - (1 << page)) as usize].get());
+        text.expect("a stem is made with its text")
     }
 
     #[inline]

@@ -15,8 +15,7 @@ pub(crate) trait Resolver {
 }
 
 /// Why a value does not fit the type that it was to be written to.
-#[derive(Clone, Debug, thiserror::Error)]
-#[error("{reason}")]
+#[derive(Clone, Debug)]
 pub struct Misfit {
     /// The way to the part at fault, such as `.stats[2]`.
     pub(crate) path: String,
@@ -40,6 +39,17 @@ impl Misfit {
         Error::InvalidValue { path: format!("{property}{}", self.path), reason: self.reason }
     }
 }
+
+impl fmt::Display for Misfit {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.path.trim_start_matches('.') {
+            "" => f.write_str(&self.reason),
+            path => write!(f, "`{path}`: {}", self.reason),
+        }
+    }
+}
+
+impl std::error::Error for Misfit {}
 
 impl From<String> for Misfit {
     #[cold]

@@ -8,6 +8,8 @@
 //!    that type may be written there. Only `struct_type` makes that shape.
 //! 4. A `Shape::Handle` type is a transparent wrapper of `RawHandle`. Only `handle_type` makes it.
 //! 5. A `SequenceKind::Array` is a Rust array of its item's type. Only `[T; N]` has that kind.
+//! 6. A type that `is_number` is `Pod`. So, by 3 and 5, one with a `plain_size` has no padding, and any
+//!    bytes are a value of it.
 //!
 //! Every other shape reaches its parts through checked downcasts, in safe code.
 
@@ -53,7 +55,35 @@ impl<I: ?Sized + UInterface> Property for Interface<I> {
     const TYPE: Type<Self> = handle_type::<Self, Object>(false);
 }
 
+impl<T: bytemuck::Pod> Type<T> {
+    /// The bound is what (6) relies on.
+    pub(super) const fn number_type(mut self) -> Self {
+        self.info.is_number = true;
+        self
+    }
+}
+
 impl TypeInfo {
+    /// The size of a type that is *plain*: an integer, a float, or an array or a struct that holds
+    /// plain types and nothing else, not even padding. Such values can be moved as bytes.
+    #[inline]
+    pub fn plain_size(&self) -> Option<usize> {
+        (self.is_number || self.is_plain_aggregate()).then_some(self.size)
+    }
+
+    fn is_plain_aggregate(&self) -> bool {
+        match self.shape {
+            Shape::Struct { fields, .. } => {
+                fields.iter().map(|field| field.ty().plain_size()).sum::<Option<usize>>()
+                    == Some(self.size)
+            }
+            Shape::Sequence { kind: SequenceKind::Array(_), item, .. } => {
+                item().plain_size().is_some()
+            }
+            _ => false,
+        }
+    }
+
     /// For a handle or an `Option` of one, which is a single word: whether it is weak.
     pub(crate) fn as_handle_word(&self) -> Option<bool> {
         let shape = match self.shape {
@@ -225,6 +255,13 @@ impl<'a> View<'a> {
         self.downcast().unwrap_or_else(|| mismatch(self.ty))
     }
 
+    /// Its memory, in the machine's byte order, if its type is [plain](TypeInfo::plain_size). The
+    /// order of a struct's members there is the compiler's choice.
+    #[inline]
+    pub fn as_bytes(self) -> Option<&'a [u8]> {
+        Run { first: self, len: 1 }.as_bytes()
+    }
+
     /// A clone of the value.
     pub fn to_owned_value(self) -> OwnedValue {
         self.ty.ops.clone_value(self)
@@ -308,6 +345,14 @@ impl<'a> ValueMut<'a> {
         item().is::<T>().then(slice)
     }
 
+    /// Its memory, if its type is plain.
+    #[inline]
+    pub(super) fn into_bytes(self) -> Option<&'a mut [u8]> {
+        let size = self.ty().plain_size()?;
+        // SAFETY: it has no padding, any bytes are a value of its type (6), and `self` is consumed.
+        Some(unsafe { slice::from_raw_parts_mut(self.shared.ptr.as_ptr(), size) })
+    }
+
     /// Overwrites this with a clone of `source`.
     pub(crate) fn assign(self, source: View<'_>) {
         self.ty().ops.assign(self, source);
@@ -349,11 +394,6 @@ impl<'a> Run<'a> {
     }
 
     #[inline]
-    pub(super) fn ty(self) -> &'static TypeInfo {
-        self.first.ty
-    }
-
-    #[inline]
     pub(crate) fn len(self) -> usize {
         self.len
     }
@@ -382,6 +422,14 @@ impl<'a> Run<'a> {
         self.first.ty.is::<T>().then(slice)
     }
 
+    /// Their memory, if their type is plain.
+    #[inline]
+    pub(super) fn as_bytes(self) -> Option<&'a [u8]> {
+        let size = self.first.ty.plain_size()? * self.len;
+        // SAFETY: the values lie side by side (1), and all their bytes are initialised (6).
+        Some(unsafe { slice::from_raw_parts(self.first.ptr.as_ptr(), size) })
+    }
+
     /// The items and whether they are weak, if each is a handle or an `Option` of one.
     #[inline]
     pub(crate) fn as_handle_words(self) -> Option<(&'a [Option<RawHandle>], bool)> {
@@ -389,6 +437,17 @@ impl<'a> Run<'a> {
         // SAFETY: both are laid out as `Option<RawHandle>`, a transparent `NonZeroU64` (4).
         Some((unsafe { slice::from_raw_parts(self.first.ptr.cast().as_ptr(), self.len) }, weak))
     }
+}
+
+/// The memory of `items`, if `ty` describes them and is plain.
+#[inline]
+pub(super) fn bytes_of_mut<'a, T: 'static>(
+    items: &'a mut [T],
+    ty: &TypeInfo,
+) -> Option<&'a mut [u8]> {
+    ty.plain_size().filter(|_| ty.is::<T>())?;
+    // SAFETY: they have no padding, and any bytes are values of their type (6).
+    Some(unsafe { slice::from_raw_parts_mut(items.as_mut_ptr().cast(), size_of_val(items)) })
 }
 
 /// An owned value of any property type.

@@ -20,7 +20,8 @@ impl Freeform {
         }
     }
 
-    /// Stands for a value that could not be converted. Saving it fails with `reason`.
+    /// Stands for a value that could not be converted. It equals no other, so it is always an
+    /// override, and saving it fails with `reason`.
     pub fn failed(reason: impl Into<String>) -> Freeform {
         Freeform(Err(reason.into()))
     }

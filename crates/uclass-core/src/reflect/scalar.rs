@@ -1,12 +1,9 @@
 //! Property types without parts.
 
-use std::any::Any;
 use std::borrow::Cow;
 use std::marker::PhantomData;
 use std::sync::Arc;
 
-use super::erased::Run;
-use super::sequence::Growing;
 use super::view_mut::wrong_sort;
 use super::{Freeform, Kind, Misfit, Property, Shape, Type, ValueMut, View};
 use crate::{Class, Name, Obj, Soft, UClass};
@@ -58,20 +55,6 @@ pub(crate) trait ScalarOps: Sync {
     fn get<'a>(&self, value: View<'a>) -> Scalar<'a>;
     fn set(&self, target: ValueMut<'_>, scalar: Scalar<'_>) -> Result<(), Misfit>;
     fn identical(&self, a: View<'_>, b: View<'_>) -> bool;
-
-    /// These three serve plain numbers alone.
-    fn bytes<'a>(&self, _run: Run<'a>) -> Option<&'a [u8]> {
-        None
-    }
-
-    fn append_bytes(&self, _list: &mut dyn Growing, _bytes: &[u8]) -> bool {
-        false
-    }
-
-    /// Writes the elements from `next` on, and moves that past them.
-    fn copy_bytes(&self, _array: ValueMut<'_>, _next: &mut usize, _bytes: &[u8]) -> bool {
-        false
-    }
 }
 
 struct Typed<T>(PhantomData<fn() -> T>);
@@ -79,7 +62,7 @@ struct Typed<T>(PhantomData<fn() -> T>);
 /// Makes a type a property. `set` lists the scalars that fit it, and `same` compares two values.
 macro_rules! scalar {
     ([$($generics:tt)*] $type:ty: $kind:expr, get |$this:ident| $get:expr,
-        set { $($pattern:pat => $new:expr),* }, same $same:expr $(, $($more:item)*)?) => {
+        set { $($pattern:pat => $new:expr),* }, same $same:expr $(, $refine:ident)?) => {
         impl<$($generics)*> ScalarOps for Typed<$type> {
             fn kind(&self) -> Kind {
                 $kind
@@ -103,13 +86,11 @@ macro_rules! scalar {
                 let same: fn(&$type, &$type) -> bool = $same;
                 same(a.expect(), b.expect())
             }
-
-            $($($more)*)?
         }
 
         impl<$($generics)*> Property for $type {
             const TYPE: Type<Self> = Type::new(Shape::Scalar(&Typed::<Self>(PhantomData)))
-                .with_default(Some(Self::default));
+                .with_default(Some(Self::default)) $(.$refine())?;
         }
     };
 }
@@ -117,34 +98,8 @@ macro_rules! scalar {
 macro_rules! number {
     ($type:ty: $kind:expr, get |$this:ident| $get:expr, set $set:tt) => {
         scalar!([] $type: $kind, get |$this| $get, set $set,
-            same |a, b| bytemuck::bytes_of(a) == bytemuck::bytes_of(b),
-            fn bytes<'a>(&self, run: Run<'a>) -> Option<&'a [u8]> {
-                run.as_slice::<$type>().map(bytemuck::cast_slice)
-            }
-
-            fn append_bytes(&self, list: &mut dyn Growing, bytes: &[u8]) -> bool {
-                let list = (list as &mut dyn Any).downcast_mut::<Vec<$type>>();
-                let (numbers, rest) = bytes.as_chunks();
-                let numbers = numbers.iter().map(|&number| <$type>::from_ne_bytes(number));
-                list.filter(|_| rest.is_empty()).map(|list| list.extend(numbers)).is_some()
-            }
-
-            fn copy_bytes(&self, array: ValueMut<'_>, next: &mut usize, bytes: &[u8]) -> bool {
-                copy_bytes(array.into_array::<$type>().unwrap_or_default(), next, bytes)
-            }
-        );
+            same |a, b| bytemuck::bytes_of(a) == bytemuck::bytes_of(b), number_type);
     };
-}
-
-#[inline]
-fn copy_bytes<T: bytemuck::Pod>(array: &mut [T], next: &mut usize, bytes: &[u8]) -> bool {
-    let room = bytemuck::cast_slice_mut::<T, u8>(&mut array[*next..]).get_mut(..bytes.len());
-    let Some(room) = room.filter(|_| bytes.len().is_multiple_of(size_of::<T>())) else {
-        return false;
-    };
-    room.copy_from_slice(bytes);
-    *next += bytes.len() / size_of::<T>();
-    true
 }
 
 /// The integer that `float` is exactly.
@@ -241,4 +196,4 @@ scalar!([T: UClass] Class<T>: Kind::Class(Class::native::<T>()),
 
 scalar!([] Freeform: Kind::Freeform, get |this| Scalar::Freeform(this), set {
     Scalar::Freeform(value) => value.value().map(|_| value.clone()).map_err(String::from)?
-}, same PartialEq::eq);
+}, same |a, b| a.value().is_ok() && a == b);

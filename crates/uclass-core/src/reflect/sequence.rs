@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use std::marker::PhantomData;
 use std::slice;
 
-use super::erased::Run;
+use super::erased::{Run, bytes_of_mut};
 use super::type_info::LazyType;
 use super::view_mut::{Fill, Filled, make};
 use super::{OwnedValue, Property, Shape, Type, TypeInfo, ValueMut, View};
@@ -42,14 +42,25 @@ pub(super) trait Sequence: Clone + Send + Sync + 'static {
 }
 
 /// A `Vec` or an `Option` that takes elements of a type which the caller cannot name.
-pub(crate) trait Growing: Any {
+pub(crate) trait Growing {
     fn reserve(&mut self, _count: usize) {}
+    /// `bytes` are whole values of the plain type `item`, which is not empty.
+    fn push_bytes(&mut self, _item: &'static TypeInfo, _bytes: &[u8]) -> bool {
+        false
+    }
     fn push(&mut self, item: &'static TypeInfo, fill: Fill<'_>) -> Filled;
 }
 
-impl<T: 'static> Growing for Vec<T> {
+impl<T: Clone + 'static> Growing for Vec<T> {
+    fn push_bytes(&mut self, item: &'static TypeInfo, bytes: &[u8]) -> bool {
+        let (start, Ok(blank)) = (self.len(), make(item, &mut |_| Ok(()))) else { return false };
+        self.resize(start + bytes.len() / size_of::<T>(), blank);
+        bytes_of_mut(&mut self[start..], item).expect("the type is plain").copy_from_slice(bytes);
+        true
+    }
+
     fn reserve(&mut self, count: usize) {
-        self.reserve_exact(count);
+        self.reserve(count);
     }
 
     fn push(&mut self, item: &'static TypeInfo, fill: Fill<'_>) -> Filled {
@@ -64,7 +75,7 @@ impl<T: 'static> Growing for Option<T> {
 }
 
 /// Goes through a `Vec`, which keeps the list's memory and grows in constant time.
-fn refill_list<L, T: 'static>(list: &mut L, fill: &mut dyn FnMut(&mut dyn Growing))
+fn refill_list<L, T: Clone + 'static>(list: &mut L, fill: &mut dyn FnMut(&mut dyn Growing))
 where
     L: Default + From<Vec<T>> + Into<Vec<T>>,
 {

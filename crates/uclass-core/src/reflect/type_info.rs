@@ -46,6 +46,7 @@ impl<T: Clone + Send + Sync + 'static> Type<T> {
                 id: TypeId::of::<T>(),
                 size: size_of::<T>(),
                 shape,
+                is_number: false,
                 ops: value_ops::<T>(),
                 default: None,
             },
@@ -70,6 +71,8 @@ pub struct TypeInfo {
     pub(crate) id: TypeId,
     pub(crate) size: usize,
     pub(crate) shape: Shape,
+    /// An integer or a float. Only `Type::number_type` sets it.
+    pub(super) is_number: bool,
     pub(super) ops: &'static dyn ValueOps,
     pub(super) default: Option<DefaultFn>,
 }

@@ -72,7 +72,7 @@ impl Value {
     }
 
     /// A total order in which only identical values are equal.
-    pub(crate) fn total_cmp(&self, other: &Value) -> Ordering {
+    pub fn total_cmp(&self, other: &Value) -> Ordering {
         fn each<T>(a: &[T], b: &[T], compare: impl Fn(&T, &T) -> Ordering) -> Ordering {
             let difference = a.iter().zip(b).map(|(a, b)| compare(a, b)).find(|it| it.is_ne());
             difference.unwrap_or(a.len().cmp(&b.len()))

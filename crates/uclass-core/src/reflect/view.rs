@@ -103,11 +103,10 @@ impl<'a> Items<'a> {
         self.0[0].iter().chain(self.0[1].iter())
     }
 
-    /// Their memory, in the machine's byte order, if they are plain integers or floats in one piece.
+    /// Their memory, as [`View::as_bytes`] gives that of each, if they are in one piece.
     #[inline]
     pub fn as_bytes(self) -> Option<&'a [u8]> {
-        let Shape::Scalar(ops) = self.0[0].ty().shape else { return None };
-        ops.bytes(self.0[0]).filter(|_| self.0[1].len() == 0)
+        self.0[0].as_bytes().filter(|_| self.0[1].len() == 0)
     }
 }
 

@@ -169,6 +169,18 @@ impl<'a> ViewMut<'a> {
         })
     }
 
+    /// Sets a [plain](TypeInfo::plain_size) value from its memory, as [`View::as_bytes`] gives that.
+    ///
+    /// # Errors
+    /// If the type is not plain, or has another size.
+    pub fn set_bytes(self, bytes: &[u8]) -> Result<(), Misfit> {
+        let ty = self.ty();
+        let room = self.or_default()?.into_bytes().filter(|room| room.len() == bytes.len());
+        room.ok_or_else(|| wrong_sort(ty, &format!("{} bytes", bytes.len())))?
+            .copy_from_slice(bytes);
+        Ok(())
+    }
+
     /// Empties an `Option`.
     ///
     /// # Errors
@@ -490,17 +502,24 @@ impl ItemsMut<'_> {
         }
     }
 
-    /// Appends to an array or a list of plain integers or floats those whose memory is `bytes`, as
-    /// [`Items::as_bytes`](super::Items::as_bytes) gives it. If they are of another type, or do not fit,
-    /// it does nothing and returns `false`.
+    /// Appends to an array or a list the [plain](TypeInfo::plain_size) elements whose memory is `bytes`.
+    /// If they are of another type, or do not fit, it does nothing and returns `false`.
     #[inline]
     #[must_use]
     pub fn push_bytes(&mut self, bytes: &[u8]) -> bool {
-        let Shape::Scalar(ops) = self.0.shape else { return false };
-        match &mut self.1 {
-            Sink::List(list) => ops.append_bytes(*list, bytes),
-            Sink::Array(array, next) => ops.copy_bytes(array.reborrow(), next, bytes),
-            Sink::NewArray(..) | Sink::Keyed(_) => false,
+        let size = self.0.plain_size().filter(|&size| size > 0 && bytes.len().is_multiple_of(size));
+        match (&mut self.1, size) {
+            (Sink::List(list), Some(_)) => list.push_bytes(self.0, bytes),
+            (Sink::Array(array, next), Some(size)) => {
+                let rest = array.reborrow().into_bytes().map(|array| &mut array[*next * size..]);
+                let Some(room) = rest.and_then(|rest| rest.get_mut(..bytes.len())) else {
+                    return false;
+                };
+                room.copy_from_slice(bytes);
+                *next += bytes.len() / size;
+                true
+            }
+            _ => false,
         }
     }
 

@@ -11,6 +11,7 @@ mod defined_classes;
 mod derive;
 mod duplication;
 mod events;
+mod extend;
 mod failed_edits;
 mod feed;
 mod fixture;
