@@ -8,9 +8,9 @@ use std::any::Any;
 use std::collections::BTreeMap;
 
 use uclass_core::__private::{ext, transfer};
-use uclass_core::extend::LeafSet;
+use uclass_core::extend::{LeafSet, Member, ViewMut};
 use uclass_core::{
-    Class, ClassDefinition, EditReport, Error, Name, Obj, Object, ObjectHooks, Objects, Root, Value,
+    Class, ClassDefinition, EditReport, Error, Name, Obj, Object, ObjectHooks, Objects, Root,
 };
 
 use crate::aliases::Aliases;
@@ -123,24 +123,10 @@ impl<'a> Builder<'a> {
         *self.0.resource_mut() = all;
     }
 
+    /// Borrows a member of the object's class for writing, and pins nothing.
     #[inline]
-    pub(crate) fn leaf_mut(&mut self, object: Obj, leaf: usize) -> transfer::ViewMut<'_> {
-        self.0.leaf_mut(object, leaf)
-    }
-
-    /// Why `set_leaf` would fail.
-    pub(crate) fn check_leaf(&self, object: Obj, leaf: usize, value: &Value) -> Result<(), String> {
-        self.0.check_leaf(object, leaf, value).map_err(|(_, reason)| reason)
-    }
-
-    /// Writes `value` over the leaf, whole or not at all, and pins nothing.
-    pub(crate) fn set_leaf(
-        &mut self,
-        object: Obj,
-        leaf: usize,
-        value: &Value,
-    ) -> Result<(), String> {
-        self.0.set_leaf(object, leaf, value).map_err(|(_, reason)| reason)
+    pub(crate) fn view_mut(&mut self, object: Obj, member: &Member) -> ViewMut<'_> {
+        self.0.view_mut(object, member)
     }
 
     /// Sets and pins a whole property.

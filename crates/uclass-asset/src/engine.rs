@@ -33,11 +33,10 @@
 
 use std::path::Path;
 
-use uclass_core::extend::View;
-use uclass_core::{Obj, Objects, Property, TypeInfo, Value};
+use uclass_core::extend::{OwnedValue, View};
+use uclass_core::{Obj, Objects, Property, TypeInfo};
 
 pub use crate::load::{Engine, Findings, Finished, Paths};
-use crate::save_game::from_value;
 use crate::{Data, Diagnostic, FileError, Load, Reference, diagnostic, load, save};
 
 /// Saves the tree at `root` as [`SaveGameExt::save_game`](crate::SaveGameExt::save_game) does, with
@@ -58,8 +57,7 @@ pub fn save_game<S: Property>(
     save::save_game(objects, root, path.as_ref(), |path_of| {
         let state;
         (state, warnings) = take_state(path_of)?;
-        let value = View::of(&state).to_value();
-        Ok(Some(Data::from_value(TypeInfo::of::<S>(), &value, |_| Reference::default())))
+        Data::from_view(View::of(&state), |_| Reference::default()).map(Some)
     })?;
     Ok(diagnostic::logged_warnings(&path.as_ref().to_string_lossy(), warnings))
 }
@@ -79,8 +77,8 @@ pub fn restore_game<S: Property, E: Engine>(
     save: Load,
     start: impl FnOnce(&Objects, S) -> Result<E, String>,
 ) -> Result<Vec<Diagnostic>, FileError> {
-    let start = |objects: &Objects, state: Value| {
-        Ok(Box::new(start(objects, from_value(objects, &state)?)?) as Box<dyn Engine>)
+    let start = |objects: &Objects, state: OwnedValue| {
+        Ok(Box::new(start(objects, state.into_inner())?) as Box<dyn Engine>)
     };
     load::restore_game(objects, root, save, Some((TypeInfo::of::<S>(), Box::new(start))))
 }

@@ -7,6 +7,7 @@
 mod aliases;
 mod binary;
 mod builder;
+mod codec;
 mod diagnostic;
 mod document;
 mod document_files;
@@ -15,7 +16,6 @@ mod hash;
 mod limits;
 mod load;
 mod paths;
-mod plan;
 mod redirects;
 mod registry;
 mod save;
@@ -27,7 +27,6 @@ mod text;
 pub mod tools;
 mod tree;
 mod type_names;
-mod typed;
 mod unknown;
 
 pub use diagnostic::{Diagnostic, FileError, Severity};

@@ -69,6 +69,11 @@ fn chain<'a>(
 
 /// For an importer that has to match names as a load would.
 impl CoreRedirects {
+    #[inline]
+    pub(crate) fn renames_properties(&self) -> bool {
+        !self.property_redirects.is_empty()
+    }
+
     /// The redirects in the store's config.
     ///
     /// # Errors

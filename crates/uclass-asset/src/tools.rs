@@ -5,7 +5,7 @@
 //! | Report a fault at its line | [`EntryPath`], [`Diagnostic::at`](crate::Diagnostic::at), [`locate`] |
 //! | Find and change the files that a file names | [`Document::for_each_reference`](crate::Document::for_each_reference), [`resolve_path`] |
 //! | Notice that a loaded file has changed | [`stored_files`], [`Checksum`] |
-//! | Convert between a file's data and a property's value | [`Data::from_value`](crate::Data::from_value), [`Data::to_value`](crate::Data::to_value) |
+//! | Convert between a file's data and a property's value | [`Data::from_view`](crate::Data::from_view), [`Data::to_value`](crate::Data::to_value) |
 //! | Load another format, with messages that point into it | [`Load::document`](crate::Load::document), [`Load::locate`](crate::Load::locate) |
 //!
 //! A game needs none of this, so it is not in the prelude.

@@ -5,7 +5,7 @@
 
 use uclass_core::__private::{ext, transfer};
 use uclass_core::extend::{LeafSet, did_you_mean};
-use uclass_core::{Error, Name, Obj, Objects};
+use uclass_core::{Error, Name, Obj, Objects, Value};
 
 use crate::{Data, UnknownData, Values};
 
@@ -93,6 +93,15 @@ pub(crate) fn expected_subobjects(
 /// The leaves that a live object overrides, without those that only its engine has pinned.
 pub(crate) fn chosen_leaves(objects: &Objects, object: Obj) -> LeafSet {
     transfer::own_leaves(objects, object, false)
+}
+
+/// If config has set this leaf of a data-defined class's CDO: what the class itself gave it, if anything.
+pub(crate) fn unconfigured_value(
+    objects: &Objects,
+    cdo: Obj,
+    leaf: usize,
+) -> Option<Option<Value>> {
+    transfer::authored_value(objects, cdo, leaf)
 }
 
 /// The former names of this very template, oldest first, without those of its archetypes.

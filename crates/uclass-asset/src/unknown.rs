@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
-use uclass_core::__private::transfer;
+use uclass_core::extend::View;
 use uclass_core::extend::retype;
 use uclass_core::{Class, Context, Error, Name, Obj, Objects, Property, UClass};
 
@@ -70,13 +70,19 @@ impl Default for AnchoredData {
 
 impl AnchoredData {
     /// A live value, in the form that tells whether it has changed.
-    pub(crate) fn of(objects: &Objects, object: Obj, leaf: usize) -> AnchoredData {
-        let (view, mut anchors) = (transfer::leaf_value(objects, object, leaf), Vec::new());
-        let data = crate::typed::data_of(Some(view.ty()), &view.to_value(), &mut |target| {
+    /// `None` if no file could hold it.
+    pub(crate) fn of(view: View<'_>) -> Option<AnchoredData> {
+        let mut anchors = Vec::new();
+        let data = Data::from_view(view, AnchoredData::anchor_into(&mut anchors)).ok()?;
+        Some(AnchoredData { data, anchors })
+    }
+
+    /// Spells each reference as no step from its target, and lists that.
+    pub(crate) fn anchor_into(anchors: &mut Vec<Option<Obj>>) -> impl FnMut(Obj) -> Reference {
+        |target| {
             anchors.push(Some(target));
             Reference::default()
-        });
-        AnchoredData { data, anchors }
+        }
     }
 
     fn with_paths(&self, objects: &Objects) -> Data {

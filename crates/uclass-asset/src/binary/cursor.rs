@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use uclass_core::PropertyFlags;
 
-use super::wire::{NameCode, field, tag};
+use super::wire::{FileId, NameCode, field, tag};
 use crate::document::{FLAG_KEYS, shortest};
 use crate::limits::{MAX_FILE_BYTES, MAX_VALUE_DEPTH, too_deep_value};
 use crate::{ClassEntry, Data, ObjectEntry, PropertyEntry, Reference, Values};
@@ -15,14 +15,15 @@ use crate::{ClassEntry, Data, ObjectEntry, PropertyEntry, Reference, Values};
 pub(crate) struct Cursor<'a> {
     pub(super) rest: &'a [u8],
     pub(super) strings: &'a [Box<str>],
+    file: FileId,
     pub(super) fault: Option<Box<str>>,
     /// The length of the strings that were named so far, which a small file could make huge.
     spelt: usize,
 }
 
 impl<'a> Cursor<'a> {
-    pub(super) fn new(rest: &'a [u8], strings: &'a [Box<str>]) -> Self {
-        Cursor { rest, strings, fault: None, spelt: 0 }
+    pub(super) fn new(rest: &'a [u8], strings: &'a [Box<str>], file: FileId) -> Self {
+        Cursor { rest, strings, file, fault: None, spelt: 0 }
     }
 
     #[cold]
@@ -42,8 +43,23 @@ impl<'a> Cursor<'a> {
         self.rest
     }
 
-    pub(crate) fn go_back(&mut self, position: &'a [u8]) {
-        (self.rest, self.fault) = (position, None);
+    /// Only for what has been checked, whose strings need not be counted again.
+    #[inline]
+    pub(crate) fn go_to(&mut self, position: &'a [u8]) {
+        (self.rest, self.spelt) = (position, 0);
+    }
+
+    #[inline]
+    pub(crate) fn file(&self) -> FileId {
+        self.file
+    }
+
+    /// A cursor at other bytes that name the same strings.
+    pub(crate) fn over<'b>(&self, bytes: &'b [u8]) -> Cursor<'b>
+    where
+        'a: 'b,
+    {
+        Cursor::new(bytes, self.strings, self.file)
     }
 
     #[inline]
@@ -165,6 +181,17 @@ impl<'a> Cursor<'a> {
         self.u32().checked_sub(1).map(|id| self.checked_id(id))
     }
 
+    #[inline]
+    pub(crate) fn key_text(&mut self) -> Option<&'a str> {
+        self.key().map(|key| self.spell(key))
+    }
+
+    /// The tag of the next element of a list that has the tag `list`.
+    #[inline]
+    pub(crate) fn element_tag(&mut self, list: u8) -> u8 {
+        if list == tag::F32_LIST { tag::F32 } else { self.byte() }
+    }
+
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn name(&mut self) -> NameCode {
         NameCode { stem: self.id(), suffix: self.u32() }
@@ -177,7 +204,7 @@ impl<'a> Cursor<'a> {
         }
     }
 
-    fn reference(&mut self, tag: u8) -> Reference {
+    pub(crate) fn reference(&mut self, tag: u8) -> Reference {
         let file = (tag == tag::REF_IN_FILE).then(|| self.string());
         let names = self.repeat(|cursor| {
             let name = cursor.name();
@@ -193,10 +220,21 @@ impl<'a> Cursor<'a> {
         }
     }
 
-    /// Numbers, of which lists are full, take no call.
+    /// Passes over a value whose tag has been read.
+    pub(crate) fn skip(&mut self, tag: u8) {
+        self.skip_tagged(tag, 0, &mut |_| {});
+    }
+
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn skip_data(&mut self, depth: usize, on_file: &mut dyn FnMut(u32)) {
-        match self.byte() {
+        let tag = self.byte();
+        self.skip_tagged(tag, depth, on_file);
+    }
+
+    /// Numbers, of which lists are full, take no call.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn skip_tagged(&mut self, tag: u8, depth: usize, on_file: &mut dyn FnMut(u32)) {
+        match tag {
             tag::INT => _ = self.uint(),
             tag::F32 => _ = self.f32(),
             tag => self.skip_other(tag, depth, on_file),
@@ -226,7 +264,13 @@ impl<'a> Cursor<'a> {
 
     /// Only for what `skip_data` has checked.
     pub(crate) fn data(&mut self) -> Data {
-        match self.byte() {
+        let tag = self.byte();
+        self.tagged_data(tag)
+    }
+
+    /// As `data`, for a value whose tag has been read.
+    pub(crate) fn tagged_data(&mut self, tag: u8) -> Data {
+        match tag {
             tag::FALSE => Data::Bool(false),
             tag::TRUE => Data::Bool(true),
             tag::INT => Data::Int(self.int()),
@@ -243,7 +287,7 @@ impl<'a> Cursor<'a> {
 
     /// Only for what `skip_values` has checked.
     pub(crate) fn values(&mut self) -> Values {
-        std::iter::from_fn(|| self.key().map(|key| (self.spell(key).into(), self.data()))).collect()
+        std::iter::from_fn(|| self.key_text().map(|key| (key.into(), self.data()))).collect()
     }
 
     /// The fields of an entry that follow its class.

@@ -13,5 +13,5 @@ mod writer;
 pub(crate) use container::check_not_newer;
 pub(crate) use cursor::Cursor;
 pub(crate) use packed::Packed;
-pub(crate) use wire::{NameCode, tag};
+pub(crate) use wire::{FileId, NAN_PREFIX, NameCode, tag};
 pub(crate) use writer::Writer;

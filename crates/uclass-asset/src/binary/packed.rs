@@ -2,7 +2,7 @@
 
 use super::Cursor;
 use super::container::{self, HEADER_BYTES};
-use super::wire::{NameCode, field};
+use super::wire::{FileId, NameCode, field};
 use crate::document::EntryPath;
 use crate::hash::HashSet;
 use crate::limits::{self, MAX_FILE_BYTES, MAX_LOADED_OBJECTS, MAX_OBJECT_DEPTH};
@@ -12,6 +12,7 @@ use crate::{ClassEntry, ObjectEntry, Values};
 pub(crate) struct Packed {
     bytes: Vec<u8>,
     strings: Vec<Box<str>>,
+    pub(crate) id: FileId,
     /// Outers first. The root is the first.
     pub(crate) nodes: Vec<Node>,
     /// Some node has a `from`.
@@ -108,7 +109,8 @@ impl Packed {
     pub(crate) fn parse(bytes: Vec<u8>) -> Result<Packed, String> {
         limits::check_size(bytes.len(), MAX_FILE_BYTES)?;
         container::check(&bytes)?;
-        let mut cursor = Cursor::new(&bytes[HEADER_BYTES..], &[]);
+        let id = FileId::default();
+        let mut cursor = Cursor::new(&bytes[HEADER_BYTES..], &[], id);
         let strings: Vec<Box<str>> = cursor.repeat(|cursor| cursor.text().into());
         cursor.strings = &strings;
 
@@ -142,6 +144,7 @@ impl Packed {
         Ok(Packed {
             bytes,
             strings,
+            id,
             nodes,
             has_renames,
             classes,
@@ -179,6 +182,7 @@ impl Packed {
         Cursor::new(
             &self.bytes[self.bytes.len() - self.nodes[node].values as usize..],
             &self.strings,
+            self.id,
         )
     }
 

@@ -1,5 +1,22 @@
 //! The numbers that the writer and the reader agree on.
 
+use std::sync::atomic::{AtomicU64, Ordering};
+
+/// How the text of a NaN with a payload starts, which TOML has no number for.
+pub(crate) const NAN_PREFIX: &str = "nan:0x";
+
+/// Tells the files of a process apart, each of which numbers its strings in its own way.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) struct FileId(u64);
+
+/// A new one.
+impl Default for FileId {
+    fn default() -> Self {
+        static NEXT: AtomicU64 = AtomicU64::new(0);
+        FileId(NEXT.fetch_add(1, Ordering::Relaxed))
+    }
+}
+
 /// The first byte of a value.
 pub(crate) mod tag {
     pub(crate) const NONE: u8 = 0;

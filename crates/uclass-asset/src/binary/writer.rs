@@ -2,11 +2,11 @@
 
 use std::cell::OnceCell;
 
-use uclass_core::__private::ext;
 use uclass_core::Name;
 
+use super::Cursor;
 use super::container::{HEADER_BYTES, seal};
-use super::wire::{field, split_number, tag};
+use super::wire::{FileId, NAN_PREFIX, field, split_number, tag};
 use crate::document::{FLAG_KEYS, shortest};
 use crate::hash::HashMap;
 use crate::limits::MAX_FILE_BYTES;
@@ -18,8 +18,25 @@ pub(crate) struct Writer {
     out: Vec<u8>,
     ids: HashMap<Box<str>, u32>,
     table: Vec<u8>,
-    /// By the index of a name's stem.
-    stems: Vec<Option<u32>>,
+    /// The number of each name's text, by the name with the number zero.
+    stems: HashMap<Name, u32>,
+    file: FileId,
+}
+
+/// A list whose elements are being written.
+pub(crate) struct OpenList {
+    tag: usize,
+    first: usize,
+    len: usize,
+}
+
+impl Data {
+    /// Lets `read` have it as the one value of a scratch file.
+    pub(crate) fn read_as_file<R>(&self, read: impl FnOnce(&mut Cursor<'_>) -> R) -> R {
+        let mut writer = Writer::default();
+        writer.data(self);
+        writer.read_back(read)
+    }
 }
 
 #[inline]
@@ -49,14 +66,41 @@ impl Writer {
         crate::limits::check_size(file.len(), MAX_FILE_BYTES).map(|()| file)
     }
 
+    /// Lets `read` have what was written, in place of making a file of that.
+    pub(crate) fn read_back<R>(self, read: impl FnOnce(&mut Cursor<'_>) -> R) -> R {
+        let mut strings = vec![Box::default(); self.ids.len()];
+        self.ids.into_iter().for_each(|(text, id)| strings[id as usize] = text);
+        read(&mut Cursor::new(&self.out, &strings, self.file))
+    }
+
+    #[inline]
+    pub(crate) fn file(&self) -> FileId {
+        self.file
+    }
+
     #[inline]
     pub(crate) fn mark(&self) -> usize {
         self.out.len()
     }
 
-    /// Strings that were named since stay in the table.
-    pub(crate) fn go_back(&mut self, mark: usize) {
-        self.out.truncate(mark);
+    /// Takes back the bytes from `mark` on, and lets `read` have them. The strings that they name stay
+    /// in the table, and read as empty.
+    pub(crate) fn take_back<R>(&mut self, mark: usize, read: impl FnOnce(Cursor<'_>) -> R) -> R {
+        let strings = vec![Box::default(); self.ids.len()];
+        read(Cursor::new(&self.out.split_off(mark), &strings, self.file))
+    }
+
+    /// Gives the bytes where they now are, to be changed.
+    #[inline]
+    pub(crate) fn append(&mut self, bytes: &[u8]) -> &mut [u8] {
+        let start = self.out.len();
+        self.out.extend_from_slice(bytes);
+        &mut self.out[start..]
+    }
+
+    #[inline]
+    pub(crate) fn bool(&mut self, flag: bool) {
+        self.byte(if flag { tag::TRUE } else { tag::FALSE });
     }
 
     #[inline]
@@ -117,46 +161,66 @@ impl Writer {
     /// As `name`, without spelling it out.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn live_name(&mut self, name: Name) {
-        let known = self.stems.get(ext::stem_index(name)).copied().flatten();
+        let known = self.stems.get(&name.with_number(0)).copied();
         let id = known.unwrap_or_else(|| self.add_stem(name));
         self.uint(id.into());
-        self.uint(ext::suffix(name).into());
+        self.uint(name.number().map_or(0, |number| u64::from(number) + 1));
     }
 
     #[cold]
     fn add_stem(&mut self, name: Name) -> u32 {
-        let (id, at) = (self.id(&ext::with_suffix(name, 0).to_string()), ext::stem_index(name));
-        self.stems.resize(self.stems.len().max(at + 1), None);
-        *self.stems[at].insert(id)
+        let id = self.id(name.base_text());
+        *self.stems.entry(name.with_number(0)).or_insert(id)
     }
 
+    /// One that TOML has no number for is text.
     #[inline]
-    pub(crate) fn int(&mut self, int: i64) {
+    pub(crate) fn int(&mut self, int: i128) {
+        let Ok(int) = i64::try_from(int) else { return self.text(&int.to_string()) };
         self.byte(tag::INT);
         self.uint((int << 1 ^ int >> 63) as u64);
     }
 
     #[inline]
     pub(crate) fn f32(&mut self, float: f32) {
-        self.byte(tag::F32);
-        self.out.extend_from_slice(&float.to_le_bytes());
+        if float.is_nan() && float.abs().to_bits() != f32::NAN.to_bits() {
+            return self.text(&format!("{NAN_PREFIX}{:08x}", float.to_bits()));
+        }
+        let [a, b, c, d] = float.to_le_bytes();
+        self.append(&[tag::F32, a, b, c, d]);
     }
 
     pub(crate) fn f64(&mut self, float: f64) {
-        if let Some(narrow) = narrowed(float) {
+        if float.is_nan() && float.abs().to_bits() != f64::NAN.to_bits() {
+            return self.text(&format!("{NAN_PREFIX}{:016x}", float.to_bits()));
+        } else if let Some(narrow) = narrowed(float) {
             return self.f32(narrow);
         }
         self.byte(tag::F64);
-        self.out.extend_from_slice(&float.to_le_bytes());
+        self.append(&float.to_le_bytes());
     }
 
-    pub(crate) fn f32_list(&mut self, floats: &[f32]) {
-        self.byte(if floats.is_empty() { tag::LIST } else { tag::F32_LIST });
-        self.uint(floats.len() as u64);
-        let start = self.out.len();
-        self.out.resize(start + size_of_val(floats), 0);
-        for (bytes, float) in self.out[start..].as_chunks_mut().0.iter_mut().zip(floats) {
-            *bytes = float.to_le_bytes();
+    /// Starts a list of that many values, which `end_list` ends.
+    #[inline]
+    pub(crate) fn start_list(&mut self, len: usize) -> OpenList {
+        let tag = self.mark();
+        self.list(tag::LIST, len);
+        OpenList { tag, first: self.mark(), len }
+    }
+
+    /// If the list has turned out to hold `f32`s alone, takes their tags out.
+    #[inline]
+    pub(crate) fn end_list(&mut self, OpenList { tag, first, len }: OpenList) {
+        let elements = &self.out[first..];
+        if elements.len() == 5 * len
+            && len > 0
+            && elements.iter().step_by(5).all(|&it| it == tag::F32)
+        {
+            self.out[tag] = tag::F32_LIST;
+            for at in 0..len {
+                self.out.copy_within(first + 5 * at + 1..first + 5 * at + 5, first + 4 * at);
+            }
+            self.out.truncate(first + 4 * len);
         }
     }
 
@@ -167,10 +231,10 @@ impl Writer {
         self.out.extend_from_slice(text.as_bytes());
     }
 
-    /// Starts a list of that many values.
+    /// Starts a list whose tag is settled.
     #[inline]
-    pub(crate) fn list(&mut self, len: usize) {
-        self.byte(tag::LIST);
+    pub(crate) fn list(&mut self, tag: u8, len: usize) {
+        self.byte(tag);
         self.uint(len as u64);
     }
 
@@ -185,19 +249,16 @@ impl Writer {
     pub(crate) fn data(&mut self, data: &Data) {
         match data {
             Data::None => self.byte(tag::NONE),
-            Data::Bool(flag) => self.byte(if *flag { tag::TRUE } else { tag::FALSE }),
-            Data::Int(int) => self.int(*int),
+            Data::Bool(flag) => self.bool(*flag),
+            Data::Int(int) => self.int((*int).into()),
+            Data::Float(float) if float.is_nan() => self.f64(f64::NAN.copysign(*float)),
             Data::Float(float) => self.f64(*float),
             Data::Text(text) => self.text(text),
             Data::Ref(reference) => self.reference(reference),
             Data::List(items) => {
-                let narrow =
-                    |it: &Data| if let Data::Float(it) = it { narrowed(*it) } else { None };
-                if let Some(floats) = items.iter().map(narrow).collect::<Option<Vec<_>>>() {
-                    return self.f32_list(&floats);
-                }
-                self.list(items.len());
+                let list = self.start_list(items.len());
                 items.iter().for_each(|item| self.data(item));
+                self.end_list(list);
             }
             Data::Table(members) => {
                 self.byte(tag::TABLE);

@@ -6,11 +6,10 @@ use super::faults::Faults;
 use super::files::Entry;
 use super::records::severity_of_unknown;
 use super::resolver::Resolver;
-use crate::document::Keys;
+use crate::codec::read_value;
 use crate::document::qualified;
 use crate::registry::{FiledClass, Registry, UnknownProperties};
 use crate::type_names::{TypeNames, new_property};
-use crate::typed::read_value;
 use crate::{ClassEntry, PropertyEntry, Severity};
 
 pub(super) struct ClassReader<'a> {
@@ -79,8 +78,10 @@ impl<'a> ClassReader<'a> {
             (Some(default), _) => Ok(default),
             (None, Some(data)) => {
                 let scope = self.resolver.scope(objects, entry.file, Obj::null());
-                let (value, mut notes) = read_value(&scope, ty(), data, Keys::new());
-                value.ok_or_else(|| notes.pop().map(|note| note.message).unwrap_or_default())
+                let (value, mut notes) = read_value(&scope, ty(), data);
+                value
+                    .map(|value| value.view().to_value())
+                    .ok_or_else(|| notes.pop().map(|note| note.message).unwrap_or_default())
             }
             (None, None) => {
                 Err(format!("`{type_name}` has no default of its own, so give a `default`"))

@@ -11,12 +11,12 @@ use super::order::Order;
 use super::resolver::Resolver;
 use super::values::Filler;
 use crate::builder::{Builder, Hooks, edit_templates};
+use crate::codec::Lookup;
+use crate::codec::Plans;
 use crate::document::Keys;
 use crate::document::qualified;
 use crate::hash::HashMap;
-use crate::plan::Plans;
 use crate::registry::{FiledClass, FiledTemplate, Registry};
-use crate::typed::Lookup;
 use crate::{ClassEntry, Severity, tree};
 
 pub(super) struct Definer<'a> {

@@ -1,12 +1,11 @@
 //! Overrides whose property a reload has removed or retyped: keeping them as unknown data, and giving
 //! them back when a later reload restores the property.
 
-use uclass_core::extend::{LeafSet, Member};
-use uclass_core::{LostOverride, Obj, Objects, Value};
+use uclass_core::extend::{LeafSet, Member, OwnedValue};
+use uclass_core::{LostOverride, Obj, Objects};
 
 use crate::builder::{Builder, Hooks, all_or_nothing, edit_templates};
-use crate::plan::is_transient;
-use crate::typed::{Reading, StoreLookup, data_of};
+use crate::codec::{Decoder, Plans, Stage, StoreLookup, is_transient};
 use crate::unknown::{AnchoredData, KeptValue};
 use crate::{CoreRedirects, Data, Reference, Severity, UnknownData, tree};
 
@@ -18,10 +17,7 @@ const SET_ASIDE: &str = " (lost)";
 pub(super) fn keep(objects: &mut Objects, lost: &LostOverride) {
     let Some(object) = objects.find(&lost.object) else { return };
     let mut anchors = Vec::new();
-    let data = data_of(None, &lost.value, &mut |target| {
-        anchors.push(Some(target));
-        Reference::default()
-    });
+    let data = Data::from_value(&lost.value, AnchoredData::anchor_into(&mut anchors));
     let path = lost.property.split('.').map(Into::into).collect();
     let kept = KeptValue { path, written: AnchoredData { data, anchors }, loaded: None };
     // A template's instances would not follow a change of structure, and need not: they have no use
@@ -37,7 +33,7 @@ pub(super) fn give_back(objects: &mut Objects, redirects: &CoreRedirects) {
     let all = tree::descendants(objects, cdos.chain(objects.top_level()));
     let keepers = all.filter_map(|holder| objects.outer(holder.cast::<UnknownData>(objects)?));
     for object in Vec::from_iter(keepers) {
-        if let Some(verdicts) = judge(&Builder::new(objects), redirects, object) {
+        if let Some(verdicts) = judge(objects, redirects, object) {
             apply(objects, object, verdicts);
         }
     }
@@ -46,20 +42,20 @@ pub(super) fn give_back(objects: &mut Objects, redirects: &CoreRedirects) {
 enum Verdict {
     Stays,
     /// With the leaves that it sets.
-    Fits(Vec<(usize, Value)>),
+    Fits(Vec<(Member, OwnedValue)>),
     /// With the step of its path whose type is wrong for it.
     Misfit(usize),
 }
 
 /// One for each of the object's kept values, or `None` if they all stay.
-fn judge(builder: &Builder<'_>, redirects: &CoreRedirects, object: Obj) -> Option<Vec<Verdict>> {
-    let objects = builder.objects();
+fn judge(objects: &Objects, redirects: &CoreRedirects, object: Obj) -> Option<Vec<Verdict>> {
     let kept = UnknownData::kept(objects, object).filter(|kept| !kept.is_stand_in)?;
     let class = objects.class_info_of(object)?;
-    let (parts, own) = (Member::all(class), tree::chosen_leaves(objects, object));
+    let (plan, own) = (Plans::default().of(objects, object)?, tree::chosen_leaves(objects, object));
     let judge = |kept: &KeptValue| {
         let mut names = kept.path.iter().map(|name| name.strip_suffix(SET_ASIDE).unwrap_or(name));
-        let mut part = &parts[Member::position(class, names.next()?)?];
+        let property = Member::position(class, names.next()?)?;
+        let (mut part, mut layout) = plan.property(property);
         (kept.loaded.is_none() && !is_transient(part)).then_some(())?;
         let misfit = |step| {
             let is_aside = kept.path.iter().any(|name| name.ends_with(SET_ASIDE));
@@ -67,54 +63,37 @@ fn judge(builder: &Builder<'_>, redirects: &CoreRedirects, object: Obj) -> Optio
         };
         for (step, name) in names.enumerate() {
             let Some(members) = &part.members else { return misfit(step) };
-            part = members.iter().find(|member| member.name == name)?;
+            let at = members.iter().position(|member| member.name == name)?;
+            (part, layout) = (&members[at], &layout.table(0).fields[at].layout);
         }
         let (data, targets) = numbered(objects, &kept.written);
         let find = &|reference: &Reference| *targets.get(reference.path.parse::<usize>().ok()?)?;
         let lookup = StoreLookup { objects, redirects, find, missing: None };
-        let (mut reading, mut leaves) = (Reading::new(&lookup), Vec::new());
-        read(&mut reading, part, &data, &mut leaves);
-        let is_refused =
-            |(leaf, value): &(usize, Value)| builder.check_leaf(object, *leaf, value).is_err();
-        if reading.notes.iter().any(|note| note.severity == Severity::Error)
-            || leaves.iter().any(is_refused)
-        {
+        let (mut decoder, mut stage) = (Decoder::new(&lookup), Stage::new(&plan, object));
+        data.read_as_file(|cursor| stage.read(&mut decoder, (part, layout), cursor.byte(), cursor));
+        if decoder.notes.iter().any(|note| note.severity == Severity::Error) {
             return misfit(kept.path.len() - 1);
         }
-        let is_free = leaves.iter().all(|(leaf, _)| !own.contains(*leaf));
-        (is_free && !reading.is_partial).then_some(Verdict::Fits(leaves))
+        let take = |leaf: usize| {
+            Some((plan.leaves[leaf].member.clone(), plan.leaves[leaf].staged.take()?))
+        };
+        let is_free = stage.leaves.iter().all(|leaf| !own.contains(leaf));
+        (is_free && !decoder.is_partial)
+            .then(|| Verdict::Fits(stage.leaves.iter().filter_map(take).collect()))
     };
     let verdicts: Vec<_> =
         kept.values.iter().map(|kept| judge(kept).unwrap_or(Verdict::Stays)).collect();
     verdicts.iter().any(|verdict| !matches!(verdict, Verdict::Stays)).then_some(verdicts)
 }
 
-fn read(reading: &mut Reading<'_>, part: &Member, data: &Data, leaves: &mut Vec<(usize, Value)>) {
-    let Some(members) = &part.members else {
-        return leaves
-            .extend(reading.value(part.info.ty(), data).map(|value| (part.leaves.start, value)));
-    };
-    let fields: Vec<_> = members.iter().map(|member| &member.info).collect();
-    for member in reading.members(part.info.ty(), &fields, data).unwrap_or_default() {
-        match member.field {
-            Some(field) => read(reading, &members[field], member.data, leaves),
-            None => reading.is_partial = true,
-        }
-    }
-}
-
 fn apply(objects: &mut Objects, object: Obj, verdicts: Vec<Verdict>) {
     let write = |builder: &mut Builder<'_>| {
         let (mut pins, mut verdicts) = (LeafSet::default(), verdicts);
         for verdict in &mut verdicts {
-            if let Verdict::Fits(leaves) = verdict {
-                leaves.iter().for_each(|(leaf, _)| pins.set(*leaf, true));
-                if leaves
-                    .iter()
-                    .any(|(leaf, value)| builder.set_leaf(object, *leaf, value).is_err())
-                {
-                    *verdict = Verdict::Stays;
-                }
+            let Verdict::Fits(leaves) = verdict else { continue };
+            for (leaf, value) in leaves {
+                builder.view_mut(object, leaf).swap(value);
+                pins.set(leaf.leaves.start, true);
             }
         }
         builder.pin(object, pins);

@@ -7,9 +7,9 @@ use super::files::Entry;
 use super::records::severity_of_unknown;
 use super::resolver::Resolver;
 use crate::builder::Builder;
+use crate::codec::Lookup;
 use crate::hash::{HashMap, HashSet};
 use crate::limits::{self, MAX_LOADED_OBJECTS, MAX_TEMPLATE_OBJECTS};
-use crate::typed::Lookup;
 use crate::{Severity, UnknownData, tree};
 
 /// Makes one tree: a file's objects, a template or a CDO. What it remembers would not hold for the

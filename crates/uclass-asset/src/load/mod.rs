@@ -33,7 +33,6 @@ mod options;
 mod order;
 mod records;
 mod resolver;
-mod shortcuts;
 mod values;
 mod versions;
 

@@ -10,13 +10,14 @@ use super::faults::Faults;
 use super::files::{Entry, File, Files};
 use super::options::StandIn;
 use crate::aliases::Aliases;
+use crate::binary::Cursor;
 use crate::binary::Packed;
 use crate::builder::Builder;
+use crate::codec::{Lookup, NameLookup};
 use crate::document::qualified;
 use crate::hash::{HashMap, HashSet};
 use crate::registry::{FiledClass, Registry};
 use crate::save_game::{ROOT, path_inside};
-use crate::typed::{Lookup, NameLookup};
 use crate::unknown::AnchoredData;
 use crate::{CoreRedirects, Data, Reference, Severity, UnknownData, tree};
 
@@ -31,6 +32,9 @@ pub(super) struct Resolver<'a> {
     pub(super) saved: SavedPaths,
     /// The placeholders for objects that the store's role does not need.
     excluded: RefCell<HashSet<Obj>>,
+    /// The first step of the last path: its start, its name and its end. References mostly stay within
+    /// one tree.
+    last_step: Cell<(Obj, Name, Obj)>,
 }
 
 /// Where the paths of a save game lead, since its objects may have other names while it is restored.
@@ -62,6 +66,8 @@ pub(super) struct Scope<'a> {
     file: &'a File,
     /// Where relative paths start. It is null before the tree exists.
     root: Obj,
+    /// The object whose values are being read, if any.
+    pub(super) holder: Obj,
 }
 
 /// How far a path could be followed.
@@ -96,12 +102,12 @@ impl<'a> Resolver<'a> {
         faults: &'a Faults,
         redirects: CoreRedirects,
     ) -> Self {
-        let (stand_in, saved, excluded) = Default::default();
-        Resolver { files, definitions, faults, redirects, stand_in, saved, excluded }
+        let (stand_in, saved, excluded, last_step) = Default::default();
+        Resolver { files, definitions, faults, redirects, stand_in, saved, excluded, last_step }
     }
 
     pub(super) fn scope(&'a self, objects: &'a Objects, file: &'a File, root: Obj) -> Scope<'a> {
-        Scope { resolver: self, objects, file, root }
+        Scope { resolver: self, objects, file, root, holder: Obj::null() }
     }
 
     /// Notes a placeholder for an object that the store's role does not need. References to it are null.
@@ -379,6 +385,33 @@ impl Scope<'_> {
 }
 
 impl NameLookup for Scope<'_> {
+    fn objects(&self) -> &Objects {
+        self.objects
+    }
+
+    /// Follows present names from the root, and leaves all else to `object`.
+    #[inline]
+    fn nearby_object(&self, cursor: &mut Cursor<'_>, class: Class) -> Option<Obj> {
+        let &Scope { resolver, objects, file, root, holder } = self;
+        (cursor.file() == file.packed().id && resolver.saved.nodes.is_empty()).then_some(())?;
+        let Some(further) = cursor.count().checked_sub(1) else { return Some(Obj::null()) };
+        // An empty first name, which starts an absolute path, finds nothing.
+        let first = file.name(cursor.name());
+        let mut found = match resolver.last_step.get() {
+            (from, name, found) if (from, name) == (root, first) => found,
+            // A tree's root is the first of it to get its values, and needs no search.
+            _ if objects.name(holder) == Some(first) && objects.outer(holder) == Some(root) => {
+                holder
+            }
+            _ => objects.subobject_named(root, first)?,
+        };
+        resolver.last_step.set((root, first, found));
+        for _ in 0..further {
+            found = objects.subobject_named(found, file.name(cursor.name()))?;
+        }
+        (objects.class_info_of(found)?.is_a(class) && !resolver.is_excluded(found)).then_some(found)
+    }
+
     fn redirects(&self) -> &CoreRedirects {
         &self.resolver.redirects
     }
@@ -395,10 +428,10 @@ impl NameLookup for Scope<'_> {
             _ if !trail.rest.is_empty() => self.dead_end(trail, reference),
             _ if self.resolver.is_excluded(trail.reached) => Lookup::SILENTLY_MISSING,
             Some(found) if !found.is_a(class) => {
-                let is_placeholder = UnknownData::is_placeholder(self.objects, trail.reached);
-                let (path, found) = (&reference.path, found.class());
-                let fault = format!("`{path}` is of class `{found}`, not `{class}`");
-                Lookup::Missing((!is_placeholder).then_some(Severity::Error), fault)
+                match UnknownData::is_placeholder(self.objects, trail.reached) {
+                    true => Lookup::SILENTLY_MISSING,
+                    false => Lookup::wrong_class(reference, found.class(), class),
+                }
             }
             _ => Lookup::Found(trail.reached),
         })

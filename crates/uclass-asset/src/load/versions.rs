@@ -4,7 +4,7 @@ use uclass_core::Objects;
 
 use super::faults::Faults;
 use super::files::Entry;
-use crate::plan::{Plan, Version};
+use crate::codec::{Plan, Version};
 use crate::{CoreRedirects, Severity, Values};
 
 /// The migrations that an entry needs, in order, each with the version that it starts at.

@@ -34,7 +34,7 @@ impl Saver<'_> {
         let info = self.objects.class_info(class).expect("the file's classes were checked");
         let (cdo, parent) = info.existing_cdo().zip(info.parent()).expect("it is data-defined");
         let plan = self.plans.of(self.objects, cdo).expect("a CDO is live");
-        let own = plan.parts.iter().filter(|part| part.info.declared_by() == class);
+        let own = plan.properties.iter().filter(|part| part.info.declared_by() == class);
         let mut properties: Vec<_> = own.map(|part| self.property(cdo, part, types)).collect();
         for (position, property) in unknown {
             let mut property = property.clone();
@@ -65,7 +65,7 @@ impl Saver<'_> {
         PropertyEntry {
             name: info.name().into(),
             ty: types.name(info.ty()),
-            default: default.filter(|default| self.check_depth(cdo, default, 0)),
+            default: default.filter(|default| self.check_depth(cdo, default)),
             flags: info.flags(),
             doc: info.doc().into(),
             category: info.category().unwrap_or_default().into(),

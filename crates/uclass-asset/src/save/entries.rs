@@ -4,7 +4,7 @@ use uclass_core::{Class, Obj, Object};
 
 use super::saver::Saver;
 use super::survey::Item;
-use crate::plan::Plan;
+use crate::codec::Plan;
 use crate::{ObjectEntry, UnknownData};
 
 /// What the first entry of a tree stands for.

@@ -8,10 +8,10 @@ use uclass_core::{Obj, Objects, PropertyFlags};
 use super::saver::Saver;
 use super::storing::store;
 use super::survey::Item;
+use crate::codec::is_transient;
 use crate::hash::HashMap;
 use crate::limits::{MAX_OBJECT_DEPTH, too_deep_objects};
 use crate::paths::{self, Format};
-use crate::plan::is_transient;
 use crate::registry::{Record, Registry};
 use crate::save_game::{Baselines, Originals, ROOT, key, path_inside};
 use crate::tree::{self, saved_subobjects};
@@ -163,7 +163,7 @@ impl<'a> Saver<'a> {
         let mut own = LeafSet::default();
         let plan = self.plans.of(objects, object).expect("a subobject is live");
         let is_marked = |part: &&Member| part.info.flags().contains(PropertyFlags::SAVE_GAME);
-        for part in plan.parts.iter().filter(is_marked).filter(|part| !is_transient(part)) {
+        for part in plan.properties.iter().filter(is_marked).filter(|part| !is_transient(part)) {
             part.leaves.clone().for_each(|leaf| own.set(leaf, true));
         }
         let kept = game.unknown.get(&object);

@@ -6,9 +6,9 @@ use uclass_core::{Class, Name, Obj, Objects};
 
 use super::game::Game;
 use crate::binary::Writer;
+use crate::codec::Plans;
 use crate::hash::{HashMap, HashSet};
 use crate::paths;
-use crate::plan::Plans;
 use crate::registry::{FiledClass, Record, Registry};
 use crate::{Diagnostic, FileError, Severity};
 

@@ -2,18 +2,18 @@
 
 use std::collections::{BTreeMap, VecDeque};
 
-use uclass_core::__private::transfer;
 use uclass_core::extend::{LeafSet, Member};
-use uclass_core::{Kind, Obj, TypeInfo, Value};
+use uclass_core::{Class, Kind, Obj};
 
 use super::saver::Saver;
 use super::survey::Item;
-use crate::binary::tag;
+use crate::binary::{Writer, tag};
+use crate::codec::{
+    Encoded, Form, Layout, Mentions, Plan, Sink, Table, below, encode, struct_data, to_data,
+};
 use crate::limits::{MAX_VALUE_DEPTH, too_deep_value};
-use crate::plan::{Layout, Plan, Shortcut, is_table};
-use crate::typed::{data_of, struct_data};
 use crate::unknown::{AnchoredData, KeptValue};
-use crate::{Data, Values};
+use crate::{Data, Reference, Values, tree};
 
 /// The object whose values are being written.
 pub(super) struct Subject<'a> {
@@ -32,77 +32,116 @@ impl Subject<'_> {
     }
 }
 
+/// A save as the codec sees it while it writes one leaf.
+struct LeafSink<'s, 'a> {
+    saver: &'s mut Saver<'a>,
+    subject: &'s Subject<'s>,
+    leaf: &'s Member,
+}
+
+impl Mentions for LeafSink<'_, '_> {
+    fn spell(&mut self, target: Obj, is_weak: bool) -> Reference {
+        let (saver, Subject { object, scope, .. }) = (&mut *self.saver, self.subject);
+        saver
+            .reference(*scope, target)
+            .unwrap_or_else(|| saver.stray_reference(*object, &self.leaf.name, target, is_weak))
+    }
+
+    fn need_class(&mut self, class: Class) {
+        self.saver.need_class(class);
+    }
+}
+
+impl Sink for LeafSink<'_, '_> {
+    #[inline]
+    fn writer(&mut self) -> &mut Writer {
+        &mut self.saver.writer
+    }
+
+    #[inline]
+    fn write_nearby_reference(&mut self, target: Obj) -> Option<()> {
+        self.saver.write_inner_reference(self.subject.scope, target)
+    }
+}
+
 impl Saver<'_> {
     pub(super) fn write_values(&mut self, item: &Item<'_>, plan: &Plan, scope: Obj, is_cdo: bool) {
         let kept = item.kept.map_or(&[][..], |kept| &kept.values);
         let subject = Subject { object: item.object, scope, own: &item.own, kept, is_cdo };
         if kept.is_empty() && !is_cdo {
-            return self.write_table(&subject, plan, &plan.parts, &plan.saved, 0);
+            let written =
+                self.write_table(&subject, &plan.properties, &plan.table, MAX_VALUE_DEPTH);
+            return written.unwrap_or_else(|fault| self.fail(item.object, fault));
         }
-        let values = self.values(&subject, plan);
-        self.writer.values(&values);
+        // What it keeps has to be merged with its overrides, which takes them as data.
+        let (mut values, _) = self.members(&subject, &plan.properties, &mut Vec::new());
+        values.retain(|(_, data)| self.check_depth(item.object, data));
+        self.writer.values(&values.into_iter().collect());
     }
 
-    /// The object's overrides and what it keeps, the general way.
-    pub(super) fn values(&mut self, subject: &Subject<'_>, plan: &Plan) -> Values {
-        let (mut values, _) = self.members(subject, &plan.parts, &mut Vec::new());
-        values.retain(|(_, data)| self.check_depth(subject.object, data, 0));
-        values.into_iter().collect()
-    }
-
-    pub(super) fn check_depth(&mut self, object: Obj, data: &Data, depth: usize) -> bool {
-        let fits = data.fits(MAX_VALUE_DEPTH.saturating_sub(depth));
-        if !fits {
+    pub(super) fn check_depth(&mut self, object: Obj, data: &Data) -> bool {
+        data.fits(MAX_VALUE_DEPTH) || {
             self.fail(object, too_deep_value());
+            false
         }
-        fits
     }
 
-    /// As `values`, without making data of what has a shortcut.
+    /// Writes those of `members` that are overridden, each with that many `levels` to itself.
     fn write_table(
         &mut self,
         subject: &Subject<'_>,
-        plan: &Plan,
-        parts: &[Member],
-        layouts: &[Layout],
-        depth: usize,
-    ) {
-        for layout in layouts.iter().filter(|layout| subject.overrides(&parts[layout.at])) {
-            let part = &parts[layout.at];
-            self.writer.repeated_key(&part.name, &layout.key);
-            match &part.members {
-                Some(members) if is_table(members) && depth + 2 < MAX_VALUE_DEPTH => {
-                    self.writer.byte(tag::TABLE);
-                    self.write_table(subject, plan, members, &layout.members, depth + 1);
-                }
-                None if self.take_shortcut(subject, plan, part.leaves.start).is_some() => {}
-                _ => {
-                    let data = self.part(subject, part, &mut Vec::new());
-                    let data = data.filter(|data| self.check_depth(subject.object, data, depth));
-                    self.writer.data(&data.unwrap_or(Data::None));
-                }
-            }
+        members: &[Member],
+        table: &Table,
+        levels: usize,
+    ) -> Encoded {
+        for &at in table.by_name.iter().filter(|&&at| subject.overrides(&members[at])) {
+            self.writer.repeated_key(&table.fields[at].name, &table.fields[at].key);
+            self.write_member(subject, &members[at], &table.fields[at].layout, levels)?;
         }
         self.writer.end();
+        Ok(())
     }
 
     #[inline]
-    fn take_shortcut(&mut self, subject: &Subject<'_>, plan: &Plan, leaf: usize) -> Option<()> {
-        let view = transfer::leaf_value(self.objects, subject.object, leaf);
-        match plan.shortcuts[leaf] {
-            Shortcut::None => None,
-            Shortcut::Plain(codec) => (codec.write)(view, &mut self.writer),
-            Shortcut::Handle(_) => self.write_inner_reference(subject.scope, view.target()?),
-            Shortcut::Handles(_) => {
-                let (mut elements, start) = (view.elements()?, self.writer.mark());
-                self.writer.list(elements.len());
-                let written = elements
-                    .try_for_each(|it| self.write_inner_reference(subject.scope, it.target()?));
-                // The general way names the same strings first, so they keep their numbers.
-                written.or_else(|| {
-                    self.writer.go_back(start);
-                    None
-                })
+    fn write_member(
+        &mut self,
+        subject: &Subject<'_>,
+        member: &Member,
+        layout: &Layout,
+        levels: usize,
+    ) -> Encoded {
+        let Some(members) = &member.members else {
+            let view =
+                self.objects.view(subject.object, &member.path).expect("the plan is the object's");
+            let written =
+                encode(&mut LeafSink { saver: self, subject, leaf: member }, view, layout, levels);
+            return written.map_err(|fault| format!("`{}`: {fault}", member.path).into());
+        };
+        self.write_struct(subject, members, layout.table(0), levels)
+    }
+
+    fn write_struct(
+        &mut self,
+        subject: &Subject<'_>,
+        members: &[Member],
+        table: &Table,
+        levels: usize,
+    ) -> Encoded {
+        let layout = |at: usize| &table.fields[at].layout;
+        let is_whole = || members.iter().all(|member| subject.overrides(member));
+        match table.form {
+            Form::Newtype => self.write_member(subject, &members[0], layout(0), levels),
+            Form::Tuple if is_whole() => {
+                let (levels, list) = (below(levels)?, self.writer.start_list(members.len()));
+                for (at, member) in members.iter().enumerate() {
+                    self.write_member(subject, member, layout(at), levels)?;
+                }
+                self.writer.end_list(list);
+                Ok(())
+            }
+            _ => {
+                self.writer.byte(tag::TABLE);
+                self.write_table(subject, members, table, below(levels)?)
             }
         }
     }
@@ -165,24 +204,26 @@ impl Saver<'_> {
     ) -> Option<Data> {
         let (objects, leaf) = (self.objects, part.leaves.start);
         let is_own = subject.own.contains(leaf);
-        let is_unchanged = |kept: &&KeptValue| match &kept.loaded {
-            Some(loaded) => is_own && *loaded == AnchoredData::of(objects, subject.object, leaf),
+        let view = objects.view(subject.object, &part.path).expect("the plan is the object's");
+        let is_unchanged = |kept: &&KeptValue| match kept.loaded {
+            Some(_) => is_own && kept.loaded == AnchoredData::of(view),
             None => !is_own,
         };
         if let Some(kept) = kept.filter(is_unchanged) {
             return Some(self.respelt(subject, &kept.written));
         }
-        let current = || Some(transfer::leaf_value(objects, subject.object, leaf).to_value());
-        let authored = (is_own && subject.is_cdo)
-            .then(|| transfer::authored_value(objects, subject.object, leaf));
-        let value = is_own.then(|| authored.flatten().unwrap_or_else(current))??;
-        self.need_classes(part.info.ty(), &value);
-        let is_weak = matches!(part.info.ty().kind(), Kind::Weak(_));
-        let mut data = data_of(Some(part.info.ty()), &value, &mut |target| {
-            self.reference(subject.scope, target).unwrap_or_else(|| {
-                self.stray_reference(subject.object, &part.name, target, is_weak)
-            })
-        });
+        is_own.then_some(())?;
+        let unconfigured =
+            subject.is_cdo.then(|| tree::unconfigured_value(objects, subject.object, leaf));
+        let mut value = view.to_owned_value();
+        if let Some(unconfigured) = unconfigured.flatten() {
+            // It fails only for a reference that has gone stale, and config gives no other.
+            _ = value.view_mut().set_value(&unconfigured?, objects);
+        }
+        let data = to_data(value.view(), &mut LeafSink { saver: self, subject, leaf: part });
+        let mut data = data
+            .map_err(|fault| self.fail(subject.object, format!("`{}`: {fault}", part.path)))
+            .ok()?;
         if let (Kind::List(_) | Kind::Array(..), Data::List(elements), Some(kept)) =
             (part.info.ty().kind(), &mut data, kept)
         {
@@ -213,37 +254,6 @@ impl Saver<'_> {
             if let Some(written) = spellings.get_mut(element).and_then(VecDeque::pop_front) {
                 *element = written;
             }
-        }
-    }
-
-    /// Imports the files of the classes that the value names.
-    fn need_classes(&mut self, ty: &'static TypeInfo, value: &Value) {
-        let mut inside = |fields: &[uclass_core::PropertyInfo], members: &[(String, Value)]| {
-            fields
-                .iter()
-                .zip(members)
-                .for_each(|(field, (_, it))| self.need_classes(field.ty(), it));
-        };
-        match (ty.kind(), value) {
-            (Kind::Struct(fields), Value::Struct(members)) => inside(fields, members),
-            (Kind::Enum(variants), Value::Variant(name, members)) => {
-                variants
-                    .iter()
-                    .filter(|it| it.name() == name)
-                    .for_each(|it| inside(it.fields(), members));
-            }
-            (Kind::Class(_), Value::Text(name)) if !name.is_empty() => {
-                self.objects.find_class(name).into_iter().for_each(|class| self.need_class(class));
-            }
-            (Kind::Option(item), Value::Option(Some(inner))) => self.need_classes(item, inner),
-            (Kind::Array(item, _) | Kind::List(item) | Kind::Set(item), Value::List(items)) => {
-                items.iter().for_each(|it| self.need_classes(item, it));
-            }
-            (Kind::Map(key, mapped), Value::Map(entries)) => entries.iter().for_each(|(k, v)| {
-                self.need_classes(key, k);
-                self.need_classes(mapped, v);
-            }),
-            _ => {}
         }
     }
 }

@@ -5,8 +5,6 @@
 mod baseline;
 
 pub(crate) use baseline::{Baselines, Originals};
-use uclass_core::extend::OwnedValue;
-use uclass_core::{Objects, Property, TypeInfo, Value};
 
 /// The keys of a document's `save_game` table.
 pub(crate) mod key {
@@ -22,12 +20,6 @@ pub(crate) mod key {
 
 /// The path of the tree's root in a save game.
 pub(crate) const ROOT: &str = "/";
-
-/// A part of the `save_game` table as its Rust type.
-pub(crate) fn from_value<T: Property>(objects: &Objects, value: &Value) -> Result<T, String> {
-    let built = OwnedValue::build(TypeInfo::of::<T>(), |new| new.set_value(value, objects));
-    built.map(OwnedValue::into_inner).map_err(|misfit| misfit.at("save_game").to_string())
-}
 
 /// The path that goes on from that of an object by `rest`.
 pub(crate) fn path_inside(outer: &str, rest: &str) -> String {

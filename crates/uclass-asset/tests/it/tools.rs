@@ -6,8 +6,8 @@ use uclass_asset::tools::{Checksum, EntryPath, Key, locate, stored_files};
 use uclass_asset::{
     Data, Diagnostic, Document, FileExt, FileSource, Load, MemoryFiles, Reference, Severity,
 };
+use uclass_core::TypeInfo;
 use uclass_core::prelude::*;
-use uclass_core::{TypeInfo, Value};
 
 use crate::fixture::{Keeper, Stats};
 use crate::text_format::read;
@@ -98,12 +98,19 @@ fn stored_files_have_the_checksum_of_what_was_read_or_written() {
 fn a_value_becomes_data_and_comes_back_with_its_references() {
     let mut objects = Objects::new();
     let (ty, target) = (TypeInfo::of::<BTreeMap<String, Obj>>(), objects.create::<Object>());
-    let entry = |key: &str, target| (Value::Text(key.into()), Value::Ref(target));
-    let value = Value::Map(vec![entry("a", target), entry("b", Obj::null())]);
-    let data =
-        Data::from_value(ty, &value, |to| Reference::new(if to == target { "T" } else { "" }));
+    let map = BTreeMap::from([("a".to_owned(), target), ("b".to_owned(), Obj::null())]);
+    let (view, spell) = (uclass_core::extend::View::of(&map), |to| {
+        Reference::new(if to == target { "T" } else { "" })
+    });
+    let data = Data::from_view(view, spell).unwrap();
+    assert_eq!(Data::from_value(&view.to_value(), spell), data);
     assert_eq!(data.to_string(), r#"{ a = { ref = "T" }, b = { ref = "" } }"#);
-    assert_eq!(data.to_value(&objects, ty, |to| (to.path == "T").then_some(target)), Ok(value));
+    assert!(
+        data.to_value(&objects, ty, |to| (to.path == "T").then_some(target))
+            .unwrap()
+            .view()
+            .is_identical(view)
+    );
     assert_eq!(data.to_value(&objects, ty, |_| None).unwrap_err(), "there is no object `T`");
 
     let misspelt = Data::Table([("lock".into(), Data::Int(1))].into());

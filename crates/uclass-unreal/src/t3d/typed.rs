@@ -113,7 +113,7 @@ impl Reader<'_, '_> {
                     Some(fields) => Data::Table([(name, self.members(members, fields)?)].into()),
                 }
             }
-            (scalar, _) => Data::from_value(ty, &scalar, |_| Reference::default()),
+            (scalar, _) => Data::from_value(&scalar, |_| Reference::default()),
         })
     }
 

@@ -8,12 +8,12 @@ use super::engine::Engine;
 use super::matches::{Kind, Match, Matches};
 use super::state::StateTable;
 use crate::builder::{Builder, all_or_nothing};
+use crate::codec::Plans;
 use crate::load::definer::Definer;
 use crate::load::faults::Faults;
 use crate::load::files::Entry;
 use crate::load::maker::{Maker, Origin};
 use crate::load::values::Filler;
-use crate::plan::Plans;
 use crate::registry::Registry;
 use crate::save_game::{ROOT, key};
 use crate::{Diagnostic, FileExt, Severity, UnknownData, paths, tree};
@@ -64,7 +64,7 @@ impl<'a> Check<'a> {
         self.matches.set_targets(|found| Some(found.model));
         for (entry, &Match { model, object, .. }) in top.tree().zip(&self.matches.all) {
             let object = if object.is_null() { model } else { object };
-            self.filler.check_saved(builder, entry, object, model, root);
+            self.filler.check(builder, entry, object, root);
         }
         let findings = engine.check(objects, &|path| {
             let model = self.matches.at_path(path)?.model;

@@ -2,7 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use uclass_core::{Class, Obj, Objects, Root, TypeInfo, Value};
+use uclass_core::extend::OwnedValue;
+use uclass_core::{Class, Obj, Objects, Root, TypeInfo};
 
 use crate::{Diagnostic, FileError, FileExt, Load};
 
@@ -13,7 +14,7 @@ pub type Paths = BTreeMap<String, Obj>;
 /// The type of an engine's saved state, and what makes the engine from a value of that.
 pub(crate) type EngineStart<'e> = (
     &'static TypeInfo,
-    Box<dyn FnOnce(&Objects, Value) -> Result<Box<dyn Engine + 'e>, String> + 'e>,
+    Box<dyn FnOnce(&Objects, OwnedValue) -> Result<Box<dyn Engine + 'e>, String> + 'e>,
 );
 
 /// What an engine finds wrong with its saved state.

@@ -21,7 +21,7 @@ use super::files::{Files, Mode};
 use super::gather::gather;
 use super::options::Load;
 use super::resolver::{Resolver, SavedPaths};
-use crate::plan::Plans;
+use crate::codec::Plans;
 use crate::registry::{Checksum, Registry};
 use crate::{CoreRedirects, Diagnostic, FileError, diagnostic};
 use check::Check;

@@ -8,8 +8,8 @@ use uclass_core::{Obj, Objects, Value};
 
 use super::matches::Matches;
 use crate::builder::Builder;
+use crate::codec::{Leaf, Plans};
 use crate::hash::HashMap;
-use crate::plan::Plans;
 use crate::save_game::{Baselines, path_inside};
 use crate::tree;
 
@@ -55,15 +55,14 @@ impl Moved {
         self.roots.into_iter().for_each(|root| Baselines::replace(objects, root, &successors));
         for object in Vec::from_iter(tree::descendants(objects, [matches.save.root.get()])) {
             let Some(plan) = plans.of(objects, object) else { continue };
-            let mut pending = Vec::from_iter(&plan.parts);
-            while let Some(member) = pending.pop() {
-                if let Some(inner) = &member.members {
-                    pending.extend(inner);
-                } else if let Ok(mut value) = objects.view(object, &member.path).map(View::to_value)
+            for Leaf { member, .. } in &plan.leaves {
+                if let Ok(mut value) = objects.view(object, &member.path).map(View::to_value)
                     && redirect(objects, &mut value, &successors)
-                {
+                    && let Ok(mut copy) = objects.view(object, &member.path).map(View::to_owned_value)
                     // A placeholder is of the wrong class, and has had its warning.
-                    _ = Builder::new(objects).set_leaf(object, member.leaves.start, &value);
+                    && copy.view_mut().set_value(&value, objects).is_ok()
+                {
+                    Builder::new(objects).view_mut(object, member).swap(&mut copy);
                 }
             }
         }

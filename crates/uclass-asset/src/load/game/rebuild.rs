@@ -199,7 +199,7 @@ impl Rebuild<'_, '_> {
         let (Match { kind, object, .. }, root) =
             (self.matches.all[entry.node], entry.file.root.get());
         if matches!(kind, Kind::Made | Kind::Inherited) {
-            self.filler.preview_saved(&mut Builder::new(objects), entry, object, root);
+            self.filler.preview(&mut Builder::new(objects), entry, object, root);
         }
     }
 

@@ -7,11 +7,11 @@ use super::matches::{Kind, Match, Matches};
 use super::moved::Moved;
 use super::rebuild::{FirstPanic, Rebuild};
 use crate::builder::{Builder, restoring};
+use crate::codec::Plans;
 use crate::load::faults::Faults;
 use crate::load::files::Entry;
 use crate::load::maker::Maker;
 use crate::load::values::Filler;
-use crate::plan::Plans;
 use crate::save_game::Baselines;
 use crate::{Severity, UnknownData, paths};
 
@@ -78,7 +78,7 @@ fn fill_values(
             let cut = UnknownData::keep(builder, object, |kept| kept.values.truncate(from_file));
             faults.check(entry, cut);
         }
-        filler.fill_saved(builder, entry, object, save.root.get());
+        filler.fill(builder, entry, object, save.root.get());
     }
     let mut errors = faults.take(resolver.files);
     errors.retain(|fault| fault.severity() == Severity::Error);

@@ -2,15 +2,16 @@
 
 use std::collections::BTreeMap;
 
-use uclass_core::{Property, TypeInfo, Value};
+use uclass_core::extend::OwnedValue;
+use uclass_core::{Property, TypeInfo};
 
 use super::engine::{Engine, EngineStart, NoEngine};
+use crate::codec::{Note, read_value};
 use crate::document::keys;
 use crate::load::faults::Faults;
 use crate::load::files::File;
 use crate::load::resolver::Scope;
-use crate::save_game::{from_value, key};
-use crate::typed::{Note, read_value};
+use crate::save_game::key;
 use crate::{Data, Severity};
 
 #[derive(Default)]
@@ -67,17 +68,22 @@ impl StateTable<'_> {
     }
 
     fn typed<T: Property>(self, scope: &Scope, name: &str, data: &Data) -> Option<T> {
-        let value = self.value(scope, name, TypeInfo::of::<T>(), data)?;
-        from_value(scope.objects, &value).map_or_else(|fault| self.fail(name, fault), Some)
+        self.value(scope, name, TypeInfo::of::<T>(), data).map(OwnedValue::into_inner)
     }
 
-    fn value(self, scope: &Scope, name: &str, ty: &'static TypeInfo, data: &Data) -> Option<Value> {
-        let (value, notes) = read_value(scope, ty, data, keys(&["save_game", name]));
-        for Note { severity, keys, message } in notes {
+    fn value(
+        self,
+        scope: &Scope,
+        name: &str,
+        ty: &'static TypeInfo,
+        data: &Data,
+    ) -> Option<OwnedValue> {
+        let (value, notes) = read_value(scope, ty, data);
+        for Note { severity, keys: inside, message } in notes {
             self.faults.report_in(
                 severity,
                 self.save,
-                keys,
+                [keys(&["save_game", name]), inside].concat(),
                 format!("`save_game.{name}`: {message}"),
             );
         }

@@ -142,7 +142,7 @@ fn it_follows_a_change_of_native_class_and_its_undo() {
     objects.insert_column(old, Tag(7)).unwrap();
     let reclass = |objects: &mut Objects| {
         lorry.edit_template(objects, |edit| {
-            edit.reclass_subobject(original, Class::of::<SpikedWheel>()).map(drop)
+            edit.reclass_subobject(original, Class::<Wheel>::of::<SpikedWheel>()).map(drop)
         })
     };
     objects.transaction("Spikes", reclass).unwrap();

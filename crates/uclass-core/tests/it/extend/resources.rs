@@ -44,7 +44,7 @@ fn a_resource_belongs_to_one_store_and_hears_from_it() {
     assert!(other.resource::<Favourite>().is_none());
 
     edit(&mut objects, lorry, |truck| {
-        truck.reclass_subobject(original, Class::of::<SpikedWheel>()).unwrap();
+        truck.reclass_subobject(original, Class::<Wheel>::of::<SpikedWheel>()).unwrap();
     });
     assert_eq!(soft.resolve(&objects), Some(objects[lorry].front));
 
