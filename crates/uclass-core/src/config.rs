@@ -3,10 +3,10 @@
 use std::fmt;
 
 use crate::class::{ClassId, OwnedObject};
+use crate::heap::Heap;
 use crate::reflect::{OwnedValue, View, apply};
-use crate::store::Store;
 use crate::suggest::{fold, hint};
-use crate::{ClassInfo, Error, Objects, PropertyFlags, PropertyInfo, Value};
+use crate::{ClassInfo, PropertyFlags, PropertyInfo, Value};
 
 /// Where `#[uproperty(config)]` properties get their class defaults, such as layered INI files.
 ///
@@ -14,6 +14,9 @@ use crate::{ClassInfo, Error, Objects, PropertyFlags, PropertyInfo, Value};
 pub trait ConfigSource: Send + Sync + 'static {
     /// The value that the sections of the class `section` give `property`, which now holds
     /// `current`; or `None` if they do not set it.
+    ///
+    /// # Errors
+    /// If what they say cannot be read as a value of the property's type.
     fn value(
         &self,
         section: &ClassInfo,
@@ -157,7 +160,7 @@ impl fmt::Display for UnknownKey {
     }
 }
 
-/// What [`Objects::load_config`] noticed and let pass.
+/// What [`Objects::load_config`](crate::Objects::load_config) noticed and let pass.
 #[derive(Clone, Debug)]
 pub struct ConfigReport {
     unknown_keys: Vec<UnknownKey>,
@@ -176,48 +179,6 @@ impl ConfigReport {
     }
 }
 
-impl Objects {
-    /// Makes `source` the store's config, in place of any earlier one.
-    ///
-    /// Every value for a registered class is checked at once, and a wrong one fails the load and
-    /// changes nothing. A class registered later reports its wrong value when it is first used.
-    ///
-    /// Classes that are in use follow as in a template edit: each default that changes reaches the
-    /// objects that do not override it, and one whose key is gone returns to the value from code. A
-    /// default that an edit has changed stays.
-    pub fn load_config(&mut self, source: impl ConfigSource) -> Result<ConfigReport, Error> {
-        let store = &self.store;
-        let mut unknown_keys = Vec::new();
-        for class in store.classes.iter() {
-            let settable = class.link_order().filter(|&index| is_settable(class, index));
-            let settable: Vec<_> = settable.map(|index| &class.properties[index]).collect();
-            unknown_keys.extend(source.unknown_keys(class, &settable).into_iter().map(|key| {
-                let is_named = |it: &&PropertyInfo| {
-                    !it.flags().is_config() && fold(it.name()) == fold(key.origin.key())
-                };
-                let unmarked = class.property_link().find(is_named).map(|it| it.name().into());
-                UnknownKey { unmarked, ..key }
-            }));
-            if class.cdo.is_none() && class.config_properties().next().is_some() {
-                let trial = OwnedObject::default_of(class.native);
-                for property in class.config_properties() {
-                    store.configured(
-                        &source,
-                        class.id,
-                        property,
-                        trial.as_ref().property(property),
-                    )?;
-                }
-            }
-        }
-        unknown_keys.sort_by(|a, b| a.origin.cmp(&b.origin));
-        unknown_keys.dedup();
-        let unknown_sections = source.unknown_sections(&store.classes.iter().collect::<Vec<_>>());
-        self.revise("Load config", |store, _| store.reconfigure(Box::new(source)))?;
-        Ok(ConfigReport { unknown_keys, unknown_sections })
-    }
-}
-
 /// Whether a class's own sections can set the property at `index`.
 fn is_settable(section: &ClassInfo, index: usize) -> bool {
     let property = &section.properties[index];
@@ -227,30 +188,56 @@ fn is_settable(section: &ClassInfo, index: usize) -> bool {
     property.flags().is_config() && !foreign_global && !is_hidden()
 }
 
-impl Store {
+impl dyn ConfigSource {
+    /// Finds the keys and sections that set nothing, and tries the values for each class that has no
+    /// CDO to apply them to yet.
+    pub(crate) fn check(&self, heap: &Heap) -> Result<ConfigReport, ConfigError> {
+        let mut unknown_keys = Vec::new();
+        for class in heap.classes.iter() {
+            let settable = class.link_order().filter(|&index| is_settable(class, index));
+            let settable: Vec<_> = settable.map(|index| &class.properties[index]).collect();
+            for key in self.unknown_keys(class, &settable) {
+                let unmarked = class.property_link().filter(|info| !info.flags().is_config());
+                let mut names = unmarked.map(PropertyInfo::name);
+                let unmarked = names.find(|name| fold(name) == fold(key.origin.key()));
+                unknown_keys.push(UnknownKey { unmarked: unmarked.map(Into::into), ..key });
+            }
+            if class.cdo.is_none() && class.config_properties().next().is_some() {
+                let trial = OwnedObject::default_of(class.native);
+                for property in class.config_properties() {
+                    self.applied_to(heap, class.id, property, trial.as_ref().property(property))?;
+                }
+            }
+        }
+        unknown_keys.sort_by(|a, b| a.origin.cmp(&b.origin));
+        unknown_keys.dedup();
+        let unknown_sections = self.unknown_sections(&heap.classes.iter().collect::<Vec<_>>());
+        Ok(ConfigReport { unknown_keys, unknown_sections })
+    }
+
     /// What config makes of `base` as the property at `index`, if it sets that.
     ///
     /// A native class reads its bases' sections and then its own. A data-defined one reads only its
     /// own, since it starts from its parent's configured defaults.
-    pub(crate) fn configured(
+    pub(crate) fn applied_to(
         &self,
-        source: &dyn ConfigSource,
+        heap: &Heap,
         class: ClassId,
         index: usize,
         base: View<'_>,
     ) -> Result<Option<OwnedValue>, ConfigError> {
-        let class = &self.classes[class];
+        let class = &heap.classes[class];
         let bases_skipped = if class.is_native() { 0 } else { class.lineage.len() - 1 };
         let mut configured: Option<OwnedValue> = None;
-        for section in class.lineage[bases_skipped..].iter().map(|it| &self.classes[it.id]) {
+        for section in class.lineage[bases_skipped..].iter().map(|base| &heap.classes[base.id]) {
             if index >= section.properties.len() || !is_settable(section, index) {
                 continue;
             }
             let property = &section.properties[index];
             let current = Value::of(configured.as_ref().map_or(base, OwnedValue::view));
-            let Some(set) = source.value(section, property, &current)? else { continue };
+            let Some(set) = self.value(section, property, &current)? else { continue };
             let value = configured.get_or_insert_with(|| base.to_owned_value());
-            apply(value.as_mut(), &set.value, self).map_err(|misfit| {
+            apply(value.as_mut(), &set.value, heap).map_err(|misfit| {
                 let origin = set.origin_of(misfit.element).clone();
                 ConfigError::new(origin, misfit.at(property.name()).to_string())
             })?;
@@ -259,17 +246,9 @@ impl Store {
     }
 
     /// The leaves of the property at `index` that the class's own sections set.
-    pub(crate) fn configured_leaves(
-        &self,
-        source: &dyn ConfigSource,
-        class: ClassId,
-        index: usize,
-        base: View<'_>,
-    ) -> Vec<usize> {
-        let class = &self.classes[class];
+    pub(crate) fn leaves_set(&self, class: &ClassInfo, index: usize, base: View<'_>) -> Vec<usize> {
         let property = &class.properties[index];
-        let set =
-            is_settable(class, index).then(|| source.value(class, property, &Value::of(base)));
+        let set = is_settable(class, index).then(|| self.value(class, property, &Value::of(base)));
         let Some(Ok(Some(set))) = set else { return Vec::new() };
         let is_set = |&leaf: &usize| class.leaves[leaf].is_set_by(&set.value, property.ty(), 0);
         class.leaves.of_property(index).filter(is_set).collect()

@@ -1,7 +1,8 @@
 //! The errors of the object model.
 
+use crate::handle::RawHandle;
 use crate::suggest::hint;
-use crate::{ConfigError, MAX_CALL_DEPTH, Role};
+use crate::{Class, ClassInfo, ConfigError, MAX_CALL_DEPTH, Role};
 
 /// Why an operation on a store was refused. An operation that fails changes nothing.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -213,6 +214,38 @@ pub enum Error {
     /// A call failed.
     #[error(transparent)]
     Call(#[from] CallError),
+}
+
+impl Error {
+    /// For a handle of that class which leads to no object.
+    #[cold]
+    pub(crate) fn dangling(handle: RawHandle, class: &'static str) -> Error {
+        if handle.is_null() { Error::NullHandle { class } } else { Error::StaleHandle { class } }
+    }
+}
+
+impl ClassInfo {
+    /// The error for finding this class where `expected` is needed.
+    #[cold]
+    pub(crate) fn mismatch(&self, expected: Class) -> Error {
+        Error::WrongClass { expected: expected.short_name().into(), found: self.name().into() }
+    }
+}
+
+/// As `unwrap`, with the error's message, for the methods that have a fallible twin.
+#[inline]
+#[track_caller]
+pub(crate) fn or_panic<T>(result: Result<T, Error>) -> T {
+    match result {
+        Ok(value) => value,
+        Err(error) => panic_with(error),
+    }
+}
+
+#[cold]
+#[track_caller]
+fn panic_with(error: Error) -> ! {
+    panic!("{error}")
 }
 
 fn place(outer: &Option<String>) -> String {

@@ -7,8 +7,8 @@ pub use crate::hooks::{check_depth, nest};
 pub use crate::slots::CacheHint;
 use crate::slots::Flags;
 pub use crate::suggest::{hint, nearest_name as nearest};
+pub use crate::supervisor::Writer;
 pub use crate::supervisor::{Destroy, Notice, Operation, Supervisor};
-pub use crate::templates::Writer;
 use crate::{Error, Name, Obj, Objects, This, UClass};
 
 /// An [`Error::Refused`].
@@ -40,7 +40,7 @@ pub fn hooks<F: ?Sized + Family>(
     objects: &Objects,
     object: Obj<F::Root>,
 ) -> Option<&'static F::Table> {
-    Some(objects.store.slots.class(objects.store.live_slot(object)?).hooks.get::<F>())
+    Some(objects.store.heap.slots.class(objects.store.heap.live_slot(object)?).hooks.get::<F>())
 }
 
 /// As `with_this` for each object in turn, with the argument that comes with it.
@@ -55,7 +55,7 @@ pub fn with_each<T: UClass, A>(
 
 /// Where the fields begin that subclasses add to `T`, which is what their hooks mostly use.
 pub fn own_fields<T: UClass>(objects: &Objects, object: Obj<T>) -> Option<CacheHint> {
-    let (slots, slot) = (&objects.store.slots, objects.store.live_slot(object)?);
+    let (slots, slot) = (&objects.store.heap.slots, objects.store.heap.live_slot(object)?);
     let base = slots.class(slot).layout.offset_of(T::__native(), T::__DEPTH)?;
     Some(slots.cache_hint(slot, if base == 0 { size_of::<T>() } else { 0 }))
 }
@@ -63,7 +63,7 @@ pub fn own_fields<T: UClass>(objects: &Objects, object: Obj<T>) -> Option<CacheH
 /// Whether the object's class, or one of its bases, overrides the family `F`.
 #[inline]
 pub fn overrides<F: ?Sized + Family>(objects: &Objects, object: Obj<impl UClass>) -> bool {
-    let slots = &objects.store.slots;
+    let slots = &objects.store.heap.slots;
     slots.resolve(object.raw).is_some() && slots.class(object.raw.slot()).hooks.overrides::<F>()
 }
 
@@ -71,22 +71,24 @@ pub fn overrides<F: ?Sized + Family>(objects: &Objects, object: Obj<impl UClass>
 #[inline]
 pub fn tree_overrides<F: ?Sized + Family>(objects: &Objects, root: Obj<impl UClass>) -> bool {
     let store = &objects.store;
-    store.slots.resolve(root.raw).is_some()
-        && store.tree_entries(root.raw.slot()).any(|entry| entry.class.hooks.overrides::<F>())
+    store.heap.contains(root.raw)
+        && store.heap.slots.tree(root.raw.slot()).any(|entry| entry.class.hooks.overrides::<F>())
 }
 
 /// Takes away all the pins of a live object, and leaves its values.
 pub fn unpin_all(objects: &mut Objects, object: Obj<impl UClass>) {
-    let Ok(slot) = objects.store.instance_slot(object) else { return };
-    let pins: Vec<_> = objects.store.pins(slot).into_iter().flat_map(|pins| pins.iter()).collect();
-    pins.into_iter().for_each(|leaf| objects.store.pin(slot, leaf..leaf + 1, false));
+    if let Ok(slot) = objects.store.heap.instance_slot(object) {
+        objects.store.journal().unpin_all(slot);
+    }
 }
 
 /// Whether any part of the property was set through reflection or from a file.
 pub fn has_pin(objects: &Objects, object: Obj<impl UClass>, property: &str) -> bool {
     let store = &objects.store;
-    let pinned =
-        store.live_slot(object).and_then(|slot| Some((store.class_info(slot), store.pins(slot)?)));
+    let pinned = store
+        .heap
+        .live_slot(object)
+        .and_then(|slot| Some((store.heap.class_info(slot), store.templates.pins(slot)?)));
     pinned.is_some_and(|(class, pins)| {
         let mut leaves =
             class.find_property(property).into_iter().flat_map(|it| class.leaves.of_property(it));
@@ -96,13 +98,17 @@ pub fn has_pin(objects: &Objects, object: Obj<impl UClass>, property: &str) -> b
 
 /// As `revert` for a live object, without a hook. It does nothing where that would fail.
 pub fn forget_override(objects: &mut Objects, object: Obj<impl UClass>, property: &str) {
-    _ = objects.store.instance_slot(object).and_then(|slot| objects.store.revert(slot, property));
+    _ = objects
+        .store
+        .heap
+        .instance_slot(object)
+        .and_then(|slot| objects.store.journal().revert_path(slot, property));
 }
 
 /// A small number for the object's native class. It depends on the order of registration.
 #[inline]
 pub fn native_class_index(objects: &Objects, object: Obj<impl UClass>) -> Option<u32> {
-    Some(objects.store.slots.pool(objects.store.live_slot(object)?).0)
+    Some(objects.store.heap.slots.pool(objects.store.heap.live_slot(object)?).0)
 }
 
 /// As `duplicate_all`, or with `outer` as `duplicate_into`. `before_hooks` sees each source with its
@@ -118,9 +124,9 @@ pub fn duplicate_with(
 
 /// Makes `run_post_load` pass over the objects that are now in a tree.
 pub fn skip_post_load(objects: &mut Objects, root: Obj<impl UClass>) {
-    let Ok(root) = objects.store.instance_slot(root) else { return };
-    for object in objects.store.inner_first(root) {
-        objects.store.mark_loaded(object);
+    let Ok(root) = objects.store.heap.instance_slot(root) else { return };
+    for object in objects.store.heap.inner_first(root) {
+        crate::instancing::mark_loaded(&mut objects.store.heap, object);
     }
 }
 
@@ -128,24 +134,23 @@ pub fn skip_post_load(objects: &mut Objects, root: Obj<impl UClass>) {
 /// where `reparent` would fail otherwise.
 pub fn relocate(objects: &mut Objects, object: Obj<impl UClass>, outer: Obj) {
     let store = &mut objects.store;
-    let outer = if outer.is_null() { Ok(Slot::NONE) } else { store.instance_slot(outer) };
-    if let (Ok(slot), Ok(outer)) = (store.instance_slot(object), outer)
-        && !store.is_within(outer, slot)
+    if let (Ok(slot), Ok(outer)) = (store.heap.instance_slot(object), store.heap.outer_slot(outer))
+        && !store.heap.is_within(outer, slot)
     {
-        store.move_to(slot, outer);
+        store.journal().move_to(slot, outer, Slot::NONE);
     }
 }
 
 /// Makes an object that has an outer a subobject of that. It moves to the end unless it was one.
 pub fn set_owned(objects: &mut Objects, object: Obj<impl UClass>) {
     let store = &mut objects.store;
-    let Ok(slot) = store.instance_slot(object) else { return };
-    let outer = store.slots.links(slot).outer;
-    if outer != Slot::NONE && !store.slots.flags(slot).contains(Flags::OWNED) {
+    let Ok(slot) = store.heap.instance_slot(object) else { return };
+    let outer = store.heap.outer(slot);
+    if outer != Slot::NONE && !store.heap.slots.flags(slot).contains(Flags::OWNED) {
         // Attaching is what tells a collection that is under way.
-        store.detach(slot);
-        store.slots.flags_mut(slot).insert(Flags::OWNED);
-        store.attach(slot, outer);
+        store.mutator().detach(slot);
+        store.heap.slots.flags_mut(slot).insert(Flags::OWNED);
+        store.mutator().attach(slot, outer);
     }
 }
 
@@ -165,12 +170,12 @@ pub fn spare_none(objects: &mut Objects) {
 
 /// Each stem from which the store has generated a name, with its next number.
 pub fn numbering(objects: &Objects) -> impl Iterator<Item = (&'static str, u32)> {
-    objects.store.names.numbering()
+    objects.store.heap.names.counters.numbering()
 }
 
 /// Makes generated names go on from these numbers, and those of any other stem from zero.
 pub fn set_numbering<'a>(objects: &mut Objects, numbering: impl Iterator<Item = (&'a str, u32)>) {
-    objects.store.names.set_numbering(numbering);
+    objects.store.heap.names.counters.set_numbering(numbering);
 }
 
 // All from here on has a public form in `extend`, and goes when its last caller has moved there.

@@ -30,6 +30,7 @@ mod attribute;
 mod class;
 mod config;
 mod construct;
+mod edits;
 mod error;
 #[doc(hidden)]
 mod ext;
@@ -38,10 +39,14 @@ mod functions;
 mod gc;
 mod handle;
 mod hash;
+mod heap;
 mod history;
 mod hooks;
 mod instancing;
+mod mutator;
 mod name;
+mod naming;
+mod panics;
 mod path;
 mod reflect;
 mod role;
@@ -59,6 +64,7 @@ pub use class::{
 };
 pub use config::{ConfigError, ConfigOrigin, ConfigReport, ConfigSource, ConfigValue, UnknownKey};
 pub use construct::{Construct, ObjectInitializer, SubobjectOverrides};
+pub use edits::{Edit, EditReport, LostOverride, Override};
 pub use error::{CallError, Error};
 pub use extend::changes::ObjectChange;
 pub use functions::{Event, FunctionInfo, Interface, UInterface};
@@ -77,7 +83,6 @@ pub use reflect::{
 };
 pub use role::Role;
 pub use store::{Objects, StoreOptions};
-pub use templates::{Edit, EditReport, LostOverride, Override};
 pub use uclass_derive::{Property, UClass, ufunction, uinterface, umethods, uoverride, uvirtual};
 
 /// What nearly every file that declares or uses classes needs.

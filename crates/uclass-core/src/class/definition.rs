@@ -7,8 +7,8 @@ use std::ops::RangeInclusive;
 use super::identity::defined_class;
 use crate::attribute::{self, Attribute, Attributes};
 use crate::name::{intern, intern_list};
+use crate::reflect::Resolver;
 use crate::reflect::{OwnedValue, PropertyDecl, build, property};
-use crate::store::Store;
 use crate::{Class, Error, Property, PropertyFlags, PropertyInfo, TypeInfo, UClass, Value};
 
 /// The name, parent and new properties of a data-defined class, for
@@ -73,7 +73,7 @@ impl<T: UClass> ClassDefinition<T> {
     }
 
     /// Checks the names and builds the defaults.
-    pub(crate) fn declare(&self, store: &Store) -> Result<Declaration, Error> {
+    pub(crate) fn declare(&self, store: &dyn Resolver) -> Result<Declaration, Error> {
         let invalid = |name: &str, reason| Error::InvalidName { name: name.into(), reason };
         let (package, short) = self.name.rsplit_once('.').unwrap_or_default();
         if package.is_empty() || short.is_empty() || self.name.contains('/') {

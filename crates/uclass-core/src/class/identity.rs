@@ -115,7 +115,7 @@ impl<T: UClass> Class<T> {
 
     /// The same class bounded by `U`, if it is `U` or derives from it.
     pub fn cast<U: UClass>(self, cx: &(impl Context + ?Sized)) -> Option<Class<U>> {
-        let classes = &cx.objects().store.classes;
+        let classes = &cx.objects().store.heap.classes;
         classes.derives_from(self.retype(), Class::native::<U>()).then(|| self.retype())
     }
 }

@@ -8,9 +8,9 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use super::{Declaration, Leaves, Linked, Recipe};
 use crate::attribute::{self, Attribute, Attributes};
 use crate::handle::RawHandle;
+use crate::naming::Counter;
 use crate::reflect::{OwnedValue, RecordLayout, holds_references};
 use crate::slots::PoolId;
-use crate::store::Counter;
 use crate::suggest::nearest_name;
 use crate::{Class, Error, Obj, PropertyInfo};
 

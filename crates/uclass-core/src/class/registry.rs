@@ -7,10 +7,13 @@ use super::discovery::discovered;
 use super::identity::BUILT_IN_PACKAGE;
 use super::info::Generation;
 use super::{Class, ClassId, ClassInfo, Leaves, Linked, NativeClass, Recipe};
-use crate::store::Store;
+use crate::name::Stem;
+use crate::naming::Counters;
+use crate::slots::Slots;
 use crate::suggest::nearest_name;
 use crate::{Error, PropertyInfo};
 
+/// Each class that a store knows, native or defined in data, and each earlier version of the latter.
 #[derive(Default)]
 pub(crate) struct Registry {
     classes: Vec<ClassInfo>,
@@ -167,38 +170,39 @@ impl IndexMut<ClassId> for Registry {
     }
 }
 
-impl Store {
-    /// The store's record of `class`. A native class is registered on first use.
-    #[inline]
-    pub(crate) fn class_id(&mut self, class: Class) -> Result<ClassId, Error> {
-        match self.classes.id_of(class) {
-            Some(id) => Ok(id),
-            None => self.register(class),
-        }
-    }
-
+impl Registry {
+    /// Adds a native class and those of its bases that are new, each with a pool and a name counter.
     #[cold]
-    fn register(&mut self, class: Class) -> Result<ClassId, Error> {
+    pub(crate) fn register(
+        &mut self,
+        class: Class,
+        slots: &mut Slots,
+        counters: &mut Counters,
+    ) -> Result<ClassId, Error> {
+        if let Some(id) = self.id_of(class) {
+            return Ok(id);
+        }
         let identity = class.identity().ok_or(Error::NullClass)?;
-        let unknown = || self.classes.unknown(class.qualified_name());
+        let unknown = || self.unknown(class.qualified_name());
         let native = identity.native().ok_or_else(unknown)?.linked();
-        self.classes.admit(native)?;
+        self.admit(native)?;
 
-        let parent = native.base().map(|base| self.class_id(base.identity.class())).transpose()?;
-        let parent = parent.map(|parent| &self.classes[parent]);
+        let parent =
+            native.base().map(|base| self.register(base.identity.class(), slots, counters));
+        let parent = parent.transpose()?.map(|parent| &self[parent]);
         let mut lineage = parent.map_or_else(Vec::new, |parent| parent.lineage.clone());
         let mut properties = parent.map_or_else(Vec::new, |parent| parent.properties.clone());
         let inherited = properties.len();
         let own = native.native.decl.properties.iter();
         properties.extend(own.map(|&property| PropertyInfo { declared_by: class, ..property }));
 
-        let id = self.classes.next_id();
+        let id = self.next_id();
         lineage.push(Generation::new(id, class, inherited..properties.len()));
-        self.classes.push(ClassInfo {
+        self.push(ClassInfo {
             id,
             class,
             native,
-            pool: self.slots.add_pool(native),
+            pool: slots.add_pool(native),
             is_abstract: native.native.decl.is_abstract,
             leaves: Leaves::new(&properties),
             lineage,
@@ -209,9 +213,9 @@ impl Store {
             cdo: None,
             post_construct: Vec::new(),
             recipe: Recipe::whole(native),
-            counter: self.names.counter(crate::name::Stem::new(class.short_name())),
+            counter: counters.of(Stem::new(class.short_name())),
         });
-        self.classes.bind(class, Some(id));
+        self.bind(class, Some(id));
         Ok(id)
     }
 
@@ -219,21 +223,21 @@ impl Store {
     ///
     /// Of two with one name, neither is preferred: the name reports the clash until the program
     /// itself uses one of the types.
-    pub(crate) fn discover_classes(&mut self) {
+    pub(crate) fn discover(&mut self, slots: &mut Slots, counters: &mut Counters) {
         let classes = discovered();
         let name_of = |class: &'static NativeClass| &*class.linked().identity.qualified_name;
         for pair in classes.windows(2).filter(|pair| name_of(pair[0]) == name_of(pair[1])) {
-            self.classes.rejected.insert(name_of(pair[0]), clash(pair[0], pair[1]));
+            self.rejected.insert(name_of(pair[0]), clash(pair[0], pair[1]));
         }
         for class in classes {
             let mut lineage = class.linked().layout.ancestors().iter();
-            let rejected = lineage.find_map(|it| self.classes.rejected.get(name_of(it.class)));
+            let rejected = lineage.find_map(|it| self.rejected.get(name_of(it.class)));
             let outcome = match rejected {
                 Some(reason) => Err(reason.clone()),
-                None => self.class_id(class.linked().identity.class()),
+                None => self.register(class.linked().identity.class(), slots, counters),
             };
             if let Err(reason) = outcome {
-                self.classes.rejected.insert(name_of(class), reason);
+                self.rejected.insert(name_of(class), reason);
             }
         }
     }

@@ -6,18 +6,18 @@ use super::info::Generation;
 use super::{ClassId, ClassInfo, Declaration, Leaves, Registry};
 use crate::PropertyInfo;
 use crate::name::Stem;
+use crate::naming::Counters;
 use crate::reflect::{RecordLayout, View};
-use crate::store::Store;
 
-impl Store {
+impl Registry {
     /// Adds a record that no name stands for yet, and that has no CDO.
-    pub(crate) fn add_class_version(
+    pub(crate) fn add_version(
         &mut self,
         declaration: Arc<Declaration>,
         parent: ClassId,
+        counters: &mut Counters,
     ) -> ClassId {
-        let (id, class, parent) =
-            (self.classes.next_id(), declaration.class, &self.classes[parent]);
+        let (id, class, parent) = (self.next_id(), declaration.class, &self[parent]);
         let mut properties = parent.properties.clone();
         properties.extend(declaration.properties.iter().map(|(property, _)| *property));
         let mut lineage = parent.lineage.clone();
@@ -26,7 +26,7 @@ impl Store {
                 .with_attributes(declaration.attributes),
         );
         let added = &properties[parent.native.layout.properties().len()..];
-        self.classes.push(ClassInfo {
+        self.push(ClassInfo {
             id,
             class,
             native: parent.native,
@@ -41,20 +41,24 @@ impl Store {
             cdo: None,
             post_construct: Vec::new(),
             unconfigured: Vec::new(),
-            counter: self.names.counter(Stem::new(class.short_name())),
+            counter: counters.of(Stem::new(class.short_name())),
         });
         id
     }
 
-    /// Carries over what a class keeps by the index of a property.
-    pub(crate) fn carry_class_state(&mut self, from: ClassId, to: ClassId) {
-        let (old, new) = (&self.classes[from], &self.classes[to]);
+    /// Adds a record for a data-defined class whose parent has a new one. It takes over the CDO, and
+    /// the values that code gave config properties.
+    pub(crate) fn renew(&mut self, old: ClassId, counters: &mut Counters) -> Option<ClassId> {
+        let parent = self.id_of(self[old].parent()?)?;
+        let version = self.add_version(self[old].declaration.clone()?, parent, counters);
+        let (old, new) = (&self[old], &self[version]);
         let carried = old.unconfigured.iter().filter_map(|(property, value)| {
             let target = old.counterpart(*property, new)?;
             (new.properties[target].ty().id == value.view().ty().id)
                 .then(|| (target, value.clone()))
         });
-        self.classes[to].unconfigured = carried.collect();
+        (self[version].unconfigured, self[version].cdo) = (carried.collect(), old.cdo);
+        Some(version)
     }
 }
 

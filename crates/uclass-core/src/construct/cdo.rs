@@ -2,24 +2,22 @@
 
 use scopeguard::ScopeGuard;
 
-use super::SubobjectOverrides;
 use super::overrides::Choice;
 use super::subobjects::Construction;
+use super::{Stage, SubobjectOverrides};
 use crate::class::{ClassId, OwnedObject};
+use crate::edits::{EditReport, Editor};
+use crate::error::or_panic;
 use crate::handle::{RawHandle, Slot};
+use crate::mutator::Mutator;
+use crate::naming::CDO_PREFIX;
 use crate::reflect::{OwnedValue, identical};
 use crate::slots::{Flags, Links};
-use crate::store::{CDO_PREFIX, Store};
+use crate::store::Store;
 use crate::suggest::did_you_mean;
 use crate::{Class, Error, Name, Obj, Objects, UClass};
 
-/// One step of the construction in progress, for finding cycles and for naming the way to a fault.
-#[derive(PartialEq)]
-pub(crate) enum Underway {
-    Class(ClassId),
-    Subobject(Name),
-}
-
+/// A template that `construct` has built, with what its class keeps if it is the CDO.
 pub(super) struct Constructed {
     pub(super) object: RawHandle,
     post_construct: Vec<usize>,
@@ -35,61 +33,71 @@ impl Objects {
     #[doc(alias = "GetDefaultObject")]
     #[track_caller]
     pub fn cdo<T: UClass>(&mut self) -> Obj<T> {
-        match self.cdo_of(Class::native::<T>().retype()) {
-            Ok(cdo) => cdo,
-            Err(error) => panic!("{error}"),
-        }
+        or_panic(self.cdo_of(Class::native::<T>().retype()))
     }
 
     /// The class default object of `class`, which is built on first use.
+    ///
+    /// # Errors
+    /// If the class is null, unknown or wrongly defined.
     pub fn cdo_of<T: UClass>(&mut self, class: Class<T>) -> Result<Obj<T>, Error> {
-        let class = self.store.class_id(class.retype())?;
-        self.store.default_object(class).map(Obj::from_raw)
+        let class = self.store.heap.register(class.retype())?;
+        self.store.default_object(class).map(|cdo| Obj::from_raw(self.store.heap.handle(cdo)))
     }
 
     /// The class default object of `T`, if it has been built.
     pub fn existing_cdo<T: UClass>(&self) -> Option<Obj<T>> {
-        self.store.classes.get(Class::native::<T>())?.cdo.map(Obj::from_raw)
+        self.store.heap.classes.get(Class::native::<T>())?.cdo.map(Obj::from_raw)
     }
 }
 
+/// A `construct` can need any other class, and so gets the whole store.
 impl Store {
+    /// The CDO, which is built on first use.
     #[inline]
-    pub(crate) fn default_object(&mut self, class: ClassId) -> Result<RawHandle, Error> {
-        self.classes[class].cdo.map_or_else(|| self.build_default_object(class), Ok)
+    pub(crate) fn default_object(&mut self, class: ClassId) -> Result<Slot, Error> {
+        let cdo = self.heap.classes[class].cdo;
+        cdo.map_or_else(|| self.build_default_object(class), |cdo| Ok(cdo.slot()))
+    }
+
+    /// The CDO as `construct` should see it.
+    pub(super) fn unedited_default_object(&mut self, class: ClassId) -> Result<Slot, Error> {
+        let cdo = self.default_object(class)?;
+        Ok(self.templates.unedited.version_of(self.heap.handle(cdo)))
     }
 
     #[cold]
-    fn build_default_object(&mut self, class: ClassId) -> Result<RawHandle, Error> {
-        let is_cycle = self.underway.contains(&Underway::Class(class));
-        self.underway.push(Underway::Class(class));
+    fn build_default_object(&mut self, class: ClassId) -> Result<Slot, Error> {
+        let is_cycle = self.underway.contains(&Stage::Class(class));
+        self.underway.push(Stage::Class(class));
         // A CDO is there for good, whatever becomes of the transaction or edit that first needs it.
-        let mut recording = self.replace_recording(None);
-        recording.iter_mut().for_each(|it| it.note_new_cdo());
-        let mut store = scopeguard::guard(self, |store| {
+        let mut recording = self.journal().replace_recording(None);
+        recording.iter_mut().for_each(|recording| recording.note_new_cdo());
+        let mut guard = scopeguard::guard(self, |store| {
             store.underway.pop();
-            store.replace_recording(recording);
+            store.journal().replace_recording(recording);
         });
+        let store = &mut **guard;
+        let info = &store.heap.classes[class];
         if is_cycle {
-            let reason = format!("class `{}` contains itself", store.classes[class].name());
-            return Err(store.invalid_class(reason));
+            return Err(store.invalid_class(format!("class `{}` contains itself", info.name())));
         }
-        let parent = store.classes[class].parent_generation().map(|parent| parent.id);
-        let archetype = parent.map(|parent| store.default_object(parent)).transpose()?;
-        let archetype = archetype.map_or(Slot::NONE, |cdo| store.pristine(cdo).slot());
-        let name = Name::new(&format!("{CDO_PREFIX}{}", store.classes[class].name()));
+        let name = Name::new(&format!("{CDO_PREFIX}{}", info.name()));
+        let parent = info.parent_generation().map(|parent| parent.id);
+        let archetype =
+            parent.map_or(Ok(Slot::NONE), |parent| store.unedited_default_object(parent))?;
         let built = store.construct_object(class, name, archetype, Vec::new())?;
-        let info = &mut store.classes[class];
+        let (info, cdo) = (&mut store.heap.classes[class], built.object.slot());
         (info.cdo, info.post_construct) = (Some(built.object), built.post_construct);
         info.unconfigured = built.unconfigured;
 
-        let mut unless_caught_up = scopeguard::guard(&mut **store, |store| {
-            store.classes[class].cdo = None;
-            store.discard(built.object.slot());
+        let mut store = scopeguard::guard(store, |store| {
+            store.heap.classes[class].cdo = None;
+            discard(store.mutator(), cdo);
         });
-        unless_caught_up.catch_up(built.object.slot())?;
-        ScopeGuard::into_inner(unless_caught_up);
-        Ok(built.object)
+        Editor { store: &mut store, report: &mut EditReport::default() }.catch_up(cdo)?;
+        ScopeGuard::into_inner(store);
+        Ok(cdo)
     }
 
     /// Builds a template of `class` that is in no outer yet.
@@ -100,46 +108,47 @@ impl Store {
         archetype: Slot,
         outer_choices: Vec<Choice>,
     ) -> Result<Constructed, Error> {
-        let (native, pool) = (self.classes[class].native, self.classes[class].pool);
+        let (native, pool) = (self.heap.classes[class].native, self.heap.classes[class].pool);
         let constructors =
-            || native.layout.ancestors().iter().filter_map(|it| it.class.decl.construct);
+            native.layout.ancestors().iter().filter_map(|base| base.class.decl.construct);
         let mut overrides = SubobjectOverrides { choices: Vec::new() };
-        constructors().for_each(|constructor| (constructor.override_subobjects)(&mut overrides));
+        constructors
+            .clone()
+            .for_each(|constructor| (constructor.override_subobjects)(&mut overrides));
         overrides.choices.extend(outer_choices);
 
         let mut value = OwnedObject::default_of(native);
-        let properties = 0..native.layout.properties().len();
+        let copy_of = |value: &OwnedObject, at| value.as_ref().property(at).to_owned_value();
         let before: Vec<_> =
-            properties.map(|at| value.as_ref().property(at).to_owned_value()).collect();
+            (0..native.layout.properties().len()).map(|at| copy_of(&value, at)).collect();
 
-        let object = self.slots.reserve(pool);
-        let slot = object.slot();
-        *self.slots.links_mut(slot) = Links::new(name, class, archetype);
-        let excluded = native.only_for.is_some_and(|audience| !self.role.needs(audience));
-        let flags = self.slots.flags_mut(slot);
-        *flags = Flags::TEMPLATE | Flags::LINKED;
-        flags.set(Flags::EXCLUDED, excluded);
-        let mut store = scopeguard::guard(self, |store| store.discard(slot));
+        let object = self.heap.slots.reserve(pool);
+        let (slot, mut flags) = (object.slot(), Flags::TEMPLATE | Flags::LINKED);
+        flags.set(Flags::EXCLUDED, self.heap.excludes(class));
+        *self.heap.slots.links_mut(slot) = Links::new(name, class, archetype);
+        *self.heap.slots.flags_mut(slot) = flags;
+        let mut store = scopeguard::guard(self, |store| discard(store.mutator(), slot));
 
         let mut state = Construction { object, overrides, error: None, stand_ins: Vec::new() };
-        for constructor in constructors() {
+        for constructor in constructors {
             (constructor.construct)(value.as_mut(), &mut store, &mut state);
             state.error.take().map_or(Ok(()), Err)?;
         }
-        if let Some(unused) = state.overrides.choices.iter().find(|choice| !choice.used) {
+        let heap = &store.heap;
+        if let Some(Choice { path, .. }) =
+            state.overrides.choices.iter().find(|choice| !choice.used)
+        {
             let names: Vec<_> =
-                store.children(slot).map(|it| store.slots.links(it).name.text()).collect();
-            let hint = did_you_mean(&unused.path, names.iter().map(|name| &**name));
-            let reason =
-                format!("there is no subobject `{}` to replace or suppress{hint}", unused.path);
+                heap.slots.children(slot).map(|child| heap.name(child).text()).collect();
+            let hint = did_you_mean(path, names.iter().map(|name| &**name));
+            let reason = format!("there is no subobject `{path}` to replace or suppress{hint}");
             return Err(store.invalid_class(reason));
         }
-        let config = store.classes[class].config_properties();
-        let unconfigured: Vec<_> =
-            config.map(|at| (at, value.as_ref().property(at).to_owned_value())).collect();
+        let config = heap.classes[class].config_properties();
+        let unconfigured: Vec<_> = config.map(|at| (at, copy_of(&value, at))).collect();
         for (property, coded) in &unconfigured {
-            if let Some(source) = store.config.as_deref()
-                && let Some(mut set) = store.configured(source, class, *property, coded.view())?
+            if let Some(source) = &store.templates.config
+                && let Some(mut set) = source.applied_to(heap, class, *property, coded.view())?
             {
                 value.as_mut().property(*property).swap(&mut set);
             }
@@ -150,41 +159,42 @@ impl Store {
         });
         let post_construct = changed.collect();
 
-        let store = ScopeGuard::into_inner(store);
-        store.slots.fill(slot, value);
-        store.inherit_archetypes(slot);
-        store.note_births(&[object]);
+        let mut journal = ScopeGuard::into_inner(store).journal();
+        journal.mutator.heap.slots.fill(slot, value);
+        inherit_archetypes(&mut journal.mutator, slot);
+        journal.note_births(&[object]);
         Ok(Constructed { object, post_construct, unconfigured })
     }
 
-    /// A subobject that the archetype has too, with the same class, descends from that one.
-    fn inherit_archetypes(&mut self, root: Slot) {
-        let mut pairs = vec![(root, self.slots.links(root).archetype)];
-        while let Some((outer, archetype)) = pairs.pop() {
-            self.set_archetype(outer, archetype);
-            let Some(archetype) = archetype.some() else { continue };
-            pairs.extend(self.children(outer).filter_map(|child| {
-                let links = self.slots.links(child);
-                let inherited = self.child_named(archetype, links.name)?;
-                (self.slots.links(inherited).class == links.class).then_some((child, inherited))
-            }));
-        }
-    }
-
-    /// Frees a tree that nothing outside has seen, and that is in no outer.
-    fn discard(&mut self, root: Slot) {
-        for slot in self.tree(root).collect::<Vec<_>>() {
-            self.names.forget_outer(slot);
-            self.forget_template(slot);
-            self.slots.free(slot);
-        }
-    }
-
+    /// An error that names the way to the fault.
     pub(super) fn invalid_class(&self, reason: String) -> Error {
-        let chain = self.underway.iter().map(|step| match step {
-            Underway::Class(class) => self.classes[*class].name().into(),
-            Underway::Subobject(name) => format!("\"{name}\""),
+        let chain = self.underway.iter().map(|stage| match stage {
+            Stage::Class(class) => self.heap.classes[*class].name().into(),
+            Stage::Subobject(name) => format!("\"{name}\""),
         });
         Error::InvalidClass { chain: chain.collect(), reason }
+    }
+}
+
+/// A subobject that the archetype has too, with the same class, descends from that one.
+fn inherit_archetypes(mutator: &mut Mutator<'_>, root: Slot) {
+    let mut pairs = vec![(root, mutator.heap.archetype(root))];
+    while let Some((outer, archetype)) = pairs.pop() {
+        mutator.set_archetype(outer, archetype);
+        let heap = &*mutator.heap;
+        pairs.extend(heap.slots.children(outer).filter_map(|child| {
+            let inherited = heap.child_named(archetype.some()?, heap.name(child))?;
+            (heap.class_id(inherited) == heap.class_id(child)).then_some((child, inherited))
+        }));
+    }
+}
+
+/// Frees a tree that nothing outside has seen, and that is in no outer.
+fn discard(Mutator { heap, templates, plans, .. }: Mutator<'_>, root: Slot) {
+    for slot in heap.slots.tree(root).map(|entry| entry.slot).collect::<Vec<_>>() {
+        heap.names.indices.forget_outer(slot);
+        plans.forget(slot);
+        templates.forget(slot);
+        heap.slots.free(slot);
     }
 }

@@ -92,7 +92,7 @@ impl<T: UClass> ObjectInitializer<'_, T> {
 
     /// The class under construction: `T` or a subclass.
     pub fn class(&self) -> Class<T> {
-        self.store.class_info(self.state.object.slot()).class().retype()
+        self.store.heap.class_info(self.state.object.slot()).class().retype()
     }
 
     /// Creates a subobject that every instance gets its own copy of.
@@ -111,9 +111,9 @@ impl<T: UClass> ObjectInitializer<'_, T> {
 
     /// The subobject at a path such as `Gun/Scope`, if there is one and it is a `U`.
     pub fn find_subobject<U: UClass>(&self, path: &str) -> Option<Obj<U>> {
-        let slot = self.store.descend(self.state.object.slot(), path)?;
-        let handle = Obj::from_raw(self.store.slots.handle(slot));
-        self.store.live_slot(handle).map(|_| handle)
+        let slot = self.store.heap.descend(self.state.object.slot(), path)?;
+        let handle = Obj::from_raw(self.store.heap.handle(slot));
+        self.store.heap.live_slot(handle).map(|_| handle)
     }
 
     /// As `find_subobject`, where its absence is a mistake.
@@ -129,7 +129,7 @@ impl<T: UClass> ObjectInitializer<'_, T> {
     /// are null there.
     #[track_caller]
     pub fn set_only_for<U: UClass>(&mut self, subobject: Obj<U>, role: Role) {
-        if !self.store.role.needs(role) {
+        if !self.store.heap.role.needs(role) {
             self.flag(subobject, Flags::EXCLUDED);
         }
     }
@@ -144,14 +144,14 @@ impl<T: UClass> ObjectInitializer<'_, T> {
     #[track_caller]
     pub fn add_alias<U: UClass>(&mut self, subobject: Obj<U>, alias: impl Into<Name>) {
         if let Some(slot) = self.real_slot(subobject) {
-            self.store.declare_former_name(slot, alias.into());
+            self.store.templates.former_names_mut(slot).push(alias.into());
         }
     }
 
     #[track_caller]
     fn flag<U: UClass>(&mut self, subobject: Obj<U>, flag: Flags) {
         if let Some(slot) = self.real_slot(subobject) {
-            self.store.slots.flags_mut(slot).insert(flag);
+            self.store.heap.slots.flags_mut(slot).insert(flag);
         }
     }
 
@@ -177,10 +177,13 @@ impl<T: UClass> ObjectInitializer<'_, T> {
     fn own_slot<U: UClass>(&self, subobject: Obj<U>) -> crate::handle::Slot {
         let own = self.state.object;
         assert!(subobject.raw != own, "the object under construction is `self`, not `init[..]`");
-        match self.store.slot(subobject) {
-            Ok(slot) if self.store.is_within(slot, own.slot()) => slot,
+        match self.store.heap.slot(subobject) {
+            Ok(slot) if self.store.heap.is_within(slot, own.slot()) => slot,
             Ok(slot) => {
-                panic!("`{}` is not inside the object under construction", self.store.path(slot))
+                panic!(
+                    "`{}` is not inside the object under construction",
+                    self.store.heap.path(slot)
+                )
             }
             // An earlier mistake is the likely cause of a bad handle.
             Err(error) => panic!("{}", self.state.error.as_ref().unwrap_or(&error)),
@@ -201,7 +204,7 @@ impl<T: UClass, U: UClass> Index<Obj<U>> for ObjectInitializer<'_, T> {
     fn index(&self, subobject: Obj<U>) -> &U {
         let object = match self.state.stand_in(subobject.raw) {
             Some(index) => Some(self.state.stand_ins[index].as_ref()),
-            None => self.store.slots.object(self.own_slot(subobject)),
+            None => self.store.heap.slots.object(self.own_slot(subobject)),
         };
         object.and_then(|object| object.downcast()).expect(OF_ITS_CLASS)
     }
@@ -215,8 +218,8 @@ impl<T: UClass, U: UClass> IndexMut<Obj<U>> for ObjectInitializer<'_, T> {
             Some(index) => Some(self.state.stand_ins[index].as_mut()),
             None => {
                 let slot = self.own_slot(subobject);
-                self.store.before_change(slot);
-                self.store.slots.object_mut(slot)
+                self.store.before_write(slot);
+                self.store.heap.slots.object_mut(slot)
             }
         };
         object.and_then(ObjectMut::downcast).expect(OF_ITS_CLASS)

@@ -1,11 +1,11 @@
 //! Creating the default subobjects of one object under construction.
 
-use super::{SubobjectOverrides, Underway};
+use super::{Stage, SubobjectOverrides};
 use crate::class::{Linked, OwnedObject};
 use crate::handle::{RawHandle, Slot};
 use crate::instancing::{InstancingGraph, Purpose};
 use crate::slots::Flags;
-use crate::store::{Naming, Store};
+use crate::store::Store;
 use crate::{Error, Name};
 
 /// The state that the `construct` calls of one object share.
@@ -31,7 +31,7 @@ impl Construction {
         name: Name,
         optional: bool,
     ) -> Option<RawHandle> {
-        store.underway.push(Underway::Subobject(name));
+        store.underway.push(Stage::Subobject(name));
         let mut store = scopeguard::guard(store, |store| {
             store.underway.pop();
         });
@@ -55,36 +55,33 @@ impl Construction {
             Some(None) => {
                 return Err(store.invalid_class("it is suppressed, but is not optional".into()));
             }
-            Some(Some(class)) if store.classes.derives_from(class, base) => class,
+            Some(Some(class)) if store.heap.classes.derives_from(class, base) => class,
             Some(Some(class)) => {
                 let (class, base) = (class.short_name(), base.short_name());
                 let reason = format!("its replacement `{class}` does not derive from `{base}`");
                 return Err(store.invalid_class(reason));
             }
         };
-        let named = store.check_naming(outer, Naming::Exact(name));
+        let named = store.heap.check_name_is_free(outer, name);
         named.map_err(|error| store.invalid_class(error.to_string()))?;
-        let class = store.class_id(class)?;
-        if store.classes[class].is_abstract() && !store.class_info(outer).is_abstract() {
-            let class = store.classes[class].name();
+        let class = store.heap.register(class)?;
+        if store.heap.classes[class].is_abstract() && !store.heap.class_info(outer).is_abstract() {
+            let class = store.heap.classes[class].name();
             let reason =
                 format!("its class `{class}` is abstract: replace it in `override_subobjects`");
             return Err(store.invalid_class(reason));
         }
 
-        let cdo = store.default_object(class)?;
-        let cdo = store.pristine(cdo);
+        let cdo = store.unedited_default_object(class)?;
         let subobject = if nested.is_empty() {
-            let graph = InstancingGraph::walk(store, &[cdo.slot()], Purpose::Template);
-            graph.copy(store, &[outer], false)[0]
+            InstancingGraph::copy_template(&mut store.journal(), cdo, outer, Purpose::Template)[0]
         } else {
-            store.construct_object(class, name, cdo.slot(), nested)?.object
+            store.construct_object(class, name, cdo, nested)?.object
         };
         let slot = subobject.slot();
-        store.slots.links_mut(slot).name = name;
-        store.slots.flags_mut(slot).insert(Flags::OWNED);
-        store.note_chosen_name(outer, name);
-        store.attach(slot, outer);
+        store.heap.slots.links_mut(slot).name = name;
+        store.heap.slots.flags_mut(slot).insert(Flags::OWNED);
+        store.mutator().insert(slot, outer, Slot::NONE);
         Ok(Some(subobject))
     }
 

@@ -7,9 +7,9 @@ use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Weak};
 
-use crate::handle::Slot;
+use crate::handle::{RawHandle, Slot};
 use crate::hash::HashSet;
-use crate::slots::{Flags, Slots};
+use crate::slots::{Flags, Slots, Watchers};
 use crate::{Obj, Objects};
 
 /// One reader's place in the changes of a store. Its clones share that place.
@@ -52,11 +52,11 @@ impl ChangeReader {
     /// A reader of all that happens in the store from now on.
     pub fn new(objects: &mut Objects) -> ChangeReader {
         let store = &mut objects.store;
-        store.changes.hand_out(&mut store.slots);
+        store.changes.hand_out(&mut store.heap.slots);
         let subscription = Arc::new(Subscription(Arc::clone(&store.changes.has_lost_reader)));
         let backlog = Backlog { reader: Arc::downgrade(&subscription), ..Backlog::default() };
         store.changes.backlogs.push(backlog);
-        store.update_watching();
+        store.heap.slots.set_watching(Watchers::READERS, true);
         ChangeReader(subscription)
     }
 
@@ -67,7 +67,7 @@ impl ChangeReader {
     /// If the reader was made for another store.
     pub fn read(&self, objects: &mut Objects) -> Vec<ObjectChange> {
         let store = &mut objects.store;
-        store.changes.hand_out(&mut store.slots);
+        store.changes.hand_out(&mut store.heap.slots);
         let is_own = |backlog: &&mut Backlog| backlog.reader.as_ptr() == Arc::as_ptr(&self.0);
         let backlog = store.changes.backlogs.iter_mut().find(is_own);
         let backlog = backlog.expect("a `ChangeReader` reads the store that it was made for");
@@ -110,7 +110,7 @@ impl Objects {
     pub fn set_change_feed(&mut self, enabled: bool) {
         if enabled != self.store.changes.feed.is_some() {
             self.store.changes.feed = enabled.then(|| ChangeReader::new(self));
-            self.store.update_watching();
+            self.store.changes.forget_lost_readers(&mut self.store.heap.slots);
         }
     }
 
@@ -151,7 +151,7 @@ impl Backlog {
             self.listed.extend(unindexed.filter_map(|change| change.covered()));
             self.indexed = self.changes.len();
             let is_listed = |object: &Obj| self.listed.contains(object);
-            recent.retain(|change| !matches!(change, ObjectChange::Changed(it) if is_listed(it)));
+            recent.retain(|change| !matches!(change, ObjectChange::Changed(old) if is_listed(old)));
             self.changes.append(&mut recent);
         }
     }
@@ -163,16 +163,12 @@ impl Changes {
         !self.backlogs.is_empty()
     }
 
-    /// Whether `forget_lost_readers` has something to do.
-    #[inline]
-    pub(crate) fn has_lost_reader(&self) -> bool {
-        self.has_lost_reader.load(Relaxed)
-    }
-
     /// Stops keeping changes for readers that have been dropped.
-    pub(crate) fn forget_lost_readers(&mut self, slots: &mut Slots) {
-        if self.has_lost_reader.swap(false, Relaxed) {
+    #[inline]
+    fn forget_lost_readers(&mut self, slots: &mut Slots) {
+        if self.has_lost_reader.load(Relaxed) && self.has_lost_reader.swap(false, Relaxed) {
             self.backlogs.retain(|backlog| backlog.reader.strong_count() > 0);
+            slots.set_watching(Watchers::READERS, self.has_readers());
             self.hand_out(slots);
         }
     }
@@ -193,10 +189,16 @@ impl Changes {
     /// Reports `Changed`, unless a recent entry covers that.
     #[inline]
     pub(crate) fn report_write(&mut self, slots: &mut Slots, slot: Slot) {
+        self.forget_lost_readers(slots);
         if self.has_readers() && !slots.flags(slot).contains(Flags::REPORTED) && slots.is_live(slot)
         {
             self.report(slots, slot, ObjectChange::Changed);
         }
+    }
+
+    pub(crate) fn report_creations(&mut self, slots: &mut Slots, objects: &[RawHandle]) {
+        self.forget_lost_readers(slots);
+        objects.iter().for_each(|object| self.report(slots, object.slot(), ObjectChange::Created));
     }
 
     /// `Relocated` must follow `report_write`.
@@ -204,9 +206,8 @@ impl Changes {
     pub(crate) fn report(&mut self, slots: &mut Slots, slot: Slot, kind: fn(Obj) -> ObjectChange) {
         if self.has_readers() && !slots.flags(slot).contains(Flags::TEMPLATE) {
             let change = kind(Obj::from_raw(slots.handle(slot)));
-            slots
-                .flags_mut(slot)
-                .set(Flags::REPORTED, !matches!(change, ObjectChange::Destroyed(_)));
+            let is_destroyed = matches!(change, ObjectChange::Destroyed(_));
+            slots.flags_mut(slot).set(Flags::REPORTED, !is_destroyed);
             self.recent.push(change);
         }
     }

@@ -37,18 +37,18 @@ impl Objects {
     /// The object's `C`, unless it has none or the handle is null or stale.
     #[inline]
     pub fn column<C: Column>(&self, object: Obj<impl UClass>) -> Option<&C> {
-        self.store.slots.resolve(object.raw)?;
-        self.store.slots.column(object.raw.slot())
+        self.store.heap.slots.resolve(object.raw)?;
+        self.store.heap.slots.column(object.raw.slot())
     }
 
     /// The object's `C`, unless it has none or the handle is null or stale.
     #[inline]
     pub fn column_mut<C: Column>(&mut self, object: Obj<impl UClass>) -> Option<&mut C> {
-        let flags = self.store.slots.resolve(object.raw)?.flags;
+        let flags = self.store.heap.slots.resolve(object.raw)?.flags;
         if C::REFERENCES.is_some() && flags.intersects(Flags::WATCHED) {
-            self.store.note_change(object.raw.slot());
+            self.store.gc.note_write(&mut self.store.heap.slots, object.raw.slot());
         }
-        self.store.slots.column_cell(object.raw.slot())?.as_mut()
+        self.store.heap.slots.column_cell(object.raw.slot())?.as_mut()
     }
 
     /// Gives an object or a template a `C`, and returns the one that it had.
@@ -60,17 +60,17 @@ impl Objects {
         object: Obj<impl UClass>,
         value: C,
     ) -> Result<Option<C>, Error> {
-        let slot = self.store.slot(object)?;
+        let slot = self.store.heap.slot(object)?;
         if C::REFERENCES.is_some() {
-            self.store.note_new_edges(slot);
+            self.store.gc.note_new_edges(&mut self.store.heap.slots, slot);
         }
-        Ok(self.store.slots.insert_column(slot, value))
+        Ok(self.store.heap.slots.insert_column(slot, value))
     }
 
     /// Takes the object's `C`, if it has one.
     pub fn remove_column<C: Column>(&mut self, object: Obj<impl UClass>) -> Option<C> {
-        self.store.slots.resolve(object.raw)?;
-        self.store.slots.column_cell(object.raw.slot())?.take()
+        self.store.heap.slots.resolve(object.raw)?;
+        self.store.heap.slots.column_cell(object.raw.slot())?.take()
     }
 }
 
@@ -79,6 +79,6 @@ impl<T: UClass> This<T> {
     /// method, so that it cannot shadow a hook: write `This::column(this)`.
     #[inline]
     pub fn column<C: Column>(this: &Self) -> Option<&C> {
-        this.objects().store.slots.column(this.handle().raw.slot())
+        this.objects().store.heap.slots.column(this.handle().raw.slot())
     }
 }

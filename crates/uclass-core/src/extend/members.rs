@@ -70,7 +70,7 @@ impl ViewMut<'_> {
     /// # Errors
     /// If any part does not fit.
     pub fn set_value(self, value: &Value, objects: &Objects) -> Result<(), Misfit> {
-        crate::reflect::write(self, value, &objects.store)
+        crate::reflect::write(self, value, &objects.store.heap)
     }
 }
 
@@ -94,8 +94,8 @@ impl Objects {
         object: Obj<impl UClass>,
         path: &(impl AsPath + ?Sized),
     ) -> Result<View<'_>, Error> {
-        let slot = self.store.slot(object)?;
-        self.store.value_at(slot, &*self.store.path_for(slot, path)?)
+        let (heap, slot) = (&self.store.heap, self.store.heap.slot(object)?);
+        PropertyPath::for_object(heap, slot, path)?.read(heap, slot)
     }
 
     /// Borrows the value at `path` for writing. Transactions, the collector and readers of changes
@@ -113,10 +113,10 @@ impl Objects {
         path: &(impl AsPath + ?Sized),
         pinning: Pinning,
     ) -> Result<ViewMut<'_>, Error> {
-        let slot = self.store.instance_slot(object)?;
-        let path = self.store.path_for(slot, path)?;
+        let slot = self.store.heap.instance_slot(object)?;
+        let path = PropertyPath::for_object(&self.store.heap, slot, path)?;
         if pinning == Pinning::Pin {
-            self.store.value_at(slot, &path)?;
+            path.read(&self.store.heap, slot)?;
             self.store.pin_written(slot, &path);
         }
         self.store.value_at_mut(slot, &path).map(ViewMut::existing)
@@ -129,12 +129,12 @@ impl Objects {
     /// If the handle is null or stale.
     #[inline]
     pub fn overridden_leaves(&self, object: Obj<impl UClass>) -> Result<LeafSet, Error> {
-        Ok(self.store.own_leaves(self.store.slot(object)?))
+        Ok(self.store.overridden_leaves(self.store.heap.slot(object)?))
     }
 
     /// The leaves that were set through reflection or from a file, unless there are none or the handle
     /// is null or stale.
     pub fn pinned_leaves(&self, object: Obj<impl UClass>) -> Option<&LeafSet> {
-        self.store.pins(self.store.live_slot(object)?)
+        self.store.templates.pins(self.store.heap.live_slot(object)?)
     }
 }

@@ -14,23 +14,25 @@ impl Objects {
     /// The description of the object's exact class, unless the handle is null or stale.
     #[inline]
     pub fn class_info_of(&self, object: Obj<impl UClass>) -> Option<&ClassInfo> {
-        Some(self.store.class_info(self.store.live_slot(object)?))
+        Some(self.store.heap.class_info(self.store.heap.live_slot(object)?))
     }
 
     /// The object of that name directly inside `outer`.
     #[inline]
     pub fn subobject_named(&self, outer: Obj<impl UClass>, name: Name) -> Option<Obj> {
-        self.store.object_in(self.store.child_named(self.store.live_slot(outer)?, name)?)
+        self.store
+            .heap
+            .object_in(self.store.heap.child_named(self.store.heap.live_slot(outer)?, name)?)
     }
 
     /// Whether the object's destruction has begun and is running hooks. Its handle is still valid.
     pub fn is_being_destroyed(&self, object: Obj<impl UClass>) -> bool {
-        self.store.has_flag(object, Flags::DESTROYING)
+        self.store.heap.has_flag(object, Flags::DESTROYING)
     }
 
     /// Whether changes go into a transaction or an edit now, and so can be taken back.
     pub fn is_recording(&self) -> bool {
-        self.store.is_recording()
+        self.store.history.is_recording()
     }
 
     /// Runs `hook` as a hook of the object, unless the handle is null or stale or the object is a
@@ -41,7 +43,7 @@ impl Objects {
         object: Obj<T>,
         hook: impl FnOnce(&mut This<T>) -> R,
     ) -> Option<R> {
-        let header = self.store.slots.resolve(object.raw);
+        let header = self.store.heap.slots.resolve(object.raw);
         header.filter(|header| !header.flags.contains(Flags::TEMPLATE))?;
         This::enter(self, object.raw, hook)
     }
@@ -52,9 +54,9 @@ impl Objects {
     /// # Panics
     /// If a hook does, once all have had their turn.
     pub fn finish_loading(&mut self, root: Obj<impl UClass>) {
-        let Ok(root) = self.store.instance_slot(root) else { return };
-        let order = self.store.inner_first(root);
-        self.holding(&order, |objects| objects.post_load(&order));
+        let Ok(root) = self.store.heap.instance_slot(root) else { return };
+        let order = self.store.heap.inner_first(root);
+        self.keeping_alive(&order, |objects| objects.post_load(&order));
     }
 }
 

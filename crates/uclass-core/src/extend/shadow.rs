@@ -71,8 +71,8 @@ impl Shadow {
         object: Obj<impl UClass>,
         mut report: impl FnMut(Difference<'_>),
     ) -> Result<(), Error> {
-        let (store, slot) = (&objects.store, objects.store.slot(object)?);
-        let (class, current) = (store.class_info(slot), store.properties(slot));
+        let (store, slot) = (&objects.store, objects.store.heap.slot(object)?);
+        let (class, current) = (store.heap.class_info(slot), store.heap.properties(slot));
         let stamp = class.lineage.last().map(|generation| generation.stamp);
         let is_new = self.class != stamp;
         if is_new {

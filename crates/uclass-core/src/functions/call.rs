@@ -68,16 +68,16 @@ impl Objects {
         name: &str,
         arguments: &[Value],
     ) -> Result<Value, Error> {
-        let function = self.store.slots.class(self.store.slot(object)?).function(name)?;
+        let function = self.store.heap.slots.class(self.store.heap.slot(object)?).function(name)?;
         function.check_count(arguments.len())?;
         let typed = function.parameters().iter().zip(arguments).map(|(parameter, argument)| {
-            build(parameter.ty(), argument, &self.store).map_err(|misfit| {
+            build(parameter.ty(), argument, &self.store.heap).map_err(|misfit| {
                 function.misfit(format!("`{}{}`: {}", parameter.name(), misfit.path, misfit.reason))
             })
         });
         let typed = typed.collect::<Result<_, _>>()?;
         let result = function.invoke(self, Obj::from_raw(object.raw), typed)?;
-        Ok(self.store.neutral(result.view()))
+        Ok(self.store.heap.neutral(result.view()))
     }
 }
 

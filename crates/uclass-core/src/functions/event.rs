@@ -6,7 +6,7 @@ use std::marker::PhantomData;
 use super::FunctionInfo;
 use crate::class::Linked;
 use crate::reflect::{OwnedValue, Shape, View};
-use crate::store::Store;
+
 use crate::{Context, Error, Name, Obj, Property, TypeInfo, UClass, Weak};
 
 /// A property that holds bindings to reflected functions, which [`Obj::broadcast`] calls.
@@ -106,7 +106,10 @@ impl<A: Property> Event<A> {
         function: &str,
     ) -> Result<(), Error> {
         let objects = cx.objects_mut();
-        fitting::<A>(objects.store.slots.class(objects.store.instance_slot(target)?), function)?;
+        fitting::<A>(
+            objects.store.heap.slots.class(objects.store.heap.instance_slot(target)?),
+            function,
+        )?;
         let event = select(objects.try_get_mut(source)?);
         if event.contains(target, function) {
             return Ok(());
@@ -170,35 +173,29 @@ impl<T: UClass> Obj<T> {
             let Some(target) = binding.target.upgrade(objects).filter(|_| is_bound) else {
                 continue;
             };
-            let called = objects.store.typed_call(target, binding.function, &arguments);
-            let called =
-                called.and_then(|(function, typed)| function.invoke(objects, target, typed));
+            let class = objects.store.heap.slots.class(target.raw.slot());
+            let called = fitting::<A>(class, &binding.function.text()).and_then(|function| {
+                function.invoke(objects, target, converted(&arguments, function))
+            });
             outcome = outcome.and(called.map(drop));
         }
         outcome
     }
 }
 
-impl Store {
-    fn typed_call<A: Property>(
-        &self,
-        target: Obj,
-        function: Name,
-        arguments: &A,
-    ) -> Result<(&'static FunctionInfo, Vec<OwnedValue>), Error> {
-        let function = fitting::<A>(self.slots.class(target.raw.slot()), &function.text())?;
-        let whole = View::new(arguments, TypeInfo::of::<A>());
-        let typed = function.parameters().iter().enumerate().map(|(at, parameter)| {
-            let argument = if is_tuple(whole.ty()) { whole.member(at) } else { whole };
-            if parameter.ty().id == argument.ty().id {
-                return argument.to_owned_value();
-            }
-            let mut upcast = parameter.ty().new_default().expect("a handle has a default");
-            *upcast.as_mut().handle() = argument.handle();
-            upcast
-        });
-        Ok((function, typed.collect()))
-    }
+/// An event's arguments as the parameters of a function that is `fitting`.
+fn converted<A: Property>(arguments: &A, function: &FunctionInfo) -> Vec<OwnedValue> {
+    let whole = View::new(arguments, TypeInfo::of::<A>());
+    let typed = function.parameters().iter().enumerate().map(|(at, parameter)| {
+        let argument = if is_tuple(whole.ty()) { whole.member(at) } else { whole };
+        if parameter.ty().id == argument.ty().id {
+            return argument.to_owned_value();
+        }
+        let mut upcast = parameter.ty().new_default().expect("a handle has a default");
+        *upcast.as_mut().handle() = argument.handle();
+        upcast
+    });
+    typed.collect()
 }
 
 fn is_tuple(ty: &TypeInfo) -> bool {

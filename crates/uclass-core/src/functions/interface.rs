@@ -78,7 +78,7 @@ impl<I: ?Sized + UInterface> Interface<I> {
     /// The object as an `I`, if it exists and its class or a base implements that.
     pub fn cast(cx: &(impl Context + ?Sized), object: Obj<impl UClass>) -> Option<Self> {
         let store = &cx.objects().store;
-        let implements = store.slots.class(store.live_slot(object)?).hooks.has::<I>();
+        let implements = store.heap.slots.class(store.heap.live_slot(object)?).hooks.has::<I>();
         implements.then_some(Interface { raw: object.raw, interface: PhantomData })
     }
 }

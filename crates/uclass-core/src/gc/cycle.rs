@@ -1,9 +1,10 @@
 //! Running a collection, whole or in slices.
 
 use super::budget::Meter;
-use super::{GcBudget, Phase};
+use super::{Collector, GcBudget, Phase};
 use crate::Objects;
 use crate::handle::Slot;
+use crate::slots::Watchers;
 
 /// Releasing a block takes system calls.
 const UNITS_PER_RELEASE: usize = 512;
@@ -21,11 +22,15 @@ pub struct GcReport {
 }
 
 impl Objects {
-    /// Collects all garbage now: whatever cannot be reached from a [`Root`](crate::Root), a CDO, a
-    /// world, or an object whose hook is running.
+    /// Collects all garbage now: whatever cannot be reached from a [`Root`](crate::Root), a CDO, the
+    /// undo history, or an object whose hook is running.
     ///
-    /// A handle in a variable keeps nothing alive. Inside a teardown hook this does nothing. If such
-    /// a hook or a `Drop` panics, the panic passes on and the next collection finishes the work.
+    /// A handle in a variable keeps nothing alive. Inside a teardown hook this does nothing.
+    ///
+    /// # Panics
+    /// If a teardown hook or a `Drop` does. The next collection then finishes the work.
+    ///
+    /// # Examples
     ///
     /// ```
     /// # use uclass_core::prelude::*;
@@ -79,7 +84,7 @@ impl Objects {
     /// Hands all empty memory back to the system now. A collection does that only for blocks
     /// that the one before it left empty too, so that waves of objects reuse their memory.
     pub fn shrink_to_fit(&mut self) {
-        self.store.slots.release_blocks(0, false, || false);
+        self.store.heap.slots.release_blocks(0, false, || false);
     }
 
     pub(super) fn slice(&mut self, mut meter: Meter) -> Option<GcReport> {
@@ -90,9 +95,9 @@ impl Objects {
             loop {
                 let next = objects.advance(&mut meter)?;
                 objects.store.gc.phase = next;
-                objects.store.update_watching();
+                objects.store.heap.slots.set_watching(Watchers::MARKING, next == Phase::Marking);
                 if next == Phase::Idle {
-                    return Some(objects.end_cycle());
+                    return Some(objects.store.gc.end_cycle());
                 }
             }
         })?
@@ -111,21 +116,23 @@ impl Objects {
         const START: Slot = Slot(0);
         match self.store.gc.phase {
             Phase::Idle => {
-                self.store.gc.pacing.start_cycle();
-                self.store.start_marking();
+                let store = &mut self.store;
+                let cdos = store.templates.default_objects(&store.heap).collect();
+                store.gc.pacing.start_cycle();
+                store.gc.start_marking(&mut store.heap.slots, cdos);
                 Some(Phase::Marking)
             }
             Phase::Marking => self.mark(meter).then(|| {
-                self.store.slots.hide_unreached();
+                self.store.heap.slots.hide_unreached();
                 self.store.plans.empty_cache();
-                self.store.gc.sweep_end = self.store.slots.end();
+                self.store.gc.sweep_end = self.store.heap.slots.end();
                 self.store.gc.marking.clear();
                 Phase::Condemning(START)
             }),
             Phase::Condemning(at) => self.condemn(at, meter).then_some(Phase::Finishing(START)),
             Phase::Finishing(at) => self.finish(at, meter).then_some(Phase::Releasing(0)),
             Phase::Releasing(at) => {
-                let stopped = self.store.slots.release_blocks(at, true, || {
+                let stopped = self.store.heap.slots.release_blocks(at, true, || {
                     meter.spend(UNITS_PER_RELEASE);
                     meter.is_spent()
                 });
@@ -134,14 +141,15 @@ impl Objects {
             }
         }
     }
+}
 
+impl Collector {
     fn end_cycle(&mut self) -> GcReport {
-        let gc = &mut self.store.gc;
-        gc.is_awaited = false;
-        gc.pacing.end_cycle(gc.report.unreachable);
-        gc.marking.gray.shrink_to(2 * gc.pacing.survivors);
-        gc.roots.trim();
-        gc.waiting.shrink_to(2 * gc.waiting.len());
-        GcReport { waiting: gc.waiting.len(), ..std::mem::take(&mut gc.report) }
+        self.is_awaited = false;
+        self.pacing.end_cycle(self.report.unreachable);
+        self.marking.gray.shrink_to(2 * self.pacing.survivors);
+        self.roots.trim();
+        self.waiting.shrink_to(2 * self.waiting.len());
+        GcReport { waiting: self.waiting.len(), ..std::mem::take(&mut self.report) }
     }
 }

@@ -9,7 +9,7 @@ use crate::handle::{RawHandle, Slot};
 use crate::hash::HashMap;
 use crate::reflect::RefMode;
 use crate::slots::{Flags, Slots};
-use crate::{Class, Obj, Objects, UClass};
+use crate::{Class, ClassInfo, Obj, Objects, UClass};
 
 /// The shortest chain from a root to an object. It displays with one object on each line.
 #[derive(Clone, Debug)]
@@ -22,7 +22,7 @@ pub struct Reachability {
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum KeptBy {
-    /// A [`Root`](crate::Root) guard. Worlds have one.
+    /// A [`Root`](crate::Root) guard.
     Root,
     /// It is a class default object.
     Class,
@@ -32,7 +32,7 @@ pub enum KeptBy {
     History,
     /// That property of the object before it.
     Property(String),
-    /// The object before it reports it, or its engine state holds it.
+    /// The object before it reports it, or holds it in a [column](crate::extend::Column).
     Report,
     /// The object before it owns it.
     Owner,
@@ -113,13 +113,13 @@ impl Objects {
     /// assert_eq!(chain, "Cache_0 is a root\n  whose `entries` refers to Object_0\n");
     /// ```
     pub fn why_alive<T: UClass>(&self, object: Obj<T>) -> Option<Reachability> {
-        let goal = self.store.live_slot(object)?;
+        let goal = self.store.heap.live_slot(object)?;
         let mut found = HashMap::<Slot, (Slot, KeptBy)>::default();
         let mut queue = VecDeque::new();
         let (mut from, mut edges) = (Slot::NONE, self.root_edges());
         loop {
             for (target, kept_by) in edges {
-                if self.store.slots.resolve(target).is_some()
+                if self.store.heap.contains(target)
                     && let Entry::Vacant(entry) = found.entry(target.slot())
                 {
                     entry.insert((from, kept_by));
@@ -133,72 +133,65 @@ impl Objects {
             edges = self.edges_from(from);
         }
         let mut chain: Vec<_> =
-            std::iter::successors(Some(goal), |it| found[it].0.some()).collect();
+            std::iter::successors(Some(goal), |step| found[step].0.some()).collect();
         chain.reverse();
-        let step =
-            |slot: &Slot| (Obj::from_raw(self.store.slots.handle(*slot)), found[slot].1.clone());
+        let step = |slot: &Slot| (self.store.heap.obj(*slot), found[slot].1.clone());
         Some(Reachability {
             steps: chain.iter().map(step).collect(),
-            paths: chain.iter().map(|&slot| self.store.path(slot)).collect(),
+            paths: chain.iter().map(|&slot| self.store.heap.path(slot)).collect(),
         })
     }
 
     fn root_edges(&self) -> Vec<(RawHandle, KeptBy)> {
         let (store, mut running) = (&self.store, ReferenceCollector::new());
-        running.edges.extend(&store.gc.roots.held);
-        for &slot in store.slots.pins() {
-            running.edges.push(store.slots.handle(slot));
-            if !store.slots.is_live(slot) {
-                store.add_contents(slot, &mut running);
+        running.edges.extend(&store.gc.roots.in_use);
+        for &slot in store.heap.slots.held() {
+            running.edges.push(store.heap.handle(slot));
+            if !store.heap.slots.is_live(slot) {
+                running.add_contents(&store.heap.slots, slot);
                 self.add_reported(slot, &mut running);
             }
         }
         let guarded = store.gc.roots.guarded().map(|object| (object, KeptBy::Root));
-        let cdos = store.default_objects().map(|cdo| (cdo, KeptBy::Class));
-        let mut remembered = Vec::new();
-        store.for_each_history_root(|object| remembered.push((object, KeptBy::History)));
+        let cdos = store.templates.default_objects(&store.heap).map(|cdo| (cdo, KeptBy::Class));
+        let remembered = self.history_roots().into_iter().map(|object| (object, KeptBy::History));
         let running = running.edges.into_iter().map(|object| (object, KeptBy::RunningHook));
         guarded.chain(cdos).chain(running).chain(remembered).collect()
     }
 
     fn edges_from(&self, slot: Slot) -> Vec<(RawHandle, KeptBy)> {
-        let (store, mut edges) = (&self.store, Vec::new());
-        let (class, links) = (store.class_info(slot), store.slots.links(slot));
-        let mut held = Vec::new();
-        store.for_each_reference(slot, |target, mode, property| {
+        let (heap, mut held) = (&self.store.heap, Vec::new());
+        heap.for_each_reference(slot, |target, mode, property| {
             held.extend((!mode.contains(RefMode::WEAK)).then_some((property, target)))
         });
         // Sorted, so that the answer does not depend on the order of a hash map.
         held.sort_unstable();
-        edges.extend(
-            held.into_iter().map(|(at, it)| (it, KeptBy::Property(class.property_name(at)))),
-        );
+        let name = |property| KeptBy::Property(heap.class_info(slot).property_name(property));
+        let mut edges: Vec<_> = held.into_iter().map(|(at, target)| (target, name(at))).collect();
 
-        let owned = store
-            .children(slot)
-            .filter(|&it| store.slots.flags(it).intersects(Flags::KEPT_BY_OUTER));
-        edges.extend(owned.map(|child| (store.slots.handle(child), KeptBy::Owner)));
+        let is_owned = |&child: &Slot| heap.slots.flags(child).intersects(Flags::KEPT_BY_OUTER);
+        let owned = heap.slots.children(slot).filter(is_owned);
+        edges.extend(owned.map(|child| (heap.handle(child), KeptBy::Owner)));
         let mut reported = ReferenceCollector::new();
-        store.slots.add_column_references(slot, &mut reported);
+        heap.slots.add_column_references(slot, &mut reported);
         self.add_reported(slot, &mut reported);
         edges.extend(reported.edges.into_iter().map(|target| (target, KeptBy::Report)));
-        edges.push((store.slots.handle(links.outer), KeptBy::Subobject));
-        edges.push((store.slots.handle(links.archetype), KeptBy::Instance));
+        edges.push((heap.handle(heap.outer(slot)), KeptBy::Subobject));
+        edges.push((heap.handle(heap.archetype(slot)), KeptBy::Instance));
         edges
     }
 
     /// Counts objects and bytes by class. It looks at every object.
     pub fn memory_usage(&self) -> MemoryUsage {
-        let store = &self.store;
-        let mut by_class = HashMap::default();
-        for slot in store.slots.occupied() {
-            let class = store.class_info(slot).class();
+        let (heap, mut by_class) = (&self.store.heap, HashMap::default());
+        for slot in heap.slots.occupied() {
+            let ClassInfo { id, class, native, ref record_layout, .. } = *heap.class_info(slot);
             let empty =
                 ClassUsage { class, instances: 0, templates: 0, awaiting_drop: 0, bytes: 0 };
-            let usage = by_class.entry(store.slots.links(slot).class).or_insert(empty);
-            usage.bytes += store.class_info(slot).record_layout.as_ref().map_or(0, |it| it.size());
-            usage.bytes += Slots::slot_size(store.slots.class(slot));
-            match (store.slots.is_live(slot), store.is_template(slot)) {
+            let usage = by_class.entry(id).or_insert(empty);
+            usage.bytes += record_layout.as_ref().map_or(0, |layout| layout.size());
+            usage.bytes += Slots::slot_size(native);
+            match (heap.slots.is_live(slot), heap.is_template(slot)) {
                 (false, _) => usage.awaiting_drop += 1,
                 (true, true) => usage.templates += 1,
                 (true, false) => usage.instances += 1,
@@ -206,7 +199,7 @@ impl Objects {
         }
         let mut classes: Vec<_> = by_class.into_values().collect();
         classes.sort_by_key(|usage| (std::cmp::Reverse(usage.bytes), usage.class));
-        let (reserved_bytes, clusters) = (store.slots.reserved_bytes(), store.gc.clusters.len());
-        MemoryUsage { classes, reserved_bytes, clusters }
+        let clusters = self.store.gc.clusters.len();
+        MemoryUsage { classes, reserved_bytes: heap.slots.reserved_bytes(), clusters }
     }
 }

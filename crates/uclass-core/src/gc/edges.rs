@@ -4,7 +4,7 @@ use super::seen::Seen;
 use crate::class::ObjectRef;
 use crate::handle::{RawHandle, Slot};
 use crate::reflect::{Record, RefMode, for_each_reference};
-use crate::store::Store;
+use crate::slots::Slots;
 use crate::{Obj, Object, ObjectHooks, Objects, This};
 
 /// Takes the references that an object holds outside its properties, in
@@ -79,38 +79,37 @@ impl ReferenceCollector {
 
     pub(super) fn add_nested(&mut self, object: ObjectRef<'_>, site: usize) {
         let mode = object.class().layout.nested()[site].mode;
-        for_each_reference(object.nested(site), mode, &mut |it, mode| {
-            self.add_unless_weak(it, mode)
-        });
-    }
-}
-
-impl Store {
-    /// All that is in the properties and the columns.
-    pub(super) fn add_contents(&self, slot: Slot, collector: &mut ReferenceCollector) {
-        let Some(object) = self.slots.object(slot) else { return };
-        collector.edges.extend(object.strong_words().flatten());
-        (0..object.class().layout.nested().len()).for_each(|at| collector.add_nested(object, at));
-        collector.add_record(self.slots.record(slot));
-        self.slots.add_column_references(slot, collector);
+        let add = &mut |target, mode| self.add_unless_weak(target, mode);
+        for_each_reference(object.nested(site), mode, add);
     }
 
-    /// What a parked object will need when it is back.
-    pub(crate) fn edges_of_parked(&self, slot: Slot) -> Vec<RawHandle> {
-        let mut collector = ReferenceCollector::new();
-        collector.edges.push(self.slots.handle(self.slots.links(slot).archetype));
-        self.add_contents(slot, &mut collector);
-        self.as_objects().add_reported(slot, &mut collector);
-        collector.edges
+    /// Adds all that is in the object's properties and columns.
+    pub(super) fn add_contents(&mut self, slots: &Slots, slot: Slot) {
+        let Some(object) = slots.object(slot) else { return };
+        self.edges.extend(object.strong_words().flatten());
+        (0..object.class().layout.nested().len()).for_each(|at| self.add_nested(object, at));
+        self.add_record(slots.record(slot));
+        slots.add_column_references(slot, self);
     }
 }
 
 impl Objects {
+    /// What the history needs for its replays, with all that its parked objects refer to.
+    pub(super) fn history_roots(&self) -> Vec<RawHandle> {
+        let heap = &self.store.heap;
+        self.store.history.roots(heap, |parked| {
+            let mut collector =
+                ReferenceCollector { edges: vec![heap.handle(heap.archetype(parked))] };
+            collector.add_contents(&heap.slots, parked);
+            self.add_reported(parked, &mut collector);
+            collector.edges
+        })
+    }
     /// What the object reports from its skipped fields.
     pub(super) fn add_reported(&self, slot: Slot, collector: &mut ReferenceCollector) {
-        let hooks = self.store.slots.class(slot).hooks.get::<dyn ObjectHooks>();
+        let hooks = self.store.heap.slots.class(slot).hooks.get::<dyn ObjectHooks>();
         if let Some(report) = hooks.add_referenced_objects {
-            let handle = self.store.slots.handle(slot);
+            let handle = self.store.heap.handle(slot);
             This::<Object>::enter_shared(self, handle, |this| report(this, collector));
         }
     }

@@ -7,14 +7,14 @@
 use std::collections::VecDeque;
 use std::mem::take;
 
+use super::Collector;
 use super::ReferenceCollector;
 use super::budget::Meter;
 use super::scan::{BATCH, LOOKAHEAD, ListScan, MANY_REFERENCES, is_traced};
 use super::seen::Seen;
 use crate::Objects;
 use crate::handle::{RawHandle, Slot};
-use crate::slots::Flags;
-use crate::store::Store;
+use crate::slots::{Flags, Slots};
 
 /// More edges than this, which only a single object can bring, are followed in pieces.
 const MOST_FOLLOWED_AT_ONCE: usize = 8 * MANY_REFERENCES;
@@ -69,14 +69,17 @@ impl Objects {
             if meter.is_spent() {
                 return false;
             }
-            if self.store.mark_some(meter) || self.ask_a_reporter(meter) {
+            if self.store.gc.mark_some(&mut self.store.heap.slots, meter)
+                || self.ask_a_reporter(meter)
+            {
                 continue;
             }
             if is_final {
                 return true;
             }
             is_final = true;
-            self.store.queue_final_scans();
+            let needed_by_history = self.history_roots();
+            self.store.gc.queue_final_scans(&mut self.store.heap.slots, needed_by_history);
         }
     }
 
@@ -84,130 +87,136 @@ impl Objects {
         let marking = &self.store.gc.marking;
         let Some(&slot) = marking.reporters.get(marking.reported) else { return false };
         let mut collector = ReferenceCollector::new();
-        if self.store.slots.is_live(slot) || self.store.slots.pins().contains(&slot) {
+        if self.store.heap.slots.is_live(slot) || self.store.heap.slots.is_held(slot) {
             // If this panics, the object is asked again by the next slice.
             self.add_reported(slot, &mut collector);
         }
-        self.store.gc.marking.reported += 1;
-        meter.spend(1 + self.store.follow(|_, all| all.edges.append(&mut collector.edges)));
+        let (gc, slots) = (&mut self.store.gc, &mut self.store.heap.slots);
+        gc.marking.reported += 1;
+        meter.spend(1 + gc.follow(slots, |_, _, all| all.edges.append(&mut collector.edges)));
         meter.look_at_clock();
         true
     }
 }
 
-impl Store {
-    pub(super) fn start_marking(&mut self) {
-        self.slots.swap_colours();
-        self.gc.marking.seen = Seen::none_of(self.slots.end());
-        self.gc.roots.restart();
-        for cdo in self.default_objects().collect::<Vec<_>>() {
-            self.shade(cdo);
-        }
+impl Collector {
+    pub(super) fn start_marking(&mut self, slots: &mut Slots, cdos: Vec<RawHandle>) {
+        slots.swap_colours();
+        self.marking.seen = Seen::none_of(slots.end());
+        self.roots.restart();
+        cdos.into_iter().for_each(|cdo| self.shade(slots, cdo));
     }
 
     /// Makes the handle's object reached, if it is live and not yet so.
     #[inline(always)]
-    pub(super) fn shade(&mut self, handle: RawHandle) {
-        let Some((flags, class)) = self.slots.reach(handle) else { return };
-        self.gc.marking.seen.insert(handle.slot());
+    pub(super) fn shade(&mut self, slots: &mut Slots, handle: RawHandle) {
+        let Some((flags, class)) = slots.reach(handle) else { return };
+        self.marking.seen.insert(handle.slot());
         let is_traced = is_traced(class, *flags);
         if is_traced {
             *flags = (*flags | Flags::BARRIER) - Flags::HEAVY;
         }
         if is_traced || flags.contains(Flags::LINKED) {
-            self.gc.marking.gray.push_back(handle.slot());
+            self.marking.gray.push_back(handle.slot());
         }
     }
 
     /// Gathers edges through `gather`, follows them, and returns their number.
     #[inline]
-    fn follow(&mut self, gather: impl FnOnce(&mut Store, &mut ReferenceCollector)) -> usize {
-        let mut collector = ReferenceCollector { edges: take(&mut self.gc.marking.edges) };
-        gather(self, &mut collector);
+    fn follow(
+        &mut self,
+        slots: &mut Slots,
+        gather: impl FnOnce(&mut Self, &mut Slots, &mut ReferenceCollector),
+    ) -> usize {
+        let mut collector = ReferenceCollector { edges: take(&mut self.marking.edges) };
+        gather(self, slots, &mut collector);
         let count = collector.edges.len();
         if count > MOST_FOLLOWED_AT_ONCE {
-            self.gc.marking.backlog.push(collector.edges);
+            self.marking.backlog.push(collector.edges);
         } else {
-            self.shade_all(&mut collector.edges);
-            self.gc.marking.edges = collector.edges;
+            self.shade_all(slots, &mut collector.edges);
+            self.marking.edges = collector.edges;
         }
         count
     }
 
     /// Empties the list.
-    fn shade_all(&mut self, edges: &mut Vec<RawHandle>) {
+    fn shade_all(&mut self, slots: &mut Slots, edges: &mut Vec<RawHandle>) {
         let mut room = [RawHandle::NULL; 4 * BATCH];
         for edges in edges.chunks(room.len()) {
-            self.shade_unseen(self.gc.marking.seen.unseen(edges.iter().copied(), &mut room));
+            self.shade_unseen(slots, self.marking.seen.unseen(edges.iter().copied(), &mut room));
         }
         edges.clear();
     }
 
     #[inline(always)]
-    pub(super) fn shade_unseen(&mut self, unseen: &[RawHandle]) {
+    pub(super) fn shade_unseen(&mut self, slots: &mut Slots, unseen: &[RawHandle]) {
         // In a short queue their turn comes too soon for the lookahead.
         let (soon, later) =
-            unseen.split_at(LOOKAHEAD.saturating_sub(self.gc.marking.gray.len()).min(unseen.len()));
-        soon.iter().for_each(|target| self.slots.prefetch_object(target.slot()));
-        later.iter().for_each(|target| self.slots.prefetch_header(target.slot()));
-        unseen.iter().for_each(|&target| self.shade(target));
+            unseen.split_at(LOOKAHEAD.saturating_sub(self.marking.gray.len()).min(unseen.len()));
+        soon.iter().for_each(|target| slots.prefetch_object(target.slot()));
+        later.iter().for_each(|target| slots.prefetch_header(target.slot()));
+        unseen.iter().for_each(|&target| self.shade(slots, target));
     }
 
     /// Does a little of whatever is left. Tells whether there was anything.
-    fn mark_some(&mut self, meter: &mut Meter) -> bool {
-        let marking = &mut self.gc.marking;
+    fn mark_some(&mut self, slots: &mut Slots, meter: &mut Meter) -> bool {
+        let marking = &mut self.marking;
         let limit = meter.batch(MANY_REFERENCES);
         let mut work = 0;
         let edges = if !marking.gray.is_empty() {
-            self.follow(|store, collector| work = store.scan_gray(limit, collector))
+            self.follow(slots, |gc, slots, collector| work = gc.scan_gray(slots, limit, collector))
         } else if let Some(child) = marking.children.pop() {
-            self.follow(|store, collector| work = store.scan_elders(child, limit, collector))
+            self.follow(slots, |gc, slots, collector| {
+                work = gc.scan_elders(slots, child, limit, collector)
+            })
         } else if let Some(mut edges) = marking.backlog.pop() {
             let piece = edges.len().saturating_sub(limit)..;
-            let count = self.follow(|_, collector| collector.edges.extend(edges.drain(piece)));
-            self.gc.marking.backlog.extend((!edges.is_empty()).then_some(edges));
+            let count =
+                self.follow(slots, |_, _, collector| collector.edges.extend(edges.drain(piece)));
+            self.marking.backlog.extend((!edges.is_empty()).then_some(edges));
             count
         } else if let Some(list) = marking.lists.pop() {
             work = limit;
-            self.follow(|store, collector| store.scan_list(list, limit, collector))
+            self.follow(slots, |gc, slots, collector| gc.scan_list(slots, list, limit, collector))
         } else if let Some(slot) = marking.rescans.pop() {
             work = 1;
-            self.follow(|store, collector| store.rescan(slot, collector))
+            self.follow(slots, |gc, slots, collector| gc.rescan(slots, slot, collector))
         } else {
-            return self.mark_some_guards(meter);
+            return self.mark_some_guards(slots, meter);
         };
         meter.spend(work + edges);
         true
     }
 
     /// Scans the dirty objects, between slices. Those that turn out to have long lists wait.
-    pub(super) fn rescan_dirty(&mut self) {
-        let mut collector = ReferenceCollector { edges: take(&mut self.gc.marking.edges) };
-        let lists_before = self.gc.marking.lists.len();
-        while let Some(slot) = self.gc.marking.dirty.pop() {
-            self.rescan(slot, &mut collector);
-            if self.gc.marking.lists.len() > lists_before {
-                self.gc.marking.lists.truncate(lists_before);
-                self.gc.marking.dirty_heavy.push(slot);
-                self.slots.flags_mut(slot).remove(Flags::BARRIER);
+    pub(super) fn rescan_dirty(&mut self, slots: &mut Slots) {
+        let mut collector = ReferenceCollector { edges: take(&mut self.marking.edges) };
+        let lists_before = self.marking.lists.len();
+        while let Some(slot) = self.marking.dirty.pop() {
+            self.rescan(slots, slot, &mut collector);
+            if self.marking.lists.len() > lists_before {
+                self.marking.lists.truncate(lists_before);
+                self.marking.dirty_heavy.push(slot);
+                slots.flags_mut(slot).remove(Flags::BARRIER);
             }
         }
-        self.shade_all(&mut collector.edges);
-        self.gc.marking.edges = collector.edges;
+        self.shade_all(slots, &mut collector.edges);
+        self.marking.edges = collector.edges;
     }
 
-    fn queue_final_scans(&mut self) {
-        let pins = self.slots.pins().iter().map(|&slot| self.slots.handle(slot));
-        let mut running: Vec<_> = pins.chain(self.gc.roots.held.iter().copied()).collect();
-        self.for_each_history_root(|object| running.push(object));
-        running.into_iter().for_each(|object| self.shade(object));
+    fn queue_final_scans(&mut self, slots: &mut Slots, needed_by_history: Vec<RawHandle>) {
+        let running = slots.held().iter().map(|&slot| slots.handle(slot));
+        let roots: Vec<_> =
+            running.chain(self.roots.in_use.clone()).chain(needed_by_history).collect();
+        roots.into_iter().for_each(|object| self.shade(slots, object));
 
-        let marking = &mut self.gc.marking;
+        let marking = &mut self.marking;
         marking.tries += 1;
         marking.rescans.append(&mut marking.dirty);
         marking.rescans.append(&mut marking.dirty_heavy);
         marking.reporters.append(&mut marking.new_reporters);
-        for &slot in self.slots.pins().iter().filter(|&&slot| !self.slots.is_live(slot)) {
+        for &slot in slots.held().iter().filter(|&&slot| !slots.is_live(slot)) {
             marking.rescans.push(slot);
             marking.reporters.push(slot);
         }

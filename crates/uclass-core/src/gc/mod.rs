@@ -3,6 +3,14 @@
 //! A handle can come out of any variable at any time, so marking cannot rely on a snapshot. Instead
 //! a reached object that changes is scanned again, and marking ends only in a slice that finds
 //! nothing left to scan.
+//!
+//! The [`Collector`] marks with nothing but the slots borrowed. The steps that run hooks are methods
+//! of `Objects`, in `cycle`, `sweep` and `shutdown`. The rest of the store owes it this:
+//!
+//! 1. `note_write` precedes each change to an object that has one of `Flags::WATCHED`.
+//! 2. `note_new_edges` accompanies a new archetype, record or traced column.
+//! 3. `note_appearances`, `note_attachment` and `note_detachment` are called while the slots are watched.
+//! 4. `forget_cluster` is called for each clustered object that dies or is parked.
 
 mod barrier;
 mod budget;
@@ -28,6 +36,7 @@ pub use policy::GcPolicy;
 
 use crate::handle::Slot;
 
+/// The state of the collection in progress, and the roots.
 #[derive(Default)]
 pub(crate) struct Collector {
     phase: Phase,

@@ -6,7 +6,8 @@ use super::budget::Meter;
 use super::{GcBudget, GcReport};
 use crate::Objects;
 
-/// When to start a collection and how much of it to do each frame. A world runs it on every tick.
+/// When to start a collection and how much of it to do each frame: see
+/// [`Objects::run_gc_policy`].
 ///
 /// ```
 /// # use uclass_core::{GcBudget, GcPolicy, Objects};
@@ -45,7 +46,7 @@ impl GcPolicy {
         GcPolicy { growth, ..self }
     }
 
-    /// Starts a collection at the latest when the deltas of the ticks add up to this.
+    /// Starts a collection at the latest when the deltas of the frames add up to this.
     pub fn interval(self, interval: Duration) -> Self {
         GcPolicy { interval, ..self }
     }
@@ -77,7 +78,7 @@ impl Pacing {
     }
 
     /// The work that a frame's births oblige it to do. Over a cycle, all frames pay but the largest,
-    /// so that loading a level causes no long slice.
+    /// so that loading a large file causes no long slice.
     fn work_owed(&mut self, born: usize) -> usize {
         let paying = born.min(self.largest_burst);
         self.largest_burst = born.max(self.largest_burst);
@@ -107,7 +108,7 @@ impl Objects {
     /// Does this frame's share of collection, `delta` seconds after the last call, and returns the
     /// report if a collection ends. Without a policy it does nothing.
     ///
-    /// A world calls this on every tick; a host without worlds calls it once a frame.
+    /// Whatever drives the frames calls this once in each.
     pub fn run_gc_policy(&mut self, delta: f32) -> Option<GcReport> {
         let is_collecting = self.is_collecting();
         let pacing = &mut self.store.gc.pacing;

@@ -2,11 +2,12 @@
 
 use std::sync::{Arc, Weak};
 
+use super::Collector;
 use super::Phase;
 use super::budget::Meter;
 use crate::Objects;
 use crate::handle::RawHandle;
-use crate::store::Store;
+use crate::slots::Slots;
 
 #[derive(Default)]
 pub(super) struct Roots {
@@ -15,7 +16,7 @@ pub(super) struct Roots {
     /// How many of `guards` this cycle has marked.
     marked: usize,
     /// Objects that an operation in progress needs, innermost last.
-    pub(super) held: Vec<RawHandle>,
+    pub(super) in_use: Vec<RawHandle>,
 }
 
 impl Roots {
@@ -32,11 +33,11 @@ impl Roots {
     }
 }
 
-impl Store {
-    pub(crate) fn add_root(&mut self, object: RawHandle) -> Arc<()> {
+impl Collector {
+    pub(crate) fn add_root(&mut self, slots: &mut Slots, object: RawHandle) -> Arc<()> {
         let token = Arc::new(());
-        let is_marking = self.gc.phase == Phase::Marking;
-        let roots = &mut self.gc.roots;
+        let is_marking = self.phase == Phase::Marking;
+        let roots = &mut self.roots;
         // A program that never collects still must not pile up lapsed entries.
         if !is_marking && roots.guards.len() == roots.guards.capacity() {
             roots.guards.retain(|(_, token)| token.strong_count() > 0);
@@ -48,14 +49,14 @@ impl Store {
             let newest = roots.guards.len() - 1;
             roots.guards.swap(roots.marked, newest);
             roots.marked += 1;
-            self.shade(object);
+            self.shade(slots, object);
         }
         token
     }
 
     /// Lets each guard keep the replacement of its object, too.
     pub(crate) fn extend_roots(&mut self, replacement: impl Fn(RawHandle) -> Option<RawHandle>) {
-        let guards = &mut self.gc.roots.guards;
+        let guards = &mut self.roots.guards;
         let more =
             guards.iter().filter_map(|(old, token)| Some((replacement(*old)?, token.clone())));
         let more: Vec<_> = more.collect();
@@ -63,15 +64,15 @@ impl Store {
     }
 
     /// Marks some guarded objects. Tells whether there were any left.
-    pub(super) fn mark_some_guards(&mut self, meter: &mut Meter) -> bool {
-        let batch = meter.batch(64).min(self.gc.roots.guards.len() - self.gc.roots.marked);
+    pub(super) fn mark_some_guards(&mut self, slots: &mut Slots, meter: &mut Meter) -> bool {
+        let batch = meter.batch(64).min(self.roots.guards.len() - self.roots.marked);
         for _ in 0..batch {
-            let roots = &mut self.gc.roots;
+            let roots = &mut self.roots;
             let (object, token) = &roots.guards[roots.marked];
             if token.strong_count() > 0 {
                 let object = *object;
                 roots.marked += 1;
-                self.shade(object);
+                self.shade(slots, object);
             } else {
                 roots.guards.swap_remove(roots.marked);
             }
@@ -83,13 +84,15 @@ impl Store {
 
 impl Objects {
     /// Keeps `objects` from being collected while `scope` runs.
-    pub(crate) fn holding<R>(
+    pub(crate) fn keeping_alive<R>(
         &mut self,
         objects: &[RawHandle],
         scope: impl FnOnce(&mut Objects) -> R,
     ) -> R {
-        let outside = self.store.gc.roots.held.len();
-        self.store.gc.roots.held.extend_from_slice(objects);
-        scope(&mut scopeguard::guard(self, |objects| objects.store.gc.roots.held.truncate(outside)))
+        let in_use = &mut self.store.gc.roots.in_use;
+        let outside = in_use.len();
+        in_use.extend_from_slice(objects);
+        let restore = |objects: &mut Objects| objects.store.gc.roots.in_use.truncate(outside);
+        scope(&mut scopeguard::guard(self, restore))
     }
 }

@@ -2,12 +2,12 @@
 
 use std::ops::Range;
 
+use super::Collector;
 use super::ReferenceCollector;
 use super::mark::Marking;
 use crate::class::{Linked, ObjectRef};
 use crate::handle::{RawHandle, Slot};
 use crate::slots::{Flags, Slots};
-use crate::store::Store;
 
 /// An object with more references than this is `HEAVY`, and a longer list is scanned in pieces.
 pub(super) const MANY_REFERENCES: usize = 512;
@@ -38,13 +38,33 @@ pub(super) fn is_traced(class: &Linked, flags: Flags) -> bool {
     class.is_traced || flags.intersects(Flags::EXTRA_EDGES)
 }
 
-impl Store {
+/// The object, if it is live and refers to others through at most that many words alone.
+#[inline(always)]
+fn only_words(slots: &Slots, slot: Slot, most: usize) -> Option<ObjectRef<'_>> {
+    let is_plain =
+        slots.is_live(slot) && !slots.flags(slot).intersects(Flags::LINKED | Flags::EXTRA_EDGES);
+    let object = is_plain.then(|| slots.object(slot))??;
+    (!object.class().has_deep_edges && object.strong_words().len() <= most).then_some(object)
+}
+
+#[inline]
+fn add_if_owned(slots: &Slots, child: Slot, collector: &mut ReferenceCollector) {
+    if slots.flags(child).intersects(Flags::KEPT_BY_OUTER) {
+        collector.edges.push(slots.handle(child));
+    }
+}
+
+impl Collector {
     /// Scans gray objects for about `limit` units. Returns the work done, apart from gathering edges.
     #[inline(never)]
-    pub(super) fn scan_gray(&mut self, limit: usize, collector: &mut ReferenceCollector) -> usize {
+    pub(super) fn scan_gray(
+        &mut self,
+        slots: &mut Slots,
+        limit: usize,
+        collector: &mut ReferenceCollector,
+    ) -> usize {
         // The queue's first half is empty only with the queue.
-        let (gray, mut window) =
-            (self.gc.marking.gray.as_slices().0, [Slot::NONE; BATCH + LOOKAHEAD]);
+        let (gray, mut window) = (self.marking.gray.as_slices().0, [Slot::NONE; BATCH + LOOKAHEAD]);
         let known = gray.len().min(window.len());
         window[..known].copy_from_slice(&gray[..known]);
 
@@ -54,33 +74,24 @@ impl Store {
         let batch = known.min(BATCH);
         while scanned < batch && work + found + collector.edges.len() < limit {
             let (slot, ahead) = (window[scanned], window[scanned + LOOKAHEAD]);
-            if self.only_words(slot, unseen.len() - found).is_some() {
+            if only_words(slots, slot, unseen.len() - found).is_some() {
                 let allowance = limit - (work + found + collector.edges.len());
                 let run = (&window[scanned..batch], &window[scanned + LOOKAHEAD..]);
-                let done = self.scan_words(run, allowance, &mut unseen[found..]);
+                let done = self.scan_words(slots, run, allowance, &mut unseen[found..]);
                 (scanned, work, found) =
                     (scanned + done.objects, work + done.objects + done.words, found + done.unseen);
                 continue;
             }
-            self.slots.prefetch_object(ahead);
-            self.slots.prefetch_links(ahead);
+            slots.prefetch_object(ahead);
+            slots.prefetch_links(ahead);
             (work, scanned) = (work + 1, scanned + 1);
-            if self.slots.is_live(slot) {
-                work += self.scan_fully(slot, self.slots.flags(slot), collector);
+            if slots.is_live(slot) {
+                work += self.scan_fully(slots, slot, slots.flags(slot), collector);
             }
         }
-        self.gc.marking.gray.drain(..scanned);
-        self.shade_unseen(&unseen[..found]);
+        self.marking.gray.drain(..scanned);
+        self.shade_unseen(slots, &unseen[..found]);
         work + found
-    }
-
-    /// The object, if it is live and refers to others through at most that many words alone.
-    #[inline(always)]
-    fn only_words(&self, slot: Slot, most: usize) -> Option<ObjectRef<'_>> {
-        let is_plain = self.slots.is_live(slot)
-            && !self.slots.flags(slot).intersects(Flags::LINKED | Flags::EXTRA_EDGES);
-        let object = is_plain.then(|| self.slots.object(slot))??;
-        (!object.class().has_deep_edges && object.strong_words().len() <= most).then_some(object)
     }
 
     /// Scans such objects from the start of `gray`, fetching one of `later` for each, and puts what
@@ -88,18 +99,19 @@ impl Store {
     #[inline(never)]
     fn scan_words(
         &self,
+        slots: &Slots,
         (gray, later): (&[Slot], &[Slot]),
         allowance: usize,
         room: &mut [RawHandle],
     ) -> Scanned {
         let mut done = Scanned::default();
         for (&slot, &ahead) in gray.iter().zip(later) {
-            let Some(object) = self.only_words(slot, room.len() - done.unseen) else { break };
-            self.slots.prefetch_object(ahead);
+            let Some(object) = only_words(slots, slot, room.len() - done.unseen) else { break };
+            slots.prefetch_object(ahead);
             let words = object.strong_words();
             (done.objects, done.words) = (done.objects + 1, done.words + words.len());
             let targets = words.flatten().filter(|target| !target.is_null());
-            done.unseen += self.gc.marking.seen.unseen(targets, &mut room[done.unseen..]).len();
+            done.unseen += self.marking.seen.unseen(targets, &mut room[done.unseen..]).len();
             if done.objects + done.words + done.unseen >= allowance {
                 break;
             }
@@ -111,26 +123,27 @@ impl Store {
     #[inline(never)]
     fn scan_fully(
         &mut self,
+        slots: &mut Slots,
         slot: Slot,
         flags: Flags,
         collector: &mut ReferenceCollector,
     ) -> usize {
-        let (class, mut work) = (self.slots.class(slot), 0);
+        let (class, mut work) = (slots.class(slot), 0);
         if flags.contains(Flags::LINKED) {
-            self.add_links(slot, collector);
-            if class.cluster && self.mark_cluster(slot, collector, &mut work) {
+            self.add_links(slots, slot, collector);
+            if class.cluster && self.clusters.mark(slots, slot, collector, &mut work) {
                 return work;
             }
-            work += self.scan_children(slot, collector);
+            work += self.scan_children(slots, slot, collector);
         }
         if is_traced(class, flags) {
-            let object = self.slots.object(slot).expect("marking frees nothing");
+            let object = slots.object(slot).expect("marking frees nothing");
             work += object.strong_words().len();
-            if self.gc.marking.scan_contents(&self.slots, (slot, flags), object, collector) {
-                self.slots.flags_mut(slot).insert(Flags::HEAVY);
+            if self.marking.scan_contents(slots, (slot, flags), object, collector) {
+                slots.flags_mut(slot).insert(Flags::HEAVY);
             }
             if class.reports_references {
-                self.gc.marking.reporters.push(slot);
+                self.marking.reporters.push(slot);
             }
         }
         work
@@ -138,28 +151,33 @@ impl Store {
 
     /// Adds the outer and the archetype. Both have mostly been reached already.
     #[inline]
-    fn add_links(&self, slot: Slot, collector: &mut ReferenceCollector) {
-        let links = self.slots.links(slot);
+    fn add_links(&self, slots: &Slots, slot: Slot, collector: &mut ReferenceCollector) {
+        let links = slots.links(slot);
         for link in [links.outer, links.archetype] {
-            if !self.gc.marking.seen.contains(link) {
-                collector.edges.push(self.slots.handle(link));
+            if !self.marking.seen.contains(link) {
+                collector.edges.push(slots.handle(link));
             }
         }
     }
 
     /// Adds the owned children if there are few, and leaves many for later. Returns how many it saw.
     #[inline]
-    fn scan_children(&mut self, outer: Slot, collector: &mut ReferenceCollector) -> usize {
-        let first = self.slots.links(outer).first_child;
+    fn scan_children(
+        &mut self,
+        slots: &Slots,
+        outer: Slot,
+        collector: &mut ReferenceCollector,
+    ) -> usize {
+        let first = slots.links(outer).first_child;
         let mut child = first;
         for seen in 0..BATCH {
             if child == Slot::NONE {
                 return seen;
             }
-            self.add_if_owned(child, collector);
-            child = self.slots.links(child).next;
+            add_if_owned(slots, child, collector);
+            child = slots.links(child).next;
         }
-        self.gc.marking.children.push(self.slots.links(first).previous);
+        self.marking.children.push(slots.links(first).previous);
         BATCH
     }
 
@@ -167,6 +185,7 @@ impl Store {
     /// the rest for later. Returns how many it saw.
     pub(super) fn scan_elders(
         &mut self,
+        slots: &Slots,
         mut child: Slot,
         limit: usize,
         collector: &mut ReferenceCollector,
@@ -175,61 +194,52 @@ impl Store {
             if child == Slot::NONE {
                 return seen;
             }
-            self.add_if_owned(child, collector);
-            child = self.elder_sibling(child);
+            add_if_owned(slots, child, collector);
+            child = slots.elder_sibling(child);
         }
-        self.gc.marking.children.extend(child.some());
+        self.marking.children.extend(child.some());
         limit
-    }
-
-    #[inline]
-    fn add_if_owned(&self, child: Slot, collector: &mut ReferenceCollector) {
-        if self.slots.flags(child).intersects(Flags::KEPT_BY_OUTER) {
-            collector.edges.push(self.slots.handle(child));
-        }
-    }
-
-    /// The sibling before `child`, or `NONE` for the first.
-    #[inline]
-    pub(super) fn elder_sibling(&self, child: Slot) -> Slot {
-        let previous = self.slots.links(child).previous;
-        if self.slots.links(previous).next == child { previous } else { Slot::NONE }
     }
 
     /// If the list changes between two pieces, its object is dirty and will be scanned again.
     pub(super) fn scan_list(
         &mut self,
+        slots: &Slots,
         list: ListScan,
         limit: usize,
         collector: &mut ReferenceCollector,
     ) {
-        let Some(object) = self.slots.object(list.object) else { return };
+        let Some(object) = slots.object(list.object) else { return };
         let (value, mode) =
             (object.nested(list.site), object.class().layout.nested()[list.site].mode);
         for run in value.item_runs(list.items.start, limit) {
-            run.for_each_reference(mode, &mut |it, mode| collector.add_unless_weak(it, mode));
+            run.for_each_reference(mode, &mut |target, mode| {
+                collector.add_unless_weak(target, mode)
+            });
         }
         let items = list.items.start + limit..list.items.end;
         if !items.is_empty() {
-            self.gc.marking.lists.push(ListScan { items, ..list });
+            self.marking.lists.push(ListScan { items, ..list });
         }
     }
 
     /// Scans a reached object again, but not its children: `attach` marks new ones.
-    pub(super) fn rescan(&mut self, slot: Slot, collector: &mut ReferenceCollector) {
-        let (is_live, flags) = (self.slots.is_live(slot), self.slots.flags(slot));
+    pub(super) fn rescan(
+        &mut self,
+        slots: &mut Slots,
+        slot: Slot,
+        collector: &mut ReferenceCollector,
+    ) {
+        let (is_live, flags) = (slots.is_live(slot), slots.flags(slot));
         if is_live {
-            self.add_links(slot, collector);
+            self.add_links(slots, slot, collector);
         }
         // A destroyed object's fields stay in use while its hook runs.
-        if (is_live || self.slots.pins().contains(&slot))
-            && is_traced(self.slots.class(slot), flags)
-        {
-            let object = self.slots.object(slot).expect("it is live or pinned");
-            let is_heavy =
-                self.gc.marking.scan_contents(&self.slots, (slot, flags), object, collector);
+        if (is_live || slots.is_held(slot)) && is_traced(slots.class(slot), flags) {
+            let object = slots.object(slot).expect("it is live or held");
+            let is_heavy = self.marking.scan_contents(slots, (slot, flags), object, collector);
             let weight = if is_heavy { Flags::HEAVY } else { Flags::empty() };
-            self.slots.flags_mut(slot).insert(Flags::BARRIER | weight);
+            slots.flags_mut(slot).insert(Flags::BARRIER | weight);
         }
     }
 }

@@ -1,7 +1,6 @@
 //! The end of a store.
 
-use std::any::Any;
-use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+use crate::panics::FirstPanic;
 
 use super::Phase;
 use super::budget::Meter;
@@ -16,16 +15,11 @@ const MOST_ROUNDS: usize = 16;
 impl Objects {
     /// Tears down every object once, whatever panics, and then passes the first panic on.
     pub(crate) fn shut_down(&mut self) {
-        let mut first_panic: Option<Box<dyn Any + Send>> = None;
-        let mut attempt = |objects: &mut Objects, step: &dyn Fn(&mut Objects)| {
-            if let Err(panic) = catch_unwind(AssertUnwindSafe(|| step(objects))) {
-                first_panic.get_or_insert(panic);
-            }
-        };
+        let mut panic = FirstPanic::default();
         for callback in self.store.resources.shutdown_callbacks() {
-            attempt(self, &callback);
+            panic.catch(|| callback(self));
         }
-        attempt(self, &Objects::clear_history);
+        panic.catch(|| self.clear_history());
         self.store.gc.running = true;
         for round in 0.. {
             let slots = self.kill_everything();
@@ -33,24 +27,22 @@ impl Objects {
                 break;
             }
             for &slot in slots.iter().filter(|_| round < MOST_ROUNDS) {
-                if self.store.slots.status(slot) == Status::Dead {
-                    attempt(self, &|objects| objects.begin_teardown(slot, &mut Meter::unlimited()));
+                if self.store.heap.slots.status(slot) == Status::Dead {
+                    panic.catch(|| self.begin_teardown(slot, &mut Meter::unlimited()));
                 }
             }
             // Nothing can be waited for any more, so nobody is asked whether it is ready.
             for &slot in &slots {
                 if round < MOST_ROUNDS {
-                    attempt(self, &|objects| {
-                        objects.finish_teardown(slot, &mut Meter::unlimited())
-                    });
+                    panic.catch(|| self.finish_teardown(slot, &mut Meter::unlimited()));
                 }
-                if self.store.slots.status(slot) != Status::Vacant {
-                    attempt(self, &|objects| objects.store.slots.free(slot));
+                if self.store.heap.slots.status(slot) != Status::Vacant {
+                    panic.catch(|| self.store.heap.slots.free(slot));
                 }
             }
         }
-        if let Some(panic) = first_panic.filter(|_| !std::thread::panicking()) {
-            resume_unwind(panic);
+        if !std::thread::panicking() {
+            panic.resume();
         }
     }
 
@@ -58,10 +50,10 @@ impl Objects {
     fn kill_everything(&mut self) -> Vec<Slot> {
         let store = &mut self.store;
         store.gc.phase = Phase::Condemning(Slot::NONE);
-        let slots: Vec<_> = store.slots.occupied().collect();
+        let slots: Vec<_> = store.heap.slots.occupied().collect();
         for &slot in &slots {
-            if store.slots.status(slot).is_coloured() {
-                store.kill_one(slot);
+            if store.heap.slots.status(slot).is_coloured() {
+                store.mutator().kill(slot, Status::Dead);
             }
         }
         store.forget_all_objects();

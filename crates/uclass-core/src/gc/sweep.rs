@@ -18,30 +18,29 @@ const DROPS_PER_CLOCK_READ: usize = 16;
 impl Store {
     #[inline(always)]
     fn kill_unreached(&mut self, slot: Slot, status: Status, meter: &mut Meter) {
-        let entry = self.slots.entry(slot);
+        let slots = &self.heap.slots;
+        let entry = slots.entry(slot);
         let flags = entry.header.flags;
         // An owned object goes only with its outer, whose list nobody will read.
         if !flags.contains(Flags::OWNED) {
             let outer = entry.links.outer;
-            if outer == Slot::NONE
-                || self.slots.is_live(outer)
-                || self.slots.status(outer) == Status::Parked
+            if outer == Slot::NONE || slots.is_live(outer) || slots.status(outer) == Status::Parked
             {
-                self.detach(slot);
+                self.mutator().detach(slot);
             }
         }
         if flags.contains(Flags::CLUSTERED) {
-            meter.spend(self.cluster_size(slot));
+            meter.spend(self.gc.clusters.size_of(slot));
         }
-        self.kill_to(slot, status);
+        self.mutator().kill(slot, status);
         self.gc.report.unreachable += 1;
     }
 
     /// Condemns some objects that have no teardown hook to call, and no hook running.
     #[inline(never)]
     fn condemn_quietly(&mut self, found: &mut SlotSet, meter: &mut Meter) {
-        meter.spend(self.slots.move_on(found, Status::Dead, Status::Begun));
-        self.slots.prefetch_all_links(found.clone());
+        meter.spend(self.heap.slots.move_on(found, Status::Dead, Status::Begun));
+        self.heap.slots.prefetch_all_links(found.clone());
         for slot in found {
             meter.spend(1);
             self.kill_unreached(slot, Status::Begun, meter);
@@ -75,7 +74,7 @@ impl Objects {
             if meter.is_spent() {
                 return false;
             }
-            let (mut found, next) = self.store.slots.seek(cursor, stages);
+            let (mut found, next) = self.store.heap.slots.seek(cursor, stages);
             while found.first().is_some() {
                 visit(self, &mut found, meter);
                 if meter.is_spent() {
@@ -90,21 +89,21 @@ impl Objects {
 
     /// Unlinks the unreached objects, and calls `begin_destroy` on them and on the destroyed ones.
     pub(super) fn condemn(&mut self, start: Slot, meter: &mut Meter) -> bool {
-        let unreached = self.store.slots.unreached();
+        let unreached = self.store.heap.slots.unreached();
         let doomed = [unreached, Status::Dead];
         self.sweep((start, Phase::Condemning), meter, doomed, |objects, found, meter| {
-            let slots = &objects.store.slots;
+            let slots = &objects.store.heap.slots;
             let Some(first) = found.first() else { return };
-            if !slots.class(first).has_teardown_hooks && slots.pins().is_empty() {
+            if !slots.class(first).has_teardown_hooks && slots.held().is_empty() {
                 return objects.store.condemn_quietly(found, meter);
             }
             slots.prefetch_all_links(found.clone());
             for slot in found {
                 meter.spend(1);
-                if objects.store.slots.status(slot) == unreached {
+                if objects.store.heap.slots.status(slot) == unreached {
                     objects.store.kill_unreached(slot, Status::Dead, meter);
                 }
-                if !objects.store.slots.pins().contains(&slot) {
+                if !objects.store.heap.slots.is_held(slot) {
                     objects.begin_teardown(slot, meter);
                 }
                 if meter.is_spent() {
@@ -116,8 +115,8 @@ impl Objects {
 
     #[inline]
     pub(super) fn begin_teardown(&mut self, slot: Slot, meter: &mut Meter) {
-        self.store.slots.set_status(slot, Status::Begun);
-        let class = self.store.slots.class(slot);
+        self.store.heap.slots.set_status(slot, Status::Begun);
+        let class = self.store.heap.slots.class(slot);
         if class.has_teardown_hooks {
             self.teardown_hook(slot, class.hooks.get::<dyn ObjectHooks>().begin_destroy, meter);
         }
@@ -129,12 +128,12 @@ impl Objects {
         self.sweep((start, Phase::Finishing), meter, begun, |objects, found, meter| {
             let store = &mut objects.store;
             let Some(slot) = found.first() else { return };
-            let class = store.slots.class(slot);
+            let class = store.heap.slots.class(slot);
             if !class.has_teardown_hooks {
                 let most = if class.needs_drop() { DROPS_PER_CLOCK_READ } else { usize::MAX };
                 let batch = found.split_off_first(meter.batch(most));
                 meter.spend(batch.len());
-                store.slots.free_all(batch, &mut store.gc.report.dropped);
+                store.heap.slots.free_all(batch, &mut store.gc.report.dropped);
                 if class.needs_drop() {
                     meter.look_at_clock();
                 }
@@ -142,7 +141,7 @@ impl Objects {
             }
             found.next();
             meter.spend(1);
-            if store.slots.status(slot) == Status::Begun {
+            if store.heap.slots.status(slot) == Status::Begun {
                 objects.finish_if_ready(slot, meter);
             } else {
                 objects.finish_teardown(slot, meter);
@@ -166,9 +165,9 @@ impl Objects {
     }
 
     fn finish_if_ready(&mut self, slot: Slot, meter: &mut Meter) {
-        self.store.slots.set_status(slot, Status::Waiting);
+        self.store.heap.slots.set_status(slot, Status::Waiting);
         self.store.gc.asked = Some(slot);
-        let hooks = self.store.slots.class(slot).hooks.get::<dyn ObjectHooks>();
+        let hooks = self.store.heap.slots.class(slot).hooks.get::<dyn ObjectHooks>();
         let answer = self.teardown_hook(slot, hooks.is_ready_for_finish_destroy, meter);
         self.store.gc.asked = None;
         if answer == Some(false) {
@@ -180,14 +179,14 @@ impl Objects {
 
     #[inline]
     pub(super) fn finish_teardown(&mut self, slot: Slot, meter: &mut Meter) {
-        let class = self.store.slots.class(slot);
-        if class.has_teardown_hooks && self.store.slots.status(slot) != Status::Finished {
-            self.store.slots.set_status(slot, Status::Finished);
+        let class = self.store.heap.slots.class(slot);
+        if class.has_teardown_hooks && self.store.heap.slots.status(slot) != Status::Finished {
+            self.store.heap.slots.set_status(slot, Status::Finished);
             self.teardown_hook(slot, class.hooks.get::<dyn ObjectHooks>().finish_destroy, meter);
         }
         meter.look_at_clock();
         self.store.gc.report.dropped += 1;
-        self.store.slots.free(slot);
+        self.store.heap.slots.free(slot);
     }
 
     fn teardown_hook<R>(
@@ -197,8 +196,8 @@ impl Objects {
         meter: &mut Meter,
     ) -> Option<R> {
         // A template got no start-up hook, so it gets none at its end.
-        let hook = hook.filter(|_| !self.store.is_template(slot))?;
-        let handle = self.store.slots.handle(slot);
+        let hook = hook.filter(|_| !self.store.heap.is_template(slot))?;
+        let handle = self.store.heap.handle(slot);
         meter.spend(1);
         meter.look_at_clock();
         This::enter(self, handle, hook)

@@ -1,13 +1,15 @@
 //! The entries of the journal.
 
-use std::mem::{replace, swap};
+use std::mem::{replace, swap, take};
 
 use crate::class::{ClassId, LeafSet};
 use crate::config::ConfigSource;
 use crate::handle::{RawHandle, Slot};
+use crate::hash::HashMap;
+use crate::heap::Heap;
+use crate::mutator::{Mutator, Position};
 use crate::reflect::{OwnedValue, Record, RefMode, for_each_reference};
 use crate::slots::Flags;
-use crate::store::{Naming, Store};
 use crate::{Class, Name};
 
 /// A state that one thing had, or is to get.
@@ -72,13 +74,7 @@ pub(crate) enum Change {
     },
 }
 
-/// A place among siblings. Null stands for the top level, and for the end.
-#[derive(Clone, Copy)]
-pub(crate) struct Position {
-    pub(crate) outer: RawHandle,
-    pub(crate) next: RawHandle,
-}
-
+/// All that changes with an object's class, while its native class stays.
 pub(crate) struct ClassState {
     pub(crate) class: ClassId,
     pub(crate) record: Option<Record>,
@@ -113,119 +109,115 @@ impl Change {
             Change::Value { value, .. } => {
                 for_each_reference(value.view(), RefMode::empty(), visit)
             }
+            Change::Class { state, .. } if let Some(record) = &state.record => {
+                record.for_each_reference(|target, mode, _| visit(target, mode));
+            }
+            _ => {}
+        }
+    }
+
+    /// Gives the store the entry's state, and the entry the store's. It runs no user code, and does
+    /// nothing to an object that has been destroyed since.
+    pub(super) fn exchange(&mut self, mutator: &mut Mutator<'_>) {
+        let live = self.object().and_then(|object| mutator.heap.locate(object));
+        match self {
+            Change::Presence { object, present, position } => {
+                if *present {
+                    mutator.unpark(*object, *position);
+                } else {
+                    *position = mutator.park(*object).unwrap_or(*position);
+                }
+                // If its outer is gone it stays parked, and dropping this entry must end it.
+                *present = !*present || mutator.heap.is_parked(*object);
+            }
+            Change::Binding { class, version } => {
+                *version = mutator.heap.classes.bind(*class, *version)
+            }
+            Change::Config(source) => swap(&mut mutator.templates.config, source),
+            _ if let Some(slot) = live => self.exchange_with_live(mutator, slot),
+            _ => {}
+        }
+    }
+
+    fn exchange_with_live(&mut self, mutator: &mut Mutator<'_>, slot: Slot) {
+        let links = *mutator.heap.slots.links(slot);
+        match self {
+            Change::Value { class, property, value, .. } if *class == links.class => {
+                mutator.note_write(slot);
+                mutator.note_template_write(slot, *property);
+                mutator.heap.property_mut(slot, *property).swap(value);
+            }
+            Change::Pin { class, leaf, pinned, .. } if *class == links.class => {
+                *pinned =
+                    mutator.templates.replace_pin(&mut mutator.heap.slots, slot, *leaf, *pinned);
+            }
+            Change::Position { position, owned, .. }
+                if !mutator.heap.is_stale(position.outer)
+                    && !mutator.heap.is_within(position.outer.slot(), slot) =>
+            {
+                let target = replace(position, Position::of(mutator.heap, slot));
+                mutator.note_write(slot);
+                mutator.plans.forget_around(mutator.heap, slot);
+                mutator.detach(slot);
+                let is_owned = replace(owned, mutator.heap.has(slot, Flags::OWNED));
+                mutator
+                    .heap
+                    .slots
+                    .flags_mut(slot)
+                    .set(Flags::OWNED, is_owned && !target.outer.is_null());
+                mutator.put_at(slot, target);
+                mutator.note_relocation(slot);
+            }
+            Change::Name { name, .. } if *name != links.name => {
+                mutator.note_write(slot);
+                mutator.plans.forget_around(mutator.heap, slot);
+                mutator.heap.names.rename(&mut mutator.heap.slots, slot, replace(name, links.name));
+                mutator.note_relocation(slot);
+            }
+            Change::FormerNames { names, .. } => {
+                swap(mutator.templates.former_names_mut(slot), names)
+            }
+            Change::Archetype { archetype, .. } => {
+                mutator.note_write(slot);
+                mutator.set_archetype(
+                    slot,
+                    replace(archetype, mutator.heap.handle(links.archetype)).slot(),
+                );
+            }
             Change::Class { state, .. } => {
-                state
-                    .record
-                    .iter()
-                    .for_each(|it| it.for_each_reference(|it, mode, _| visit(it, mode)));
+                mutator.note_write(slot);
+                mutator.plans.forget_around(mutator.heap, slot);
+                let slots = &mut mutator.heap.slots;
+                swap(&mut slots.links_mut(slot).class, &mut state.class);
+                state.record = slots.replace_record(slot, state.record.take());
+                state.pins = mutator.templates.replace_pins(slots, slot, take(&mut state.pins));
+                mutator.gc.note_new_edges(slots, slot);
             }
             _ => {}
         }
     }
 }
 
-impl Store {
-    /// Gives the store the entry's state, and the entry the store's. It runs no user code, and does
-    /// nothing to an object that has been destroyed since.
-    pub(super) fn exchange(&mut self, change: &mut Change) {
-        let slot = change.object().map_or(Slot::NONE, RawHandle::slot);
-        let is_live = change.object().is_some_and(|object| self.slots.resolve(object).is_some());
-        match change {
-            Change::Presence { object, present, position } => {
-                if !replace(present, !*present) {
-                    *position = self.park(*object).unwrap_or(*position);
-                } else {
-                    self.unpark(*object, *position);
-                    // If its outer is gone it stays parked, and dropping this entry must end it.
-                    *present = self.is_parked(*object);
-                }
-            }
-            Change::Binding { class, version } => *version = self.classes.bind(*class, *version),
-            Change::Config(source) => swap(&mut self.config, source),
-            _ if !is_live => {}
-            Change::Value { class, property, value, .. } => {
-                if self.slots.links(slot).class == *class {
-                    self.note_write(slot);
-                    self.note_template_write(slot, *property);
-                    self.property_raw(slot, *property).swap(value);
-                }
-            }
-            Change::Pin { class, leaf, pinned, .. } => {
-                if self.slots.links(slot).class == *class {
-                    *pinned = self.replace_pin(slot, *leaf, *pinned);
-                }
-            }
-            Change::Position { position, owned, .. } => {
-                self.exchange_position(slot, position, owned)
-            }
-            Change::Name { name, .. } => {
-                let links = *self.slots.links(slot);
-                if links.name != *name {
-                    let counter = self.class_info(slot).counter;
-                    let free = self.claim_name(links.outer, Naming::Unique(*name), counter);
-                    self.note_write(slot);
-                    self.forget_plans(slot);
-                    self.set_name(slot, free);
-                    self.changes.report(&mut self.slots, slot, crate::ObjectChange::Relocated);
-                    *name = links.name;
-                }
-            }
-            Change::FormerNames { names, .. } => self.swap_former_names(slot, names),
-            Change::Archetype { archetype, .. } => {
-                let old = self.slots.handle(self.slots.links(slot).archetype);
-                self.note_write(slot);
-                self.set_archetype(slot, replace(archetype, old).slot());
-            }
-            Change::Class { state, .. } => {
-                self.note_write(slot);
-                self.forget_plans(slot);
-                swap(&mut self.slots.links_mut(slot).class, &mut state.class);
-                state.record = self.slots.replace_record(slot, state.record.take());
-                state.pins = self.replace_pins(slot, std::mem::take(&mut state.pins));
-                self.note_new_edges(slot);
-            }
-            Change::Reviewed { .. } | Change::Replaced { .. } => {}
+/// For each object that the entries have replaced, in either direction, the live one in its place.
+pub(crate) fn replacements<'a>(
+    heap: &Heap,
+    changes: impl IntoIterator<Item = &'a Change>,
+) -> HashMap<RawHandle, RawHandle> {
+    let (mut linked, mut replacements) = (HashMap::<_, Vec<_>>::default(), HashMap::default());
+    for change in changes {
+        if let &Change::Replaced { object, by } = change {
+            linked.entry(object).or_default().push(by);
+            linked.entry(by).or_default().push(object);
         }
     }
-
-    fn exchange_position(&mut self, slot: Slot, position: &mut Position, owned: &mut bool) {
-        let Some(outer) = self.outer_at(*position).filter(|&outer| !self.is_within(outer, slot))
-        else {
-            return;
-        };
-        let before = self.position(slot);
-        self.note_write(slot);
-        self.forget_plans(slot);
-        self.detach(slot);
-        let flags = self.slots.flags_mut(slot);
-        let was_owned = flags.contains(Flags::OWNED);
-        flags.set(Flags::OWNED, replace(owned, was_owned) && outer != Slot::NONE);
-        self.settle_at(slot, outer, replace(position, before).next);
-        self.changes.report(&mut self.slots, slot, crate::ObjectChange::Relocated);
+    // Of the objects that have replaced one another, at most one is live.
+    for &live in linked.keys().filter(|&&object| heap.contains(object)) {
+        let mut pending = linked[&live].clone();
+        while let Some(other) = pending.pop() {
+            if other != live && replacements.insert(other, live).is_none() {
+                pending.extend(&linked[&other]);
+            }
+        }
     }
-
-    pub(crate) fn position(&self, slot: Slot) -> Position {
-        let links = self.slots.links(slot);
-        let next = self.siblings_from(links.next).find(|&next| self.slots.is_live(next));
-        let handle = |slot| self.slots.handle(slot);
-        Position { outer: handle(links.outer), next: next.map_or(RawHandle::NULL, handle) }
-    }
-
-    /// `None` if the outer is gone.
-    pub(super) fn outer_at(&self, position: Position) -> Option<Slot> {
-        let outer = position.outer;
-        (outer.is_null() || self.slots.resolve(outer).is_some()).then_some(outer.slot())
-    }
-
-    /// Puts an object that is in no list into `outer`. What happened outside the history may have
-    /// taken its name or its neighbour, and then it gets a number or goes to the end.
-    pub(super) fn settle_at(&mut self, slot: Slot, outer: Slot, next: RawHandle) {
-        let naming = Naming::Unique(self.slots.links(slot).name);
-        let counter = self.class_info(slot).counter;
-        self.slots.links_mut(slot).name = self.claim_name(outer, naming, counter);
-        let is_sibling =
-            self.slots.resolve(next).is_some() && self.slots.links(next.slot()).outer == outer;
-        self.attach_before(slot, outer, if is_sibling { next.slot() } else { Slot::NONE });
-        self.forget_plans(slot);
-    }
+    replacements
 }

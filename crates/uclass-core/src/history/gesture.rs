@@ -2,10 +2,11 @@
 
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use super::Change;
 use super::steps::needed_entries;
+use super::{Change, History};
 use crate::hash::HashSet;
-use crate::store::Store;
+use crate::heap::Heap;
+use crate::slots::Slots;
 
 /// One movement of a user's hand, such as a drag, whose transactions make a single step: see
 /// [`Objects::transaction_in`](crate::Objects::transaction_in).
@@ -35,8 +36,9 @@ pub(super) struct Open {
     newcomers: Newcomers,
 }
 
-/// An object that is made outside the history from a template that the gesture has changed starts out
-/// in the middle of the step. An entry for it would take it back only that far.
+/// Whether objects have been made outside the history since the gesture changed a template. Such a
+/// *newcomer* starts with the template's values of mid-gesture, so an entry that a later transaction
+/// wrote for it would undo only back to those. That transaction has to start a new step.
 #[derive(Clone, Copy, PartialEq)]
 enum Newcomers {
     /// No template has changed.
@@ -54,7 +56,7 @@ impl Open {
     /// Whether the step, which has the `earlier` entries, can take the `later` ones.
     pub(super) fn admits(
         &self,
-        store: &Store,
+        heap: &Heap,
         gesture: Option<Gesture>,
         (earlier, later): (&[Change], &[Change]),
     ) -> bool {
@@ -63,37 +65,37 @@ impl Open {
         }
         let Newcomers::After(count) = self.newcomers else { return true };
         let older: HashSet<_> = earlier[..count].iter().map(Change::object).collect();
-        let needed = needed_entries(store, earlier.iter().chain(later));
+        let needed = needed_entries(heap, earlier.iter().chain(later));
         let mut later = later.iter().zip(&needed[earlier.len()..]);
         later.all(|(change, &is_needed)| !is_needed || older.contains(&change.object()))
     }
 
     /// Must follow each addition to the step.
-    pub(super) fn update(&mut self, store: &Store, changes: &[Change]) {
+    pub(super) fn update(&mut self, heap: &Heap, changes: &[Change]) {
         let is_of_template =
-            |it: &Change| it.object().is_none_or(|it| store.is_template(it.slot()));
+            |change: &Change| change.object().is_none_or(|object| heap.is_template(object.slot()));
         if self.newcomers == Newcomers::Harmless && changes.iter().any(is_of_template) {
             self.newcomers = Newcomers::NoneYet;
         }
-        self.needed = needed_entries(store, changes.iter());
+        self.needed = needed_entries(heap, changes.iter());
     }
 }
 
-impl Store {
+impl History {
     /// Whether an open step wants to hear of the next object that is made.
-    pub(crate) fn gesture_is_watching(&self) -> bool {
-        let open = self.history.done.back().and_then(|step| step.open.as_ref());
+    pub(super) fn awaits_newcomer(&self) -> bool {
+        let open = self.done.back().and_then(|step| step.open.as_ref());
         open.is_some_and(|open| open.newcomers == Newcomers::NoneYet)
     }
 
-    pub(crate) fn note_birth_in_gesture(&mut self) {
-        if self.gesture_is_watching()
+    pub(super) fn note_newcomer(&mut self, slots: &mut Slots) {
+        if self.awaits_newcomer()
             && !self.is_recording()
-            && let Some(step) = self.history.done.back_mut()
+            && let Some(step) = self.done.back_mut()
             && let Some(open) = &mut step.open
         {
             open.newcomers = Newcomers::After(step.changes.len());
-            self.update_watching();
+            self.update_watching(slots);
         }
     }
 }
@@ -109,7 +111,7 @@ pub(super) fn append(changes: &mut Vec<Change>, later: Vec<Change>) {
     };
     let is_pin = |change: &Change| matches!(change, Change::Pin { .. });
     let mut covered: HashSet<_> =
-        changes.iter().rev().filter(|it| !is_pin(it)).map_while(subject).collect();
+        changes.iter().rev().filter(|change| !is_pin(change)).map_while(subject).collect();
     for change in later {
         match subject(&change) {
             Some(subject) if covered.contains(&subject) => continue,

@@ -2,18 +2,108 @@
 //!
 //! One journal serves a failed template edit, a failed transaction, undo and redo. Each entry holds
 //! the other state of one thing, so exchanging the two both undoes and redoes it.
+//!
+//! [`History`] owns the entries, and a [`Journal`] writes them. Neither runs a hook: transactions,
+//! undo and redo, which do, are in [`edits`](crate::edits).
 
 mod change;
 mod gesture;
 mod journal;
-mod parking;
-mod replay;
+mod recording;
 mod steps;
-mod transaction;
-mod travel;
-mod unlisted;
+mod writes;
 
-pub(crate) use change::{Change, ClassState, Position};
+use std::collections::VecDeque;
+
+pub(crate) use change::{Change, ClassState, replacements};
 pub use gesture::Gesture;
-pub(crate) use journal::History;
+pub(crate) use journal::Journal;
+pub(crate) use recording::Recording;
+pub(crate) use steps::Direction;
 pub use steps::Revision;
+use steps::Step;
+
+use crate::handle::{RawHandle, Slot};
+use crate::heap::Heap;
+use crate::reflect::RefMode;
+use crate::slots::{Slots, Watchers};
+
+/// What is being recorded, and the steps that can be undone and redone.
+pub(crate) struct History {
+    recording: Option<Recording>,
+    /// Oldest first.
+    done: VecDeque<Step>,
+    /// The next to redo last.
+    undone: Vec<Step>,
+    limit: usize,
+    /// The revision before the oldest step.
+    base: Revision,
+    newest: Revision,
+    /// Entries that an operation has taken out, and has left here for the collector to see while
+    /// hooks run.
+    pub(crate) set_aside: Vec<Vec<Change>>,
+    /// An undo, a redo or a rollback is running its hooks.
+    pub(crate) is_replaying: bool,
+}
+
+impl Default for History {
+    fn default() -> Self {
+        History {
+            recording: None,
+            done: VecDeque::new(),
+            undone: Vec::new(),
+            limit: 100,
+            base: Revision::FIRST,
+            newest: Revision::FIRST,
+            set_aside: Vec::new(),
+            is_replaying: false,
+        }
+    }
+}
+
+impl History {
+    #[inline]
+    pub(crate) fn is_recording(&self) -> bool {
+        self.recording.is_some()
+    }
+
+    /// The recorded entries from `mark` on. A *mark* is a number of entries, as `flush` gives it.
+    pub(crate) fn since(&self, mark: usize) -> &[Change] {
+        self.recording.as_ref().map_or(&[], |recording| &recording.changes[mark..])
+    }
+
+    /// How many of the recorded entries a CDO has seen that was built while they were in force.
+    pub(crate) fn seen_by_cdo(&self) -> usize {
+        self.recording.as_ref().map_or(0, |recording| recording.seen_by_cdo)
+    }
+
+    fn update_watching(&self, slots: &mut Slots) {
+        slots.set_watching(Watchers::HISTORY, self.is_recording() || self.awaits_newcomer());
+    }
+
+    /// Every object that a replay would need. `edges_of` tells what a parked object refers to.
+    pub(crate) fn roots(
+        &self,
+        heap: &Heap,
+        edges_of: impl Fn(Slot) -> Vec<RawHandle>,
+    ) -> Vec<RawHandle> {
+        let mut roots = Vec::new();
+        let add = &mut |object, mode: RefMode| {
+            roots.extend((!mode.contains(RefMode::WEAK)).then_some(object))
+        };
+        let steps = self.done.iter().chain(&self.undone).map(|step| &step.changes);
+        let recorded = self.recording.iter().map(|recording| &recording.changes);
+        for change in steps.chain(recorded).chain(&self.set_aside).flatten() {
+            change.for_each_reference(add);
+            if let &Change::Presence { object, present: true, .. } = change
+                && heap.is_parked(object)
+            {
+                let edges =
+                    heap.parked_tree(object).into_iter().flat_map(|part| edges_of(part.slot()));
+                edges.for_each(|target| add(target, RefMode::empty()));
+            }
+        }
+        self.recording.iter().for_each(|recording| recording.for_each_snapshot_reference(add));
+        roots
+    }
+}

@@ -1,10 +1,10 @@
 //! The steps that can be undone and redone.
 
 use super::gesture::{self, Open};
-use super::{Change, Gesture, History};
+use super::{Change, Gesture, History, Journal};
 use crate::hash::HashSet;
+use crate::heap::Heap;
 use crate::reflect::holds_references;
-use crate::store::Store;
 
 /// A point in one store's history: see [`Objects::revision`](crate::Objects::revision).
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -15,25 +15,19 @@ impl Revision {
 }
 
 /// One transaction, or all those of one gesture.
-pub(super) struct Step {
-    pub(super) label: String,
+pub(crate) struct Step {
+    pub(crate) label: String,
     /// Exchanging them from last to first takes the step back, or forward again.
-    pub(super) changes: Vec<Change>,
+    pub(crate) changes: Vec<Change>,
     /// The revision once the step is done.
     revision: Revision,
     pub(super) open: Option<Open>,
 }
 
 impl Step {
-    pub(super) fn forget_inherited_values(&mut self, store: &Store) {
-        self.keep(needed_entries(store, self.changes.iter()));
-    }
-
-    /// Ends the step's gesture, if it has one.
-    fn close(&mut self) {
-        if let Some(open) = self.open.take() {
-            self.keep(open.needed);
-        }
+    /// Drops the entries that are not `needed_entries`.
+    pub(crate) fn prune(&mut self, heap: &Heap) {
+        self.keep(needed_entries(heap, self.changes.iter()));
     }
 
     fn keep(&mut self, needed: Vec<bool>) {
@@ -43,24 +37,25 @@ impl Step {
     }
 }
 
-/// Marks all entries but those of objects that only followed a template, and will follow it back anyway.
-/// So a replay spares what they have written since, and the history does not keep them alive.
+/// Tells for each entry whether a replay needs it. It does not where an object only followed its
+/// template, since it will follow that back anyway. Without such entries a replay spares what the
+/// object has written since, and the history does not keep it alive.
 ///
-/// References stay, since one that counted as null may come back to life. So do the values of an
-/// object that the step creates, removes, moves or reclasses, since those entries depend on them.
+/// References are needed, since one that counted as null may come back to life. So are the values of
+/// an object that the step creates, removes, moves or reclasses, since those entries depend on them.
 pub(super) fn needed_entries<'a>(
-    store: &Store,
+    heap: &Heap,
     changes: impl Iterator<Item = &'a Change> + Clone,
 ) -> Vec<bool> {
-    let (mut written, mut rebuilt, mut moved) =
-        (HashSet::default(), HashSet::default(), HashSet::default());
+    let mut written = HashSet::default();
+    let (mut rebuilt, mut moved) = (HashSet::default(), HashSet::default());
     for change in changes.clone() {
         match *change {
             Change::Value { object, property, is_inherited: false, .. } => {
                 written.insert((object, property))
             }
             Change::Pin { object, class, leaf, .. } => {
-                written.insert((object, store.classes[class].leaves[leaf].property))
+                written.insert((object, heap.classes[class].leaves[leaf].property))
             }
             Change::Archetype { object, .. } | Change::Class { object, .. } => {
                 rebuilt.insert(object)
@@ -73,12 +68,12 @@ pub(super) fn needed_entries<'a>(
     }
     let is_needed = |change: &Change| match change {
         Change::Value { object, property, value, is_inherited: true, .. } => {
-            let has_moved = |outer| moved.contains(&store.slots.handle(outer));
+            let has_moved = |outer| moved.contains(&heap.handle(outer));
             written.contains(&(*object, *property))
                 || rebuilt.contains(object)
                 || holds_references(value.view().ty())
-                || store.slots.resolve(*object).is_none()
-                || store.outers_from(object.slot()).any(has_moved)
+                || !heap.contains(*object)
+                || heap.slots.outers_from(object.slot()).any(has_moved)
         }
         _ => true,
     };
@@ -86,56 +81,81 @@ pub(super) fn needed_entries<'a>(
 }
 
 #[derive(Clone, Copy)]
-pub(super) enum Direction {
-    Back,
-    Forward,
-}
-
-impl Direction {
-    pub(super) fn opposite(self) -> Direction {
-        match self {
-            Direction::Back => Direction::Forward,
-            Direction::Forward => Direction::Back,
-        }
-    }
+pub(crate) enum Direction {
+    Undo,
+    Redo,
 }
 
 impl History {
-    pub(super) fn revision(&self) -> Revision {
+    pub(crate) fn has_steps(&self) -> bool {
+        !self.done.is_empty() || !self.undone.is_empty()
+    }
+
+    pub(crate) fn revision(&self) -> Revision {
         self.done.back().map_or(self.base, |step| step.revision)
     }
 
-    pub(super) fn end_gesture(&mut self) {
-        if let Some(step) = self.done.back_mut() {
-            step.close();
+    /// Keeps any later transaction from joining the latest step.
+    pub(crate) fn end_gesture(&mut self) {
+        if let Some(step) = self.done.back_mut()
+            && let Some(open) = step.open.take()
+        {
+            step.keep(open.needed);
         }
     }
 
-    pub(super) fn next(&self, direction: Direction) -> Option<&Step> {
+    pub(crate) fn next(&self, direction: Direction) -> Option<&Step> {
         match direction {
-            Direction::Back => self.done.back(),
-            Direction::Forward => self.undone.last(),
+            Direction::Undo => self.done.back(),
+            Direction::Redo => self.undone.last(),
         }
     }
 
-    pub(super) fn take(&mut self, direction: Direction) -> Option<Step> {
+    pub(crate) fn take(&mut self, direction: Direction) -> Option<Step> {
         match direction {
-            Direction::Back => self.done.pop_back(),
-            Direction::Forward => self.undone.pop(),
+            Direction::Undo => self.done.pop_back(),
+            Direction::Redo => self.undone.pop(),
         }
     }
 
-    /// Makes `step` the next one in `direction`.
-    pub(super) fn put(&mut self, direction: Direction, step: Step) {
-        match direction {
-            Direction::Back => self.done.push_back(step),
-            Direction::Forward => self.undone.push(step),
+    /// Returns a step from `take`. If it `was_replayed`, it is now the next in the other direction.
+    pub(crate) fn put_back(&mut self, direction: Direction, step: Step, was_replayed: bool) {
+        match (direction, was_replayed) {
+            (Direction::Undo, false) | (Direction::Redo, true) => self.done.push_back(step),
+            (Direction::Undo, true) | (Direction::Redo, false) => self.undone.push(step),
         }
+    }
+
+    /// Makes `changes` the latest step, or part of that if the same gesture made it.
+    fn push(&mut self, heap: &Heap, label: &str, gesture: Option<Gesture>, changes: Vec<Change>) {
+        self.newest.0 += 1;
+        let revision = self.newest;
+        let joins = |step: &mut Step| {
+            step.open
+                .as_ref()
+                .is_some_and(|open| open.admits(heap, gesture, (&step.changes, &changes)))
+        };
+        let mut step = match self.done.pop_back_if(joins) {
+            Some(mut step) => {
+                gesture::append(&mut step.changes, changes);
+                Step { revision, ..step }
+            }
+            None => {
+                self.end_gesture();
+                Step { label: label.into(), changes, revision, open: gesture.map(Open::new) }
+            }
+        };
+        match &mut step.open {
+            Some(open) => open.update(heap, &step.changes),
+            None => step.prune(heap),
+        }
+        self.done.push_back(step);
     }
 }
 
-impl Store {
-    pub(super) fn add_step(&mut self, label: &str, gesture: Option<Gesture>, changes: Vec<Change>) {
+/// Dropping a step destroys what it had parked, and so takes a journal.
+impl Journal<'_> {
+    pub(crate) fn add_step(&mut self, label: &str, gesture: Option<Gesture>, changes: Vec<Change>) {
         // What a hook does in answer to an undo belongs to that undo.
         if changes.is_empty() || self.history.is_replaying {
             return self.release(changes);
@@ -143,36 +163,26 @@ impl Store {
         for undone in std::mem::take(&mut self.history.undone) {
             self.release(undone.changes);
         }
-        self.history.newest.0 += 1;
-        let revision = self.history.newest;
-        let joins = self.history.done.back().is_some_and(|step| {
-            step.open.as_ref().is_some_and(|it| it.admits(self, gesture, (&step.changes, &changes)))
-        });
-        let mut step = match self.history.done.pop_back_if(|_| joins) {
-            Some(mut step) => {
-                gesture::append(&mut step.changes, changes);
-                Step { revision, ..step }
-            }
-            None => {
-                self.history.end_gesture();
-                Step { label: label.into(), changes, revision, open: gesture.map(Open::new) }
-            }
-        };
-        match &mut step.open {
-            Some(open) => open.update(self, &step.changes),
-            None => step.forget_inherited_values(self),
-        }
-        self.history.done.push_back(step);
-        self.trim_history();
-        self.update_watching();
+        self.history.push(self.mutator.heap, label, gesture, changes);
+        self.limit_steps(self.history.limit);
     }
 
-    pub(super) fn trim_history(&mut self) {
-        while self.history.done.len() > self.history.limit
+    /// Drops the oldest steps beyond `limit`, now and from now on.
+    pub(crate) fn limit_steps(&mut self, limit: usize) {
+        self.history.limit = limit;
+        while self.history.done.len() > limit
             && let Some(oldest) = self.history.done.pop_front()
         {
             self.history.base = oldest.revision;
             self.release(oldest.changes);
         }
+        self.history.update_watching(&mut self.mutator.heap.slots);
+    }
+
+    pub(crate) fn clear_steps(&mut self) {
+        let history = &mut *self.history;
+        history.base = history.revision();
+        let steps: Vec<_> = history.done.drain(..).chain(history.undone.drain(..)).collect();
+        steps.into_iter().for_each(|step| self.release(step.changes));
     }
 }

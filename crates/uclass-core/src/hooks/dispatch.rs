@@ -23,9 +23,9 @@ pub fn call<T: UClass, R>(
     handle: Obj<T>,
     hook: impl FnOnce(&mut This<T>) -> R,
 ) -> Result<R, CallError> {
-    let header = objects.store.slots.resolve(handle.raw).ok_or_else(|| dangling(handle))?;
+    let header = objects.store.heap.slots.resolve(handle.raw).ok_or_else(|| dangling(handle))?;
     if header.flags.contains(Flags::TEMPLATE) {
-        let class = objects.store.slots.class(handle.raw.slot()).native.name();
+        let class = objects.store.heap.slots.class(handle.raw.slot()).native.name();
         return Err(CallError::Template { class });
     }
     check_depth()?;
@@ -39,7 +39,7 @@ pub fn call_ref<T: UClass, R>(
     handle: Obj<T>,
     hook: impl FnOnce(&This<T>) -> R,
 ) -> Result<R, CallError> {
-    objects.store.slots.resolve(handle.raw).ok_or_else(|| dangling(handle))?;
+    objects.store.heap.slots.resolve(handle.raw).ok_or_else(|| dangling(handle))?;
     check_depth()?;
     This::enter_shared(objects, handle.raw, hook).ok_or_else(|| dangling(handle))
 }

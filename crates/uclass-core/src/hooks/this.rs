@@ -5,7 +5,7 @@
 //!    It is unsized, so safe code cannot swap or move it.
 //! 2. Its frame stands in for a borrow of the store for that long: exclusive for `&mut This`, shared
 //!    for `&This`. Every access to the store or the object borrows the `This` in turn.
-//! 3. The object stays where it is: it is pinned, or the store is shared. The store is unsized too,
+//! 3. The object stays where it is: it is held, or the store is shared. The store is unsized too,
 //!    so it cannot be replaced from inside.
 //! 4. The length of the unsized tail is the offset of the `T` inside the object. A cast changes the
 //!    reference alone, and can hand it back with the caller's lifetime.
@@ -55,7 +55,7 @@ impl Frame {
     #[inline]
     fn new<T: UClass>(objects: NonNull<Objects>, handle: RawHandle) -> Option<(Frame, usize)> {
         // SAFETY: both callers made the pointer from a reference that they still hold.
-        let slots = unsafe { &objects.as_ref().store.slots };
+        let slots = unsafe { &objects.as_ref().store.heap.slots };
         let object = slots.address(handle.slot())?;
         let class = slots.class(handle.slot());
         let offset = class.layout.offset_of(T::__native(), T::__DEPTH)?;
@@ -99,9 +99,9 @@ impl<T: UClass> This<T> {
         let (mut frame, offset) = Frame::new::<T>(objects, handle)?;
         let _level = nest();
         // SAFETY: the pointer stands for the caller's exclusive borrow, and is not yet lent.
-        unsafe { objects.as_mut() }.store.slots.pin(handle.slot());
+        unsafe { objects.as_mut() }.store.heap.slots.hold(handle.slot());
         // SAFETY: by then the hook has returned or unwound, and the frame is not used again.
-        scopeguard::defer!(unsafe { objects.as_mut().store.slots.unpin() });
+        scopeguard::defer!(unsafe { objects.as_mut().store.heap.slots.release_hold() });
         // SAFETY: `This` is a frame and an empty tail, and 1 to 4 hold until the hook ends.
         Some(hook(unsafe { &mut *typed((&raw mut frame).cast_const(), offset) }))
     }
@@ -114,29 +114,29 @@ impl<T: UClass> This<T> {
         mut hook: impl FnMut(&mut This<T>, A),
     ) {
         let _level = nest();
-        // Only a hook can read the pins, and the pin has moved to its object by then.
-        objects.store.slots.pin(Slot::NONE);
+        // Only a hook can read the holds, and the hold has moved to its object by then.
+        objects.store.heap.slots.hold(Slot::NONE);
         let objects = NonNull::from(objects);
         // SAFETY: as in `enter`.
-        scopeguard::defer!(unsafe { (*objects.as_ptr()).store.slots.unpin() });
+        scopeguard::defer!(unsafe { (*objects.as_ptr()).store.heap.slots.release_hold() });
         let class = T::__native().linked();
         let mut frame =
             Frame { objects, object: NonNull::dangling(), class, handle: RawHandle::NULL };
         let mut run = Run { view: BlockView::EMPTY, offset: 0 };
         for (handle, argument) in targets {
             // SAFETY: the pointer stands for the caller's exclusive borrow, and no hook has it now.
-            let slots = unsafe { &mut (*objects.as_ptr()).store.slots };
+            let slots = unsafe { &mut (*objects.as_ptr()).store.heap.slots };
             if !run.view.has(handle.slot()) && !run.move_to::<T>(slots, handle, &mut frame.class) {
                 continue;
             }
             // SAFETY: the view has the slot. Each hook since it was taken had an object of its block
-            // pinned.
+            // held.
             let Some(object) = (unsafe { run.view.locate(slots, handle) }) else {
                 std::hint::cold_path();
                 continue;
             };
-            // SAFETY: the pin is this function's own, and the last object's hook has returned.
-            unsafe { slots.repin(handle.slot()) };
+            // SAFETY: the hold is this function's own, and the last object's hook has returned.
+            unsafe { slots.move_hold(handle.slot()) };
             (frame.object, frame.handle) = (object, handle);
             // SAFETY: as in `enter`.
             hook(unsafe { &mut *typed((&raw mut frame).cast_const(), run.offset) }, argument);
@@ -249,7 +249,7 @@ impl<T: UClass> DerefMut for This<T> {
     #[inline]
     fn deref_mut(&mut self) -> &mut T {
         let slot = self.frame.handle.slot();
-        self.objects_mut().store.before_change(slot);
+        self.objects_mut().store.before_write(slot);
         // SAFETY: the object is there (3), and this takes over the frame's borrow (2).
         unsafe { self.address().as_mut() }
     }

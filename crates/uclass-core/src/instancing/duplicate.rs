@@ -5,7 +5,7 @@ use crate::handle::{RawHandle, Slot};
 use crate::hooks::check_depth;
 use crate::reflect::OwnedValue;
 use crate::slots::Flags;
-use crate::store::{Naming, Store};
+
 use crate::{Error, Obj, Objects, PropertyFlags, UClass};
 
 /// Sees each source with its copy, before any hook runs.
@@ -18,9 +18,12 @@ impl Objects {
     /// only the changes to skipped, `transient` and `duplicate_transient` fields last; then
     /// `post_duplicate`; then `post_load`. Transient subobjects are left out.
     ///
-    /// The duplicate of an actor takes no part in its world until that is given it with `add_actor`.
+    /// Where another crate runs the source through a lifecycle, the duplicate has not begun that.
     ///
-    /// Fails for a stale handle, a template and a transient object.
+    /// # Errors
+    /// For a null or stale handle, a template and a transient object.
+    ///
+    /// # Examples
     ///
     /// ```
     /// # use uclass_core::prelude::*;
@@ -41,12 +44,18 @@ impl Objects {
 
     /// Duplicates several objects together, so that the copies refer to each other. They are
     /// returned in the order of their sources.
+    ///
+    /// # Errors
+    /// If [`Objects::duplicate`] would fail for any of them.
     pub fn duplicate_all<T: UClass>(&mut self, sources: &[Obj<T>]) -> Result<Vec<Obj<T>>, Error> {
         self.duplicate_with(sources, None, &mut |_, _| {})
     }
 
     /// As [`Objects::duplicate_all`], into `outer`, or with a null handle to the top level. A copy
     /// keeps its source's name if that is free there.
+    ///
+    /// # Errors
+    /// As for `duplicate_all`, and if `outer` is stale or a template.
     pub fn duplicate_into<T: UClass>(
         &mut self,
         sources: &[Obj<T>],
@@ -61,7 +70,7 @@ impl Objects {
         outer: Option<Obj>,
         before_hooks: BeforeHooks<'_>,
     ) -> Result<Vec<Obj<T>>, Error> {
-        let slots = sources.iter().map(|&source| self.store.slot(source));
+        let slots = sources.iter().map(|&source| self.store.heap.slot(source));
         let slots = slots.collect::<Result<Vec<_>, _>>()?;
         let copies = self.duplicate_slots(&slots, outer, before_hooks)?;
         Ok(copies.into_iter().map(Obj::from_raw).collect())
@@ -75,26 +84,33 @@ impl Objects {
     ) -> Result<Vec<RawHandle>, Error> {
         let store = &mut self.store;
         check_depth().map_err(|_| Error::TooDeep)?;
-        let to_slot = |it: Obj| if it.is_null() { Ok(Slot::NONE) } else { store.instance_slot(it) };
-        let outer = outer.map(to_slot).transpose()?;
-        let graph = InstancingGraph::walk(store, sources, Purpose::Duplicate);
-        let numbers = sources.iter().map(|&source| store.duplicated_node(&graph, source));
-        let numbers = numbers.collect::<Result<Vec<_>, _>>()?;
+        let heap = &store.heap;
+        let outer = outer.map(|outer| heap.outer_slot(outer)).transpose()?;
+        let graph = InstancingGraph::walk(heap, sources, Purpose::Duplicate);
+        let number_of = |&source: &Slot| match graph.inside[&heap.handle(source)] {
+            _ if heap.is_template(source) => {
+                Err(heap.refusal("duplicate", source, "it is a template; use `create_template`"))
+            }
+            Some(number) if !heap.has(source, Flags::TRANSIENT) => Ok(number),
+            _ => Err(heap.refusal("duplicate", source, "it is transient")),
+        };
+        let numbers = sources.iter().map(number_of).collect::<Result<Vec<_>, _>>()?;
 
-        let own_outer = |root: usize| store.slots.links(graph.nodes[root].source).outer;
-        let outers: Vec<_> =
-            graph.roots().map(|it| outer.unwrap_or_else(|| own_outer(it))).collect();
-        let copies = graph.copy(store, &outers, false);
+        let outer_of = |root: usize| outer.unwrap_or_else(|| heap.outer(graph.nodes[root].source));
+        let outers: Vec<_> = graph.roots().map(outer_of).collect();
+        let mut journal = store.journal();
+        let copies = graph.copy(&mut journal, &outers, false);
         let roots: Vec<_> = graph.roots().map(|root| copies[root]).collect();
-        for (root, &outer) in roots.iter().zip(&outers) {
-            store.place_duplicate(root.slot(), outer);
+        for (root, outer) in roots.iter().map(|root| root.slot()).zip(outers) {
+            if outer == Slot::NONE {
+                journal.mutator.heap.slots.flags_mut(root).remove(Flags::OWNED);
+            }
+            journal.mutator.insert(root, outer, Slot::NONE);
+            journal.record_creation(root);
         }
 
-        let source_of =
-            |number: usize| Obj::from_raw(store.slots.handle(graph.nodes[number].source));
-        let pairs =
-            copies.iter().enumerate().map(|(at, &copy)| (source_of(at), Obj::from_raw(copy)));
-        let pairs: Vec<_> = pairs.collect();
+        let pair = |(source, &copy)| (store.heap.obj(source), Obj::from_raw(copy));
+        let pairs: Vec<_> = graph.sources().zip(&copies).map(pair).collect();
         let order: Vec<_> = graph.inner_first().into_iter().map(|number| copies[number]).collect();
         self.while_starting(&order, &roots, |objects| {
             before_hooks(objects, &pairs);
@@ -107,51 +123,25 @@ impl Objects {
 
     /// `post_init_properties` is written for fresh objects, and must not undo a source's state.
     pub(super) fn post_init_keeping_values(&mut self, order: &[RawHandle]) {
-        let store = &self.store;
-        let has_hook = |copy: &RawHandle| store.slots.class(copy.slot()).has_post_init;
-        if store.observers.is_empty() && !order.iter().any(has_hook) {
+        let heap = &self.store.heap;
+        let has_hook = |copy: &RawHandle| heap.slots.class(copy.slot()).has_post_init;
+        if self.store.observers.is_empty() && !order.iter().any(has_hook) {
             return;
         }
         let per_instance = PropertyFlags::TRANSIENT | PropertyFlags::DUPLICATE_TRANSIENT;
         let mut kept: Vec<(RawHandle, usize, OwnedValue)> = Vec::new();
-        for &copy in order.iter().filter(|&&copy| store.slots.resolve(copy).is_some()) {
-            let properties = store.class_info(copy.slot()).properties.iter().enumerate();
-            let lasting = properties.filter(|(_, it)| !it.flags().intersects(per_instance));
-            kept.extend(
-                lasting.map(|(at, _)| (copy, at, store.property(copy.slot(), at).to_owned_value())),
-            );
+        for &copy in order.iter().filter(|&&copy| heap.contains(copy)) {
+            let properties = heap.class_info(copy.slot()).properties.iter().enumerate();
+            for (at, _) in properties.filter(|(_, info)| !info.flags().intersects(per_instance)) {
+                kept.push((copy, at, heap.property(copy.slot(), at).to_owned_value()));
+            }
         }
         self.post_init(order);
         for (copy, index, mut value) in kept {
-            if self.store.slots.resolve(copy).is_some() {
-                self.store.property_mut(copy.slot(), index).swap(&mut value);
+            if let Some(copy) = self.store.heap.locate(copy) {
+                self.store.before_write(copy);
+                self.store.heap.property_mut(copy, index).swap(&mut value);
             }
         }
-    }
-}
-
-impl Store {
-    fn duplicated_node(&self, graph: &InstancingGraph, source: Slot) -> Result<usize, Error> {
-        if self.is_template(source) {
-            return Err(self.refusal(
-                "duplicate",
-                source,
-                "it is a template; use `create_template`",
-            ));
-        }
-        let node = graph.inside[&self.slots.handle(source)];
-        node.filter(|_| !self.slots.flags(source).contains(Flags::TRANSIENT))
-            .ok_or_else(|| self.refusal("duplicate", source, "it is transient"))
-    }
-
-    fn place_duplicate(&mut self, root: Slot, outer: Slot) {
-        let naming = Naming::Unique(self.slots.links(root).name);
-        let counter = self.class_info(root).counter;
-        self.slots.links_mut(root).name = self.claim_name(outer, naming, counter);
-        if outer == Slot::NONE {
-            self.slots.flags_mut(root).remove(Flags::OWNED);
-        }
-        self.attach(root, outer);
-        self.record_creation(root);
     }
 }

@@ -6,10 +6,13 @@ use crate::PropertyFlags;
 use crate::class::Recipe;
 use crate::handle::{RawHandle, Slot};
 use crate::hash::{HashMap, HashSet};
+use crate::heap::{Heap, inner_first};
+use crate::history::Journal;
 use crate::reflect::{RefMode, redirect_references};
 use crate::slots::{Flags, Links};
-use crate::store::{Store, inner_first};
+use crate::templates::{Inheritance, Templates};
 
+/// What a copy is to be.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Purpose {
     Instance,
@@ -46,9 +49,19 @@ struct Candidate {
 
 impl InstancingGraph {
     /// Takes the roots, what they own, and whatever else inside them those refer to.
-    pub(crate) fn walk(store: &Store, roots: &[Slot], purpose: Purpose) -> InstancingGraph {
-        let (mut candidates, positions) = list_candidates(store, roots, purpose);
-        let position_of = |slot| positions.get(&store.slots.handle(slot)).copied();
+    pub(crate) fn walk(heap: &Heap, roots: &[Slot], purpose: Purpose) -> InstancingGraph {
+        InstancingGraph::walk_without(heap, roots, purpose, &|_| false)
+    }
+
+    /// As `walk`, but never takes a subobject that `is_barred`, nor anything inside one.
+    pub(super) fn walk_without(
+        heap: &Heap,
+        roots: &[Slot],
+        purpose: Purpose,
+        is_barred: &dyn Fn(Slot) -> bool,
+    ) -> InstancingGraph {
+        let (mut candidates, positions) = list_candidates(heap, roots, purpose, is_barred);
+        let position_of = |slot| positions.get(&heap.handle(slot)).copied();
         let mut unfollowed = RefMode::SHARED | RefMode::TRANSIENT;
         unfollowed.set(RefMode::DUPLICATE_TRANSIENT, purpose == Purpose::Duplicate);
 
@@ -59,9 +72,10 @@ impl InstancingGraph {
                 continue;
             }
             wanted.extend(candidate.outer);
-            let is_owned = |&child: &Slot| store.slots.flags(child).contains(Flags::OWNED);
-            wanted.extend(store.children(candidate.slot).filter(is_owned).filter_map(position_of));
-            store.for_each_reference(candidate.slot, |target, mode, _| {
+            let owned =
+                heap.slots.children(candidate.slot).filter(|&child| heap.has(child, Flags::OWNED));
+            wanted.extend(owned.filter_map(position_of));
+            heap.for_each_reference(candidate.slot, |target, mode, _| {
                 wanted.extend(positions.get(&target).filter(|_| !mode.intersects(unfollowed)));
             });
         }
@@ -70,21 +84,21 @@ impl InstancingGraph {
         let mut numbers = Vec::with_capacity(candidates.len());
         for candidate in &candidates {
             let outer = candidate.outer.and_then(|outer| numbers[outer]);
-            let number = candidate.taken.then(|| graph.add(store, candidate.slot, outer));
+            let number = candidate.taken.then(|| graph.add(heap, candidate.slot, outer));
             numbers.push(number);
-            graph.inside.insert(store.slots.handle(candidate.slot), number);
+            graph.inside.insert(heap.handle(candidate.slot), number);
         }
         graph
     }
 
-    fn add(&mut self, store: &Store, source: Slot, outer: Option<usize>) -> usize {
+    fn add(&mut self, heap: &Heap, source: Slot, outer: Option<usize>) -> usize {
         let number = Slot(self.nodes.len() as u32);
-        let from = store.slots.links(source);
-        let archetype = if store.is_template(source) { source } else { from.archetype };
+        let from = heap.slots.links(source);
+        let archetype = if heap.is_template(source) { source } else { from.archetype };
         let mut links = Links::new(from.name, from.class, archetype);
-        let mut flags = store.slots.flags(source) & Flags::COPIED;
+        let mut flags = heap.slots.flags(source) & Flags::COPIED;
         flags.set(Flags::TEMPLATE, self.purpose == Purpose::Template);
-        flags.set(Flags::LINKED, outer.is_some() || !store.is_cdo(archetype));
+        flags.set(Flags::LINKED, outer.is_some() || !heap.is_cdo(archetype));
 
         if let Some(outer) = outer {
             links.outer = Slot(outer as u32);
@@ -121,45 +135,72 @@ impl InstancingGraph {
     /// but is not yet in that outer's list. If user code panics, nothing is left.
     pub(crate) fn copy(
         &self,
-        store: &mut Store,
+        journal: &mut Journal<'_>,
         outers: &[Slot],
         transients_from_cdo: bool,
     ) -> Vec<RawHandle> {
-        let pool_of = |store: &Store, node: &Node| store.classes[node.links.class].pool;
-        let copies: Vec<_> =
-            self.nodes.iter().map(|node| store.slots.reserve(pool_of(store, node))).collect();
-        let mut store = scopeguard::guard(store, |store| store.slots.discard(&copies));
+        let (heap, templates) = (&mut *journal.mutator.heap, &mut *journal.mutator.templates);
+        let reserve = |node: &Node| heap.slots.reserve(heap.classes[node.links.class].pool);
+        let copies: Vec<_> = self.nodes.iter().map(reserve).collect();
+        let mut heap = scopeguard::guard(heap, |heap| heap.slots.discard(&copies));
         let redirect = |target, mode| match self.inside.get(&target) {
             Some(&node) => redirected(target, mode, node, &copies),
             None => target,
         };
-        for (node, copy) in self.nodes.iter().zip(copies.iter().map(|copy| copy.slot())) {
-            let (recipe, header) =
-                (store.recipe_for(node.source, self.purpose), node.header(&copies));
-            store.slots.fill_with_copy(copy, node.source, &recipe, header).redirect(&redirect);
-            if let Some(mut record) = store.slots.record(node.source).cloned() {
+        let pairs = || self.nodes.iter().zip(copies.iter().map(|copy| copy.slot()));
+        for (node, copy) in pairs() {
+            let recipe = recipe_for(&heap, templates, node.source, self.purpose);
+            let slots = &mut heap.slots;
+            slots
+                .fill_with_copy(copy, node.source, &recipe, node.header(&copies))
+                .redirect(&redirect);
+            if let Some(mut record) = slots.record(node.source).cloned() {
                 record.redirect(&redirect);
-                store.slots.replace_record(copy, Some(record));
+                slots.replace_record(copy, Some(record));
             }
-            store.templates.instances.add(node.links.archetype, copy);
+            templates.instances.add(node.links.archetype, copy);
         }
         for (root, &outer) in self.roots().zip(outers) {
-            store.slots.links_mut(copies[root].slot()).outer = outer;
+            heap.slots.links_mut(copies[root].slot()).outer = outer;
         }
-        for copy in &copies {
+        for (node, copy) in pairs() {
             if self.purpose == Purpose::Duplicate {
-                store.reset_duplicate_transients(copy.slot());
+                reset(&mut heap, copy, node.links.archetype, PropertyFlags::DUPLICATE_TRANSIENT);
             }
             if transients_from_cdo {
-                store.take_transients_from_cdo(copy.slot());
+                let cdo = heap.class_info(copy).cdo.expect("a class with objects has its CDO");
+                reset(&mut heap, copy, cdo.slot(), PropertyFlags::TRANSIENT);
             }
         }
-        let store = ScopeGuard::into_inner(store);
-        for (node, copy) in self.nodes.iter().zip(&copies) {
-            store.copy_pins(node.source, copy.slot(), self.purpose);
-        }
-        store.note_births(&copies);
+        let heap = ScopeGuard::into_inner(heap);
+        pairs().for_each(|(node, copy)| self.copy_pins(heap, templates, node.source, copy));
+        journal.note_births(&copies);
         copies
+    }
+
+    /// Copies one template's tree for `outer`, in whose list it is not yet. The root comes first.
+    pub(crate) fn copy_template(
+        journal: &mut Journal<'_>,
+        source: Slot,
+        outer: Slot,
+        purpose: Purpose,
+    ) -> Vec<RawHandle> {
+        InstancingGraph::walk(journal.heap(), &[source], purpose).copy(journal, &[outer], false)
+    }
+
+    /// The copy of a live object has the same archetype, and so the same overrides.
+    fn copy_pins(&self, heap: &mut Heap, templates: &mut Templates, source: Slot, copy: Slot) {
+        let Some(pins) = templates.pins(source).filter(|_| !heap.is_template(source)) else {
+            return;
+        };
+        let class = heap.class_info(source);
+        let is_kept = |&leaf: &usize| {
+            let flags = class.properties[class.leaves[leaf].property].flags();
+            self.purpose != Purpose::Duplicate
+                || !flags.contains(PropertyFlags::DUPLICATE_TRANSIENT)
+        };
+        let kept = pins.iter().filter(is_kept).collect();
+        templates.replace_pins(&mut heap.slots, copy, kept);
     }
 }
 
@@ -195,95 +236,72 @@ impl Node {
 
 /// Everything inside the roots, outers first, and the position of each.
 fn list_candidates(
-    store: &Store,
+    heap: &Heap,
     roots: &[Slot],
     purpose: Purpose,
+    is_barred: &dyn Fn(Slot) -> bool,
 ) -> (Vec<Candidate>, HashMap<RawHandle, usize>) {
     let (mut candidates, mut positions) = (Vec::<Candidate>::new(), HashMap::default());
     let all_roots: HashSet<Slot> = roots.iter().copied().collect();
     for &root in roots {
-        let is_nested = store.outers_from(root).skip(1).any(|outer| all_roots.contains(&outer));
-        if is_nested || positions.contains_key(&store.slots.handle(root)) {
+        let is_nested =
+            heap.slots.outers_from(root).skip(1).any(|outer| all_roots.contains(&outer));
+        if is_nested || positions.contains_key(&heap.handle(root)) {
             continue;
         }
-        let bar = match (store.is_template(root), purpose) {
+        let bar = match (heap.is_template(root), purpose) {
             (true, Purpose::Template) => Flags::empty(),
             (true, _) => Flags::EXCLUDED,
             (false, _) => Flags::TRANSIENT,
         };
-        let is_from_live = purpose == Purpose::Template && !store.is_template(root);
-        for slot in store.live_tree(root) {
-            let outer = store.slots.handle(store.slots.links(slot).outer);
-            let outer = positions.get(&outer).copied();
+
+        for slot in heap.live_tree(root) {
+            let outer = positions.get(&heap.handle(heap.outer(slot))).copied();
             let barred = outer.is_some_and(|outer: usize| {
                 candidates[outer].barred
-                    || store.slots.flags(slot).intersects(bar)
-                    || is_from_live && store.is_derived(slot)
+                    || heap.slots.flags(slot).intersects(bar)
+                    || is_barred(slot)
             });
-            positions.insert(store.slots.handle(slot), candidates.len());
+            positions.insert(heap.handle(slot), candidates.len());
             candidates.push(Candidate { slot, outer, barred, taken: false });
         }
     }
     (candidates, positions)
 }
 
-impl Store {
-    pub(crate) fn is_cdo(&self, slot: Slot) -> bool {
-        slot != Slot::NONE && self.class_info(slot).cdo.is_some_and(|cdo| cdo.slot() == slot)
+/// How InitProperties fills a copy of `source`. Only an instance of a CDO can make do with
+/// PostConstructLink: a template would override what `Default` gives afresh each time.
+pub(super) fn recipe_for(
+    heap: &Heap,
+    templates: &Templates,
+    source: Slot,
+    purpose: Purpose,
+) -> Recipe {
+    let class = heap.class_info(source);
+    if class.native.post_construct && purpose != Purpose::Template && heap.is_cdo(source) {
+        let native_count = class.native.layout.properties().len();
+        let link = templates.post_construct_link(heap, class.id).into_iter();
+        Recipe::only(class.native, link.filter(|&property| property < native_count))
+    } else {
+        class.recipe.clone()
     }
+}
 
-    /// A template gets everything, or it would override what `Default` gives afresh each time.
-    pub(super) fn recipe_for(&self, source: Slot, purpose: Purpose) -> Recipe {
-        let class = self.class_info(source);
-        if class.native.post_construct && purpose != Purpose::Template && self.is_cdo(source) {
-            let native_count = class.native.layout.properties().len();
-            let link = self.post_construct_link(class.id).into_iter();
-            Recipe::only(class.native, link.filter(|&property| property < native_count))
-        } else {
-            class.recipe.clone()
+/// Gives the properties of `copy` that have `flag` their values in `template`.
+fn reset(heap: &mut Heap, copy: Slot, template: Slot, flag: PropertyFlags) {
+    for index in 0..heap.class_info(copy).properties.len() {
+        let flags = heap.class_info(copy).properties[index].flags();
+        if !flags.contains(flag) {
+            continue;
         }
-    }
-
-    /// The copy of a live object has the same archetype, and so the same overrides.
-    fn copy_pins(&mut self, source: Slot, copy: Slot, purpose: Purpose) {
-        let Some(pins) = self.pins(source).filter(|_| !self.is_template(source)) else { return };
-        let class = self.class_info(source);
-        let is_reset = |&leaf: &usize| {
-            let flags = class.properties[class.leaves[leaf].property].flags();
-            purpose == Purpose::Duplicate && flags.contains(PropertyFlags::DUPLICATE_TRANSIENT)
+        let whole = heap.outermost(template);
+        let mut value = heap.property(template, index).to_owned_value();
+        let redirect = |target, mode: RefMode| match mode {
+            _ if mode.contains(RefMode::SHARED) || !heap.leads_into(target, whole) => target,
+            _ if mode.contains(RefMode::TRANSIENT) => RawHandle::NULL,
+            _ => Inheritance::of(heap, copy).counterpart(target),
         };
-        self.replace_pins(copy, pins.iter().filter(|leaf| !is_reset(leaf)).collect());
-    }
-
-    fn reset_duplicate_transients(&mut self, copy: Slot) {
-        let archetype = self.slots.links(copy).archetype;
-        self.take_flagged(copy, archetype, PropertyFlags::DUPLICATE_TRANSIENT);
-    }
-
-    fn take_transients_from_cdo(&mut self, copy: Slot) {
-        let cdo = self.class_info(copy).cdo.expect("a class with objects has its CDO");
-        self.take_flagged(copy, cdo.slot(), PropertyFlags::TRANSIENT);
-    }
-
-    /// Gives the properties of `copy` that have `flag` their values in `template`.
-    fn take_flagged(&mut self, copy: Slot, template: Slot, flag: PropertyFlags) {
-        for index in 0..self.class_info(copy).properties.len() {
-            let flags = self.class_info(copy).properties[index].flags();
-            if !flags.contains(flag) {
-                continue;
-            }
-            let top = self.top(template);
-            let mut value = self.property(template, index).to_owned_value();
-            redirect_references(value.as_mut(), RefMode::empty().within(flags), &|target, mode| {
-                let inside =
-                    self.slots.resolve(target).is_some() && self.is_within(target.slot(), top);
-                match mode {
-                    _ if !inside || mode.contains(RefMode::SHARED) => target,
-                    _ if mode.contains(RefMode::TRANSIENT) => RawHandle::NULL,
-                    _ => self.instanced_reference(copy, target),
-                }
-            });
-            self.property_raw(copy, index).swap(&mut value);
-        }
+        redirect_references(value.as_mut(), RefMode::empty().within(flags), &redirect);
+        heap.property_mut(copy, index).swap(&mut value);
     }
 }

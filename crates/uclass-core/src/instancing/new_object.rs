@@ -5,8 +5,8 @@ use std::marker::PhantomData;
 
 use crate::class::NativeClass;
 use crate::handle::RawHandle;
+use crate::naming::Naming;
 use crate::slots::Flags;
-use crate::store::Naming;
 use crate::{Class, IsA, Name, Obj, UClass};
 
 /// What to create, where, and under which name: the parameters of

@@ -2,15 +2,16 @@
 
 use scopeguard::ScopeGuard;
 
-use super::graph::{Node, redirected};
+use super::graph::{Node, recipe_for, redirected};
 use super::{InstancingGraph, Purpose};
 use crate::class::{Linked, NativeClass};
 use crate::handle::{RawHandle, Slot};
 use crate::hash::HashMap;
+use crate::heap::Heap;
+use crate::naming::Counter;
 use crate::reflect::{RefMode, redirect_references};
-use crate::slots::{Mould, Pattern, Slots, WordFix};
-use crate::store::{Counter, Store};
-use crate::templates::Instances;
+use crate::slots::{Copier, Original, Slots, WordFix};
+use crate::templates::{Instances, Templates};
 use crate::{Class, ClassInfo};
 
 /// How to instance one template. A stale plan would give wrong values, but stays memory-safe.
@@ -20,17 +21,17 @@ pub(super) struct Plan {
     /// A base of that class: the one that the last request asked for.
     pub(super) last_base: &'static NativeClass,
     pub(super) counter: Counter,
-    pub(super) mould: Mould,
+    pub(super) copier: Copier,
     lookups: Vec<Lookups>,
     /// The template's objects in the order of their handles, each with its node unless it is left out.
     inside: Vec<(RawHandle, Option<usize>)>,
     pub(super) inner_first: Vec<usize>,
     pub(super) has_post_init: bool,
     /// It has neither that hook nor lookups.
-    pub(super) is_only_moulded: bool,
+    pub(super) is_only_copied: bool,
 }
 
-/// What the mould leaves to be done for one copy: these, and its record.
+/// What the copier leaves to be done for one copy: these, and its record.
 struct Lookups {
     node: usize,
     source: Slot,
@@ -42,38 +43,38 @@ struct Lookups {
 }
 
 impl Plan {
-    pub(super) fn compile(store: &Store, template: Slot) -> Plan {
-        let graph = InstancingGraph::walk(store, &[template], Purpose::Instance);
+    pub(super) fn compile(heap: &Heap, templates: &Templates, template: Slot) -> Plan {
+        let graph = InstancingGraph::walk(heap, &[template], Purpose::Instance);
         let inner_first = graph.inner_first();
         let InstancingGraph { nodes, inside, .. } = graph;
-        let has_post_init = nodes.iter().any(|node| store.slots.class(node.source).has_post_init);
-        let patterns = nodes.iter().map(|node| pattern(store, node, &inside));
-        let mould = Mould::new(&store.slots, patterns.collect());
+        let has_post_init = nodes.iter().any(|node| heap.slots.class(node.source).has_post_init);
+        let originals = nodes.iter().map(|node| original(heap, templates, node, &inside));
+        let copier = Copier::new(&heap.slots, originals.collect());
         let lookups = nodes.iter().enumerate();
         let lookups =
-            lookups.filter_map(|(at, node)| Lookups::find(store, at, node.source, &inside));
+            lookups.filter_map(|(at, node)| Lookups::find(heap, at, node.source, &inside));
         let lookups: Vec<_> = lookups.collect();
-        let is_only_moulded = lookups.is_empty() && !has_post_init;
+        let is_only_copied = lookups.is_empty() && !has_post_init;
         let mut inside: Vec<_> = inside.into_iter().collect();
         inside.sort_unstable();
-        let &ClassInfo { class, native, counter, .. } = store.class_info(template);
+        let &ClassInfo { class, native, counter, .. } = heap.class_info(template);
         Plan {
             class,
             native,
             last_base: native.native,
             counter,
-            mould,
+            copier,
             lookups,
             inside,
             inner_first,
             has_post_init,
-            is_only_moulded,
+            is_only_copied,
         }
     }
 
     /// Makes one instance, in no outer yet, and returns its root. If user code panics, nothing is left.
     pub(super) fn run(&mut self, slots: &mut Slots, made: &mut Instances) -> RawHandle {
-        let root = self.mould.cast(slots, |source, copy| made.add(source, copy));
+        let root = self.copier.copy(slots, |source, copy| made.add(source, copy));
         if !self.lookups.is_empty() {
             self.redirect_by_lookup(slots);
         }
@@ -82,7 +83,7 @@ impl Plan {
 
     #[inline(never)]
     fn redirect_by_lookup(&self, slots: &mut Slots) {
-        let (inside, copies) = (&self.inside, self.mould.copies());
+        let (inside, copies) = (&self.inside, self.copier.copies());
         let redirect =
             |target, mode| match inside.binary_search_by_key(&target, |&(source, _)| source) {
                 Ok(found) => redirected(target, mode, inside[found].1, copies),
@@ -111,9 +112,14 @@ impl Plan {
 
 type Inside = HashMap<RawHandle, Option<usize>>;
 
-/// The mould fixes the references in `Copy` properties that lead into the template.
-fn pattern(store: &Store, &Node { source, flags, links }: &Node, inside: &Inside) -> Pattern {
-    let object = store.slots.object(source).expect("a template is live");
+/// The copier fixes the references in `Copy` properties that lead into the template.
+fn original(
+    heap: &Heap,
+    templates: &Templates,
+    &Node { source, flags, links }: &Node,
+    inside: &Inside,
+) -> Original {
+    let object = heap.slots.object(source).expect("a template is live");
     let properties = object.class().layout.properties();
     let words = object.words().enumerate().filter_map(|(word, (handle, site))| {
         let is_fixed = properties[site.property].decl.plain && !site.mode.contains(RefMode::SHARED);
@@ -122,13 +128,13 @@ fn pattern(store: &Store, &Node { source, flags, links }: &Node, inside: &Inside
         Some(WordFix { word, expected, target })
     });
     let (pool, recipe) =
-        (store.class_info(source).pool, store.recipe_for(source, Purpose::Instance));
-    Pattern { source, pool, recipe, flags, links, words: words.collect() }
+        (heap.class_info(source).pool, recipe_for(heap, templates, source, Purpose::Instance));
+    Original { source, pool, recipe, flags, links, words: words.collect() }
 }
 
 impl Lookups {
-    fn find(store: &Store, node: usize, source: Slot, inside: &Inside) -> Option<Lookups> {
-        let object = store.slots.object(source).expect("a template is live");
+    fn find(heap: &Heap, node: usize, source: Slot, inside: &Inside) -> Option<Lookups> {
+        let object = heap.slots.object(source).expect("a template is live");
         let layout = &object.class().layout;
         let mut leads_inside = vec![false; layout.properties().len()];
         object.for_each_reference(|target, _, property| {
@@ -143,7 +149,7 @@ impl Lookups {
             layout.nested().iter().enumerate().filter(|(_, site)| leads_inside[site.property]);
         let cloned_words: Vec<_> = cloned_words.map(|(index, site)| (index, site.mode)).collect();
         let nested: Vec<_> = nested.map(|(index, site)| (index, site.mode)).collect();
-        (!cloned_words.is_empty() || !nested.is_empty() || store.slots.record(source).is_some())
+        (!cloned_words.is_empty() || !nested.is_empty() || heap.slots.record(source).is_some())
             .then_some(Lookups { node, source, cloned_words, nested })
     }
 }

@@ -5,6 +5,7 @@ use super::plan::Plan;
 use crate::class::Registry;
 use crate::handle::{RawHandle, Slot};
 use crate::hash::HashMap;
+use crate::heap::Heap;
 use crate::slots::Slots;
 
 /// A plan's position, which holds until a template changes.
@@ -13,6 +14,7 @@ pub(super) struct PlanId(u32);
 
 const RECENT_BITS: u32 = 8;
 
+/// The plan of each template that has been instanced since it last changed.
 pub(crate) struct Plans {
     plans: Vec<Option<Plan>>,
     vacant: Vec<PlanId>,
@@ -116,6 +118,13 @@ impl Plans {
     pub(crate) fn empty_cache(&mut self) {
         self.recent.fill((None, PlanId(0)));
         self.last.0 = None;
+    }
+
+    /// Drops the plans that copy this object: its own and those of its outers.
+    pub(crate) fn forget_around(&mut self, heap: &Heap, slot: Slot) {
+        if heap.is_template(slot) {
+            heap.slots.outers_from(slot).for_each(|template| self.forget(template));
+        }
     }
 
     pub(crate) fn forget(&mut self, template: Slot) {

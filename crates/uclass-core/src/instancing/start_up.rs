@@ -1,19 +1,19 @@
 //! The hooks that new objects get.
 
-use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::Arc;
 
 use crate::handle::RawHandle;
+use crate::heap::Heap;
 use crate::hooks::{Family, nest};
+use crate::panics::FirstPanic;
 use crate::slots::Flags;
-use crate::store::Store;
 use crate::{Class, Obj, Object, ObjectHooks, Objects, This, UClass};
 
 type HookTable = <dyn ObjectHooks as Family>::Table;
 type Notify = dyn Fn(&mut Objects, RawHandle) + Send + Sync;
 type Hook = Option<fn(&mut This<Object>)>;
 
-#[derive(Clone)]
+/// What `on_post_init_instance` has registered.
 pub(crate) struct Observer {
     class: Class,
     notify: Arc<Notify>,
@@ -46,15 +46,15 @@ impl Objects {
         roots: &[RawHandle],
         hooks: impl FnOnce(&mut Objects),
     ) {
-        self.holding(objects, |objects| {
-            let Err(panic) = catch_unwind(AssertUnwindSafe(|| hooks(objects))) else { return };
-            // A full destruction, since the hooks may have started something that has to end.
-            for &root in roots {
-                let _ = catch_unwind(AssertUnwindSafe(|| {
-                    Obj::<Object>::from_raw(root).destroy(objects)
-                }));
+        self.keeping_alive(objects, |objects| {
+            let mut panic = FirstPanic::default();
+            if panic.catch(|| hooks(objects)).is_none() {
+                // A full destruction, since the hooks may have started something that has to end.
+                for &root in roots {
+                    panic.catch(|| Obj::<Object>::from_raw(root).destroy(objects));
+                }
             }
-            resume_unwind(panic);
+            panic.resume();
         });
     }
 
@@ -64,55 +64,46 @@ impl Objects {
         }
         let _level = nest();
         // One that an observer adds starts with the next creation.
-        let observers = 0..self.store.observers.len();
-        for (&object, index) in
-            order.iter().flat_map(|it| observers.clone().map(move |at| (it, at)))
-        {
-            let (store, observer) = (&self.store, &self.store.observers[index]);
-            if store.slots.resolve(object).is_some()
-                && store.class_info(object.slot()).is_a(observer.class)
-            {
-                Arc::clone(&observer.notify)(self, object);
+        let observers = self.store.observers.len();
+        for &object in order {
+            for at in 0..observers {
+                let (heap, observer) = (&self.store.heap, &self.store.observers[at]);
+                if heap.contains(object) && heap.class_info(object.slot()).is_a(observer.class) {
+                    Arc::clone(&observer.notify)(self, object);
+                }
             }
         }
     }
 
     /// A panic goes on when all have had their turn.
     pub(crate) fn post_load(&mut self, order: &[RawHandle]) {
-        let hooks: [fn(&HookTable) -> Hook; 2] = [|it| it.post_load_subobjects, |it| it.post_load];
-        let mut first_panic = None;
+        let mut panic = FirstPanic::default();
         for &object in order {
-            if self.store.mark_loaded(object) {
-                for hook in hooks {
-                    let result = catch_unwind(AssertUnwindSafe(|| self.run_hook(object, hook)));
-                    first_panic = first_panic.or(result.err());
-                }
+            if mark_loaded(&mut self.store.heap, object) {
+                panic.catch(|| self.run_hook(object, |table| table.post_load_subobjects));
+                panic.catch(|| self.run_hook(object, |table| table.post_load));
             }
         }
-        if let Some(panic) = first_panic {
-            resume_unwind(panic);
-        }
+        panic.resume();
     }
 
     /// Calls a hook of the object, if that is still live and its class has one.
     #[inline]
     pub(crate) fn run_hook(&mut self, object: RawHandle, select: impl FnOnce(&HookTable) -> Hook) {
-        if self.store.slots.resolve(object).is_some()
-            && let Some(hook) =
-                select(self.store.slots.class(object.slot()).hooks.get::<dyn ObjectHooks>())
+        let heap = &self.store.heap;
+        if let Some(slot) = heap.locate(object)
+            && let Some(hook) = select(heap.slots.class(slot).hooks.get::<dyn ObjectHooks>())
         {
             This::enter(self, object, hook);
         }
     }
 }
 
-impl Store {
-    /// Tells whether the object is live and was still to get `post_load`.
-    pub(crate) fn mark_loaded(&mut self, object: RawHandle) -> bool {
-        let is_due = self.slots.resolve(object).is_some_and(|it| !it.flags.contains(Flags::LOADED));
-        if is_due {
-            self.slots.flags_mut(object.slot()).insert(Flags::LOADED);
-        }
-        is_due
+/// Tells whether the object is live and was still to get `post_load`.
+pub(crate) fn mark_loaded(heap: &mut Heap, object: RawHandle) -> bool {
+    let is_due = heap.contains(object) && !heap.has(object.slot(), Flags::LOADED);
+    if is_due {
+        heap.slots.flags_mut(object.slot()).insert(Flags::LOADED);
     }
+    is_due
 }

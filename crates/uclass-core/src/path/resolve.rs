@@ -1,12 +1,15 @@
 //! Checking a path against a class, once.
 
+use std::borrow::Cow;
 use std::fmt;
 use std::ops::Range;
 
+use super::AsPath;
 use super::parse::{Segment, parse};
 use crate::class::Place;
+use crate::handle::Slot;
+use crate::heap::Heap;
 use crate::reflect::{OwnedValue, SequenceKind, Shape, build, child_named};
-use crate::store::Store;
 use crate::{Class, ClassInfo, Error, Kind, Objects, PropertyFlags, PropertyInfo, TypeInfo, Value};
 
 /// A path to a value inside an object, resolved once for a class and its subclasses.
@@ -68,10 +71,30 @@ impl PropertyPath {
         self.ty
     }
 
-    /// False if its class has been redefined since, or is not a base of `class`.
+    /// The path as it is for that object: resolved now if it is text, or if its class has been
+    /// redefined since.
     #[inline]
-    pub(super) fn holds_for<'a>(&self, class: impl FnOnce() -> &'a ClassInfo) -> bool {
-        self.stamp.is_none_or(|stamp| class().lineage.iter().any(|it| it.stamp == stamp))
+    pub(crate) fn for_object<'a>(
+        heap: &Heap,
+        slot: Slot,
+        path: &'a (impl AsPath + ?Sized),
+    ) -> Result<Cow<'a, PropertyPath>, Error> {
+        let is_current =
+            |stamp| heap.class_info(slot).lineage.iter().any(|base| base.stamp == stamp);
+        let text = match path.resolved_or_text() {
+            Ok(resolved) if resolved.stamp.is_none_or(is_current) => {
+                return Ok(Cow::Borrowed(resolved));
+            }
+            Ok(outdated) => {
+                outdated.check_class(heap.class_info(slot)).map(|()| outdated.text())?
+            }
+            Err(text) => text,
+        };
+        PropertyPath::resolve(heap, heap.class_info(slot), text).map(Cow::Owned)
+    }
+
+    pub(crate) fn check_class(&self, class: &ClassInfo) -> Result<(), Error> {
+        if class.is_a(self.class) { Ok(()) } else { Err(class.mismatch(self.class)) }
     }
 
     /// The place, if it is the same whatever is redefined.
@@ -100,19 +123,16 @@ impl fmt::Debug for PropertyPath {
 impl Objects {
     /// Resolves `path` for `class` and its subclasses, so that using it costs no parsing or search.
     ///
-    /// Fails if the path is malformed or does not fit the class's types.
+    /// # Errors
+    /// If the class is null or unknown, or the path is malformed or does not fit the class's types.
     pub fn resolve_path(&mut self, class: Class, path: &str) -> Result<PropertyPath, Error> {
-        let id = self.store.class_id(class)?;
-        self.store.resolve_path(&self.store.classes[id], path)
+        let id = self.store.heap.register(class)?;
+        PropertyPath::resolve(&self.store.heap, &self.store.heap.classes[id], path)
     }
 }
 
-impl Store {
-    pub(crate) fn resolve_path(
-        &self,
-        class: &ClassInfo,
-        text: &str,
-    ) -> Result<PropertyPath, Error> {
+impl PropertyPath {
+    fn resolve(heap: &Heap, class: &ClassInfo, text: &str) -> Result<PropertyPath, Error> {
         let invalid = |reason| Error::InvalidPath { path: text.into(), reason };
         let segments = parse(text).map_err(invalid)?;
         let name_end = match &segments[..] {
@@ -137,7 +157,7 @@ impl Store {
             {
                 path.push(Step::Item(0), item(), before);
             }
-            let (step, ty) = self.step(path.ty, segment, &invalid)?;
+            let (step, ty) = PropertyPath::step(heap, path.ty, segment, &invalid)?;
             path.push(step, ty, before);
             before = *end;
         }
@@ -149,8 +169,9 @@ impl Store {
         Ok(path)
     }
 
+    /// The step that `segment` takes from a value of type `ty`, and the type that it leads to.
     fn step(
-        &self,
+        heap: &Heap,
         ty: &'static TypeInfo,
         segment: &Segment<'_>,
         invalid: &dyn Fn(String) -> Error,
@@ -192,7 +213,7 @@ impl Store {
             (Shape::Keyed { key: key_type, value: Some(value), .. }, Segment::Key(key)) => {
                 let unfit = || invalid(format!("`{key}` is not a `{:?}`", key_type()));
                 let key = key_value(key_type(), key).ok_or_else(unfit)?;
-                let key = build(key_type(), &key, self).map_err(|misfit| invalid(misfit.reason))?;
+                let key = build(key_type(), &key, heap).map_err(|misfit| invalid(misfit.reason))?;
                 Ok((Step::Entry(key), value()))
             }
             (Shape::Handle { .. }, Segment::Name(name)) => Err(invalid(format!(
@@ -202,9 +223,6 @@ impl Store {
             (_, Segment::Key(_)) => Err(invalid(format!("`{ty:?}` cannot be indexed"))),
         }
     }
-}
-
-impl PropertyPath {
     /// The path to a property, and from there through those members of structs.
     pub(crate) fn of_member(class: &ClassInfo, property: usize, members: &[usize]) -> PropertyPath {
         let mut text = class.property_name(property);

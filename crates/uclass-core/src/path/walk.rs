@@ -1,13 +1,23 @@
-//! Following a resolved path through a value.
+//! Following a resolved path through an object.
 
 use super::PropertyPath;
 use super::resolve::Step;
 use crate::Error;
+use crate::handle::Slot;
+use crate::heap::Heap;
 use crate::reflect::{SequenceKind, Shape, ValueMut, View};
 
 impl PropertyPath {
-    /// From the path's property down to its end.
-    pub(crate) fn walk<'a>(&self, mut value: View<'a>) -> Result<View<'a>, Error> {
+    /// The value that the path leads to in the object.
+    #[inline]
+    pub(crate) fn read<'a>(&self, heap: &'a Heap, slot: Slot) -> Result<View<'a>, Error> {
+        let direct = self.place.as_ref().and_then(|place| heap.slots.object(slot)?.at(place));
+        direct.map_or_else(|| self.walk(heap, slot), Ok)
+    }
+
+    fn walk<'a>(&self, heap: &'a Heap, slot: Slot) -> Result<View<'a>, Error> {
+        self.check_class(heap.class_info(slot))?;
+        let mut value = heap.property(slot, self.property);
         for (step, before) in &self.steps {
             value = step.take(value).ok_or_else(|| Error::InvalidPath {
                 path: self.text().into(),
@@ -17,9 +27,28 @@ impl PropertyPath {
         Ok(value)
     }
 
-    /// As `walk`, for a value that has passed it.
-    pub(crate) fn walk_mut<'a>(&self, value: ValueMut<'a>) -> Option<ValueMut<'a>> {
-        self.steps.iter().try_fold(value, |value, (step, _)| step.take_mut(value))
+    /// As `read`, for an object that has passed it. Nobody hears of the change.
+    #[inline]
+    pub(super) fn write<'a>(&self, heap: &'a mut Heap, slot: Slot) -> Option<ValueMut<'a>> {
+        if let Some(place) = &self.place {
+            return heap.slots.object_mut(slot)?.at(place);
+        }
+        let property = heap.property_mut(slot, self.property);
+        self.steps.iter().try_fold(property, |value, (step, _)| step.take_mut(value))
+    }
+
+    /// The value, if it is a `V` that can be written with no check and with nobody told.
+    #[inline(always)]
+    pub(super) fn unwatched_place<'a, V: 'static>(
+        &self,
+        heap: &'a mut Heap,
+        slot: Slot,
+    ) -> Option<&'a mut V> {
+        let is_handle = matches!(self.ty().shape, Shape::Handle { .. });
+        if heap.slots.is_watched() || is_handle || heap.is_template(slot) {
+            return None;
+        }
+        heap.slots.object_mut(slot)?.at(self.lasting_place()?)?.downcast()
     }
 }
 

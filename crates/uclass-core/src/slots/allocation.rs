@@ -1,7 +1,7 @@
 //! Taking slots and giving them back.
 //!
 //! Invariants:
-//! 1. An object that is pinned is not vacated, which lets a running hook keep its address.
+//! 1. An object that is held is not vacated, which lets a running hook keep its address.
 //! 2. A block is released only when no pool has slots of it at hand.
 //! 3. The epoch ends whenever a slot is freed or the pools move.
 
@@ -104,8 +104,8 @@ impl Slots {
 
     /// As `free` for each slot. `count` is right even after a panic.
     pub(crate) fn free_all(&mut self, slots: SlotSet, count: &mut usize) {
-        let is_pinned = self.pins.iter().any(|&pin| slots.contains(pin));
-        assert!(!is_pinned, "an object outlives its running hook");
+        let is_held = self.held.iter().any(|&held| slots.contains(held));
+        assert!(!is_held, "an object outlives its running hook");
         self.epoch = Epoch::UNSEEN;
         let (number, _) = split(Slot(slots.first));
         let (block, vacancies) = (&mut self.blocks[number], &mut self.vacancies[number]);
@@ -125,7 +125,7 @@ impl Slots {
         let is_inert = block.is_inert();
         for (_, index) in left.map(split) {
             *is_worn |= block.headers()[index].generation.get() >= RETIRED - 1;
-            // SAFETY: only a pin lets a pointer outlive a borrow of the slots, and there is none.
+            // SAFETY: only a hold lets a pointer outlive a borrow of the slots, and there is none.
             unsafe { if is_inert { block.forget(index) } else { block.vacate(index) } }
         }
     }
@@ -153,8 +153,8 @@ impl Slots {
             std::mem::replace(block, Block::new(block.class(), 0, RETIRED)).release();
             self.pools[vacancies.pool.0 as usize].open.retain(|&open| open as usize != number);
             // Stale handles stay stale, since the number's next block starts above them all.
-            self.released
-                .extend(generation.filter(|&it| it < RETIRED).map(|it| (number as u32, it)));
+            let reusable = generation.filter(|&highest| highest < RETIRED);
+            self.released.extend(reusable.map(|highest| (number as u32, highest)));
             if enough() {
                 return Some(number + 1);
             }

@@ -21,7 +21,7 @@ bitflags::bitflags! {
         /// It has, or has had, an outer, a child, or an archetype that can be collected. Without
         /// this, marking does not load its `Links`.
         const LINKED = 1 << 5;
-        /// The callbacks of its destruction are running.
+        /// Supervisors are being told of its destruction.
         const DESTROYING = 1 << 6;
         /// Marking has seen it, and must hear of its next change.
         const BARRIER = 1 << 7;
@@ -30,9 +30,10 @@ bitflags::bitflags! {
         /// It belongs to a cluster, which its next change dissolves.
         const CLUSTERED = 1 << 9;
         /// Its cluster was dissolved since the last collection, so forming one again can wait.
-        const RESTLESS = 1 << 10;
+        const DISSOLVED = 1 << 10;
         /// It has a `Record` of properties that a data-defined class adds.
         const EXTENDED = 1 << 11;
+        /// Some of its values are pinned as overrides.
         const PINNED = 1 << 12;
         /// The list of recent changes has an entry that covers its next change too.
         const REPORTED = 1 << 13;
@@ -41,7 +42,7 @@ bitflags::bitflags! {
         /// It has had `post_load`, or is to go without.
         const LOADED = 1 << 15;
 
-        /// Mutable access must go through `Store::note_change`.
+        /// Mutable access must go through `Collector::note_write`.
         const WATCHED = Self::BARRIER.bits() | Self::CLUSTERED.bits();
         /// With any of these, its outer keeps it alive. A template must not lose a part to a collection.
         const KEPT_BY_OUTER = Self::OWNED.bits() | Self::TEMPLATE.bits();
@@ -52,6 +53,17 @@ bitflags::bitflags! {
             | Self::TRANSIENT.bits()
             | Self::EXCLUDED.bits()
             | Self::NUMBERED_CHILDREN.bits();
+    }
+}
+
+bitflags::bitflags! {
+    /// The parts of a store that can ask to hear of changes to objects.
+    #[derive(Clone, Copy)]
+    pub(crate) struct Watchers: u8 {
+        const MARKING = 1;
+        const CLUSTERS = 1 << 1;
+        const HISTORY = 1 << 2;
+        const READERS = 1 << 3;
     }
 }
 

@@ -6,13 +6,14 @@
 mod allocation;
 mod block;
 mod column;
+mod copier;
 mod header;
-mod mould;
 mod pages;
 mod poison;
 mod pool;
 mod slot_map;
 mod stages;
+mod tree;
 
 use std::ptr::NonNull;
 
@@ -20,9 +21,9 @@ use block::Block;
 pub use block::CacheHint;
 pub(crate) use block::{BlockView, Entry, EntryMut};
 pub use column::DeclaredColumn;
-pub(crate) use header::{Flags, Header, Links, Status};
-use mould::Epoch;
-pub(crate) use mould::{Mould, Pattern, WordFix};
+use copier::Epoch;
+pub(crate) use copier::{Copier, Original, WordFix};
+pub(crate) use header::{Flags, Header, Links, Status, Watchers};
 pub(crate) use pool::{GroupSet, PoolId, SlotSet};
 use pool::{Pool, Vacancies};
 pub(crate) use slot_map::SlotMap;
@@ -45,14 +46,18 @@ fn no_such_slot() -> ! {
     panic!("a slot is outside the store")
 }
 
+/// Every object of a store, with its header and its links.
 pub(crate) struct Slots {
     blocks: Vec<Block>,
     /// A bit for each `Status` in which handles resolve.
     visible: u32,
     /// The colour of new objects, and of those that marking has reached.
     reached: Status,
-    /// The objects whose hooks are running, innermost last.
-    pins: Vec<Slot>,
+    watchers: Watchers,
+    /// The objects whose hooks are running, innermost last. Their slots are not freed.
+    held: Vec<Slot>,
+    /// The first object that has no outer. CDOs are not in that list.
+    top_level: Slot,
     vacancies: Vec<Vacancies>,
     pools: Vec<Pool>,
     /// Numbers of released blocks, each with the generation that its next slots start from.
@@ -69,13 +74,27 @@ impl Slots {
             blocks: Vec::new(),
             visible: BOTH_COLOURS,
             reached: Status::Red,
-            pins: Vec::new(),
+            watchers: Watchers::empty(),
+            held: Vec::new(),
+            top_level: Slot::NONE,
             vacancies: Vec::new(),
             pools: Vec::new(),
             released: Vec::new(),
             first_generation,
             epoch: Epoch::UNSEEN,
         }
+    }
+
+    /// Whether any part of the store wants to hear of changes. While none does, this is all that
+    /// mutable access tests.
+    #[inline]
+    pub(crate) fn is_watched(&self) -> bool {
+        !self.watchers.is_empty()
+    }
+
+    /// Each part of the store switches its own `watcher` on and off.
+    pub(crate) fn set_watching(&mut self, watcher: Watchers, is_on: bool) {
+        self.watchers.set(watcher, is_on);
     }
 
     /// The header of the handle's object, if that is live.
@@ -206,13 +225,13 @@ impl Slots {
         let (number, index) = split(Slot(slots.first));
         let (block, group) = (self.block(number), SlotSet::GROUP as usize);
         if slots.len() > group / 4 {
-            (index + group..index + 2 * group).step_by(2).for_each(|it| block.prefetch_links(it));
+            (index + group..index + 2 * group).step_by(2).for_each(|at| block.prefetch_links(at));
         } else {
             slots.for_each(|slot| block.prefetch_links(split(slot).1));
         }
     }
 
-    /// As `object`. It is for the caller to see to `Store::note_change`.
+    /// As `object`. Nobody hears of the change: that is for the caller to see to.
     #[inline]
     pub(crate) fn object_mut(&mut self, slot: Slot) -> Option<ObjectMut<'_>> {
         let (block, index) = split(slot);

@@ -1,36 +1,43 @@
-//! The stage and colour of each object, and the pins of running hooks.
+//! The stage and colour of each object, and the holds that running hooks have on their slots.
 
-#![allow(unsafe_code, reason = "declares that removing a pin is the caller's promise")]
+#![allow(unsafe_code, reason = "declares that releasing a hold is the caller's promise")]
 
 use super::{BOTH_COLOURS, Flags, SlotSet, Slots, Status, split};
 use crate::class::Linked;
 use crate::handle::{RawHandle, Slot};
 
 impl Slots {
+    /// The objects whose hooks are running, innermost last.
     #[inline]
-    pub(crate) fn pins(&self) -> &[Slot] {
-        &self.pins
+    pub(crate) fn held(&self) -> &[Slot] {
+        &self.held
     }
 
     #[inline]
-    pub(crate) fn pin(&mut self, slot: Slot) {
-        self.pins.push(slot);
+    pub(crate) fn is_held(&self, slot: Slot) -> bool {
+        self.held.contains(&slot)
     }
 
-    /// Moves the last pin to `slot`.
+    /// Keeps the slot from being freed, so that a hook can rely on its object's address.
+    #[inline]
+    pub(crate) fn hold(&mut self, slot: Slot) {
+        self.held.push(slot);
+    }
+
+    /// Moves the latest hold to `slot`.
     ///
     /// # Safety
-    /// As for `unpin`.
+    /// As for `release_hold`.
     #[inline]
-    pub(crate) unsafe fn repin(&mut self, slot: Slot) {
-        *self.pins.last_mut().expect("there is a pin to move") = slot;
+    pub(crate) unsafe fn move_hold(&mut self, slot: Slot) {
+        *self.held.last_mut().expect("there is a hold to move") = slot;
     }
 
     /// # Safety
-    /// The address that the last pin protects may not be used again.
+    /// The address that the latest hold protects may not be used again.
     #[inline]
-    pub(crate) unsafe fn unpin(&mut self) {
-        self.pins.pop();
+    pub(crate) unsafe fn release_hold(&mut self) {
+        self.held.pop();
     }
 
     #[inline]

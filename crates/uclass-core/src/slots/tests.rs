@@ -4,14 +4,12 @@ use super::Slots;
 use super::allocation::RETIRED;
 use crate::handle::RawHandle;
 use crate::hash::HashSet;
-use crate::{Class, Object, Objects};
+use crate::{Object, UClass};
 
 /// Takes and frees slots that have three lives each, and returns their handles.
 fn wear_out(release: bool) -> (Slots, Vec<RawHandle>) {
-    let mut objects = Objects::new();
-    let class = objects.store.class_id(Class::of::<Object>()).unwrap();
     let mut slots = Slots::new(RETIRED - 3);
-    let pool = slots.add_pool(objects.store.classes[class].native);
+    let pool = slots.add_pool(Object::__native().linked());
     let mut handles = Vec::new();
     for wave in 0..40 {
         let taken: Vec<_> = (0..1 + wave % 11).map(|_| slots.reserve(pool)).collect();

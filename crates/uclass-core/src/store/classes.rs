@@ -1,7 +1,6 @@
 //! Asking a store about its classes.
 
-use super::{Objects, Store};
-use crate::handle::Slot;
+use super::Objects;
 use crate::{Class, ClassInfo, Error, Obj, PropertyInfo, UClass};
 
 impl Objects {
@@ -13,13 +12,13 @@ impl Objects {
     /// Fails, naming both types, if another class has the same package and name.
     pub fn register<T: UClass>(&mut self) -> Result<Class<T>, Error> {
         let class = Class::native::<T>();
-        self.store.class_id(class)?;
+        self.store.heap.register(class)?;
         Ok(class.retype())
     }
 
     /// The registered classes, ordered by qualified name.
     pub fn classes(&self) -> impl Iterator<Item = &ClassInfo> {
-        self.store.classes.iter()
+        self.store.heap.classes.iter()
     }
 
     /// The registered classes that derive from `base`, directly or not, ordered by qualified name.
@@ -30,17 +29,17 @@ impl Objects {
     /// The class named `package.Class`, or by a short name or alias that only one class has. A
     /// user's class comes before a built-in one.
     pub fn find_class(&self, name: &str) -> Result<Class, Error> {
-        self.store.classes.find(name).map(ClassInfo::class)
+        self.store.heap.classes.find(name).map(ClassInfo::class)
     }
 
     /// The description of a registered class.
     pub fn class_info(&self, class: Class) -> Option<&ClassInfo> {
-        self.store.classes.get(class)
+        self.store.heap.classes.get(class)
     }
 
     /// The exact class of the object, unless the handle is null or stale.
     pub fn class_of<T: UClass>(&self, object: Obj<T>) -> Option<Class<T>> {
-        Some(self.store.class_info(self.store.live_slot(object)?).class().retype())
+        Some(self.store.heap.class_info(self.store.heap.live_slot(object)?).class().retype())
     }
 
     /// The properties in which the class default object can differ from the struct's `Default`:
@@ -52,17 +51,11 @@ impl Objects {
     /// the CDO to find them.
     #[doc(alias = "PostConstructLink")]
     pub fn post_construct_link(&mut self, class: Class) -> Result<Vec<&PropertyInfo>, Error> {
-        let id = self.store.class_id(class)?;
+        let id = self.store.heap.register(class)?;
         self.store.default_object(id)?;
-        let (info, members) = (&self.store.classes[id], self.store.post_construct_link(id));
+        let members = self.store.templates.post_construct_link(&self.store.heap, id);
+        let info = &self.store.heap.classes[id];
         let link = info.link_order().filter(|index| members.contains(index));
         Ok(link.map(|index| &info.properties[index]).collect())
-    }
-}
-
-impl Store {
-    #[inline]
-    pub(crate) fn class_info(&self, slot: Slot) -> &ClassInfo {
-        &self.classes[self.slots.links(slot).class]
     }
 }

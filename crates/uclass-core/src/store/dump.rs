@@ -1,7 +1,6 @@
 //! An object tree as text for people.
 
-use super::{Objects, Store};
-use crate::handle::Slot;
+use super::Objects;
 use crate::{Obj, UClass, Value};
 
 impl Objects {
@@ -26,31 +25,27 @@ impl Objects {
     /// # Ok::<(), uclass_core::Error>(())
     /// ```
     pub fn dump<T: UClass>(&self, object: Obj<T>) -> String {
-        match self.store.slot(object) {
-            Ok(root) => self.store.dump(root),
-            Err(error) => format!("<{error}>\n"),
-        }
-    }
-}
-
-impl Store {
-    fn dump(&self, root: Slot) -> String {
-        let spell = |target: Obj| match self.live_slot(target) {
-            Some(slot) => format!("@{}", self.path(slot)),
+        let heap = &self.store.heap;
+        let root = match heap.slot(object) {
+            Ok(root) => root,
+            Err(error) => return format!("<{error}>\n"),
+        };
+        let spell = |target: Obj| match heap.live_slot(target) {
+            Some(slot) => format!("@{}", heap.path(slot)),
             None if target.is_null() => "null".into(),
             None => "stale".into(),
         };
         let mut text = String::new();
         let mut outers = Vec::new();
-        for slot in self.live_tree(root) {
-            let (links, class) = (self.slots.links(slot), self.class_info(slot));
+        for slot in heap.live_tree(root) {
+            let (links, class) = (heap.slots.links(slot), heap.class_info(slot));
             while outers.pop_if(|outer| *outer != links.outer).is_some() {}
             let indent = "  ".repeat(outers.len());
             outers.push(slot);
 
             text += &format!("{indent}{}: {}\n", links.name, class.name());
             for index in class.link_order() {
-                let value = Value::of(self.property(slot, index));
+                let value = Value::of(heap.property(slot, index));
                 let (name, value) = (class.property_name(index), value.display_with(&spell));
                 text += &format!("{indent}  {name} = {value}\n");
             }

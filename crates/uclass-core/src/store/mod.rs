@@ -1,112 +1,147 @@
-//! The store: its state, and the operations on objects that are already there.
+//! The store: the parts that it is made of, and the operations on objects that are already there.
+//!
+//! From the bottom up, each layer names only those before it:
+//!
+//! | Layer | Job |
+//! |---|---|
+//! | [`Heap`] | What objects there are: slots, classes, names and the tree |
+//! | [`Collector`], [`Changes`], [`Templates`], [`Plans`] | State that depends on the heap, each with its own methods |
+//! | [`Mutator`] | Borrows all of those, to change the heap and tell the four |
+//! | [`History`], [`Journal`] | Record what a mutator does, and take it back |
+//! | [`Store`] | Owns them all. `construct`, edits and supervisors get it, and can read any object but run no hook |
+//! | [`Objects`] | The store as users and hooks get it. Its methods run hooks, and trust nothing that they read before one |
 
 mod access;
 mod classes;
 mod destroy;
 mod dump;
 mod hierarchy;
-mod names;
 mod objects;
 mod options;
-mod properties;
 mod services;
-mod tree;
 
-pub(crate) use names::{CDO_PREFIX, Counter, Naming, check_spelling};
+use std::sync::Arc;
+
 pub use objects::Objects;
 pub use options::StoreOptions;
-pub(crate) use tree::inner_first;
 
-use crate::Role;
-use crate::class::Registry;
-use crate::config::ConfigSource;
-use crate::construct::Underway;
+use crate::construct::Stage;
 use crate::extend::{Changes, Resources};
 use crate::gc::Collector;
 use crate::handle::{RawHandle, Slot};
-use crate::history::History;
+use crate::heap::Heap;
+use crate::history::{History, Journal};
 use crate::instancing::{Observer, Plans};
+use crate::mutator::Mutator;
 use crate::slots::Slots;
 use crate::templates::Templates;
 
-/// The state behind [`Objects`]. Its methods run no hooks, so nothing can re-enter them.
+/// The state behind [`Objects`].
 pub(crate) struct Store {
-    pub(crate) slots: Slots,
-    /// The collector, the journal or a reader of changes wants to hear of changes. While none does, this
-    /// is all that mutable access tests.
-    pub(crate) watching: bool,
-    pub(crate) role: Role,
-    pub(crate) classes: Registry,
-    pub(crate) names: names::Names,
-    /// The first object without an outer. CDOs are not in that list.
-    top_level: Slot,
-    pub(crate) plans: Plans,
+    pub(crate) heap: Heap,
     pub(crate) gc: Collector,
-    pub(crate) templates: Templates,
-    pub(crate) history: History,
     pub(crate) changes: Changes,
-    pub(crate) underway: Vec<Underway>,
-    pub(crate) config: Option<Box<dyn ConfigSource>>,
+    pub(crate) templates: Templates,
+    pub(crate) plans: Plans,
+    pub(crate) history: History,
+    /// What is being constructed, outermost first.
+    pub(crate) underway: Vec<Stage>,
     pub(crate) observers: Vec<Observer>,
-    /// How often an object has entered an outer, by creation or by a move.
-    pub(crate) arrivals: u64,
     pub(crate) destruction: destroy::Destruction,
     services: services::Services,
     pub(crate) resources: Resources,
-    /// Empty lists with capacity, so that a warm spawn or destroy allocates nothing.
-    spare_lists: Vec<Vec<RawHandle>>,
+    pub(crate) spare_lists: SpareLists,
 }
 
 impl Store {
     fn new(options: &StoreOptions) -> Store {
-        let mut store = Store {
-            slots: Slots::new(options.first_generation()),
-            watching: false,
-            role: options.role,
-            classes: Registry::default(),
-            names: names::Names::default(),
-            top_level: Slot::NONE,
-            plans: Plans::default(),
+        Store {
+            heap: Heap::new(
+                Slots::new(options.first_generation()),
+                options.role,
+                options.discovery,
+            ),
             gc: Collector::default(),
-            templates: Templates::default(),
-            history: History::default(),
             changes: Changes::default(),
+            templates: Templates::default(),
+            plans: Plans::default(),
+            history: History::default(),
             underway: Vec::new(),
-            config: None,
             observers: Vec::new(),
-            arrivals: 0,
             destruction: destroy::Destruction::default(),
             services: services::Services::default(),
             resources: Resources::default(),
-            spare_lists: Vec::new(),
-        };
-        store.class_id(crate::Class::of::<crate::Object>()).expect("the first class cannot clash");
-        if options.discovery {
-            store.discover_classes();
+            spare_lists: SpareLists::default(),
         }
-        store
+    }
+
+    /// For changes that no undo takes back.
+    #[inline(always)]
+    pub(crate) fn mutator(&mut self) -> Mutator<'_> {
+        self.journal().mutator
+    }
+
+    /// For changes that an undo can take back.
+    #[inline(always)]
+    pub(crate) fn journal(&mut self) -> Journal<'_> {
+        let Store { heap, gc, changes, templates, plans, history, .. } = self;
+        Journal { history, mutator: Mutator { heap, gc, changes, templates, plans } }
+    }
+
+    /// For user code that may read the store in the middle of a change.
+    #[allow(unsafe_code)]
+    pub(crate) fn as_objects(&self) -> &Objects {
+        let objects = std::ptr::slice_from_raw_parts(std::ptr::from_ref(self).cast::<()>(), 0);
+        // SAFETY: `Objects` is `repr(C)`, a `Store` and an empty tail, and the borrow is `self`'s.
+        unsafe { &*(objects as *const Objects) }
+    }
+
+    /// Must precede every direct change to a live object's properties.
+    #[inline]
+    pub(crate) fn before_write(&mut self, slot: Slot) {
+        if self.heap.slots.is_watched() {
+            self.before_watched_write(slot);
+        }
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn before_watched_write(&mut self, slot: Slot) {
+        self.journal().before_write(slot);
+    }
+
+    /// Keeps the object alive as long as the token.
+    pub(crate) fn add_root(&mut self, object: RawHandle) -> Arc<()> {
+        self.gc.add_root(&mut self.heap.slots, object)
     }
 
     /// For the end of the store, when every object is dead but hooks may still create new ones.
     pub(crate) fn forget_all_objects(&mut self) {
-        self.top_level = Slot::NONE;
-        self.names.forget_outer(Slot::NONE);
+        self.heap.slots.clear_top_level();
+        self.heap.names.indices.forget_outer(Slot::NONE);
+        self.heap.classes.forget_default_objects();
         self.plans = Plans::default();
-        self.templates = Templates::default();
-        self.classes.forget_default_objects();
+        let config = std::mem::take(&mut self.templates).config;
+        self.templates.config = config;
+    }
+}
+
+/// Empty lists with capacity, so that a warm spawn or destroy allocates nothing.
+#[derive(Default)]
+pub(crate) struct SpareLists(Vec<Vec<RawHandle>>);
+
+impl SpareLists {
+    #[inline]
+    pub(crate) fn take(&mut self) -> Vec<RawHandle> {
+        self.0.pop().unwrap_or_default()
     }
 
     #[inline]
-    pub(crate) fn borrow_list(&mut self) -> Vec<RawHandle> {
-        self.spare_lists.pop().unwrap_or_default()
-    }
-
-    #[inline]
-    pub(crate) fn return_list(&mut self, mut list: Vec<RawHandle>) {
-        // A list that grew for a whole level is not worth keeping.
+    pub(crate) fn give_back(&mut self, mut list: Vec<RawHandle>) {
+        // A list that grew for a huge tree is not worth keeping.
         if list.capacity() <= 4096 {
             list.clear();
-            self.spare_lists.push(list);
+            self.0.push(list);
         }
     }
 }

@@ -45,7 +45,7 @@ impl Objects {
 
     /// What the store is used for.
     pub fn role(&self) -> Role {
-        self.store.role
+        self.store.heap.role
     }
 
     /// The number of live objects, templates apart. It takes time in proportion to that.
@@ -59,20 +59,10 @@ impl Objects {
     }
 
     fn instances(&self) -> impl Iterator<Item = crate::handle::Slot> {
-        let slots = &self.store.slots;
+        let slots = &self.store.heap.slots;
         let is_instance =
             |&slot: &_| slots.is_live(slot) && !slots.flags(slot).contains(Flags::TEMPLATE);
         slots.occupied().filter(is_instance)
-    }
-}
-
-impl Store {
-    /// For the callbacks that only read.
-    #[allow(unsafe_code)]
-    pub(crate) fn as_objects(&self) -> &Objects {
-        let objects = std::ptr::slice_from_raw_parts(std::ptr::from_ref(self).cast::<()>(), 0);
-        // SAFETY: the layouts are the same, as in `with_options`, and the borrow is `self`'s.
-        unsafe { &*(objects as *const Objects) }
     }
 }
 

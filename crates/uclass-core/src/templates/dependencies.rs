@@ -6,60 +6,54 @@ use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use crate::Error;
 use crate::handle::Slot;
 use crate::hash::HashMap;
-use crate::store::Store;
+use crate::heap::Heap;
 
-impl Store {
-    /// The other whole templates that parts of this one were made from.
-    fn dependencies(&self, top: Slot) -> BTreeSet<Slot> {
-        let archetypes =
-            self.live_tree(top).filter_map(|part| self.slots.links(part).archetype.some());
-        archetypes.map(|archetype| self.top(archetype)).filter(|&other| other != top).collect()
-    }
+/// The other whole templates that parts of `template` were made from.
+fn dependencies(heap: &Heap, template: Slot) -> BTreeSet<Slot> {
+    let archetypes = heap.live_tree(template).filter_map(|part| heap.archetype(part).some());
+    archetypes.map(|part| heap.outermost(part)).filter(|&other| other != template).collect()
+}
 
-    /// Fails, naming the chain, if `top` may not be made from `source` because that is made from it.
-    pub(super) fn check_no_cycle(&self, top: Slot, source: Slot) -> Result<(), Error> {
-        let start = self.top(source);
-        let mut found: HashMap<Slot, Slot> = [(start, Slot::NONE)].into_iter().collect();
-        let mut queue = VecDeque::from([start]);
-        while let Some(from) = queue.pop_front().filter(|_| !found.contains_key(&top)) {
-            for dependency in self.dependencies(from) {
-                if let Entry::Vacant(entry) = found.entry(dependency) {
-                    entry.insert(from);
-                    queue.push_back(dependency);
-                }
+/// Fails, naming the chain, if `template` may not be made from `source` because that is made from it.
+pub(crate) fn check_no_cycle(heap: &Heap, template: Slot, source: Slot) -> Result<(), Error> {
+    let start = heap.outermost(source);
+    let mut reached_from = HashMap::from_iter([(start, Slot::NONE)]);
+    let mut queue = VecDeque::from([start]);
+    while !reached_from.contains_key(&template) {
+        let Some(from) = queue.pop_front() else { return Ok(()) };
+        for dependency in dependencies(heap, from) {
+            if let Entry::Vacant(entry) = reached_from.entry(dependency) {
+                entry.insert(from);
+                queue.push_back(dependency);
             }
         }
-        if !found.contains_key(&top) {
-            return Ok(());
-        }
-        let backwards = std::iter::successors(Some(top), |step| found[step].some()).chain([top]);
-        let mut chain: Vec<_> = backwards.map(|step| self.template_label(step)).collect();
-        chain.reverse();
-        Err(Error::TemplateCycle { chain })
     }
+    let label = |step| {
+        if heap.is_cdo(step) { heap.class_info(step).name().into() } else { heap.path(step) }
+    };
+    let backwards = std::iter::successors(Some(template), |step| reached_from[step].some());
+    let mut chain: Vec<_> = backwards.chain([template]).map(label).collect();
+    chain.reverse();
+    Err(Error::TemplateCycle { chain })
+}
 
-    fn template_label(&self, top: Slot) -> String {
-        if self.is_cdo(top) { self.class_info(top).name().into() } else { self.path(top) }
+/// The whole templates with each after those that it is made from.
+pub(crate) fn archetypes_first(heap: &Heap, templates: &BTreeSet<Slot>) -> Vec<Slot> {
+    let mut waiting = BTreeMap::new();
+    let mut dependants = BTreeMap::<Slot, Vec<Slot>>::new();
+    for &template in templates {
+        let needed = &dependencies(heap, template) & templates;
+        needed.iter().for_each(|&source| dependants.entry(source).or_default().push(template));
+        waiting.insert(template, needed.len());
     }
-
-    /// The templates with each after those that it is made from.
-    pub(super) fn archetypes_first(&self, tops: &BTreeSet<Slot>) -> Vec<Slot> {
-        let mut waiting = BTreeMap::new();
-        let mut dependants = BTreeMap::<Slot, Vec<Slot>>::new();
-        for &top in tops {
-            let needed: Vec<_> = self.dependencies(top).intersection(tops).copied().collect();
-            needed.iter().for_each(|&it| dependants.entry(it).or_default().push(top));
-            waiting.insert(top, needed.len());
+    let mut order: Vec<_> = templates.iter().copied().filter(|first| waiting[first] == 0).collect();
+    let mut next = 0;
+    while let Some(&done) = order.get(next) {
+        next += 1;
+        for dependant in dependants.remove(&done).unwrap_or_default() {
+            waiting.entry(dependant).and_modify(|count| *count -= 1);
+            order.extend((waiting[&dependant] == 0).then_some(dependant));
         }
-        let mut order: Vec<_> = tops.iter().copied().filter(|top| waiting[top] == 0).collect();
-        let mut next = 0;
-        while let Some(&done) = order.get(next) {
-            next += 1;
-            for dependant in dependants.remove(&done).unwrap_or_default() {
-                waiting.entry(dependant).and_modify(|count| *count -= 1);
-                order.extend((waiting[&dependant] == 0).then_some(dependant));
-            }
-        }
-        order
     }
+    order
 }

@@ -5,9 +5,10 @@
 
 use crate::handle::Slot;
 use crate::hash::HashMap;
-use crate::slots::{Flags, GroupSet, Status};
-use crate::store::Store;
+use crate::heap::Heap;
+use crate::slots::{GroupSet, Status};
 
+/// For each template, where to look for the objects that were made from it.
 #[derive(Default)]
 pub(crate) struct Instances {
     groups: HashMap<Slot, Groups>,
@@ -33,7 +34,8 @@ impl Groups {
 }
 
 impl Instances {
-    /// Gives some of the groups that the archetype now knows of.
+    /// Notes where an instance of `archetype` is. Returns the known groups around that one, which
+    /// need not be noted again.
     #[cold]
     pub(crate) fn add(&mut self, archetype: Slot, instance: Slot) -> GroupSet {
         let insert = |archetype| self.groups.entry(archetype).or_default().insert(instance);
@@ -43,58 +45,41 @@ impl Instances {
     pub(super) fn forget(&mut self, template: Slot) {
         self.groups.remove(&template);
     }
-}
-
-impl Store {
-    pub(crate) fn set_archetype(&mut self, slot: Slot, archetype: Slot) {
-        self.slots.links_mut(slot).archetype = archetype;
-        self.slots.flags_mut(slot).insert(Flags::LINKED);
-        self.templates.instances.add(archetype, slot);
-        self.note_new_edges(slot);
-    }
 
     /// The live and parked objects whose archetype is `template`, in the order of their slots.
-    fn made_from(&self, template: Slot) -> impl Iterator<Item = Slot> {
-        let groups = self.templates.instances.groups.get(&template);
-        groups.into_iter().flat_map(Groups::slots).filter(move |&slot| {
-            (self.slots.is_live(slot) || self.slots.status(slot) == Status::Parked)
-                && self.slots.links(slot).archetype == template
-        })
-    }
-
-    fn live_or_parked_instances(&self, template: Slot) -> Vec<Slot> {
+    fn live_or_parked(&self, heap: &Heap, template: Slot) -> Vec<Slot> {
         let mut made = Vec::new();
         // Not `collect`, which would leave the nested loops for each slot that it finds.
-        self.made_from(template).for_each(|slot| made.push(slot));
+        self.groups.get(&template).into_iter().flat_map(Groups::slots).for_each(|slot| {
+            let is_there = heap.slots.is_live(slot) || heap.slots.status(slot) == Status::Parked;
+            if is_there && heap.archetype(slot) == template {
+                made.push(slot);
+            }
+        });
         made
     }
 
     /// The live objects and templates whose archetype is `template`, in the order of their slots.
-    pub(crate) fn instances_of(&self, template: Slot) -> Vec<Slot> {
-        let mut made = self.live_or_parked_instances(template);
-        made.retain(|&slot| self.slots.is_live(slot));
+    pub(crate) fn of(&self, heap: &Heap, template: Slot) -> Vec<Slot> {
+        let mut made = self.live_or_parked(heap, template);
+        made.retain(|&slot| heap.slots.is_live(slot));
         made
     }
 
-    /// As `instances_of`, and forgets the groups that hold none, so that only one edit pays for them.
-    pub(super) fn review_instances(&mut self, template: Slot) -> Vec<Slot> {
-        let mut made = self.live_or_parked_instances(template);
-        let mut groups = Groups::default();
+    /// As `of`, and forgets the groups that hold none, so that only one edit pays for them. A plan
+    /// remembers the groups that it has added, so the template's must be dropped.
+    pub(crate) fn prune(&mut self, heap: &Heap, template: Slot) -> Vec<Slot> {
+        let (mut made, mut groups) = (self.live_or_parked(heap, template), Groups::default());
         made.iter().for_each(|&slot| _ = groups.insert(slot));
-        self.templates.instances.groups.insert(template, groups);
-        // A plan remembers the groups that it has added.
-        self.forget_plans(template);
-        made.retain(|&slot| self.slots.is_live(slot));
+        self.groups.insert(template, groups);
+        made.retain(|&slot| heap.slots.is_live(slot));
         made
     }
 
-    /// An object outside the template, live or parked, that was made from something in it.
-    pub(crate) fn user_of(&self, template: Slot) -> Option<Slot> {
-        self.live_tree(template).find_map(|part| {
-            let users = self.made_from(part);
-            // Undoing in order brings the template back before anything parked that needs it.
-            users.filter(|&user| self.slots.is_live(user) || !self.is_recording()).min()
-        })
+    /// An object that was made from something in the tree of `template`, and is live `or_parked`.
+    pub(crate) fn first_user(&self, heap: &Heap, template: Slot, or_parked: bool) -> Option<Slot> {
+        let mut users = heap.live_tree(template).flat_map(|part| self.live_or_parked(heap, part));
+        users.find(|&user| or_parked || heap.slots.is_live(user))
     }
 }
 

@@ -1,100 +1,111 @@
-//! Templates that stay alive: overrides, edits, and classes defined in data.
+//! What a store keeps about templates, and how an object compares with its archetype.
 //!
-//! Objects hold whole values, and an override is what differs from the archetype or is pinned. So a
-//! change has to find out what is overridden *before* it alters an archetype. A change of values
-//! does that from the old values in the journal (`propagate`). A change of structure notes it first
-//! (`capture`), and then makes everything follow its archetype again (`synchronise`).
+//! Objects hold whole values. An *override* is a value that differs from the archetype's, or that is
+//! *pinned*: marked to stay an override even while the two are equal. This module only knows those
+//! things. Changing a template, with all that follows from it, is the job of [`edits`](crate::edits).
 
-mod capture;
-mod decided;
-mod define;
 mod dependencies;
-mod edit;
-mod effects;
-mod engine;
-mod inherited;
+mod inheritance;
 mod instances;
-mod orphans;
-mod overrides;
-mod pins;
-mod pristine;
-mod propagate;
-mod reclass;
-mod reconfigure;
-mod report;
-mod restructure;
-mod subobjects;
-mod synchronise;
+mod unedited;
 
-pub(crate) use capture::Capture;
-pub use edit::Edit;
-pub(crate) use effects::Effects;
-pub use engine::Writer;
+pub(crate) use dependencies::{archetypes_first, check_no_cycle};
+pub(crate) use inheritance::{Inheritance, refers_to};
 pub(crate) use instances::Instances;
-pub use overrides::Override;
-pub use report::{EditReport, LostOverride};
+use unedited::UneditedCdos;
 
-use crate::Name;
-use crate::class::LeafSet;
-use crate::handle::Slot;
+use crate::class::{ClassId, LeafSet};
+use crate::handle::{RawHandle, Slot};
 use crate::hash::HashMap;
-use crate::slots::SlotMap;
-use crate::store::Store;
+use crate::heap::Heap;
+use crate::slots::{Flags, SlotMap, Slots};
+use crate::{ConfigSource, Name};
 
 #[derive(Default)]
 pub(crate) struct Templates {
     pub(crate) instances: Instances,
-    /// Only for objects flagged `PINNED`.
+    pub(crate) unedited: UneditedCdos,
+    /// Where class defaults come from besides code.
+    pub(crate) config: Option<Box<dyn ConfigSource>>,
+    /// The pinned leaves of each object that is flagged `PINNED`.
     pins: SlotMap<LeafSet>,
     former_names: HashMap<Slot, Vec<Name>>,
-    pub(crate) pristine: pristine::Pristine,
 }
 
-impl Store {
+impl Templates {
     /// Drops what is kept about a template that has ended.
-    pub(crate) fn forget_template(&mut self, template: Slot) {
-        self.plans.forget(template);
-        self.templates.instances.forget(template);
-        self.templates.former_names.remove(&template);
-        self.templates.pristine.forget(template);
+    pub(crate) fn forget(&mut self, template: Slot) {
+        self.instances.forget(template);
+        self.former_names.remove(&template);
+        self.unedited.forget(template);
     }
 
-    /// Oldest first.
-    pub(crate) fn own_former_names(&self, template: Slot) -> &[Name] {
-        self.templates.former_names.get(&template).map_or(&[], Vec::as_slice)
+    /// The names that this very template has had, oldest first.
+    pub(crate) fn former_names(&self, template: Slot) -> &[Name] {
+        self.former_names.get(&template).map_or(&[], Vec::as_slice)
     }
 
-    /// For a subobject under construction, which no history covers.
-    pub(crate) fn declare_former_name(&mut self, template: Slot, name: Name) {
-        self.templates.former_names.entry(template).or_default().push(name);
+    pub(crate) fn former_names_mut(&mut self, template: Slot) -> &mut Vec<Name> {
+        self.former_names.entry(template).or_default()
     }
 
-    pub(crate) fn swap_former_names(&mut self, template: Slot, names: &mut Vec<Name>) {
-        std::mem::swap(self.templates.former_names.entry(template).or_default(), names);
+    #[inline]
+    pub(crate) fn pins(&self, slot: Slot) -> Option<&LeafSet> {
+        self.pins.get(slot)
     }
 
-    /// Drops the plans that copy this object.
-    pub(crate) fn forget_plans(&mut self, slot: Slot) {
-        if !self.is_template(slot) {
-            return;
+    #[inline]
+    pub(crate) fn has_pin(&self, slot: Slot, leaf: usize) -> bool {
+        self.pins(slot).is_some_and(|pins| pins.contains(leaf))
+    }
+
+    /// Pins or unpins a leaf, and tells whether it was pinned.
+    pub(crate) fn replace_pin(
+        &mut self,
+        slots: &mut Slots,
+        slot: Slot,
+        leaf: usize,
+        pinned: bool,
+    ) -> bool {
+        let mut pins = self.pins.get_mut(slot).map(std::mem::take).unwrap_or_default();
+        let was_pinned = pins.contains(leaf);
+        pins.set(leaf, pinned);
+        self.replace_pins(slots, slot, pins);
+        was_pinned
+    }
+
+    pub(crate) fn replace_pins(&mut self, slots: &mut Slots, slot: Slot, pins: LeafSet) -> LeafSet {
+        slots.flags_mut(slot).set(Flags::PINNED, !pins.is_empty());
+        let old =
+            if pins.is_empty() { self.pins.remove(slot) } else { self.pins.insert(slot, pins) };
+        old.unwrap_or_default()
+    }
+
+    /// The leaves that are pinned or differ from the archetype's, `transient` ones included.
+    pub(crate) fn overridden_leaves(&self, heap: &Heap, slot: Slot) -> LeafSet {
+        Inheritance::of(heap, slot).differing_or(self.pins(slot))
+    }
+
+    /// The indices of the properties in the PostConstructLink of a class that has its CDO.
+    pub(crate) fn post_construct_link(&self, heap: &Heap, class: ClassId) -> Vec<usize> {
+        let mut link = Vec::new();
+        for class in heap.classes[class].lineage.iter().rev().map(|base| &heap.classes[base.id]) {
+            let Some(cdo) = class.cdo.filter(|_| !class.is_native()).map(RawHandle::slot) else {
+                link.extend(&class.post_construct);
+                break;
+            };
+            link.extend(Inheritance::of(heap, cdo).properties().end..class.properties.len());
+            let overridden = self.overridden_leaves(heap, cdo);
+            link.extend(overridden.iter().map(|leaf| class.leaves[leaf].property));
         }
-        for template in self.outers_from(slot).collect::<Vec<_>>() {
-            self.plans.forget(template);
-        }
+        link.sort_unstable();
+        link.dedup();
+        link
     }
 
-    pub(crate) fn note_template_write(&mut self, slot: Slot, property: usize) {
-        self.forget_plans(slot);
-        if self.is_template(slot) && self.is_cdo(slot) {
-            let link = &mut self.classes[self.slots.links(slot).class].post_construct;
-            if !link.contains(&property) {
-                link.push(property);
-            }
-        }
-    }
-
-    /// The outermost object that `slot` is in, or itself.
-    pub(crate) fn top(&self, slot: Slot) -> Slot {
-        self.outers_from(slot).last().unwrap_or(slot)
+    /// The CDOs and their unedited copies, which are never collected.
+    pub(crate) fn default_objects(&self, heap: &Heap) -> impl Iterator<Item = RawHandle> {
+        let cdos = heap.classes.iter().filter_map(|class| class.cdo);
+        cdos.flat_map(|cdo| [Some(cdo), self.unedited.copy_of(cdo)]).flatten()
     }
 }

@@ -4,12 +4,12 @@ use std::fmt;
 
 use super::parts::slot_of;
 use super::{LeafMask, ViewMut};
-use crate::handle::{RawHandle, Slot};
-use crate::history::{Change, Position};
-use crate::reflect::{RefMode, apply, holds_references, redirect_references};
+use crate::edits::Editor;
+use crate::handle::Slot;
+use crate::reflect::{apply, holds_references};
 use crate::slots::Flags;
-use crate::store::{Naming, Store};
-use crate::templates::EditReport;
+use crate::store::Store;
+use crate::templates::Inheritance;
 use crate::{Class, Error, Name, NewObject, Obj, Object, Objects, Root, Value};
 
 /// Changes live objects, or inside [`revise`](super::revise) templates.
@@ -20,7 +20,7 @@ pub struct Builder<'a>(pub(super) Site<'a>);
 
 pub(super) enum Site<'a> {
     Live(&'a mut Objects),
-    Templates(&'a mut Store, &'a mut EditReport),
+    Templates(Editor<'a>),
 }
 
 impl<'a> Builder<'a> {
@@ -32,7 +32,7 @@ impl<'a> Builder<'a> {
     pub fn reborrow(&mut self) -> Builder<'_> {
         Builder(match &mut self.0 {
             Site::Live(objects) => Site::Live(objects),
-            Site::Templates(store, report) => Site::Templates(store, report),
+            Site::Templates(editor) => Site::Templates(editor.reborrow()),
         })
     }
 
@@ -40,7 +40,7 @@ impl<'a> Builder<'a> {
     pub fn objects(&self) -> &Objects {
         match &self.0 {
             Site::Live(objects) => objects,
-            Site::Templates(store, _) => store.as_objects(),
+            Site::Templates(Editor { store, .. }) => store.as_objects(),
         }
     }
 
@@ -48,7 +48,7 @@ impl<'a> Builder<'a> {
     pub(super) fn store(&mut self) -> &mut Store {
         match &mut self.0 {
             Site::Live(objects) => &mut objects.store,
-            Site::Templates(store, _) => store,
+            Site::Templates(Editor { store, .. }) => store,
         }
     }
 
@@ -57,8 +57,8 @@ impl<'a> Builder<'a> {
     }
 
     pub fn cdo(&mut self, class: Class) -> Result<Obj, Error> {
-        let class = self.store().class_id(class)?;
-        self.store().default_object(class).map(Obj::from_raw)
+        let class = self.store().heap.register(class)?;
+        self.store().default_object(class).map(|cdo| self.store().heap.obj(cdo))
     }
 
     /// Makes a subobject from the template `source`. A live one gets `post_init_properties`.
@@ -74,30 +74,44 @@ impl<'a> Builder<'a> {
         let added = match &mut self.0 {
             Site::Live(objects) if is_owned => objects.create_with(new.subobject_of(outer))?,
             Site::Live(objects) => objects.create_with(new.outer(outer))?,
-            Site::Templates(store, _) => {
-                let outer = store.slot(outer)?;
-                let source = store.check_subobject_request(&new, outer)?;
-                let added = store.add_template_subobject(&new, source, outer);
+            Site::Templates(Editor { store, .. }) => {
+                let outer = store.heap.slot(outer)?;
+                let source = store.source_of_subobject(&new, outer)?;
+                let added = store.copy_as_template(&new, source, outer);
                 if !is_owned {
-                    store.move_to_end(added.slot(), false);
+                    store.journal().move_as(added.slot(), outer, Slot::NONE, false);
                 }
                 Obj::from_raw(added)
             }
         };
-        let slot = self.store().slot(added)?;
+        let slot = self.store().heap.slot(added)?;
         if self.objects().outer(source).is_some() {
-            self.store().follow_references(slot);
+            self.follow_references(slot);
         }
         Ok(added)
+    }
+
+    /// The copy of a part of a template still refers to the other parts. This makes it refer to
+    /// their copies, as a duplicate of an inherited subobject does.
+    fn follow_references(&mut self, root: Slot) {
+        let mut journal = self.store().journal();
+        for slot in journal.heap().live_tree(root).collect::<Vec<_>>() {
+            for property in Inheritance::of(journal.heap(), slot).properties() {
+                let object = Inheritance::of(journal.heap(), slot);
+                if holds_references(object.own(property).ty()) {
+                    let value = object.inherited(property).view().to_owned_value();
+                    journal.inherit(slot, property, value);
+                }
+            }
+        }
     }
 
     pub fn remove(&mut self, object: Obj) -> Result<(), Error> {
         match &mut self.0 {
             Site::Live(objects) => objects.try_destroy(object),
-            Site::Templates(store, _) => {
-                let slot = store.slot(object)?;
-                store.clear_references_into(slot, store.top(slot));
-                store.remove(slot);
+            Site::Templates(Editor { store, .. }) => {
+                let slot = store.heap.slot(object)?;
+                store.journal().remove_from_template(slot);
                 Ok(())
             }
         }
@@ -106,50 +120,41 @@ impl<'a> Builder<'a> {
     /// Removes `old`. What referred to it among the objects that it was instanced with refers to
     /// `new`, where that fits.
     pub fn replace(&mut self, old: Obj, new: Obj) -> Result<(), Error> {
-        let store = self.store();
-        let outer = store.slots.links(store.slot(old)?).outer;
-        for holder in store.live_tree(store.instancing_root(outer)).collect::<Vec<_>>() {
-            let mut properties = Vec::new();
-            store.for_each_reference(holder, |it, _, at| {
-                properties.extend((it == old.raw).then_some(at))
-            });
-            for property in properties {
-                let mut value = store.property(holder, property).to_owned_value();
-                let redirect = |it, _| if it == old.raw { new.raw } else { it };
-                redirect_references(value.as_mut(), RefMode::empty(), &redirect);
-                if apply(value.clone().as_mut(), &store.neutral(value.view()), store).is_ok() {
-                    store.assign(holder, property, value);
-                }
+        let mut journal = self.store().journal();
+        let heap = journal.heap();
+        let holders = heap.live_tree(heap.instancing_root(heap.outer(heap.slot(old)?)));
+        let redirect = |target| (target == old.raw).then_some(new.raw);
+        for (holder, property, value) in heap.redirected_properties(holders, redirect) {
+            if journal.heap().check_references(&value).is_ok() {
+                journal.assign(holder, property, value);
             }
         }
         self.remove(old)
     }
 
     pub fn rename(&mut self, object: Obj, name: Name) -> Result<(), Error> {
-        let slot = self.store().slot(object)?;
-        self.store().rename(slot, name)
+        let slot = self.store().heap.slot(object)?;
+        self.store().journal().rename(slot, name)
     }
 
     /// Gives the object a name that is free, so that another can have its own.
     pub fn rename_aside(&mut self, object: Obj) -> Result<(), Error> {
-        let store = self.store();
-        let slot = store.slot(object)?;
-        let (links, counter) = (*store.slots.links(slot), store.class_info(slot).counter);
-        let name = store.claim_name(links.outer, Naming::Unique(links.name), counter);
-        store.rename(slot, name)
+        let slot = self.store().heap.slot(object)?;
+        self.store().journal().rename_aside(slot);
+        Ok(())
     }
 
     /// Moves the object behind its siblings.
     pub fn move_to_end(&mut self, object: Obj) {
-        let (slot, is_owned) = (slot_of(self.objects(), object), self.objects().is_owned(object));
-        self.store().move_to_end(slot, is_owned);
+        let (slot, mut journal) = (slot_of(self.objects(), object), self.store().journal());
+        journal.move_to(slot, journal.heap().outer(slot), Slot::NONE);
     }
 
     /// Does nothing for an object that is no template.
     pub fn add_alias(&mut self, template: Obj, alias: Name) {
         let slot = slot_of(self.objects(), template);
-        if self.store().is_template(slot) {
-            self.store().add_former_name(slot, alias);
+        if self.store().heap.is_template(slot) {
+            self.store().journal().add_former_name(slot, alias);
         }
     }
 
@@ -171,7 +176,7 @@ impl<'a> Builder<'a> {
         member: &crate::extend::Member,
     ) -> crate::extend::ViewMut<'_> {
         let slot = slot_of(self.objects(), object);
-        let path = self.store().path_for(slot, &member.path);
+        let path = crate::PropertyPath::for_object(&self.objects().store.heap, slot, &member.path);
         let value = path.and_then(|path| self.store().value_at_mut(slot, &path));
         crate::extend::ViewMut::existing(value.expect("the member is one of the object's class"))
     }
@@ -180,8 +185,8 @@ impl<'a> Builder<'a> {
     pub fn leaf_mut(&mut self, object: Obj, leaf: usize) -> ViewMut<'_> {
         let slot = slot_of(self.objects(), object);
         let store = self.store();
-        store.before_change(slot);
-        ViewMut(store.leaf_raw(slot, leaf))
+        store.before_write(slot);
+        ViewMut(store.heap.leaf_mut(slot, leaf))
     }
 
     /// Why `set_leaf` would fail: the path inside the leaf, and the reason.
@@ -192,7 +197,7 @@ impl<'a> Builder<'a> {
         value: &Value,
     ) -> Result<(), (String, String)> {
         let mut copy = super::leaf_value(self.objects(), object, leaf).0.to_owned_value();
-        apply(copy.as_mut(), value, &self.objects().store).map_err(|it| (it.path, it.reason))
+        apply(copy.as_mut(), value, &self.objects().store.heap).map_err(|it| (it.path, it.reason))
     }
 
     /// Writes `value` over the leaf, whole or not at all, and pins nothing.
@@ -203,7 +208,8 @@ impl<'a> Builder<'a> {
         value: &Value,
     ) -> Result<(), (String, String)> {
         let mut copy = super::leaf_value(self.objects(), object, leaf).0.to_owned_value();
-        apply(copy.as_mut(), value, &self.objects().store).map_err(|it| (it.path, it.reason))?;
+        apply(copy.as_mut(), value, &self.objects().store.heap)
+            .map_err(|it| (it.path, it.reason))?;
         self.leaf_mut(object, leaf).0.swap(&mut copy);
         Ok(())
     }
@@ -215,7 +221,7 @@ impl<'a> Builder<'a> {
         name: &str,
         value: V,
     ) -> Result<(), Error> {
-        let slot = self.store().slot(object)?;
+        let slot = self.store().heap.slot(object)?;
         self.store().set_property(slot, name, value)
     }
 
@@ -223,31 +229,10 @@ impl<'a> Builder<'a> {
     pub fn pin(&mut self, object: Obj, leaves: LeafMask) {
         let slot = slot_of(self.objects(), object);
         let store = self.store();
-        if store.is_recording() || store.slots.flags(slot).contains(Flags::PINNED) {
-            leaves.iter().for_each(|leaf| store.pin(slot, leaf..leaf + 1, true));
+        if store.history.is_recording() || store.heap.slots.flags(slot).contains(Flags::PINNED) {
+            store.journal().set_pins(slot, leaves.iter(), true);
         } else if !leaves.is_empty() {
-            store.replace_pins(slot, leaves);
-        }
-    }
-}
-
-impl Store {
-    fn move_to_end(&mut self, slot: Slot, owned: bool) {
-        let outer = self.slots.handle(self.slots.links(slot).outer);
-        let position = Position { outer, next: RawHandle::NULL };
-        self.change(Change::Position { object: self.slots.handle(slot), position, owned });
-    }
-
-    /// The copy of a part of a template still refers to the other parts. This makes it refer to
-    /// their copies, as a duplicate of an inherited subobject does.
-    fn follow_references(&mut self, root: Slot) {
-        for slot in self.live_tree(root).collect::<Vec<_>>() {
-            for property in 0..self.inherited_count(slot) {
-                if holds_references(self.property(slot, property).ty()) {
-                    let value = self.inherited(slot, property).as_ref().to_owned_value();
-                    self.inherit(slot, property, value);
-                }
-            }
+            store.templates.replace_pins(&mut store.heap.slots, slot, leaves);
         }
     }
 }

@@ -5,8 +5,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 
 use super::Builder;
 use super::builder::Site;
-use crate::store::Store;
-use crate::templates::EditReport;
+use crate::edits::{EditReport, Editor};
 use crate::{ClassDefinition, Edit, Error, Name, NewObject, Obj, Object, Objects};
 
 /// Runs `work` as a transaction does, but leaves a step in the history only under a `label`, and only
@@ -32,7 +31,7 @@ pub fn commit<E>(
     let mut stands = false;
     let work = |objects: &mut Objects| {
         work(objects)?;
-        objects.store.flush();
+        objects.store.journal().flush();
         stands = true;
         Ok(())
     };
@@ -50,18 +49,20 @@ pub fn revise(
     is_quiet: bool,
     work: impl FnOnce(&mut Builder<'_>) -> bool,
 ) -> Result<Option<EditReport>, Error> {
-    assert!(objects.store.is_recording(), "templates change only while recording");
+    assert!(objects.store.history.is_recording(), "templates change only while recording");
     let mut is_kept = true;
-    let work = |store: &mut Store, report: &mut EditReport| {
-        is_kept = work(&mut Builder(Site::Templates(store, report)));
+    let work = |editor: &mut Editor<'_>| {
+        is_kept = work(&mut Builder(Site::Templates(editor.reborrow())));
         // Any error takes the work back.
         is_kept.then_some(()).ok_or(Error::NullClass)
     };
     let outcome = if is_quiet {
         let mut report = EditReport::default();
-        objects.store.all_or_nothing(|store| work(store, &mut report)).map(|()| report)
+        Editor { store: &mut objects.store, report: &mut report }
+            .all_or_nothing(work)
+            .map(|()| report)
     } else {
-        objects.revise("", work).map(|((), report)| report)
+        objects.edit_templates("", work).map(|((), report)| report)
     };
     if is_kept { outcome.map(Some) } else { Ok(None) }
 }
@@ -76,9 +77,9 @@ impl Builder<'_> {
         exists: bool,
         fill: impl FnOnce(&mut Builder<'_>, Obj),
     ) -> Result<(), Error> {
-        self.all_or_nothing(|store, report| match exists {
-            true => store.redefine_class(&definition, report, filling(fill)),
-            false => store.define_class(&definition, report, filling(fill)).map(drop),
+        self.all_or_nothing(|editor| match exists {
+            true => editor.redefine_class(&definition, filling(fill)),
+            false => editor.define_class(&definition, filling(fill)).map(drop),
         })
     }
 
@@ -90,13 +91,13 @@ impl Builder<'_> {
         existing: Option<Obj>,
         fill: impl FnOnce(&mut Builder<'_>, Obj),
     ) -> Result<Obj, Error> {
-        self.all_or_nothing(|store, report| {
+        self.all_or_nothing(|editor| {
             let new = NewObject::<Object>::new().template(source).unique_name(name);
-            let draft = store.create_template(&new)?;
-            store.edit(draft.slot(), report, filling(fill))?;
+            let draft = editor.store.create_template(&new)?;
+            editor.edit(draft.slot(), filling(fill))?;
             let Some(existing) = existing else { return Ok(Obj::from_raw(draft)) };
-            let template = store.adopt_template(store.slot(existing)?, draft.slot(), report)?;
-            Ok(Obj::from_raw(store.slots.handle(template)))
+            let template = editor.adopt_draft(editor.store.heap.slot(existing)?, draft.slot())?;
+            Ok(editor.store.heap.obj(template))
         })
     }
 
@@ -106,27 +107,25 @@ impl Builder<'_> {
         template: Obj,
         fill: impl FnOnce(&mut Builder<'_>, Obj),
     ) -> Result<(), Error> {
-        self.all_or_nothing(|store, report| {
-            store.edit(store.slot(template)?, report, filling(fill))
-        })
+        self.all_or_nothing(|editor| editor.edit(editor.store.heap.slot(template)?, filling(fill)))
     }
 
     /// The objects that have been replaced so far, each with the one that took its place.
     pub fn replaced(&self) -> &[(Obj, Obj)] {
         match &self.0 {
-            Site::Templates(_, report) => report.replaced(),
+            Site::Templates(editor) => editor.report.replaced(),
             Site::Live(_) => &[],
         }
     }
 
     fn all_or_nothing<R>(
         &mut self,
-        work: impl FnOnce(&mut Store, &mut EditReport) -> Result<R, Error>,
+        work: impl FnOnce(&mut Editor<'_>) -> Result<R, Error>,
     ) -> Result<R, Error> {
-        let Site::Templates(store, report) = &mut self.0 else {
+        let Site::Templates(editor) = &mut self.0 else {
             panic!("templates change only inside `revise`")
         };
-        store.all_or_nothing(|store| work(store, report))
+        editor.all_or_nothing(work)
     }
 }
 
@@ -135,8 +134,7 @@ fn filling(
 ) -> impl FnOnce(&mut Edit<'_, Object>) -> Result<(), Error> {
     |edit| {
         let template = edit.handle();
-        let (store, report) = edit.parts();
-        fill(&mut Builder(Site::Templates(store, report)), template);
+        fill(&mut Builder(Site::Templates(edit.editor.reborrow())), template);
         Ok(())
     }
 }

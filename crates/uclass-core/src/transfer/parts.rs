@@ -56,23 +56,23 @@ pub use crate::class::LeafSet as LeafMask;
 #[inline]
 #[track_caller]
 pub(super) fn slot_of(objects: &Objects, object: Obj) -> Slot {
-    objects.store.slots.resolve(object.raw).expect("the object is live");
+    objects.store.heap.slots.resolve(object.raw).expect("the object is live");
     object.raw.slot()
 }
 
 /// The object's class, with a small number that stands for that until it is redefined.
 #[inline]
 pub fn class_key(objects: &Objects, object: Obj) -> Option<(usize, &ClassInfo)> {
-    objects.store.slots.resolve(object.raw)?;
-    let class = objects.store.class_info(object.raw.slot());
+    objects.store.heap.slots.resolve(object.raw)?;
+    let class = objects.store.heap.class_info(object.raw.slot());
     Some((class.id.index(), class))
 }
 
 #[inline(always)]
 pub fn leaf_value(objects: &Objects, object: Obj, leaf: usize) -> View<'_> {
     let (store, slot) = (&objects.store, slot_of(objects, object));
-    let leaf = &store.class_info(slot).leaves[leaf];
-    View(leaf.of(store.property(slot, leaf.property)))
+    let leaf = &store.heap.class_info(slot).leaves[leaf];
+    View(leaf.of(store.heap.property(slot, leaf.property)))
 }
 
 /// The inherited leaves that the object overrides, `transient` ones included. Those that only the
@@ -80,7 +80,11 @@ pub fn leaf_value(objects: &Objects, object: Obj, leaf: usize) -> View<'_> {
 #[inline]
 pub fn own_leaves(objects: &Objects, object: Obj, with_placement: bool) -> LeafMask {
     let (store, slot) = (&objects.store, slot_of(objects, object));
-    if with_placement { store.own_leaves(slot) } else { store.chosen_leaves(slot) }
+    if with_placement {
+        store.overridden_leaves(slot)
+    } else {
+        store.templates.overridden_leaves(&store.heap, slot)
+    }
 }
 
 /// The leaves that were set through reflection or from a file.
@@ -91,19 +95,18 @@ pub fn pinned_leaves(objects: &Objects, object: Obj) -> LeafMask {
 /// If config has set this leaf of a data-defined class's CDO: what the class itself gave it, if anything.
 pub fn authored_value(objects: &Objects, cdo: Obj, leaf: usize) -> Option<Option<Value>> {
     let (store, slot) = (&objects.store, slot_of(objects, cdo));
-    let (source, class) = (store.config.as_deref()?, store.class_info(slot));
+    let (source, class) = (store.templates.config.as_deref()?, store.heap.class_info(slot));
     let (at, leaf) = (leaf, &class.leaves[leaf]);
-    if !store.is_cdo(slot) || !class.properties[leaf.property].flags().is_config() {
+    if !store.heap.is_cdo(slot) || !class.properties[leaf.property].flags().is_config() {
         return None;
     }
     let authored = class.unconfigured.iter().find(|(it, _)| *it == leaf.property);
     let authored = authored.map(|(_, value)| value.view());
-    let current = store.property(slot, leaf.property);
+    let current = store.heap.property(slot, leaf.property);
     let base = authored.unwrap_or(current);
-    let configured = store.configured(source, class.id, leaf.property, base).ok()??;
-    let is_configured =
-        store.configured_leaves(source, class.id, leaf.property, base).contains(&at)
-            && identical(leaf.of(configured.view()), leaf.of(current));
+    let configured = source.applied_to(&store.heap, class.id, leaf.property, base).ok()??;
+    let is_configured = source.leaves_set(class, leaf.property, base).contains(&at)
+        && identical(leaf.of(configured.view()), leaf.of(current));
     is_configured.then(|| authored.map(|it| Value::of(leaf.of(it))))
 }
 
@@ -123,11 +126,11 @@ pub struct Standing {
 #[inline(always)]
 pub fn standing(objects: &Objects, object: Obj) -> Option<Standing> {
     let store = &objects.store;
-    let flags = store.slots.resolve(object.raw)?.flags;
-    let links = store.slots.links(object.raw.slot());
+    let flags = store.heap.slots.resolve(object.raw)?.flags;
+    let links = store.heap.slots.links(object.raw.slot());
     Some(Standing {
         name: links.name,
-        archetype: store.object_in(links.archetype).unwrap_or_default(),
+        archetype: store.heap.object_in(links.archetype).unwrap_or_default(),
         is_owned: flags.contains(Flags::OWNED),
         is_template: flags.contains(Flags::TEMPLATE),
         is_outer: links.first_child != Slot::NONE,
@@ -141,12 +144,13 @@ pub fn lasting_subobjects<Except: UClass>(
     outer: Obj,
 ) -> impl Iterator<Item = Obj> {
     let store = &objects.store;
-    let mut next = store.live_slot(outer).map_or(Slot::NONE, |outer| store.first_child(outer));
+    let mut next =
+        store.heap.live_slot(outer).map_or(Slot::NONE, |outer| store.heap.slots.first_child(outer));
     std::iter::from_fn(move || {
         loop {
-            let entry = store.slots.entry(next.some()?);
+            let entry = store.heap.slots.entry(next.some()?);
             next = entry.links.next;
-            if store.slots.is_live(entry.slot)
+            if store.heap.slots.is_live(entry.slot)
                 && !entry.header.flags.contains(Flags::TRANSIENT)
                 && entry.class.layout.offset_of(Except::__native(), Except::__DEPTH).is_none()
             {
@@ -159,13 +163,13 @@ pub fn lasting_subobjects<Except: UClass>(
 /// Whether the object is the copy of a subobject of its outer's archetype.
 #[inline]
 pub fn is_inherited(objects: &Objects, object: Obj) -> bool {
-    objects.store.is_inherited_subobject(slot_of(objects, object))
+    objects.store.heap.is_inherited_subobject(slot_of(objects, object))
 }
 
 /// Whether `outer` is missing something if it has no copy of `original`, a subobject of its archetype.
 #[inline]
 pub fn is_lacked(objects: &Objects, outer: Obj, original: Obj) -> bool {
-    let flags = objects.store.slots.flags(slot_of(objects, original));
+    let flags = objects.store.heap.slots.flags(slot_of(objects, original));
     !flags.contains(Flags::TRANSIENT)
         && (objects.is_template(outer) || !flags.contains(Flags::EXCLUDED))
 }
@@ -179,7 +183,7 @@ pub fn names_inside(
     scope: Obj,
     names: &mut Vec<Name>,
 ) -> Option<()> {
-    let slots = &objects.store.slots;
+    let slots = &objects.store.heap.slots;
     let mut entry = slots.entry(slot_of(objects, object));
     while entry.handle() != scope.raw {
         (!entry.header.flags.contains(Flags::TRANSIENT)).then(|| names.push(entry.links.name))?;
@@ -191,11 +195,11 @@ pub fn names_inside(
 /// Starts loading what the store keeps about the object, and its references, into the cache.
 #[inline]
 pub fn prefetch(objects: &Objects, object: Obj) {
-    objects.store.slots.prefetch_object(object.raw.slot());
-    objects.store.slots.prefetch_links(object.raw.slot());
+    objects.store.heap.slots.prefetch_object(object.raw.slot());
+    objects.store.heap.slots.prefetch_links(object.raw.slot());
 }
 
 /// The former names of this very template, oldest first.
 pub fn declared_aliases(objects: &Objects, template: Obj) -> &[Name] {
-    objects.store.own_former_names(slot_of(objects, template))
+    objects.store.templates.former_names(slot_of(objects, template))
 }

@@ -10,19 +10,20 @@ pub fn to_value<T: Property>(typed: &T) -> Value {
 }
 
 pub fn from_value<T: Property>(objects: &Objects, value: &Value) -> Result<T, String> {
-    let built = build(TypeInfo::of::<T>(), value, &objects.store);
+    let built = build(TypeInfo::of::<T>(), value, &objects.store.heap);
     built.map(|it| it.into_inner()).map_err(|it| format!("`{}`: {}", it.path, it.reason))
 }
 
 /// Fails for what no object can be called.
 pub fn check_name(name: Name) -> Result<(), Error> {
-    crate::store::check_spelling(name)
+    crate::naming::check_spelling(name)
 }
 
 /// Whether the tree has an object that its engine does not let move, such as an actor in a world.
 pub fn has_fixed_objects(objects: &Objects, root: Obj) -> bool {
     let store = &objects.store;
-    let mut tree = store.live_slot(root).into_iter().flat_map(|root| store.live_tree(root));
+    let mut tree =
+        store.heap.live_slot(root).into_iter().flat_map(|root| store.heap.live_tree(root));
     tree.any(|slot| store.objection(slot, crate::supervisor::Operation::Move).is_some())
 }
 
@@ -30,6 +31,13 @@ impl Builder<'_> {
     /// Takes back all that the object overrides, except what no file holds. No hook runs.
     pub fn revert_all(&mut self, object: Obj) {
         let slot = slot_of(self.objects(), object);
-        self.store().revert_all(slot);
+        let store = self.store();
+        for leaf in store.overridden_leaves(slot).iter() {
+            let object = crate::templates::Inheritance::of(&store.heap, slot);
+            let property = object.leaves()[leaf].property;
+            if !object.is_transient(leaf) {
+                store.journal().revert(slot, property, leaf..leaf + 1);
+            }
+        }
     }
 }

@@ -1,0 +1,159 @@
+//! Applying config to classes that are already in use.
+
+use std::collections::VecDeque;
+
+use super::Editor;
+use super::propagate::Edited;
+use crate::handle::Slot;
+use crate::history::Change;
+use crate::reflect::{OwnedValue, View, identical};
+use crate::templates::Inheritance;
+use crate::{ConfigError, ConfigReport, ConfigSource, Error, Objects};
+
+impl Objects {
+    /// Makes `source` the store's config, in place of any earlier one.
+    ///
+    /// Classes that are in use follow as in a template edit: each default that changes reaches the
+    /// objects that do not override it, and one whose key is gone returns to the value from code. A
+    /// default that an edit has changed stays.
+    ///
+    /// # Errors
+    /// If a value for a registered class is wrong, and then nothing changes. A class that is
+    /// registered later reports its wrong value when it is first used.
+    pub fn load_config(&mut self, source: impl ConfigSource) -> Result<ConfigReport, Error> {
+        let source: Box<dyn ConfigSource> = Box::new(source);
+        let report = source.check(&self.store.heap)?;
+        self.edit_templates("Load config", |editor| editor.reconfigure(source))?;
+        Ok(report)
+    }
+}
+
+impl Editor<'_> {
+    /// Makes `source` the config, and passes each default that this changes on as an edit would.
+    fn reconfigure(&mut self, source: Box<dyn ConfigSource>) -> Result<(), Error> {
+        let heap = &self.store.heap;
+        let mut cdos: Vec<_> =
+            heap.classes.iter().filter_map(|class| Some(class.cdo?.slot())).collect();
+        cdos.sort_by_key(|&cdo| heap.class_info(cdo).lineage.len());
+        let (native, defined): (Vec<_>, Vec<_>) =
+            cdos.iter().partition(|&&cdo| heap.class_info(cdo).is_native());
+
+        let mut edited = VecDeque::new();
+        native
+            .into_iter()
+            .try_for_each(|cdo| self.reconfigure_native(cdo, &*source, &mut edited))?;
+        // Each native CDO reads its bases' sections itself, and so does its unedited copy.
+        self.propagate(edited, |store, instance| {
+            let is_copy = store.heap.outer(instance) == Slot::NONE
+                && store.templates.unedited.original_of(instance).is_some();
+            !((store.heap.is_cdo(instance) || is_copy)
+                && store.heap.class_info(instance).is_native())
+        });
+        defined.into_iter().try_for_each(|cdo| self.reconfigure_defined(cdo, &*source))?;
+        self.store.journal().change(Change::Config(Some(source)));
+        Ok(())
+    }
+
+    /// A value that an edit has changed since it was configured stays.
+    fn reconfigure_native(
+        &mut self,
+        cdo: Slot,
+        source: &dyn ConfigSource,
+        edited: &mut VecDeque<Edited>,
+    ) -> Result<(), Error> {
+        let mut targets =
+            vec![cdo, self.store.templates.unedited.version_of(self.store.heap.handle(cdo))];
+        targets.dedup();
+        for (property, coded) in self.store.heap.class_info(cdo).unconfigured.clone() {
+            let [old, new] = self.old_and_new(cdo, property, coded.view(), source)?;
+            for &template in &targets {
+                let object = Inheritance::of(&self.store.heap, template);
+                let (leaves, value) = (object.leaves(), object.own(property));
+                let is_unedited =
+                    |at: usize| identical(leaves[at].of(value), leaves[at].of(old.view()));
+                if let Some(merged) = object.merged(property, new.view(), is_unedited) {
+                    edited.push_back(Edited { template, property, old: value.to_owned_value() });
+                    self.store.journal().assign(template, property, merged);
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Applies the class's own section to a CDO that its definition has just set up.
+    pub(super) fn configure_defined(&mut self, cdo: Slot) -> Result<(), Error> {
+        let (heap, overridden) = (&self.store.heap, self.store.overridden_leaves(cdo));
+        let (object, class) = (Inheritance::of(heap, cdo), heap.class_id(cdo));
+        let is_own = |at: &usize| {
+            !object.properties().contains(at)
+                || object.leaves().of_property(*at).any(|leaf| overridden.contains(leaf))
+        };
+        let properties: Vec<_> = heap.classes[class].config_properties().collect();
+        let coded = properties
+            .iter()
+            .copied()
+            .filter(is_own)
+            .map(|at| (at, object.own(at).to_owned_value()));
+        self.store.heap.classes[class].unconfigured = coded.collect();
+        for property in properties {
+            let Some(source) = &self.store.templates.config else { break };
+            let (heap, base) = (&self.store.heap, self.store.heap.property(cdo, property));
+            if let Some(value) = source.applied_to(heap, class, property, base)? {
+                let set = source.leaves_set(&heap.classes[class], property, base);
+                self.store.journal().assign(cdo, property, value);
+                // A class's section beats its parent's even where they agree for now.
+                self.store.journal().set_pins(cdo, set, true);
+            }
+        }
+        Ok(())
+    }
+
+    fn reconfigure_defined(&mut self, cdo: Slot, source: &dyn ConfigSource) -> Result<(), Error> {
+        for property in self.store.heap.class_info(cdo).config_properties().collect::<Vec<_>>() {
+            let (object, class) =
+                (Inheritance::of(&self.store.heap, cdo), self.store.heap.class_info(cdo));
+            let (leaves, old) = (object.leaves(), object.own(property).to_owned_value());
+            let coded = class.unconfigured.iter().find(|(at, _)| *at == property);
+            let is_inherited = coded.is_none() && object.properties().contains(&property);
+            let base = match coded {
+                Some((_, coded)) => coded.clone(),
+                None if is_inherited => object.inherited(property).view().to_owned_value(),
+                None => old.clone(),
+            };
+            let leaves_set =
+                |source: &dyn ConfigSource| source.leaves_set(class, property, base.view());
+            let was_set =
+                self.store.templates.config.as_deref().map(leaves_set).unwrap_or_default();
+            let is_set = leaves_set(source);
+            let [before, after] = self.old_and_new(cdo, property, base.view(), source)?;
+            let is_unedited =
+                |&at: &usize| identical(leaves[at].of(old.view()), leaves[at].of(before.view()));
+            let touched: Vec<_> =
+                was_set.iter().chain(&is_set).copied().filter(is_unedited).collect();
+            let merged = object.merged(property, after.view(), |at| touched.contains(&at));
+            let mut journal = self.store.journal();
+            merged.into_iter().for_each(|merged| journal.assign(cdo, property, merged));
+            for leaf in touched {
+                journal.set_pins(cdo, [leaf], is_set.contains(&leaf) || !is_inherited);
+            }
+            self.propagate([Edited { template: cdo, property, old }].into(), |_, _| true);
+        }
+        Ok(())
+    }
+
+    /// What the present config and `source` each make of `base`, as that property of the CDO.
+    fn old_and_new(
+        &self,
+        cdo: Slot,
+        property: usize,
+        base: View<'_>,
+        source: &dyn ConfigSource,
+    ) -> Result<[OwnedValue; 2], ConfigError> {
+        let heap = &self.store.heap;
+        let apply =
+            |source: &dyn ConfigSource| source.applied_to(heap, heap.class_id(cdo), property, base);
+        // The old config was accepted once. If a class that it names has gone since, it sets nothing.
+        let old = self.store.templates.config.as_deref().and_then(|old| apply(old).ok()?);
+        Ok([old, apply(source)?].map(|set| set.unwrap_or_else(|| base.to_owned_value())))
+    }
+}
