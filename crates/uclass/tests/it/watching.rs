@@ -77,3 +77,98 @@ fn a_changed_config_file_reaches_the_running_game_and_a_broken_one_is_reported()
         );
     }
 }
+
+/// A store that has loaded `data/swift.toml` from a folder, with an instance of its class.
+struct Game {
+    objects: Box<Objects>,
+    watcher: Watcher,
+    sentry: Obj<Sentry>,
+}
+
+impl Game {
+    fn start(folder: &Path) -> Game {
+        let (mut objects, mut watcher) = (Objects::new(), Watcher::new().unwrap());
+        objects.set_file_source(Folder::new(folder));
+        objects.load_file("data/swift.toml").unwrap();
+        let swift = objects.find_class("Swift").unwrap().cast::<Sentry>(&objects).unwrap();
+        let sentry = objects.create_with(NewObject::new().class(swift)).unwrap();
+        assert!(watcher.apply(&mut objects).is_empty());
+        Game { objects, watcher, sentry }
+    }
+
+    fn next_speed(&mut self) -> f32 {
+        next_reloads(&mut self.watcher, &mut self.objects);
+        self.objects[self.sentry].speed
+    }
+}
+
+fn write_swift(folder: &Path, speed: u8) {
+    fs::create_dir_all(folder).unwrap();
+    let text =
+        format!("format = 1\n[classes.Swift]\nparent = 'Sentry'\ndefaults.speed = {speed}\n");
+    replace(&folder.join("swift.toml"), &text);
+}
+
+#[test]
+fn a_folder_may_be_deleted_and_made_again_or_swapped() {
+    let folder = tempfile::tempdir().unwrap();
+    let [game_folder, old, new] = ["game", "old", "new"].map(|name| folder.path().join(name));
+    let data = game_folder.join("data");
+    write_swift(&data, 1);
+    let mut game = Game::start(&game_folder);
+
+    fs::remove_dir_all(&data).unwrap();
+    assert!(game.watcher.apply(&mut game.objects).is_empty());
+    write_swift(&data, 2);
+    assert_eq!(game.next_speed(), 2.0);
+
+    write_swift(&new.join("data"), 3);
+    fs::rename(&game_folder, old).and_then(|()| fs::rename(new, &game_folder)).unwrap();
+    assert_eq!(game.next_speed(), 3.0);
+    write_swift(&data, 4);
+    assert_eq!(game.next_speed(), 4.0);
+}
+
+#[cfg(unix)]
+#[test]
+fn links_to_files_and_folders_are_followed_also_when_they_change() {
+    use std::os::unix::fs::symlink;
+
+    let folder = tempfile::tempdir().unwrap();
+    let [data, first, second, real] =
+        ["data", "first", "second", "real"].map(|name| folder.path().join(name));
+    write_swift(&real, 1);
+    fs::create_dir(&first).unwrap();
+    symlink("../real/swift.toml", first.join("swift.toml")).unwrap();
+    symlink("first", &data).unwrap();
+    let mut game = Game::start(folder.path());
+
+    write_swift(&real, 2);
+    assert_eq!(game.next_speed(), 2.0);
+    write_swift(&second, 3);
+    fs::remove_file(&data).and_then(|()| symlink("second", &data)).unwrap();
+    assert_eq!(game.next_speed(), 3.0);
+}
+
+#[cfg(feature = "unreal")]
+#[test]
+fn a_config_layer_that_is_being_written_counts_as_it_was() {
+    let folder = tempfile::tempdir().unwrap();
+    let layers = ["base.ini", "user.ini"].map(|name| folder.path().join(name));
+    replace(&layers[0], "[Sentry]\nSight=5\n");
+    replace(&layers[1], "[Other]\n");
+    let (mut objects, mut watcher) = (Objects::new(), Watcher::new().unwrap());
+    let sentry = objects.create::<Sentry>();
+    watcher.watch_config(&layers).unwrap();
+
+    replace(&layers[1], "[Other]\nKey=1\n");
+    // The first layer changes in every frame, so it is never finished, however slow the machine is.
+    let frame = |number| {
+        replace(&layers[0], &";".repeat(number));
+        std::thread::sleep(Duration::from_millis(10));
+        watcher.apply(&mut objects)
+    };
+    let reloads = (0..6_000).map(frame).find(|reloads| !reloads.is_empty()).unwrap();
+    assert!(reloads[0].file.ends_with("user.ini"), "{}", reloads[0]);
+    assert_eq!(objects[sentry].sight, 5.0);
+}
