@@ -7,41 +7,22 @@ const BYTE_ORDER_MARK: char = '\u{feff}';
 /// Why bytes are not text, and the line on which they stop being so.
 pub(crate) struct Undecodable {
     pub(crate) line: usize,
-    pub(crate) reason: &'static str,
+    pub(crate) reason: String,
 }
 
-impl Undecodable {
-    fn after(decoded: &str, reason: &'static str) -> Self {
-        Undecodable { line: lines(decoded).count(), reason }
-    }
-}
-
-/// Decodes UTF-8, or UTF-16 in either byte order, with or without a byte-order mark.
+/// Decodes UTF-8, or UTF-16 that starts with a byte-order mark.
 pub(crate) fn decode(bytes: &[u8]) -> Result<Cow<'_, str>, Undecodable> {
-    // Unreal's formats start with an ASCII character, so without a mark its zeros tell the encoding.
-    match bytes {
-        [_, _, 0, 0, ..] | [0, 0, ..] => {
-            Err(Undecodable::after("", "the file is UTF-32 or not text; save it as UTF-8"))
+    let (text, encoding, is_malformed) = encoding_rs::UTF_8.decode(bytes);
+    let (at, cause) = match text.find('\0') {
+        Some(at) => (at, "holds a NUL, as UTF-16 without a byte-order mark does".into()),
+        None if is_malformed => {
+            let at = text.find(char::REPLACEMENT_CHARACTER).unwrap_or_default();
+            (at, format!("is not valid {}", encoding.name()))
         }
-        [0xff, 0xfe, ..] | [_, 0, ..] => utf16(bytes, u16::from_le_bytes).map(Cow::Owned),
-        [0xfe, 0xff, ..] | [0, _, ..] => utf16(bytes, u16::from_be_bytes).map(Cow::Owned),
-        _ => str::from_utf8(bytes).map(Cow::Borrowed).map_err(|error| {
-            let decoded = String::from_utf8_lossy(&bytes[..error.valid_up_to()]);
-            Undecodable::after(&decoded, "the text is not valid UTF-8; save the file as UTF-8")
-        }),
-    }
-}
-
-fn utf16(bytes: &[u8], unit: fn([u8; 2]) -> u16) -> Result<String, Undecodable> {
-    let (pairs, odd_byte) = bytes.as_chunks();
-    let mut text = String::with_capacity(pairs.len());
-    for decoded in char::decode_utf16(pairs.iter().copied().map(unit)) {
-        text.push(decoded.map_err(|_| Undecodable::after(&text, "the text is not valid UTF-16"))?);
-    }
-    match odd_byte {
-        [] => Ok(text),
-        _ => Err(Undecodable::after(&text, "the file ends in the middle of a UTF-16 character")),
-    }
+        None => return Ok(text),
+    };
+    let reason = format!("the text {cause}; save the file as UTF-8");
+    Err(Undecodable { line: raw_lines(&text[..at]).count(), reason })
 }
 
 /// The trimmed lines of `text`, numbered from 1.

@@ -15,7 +15,7 @@ const OPTIONAL: [&str; 14] = [
     "clap",
     "crc32fast",
     "egui",
-    "notify",
+    "encoding_rs",
     "serde",
     "tempfile",
     "toml",

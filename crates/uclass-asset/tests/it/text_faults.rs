@@ -174,12 +174,12 @@ fn other_encodings_are_refused_with_their_line() {
     };
     assert_eq!(
         fault(b"format = 1\n# caf\xe9 noir\n"),
-        "2:6 the file has the byte 0xe9, which is not valid UTF-8 here; save it as UTF-8\n"
+        "2:6 the file is not valid UTF-8 here; save it as UTF-8\n"
     );
     assert!(fault(b"\xff\xfea\0\n\0\0\xd8a\0").starts_with("2:1 the file is not valid UTF-16"));
-    assert!(fault(b"\xff\xfea\0b").starts_with("1:2 the file ends in the middle"));
+    assert!(fault(b"\xff\xfea\0b").starts_with("1:2 the file is not valid UTF-16"));
     assert!(fault(b"f\0o\0").contains("UTF-16 without a byte order mark"));
-    assert!(fault(b"\xff\xfe\0\0f\0\0\0").contains("UTF-32"));
+    assert!(fault(b"\xff\xfe\0\0f\0\0\0").starts_with("1:1 the file holds a NUL"));
 }
 
 #[test]

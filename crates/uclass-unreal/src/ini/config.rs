@@ -54,8 +54,8 @@ impl IniConfig {
         self.add_bytes(&path.to_string_lossy(), &bytes)
     }
 
-    /// Adds UTF-8 or UTF-16 text as the top layer, as [`add_text`](Self::add_text) does. A byte-order
-    /// mark is optional.
+    /// Adds UTF-8, or UTF-16 with a byte-order mark, as the top layer, as
+    /// [`add_text`](Self::add_text) does.
     ///
     /// # Errors
     /// As that, and for any other encoding.

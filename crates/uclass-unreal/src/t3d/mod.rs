@@ -73,8 +73,8 @@ impl T3dImport {
         Self::from_text(objects, &name, text)
     }
 
-    /// Imports UTF-8 or UTF-16 text, which messages call `name`. It builds the class default objects
-    /// of the classes that match, and changes nothing else.
+    /// Imports UTF-8, or UTF-16 with a byte-order mark, which messages call `name`. It builds the class
+    /// default objects of the classes that match, and changes nothing else.
     ///
     /// # Errors
     /// If the text is malformed or cut short, with the line of each fault.

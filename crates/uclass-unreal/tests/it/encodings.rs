@@ -18,7 +18,8 @@ fn every_encoding_and_line_ending_reads_alike() {
         for ending in ["\n", "\r\n", "\r"] {
             let text = format!("{mark}[Größe]{ending}; 港{ending}Name=🦀 é{ending}");
             let encoded = [utf16(&text, u16::to_le_bytes), utf16(&text, u16::to_be_bytes)];
-            for bytes in [text.as_bytes(), &encoded[0], &encoded[1]] {
+            let wide = encoded.iter().filter(|_| !mark.is_empty()).map(Vec::as_slice);
+            for bytes in wide.chain([text.as_bytes()]) {
                 let mut config = IniConfig::new();
                 config.add_bytes("a.ini", bytes).unwrap();
                 assert_eq!(listing(&config), ["[Größe]", "Name=🦀 é"], "{bytes:?}");
@@ -53,11 +54,14 @@ fn bytes_that_are_not_text_are_refused_with_their_line() {
     let start = utf16("\u{feff}[A]\n\nK=", u16::to_le_bytes);
     assert_eq!(
         refusal(&[&start[..], b"\x00\xd8a\x00"].concat()),
-        "a.ini:3: the text is not valid UTF-16"
+        "a.ini:3: the text is not valid UTF-16LE; save the file as UTF-8"
     );
-    assert!(refusal(&[&start[..], b"a"].concat()).starts_with("a.ini:3: the file ends in"));
-    assert!(refusal(b"\xff\xfe\0\0[\0\0\0").contains("UTF-32"));
-    assert!(refusal(b"[A]\nK=\0").starts_with("a.ini:2: the line holds a NUL"));
+    assert!(
+        refusal(&[&start[..], b"a"].concat()).starts_with("a.ini:3: the text is not valid UTF-16")
+    );
+    assert!(refusal(b"\xff\xfe\0\0[\0\0\0").ends_with("save the file as UTF-8"));
+    assert!(refusal(&utf16("[Größe]", u16::to_le_bytes)).contains("without a byte-order mark"));
+    assert!(refusal(b"[A]\nK=\0").starts_with("a.ini:2: the text holds a NUL"));
 }
 
 #[test]
