@@ -32,8 +32,7 @@ mod config;
 mod construct;
 mod edits;
 mod error;
-#[doc(hidden)]
-mod ext;
+
 pub mod extend;
 mod functions;
 mod gc;
@@ -48,6 +47,8 @@ mod name;
 mod naming;
 mod panics;
 mod path;
+#[doc(hidden)]
+mod privileged;
 mod reflect;
 mod role;
 mod slots;
@@ -56,8 +57,6 @@ mod suggest;
 #[doc(hidden)]
 mod supervisor;
 mod templates;
-#[doc(hidden)]
-mod transfer;
 
 pub use class::{
     Class, ClassDefinition, ClassInfo, IsA, Object, ObjectHooks, PropertyDefinition, UClass,
@@ -118,11 +117,9 @@ pub mod __private {
     };
     pub use crate::slots::DeclaredColumn;
 
-    pub mod ext {
-        pub use crate::ext::*;
+    pub mod privileged {
+        pub use crate::privileged::*;
     }
 
-    pub mod transfer {
-        pub use crate::transfer::*;
-    }
+    pub use {privileged as ext, privileged as transfer};
 }

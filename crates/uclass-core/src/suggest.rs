@@ -29,6 +29,6 @@ pub fn did_you_mean<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str
 }
 
 /// The end of an error message that offers `nearest`.
-pub fn hint(nearest: &Option<impl AsRef<str>>) -> String {
+pub(crate) fn hint(nearest: &Option<impl AsRef<str>>) -> String {
     nearest.as_ref().map_or_else(String::new, |name| format!("; did you mean `{}`?", name.as_ref()))
 }

@@ -4,7 +4,7 @@
 //! overrides it, so that spawns and frames pass over those that do not, and has to run one `tick`
 //! over a whole class in a tight loop. Both need core's hook tables and its count of nested hooks.
 
-use uclass_core::__private::{Family, ext};
+use uclass_core::__private::{Family, privileged};
 use uclass_core::{Error, Obj, Objects, This, UClass};
 
 use crate::{Actor, ActorHooks, Component, ComponentHooks, WorldError};
@@ -17,7 +17,7 @@ pub(crate) type ComponentTable = <dyn ComponentHooks as Family>::Table;
 /// A stale actor has no hooks.
 #[inline]
 pub(crate) fn actor_hooks(objects: &Objects, actor: Obj<Actor>) -> &'static ActorTable {
-    ext::hooks::<dyn ActorHooks>(objects, actor).unwrap_or_else(<dyn ActorHooks>::base_table)
+    privileged::hooks::<dyn ActorHooks>(objects, actor).unwrap_or_else(<dyn ActorHooks>::base_table)
 }
 
 #[inline]
@@ -25,31 +25,31 @@ pub(crate) fn component_hooks(
     objects: &Objects,
     component: Obj<Component>,
 ) -> Option<&'static ComponentTable> {
-    ext::hooks::<dyn ComponentHooks>(objects, component)
+    privileged::hooks::<dyn ComponentHooks>(objects, component)
 }
 
 /// Whether the component's class, or a base of it, overrides any of [`ComponentHooks`].
 #[inline]
 pub(crate) fn has_hooks(objects: &Objects, component: Obj<Component>) -> bool {
-    ext::overrides::<dyn ComponentHooks>(objects, component)
+    privileged::overrides::<dyn ComponentHooks>(objects, component)
 }
 
 /// False only if neither `root` nor anything inside it is a component that [`has_hooks`].
 #[inline]
 pub(crate) fn may_hold_hooked_components(objects: &Objects, root: Obj) -> bool {
-    ext::tree_overrides::<dyn ComponentHooks>(objects, root)
+    privileged::tree_overrides::<dyn ComponentHooks>(objects, root)
 }
 
 /// Fails if hooks are nested so deep that no operation may start which runs more of them.
 #[inline]
 pub(crate) fn check_depth() -> Result<(), WorldError> {
-    ext::check_depth().map_err(|_| Error::TooDeep.into())
+    privileged::check_depth().map_err(|_| Error::TooDeep.into())
 }
 
 /// Runs listeners as one more level of nested hooks, so that those which spawn cannot recurse for ever.
 #[inline]
 pub(crate) fn as_nested_hook(listeners: impl FnOnce()) {
-    let _level = ext::nest();
+    let _level = privileged::nest();
     listeners();
 }
 
@@ -60,17 +60,17 @@ pub(crate) fn tick_each<T: UClass>(
     due: impl Iterator<Item = (Obj<T>, f32)>,
     tick: impl FnMut(&mut This<T>, f32),
 ) {
-    ext::with_each(objects, due, tick);
+    privileged::with_each(objects, due, tick);
 }
 
 /// Where the fields lie that an object's `tick` is likely to use: those that subclasses add to the
 /// built-in class.
 #[derive(Clone, Copy)]
-pub(crate) struct TickFields(ext::CacheHint);
+pub(crate) struct TickFields(privileged::CacheHint);
 
 impl TickFields {
     pub(crate) fn of<T: UClass>(objects: &Objects, ticker: Obj<T>) -> Option<TickFields> {
-        ext::own_fields(objects, ticker).map(TickFields)
+        privileged::own_fields(objects, ticker).map(TickFields)
     }
 
     /// Starts to load them into the cache. It is harmless once the object is gone.

@@ -4,7 +4,7 @@
 //! Core's `Supervisor` is hidden because some of its calls come in the middle of a change, and write
 //! straight into the journal.
 
-use uclass_core::__private::ext::{Destroy, Notice, Operation, Supervisor, Writer};
+use uclass_core::__private::privileged::{Destroy, Notice, Operation, Supervisor, Writer};
 use uclass_core::extend::retype;
 use uclass_core::{Obj, Objects, PropertyInfo, UClass};
 

@@ -4,25 +4,25 @@
 //! exist to stop anyone but a world from moving its levels and actors, and a world makes these
 //! changes in the middle of its own steps, where no hook may see them half done.
 
-use uclass_core::__private::ext;
+use uclass_core::__private::privileged;
 use uclass_core::{Error, Obj, Objects};
 
 use crate::{Actor, Component, Level, World};
 
 /// Moves a level inside `world`, or with null to the top level. A taken name gets a new number.
 pub(crate) fn move_level(objects: &mut Objects, level: Obj<Level>, world: Obj<World>) {
-    ext::relocate(objects, level, world.upcast());
+    privileged::relocate(objects, level, world.upcast());
 }
 
 /// Moves an actor that plays on through a travel to its new level, whose `post_load` is to pass it over.
 pub(crate) fn move_kept_actor(objects: &mut Objects, actor: Obj<Actor>, level: Obj<Level>) {
-    ext::relocate(objects, actor, level.upcast());
-    ext::skip_post_load(objects, actor);
+    privileged::relocate(objects, actor, level.upcast());
+    privileged::skip_post_load(objects, actor);
 }
 
 /// Makes a level or an actor that merely lies inside its outer a subobject, which that keeps alive.
 pub(crate) fn adopt(objects: &mut Objects, level_or_actor: Obj) {
-    ext::set_owned(objects, level_or_actor);
+    privileged::set_owned(objects, level_or_actor);
 }
 
 /// Duplicates a world. `prepare` gets each original with its copy, the world first, before any hook.
@@ -31,15 +31,15 @@ pub(crate) fn duplicate_world(
     world: Obj<World>,
     mut prepare: impl FnMut(&mut Objects, &[(Obj, Obj)]),
 ) -> Result<(), Error> {
-    ext::duplicate_with(objects, &[world.upcast()], None, &mut prepare).map(drop)
+    privileged::duplicate_with(objects, &[world.upcast()], None, &mut prepare).map(drop)
 }
 
 /// Reverts the `rootless_transform` of an actor whose root has taken its placement over.
 pub(crate) fn revert_rootless_transform(objects: &mut Objects, actor: Obj<Actor>) {
-    ext::forget_override(objects, actor, "rootless_transform");
+    privileged::forget_override(objects, actor, "rootless_transform");
 }
 
 /// Unpins what `on_construction` has set through reflection, so that it is not taken for an edit.
 pub(crate) fn unpin_constructed(objects: &mut Objects, component: Obj<Component>) {
-    ext::unpin_all(objects, component);
+    privileged::unpin_all(objects, component);
 }

@@ -146,7 +146,11 @@ impl Identity {
     pub(super) fn new(qualified_name: String, native: Option<&'static NativeClass>) -> Identity {
         static NEXT_KEY: AtomicU32 = AtomicU32::new(0);
         let key = NEXT_KEY.fetch_add(1, atomic::Ordering::Relaxed);
-        Identity { key, qualified_name: qualified_name.into(), native: native.map(|it| it as _) }
+        Identity {
+            key,
+            qualified_name: qualified_name.into(),
+            native: native.map(|class| class as _),
+        }
     }
 
     pub(crate) fn native(&self) -> Option<&'static NativeClass> {

@@ -79,17 +79,15 @@ pub(crate) struct Generation {
 }
 
 impl Generation {
-    pub(super) fn new(id: ClassId, class: Class, properties: Range<usize>) -> Generation {
+    pub(super) fn new(
+        id: ClassId,
+        class: Class,
+        properties: Range<usize>,
+        attributes: Attributes,
+    ) -> Generation {
         static NEXT_STAMP: AtomicU64 = AtomicU64::new(0);
         let stamp = NEXT_STAMP.fetch_add(1, Ordering::Relaxed);
-        let native = class.identity().and_then(|identity| identity.native());
-        let attributes = native.map_or(&[][..], |native| native.decl.attributes);
         Generation { id, class, properties, stamp, attributes }
-    }
-
-    /// For a data-defined class.
-    pub(super) fn with_attributes(self, attributes: Attributes) -> Generation {
-        Generation { attributes, ..self }
     }
 }
 

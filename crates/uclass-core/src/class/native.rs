@@ -10,9 +10,9 @@ use super::{Linked, Object};
 use crate::attribute::Attributes;
 use crate::construct::Constructor;
 use crate::hooks::FamilyOverride;
+use crate::privileged::Migration;
 use crate::slots::DeclaredColumn;
 use crate::supervisor::Supervisor;
-use crate::transfer::Migration;
 use crate::{FunctionInfo, PropertyInfo, Role};
 
 /// A class. Implement it with `#[derive(UClass)]`, and in no other way.

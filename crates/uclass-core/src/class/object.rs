@@ -28,7 +28,7 @@ pub trait ObjectHooks {
     /// The object was loaded or duplicated, and all values and references are in place.
     fn post_load(this: &mut This<Self>) {}
 
-    /// A save game was restored over the object, or has brought it back, and the whole game is in
+    /// Saved state was restored over the object, or has brought it back, and all other objects are in
     /// place. Rebuild here what is derived from saved values.
     fn post_restore(this: &mut This<Self>) {}
 

@@ -2,14 +2,16 @@
 
 use std::collections::BTreeMap;
 use std::ops::{Index, IndexMut};
+use std::sync::Arc;
 
 use super::discovery::discovered;
 use super::identity::BUILT_IN_PACKAGE;
 use super::info::Generation;
-use super::{Class, ClassId, ClassInfo, Leaves, Linked, NativeClass, Recipe};
+use super::{Class, ClassId, ClassInfo, Declaration, Leaves, Linked, NativeClass, Recipe};
 use crate::name::Stem;
 use crate::naming::Counters;
-use crate::slots::Slots;
+use crate::reflect::RecordLayout;
+use crate::slots::{PoolId, Slots};
 use crate::suggest::nearest_name;
 use crate::{Error, PropertyInfo};
 
@@ -60,11 +62,12 @@ impl Registry {
             return Ok(&self[id]);
         }
         let by_alias = |class: &&ClassInfo| {
-            let in_package = name.strip_prefix(class.package()).and_then(|it| it.strip_prefix('.'));
+            let in_package =
+                name.strip_prefix(class.package()).and_then(|rest| rest.strip_prefix('.'));
             class.aliases().iter().any(|&alias| alias == name || Some(alias) == in_package)
         };
         let mut found: Vec<_> =
-            self.iter().filter(|it| it.name() == name || by_alias(it)).collect();
+            self.iter().filter(|class| class.name() == name || by_alias(class)).collect();
         // Even a user's alias comes first, so that a new built-in class changes no file's meaning.
         let rank = |class: &&ClassInfo| (class.package() == BUILT_IN_PACKAGE, class.name() != name);
         let best = found.iter().map(rank).min();
@@ -103,7 +106,7 @@ impl Registry {
                 return Err(Error::Refused { action: "register", object: name.into(), reason });
             }
             let registered = self.by_name.get(name).map(|&id| self[id].native);
-            let inherited = admitted.iter().find(|it| &*it.identity.qualified_name == name);
+            let inherited = admitted.iter().find(|base| &*base.identity.qualified_name == name);
             if let Some(first) = registered.or(inherited.copied()) {
                 return Err(clash(first.native, new.native));
             }
@@ -124,12 +127,45 @@ impl Registry {
         Err(Error::Refused { action: "define", object: class.to_string(), reason: reason.into() })
     }
 
-    pub(super) fn next_id(&self) -> ClassId {
-        ClassId(self.classes.len() as u32)
-    }
-
-    pub(super) fn push(&mut self, info: ClassInfo) {
-        self.classes.push(info);
+    /// Adds a record with the properties of `parent` and then its `own`, whose objects live in that
+    /// pool of a native class.
+    pub(super) fn add(
+        &mut self,
+        class: Class,
+        (native, pool): (&'static Linked, PoolId),
+        parent: Option<ClassId>,
+        own: Vec<PropertyInfo>,
+        declaration: Option<Arc<Declaration>>,
+        counters: &mut Counters,
+    ) -> ClassId {
+        let (id, parent) = (ClassId(self.classes.len() as u32), parent.map(|parent| &self[parent]));
+        let mut lineage = parent.map_or_else(Vec::new, |parent| parent.lineage.clone());
+        let inherited = parent.map_or(&[][..], |parent| &parent.properties);
+        let (properties, decl) = ([inherited, &own].concat(), &native.native.decl);
+        let (is_abstract, attributes) = match &declaration {
+            Some(declared) => (declared.is_abstract, declared.attributes),
+            None => (decl.is_abstract, decl.attributes),
+        };
+        lineage.push(Generation::new(id, class, inherited.len()..properties.len(), attributes));
+        let added = &properties[native.layout.properties().len()..];
+        self.classes.push(ClassInfo {
+            id,
+            class,
+            native,
+            pool,
+            is_abstract,
+            declaration,
+            record_layout: (!added.is_empty()).then(|| Arc::new(RecordLayout::new(added))),
+            leaves: Leaves::new(&properties),
+            lineage,
+            properties,
+            cdo: None,
+            post_construct: Vec::new(),
+            unconfigured: Vec::new(),
+            recipe: Recipe::whole(native),
+            counter: counters.of(Stem::new(class.short_name())),
+        });
+        id
     }
 
     /// Makes the class and its name stand for a record, or for none. Returns the record before.
@@ -187,34 +223,11 @@ impl Registry {
         let native = identity.native().ok_or_else(unknown)?.linked();
         self.admit(native)?;
 
-        let parent =
-            native.base().map(|base| self.register(base.identity.class(), slots, counters));
-        let parent = parent.transpose()?.map(|parent| &self[parent]);
-        let mut lineage = parent.map_or_else(Vec::new, |parent| parent.lineage.clone());
-        let mut properties = parent.map_or_else(Vec::new, |parent| parent.properties.clone());
-        let inherited = properties.len();
+        let base = native.base().map(|base| base.identity.class());
+        let parent = base.map(|base| self.register(base, slots, counters)).transpose()?;
         let own = native.native.decl.properties.iter();
-        properties.extend(own.map(|&property| PropertyInfo { declared_by: class, ..property }));
-
-        let id = self.next_id();
-        lineage.push(Generation::new(id, class, inherited..properties.len()));
-        self.push(ClassInfo {
-            id,
-            class,
-            native,
-            pool: slots.add_pool(native),
-            is_abstract: native.native.decl.is_abstract,
-            leaves: Leaves::new(&properties),
-            lineage,
-            properties,
-            declaration: None,
-            record_layout: None,
-            unconfigured: Vec::new(),
-            cdo: None,
-            post_construct: Vec::new(),
-            recipe: Recipe::whole(native),
-            counter: counters.of(Stem::new(class.short_name())),
-        });
+        let own = own.map(|&property| PropertyInfo { declared_by: class, ..property }).collect();
+        let id = self.add(class, (native, slots.add_pool(native)), parent, own, None, counters);
         self.bind(class, Some(id));
         Ok(id)
     }
@@ -231,7 +244,7 @@ impl Registry {
         }
         for class in classes {
             let mut lineage = class.linked().layout.ancestors().iter();
-            let rejected = lineage.find_map(|it| self.rejected.get(name_of(it.class)));
+            let rejected = lineage.find_map(|base| self.rejected.get(name_of(base.class)));
             let outcome = match rejected {
                 Some(reason) => Err(reason.clone()),
                 None => self.register(class.linked().identity.class(), slots, counters),

@@ -2,12 +2,11 @@
 
 use std::sync::Arc;
 
-use super::info::Generation;
-use super::{ClassId, ClassInfo, Declaration, Leaves, Registry};
+use super::{ClassId, ClassInfo, Declaration, Registry};
 use crate::PropertyInfo;
-use crate::name::Stem;
+
 use crate::naming::Counters;
-use crate::reflect::{RecordLayout, View};
+use crate::reflect::View;
 
 impl Registry {
     /// Adds a record that no name stands for yet, and that has no CDO.
@@ -17,33 +16,10 @@ impl Registry {
         parent: ClassId,
         counters: &mut Counters,
     ) -> ClassId {
-        let (id, class, parent) = (self.next_id(), declaration.class, &self[parent]);
-        let mut properties = parent.properties.clone();
-        properties.extend(declaration.properties.iter().map(|(property, _)| *property));
-        let mut lineage = parent.lineage.clone();
-        lineage.push(
-            Generation::new(id, class, parent.properties.len()..properties.len())
-                .with_attributes(declaration.attributes),
-        );
-        let added = &properties[parent.native.layout.properties().len()..];
-        self.push(ClassInfo {
-            id,
-            class,
-            native: parent.native,
-            pool: parent.pool,
-            recipe: parent.recipe.clone(),
-            is_abstract: declaration.is_abstract,
-            record_layout: (!added.is_empty()).then(|| Arc::new(RecordLayout::new(added))),
-            leaves: Leaves::new(&properties),
-            lineage,
-            properties,
-            declaration: Some(declaration),
-            cdo: None,
-            post_construct: Vec::new(),
-            unconfigured: Vec::new(),
-            counter: counters.of(Stem::new(class.short_name())),
-        });
-        id
+        let (class, own) =
+            (declaration.class, declaration.properties.iter().map(|(info, _)| *info));
+        let (native, pool) = (self[parent].native, self[parent].pool);
+        self.add(class, (native, pool), Some(parent), own.collect(), Some(declaration), counters)
     }
 
     /// Adds a record for a data-defined class whose parent has a new one. It takes over the CDO, and
@@ -75,10 +51,8 @@ impl ClassInfo {
     /// The index in `other` of the property at `index`: the same one, or else one that its name finds.
     pub(crate) fn counterpart(&self, index: usize, other: &ClassInfo) -> Option<usize> {
         let position_in = |class: &ClassInfo, sought: &PropertyInfo| {
-            let is_same = |it: &PropertyInfo| {
-                it.declared_by() == sought.declared_by() && it.name() == sought.name()
-            };
-            class.properties.iter().position(is_same)
+            let key = |info: &PropertyInfo| (info.declared_by(), info.decl.name);
+            class.properties.iter().position(|info| key(info) == key(sought))
         };
         let property = &self.properties[index];
         position_in(other, property).or_else(|| {

@@ -6,7 +6,8 @@ use std::ops::{Index, IndexMut};
 
 use super::SubobjectOverrides;
 use super::subobjects::Construction;
-use crate::class::ObjectMut;
+use crate::class::{Linked, ObjectMut};
+use crate::handle::Slot;
 use crate::slots::Flags;
 use crate::store::Store;
 use crate::{Class, Name, Obj, Role, UClass};
@@ -33,7 +34,8 @@ use crate::{Class, Name, Obj, Role, UClass};
 /// }
 ///
 /// let mut objects = Objects::new();
-/// let [a, b] = [objects.create::<Cart>(), objects.create::<Cart>()].map(|it| objects[it].wheel);
+/// let carts = [objects.create::<Cart>(), objects.create::<Cart>()];
+/// let [a, b] = carts.map(|cart| objects[cart].wheel);
 /// assert!(a != b && objects[a].radius == 0.4 && objects[b].radius == 0.4);
 /// ```
 pub trait Construct: UClass {
@@ -127,6 +129,9 @@ impl<T: UClass> ObjectInitializer<'_, T> {
 
     /// Leaves the subobject out of instances in stores whose role does not need it. References to it
     /// are null there.
+    ///
+    /// # Panics
+    /// If it is not inside the object under construction.
     #[track_caller]
     pub fn set_only_for<U: UClass>(&mut self, subobject: Obj<U>, role: Role) {
         if !self.store.heap.role.needs(role) {
@@ -135,12 +140,18 @@ impl<T: UClass> ObjectInitializer<'_, T> {
     }
 
     /// Leaves each instance's copy of the subobject out of files and duplicates.
+    ///
+    /// # Panics
+    /// If it is not inside the object under construction.
     #[track_caller]
     pub fn set_transient<U: UClass>(&mut self, subobject: Obj<U>) {
         self.flag(subobject, Flags::TRANSIENT);
     }
 
     /// Declares a former name of the subobject, under which files still find it.
+    ///
+    /// # Panics
+    /// If it is not inside the object under construction.
     #[track_caller]
     pub fn add_alias<U: UClass>(&mut self, subobject: Obj<U>, alias: impl Into<Name>) {
         if let Some(slot) = self.real_slot(subobject) {
@@ -157,12 +168,12 @@ impl<T: UClass> ObjectInitializer<'_, T> {
 
     /// `None` for a stand-in.
     #[track_caller]
-    fn real_slot<U: UClass>(&mut self, subobject: Obj<U>) -> Option<crate::handle::Slot> {
+    fn real_slot<U: UClass>(&mut self, subobject: Obj<U>) -> Option<Slot> {
         let subobject = self.or_stand_in(subobject);
-        if self.state.stand_in(subobject.raw).is_some() {
-            return None;
+        match self.state.stand_in(subobject.raw) {
+            Some(_) => None,
+            None => Some(self.own_slot(subobject)),
         }
-        Some(self.own_slot(subobject))
     }
 
     /// A stand-in has no subobjects, so the handles read from one are null.
@@ -174,24 +185,19 @@ impl<T: UClass> ObjectInitializer<'_, T> {
     }
 
     #[track_caller]
-    fn own_slot<U: UClass>(&self, subobject: Obj<U>) -> crate::handle::Slot {
-        let own = self.state.object;
+    fn own_slot<U: UClass>(&self, subobject: Obj<U>) -> Slot {
+        let (heap, own) = (&self.store.heap, self.state.object);
         assert!(subobject.raw != own, "the object under construction is `self`, not `init[..]`");
-        match self.store.heap.slot(subobject) {
-            Ok(slot) if self.store.heap.is_within(slot, own.slot()) => slot,
-            Ok(slot) => {
-                panic!(
-                    "`{}` is not inside the object under construction",
-                    self.store.heap.path(slot)
-                )
-            }
+        match heap.slot(subobject) {
+            Ok(slot) if heap.is_within(slot, own.slot()) => slot,
+            Ok(slot) => panic!("`{}` is not inside the object under construction", heap.path(slot)),
             // An earlier mistake is the likely cause of a bad handle.
             Err(error) => panic!("{}", self.state.error.as_ref().unwrap_or(&error)),
         }
     }
 }
 
-fn class_of<U: UClass>() -> &'static crate::class::Linked {
+fn class_of<U: UClass>() -> &'static Linked {
     U::__native().linked()
 }
 

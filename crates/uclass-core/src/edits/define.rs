@@ -20,7 +20,7 @@ impl Objects {
     /// Defines a class without Rust code. `defaults` changes its CDO, which starts as a copy of its
     /// parent's: it sets values, and adds, removes and changes subobjects.
     ///
-    /// The class spawns, casts, dispatches hooks and is traced like a native one. Its objects are
+    /// The class is instanced, cast, traced and dispatched on like a native one. Its objects are
     /// `T`s to Rust, and reach the added properties through reflection.
     ///
     /// # Errors

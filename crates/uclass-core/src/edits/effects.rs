@@ -133,9 +133,9 @@ impl Objects {
     pub(super) fn apply_effects(&mut self, mut effects: Effects, finished: Option<Vec<Change>>) {
         self.follow_replacements(&effects.replaced);
         let (is_undoable, mut panic) = (finished.is_none(), FirstPanic::default());
-        self.store.history.set_aside.push(finished.unwrap_or_default());
+        self.store.history.set_aside(finished.unwrap_or_default());
         panic.catch(|| self.end_removed(&effects, is_undoable));
-        let finished = self.store.history.set_aside.pop().unwrap_or_default();
+        let finished = self.store.history.retrieve();
         self.store.journal().release(finished);
         panic.resume();
 

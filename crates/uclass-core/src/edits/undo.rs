@@ -16,16 +16,16 @@ impl Objects {
         &mut self,
         direction: Direction,
     ) -> Result<Option<EditReport>, Error> {
-        if self.store.history.is_recording() || self.store.history.is_replaying {
+        if self.store.history.is_busy() {
             return Err(Error::HistoryBusy);
         }
-        self.store.history.end_gesture();
+        self.store.journal().end_gesture();
         let Some(step) = self.store.history.next(direction) else { return Ok(None) };
         let [parking, ending] = self.sort_leaving(&step.changes, direction)?;
 
-        self.store.history.is_replaying = true;
+        self.store.history.set_replaying(true);
         let mut objects =
-            scopeguard::guard(self, |objects| objects.store.history.is_replaying = false);
+            scopeguard::guard(self, |objects| _ = objects.store.history.set_replaying(false));
         parking.iter().for_each(|&root| objects.notify_tree(root, Notice::Parking));
         let store = &mut objects.store;
         let Some(mut step) = store.history.take(direction) else { return Ok(None) };
@@ -81,17 +81,17 @@ impl Objects {
     /// Takes back the entries of a transaction that has failed.
     pub(super) fn roll_back(&mut self, changes: Vec<Change>) {
         let outside = self.store.journal().replace_recording(None);
-        let was_replaying = std::mem::replace(&mut self.store.history.is_replaying, true);
+        let was_replaying = self.store.history.set_replaying(true);
         let mut objects = scopeguard::guard(self, |objects| {
             objects.store.journal().replace_recording(outside);
-            objects.store.history.is_replaying = was_replaying;
+            objects.store.history.set_replaying(was_replaying);
         });
         let (leaving, mut panic) =
             (switched_trees(&objects.store.heap, &changes, false), FirstPanic::default());
-        objects.store.history.set_aside.push(changes);
+        objects.store.history.set_aside(changes);
         panic.catch(|| leaving.into_iter().for_each(|root| objects.end_tree(root, true)));
         let store = &mut objects.store;
-        let mut changes = store.history.set_aside.pop().unwrap_or_default();
+        let mut changes = store.history.retrieve();
         let returning = switched_trees(&store.heap, &changes, true);
         let followers = store.take_back(&mut changes);
         let effects = Effects::of_replay(&store.heap, &changes, returning, &followers);

@@ -17,19 +17,16 @@ impl ClassInfo {
     pub fn function(&self, name: &str) -> Option<&FunctionInfo> {
         self.native.function(name).ok()
     }
-
-    pub(crate) fn check_call(&self, name: &str) -> Result<(), Error> {
-        self.native.function(name)?.check_count(0)
-    }
 }
 
 impl Linked {
     pub(super) fn function(&self, name: &str) -> Result<&'static FunctionInfo, Error> {
         let mut functions = self.functions.iter().copied();
+        let names = functions.clone().map(FunctionInfo::name);
         functions.find(|function| function.name() == name).ok_or_else(|| Error::UnknownFunction {
             class: self.native.name().into(),
             name: name.into(),
-            nearest: nearest_name(name, self.functions.iter().map(|it| it.name())).map(Into::into),
+            nearest: nearest_name(name, names).map(Into::into),
         })
     }
 }
@@ -37,9 +34,11 @@ impl Linked {
 impl Objects {
     /// Calls the object's `#[ufunction]` of that name, or its class's override of it.
     ///
-    /// Fails without calling if there is no such function, if the arguments do not fit its parameters,
-    /// and where its verb would.
+    /// # Errors
+    /// If there is no such function, if the arguments do not fit its parameters, and where its verb
+    /// would fail. It is not called then.
     ///
+    /// # Examples
     /// ```
     /// # use uclass_core::prelude::*;
     /// use uclass_core::Value;

@@ -7,7 +7,7 @@ use super::FunctionInfo;
 use crate::class::Linked;
 use crate::reflect::{OwnedValue, Shape, View};
 
-use crate::{Context, Error, Name, Obj, Property, TypeInfo, UClass, Weak};
+use crate::{Context, Error, Name, Obj, Property, PropertyInfo, TypeInfo, UClass, Weak};
 
 /// A property that holds bindings to reflected functions, which [`Obj::broadcast`] calls.
 ///
@@ -15,8 +15,8 @@ use crate::{Context, Error, Name, Obj, Property, TypeInfo, UClass, Weak};
 /// may take a base class for a handle; its result is ignored.
 ///
 /// Bindings keep nothing alive, and instancing redirects them. Authored ones, from [`Event::add`], are
-/// part of the property's value. Those made in play, by [`Event::bind`], are no override, as long as
-/// the event is not inside a container or an enum.
+/// part of the property's value. Those that [`Event::bind`] makes at run time are no override, as long
+/// as the event is not inside a container or an enum.
 ///
 /// ```
 /// # use uclass_core::prelude::*;
@@ -46,21 +46,21 @@ use crate::{Context, Error, Name, Obj, Property, TypeInfo, UClass, Weak};
 pub struct Event<A: 'static = ()> {
     authored: Vec<Binding>,
     #[uproperty(read_only)]
-    in_play: PlayBindings,
+    in_play: RuntimeBindings,
     #[uproperty(skip)]
     arguments: PhantomData<fn(A)>,
 }
 
 /// A type of its own, so that overriding can tell it from the rest and leave it out.
 #[derive(Property, Clone, Default)]
-struct PlayBindings(Vec<Binding>);
+struct RuntimeBindings(Vec<Binding>);
 
 impl crate::TypeInfo {
     /// False for the member of an [`Event`] that holds what [`Event::bind`] has bound, which is
     /// neither saved nor overridden.
     #[inline]
     pub fn is_saved(&self) -> bool {
-        !self.is::<PlayBindings>()
+        !self.is::<RuntimeBindings>()
     }
 }
 
@@ -84,7 +84,8 @@ impl<A: Property> Event<A> {
     /// Adds an authored binding, as `construct`, a template edit or an editor does. Adding it again
     /// changes nothing.
     ///
-    /// Fails if class `U` has no such `#[ufunction]`, or its parameters do not fit.
+    /// # Errors
+    /// If class `U` has no such `#[ufunction]`, or its parameters do not fit.
     pub fn add<U: UClass>(&mut self, target: Obj<U>, function: &str) -> Result<(), Error> {
         fitting::<A>(U::__native().linked(), function)?;
         if !self.authored.iter().any(|binding| binding.is(target, function)) {
@@ -96,7 +97,8 @@ impl<A: Property> Event<A> {
     /// Binds the target's function to the event that `select` picks from `source`, for the rest of
     /// this run. Binding it again changes nothing.
     ///
-    /// Fails for a stale handle, a template, and as [`Event::add`] does.
+    /// # Errors
+    /// For a null or stale handle or a template, and as for [`Event::add`].
     #[doc(alias = "AddDynamic")]
     pub fn bind<T: UClass, U: UClass>(
         cx: &mut (impl Context + ?Sized),
@@ -138,7 +140,9 @@ impl<A: Property> Event<A> {
 
 impl<A> Event<A> {
     fn bindings(&self) -> impl Iterator<Item = &Binding> {
-        self.authored.iter().chain(self.in_play.0.iter().filter(|it| !self.authored.contains(it)))
+        self.authored
+            .iter()
+            .chain(self.in_play.0.iter().filter(|bound| !self.authored.contains(bound)))
     }
 
     /// Looks at `position` first, which keeps a broadcast linear while nothing is removed.
@@ -156,7 +160,8 @@ impl<T: UClass> Obj<T> {
     /// broadcast; one that is removed, or whose target is gone, is skipped. If this object is
     /// destroyed meanwhile, the remaining listeners still hear of the event.
     ///
-    /// Fails for a stale handle. If a listener cannot be called, the others still are, and the first
+    /// # Errors
+    /// For a null or stale handle. If a listener cannot be called, the others still are, and the first
     /// such error is returned.
     pub fn broadcast<A: Property>(
         self,
@@ -207,19 +212,19 @@ fn fitting<A: Property>(class: &Linked, name: &str) -> Result<&'static FunctionI
     let (function, whole) = (class.function(name)?, TypeInfo::of::<A>());
     let arguments = match whole.shape {
         Shape::Struct { fields, .. } if is_tuple(whole) => {
-            fields.iter().map(|it| it.ty()).collect()
+            fields.iter().map(PropertyInfo::ty).collect()
         }
         _ => vec![whole],
     };
     let (taken, given) = (function.parameters().len(), arguments.len());
     if taken != given {
-        let list: Vec<_> = arguments.iter().map(|it| format!("{it:?}")).collect();
+        let list: Vec<_> = arguments.iter().map(|ty| format!("{ty:?}")).collect();
         let reason =
             format!("it takes {taken}, and the event's arguments are `({})`", list.join(", "));
         return Err(function.misfit(reason));
     }
-    let misfit =
-        function.parameters().iter().zip(arguments).find(|(it, given)| !accepts(it.ty(), given));
+    let mut pairs = function.parameters().iter().zip(arguments);
+    let misfit = pairs.find(|(parameter, given)| !accepts(parameter.ty(), given));
     misfit.map_or(Ok(function), |(parameter, given)| {
         Err(function.misfit(format!("`{}`: the event gives `{given:?}`", parameter.name())))
     })
@@ -230,24 +235,19 @@ fn accepts(parameter: &TypeInfo, argument: &TypeInfo) -> bool {
         Shape::Handle { class, .. } => Some(class().identity()?.native()?.linked()),
         _ => None,
     };
-    let upcasts =
-        class_of(argument).zip(class_of(parameter)).is_some_and(|(it, base)| it.derives_from(base));
-    parameter.id == argument.id || upcasts
+    let classes = class_of(argument).zip(class_of(parameter));
+    parameter.id == argument.id || classes.is_some_and(|(class, base)| class.derives_from(base))
 }
 
 impl<A> Default for Event<A> {
     fn default() -> Self {
-        Event { authored: Vec::new(), in_play: PlayBindings::default(), arguments: PhantomData }
+        Event { authored: Vec::new(), in_play: RuntimeBindings::default(), arguments: PhantomData }
     }
 }
 
 impl<A> Clone for Event<A> {
     fn clone(&self) -> Self {
-        Event {
-            authored: self.authored.clone(),
-            in_play: self.in_play.clone(),
-            arguments: PhantomData,
-        }
+        Event { authored: self.authored.clone(), in_play: self.in_play.clone(), ..*self }
     }
 }
 

@@ -78,7 +78,8 @@ impl<I: ?Sized + UInterface> Interface<I> {
     /// The object as an `I`, if it exists and its class or a base implements that.
     pub fn cast(cx: &(impl Context + ?Sized), object: Obj<impl UClass>) -> Option<Self> {
         let store = &cx.objects().store;
-        let implements = store.heap.slots.class(store.heap.live_slot(object)?).hooks.has::<I>();
+        let implements =
+            store.heap.slots.class(store.heap.live_slot(object)?).hooks.overrides::<I>();
         implements.then_some(Interface { raw: object.raw, interface: PhantomData })
     }
 }
@@ -86,7 +87,7 @@ impl<I: ?Sized + UInterface> Interface<I> {
 impl ClassInfo {
     /// Whether the class or a base implements the interface `I`.
     pub fn implements<I: ?Sized + UInterface>(&self) -> bool {
-        self.native.hooks.has::<I>()
+        self.native.hooks.overrides::<I>()
     }
 }
 

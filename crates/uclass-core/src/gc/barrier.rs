@@ -29,7 +29,7 @@ impl Collector {
         }
         if self.marking.dirty.len() >= MOST_DIRTY {
             // Whoever borrowed these has finished, since the store is borrowed now.
-            self.rescan_dirty(slots);
+            self.marking.rescan_dirty(slots);
         }
         self.marking.dirty.push(slot);
     }
@@ -60,8 +60,8 @@ impl Collector {
     pub(crate) fn note_attachment(&mut self, slots: &mut Slots, child: Slot, outer: Slot) {
         self.clusters.dissolve_around(slots, outer);
         if self.phase == Phase::Marking {
-            self.shade(slots, slots.handle(child));
-            self.shade(slots, slots.handle(outer));
+            self.marking.shade(slots, slots.handle(child));
+            self.marking.shade(slots, slots.handle(outer));
         }
     }
 
@@ -77,6 +77,7 @@ impl Collector {
             }
         }
     }
+
     /// Dissolves the cluster of which this is the root, if there is one.
     pub(crate) fn forget_cluster(&mut self, slots: &mut Slots, root: Slot) {
         self.clusters.dissolve(slots, root);

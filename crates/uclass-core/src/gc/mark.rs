@@ -7,11 +7,10 @@
 use std::collections::VecDeque;
 use std::mem::take;
 
-use super::Collector;
-use super::ReferenceCollector;
 use super::budget::Meter;
 use super::scan::{BATCH, LOOKAHEAD, ListScan, MANY_REFERENCES, is_traced};
 use super::seen::Seen;
+use super::{Collector, ReferenceCollector};
 use crate::Objects;
 use crate::handle::{RawHandle, Slot};
 use crate::slots::{Flags, Slots};
@@ -21,6 +20,7 @@ const MOST_FOLLOWED_AT_ONCE: usize = 8 * MANY_REFERENCES;
 /// After this many tries, the last scan of changing objects ignores the budget, so that cycles end.
 const TRIES_WITHIN_BUDGET: usize = 3;
 
+/// The queues of one cycle's marking.
 #[derive(Default)]
 pub(super) struct Marking {
     pub(super) seen: Seen,
@@ -51,6 +51,73 @@ pub(super) struct Marking {
 }
 
 impl Marking {
+    /// Makes the handle's object reached, if it is live and not yet so.
+    #[inline(always)]
+    pub(super) fn shade(&mut self, slots: &mut Slots, handle: RawHandle) {
+        let Some((flags, class)) = slots.reach(handle) else { return };
+        self.seen.insert(handle.slot());
+        let is_traced = is_traced(class, *flags);
+        if is_traced {
+            *flags = (*flags | Flags::BARRIER) - Flags::HEAVY;
+        }
+        if is_traced || flags.contains(Flags::LINKED) {
+            self.gray.push_back(handle.slot());
+        }
+    }
+
+    /// An empty list for `follow`.
+    #[inline]
+    fn collector(&mut self) -> ReferenceCollector {
+        ReferenceCollector { edges: take(&mut self.edges) }
+    }
+
+    /// Follows the edges, or puts them off if they are too many. Returns their number.
+    #[inline]
+    fn follow(&mut self, slots: &mut Slots, mut collector: ReferenceCollector) -> usize {
+        let count = collector.edges.len();
+        if count > MOST_FOLLOWED_AT_ONCE {
+            self.backlog.push(collector.edges);
+        } else {
+            self.shade_all(slots, &mut collector.edges);
+            self.edges = collector.edges;
+        }
+        count
+    }
+
+    /// Empties the list.
+    fn shade_all(&mut self, slots: &mut Slots, edges: &mut Vec<RawHandle>) {
+        let mut room = [RawHandle::NULL; 4 * BATCH];
+        for edges in edges.chunks(room.len()) {
+            self.shade_unseen(slots, self.seen.unseen(edges.iter().copied(), &mut room));
+        }
+        edges.clear();
+    }
+
+    #[inline(always)]
+    pub(super) fn shade_unseen(&mut self, slots: &mut Slots, unseen: &[RawHandle]) {
+        // In a short queue their turn comes too soon for the lookahead.
+        let (soon, later) =
+            unseen.split_at(LOOKAHEAD.saturating_sub(self.gray.len()).min(unseen.len()));
+        soon.iter().for_each(|target| slots.prefetch_object(target.slot()));
+        later.iter().for_each(|target| slots.prefetch_header(target.slot()));
+        unseen.iter().for_each(|&target| self.shade(slots, target));
+    }
+
+    /// Scans the dirty objects, between slices. Those that turn out to have long lists wait.
+    pub(super) fn rescan_dirty(&mut self, slots: &mut Slots) {
+        let (mut collector, lists_before) = (self.collector(), self.lists.len());
+        while let Some(slot) = self.dirty.pop() {
+            self.rescan(slots, slot, &mut collector);
+            if self.lists.len() > lists_before {
+                self.lists.truncate(lists_before);
+                self.dirty_heavy.push(slot);
+                slots.flags_mut(slot).remove(Flags::BARRIER);
+            }
+        }
+        self.shade_all(slots, &mut collector.edges);
+        self.edges = collector.edges;
+    }
+
     /// Keeps the queue's memory, since growing it again would make some slices late.
     pub(super) fn clear(&mut self) {
         *self = Marking { gray: take(&mut self.gray), ..Marking::default() };
@@ -86,14 +153,13 @@ impl Objects {
     fn ask_a_reporter(&mut self, meter: &mut Meter) -> bool {
         let marking = &self.store.gc.marking;
         let Some(&slot) = marking.reporters.get(marking.reported) else { return false };
-        let mut collector = ReferenceCollector::new();
+        let mut collector = self.store.gc.marking.collector();
         if self.store.heap.slots.is_live(slot) || self.store.heap.slots.is_held(slot) {
             // If this panics, the object is asked again by the next slice.
             self.add_reported(slot, &mut collector);
         }
-        let (gc, slots) = (&mut self.store.gc, &mut self.store.heap.slots);
-        gc.marking.reported += 1;
-        meter.spend(1 + gc.follow(slots, |_, _, all| all.edges.append(&mut collector.edges)));
+        self.store.gc.marking.reported += 1;
+        meter.spend(1 + self.store.gc.marking.follow(&mut self.store.heap.slots, collector));
         meter.look_at_clock();
         true
     }
@@ -104,112 +170,41 @@ impl Collector {
         slots.swap_colours();
         self.marking.seen = Seen::none_of(slots.end());
         self.roots.restart();
-        cdos.into_iter().for_each(|cdo| self.shade(slots, cdo));
-    }
-
-    /// Makes the handle's object reached, if it is live and not yet so.
-    #[inline(always)]
-    pub(super) fn shade(&mut self, slots: &mut Slots, handle: RawHandle) {
-        let Some((flags, class)) = slots.reach(handle) else { return };
-        self.marking.seen.insert(handle.slot());
-        let is_traced = is_traced(class, *flags);
-        if is_traced {
-            *flags = (*flags | Flags::BARRIER) - Flags::HEAVY;
-        }
-        if is_traced || flags.contains(Flags::LINKED) {
-            self.marking.gray.push_back(handle.slot());
-        }
-    }
-
-    /// Gathers edges through `gather`, follows them, and returns their number.
-    #[inline]
-    fn follow(
-        &mut self,
-        slots: &mut Slots,
-        gather: impl FnOnce(&mut Self, &mut Slots, &mut ReferenceCollector),
-    ) -> usize {
-        let mut collector = ReferenceCollector { edges: take(&mut self.marking.edges) };
-        gather(self, slots, &mut collector);
-        let count = collector.edges.len();
-        if count > MOST_FOLLOWED_AT_ONCE {
-            self.marking.backlog.push(collector.edges);
-        } else {
-            self.shade_all(slots, &mut collector.edges);
-            self.marking.edges = collector.edges;
-        }
-        count
-    }
-
-    /// Empties the list.
-    fn shade_all(&mut self, slots: &mut Slots, edges: &mut Vec<RawHandle>) {
-        let mut room = [RawHandle::NULL; 4 * BATCH];
-        for edges in edges.chunks(room.len()) {
-            self.shade_unseen(slots, self.marking.seen.unseen(edges.iter().copied(), &mut room));
-        }
-        edges.clear();
-    }
-
-    #[inline(always)]
-    pub(super) fn shade_unseen(&mut self, slots: &mut Slots, unseen: &[RawHandle]) {
-        // In a short queue their turn comes too soon for the lookahead.
-        let (soon, later) =
-            unseen.split_at(LOOKAHEAD.saturating_sub(self.marking.gray.len()).min(unseen.len()));
-        soon.iter().for_each(|target| slots.prefetch_object(target.slot()));
-        later.iter().for_each(|target| slots.prefetch_header(target.slot()));
-        unseen.iter().for_each(|&target| self.shade(slots, target));
+        cdos.into_iter().for_each(|cdo| self.marking.shade(slots, cdo));
     }
 
     /// Does a little of whatever is left. Tells whether there was anything.
     fn mark_some(&mut self, slots: &mut Slots, meter: &mut Meter) -> bool {
         let marking = &mut self.marking;
         let limit = meter.batch(MANY_REFERENCES);
-        let mut work = 0;
-        let edges = if !marking.gray.is_empty() {
-            self.follow(slots, |gc, slots, collector| work = gc.scan_gray(slots, limit, collector))
+        let mut collector = marking.collector();
+        let work = if !marking.gray.is_empty() {
+            self.scan_gray(slots, limit, &mut collector)
         } else if let Some(child) = marking.children.pop() {
-            self.follow(slots, |gc, slots, collector| {
-                work = gc.scan_elders(slots, child, limit, collector)
-            })
+            marking.scan_elders(slots, child, limit, &mut collector)
         } else if let Some(mut edges) = marking.backlog.pop() {
-            let piece = edges.len().saturating_sub(limit)..;
-            let count =
-                self.follow(slots, |_, _, collector| collector.edges.extend(edges.drain(piece)));
-            self.marking.backlog.extend((!edges.is_empty()).then_some(edges));
-            count
+            collector.edges.extend(edges.drain(edges.len().saturating_sub(limit)..));
+            marking.backlog.extend((!edges.is_empty()).then_some(edges));
+            0
         } else if let Some(list) = marking.lists.pop() {
-            work = limit;
-            self.follow(slots, |gc, slots, collector| gc.scan_list(slots, list, limit, collector))
+            marking.scan_list(slots, list, limit, &mut collector);
+            limit
         } else if let Some(slot) = marking.rescans.pop() {
-            work = 1;
-            self.follow(slots, |gc, slots, collector| gc.rescan(slots, slot, collector))
+            marking.rescan(slots, slot, &mut collector);
+            1
         } else {
+            marking.edges = collector.edges;
             return self.mark_some_guards(slots, meter);
         };
-        meter.spend(work + edges);
+        meter.spend(work + self.marking.follow(slots, collector));
         true
-    }
-
-    /// Scans the dirty objects, between slices. Those that turn out to have long lists wait.
-    pub(super) fn rescan_dirty(&mut self, slots: &mut Slots) {
-        let mut collector = ReferenceCollector { edges: take(&mut self.marking.edges) };
-        let lists_before = self.marking.lists.len();
-        while let Some(slot) = self.marking.dirty.pop() {
-            self.rescan(slots, slot, &mut collector);
-            if self.marking.lists.len() > lists_before {
-                self.marking.lists.truncate(lists_before);
-                self.marking.dirty_heavy.push(slot);
-                slots.flags_mut(slot).remove(Flags::BARRIER);
-            }
-        }
-        self.shade_all(slots, &mut collector.edges);
-        self.marking.edges = collector.edges;
     }
 
     fn queue_final_scans(&mut self, slots: &mut Slots, needed_by_history: Vec<RawHandle>) {
         let running = slots.held().iter().map(|&slot| slots.handle(slot));
         let roots: Vec<_> =
             running.chain(self.roots.in_use.clone()).chain(needed_by_history).collect();
-        roots.into_iter().for_each(|object| self.shade(slots, object));
+        roots.into_iter().for_each(|object| self.marking.shade(slots, object));
 
         let marking = &mut self.marking;
         marking.tries += 1;

@@ -2,9 +2,8 @@
 
 use std::sync::{Arc, Weak};
 
-use super::Collector;
-use super::Phase;
 use super::budget::Meter;
+use super::{Collector, Phase};
 use crate::Objects;
 use crate::handle::RawHandle;
 use crate::slots::Slots;
@@ -49,7 +48,7 @@ impl Collector {
             let newest = roots.guards.len() - 1;
             roots.guards.swap(roots.marked, newest);
             roots.marked += 1;
-            self.shade(slots, object);
+            self.marking.shade(slots, object);
         }
         token
     }
@@ -72,7 +71,7 @@ impl Collector {
             if token.strong_count() > 0 {
                 let object = *object;
                 roots.marked += 1;
-                self.shade(slots, object);
+                self.marking.shade(slots, object);
             } else {
                 roots.guards.swap_remove(roots.marked);
             }

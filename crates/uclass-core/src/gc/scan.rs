@@ -2,9 +2,8 @@
 
 use std::ops::Range;
 
-use super::Collector;
-use super::ReferenceCollector;
 use super::mark::Marking;
+use super::{Collector, ReferenceCollector};
 use crate::class::{Linked, ObjectRef};
 use crate::handle::{RawHandle, Slot};
 use crate::slots::{Flags, Slots};
@@ -77,7 +76,7 @@ impl Collector {
             if only_words(slots, slot, unseen.len() - found).is_some() {
                 let allowance = limit - (work + found + collector.edges.len());
                 let run = (&window[scanned..batch], &window[scanned + LOOKAHEAD..]);
-                let done = self.scan_words(slots, run, allowance, &mut unseen[found..]);
+                let done = self.marking.scan_words(slots, run, allowance, &mut unseen[found..]);
                 (scanned, work, found) =
                     (scanned + done.objects, work + done.objects + done.words, found + done.unseen);
                 continue;
@@ -90,10 +89,42 @@ impl Collector {
             }
         }
         self.marking.gray.drain(..scanned);
-        self.shade_unseen(slots, &unseen[..found]);
+        self.marking.shade_unseen(slots, &unseen[..found]);
         work + found
     }
 
+    /// Scans a live object. Returns the work done, apart from gathering edges.
+    #[inline(never)]
+    fn scan_fully(
+        &mut self,
+        slots: &mut Slots,
+        slot: Slot,
+        flags: Flags,
+        collector: &mut ReferenceCollector,
+    ) -> usize {
+        let (class, mut work) = (slots.class(slot), 0);
+        if flags.contains(Flags::LINKED) {
+            self.marking.add_links(slots, slot, collector);
+            if class.cluster && self.clusters.mark(slots, slot, collector, &mut work) {
+                return work;
+            }
+            work += self.marking.scan_children(slots, slot, collector);
+        }
+        if is_traced(class, flags) {
+            let object = slots.object(slot).expect("marking frees nothing");
+            work += object.strong_words().len();
+            if self.marking.scan_contents(slots, (slot, flags), object, collector) {
+                slots.flags_mut(slot).insert(Flags::HEAVY);
+            }
+            if class.reports_references {
+                self.marking.reporters.push(slot);
+            }
+        }
+        work
+    }
+}
+
+impl Marking {
     /// Scans such objects from the start of `gray`, fetching one of `later` for each, and puts what
     /// is not seen in `room`. It calls nothing, so its state stays in registers.
     #[inline(never)]
@@ -111,7 +142,7 @@ impl Collector {
             let words = object.strong_words();
             (done.objects, done.words) = (done.objects + 1, done.words + words.len());
             let targets = words.flatten().filter(|target| !target.is_null());
-            done.unseen += self.marking.seen.unseen(targets, &mut room[done.unseen..]).len();
+            done.unseen += self.seen.unseen(targets, &mut room[done.unseen..]).len();
             if done.objects + done.words + done.unseen >= allowance {
                 break;
             }
@@ -119,42 +150,12 @@ impl Collector {
         done
     }
 
-    /// Scans a live object. Returns the work done, apart from gathering edges.
-    #[inline(never)]
-    fn scan_fully(
-        &mut self,
-        slots: &mut Slots,
-        slot: Slot,
-        flags: Flags,
-        collector: &mut ReferenceCollector,
-    ) -> usize {
-        let (class, mut work) = (slots.class(slot), 0);
-        if flags.contains(Flags::LINKED) {
-            self.add_links(slots, slot, collector);
-            if class.cluster && self.clusters.mark(slots, slot, collector, &mut work) {
-                return work;
-            }
-            work += self.scan_children(slots, slot, collector);
-        }
-        if is_traced(class, flags) {
-            let object = slots.object(slot).expect("marking frees nothing");
-            work += object.strong_words().len();
-            if self.marking.scan_contents(slots, (slot, flags), object, collector) {
-                slots.flags_mut(slot).insert(Flags::HEAVY);
-            }
-            if class.reports_references {
-                self.marking.reporters.push(slot);
-            }
-        }
-        work
-    }
-
     /// Adds the outer and the archetype. Both have mostly been reached already.
     #[inline]
     fn add_links(&self, slots: &Slots, slot: Slot, collector: &mut ReferenceCollector) {
         let links = slots.links(slot);
         for link in [links.outer, links.archetype] {
-            if !self.marking.seen.contains(link) {
+            if !self.seen.contains(link) {
                 collector.edges.push(slots.handle(link));
             }
         }
@@ -177,7 +178,7 @@ impl Collector {
             add_if_owned(slots, child, collector);
             child = slots.links(child).next;
         }
-        self.marking.children.push(slots.links(first).previous);
+        self.children.push(slots.links(first).previous);
         BATCH
     }
 
@@ -197,7 +198,7 @@ impl Collector {
             add_if_owned(slots, child, collector);
             child = slots.elder_sibling(child);
         }
-        self.marking.children.extend(child.some());
+        self.children.extend(child.some());
         limit
     }
 
@@ -219,7 +220,7 @@ impl Collector {
         }
         let items = list.items.start + limit..list.items.end;
         if !items.is_empty() {
-            self.marking.lists.push(ListScan { items, ..list });
+            self.lists.push(ListScan { items, ..list });
         }
     }
 
@@ -237,14 +238,12 @@ impl Collector {
         // A destroyed object's fields stay in use while its hook runs.
         if (is_live || slots.is_held(slot)) && is_traced(slots.class(slot), flags) {
             let object = slots.object(slot).expect("it is live or held");
-            let is_heavy = self.marking.scan_contents(slots, (slot, flags), object, collector);
+            let is_heavy = self.scan_contents(slots, (slot, flags), object, collector);
             let weight = if is_heavy { Flags::HEAVY } else { Flags::empty() };
             slots.flags_mut(slot).insert(Flags::BARRIER | weight);
         }
     }
-}
 
-impl Marking {
     /// As `add_contents`, but leaves long lists for later. Tells whether the object is `HEAVY`.
     #[inline(always)]
     fn scan_contents(

@@ -6,18 +6,10 @@ use crate::reflect::{
     Misfit, OwnedValue, RefMode, Resolver, ValueMut, View, apply, holds_references,
     redirect_references,
 };
-use crate::slots::Slots;
+
 use crate::{Class, Error, Value};
 
 const OCCUPIED: &str = "the slot holds an object with that property";
-
-#[inline]
-fn property_in(slots: &mut Slots, slot: Slot, index: usize) -> ValueMut<'_> {
-    match index.checked_sub(slots.class(slot).layout.properties().len()) {
-        None => slots.object_mut(slot).expect(OCCUPIED).property(index),
-        Some(added) => slots.record_mut(slot).expect(OCCUPIED).field_mut(added),
-    }
-}
 
 impl Heap {
     #[inline]
@@ -42,14 +34,10 @@ impl Heap {
 
     /// Nobody hears of the change: that is for the caller to see to.
     pub(crate) fn property_mut(&mut self, slot: Slot, index: usize) -> ValueMut<'_> {
-        property_in(&mut self.slots, slot, index)
-    }
-
-    /// As `property_mut`, for one leaf.
-    #[inline]
-    pub(crate) fn leaf_mut(&mut self, slot: Slot, leaf: usize) -> ValueMut<'_> {
-        let leaf = &self.classes[self.slots.links(slot).class].leaves[leaf];
-        leaf.of_mut(property_in(&mut self.slots, slot, leaf.property))
+        match index.checked_sub(self.native_count(slot)) {
+            None => self.slots.object_mut(slot).expect(OCCUPIED).property(index),
+            Some(added) => self.slots.record_mut(slot).expect(OCCUPIED).field_mut(added),
+        }
     }
 
     /// Calls `visit` with each handle in the object's properties, and the property's index.

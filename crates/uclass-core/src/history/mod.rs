@@ -39,11 +39,10 @@ pub(crate) struct History {
     /// The revision before the oldest step.
     base: Revision,
     newest: Revision,
-    /// Entries that an operation has taken out, and has left here for the collector to see while
-    /// hooks run.
-    pub(crate) set_aside: Vec<Vec<Change>>,
+    /// Entries that are in no recording or step while hooks run, innermost last.
+    set_aside: Vec<Vec<Change>>,
     /// An undo, a redo or a rollback is running its hooks.
-    pub(crate) is_replaying: bool,
+    is_replaying: bool,
 }
 
 impl Default for History {
@@ -65,6 +64,25 @@ impl History {
     #[inline]
     pub(crate) fn is_recording(&self) -> bool {
         self.recording.is_some()
+    }
+
+    /// Whether an undo or a redo has to wait.
+    pub(crate) fn is_busy(&self) -> bool {
+        self.is_recording() || self.is_replaying
+    }
+
+    /// Says whether the hooks of a replay are running, and tells whether they were.
+    pub(crate) fn set_replaying(&mut self, is_replaying: bool) -> bool {
+        std::mem::replace(&mut self.is_replaying, is_replaying)
+    }
+
+    /// Keeps what the entries need alive, until `retrieve` gives them back.
+    pub(crate) fn set_aside(&mut self, changes: Vec<Change>) {
+        self.set_aside.push(changes);
+    }
+
+    pub(crate) fn retrieve(&mut self) -> Vec<Change> {
+        self.set_aside.pop().unwrap_or_default()
     }
 
     /// The recorded entries from `mark` on. A *mark* is a number of entries, as `flush` gives it.

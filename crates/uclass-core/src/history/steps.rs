@@ -95,8 +95,7 @@ impl History {
         self.done.back().map_or(self.base, |step| step.revision)
     }
 
-    /// Keeps any later transaction from joining the latest step.
-    pub(crate) fn end_gesture(&mut self) {
+    fn close_latest_step(&mut self) {
         if let Some(step) = self.done.back_mut()
             && let Some(open) = step.open.take()
         {
@@ -141,7 +140,7 @@ impl History {
                 Step { revision, ..step }
             }
             None => {
-                self.end_gesture();
+                self.close_latest_step();
                 Step { label: label.into(), changes, revision, open: gesture.map(Open::new) }
             }
         };
@@ -153,8 +152,15 @@ impl History {
     }
 }
 
-/// Dropping a step destroys what it had parked, and so takes a journal.
+/// These reach beyond the history: a dropped step destroys what it had parked, and an open one
+/// watches the slots.
 impl Journal<'_> {
+    /// Keeps any later transaction from joining the latest step.
+    pub(crate) fn end_gesture(&mut self) {
+        self.history.close_latest_step();
+        self.history.update_watching(&mut self.mutator.heap.slots);
+    }
+
     pub(crate) fn add_step(&mut self, label: &str, gesture: Option<Gesture>, changes: Vec<Change>) {
         // What a hook does in answer to an undo belongs to that undo.
         if changes.is_empty() || self.history.is_replaying {
@@ -183,6 +189,7 @@ impl Journal<'_> {
         let history = &mut *self.history;
         history.base = history.revision();
         let steps: Vec<_> = history.done.drain(..).chain(history.undone.drain(..)).collect();
+        history.update_watching(&mut self.mutator.heap.slots);
         steps.into_iter().for_each(|step| self.release(step.changes));
     }
 }

@@ -4,7 +4,7 @@ use std::cell::Cell;
 
 use crate::CallError;
 
-/// How deep hooks can nest before verbs, creation and spawning return an error.
+/// How deep hooks can nest before verbs and the creation of objects return an error.
 ///
 /// A hook calling its own object's hooks has no error to return, and panics at four times this.
 pub const MAX_CALL_DEPTH: usize = 64;
@@ -15,14 +15,14 @@ thread_local! {
     static DEPTH: Cell<usize> = const { Cell::new(0) };
 }
 
-/// One level of nesting, until it is dropped.
+/// Counts as one more nested hook, until it is dropped.
 #[derive(Debug)]
 #[must_use]
-pub struct Level {
+pub struct Nesting {
     outside: usize,
 }
 
-impl Drop for Level {
+impl Drop for Nesting {
     #[inline]
     fn drop(&mut self) {
         DEPTH.set(self.outside);
@@ -31,10 +31,10 @@ impl Drop for Level {
 
 #[inline]
 #[doc(hidden)]
-pub fn nest() -> Level {
+pub fn nest() -> Nesting {
     let outside = DEPTH.get();
     DEPTH.set(outside + 1);
-    Level { outside }
+    Nesting { outside }
 }
 
 #[inline]
@@ -46,11 +46,11 @@ pub fn check_depth() -> Result<(), CallError> {
 #[inline]
 #[track_caller]
 #[doc(hidden)]
-pub fn self_call() -> Level {
-    let level = nest();
+pub fn self_call() -> Nesting {
+    let nesting = nest();
     assert!(
-        level.outside < MAX_SELF_CALL_DEPTH,
+        nesting.outside < MAX_SELF_CALL_DEPTH,
         "hooks are nested more than {MAX_SELF_CALL_DEPTH} deep"
     );
-    level
+    nesting
 }

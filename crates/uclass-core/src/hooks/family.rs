@@ -81,10 +81,7 @@ impl HookTables {
         tables
     }
 
-    pub(crate) fn has<F: ?Sized + Family>(&self) -> bool {
-        self.0.iter().any(|(family, _)| *family == TypeId::of::<F>())
-    }
-
+    /// Whether the class or a base overrides the family, or implements the interface.
     #[inline]
     pub(crate) fn overrides<F: ?Sized + Family>(&self) -> bool {
         self.0.iter().any(|(family, _)| *family == TypeId::of::<F>())

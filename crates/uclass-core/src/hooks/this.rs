@@ -26,11 +26,10 @@ use crate::{IsA, Obj, Objects, UClass};
 /// The object whose hook is running, and the way from there to every other object.
 ///
 /// It dereferences to the object and is also a [`Context`](crate::Context). So the borrow checker
-/// forbids holding a field across a call into the world, and that call can safely come back to this
+/// forbids holding a field across a call into the store, and that call can safely come back to this
 /// object. The fields stay usable even after the object has destroyed itself.
 ///
-/// Its only methods are `handle`, `objects`, `objects_mut` and the actor crate's `world`, so that it
-/// never shadows yours.
+/// Its only methods are `handle`, `objects` and `objects_mut`, so that it never shadows yours.
 #[repr(C)]
 pub struct This<T> {
     frame: Frame,
@@ -97,7 +96,7 @@ impl<T: UClass> This<T> {
     ) -> Option<R> {
         let mut objects = NonNull::from(objects);
         let (mut frame, offset) = Frame::new::<T>(objects, handle)?;
-        let _level = nest();
+        let _nesting = nest();
         // SAFETY: the pointer stands for the caller's exclusive borrow, and is not yet lent.
         unsafe { objects.as_mut() }.store.heap.slots.hold(handle.slot());
         // SAFETY: by then the hook has returned or unwound, and the frame is not used again.
@@ -113,7 +112,7 @@ impl<T: UClass> This<T> {
         targets: impl Iterator<Item = (RawHandle, A)>,
         mut hook: impl FnMut(&mut This<T>, A),
     ) {
-        let _level = nest();
+        let _nesting = nest();
         // Only a hook can read the holds, and the hold has moved to its object by then.
         objects.store.heap.slots.hold(Slot::NONE);
         let objects = NonNull::from(objects);
@@ -151,7 +150,7 @@ impl<T: UClass> This<T> {
         hook: impl FnOnce(&This<T>) -> R,
     ) -> Option<R> {
         let (frame, offset) = Frame::new::<T>(NonNull::from(objects), handle)?;
-        let _level = nest();
+        let _nesting = nest();
         // SAFETY: as in `enter`. A `&This` allows no write through its pointers.
         Some(hook(unsafe { &*typed(&raw const frame, offset) }))
     }

@@ -98,16 +98,12 @@ impl Objects {
         let mut job = Job::prepare(&mut self.store, request)?;
         let root = job.run(&mut self.store, request);
         if job.has_hooks {
-            self.start_up_one(&job, root);
+            let mut order = self.store.spare_lists.take();
+            job.append_hook_order(&self.store.plans, &mut order);
+            self.start_up(&order, &[root], job.is_live());
+            self.store.spare_lists.give_back(order);
         }
         Ok(root)
-    }
-
-    fn start_up_one(&mut self, job: &Job, root: RawHandle) {
-        let mut order = self.store.spare_lists.take();
-        job.append_hook_order(&self.store.plans, &mut order);
-        self.start_up(&order, &[root], job.is_live());
-        self.store.spare_lists.give_back(order);
     }
 
     fn create_many(
@@ -126,7 +122,7 @@ impl Objects {
         let (before, mut order) = (list.len(), Vec::new());
         list.reserve(count);
         let mut guard = scopeguard::guard((self, list), |(objects, list)| {
-            // No hook has run, so nobody has to hear of their end.
+            // No hook has run, so no supervisor has anything to end.
             for root in list.drain(before..) {
                 let tree = objects.store.heap.slots.tree(root.slot());
                 let tree: Vec<_> = tree.map(|entry| entry.handle()).collect();
@@ -155,9 +151,9 @@ impl Objects {
     }
 }
 
-/// These may build a CDO or ask a supervisor, and so need the whole store.
+/// Finding a source may build a CDO, and copying a live one asks its supervisor.
 impl Store {
-    /// Apart from the general way, it has no error to return, and so returns in a register.
+    /// Unlike a job it has no error to return, and so returns in a register.
     fn append_one(&mut self, request: &Request) -> Option<RawHandle> {
         let mut root = None;
         self.observers.is_empty().then_some(()).or_else(unusual)?;

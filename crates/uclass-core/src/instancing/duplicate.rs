@@ -5,7 +5,6 @@ use crate::handle::{RawHandle, Slot};
 use crate::hooks::check_depth;
 use crate::reflect::OwnedValue;
 use crate::slots::Flags;
-
 use crate::{Error, Obj, Objects, PropertyFlags, UClass};
 
 /// Sees each source with its copy, before any hook runs.
@@ -76,6 +75,7 @@ impl Objects {
         Ok(copies.into_iter().map(Obj::from_raw).collect())
     }
 
+    /// Not generic, so that it is compiled once.
     fn duplicate_slots(
         &mut self,
         sources: &[Slot],

@@ -221,15 +221,11 @@ pub(super) fn redirected(
 
 impl Node {
     fn header(&self, copies: &[RawHandle]) -> (Flags, Links) {
-        let slot = |number: Slot| copies.get(number.0 as usize).map_or(Slot::NONE, |it| it.slot());
-        let Links { outer, first_child, next, previous, .. } = self.links;
-        let links = Links {
-            outer: slot(outer),
-            first_child: slot(first_child),
-            next: slot(next),
-            previous: slot(previous),
-            ..self.links
-        };
+        let mut links = self.links;
+        for link in [&mut links.outer, &mut links.first_child, &mut links.next, &mut links.previous]
+        {
+            *link = copies.get(link.0 as usize).map_or(Slot::NONE, |copy| copy.slot());
+        }
         (self.flags, links)
     }
 }

@@ -19,7 +19,7 @@ pub(crate) struct Plans {
     plans: Vec<Option<Plan>>,
     vacant: Vec<PlanId>,
     by_template: HashMap<Slot, PlanId>,
-    /// A cache in front of `by_template`, so that spawning hashes nothing. Its templates are live.
+    /// A cache in front of `by_template`, so that creation hashes nothing. Its templates are live.
     recent: Box<[(Option<RawHandle>, PlanId); 1 << RECENT_BITS]>,
     /// The line of `recent` that was found last. Its plan can be loaded before the template is known.
     last: (Option<RawHandle>, PlanId),

@@ -62,7 +62,7 @@ impl Objects {
         for &object in order {
             self.run_hook(object, |table| table.post_init_properties);
         }
-        let _level = nest();
+        let _nesting = nest();
         // One that an observer adds starts with the next creation.
         let observers = self.store.observers.len();
         for &object in order {

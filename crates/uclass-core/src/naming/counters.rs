@@ -11,7 +11,7 @@ pub(crate) struct Counters {
     by_stem: HashMap<Stem, Counter>,
 }
 
-/// The position of one stem's counter. A class keeps its own, so that a spawn hashes nothing.
+/// The position of one stem's counter. A class keeps its own, so that creation hashes nothing.
 #[derive(Clone, Copy)]
 pub(crate) struct Counter(u32);
 

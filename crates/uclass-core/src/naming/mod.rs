@@ -148,7 +148,8 @@ impl Names {
 }
 
 /// Fails for what no object can be called.
-pub(crate) fn check_spelling(name: Name) -> Result<(), Error> {
+#[doc(hidden)]
+pub fn check_spelling(name: Name) -> Result<(), Error> {
     let stem = name.stem().text();
     let reason = if stem.is_empty() && !name.is_numbered() {
         "it is empty"

@@ -190,9 +190,9 @@ impl PropertyPath {
                 Ok((Step::Member(index), fields[index].ty()))
             }
             (Shape::Enum { variants, .. }, Segment::Name(name)) => {
-                let found: Vec<_> = variants.iter().map(|it| find(it.fields(), name)).collect();
-                let fields = variants.iter().zip(&found);
-                let mut types = fields.filter_map(|(it, at)| Some(it.fields()[at.ok()?].ty()));
+                let found: Vec<_> = variants.iter().map(|one| find(one.fields(), name)).collect();
+                let fields = variants.iter().map(|variant| variant.fields()).zip(&found);
+                let mut types = fields.filter_map(|(fields, at)| Some(fields[at.ok()?].ty()));
                 let nearest = || found.iter().find_map(|missing| missing.err()?);
                 let first = types.next().ok_or_else(|| unknown(name, nearest()))?;
                 if types.any(|other| other.id != first.id) {
@@ -255,7 +255,7 @@ impl PropertyPath {
 
     fn push(&mut self, step: Step, ty: &'static TypeInfo, before: usize) {
         self.place = match step {
-            Step::Member(index) | Step::Item(index) => self.place.and_then(|it| it.part(index)),
+            Step::Member(at) | Step::Item(at) => self.place.and_then(|place| place.part(at)),
             Step::VariantField(_) | Step::Entry(_) => None,
         };
         self.steps.push((step, before));

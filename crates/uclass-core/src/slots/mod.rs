@@ -188,10 +188,6 @@ impl Slots {
         self.block(split(slot).0).class()
     }
 
-    pub(crate) fn pool(&self, slot: Slot) -> PoolId {
-        self.vacancies[split(slot).0].pool
-    }
-
     /// The object in the slot, live or not.
     #[inline]
     pub(crate) fn object(&self, slot: Slot) -> Option<ObjectRef<'_>> {

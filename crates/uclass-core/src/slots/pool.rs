@@ -166,7 +166,7 @@ impl Pool {
                 block.in_use += slots.bits.count_ones();
                 self.at_hand = memory[number as usize].cursor(slots, self.class);
                 block.idle = false;
-                let free = |&it: &u32| Some((it as usize, blocks[it as usize].first_free_word()?));
+                let free = |&at: &u32| Some((at as usize, blocks[at as usize].first_free_word()?));
                 if let Some((next, word)) = self.open.iter().rev().take(2).find_map(free) {
                     self.at_hand.look_ahead(&memory[next], word * WORD);
                 }

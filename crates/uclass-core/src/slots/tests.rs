@@ -27,8 +27,8 @@ fn a_slot_whose_generations_are_used_up_is_never_used_again() {
     for release in [false, true] {
         let (_, handles) = wear_out(release);
         assert_eq!(handles.iter().collect::<HashSet<_>>().len(), handles.len());
-        assert!(handles.iter().all(|it| (RETIRED - 3..RETIRED).contains(&it.generation())));
-        assert_eq!(handles.iter().filter(|it| it.slot() == handles[0].slot()).count(), 3);
+        assert!(handles.iter().all(|one| (RETIRED - 3..RETIRED).contains(&one.generation())));
+        assert_eq!(handles.iter().filter(|one| one.slot() == handles[0].slot()).count(), 3);
     }
 }
 

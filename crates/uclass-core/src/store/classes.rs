@@ -9,7 +9,8 @@ impl Objects {
     /// Discovery and first use register classes too. Call this for a class that the program names
     /// only in data, since the linker may drop a crate that no code uses.
     ///
-    /// Fails, naming both types, if another class has the same package and name.
+    /// # Errors
+    /// If the class is wrongly defined, or another has the same package and name.
     pub fn register<T: UClass>(&mut self) -> Result<Class<T>, Error> {
         let class = Class::native::<T>();
         self.store.heap.register(class)?;
@@ -28,6 +29,9 @@ impl Objects {
 
     /// The class named `package.Class`, or by a short name or alias that only one class has. A
     /// user's class comes before a built-in one.
+    ///
+    /// # Errors
+    /// If no class has that name, or several do.
     pub fn find_class(&self, name: &str) -> Result<Class, Error> {
         self.store.heap.classes.find(name).map(ClassInfo::class)
     }
@@ -49,6 +53,9 @@ impl Objects {
     ///
     /// An instance of a `#[uclass(post_construct)]` class copies only these from the CDO. This builds
     /// the CDO to find them.
+    ///
+    /// # Errors
+    /// As for [`Objects::cdo_of`].
     #[doc(alias = "PostConstructLink")]
     pub fn post_construct_link(&mut self, class: Class) -> Result<Vec<&PropertyInfo>, Error> {
         let id = self.store.heap.register(class)?;

@@ -126,7 +126,7 @@ impl Store {
     }
 }
 
-/// Empty lists with capacity, so that a warm spawn or destroy allocates nothing.
+/// Empty lists with capacity, so that creation and destruction allocate nothing once warm.
 #[derive(Default)]
 pub(crate) struct SpareLists(Vec<Vec<RawHandle>>);
 

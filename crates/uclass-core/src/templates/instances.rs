@@ -1,7 +1,7 @@
 //! From a template to the objects made from it.
 //!
-//! A list of instances would cost each spawn a write and each object some bytes. Instead a template
-//! knows the groups of adjacent slots that its instances have used, which a spawn rarely adds to.
+//! A list of instances would cost each creation a write and each object some bytes. Instead a template
+//! knows the groups of adjacent slots that its instances have used, which a new one rarely adds to.
 
 use crate::handle::Slot;
 use crate::hash::HashMap;
@@ -22,7 +22,7 @@ impl Groups {
     /// Adds the slot's group, and gives that with its neighbours.
     fn insert(&mut self, slot: Slot) -> GroupSet {
         let new = GroupSet::of(slot);
-        let found = self.0.binary_search_by_key(&new.position, |it| it.position);
+        let found = self.0.binary_search_by_key(&new.position, |known| known.position);
         let at = found.inspect_err(|&at| self.0.insert(at, new)).unwrap_or_else(|at| at);
         self.0[at].add(new);
         self.0[at]

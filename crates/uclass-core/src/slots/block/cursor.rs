@@ -72,7 +72,7 @@ impl Cursor {
     /// Has each fill fetch a slot of the group that starts at `index` in `block`.
     pub(in crate::slots) fn look_ahead(&mut self, block: &Block, index: usize) {
         let headers = index..index + SlotSet::GROUP as usize;
-        headers.step_by(CACHE_LINE / size_of::<Header>()).for_each(|it| block.prefetch_header(it));
+        headers.step_by(CACHE_LINE / size_of::<Header>()).for_each(|at| block.prefetch_header(at));
         self.next_links = block.links.as_ptr().wrapping_add(index).addr();
         self.next_values = block.values.as_ptr().wrapping_add(index * block.stride).addr();
     }

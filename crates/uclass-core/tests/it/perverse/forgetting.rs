@@ -3,7 +3,7 @@
 use std::mem::forget;
 use std::sync::Arc;
 
-use uclass_core::__private::ext;
+use uclass_core::__private::privileged;
 use uclass_core::prelude::*;
 use uclass_core::{GcBudget, MAX_CALL_DEPTH};
 
@@ -68,7 +68,7 @@ fn a_run_of_hooks_passes_over_objects_whose_block_an_earlier_hook_released() {
     let all = objects.create_batch(NewObject::<Sawyer>::new(), 100).unwrap();
     let kept = [3, 20, 99].map(|at| all[at].root(&mut objects));
     let mut visited = Vec::new();
-    ext::with_each(&mut objects, all[3..].iter().map(|&it| (it, ())), |this, ()| {
+    privileged::with_each(&mut objects, all[3..].iter().map(|&it| (it, ())), |this, ()| {
         visited.push(this.handle());
         this.sit(|objects, own| assert!(own.destroy(objects)));
     });
@@ -100,8 +100,8 @@ fn a_root_may_outlive_its_store_on_another_thread() {
 fn a_forgotten_level_of_nesting_only_lowers_the_limit() {
     let mut objects = store();
     let sawyer = objects.create::<Sawyer>();
-    let outside = ext::nest();
-    (1..MAX_CALL_DEPTH).for_each(|_| forget(ext::nest()));
+    let outside = privileged::nest();
+    (1..MAX_CALL_DEPTH).for_each(|_| forget(privileged::nest()));
     assert_eq!(sawyer.sit(&mut objects, |_, _| {}), Err(CallError::TooDeep));
     drop(outside);
     assert!(sawyer.sit(&mut objects, |_, _| {}).is_ok());

@@ -2,15 +2,15 @@
 
 use std::fmt;
 
-use super::parts::slot_of;
-use super::{LeafMask, ViewMut};
+use super::queries::slot_of;
 use crate::edits::Editor;
+use crate::extend::{LeafSet, Member, Resource, ViewMut};
 use crate::handle::Slot;
-use crate::reflect::{apply, holds_references};
+use crate::reflect::holds_references;
 use crate::slots::Flags;
 use crate::store::Store;
 use crate::templates::Inheritance;
-use crate::{Class, Error, Name, NewObject, Obj, Object, Objects, Root, Value};
+use crate::{Class, Error, Name, NewObject, Obj, Object, Objects, PropertyPath, Root};
 
 /// Changes live objects, or inside [`revise`](super::revise) templates.
 ///
@@ -158,60 +158,30 @@ impl<'a> Builder<'a> {
         }
     }
 
-    /// As `ext::extension_mut`.
-    pub fn extension_mut<E: Default + Send + Sync + 'static>(&mut self) -> &mut E {
-        &mut self.resource_mut::<crate::ext::Extension<E>>().0
-    }
-
     /// As [`Objects::resource_mut`].
-    pub fn resource_mut<R: crate::extend::Resource>(&mut self) -> &mut R {
+    pub fn resource_mut<R: Resource>(&mut self) -> &mut R {
         self.store().resources.get_or_default()
     }
 
     /// As [`Objects::view_mut`], also for a template. It pins nothing.
     #[inline]
-    pub fn view_mut(
-        &mut self,
-        object: Obj,
-        member: &crate::extend::Member,
-    ) -> crate::extend::ViewMut<'_> {
-        let slot = slot_of(self.objects(), object);
-        let path = crate::PropertyPath::for_object(&self.objects().store.heap, slot, &member.path);
-        let value = path.and_then(|path| self.store().value_at_mut(slot, &path));
-        crate::extend::ViewMut::existing(value.expect("the member is one of the object's class"))
+    pub fn view_mut(&mut self, object: Obj, member: &Member) -> ViewMut<'_> {
+        let (slot, store) = (slot_of(self.objects(), object), self.store());
+        let path = PropertyPath::for_object(&store.heap, slot, &member.path);
+        let value = path.and_then(|path| store.value_at_mut(slot, &path));
+        ViewMut::existing(value.expect("the member is one of the object's class"))
     }
 
-    #[inline]
-    pub fn leaf_mut(&mut self, object: Obj, leaf: usize) -> ViewMut<'_> {
-        let slot = slot_of(self.objects(), object);
-        let store = self.store();
-        store.before_write(slot);
-        ViewMut(store.heap.leaf_mut(slot, leaf))
-    }
-
-    /// Why `set_leaf` would fail: the path inside the leaf, and the reason.
-    pub fn check_leaf(
-        &self,
-        object: Obj,
-        leaf: usize,
-        value: &Value,
-    ) -> Result<(), (String, String)> {
-        let mut copy = super::leaf_value(self.objects(), object, leaf).0.to_owned_value();
-        apply(copy.as_mut(), value, &self.objects().store.heap).map_err(|it| (it.path, it.reason))
-    }
-
-    /// Writes `value` over the leaf, whole or not at all, and pins nothing.
-    pub fn set_leaf(
-        &mut self,
-        object: Obj,
-        leaf: usize,
-        value: &Value,
-    ) -> Result<(), (String, String)> {
-        let mut copy = super::leaf_value(self.objects(), object, leaf).0.to_owned_value();
-        apply(copy.as_mut(), value, &self.objects().store.heap)
-            .map_err(|it| (it.path, it.reason))?;
-        self.leaf_mut(object, leaf).0.swap(&mut copy);
-        Ok(())
+    /// Takes back all that the object overrides, except in `transient` properties. No hook runs.
+    pub fn revert_all(&mut self, object: Obj) {
+        let (slot, store) = (slot_of(self.objects(), object), self.store());
+        for leaf in store.overridden_leaves(slot).iter() {
+            let object = Inheritance::of(&store.heap, slot);
+            let property = object.leaves()[leaf].property;
+            if !object.is_transient(leaf) {
+                store.journal().revert(slot, property, leaf..leaf + 1);
+            }
+        }
     }
 
     /// Sets and pins a whole property.
@@ -226,10 +196,9 @@ impl<'a> Builder<'a> {
     }
 
     #[inline]
-    pub fn pin(&mut self, object: Obj, leaves: LeafMask) {
-        let slot = slot_of(self.objects(), object);
-        let store = self.store();
-        if store.history.is_recording() || store.heap.slots.flags(slot).contains(Flags::PINNED) {
+    pub fn pin(&mut self, object: Obj, leaves: LeafSet) {
+        let (slot, store) = (slot_of(self.objects(), object), self.store());
+        if store.history.is_recording() || store.heap.has(slot, Flags::PINNED) {
             store.journal().set_pins(slot, leaves.iter(), true);
         } else if !leaves.is_empty() {
             store.templates.replace_pins(&mut store.heap.slots, slot, leaves);

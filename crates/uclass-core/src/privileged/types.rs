@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use crate::reflect::Shape;
 use crate::{Class, ClassInfo, Objects, PropertyDefinition, PropertyInfo, TypeInfo, Value};
 
-pub type LazyType = fn() -> &'static TypeInfo;
+type LazyType = fn() -> &'static TypeInfo;
 
 pub fn property_type(property: &PropertyInfo) -> LazyType {
     property.decl.ty
@@ -25,18 +25,9 @@ pub fn inner_types(ty: &TypeInfo) -> Vec<LazyType> {
     }
 }
 
-pub fn full_type_name(ty: &TypeInfo) -> &'static str {
-    ty.full_name()
-}
-
 /// Whether it is adapted, or holds something that is.
 pub fn has_proxy(ty: &TypeInfo) -> bool {
     ty.contains(&|part| matches!(part.shape, Shape::Proxy { .. }))
-}
-
-/// True for the bindings that an event gets in play.
-pub fn is_never_saved(ty: &TypeInfo) -> bool {
-    !ty.is_saved()
 }
 
 /// As `PropertyDefinition::from_value`, for a type that is known only at run time.
@@ -68,12 +59,11 @@ pub fn class_versions(
     objects: &Objects,
     class: &ClassInfo,
 ) -> Vec<(Class, u32, Option<Migration>)> {
-    let lineage = std::iter::successors(Some(class), |it| objects.class_info(it.parent()?));
-    let declared = |it: &ClassInfo| {
-        let decl = &it.native.native.decl;
-        (it.is_native() && decl.version > 0).then(|| (it.class(), decl.version, decl.migrate))
-    };
-    let mut versions: Vec<_> = lineage.filter_map(declared).collect();
+    let lineage = std::iter::successors(Some(class), |class| objects.class_info(class.parent()?));
+    let versioned = lineage.filter(|class| class.version() > 0);
+    let declared =
+        |class: &ClassInfo| (class.class(), class.version(), class.native.native.decl.migrate);
+    let mut versions: Vec<_> = versioned.map(declared).collect();
     versions.reverse();
     versions
 }

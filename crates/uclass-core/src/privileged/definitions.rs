@@ -10,19 +10,9 @@ use crate::{ClassDefinition, Edit, Error, Name, NewObject, Obj, Object, Objects}
 
 /// Runs `work` as a transaction does, but leaves a step in the history only under a `label`, and only
 /// if there are steps already, which assume the templates of their time.
-pub fn atomically<R, E>(
-    objects: &mut Objects,
-    label: Option<&str>,
-    work: impl FnOnce(&mut Objects) -> Result<R, E>,
-) -> Result<R, E> {
-    match label.filter(|_| objects.store.history.has_steps()) {
-        Some(label) => objects.transaction(label, work),
-        None => objects.transaction_without_step(work),
-    }
-}
-
-/// As `atomically`. A `Drop` of an old value may panic when the work stands already. That panic is
-/// returned, for the caller to resume once it has kept its own books.
+///
+/// A `Drop` of an old value may panic when the work stands already. That panic is returned, for the
+/// caller to resume once it has kept its own books.
 pub fn commit<E>(
     objects: &mut Objects,
     label: Option<&str>,
@@ -35,7 +25,11 @@ pub fn commit<E>(
         stands = true;
         Ok(())
     };
-    match catch_unwind(AssertUnwindSafe(|| atomically(objects, label, work))) {
+    let transact = || match label.filter(|_| objects.store.history.has_steps()) {
+        Some(label) => objects.transaction(label, work),
+        None => objects.transaction_without_step(work),
+    };
+    match catch_unwind(AssertUnwindSafe(transact)) {
         Ok(outcome) => outcome.map(|()| None),
         Err(panic) if stands => Ok(Some(panic)),
         Err(panic) => resume_unwind(panic),
@@ -43,7 +37,7 @@ pub fn commit<E>(
 }
 
 /// Runs `work` on templates, and takes it back unless it returns `true`. No hook runs before it is
-/// over, and none at all if it `is_quiet`. It must run inside `atomically`.
+/// over, and none at all if it `is_quiet`. It must run inside `commit`.
 pub fn revise(
     objects: &mut Objects,
     is_quiet: bool,
@@ -58,9 +52,8 @@ pub fn revise(
     };
     let outcome = if is_quiet {
         let mut report = EditReport::default();
-        Editor { store: &mut objects.store, report: &mut report }
-            .all_or_nothing(work)
-            .map(|()| report)
+        let mut editor = Editor { store: &mut objects.store, report: &mut report };
+        editor.all_or_nothing(work).map(|()| report)
     } else {
         objects.edit_templates("", work).map(|((), report)| report)
     };

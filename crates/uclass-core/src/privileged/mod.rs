@@ -1,0 +1,32 @@
+//! What the sibling crates may do and no other crate can, since it passes by the store's checks or
+//! hooks, or shows its tables for the sake of speed. It is not public API, and they pin this crate's
+//! version. Whatever can be offered safely belongs in [`extend`](crate::extend) instead.
+
+mod builder;
+mod definitions;
+mod dispatch;
+mod queries;
+mod types;
+mod unchecked;
+
+pub use builder::Builder;
+pub use definitions::{commit, revise};
+pub use dispatch::{hooks, overrides, own_fields, tree_overrides, with_each};
+pub use queries::{
+    Standing, authored_value, declared_aliases, has_fixed_objects, is_inherited, is_lacked,
+    lasting_subobjects, names_inside, numbering, own_leaves, prefetch, standing,
+};
+pub use types::{
+    Migratable, Migration, class_versions, has_proxy, inner_types, migration, property_of,
+    property_type,
+};
+pub use unchecked::{
+    duplicate_with, forget_override, relocate, set_numbering, set_owned, skip_post_load, spare,
+    spare_none, unpin_all,
+};
+
+pub use crate::extend::retype as cast_unchecked;
+pub use crate::hooks::{check_depth, nest};
+pub use crate::naming::check_spelling as check_name;
+pub use crate::slots::CacheHint;
+pub use crate::supervisor::{Destroy, Notice, Operation, Supervisor, Writer};
