@@ -141,6 +141,17 @@ pub fn has_fixed_objects(objects: &Objects, root: Obj) -> bool {
     objects.store.heap.locate(root.raw).and_then(objection).is_some()
 }
 
+/// Whether any native CDO has been edited. Until then no template has an `unedited_copy`.
+pub fn has_edited_native_cdos(objects: &Objects) -> bool {
+    !objects.store.templates.unedited.is_empty()
+}
+
+/// For a native CDO or an object inside one, its copy from before the first edit of any native CDO.
+#[inline]
+pub fn unedited_copy(objects: &Objects, template: Obj) -> Option<Obj> {
+    objects.store.templates.unedited.copy_of(template.raw).map(Obj::from_raw)
+}
+
 /// Each stem from which the store has generated a name, with its next number.
 pub fn numbering(objects: &Objects) -> impl Iterator<Item = (&'static str, u32)> {
     objects.store.heap.names.counters.numbering()

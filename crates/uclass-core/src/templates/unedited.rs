@@ -32,7 +32,7 @@ impl UneditedCdos {
         }
     }
 
-    pub(super) fn copy_of(&self, original: RawHandle) -> Option<RawHandle> {
+    pub(crate) fn copy_of(&self, original: RawHandle) -> Option<RawHandle> {
         self.copies.get(&original).copied()
     }
 
