@@ -70,21 +70,6 @@ impl Name {
         self.stem
     }
 
-    #[inline]
-    pub(crate) fn stem_index(self) -> usize {
-        self.stem.0 as usize
-    }
-
-    #[inline]
-    pub(crate) fn suffix(self) -> u32 {
-        self.suffix
-    }
-
-    #[inline]
-    pub(crate) fn with_suffix(self, suffix: u32) -> Name {
-        Name { suffix, ..self }
-    }
-
     pub(crate) fn is_numbered(self) -> bool {
         self.suffix != 0
     }
@@ -113,6 +98,9 @@ pub(crate) fn intern_list(list: Vec<&'static str>) -> &'static [&'static str] {
 
 /// Splits off a number only when it would print back the same.
 fn split(text: &str) -> (&str, u32) {
+    if !text.as_bytes().last().is_some_and(u8::is_ascii_digit) {
+        return (text, 0);
+    }
     let numbered = text.rsplit_once('_').and_then(|(stem, digits)| {
         let canonical = digits == "0" || digits.starts_with(|first| matches!(first, '1'..='9'));
         let number = digits.parse::<u32>().ok().filter(|_| canonical)?;

@@ -140,16 +140,27 @@ impl<'a> View<'a> {
 
     #[inline]
     pub(crate) fn field(self, index: usize) -> View<'a> {
+        self.field_as(index, &self.fields()[index])
+    }
+
+    /// As `field`, for a caller that has its description.
+    #[inline]
+    pub(super) fn field_as(self, index: usize, field: &PropertyInfo) -> View<'a> {
         let Shape::Enum { ops, .. } = self.ty().shape else { return self.member(index) };
-        View::new(ops.field(self, index).expect(VARIANT_HAS_FIELD), self.fields()[index].ty())
+        View::new(ops.field(self, index).expect(VARIANT_HAS_FIELD), field.ty())
     }
 }
 
 impl<'a> ValueMut<'a> {
     #[inline]
     pub(crate) fn field(self, index: usize) -> ValueMut<'a> {
+        let field = &self.as_ref().fields()[index];
+        self.field_as(index, field)
+    }
+
+    #[inline]
+    pub(super) fn field_as(self, index: usize, field: &PropertyInfo) -> ValueMut<'a> {
         let Shape::Enum { ops, .. } = self.ty().shape else { return self.member(index) };
-        let ty = self.as_ref().fields()[index].ty();
-        ValueMut::new(ops.field_mut(self, index).expect(VARIANT_HAS_FIELD), ty)
+        ValueMut::new(ops.field_mut(self, index).expect(VARIANT_HAS_FIELD), field.ty())
     }
 }

@@ -119,10 +119,8 @@ pub(crate) fn write(target: ViewMut<'_>, value: &Value, by: &dyn Resolver) -> Re
         }
         (Kind::Array(..) | Kind::List(_) | Kind::Set(_), Value::List(given)) => {
             target.set_items(|items| {
-                items.reserve(given.len());
-                given.iter().enumerate().try_for_each(|(at, value)| {
-                    let pushed = items.push(|item| write(item, value, by));
-                    pushed.map_err(|misfit| misfit.in_element(at, &at))
+                items.push_many(given.len(), |at, item| {
+                    write(item, &given[at], by).map_err(|misfit| misfit.in_element(at, &at))
                 })
             })
         }

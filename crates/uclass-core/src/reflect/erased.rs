@@ -1,14 +1,14 @@
 //! Borrowed and owned values whose type is known only at run time.
 //!
 //! Invariants:
-//! 1. A `View`, `ValueMut` or `Run` points at initialised values of exactly the type that its
+//! 1. A `View`, `ValueMut`, `Run` or `RunMut` points at initialised values of exactly the type that its
 //!    `TypeInfo` describes, borrowed as `&` or `&mut` would be for its lifetime.
 //! 2. A `TypeInfo`'s `id`, `size`, `ops` and `default` all belong to one type: `Type<T>` sets them.
 //! 3. Each field of a `Shape::Struct` lies at its offset, aligned, with its type, and any value of
 //!    that type may be written there. Only `struct_type` makes that shape.
 //! 4. A `Shape::Handle` type is a transparent wrapper of `RawHandle`. Only `handle_type` makes it.
 //! 5. A `SequenceKind::Array` is a Rust array of its item's type. Only `[T; N]` has that kind.
-//! 6. A type that `is_number` is `Pod`. So, by 3 and 5, one with a `plain_size` has no padding, and any
+//! 6. A type that has a `number` is `Pod`. So, by 3 and 5, one with a `plain_size` has no padding, and any
 //!    bytes are a value of it.
 //!
 //! Every other shape reaches its parts through checked downcasts, in safe code.
@@ -22,6 +22,7 @@ use std::ptr::NonNull;
 use std::slice;
 
 use super::aggregate::{Assemble, assemble};
+use super::number::Number;
 use super::{Property, PropertyInfo, SequenceKind, Shape, Type, TypeInfo};
 use crate::handle::RawHandle;
 use crate::{Class, Interface, Obj, Object, UClass, UInterface, Weak};
@@ -57,8 +58,8 @@ impl<I: ?Sized + UInterface> Property for Interface<I> {
 
 impl<T: bytemuck::Pod> Type<T> {
     /// The bound is what (6) relies on.
-    pub(super) const fn number_type(mut self) -> Self {
-        self.info.is_number = true;
+    pub(super) const fn number_type(mut self, number: Number) -> Self {
+        self.info.number = Some(number);
         self
     }
 }
@@ -68,7 +69,7 @@ impl TypeInfo {
     /// plain types and nothing else, not even padding. Such values can be moved as bytes.
     #[inline]
     pub fn plain_size(&self) -> Option<usize> {
-        (self.is_number || self.is_plain_aggregate()).then_some(self.size)
+        (self.number.is_some() || self.is_plain_aggregate()).then_some(self.size)
     }
 
     fn is_plain_aggregate(&self) -> bool {
@@ -275,6 +276,16 @@ impl<'a> View<'a> {
         unsafe { Self::from_raw(self.ptr.add(fields[index].decl.offset), fields[index].ty()) }
     }
 
+    /// The elements, if this is an array.
+    #[inline]
+    pub(super) fn as_array(self) -> Option<Run<'a>> {
+        let Shape::Sequence { kind: SequenceKind::Array(len), item, .. } = self.ty.shape else {
+            return None;
+        };
+        // They start where the array does (5).
+        Some(Run { first: View { ty: item(), ..self }, len })
+    }
+
     /// The bits of a strong or weak handle.
     #[inline]
     pub(crate) fn handle(self) -> RawHandle {
@@ -334,31 +345,20 @@ impl<'a> ValueMut<'a> {
         self.downcast().unwrap_or_else(|| mismatch(ty))
     }
 
-    /// The elements, if this is an array of `T`.
-    #[inline]
-    pub(crate) fn into_array<T: 'static>(self) -> Option<&'a mut [T]> {
-        let Shape::Sequence { kind: SequenceKind::Array(len), item, .. } = self.ty().shape else {
-            return None;
-        };
-        // SAFETY: the value is `len` items of that type (5), and `self` is consumed.
-        let slice = || unsafe { slice::from_raw_parts_mut(self.shared.ptr.cast().as_ptr(), len) };
-        item().is::<T>().then(slice)
-    }
-
     /// Its memory, if its type is plain.
     #[inline]
     pub(super) fn into_bytes(self) -> Option<&'a mut [u8]> {
-        let size = self.ty().plain_size()?;
-        // SAFETY: it has no padding, any bytes are a value of its type (6), and `self` is consumed.
-        Some(unsafe { slice::from_raw_parts_mut(self.shared.ptr.as_ptr(), size) })
+        RunMut(Run { first: self.shared, len: 1 }, PhantomData).into_bytes()
     }
 
     /// Overwrites this with a clone of `source`.
+    #[inline]
     pub(crate) fn assign(self, source: View<'_>) {
         self.ty().ops.assign(self, source);
     }
 
     /// Exchanges two values of one type. It runs no user code, so it cannot fail halfway.
+    #[inline]
     pub(crate) fn swap(self, other: &mut OwnedValue) {
         self.ty().ops.swap(self, other.as_mut());
     }
@@ -415,13 +415,6 @@ impl<'a> Run<'a> {
         })
     }
 
-    #[inline]
-    pub(crate) fn as_slice<T: 'static>(self) -> Option<&'a [T]> {
-        // SAFETY: this was made from a slice of exactly that type (1, 2).
-        let slice = || unsafe { slice::from_raw_parts(self.first.ptr.cast().as_ptr(), self.len) };
-        self.first.ty.is::<T>().then(slice)
-    }
-
     /// Their memory, if their type is plain.
     #[inline]
     pub(super) fn as_bytes(self) -> Option<&'a [u8]> {
@@ -439,15 +432,47 @@ impl<'a> Run<'a> {
     }
 }
 
-/// The memory of `items`, if `ty` describes them and is plain.
-#[inline]
-pub(super) fn bytes_of_mut<'a, T: 'static>(
-    items: &'a mut [T],
-    ty: &TypeInfo,
-) -> Option<&'a mut [u8]> {
-    ty.plain_size().filter(|_| ty.is::<T>())?;
-    // SAFETY: they have no padding, and any bytes are values of their type (6).
-    Some(unsafe { slice::from_raw_parts_mut(items.as_mut_ptr().cast(), size_of_val(items)) })
+/// An exclusive borrow of adjacent values of one type. It yields each once.
+pub(crate) struct RunMut<'a>(Run<'a>, PhantomData<&'a mut ()>);
+
+impl<'a> RunMut<'a> {
+    #[inline]
+    pub(super) fn new<T: 'static>(items: &'a mut [T], ty: &'static TypeInfo) -> Self {
+        let (mut run, items) = (Run::new::<T>(&[], ty), NonNull::from(items));
+        (run.first.ptr, run.len) = (items.cast(), items.len());
+        RunMut(run, PhantomData)
+    }
+
+    /// The elements of an array, and none of anything else.
+    #[inline]
+    pub(super) fn of_array(array: ValueMut<'a>) -> Self {
+        RunMut(array.shared.as_array().unwrap_or(Run { first: array.shared, len: 0 }), PhantomData)
+    }
+
+    /// Splits off the first `count`, if there are that many.
+    #[inline]
+    pub(super) fn split_off(&mut self, count: usize) -> Option<RunMut<'a>> {
+        let front = (count <= self.0.len).then(|| self.0.slice(0, count))?;
+        self.0 = self.0.slice(count, usize::MAX);
+        Some(RunMut(front, PhantomData))
+    }
+
+    /// Their memory, if their type is plain.
+    #[inline]
+    pub(super) fn into_bytes(self) -> Option<&'a mut [u8]> {
+        let size = self.0.first.ty.plain_size()? * self.0.len;
+        // SAFETY: they have no padding, any bytes are values of their type (6), and `self` is consumed.
+        Some(unsafe { slice::from_raw_parts_mut(self.0.first.ptr.as_ptr(), size) })
+    }
+}
+
+impl<'a> Iterator for RunMut<'a> {
+    type Item = ValueMut<'a>;
+
+    #[inline]
+    fn next(&mut self) -> Option<ValueMut<'a>> {
+        Some(ValueMut { shared: self.split_off(1)?.0.first, borrow: PhantomData })
+    }
 }
 
 /// An owned value of any property type.

@@ -12,6 +12,7 @@ use super::{Property, Shape, Type, TypeInfo, Value, ValueMut, View, ViewMut};
 pub(super) trait Keyed: Default + Clone + Send + Sync + 'static {
     type Key: 'static;
     type Value: 'static;
+    const IS_ORDERED: bool;
 
     fn len(&self) -> usize;
     fn entries(&self) -> impl Iterator<Item = (&Self::Key, &Self::Value)>;
@@ -32,6 +33,15 @@ pub(super) const fn keyed_type<M: Keyed>(key: LazyType, value: Option<LazyType>)
 pub trait Storable: Clone + Send + Sync + 'static {}
 impl<T: Clone + Send + Sync + 'static> Storable for T {}
 
+macro_rules! is_unhashed {
+    () => {
+        true
+    };
+    ($hasher:ident) => {
+        false
+    };
+}
+
 macro_rules! map {
     ($map:ty, [$($hasher:ident)?], $($key:tt)*) => {
         impl<K: Storable + $($key)*, V: Storable $(, $hasher: Storable + BuildHasher + Default)?>
@@ -39,6 +49,7 @@ macro_rules! map {
         {
             type Key = K;
             type Value = V;
+            const IS_ORDERED: bool = is_unhashed!($($hasher)?);
 
             fn len(&self) -> usize { self.len() }
             fn entries(&self) -> impl Iterator<Item = (&K, &V)> { self.iter() }
@@ -62,6 +73,7 @@ macro_rules! set {
         impl<K: Storable + $($key)* $(, $hasher: Storable + BuildHasher + Default)?> Keyed for $set {
             type Key = K;
             type Value = ();
+            const IS_ORDERED: bool = is_unhashed!($($hasher)?);
 
             fn len(&self) -> usize { self.len() }
             fn entries(&self) -> impl Iterator<Item = (&K, &())> { self.iter().map(|key| (key, &())) }
@@ -87,6 +99,7 @@ type FillEntry<'f> = &'f mut dyn FnMut(ViewMut<'_>, ViewMut<'_>) -> Filled;
 
 pub(crate) trait KeyedOps: Sync {
     fn len(&self, map: View<'_>) -> usize;
+    fn is_ordered(&self) -> bool;
     fn for_each<'a>(&self, map: View<'a>, visit: &mut dyn FnMut(View<'a>, View<'a>));
     fn for_each_value_mut(&self, map: ValueMut<'_>, visit: &mut dyn FnMut(ValueMut<'_>));
     fn get<'a>(&self, map: View<'a>, key: View<'_>) -> Option<View<'a>>;
@@ -99,6 +112,7 @@ pub(crate) trait KeyedOps: Sync {
 }
 
 impl TypeInfo {
+    #[inline]
     pub(super) fn keyed_ops(&self) -> &'static dyn KeyedOps {
         let Shape::Keyed { ops, .. } = self.shape else { panic!("`{self:?}` is no map or set") };
         ops
@@ -109,6 +123,7 @@ impl TypeInfo {
     }
 
     /// The key and value types of a map or set.
+    #[inline]
     pub(crate) fn entry_types(&self) -> (&'static TypeInfo, &'static TypeInfo) {
         let Shape::Keyed { key, value, .. } = self.shape else {
             panic!("`{self:?}` is no map or set")
@@ -120,6 +135,10 @@ impl TypeInfo {
 struct Typed<M>(PhantomData<fn() -> M>);
 
 impl<M: Keyed> KeyedOps for Typed<M> {
+    fn is_ordered(&self) -> bool {
+        M::IS_ORDERED
+    }
+
     fn len(&self, map: View<'_>) -> usize {
         map.expect::<M>().len()
     }

@@ -9,6 +9,7 @@ mod freeform;
 #[cfg(any(feature = "glam-0_33", feature = "glam-0_34"))]
 mod glam;
 mod keyed;
+mod number;
 mod property_info;
 mod record;
 mod references;
@@ -24,8 +25,8 @@ pub use aggregate::{Assemble, EnumAccess, Parts, enum_type};
 pub use apply::Misfit;
 pub(crate) use apply::{Resolver, apply, build, child_named, write};
 pub(crate) use compare::identical;
+pub(crate) use erased::ValueMut;
 pub use erased::{OwnedValue, View, struct_type};
-pub(crate) use erased::{Run, ValueMut};
 pub use freeform::Freeform;
 pub use property_info::{
     PropertyDecl, PropertyFlags, PropertyInfo, VariantInfo, property, variant,

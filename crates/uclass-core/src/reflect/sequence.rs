@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use std::marker::PhantomData;
 use std::slice;
 
-use super::erased::{Run, bytes_of_mut};
+use super::erased::{Run, RunMut};
 use super::type_info::LazyType;
 use super::view_mut::{Fill, Filled, make};
 use super::{OwnedValue, Property, Shape, Type, TypeInfo, ValueMut, View};
@@ -44,19 +44,24 @@ pub(super) trait Sequence: Clone + Send + Sync + 'static {
 /// A `Vec` or an `Option` that takes elements of a type which the caller cannot name.
 pub(crate) trait Growing {
     fn reserve(&mut self, _count: usize) {}
-    /// `bytes` are whole values of the plain type `item`, which is not empty.
-    fn push_bytes(&mut self, _item: &'static TypeInfo, _bytes: &[u8]) -> bool {
-        false
+    /// Adds that many elements to be written over, if their type has a value to start from.
+    fn grow(&mut self, _item: &'static TypeInfo, _count: usize) -> Option<RunMut<'_>> {
+        None
     }
     fn push(&mut self, item: &'static TypeInfo, fill: Fill<'_>) -> Filled;
 }
 
 impl<T: Clone + 'static> Growing for Vec<T> {
-    fn push_bytes(&mut self, item: &'static TypeInfo, bytes: &[u8]) -> bool {
-        let (start, Ok(blank)) = (self.len(), make(item, &mut |_| Ok(()))) else { return false };
-        self.resize(start + bytes.len() / size_of::<T>(), blank);
-        bytes_of_mut(&mut self[start..], item).expect("the type is plain").copy_from_slice(bytes);
-        true
+    fn grow(&mut self, item: &'static TypeInfo, count: usize) -> Option<RunMut<'_>> {
+        let start = self.len();
+        self.reserve_exact(if start == 0 { count } else { 0 });
+        match item.blank() {
+            Some(blank) => self.resize(start + count, blank),
+            None => {
+                self.resize(start + count, item.plain_size().and(item.new_default())?.into_inner())
+            }
+        }
+        Some(RunMut::new(&mut self[start..], item))
     }
 
     fn reserve(&mut self, count: usize) {
@@ -150,6 +155,8 @@ sequences! {
 
 pub(crate) trait SequenceOps: Sync {
     fn runs<'a>(&self, value: View<'a>, item: &'static TypeInfo) -> [Run<'a>; 2];
+    /// The content of a box or an option.
+    fn first<'a>(&self, value: View<'a>, item: &'static TypeInfo) -> Option<View<'a>>;
     fn refill(&self, value: ValueMut<'_>, fill: &mut dyn FnMut(&mut dyn Growing));
     fn item_mut<'a>(&self, value: ValueMut<'a>, index: usize) -> Option<&'a mut dyn Any>;
     fn collect(&self, ty: &'static TypeInfo, items: Vec<OwnedValue>) -> OwnedValue;
@@ -160,6 +167,10 @@ struct Typed<S>(PhantomData<fn() -> S>);
 impl<S: Sequence> SequenceOps for Typed<S> {
     fn runs<'a>(&self, value: View<'a>, item: &'static TypeInfo) -> [Run<'a>; 2] {
         value.expect::<S>().slices().map(|slice| Run::new(slice, item))
+    }
+
+    fn first<'a>(&self, value: View<'a>, item: &'static TypeInfo) -> Option<View<'a>> {
+        Some(View::new(value.expect::<S>().slices()[0].first()?, item))
     }
 
     fn refill(&self, value: ValueMut<'_>, fill: &mut dyn FnMut(&mut dyn Growing)) {
@@ -194,10 +205,8 @@ impl<'a> View<'a> {
     /// All the items of an array, or of a list that is in one piece.
     #[inline]
     pub(crate) fn as_run(self) -> Option<Run<'a>> {
-        let Shape::Sequence { kind: SequenceKind::Array(_) | SequenceKind::List, item, ops } =
-            self.ty().shape
-        else {
-            return None;
+        let Shape::Sequence { kind: SequenceKind::List, item, ops } = self.ty().shape else {
+            return self.as_array();
         };
         let [run, rest] = ops.runs(self, item());
         (rest.len() == 0).then_some(run)
@@ -213,6 +222,7 @@ impl<'a> View<'a> {
 }
 
 impl<'a> ValueMut<'a> {
+    #[inline]
     pub(crate) fn item(self, index: usize) -> Option<ValueMut<'a>> {
         let Shape::Sequence { item, ops, .. } = self.ty().shape else { return None };
         Some(ValueMut::new(ops.item_mut(self, index)?, item()))

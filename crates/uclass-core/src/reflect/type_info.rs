@@ -8,6 +8,7 @@ use super::adapter::ProxyOps;
 use super::aggregate::{AssembleFn, EnumOps};
 use super::erased::{DefaultFn, OwnedValue, ValueOps, value_ops};
 use super::keyed::KeyedOps;
+use super::number::Number;
 use super::scalar::ScalarOps;
 use super::sequence::{SequenceKind, SequenceOps};
 use super::{Parts, PropertyInfo, Value, VariantInfo};
@@ -46,7 +47,7 @@ impl<T: Clone + Send + Sync + 'static> Type<T> {
                 id: TypeId::of::<T>(),
                 size: size_of::<T>(),
                 shape,
-                is_number: false,
+                number: None,
                 ops: value_ops::<T>(),
                 default: None,
             },
@@ -71,8 +72,8 @@ pub struct TypeInfo {
     pub(crate) id: TypeId,
     pub(crate) size: usize,
     pub(crate) shape: Shape,
-    /// An integer or a float. Only `Type::number_type` sets it.
-    pub(super) is_number: bool,
+    /// For an integer or a float. Only `Type::number_type` sets it.
+    pub(super) number: Option<Number>,
     pub(super) ops: &'static dyn ValueOps,
     pub(super) default: Option<DefaultFn>,
 }

@@ -40,33 +40,41 @@ impl<'a> View<'a> {
 
     /// Looks inside. It allocates only for an adapted type.
     #[inline]
-    pub fn read(mut self) -> Content<'a> {
+    pub fn read(self) -> Content<'a> {
+        let mut view = self;
         loop {
-            return match self.ty().shape {
-                Shape::Scalar(ops) => Content::Scalar(ops.get(self)),
-                Shape::Handle { .. } => Content::Scalar(Scalar::Ref(Obj::from_raw(self.handle()))),
-                Shape::Struct { fields, .. } => Content::Struct(Fields { of: self, fields }),
+            return match view.ty().shape {
+                Shape::Scalar(ops) => Content::Scalar(ops.get(view)),
+                Shape::Handle { .. } => Content::Scalar(Scalar::Ref(Obj::from_raw(view.handle()))),
+                Shape::Struct { fields, .. } => Content::Struct(Fields { of: view, fields }),
                 Shape::Enum { variants, ops } => {
-                    let at = ops.variant(self);
-                    let fields = Fields { of: self, fields: variants[at].fields() };
-                    Content::Variant(at, &variants[at], fields)
+                    let at = ops.variant(view);
+                    Content::Variant(
+                        at,
+                        &variants[at],
+                        Fields { of: view, fields: variants[at].fields() },
+                    )
                 }
-                Shape::Sequence { kind, item, ops } => {
-                    let runs = ops.runs(self, item());
-                    match kind {
-                        SequenceKind::Array(_) | SequenceKind::List => Content::List(Items(runs)),
-                        SequenceKind::Option => Content::Option(runs[0].iter().next()),
-                        SequenceKind::Boxed => {
-                            self = runs[0].iter().next().expect("a box holds one item");
-                            continue;
-                        }
-                    }
+                Shape::Sequence { kind: SequenceKind::Boxed, item, ops } => {
+                    view = ops.first(view, item()).expect("a box holds one item");
+                    continue;
                 }
-                Shape::Keyed { value: None, .. } => Content::Set(Entries(self)),
-                Shape::Keyed { .. } => Content::Map(Entries(self)),
-                Shape::Proxy { ops, .. } => Content::Adapted(ops.proxy(self)),
+                Shape::Sequence { kind: SequenceKind::Option, item, ops } => {
+                    Content::Option(ops.first(view, item()))
+                }
+                Shape::Sequence { .. } => Content::List(Items::of(view)),
+                Shape::Keyed { value: None, .. } => Content::Set(Entries(view)),
+                Shape::Keyed { .. } => Content::Map(Entries(view)),
+                Shape::Proxy { ops, .. } => Content::Adapted(ops.proxy(view)),
             };
         }
+    }
+
+    /// The value, if it is an integer or a float that is in no box or adapter. It makes no call, so a
+    /// loop over many values is faster if it asks this before [`View::read`].
+    #[inline(always)]
+    pub fn as_number(self) -> Option<Scalar<'static>> {
+        Some(self.ty().number?.get(self))
     }
 
     /// A copy in neutral form. Stale references stay as they are.
@@ -82,9 +90,18 @@ impl<'a> View<'a> {
 
 /// The elements of an array or a list. A `VecDeque` may have them in two runs.
 #[derive(Clone, Copy, Debug)]
-pub struct Items<'a>(pub(super) [Run<'a>; 2]);
+pub struct Items<'a>([Run<'a>; 2]);
 
 impl<'a> Items<'a> {
+    #[inline]
+    pub(super) fn of(sequence: View<'a>) -> Self {
+        match (sequence.as_array(), sequence.ty().shape) {
+            (Some(run), _) => Items([run, run.slice(0, 0)]),
+            (None, Shape::Sequence { item, ops, .. }) => Items(ops.runs(sequence, item())),
+            _ => unreachable!("callers check"),
+        }
+    }
+
     /// How many there are.
     #[inline]
     pub fn len(self) -> usize {
@@ -116,6 +133,7 @@ pub struct Entries<'a>(View<'a>);
 
 impl<'a> Entries<'a> {
     /// How many there are.
+    #[inline]
     pub fn len(self) -> usize {
         self.0.ty().keyed_ops().len(self.0)
     }
@@ -123,6 +141,12 @@ impl<'a> Entries<'a> {
     /// Whether there are none.
     pub fn is_empty(self) -> bool {
         self.len() == 0
+    }
+
+    /// Whether the container's own order is that of its keys' `Ord`.
+    #[inline]
+    pub fn is_ordered(self) -> bool {
+        self.0.ty().keyed_ops().is_ordered()
     }
 
     /// Visits each key and value in the container's own order, which for a hashed one differs from
@@ -152,13 +176,13 @@ impl<'a> Fields<'a> {
     /// The member at that position of the declaration, skipped fields apart.
     #[inline]
     pub fn get(self, index: usize) -> Option<View<'a>> {
-        (index < self.fields.len()).then(|| self.of.field(index))
+        self.fields.get(index).map(|field| self.of.field_as(index, field))
     }
 
     /// Each with its description. A file leaves out those that are [never saved](TypeInfo::is_saved).
     #[inline]
     pub fn iter(self) -> impl ExactSizeIterator<Item = (&'static PropertyInfo, View<'a>)> + Clone {
-        self.fields.iter().enumerate().map(move |(at, field)| (field, self.of.field(at)))
+        self.fields.iter().enumerate().map(move |(at, field)| (field, self.of.field_as(at, field)))
     }
 }
 

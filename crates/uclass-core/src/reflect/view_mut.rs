@@ -5,6 +5,7 @@
 
 use std::fmt;
 
+use super::erased::RunMut;
 use super::sequence::Growing;
 use super::{
     Misfit, OwnedValue, Parts, PropertyInfo, Scalar, SequenceKind, Shape, TypeInfo, ValueMut, View,
@@ -157,8 +158,22 @@ impl<'a> ViewMut<'a> {
     ///
     /// # Errors
     /// If it does not fit the type.
-    #[inline]
-    pub fn set(self, scalar: Scalar<'_>) -> Result<(), Misfit> {
+    #[inline(always)]
+    pub fn set(mut self, scalar: Scalar<'_>) -> Result<(), Misfit> {
+        if let Place::Existing(value) = &mut self.0 {
+            match (value.ty().number, value.ty().shape, scalar) {
+                (_, Shape::Handle { .. }, Scalar::Ref(object)) => {
+                    *value.reborrow().handle() = object.raw;
+                    return Ok(());
+                }
+                (Some(number), ..) if number.set(value.reborrow(), scalar) => return Ok(()),
+                _ => {}
+            }
+        }
+        self.convert(scalar)
+    }
+
+    fn convert(self, scalar: Scalar<'_>) -> Result<(), Misfit> {
         self.unwrapped(|target| match (target.ty().shape, scalar) {
             (Shape::Scalar(ops), _) => ops.set(target.or_default()?, scalar),
             (Shape::Handle { .. }, Scalar::Ref(object)) => {
@@ -272,7 +287,10 @@ impl<'a> ViewMut<'a> {
             Shape::Sequence { kind: SequenceKind::Array(len), item, ops } => {
                 let (ty, mut made) = (target.ty(), Vec::new());
                 if matches!(target.0, Place::Existing(_)) || ty.has_blank() {
-                    return write(&mut ItemsMut(item(), Sink::Array(target.or_default()?, 0)));
+                    return write(&mut ItemsMut(
+                        item(),
+                        Sink::Array(RunMut::of_array(target.or_default()?)),
+                    ));
                 }
                 write(&mut ItemsMut(item(), Sink::NewArray(&mut made, len)))?;
                 while made.len() < len {
@@ -379,7 +397,9 @@ impl<'a> FieldsMut<'a> {
     #[inline]
     pub fn field(&mut self, index: usize) -> ViewMut<'_> {
         match (&mut self.loose, &mut self.target.0) {
-            (None, Place::Existing(value)) => ViewMut::existing(value.reborrow().field(index)),
+            (None, Place::Existing(value)) => {
+                ViewMut::existing(value.reborrow().field_as(index, &self.fields[index]))
+            }
             (loose, _) => {
                 let room = &mut loose.as_mut().expect("a missing value has loose members")[index];
                 ViewMut(Place::Missing(self.fields[index].ty(), room))
@@ -452,8 +472,8 @@ pub struct ItemsMut<'a>(&'static TypeInfo, Sink<'a>);
 
 enum Sink<'a> {
     List(&'a mut dyn Growing),
-    /// With the position of the next element.
-    Array(ValueMut<'a>, usize),
+    /// The elements that are yet to be written.
+    Array(RunMut<'a>),
     /// The elements so far of an array that has no default to start from, and its length.
     NewArray(&'a mut Vec<OwnedValue>, usize),
     Keyed(ValueMut<'a>),
@@ -480,16 +500,43 @@ impl ItemsMut<'_> {
         erased(write, |fill| self.push_erased(fill))
     }
 
+    /// As [`ItemsMut::push`] for each position up to `count`, but faster. It takes the memory for all of
+    /// them first, so do not pass on a number from untrusted input.
+    ///
+    /// # Errors
+    /// As for `push`. The elements from the one that failed on may be there as defaults.
+    #[inline]
+    pub fn push_many<E: From<Misfit>>(
+        &mut self,
+        count: usize,
+        mut write: impl FnMut(usize, ViewMut<'_>) -> Result<(), E>,
+    ) -> Result<(), E> {
+        match self.grow(count) {
+            Some(run) => {
+                run.enumerate().try_for_each(|(at, item)| write(at, ViewMut::existing(item)))
+            }
+            None => (0..count).try_for_each(|at| self.push(|item| write(at, item))),
+        }
+    }
+
+    /// The next `count` elements, if they can be written in place.
+    #[inline]
+    fn grow(&mut self, count: usize) -> Option<RunMut<'_>> {
+        match &mut self.1 {
+            Sink::List(list) => list.grow(self.0, count),
+            Sink::Array(rest) => rest.split_off(count),
+            Sink::NewArray(..) | Sink::Keyed(_) => None,
+        }
+    }
+
     #[inline]
     fn push_erased(&mut self, fill: Fill<'_>) -> Filled {
         const FULL: &str = "the array is full";
         let refuse = |reason: &str| Err(Some(Box::new(String::from(reason).into())));
         match &mut self.1 {
             Sink::List(list) => list.push(self.0, fill),
-            Sink::Array(array, next) => {
-                let Some(element) = array.reborrow().item(*next) else { return refuse(FULL) };
-                *next += 1;
-                fill(ViewMut::existing(element))
+            Sink::Array(rest) => {
+                rest.next().map_or_else(|| refuse(FULL), |next| fill(ViewMut::existing(next)))
             }
             Sink::NewArray(made, len) if made.len() < *len => {
                 make_owned(self.0, fill).map(|element| made.push(element))
@@ -508,19 +555,8 @@ impl ItemsMut<'_> {
     #[must_use]
     pub fn push_bytes(&mut self, bytes: &[u8]) -> bool {
         let size = self.0.plain_size().filter(|&size| size > 0 && bytes.len().is_multiple_of(size));
-        match (&mut self.1, size) {
-            (Sink::List(list), Some(_)) => list.push_bytes(self.0, bytes),
-            (Sink::Array(array, next), Some(size)) => {
-                let rest = array.reborrow().into_bytes().map(|array| &mut array[*next * size..]);
-                let Some(room) = rest.and_then(|rest| rest.get_mut(..bytes.len())) else {
-                    return false;
-                };
-                room.copy_from_slice(bytes);
-                *next += bytes.len() / size;
-                true
-            }
-            _ => false,
-        }
+        let room = size.and_then(|size| self.grow(bytes.len() / size)?.into_bytes());
+        room.map(|room| room.copy_from_slice(bytes)).is_some()
     }
 
     /// Has `write` give a key and its value, and puts them into a map. They replace an equal key's.
