@@ -3,7 +3,6 @@
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
-use uclass_core::extend::View;
 use uclass_core::extend::retype;
 use uclass_core::{Class, Context, Error, Name, Obj, Objects, Property, UClass};
 
@@ -48,9 +47,24 @@ pub(crate) struct KeptValue {
     /// The property and the struct members that lead to it.
     pub(crate) path: Vec<String>,
     pub(crate) written: AnchoredData,
-    /// What the load made of a value that it understood in part. While the property still has that
-    /// value, `written` stands for it.
-    pub(crate) loaded: Option<AnchoredData>,
+    /// For a value that was understood in part.
+    pub(crate) understood: Option<Understood>,
+}
+
+#[derive(Property, Clone, Debug, Default)]
+pub(crate) struct Understood {
+    /// What the load made of it. While the property still has that value, `written` stands for it.
+    pub(crate) loaded: AnchoredData,
+    /// What was written and what was loaded, in one shape, to merge another value with.
+    pub(crate) aligned: [AnchoredData; 2],
+}
+
+/// Starts the `file` of a mark. No path has it.
+const MARK: char = '\0';
+
+/// A reference that stands for this very object, for data that is compared before it is spelt.
+pub(crate) fn mark(target: Obj) -> Reference {
+    Reference::in_file(format!("{MARK}{:016x}", target.to_bits()), "")
 }
 
 /// Data whose references are tied to objects.
@@ -69,20 +83,26 @@ impl Default for AnchoredData {
 }
 
 impl AnchoredData {
-    /// A live value, in the form that tells whether it has changed.
-    /// `None` if no file could hold it.
-    pub(crate) fn of(view: View<'_>) -> Option<AnchoredData> {
+    pub(crate) fn from_marked(mut data: Data) -> AnchoredData {
         let mut anchors = Vec::new();
-        let data = Data::from_view(view, AnchoredData::anchor_into(&mut anchors)).ok()?;
-        Some(AnchoredData { data, anchors })
+        data.for_each_reference(&mut |reference| {
+            let mark = reference.file.take_if(|file| file.starts_with(MARK));
+            anchors.push(
+                mark.and_then(|mark| u64::from_str_radix(&mark[1..], 16).ok()).map(Obj::from_bits),
+            );
+        });
+        AnchoredData { data, anchors }
     }
 
-    /// Spells each reference as no step from its target, and lists that.
-    pub(crate) fn anchor_into(anchors: &mut Vec<Option<Obj>>) -> impl FnMut(Obj) -> Reference {
-        |target| {
-            anchors.push(Some(target));
-            Reference::default()
-        }
+    /// The data with a [`mark`] for each anchor.
+    pub(crate) fn marked(&self) -> Data {
+        let (mut data, mut anchors) = (self.data.clone(), self.anchors.iter());
+        data.for_each_reference(&mut |reference| {
+            if let Some(&Some(anchor)) = anchors.next() {
+                reference.file = mark(anchor).file;
+            }
+        });
+        data
     }
 
     fn with_paths(&self, objects: &Objects) -> Data {

@@ -4,10 +4,14 @@ use std::collections::BTreeMap;
 
 use uclass_core::PropertyFlags;
 
+use super::scan::{self, Scanner};
 use super::wire::{FileId, NameCode, field, tag};
 use crate::document::{FLAG_KEYS, shortest};
-use crate::limits::{MAX_FILE_BYTES, MAX_VALUE_DEPTH, too_deep_value};
+use crate::limits::MAX_FILE_BYTES;
 use crate::{ClassEntry, Data, ObjectEntry, PropertyEntry, Reference, Values};
+
+const CUT_OFF: &str = "it ends too early, or a number is too long";
+const TOO_MUCH_SPELT: &str = "the file's names add up to over 1 GiB";
 
 /// After its first fault a cursor is at the end, where everything reads as zero and so every list
 /// ends. Whoever checks a file asks for the fault once, when done.
@@ -74,27 +78,9 @@ impl<'a> Cursor<'a> {
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn uint(&mut self) -> u64 {
-        let (number, rest) = match self.rest {
-            [small @ ..0x80, rest @ ..] => (u64::from(*small), rest),
-            [low, high @ ..0x80, rest @ ..] => {
-                (u64::from(low & 0x7f) | u64::from(*high) << 7, rest)
-            }
-            _ => return self.long_uint(),
-        };
+        let Some((number, rest)) = scan::uint(self.rest) else { return self.malformed(CUT_OFF) };
         self.rest = rest;
         number
-    }
-
-    fn long_uint(&mut self) -> u64 {
-        let mut number = 0;
-        for shift in (0..64).step_by(7) {
-            let byte = self.byte();
-            number |= u64::from(byte & 0x7f) << shift;
-            if byte < 0x80 && (shift < 63 || byte < 2) {
-                return number;
-            }
-        }
-        self.malformed("a number is too long")
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -109,15 +95,25 @@ impl<'a> Cursor<'a> {
         count.unwrap_or_else(|| self.malformed("a length is beyond its end"))
     }
 
+    /// As `count`, for what has been checked, without moving on.
     #[inline]
+    pub(crate) fn peek_count(&self) -> usize {
+        scan::uint(self.rest).map_or(0, |(count, _)| count as usize)
+    }
+
+    #[inline(always)]
     pub(crate) fn int(&mut self) -> i64 {
         let folded = self.uint();
         (folded >> 1) as i64 ^ -((folded & 1) as i64)
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn f32(&mut self) -> f32 {
-        f32::from_le_bytes(self.bytes(4).try_into().unwrap_or_default())
+        let Some((&float, rest)) = self.rest.split_first_chunk() else {
+            return self.malformed(CUT_OFF);
+        };
+        self.rest = rest;
+        f32::from_le_bytes(float)
     }
 
     #[inline]
@@ -132,9 +128,14 @@ impl<'a> Cursor<'a> {
     }
 
     #[inline]
-    pub(crate) fn text(&mut self) -> &'a str {
+    pub(crate) fn text_bytes(&mut self) -> &'a [u8] {
         let len = self.count();
-        str::from_utf8(self.bytes(len)).unwrap_or_else(|_| self.malformed("a text is not UTF-8"))
+        self.bytes(len)
+    }
+
+    #[inline]
+    pub(crate) fn text(&mut self) -> &'a str {
+        str::from_utf8(self.text_bytes()).unwrap_or_else(|_| self.malformed("a text is not UTF-8"))
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -143,11 +144,7 @@ impl<'a> Cursor<'a> {
             return self.malformed("it names a string that it lacks");
         };
         self.spelt += string.len();
-        if self.spelt > MAX_FILE_BYTES {
-            self.fail("the file's names add up to over 1 GiB")
-        } else {
-            id
-        }
+        if self.spelt > MAX_FILE_BYTES { self.fail(TOO_MUCH_SPELT) } else { id }
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -181,9 +178,21 @@ impl<'a> Cursor<'a> {
         self.u32().checked_sub(1).map(|id| self.checked_id(id))
     }
 
+    /// As `key`, for what has been checked.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(crate) fn checked_key(&mut self) -> Option<u32> {
+        (self.uint() as u32).checked_sub(1)
+    }
+
+    /// As `name`, for what has been checked.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(crate) fn checked_name(&mut self) -> NameCode {
+        NameCode { stem: self.uint() as u32, suffix: self.uint() as u32 }
+    }
+
     #[inline]
     pub(crate) fn key_text(&mut self) -> Option<&'a str> {
-        self.key().map(|key| self.spell(key))
+        self.checked_key().map(|key| self.spell(key))
     }
 
     /// The tag of the next element of a list that has the tag `list`.
@@ -214,51 +223,35 @@ impl<'a> Cursor<'a> {
     }
 
     /// Passes over a table's values and checks them, and tells `on_file` of each file that they name.
-    pub(super) fn skip_values(&mut self, depth: usize, on_file: &mut dyn FnMut(u32)) {
-        while self.key().is_some() {
-            self.skip_data(depth, on_file);
-        }
+    #[inline]
+    pub(super) fn skip_values(&mut self, on_file: &mut dyn FnMut(u32)) {
+        self.scan(on_file, |scanner, bytes| scanner.table(bytes, 0));
     }
 
-    /// Passes over a value whose tag has been read.
+    /// As `skip_values`, for one value.
+    pub(super) fn skip_data(&mut self, on_file: &mut dyn FnMut(u32)) {
+        self.scan(on_file, |scanner, bytes| scanner.value(*bytes.first()?, &bytes[1..], 0));
+    }
+
+    /// Passes over a value that has been checked, and whose tag has been read.
     pub(crate) fn skip(&mut self, tag: u8) {
-        self.skip_tagged(tag, 0, &mut |_| {});
+        self.spelt = 0;
+        self.scan(&mut |_| {}, |scanner, bytes| scanner.value(tag, bytes, 0));
     }
 
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(super) fn skip_data(&mut self, depth: usize, on_file: &mut dyn FnMut(u32)) {
-        let tag = self.byte();
-        self.skip_tagged(tag, depth, on_file);
-    }
-
-    /// Numbers, of which lists are full, take no call.
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    fn skip_tagged(&mut self, tag: u8, depth: usize, on_file: &mut dyn FnMut(u32)) {
-        match tag {
-            tag::INT => _ = self.uint(),
-            tag::F32 => _ = self.f32(),
-            tag => self.skip_other(tag, depth, on_file),
-        }
-    }
-
-    fn skip_other(&mut self, tag: u8, depth: usize, on_file: &mut dyn FnMut(u32)) {
-        match tag {
-            tag::LIST | tag::TABLE | tag::F32_LIST if depth >= MAX_VALUE_DEPTH => {
-                self.fail(too_deep_value())
-            }
-            tag::NONE | tag::FALSE | tag::TRUE => {}
-            tag::F64 => _ = self.f64(),
-            tag::TEXT => _ = self.text(),
-            tag::F32_LIST => _ = self.f32_list(),
-            tag @ (tag::REF | tag::REF_IN_FILE) => {
-                if tag == tag::REF_IN_FILE {
-                    on_file(self.id());
-                }
-                (0..self.count()).for_each(|_| _ = self.name());
-            }
-            tag::LIST => (0..self.count()).for_each(|_| self.skip_data(depth + 1, on_file)),
-            tag::TABLE => self.skip_values(depth + 1, on_file),
-            _ => self.malformed("a value has an unknown tag"),
+    #[inline]
+    fn scan(
+        &mut self,
+        on_file: &mut dyn FnMut(u32),
+        pass: impl FnOnce(&mut Scanner<'_>, &'a [u8]) -> Option<&'a [u8]>,
+    ) {
+        let mut scanner =
+            Scanner { strings: self.strings, spelt: self.spelt, on_file, fault: None };
+        match (pass(&mut scanner, self.rest), scanner.fault) {
+            (Some(_), _) if scanner.spelt > MAX_FILE_BYTES => self.fail(TOO_MUCH_SPELT),
+            (Some(rest), _) => (self.rest, self.spelt) = (rest, scanner.spelt),
+            (None, Some(fault)) => self.fail(fault),
+            (None, None) => self.malformed(CUT_OFF),
         }
     }
 
@@ -345,7 +338,7 @@ impl<'a> Cursor<'a> {
         let aliases = self.strings();
         let default = (fields & 1 != 0).then(|| {
             let mut start = self.clone();
-            self.skip_data(0, on_file);
+            self.skip_data(on_file);
             if self.fault.is_none() { start.data() } else { Data::None }
         });
         let range = (fields & 2 != 0).then(|| (self.f64(), self.f64()));

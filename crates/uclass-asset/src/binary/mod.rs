@@ -7,11 +7,12 @@ mod container;
 mod cursor;
 mod documents;
 mod packed;
+mod scan;
 mod wire;
 mod writer;
 
 pub(crate) use container::check_not_newer;
 pub(crate) use cursor::Cursor;
 pub(crate) use packed::Packed;
-pub(crate) use wire::{FileId, NAN_PREFIX, NameCode, tag};
+pub(crate) use wire::{FileId, KeyCache, NAN_PREFIX, NameCode, tag};
 pub(crate) use writer::Writer;

@@ -75,7 +75,7 @@ impl Scan<'_> {
         if let Some(file) = details.as_ref().and_then(|it| it.template.as_ref()?.file.as_ref()) {
             self.note_file(file, at);
         }
-        self.noting_files(|cursor, on_file| cursor.skip_values(0, on_file));
+        self.noting_files(|cursor, on_file| cursor.skip_values(on_file));
         self.nodes.push(Node { name, class, details, outer, end: 0, values });
         while self.entry(Ok(at as u32), depth + 1).is_some() {}
         self.nodes[at].end = self.nodes.len() as u32;
@@ -127,7 +127,7 @@ impl Packed {
             0 => {}
             1 => {
                 save_game = Some(scan.cursor.clone());
-                scan.noting_files(|cursor, on_file| cursor.skip_values(0, on_file));
+                scan.noting_files(|cursor, on_file| cursor.skip_values(on_file));
             }
             _ => scan.cursor.malformed("it is of an unknown kind"),
         }
@@ -192,7 +192,7 @@ impl Packed {
             if cursor.spell(key) == name {
                 return true;
             }
-            cursor.skip_data(0, &mut |_| {});
+            cursor.skip_data(&mut |_| {});
         }
         false
     }

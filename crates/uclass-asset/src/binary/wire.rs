@@ -1,18 +1,34 @@
 //! The numbers that the writer and the reader agree on.
 
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::cell::Cell;
+use std::sync::atomic::{AtomicU32, Ordering};
 
 /// How the text of a NaN with a payload starts, which TOML has no number for.
 pub(crate) const NAN_PREFIX: &str = "nan:0x";
 
 /// Tells the files of a process apart, each of which numbers its strings in its own way.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) struct FileId(u64);
+pub(crate) struct FileId(u32);
 
-/// A new one.
+/// Remembers the number that one text has in the file that it was last met in.
+#[derive(Default)]
+pub(crate) struct KeyCache(Cell<Option<(FileId, u32)>>);
+
+impl KeyCache {
+    #[inline(always)]
+    pub(crate) fn get(&self, file: FileId) -> Option<u32> {
+        self.0.get().filter(|&(known, _)| known == file).map(|(_, id)| id)
+    }
+
+    pub(crate) fn set(&self, file: FileId, id: u32) {
+        self.0.set(Some((file, id)));
+    }
+}
+
+/// A new one. The numbers come round again, but not within one load or save.
 impl Default for FileId {
     fn default() -> Self {
-        static NEXT: AtomicU64 = AtomicU64::new(0);
+        static NEXT: AtomicU32 = AtomicU32::new(0);
         FileId(NEXT.fetch_add(1, Ordering::Relaxed))
     }
 }

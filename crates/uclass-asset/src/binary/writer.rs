@@ -1,12 +1,10 @@
 //! Writing the parts of a binary file.
 
-use std::cell::OnceCell;
-
 use uclass_core::Name;
 
 use super::Cursor;
 use super::container::{HEADER_BYTES, seal};
-use super::wire::{FileId, NAN_PREFIX, field, split_number, tag};
+use super::wire::{FileId, KeyCache, NAN_PREFIX, field, split_number, tag};
 use crate::document::{FLAG_KEYS, shortest};
 use crate::hash::HashMap;
 use crate::limits::MAX_FILE_BYTES;
@@ -20,6 +18,7 @@ pub(crate) struct Writer {
     table: Vec<u8>,
     /// The number of each name's text, by the name with the number zero.
     stems: HashMap<Name, u32>,
+    last_stem: Option<(Name, u32)>,
     file: FileId,
 }
 
@@ -39,7 +38,6 @@ impl Data {
     }
 }
 
-#[inline]
 fn push_uint(out: &mut Vec<u8>, mut number: u64) {
     while number >= 0x80 {
         out.push(number as u8 | 0x80);
@@ -108,9 +106,29 @@ impl Writer {
         self.out.push(byte);
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn uint(&mut self, number: u64) {
-        push_uint(&mut self.out, number);
+        match number {
+            ..0x80 => self.out.push(number as u8),
+            _ => push_uint(&mut self.out, number),
+        }
+    }
+
+    /// A tag and a number. Most take one store.
+    #[inline(always)]
+    pub(crate) fn tagged(&mut self, tag: u8, number: u64) {
+        let [low, middle, high] = [0, 7, 14].map(|shift| (number >> shift) as u8);
+        match number {
+            ..0x80 => self.out.extend_from_slice(&[tag, low]),
+            0x80..0x4000 => self.out.extend_from_slice(&[tag, low | 0x80, middle]),
+            0x4000..0x20_0000 => {
+                self.out.extend_from_slice(&[tag, low | 0x80, middle | 0x80, high])
+            }
+            _ => {
+                self.byte(tag);
+                push_uint(&mut self.out, number);
+            }
+        }
     }
 
     /// Ends a table, or a list of entries or classes.
@@ -145,11 +163,20 @@ impl Writer {
         self.uint(u64::from(id) + 1);
     }
 
-    /// As `key`, with a place that is this writer's alone to keep the key's number in.
-    #[inline]
-    pub(crate) fn repeated_key(&mut self, key: &str, id: &OnceCell<u32>) {
-        let id = *id.get_or_init(|| self.id(key));
+    /// As `key`, for one that comes again and again.
+    #[inline(always)]
+    pub(crate) fn repeated_key(&mut self, key: &str, cache: &KeyCache) {
+        let id = self.cached_id(key, cache);
         self.uint(u64::from(id) + 1);
+    }
+
+    #[inline(always)]
+    fn cached_id(&mut self, text: &str, cache: &KeyCache) -> u32 {
+        cache.get(self.file).unwrap_or_else(|| {
+            let id = self.id(text);
+            cache.set(self.file, id);
+            id
+        })
     }
 
     pub(crate) fn name(&mut self, name: &str) {
@@ -161,8 +188,12 @@ impl Writer {
     /// As `name`, without spelling it out.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn live_name(&mut self, name: Name) {
-        let known = self.stems.get(&name.with_number(0)).copied();
-        let id = known.unwrap_or_else(|| self.add_stem(name));
+        let stem = name.with_number(0);
+        let id = match self.last_stem {
+            Some((last, id)) if last == stem => id,
+            _ => self.stems.get(&stem).copied().unwrap_or_else(|| self.add_stem(name)),
+        };
+        self.last_stem = Some((stem, id));
         self.uint(id.into());
         self.uint(name.number().map_or(0, |number| u64::from(number) + 1));
     }
@@ -174,17 +205,21 @@ impl Writer {
     }
 
     /// One that TOML has no number for is text.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn int(&mut self, int: i128) {
-        let Ok(int) = i64::try_from(int) else { return self.text(&int.to_string()) };
-        self.byte(tag::INT);
-        self.uint((int << 1 ^ int >> 63) as u64);
+        let Ok(int) = i64::try_from(int) else { return self.formatted(format_args!("{int}")) };
+        self.tagged(tag::INT, (int << 1 ^ int >> 63) as u64);
     }
 
-    #[inline]
+    #[cold]
+    fn formatted(&mut self, text: std::fmt::Arguments<'_>) {
+        self.text(&text.to_string());
+    }
+
+    #[inline(always)]
     pub(crate) fn f32(&mut self, float: f32) {
         if float.is_nan() && float.abs().to_bits() != f32::NAN.to_bits() {
-            return self.text(&format!("{NAN_PREFIX}{:08x}", float.to_bits()));
+            return self.formatted(format_args!("{NAN_PREFIX}{:08x}", float.to_bits()));
         }
         let [a, b, c, d] = float.to_le_bytes();
         self.append(&[tag::F32, a, b, c, d]);
@@ -192,7 +227,7 @@ impl Writer {
 
     pub(crate) fn f64(&mut self, float: f64) {
         if float.is_nan() && float.abs().to_bits() != f64::NAN.to_bits() {
-            return self.text(&format!("{NAN_PREFIX}{:016x}", float.to_bits()));
+            return self.formatted(format_args!("{NAN_PREFIX}{:016x}", float.to_bits()));
         } else if let Some(narrow) = narrowed(float) {
             return self.f32(narrow);
         }
@@ -201,7 +236,7 @@ impl Writer {
     }
 
     /// Starts a list of that many values, which `end_list` ends.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn start_list(&mut self, len: usize) -> OpenList {
         let tag = self.mark();
         self.list(tag::LIST, len);
@@ -209,13 +244,15 @@ impl Writer {
     }
 
     /// If the list has turned out to hold `f32`s alone, takes their tags out.
-    #[inline]
-    pub(crate) fn end_list(&mut self, OpenList { tag, first, len }: OpenList) {
-        let elements = &self.out[first..];
-        if elements.len() == 5 * len
-            && len > 0
-            && elements.iter().step_by(5).all(|&it| it == tag::F32)
-        {
+    #[inline(always)]
+    pub(crate) fn end_list(&mut self, list: OpenList) {
+        if self.out.len() - list.first == 5 * list.len {
+            self.untag_floats(list);
+        }
+    }
+
+    fn untag_floats(&mut self, OpenList { tag, first, len }: OpenList) {
+        if len > 0 && self.out[first..].iter().step_by(5).all(|&byte| byte == tag::F32) {
             self.out[tag] = tag::F32_LIST;
             for at in 0..len {
                 self.out.copy_within(first + 5 * at + 1..first + 5 * at + 5, first + 4 * at);
@@ -226,16 +263,14 @@ impl Writer {
 
     #[inline]
     pub(crate) fn text(&mut self, text: &str) {
-        self.byte(tag::TEXT);
-        self.uint(text.len() as u64);
+        self.tagged(tag::TEXT, text.len() as u64);
         self.out.extend_from_slice(text.as_bytes());
     }
 
     /// Starts a list whose tag is settled.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn list(&mut self, tag: u8, len: usize) {
-        self.byte(tag);
-        self.uint(len as u64);
+        self.tagged(tag, len as u64);
     }
 
     pub(crate) fn reference(&mut self, Reference { file, path }: &Reference) {
@@ -280,7 +315,7 @@ impl Writer {
     pub(crate) fn head(
         &mut self,
         name: impl FnOnce(&mut Writer),
-        class: Option<&str>,
+        class: Option<(&str, &KeyCache)>,
         details: Option<&ObjectEntry>,
     ) {
         let flag = |is_set: bool, bit: u64| if is_set { bit } else { 0 };
@@ -296,7 +331,10 @@ impl Writer {
         });
         self.uint(field::ENTRY | flag(class.is_some(), field::CLASS) | rare);
         name(self);
-        class.into_iter().for_each(|class| self.string(class));
+        if let Some((class, cache)) = class {
+            let id = self.cached_id(class, cache);
+            self.uint(id.into());
+        }
         let Some(details) = details else { return };
         details.template.iter().for_each(|template| self.reference(template));
         if !details.versions.is_empty() {
@@ -315,7 +353,11 @@ impl Writer {
     }
 
     pub(crate) fn entry(&mut self, entry: &ObjectEntry) {
-        self.head(|it| it.name(&entry.name), entry.class.as_deref(), Some(entry));
+        self.head(
+            |it| it.name(&entry.name),
+            entry.class.as_deref().zip(Some(&KeyCache::default())),
+            Some(entry),
+        );
         self.values(&entry.values);
         entry.subobjects.iter().for_each(|subobject| self.entry(subobject));
         self.end();

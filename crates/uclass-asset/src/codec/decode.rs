@@ -6,6 +6,8 @@
 use uclass_core::extend::{FieldsMut, Freeform, Misfit, OwnedValue, Scalar, ViewMut, did_you_mean};
 use uclass_core::{Class, Kind, Obj, TypeInfo, Value, VariantInfo};
 
+use super::alignment::key_data;
+use super::numbers::without_payload;
 use super::{Form, Layout, Lookup, NameLookup, Table, untyped};
 use crate::binary::{Cursor, tag};
 use crate::document::{Key, Keys, shortest};
@@ -20,6 +22,7 @@ pub(crate) struct Decoder<'a> {
     pub(crate) is_partial: bool,
     /// Something names an object or a class that the load has yet to make.
     pub(crate) is_pending: bool,
+    has_redirects: bool,
     depth: usize,
 }
 
@@ -46,8 +49,22 @@ pub(crate) type Decoded<T = ()> = Result<T, Refused>;
 pub(super) type Found<'c> = Result<usize, &'c str>;
 
 impl<'a> Decoder<'a> {
-    pub(crate) fn new(names: &'a dyn NameLookup) -> Self {
-        Decoder { names, notes: Vec::new(), is_partial: false, is_pending: false, depth: 0 }
+    #[inline]
+    pub(crate) fn new(names: &'a impl NameLookup) -> Self {
+        let has_redirects = names.redirects().renames_properties();
+        Decoder {
+            names,
+            notes: Vec::new(),
+            is_partial: false,
+            is_pending: false,
+            has_redirects,
+            depth: 0,
+        }
+    }
+
+    /// One that has noted nothing yet.
+    pub(super) fn fresh(&self) -> Self {
+        Decoder { notes: Vec::new(), is_partial: false, is_pending: false, ..*self }
     }
 
     #[cold]
@@ -71,17 +88,24 @@ impl<'a> Decoder<'a> {
     }
 
     /// Runs `read`, and puts `key` in front of the keys of what that notes.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn inside(
         &mut self,
-        key: impl Fn() -> Key,
+        key: impl FnOnce() -> Key,
         read: impl FnOnce(&mut Self) -> Decoded,
     ) -> Decoded {
         let known = self.notes.len();
-        let outcome = read(self).map_err(|refused| self.noted(refused));
-        for note in &mut self.notes[known..] {
-            note.keys.insert(0, key());
+        match read(self) {
+            Ok(()) if self.notes.len() == known => Ok(()),
+            outcome => self.place_notes(outcome, known, key()),
         }
+    }
+
+    /// Puts `key` in front of the keys of the notes after the first `known`, and of the outcome's.
+    #[cold]
+    fn place_notes(&mut self, outcome: Decoded, known: usize, key: Key) -> Decoded {
+        let outcome = outcome.map_err(|refused| self.noted(refused));
+        self.notes[known..].iter_mut().for_each(|note| note.keys.insert(0, key.clone()));
         outcome
     }
 
@@ -105,12 +129,11 @@ impl<'a> Decoder<'a> {
         target: ViewMut<'_>,
         layout: &Layout,
     ) -> Decoded {
-        let scalar = match (&layout.kind, tag) {
-            (Kind::Int { .. }, tag::INT) => Scalar::Int(cursor.int().into()),
-            (Kind::F32, tag::F32) => Scalar::F32(cursor.f32()),
-            _ => return self.guarded_value(tag, cursor, target, layout),
-        };
-        Ok(target.set(scalar)?)
+        match (tag, &layout.kind) {
+            (tag::INT, Kind::Int { .. }) => Ok(target.set(Scalar::Int(cursor.int().into()))?),
+            (tag::F32, Kind::F32) => Ok(target.set(Scalar::F32(cursor.f32()))?),
+            _ => self.guarded_value(tag, cursor, target, layout),
+        }
     }
 
     fn guarded_value(
@@ -147,6 +170,7 @@ impl<'a> Decoder<'a> {
             (Kind::Int { .. }, _) => Scalar::Int(self.integer(&cursor.tagged_data(tag))?),
             (Kind::F32, _) => Scalar::F32(self.f32(&cursor.tagged_data(tag))?),
             (Kind::F64, tag::F32) => Scalar::F64(shortest(cursor.f32())),
+            (Kind::F64, tag::F64) => Scalar::F64(without_payload(cursor.f64())),
             (Kind::F64, _) => Scalar::F64(self.f64(&cursor.tagged_data(tag))?),
             (Kind::Char | Kind::String | Kind::Name | Kind::Soft(_), tag::TEXT) => {
                 Scalar::Text(cursor.text())
@@ -154,7 +178,7 @@ impl<'a> Decoder<'a> {
             (Kind::Class(_), tag::TEXT) => return self.class(cursor.text(), target),
             (Kind::Obj(_) | Kind::Weak(_), tag::NONE) => Scalar::Ref(Obj::null()),
             (&Kind::Obj(class) | &Kind::Weak(class), tag::REF | tag::REF_IN_FILE) => {
-                Scalar::Ref(self.object(tag, cursor, class))
+                return Ok(target.set(Scalar::Ref(self.object(tag, cursor, class)))?);
             }
             (Kind::Option(_), tag::NONE) => return Ok(target.set_none()?),
             (Kind::Option(_), _) => {
@@ -170,7 +194,7 @@ impl<'a> Decoder<'a> {
             (Kind::Map(..), tag::TABLE) => return self.keyed(cursor, target, layout),
             (Kind::Struct(_), _) => return self.fields(tag, cursor, target, layout, None),
             (Kind::Enum(variants), tag::TEXT) => {
-                let variant = self.variant_named(layout.ty, variants, cursor.text())?;
+                let variant = self.variant_named(layout.ty, variants, cursor.text_bytes())?;
                 return target.set_variant(variant, |_| Ok(()));
             }
             (Kind::Enum(variants), tag::TABLE) => {
@@ -236,9 +260,7 @@ impl<'a> Decoder<'a> {
         target: ViewMut<'_>,
         inner: &Layout,
     ) -> Decoded {
-        if inner.can_be_none
-            && matches!(tag, tag::LIST | tag::F32_LIST)
-            && cursor.clone().count() == 1
+        if inner.can_be_none && matches!(tag, tag::LIST | tag::F32_LIST) && cursor.peek_count() == 1
         {
             cursor.count();
             return self.element((tag, 0), cursor, target, inner);
@@ -247,7 +269,7 @@ impl<'a> Decoder<'a> {
     }
 
     /// The element at that position of a list with that tag.
-    #[inline]
+    #[inline(always)]
     fn element(
         &mut self,
         (list, at): (u8, usize),
@@ -273,18 +295,27 @@ impl<'a> Decoder<'a> {
             let fault = format!("the array holds {len} elements, but {count} were given");
             return self.refuse(Severity::Error, fault);
         }
-        target.set_items(|items| {
-            let (done, mut outcome) = (self.read_floats((tag, count), cursor, items, item), Ok(()));
-            items.reserve((count - done).min(MOST_RESERVED));
-            for at in done..count {
-                outcome =
-                    outcome.and(items.push(|target| self.element((tag, at), cursor, target, item)));
+        let mut is_whole = true;
+        let outcome = target.set_items(|items| {
+            let done = self.read_floats((tag, count), cursor, items, item);
+            if done == count {
+                return Ok(());
             }
-            outcome
-        })
+            let mut read = |at, target: ViewMut<'_>| self.element((tag, at), cursor, target, item);
+            if matches!(layout.kind, Kind::Array(..)) || !item.has_parts() {
+                return items.push_many(count - done, |at, target| {
+                    is_whole &= read(done + at, target).is_ok();
+                    Ok(())
+                });
+            }
+            // An element that is refused is left out.
+            (done..count).for_each(|at| _ = items.push(|target| read(at, target)));
+            Ok(())
+        });
+        unless_caused_by_a_part(outcome, is_whole)
     }
 
-    /// A map as a list of pairs.
+    /// A map as a list of pairs. An entry that is refused is left out.
     fn pairs(
         &mut self,
         tag: u8,
@@ -292,53 +323,50 @@ impl<'a> Decoder<'a> {
         target: ViewMut<'_>,
         layout: &Layout,
     ) -> Decoded {
-        let (of_key, of_value, mut outcome) = (&layout.inner()[0], &layout.inner()[1], Ok(()));
+        let (of_key, of_value) = (&layout.inner()[0], &layout.inner()[1]);
         target.set_items(|entries| {
             for at in 0..cursor.count() {
-                let (tag, start) = (cursor.element_tag(tag), cursor.position());
-                let pair = |this: &mut Self| match matches!(tag, tag::LIST | tag::F32_LIST)
-                    && cursor.count() == 2
-                {
-                    true => entries.insert(|key, value| {
-                        let key = this.element((tag, 0), cursor, key, of_key);
-                        key.and(this.element((tag, 1), cursor, value, of_value))
-                    }),
-                    false => {
-                        cursor.go_to(start);
-                        this.expected("a pair, `[key, value]`", &cursor.tagged_data(tag))
-                    }
-                };
-                outcome = outcome.and(self.inside(|| Key::Index(at), pair));
+                let tag = cursor.element_tag(tag);
+                _ = self.inside(
+                    || Key::Index(at),
+                    |this| {
+                        if !matches!(tag, tag::LIST | tag::F32_LIST) || cursor.peek_count() != 2 {
+                            return this
+                                .expected("a pair, `[key, value]`", &cursor.tagged_data(tag));
+                        }
+                        cursor.count();
+                        entries.insert(|key, value| {
+                            let key = this.element((tag, 0), cursor, key, of_key);
+                            key.and(this.element((tag, 1), cursor, value, of_value))
+                        })
+                    },
+                );
             }
-            outcome
+            Ok(())
         })
     }
 
-    /// A map as a table, whose keys are text whatever their type.
+    /// As `pairs` for a map as a table, whose keys are text whatever their type.
     fn keyed(&mut self, cursor: &mut Cursor<'_>, target: ViewMut<'_>, layout: &Layout) -> Decoded {
-        let (of_key, of_value, mut outcome) = (&layout.inner()[0], &layout.inner()[1], Ok(()));
+        let (of_key, of_value) = (&layout.inner()[0], &layout.inner()[1]);
         target.set_items(|entries| {
             while let Some(name) = cursor.key_text() {
-                let entry = |this: &mut Self| {
-                    entries.insert(|key, value| {
-                        let key = match of_key.kind {
-                            Kind::String | Kind::Name => {
-                                key.set(Scalar::Text(name)).map_err(Into::into)
-                            }
-                            Kind::Int { .. } if let Ok(int) = name.parse() => {
-                                this.data(&Data::Int(int), key, of_key)
-                            }
-                            Kind::Bool if let Ok(flag) = name.parse() => {
-                                this.data(&Data::Bool(flag), key, of_key)
-                            }
-                            _ => this.data(&Data::Text(name.into()), key, of_key),
-                        };
-                        key.and(this.value(cursor.byte(), cursor, value, of_value))
-                    })
-                };
-                outcome = outcome.and(self.inside(|| Key::Name(name.into()), entry));
+                _ = self.inside(
+                    || Key::Name(name.into()),
+                    |this| {
+                        entries.insert(|key, value| {
+                            let key = match of_key.kind {
+                                Kind::String | Kind::Name => {
+                                    key.set(Scalar::Text(name)).map_err(Into::into)
+                                }
+                                _ => this.data(&key_data(name, of_key), key, of_key),
+                            };
+                            key.and(this.value(cursor.byte(), cursor, value, of_value))
+                        })
+                    },
+                );
             }
-            outcome
+            Ok(())
         })
     }
 
@@ -352,22 +380,29 @@ impl<'a> Decoder<'a> {
         variant: Option<usize>,
     ) -> Decoded {
         let table = layout.table(variant.unwrap_or(0));
+        let mut is_whole = true;
         let write = |fields: &mut FieldsMut<'_>| {
-            self.members(tag, cursor, (layout.ty, table), |this, found, tag, cursor| {
-                let Ok(field) = found.map(|at| &table.fields[at]) else {
+            self.members(tag, cursor, (layout.ty, table), |this, found, tag, cursor| match found {
+                Ok(at) => {
+                    let field = &table.fields[at];
+                    this.value(tag, cursor, fields.field(field.position), &field.layout)
+                        .inspect_err(|_| is_whole = false)
+                }
+                Err(_) => {
                     cursor.skip(tag);
-                    return Ok(());
-                };
-                this.value(tag, cursor, fields.field(field.position), &field.layout)
+                    Ok(())
+                }
             })
         };
-        match variant {
+        let outcome = match variant {
             Some(variant) => target.set_variant(variant, write),
             None => target.set_fields(write),
-        }
+        };
+        unless_caused_by_a_part(outcome, is_whole)
     }
 
     /// Matches what is written to the members of a struct, and has `visit` read or skip each value.
+    /// A member that is refused keeps the value that it has.
     #[inline]
     pub(super) fn members<'c>(
         &mut self,
@@ -379,19 +414,23 @@ impl<'a> Decoder<'a> {
         match (table.form, tag) {
             (Form::Newtype, _) => visit(self, Ok(0), tag, cursor),
             (Form::Tuple, tag::LIST | tag::F32_LIST)
-                if cursor.clone().count() <= table.fields.len() =>
+                if cursor.peek_count() <= table.fields.len() =>
             {
-                (0..cursor.count()).fold(Ok(()), |outcome, at| {
+                for at in 0..cursor.count() {
                     let tag = cursor.element_tag(tag);
-                    outcome.and(
-                        self.inside(|| Key::Index(at), |this| visit(this, Ok(at), tag, cursor)),
-                    )
-                })
+                    _ = self.inside(|| Key::Index(at), |this| visit(this, Ok(at), tag, cursor));
+                }
+                Ok(())
             }
-            (_, tag::TABLE) => self.table(cursor, table, |this, own, name, cursor| {
-                let found = own.or_else(|| this.formerly_named(ty, table, name)).ok_or(name);
-                visit(this, found, cursor.byte(), cursor)
-            }),
+            (_, tag::TABLE) => {
+                self.table(cursor, table, |this, own, key, cursor| {
+                    let name = || cursor.spell(key);
+                    let found =
+                        own.or_else(|| this.formerly_named(ty, table, name())).ok_or_else(name);
+                    visit(this, found, cursor.byte(), cursor)
+                });
+                Ok(())
+            }
             (Form::Tuple, _) => self
                 .expected(&format!("a list of {}", table.fields.len()), &cursor.tagged_data(tag)),
             (Form::Table, _) => self.expected(
@@ -403,31 +442,37 @@ impl<'a> Decoder<'a> {
 
     /// Calls `visit` with each key of a table, and with the field whose own name that is. Those come
     /// last wherever there may be former names, so that they win.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn table<'c>(
         &mut self,
         cursor: &mut Cursor<'c>,
         table: &Table,
-        mut visit: impl FnMut(&mut Self, Option<usize>, &'c str, &mut Cursor<'c>) -> Decoded,
-    ) -> Decoded {
-        let has_former_names = table.has_aliases || self.names.redirects().renames_properties();
-        let passes: &[_] = if has_former_names { &[Some(false), Some(true)] } else { &[None] };
-        let (start, mut outcome) = (cursor.position(), Ok(()));
-        for only_own in passes {
-            let mut next = 0;
-            cursor.go_to(start);
-            while let Some(name) = cursor.key_text() {
-                let own = table.find(name, &mut next);
-                if only_own.is_some_and(|only_own| only_own != own.is_some()) {
-                    let tag = cursor.byte();
-                    cursor.skip(tag);
-                } else {
-                    let read = |this: &mut Self| visit(this, own, name, cursor);
-                    outcome = outcome.and(self.inside(|| Key::Name(name.into()), read));
+        mut visit: impl FnMut(&mut Self, Option<usize>, u32, &mut Cursor<'c>) -> Decoded,
+    ) {
+        let has_former_names = table.has_aliases || self.has_redirects;
+        let (start, mut next) = (cursor.position(), 0);
+        // With former names there are two passes, and the second is for the own ones.
+        let mut is_second_pass = false;
+        loop {
+            let Some(key) = cursor.checked_key() else {
+                if !has_former_names || std::mem::replace(&mut is_second_pass, true) {
+                    return;
                 }
+                next = 0;
+                cursor.go_to(start);
+                continue;
+            };
+            let (own, known) = (table.find(cursor, key, &mut next), self.notes.len());
+            if has_former_names && own.is_some() != is_second_pass {
+                let tag = cursor.byte();
+                cursor.skip(tag);
+                continue;
+            }
+            let outcome = visit(self, own, key, cursor);
+            if outcome.is_err() || self.notes.len() != known {
+                _ = self.place_notes(outcome, known, Key::Name(cursor.spell(key).into()));
             }
         }
-        outcome
     }
 
     #[cold]
@@ -435,7 +480,7 @@ impl<'a> Decoder<'a> {
         let find = |name: &str| {
             let by_alias =
                 || table.fields.iter().position(|field| field.info.aliases().contains(&name));
-            table.find(name, &mut 0).or_else(by_alias)
+            table.field_named(name).or_else(by_alias)
         };
         let found = find(name)
             .or_else(|| self.names.redirects().member_names(&ty.name(), name).find_map(find));
@@ -463,15 +508,30 @@ impl<'a> Decoder<'a> {
         let Some(name) = name else {
             return self.other(&cursor.tagged_data(tag::TABLE), target, layout);
         };
-        let variant = Some(self.variant_named(layout.ty, variants, name)?);
-        cursor.key();
+        let variant = Some(self.variant_named(layout.ty, variants, name.as_bytes())?);
+        cursor.checked_key();
         let fields = |this: &mut Self| this.fields(cursor.byte(), cursor, target, layout, variant);
         self.inside(|| Key::Name(name.into()), fields)?;
         cursor.go_to(ahead.position());
         Ok(())
     }
 
-    fn variant_named(
+    #[inline]
+    pub(super) fn variant_named(
+        &mut self,
+        ty: &TypeInfo,
+        variants: &[VariantInfo],
+        name: &[u8],
+    ) -> Decoded<usize> {
+        let own = variants.iter().position(|variant| variant.name().as_bytes() == name);
+        own.map_or_else(
+            || self.variant_formerly_named(ty, variants, &String::from_utf8_lossy(name)),
+            Ok,
+        )
+    }
+
+    #[cold]
+    fn variant_formerly_named(
         &mut self,
         ty: &TypeInfo,
         variants: &[VariantInfo],
@@ -494,7 +554,7 @@ impl<'a> Decoder<'a> {
 
 /// A new value of the type `ty` from `data`, if that can be read, and what is wrong with it.
 pub(crate) fn read_value(
-    names: &dyn NameLookup,
+    names: &impl NameLookup,
     ty: &'static TypeInfo,
     data: &Data,
 ) -> (Option<OwnedValue>, Vec<Note>) {
@@ -503,5 +563,8 @@ pub(crate) fn read_value(
     (value.map_err(|refused| decoder.noted(refused)).ok(), decoder.notes)
 }
 
-/// A byte in a file can stand for a large element, so a longer list grows as it is read.
-const MOST_RESERVED: usize = 1024;
+/// A new value cannot be made if a part that was refused has no default. That has been noted already.
+#[inline]
+fn unless_caused_by_a_part(outcome: Decoded, is_whole: bool) -> Decoded {
+    outcome.map_err(|refused| if is_whole { refused } else { Refused(None) })
+}

@@ -44,21 +44,18 @@ pub(crate) fn encode(
     layout: &Layout,
     levels: usize,
 ) -> Encoded {
-    match view.read() {
-        Content::Scalar(Scalar::Int(int)) => sink.writer().int(int),
-        Content::Scalar(Scalar::F32(float)) => sink.writer().f32(float),
-        content => return encode_content(sink, content, layout, levels),
+    match view.as_number() {
+        Some(Scalar::Int(int)) => sink.writer().int(int),
+        Some(Scalar::F32(float)) => sink.writer().f32(float),
+        _ => return encode_any(sink, view, layout, levels),
     }
     Ok(())
 }
 
-fn encode_content(
-    sink: &mut impl Sink,
-    content: Content<'_>,
-    layout: &Layout,
-    levels: usize,
-) -> Encoded {
-    match content {
+fn encode_any(sink: &mut impl Sink, view: View<'_>, layout: &Layout, levels: usize) -> Encoded {
+    match view.read() {
+        Content::Scalar(Scalar::Int(int)) => sink.writer().int(int),
+        Content::Scalar(Scalar::F32(float)) => sink.writer().f32(float),
         Content::Scalar(Scalar::Bool(flag)) => sink.writer().bool(flag),
         Content::Scalar(Scalar::F64(float)) => sink.writer().f64(float),
         Content::Scalar(Scalar::Ref(target)) => {
@@ -124,7 +121,7 @@ fn text_of(scalar: Scalar<'_>) -> Option<Cow<'_, str>> {
     })
 }
 
-#[inline]
+#[inline(always)]
 fn list<'a>(
     sink: &mut impl Sink,
     len: usize,
@@ -132,11 +129,14 @@ fn list<'a>(
     levels: usize,
 ) -> Encoded {
     let (levels, list) = (below(levels)?, sink.writer().start_list(len));
-    items.into_iter().try_for_each(|(item, layout)| encode(sink, item, layout, levels))?;
+    for (item, layout) in items {
+        encode(sink, item, layout, levels)?;
+    }
     sink.writer().end_list(list);
     Ok(())
 }
 
+#[inline(never)]
 fn elements(sink: &mut impl Sink, items: Items<'_>, item: &Layout, levels: usize) -> Encoded {
     if write_floats(sink.writer(), items, item, below(levels)?).is_some() {
         return Ok(());
@@ -144,6 +144,7 @@ fn elements(sink: &mut impl Sink, items: Items<'_>, item: &Layout, levels: usize
     list(sink, items.len(), items.iter().map(|view| (view, item)), levels)
 }
 
+#[inline(never)]
 fn members(sink: &mut impl Sink, values: Fields<'_>, table: &Table, levels: usize) -> Encoded {
     let member = |at: usize| {
         let field = &table.fields[at];
@@ -155,9 +156,9 @@ fn members(sink: &mut impl Sink, values: Fields<'_>, table: &Table, levels: usiz
         Form::Table => {
             let levels = below(levels)?;
             sink.writer().byte(tag::TABLE);
-            for &at in &table.by_name {
-                let (field, (view, layout)) = (&table.fields[at], member(at));
-                sink.writer().repeated_key(&field.name, &field.key);
+            for (at, key) in &table.by_name {
+                let (view, layout) = member(*at);
+                sink.writer().repeated_key(&table.fields[*at].name, key);
                 encode(sink, view, layout, levels)?;
             }
             sink.writer().end();
@@ -192,30 +193,57 @@ impl Rank<'_> {
 }
 
 /// Writes a set or a map in the order of its spelling, which no hasher and no handle's bits affect.
+#[inline(never)]
 fn keyed(sink: &mut impl Sink, entries: Entries<'_>, layout: &Layout, levels: usize) -> Encoded {
-    let (inner, mut ranked) = (layout.inner(), Vec::with_capacity(entries.len()));
-    entries.for_each(|key, value| ranked.extend(Rank::of(key).map(|rank| (rank, key, value))));
-    if ranked.len() < entries.len() {
-        return keyed_by_data(sink, entries, layout, levels);
+    let (inner, mut ranked) = (layout.inner(), Vec::new());
+    let is_in_order = entries.is_ordered() && inner[0].is_spelt_in_order();
+    if !is_in_order {
+        ranked.reserve(entries.len());
+        entries.for_each(|key, value| ranked.extend(Rank::of(key).map(|rank| (rank, key, value))));
+        if ranked.len() < entries.len() {
+            return keyed_by_data(sink, entries, layout, levels);
+        }
+        ranked.sort_unstable_by(|a, b| a.0.cmp(&b.0));
     }
-    ranked.sort_unstable_by(|a, b| a.0.cmp(&b.0));
-    let [key_layout, value_layout] = inner else {
-        return list(sink, ranked.len(), ranked.iter().map(|entry| (entry.1, &inner[0])), levels);
+    let (levels, mut outcome) = (below(levels)?, Ok(()));
+    let is_table = inner.len() == 2 && matches!(inner[0].kind, Kind::String | Kind::Name);
+    if is_table {
+        sink.writer().byte(tag::TABLE)
+    } else {
+        sink.writer().list(tag::LIST, entries.len())
+    }
+    let mut write = |key: View<'_>, value: View<'_>| {
+        let written = match inner {
+            [_, of_value] if is_table => {
+                let Some(Rank::Text(key)) = Rank::of(key) else {
+                    unreachable!("the keys are text")
+                };
+                sink.writer().key(&key);
+                encode(sink, value, of_value, levels)
+            }
+            [of_key, of_value] => pair(sink, [(key, of_key), (value, of_value)], levels),
+            _ => encode(sink, key, &inner[0], levels),
+        };
+        if written.is_err() {
+            outcome = written;
+        }
     };
-    let levels = below(levels)?;
-    if !matches!(key_layout.kind, Kind::String | Kind::Name) {
-        sink.writer().list(tag::LIST, ranked.len());
-        let mut pair =
-            |key, value| list(sink, 2, [(key, key_layout), (value, value_layout)], levels);
-        return ranked.iter().try_for_each(|&(_, key, value)| pair(key, value));
+    match is_in_order {
+        true => entries.for_each(&mut write),
+        false => ranked.iter().for_each(|&(_, key, value)| write(key, value)),
     }
-    sink.writer().byte(tag::TABLE);
-    for (rank, _, value) in &ranked {
-        let Rank::Text(key) = rank else { unreachable!("the keys are text") };
-        sink.writer().key(key);
-        encode(sink, *value, value_layout, levels)?;
+    if is_table {
+        sink.writer().end();
     }
-    sink.writer().end();
+    outcome
+}
+
+#[inline(always)]
+fn pair(sink: &mut impl Sink, [key, value]: [(View<'_>, &Layout); 2], levels: usize) -> Encoded {
+    let (levels, list) = (below(levels)?, sink.writer().start_list(2));
+    encode(sink, key.0, key.1, levels)?;
+    encode(sink, value.0, value.1, levels)?;
+    sink.writer().end_list(list);
     Ok(())
 }
 
@@ -226,9 +254,7 @@ fn keyed_by_data(
     layout: &Layout,
     levels: usize,
 ) -> Encoded {
-    // Layouts of their own, since they remember the numbers of one file's strings.
-    let (layout, mut scratch) =
-        (Layout::new(layout.ty), Scratch { writer: Writer::default(), sink });
+    let mut scratch = Scratch { writer: Writer::default(), sink };
     let list_start = scratch.writer.start_list(entries.len());
     for (key, value) in entries.sorted() {
         match layout.inner() {

@@ -5,7 +5,7 @@ use std::cell::{OnceCell, RefCell};
 use uclass_core::{Kind, PropertyInfo, TypeInfo};
 
 use super::stencil::Stencil;
-use crate::binary::FileId;
+use crate::binary::{Cursor, FileId, KeyCache};
 
 /// The layouts of a type's parts are made when a value first has them, since types can be recursive.
 pub(crate) struct Layout {
@@ -13,6 +13,9 @@ pub(crate) struct Layout {
     pub(crate) kind: Kind,
     /// Its values are spelt `none` at times, so `Some` of one needs brackets.
     pub(super) can_be_none: bool,
+    /// Reading a value replaces all that was there. A file can leave out members and the last elements
+    /// of an array, which then keep their values.
+    pub(super) is_read_whole: bool,
     inner: OnceCell<Box<[Layout]>>,
     tables: OnceCell<Box<[Table]>>,
     /// With the file that it was looked for in.
@@ -22,7 +25,15 @@ pub(crate) struct Layout {
 impl Layout {
     pub(crate) fn new(ty: &'static TypeInfo) -> Layout {
         let (inner, tables, stencil) = Default::default();
-        Layout { ty, kind: ty.kind(), can_be_none: can_be_none(ty), inner, tables, stencil }
+        Layout {
+            ty,
+            kind: ty.kind(),
+            can_be_none: can_be_none(ty),
+            is_read_whole: is_read_whole(ty),
+            inner,
+            tables,
+            stencil,
+        }
     }
 
     /// That of an option's content or of an element; for a map, those of a key and of a value.
@@ -37,6 +48,20 @@ impl Layout {
         })
     }
 
+    #[inline]
+    pub(super) fn has_parts(&self) -> bool {
+        !self.inner().is_empty() || matches!(self.kind, Kind::Struct(_) | Kind::Enum(_))
+    }
+
+    /// Whether the type's `Ord` gives the order in which a file lists such keys.
+    #[inline]
+    pub(super) fn is_spelt_in_order(&self) -> bool {
+        match self.kind {
+            Kind::Int { max, .. } => max <= i64::MAX.into() && self.ty.plain_size().is_some(),
+            _ => self.ty.is::<String>(),
+        }
+    }
+
     /// The members of a struct, which has only the variant 0, or of that variant of an enum.
     #[inline]
     pub(crate) fn table(&self, variant: usize) -> &Table {
@@ -49,9 +74,17 @@ impl Layout {
     }
 }
 
+fn is_read_whole(ty: &TypeInfo) -> bool {
+    match ty.kind() {
+        Kind::Option(content) => is_read_whole(content),
+        Kind::Enum(variants) => variants.iter().all(|variant| variant.fields().is_empty()),
+        kind => !matches!(kind, Kind::Array(..) | Kind::Struct(_)),
+    }
+}
+
 fn can_be_none(ty: &TypeInfo) -> bool {
     match ty.kind() {
-        Kind::Option(_) => true,
+        Kind::Option(_) | Kind::Freeform => true,
         Kind::Struct([only]) if only.name() == "0" => can_be_none(only.ty()),
         _ => false,
     }
@@ -63,10 +96,10 @@ pub(crate) struct Table {
     /// In the order of their declaration.
     pub(crate) fields: Vec<Field>,
     /// Their positions in the order of their names, which is how a file lists them.
-    pub(crate) by_name: Vec<usize>,
+    pub(crate) by_name: Vec<(usize, KeyCache)>,
     pub(super) has_aliases: bool,
-    /// For a variant, the number of its name in the file that is being saved.
-    pub(super) key: OnceCell<u32>,
+    /// For the name of a variant or a class.
+    pub(crate) key: KeyCache,
 }
 
 pub(crate) struct Field {
@@ -75,37 +108,53 @@ pub(crate) struct Field {
     /// Among all of its struct's members, saved or not.
     pub(super) position: usize,
     pub(crate) layout: Layout,
-    /// The number of its name in the file that is being saved.
-    pub(crate) key: OnceCell<u32>,
 }
 
 impl Table {
     pub(super) fn new<'a>(members: impl Iterator<Item = (&'a str, &'a PropertyInfo)>) -> Table {
         let saved = members.enumerate().filter(|(_, (_, info))| info.ty().is_saved());
-        let field = |(position, (name, &info)): (usize, (&str, &PropertyInfo))| {
-            let (layout, key) = (Layout::new(info.ty()), OnceCell::new());
-            Field { name: name.into(), info, position, layout, key }
+        let field = |(position, (name, &info)): (usize, (&str, &PropertyInfo))| Field {
+            name: name.into(),
+            info,
+            position,
+            layout: Layout::new(info.ty()),
         };
         let fields: Vec<_> = saved.map(field).collect();
-        let mut by_name: Vec<_> = (0..fields.len()).collect();
-        by_name.sort_by_key(|&at| &fields[at].name);
+        let mut by_name: Vec<_> = (0..fields.len()).map(|at| (at, KeyCache::default())).collect();
+        by_name.sort_by_key(|&(at, _)| &fields[at].name);
         Table {
             form: Form::of(fields.iter().map(|field| &*field.name)),
             has_aliases: fields.iter().any(|field| !field.info.aliases().is_empty()),
             fields,
             by_name,
-            key: OnceCell::new(),
+            key: KeyCache::default(),
         }
     }
 
-    /// The field whose own name that is. `next` is where in `by_name` to look first, and moves on.
-    #[inline]
-    pub(super) fn find(&self, name: &str, next: &mut usize) -> Option<usize> {
-        if self.by_name.get(*next).is_none_or(|&at| self.fields[at].name != name) {
-            *next = self.by_name.binary_search_by(|&at| (*self.fields[at].name).cmp(name)).ok()?;
+    /// The field whose own name is the file's string `key`. `next` is where in `by_name` to start
+    /// looking, and moves on.
+    #[inline(always)]
+    pub(super) fn find(&self, cursor: &Cursor<'_>, key: u32, next: &mut usize) -> Option<usize> {
+        // An entry leaves out what it does not override, so the next key may be a few further on.
+        for (skipped, (at, known)) in self.by_name[*next..].iter().take(8).enumerate() {
+            if known.get(cursor.file()) == Some(key) {
+                *next += skipped + 1;
+                return Some(*at);
+            }
         }
-        *next += 1;
-        Some(self.by_name[*next - 1])
+        let position = self.position(cursor.spell(key))?;
+        *next = position + 1;
+        self.by_name[position].1.set(cursor.file(), key);
+        Some(self.by_name[position].0)
+    }
+
+    pub(crate) fn field_named(&self, name: &str) -> Option<usize> {
+        self.position(name).map(|at| self.by_name[at].0)
+    }
+
+    /// Where that name is in `by_name`.
+    fn position(&self, name: &str) -> Option<usize> {
+        self.by_name.binary_search_by(|&(at, _)| (*self.fields[at].name).cmp(name)).ok()
     }
 }
 

@@ -8,10 +8,12 @@
 //! [`ViewMut`]: uclass_core::extend::ViewMut
 //! [`Data`]: crate::Data
 
+mod alignment;
 mod decode;
 mod encode;
 mod layout;
 mod lookup;
+mod merge;
 mod numbers;
 mod plan;
 mod stage;
@@ -22,6 +24,7 @@ pub(crate) use decode::{Decoder, Note, read_value};
 pub(crate) use encode::{Encoded, Mentions, Sink, below, encode, to_data};
 pub(crate) use layout::{Form, Layout, Table};
 pub(crate) use lookup::{Lookup, NameLookup, StoreLookup};
-pub(crate) use plan::{Leaf, Plan, Plans, Version, is_transient};
+pub(crate) use merge::merge;
+pub(crate) use plan::{Plan, Plans, Version, is_transient};
 pub(crate) use stage::{Stage, Unread};
 pub(crate) use untyped::struct_data;

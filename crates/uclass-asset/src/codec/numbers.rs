@@ -26,8 +26,7 @@ impl Decoder<'_> {
 
     pub(super) fn f64(&mut self, data: &Data) -> Decoded<f64> {
         match *data {
-            Data::Float(float) if float.is_nan() => Ok(f64::NAN.copysign(float)),
-            Data::Float(float) => Ok(float),
+            Data::Float(float) => Ok(without_payload(float)),
             Data::Int(int) => {
                 if int as f64 as i128 != i128::from(int) {
                     self.note(Severity::Warning, format!("{int} is rounded to {}", int as f64));
@@ -57,6 +56,12 @@ impl Decoder<'_> {
         }
         Ok(narrow)
     }
+}
+
+/// Of a NaN that is written as a float, only the sign counts.
+#[inline]
+pub(super) fn without_payload(float: f64) -> f64 {
+    if float.is_nan() { f64::NAN.copysign(float) } else { float }
 }
 
 fn nan_bits(data: &Data) -> Option<u64> {

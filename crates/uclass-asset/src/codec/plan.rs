@@ -16,7 +16,10 @@ pub(crate) struct Plan {
     pub(crate) properties: Vec<Member>,
     pub(crate) table: Table,
     /// By number.
-    pub(crate) leaves: Vec<Leaf>,
+    pub(crate) leaves: Vec<Member>,
+    /// Where a load makes each leaf's value before it swaps that into an object. What it gets back
+    /// serves for the next object, so nothing is allocated.
+    pub(crate) staged: RefCell<Vec<Option<OwnedValue>>>,
     /// The leaves that are not saved.
     pub(crate) transient: Vec<usize>,
     /// The classes of the lineage that have a version, bases first.
@@ -44,22 +47,13 @@ impl Version {
     }
 }
 
-pub(crate) struct Leaf {
-    pub(crate) member: Member,
-    /// Where a load makes the value before it swaps that into an object. What it gets back serves for
-    /// the next object, so nothing is allocated.
-    pub(crate) staged: RefCell<Option<OwnedValue>>,
-}
-
 impl Plan {
     fn new(objects: &Objects, class: &ClassInfo) -> Plan {
-        fn add_leaves(members: &[Member], leaves: &mut Vec<Leaf>) {
+        fn add_leaves(members: &[Member], leaves: &mut Vec<Member>) {
             for member in members {
                 match &member.members {
                     Some(members) => add_leaves(members, leaves),
-                    None => {
-                        leaves.push(Leaf { member: member.clone(), staged: RefCell::default() })
-                    }
+                    None => leaves.push(member.clone()),
                 }
             }
         }
@@ -70,6 +64,7 @@ impl Plan {
         Plan {
             class: class.class(),
             table: Table::new(properties.iter().map(|property| (&*property.name, &property.info))),
+            staged: vec![None; leaves.len()].into(),
             leaves,
             transient: transient.flat_map(|property| property.leaves.clone()).collect(),
             versions: transfer::class_versions(objects, class).into_iter().map(version).collect(),

@@ -4,16 +4,19 @@
 //! into a value of its plan's, to be swapped in afterwards. That also leaves a leaf as it was if its
 //! value turns out not to fit.
 
+use std::cell::RefMut;
+
 use uclass_core::extend::{LeafSet, Member, OwnedValue};
 use uclass_core::{Kind, Obj};
 
+use super::decode::Decoded;
 use super::{Decoder, Layout, Plan};
 use crate::Data;
-use crate::binary::Cursor;
+use crate::binary::{Cursor, tag};
 use crate::builder::Builder;
 
 pub(crate) struct Stage<'a> {
-    plan: &'a Plan,
+    values: RefMut<'a, Vec<Option<OwnedValue>>>,
     /// Whose values fill the gaps in what the file gives.
     object: Obj,
     /// The leaves whose new values are in the plan.
@@ -31,12 +34,18 @@ pub(crate) struct Unread {
 }
 
 impl<'a> Stage<'a> {
+    #[inline]
     pub(crate) fn new(plan: &'a Plan, object: Obj) -> Self {
-        Stage { plan, object, leaves: LeafSet::default(), unread: Vec::new() }
+        Stage {
+            values: plan.staged.borrow_mut(),
+            object,
+            leaves: LeafSet::default(),
+            unread: Vec::new(),
+        }
     }
 
     /// Reads the value of a property, or of a member of one.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn read(
         &mut self,
         decoder: &mut Decoder<'_>,
@@ -44,14 +53,21 @@ impl<'a> Stage<'a> {
         tag: u8,
         cursor: &mut Cursor<'_>,
     ) {
-        let known = self.unread.len();
-        match &member.members {
-            None => self.read_leaf(decoder, (member, layout), tag, cursor),
-            Some(members) => self.read_struct(decoder, (members, layout), tag, cursor),
+        if member.members.is_some() {
+            return self.read_struct(decoder, (member, layout), tag, cursor);
         }
-        self.unread[known..]
-            .iter_mut()
-            .for_each(|unread| unread.path.insert(0, member.name.clone()));
+        let (leaf, start) = (member.leaves.start, cursor.position());
+        let value = match &mut self.values[leaf] {
+            Some(value) if layout.is_read_whole => value,
+            _ => self.start_from_present(decoder, (member, layout), tag, cursor),
+        };
+        decoder.is_partial = false;
+        match decoder.value(tag, cursor, value.view_mut(), layout) {
+            Ok(()) if !decoder.is_partial => self.leaves.set(leaf, true),
+            outcome => {
+                self.keep_leaf(decoder, member, outcome, cursor.over(start).tagged_data(tag))
+            }
+        }
     }
 
     /// Keeps the value of a property or a member that there is none of.
@@ -59,14 +75,62 @@ impl<'a> Stage<'a> {
         self.unread.push(Unread { path: vec![name.into()], data, leaf: None });
     }
 
+    /// The staged value, with the object's own in whatever the file may leave out.
+    fn start_from_present(
+        &mut self,
+        decoder: &Decoder<'_>,
+        (member, layout): (&Member, &Layout),
+        tag: u8,
+        cursor: &Cursor<'_>,
+    ) -> &mut OwnedValue {
+        let present = || {
+            decoder
+                .names
+                .objects()
+                .view(self.object, &member.path)
+                .expect("the plan is the object's")
+        };
+        let is_whole_array = || match layout.kind {
+            Kind::Array(_, len) if matches!(tag, tag::LIST | tag::F32_LIST) => {
+                cursor.peek_count() == len && layout.inner()[0].is_read_whole
+            }
+            _ => false,
+        };
+        match &mut self.values[member.leaves.start] {
+            Some(value) => {
+                // A value under the property's own name goes over one under a former name.
+                if !is_whole_array() && !self.leaves.contains(member.leaves.start) {
+                    value.view_mut().assign(present());
+                }
+                value
+            }
+            room => room.insert(present().to_owned_value()),
+        }
+    }
+
+    #[cold]
+    fn keep_leaf(
+        &mut self,
+        decoder: &mut Decoder<'_>,
+        member: &Member,
+        outcome: Decoded,
+        data: Data,
+    ) {
+        let is_read = outcome.map_err(|refused| decoder.noted(refused)).is_ok();
+        self.leaves.set(member.leaves.start, is_read);
+        let leaf = is_read.then_some(member.leaves.start);
+        self.unread.push(Unread { path: vec![member.name.clone()], data, leaf });
+    }
+
     fn read_struct(
         &mut self,
         decoder: &mut Decoder<'_>,
-        (members, layout): (&[Member], &Layout),
+        (member, layout): (&Member, &Layout),
         tag: u8,
         cursor: &mut Cursor<'_>,
     ) {
-        let table = layout.table(0);
+        let (table, members, known) =
+            (layout.table(0), member.members.as_deref().unwrap_or_default(), self.unread.len());
         // It fails only for a value of the wrong sort, which it has noted and passed over.
         _ = decoder.members(tag, cursor, (layout.ty, table), |decoder, found, tag, cursor| {
             match found {
@@ -75,38 +139,9 @@ impl<'a> Stage<'a> {
             }
             Ok(())
         });
-    }
-
-    #[inline]
-    fn read_leaf(
-        &mut self,
-        decoder: &mut Decoder<'_>,
-        (member, layout): (&Member, &Layout),
-        tag: u8,
-        cursor: &mut Cursor<'_>,
-    ) {
-        let (leaf, start, objects) =
-            (member.leaves.start, cursor.position(), decoder.names.objects());
-        let present = || objects.view(self.object, &member.path).expect("the plan is the object's");
-        let mut staged = self.plan.leaves[leaf].staged.borrow_mut();
-        let value: &mut OwnedValue = match &mut *staged {
-            Some(value) if self.leaves.contains(leaf) || is_given_whole(layout) => value,
-            Some(value) => {
-                value.view_mut().assign(present());
-                value
-            }
-            room => room.insert(present().to_owned_value()),
-        };
-        let was_partial = std::mem::take(&mut decoder.is_partial);
-        let outcome = decoder.value(tag, cursor, value.view_mut(), layout);
-        let is_read = outcome.map_err(|refused| decoder.noted(refused)).is_ok();
-        self.leaves.set(leaf, is_read);
-        if decoder.is_partial {
-            cursor.go_to(start);
-            let (data, leaf) = (cursor.tagged_data(tag), is_read.then_some(leaf));
-            self.unread.push(Unread { path: Vec::new(), data, leaf });
-        }
-        decoder.is_partial |= was_partial;
+        self.unread[known..]
+            .iter_mut()
+            .for_each(|unread| unread.path.insert(0, member.name.clone()));
     }
 }
 
@@ -119,18 +154,12 @@ impl Plan {
     /// Swaps the staged values of those leaves into the object, and pins none.
     #[inline]
     pub(crate) fn commit(&self, leaves: &LeafSet, builder: &mut Builder<'_>, object: Obj) {
-        for (_, leaf) in self.leaves.iter().enumerate().filter(|(at, _)| leaves.contains(*at)) {
-            let mut staged = leaf.staged.borrow_mut();
+        for (at, staged) in
+            self.staged.borrow_mut().iter_mut().enumerate().filter(|(at, _)| leaves.contains(*at))
+        {
             builder
-                .view_mut(object, &leaf.member)
+                .view_mut(object, &self.leaves[at])
                 .swap(staged.as_mut().expect("the leaf is staged"));
         }
     }
-}
-
-/// Whether reading a value replaces all that was there. A file can leave out members and the last
-/// elements of an array, which then keep their values.
-#[inline]
-fn is_given_whole(layout: &Layout) -> bool {
-    !matches!(layout.kind, Kind::Array(..) | Kind::Option(_) | Kind::Struct(_) | Kind::Enum(_))
 }

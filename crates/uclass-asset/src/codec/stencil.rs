@@ -97,8 +97,7 @@ impl Stencil {
         for &hole in &stencil.holes {
             stencil.spelling[hole..][..4].copy_from_slice(&(hole as f32 + 0.5).to_le_bytes());
         }
-        let (mut decoder, mut cursor) =
-            (Decoder::new(decoder.names), cursor.over(&stencil.spelling));
+        let (mut decoder, mut cursor) = (decoder.fresh(), cursor.over(&stencil.spelling));
         let probe = OwnedValue::build(layout.ty, |it| {
             decoder.value(cursor.byte(), &mut cursor, it, layout)
         });

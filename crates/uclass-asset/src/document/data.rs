@@ -104,7 +104,7 @@ pub(crate) fn shortest(float: f32) -> f64 {
     if float.is_nan() {
         return if float.is_sign_negative() { -f64::NAN } else { f64::NAN };
     }
-    if float.fract() == 0.0 && float.abs() <= 1e6 {
+    if float.abs() <= 1e6 && float as i32 as f32 == float {
         return float.into();
     }
     by_rounding(float).unwrap_or_else(|| by_printing(float))

@@ -6,7 +6,7 @@ use uclass_core::{LostOverride, Obj, Objects};
 
 use crate::builder::{Builder, Hooks, all_or_nothing, edit_templates};
 use crate::codec::{Decoder, Plans, Stage, StoreLookup, is_transient};
-use crate::unknown::{AnchoredData, KeptValue};
+use crate::unknown::{AnchoredData, KeptValue, mark};
 use crate::{CoreRedirects, Data, Reference, Severity, UnknownData, tree};
 
 /// Ends the name of a value that no longer fits its property. Under the property's own name it would
@@ -16,10 +16,9 @@ const SET_ASIDE: &str = " (lost)";
 /// Keeps the override as a load would have, so that saving its object does not drop it.
 pub(super) fn keep(objects: &mut Objects, lost: &LostOverride) {
     let Some(object) = objects.find(&lost.object) else { return };
-    let mut anchors = Vec::new();
-    let data = Data::from_value(&lost.value, AnchoredData::anchor_into(&mut anchors));
+    let written = AnchoredData::from_marked(Data::from_value(&lost.value, mark));
     let path = lost.property.split('.').map(Into::into).collect();
-    let kept = KeptValue { path, written: AnchoredData { data, anchors }, loaded: None };
+    let kept = KeptValue { path, written, understood: None };
     // A template's instances would not follow a change of structure, and need not: they have no use
     // for the holder.
     change(objects, object, |builder| {
@@ -56,7 +55,7 @@ fn judge(objects: &Objects, redirects: &CoreRedirects, object: Obj) -> Option<Ve
         let mut names = kept.path.iter().map(|name| name.strip_suffix(SET_ASIDE).unwrap_or(name));
         let property = Member::position(class, names.next()?)?;
         let (mut part, mut layout) = plan.property(property);
-        (kept.loaded.is_none() && !is_transient(part)).then_some(())?;
+        (kept.understood.is_none() && !is_transient(part)).then_some(())?;
         let misfit = |step| {
             let is_aside = kept.path.iter().any(|name| name.ends_with(SET_ASIDE));
             (!is_aside).then_some(Verdict::Misfit(step))
@@ -71,15 +70,15 @@ fn judge(objects: &Objects, redirects: &CoreRedirects, object: Obj) -> Option<Ve
         let lookup = StoreLookup { objects, redirects, find, missing: None };
         let (mut decoder, mut stage) = (Decoder::new(&lookup), Stage::new(&plan, object));
         data.read_as_file(|cursor| stage.read(&mut decoder, (part, layout), cursor.byte(), cursor));
+        let Stage { leaves, unread, .. } = { stage };
         if decoder.notes.iter().any(|note| note.severity == Severity::Error) {
             return misfit(kept.path.len() - 1);
         }
-        let take = |leaf: usize| {
-            Some((plan.leaves[leaf].member.clone(), plan.leaves[leaf].staged.take()?))
-        };
-        let is_free = stage.leaves.iter().all(|leaf| !own.contains(leaf));
-        (is_free && !decoder.is_partial)
-            .then(|| Verdict::Fits(stage.leaves.iter().filter_map(take).collect()))
+        let take =
+            |leaf: usize| Some((plan.leaves[leaf].clone(), plan.staged.borrow_mut()[leaf].take()?));
+        let is_free = leaves.iter().all(|leaf| !own.contains(leaf));
+        (is_free && unread.is_empty())
+            .then(|| Verdict::Fits(leaves.iter().filter_map(take).collect()))
     };
     let verdicts: Vec<_> =
         kept.values.iter().map(|kept| judge(kept).unwrap_or(Verdict::Stays)).collect();

@@ -396,7 +396,7 @@ impl NameLookup for Scope<'_> {
         (cursor.file() == file.packed().id && resolver.saved.nodes.is_empty()).then_some(())?;
         let Some(further) = cursor.count().checked_sub(1) else { return Some(Obj::null()) };
         // An empty first name, which starts an absolute path, finds nothing.
-        let first = file.name(cursor.name());
+        let first = file.name(cursor.checked_name());
         let mut found = match resolver.last_step.get() {
             (from, name, found) if (from, name) == (root, first) => found,
             // A tree's root is the first of it to get its values, and needs no search.
@@ -407,7 +407,7 @@ impl NameLookup for Scope<'_> {
         };
         resolver.last_step.set((root, first, found));
         for _ in 0..further {
-            found = objects.subobject_named(found, file.name(cursor.name()))?;
+            found = objects.subobject_named(found, file.name(cursor.checked_name()))?;
         }
         (objects.class_info_of(found)?.is_a(class) && !resolver.is_excluded(found)).then_some(found)
     }

@@ -8,14 +8,14 @@ use uclass_core::{Obj, Objects};
 
 use super::faults::Faults;
 use super::files::Entry;
-use super::resolver::Resolver;
+use super::resolver::{Resolver, Scope};
 use super::versions::Migrations;
 use crate::binary::Cursor;
 use crate::builder::Builder;
-use crate::codec::{Decoder, Note, Plan, Plans, Stage, Unread, is_transient};
+use crate::codec::{Decoder, Layout, Note, Plan, Plans, Stage, Unread, is_transient};
 use crate::document::{Key, keys};
-use crate::unknown::{AnchoredData, KeptValue};
-use crate::{Data, Severity, UnknownData};
+use crate::unknown::{AnchoredData, KeptValue, Understood, mark};
+use crate::{ClassEntry, Data, PropertyEntry, Severity, UnknownData};
 
 pub(super) struct Filler<'a> {
     resolver: &'a Resolver<'a>,
@@ -52,17 +52,10 @@ impl<'a> Filler<'a> {
         }
         self.report(entry, notes);
         if !unread.is_empty() {
-            let (objects, scope) =
-                (builder.objects(), self.resolver.scope(builder.objects(), entry.file, root));
-            let as_loaded = |leaf: usize| {
-                AnchoredData::of(objects.view(object, &plan.leaves[leaf].member.path).ok()?)
-            };
-            let keep = |Unread { path, data, leaf }| KeptValue {
-                path,
-                written: scope.anchor(data),
-                loaded: leaf.and_then(as_loaded),
-            };
-            let values = Vec::from_iter(unread.into_iter().map(keep));
+            let scope = self.resolver.scope(builder.objects(), entry.file, root);
+            let values = Vec::from_iter(
+                unread.into_iter().map(|unread| kept(&scope, (object, &plan), unread)),
+            );
             self.faults.check(
                 entry,
                 UnknownData::keep(builder, object, |kept| kept.values.extend(values)),
@@ -131,7 +124,10 @@ impl<'a> Filler<'a> {
         if outcome.pending.is_empty() {
             return outcome;
         }
-        let defaults = declared_defaults(entry).map(|(_, default)| default.clone());
+        let class =
+            entry.packed().class_position(entry.node).map(|at| &entry.packed().classes[at].0);
+        let defaults =
+            class.iter().flat_map(|class| &class.properties).filter_map(|own| own.default.clone());
         for mut data in values.clone().values().into_values().chain(defaults) {
             data.for_each_reference(&mut |to| {
                 self.resolver.build_cdo(builder, entry.file, &to.path)
@@ -153,58 +149,74 @@ impl<'a> Filler<'a> {
         scope.holder = object;
         let (mut decoder, mut stage) = (Decoder::new(&scope), Stage::new(&plan, object));
         let (mut pending, mut former_names) = (Vec::new(), Vec::new());
-        let mut read =
-            |decoder: &mut Decoder, property: Option<usize>, name: &str, cursor: &mut Cursor| {
-                let known = stage.unread.len();
+        if let Some(class) = entry.packed().class_position(entry.node) {
+            read_declared_defaults(
+                &mut decoder,
+                &mut stage,
+                &plan,
+                &entry.packed().classes[class].0,
+            );
+            pending.extend(std::mem::take(&mut decoder.is_pending).then_some(None));
+        }
+        let values_key = || Key::Name(entry.packed().values_key(entry.node).into());
+        _ = decoder.inside(values_key, |decoder| {
+            decoder.table(&mut cursor, &plan.table, |decoder, own, key, cursor| {
+                let property = match own {
+                    Some(own)
+                        if former_names.is_empty() && !is_transient(&plan.properties[own]) =>
+                    {
+                        Some(own)
+                    }
+                    _ => self.property(
+                        decoder,
+                        (object, &plan),
+                        own,
+                        cursor.spell(key),
+                        &mut former_names,
+                    ),
+                };
                 match property {
                     Some(at) => stage.read(decoder, plan.property(at), cursor.byte(), cursor),
-                    None => stage.keep(name, cursor.data()),
+                    None => stage.keep(cursor.spell(key), cursor.data()),
                 }
-                let is_pending =
-                    stage.unread[known..].iter().any(|unread| scope.is_pending(&unread.data));
-                if std::mem::take(&mut decoder.is_pending) || is_pending {
+                if decoder.is_pending {
+                    decoder.is_pending = false;
                     pending.push(property);
                 }
-            };
-        for (name, default) in declared_defaults(entry) {
-            let is_it = |own: &Member| own.name == *name && own.info.declared_by() == plan.class;
-            let (known, Some(property)) =
-                (decoder.notes.len(), plan.properties.iter().position(is_it))
-            else {
-                continue;
-            };
-            default.read_as_file(|cursor| read(&mut decoder, Some(property), name, cursor));
-            for note in &mut decoder.notes[known..] {
-                note.keys.splice(..0, keys(&["properties", name, "default"]));
-            }
+                Ok(())
+            });
+            Ok(())
+        });
+        let Stage { leaves, unread, .. } = { stage };
+        for waiting in unread.iter().filter(|unread| scope.is_pending(&unread.data)) {
+            pending
+                .push(plan.properties.iter().position(|property| property.name == waiting.path[0]));
         }
-        _ = decoder.inside(
-            || Key::Name(entry.packed().values_key(entry.node).into()),
-            |decoder| {
-                decoder.table(&mut cursor, &plan.table, |decoder, own, name, cursor| {
-                    let mut property =
-                        own.or_else(|| self.formerly_named(decoder, (object, &plan), name));
-                    if property.take_if(|&mut at| is_transient(&plan.properties[at])).is_some() {
-                        decoder.note(
-                            Severity::Warning,
-                            "it is transient, so no file can set it".into(),
-                        );
-                    } else if let Some((_, former)) =
-                        former_names.iter().rfind(|(at, _)| Some(*at) == property)
-                    {
-                        decoder.note(
-                            Severity::Warning,
-                            format!("this replaces the value of its former name `{former}`"),
-                        );
-                    }
-                    former_names.extend(property.filter(|_| own.is_none()).map(|at| (at, name)));
-                    read(decoder, property, name, cursor);
-                    Ok(())
-                })
-            },
-        );
-        let Stage { leaves, unread, .. } = stage;
         Outcome { leaves, unread, notes: decoder.notes, pending, plan }
+    }
+
+    /// The property that the value under `name` is for, if it can have one. It warns of all that is odd.
+    #[cold]
+    fn property<'c>(
+        &self,
+        decoder: &mut Decoder,
+        (object, plan): (Obj, &Plan),
+        own: Option<usize>,
+        name: &'c str,
+        former_names: &mut Vec<(usize, &'c str)>,
+    ) -> Option<usize> {
+        let property = own.or_else(|| self.formerly_named(decoder, (object, plan), name))?;
+        if is_transient(&plan.properties[property]) {
+            decoder.note(Severity::Warning, "it is transient, so no file can set it".into());
+            return None;
+        } else if let Some((_, former)) = former_names.iter().rfind(|(at, _)| *at == property) {
+            decoder.note(
+                Severity::Warning,
+                format!("this replaces the value of its former name `{former}`"),
+            );
+        }
+        former_names.extend(own.is_none().then_some((property, name)));
+        Some(property)
     }
 
     /// The property that an alias or a redirect gives for `name`. If there is none, it warns.
@@ -240,11 +252,46 @@ impl<'a> Filler<'a> {
     }
 }
 
-/// For the entry of a class's defaults, the `default` of each property that the class adds.
-fn declared_defaults(entry: Entry<'_>) -> impl Iterator<Item = (&String, &Data)> {
-    let class = entry.packed().class_position(entry.node).map(|at| &entry.packed().classes[at].0);
-    let properties = class.map_or(&[][..], |class| &class.properties).iter();
-    properties.filter_map(|property| Some((&property.name, property.default.as_ref()?)))
+/// To be called once the object has its values.
+#[cold]
+fn kept(
+    scope: &Scope,
+    (object, plan): (Obj, &Plan),
+    Unread { path, data, leaf }: Unread,
+) -> KeptValue {
+    let view = leaf.and_then(|leaf| scope.objects.view(object, &plan.leaves[leaf].path).ok());
+    let loaded = view.and_then(|view| Some((view.ty(), Data::from_view(view, mark).ok()?)));
+    let understood = loaded.map(|(ty, loaded)| {
+        let aligned = Decoder::new(scope).align(&Layout::new(ty), data.clone(), loaded.clone());
+        Understood {
+            loaded: AnchoredData::from_marked(loaded),
+            aligned: [scope.anchor(aligned.written), AnchoredData::from_marked(aligned.loaded)],
+        }
+    });
+    KeptValue { path, written: scope.anchor(data), understood }
+}
+
+/// Reads the `default` of each property that the class adds.
+fn read_declared_defaults(
+    decoder: &mut Decoder,
+    stage: &mut Stage,
+    plan: &Plan,
+    class: &ClassEntry,
+) {
+    for PropertyEntry { name, default, .. } in &class.properties {
+        let own = plan
+            .table
+            .field_named(name)
+            .filter(|&at| plan.properties[at].info.declared_by() == plan.class);
+        let (known, Some((own, default))) = (decoder.notes.len(), own.zip(default.as_ref())) else {
+            continue;
+        };
+        default
+            .read_as_file(|cursor| stage.read(decoder, plan.property(own), cursor.byte(), cursor));
+        for note in &mut decoder.notes[known..] {
+            note.keys.splice(..0, keys(&["properties", name, "default"]));
+        }
+    }
 }
 
 /// `values`, `loadout`, 2, `ammo` as `loadout[2].ammo`.

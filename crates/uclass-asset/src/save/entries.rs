@@ -4,6 +4,7 @@ use uclass_core::{Class, Obj, Object};
 
 use super::saver::Saver;
 use super::survey::Item;
+use crate::binary::KeyCache;
 use crate::codec::Plan;
 use crate::{ObjectEntry, UnknownData};
 
@@ -59,6 +60,9 @@ impl Saver<'_> {
             Some((name, _)) => writer.name(name),
             None => writer.live_name(objects.name(item.object).unwrap_or_default()),
         };
+        // A placeholder's class is not its plan's.
+        let (unused, is_own) = (KeyCache::default(), item.kept.is_none());
+        let class = class.map(|class| (class, if is_own { &plan.table.key } else { &unused }));
         self.writer.head(name, class, item.details.as_deref());
         self.write_values(item, &plan, scope, role == Role::ClassDefaults);
         let mut next = at + 1;

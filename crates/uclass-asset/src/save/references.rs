@@ -19,8 +19,7 @@ impl Saver<'_> {
             tree::way_up(self.objects, target, scope, &mut self.way)?;
             self.way.first()?;
         }
-        self.writer.byte(tag::REF);
-        self.writer.uint(self.way.len() as u64);
+        self.writer.tagged(tag::REF, self.way.len() as u64);
         self.way.iter().rev().for_each(|&name| self.writer.live_name(name));
         Some(())
     }

@@ -1,18 +1,18 @@
 //! Writing an object's values.
 
-use std::collections::{BTreeMap, VecDeque};
-
 use uclass_core::extend::{LeafSet, Member};
-use uclass_core::{Class, Kind, Obj};
+use uclass_core::{Class, Obj};
 
 use super::saver::Saver;
 use super::survey::Item;
 use crate::binary::{Writer, tag};
+use crate::codec::merge as merge_unread;
 use crate::codec::{
     Encoded, Form, Layout, Mentions, Plan, Sink, Table, below, encode, struct_data, to_data,
 };
+use crate::hash::HashSet;
 use crate::limits::{MAX_VALUE_DEPTH, too_deep_value};
-use crate::unknown::{AnchoredData, KeptValue};
+use crate::unknown::{AnchoredData, KeptValue, Understood, mark};
 use crate::{Data, Reference, Values, tree};
 
 /// The object whose values are being written.
@@ -27,8 +27,12 @@ pub(super) struct Subject<'a> {
 }
 
 impl Subject<'_> {
+    #[inline(always)]
     fn overrides(&self, part: &Member) -> bool {
-        part.leaves.clone().any(|leaf| self.own.contains(leaf))
+        match part.members {
+            None => self.own.contains(part.leaves.start),
+            Some(_) => part.leaves.clone().any(|leaf| self.own.contains(leaf)),
+        }
     }
 }
 
@@ -94,15 +98,18 @@ impl Saver<'_> {
         table: &Table,
         levels: usize,
     ) -> Encoded {
-        for &at in table.by_name.iter().filter(|&&at| subject.overrides(&members[at])) {
-            self.writer.repeated_key(&table.fields[at].name, &table.fields[at].key);
-            self.write_member(subject, &members[at], &table.fields[at].layout, levels)?;
+        for (at, key) in &table.by_name {
+            let (member, field) = (&members[*at], &table.fields[*at]);
+            if subject.overrides(member) {
+                self.writer.repeated_key(&field.name, key);
+                self.write_member(subject, member, &field.layout, levels)?;
+            }
         }
         self.writer.end();
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     fn write_member(
         &mut self,
         subject: &Subject<'_>,
@@ -205,56 +212,47 @@ impl Saver<'_> {
         let (objects, leaf) = (self.objects, part.leaves.start);
         let is_own = subject.own.contains(leaf);
         let view = objects.view(subject.object, &part.path).expect("the plan is the object's");
-        let is_unchanged = |kept: &&KeptValue| match kept.loaded {
-            Some(_) => is_own && kept.loaded == AnchoredData::of(view),
-            None => !is_own,
-        };
-        if let Some(kept) = kept.filter(is_unchanged) {
-            return Some(self.respelt(subject, &kept.written));
+        if !is_own {
+            let unread = kept.filter(|kept| kept.understood.is_none())?;
+            return Some(self.respelt(subject, &unread.written));
         }
-        is_own.then_some(())?;
-        let unconfigured =
-            subject.is_cdo.then(|| tree::unconfigured_value(objects, subject.object, leaf));
         let mut value = view.to_owned_value();
-        if let Some(unconfigured) = unconfigured.flatten() {
+        if let Some(unconfigured) = subject
+            .is_cdo
+            .then(|| tree::unconfigured_value(objects, subject.object, leaf))
+            .flatten()
+        {
             // It fails only for a reference that has gone stale, and config gives no other.
             _ = value.view_mut().set_value(&unconfigured?, objects);
         }
         let data = to_data(value.view(), &mut LeafSink { saver: self, subject, leaf: part });
-        let mut data = data
+        let data = data
             .map_err(|fault| self.fail(subject.object, format!("`{}`: {fault}", part.path)))
             .ok()?;
-        if let (Kind::List(_) | Kind::Array(..), Data::List(elements), Some(kept)) =
-            (part.info.ty().kind(), &mut data, kept)
+        let Some(KeptValue { written, understood: Some(Understood { loaded, aligned }), .. }) =
+            kept
+        else {
+            return Some(data);
+        };
+        let mut targets = HashSet::default();
+        let current = Data::from_view(value.view(), |target| {
+            targets.insert(target);
+            mark(target)
+        });
+        let mut merged = match current.ok()? {
+            current if current == loaded.marked() => written.clone(),
+            current => AnchoredData::from_marked(merge_unread(
+                &aligned[0].marked(),
+                &aligned[1].marked(),
+                current,
+            )),
+        };
+        // The value's own references that lead out of the file have failed the save, unless they are weak.
+        for anchor in merged.anchors.iter_mut().flatten().filter(|anchor| targets.contains(anchor))
         {
-            self.keep_unchanged_elements(subject, kept, elements);
+            *anchor = self.reference(subject.scope, *anchor).map_or(Obj::null(), |_| *anchor);
         }
-        Some(data)
-    }
-
-    /// In a list that has changed, the elements that are as they were loaded get back what the load
-    /// did not understand of them.
-    fn keep_unchanged_elements(
-        &mut self,
-        subject: &Subject<'_>,
-        kept: &KeptValue,
-        now: &mut [Data],
-    ) {
-        let Some(loaded) = &kept.loaded else { return };
-        // The elements that have gone may refer to what no file has.
-        let faults = self.faults.len();
-        let lists = [loaded, &kept.written].map(|held| self.respelt(subject, held));
-        self.faults.truncate(faults);
-        let [Data::List(loaded), Data::List(written)] = lists else { return };
-        let mut spellings = BTreeMap::<Data, VecDeque<Data>>::new();
-        for (loaded, written) in loaded.into_iter().zip(written) {
-            spellings.entry(loaded).or_default().push_back(written);
-        }
-        for element in now {
-            if let Some(written) = spellings.get_mut(element).and_then(VecDeque::pop_front) {
-                *element = written;
-            }
-        }
+        Some(self.respelt(subject, &merged))
     }
 }
 

@@ -1,5 +1,6 @@
 //! Tests of `uclass-asset` through its public API.
 
+mod codec;
 mod definitions;
 mod engines;
 mod fixture;
@@ -21,3 +22,4 @@ mod text_rewrite;
 mod text_rewrite_model;
 mod text_styles;
 mod tools;
+mod unknown_parts;

@@ -8,7 +8,7 @@ use uclass_core::{Obj, Objects, Value};
 
 use super::matches::Matches;
 use crate::builder::Builder;
-use crate::codec::{Leaf, Plans};
+use crate::codec::Plans;
 use crate::hash::HashMap;
 use crate::save_game::{Baselines, path_inside};
 use crate::tree;
@@ -55,7 +55,7 @@ impl Moved {
         self.roots.into_iter().for_each(|root| Baselines::replace(objects, root, &successors));
         for object in Vec::from_iter(tree::descendants(objects, [matches.save.root.get()])) {
             let Some(plan) = plans.of(objects, object) else { continue };
-            for Leaf { member, .. } in &plan.leaves {
+            for member in &plan.leaves {
                 if let Ok(mut value) = objects.view(object, &member.path).map(View::to_value)
                     && redirect(objects, &mut value, &successors)
                     && let Ok(mut copy) = objects.view(object, &member.path).map(View::to_owned_value)

@@ -1,0 +1,174 @@
+//! Finding where in a value the parts are that a load did not understand.
+//!
+//! What the file says and what was made of that are given the same shape, for `merge` to go through.
+
+use std::collections::BTreeMap;
+
+use uclass_core::Kind;
+use uclass_core::extend::OwnedValue;
+
+use super::{Decoder, Form, Layout, Table};
+use crate::{Data, Reference, Values};
+
+/// One value as a file has it, and as it was loaded. Each list in the two is equally long.
+pub(crate) struct Aligned {
+    pub(crate) written: Data,
+    /// Its references are [marks](crate::unknown::mark), and `gap` stands for each
+    /// element, entry or member that was left out.
+    pub(crate) loaded: Data,
+}
+
+/// No value is spelt so.
+pub(super) fn gap() -> Data {
+    Data::Ref(Reference::in_file("", ""))
+}
+
+impl Aligned {
+    fn list(parts: impl Iterator<Item = Aligned>) -> Aligned {
+        let (written, loaded) = parts.map(|part| (part.written, part.loaded)).unzip();
+        Aligned { written: Data::List(written), loaded: Data::List(loaded) }
+    }
+
+    /// `loaded` has the members that the file leaves out, too.
+    fn table(parts: impl IntoIterator<Item = (String, Aligned)>, mut loaded: Values) -> Aligned {
+        let mut written = Values::new();
+        for (name, part) in parts {
+            written.insert(name.clone(), part.written);
+            loaded.insert(name, part.loaded);
+        }
+        Aligned { written: Data::Table(written), loaded: Data::Table(loaded) }
+    }
+}
+
+pub(super) fn by_position(items: Vec<Data>) -> Values {
+    items.into_iter().enumerate().map(|(at, item)| (at.to_string(), item)).collect()
+}
+
+/// These read parts of the value again, so the decoder's notes are of no use afterwards.
+impl Decoder<'_> {
+    pub(crate) fn align(&mut self, layout: &Layout, written: Data, loaded: Data) -> Aligned {
+        let inner = layout.inner();
+        match (layout.kind, written, loaded) {
+            (_, written, loaded @ Data::None) => Aligned { written, loaded },
+            (Kind::Option(_), Data::List(written), Data::List(loaded))
+                if inner[0].can_be_none && written.len() == 1 =>
+            {
+                Aligned::list(
+                    written.into_iter().zip(loaded).map(|(w, l)| self.align(&inner[0], w, l)),
+                )
+            }
+            (Kind::Option(_), written, loaded) if !inner[0].can_be_none => {
+                self.align(&inner[0], written, loaded)
+            }
+            (Kind::Array(..), Data::List(written), Data::List(loaded)) => {
+                let mut written = written.into_iter();
+                Aligned::list(
+                    loaded
+                        .into_iter()
+                        .map_while(|l| Some(self.align(&inner[0], written.next()?, l))),
+                )
+            }
+            (Kind::List(_) | Kind::Set(_), Data::List(items), _) => {
+                Aligned::list(items.into_iter().map(|item| self.align_new(&inner[0], item)))
+            }
+            (Kind::Map(..), written, loaded) => {
+                self.align_map(inner, written, matches!(loaded, Data::Table(_)))
+            }
+            (Kind::Struct(_), written, loaded) => {
+                self.align_members(layout, layout.table(0), written, loaded)
+            }
+            (Kind::Enum(variants), Data::Table(written), Data::Table(mut loaded))
+                if let Some((name, _)) = written.first_key_value()
+                    && let Ok(at) = self.variant_named(layout.ty, variants, name.as_bytes())
+                    && loaded.contains_key(variants[at].name()) =>
+            {
+                let fields = written.into_values().zip(loaded.pop_first());
+                let align =
+                    |(w, (name, l))| (name, self.align_members(layout, layout.table(at), w, l));
+                Aligned::table(fields.map(align), Values::new())
+            }
+            (_, written, loaded) => Aligned { written, loaded },
+        }
+    }
+
+    /// For an element or an entry, which starts from nothing and is left out if it cannot be read.
+    fn align_new(&mut self, layout: &Layout, written: Data) -> Aligned {
+        let value = OwnedValue::build(layout.ty, |target| self.data(&written, target, layout)).ok();
+        match value.and_then(|value| Data::from_view(value.view(), crate::unknown::mark).ok()) {
+            Some(loaded) => self.align(layout, written, loaded),
+            None => Aligned { written, loaded: gap() },
+        }
+    }
+
+    fn align_map(&mut self, inner: &[Layout], written: Data, is_table: bool) -> Aligned {
+        let pair = |pair| {
+            if let Data::List(pair) = pair { <[Data; 2]>::try_from(pair).ok() } else { None }
+        };
+        let pairs: Vec<[Data; 2]> = match written {
+            Data::Table(entries) => entries
+                .into_iter()
+                .map(|(name, value)| [key_data(&name, &inner[0]), value])
+                .collect(),
+            Data::List(pairs) => pairs.into_iter().filter_map(pair).collect(),
+            _ => Vec::new(),
+        };
+        let entries = pairs
+            .into_iter()
+            .map(|[key, value]| [self.align_new(&inner[0], key), self.align_new(&inner[1], value)]);
+        if is_table {
+            let named = entries
+                .map(|[key, value]| (key.written.as_str().unwrap_or_default().into(), value));
+            return Aligned::table(named, Values::new());
+        }
+        Aligned::list(entries.map(|entry| {
+            let is_left_out = entry.iter().any(|half| half.loaded == gap());
+            let pair = Aligned::list(entry.into_iter());
+            if is_left_out { Aligned { loaded: gap(), ..pair } } else { pair }
+        }))
+    }
+
+    fn align_members(
+        &mut self,
+        layout: &Layout,
+        table: &Table,
+        written: Data,
+        loaded: Data,
+    ) -> Aligned {
+        let loaded = match (table.form, loaded) {
+            (Form::Newtype, loaded) => return self.align(&table.fields[0].layout, written, loaded),
+            (_, Data::List(members)) => by_position(members),
+            (_, Data::Table(members)) => members,
+            (_, loaded) => return Aligned { written, loaded },
+        };
+        let mut parts = BTreeMap::new();
+        _ = written.read_as_file(|cursor| {
+            self.members(cursor.byte(), cursor, (layout.ty, table), |this, found, tag, cursor| {
+                let written = cursor.tagged_data(tag);
+                let (name, part) = match found.map(|at| &table.fields[at]) {
+                    Ok(field) => (
+                        &*field.name,
+                        this.align(&field.layout, written, loaded[&field.name].clone()),
+                    ),
+                    Err(name) => (name, Aligned { written, loaded: gap() }),
+                };
+                parts.insert(name.to_owned(), part);
+                Ok(())
+            })
+        });
+        match written {
+            Data::List(_) => {
+                Aligned::list((0..parts.len()).filter_map(|at| parts.remove(&at.to_string())))
+            }
+            _ => Aligned::table(parts, loaded),
+        }
+    }
+}
+
+/// What the name of an entry in a table stands for as a key of that layout.
+pub(super) fn key_data(name: &str, key: &Layout) -> Data {
+    match key.kind {
+        Kind::Int { .. } if let Ok(int) = name.parse() => Data::Int(int),
+        Kind::Bool if let Ok(flag) = name.parse() => Data::Bool(flag),
+        _ => Data::Text(name.into()),
+    }
+}

@@ -1,0 +1,133 @@
+//! Writing back what a load did not understand of a value, however the value has been edited since.
+//!
+//! It merges three ways: whatever is still as it was loaded is written as the file had it.
+
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
+
+use super::alignment::{by_position, gap};
+use crate::Data;
+
+/// What to write for a value that is `current` now, given how it was aligned at its load.
+pub(crate) fn merge(written: &Data, loaded: &Data, current: Data) -> Data {
+    match (written, loaded, current) {
+        (_, _, current) if current == without_gaps(loaded) => written.clone(),
+        (Data::List(written), Data::List(loaded), Data::List(current))
+            if written.len() == loaded.len() =>
+        {
+            Data::List(merge_list(written, loaded, current))
+        }
+        // A tuple that the file has as a table.
+        (Data::Table(_), Data::Table(members), Data::List(current))
+            if members.contains_key("1") =>
+        {
+            merge(written, loaded, Data::Table(by_position(current)))
+        }
+        (Data::Table(written), Data::Table(loaded), Data::Table(mut current)) => {
+            for (name, (written, loaded)) in
+                written.iter().filter_map(|(name, w)| Some((name, (w, loaded.get(name)?))))
+            {
+                let merged = match current.remove(name) {
+                    Some(current) => Some(merge(written, loaded, current)),
+                    None => (*loaded == gap()).then(|| written.clone()),
+                };
+                current.extend(merged.map(|merged| (name.clone(), merged)));
+            }
+            Data::Table(current)
+        }
+        (_, _, current) => current,
+    }
+}
+
+/// An element that was left out stays behind the one that it came after, or the nearest before that.
+fn merge_list(written: &[Data], loaded: &[Data], current: Vec<Data>) -> Vec<Data> {
+    let known = Vec::from_iter((0..loaded.len()).filter(|&at| loaded[at] != gap()));
+    let origins =
+        origins(&Vec::from_iter(known.iter().map(|&at| without_gaps(&loaded[at]))), &current);
+    let mut is_there = vec![false; loaded.len()];
+    origins.iter().flatten().for_each(|&origin| is_there[known[origin]] = true);
+    let left_out_from = |start: usize| {
+        let run = (start..loaded.len()).take_while(|&at| !is_there[at]);
+        run.filter(|&at| loaded[at] == gap()).map(|at| written[at].clone())
+    };
+    let mut merged = Vec::from_iter(left_out_from(0));
+    for (element, origin) in current.into_iter().zip(origins) {
+        match origin.map(|origin| known[origin]) {
+            Some(at) => merged.extend(
+                [merge(&written[at], &loaded[at], element)]
+                    .into_iter()
+                    .chain(left_out_from(at + 1)),
+            ),
+            None => merged.push(element),
+        }
+    }
+    merged
+}
+
+fn without_gaps(data: &Data) -> Data {
+    match data {
+        Data::List(items) => {
+            Data::List(items.iter().filter(|item| **item != gap()).map(without_gaps).collect())
+        }
+        Data::Table(members) => {
+            let known = members.iter().filter(|(_, member)| **member != gap());
+            Data::Table(known.map(|(name, member)| (name.clone(), without_gaps(member))).collect())
+        }
+        _ => data.clone(),
+    }
+}
+
+/// Among this many unmatched elements on either side, a changed one looks for its origin.
+const MOST_COMPARED: usize = 32;
+
+/// For each present element, the loaded one that it most likely is. Elements have no identity, so that
+/// is an equal one, in the same place if possible, and otherwise the most similar one that is left.
+fn origins(loaded: &[Data], current: &[Data]) -> Vec<Option<usize>> {
+    let in_place = |at: usize| loaded.get(at).is_some_and(|old| current.get(at) == Some(old));
+    let mut origins = Vec::from_iter((0..current.len()).map(|at| in_place(at).then_some(at)));
+    let mut unmatched = BTreeMap::<&Data, VecDeque<usize>>::new();
+    for at in (0..loaded.len()).filter(|&at| !in_place(at)) {
+        unmatched.entry(&loaded[at]).or_default().push_back(at);
+    }
+    for (origin, element) in origins.iter_mut().zip(current).filter(|(origin, _)| origin.is_none())
+    {
+        *origin = unmatched.get_mut(element).and_then(VecDeque::pop_front);
+    }
+    let mut left = BTreeSet::from_iter(unmatched.into_values().flatten());
+    let changed = Vec::from_iter((0..current.len()).filter(|&at| origins[at].is_none()));
+    let mut candidates = Vec::new();
+    for &at in &changed {
+        let near =
+            left.range(..at).rev().take(MOST_COMPARED).chain(left.range(at..).take(MOST_COMPARED));
+        candidates.extend(near.map(|&old| {
+            (Reverse(likeness(&loaded[old], &current[at])), at.abs_diff(old), at, old)
+        }));
+    }
+    candidates.sort_unstable();
+    for (Reverse(likeness), _, at, old) in candidates {
+        // One that has neither a value nor a place in common with another is new.
+        let keeps_a_neighbour = [-1, 1].into_iter().any(|step| {
+            let origin = at.checked_add_signed(step).and_then(|next| *origins.get(next)?);
+            origin.is_some() && origin == old.checked_add_signed(step)
+        });
+        let is_related = likeness > 0 || at == old || keeps_a_neighbour;
+        if is_related && origins[at].is_none() && left.remove(&old) {
+            origins[at] = Some(old);
+        }
+    }
+    origins
+}
+
+/// How many plain values the two have in the same places, apart from those that any new one has.
+fn likeness(a: &Data, b: &Data) -> usize {
+    match (a, b) {
+        (Data::List(a), Data::List(b)) => a.iter().zip(b).map(|(a, b)| likeness(a, b)).sum(),
+        (Data::Table(a), Data::Table(b)) => {
+            a.iter().filter_map(|(name, a)| Some(likeness(a, b.get(name)?))).sum()
+        }
+        (Data::None | Data::Bool(false) | Data::Int(0), _) => 0,
+        (Data::Float(float), _) if *float == 0.0 => 0,
+        (Data::Text(text), _) if text.is_empty() => 0,
+        _ => usize::from(a == b),
+    }
+}

@@ -1,0 +1,133 @@
+//! Values of every shape, between fields and bytes.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet, VecDeque};
+
+use uclass_asset::{Data, Document, FileExt, FileSource, Reference};
+use uclass_core::extend::{Freeform, View};
+use uclass_core::prelude::*;
+use uclass_core::{TypeInfo, Value};
+
+use crate::fixture::{Game, Mood};
+
+/// Its members are declared in another order than a file lists them in.
+#[derive(Property, Clone, Copy, Debug, PartialEq)]
+struct Waypoint {
+    x: f32,
+    #[uproperty(alias = "height")]
+    y: f32,
+    speed: [f32; 2],
+}
+
+impl Default for Waypoint {
+    fn default() -> Self {
+        Waypoint { x: 7.0, y: 8.0, speed: [9.0; 2] }
+    }
+}
+
+#[derive(UClass, Default)]
+#[uclass(package = "codec")]
+struct Patrol {
+    route: Vec<Waypoint>,
+    notes: Freeform,
+}
+
+/// How the value is spelt, once that has been seen to read back the same.
+#[track_caller]
+fn spelt<T: Property>(value: T) -> String {
+    let data = Data::from_view(View::of(&value), |_| Reference::default()).unwrap();
+    let back = data.to_value(&Objects::new(), TypeInfo::of::<T>(), |_| None).unwrap();
+    assert!(back.view().is_identical(View::of(&value)), "{back:?}");
+    data.to_string().replace('"', "'")
+}
+
+#[test]
+fn lists_of_floats_and_of_their_structs_are_spelt_as_any_other() {
+    let point = |x| Waypoint { x, y: 2.0, speed: [3.0, 4.0] };
+    let one = "{ speed = [3.0, 4.0], x = 0.5, y = 2.0 }";
+    assert_eq!(spelt(point(0.5)), one);
+    assert_eq!(spelt(vec![point(0.5); 2]), format!("[{one}, {one}]"));
+    assert_eq!(spelt([(1.0_f32, -0.0_f32); 2]), "[[1.0, -0.0], [1.0, -0.0]]");
+    assert_eq!(spelt(vec![0.1, 1e300]), "[0.1, 1e300]");
+
+    let odd = f32::from_bits(0x7fc0_0001);
+    assert_eq!(spelt(vec![1.0, odd]), "[1.0, 'nan:0x7fc00001']");
+    assert!(spelt(vec![point(0.5), point(odd)]).contains("x = 'nan:0x7fc00001'"));
+    let mut wrapped = VecDeque::from([point(0.5)]);
+    wrapped.push_front(point(0.5));
+    assert_eq!(spelt(wrapped), format!("[{one}, {one}]"));
+}
+
+#[test]
+fn keys_are_in_the_order_of_their_spelling_whatever_the_container() {
+    assert_eq!(
+        spelt(HashMap::from([(10_i8, true), (-1, false), (9, true)])),
+        "[[-1, false], [9, true], [10, true]]"
+    );
+    let large = BTreeSet::from([1, 1 << 63, u64::MAX]);
+    assert_eq!(spelt(large), "[1, '18446744073709551615', '9223372036854775808']");
+    assert_eq!(spelt(BTreeSet::from(["A_2", "A_10"].map(Name::new))), "['A_10', 'A_2']");
+    assert_eq!(spelt(HashSet::from([(2_u8, 'a'), (1, 'b')])), "[[1, 'b'], [2, 'a']]");
+    assert_eq!(spelt(BTreeMap::from([("b".to_owned(), Mood::Calm)])), "{ b = 'Calm' }");
+}
+
+#[test]
+fn elements_that_are_spelt_differently_from_the_first_are_read_for_what_they_say() {
+    let mut game = Game::new();
+    game.register::<Patrol>().unwrap();
+    let whole = "{ speed = [3.0, 4.0], x = 1.0, y = 2.0 }";
+    let others = "{ speed = [3.0, 4.0], x = 1.0, height = 5.0 }, { x = 1.0 }, { x = 1, y = 2, speed = [3, 4] }";
+    game.write(
+        "a.toml",
+        &format!("objects.P = {{ class = 'Patrol', values.route = [{whole}, {others}, {whole}] }}"),
+    );
+    // Its strings have other numbers, and its first element has gaps.
+    game.write("b.toml", &format!("imports = ['a.toml']\nobjects.Q = {{ class = 'Patrol', values.route = [{{ y = 1.0 }}, {whole}] }}"));
+    game.load("b.toml");
+    let routes = ["a.toml#P", "b.toml#Q"].map(|path| game.load_object::<Patrol>(path).unwrap());
+
+    let (whole, default) = (Waypoint { x: 1.0, y: 2.0, speed: [3.0, 4.0] }, Waypoint::default());
+    assert_eq!(
+        game[routes[0]].route,
+        [whole, Waypoint { y: 5.0, ..whole }, Waypoint { x: 1.0, ..default }, whole, whole]
+    );
+    assert_eq!(game[routes[1]].route, [Waypoint { y: 1.0, ..default }, whole]);
+}
+
+fn with_patrol(fill: impl FnOnce(&mut Patrol)) -> (Game, Obj) {
+    let mut game = Game::new();
+    let root = game.create::<Object>();
+    let patrol = game.create_with(NewObject::<Patrol>::new().subobject_of(root).name("P")).unwrap();
+    fill(&mut game[patrol]);
+    (game, root)
+}
+
+#[test]
+fn a_save_gives_the_bytes_that_its_document_does() {
+    let (mut game, root) = with_patrol(|patrol| patrol.route = vec![Waypoint::default(); 3]);
+    game.save_file(root, "a.ucb").unwrap();
+    let document = Document::read(&game.files, "a.ucb").unwrap();
+    assert_eq!(document.to_binary().unwrap(), game.files.read("a.ucb").unwrap());
+}
+
+#[test]
+fn a_freeform_value_comes_back_as_it_was_and_one_that_failed_fails_the_save() {
+    let members = [
+        ("", Value::Option(None)),
+        ("0", Value::F64(1.0)),
+        ("none", Value::List(vec![])),
+        ("ref", Value::Int(1)),
+    ];
+    let inner = Value::Struct(members.map(|(name, value)| (name.into(), value)).into());
+    let notes = Freeform::new(Value::Struct(vec![("0".into(), inner)]));
+    for file in ["a.toml", "a.ucb"] {
+        let (mut game, root) = with_patrol(|patrol| patrol.notes = notes.clone());
+        game.save_file(root, file).unwrap();
+        let mut game = game.restart();
+        game.register::<Patrol>().unwrap();
+        let patrol = game.load_object::<Patrol>(&format!("{file}#P")).unwrap();
+        assert_eq!(game[patrol].notes, notes);
+    }
+    let (mut game, root) = with_patrol(|patrol| patrol.notes = Freeform::failed("it is locked"));
+    let error = game.save_file(root, "a.toml").unwrap_err().to_string();
+    assert!(error.contains("`notes`: it is locked"), "{error}");
+}
