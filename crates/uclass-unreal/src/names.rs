@@ -66,11 +66,17 @@ fn fit(written: &str, declared: &str, named: &impl Named) -> Option<Fit> {
     }
 }
 
+fn letters(name: &str) -> impl Iterator<Item = char> {
+    name.chars().filter(|&c| c != '_').flat_map(char::to_lowercase)
+}
+
+/// The name in lower case and without underscores.
+pub(crate) fn fold(name: &str) -> String {
+    letters(name).collect()
+}
+
 /// Whether two names differ only in case and underscores.
 pub(crate) fn loosely_equal(a: &str, b: &str) -> bool {
-    fn letters(name: &str) -> impl Iterator<Item = char> {
-        name.chars().filter(|&c| c != '_').flat_map(char::to_lowercase)
-    }
     letters(a).eq(letters(b))
 }
 

@@ -10,7 +10,7 @@ use super::outline::{Block, Id, Outline, ROOT};
 use super::references::{short_name, unwrap};
 use super::{Faults, T3dReport, placement};
 use crate::excerpt::excerpt;
-use crate::names::loosely_equal;
+use crate::names::fold;
 
 pub(super) const BUILT_IN_PACKAGE: &str = "uclass";
 
@@ -18,29 +18,37 @@ pub(super) const BUILT_IN_PACKAGE: &str = "uclass";
 pub(super) struct Classes {
     pub(super) redirects: CoreRedirects,
     known: HashMap<String, Option<Class>>,
+    /// The store's classes by their folded names; `None` where several have one.
+    alike: HashMap<String, Option<Class>>,
 }
 
 impl Classes {
+    fn new(objects: &Objects, redirects: CoreRedirects) -> Classes {
+        let mut alike = HashMap::new();
+        for class in objects.classes() {
+            let entry = alike.entry(fold(class.name()));
+            entry.and_modify(|only| *only = None).or_insert(Some(class.class()));
+        }
+        Classes { redirects, known: HashMap::new(), alike }
+    }
+
     pub(super) fn find(&mut self, objects: &Objects, written: &str) -> Option<Class> {
         if let Some(&known) = self.known.get(written) {
             return known;
         }
-        let found = search(objects, &self.redirects, unwrap(written).1);
+        let found = self.search(objects, unwrap(written).1);
         *self.known.entry(written.into()).or_insert(found)
     }
-}
 
-fn search(objects: &Objects, redirects: &CoreRedirects, written: &str) -> Option<Class> {
-    let (qualified, short) = (written.trim_start_matches("/Script/"), short_name(written));
-    // Unreal adds `_C` to the name of a Blueprint.
-    let blueprint = short.strip_suffix("_C").unwrap_or(short);
-    let renamed = if short == "ActorComponent" { "uclass.Component" } else { short };
-    let mut spellings = [written, qualified, short, blueprint, renamed].into_iter();
-    let class = spellings.find_map(|name| redirects.find_class(objects, name).ok()).or_else(|| {
-        let mut alike = objects.classes().filter(|class| loosely_equal(class.name(), blueprint));
-        alike.next().filter(|_| alike.next().is_none())
-    });
-    class.map(ClassInfo::class)
+    fn search(&self, objects: &Objects, written: &str) -> Option<Class> {
+        let (qualified, short) = (written.trim_start_matches("/Script/"), short_name(written));
+        // Unreal adds `_C` to the name of a Blueprint.
+        let blueprint = short.strip_suffix("_C").unwrap_or(short);
+        let renamed = if short == "ActorComponent" { "uclass.Component" } else { short };
+        let mut spellings = [written, qualified, short, blueprint, renamed].into_iter();
+        let class = spellings.find_map(|name| self.redirects.find_class(objects, name).ok());
+        class.map(ClassInfo::class).or_else(|| *self.alike.get(&fold(blueprint))?)
+    }
 }
 
 pub(super) fn assign(
@@ -57,10 +65,10 @@ pub(super) fn assign(
     root.class = if is_level { class_of::<Level>() } else { class_of::<Object>() };
     root.entry.class = is_level.then(|| root.class.to_string());
 
-    let mut classes = Classes { redirects, known: HashMap::new() };
+    let mut classes = Classes::new(objects, redirects);
     let in_scene = placement::scene_components(outline);
     for (id, &is_in_scene) in in_scene.iter().enumerate().skip(1) {
-        if let Err(reason) = choose(objects, outline, id, is_in_scene, &mut classes) {
+        if let Err(reason) = choose(objects, outline, id, is_in_scene, &mut classes, faults) {
             faults.error(outline.blocks[id].line, reason);
         }
         report.count_object(&outline.blocks[id]);
@@ -86,6 +94,7 @@ fn choose(
     id: Id,
     is_in_scene: bool,
     classes: &mut Classes,
+    faults: &mut Faults<'_>,
 ) -> Result<(), String> {
     let outer = &outline.blocks[outline.blocks[id].outer];
     let (outer_archetype, is_in_actor) = (outer.archetype, outer.is_actor);
@@ -113,14 +122,17 @@ fn choose(
         return Ok(());
     }
 
-    let Some(written) = written else {
-        let name = excerpt(&block.entry.name);
-        return Err(format!("{name} has no `Class=`, and no block before it declares one"));
-    };
-    block.class = matched.unwrap_or_else(|| stand_in(block, &written, is_in_actor, is_in_scene));
+    let name = written.as_deref().unwrap_or_default();
+    block.class = matched.unwrap_or_else(|| stand_in(block, name, is_in_actor, is_in_scene));
     block.archetype = objects.cdo_of(block.class).map_err(|error| error.to_string())?;
     block.is_placeholder = matched.is_none();
     name_class(objects, block);
+    let Some(written) = written else {
+        let (name, class) = (excerpt(&block.entry.name).to_string(), block.class);
+        let reason = format!("{name} has no `Class=`, so it becomes a `{class}`");
+        block.keep_unread(block.line, &reason, faults);
+        return Ok(());
+    };
     if block.is_placeholder {
         // Otherwise a load would find the very class that `can_be` refused.
         let prefix = if objects.find_class(&written).is_ok() { "/Script/Unreal." } else { "" };

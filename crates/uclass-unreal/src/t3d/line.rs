@@ -118,13 +118,26 @@ fn is_closed(text: &str) -> bool {
     depth == 0 && !is_quoted
 }
 
-/// The `Name=value` pairs of a `Begin` line. A value without quotes may hold spaces.
-pub(super) fn attributes(mut text: &str) -> Result<Vec<(&str, Cow<'_, str>)>, String> {
-    let mut attributes = Vec::new();
+/// The name and the value of a `Name=value` in a `Begin` line.
+pub(super) type Attribute<'a> = (&'a str, Cow<'a, str>);
+
+/// The attributes of a `Begin` line, and the first reason why there is more on it. A value without
+/// quotes may hold spaces.
+pub(super) fn attributes(mut text: &str) -> (Vec<Attribute<'_>>, Option<String>) {
+    let (mut attributes, mut fault) = (Vec::new(), None);
     while !text.is_empty() {
-        let (name, rest) = attribute_name(text)
-            .ok_or_else(|| format!("expected `Attribute=Value`, found {}", excerpt(text)))?;
-        let (value, rest) = rest.split_at(value_length(rest)?);
+        let Some((name, rest)) = attribute_name(text) else {
+            let (word, rest) = first_word(text);
+            fault.get_or_insert_with(|| {
+                format!("expected `Attribute=Value`, found {}", excerpt(word))
+            });
+            text = rest;
+            continue;
+        };
+        let (value, rest) = match value_length(rest) {
+            Ok(length) => rest.split_at(length),
+            Err(reason) => return (attributes, fault.or(Some(reason))),
+        };
         let value = value.trim();
         let unquoted = value.strip_prefix('"').and_then(|quoted| unquote(quoted).ok());
         attributes.push(match unquoted {
@@ -133,7 +146,7 @@ pub(super) fn attributes(mut text: &str) -> Result<Vec<(&str, Cow<'_, str>)>, St
         });
         text = rest;
     }
-    Ok(attributes)
+    (attributes, fault)
 }
 
 fn attribute_name(text: &str) -> Option<(&str, &str)> {

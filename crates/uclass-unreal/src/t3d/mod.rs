@@ -77,7 +77,7 @@ impl T3dImport {
     /// default objects of the classes that match, and changes nothing else.
     ///
     /// # Errors
-    /// If the text is malformed or cut short, with the line of each fault.
+    /// If the text is not T3D, is cut short or nests too deep, with the line of the fault.
     pub fn from_bytes(objects: &mut Objects, name: &str, bytes: &[u8]) -> Result<Self, FileError> {
         let name = normalise_path(name);
         Self::from_text(objects, &name, decode(&name, bytes)?)

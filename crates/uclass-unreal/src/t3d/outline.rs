@@ -7,6 +7,7 @@ use std::collections::HashMap;
 use uclass_asset::{Data, Document, ObjectEntry, Reference, Values};
 use uclass_core::{Class, IsA, Obj, Object, Objects};
 
+use super::Faults;
 use super::line::{Assignment, Line};
 use super::references::Homes;
 
@@ -15,6 +16,9 @@ pub(super) type Id = usize;
 
 /// The map, the level, or the clipboard.
 pub(super) const ROOT: Id = 0;
+
+/// The key for lines that make no sense.
+const UNREAD: &str = "Unread lines";
 
 pub(super) struct Outline<'a> {
     pub(super) blocks: Vec<Block<'a>>,
@@ -170,6 +174,12 @@ impl<'a> Block<'a> {
         let Data::Table(header) = header else { return false };
         header.entry(name.into()).or_insert_with(|| Data::Text(value.into())).as_str()
             == Some(value)
+    }
+
+    /// Keeps a line that could not be given its whole meaning, and warns of it.
+    pub(super) fn keep_unread(&mut self, line: Line<'_>, reason: &str, faults: &mut Faults<'_>) {
+        faults.warn(line, format!("{reason}; the line is kept under `{UNREAD}`"));
+        self.keep_lines(UNREAD, [line.content()]);
     }
 
     /// Adds to the lines that are kept under `key` as they are.

@@ -1,13 +1,15 @@
 //! From lines to an outline.
+//!
+//! A line that makes no sense is kept as text, with a warning. Only a file that is not T3D, is cut
+//! short or nests too deep is refused.
 
-use std::borrow::Cow;
 use std::cmp::Ordering;
 use std::collections::{HashMap, HashSet};
 
 use uclass_asset::{FileError, MAX_OBJECT_DEPTH, ObjectEntry};
 
 use super::Faults;
-use super::line::{Assignment, Line, attributes};
+use super::line::{Assignment, Attribute, Line, attributes};
 use super::outline::{Block, Id, Outline, ROOT, name_order};
 use super::references::short_name;
 use crate::encoding;
@@ -64,7 +66,6 @@ struct Open<'a> {
 }
 
 impl<'a> Parser<'a, '_, '_> {
-    /// An error is one after which the structure is unknown.
     fn line(&mut self, line: Line<'a>) -> Result<(), String> {
         let is_block = |(kind, rest): &(&str, &str)| {
             !rest.contains('=') || self.kinds.contains(&kind.to_ascii_lowercase())
@@ -72,13 +73,15 @@ impl<'a> Parser<'a, '_, '_> {
         if let Some((kind, rest)) = line.begin().filter(is_block) {
             return self.begin(line, kind, rest);
         }
-        if let Some(kind) = line.end() {
-            return self.end(line, kind);
+        if let Some(kind) = line.end().filter(|_| self.has_begun()) {
+            self.end(line, kind);
+            return Ok(());
         }
         let content = line.content();
         match self.open.last().map(|open| open.block) {
             Some(None) => self.verbatim.push(content),
             _ if content.starts_with("//") || content.starts_with(';') => {}
+            None if self.has_begun() => self.keep_unread(ROOT, line, "this is in no block"),
             None => {
                 let expected = "`Begin Map`, `Begin Actor` or `Begin Object`";
                 return Err(format!("expected {expected}, found {}", excerpt(content)));
@@ -91,11 +94,24 @@ impl<'a> Parser<'a, '_, '_> {
                 }
                 match Assignment::parse(line) {
                     Ok(assignment) => block.assignments.push(assignment),
-                    Err(reason) => self.faults.error(line, reason),
+                    Err(reason) => self.keep_unread(id, line, &reason),
                 }
             }
         }
         Ok(())
+    }
+
+    fn has_begun(&self) -> bool {
+        self.outline.blocks[ROOT].line.number > 0
+    }
+
+    fn keep_unread(&mut self, id: Id, line: Line<'a>, reason: &str) {
+        self.outline.blocks[id].keep_unread(line, reason, self.faults);
+    }
+
+    /// The block that lines belong to now, or `None` inside one that is kept verbatim.
+    fn current(&self) -> Option<Id> {
+        self.open.last().map_or(Some(ROOT), |open| open.block)
     }
 
     fn begin(&mut self, line: Line<'a>, kind: &'a str, rest: &'a str) -> Result<(), String> {
@@ -103,16 +119,19 @@ impl<'a> Parser<'a, '_, '_> {
         if self.open.len() == MAX_OBJECT_DEPTH + 5 {
             return Err(too_deep());
         }
-        if self.open.is_empty() && self.outline.blocks[ROOT].line.number == 0 {
+        if !self.has_begun() {
             self.outline.blocks[ROOT].line = line;
         }
         let is = |name: &str| kind.eq_ignore_ascii_case(name);
-        let container = CONTAINERS.into_iter().find(|kind| is(kind));
-        let block = match (self.open.last().map_or(Some(ROOT), |open| open.block), container) {
-            (Some(ROOT), Some(container)) => Some(self.container(line, container, rest)?),
-            (Some(ROOT), _) if is("Actor") => Some(self.object(line, ROOT, true, rest)?),
-            (Some(outer), _) if is("Object") => Some(self.object(line, outer, false, rest)?),
-            _ if is("Actor") => return Err(self.unclosed("`Begin Actor`")),
+        // Actors do not nest.
+        while is("Actor") && self.current() != Some(ROOT) {
+            self.close_early(line);
+        }
+        let block = match (self.current(), CONTAINERS.into_iter().find(|kind| is(kind))) {
+            (Some(ROOT), Some(container)) => Some(self.container(line, container, rest)),
+            (Some(outer), _) if is("Actor") || is("Object") => {
+                Some(self.object(line, outer, is("Actor"), rest)?)
+            }
             _ => None,
         };
         if block.is_none() {
@@ -122,42 +141,47 @@ impl<'a> Parser<'a, '_, '_> {
         Ok(())
     }
 
-    fn end(&mut self, line: Line<'a>, kind: &str) -> Result<(), String> {
-        let Some(closed) = self.open.pop_if(|open| open.kind.eq_ignore_ascii_case(kind)) else {
-            return Err(self.unclosed(&excerpt(line.content()).to_string()));
+    fn end(&mut self, line: Line<'a>, kind: &str) {
+        let Some(at) = self.open.iter().rposition(|open| open.kind.eq_ignore_ascii_case(kind))
+        else {
+            let id = self.open.iter().rev().find_map(|open| open.block).unwrap_or(ROOT);
+            return self.keep_unread(id, line, "it ends no block");
         };
-        if closed.block.is_none() {
-            self.verbatim.push(line.content());
-            if let Some(owner) = self.open.last().map_or(Some(ROOT), |open| open.block) {
-                // Every level ends with an empty `Surface` block, which says nothing.
-                if self.verbatim.len() > 2 || self.verbatim[0].split_whitespace().count() > 2 {
-                    let key = format!("Begin {}", closed.kind);
-                    self.outline.blocks[owner].keep_lines(&key, self.verbatim.iter().copied());
-                }
-                self.verbatim.clear();
-            }
+        while self.open.len() > at + 1 {
+            self.close_early(line);
         }
-        Ok(())
+        self.close(Some(line));
     }
 
-    fn unclosed(&self, found: &str) -> String {
-        match self.open.last() {
-            Some(Open { kind, line, .. }) => {
-                format!(
-                    "expected `End {kind}` for the block on line {}, found {found}",
-                    line.number
-                )
+    /// Closes the innermost block, whose `End` line is missing before `next`.
+    fn close_early(&mut self, next: Line<'a>) {
+        if let Some(Open { kind, line, .. }) = self.open.last() {
+            let reason =
+                format!("this has no `End {kind}`, so it ends before line {}", next.number);
+            self.faults.warn(*line, reason);
+        }
+        self.close(None);
+    }
+
+    fn close(&mut self, end: Option<Line<'a>>) {
+        let Some(Open { kind, line, block: None }) = self.open.pop() else { return };
+        // Every level ends with an empty `Surface` block, which says nothing.
+        let is_empty = self.verbatim.len() == 1 && line.content().split_whitespace().count() == 2;
+        self.verbatim.extend(end.map(Line::content));
+        if let Some(owner) = self.current() {
+            let lines = std::mem::take(&mut self.verbatim);
+            if !is_empty {
+                self.outline.blocks[owner].keep_lines(&format!("Begin {kind}"), lines);
             }
-            None => format!("{found} ends no block"),
         }
     }
 
-    fn container(&mut self, line: Line<'a>, kind: &str, rest: &'a str) -> Result<Id, String> {
-        let attributes = attributes(rest)?;
+    fn container(&mut self, line: Line<'a>, kind: &str, rest: &'a str) -> Id {
+        let (attributes, fault) = attributes(rest);
         self.outline.has_container = true;
         self.outline.homes.note_container(kind, &attributes);
-        self.keep_attributes(ROOT, &format!("Begin {kind}"), line, attributes);
-        Ok(ROOT)
+        self.keep_attributes(ROOT, &format!("Begin {kind}"), line, attributes, fault);
+        ROOT
     }
 
     fn object(
@@ -170,7 +194,7 @@ impl<'a> Parser<'a, '_, '_> {
         if self.outline.outwards(outer).count() == MAX_OBJECT_DEPTH {
             return Err(too_deep());
         }
-        let mut attributes = attributes(rest)?;
+        let (mut attributes, fault) = attributes(rest);
         let mut take = |name: &str| {
             let at = attributes.iter().position(|(key, _)| key.eq_ignore_ascii_case(name))?;
             Some(attributes.remove(at).1).filter(|value| !value.is_empty())
@@ -179,50 +203,65 @@ impl<'a> Parser<'a, '_, '_> {
         if outer == ROOT {
             self.outline.homes.note_object(&attributes);
         }
+        let mut block = Block { line, outer, is_actor, written_class, ..Block::default() };
         let id = match self.outline.child(outer, &name) {
-            None => {
-                let entry = ObjectEntry::new(name);
-                let block =
-                    Block { line, outer, is_actor, written_class, entry, ..Block::default() };
+            None => self.outline.add(Block { entry: ObjectEntry::new(name), ..block }),
+            Some(first) if defines(&block, &self.outline.blocks[first]) => first,
+            Some(first) => {
+                let (shown, first) = (excerpt(&name), self.outline.blocks[first].line.number);
+                let reason = format!("line {first} has the name {shown} too, so this gets another");
+                self.faults.warn(line, reason);
+                block.keep_attribute(block.header_key(), "Name", &name);
                 self.outline.add(block)
             }
-            Some(id) => {
-                let first = &self.outline.blocks[id];
-                let is_same = |class: Cow<'_, str>| {
-                    first.assignments.is_empty() && first.written_class == Some(class)
-                };
-                if is_actor || first.is_actor || !written_class.is_none_or(is_same) {
-                    let (name, first) = (excerpt(&name), first.line.number);
-                    self.faults.error(line, format!("{name} is declared on line {first} already"));
-                }
-                id
-            }
         };
-        self.keep_attributes(id, self.outline.blocks[id].header_key(), line, attributes);
+        self.keep_attributes(id, self.outline.blocks[id].header_key(), line, attributes, fault);
         Ok(id)
     }
 
-    fn keep_attributes(&mut self, id: Id, key: &str, line: Line<'a>, all: Vec<(&str, Cow<str>)>) {
+    /// `fault` says why the line has more than `read`.
+    fn keep_attributes(
+        &mut self,
+        id: Id,
+        key: &str,
+        line: Line<'a>,
+        read: Vec<Attribute<'_>>,
+        fault: Option<String>,
+    ) {
         let block = &mut self.outline.blocks[id];
-        let refused = all.iter().filter(|(name, value)| !block.keep_attribute(key, name, value));
+        let refused = read.iter().filter(|(name, value)| !block.keep_attribute(key, name, value));
         if refused.count() > 0 {
             block.keep_lines(OVERRULED, [line.content()]);
         }
+        if let Some(reason) = fault {
+            self.keep_unread(id, line, &reason);
+        }
     }
+}
+
+/// Whether `later` gives the values of the object that its namesake `first` declared.
+fn defines(later: &Block<'_>, first: &Block<'_>) -> bool {
+    let is_repeat = first.assignments.is_empty() && first.written_class == later.written_class;
+    !later.is_actor && !first.is_actor && (later.written_class.is_none() || is_repeat)
 }
 
 fn too_deep() -> String {
     format!("blocks nest too deep; a file's objects may lie {MAX_OBJECT_DEPTH} deep")
 }
 
-/// Names the objects that have no name, or one that a store refuses.
+/// Names the objects that have no name of their own, or one that a store refuses.
 fn give_valid_names(outline: &mut Outline<'_>) {
     let mut numbers = HashMap::<String, usize>::new();
     for id in ROOT + 1..outline.blocks.len() {
         let block = &mut outline.blocks[id];
         let (outer, name) = (block.outer, block.entry.name.clone());
         let stem = match name.as_str() {
-            "" => short_name(block.written_class.as_deref().unwrap_or("Object")),
+            "" if let Some(taken) = block.attribute("Name").filter(|name| !name.is_empty()) => {
+                taken
+            }
+            "" if let Some(class) = &block.written_class => short_name(class),
+            "" if block.is_actor => "Actor",
+            "" => "Object",
             name => name,
         };
         let mut stem = stem.replace('/', "_");

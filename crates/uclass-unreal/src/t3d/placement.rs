@@ -9,6 +9,7 @@ use super::outline::{Block, Id, Outline, ROOT};
 use super::transform::{Member, Part};
 use super::{Faults, T3dReport, classes};
 use crate::excerpt::excerpt;
+use crate::names;
 use crate::value_text::is_none;
 
 const ROOT_COMPONENT: &str = "RootComponent";
@@ -21,6 +22,9 @@ const COMPONENT_PARTS: [(&str, Part); 3] = [
 /// Before Unreal Engine 4, an actor had its own place.
 const ACTOR_PARTS: [(&str, Part); 2] =
     [("Location", Part::Location), ("Rotation", Part::ActorRotation)];
+/// The second multiplies what the first gives.
+const ACTOR_SCALES: [(&str, Part); 2] =
+    [("DrawScale3D", Part::Scale), ("DrawScale", Part::ScaleFactor)];
 const ABSOLUTE_FLAGS: [&str; 3] = ["bAbsoluteLocation", "bAbsoluteRotation", "bAbsoluteScale"];
 
 /// For each block, whether the file uses it as a scene component.
@@ -52,7 +56,7 @@ pub(super) fn place(
     written.clone().for_each(|id| scene.place_component(id));
     written.clone().for_each(|id| scene.place_actor(id));
     written.for_each(|id| scene.attach_actor(id));
-    scene.refuse_cycles();
+    scene.break_cycles();
 }
 
 struct Scene<'s, 'a, 'n> {
@@ -75,7 +79,7 @@ impl<'a> Scene<'_, 'a, '_> {
             let Some(given) = self.outline.blocks[id].assignment(name) else { continue };
             match part.read(&given, self.held_transform(id)) {
                 Ok(member) => self.set_member(id, name, id, member),
-                Err(reason) => self.faults.error(given.line, format!("`{name}`: {reason}")),
+                Err(reason) => self.warn_kept(given.line, name, &reason),
             }
         }
         // A component is never its own parent: that is a namesake in the `ParentActor`.
@@ -118,12 +122,36 @@ impl<'a> Scene<'_, 'a, '_> {
             let target = self.default_root(id).unwrap_or(id);
             match part.read(&given, self.held_transform(target)) {
                 Ok(member) => self.set_member(id, name, target, member),
-                // It may be a Blueprint's variable, so it is no error.
-                Err(reason) => {
-                    self.faults.warn(given.line, format!("`{name}` is only kept: {reason}"))
-                }
+                Err(reason) => self.warn_kept(given.line, name, &reason),
             }
         }
+        self.scale_actor(id);
+    }
+
+    fn scale_actor(&mut self, id: Id) {
+        let mut product = None;
+        for (name, part) in ACTOR_SCALES {
+            let block = &self.outline.blocks[id];
+            let Some(given) = block.assignment(name) else { continue };
+            let class = self.objects.class_info(block.class);
+            if class.and_then(|class| names::find(name, class.property_link())).is_some() {
+                continue;
+            }
+            let target = self.default_root(id).unwrap_or(id);
+            let mut held = self.held_transform(target);
+            held.scale = product.unwrap_or(held.scale);
+            match part.read(&given, held) {
+                Ok(member) => {
+                    product = member.numbers.as_array().copied();
+                    self.set_member(id, name, target, member);
+                }
+                Err(reason) => self.warn_kept(given.line, name, &reason),
+            }
+        }
+    }
+
+    fn warn_kept(&mut self, line: Line<'_>, name: &str, reason: &str) {
+        self.faults.warn(line, format!("`{name}` is only kept: {reason}"));
     }
 
     fn attach_actor(&mut self, id: Id) {
@@ -163,10 +191,8 @@ impl<'a> Scene<'_, 'a, '_> {
         match target {
             Some(target) if !fits(target) => return None,
             None if !is_none(node.word()) => {
-                let found = excerpt(node.word());
-                let reason =
-                    format!("`{name}` is only kept: {found} is no scene component in the file");
-                self.faults.warn(given.line, reason);
+                let reason = format!("{} is no scene component in the file", excerpt(node.word()));
+                self.warn_kept(given.line, name, &reason);
                 return None;
             }
             _ => {}
@@ -198,7 +224,7 @@ impl<'a> Scene<'_, 'a, '_> {
         if let Data::Table(members) =
             values.entry(property.into()).or_insert(Data::Table(Values::new()))
         {
-            members.insert(member.name.into(), member.value);
+            members.insert(member.name.into(), member.to_data());
         }
         let block = &mut self.outline.blocks[id];
         self.report.count_property(block, name, Some(property));
@@ -239,7 +265,7 @@ impl<'a> Scene<'_, 'a, '_> {
         }))
     }
 
-    fn refuse_cycles(&mut self) {
+    fn break_cycles(&mut self) {
         // The walk that first came to each component, so that each is visited once.
         let mut reached_from = vec![None; self.parents.len()];
         for start in 0..self.parents.len() {
@@ -247,13 +273,12 @@ impl<'a> Scene<'_, 'a, '_> {
             while let Some(&Some((parent, line))) = self.parents.get(id) {
                 if let Some(walk) = reached_from[id] {
                     if walk == start {
-                        let name = excerpt(&self.outline.blocks[id].entry.name);
-                        self.faults.error(
-                            line,
-                            format!(
-                                "this attaches {name} to itself, directly or through its parents"
-                            ),
-                        );
+                        let block = &mut self.outline.blocks[id];
+                        block.entry.values.remove("attach_parent");
+                        let name = excerpt(&block.entry.name).to_string();
+                        let reason =
+                            format!("{name} is not attached, since it would be its own ancestor");
+                        block.keep_unread(line, &reason, self.faults);
                     }
                     break;
                 }

@@ -1,8 +1,8 @@
 //! Finding the object of the file that a value names.
 
-use std::borrow::Cow;
 use std::collections::HashSet;
 
+use super::line::Attribute;
 use super::outline::{Id, Outline, ROOT};
 
 const SEPARATORS: [char; 2] = ['.', ':'];
@@ -19,14 +19,14 @@ pub(super) struct Homes {
 }
 
 impl Homes {
-    pub(super) fn note_container(&mut self, kind: &str, attributes: &[(&str, Cow<'_, str>)]) {
+    pub(super) fn note_container(&mut self, kind: &str, attributes: &[Attribute<'_>]) {
         if kind == "Map" {
             let name = attribute(attributes, "Name").filter(|name| name.starts_with('/'));
             self.map = name.and_then(|name| name.split(SEPARATORS).next()).map(Into::into);
         }
     }
 
-    pub(super) fn note_object(&mut self, attributes: &[(&str, Cow<'_, str>)]) {
+    pub(super) fn note_object(&mut self, attributes: &[Attribute<'_>]) {
         let path = attribute(attributes, "ExportPath").map(|text| unwrap(text).1);
         if let Some((outer, _name)) = path.and_then(|path| path.rsplit_once(SEPARATORS)) {
             self.outers.insert(outer.to_lowercase());
@@ -47,7 +47,7 @@ impl Homes {
     }
 }
 
-fn attribute<'a>(attributes: &'a [(&str, Cow<'_, str>)], name: &str) -> Option<&'a str> {
+fn attribute<'a>(attributes: &'a [Attribute<'_>], name: &str) -> Option<&'a str> {
     attributes.iter().find(|(key, _)| key.eq_ignore_ascii_case(name)).map(|(_, value)| &**value)
 }
 

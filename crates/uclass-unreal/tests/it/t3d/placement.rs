@@ -89,6 +89,20 @@ fn an_actor_of_the_older_engines_has_its_own_place() {
 }
 
 #[test]
+fn draw_scale_multiplies_draw_scale_3d() {
+    for (lines, scale) in [
+        ("DrawScale=4.0\nDrawScale3D=(Y=0.5)", "4.0,2.0,4.0"),
+        ("DrawScale=3", "3.0,3.0,3.0"),
+        ("DrawScale3D=(Z=-1)", "1.0,1.0,-1.0"),
+    ] {
+        let expected = format!("rootless_transform={{scale:[{scale}]}}");
+        assert_eq!(values(&import(&actor("Rock", lines)), "A"), expected);
+    }
+    let huge = import(&actor("Rock", "DrawScale=1e30\nDrawScale3D=(X=1e30)"));
+    assert!(warnings(&huge)[0].starts_with("2: `DrawScale` is only kept"));
+}
+
+#[test]
 fn an_attachment_that_cannot_be_made_is_kept_with_a_warning() {
     let text = actor("X", &component("C", "AttachParent=Gone")).replace("=A", "=A ParentActor=Far");
     let import = import(&text);
