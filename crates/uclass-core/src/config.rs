@@ -24,8 +24,30 @@ pub trait ConfigSource: Send + Sync + 'static {
         current: &Value,
     ) -> Result<Option<ConfigValue>, ConfigError>;
 
+    /// As [`value`](Self::value), for a source in which a section can edit the list that those of
+    /// `bases` give. They are the bases whose sections can set the property, from the root down.
+    ///
+    /// # Errors
+    /// As that.
+    fn value_after(
+        &self,
+        bases: &[&ClassInfo],
+        section: &ClassInfo,
+        property: &PropertyInfo,
+        current: &Value,
+    ) -> Result<Option<ConfigValue>, ConfigError> {
+        let _ = bases;
+        self.value(section, property, current)
+    }
+
     /// The keys in the sections of the class `section` that set none of `properties`.
     fn unknown_keys(&self, section: &ClassInfo, properties: &[&PropertyInfo]) -> Vec<UnknownKey>;
+
+    /// What else is passed over or doubtful in what the source has for the class `section`.
+    fn warnings(&self, section: &ClassInfo, properties: &[&PropertyInfo]) -> Vec<ConfigError> {
+        let _ = (section, properties);
+        Vec::new()
+    }
 
     /// The names of the sections that belong to none of `classes`.
     fn unknown_sections(&self, classes: &[&ClassInfo]) -> Vec<String> {
@@ -161,10 +183,11 @@ impl fmt::Display for UnknownKey {
 }
 
 /// What [`Objects::load_config`](crate::Objects::load_config) noticed and let pass.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct ConfigReport {
     unknown_keys: Vec<UnknownKey>,
     unknown_sections: Vec<String>,
+    warnings: Vec<ConfigError>,
 }
 
 impl ConfigReport {
@@ -176,6 +199,11 @@ impl ConfigReport {
     /// The sections that name no registered class, as written.
     pub fn unknown_sections(&self) -> &[String] {
         &self.unknown_sections
+    }
+
+    /// The lines that were passed over, or likely mean something else than they seem, by file and line.
+    pub fn warnings(&self) -> &[ConfigError] {
+        &self.warnings
     }
 }
 
@@ -189,10 +217,20 @@ fn is_settable(section: &ClassInfo, index: usize) -> bool {
 }
 
 impl dyn ConfigSource {
-    /// Finds the keys and sections that set nothing, and tries the values for each class that has no
-    /// CDO to apply them to yet.
-    pub(crate) fn check(&self, heap: &Heap) -> Result<ConfigReport, ConfigError> {
-        let mut unknown_keys = Vec::new();
+    /// Tries the values for each class that has no CDO to apply them to yet.
+    pub(crate) fn check(&self, heap: &Heap) -> Result<(), ConfigError> {
+        let unbuilt = heap.classes.iter().filter(|class| class.cdo.is_none());
+        for class in unbuilt.filter(|class| class.config_properties().next().is_some()) {
+            let trial = OwnedObject::default_of(class.native);
+            for property in class.config_properties() {
+                self.applied_to(heap, class.id, property, trial.as_ref().property(property))?;
+            }
+        }
+        Ok(())
+    }
+
+    pub(crate) fn report(&self, heap: &Heap) -> ConfigReport {
+        let (mut unknown_keys, mut warnings) = (Vec::new(), Vec::new());
         for class in heap.classes.iter() {
             let settable = class.link_order().filter(|&index| is_settable(class, index));
             let settable: Vec<_> = settable.map(|index| &class.properties[index]).collect();
@@ -202,17 +240,14 @@ impl dyn ConfigSource {
                 let unmarked = names.find(|name| fold(name) == fold(key.origin.key()));
                 unknown_keys.push(UnknownKey { unmarked: unmarked.map(Into::into), ..key });
             }
-            if class.cdo.is_none() && class.config_properties().next().is_some() {
-                let trial = OwnedObject::default_of(class.native);
-                for property in class.config_properties() {
-                    self.applied_to(heap, class.id, property, trial.as_ref().property(property))?;
-                }
-            }
+            warnings.extend(self.warnings(class, &settable));
         }
         unknown_keys.sort_by(|a, b| a.origin.cmp(&b.origin));
         unknown_keys.dedup();
+        warnings.sort_by(|a, b| a.origin.cmp(&b.origin));
+        warnings.dedup();
         let unknown_sections = self.unknown_sections(&heap.classes.iter().collect::<Vec<_>>());
-        Ok(ConfigReport { unknown_keys, unknown_sections })
+        ConfigReport { unknown_keys, unknown_sections, warnings }
     }
 
     /// What config makes of `base` as the property at `index`, if it sets that.
@@ -227,15 +262,19 @@ impl dyn ConfigSource {
         base: View<'_>,
     ) -> Result<Option<OwnedValue>, ConfigError> {
         let class = &heap.classes[class];
-        let bases_skipped = if class.is_native() { 0 } else { class.lineage.len() - 1 };
+        let sections: Vec<_> = (class.lineage.iter().map(|base| &heap.classes[base.id]))
+            .filter(|section| index < section.properties.len() && is_settable(section, index))
+            .collect();
         let mut configured: Option<OwnedValue> = None;
-        for section in class.lineage[bases_skipped..].iter().map(|base| &heap.classes[base.id]) {
-            if index >= section.properties.len() || !is_settable(section, index) {
+        for (at, &section) in sections.iter().enumerate() {
+            if !class.is_native() && section.id != class.id {
                 continue;
             }
             let property = &section.properties[index];
             let current = Value::of(configured.as_ref().map_or(base, OwnedValue::view));
-            let Some(set) = self.value(section, property, &current)? else { continue };
+            let Some(set) = self.value_after(&sections[..at], section, property, &current)? else {
+                continue;
+            };
             let value = configured.get_or_insert_with(|| base.to_owned_value());
             apply(value.as_mut(), &set.value, heap).map_err(|misfit| {
                 let origin = set.origin_of(misfit.element).clone();

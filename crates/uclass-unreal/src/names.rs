@@ -1,5 +1,7 @@
 //! Matching Unreal's spelling of a name to Rust's.
 
+use std::collections::HashMap;
+
 use uclass_core::extend::nearest_name;
 use uclass_core::{Kind, PropertyInfo, VariantInfo};
 
@@ -92,6 +94,29 @@ pub(crate) fn find<'a, T: Named>(
         Some((by_name.or_else(|| Some((true, by_alias()?)))?, candidate))
     });
     ranked.min_by(|a, b| a.0.cmp(&b.0)).map(|(_, candidate)| candidate)
+}
+
+/// Every folded name under which something may be written.
+pub(crate) fn spellings(named: &impl Named) -> impl Iterator<Item = String> {
+    let declared = named.aliases().iter().copied().chain([named.name()]).map(fold);
+    declared.flat_map(|name| [named.is_flag().then(|| format!("b{name}")), Some(name)]).flatten()
+}
+
+/// Does what [`find`] does, for many names and many candidates.
+pub(crate) struct NameIndex<'a, T>(HashMap<String, Vec<&'a T>>);
+
+impl<'a, T: Named> NameIndex<'a, T> {
+    pub(crate) fn new(candidates: impl Iterator<Item = &'a T>) -> Self {
+        let mut index = HashMap::<_, Vec<_>>::new();
+        for candidate in candidates {
+            spellings(candidate).for_each(|name| index.entry(name).or_default().push(candidate));
+        }
+        NameIndex(index)
+    }
+
+    pub(crate) fn find(&self, written: &str) -> Option<&'a T> {
+        find(written, self.0.get(&fold(written))?.iter().copied())
+    }
 }
 
 /// The name that `written` is likely a misspelling of.

@@ -22,9 +22,15 @@ impl Objects {
     /// registered later reports its wrong value when it is first used.
     pub fn load_config(&mut self, source: impl ConfigSource) -> Result<ConfigReport, Error> {
         let source: Box<dyn ConfigSource> = Box::new(source);
-        let report = source.check(&self.store.heap)?;
+        source.check(&self.store.heap)?;
         self.edit_templates("Load config", |editor| editor.reconfigure(source))?;
-        Ok(report)
+        Ok(self.config_report())
+    }
+
+    /// What [`load_config`](Self::load_config) reports, for the classes that the store has now.
+    pub fn config_report(&self) -> ConfigReport {
+        let source = self.store.templates.config.as_deref();
+        source.map(|source| source.report(&self.store.heap)).unwrap_or_default()
     }
 }
 

@@ -1,15 +1,18 @@
 //! The layers of INI text, by section and key.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::fmt;
 use std::path::Path;
 use std::sync::Arc;
 
+use uclass_core::PropertyInfo;
+
 use super::layering::{Edit, layer};
-use super::syntax::{self, Statement};
-use super::{IniError, IniValue};
+use super::section_name::ClassName;
+use super::syntax::{self, EditLine, Operator, Statement};
+use super::{IniError, IniValue, lines, redirects};
 use crate::excerpt::excerpt;
-use crate::{encoding, file};
+use crate::{encoding, file, names};
 
 const MAX_FILE_MIB: u64 = 64;
 
@@ -35,6 +38,12 @@ const MAX_FILE_MIB: u64 = 64;
 pub struct IniConfig {
     layers: usize,
     sections: ByName<IniSection>,
+    /// The positions of the sections that are for a class.
+    pub(super) by_class: HashMap<ClassName, Vec<usize>>,
+    /// The positions of the sections that are for one object, by its class.
+    pub(super) by_object_class: HashMap<ClassName, Vec<usize>>,
+    /// The `*` lines, by the lower-case names of their class and their key.
+    object_keys: HashMap<String, HashMap<String, Edit>>,
 }
 
 impl IniConfig {
@@ -68,15 +77,10 @@ impl IniConfig {
     /// Adds `text` as the top layer, which messages call `name`.
     ///
     /// # Errors
-    /// If a line is malformed or has an index above 65,535. The config stays as it was.
+    /// If a line is malformed. The config stays as it was.
     pub fn add_text(&mut self, name: &str, text: &str) -> Result<(), IniError> {
         for (name, edits) in parse_layer(self.layers, name, text)? {
-            let new = || IniSection { name: name.into(), keys: ByName::default() };
-            let section = self.sections.get_or_insert(name, new);
-            for edit in edits {
-                let new = || IniKey { name: edit.key.clone(), edits: Vec::new() };
-                section.keys.get_or_insert(&edit.key, new).edits.push(edit);
-            }
+            self.add_section(&name, edits);
         }
         self.layers += 1;
         Ok(())
@@ -91,27 +95,58 @@ impl IniConfig {
     pub fn section(&self, name: &str) -> Option<&IniSection> {
         self.sections.get(name)
     }
+
+    pub(super) fn section_at(&self, position: usize) -> &IniSection {
+        &self.sections.items[position]
+    }
+
+    fn add_section(&mut self, name: &str, edits: Vec<Edit>) {
+        let (class, object_class) = (ClassName::parse(name), ClassName::of_object(name));
+        let next = self.sections.items.len();
+        let position = self.sections.find_or_insert(name, || {
+            self.by_class.entry(class.clone()).or_default().push(next);
+            if let Some(class) = &object_class {
+                self.by_object_class.entry(class.clone()).or_default().push(next);
+            }
+            IniSection { name: name.into(), keys: ByName::default(), by_subject: HashMap::new() }
+        });
+        let section = &mut self.sections.items[position];
+        let rules = self.object_keys.entry(object_class.as_ref().unwrap_or(&class).name.clone());
+        let rules = rules.or_default();
+        for edit in edits {
+            if edit.operator == Operator::KeyObjectsBy {
+                rules.insert(edit.key.to_lowercase(), edit.clone());
+            } else if object_class.is_some()
+                && let Some(rule) = rules.get(&edit.key.to_lowercase())
+            {
+                let (operator, text) = (Operator::KeyBy, rule.text.clone());
+                section.add(Edit { operator, text, ..edit.clone() });
+            }
+            section.add(edit);
+        }
+    }
 }
 
 /// Each section header of `text`, with the lines under it.
-fn parse_layer<'a>(
-    layer: usize,
-    name: &str,
-    text: &'a str,
-) -> Result<Vec<(&'a str, Vec<Edit>)>, IniError> {
+fn parse_layer(layer: usize, name: &str, text: &str) -> Result<Vec<(String, Vec<Edit>)>, IniError> {
     let file = Arc::<str>::from(name);
-    let mut sections = Vec::new();
-    for (line, content) in encoding::lines(text) {
+    let (mut sections, mut is_in_redirects) = (Vec::new(), false);
+    for (line, content) in lines::joined(text) {
         let malformed = |reason| IniError::malformed(name, line, reason);
-        match syntax::parse(content).map_err(malformed)? {
+        match syntax::parse(content.map_err(malformed)?.trim()).map_err(malformed)? {
             None => {}
-            Some(Statement::Section(name)) => sections.push((name, Vec::new())),
-            Some(Statement::Edit { key, operator, text }) => {
+            Some(Statement::Section(name)) => {
+                is_in_redirects = redirects::is_section(name);
+                sections.push((name.into(), Vec::new()));
+            }
+            Some(Statement::Edit(EditLine { key, operator, text, bad_index })) => {
                 let (_, edits) = sections.last_mut().ok_or_else(|| {
                     malformed(format!("{} comes before any `[Section]`", excerpt(key)))
                 })?;
-                let (file, key, text) = (file.clone(), key.into(), text.into());
-                edits.push(Edit { layer, file, line, key, operator, text });
+                let text =
+                    if is_in_redirects { redirects::mended(text).into() } else { text.into() };
+                let (file, key) = (file.clone(), key.into());
+                edits.push(Edit { layer, file, line, key, operator, text, bad_index });
             }
         }
     }
@@ -123,6 +158,8 @@ fn parse_layer<'a>(
 pub struct IniSection {
     name: String,
     keys: ByName<IniKey>,
+    /// The positions of the keys, by the folded name of the property that they are meant for.
+    by_subject: HashMap<String, BTreeSet<usize>>,
 }
 
 impl IniSection {
@@ -139,6 +176,20 @@ impl IniSection {
     /// The key of that name, ignoring case.
     pub fn key(&self, name: &str) -> Option<&IniKey> {
         self.keys.get(name)
+    }
+
+    /// The keys that may be meant for the property.
+    pub(super) fn keys_like(&self, property: &PropertyInfo) -> impl Iterator<Item = &IniKey> {
+        let found = names::spellings(property).filter_map(|name| self.by_subject.get(&name));
+        let positions: BTreeSet<_> = found.flatten().copied().collect();
+        positions.into_iter().map(|position| &self.keys.items[position])
+    }
+
+    fn add(&mut self, edit: Edit) {
+        let new = || IniKey { name: edit.key.clone(), edits: Vec::new() };
+        let position = self.keys.find_or_insert(&edit.key, new);
+        self.by_subject.entry(names::fold(edit.subject())).or_default().insert(position);
+        self.keys.items[position].edits.push(edit);
     }
 }
 
@@ -174,12 +225,12 @@ impl<T> ByName<T> {
         self.positions.get(&name.to_lowercase()).map(|&at| &self.items[at])
     }
 
-    fn get_or_insert(&mut self, name: &str, new: impl FnOnce() -> T) -> &mut T {
-        let at = *self.positions.entry(name.to_lowercase()).or_insert_with(|| {
+    /// The item's position.
+    fn find_or_insert(&mut self, name: &str, new: impl FnOnce() -> T) -> usize {
+        *self.positions.entry(name.to_lowercase()).or_insert_with(|| {
             self.items.push(new());
             self.items.len() - 1
-        });
-        &mut self.items[at]
+        })
     }
 }
 

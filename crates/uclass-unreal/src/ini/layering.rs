@@ -1,12 +1,15 @@
 //! Playing the lines of one key in order, to find the values that they leave.
 
-use std::collections::HashMap;
 use std::convert::Infallible;
 use std::sync::Arc;
 
+use uclass_core::{ConfigError, ConfigOrigin};
+
 use super::IniError;
-use super::syntax::Operator;
+use super::list::{Label, List};
+use super::syntax::{Operator, before_brackets};
 use crate::excerpt::excerpt;
+use crate::names::loosely_equal;
 use crate::value_text::Node;
 
 /// One value of a key after layering, with the line that gave it.
@@ -62,78 +65,108 @@ pub(super) struct Edit {
     /// As this line spells it.
     pub(super) key: String,
     pub(super) operator: Operator,
-    pub(super) text: String,
+    pub(super) text: Arc<str>,
+    /// Why the brackets in the key are no index, which is an error if it is meant for a property.
+    pub(super) bad_index: Option<String>,
+}
+
+impl Edit {
+    /// The name of the property that it is meant for.
+    pub(super) fn subject(&self) -> &str {
+        if self.bad_index.is_some() { before_brackets(&self.key) } else { &self.key }
+    }
+
+    pub(super) fn position(&self) -> (usize, usize) {
+        (self.layer, self.line)
+    }
+
+    pub(super) fn origin(&self) -> ConfigOrigin {
+        ConfigOrigin::new(&*self.file, self.line, &*self.key)
+    }
+
+    pub(super) fn error(&self, reason: impl Into<String>) -> ConfigError {
+        ConfigError::new(self.origin(), reason)
+    }
 }
 
 /// The values that `edits` leave, by rising index, where each line holds one.
 pub(super) fn layer<'a>(edits: &[&'a Edit]) -> Vec<IniValue<'a>> {
-    let Ok(values) = layer_split(edits, |edit| Ok::<_, Infallible>(vec![&edit.text]));
+    let split = |edit: &'a Edit| Ok::<_, Infallible>(vec![&*edit.text]);
+    let Ok(values) = layer_typed(&[edits], split, |_| None);
     values
 }
 
-/// As [`layer`], with `split` giving the values that a `K=V` line stands for. Only a property's
-/// type can tell whether `(a,b)` is one value or two.
-pub(super) fn layer_split<'a, E>(
-    edits: &[&'a Edit],
+/// As [`layer`], for the lines of each class from a base down, and with what only a type can tell.
+///
+/// `split` gives the values that a `K=V` line stands for, as `(a,b)` may be one or two. `meaning` is
+/// the same for texts that spell one value.
+pub(super) fn layer_typed<'a, E>(
+    classes: &[&[&'a Edit]],
     split: impl Fn(&'a Edit) -> Result<Vec<&'a str>, E>,
+    meaning: impl Fn(&str) -> Option<String>,
 ) -> Result<Vec<IniValue<'a>>, E> {
-    let last_set = edits.iter().rfind(|edit| edit.operator == Operator::Set);
-    let first_layer = last_set.map_or(0, |edit| edit.layer);
-    let mut list = List::default();
-    for &edit in edits.iter().filter(|edit| edit.layer >= first_layer) {
-        let text = edit.text.as_str();
+    let edits = in_force(classes);
+    let member = edits.iter().rfind(|edit| edit.operator.names_member()).map(|edit| &*edit.text);
+    let has_removals = edits.iter().any(|edit| edit.operator == Operator::Remove);
+    let by_id = |text: &str| Some(Label::Id(member_of(text, member?)?));
+    let by_meaning = |text: &str| Some(Label::Meaning(has_removals.then(|| meaning(text))??));
+    let put = |list: &mut List<'a, _>, place, text: &'a str, edit| {
+        let labels = [Some(Label::Text(text)), by_meaning(text), by_id(text)];
+        list.put(place, (text, edit), labels.into_iter().flatten().collect());
+    };
+
+    let (mut list, mut is_keyed) = (List::new(), false);
+    for edit in edits {
+        let text = &*edit.text;
         match edit.operator {
-            Operator::Set => split(edit)?.into_iter().for_each(|text| list.push(text, edit)),
-            Operator::SetElement(index) => list.set(IniValue { index, text, edit }),
-            Operator::AddUnique if list.contains(text) => {}
-            Operator::AddUnique | Operator::Add => list.push(text, edit),
-            Operator::Remove => list.remove(text),
-            Operator::Clear => list = List::default(),
-        }
-    }
-    Ok(list.values)
-}
-
-/// Sparse, so that a high index costs nothing.
-#[derive(Default)]
-struct List<'a> {
-    values: Vec<IniValue<'a>>,
-    /// How many values have each text, so that thousands of `+K=V` lines take linear time.
-    counts: HashMap<&'a str, usize>,
-}
-
-impl<'a> List<'a> {
-    fn contains(&self, text: &str) -> bool {
-        self.counts.get(text).is_some_and(|&count| count > 0)
-    }
-
-    fn push(&mut self, text: &'a str, edit: &'a Edit) {
-        let index = self.values.last().map_or(0, |last| last.index + 1);
-        self.set(IniValue { index, text, edit });
-    }
-
-    fn set(&mut self, value: IniValue<'a>) {
-        *self.counts.entry(value.text).or_default() += 1;
-        match self.values.binary_search_by_key(&value.index, IniValue::index) {
-            Ok(at) => {
-                let replaced = std::mem::replace(&mut self.values[at], value);
-                self.uncount(replaced.text);
+            Operator::Set => {
+                for text in split(edit)? {
+                    let end = list.end();
+                    put(&mut list, end, text, edit);
+                }
             }
-            Err(at) => self.values.insert(at, value),
+            Operator::SetElement(index) => {
+                let place = list.place_of(index);
+                put(&mut list, place, text, edit);
+            }
+            Operator::AddUnique if list.find(&Label::Text(text)).is_some() => {}
+            Operator::AddUnique | Operator::Add => {
+                let namesake = by_id(text).filter(|_| is_keyed).and_then(|id| list.find(&id));
+                let place = namesake.unwrap_or_else(|| list.end());
+                put(&mut list, place, text, edit);
+            }
+            Operator::Remove => {
+                let found = list.find(&Label::Text(text)).or_else(|| list.find(&by_meaning(text)?));
+                found.into_iter().for_each(|place| list.remove(place));
+            }
+            Operator::Clear => list = List::new(),
+            Operator::KeyBy | Operator::KeyObjectsBy => is_keyed = true,
         }
     }
+    Ok(list.into_entries().map(|(index, (text, edit))| IniValue { index, text, edit }).collect())
+}
 
-    fn remove(&mut self, text: &'a str) {
-        if self.contains(text)
-            && let Some(at) = self.values.iter().position(|value| value.text == text)
-        {
-            self.uncount(text);
-            self.values.remove(at);
-            self.values[at..].iter_mut().for_each(|later| later.index -= 1);
-        }
-    }
+/// Without the lines that the last `K=V` drops: those of earlier classes and layers, and additions.
+fn in_force<'a>(classes: &[&[&'a Edit]]) -> Vec<&'a Edit> {
+    let lines = classes
+        .iter()
+        .enumerate()
+        .flat_map(|(class, edits)| edits.iter().map(move |&edit| ((class, edit.layer), edit)));
+    let last_set = lines.clone().rfind(|(_, edit)| edit.operator == Operator::Set);
+    let stays = |&(level, edit): &(_, &Edit)| {
+        last_set.is_none_or(|(set_level, set)| match edit.operator {
+            Operator::KeyBy | Operator::KeyObjectsBy => true,
+            Operator::Add | Operator::AddUnique => (level, edit.line) > (set_level, set.line),
+            _ => level >= set_level,
+        })
+    };
+    lines.filter(stays).map(|(_, edit)| edit).collect()
+}
 
-    fn uncount(&mut self, text: &'a str) {
-        self.counts.entry(text).and_modify(|count| *count -= 1);
-    }
+/// The value of `member`, if `text` is a struct that gives it.
+fn member_of(text: &str, member: &str) -> Option<String> {
+    let node = Node::parse(text).ok()?;
+    let mut items = node.items()?.iter();
+    let item = items.find(|item| item.name.is_some_and(|name| loosely_equal(name, member)))?;
+    Some(item.value.word().into())
 }

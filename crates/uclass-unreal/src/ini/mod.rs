@@ -3,7 +3,12 @@
 mod config;
 mod error;
 mod layering;
+mod lines;
+mod list;
+mod meaning;
 mod property;
+mod redirects;
+mod section_name;
 mod source;
 mod syntax;
 

@@ -1,36 +1,99 @@
 //! The value that the lines for one property give it.
 
-use uclass_core::{ConfigError, ConfigOrigin, ConfigValue, Kind, TypeInfo, Value};
+use std::collections::HashMap;
 
-use super::layering::{Edit, layer, layer_split};
-use super::syntax::{Operator, has_trailing_comment};
-use crate::value_text::{Collection, is_none, read};
+use uclass_core::{ConfigError, ConfigValue, Kind, TypeInfo, Value};
 
-/// What `edits`, in file order, make of a property of type `ty` that holds `current`.
-pub(super) fn value(
-    edits: &[&Edit],
+use super::layering::{Edit, layer, layer_typed};
+use super::meaning::meaning;
+use super::syntax::{Operator, trailing_comment};
+use crate::excerpt::excerpt;
+use crate::value_text::{Collection, Form, Node, is_none, read};
+
+/// What the lines of a class make of a property of type `ty` that holds `current`.
+///
+/// `inherited` has the lines of each of its bases, from the root down. All are in file order.
+pub(super) fn value<'a>(
+    inherited: &[Vec<&'a Edit>],
+    own: &[&'a Edit],
     ty: &'static TypeInfo,
     current: &Value,
 ) -> Result<Option<ConfigValue>, ConfigError> {
-    let Some(last) = edits.last() else { return Ok(None) };
-    // Whether it is a comment or part of the value cannot be told, and `-K=V ; why` would miss.
-    let mut with_values = edits.iter().filter(|edit| edit.operator != Operator::Clear);
-    if let Some(edit) = with_values.find(|edit| has_trailing_comment(&edit.text)) {
-        let reason = "a comment needs a line of its own; if this is all one value, quote it";
-        return Err(edit.error(reason.into()));
+    own.iter().try_for_each(|edit| check_form(edit))?;
+    let Some(last) = own.iter().rfind(|edit| !edit.operator.names_member()) else {
+        return Ok(None);
+    };
+    let Some((list_type, collection)) = collection_in(ty) else { return single(own, ty, current) };
+    let is_optional = Collection::of(ty).is_none();
+    let mut held = match current {
+        Value::Option(held) => held.as_deref(),
+        held => Some(held),
+    };
+
+    // An array keeps the elements that are not given, so it has those of its bases already.
+    let inherited = if matches!(collection, Collection::Array(..)) { &[] } else { inherited };
+    let mut classes: Vec<_> = inherited.iter().map(Vec::as_slice).chain([own]).collect();
+    // `K=None` unsets an option, and any later line starts a collection in it.
+    let unsets =
+        |edit: &&Edit| is_optional && edit.operator == Operator::Set && is_none(&edit.text);
+    if unsets(last) {
+        return Ok(Some(ConfigValue::new(Value::Option(None), last.origin())));
+    }
+    let only_removes = !matches!(collection, Collection::Array(..))
+        && classes
+            .iter()
+            .copied()
+            .flatten()
+            .all(|edit| edit.operator == Operator::Remove || edit.operator.names_member());
+    for class in 0..classes.len() {
+        if let Some(at) = classes[class].iter().rposition(unsets) {
+            classes[..class].fill(&[]);
+            (classes[class], held) = (&classes[class][at + 1..], None);
+        }
     }
 
-    let mut origins = Vec::new();
-    let value = if let Some(collection) = Collection::of(ty) {
-        elements(edits, collection, Some(current), &mut origins)?
-    } else if let Kind::Option(inner) = ty.kind()
-        && let Some(collection) = Collection::of(inner)
-    {
-        optional_elements(edits, collection, current, &mut origins)?
-    } else {
-        return single(edits, ty, current);
+    let meaning_of = |text: &str| {
+        let mut one = collection.builder(None);
+        one.add_text(0, text).ok()?;
+        Some(meaning(&one.finish(), list_type, None))
     };
+    let mut origins = Vec::new();
+    let value = if only_removes {
+        let Some(held) = held else { return Ok(None) };
+        let removals = own.iter().filter(|edit| edit.operator == Operator::Remove);
+        without(held, list_type, removals.filter_map(|edit| meaning_of(&edit.text)))
+    } else {
+        let split = |edit: &'a Edit| collection.split(&edit.text).map_err(|why| edit.error(why));
+        let mut builder = collection.builder(held);
+        for given in layer_typed(&classes, split, meaning_of)? {
+            builder.add_text(given.index(), given.text()).map_err(|why| {
+                let hint = two_spellings(given.edit).map(|hint| format!("; {hint}"));
+                given.edit.error(why + &hint.unwrap_or_default())
+            })?;
+            origins.push((builder.len() - 1, given.edit.origin()));
+        }
+        builder.finish()
+    };
+    let value = if is_optional { Value::Option(Some(Box::new(value))) } else { value };
     Ok(Some(ConfigValue::new(value, last.origin()).with_element_origins(origins)))
+}
+
+fn check_form(edit: &Edit) -> Result<(), ConfigError> {
+    if let Some(reason) = &edit.bad_index {
+        return Err(edit.error(reason));
+    }
+    // Whether it is a comment or part of the value cannot be told, and `-K=V ; why` would miss.
+    if edit.operator != Operator::Clear && trailing_comment(&edit.text).is_some() {
+        let reason = "a comment needs a line of its own; if this is all one value, quote it";
+        return Err(edit.error(reason));
+    }
+    Ok(())
+}
+
+/// The type's collection, which may be in an option.
+fn collection_in(ty: &'static TypeInfo) -> Option<(&'static TypeInfo, Collection)> {
+    let ty = if let Kind::Option(inner) = ty.kind() { inner } else { ty };
+    Some((ty, Collection::of(ty)?))
 }
 
 /// Of several values left for a property that holds one, the last counts.
@@ -48,47 +111,43 @@ fn single(
     })
 }
 
-fn elements(
-    edits: &[&Edit],
-    collection: Collection,
-    current: Option<&Value>,
-    origins: &mut Vec<(usize, ConfigOrigin)>,
-) -> Result<Value, ConfigError> {
-    let values =
-        layer_split(edits, |edit| collection.split(&edit.text).map_err(|why| edit.error(why)))?;
-    let mut builder = collection.builder(current);
-    for given in values {
-        builder.add_text(given.index(), given.text()).map_err(|why| given.edit.error(why))?;
-        origins.push((builder.len() - 1, given.edit.origin()));
-    }
-    Ok(builder.finish())
-}
-
-/// `K=None` unsets the option, and any later line starts a collection in it.
-fn optional_elements(
-    edits: &[&Edit],
-    collection: Collection,
-    current: &Value,
-    origins: &mut Vec<(usize, ConfigOrigin)>,
-) -> Result<Value, ConfigError> {
-    let unset =
-        edits.iter().rposition(|edit| edit.operator == Operator::Set && is_none(&edit.text));
-    let (edits, held) = match (unset, current) {
-        (Some(at), _) => (&edits[at + 1..], None),
-        (None, Value::Option(held)) => (edits, held.as_deref()),
-        (None, _) => (edits, None),
+/// The collection `held`, less one element for each of the meanings in `removals`.
+fn without(held: &Value, ty: &'static TypeInfo, removals: impl Iterator<Item = String>) -> Value {
+    let mut counts = HashMap::<_, usize>::new();
+    removals.for_each(|removal| *counts.entry(removal).or_default() += 1);
+    let mut stays = |one: Value| {
+        let count = counts.get_mut(&meaning(&one, ty, None)).filter(|count| **count > 0);
+        count.map(|count| *count -= 1).is_none()
     };
-    let value =
-        (!edits.is_empty()).then(|| elements(edits, collection, held, origins).map(Box::new));
-    Ok(Value::Option(value.transpose()?))
+    let mut left = held.clone();
+    match &mut left {
+        Value::List(items) => items.retain(|item| stays(Value::List(vec![item.clone()]))),
+        Value::Map(entries) => entries.retain(|entry| stays(Value::Map(vec![entry.clone()]))),
+        _ => {}
+    }
+    left
 }
 
-impl Edit {
-    pub(super) fn origin(&self) -> ConfigOrigin {
-        ConfigOrigin::new(&*self.file, self.line, &*self.key)
+/// A warning for a line that has a meaning, but likely not the one that its author had in mind.
+pub(super) fn doubt(edit: &Edit, ty: &'static TypeInfo) -> Option<ConfigError> {
+    if let Some(hint) = collection_in(ty).and_then(|_| two_spellings(edit)) {
+        return Some(edit.error(format!("this is taken as one element; {hint}")));
     }
+    let Form::Quoted(string) = Node::parse(&edit.text).ok()?.form else { return None };
+    let is_windows_path = edit.text.get(2..4) == Some(":\\");
+    (is_windows_path && string.contains(char::is_control)).then(|| {
+        let taken = excerpt(&string);
+        edit.error(format!(
+            "{taken} has a line break or a tab; in quotes, write each `\\` as `\\\\`"
+        ))
+    })
+}
 
-    fn error(&self, reason: String) -> ConfigError {
-        ConfigError::new(self.origin(), reason)
-    }
+/// How to write `K=a,b` for a collection so that it is clear.
+fn two_spellings(edit: &Edit) -> Option<String> {
+    let Edit { key, text, operator: Operator::Set, .. } = edit else { return None };
+    (text.contains(',') && matches!(Node::parse(text).ok()?.form, Form::Bare)).then(|| {
+        let (several, one) = (format!("{key}=({text})"), format!("{key}=\"{text}\""));
+        format!("write {} for several, or {} for one", excerpt(&several), excerpt(&one))
+    })
 }

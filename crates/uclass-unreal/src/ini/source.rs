@@ -1,12 +1,19 @@
 //! Finding the lines that belong to a class and to each of its properties.
 
+use std::collections::{BTreeSet, HashMap, HashSet};
+
 use uclass_core::{
     ClassInfo, ConfigError, ConfigSource, ConfigValue, PropertyInfo, UnknownKey, Value,
 };
 
 use super::layering::Edit;
-use super::{IniConfig, IniKey, property};
-use crate::names;
+use super::section_name::ClassName;
+use super::{IniConfig, IniKey, IniSection, property, redirects};
+use crate::excerpt::excerpt;
+use crate::names::{self, NameIndex};
+
+/// How many unknown keys of one class get a suggestion, for which each is compared to all properties.
+const MAX_SUGGESTIONS: usize = 100;
 
 impl ConfigSource for IniConfig {
     fn value(
@@ -15,79 +22,116 @@ impl ConfigSource for IniConfig {
         property: &PropertyInfo,
         current: &Value,
     ) -> Result<Option<ConfigValue>, ConfigError> {
-        let may_fit = |key: &&IniKey| names::find(key.name(), [property]).is_some();
-        let keys = self.keys_of(section).filter(may_fit);
-        let mut edits: Vec<_> = keys.flat_map(|key| &key.edits).collect();
-        edits.retain(|edit| target(section, &edit.key).is_some_and(|found| same(found, property)));
-        edits.sort_by_key(|edit| edit.position());
-        property::value(&edits, property.ty(), current)
+        self.value_after(&[], section, property, current)
+    }
+
+    fn value_after(
+        &self,
+        bases: &[&ClassInfo],
+        section: &ClassInfo,
+        property: &PropertyInfo,
+        current: &Value,
+    ) -> Result<Option<ConfigValue>, ConfigError> {
+        let mut own = self.edits_for(section, property);
+        own.retain(|edit| redirects::fault(section, property, edit).is_none());
+        if own.is_empty() {
+            return Ok(None);
+        }
+        let inherited: Vec<_> = bases.iter().map(|base| self.edits_for(base, property)).collect();
+        property::value(&inherited, &own, property.ty(), current)
     }
 
     fn unknown_sections(&self, classes: &[&ClassInfo]) -> Vec<String> {
-        let names = self.sections().map(|section| section.name());
-        let unknown = names.filter(|name| !classes.iter().any(|class| names_class(name, class)));
-        unknown.map(Into::into).collect()
+        let known: HashSet<_> =
+            classes.iter().flat_map(|class| ClassName::all_for(class)).collect();
+        let names = self.sections().map(IniSection::name);
+        names.filter(|name| !known.contains(&ClassName::parse(name))).map(Into::into).collect()
     }
 
     fn unknown_keys(&self, section: &ClassInfo, properties: &[&PropertyInfo]) -> Vec<UnknownKey> {
-        let is_unknown = |edit: &&Edit| {
-            let target = target(section, &edit.key);
-            !target.is_some_and(|target| properties.iter().any(|property| same(property, target)))
-        };
-        let keys = self.keys_of(section);
-        let mut unknown: Vec<_> =
-            keys.filter_map(|key| key.edits.iter().find(is_unknown)).collect();
+        let mut unknown: Vec<_> = self
+            .targets(section, properties)
+            .filter_map(|lines| {
+                lines.into_iter().find_map(|(edit, target)| target.is_none().then_some(edit))
+            })
+            .collect();
         unknown.sort_by_key(|edit| edit.position());
-        let report = |edit: &Edit| {
-            let nearest = names::nearest(&edit.key, properties.iter().copied());
+        let report = |(count, edit): (usize, &Edit)| {
+            let candidates = if count < MAX_SUGGESTIONS { properties } else { &[] };
+            let nearest = names::nearest(&edit.key, candidates.iter().copied());
             UnknownKey::new(edit.origin(), nearest.map(Into::into))
         };
-        unknown.into_iter().map(report).collect()
+        unknown.into_iter().enumerate().map(report).collect()
+    }
+
+    fn warnings(&self, section: &ClassInfo, properties: &[&PropertyInfo]) -> Vec<ConfigError> {
+        let lines = self.targets(section, properties).flatten().filter_map(|(edit, target)| {
+            redirects::fault(section, target?, edit).or_else(|| property::doubt(edit, target?.ty()))
+        });
+        let objects = self.sections_in(&self.by_object_class, section).filter_map(|object| {
+            let (name, class) = (excerpt(object.name()), section.name());
+            Some(object.keys().next()?.edits[0].error(format!(
+                "the section {name} is for one object, and is not applied; config sets the defaults \
+                 of a class, under `[{class}]`"
+            )))
+        });
+        lines.chain(objects).collect()
     }
 }
 
 impl IniConfig {
-    fn keys_of<'a>(&'a self, class: &ClassInfo) -> impl Iterator<Item = &'a IniKey> {
-        let sections = self.sections().filter(|section| names_class(section.name(), class));
-        sections.flat_map(|section| section.keys())
+    /// The sections that `index` has for the class.
+    fn sections_in<'a>(
+        &'a self,
+        index: &HashMap<ClassName, Vec<usize>>,
+        class: &ClassInfo,
+    ) -> impl Iterator<Item = &'a IniSection> + use<'a> {
+        let found = ClassName::all_for(class).filter_map(|name| index.get(&name));
+        let positions: BTreeSet<_> = found.flatten().copied().collect();
+        positions.into_iter().map(|position| self.section_at(position))
+    }
+
+    /// The lines for `property` in the sections of `class`, in file order.
+    fn edits_for(&self, class: &ClassInfo, property: &PropertyInfo) -> Vec<&Edit> {
+        let mut verdicts = HashMap::new();
+        let is_for_property = |edit: &&Edit| {
+            *verdicts.entry(edit.subject().to_owned()).or_insert_with(|| {
+                // Only another spelling than its own can fit another property better.
+                edit.subject() == property.name()
+                    || names::find(edit.subject(), class.property_link())
+                        .is_some_and(|target| identity(target) == identity(property))
+            })
+        };
+        let keys =
+            self.sections_in(&self.by_class, class).flat_map(|section| section.keys_like(property));
+        let mut edits: Vec<_> = keys.flat_map(|key| &key.edits).filter(is_for_property).collect();
+        edits.sort_by_key(|edit| edit.position());
+        edits
+    }
+
+    /// For each key in the sections of `class`, its lines with the one of `settable` that each sets.
+    fn targets<'a>(
+        &'a self,
+        class: &'a ClassInfo,
+        settable: &[&'a PropertyInfo],
+    ) -> impl Iterator<Item = Vec<(&'a Edit, Option<&'a PropertyInfo>)>> {
+        let mut tables = None;
+        let keys = self.sections_in(&self.by_class, class).flat_map(IniSection::keys);
+        keys.map(move |key: &IniKey| {
+            // Most classes have no section.
+            let (all, settable): &(_, HashSet<_>) = tables.get_or_insert_with(|| {
+                let settable = settable.iter().map(|property| identity(property));
+                (NameIndex::new(class.property_link()), settable.collect())
+            });
+            let target = |edit: &Edit| {
+                all.find(edit.subject()).filter(|target| settable.contains(&identity(target)))
+            };
+            key.edits.iter().map(|edit| (edit, target(edit))).collect()
+        })
     }
 }
 
-impl Edit {
-    fn position(&self) -> (usize, usize) {
-        (self.layer, self.line)
-    }
-}
-
-/// Whether `section` is `Class` or `/Script/package.Class`, by the class's name or an alias.
-fn names_class(section: &str, class: &ClassInfo) -> bool {
-    const SCRIPT: &str = "/Script/";
-    let (package, name) = match section.split_at_checked(SCRIPT.len()) {
-        Some((prefix, qualified)) if prefix.eq_ignore_ascii_case(SCRIPT) => {
-            let Some((package, name)) = qualified.rsplit_once('.') else { return false };
-            (Some(package), name)
-        }
-        _ => section
-            .rsplit_once('.')
-            .map_or((None, section), |(package, name)| (Some(package), name)),
-    };
-    let mut known = class.aliases().iter().copied().chain([class.name()]);
-    known.any(|known| {
-        let (known_package, known) = known.rsplit_once('.').unwrap_or((class.package(), known));
-        lowercase(name).eq(lowercase(known))
-            && package.is_none_or(|package| names::loosely_equal(package, known_package))
-    })
-}
-
-fn lowercase(text: &str) -> impl Iterator<Item = char> {
-    text.chars().flat_map(char::to_lowercase)
-}
-
-/// The property of `class` that `key` names, config or not.
-fn target<'a>(class: &'a ClassInfo, key: &str) -> Option<&'a PropertyInfo> {
-    names::find(key, class.property_link())
-}
-
-fn same(a: &PropertyInfo, b: &PropertyInfo) -> bool {
-    a.declared_by() == b.declared_by() && a.name() == b.name()
+/// What tells a property from a namesake that it hides.
+fn identity(property: &PropertyInfo) -> (uclass_core::Class, &str) {
+    (property.declared_by(), property.name())
 }

@@ -6,7 +6,15 @@ use crate::value_text::split_index;
 /// A line that is neither blank nor a comment.
 pub(super) enum Statement<'a> {
     Section(&'a str),
-    Edit { key: &'a str, operator: Operator, text: &'a str },
+    Edit(EditLine<'a>),
+}
+
+pub(super) struct EditLine<'a> {
+    pub(super) key: &'a str,
+    pub(super) operator: Operator,
+    pub(super) text: &'a str,
+    /// Why the brackets after a name are no index. They are then part of the key.
+    pub(super) bad_index: Option<String>,
 }
 
 /// What a line does to its key's values.
@@ -22,8 +30,18 @@ pub(super) enum Operator {
     Add,
     /// `-K=V`
     Remove,
-    /// `!K`
+    /// `!K`, `^K`
     Clear,
+    /// `@K=Member`
+    KeyBy,
+    /// `*K=Member`, which also counts in the sections of the class's objects.
+    KeyObjectsBy,
+}
+
+impl Operator {
+    pub(super) fn names_member(self) -> bool {
+        matches!(self, Operator::KeyBy | Operator::KeyObjectsBy)
+    }
 }
 
 /// Parses a trimmed line.
@@ -35,11 +53,11 @@ pub(super) fn parse(line: &str) -> Result<Option<Statement<'_>>, String> {
     } else if let Some(header) = line.strip_prefix('[') {
         section(header).map(Some)
     } else {
-        edit(line).map(Some)
+        edit(line).map(Statement::Edit).map(Some)
     }
 }
 
-fn is_blank_or_comment(text: &str) -> bool {
+pub(super) fn is_blank_or_comment(text: &str) -> bool {
     text.is_empty() || text.starts_with([';', '#']) || text.starts_with("//")
 }
 
@@ -52,50 +70,80 @@ fn section(header: &str) -> Result<Statement<'_>, String> {
     }
 }
 
-fn edit(line: &str) -> Result<Statement<'_>, String> {
-    let (operator, rest) = match line.split_at_checked(1) {
-        Some(("+", rest)) => (Operator::AddUnique, rest),
-        Some((".", rest)) => (Operator::Add, rest),
-        Some(("-", rest)) => (Operator::Remove, rest),
-        Some(("!", rest)) => (Operator::Clear, rest),
-        _ => (Operator::Set, line),
-    };
+fn edit(line: &str) -> Result<EditLine<'_>, String> {
+    // A `~` only tells Unreal's packaging about the line.
+    let (operator, rest) = split_operator(line.strip_prefix('~').unwrap_or(line));
     let (target, text) = match rest.split_once('=') {
-        Some(halves) => halves,
-        None if operator == Operator::Clear => (rest, ""),
+        Some((target, text)) => (target.trim(), text.trim()),
+        None if operator == Operator::Clear => (rest.trim(), ""),
         None => {
             let found = excerpt(line);
             return Err(format!("expected `Key=Value`, `[Section]` or `; comment`, found {found}"));
         }
     };
-    let (key, index) = split_index(target.trim())?;
-    if key.is_empty() {
+    if target.is_empty() {
         return Err("the key is missing".into());
     }
-    if key.starts_with(['+', '.', '-', '!']) {
+    if target.starts_with(['+', '.', '-', '!']) {
         return Err(format!("{} has more than one operator", excerpt(line)));
     }
-    if key.contains(';') || key.contains(char::is_control) {
-        return Err(format!("{} is not a key; a comment needs a line of its own", excerpt(key)));
+    if target.contains(';') || target.contains(|c: char| c.is_control() && c != '\t') {
+        return Err(format!("{} is not a key; a comment needs a line of its own", excerpt(target)));
     }
-    let operator = match (operator, index) {
-        (_, None) => operator,
-        (Operator::Set, Some(index)) => Operator::SetElement(index),
-        _ => return Err(format!("{} has both an operator and an index", excerpt(line))),
-    };
-    Ok(Statement::Edit { key, operator, text: text.trim() })
+    if operator.names_member() && text.is_empty() {
+        return Err(format!("{} names no member to tell the entries apart", excerpt(line)));
+    }
+    let mut edit = EditLine { key: target, operator, text, bad_index: None };
+    // A key can be a pattern, as `Phone7,[13]` is.
+    if before_brackets(target).chars().all(|c| c.is_alphanumeric() || "_.- ".contains(c)) {
+        match split_index(target) {
+            Ok((_, None)) => {}
+            Ok((key, Some(index))) if operator == Operator::Set && !key.is_empty() => {
+                (edit.key, edit.operator) = (key, Operator::SetElement(index));
+            }
+            Ok(_) => edit.bad_index = Some("a line takes an operator or an index, not both".into()),
+            Err(reason) => edit.bad_index = Some(reason),
+        }
+    }
+    Ok(edit)
 }
 
-/// Whether a value seems to be followed by a comment, outside quotes.
-pub(super) fn has_trailing_comment(text: &str) -> bool {
+fn split_operator(line: &str) -> (Operator, &str) {
+    let is_name =
+        |rest: &str| rest.trim_start().starts_with(|c: char| c.is_alphanumeric() || c == '_');
+    match line.split_at_checked(1) {
+        Some(("+", rest)) => (Operator::AddUnique, rest),
+        Some((".", rest)) => (Operator::Add, rest),
+        Some(("-", rest)) => (Operator::Remove, rest),
+        Some(("!", rest)) => (Operator::Clear, rest),
+        // These three also start patterns, as in `*.txt=Text`.
+        Some(("^", rest)) if is_name(rest) => (Operator::Clear, rest),
+        Some(("@", rest)) if is_name(rest) => (Operator::KeyBy, rest),
+        Some(("*", rest)) if is_name(rest) => (Operator::KeyObjectsBy, rest),
+        _ => (Operator::Set, line),
+    }
+}
+
+pub(super) fn before_brackets(key: &str) -> &str {
+    key[..key.find(['[', ']']).unwrap_or(key.len())].trim_end()
+}
+
+/// Where a comment seems to follow a value, outside quotes.
+pub(super) fn trailing_comment(text: &str) -> Option<usize> {
+    let is_start = |&(at, c): &(usize, char)| {
+        let after = &text[at + c.len_utf8()..];
+        at == 0 && c == ';'
+            || c.is_whitespace() && [";", "//", "# "].iter().any(|start| after.starts_with(start))
+    };
+    outside_quotes(text).find(is_start).map(|(at, _)| at)
+}
+
+/// The characters that are in no quoted string, with their offsets.
+pub(super) fn outside_quotes(text: &str) -> impl Iterator<Item = (usize, char)> {
     let (mut quoted, mut escaped) = (false, false);
-    text.starts_with(';')
-        || text.char_indices().any(|(at, c)| {
-            quoted ^= c == '"' && !escaped;
-            escaped = quoted && c == '\\' && !escaped;
-            let after = &text[at + c.len_utf8()..];
-            !quoted
-                && c.is_whitespace()
-                && [";", "//", "# "].iter().any(|start| after.starts_with(start))
-        })
+    text.char_indices().filter(move |&(_, c)| {
+        quoted ^= c == '"' && !escaped;
+        escaped = quoted && c == '\\' && !escaped;
+        !quoted
+    })
 }

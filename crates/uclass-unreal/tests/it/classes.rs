@@ -1,7 +1,7 @@
 //! Which lines reach which class and property.
 
 use uclass_core::prelude::*;
-use uclass_core::{ConfigReport, Error, StoreOptions};
+use uclass_core::{ClassDefinition, ConfigReport, Error, StoreOptions};
 
 use crate::{layers, loaded};
 
@@ -78,7 +78,13 @@ fn config_beats_code_in_the_default_object_and_its_instances() {
 
 #[test]
 fn a_section_names_the_class_with_or_without_its_package() {
-    for name in ["FIGHTER", "/Script/my_game.Fighter", "/script/MyGame.fighter", "Brawler"] {
+    for name in [
+        "FIGHTER",
+        "/Script/my_game.Fighter",
+        "/script/MyGame.fighter",
+        "Brawler",
+        "/Game/Foes/Fighter.Fighter_C",
+    ] {
         assert_eq!(health(&[&format!("[{name}]\nMaxHealth=7")]), 7.0, "{name}");
     }
     for name in ["/Script/Other.Fighter", "/Script/my_game.Fighter.IOS", "Fighters", "Knight"] {
@@ -112,13 +118,94 @@ fn global_config_reads_only_the_declaring_class() {
     assert_eq!(unknown_keys(&report), [("Gravity", 4, None)]);
 }
 
+fn taunts(text: &str) -> Vec<String> {
+    instance(&[text], |knight: &Knight| knight.taunts.clone())
+}
+
 #[test]
-fn a_list_that_config_touches_starts_empty() {
-    let taunts = |text| instance(&[text], |knight: &Knight| knight.taunts.clone());
+fn a_list_from_config_replaces_the_one_from_code_unless_it_only_removes() {
     assert_eq!(taunts("[Fighter]\n+Taunts=a"), ["a"]);
-    assert_eq!(taunts("[Fighter]\n+Taunts=a\n[Knight]\n+Taunts=b"), ["b"]);
-    assert_eq!(taunts("[Fighter]\n-Taunts=absent"), [""; 0]);
     assert_eq!(taunts("[Fighter]\n!Taunts"), [""; 0]);
+    assert_eq!(taunts("[Fighter]\n-Taunts=absent"), ["from code"]);
+    assert_eq!(taunts("[Fighter]\n@Taunts=Id"), ["from code"]);
+    assert_eq!(taunts("[Knight]\n-Taunts=from code"), [""; 0]);
+}
+
+#[test]
+fn a_subclass_section_edits_the_list_of_its_parents() {
+    for (line, expected) in [
+        ("+Taunts=c\n+Taunts=a", &["a", "b", "c"][..]),
+        ("-Taunts=a", &["b"]),
+        ("Taunts[0]=c", &["c", "b"]),
+        ("Taunts=c", &["c"]),
+        ("!Taunts\n+Taunts=c", &["c"]),
+    ] {
+        assert_eq!(taunts(&format!("[Knight]\n{line}\n[Fighter]\nTaunts=a\n+Taunts=b")), expected);
+    }
+}
+
+#[test]
+fn a_defined_subclass_edits_that_list_too_and_follows_when_it_is_reloaded() {
+    let text = |last| format!("[Fighter]\n+Taunts=a\n+Taunts={last}\n[Squire]\n-Taunts=a");
+    let mut objects = loaded(&[&text("b")]).unwrap();
+    let squire = ClassDefinition::<Knight>::new("my_game.Squire", Class::of::<Knight>());
+    let squire = objects.define_class(squire, |_| Ok(())).unwrap();
+    let squire = objects.create_with(NewObject::new().class(squire)).unwrap();
+    assert_eq!(objects[squire].taunts, ["b"]);
+    objects.load_config(layers(&[&text("c")])).unwrap();
+    assert_eq!(objects[squire].taunts, ["c"]);
+}
+
+#[test]
+fn the_report_can_be_had_again_for_classes_that_are_defined_later() {
+    let mut objects = loaded(&["[Squire]\nMaxHealth+=5\nMaxHelth=5"]).unwrap();
+    assert_eq!(objects.config_report().unknown_sections(), ["Squire"]);
+    let squire = ClassDefinition::<Knight>::new("my_game.Squire", Class::of::<Knight>());
+    objects.define_class(squire, |_| Ok(())).unwrap();
+    assert_eq!(
+        unknown_keys(&objects.config_report()),
+        [("MaxHealth+", 2, Some("max_health")), ("MaxHelth", 3, Some("max_health"))]
+    );
+}
+
+fn warnings(text: &str) -> Vec<String> {
+    let report = Objects::new().load_config(layers(&[text])).unwrap();
+    report.warnings().iter().map(ToString::to_string).collect()
+}
+
+#[test]
+fn a_line_that_likely_means_something_else_gets_a_warning() {
+    assert_eq!(
+        warnings("[Fighter]\nTaunts=a,b\nTaunts=\"a,b\"\n+Taunts=c,d"),
+        ["0.ini:2: `Taunts`: this is taken as one element; \
+          write `Taunts=(a,b)` for several, or `Taunts=\"a,b\"` for one"]
+    );
+    let [path] = &warnings("[Fighter]\nTaunts=\"D:\\tmp\"\nTaunts=\"D:\\\\tmp\"")[..] else {
+        panic!()
+    };
+    assert!(path.starts_with("0.ini:2: `Taunts`: `D:\\tmp` has a line break or a tab"), "{path}");
+}
+
+#[test]
+fn the_section_of_one_object_is_reported_and_not_applied() {
+    let text = "[Boss_1 Fighter]\nMaxHealth=7";
+    assert_eq!(health(&[text]), 100.0);
+    assert!(warnings(text)[0].contains("`Boss_1 Fighter` is for one object, and is not applied"));
+}
+
+#[test]
+fn a_redirect_is_mended_or_left_out_and_the_others_count() {
+    let text = r#"[CoreRedirects]
+        +ClassRedirects=(OldName="A",NewName="Knight"
+        +ClassRedirects=(OldName="B" NewName="Knight")
+        +ClassRedirects=(OldName="C",NewName="Knight",MatchWildcard=true)
+        +ClassRedirects=(OldName="D",NewName="Knight") ; since the fork"#;
+    let mut objects = loaded(&[text]).unwrap();
+    let redirects = uclass_asset::CoreRedirects::of(&mut objects).unwrap();
+    let found = ["A", "B", "C", "D"].map(|name| redirects.find_class(&objects, name).is_ok());
+    assert_eq!(found, [true, false, false, true]);
+    let report = objects.config_report();
+    assert!(report.warnings().iter().map(|warning| warning.origin().line()).eq([3, 4]));
 }
 
 #[test]
@@ -223,14 +310,4 @@ fn the_report_lists_unknown_sections_and_keys_that_lack_the_config_flag() {
     assert_eq!(report.unknown_sections(), ["Figther", "/Script/Gmae.Fighter"]);
     let message = report.unknown_keys()[0].to_string();
     assert!(message.ends_with("; mark `score` with `#[uproperty(config)]`"), "{message}");
-}
-
-#[test]
-fn a_key_that_names_an_element_s_member_says_how_to_set_it() {
-    let error =
-        uclass_unreal::IniConfig::new().add_text("Game.ini", "[A]\nWaves[0].Count=3").unwrap_err();
-    assert!(
-        error.to_string().ends_with("set the element, as in `Waves[0]=(Member=..)`"),
-        "{error}"
-    );
 }

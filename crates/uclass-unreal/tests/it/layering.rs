@@ -17,7 +17,8 @@ fn texts(bodies: &[&str]) -> String {
 fn a_plain_key_replaces_earlier_layers_and_builds_a_list_in_its_own() {
     assert_eq!(texts(&["K=a\n+K=b", "K=c"]), "c");
     assert_eq!(texts(&["K=a", "K=b\nK=b\n[B]\n[A]\nK=c"]), "b b c");
-    assert_eq!(texts(&["K=a\nK=b", "+K=a\nK=c"]), "a c");
+    assert_eq!(texts(&["K=a\nK=b", "+K=a\nK=c"]), "c");
+    assert_eq!(texts(&["K=a\n.K=b\nK=c\n+K=d"]), "a c d");
 }
 
 #[test]
@@ -36,6 +37,7 @@ fn minus_removes_one_entry_with_exactly_that_text() {
 #[test]
 fn bang_clears_whatever_its_value() {
     assert_eq!(texts(&["K=a", "!K"]), "");
+    assert_eq!(texts(&["K=a", "^K="]), "");
     assert_eq!(texts(&["K=a", "+K=b\n!K=ClearArray\n+K=a"]), "a");
 }
 
@@ -57,4 +59,25 @@ fn each_value_knows_the_line_that_gave_it() {
     let config = section_layers(&["K=a\nK=b", "\n+K=a\nK[1]=c"]);
     let origins: Vec<_> = values(&config).map(|value| (value.file(), value.line())).collect();
     assert_eq!(origins, [("0.ini", 2), ("1.ini", 4)]);
+}
+
+#[test]
+fn at_makes_an_addition_replace_the_entry_with_the_same_member() {
+    let base = "@K=Id\nK=(Id=a,N=1)\n+K=(Id=b,N=1)";
+    assert_eq!(
+        texts(&[base, "+K=(N=2,id=\"a\")\n.K=(Id=c)\n+K=(N=3)"]),
+        "(N=2,id=\"a\") (Id=b,N=1) (Id=c) (N=3)"
+    );
+    assert_eq!(texts(&[base, "K=(Id=z)\n+K=(Id=z,N=2)"]), "(Id=z,N=2)");
+}
+
+#[test]
+fn star_does_so_in_the_sections_of_the_objects_of_a_class() {
+    let lines = "+K=(Id=a,N=1)\n+K=(Id=a,N=2)";
+    let objects = format!("[Phone Profile]\n{lines}\n[Phone Other]\n{lines}");
+    let config = crate::layers(&["[/Script/Game.Profile]\n*K=Id", &objects]);
+    assert_eq!(
+        crate::listing(&config)[1..],
+        ["[Phone Profile]", "K=(Id=a,N=2)", "[Phone Other]", "K=(Id=a,N=1)", "K=(Id=a,N=2)"]
+    );
 }

@@ -26,14 +26,10 @@ fn a_malformed_line_names_file_line_and_cause_and_changes_nothing() {
         ("!", "the key is missing"),
         ("[0]=5", "unexpected `=5`"),
         ("+-K=5", "`+-K=5` has more than one operator"),
-        ("+K[0]=5", "`+K[0]=5` has both an operator and an index"),
         ("!K ; why", "`K ; why` is not a key"),
-        ("K[one]=5", "expected an index from [0] to [65535] in `K[one]`"),
-        ("K[-1]=5", "expected an index"),
-        ("K[1=5", "expected an index"),
-        ("K[1][2]=5", "expected an index"),
-        ("K[65536]=5", "expected an index"),
-        ("K[99999999999999999999999]=5", "expected an index"),
+        ("@K=", "`@K=` names no member"),
+        ("K={(A=1,", "the `{` has no closing `}`"),
+        ("K={(A=1,\nB=2} )", "the closing `}` must end its line"),
     ] {
         let mut config = layers(&["[A]\nK=old"]);
         let error = config.add_text("b.ini", &format!("[A]\nK=new\n[New]\n{line}")).unwrap_err();
@@ -53,4 +49,31 @@ fn a_message_quotes_little_and_no_control_characters() {
     let line = format!("\u{1b}[2J{}", "x".repeat(10_000));
     let message = layers(&[]).add_text("a.ini", &line).unwrap_err().to_string();
     assert!(message.contains(r"`\u{1b}[2Jxxx") && message.len() < 160, "{message}");
+}
+
+#[test]
+fn brackets_that_are_no_index_are_part_of_the_key() {
+    let lines =
+        ["Pad4,[12]=a", "Pad4,[34]=b", "Pad5,[1-3]=c", "Slot[one]=d", "*.txt=e", "K[0].X=f"];
+    let config = layers(&[&format!("[A]\n{}", lines.join("\n"))]);
+    assert_eq!(listing(&config)[1..], lines);
+}
+
+#[test]
+fn a_backslash_or_braces_continue_a_value() {
+    for (lines, joined) in [
+        ("K=(X=1,\\\n  Y=2, \\\\\n  Z=3)", "K=(X=1, Y=2, Z=3)"),
+        ("K=one \\\nmore=2", "K=one more=2"),
+        ("K=one\\\nword", "K=one word"),
+        ("K=\\\n(X=1)", "K=(X=1)"),
+        ("+K={(\n  X=\"}\",\n  ; why\n  Y=2\n)}", "K=( X=\"}\", Y=2 )"),
+        ("K={1}", "K={1}"),
+        ("K=C:\\Temp\\", "K=C:\\Temp\\"),
+        ("; old \\\n~K=1", "K=1"),
+    ] {
+        let config = layers(&[&format!("[A]\n{lines}\nNext=1")]);
+        assert_eq!(listing(&config), ["[A]", joined, "Next=1"]);
+        let next = config.section("A").unwrap().key("Next").unwrap().values().next().unwrap();
+        assert_eq!(next.line(), lines.lines().count() + 2);
+    }
 }

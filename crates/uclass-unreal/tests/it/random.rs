@@ -38,9 +38,11 @@ fn layered_by_hand(layers: &[Vec<(&str, usize, u8)>]) -> Vec<(usize, String)> {
         if lines.iter().any(|line| line.0 == "K") {
             list.clear();
         }
-        for &(form, index, value) in lines {
+        let last_set = lines.iter().rposition(|line| line.0 == "K").unwrap_or(0);
+        for (number, &(form, index, value)) in lines.iter().enumerate() {
             let found = list.iter().position(|&held| held == Some(value));
             match (form, found) {
+                ("+K" | ".K", _) if number < last_set => {}
                 ("K" | ".K", _) | ("+K", None) => list.push(Some(value)),
                 ("-K", Some(at)) => drop(list.remove(at)),
                 ("!K", _) => list.clear(),

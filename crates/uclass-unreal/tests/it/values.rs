@@ -257,6 +257,19 @@ fn a_list_is_written_whole_or_by_element() {
 }
 
 #[test]
+fn minus_removes_the_same_value_however_it_is_spelt() {
+    reads!(set: "Set=(1,2)\n-Set=0x01" => BTreeSet::from([2]));
+    reads!(words: "+Words=\"a\"\n+Words=b\n-Words=a" => ["b"]);
+    reads! { points:
+        "+Points=(X=1.f,Y=2)\n+Points=(X=3)\n-Points=(Y=2.000000,X=1)" => [point(3.0, -1.0)],
+        "+Points=(X=3)\n-Points=(X=3,Y=-1)" => [],
+        "+Points=(X=3)\n-Points=(X=3,Y=1)" => [point(3.0, -1.0)],
+    }
+    reads!(classes: "+Classes=/Script/Game.Hammer\n-Classes=Hammer" => []);
+    reads!(maybe_list: "-MaybeList=9.0" => Some(vec![]), "-MaybeList=8" => Some(vec![9]));
+}
+
+#[test]
 fn the_type_tells_a_whole_list_from_one_element() {
     reads!(points: "Points=(X=1,Y=2)" => [point(1.0, 2.0)]);
     reads!(points: "Points=((X=1,Y=2),())" => [point(1.0, 2.0), Point::default()]);
@@ -307,6 +320,15 @@ fn a_wrong_value_is_refused_at_its_line_with_the_cause() {
         ("Single=1,5", "expected a number such as `1.5`, found `1,5`"),
         ("Single=1e39", "`1e39` is too large for an `f32`"),
         ("Single[0]=1", "a `f32` is no list"),
+        ("Points[0].X=1", "set the element, as in `Points[0]=(Member=..)`"),
+        ("+Words[0]=a", "a line takes an operator or an index, not both"),
+        ("Words[one]=a", "expected an index from [0] to [65535] in `Words[one]`"),
+        ("Words[-1]=a", "expected an index"),
+        ("Words[1=a", "expected an index"),
+        ("Words[1][2]=a", "expected an index"),
+        ("Words[65536]=a", "expected an index"),
+        ("Words[99999999999999999999999]=a", "expected an index"),
+        ("Set=1,2", "write `Set=(1,2)` for several"),
         ("Letter=ab", "expected one character"),
         ("Text=\"open", "no closing `\"`"),
         ("Text=NSLOCTEXT(\"a\")", "expected 3 quoted arguments"),

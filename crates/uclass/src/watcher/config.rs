@@ -64,5 +64,9 @@ fn load(layers: &[Layer], objects: &mut Objects) -> Result<Vec<Diagnostic>, File
         _ => FileError::about("config", &error),
     })?;
     let keys = report.unknown_keys().iter().map(|key| (key.origin(), key.to_string()));
-    Ok(keys.map(|(origin, text)| Diagnostic::new(Severity::Warning, origin.file(), text)).collect())
+    let lines = report.warnings().iter().map(|line| (line.origin(), line.to_string()));
+    let warnings = keys.chain(lines);
+    Ok(warnings
+        .map(|(origin, text)| Diagnostic::new(Severity::Warning, origin.file(), text))
+        .collect())
 }
