@@ -8,18 +8,31 @@ use super::layering::{Edit, layer, layer_typed};
 use super::meaning::meaning;
 use super::syntax::{Operator, trailing_comment};
 use crate::excerpt::excerpt;
-use crate::value_text::{Collection, Form, Node, is_none, read};
+use crate::value_text::{Collection, Form, Node, is_none, is_tuple, read};
 
 /// What the lines of a class make of a property of type `ty` that holds `current`.
 ///
 /// `inherited` has the lines of each of its bases, from the root down. All are in file order.
-pub(super) fn value<'a>(
+pub(super) fn value(
+    inherited: &[Vec<&Edit>],
+    own: &[&Edit],
+    ty: &'static TypeInfo,
+    current: &Value,
+) -> Result<Option<ConfigValue>, ConfigError> {
+    let cleaned = |edits: &[&Edit]| edits.iter().map(|edit| checked(edit, ty)).collect();
+    let classes = inherited.iter().map(Vec::as_slice).chain([own]).map(cleaned);
+    let classes: Vec<Vec<Edit>> = classes.collect::<Result<_, _>>()?;
+    let mut inherited: Vec<Vec<_>> = classes.iter().map(|edits| edits.iter().collect()).collect();
+    let own = inherited.pop().unwrap_or_default();
+    layered(&inherited, &own, ty, current)
+}
+
+fn layered<'a>(
     inherited: &[Vec<&'a Edit>],
     own: &[&'a Edit],
     ty: &'static TypeInfo,
     current: &Value,
 ) -> Result<Option<ConfigValue>, ConfigError> {
-    own.iter().try_for_each(|edit| check_form(edit))?;
     let Some(last) = own.iter().rfind(|edit| !edit.operator.names_member()) else {
         return Ok(None);
     };
@@ -78,16 +91,40 @@ pub(super) fn value<'a>(
     Ok(Some(ConfigValue::new(value, last.origin()).with_element_origins(origins)))
 }
 
-fn check_form(edit: &Edit) -> Result<(), ConfigError> {
+/// The line without a comment after its value, if it has a form that the type can take.
+fn checked(edit: &Edit, ty: &'static TypeInfo) -> Result<Edit, ConfigError> {
     if let Some(reason) = &edit.bad_index {
         return Err(edit.error(reason));
     }
-    // Whether it is a comment or part of the value cannot be told, and `-K=V ; why` would miss.
-    if edit.operator != Operator::Clear && trailing_comment(&edit.text).is_some() {
+    let comment = trailing_comment(&edit.text).filter(|_| edit.operator != Operator::Clear);
+    let Some(text) = comment.map(|at| edit.text[..at].trim_end()) else { return Ok(edit.clone()) };
+    let has_ended = match Node::parse(text).map(|node| node.form) {
+        Ok(Form::Quoted(_)) => true,
+        Ok(Form::Group(_)) => edit.operator == Operator::Set && collection_in(ty).is_some(),
+        _ => false,
+    };
+    if !has_ended && takes_bare_text(ty) {
         let reason = "a comment needs a line of its own; if this is all one value, quote it";
         return Err(edit.error(reason));
     }
-    Ok(())
+    Ok(Edit { text: text.into(), ..edit.clone() })
+}
+
+/// Whether what looks like a comment could be part of a value of the type, or of one element.
+fn takes_bare_text(ty: &'static TypeInfo) -> bool {
+    let plain =
+        |ty: &'static TypeInfo| if let Kind::Option(inner) = ty.kind() { inner } else { ty };
+    let element = match plain(ty).kind() {
+        Kind::Array(item, _) | Kind::List(item) | Kind::Set(item) => plain(item),
+        _ => plain(ty),
+    };
+    match element.kind() {
+        Kind::Bool | Kind::Int { .. } | Kind::F32 | Kind::F64 | Kind::Enum(_) | Kind::Map(..) => {
+            false
+        }
+        Kind::Struct(fields) => is_tuple(fields) && fields.len() == 1,
+        _ => true,
+    }
 }
 
 /// The type's collection, which may be in an option.
@@ -146,6 +183,7 @@ pub(super) fn doubt(edit: &Edit, ty: &'static TypeInfo) -> Option<ConfigError> {
 /// How to write `K=a,b` for a collection so that it is clear.
 fn two_spellings(edit: &Edit) -> Option<String> {
     let Edit { key, text, operator: Operator::Set, .. } = edit else { return None };
+    let text = text[..trailing_comment(text).unwrap_or(text.len())].trim_end();
     (text.contains(',') && matches!(Node::parse(text).ok()?.form, Form::Bare)).then(|| {
         let (several, one) = (format!("{key}=({text})"), format!("{key}=\"{text}\""));
         format!("write {} for several, or {} for one", excerpt(&several), excerpt(&one))

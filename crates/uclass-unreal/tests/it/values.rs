@@ -257,6 +257,14 @@ fn a_list_is_written_whole_or_by_element() {
 }
 
 #[test]
+fn a_comment_may_follow_a_value_that_it_cannot_be_part_of() {
+    reads!(single: "Single=1 // fast" => 1.0, "Single=2\t; a, b" => 2.0);
+    reads!(text: "Text=\"a ; b\" # c" => "a ; b");
+    reads!(words: "Words=(a,b) ; both\n-Words=\"a\" ; old" => ["b"]);
+    reads!(points: "+Points=(X=1,Y=2) ; start" => [point(1.0, 2.0)]);
+}
+
+#[test]
 fn minus_removes_the_same_value_however_it_is_spelt() {
     reads!(set: "Set=(1,2)\n-Set=0x01" => BTreeSet::from([2]));
     reads!(words: "+Words=\"a\"\n+Words=b\n-Words=a" => ["b"]);
@@ -335,7 +343,7 @@ fn a_wrong_value_is_refused_at_its_line_with_the_cause() {
         ("Text=LOCTABLE(\"a\",\"b\")", "string tables are not supported"),
         ("Text=Bob ; the hero", "a comment needs a line of its own"),
         ("Text= ; unset", "a comment needs a line of its own"),
-        ("Single=1 // fast", "a comment needs a line of its own"),
+        ("Text=(c) ; 2020", "a comment needs a line of its own"),
         ("-Words=a # old", "a comment needs a line of its own"),
         ("Point=1", "expected a `Point` in parentheses, found `1`"),
         ("Point=(1,2)", "expected `Member=Value`, found `1`"),
