@@ -83,13 +83,14 @@ impl Transform {
 
     /// This transform followed by `parent`: a relative transform becomes a world transform.
     ///
-    /// Scales multiply axis by axis, so there is never a shear.
+    /// Scales multiply axis by axis, so there is never a shear. A negative one in `parent` mirrors the
+    /// rotation too.
     #[must_use]
     #[inline]
     pub fn then(self, parent: Transform) -> Transform {
         Transform {
             location: parent.transform_point(self.location),
-            rotation: (parent.quat() * self.quat()).to_array(),
+            rotation: (parent.quat() * parent.mirror(self.quat())).to_array(),
             scale: (Vec3::from(parent.scale) * Vec3::from(self.scale)).into(),
         }
     }
@@ -99,16 +100,31 @@ impl Transform {
     /// Along an axis that `parent` scales to nothing, the location and the scale are zero.
     #[must_use]
     pub fn relative_to(self, parent: Transform) -> Transform {
-        let unscale = |vector: Vec3| {
+        self.relative_to_or(parent, Transform::IDENTITY.with_scale([0.0; 3]))
+    }
+
+    /// As `relative_to`, with the location and the scale of `fallback` along an axis that `parent`
+    /// scales to nothing.
+    pub(crate) fn relative_to_or(self, parent: Transform, fallback: Transform) -> Transform {
+        let unscale = |vector: Vec3, fallback: [f32; 3]| {
             let quotient = vector / Vec3::from(parent.scale);
-            quotient.to_array().map(|part| if part.is_finite() { part } else { 0.0 })
+            Vec3::select(quotient.is_finite_mask(), quotient, fallback.into()).to_array()
         };
         let inverse = parent.quat().conjugate();
+        let offset = inverse * (Vec3::from(self.location) - Vec3::from(parent.location));
         Transform {
-            location: unscale(inverse * (Vec3::from(self.location) - Vec3::from(parent.location))),
-            rotation: (inverse * self.quat()).to_array(),
-            scale: unscale(self.scale.into()),
+            location: unscale(offset, fallback.location),
+            rotation: parent.mirror(inverse * self.quat()).to_array(),
+            scale: unscale(self.scale.into(), fallback.scale),
         }
+    }
+
+    /// `rotation` as seen in the mirrors that this transform's negative scales make. A mirror keeps
+    /// the turn about its own axis, and reverses those about the other two.
+    #[inline]
+    fn mirror(self, rotation: Quat) -> Quat {
+        let [x, y, z] = self.scale.map(|factor| if factor < 0.0 { -1.0 } else { 1.0 });
+        Quat::from_xyzw(rotation.x * y * z, rotation.y * x * z, rotation.z * x * y, rotation.w)
     }
 
     /// Where a local point ends up.

@@ -88,7 +88,7 @@ pub(crate) fn rerun_construction(
         Some(state) if state.is_active() && state.flags.contains(Flags::CONSTRUCTED) => state.world,
         _ => return refuse("it has not been constructed in a world"),
     };
-    let placement = scene::actor_transform(objects, actor);
+    let placement = scene::placement_of(objects, actor);
     let old = constructed(objects, actor);
     let edits: Vec<_> =
         old.iter().filter_map(|&component| PinnedValues::new(objects, actor, component)).collect();
@@ -104,10 +104,8 @@ pub(crate) fn rerun_construction(
         let successors = restore(runner.objects, actor, edits);
         let successor = |old: Obj| successors.get(&old).copied().unwrap_or(old);
         scene::restore_attachments(runner.objects, attachments, successor);
-        if let Some(placement) = placement
-            && scene::actor_transform(runner.objects, actor) != Some(placement)
-        {
-            scene::set_actor_transform(runner.objects, actor, placement);
+        if let Some(placement) = placement {
+            scene::restore_placement(runner.objects, actor, placement);
         }
     });
     Ok(())

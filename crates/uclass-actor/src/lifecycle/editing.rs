@@ -12,7 +12,7 @@ use super::{
     component_state_mut, level_state,
 };
 use crate::component::actor_of;
-use crate::{Actor, Component, EndPlayReason, Level, World, scene, tick};
+use crate::{Actor, Component, EndPlayReason, Level, SceneComponent, World, scene, tick};
 
 const IN_PLAY: &str = "it is in play";
 
@@ -133,6 +133,10 @@ pub(crate) fn on_actor_arrival(objects: &mut Objects, actor: Obj) {
         let mut scope = ActorScope::new(runner.objects, actor, world);
         runner.register(&mut scope);
         runner.catch_up(&mut scope, stage);
+        for component in scope.components(runner.objects) {
+            let children = scene::children_in_other_actors(runner.objects, component).collect();
+            order_children(runner.objects, children);
+        }
     });
 }
 
@@ -140,8 +144,14 @@ pub(crate) fn on_component_arrival(objects: &mut Objects, component: Obj) {
     let component: Obj<Component> = retype(component);
     let Some(actor) = actor_of(objects, component) else { return };
     scene::track_attachment(objects, component);
+    order_children(objects, scene::children(objects, retype(component)));
     let Some(world) = world_if_active(objects, actor) else { return };
     HookRunner::run_holding(objects, world, |runner| runner.catch_up_component(actor, component));
+}
+
+/// An undo or a redo may have attached them before their parent was back in the world.
+fn order_children(objects: &mut Objects, children: Vec<Obj<SceneComponent>>) {
+    children.into_iter().for_each(|child| tick::follow_attachment(objects, child));
 }
 
 pub(crate) fn on_edit_component(objects: &mut Objects, component: Obj) {

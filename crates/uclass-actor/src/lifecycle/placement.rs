@@ -114,9 +114,9 @@ pub(crate) fn strip_actor_for_template(
             let above = scene::self_and_ancestors(objects, parent).map(|(ancestor, _)| ancestor);
             let new_parent = above.take_while(is_own).find(is_kept);
             let new_parent = new_parent.unwrap_or_else(|| *root.get_or_insert(child));
-            let [own, above] =
-                [child, new_parent].map(|component| scene::world_transform(objects, component));
-            let relative = own.zip(above).map(|(own, above)| own.relative_to(above));
+            let own = scene::uncollapsed_transform(objects, child);
+            let space = scene::uncollapsed_space(objects, new_parent);
+            let relative = own.zip(space).map(|(own, space)| own.relative_to(space));
             moves.extend(
                 relative
                     .filter(|_| new_parent != child)

@@ -324,7 +324,7 @@ impl HookRunner<'_> {
         if state.flags.contains(Flags::DESTROY_PENDING) {
             self.destroy(component.handle);
         } else if component.hooks.tick.is_some() {
-            tick::start(self.objects, scope.world, component.handle.upcast());
+            tick::start_component(self.objects, scope.world, component.handle);
         }
     }
 }

@@ -4,14 +4,14 @@ use uclass_core::extend::retype;
 use uclass_core::{Obj, Objects};
 
 use super::transforms::{
-    belongs_to, root_of, self_and_ancestors, set_world_transform, world_transform,
+    belongs_to, root_of, self_and_ancestors, set_uncollapsed_transform, uncollapsed_transform,
 };
 use crate::component::actor_of;
 use crate::error::check_instance;
 use crate::handles::{enclosing, path_of};
 use crate::lifecycle::{component_state, component_state_mut, components_in, require_cleanup};
 use crate::world::world_of;
-use crate::{Actor, AttachRule, Component, Level, SceneComponent, Transform, WorldError};
+use crate::{Actor, AttachRule, Component, Level, SceneComponent, Transform, WorldError, tick};
 
 pub(crate) fn attach(
     objects: &mut Objects,
@@ -51,7 +51,7 @@ fn set_parent(
     parent: Obj<SceneComponent>,
     rule: AttachRule,
 ) {
-    let Some(before) = world_transform(objects, child) else { return };
+    let Some(before) = uncollapsed_transform(objects, child) else { return };
     let old = std::mem::replace(&mut objects[child].attach_parent, parent);
     let extras =
         component_state_mut(objects, old.upcast()).and_then(|record| record.extras.as_mut());
@@ -59,12 +59,13 @@ fn set_parent(
     track_attachment(objects, child.upcast());
     match rule {
         AttachRule::KeepRelative => {}
-        AttachRule::KeepWorld => set_world_transform(objects, child, before),
+        AttachRule::KeepWorld => set_uncollapsed_transform(objects, child, before),
         AttachRule::SnapToTarget => objects[child].relative_transform = Transform::IDENTITY,
     }
 }
 
-/// Notes the component on its parent, if that is in another actor.
+/// To be called when the component's `attach_parent` may have changed. It notes the component on a
+/// parent in another actor, and orders its tick after the parent's.
 pub(crate) fn track_attachment(objects: &mut Objects, component: Obj<Component>) {
     let Some(child) = component.cast::<SceneComponent>(objects) else { return };
     let parent = objects[child].attach_parent.upcast();
@@ -77,6 +78,7 @@ pub(crate) fn track_attachment(objects: &mut Objects, component: Obj<Component>)
         require_cleanup(objects, component);
         require_cleanup(objects, parent);
     }
+    tick::follow_attachment(objects, child);
 }
 
 pub(crate) fn children_in_other_actors(
@@ -139,7 +141,7 @@ pub(crate) fn remove_from_tree(objects: &mut Objects, component: Obj<Component>)
     let Some(component) = component.cast::<SceneComponent>(objects) else { return };
     let actor = actor_of(objects, component.upcast()).unwrap_or_default();
     let is_root = root_of(objects, actor) == Some(component);
-    if is_root && let Some(placement) = world_transform(objects, component) {
+    if is_root && let Some(placement) = uncollapsed_transform(objects, component) {
         objects[actor].rootless_transform = placement;
     }
     let parent = objects[component].attach_parent;

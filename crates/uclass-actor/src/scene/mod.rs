@@ -17,8 +17,9 @@ pub(crate) use attachment::{
 };
 pub use migration::migrate_placement;
 pub(crate) use transforms::{
-    actor_transform, compose, root_of, self_and_ancestors, set_actor_transform,
-    set_world_transform, world_transform,
+    actor_transform, compose, placement_of, restore_placement, root_of, self_and_ancestors,
+    set_actor_transform, set_world_transform, uncollapsed_space, uncollapsed_transform,
+    world_transform,
 };
 
 use crate::error::check_instance;
@@ -83,7 +84,7 @@ impl SceneComponent {
 pub enum AttachRule {
     /// It keeps its relative transform, and so moves.
     KeepRelative,
-    /// It stays where it is.
+    /// It stays where it is. A zero in the scale of its old or new ancestors counts as one.
     KeepWorld,
     /// It takes its new parent's location, rotation and scale.
     SnapToTarget,
@@ -96,7 +97,8 @@ pub trait SceneComponentExt: HandleOf<SceneComponent> {
         world_transform(cx.objects(), self.base_handle())
     }
 
-    /// Moves the component, with all that is attached to it.
+    /// Moves the component, with all that is attached to it. Along an axis that its parent scales to
+    /// nothing, it keeps its relative location and scale.
     ///
     /// # Errors
     /// If the handle is null or stale, or names a template, or the transform is
@@ -112,7 +114,8 @@ pub trait SceneComponentExt: HandleOf<SceneComponent> {
         Ok(())
     }
 
-    /// Attaches the component to `parent`, of the same actor or of another.
+    /// Attaches the component to `parent`, of the same actor or of another. If both tick, it ticks
+    /// after `parent`.
     ///
     /// # Errors
     /// If either is stale or a template, `parent` is in another world or is being destroyed, or the

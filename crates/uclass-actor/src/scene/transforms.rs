@@ -1,4 +1,8 @@
 //! Where components and actors are in the world, worked out from the chain of attach parents.
+//!
+//! A zero in a scale *collapses* all that is attached below onto a plane, a line or a point, and
+//! their world transforms no longer tell where they belong. So whatever has to keep a component in
+//! place while its parent changes works with *uncollapsed* transforms, which count such a zero as one.
 
 use smallvec::SmallVec;
 use uclass_core::{Obj, Objects};
@@ -43,8 +47,41 @@ pub(crate) fn set_world_transform(
 ) {
     let Some(parent) = objects.get(component).map(|child| child.attach_parent) else { return };
     let parent = if parent.is_null() { None } else { world_transform(objects, parent) };
-    objects[component].relative_transform =
-        parent.map_or(transform, |parent| transform.relative_to(parent));
+    let relative = &mut objects[component].relative_transform;
+    *relative = parent.map_or(transform, |parent| transform.relative_to_or(parent, *relative));
+}
+
+/// The uncollapsed space in which the children of `parent` lie.
+pub(crate) fn uncollapsed_space(
+    objects: &Objects,
+    parent: Obj<SceneComponent>,
+) -> Option<Transform> {
+    let uncollapse = |transform: Transform| {
+        transform.with_scale(transform.scale.map(|factor| if factor == 0.0 { 1.0 } else { factor }))
+    };
+    let chain = self_and_ancestors(objects, parent);
+    compose(chain.map(|(_, component)| uncollapse(component.relative_transform)))
+}
+
+/// The component's world transform in the uncollapsed space of its parent. Its own scale may be zero.
+pub(crate) fn uncollapsed_transform(
+    objects: &Objects,
+    component: Obj<SceneComponent>,
+) -> Option<Transform> {
+    let &SceneComponent { relative_transform, attach_parent, .. } = objects.get(component)?;
+    let space = uncollapsed_space(objects, attach_parent);
+    Some(space.map_or(relative_transform, |space| relative_transform.then(space)))
+}
+
+/// Makes `transform` the [`uncollapsed_transform`] of a live component.
+pub(super) fn set_uncollapsed_transform(
+    objects: &mut Objects,
+    component: Obj<SceneComponent>,
+    transform: Transform,
+) {
+    let space = uncollapsed_space(objects, objects[component].attach_parent);
+    let relative = &mut objects[component].relative_transform;
+    *relative = space.map_or(transform, |space| transform.relative_to_or(space, *relative));
 }
 
 #[inline]
@@ -81,5 +118,23 @@ pub(crate) fn set_actor_transform(objects: &mut Objects, actor: Obj<Actor>, tran
         set_world_transform(objects, root, transform);
     } else if let Some(actor) = objects.get_mut(actor) {
         actor.rootless_transform = transform;
+    }
+}
+
+/// As `actor_transform`, but uncollapsed.
+pub(crate) fn placement_of(objects: &Objects, actor: Obj<Actor>) -> Option<Transform> {
+    match root_of(objects, actor) {
+        Some(root) => uncollapsed_transform(objects, root),
+        None => actor_transform(objects, actor),
+    }
+}
+
+/// Moves the actor back to what [`placement_of`] gave earlier, unless it is still there.
+pub(crate) fn restore_placement(objects: &mut Objects, actor: Obj<Actor>, placement: Transform) {
+    if placement_of(objects, actor) != Some(placement) {
+        match root_of(objects, actor) {
+            Some(root) => set_uncollapsed_transform(objects, root, placement),
+            None => set_actor_transform(objects, actor, placement),
+        }
     }
 }

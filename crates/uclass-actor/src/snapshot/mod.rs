@@ -159,7 +159,7 @@ impl Snapshot {
                 continue;
             }
             let place = |child: Obj<SceneComponent>| {
-                path(child.upcast()).zip(scene::world_transform(objects, child))
+                path(child.upcast()).zip(scene::uncollapsed_transform(objects, child))
             };
             let attached = scene::children_in_other_actors(objects, retype(object));
             saved.places.extend(attached.filter_map(place));

@@ -1,7 +1,8 @@
 //! Time: frames, ticks and timers.
 
 mod frame;
-mod prerequisites;
+mod graph;
+mod order;
 mod schedule;
 mod settings;
 mod snapshot;
@@ -9,7 +10,10 @@ mod timers;
 
 pub(crate) use frame::Clock;
 pub use frame::WorldTickExt;
-pub(crate) use schedule::{Schedule, TickSlot, clear_records, has_records, start, stop};
+pub(crate) use order::follow_attachment;
+pub(crate) use schedule::{
+    Schedule, TickSlot, clear_records, has_records, start, start_component, stop,
+};
 pub(crate) use settings::settings_changed;
 pub use settings::{TickExt, TickGroup, TickSettings};
 pub(crate) use snapshot::SavedTicking;

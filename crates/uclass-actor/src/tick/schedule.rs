@@ -12,12 +12,13 @@ use std::sync::atomic::{AtomicU8, AtomicU64};
 
 use uclass_core::{ClassInfo, Obj, Objects, This};
 
-use super::prerequisites::{self, Prerequisites, Rank};
+use super::graph::{Rank, TickGraph};
+use super::order;
 use super::settings::settings_of;
 use crate::lifecycle::{Flags, Record, record_of, record_of_mut};
 use crate::privileged::hooks::{TickFields, actor_hooks, component_hooks};
 use crate::world::world_state_mut;
-use crate::{Actor, Component, TickGroup, World};
+use crate::{Actor, Component, SceneComponent, TickGroup, World};
 
 #[derive(Default)]
 pub(crate) struct Schedule {
@@ -31,7 +32,7 @@ pub(crate) struct Schedule {
     moved: Vec<Obj>,
     /// A frame is running, so no list may grow or shrink.
     is_frozen: bool,
-    pub(super) prerequisites: Prerequisites,
+    pub(super) graph: TickGraph,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -170,9 +171,19 @@ pub(crate) fn start(objects: &mut Objects, world: Obj<World>, ticker: Obj) {
     let Some(state) = record_of_mut(objects, ticker) else { return };
     state.flags |= Flags::TICKS;
     if state.flags.contains(Flags::IN_TICK_GRAPH) {
-        prerequisites::update_ranks(objects, world, [ticker]);
+        order::update_ranks(objects, world, [ticker]);
     }
     reschedule(objects, world, ticker);
+}
+
+/// As [`start`], after the components that this one is attached to.
+pub(crate) fn start_component(objects: &mut Objects, world: Obj<World>, component: Obj<Component>) {
+    if let Some(scene) = component.cast::<SceneComponent>(objects)
+        && !objects[scene].attach_parent().is_null()
+    {
+        order::link_ancestors(objects, world, scene);
+    }
+    start(objects, world, component.upcast());
 }
 
 #[inline]
@@ -204,7 +215,7 @@ pub(crate) fn clear_records(objects: &mut Objects, ticker: Obj) {
         state.timers.cancel(timer);
     }
     if is_linked {
-        prerequisites::unlink(objects, world, ticker);
+        order::remove_from_graph(objects, world, ticker);
     }
 }
 
@@ -236,7 +247,7 @@ pub(super) fn reschedule(objects: &mut Objects, world: Obj<World>, ticker: Obj) 
     let (class, (hook, fields)) =
         (native_index(objects, objects.class_info_of(ticker)?)?, hook_of(objects, ticker)?);
     let schedule = &mut world_state_mut(objects, world)?.schedule;
-    let rank = schedule.prerequisites.rank(ticker).unwrap_or(Rank::first_in(settings.group));
+    let rank = schedule.graph.rank(ticker).unwrap_or(Rank::first_in(settings.group));
     let number = schedule.list_for(rank, class, hook);
     // `initial_tick` is a plain field, so nothing has checked it.
     let (interval, while_paused) = (settings.interval.max(0.0), settings.while_paused);
@@ -326,7 +337,7 @@ pub(super) fn rebuild(
 ) -> Option<()> {
     let schedule = &mut world_state_mut(objects, world)?.schedule;
     let mut old = std::mem::take(schedule);
-    schedule.prerequisites = std::mem::take(&mut old.prerequisites);
+    schedule.graph = std::mem::take(&mut old.graph);
     classes.iter().for_each(|&class| _ = schedule.turn(class));
     for (ticker, _) in old.tickers() {
         record_of_mut(objects, ticker).map(|state| state.tick_slot.take());

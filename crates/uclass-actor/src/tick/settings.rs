@@ -3,7 +3,7 @@
 use uclass_core::extend::retype;
 use uclass_core::{Context, IsA, Obj, Objects, Property, UClass};
 
-use super::{prerequisites, schedule};
+use super::{order, schedule};
 use crate::error::{check_instance, check_time};
 use crate::handles::{HandleOf, erase};
 use crate::lifecycle::{record_of, record_of_mut, require_cleanup};
@@ -41,7 +41,7 @@ impl TickGroup {
 pub struct TickSettings {
     /// Whether it ticks at all.
     pub enabled: bool,
-    /// The group that it ticks in, unless a prerequisite is in a later one.
+    /// The group that it ticks in, unless a prerequisite or a ticking attach parent is in a later one.
     pub group: TickGroup,
     /// The least seconds between its ticks, or zero for every frame.
     pub interval: f32,
@@ -117,7 +117,8 @@ pub trait TickExt<B: UClass>: HandleOf<B> {
         self.change_tick_settings(cx, |settings| settings.enabled = enabled)
     }
 
-    /// Makes this tick after `prerequisite` in each frame, in a later group if need be.
+    /// Makes this tick after `prerequisite` in each frame, in a later group if need be. It
+    /// takes precedence over the order of attachment.
     ///
     /// # Errors
     /// Unless both are actors or components of one world, and if the prerequisites would form a
@@ -129,7 +130,7 @@ pub trait TickExt<B: UClass>: HandleOf<B> {
     ) -> Result<(), WorldError> {
         check_instance(cx.objects_mut(), self.base_handle())?;
         check_instance(cx.objects_mut(), prerequisite)?;
-        prerequisites::add(cx.objects_mut(), erase(self.base_handle()), erase(prerequisite))
+        order::add_prerequisite(cx.objects_mut(), erase(self.base_handle()), erase(prerequisite))
     }
 
     /// Removes a prerequisite, and tells whether it was one.
@@ -138,7 +139,7 @@ pub trait TickExt<B: UClass>: HandleOf<B> {
         cx: &mut (impl Context + ?Sized),
         prerequisite: Obj<impl UClass>,
     ) -> bool {
-        prerequisites::remove(cx.objects_mut(), erase(self.base_handle()), erase(prerequisite))
+        order::remove_prerequisite(cx.objects_mut(), erase(self.base_handle()), erase(prerequisite))
     }
 }
 
@@ -149,7 +150,7 @@ impl<T: IsA<Component>> TickExt<Component> for Obj<T> {}
 /// Brings the object's place in the frame in line with its settings, unless it already is.
 pub(crate) fn settings_changed(objects: &mut Objects, ticker: Obj) {
     let Some(world) = record_of(objects, ticker).map(|state| state.world) else { return };
-    prerequisites::update_ranks(objects, world, [ticker]);
+    order::update_ranks(objects, world, [ticker]);
     schedule::reschedule(objects, world, ticker);
 }
 

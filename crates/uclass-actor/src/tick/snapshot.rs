@@ -7,7 +7,7 @@ use indexmap::{IndexMap, IndexSet};
 use uclass_core::extend::retype;
 use uclass_core::{Obj, Objects, Property};
 
-use super::{TickSettings, prerequisites, schedule};
+use super::{TickSettings, order, schedule};
 use crate::World;
 use crate::lifecycle::{record_of, record_of_mut, require_cleanup};
 use crate::snapshot::{CarryOver, Findings, PathOf, Restored, actors_and_components};
@@ -49,7 +49,7 @@ impl SavedTicking {
                 record_of(objects, ticker).and_then(|record| record.extras.as_ref()?.tick);
             saved.settings.extend(settings.and_then(|settings| Some((path(ticker)?, settings))));
         }
-        for (earlier, later) in schedule.prerequisites.followers() {
+        for (earlier, later) in schedule.graph.followers() {
             let later: Vec<_> = later.iter().filter_map(|&follower| path(follower)).collect();
             saved
                 .followers
@@ -144,7 +144,7 @@ impl SavedTicking {
             }
         }
         self.restore_prerequisites(objects, world, restored, warnings);
-        prerequisites::update_ranks(objects, world, all.iter().copied());
+        order::update_ranks(objects, world, all.iter().copied());
 
         let classes = self.classes.iter().filter_map(|name| {
             schedule::native_index(objects, objects.class_info(objects.find_class(name).ok()?)?)
@@ -165,20 +165,19 @@ impl SavedTicking {
         restored: &Restored<'_>,
         warnings: &mut Vec<String>,
     ) {
-        let links =
-            world_state(objects, world).map(|state| state.schedule.prerequisites.followers());
+        let links = world_state(objects, world).map(|state| state.schedule.graph.followers());
         let links = links.into_iter().flatten().flat_map(|(earlier, later): (_, &IndexSet<_>)| {
             later.iter().map(move |&later| (earlier, later))
         });
         let replaced: Vec<_> =
             links.filter(|&(a, b)| restored.contains(a) && restored.contains(b)).collect();
         for (earlier, later) in replaced {
-            prerequisites::remove(objects, later, earlier);
+            order::remove_prerequisite(objects, later, earlier);
         }
         for (earlier, later) in &self.followers {
             let Some(earlier) = restored.find(earlier) else { continue };
             for later in later.iter().filter_map(|path| restored.find(path)) {
-                if let Err(error) = prerequisites::add(objects, later, earlier) {
+                if let Err(error) = order::add_prerequisite(objects, later, earlier) {
                     warnings.push(format!("a tick prerequisite is dropped: {error}"));
                 }
             }

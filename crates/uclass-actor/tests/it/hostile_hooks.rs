@@ -5,7 +5,6 @@ use std::collections::{BTreeSet, VecDeque};
 use std::rc::Rc;
 
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 use uclass_actor::WorldPhase;
 use uclass_core::GcBudget;
 
@@ -427,16 +426,6 @@ fn play(from_host: &[Action], from_hooks: &[Action]) -> Vec<String> {
     }
     audit(objects);
     log()
-}
-
-fn config(cases: u32) -> ProptestConfig {
-    let cases = std::env::var("PROPTEST_CASES").map_or(cases, |cases| cases.parse().unwrap());
-    ProptestConfig {
-        cases,
-        rng_seed: RngSeed::Fixed(4),
-        failure_persistence: None,
-        ..Default::default()
-    }
 }
 
 proptest! {

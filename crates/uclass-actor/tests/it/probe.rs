@@ -357,3 +357,13 @@ pub fn audit(objects: Box<Objects>) {
         assert!(!life.created || life.seen.contains(&"on_unregister"), "never destroyed: {life:?}");
     }
 }
+
+pub fn config(cases: u32) -> proptest::test_runner::Config {
+    let cases = std::env::var("PROPTEST_CASES").map_or(cases, |cases| cases.parse().unwrap());
+    proptest::test_runner::Config {
+        cases,
+        rng_seed: proptest::test_runner::RngSeed::Fixed(4),
+        failure_persistence: None,
+        ..Default::default()
+    }
+}

@@ -112,7 +112,8 @@ fn the_order_in_a_group_goes_by_class_and_not_by_registration() {
         spawn::<Dot>(&mut objects, world, "B");
         frame(&mut objects, world)
     };
-    assert_eq!([run(false), run(true)], ["A B P/Body P/Arm P"; 2]);
+    // The arm is attached to the body, which puts it after all that waits for nothing.
+    assert_eq!([run(false), run(true)], ["A B P/Body P P/Arm"; 2]);
 }
 
 #[test]
