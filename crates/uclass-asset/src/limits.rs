@@ -12,8 +12,26 @@ pub const MAX_VALUE_DEPTH: usize = 64;
 /// How many objects one load may create, with those that their templates bring.
 pub const MAX_LOADED_OBJECTS: usize = 1 << 24;
 
-/// How many objects the classes and templates of one load may hold between them.
-pub(crate) const MAX_TEMPLATE_OBJECTS: usize = 1 << 18;
+/// How much one load may copy from templates.
+#[derive(Clone, Copy)]
+pub(crate) struct Limit {
+    pub(crate) objects: usize,
+    /// Of memory, for files of no size.
+    pub(crate) bytes: usize,
+    /// The start of the message.
+    pub(crate) subject: &'static str,
+}
+
+/// For a load's objects.
+pub(crate) const OBJECTS: Limit =
+    Limit { objects: MAX_LOADED_OBJECTS, bytes: 1 << 30, subject: "the load would create" };
+
+/// For its classes and templates.
+pub(crate) const TEMPLATES: Limit =
+    Limit { objects: 1 << 18, bytes: 1 << 28, subject: "the load's templates would hold" };
+
+/// How many more bytes a [`Limit`] allows for each byte of the load's files, in binary form.
+pub(crate) const BYTES_PER_FILE_BYTE: usize = 64;
 
 /// How long a chain of classes and templates may be, each made from the next.
 pub(crate) const MAX_DERIVATION_DEPTH: usize = 256;
@@ -32,10 +50,6 @@ pub(crate) fn too_deep_value() -> String {
 
 pub(crate) fn too_deep_objects() -> String {
     format!("objects are nested more than {MAX_OBJECT_DEPTH} deep")
-}
-
-pub(crate) fn too_many_template_objects() -> String {
-    format!("the load's templates would hold more than {MAX_TEMPLATE_OBJECTS} objects")
 }
 
 pub(crate) fn too_many_objects() -> String {

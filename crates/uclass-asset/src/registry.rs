@@ -8,6 +8,7 @@ use uclass_core::{Class, Name, Obj, Objects, Root};
 
 use crate::aliases::Aliases;
 use crate::hash::HashMap;
+use crate::load::Gap;
 use crate::paths::{self, identity};
 use crate::tree;
 use crate::type_names::LazyType;
@@ -34,6 +35,8 @@ pub(crate) struct Record {
     pub(crate) stored: Option<(String, Checksum)>,
     pub(crate) seen: Seen,
     pub(crate) imports: Vec<String>,
+    /// What it named in vain when it was last read.
+    pub(crate) gaps: BTreeSet<Gap>,
     pub(crate) classes: Vec<FiledClass>,
     pub(crate) templates: Vec<FiledTemplate>,
     /// The classes and the templates that were gone at the last save. They stay listed, for an undo to bring back.
@@ -244,6 +247,13 @@ impl Registry {
         self.records.get(self.class_homes.get(&class)?)
     }
 
+    /// Forgets the files of the classes that an undo has taken away, so that others can define them.
+    pub(crate) fn forget_gone_classes(objects: &mut Objects) {
+        let mut homes = std::mem::take(&mut Registry::of_mut(objects).class_homes);
+        homes.retain(|&class, _| objects.class_info(class).is_some());
+        Registry::of_mut(objects).class_homes = homes;
+    }
+
     /// Replaces a file's record. The file becomes the home of `root` and of the classes and templates
     /// that it lists, except for those that have one.
     pub(crate) fn insert(objects: &mut Objects, record: Record, root: Obj) {
@@ -257,7 +267,6 @@ impl Registry {
                 .retain(|&object, key| object.is_valid(objects) || is_listed(object, key));
             registry.next_sweep = 2 * registry.homes.len() + 64;
         }
-        registry.class_homes.retain(|&class, _| objects.class_info(class).is_some());
         let key = paths::identity(&record.path);
         if let Some(old) = registry.records.remove(&key) {
             // A class keeps its file, since it stays defined and the file may get it back.

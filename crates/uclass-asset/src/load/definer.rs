@@ -2,6 +2,7 @@
 
 use uclass_core::{EditReport, LostOverride, Name, Obj, Objects, Root};
 
+use super::budget::Budget;
 use super::classes::ClassReader;
 use super::definitions::{Definition, State};
 use super::faults::Faults;
@@ -16,8 +17,8 @@ use crate::codec::Plans;
 use crate::document::Keys;
 use crate::document::qualified;
 use crate::hash::HashMap;
-use crate::registry::{FiledClass, FiledTemplate, Registry};
-use crate::{ClassEntry, Severity, tree};
+use crate::registry::{FiledClass, Registry};
+use crate::{ClassEntry, Severity, limits, tree};
 
 pub(super) struct Definer<'a> {
     resolver: &'a Resolver<'a>,
@@ -25,8 +26,7 @@ pub(super) struct Definer<'a> {
     class_reader: ClassReader<'a>,
     filler: Filler<'a>,
     deferred: Vec<Deferred<'a>>,
-    /// How many objects the load's classes and templates hold between them.
-    object_count: usize,
+    budget: Budget,
     /// The new templates, which nothing else keeps alive until their file has its record.
     guards: Vec<Root>,
     /// What to record of each class, by the index of its definition.
@@ -45,7 +45,7 @@ struct Deferred<'a> {
 
 impl<'a> Definer<'a> {
     pub(super) fn new(resolver: &'a Resolver, plans: &'a Plans, faults: &'a Faults) -> Self {
-        let (deferred, object_count, guards, classes, lost) = Default::default();
+        let (deferred, guards, classes, lost) = Default::default();
         let class_reader = ClassReader::new(resolver, faults);
         let filler = Filler::new(resolver, plans, faults);
         Definer {
@@ -54,7 +54,7 @@ impl<'a> Definer<'a> {
             class_reader,
             filler,
             deferred,
-            object_count,
+            budget: Budget::new(limits::TEMPLATES, resolver.files),
             guards,
             classes,
             lost,
@@ -63,28 +63,41 @@ impl<'a> Definer<'a> {
 
     /// Takes over what earlier loads of the same files have defined.
     pub(super) fn adopt_existing(&mut self, objects: &Objects) {
-        let definitions = self.resolver.definitions;
-        for definition @ Definition { index, entry: Entry { file, .. }, .. } in &definitions.all {
+        for file in &self.resolver.files.all {
             let Some(record) = file.record(objects) else { continue };
-            let existing = if definition.class.is_some() {
-                let name = qualified(&definition.name);
-                let class = objects.find_class(&name).ok().filter(|&class| {
-                    let home = Registry::of(objects).class_home(class);
-                    class.to_string() == name && home.is_some_and(|home| home.path == record.path)
-                });
-                self.classes.extend(class.map(|class| (*index, record.filed(class))));
-                class.and_then(|class| class.info(objects)?.existing_cdo())
-            } else {
-                let is_same = |filed: &&FiledTemplate| {
-                    definitions
-                        .template_named(file, &filed.name)
-                        .is_some_and(|new| new.index == *index)
+            let classes: HashMap<_, _> =
+                record.classes.iter().filter_map(|filed| Some((filed.class()?, filed))).collect();
+            // Backwards, so that of two that a definition answers to, the first counts.
+            let templates = record.templates.iter().rev().filter_map(|filed| {
+                let new = self.resolver.definitions.template_named(file, &filed.name)?;
+                Some((new.index, filed.handle()))
+            });
+            let templates: HashMap<_, _> = templates.collect();
+            for definition in self.resolver.definitions.of_file(file) {
+                let existing = if definition.class.is_some() {
+                    let name = qualified(&definition.name);
+                    let class = objects.find_class(&name).ok().filter(|&class| {
+                        let home = Registry::of(objects).class_home(class);
+                        class.to_string() == name
+                            && home.is_some_and(|home| home.path == record.path)
+                    });
+                    if let Some(class) = class {
+                        let unlisted = FiledClass::Defined(class, Vec::new());
+                        let filed = classes.get(&class).map_or(unlisted, |&filed| filed.clone());
+                        self.classes.insert(definition.index, filed);
+                    }
+                    class.and_then(|class| class.info(objects)?.existing_cdo())
+                } else {
+                    templates.get(&definition.index).copied()
                 };
-                record.templates.iter().find(is_same).map(FiledTemplate::handle)
-            };
-            if let Some(template) = existing.filter(|template| template.is_valid(objects)) {
-                definition.template.set(template);
-                definition.state.set(if file.is_reloaded { State::Unseen } else { State::Done });
+                if let Some(template) = existing.filter(|template| template.is_valid(objects)) {
+                    definition.template.set(template);
+                    definition.state.set(if file.is_reloaded {
+                        State::Unseen
+                    } else {
+                        State::Done
+                    });
+                }
             }
         }
     }
@@ -112,11 +125,7 @@ impl<'a> Definer<'a> {
         definition.state.set(defined.map_or(State::Failed, |()| State::Done));
         // A new native parent replaces whatever was made from the class.
         if defined.is_some() && builder.replaced().len() > known {
-            let heirs: HashMap<Obj, Obj> = builder.replaced()[known..].iter().copied().collect();
-            let templates = self.resolver.definitions.all.iter().map(|other| &other.template);
-            for handle in templates.chain(self.resolver.files.all.iter().map(|file| &file.root)) {
-                handle.update(|old| heirs.get(&old).copied().unwrap_or(old));
-            }
+            self.resolver.follow_replacements(&builder.replaced()[known..]);
         }
     }
 
@@ -133,7 +142,7 @@ impl<'a> Definer<'a> {
                 self.faults.check(entry, builder.cdo(class))?
             }
         };
-        maker.count_template_objects(builder, entry, source, &mut self.object_count)?;
+        maker.count_template_objects(builder, entry, source, &mut self.budget)?;
         let existing = Some(definition.template.get()).filter(|template| !template.is_null());
         let name = Name::new(&definition.name);
         let defined = builder.define_template(name, source, existing, |builder, draft| {
@@ -167,7 +176,7 @@ impl<'a> Definer<'a> {
         let (declared, unknown) = self.class_reader.read(builder.objects(), entry, class, parent);
         let source = self.faults.check(entry, builder.cdo(parent))?;
         let mut maker = Maker::new(self.resolver, self.faults);
-        maker.count_template_objects(builder, entry, source, &mut self.object_count)?;
+        maker.count_template_objects(builder, entry, source, &mut self.budget)?;
         let defined = builder.define_class(declared, exists, |builder, cdo| {
             self.fill(builder, maker, definition, cdo, Origin::Template(source));
         });

@@ -5,6 +5,7 @@ use std::fmt::Display;
 
 use super::files::{Entry, File, Files};
 use crate::document::{Keys, keys};
+use crate::hash::HashSet;
 use crate::{Diagnostic, Severity};
 
 /// Past this many faults, messages go without the nearest name, which takes a search each.
@@ -73,7 +74,8 @@ impl Faults {
         let located = files.all.iter().zip(by_file).flat_map(|(file, faults)| {
             let mut located = file.parsed.locate(faults);
             located.sort_by_key(Diagnostic::position);
-            located.dedup();
+            let mut seen = HashSet::default();
+            located.retain(|fault| seen.insert((fault.position(), fault.message().to_owned())));
             located
         });
         located.collect()

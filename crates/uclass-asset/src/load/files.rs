@@ -1,10 +1,12 @@
 //! The files of one load, and the entries in them.
 
 use std::cell::{Cell, OnceCell};
+use std::collections::BTreeSet;
 use std::sync::LazyLock;
 
 use uclass_core::{Name, Obj, Objects};
 
+use super::gaps::{Gap, Gaps, Policy};
 use super::gather::ParsedFile;
 use crate::binary::{NameCode, Packed};
 use crate::document::EntryPath;
@@ -21,6 +23,10 @@ pub(super) struct Files {
 pub(super) struct File {
     pub(super) index: usize,
     pub(super) parsed: ParsedFile,
+    pub(super) identity: String,
+    /// The identities of the other files that it imports.
+    pub(super) imports: BTreeSet<String>,
+    pub(super) gaps: Gaps,
     pub(super) is_requested: bool,
     /// Its classes and templates are defined again, and its objects are left alone.
     pub(super) is_reloaded: bool,
@@ -47,11 +53,14 @@ pub(crate) enum Mode {
 }
 
 impl Files {
-    pub(super) fn new(parsed: Vec<ParsedFile>, mode: Mode) -> Files {
+    pub(super) fn new(parsed: Vec<ParsedFile>, mode: Mode, policy: &Policy) -> Files {
         let by_identity = parsed.iter().map(|file| paths::identity(&file.path)).zip(0..).collect();
         let last = parsed.len() - 1;
         let all = parsed.into_iter().enumerate().map(|(index, parsed)| File {
             index,
+            identity: paths::identity(&parsed.path),
+            imports: imports_of(&parsed),
+            gaps: Gaps::new(policy.clone(), parsed.missing.iter().cloned().map(Gap::File)),
             is_requested: index == last,
             is_reloaded: index == last && mode == Mode::Reload,
             root: Cell::default(),
@@ -67,7 +76,18 @@ impl Files {
     }
 }
 
+fn imports_of(ParsedFile { path, packed, .. }: &ParsedFile) -> BTreeSet<String> {
+    let imports = packed.imports.iter().map(|import| paths::resolve_path(path, import));
+    let others = imports.filter(|import| !paths::is_same_file(import, path));
+    others.map(|import| paths::identity(&import)).collect()
+}
+
 impl File {
+    /// It is what a loaded file said before, and its classes and templates are those of the store.
+    pub(super) fn is_former(&self) -> bool {
+        matches!(self.gaps.policy(), Policy::Repeat(_))
+    }
+
     #[inline]
     pub(super) fn packed(&self) -> &Packed {
         &self.parsed.packed

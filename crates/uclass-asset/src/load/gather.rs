@@ -3,6 +3,7 @@
 use std::io;
 use std::sync::Arc;
 
+use super::gaps::{Gap, Policy};
 use super::options::{Content, Locate, Request};
 use crate::binary::Packed;
 use crate::document::{Key, Keys};
@@ -10,7 +11,7 @@ use crate::hash::HashSet;
 use crate::limits::{MAX_FILE_BYTES, check_size};
 use crate::paths::{self, Format};
 use crate::registry::Checksum;
-use crate::{Diagnostic, FileError, FileSource, Severity, text};
+use crate::{Diagnostic, Document, FileError, FileSource, Severity, text};
 
 /// A file that has been read and checked, in the binary form that a load works on.
 pub(crate) struct ParsedFile {
@@ -19,11 +20,36 @@ pub(crate) struct ParsedFile {
     /// The file that was read, which may be `path` in the other format, and its checksum.
     pub(crate) stored: Option<(String, Checksum)>,
     pub(crate) packed: Packed,
+    /// Of its entries in binary form.
+    pub(super) size: usize,
+    /// The files that it needs and that are missing, as it spells them.
+    pub(super) missing: Vec<String>,
+    pub(super) warnings: Vec<(Keys, String)>,
     locate: Option<Locate>,
 }
 
 pub(crate) fn unreadable(path: &str, error: &io::Error) -> FileError {
     FileError::about(path, format_args!("cannot read the file: {error}"))
+}
+
+/// What the very file `path` says, unless it is missing or malformed.
+fn read_document(source: &dyn FileSource, path: &str) -> Option<Document> {
+    let parsed = ParsedFile::of_bytes(path, Format::of(path).ok()?, source.read(path).ok()?);
+    Some(parsed.ok()?.packed.to_document())
+}
+
+fn differing_twin(text: &str) -> String {
+    format!(
+        "it is used in place of `{text}`, which differs from it: convert that again, or delete one"
+    )
+}
+
+/// The warning for a request for a text file, if the store has read a binary one that differs from it.
+pub(super) fn stale_twin(source: &dyn FileSource, asked: &str, read: &str) -> Option<Diagnostic> {
+    (Format::of(asked) == Ok(Format::Text) && Format::of(read) == Ok(Format::Binary))
+        .then_some(())?;
+    let differs = read_document(source, asked)? != read_document(source, read)?;
+    differs.then(|| Diagnostic::new(Severity::Warning, read, differing_twin(asked)))
 }
 
 /// Whether the file is a save game, or `None` if it is missing or cannot be read.
@@ -34,6 +60,12 @@ pub(crate) fn is_save_game(source: &dyn FileSource, path: &str) -> Option<bool> 
 }
 
 impl ParsedFile {
+    pub(super) fn new(path: &str, packed: Packed, locate: Option<Locate>) -> ParsedFile {
+        let (size, (stored, missing, warnings)) =
+            (packed.values(0).position().len(), Default::default());
+        ParsedFile { path: path.into(), stored, packed, size, missing, warnings, locate }
+    }
+
     /// Reads `path` in the format `preferred`, or else in the other. The outer error means that
     /// neither can be read.
     pub(crate) fn read(
@@ -65,7 +97,16 @@ impl ParsedFile {
                 (packed, Some(Arc::new(move |faults| text::locate(&text, faults)) as Locate))
             }
         };
-        Ok(ParsedFile { path: path.into(), stored: Some((file, checksum)), packed, locate })
+        Ok(ParsedFile { stored: Some((file, checksum)), ..ParsedFile::new(path, packed, locate) })
+    }
+
+    /// Warns if this is a binary file, and the text beside it says something else.
+    fn compare_with_text(&mut self, source: &dyn FileSource) {
+        let (binary, text) = (self.name(), Format::Text.twin_of(&self.path));
+        let is_stale = self.stored.is_some()
+            && Format::of(binary) == Ok(Format::Binary)
+            && read_document(source, &text).is_some_and(|twin| twin != self.packed.to_document());
+        self.warnings.extend(is_stale.then(|| (Keys::new(), differing_twin(&text))));
     }
 
     /// The name for messages.
@@ -105,9 +146,10 @@ pub(super) fn gather(
     request: &mut Request,
     source: &dyn FileSource,
     is_loaded: &dyn Fn(&str) -> bool,
+    policy: &Policy,
 ) -> Result<Vec<ParsedFile>, FileError> {
     let path = paths::from_user(&request.path)?;
-    let first = match std::mem::replace(&mut request.content, Content::Unread) {
+    let mut first = match std::mem::replace(&mut request.content, Content::Unread) {
         Content::Read(mut files) => {
             let first = files.pop();
             files.retain(|file| !is_loaded(&file.path));
@@ -116,11 +158,14 @@ pub(super) fn gather(
         }
         Content::Document(document) => {
             let packed = Packed::of(&path, &document)?;
-            ParsedFile { path, stored: None, packed, locate: request.locate.take() }
+            ParsedFile::new(&path, packed, request.locate.take())
         }
         Content::Unread => ParsedFile::read(source, &path, Format::of(&path)?)
             .map_err(|error| unreadable(&path, &error))??,
     };
+    if request.is_thorough {
+        first.compare_with_text(source);
+    }
     let mut seen: HashSet<_> = [paths::identity(&first.path)].into_iter().collect();
     let (mut files, mut faults) = (Vec::new(), Vec::new());
     // A stack of our own, since a chain of files can be of any length.
@@ -137,6 +182,7 @@ pub(super) fn gather(
         };
         visit.next += 1;
         let path = paths::resolve_path(&visit.parsed.path, written);
+        let mut is_missing = false;
         let outcome = if paths::is_absolute(written) {
             Err("a path in a file starts at that file's folder".into())
         } else if !seen.insert(paths::identity(&path)) || is_loaded(&path) {
@@ -145,13 +191,26 @@ pub(super) fn gather(
             Err("its name must end in `.toml` or `.ucb`".into())
         } else {
             let format = Format::of(visit.parsed.name()).unwrap_or(Format::Text);
-            ParsedFile::read(source, &path, format).map_err(|error| error.to_string())
+            ParsedFile::read(source, &path, format).map_err(|error| {
+                is_missing = error.kind() == io::ErrorKind::NotFound;
+                error.to_string()
+            })
         };
         match outcome {
-            Ok(Ok(parsed)) => stack.push(Visit { parsed, next: 0, faults: Vec::new() }),
+            Ok(Ok(mut parsed)) => {
+                if request.is_thorough || Format::of(written) == Ok(Format::Text) {
+                    parsed.compare_with_text(source);
+                }
+                stack.push(Visit { parsed, next: 0, faults: Vec::new() });
+            }
             Ok(Err(error)) => faults.extend_from_slice(error.diagnostics()),
             Err(reason) => {
                 let message = format!("cannot read `{written}`: {reason}");
+                if is_missing && policy.severity(&Gap::File(written.into())) == Severity::Warning {
+                    visit.parsed.missing.push(written.into());
+                    visit.parsed.warnings.push((keys, message));
+                    continue;
+                }
                 visit
                     .faults
                     .push(Diagnostic::new(Severity::Error, visit.parsed.name(), message).at(keys));

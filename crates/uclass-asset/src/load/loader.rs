@@ -1,39 +1,37 @@
 //! The steps of a load, in order.
 
 use uclass_core::extend::retype;
-use uclass_core::{Class, NewObject, Obj, Object, Objects, Root, UClass};
+use uclass_core::{Class, Object, Objects, Root, UClass};
 
+use super::budget::Budget;
 use super::definer::Definer;
 use super::definitions::Definitions;
 use super::faults::Faults;
-use super::files::{File, Files, Mode};
-use super::gather::gather;
+use super::files::{Files, Mode};
+use super::gaps::Policy;
+use super::gather::{gather, stale_twin};
 use super::lost_values;
-use super::maker::{Maker, Origin};
+use super::maker::Maker;
 use super::options::{Content, Load, Loaded, Request};
 use super::records::Recorder;
 use super::resolver::Resolver;
+use super::trees::{Tree, wrong_root};
 use super::values::Filler;
-use crate::builder::{Builder, all_or_nothing};
+use crate::builder::all_or_nothing;
 use crate::codec::Plans;
 use crate::document::keys;
 use crate::registry::{KeepAlive, Registry};
-use crate::tree;
-use crate::{CoreRedirects, Diagnostic, FileError, Severity, paths};
-
-/// How many objects ahead of the one that gets its values are fetched into the cache.
-const LOOKAHEAD: usize = 16;
+use crate::{CoreRedirects, Diagnostic, FileError, Severity, limits, paths};
 
 struct Loader<'a> {
     resolver: &'a Resolver<'a>,
     faults: &'a Faults,
     definer: Definer<'a>,
     filler: Filler<'a>,
-    /// The files whose objects await their values, each object with the node of its entry.
-    unfilled: Vec<(&'a File, Vec<(usize, Obj)>)>,
-    object_count: usize,
-    /// The new roots and loose objects. A hook may collect garbage before anything refers to one.
-    guards: Vec<Root>,
+    budget: Budget,
+    trees: Vec<Tree<'a>>,
+    /// How many of `trees` have their values.
+    filled: usize,
 }
 
 pub(crate) fn load<T: UClass>(
@@ -54,18 +52,31 @@ fn load_root(
     if mode == Mode::Load
         && let Some(root) = reuse(objects, &path, request)?
     {
-        return Ok((root, Vec::new()));
+        let registry = Registry::of(objects);
+        let stored = registry.record(&path).and_then(|record| record.stored.as_ref());
+        return match stored.and_then(|(read, _)| stale_twin(&*registry.source, &path, read)) {
+            Some(twin) if request.is_strict => Err(FileError::about(twin.file(), twin.message())),
+            twin => Ok((root, twin.inspect(crate::diagnostic::log).into_iter().collect())),
+        };
     }
     let registry = Registry::of(objects);
     let is_loaded = |path: &str| registry.whole_record(objects, path).is_some();
-    let files = &Files::new(gather(request, &*registry.source, &is_loaded)?, mode);
+    let policy = match registry.record(&path).filter(|_| mode == Mode::Reload) {
+        Some(record) => Policy::AcceptOnly(record.gaps.clone()),
+        None => request.policy(),
+    };
+    let files = gather(request, &*registry.source, &is_loaded, &policy)?;
+    let files = &Files::new(files, mode, &policy);
     let redirects = CoreRedirects::of(objects).map_err(|error| FileError::about(&path, error))?;
     let (faults, definitions) = (&Faults::new(request.is_strict), &Definitions::new(files));
-    let (mut resolver, plans) =
-        (Resolver::new(files, definitions, faults, redirects), Plans::default());
+    let plans = &Plans::default();
+    let mut resolver = Resolver::new(files, definitions, plans, faults, redirects);
     resolver.stand_in = request.stand_in;
 
-    let mut loader = Loader::new(&resolver, &plans, faults);
+    if definitions.all.iter().any(|definition| definition.class.is_some()) {
+        Registry::forget_gone_classes(objects);
+    }
+    let mut loader = Loader::new(&resolver, plans, faults);
     let mut run = |objects: &mut Objects| loader.run(objects, request.root_class);
     // Plain objects are simply destroyed again, which spares them the journal.
     let outcome = if !definitions.all.is_empty() || objects.is_recording() {
@@ -115,23 +126,21 @@ fn reuse(objects: &mut Objects, path: &str, request: &Request) -> Result<Option<
     Ok(Some(guard))
 }
 
-fn wrong_root(objects: &Objects, root: Obj, wanted: Class) -> Option<String> {
-    let class = objects.class_info_of(root).filter(|class| !class.is_a(wanted))?;
-    Some(format!("the file's root is of class `{}`, not `{wanted}`", class.class()))
-}
-
 impl<'a> Loader<'a> {
     fn new(resolver: &'a Resolver, plans: &'a Plans, faults: &'a Faults) -> Self {
-        let (unfilled, object_count, guards) = Default::default();
+        let budget = Budget::new(limits::OBJECTS, resolver.files);
         let definer = Definer::new(resolver, plans, faults);
         let filler = Filler::new(resolver, plans, faults);
-        Loader { resolver, faults, definer, filler, unfilled, object_count, guards }
+        Loader { resolver, faults, definer, filler, budget, trees: Vec::new(), filled: 0 }
     }
 
     /// `None` if there is an error.
     fn run(&mut self, objects: &mut Objects, root_class: Class) -> Option<()> {
         let files = &self.resolver.files.all;
         for file in files {
+            for (place, warning) in file.parsed.warnings.iter().cloned() {
+                self.faults.report_in(Severity::Warning, file, place, warning);
+            }
             if file.packed().save_game.is_some() {
                 let fault =
                     "this is a save game: restore it over the objects that it was saved from";
@@ -151,49 +160,21 @@ impl<'a> Loader<'a> {
             self.definer.define_file(objects, file)?;
             if file.awaits_objects() {
                 let class = if file.is_requested { root_class } else { Class::of::<Object>() };
-                self.make_objects(objects, file, class)?;
+                let stem = paths::stem(&file.parsed.path);
+                let name =
+                    if stem.is_empty() || stem.starts_with("Default_") { "File" } else { stem };
+                let tools = (Maker::new(self.resolver, self.faults), self.faults, &mut self.budget);
+                self.trees.push(Tree::make(objects, tools, file, (name, class))?);
+                file.is_new.set(true);
             }
         }
         self.fill_values(objects);
         (!self.faults.has_errors()).then_some(())
     }
 
-    /// `None` if the load cannot go on.
-    fn make_objects(&mut self, objects: &mut Objects, file: &'a File, wanted: Class) -> Option<()> {
-        let (entry, mut maker) = (file.entry(0), Maker::new(self.resolver, self.faults));
-        let builder = &mut Builder::new(objects);
-        maker.count_objects(builder, entry, &mut self.object_count)?;
-        let origin = maker.origin(builder, entry, true);
-        let source = match origin {
-            Origin::Template(source) => source,
-            _ => self.faults.check(entry, builder.cdo(wanted))?,
-        };
-        let stem = paths::stem(&file.parsed.path);
-        let name = if stem.is_empty() || stem.starts_with("Default_") { "File" } else { stem };
-        let root = objects.create_with(NewObject::new().template(source).unique_name(name));
-        let root = self.faults.check(entry, root)?;
-        self.guards.push(root.root(objects));
-        file.root.set(root);
-        file.is_new.set(true);
-        if let Some(fault) = wrong_root(objects, root, wanted) {
-            self.faults.report_in(Severity::Error, file, keys(&["root", "class"]), fault);
-        }
-        maker.build_top(&mut Builder::new(objects), entry, root, origin);
-        self.guards.append(&mut maker.guards);
-        self.unfilled.push((file, maker.made));
-        Some(())
-    }
-
     fn fill_values(&mut self, objects: &mut Objects) {
         self.definer.fill_deferred(objects);
-        let builder = &mut Builder::new(objects);
-        for (file, made) in self.unfilled.drain(..) {
-            for (position, &(node, object)) in made.iter().enumerate() {
-                if let Some(&(_, later)) = made.get(position + LOOKAHEAD) {
-                    tree::prefetch(builder.objects(), later);
-                }
-                self.filler.fill(builder, file.entry(node), object, file.root.get());
-            }
-        }
+        self.trees[self.filled..].iter().for_each(|tree| tree.fill(objects, &self.filler));
+        self.filled = self.trees.len();
     }
 }

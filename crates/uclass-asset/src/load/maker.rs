@@ -2,14 +2,15 @@
 
 use uclass_core::{Class, Error, Name, Obj, Object, Objects, Root};
 
+use super::budget::{Budget, Weight};
 use super::faults::Faults;
 use super::files::Entry;
+use super::gaps::Gap;
 use super::records::severity_of_unknown;
 use super::resolver::Resolver;
 use crate::builder::Builder;
 use crate::codec::Lookup;
 use crate::hash::{HashMap, HashSet};
-use crate::limits::{self, MAX_LOADED_OBJECTS, MAX_TEMPLATE_OBJECTS};
 use crate::{Severity, UnknownData, tree};
 
 /// Makes one tree: a file's objects, a template or a CDO. What it remembers would not hold for the
@@ -19,8 +20,8 @@ pub(super) struct Maker<'a> {
     faults: &'a Faults,
     /// By the string that names the class.
     class_origins: HashMap<u32, Origin>,
-    /// How many objects each template brings.
-    sizes: HashMap<Obj, usize>,
+    /// What each template brings.
+    weights: HashMap<Obj, Weight>,
     /// The objects that await their values, each with the node of its entry.
     pub(super) made: Vec<(usize, Obj)>,
     /// The loose objects. A hook may collect garbage before anything refers to one.
@@ -42,8 +43,8 @@ pub(super) enum Origin {
 
 impl<'a> Maker<'a> {
     pub(super) fn new(resolver: &'a Resolver, faults: &'a Faults) -> Self {
-        let (class_origins, sizes, made, guards) = Default::default();
-        Maker { resolver, faults, class_origins, sizes, made, guards }
+        let (class_origins, weights, made, guards) = Default::default();
+        Maker { resolver, faults, class_origins, weights, made, guards }
     }
 
     /// An unknown class is reported at its first entry, a missing template wherever `reports` is set.
@@ -57,8 +58,8 @@ impl<'a> Maker<'a> {
         self.resolver.build_cdo(builder, entry.file, &template.path);
         match self.resolver.scope(builder.objects(), entry.file, Obj::null()).template(template) {
             Lookup::Found(template) => return Origin::Template(template),
-            Lookup::Missing(Some(_), fault) if reports => {
-                self.faults.report(Severity::Error, entry, &["template"], fault);
+            Lookup::Missing(Some(severity), fault) if reports => {
+                self.faults.report(severity, entry, &["template"], fault);
             }
             _ => {}
         }
@@ -69,7 +70,8 @@ impl<'a> Maker<'a> {
     fn class_origin(&mut self, builder: &mut Builder, entry: Entry, class: u32) -> Origin {
         let (name, mut origin) = (entry.packed().string(class), Origin::Unknown);
         let report = |severity, fault: &str| self.faults.report(severity, entry, &["class"], fault);
-        match self.resolver.class(builder.objects(), name) {
+        let lookup = self.resolver.class(builder.objects(), name);
+        match entry.file.gaps.watch(|| Gap::Class(name.into()), lookup) {
             // A placeholder could not tell this from an entry that names no class.
             _ if name.is_empty() => report(Severity::Error, "`class` is empty"),
             Lookup::Found(class) => match builder.cdo(class) {
@@ -87,30 +89,25 @@ impl<'a> Maker<'a> {
         origin
     }
 
-    fn size(&mut self, objects: &Objects, template: Obj) -> usize {
-        *self
-            .sizes
-            .entry(template)
-            .or_insert_with(|| tree::descendants(objects, [template]).count())
+    #[inline]
+    fn weight(&mut self, objects: &Objects, origin: Origin) -> Option<Weight> {
+        let Origin::Template(template) = origin else { return None };
+        let weigh = || Weight::of(objects, self.resolver.plans, template);
+        Some(*self.weights.entry(template).or_insert_with(weigh))
     }
 
-    /// Adds the objects of a file to the load's `count`, and refuses too many before the first is
-    /// made, since a few templates can bring billions.
+    /// Takes the objects of a file from the budget, and refuses too much before the first is made.
     pub(super) fn count_objects(
         &mut self,
         builder: &mut Builder,
         root: Entry,
-        count: &mut usize,
+        budget: &mut Budget,
     ) -> Option<()> {
         for entry in root.tree() {
-            if let Origin::Template(source) = self.origin(builder, entry, false) {
-                *count += self.size(builder.objects(), source);
-            }
-            if *count > MAX_LOADED_OBJECTS {
-                return self.faults.fail(entry, limits::too_many_objects());
-            }
+            let origin = self.origin(builder, entry, false);
+            budget.spend(self.weight(builder.objects(), origin).unwrap_or_default());
         }
-        Some(())
+        self.faults.check(root, budget.check())
     }
 
     /// As `count_objects`, for a definition that is about to be made from `source`. Only the first
@@ -120,17 +117,15 @@ impl<'a> Maker<'a> {
         builder: &mut Builder,
         top: Entry,
         source: Obj,
-        count: &mut usize,
+        budget: &mut Budget,
     ) -> Option<()> {
-        (*count <= MAX_TEMPLATE_OBJECTS).then(|| *count += self.size(builder.objects(), source))?;
+        budget.check().ok()?;
+        budget.spend(self.weight(builder.objects(), Origin::Template(source))?);
         for entry in top.tree().skip(1) {
-            *count += match self.origin(builder, entry, false) {
-                Origin::Template(source) => self.size(builder.objects(), source),
-                _ => 1,
-            };
+            let origin = self.origin(builder, entry, false);
+            budget.spend(self.weight(builder.objects(), origin).unwrap_or(Weight::BARE_OBJECT));
         }
-        let within = (*count <= MAX_TEMPLATE_OBJECTS).then_some(());
-        within.or_else(|| self.faults.fail(top, limits::too_many_template_objects()))
+        self.faults.check(top, budget.check())
     }
 
     /// Gives `top`, which was made for `origin`, its subobjects.
@@ -274,7 +269,9 @@ impl<'a> Maker<'a> {
         } else if is_file_root && objects.subobjects(archetype).next().is_none() {
             return self.faults.fail(entry, "an object needs a `class` or a `template`");
         }
-        let hint = tree::suggest(&name.to_string(), tree::child_names(objects, archetype));
+        let siblings = tree::child_names(objects, archetype);
+        let hint =
+            tree::suggest(&name.to_string(), siblings.take_while(|_| self.faults.wants_hints()));
         let fault = format!("it names no `class`, and its outer has no such subobject{hint}");
         self.faults.report(Severity::Warning, entry, &[], fault);
         Some(Origin::Unnamed)

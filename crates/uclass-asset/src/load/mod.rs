@@ -19,12 +19,14 @@
 //!
 //! Several parts hold the first four at once, so what changes in those is in cells.
 
+mod budget;
 mod classes;
 mod definer;
 mod definitions;
 mod faults;
 mod files;
 mod game;
+mod gaps;
 mod gather;
 mod loader;
 mod lost_values;
@@ -33,12 +35,15 @@ mod options;
 mod order;
 mod records;
 mod resolver;
+mod template_names;
+mod trees;
 mod values;
 mod versions;
 
 pub(crate) use files::Mode;
 pub(crate) use game::restore_game;
 pub use game::{Engine, Findings, Finished, Paths};
+pub(crate) use gaps::Gap;
 pub(crate) use gather::{is_save_game, unreadable};
 pub(crate) use loader::load;
 pub use options::{Load, Loaded, StandIn};

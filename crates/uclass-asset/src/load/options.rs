@@ -7,6 +7,7 @@ use std::sync::Arc;
 
 use uclass_core::{Class, IsA, Obj, Object, Objects, Root, UClass};
 
+use super::gaps::Policy;
 use super::gather::{ParsedFile, gather};
 use crate::{Diagnostic, Document, FileError, FileSource};
 
@@ -30,9 +31,17 @@ pub(super) struct Request {
     pub(super) content: Content,
     pub(super) root_class: Class,
     pub(super) is_strict: bool,
+    pub(super) is_thorough: bool,
+    pub(super) is_for_editing: bool,
     pub(super) is_fresh: bool,
     pub(super) stand_in: Option<StandIn>,
     pub(super) locate: Option<Locate>,
+}
+
+impl Request {
+    pub(super) fn policy(&self) -> Policy {
+        if self.is_for_editing { Policy::Accept } else { Policy::Refuse }
+    }
 }
 
 pub(super) enum Content {
@@ -50,6 +59,8 @@ impl Load {
             content: Content::Unread,
             root_class: Class::of::<Object>(),
             is_strict: false,
+            is_thorough: false,
+            is_for_editing: false,
             is_fresh: false,
             stand_in: None,
             locate: None,
@@ -78,9 +89,25 @@ impl<T> Load<T> {
         }
     }
 
-    /// Makes every warning an error, so that unknown classes and properties are refused.
+    /// Makes every warning an error, so that unknown classes and properties are refused. Such a load
+    /// is also [thorough](Self::thorough).
     pub fn strict(mut self) -> Self {
         self.request.is_strict = true;
+        self.thorough()
+    }
+
+    /// Also looks for what would only fail later, which takes time: a binding to a function that is
+    /// missing or does not fit, an interface that its target lacks, a soft path that leads nowhere, and
+    /// a `.ucb` file that differs from the text beside it.
+    pub fn thorough(mut self) -> Self {
+        self.request.is_thorough = true;
+        self
+    }
+
+    /// Opens the file even if a file, a template or an object that it names is missing. Each is a
+    /// warning, and what the file says of it is kept for a save to write back.
+    pub fn for_editing(mut self) -> Self {
+        self.request.is_for_editing = true;
         self
     }
 
@@ -100,7 +127,9 @@ impl<T> Load<T> {
     /// # Errors
     /// If one of the files cannot be read or is malformed.
     pub fn read_ahead(mut self, source: &dyn FileSource) -> Result<Self, FileError> {
-        self.request.content = Content::Read(gather(&mut self.request, source, &|_| false)?);
+        let policy = self.request.policy();
+        let files = gather(&mut self.request, source, &|_| false, &policy)?;
+        self.request.content = Content::Read(files);
         Ok(self)
     }
 

@@ -81,7 +81,9 @@ impl<'a, 'o> Order<'a, 'o> {
             let Some(template) = &entry.details().template else { continue };
             match split_template_path(&template.path) {
                 ("classes", class, _) => classes.push(class),
-                (_, name, _) => bases.extend(self.resolver.definition(entry.file, template, name)),
+                (_, name, _) => {
+                    bases.extend(self.resolver.definition(self.objects, entry.file, template, name))
+                }
             }
         }
         for name in classes.into_iter().flat_map(|name| redirects.class_names(name)) {

@@ -6,9 +6,10 @@ use uclass_core::{Obj, Objects, Root};
 use super::definitions::Definitions;
 use super::faults::Faults;
 use super::files::File;
+use super::gaps::Gap;
 use crate::document::Keys;
 use crate::document::qualified;
-use crate::hash::HashMap;
+use crate::hash::{HashMap, HashSet};
 use crate::registry::{FiledClass, FiledTemplate, KeepAlive, Record, Registry};
 use crate::save_game::Baselines;
 use crate::{Severity, UnknownData, tree};
@@ -41,6 +42,9 @@ impl Recorder<'_> {
             }
         }
         record.imports = packed.imports.iter().map(|import| file.resolve(import)).collect();
+        if is_new || file.is_reloaded {
+            record.gaps = file.gaps.found();
+        }
         self.list_definitions(objects, file, &mut record);
         let (guard, is_callers) = (root.root(objects), file.is_requested && self.is_fresh);
         let is_kept_alive = record.keep_alive.is_some() && record.root.is_valid(objects);
@@ -59,9 +63,11 @@ impl Recorder<'_> {
     fn list_definitions(&self, objects: &mut Objects, file: &File, record: &mut Record) {
         let old_classes = std::mem::take(&mut record.classes);
         let old_templates = std::mem::take(&mut record.templates);
+        let by_handle: HashMap<_, _> =
+            old_templates.iter().map(|old| (old.handle(), old)).collect();
         for definition in self.definitions.of_file(file) {
             let (template, name) = (definition.template.get(), definition.name.clone());
-            match old_templates.iter().find(|old| old.handle() == template) {
+            match by_handle.get(&template).copied() {
                 _ if definition.class.is_some() => {
                     record.classes.extend(self.classes.get(&definition.index).cloned());
                 }
@@ -70,9 +76,10 @@ impl Recorder<'_> {
             }
         }
         let warn = |fault| self.faults.report_in(Severity::Warning, file, Keys::new(), fault);
-        let is_listed = |class| record.classes.iter().any(|filed| filed.class() == Some(class));
+        let classes: HashSet<_> = record.classes.iter().filter_map(FiledClass::class).collect();
+        let templates: HashSet<_> = record.templates.iter().map(FiledTemplate::handle).collect();
         for old in old_classes.iter().filter_map(FiledClass::class) {
-            if is_listed(old) || old.info(objects).is_none() {
+            if classes.contains(&old) || old.info(objects).is_none() {
                 continue;
             }
             let mut namesakes = self.definitions.classes_named(&old.to_string());
@@ -87,7 +94,7 @@ impl Recorder<'_> {
             });
         }
         for old @ FiledTemplate { name, .. } in &old_templates {
-            if record.template_name(old.handle()).is_none() && old.handle().is_valid(objects) {
+            if !templates.contains(&old.handle()) && old.handle().is_valid(objects) {
                 warn(format!(
                     "the file no longer has the template `{name}`, so a file that uses it will be \
                      saved with a copy; if it was renamed, list that name in its `aliases`"
@@ -103,6 +110,9 @@ pub(super) fn severity_of_unknown(objects: &Objects, file: &File, name: &str) ->
     let Some(record) = file.record(objects).filter(|_| file.is_reloaded) else {
         return Severity::Warning;
     };
+    if file.gaps.policy().severity(&Gap::Class(name.into())) == Severity::Warning {
+        return Severity::Warning;
+    }
     let in_class = record.classes.iter().any(|filed| match filed {
         FiledClass::Defined(_, unknown) => unknown.iter().any(|(_, property)| property.ty == name),
         FiledClass::Kept(class) => class.name == name || filed.name() == name,

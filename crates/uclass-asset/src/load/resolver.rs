@@ -1,6 +1,6 @@
 //! Finding the objects, templates and classes that a file names.
 
-use std::cell::{Cell, RefCell};
+use std::cell::{Cell, OnceCell, RefCell};
 
 use uclass_core::extend::did_you_mean;
 use uclass_core::{Class, Error, Name, Obj, Object, Objects};
@@ -8,12 +8,14 @@ use uclass_core::{Class, Error, Name, Obj, Object, Objects};
 use super::definitions::{Definition, Definitions, State};
 use super::faults::Faults;
 use super::files::{Entry, File, Files};
+use super::gaps::Gap;
 use super::options::StandIn;
+use super::template_names::{Bearer, Template, TemplateNames};
 use crate::aliases::Aliases;
 use crate::binary::Cursor;
 use crate::binary::Packed;
 use crate::builder::Builder;
-use crate::codec::{Lookup, NameLookup};
+use crate::codec::{Lookup, NameLookup, Plans};
 use crate::document::qualified;
 use crate::hash::{HashMap, HashSet};
 use crate::registry::{FiledClass, Registry};
@@ -30,6 +32,13 @@ pub(super) struct Resolver<'a> {
     pub(super) stand_in: Option<StandIn>,
     /// Empty unless the file is a save game.
     pub(super) saved: SavedPaths,
+    pub(super) plans: &'a Plans,
+    /// Listed when the first template is named.
+    templates: OnceCell<TemplateNames>,
+    /// The classes that loaded files have, but that could not be defined. Listed when one is missed.
+    kept_classes: OnceCell<HashSet<String>>,
+    /// The objects that this load has replaced, each with the one that took its place.
+    pub(super) heirs: RefCell<HashMap<Obj, Obj>>,
     /// The placeholders for objects that the store's role does not need.
     excluded: RefCell<HashSet<Obj>>,
     /// The first step of the last path: its start, its name and its end. References mostly stay within
@@ -86,24 +95,54 @@ pub(super) fn split_template_path(path: &str) -> (&str, &str, &str) {
     (section, name, rest)
 }
 
-/// The paths of the files in which a template may be: the one named, or else `file` and its imports.
-fn template_files(file: &File, reference: &Reference) -> Vec<String> {
-    let imports = file.packed().imports.iter().map(|import| file.resolve(import));
-    match &reference.file {
-        Some(written) => vec![file.resolve(written)],
-        None => [file.parsed.path.clone()].into_iter().chain(imports).collect(),
-    }
-}
-
 impl<'a> Resolver<'a> {
     pub(super) fn new(
         files: &'a Files,
         definitions: &'a Definitions,
+        plans: &'a Plans,
         faults: &'a Faults,
         redirects: CoreRedirects,
     ) -> Self {
         let (stand_in, saved, excluded, last_step) = Default::default();
-        Resolver { files, definitions, faults, redirects, stand_in, saved, excluded, last_step }
+        let (templates, kept_classes, heirs) = Default::default();
+        Resolver {
+            files,
+            definitions,
+            faults,
+            redirects,
+            stand_in,
+            saved,
+            plans,
+            templates,
+            kept_classes,
+            heirs,
+            excluded,
+            last_step,
+        }
+    }
+
+    /// Takes note of objects that others of another native class have replaced.
+    pub(super) fn follow_replacements(&self, replaced: &[(Obj, Obj)]) {
+        self.heirs.borrow_mut().extend(replaced.iter().copied());
+        let templates = self.definitions.all.iter().map(|definition| &definition.template);
+        for handle in templates.chain(self.files.all.iter().map(|file| &file.root)) {
+            handle.update(|old| self.current(old));
+        }
+    }
+
+    /// The object, or the one that this load has put in its place.
+    pub(super) fn current(&self, mut object: Obj) -> Obj {
+        while let Some(&heir) = self.heirs.borrow().get(&object) {
+            object = heir;
+        }
+        object
+    }
+
+    fn templates(&self, objects: &Objects) -> &TemplateNames {
+        let Resolver { files, definitions, .. } = self;
+        self.templates.get_or_init(|| {
+            TemplateNames::new(objects, files, definitions, |old| self.current(old))
+        })
     }
 
     pub(super) fn scope(&'a self, objects: &'a Objects, file: &'a File, root: Obj) -> Scope<'a> {
@@ -124,12 +163,16 @@ impl<'a> Resolver<'a> {
     /// The definition in this load of the template `name` that `reference` starts at.
     pub(super) fn definition(
         &self,
+        objects: &Objects,
         file: &File,
         reference: &Reference,
         name: &str,
     ) -> Option<&'a Definition<'a>> {
-        let paths = template_files(file, reference);
-        paths.iter().find_map(|path| self.definitions.template_named(self.files.find(path)?, name))
+        let (own, imported) = self.templates(objects).find(file, reference, name);
+        match own.or(imported.first().copied())?.template {
+            Template::Listed(index) => Some(&self.definitions.all[index]),
+            Template::Filed(_) => None,
+        }
     }
 
     /// The subobject that has that name, or has had it.
@@ -175,13 +218,15 @@ impl<'a> Resolver<'a> {
             Err(error) => Some(error),
         };
         let is_settled = |new: &Definition| matches!(new.state.get(), State::Done | State::Failed);
-        let is_kept =
-            |filed: &FiledClass| filed.class().is_none() && filed.name() == qualified(name);
+        let list_kept = || {
+            let filed = Registry::of(objects).records().flat_map(|record| &record.classes);
+            filed.filter(|filed| filed.class().is_none()).map(FiledClass::name).collect()
+        };
         match error {
             _ if !named().all(is_settled) => Lookup::Pending,
             Some(error @ Error::UnknownClass { .. }) => {
-                let mut filed = Registry::of(objects).records().flat_map(|record| &record.classes);
-                let is_reported = named().next().is_some() || filed.any(is_kept);
+                let is_reported = named().next().is_some()
+                    || self.kept_classes.get_or_init(list_kept).contains(&qualified(name));
                 Lookup::Missing((!is_reported).then_some(Severity::Warning), error.to_string())
             }
             Some(error) => Lookup::error(error.to_string()),
@@ -224,8 +269,15 @@ impl<'a> Resolver<'a> {
 }
 
 impl Scope<'_> {
-    /// The root of the file that is `written`, or else of this one.
-    fn root_of(&self, written: Option<&str>) -> Lookup<Obj> {
+    /// For what only an editor can do without.
+    fn absent<T>(&self, reference: &Reference, fault: String) -> Lookup<T> {
+        let severity = self.file.gaps.policy().severity(&Gap::Object(reference.clone()));
+        Lookup::Missing(Some(severity), fault)
+    }
+
+    /// The root of the file that the reference names, or else of this one.
+    fn root_of(&self, reference: &Reference) -> Lookup<Obj> {
+        let written = reference.file.as_ref();
         let path =
             written.map_or_else(|| self.file.parsed.path.clone(), |to| self.file.resolve(to));
         let recorded = Registry::of(self.objects).record(&path).map(|record| record.root);
@@ -233,46 +285,45 @@ impl Scope<'_> {
             (Some(file), _) if file.awaits_objects() => Lookup::Pending,
             (Some(file), _) if !file.root.get().is_null() => Lookup::Found(file.root.get()),
             (_, Some(root)) if root.is_valid(self.objects) => Lookup::Found(root),
-            _ => Lookup::error(format!("the objects of `{path}` are not loaded")),
+            _ => self.absent(reference, format!("the objects of `{path}` are not loaded")),
         }
     }
 
-    fn template_in(&self, path: &str, name: &str) -> Option<Lookup<Obj>> {
-        let Some(file) = self.resolver.files.find(path) else {
-            let record = Registry::of(self.objects).record(path)?;
-            return record.template(self.objects, name).map(Lookup::Found);
+    fn named_template(&self, reference: &Reference, name: &str) -> Lookup<Obj> {
+        let templates = self.resolver.templates(self.objects);
+        let (own, imported) = templates.find(self.file, reference, name);
+        let remedy = || format!("write `{{ ref = \"{name}\", file = \"..\" }}`");
+        let bearer = match (own, &imported[..]) {
+            (None, []) => {
+                let names = templates.names().take_while(|_| self.wants_hints());
+                let hint = did_you_mean(name, names.filter(|other| *other != name));
+                return self.absent(reference, format!("there is no template `{name}`{hint}"));
+            }
+            (None, [Bearer { path: first, .. }, Bearer { path: second, .. }, ..]) => {
+                let both = format!("`{first}` and `{second}` both have a template `{name}`");
+                return Lookup::error(format!("{both}: {}", remedy()));
+            }
+            (Some(bearer), _) | (None, &[bearer]) => bearer,
         };
-        let definition = self.resolver.definitions.template_named(file, name)?;
-        Some(match definition.state.get() {
+        let definition = match bearer.template {
+            Template::Filed(template) => return Lookup::Found(self.resolver.current(template)),
+            Template::Listed(index) => &self.resolver.definitions.all[index],
+        };
+        if let Some(Bearer { path, .. }) = own.and(imported.first())
+            && definition.name != name
+        {
+            let fault = format!(
+                "its alias `{name}` hides the template of that name in `{path}`: where this one is \
+                 meant write `{}`, and for the other {}",
+                definition.name,
+                remedy()
+            );
+            self.resolver.faults.report(Severity::Warning, definition.entry, &["aliases"], fault);
+        }
+        match definition.state.get() {
             State::Done => Lookup::Found(definition.template.get()),
             State::Failed => Lookup::SILENTLY_MISSING,
             _ => Lookup::Pending,
-        })
-    }
-
-    fn named_template(&self, reference: &Reference, name: &str) -> Lookup<Obj> {
-        let files = template_files(self.file, reference);
-        let mut found = files.iter().filter_map(|path| Some((path, self.template_in(path, name)?)));
-        match (found.next(), found.next()) {
-            (Some((first, _)), Some((second, _))) if *first != files[0] && first != second => {
-                let remedy = format!("write `{{ ref = \"{name}\", file = \"..\" }}`");
-                Lookup::error(format!(
-                    "`{first}` and `{second}` both have a template `{name}`: {remedy}"
-                ))
-            }
-            (Some((_, lookup)), _) => lookup,
-            (None, _) => {
-                let records =
-                    files.iter().filter_map(|path| Registry::of(self.objects).record(path));
-                let filed = records.flat_map(|record| &record.templates).map(|filed| &*filed.name);
-                let names = self.resolver.definitions.all.iter().map(|new| &*new.name).chain(filed);
-                let others =
-                    names.take_while(|_| self.wants_hints()).filter(|other| *other != name);
-                Lookup::error(format!(
-                    "there is no template `{name}`{}",
-                    did_you_mean(name, others)
-                ))
-            }
         }
     }
 
@@ -287,7 +338,7 @@ impl Scope<'_> {
             }),
             "objects" => {
                 rest = reference.path.get("/objects/".len()..).unwrap_or_default();
-                self.root_of(reference.file.as_deref())
+                self.root_of(reference)
             }
             _ => Lookup::error(
                 "a path that starts with `/` goes on with `objects`, `templates` or `classes`",
@@ -301,9 +352,7 @@ impl Scope<'_> {
         let saved = &self.resolver.saved;
         match &reference.file {
             _ if path.starts_with('/') => self.absolute(reference),
-            Some(file) => {
-                self.root_of(Some(file)).and_then(|root| self.follow(root, path, reference))
-            }
+            Some(_) => self.root_of(reference).and_then(|root| self.follow(root, path, reference)),
             None if self.root.is_null() => Lookup::Pending,
             None => match saved.nodes.get(path).map(|&node| saved.targets[node].get()) {
                 None => self.follow(self.root, path, reference),
@@ -341,21 +390,30 @@ impl Scope<'_> {
         let siblings = tree::child_names(objects, reached).take_while(|_| self.wants_hints());
         let hint = tree::suggest(name, siblings);
         let place = reference.file.as_ref().map(|file| format!(" in `{file}`")).unwrap_or_default();
+        let fault = format!("there is no object `{}`{place}{hint}", reference.path);
         // Anything but the file's own objects can go in a refactoring, which must not cost the file.
-        let severity = if is_own { Severity::Error } else { Severity::Warning };
-        Lookup::Missing(
-            Some(severity),
-            format!("there is no object `{}`{place}{hint}", reference.path),
-        )
+        if is_own {
+            self.absent(reference, fault)
+        } else {
+            Lookup::Missing(Some(Severity::Warning), fault)
+        }
     }
 
     /// The template that an entry's `template` names.
     pub(super) fn template(&self, reference: &Reference) -> Lookup<Obj> {
-        self.absolute(reference).and_then(|trail| match trail.rest {
+        let found = self.absolute(reference).and_then(|trail| match trail.rest {
             "" if self.objects.is_template(trail.reached) => Lookup::Found(trail.reached),
             "" => Lookup::error(format!("`{}` is no template", reference.path)),
-            _ => Lookup::error(format!("there is no template `{}`", reference.path)),
-        })
+            _ => Lookup::Missing(
+                Some(Severity::Warning),
+                format!("there is no template `{}`", reference.path),
+            ),
+        });
+        let found = match found {
+            Lookup::Missing(Some(Severity::Warning), fault) => self.absent(reference, fault),
+            found => found,
+        };
+        self.file.gaps.watch(|| Gap::Object(reference.clone()), found)
     }
 
     /// Ties the references in `data` to the objects that they lead to.
@@ -424,20 +482,23 @@ impl NameLookup for Scope<'_> {
         if reference.path.is_empty() {
             return Lookup::Found(Obj::null());
         }
-        self.trail(reference).and_then(|trail| match self.objects.class_info_of(trail.reached) {
-            _ if !trail.rest.is_empty() => self.dead_end(trail, reference),
-            _ if self.resolver.is_excluded(trail.reached) => Lookup::SILENTLY_MISSING,
-            Some(found) if !found.is_a(class) => {
-                match UnknownData::is_placeholder(self.objects, trail.reached) {
-                    true => Lookup::SILENTLY_MISSING,
-                    false => Lookup::wrong_class(reference, found.class(), class),
+        let found = self.trail(reference).and_then(|trail| {
+            match self.objects.class_info_of(trail.reached) {
+                _ if !trail.rest.is_empty() => self.dead_end(trail, reference),
+                _ if self.resolver.is_excluded(trail.reached) => Lookup::SILENTLY_MISSING,
+                Some(found) if !found.is_a(class) => {
+                    match UnknownData::is_placeholder(self.objects, trail.reached) {
+                        true => Lookup::SILENTLY_MISSING,
+                        false => Lookup::wrong_class(reference, found.class(), class),
+                    }
                 }
+                _ => Lookup::Found(trail.reached),
             }
-            _ => Lookup::Found(trail.reached),
-        })
+        });
+        self.file.gaps.watch(|| Gap::Object(reference.clone()), found)
     }
 
     fn class(&self, name: &str) -> Lookup<Class> {
-        self.resolver.class(self.objects, name)
+        self.file.gaps.watch(|| Gap::Class(name.into()), self.resolver.class(self.objects, name))
     }
 }

@@ -338,3 +338,22 @@ fn a_save_that_fails_halfway_leaves_the_old_file_whole() {
     assert_eq!(std::fs::read(folder.path().join("farm.ucb")).unwrap(), old);
     assert_eq!(std::fs::read_dir(folder.path()).unwrap().count(), 1);
 }
+
+#[test]
+fn the_bytes_that_templates_bring_are_counted_before_they_are_copied() {
+    let heavy = format!(
+        "classes.Book = {{ parent = 'Object', properties.text = {{ type = 'String', default = '{}' }} }}",
+        "x".repeat(1 << 18)
+    );
+    let books = |count| (0..count).map(|at| format!("B{at}.class = 'Book'\n")).collect::<String>();
+    let mut game = Game::new();
+    game.write("shelf.toml", &format!("{heavy}\n[objects]\n{}", books(5_000)));
+    let faults = game.faults("shelf.toml");
+    assert!(
+        faults[0].contains("would create more than 10") && faults[0].ends_with("MiB of objects")
+    );
+
+    let shelf = "[templates.Shelf]\nclass = 'Object'\n[templates.Shelf.subobjects]";
+    game.write("shelf.toml", &format!("{heavy}\n{shelf}\n{}", books(2_000)));
+    assert!(game.faults("shelf.toml")[0].contains("templates would hold more than 2"));
+}

@@ -1,5 +1,6 @@
 //! Tests of `uclass-asset` through its public API.
 
+mod ambiguities;
 mod codec;
 mod definitions;
 mod engines;

@@ -9,6 +9,8 @@ use super::matches::{Kind, Match, Matches};
 use super::state::StateTable;
 use crate::builder::{Builder, all_or_nothing};
 use crate::codec::Plans;
+use crate::limits;
+use crate::load::budget::Budget;
 use crate::load::definer::Definer;
 use crate::load::faults::Faults;
 use crate::load::files::Entry;
@@ -57,7 +59,8 @@ impl<'a> Check<'a> {
             }
         }
         let builder = &mut Builder::new(objects);
-        self.maker.count_objects(builder, top, &mut 0)?;
+        let budget = &mut Budget::new(limits::OBJECTS, self.matches.resolver.files);
+        self.maker.count_objects(builder, top, budget)?;
         self.match_root_class(builder, top, root)?;
         self.match_inside(builder, top);
 

@@ -18,6 +18,7 @@ use uclass_core::{Obj, Objects};
 use super::definitions::Definitions;
 use super::faults::Faults;
 use super::files::{Files, Mode};
+use super::gaps::Policy;
 use super::gather::gather;
 use super::options::Load;
 use super::resolver::{Resolver, SavedPaths};
@@ -37,7 +38,8 @@ pub(crate) fn restore_game(
     Load { mut request, .. }: Load,
     start: Option<EngineStart>,
 ) -> Result<Vec<Diagnostic>, FileError> {
-    let mut files = gather(&mut request, &*Registry::of(objects).source, &|_| true)?;
+    let mut files =
+        gather(&mut request, &*Registry::of(objects).source, &|_| true, &Policy::Refuse)?;
     let mut save = files.pop().expect("the requested file is the last");
     let name = save.name().to_owned();
     // Its paths start at the source's root, so that it can be moved to any folder.
@@ -54,9 +56,10 @@ pub(crate) fn restore_game(
     let redirects = CoreRedirects::of(objects).map_err(|error| refuse(&error))?;
 
     let (_guard, saved) = (root.root(objects), SavedPaths::of(&save.packed));
-    let (files, faults) = (&Files::new(vec![save], Mode::Load), &Faults::new(request.is_strict));
+    let (files, faults) =
+        (&Files::new(vec![save], Mode::Load, &Policy::Refuse), &Faults::new(request.is_strict));
     let (definitions, plans) = (&Definitions::new(files), &Plans::default());
-    let mut resolver = Resolver::new(files, definitions, faults, redirects);
+    let mut resolver = Resolver::new(files, definitions, plans, faults, redirects);
     resolver.saved = saved;
     let save = &files.all[0];
     save.root.set(root);
