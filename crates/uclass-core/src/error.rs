@@ -17,7 +17,7 @@ pub enum Error {
     },
     /// The object is gone, or belongs to another store.
     #[error(
-        "the `{class}` handle is stale: its object was destroyed, was collected because no root led to it, or is in another store"
+        "the `{class}` handle is stale: its object was destroyed, is in another store, or was collected because no root led to it. To keep an object, hold the guard from `handle.root(&mut objects)`, or store the handle in a property of an object that stays"
     )]
     #[non_exhaustive]
     StaleHandle {
@@ -273,7 +273,7 @@ pub enum CallError {
     },
     /// The object is gone, or belongs to another store.
     #[error(
-        "cannot call a stale `{class}` handle: its object was destroyed, was collected because no root led to it, or is in another store"
+        "cannot call a stale `{class}` handle: its object was destroyed, is in another store, or was collected because no root led to it. To keep an object, hold the guard from `handle.root(&mut objects)`, or store the handle in a property of an object that stays"
     )]
     #[non_exhaustive]
     StaleHandle {

@@ -25,6 +25,8 @@ impl GcBudget {
     }
 }
 
+/// Skipping 64 headers is much cheaper than as many units of other work.
+pub(super) const UNITS_PER_SEEK: usize = 4;
 /// Reading the clock costs about as much as a few units.
 const UNITS_PER_CLOCK_READ: usize = 512;
 

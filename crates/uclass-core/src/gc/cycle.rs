@@ -146,7 +146,7 @@ impl Objects {
 impl Collector {
     fn end_cycle(&mut self) -> GcReport {
         self.is_awaited = false;
-        self.pacing.end_cycle(self.report.unreachable);
+        self.pacing.end_cycle(&self.report);
         self.marking.gray.shrink_to(2 * self.pacing.survivors);
         self.roots.trim();
         self.waiting.shrink_to(2 * self.waiting.len());

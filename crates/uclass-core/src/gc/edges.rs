@@ -3,7 +3,7 @@
 use super::seen::Seen;
 use crate::class::ObjectRef;
 use crate::handle::{RawHandle, Slot};
-use crate::reflect::{Record, RefMode, for_each_reference};
+use crate::reflect::{Record, RefMode, View, for_each_reference};
 use crate::slots::Slots;
 use crate::{Obj, Object, ObjectHooks, Objects, This};
 
@@ -70,24 +70,23 @@ impl ReferenceCollector {
         count
     }
 
-    #[inline]
-    pub(super) fn add_record(&mut self, record: Option<&Record>) {
+    fn add_record(&mut self, record: Option<&Record>) {
         if let Some(record) = record {
             record.for_each_reference(|target, mode, _| self.add_unless_weak(target, mode));
         }
     }
 
-    pub(super) fn add_nested(&mut self, object: ObjectRef<'_>, site: usize) {
-        let mode = object.class().layout.nested()[site].mode;
-        let add = &mut |target, mode| self.add_unless_weak(target, mode);
-        for_each_reference(object.nested(site), mode, add);
+    pub(super) fn add_value(&mut self, value: View<'_>, mode: RefMode) {
+        for_each_reference(value, mode, &mut |target, mode| self.add_unless_weak(target, mode));
     }
 
     /// Adds all that is in the object's properties and columns.
     pub(super) fn add_contents(&mut self, slots: &Slots, slot: Slot) {
         let Some(object) = slots.object(slot) else { return };
         self.edges.extend(object.strong_words().flatten());
-        (0..object.class().layout.nested().len()).for_each(|at| self.add_nested(object, at));
+        for (at, site) in object.class().layout.nested().iter().enumerate() {
+            self.add_value(object.nested(at), site.mode);
+        }
         self.add_record(slots.record(slot));
         slots.add_column_references(slot, self);
     }

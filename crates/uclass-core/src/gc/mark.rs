@@ -3,11 +3,15 @@
 //! Marking has to end whatever happens between slices. So a change adds no work to the round in
 //! progress, except to queue an object reached for the first time: the rest waits for the next try
 //! at ending, and the tries are counted.
+//!
+//! A try has to read each changed object in one slice, since a reference can move from the unread
+//! part of a list to the read one. That is needless once every object has been reached.
 
 use std::collections::VecDeque;
 use std::mem::take;
+use std::ops::Range;
 
-use super::budget::Meter;
+use super::budget::{Meter, UNITS_PER_SEEK};
 use super::scan::{BATCH, LOOKAHEAD, ListScan, MANY_REFERENCES, is_traced};
 use super::seen::Seen;
 use super::{Collector, ReferenceCollector};
@@ -46,6 +50,8 @@ pub(super) struct Marking {
     /// To be scanned again in this try at ending.
     rescans: Vec<Slot>,
     tries: usize,
+    /// The slots in which an object may still be unreached.
+    in_doubt: Range<u32>,
     /// Empty, and kept for its capacity.
     edges: Vec<RawHandle>,
 }
@@ -118,6 +124,22 @@ impl Marking {
         self.edges = collector.edges;
     }
 
+    /// Whether an unreached object is left, or `None` if the budget ran out before the answer.
+    fn has_unreached(&mut self, slots: &Slots, meter: &mut Meter) -> Option<bool> {
+        while !self.in_doubt.is_empty() {
+            if meter.is_spent() {
+                return None;
+            }
+            let (found, next) = slots.seek(Slot(self.in_doubt.start), [slots.unreached(); 2]);
+            if found.first().is_some() {
+                return Some(true);
+            }
+            self.in_doubt.start = next.0;
+            meter.spend(UNITS_PER_SEEK);
+        }
+        Some(false)
+    }
+
     /// Keeps the queue's memory, since growing it again would make some slices late.
     pub(super) fn clear(&mut self) {
         *self = Marking { gray: take(&mut self.gray), ..Marking::default() };
@@ -144,6 +166,14 @@ impl Objects {
             if is_final {
                 return true;
             }
+            let marking = &mut self.store.gc.marking;
+            if marking.tries > 0 {
+                match marking.has_unreached(&self.store.heap.slots, meter) {
+                    Some(true) => {}
+                    Some(false) => return true,
+                    None => return false,
+                }
+            }
             is_final = true;
             let needed_by_history = self.history_roots();
             self.store.gc.queue_final_scans(&mut self.store.heap.slots, needed_by_history);
@@ -169,6 +199,7 @@ impl Collector {
     pub(super) fn start_marking(&mut self, slots: &mut Slots, cdos: Vec<RawHandle>) {
         slots.swap_colours();
         self.marking.seen = Seen::none_of(slots.end());
+        self.marking.in_doubt = 0..slots.end();
         self.roots.restart();
         cdos.into_iter().for_each(|cdo| self.marking.shade(slots, cdo));
     }
@@ -194,7 +225,7 @@ impl Collector {
             1
         } else {
             marking.edges = collector.edges;
-            return self.mark_some_guards(slots, meter);
+            return self.mark_some_guards(slots, meter) || self.mark_some_spared(slots, meter);
         };
         meter.spend(work + self.marking.follow(slots, collector));
         true

@@ -3,8 +3,9 @@
 use std::time::Duration;
 
 use super::budget::Meter;
-use super::{GcBudget, GcReport};
+use super::{Collector, GcBudget, GcReport};
 use crate::Objects;
+use crate::slots::Slots;
 
 /// When to start a collection and how much of it to do each frame: see
 /// [`Objects::run_gc_policy`].
@@ -25,10 +26,10 @@ pub struct GcPolicy {
     interval: Duration,
 }
 
-/// Slices of 1 ms, a growth of 0.5 and an interval of 10 s.
+/// Slices of 16,384 units of work, a growth of 0.5 and an interval of 10 s.
 impl Default for GcPolicy {
     fn default() -> Self {
-        let slice = GcBudget::time(Duration::from_millis(1));
+        let slice = GcBudget::work(16_384);
         GcPolicy { slice, growth: 0.5, interval: Duration::from_secs(10) }
     }
 }
@@ -56,9 +57,21 @@ const LEAST_CHURN: usize = 1024;
 /// The work that each new object pays for: its own teardown, and a share of marking the others.
 const UNITS_PER_BIRTH: usize = 16;
 
+/// Who decides when to collect.
+#[derive(Clone, Copy, Default)]
+enum Mode {
+    /// The program has not said, and no frame has run yet.
+    #[default]
+    SettingUp,
+    /// The program has not said. The default policy applies, but spares the objects of the set-up
+    /// and rests while no object comes or goes.
+    Automatic,
+    Chosen(Option<GcPolicy>),
+}
+
 #[derive(Default)]
 pub(super) struct Pacing {
-    policy: Option<GcPolicy>,
+    mode: Mode,
     /// Objects made and objects gone, since the store was made.
     pub(super) births: usize,
     pub(super) deaths: usize,
@@ -69,6 +82,8 @@ pub(super) struct Pacing {
     largest_burst: usize,
     pub(super) survivors: usize,
     idle_seconds: f64,
+    /// The last cycle dropped objects, so the next may have blocks to release.
+    has_dropped: bool,
 }
 
 impl Pacing {
@@ -85,34 +100,58 @@ impl Pacing {
         paying.saturating_mul(UNITS_PER_BIRTH)
     }
 
-    pub(super) fn end_cycle(&mut self, unreachable: usize) {
-        self.at_last_start.1 += unreachable;
+    pub(super) fn end_cycle(&mut self, report: &GcReport) {
+        self.at_last_start.1 += report.unreachable;
+        self.has_dropped = report.dropped > 0;
         self.survivors = self.at_last_start.0.saturating_sub(self.at_last_start.1);
         self.idle_seconds = 0.0;
     }
 
     fn is_due(&self, policy: &GcPolicy) -> bool {
         let churn = (self.births - self.at_last_start.0).max(self.deaths - self.at_last_start.1);
+        let is_resting = matches!(self.mode, Mode::Automatic) && churn == 0 && !self.has_dropped;
         churn >= LEAST_CHURN.max((self.survivors as f32 * policy.growth) as usize)
-            || self.idle_seconds >= policy.interval.as_secs_f64()
+            || !is_resting && self.idle_seconds >= policy.interval.as_secs_f64()
+    }
+}
+
+impl Collector {
+    /// Ends the set-up. Its objects count as survivors, so that they alone start no cycle.
+    #[cold]
+    fn become_automatic(&mut self, slots: &Slots) {
+        self.roots.note_set_up(slots);
+        let pacing = &mut self.pacing;
+        pacing.mode = Mode::Automatic;
+        (pacing.at_last_start.0, pacing.births_at_last_run) = (pacing.births, pacing.births);
+        pacing.survivors = pacing.births.saturating_sub(pacing.deaths);
     }
 }
 
 impl Objects {
-    /// Sets the policy that [`Objects::run_gc_policy`] follows. A new store has none.
+    /// Sets the policy that [`Objects::run_gc_policy`] follows. `None` turns it off.
+    ///
+    /// Until this is called, a store follows [`GcPolicy::default`] with two differences. It spares
+    /// the objects that had no owner and no [`Root`](crate::Root) at the end of the first frame,
+    /// and it starts no collection while no object is created or destroyed.
     pub fn set_gc_policy(&mut self, policy: Option<GcPolicy>) {
         let pacing = &mut self.store.gc.pacing;
-        (pacing.policy, pacing.births_at_last_run) = (policy, pacing.births);
+        (pacing.mode, pacing.births_at_last_run) = (Mode::Chosen(policy), pacing.births);
     }
 
     /// Does this frame's share of collection, `delta` seconds after the last call, and returns the
-    /// report if a collection ends. Without a policy it does nothing.
+    /// report if a collection ends. With the policy turned off it does nothing.
     ///
     /// Whatever drives the frames calls this once in each.
     pub fn run_gc_policy(&mut self, delta: f32) -> Option<GcReport> {
         let is_collecting = self.is_collecting();
+        if let Mode::SettingUp = self.store.gc.pacing.mode {
+            self.store.gc.become_automatic(&self.store.heap.slots);
+        }
         let pacing = &mut self.store.gc.pacing;
-        let policy = pacing.policy?;
+        let policy = match pacing.mode {
+            Mode::Chosen(policy) => policy?,
+            Mode::SettingUp | Mode::Automatic => GcPolicy::default(),
+        };
         pacing.idle_seconds += f64::from(delta.max(0.0));
         let born = pacing.births - std::mem::replace(&mut pacing.births_at_last_run, pacing.births);
         if is_collecting {
@@ -122,6 +161,9 @@ impl Objects {
             self.store.gc.unclaimed = report.filter(|_| is_awaited).or(self.store.gc.unclaimed);
             report
         } else if pacing.is_due(&policy) {
+            if matches!(pacing.mode, Mode::Automatic) {
+                self.store.gc.roots.spare_set_up();
+            }
             self.slice(Meter::new(policy.slice, 0))
         } else {
             if self.store.gc.has_waiting() {

@@ -6,7 +6,8 @@ use super::budget::Meter;
 use super::{Collector, Phase};
 use crate::Objects;
 use crate::handle::RawHandle;
-use crate::slots::Slots;
+use crate::hash::HashSet;
+use crate::slots::{Flags, Slots};
 
 #[derive(Default)]
 pub(super) struct Roots {
@@ -16,11 +17,30 @@ pub(super) struct Roots {
     marked: usize,
     /// Objects that an operation in progress needs, innermost last.
     pub(super) in_use: Vec<RawHandle>,
+    /// What nothing owned or guarded at the first frame. A program mostly has these in variables,
+    /// so a collection that it did not ask for keeps them. The list never grows.
+    set_up: Vec<RawHandle>,
+    /// How many of `set_up` this cycle has yet to mark.
+    to_spare: usize,
 }
 
 impl Roots {
     pub(super) fn guarded(&self) -> impl Iterator<Item = RawHandle> {
         self.guards.iter().filter(|(_, token)| token.strong_count() > 0).map(|(object, _)| *object)
+    }
+
+    pub(super) fn note_set_up(&mut self, slots: &Slots) {
+        let guarded: HashSet<_> = self.guarded().collect();
+        let unowned = slots
+            .occupied()
+            .filter(|&slot| slots.is_live(slot) && !slots.flags(slot).contains(Flags::OWNED));
+        let handles = unowned.map(|slot| slots.handle(slot));
+        self.set_up = handles.filter(|object| !guarded.contains(object)).collect();
+    }
+
+    /// Makes the objects of the set-up roots of the cycle that is about to start.
+    pub(super) fn spare_set_up(&mut self) {
+        self.to_spare = self.set_up.len();
     }
 
     pub(super) fn restart(&mut self) {
@@ -60,6 +80,17 @@ impl Collector {
             guards.iter().filter_map(|(old, token)| Some((replacement(*old)?, token.clone())));
         let more: Vec<_> = more.collect();
         guards.extend(more);
+    }
+
+    /// Marks some objects of the set-up. Tells whether there were any left.
+    pub(super) fn mark_some_spared(&mut self, slots: &mut Slots, meter: &mut Meter) -> bool {
+        let batch = meter.batch(64).min(self.roots.to_spare);
+        self.roots.to_spare -= batch;
+        for &object in &self.roots.set_up[self.roots.to_spare..][..batch] {
+            self.marking.shade(slots, object);
+        }
+        meter.spend(batch);
+        batch > 0
     }
 
     /// Marks some guarded objects. Tells whether there were any left.

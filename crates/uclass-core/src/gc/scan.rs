@@ -6,6 +6,7 @@ use super::mark::Marking;
 use super::{Collector, ReferenceCollector};
 use crate::class::{Linked, ObjectRef};
 use crate::handle::{RawHandle, Slot};
+use crate::reflect::{RefMode, View};
 use crate::slots::{Flags, Slots};
 
 /// An object with more references than this is `HEAVY`, and a longer list is scanned in pieces.
@@ -18,9 +19,32 @@ pub(super) const LOOKAHEAD: usize = 32;
 /// A long list that is partly scanned.
 pub(super) struct ListScan {
     object: Slot,
-    site: usize,
+    site: Site,
     /// What is left of the items that it had at first.
     items: Range<usize>,
+}
+
+/// A value of an object that can hold any number of references.
+#[derive(Clone, Copy)]
+enum Site {
+    /// By its index among the layout's nested sites.
+    Native(usize),
+    /// A property that a data-defined class adds, by its index among the record's references.
+    Added(usize),
+}
+
+impl Site {
+    /// `None` if the object or the property has gone.
+    fn read(self, slots: &Slots, slot: Slot) -> Option<(View<'_>, RefMode)> {
+        let object = slots.object(slot)?;
+        match self {
+            Site::Native(at) => Some((object.nested(at), object.class().layout.nested()[at].mode)),
+            Site::Added(at) => {
+                let record = slots.record(slot)?;
+                record.references().get(at).map(|&(index, mode)| (record.field(index), mode))
+            }
+        }
+    }
 }
 
 /// What `scan_words` has looked at, and how many edges it has kept.
@@ -210,17 +234,40 @@ impl Marking {
         limit: usize,
         collector: &mut ReferenceCollector,
     ) {
-        let Some(object) = slots.object(list.object) else { return };
-        let (value, mode) =
-            (object.nested(list.site), object.class().layout.nested()[list.site].mode);
+        let Some((value, mode)) = list.site.read(slots, list.object) else { return };
         for run in value.item_runs(list.items.start, limit) {
-            run.for_each_reference(mode, &mut |target, mode| {
-                collector.add_unless_weak(target, mode)
-            });
+            match run.as_handle_words() {
+                Some((words, false)) => self.add_unreached(slots, words, collector),
+                Some((_, true)) => {}
+                None => run.for_each_reference(mode, &mut |target, mode| {
+                    if !self.seen.contains(target.slot()) {
+                        collector.add_unless_weak(target, mode);
+                    }
+                }),
+            }
         }
         let items = list.items.start + limit..list.items.end;
         if !items.is_empty() {
             self.lists.push(ListScan { items, ..list });
+        }
+    }
+
+    /// Adds the handles that may lead to an unreached object, and notes the others' slots as seen. So
+    /// reading a list again takes one test of a bit for each item, even for a stale or a new one.
+    #[inline(never)]
+    fn add_unreached(
+        &mut self,
+        slots: &Slots,
+        words: &[Option<RawHandle>],
+        collector: &mut ReferenceCollector,
+    ) {
+        let mut targets = words.iter().flatten();
+        while let Some(&target) = targets.find(|target| !self.seen.contains(target.slot())) {
+            if slots.status(target.slot()) == slots.unreached() {
+                collector.edges.push(target);
+            } else {
+                self.seen.insert(target.slot());
+            }
         }
     }
 
@@ -255,11 +302,17 @@ impl Marking {
     ) -> bool {
         let words = collector.add_unseen_words(object, &self.seen);
         let (before, mut has_long_list) = (collector.edges.len(), false);
-        for site in 0..object.class().layout.nested().len() {
-            has_long_list |= self.scan_nested(slot, object, site, collector);
+        for (at, site) in object.class().layout.nested().iter().enumerate() {
+            let value = (object.nested(at), site.mode);
+            has_long_list |= self.scan_site((slot, Site::Native(at)), value, collector);
         }
-        if flags.contains(Flags::EXTENDED) {
-            collector.add_record(slots.record(slot));
+        if flags.contains(Flags::EXTENDED)
+            && let Some(record) = slots.record(slot)
+        {
+            for (at, &(index, mode)) in record.references().iter().enumerate() {
+                let value = (record.field(index), mode);
+                has_long_list |= self.scan_site((slot, Site::Added(at)), value, collector);
+            }
         }
         if object.class().has_traced_column || flags.contains(Flags::TRACED_COLUMN) {
             slots.add_column_references(slot, collector);
@@ -269,19 +322,18 @@ impl Marking {
 
     /// Tells whether it left the site for later.
     #[inline(never)]
-    fn scan_nested(
+    fn scan_site(
         &mut self,
-        slot: Slot,
-        object: ObjectRef<'_>,
-        site: usize,
+        (object, site): (Slot, Site),
+        (value, mode): (View<'_>, RefMode),
         collector: &mut ReferenceCollector,
     ) -> bool {
-        let items = 0..object.nested(site).item_count();
+        let items = 0..value.item_count();
         let is_long = items.len() > MANY_REFERENCES;
         if is_long {
-            self.lists.push(ListScan { object: slot, site, items });
+            self.lists.push(ListScan { object, site, items });
         } else {
-            collector.add_nested(object, site);
+            collector.add_value(value, mode);
         }
         is_long
     }

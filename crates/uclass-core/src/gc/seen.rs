@@ -1,4 +1,4 @@
-//! A bit for each slot that marking has reached.
+//! A bit for each slot that marking has reached, or has found nothing to reach in.
 //!
 //! Headers say the same, but these bits fit in the cache. Most references lead to an object that has
 //! been reached already, and are dismissed here without a miss.

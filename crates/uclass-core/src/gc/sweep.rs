@@ -3,15 +3,13 @@
 //! Each object moves to its next stage before the hook of that stage runs. So after a panic the next
 //! slice goes on where this one stopped, and no hook runs twice.
 
-use super::budget::Meter;
+use super::budget::{Meter, UNITS_PER_SEEK};
 use super::{Collector, Phase};
 use crate::handle::Slot;
 use crate::slots::{Flags, SlotSet, Status};
 use crate::store::Store;
 use crate::{Object, ObjectHooks, Objects, This};
 
-/// Skipping 64 headers is much cheaper than as many units of other work.
-const UNITS_PER_SEEK: usize = 4;
 /// A `Drop` mostly frees an allocation or two, but may do more.
 const DROPS_PER_CLOCK_READ: usize = 16;
 

@@ -76,6 +76,6 @@ pub const NO_OUTER: Obj = Obj::null();
 
 pub fn stale_text(class: &str) -> String {
     format!(
-        "the `{class}` handle is stale: its object was destroyed, was collected because no root led to it, or is in another store"
+        "the `{class}` handle is stale: its object was destroyed, is in another store, or was collected because no root led to it. To keep an object, hold the guard from `handle.root(&mut objects)`, or store the handle in a property of an object that stays"
     )
 }

@@ -21,6 +21,70 @@ fn reserved(objects: &Objects) -> usize {
     objects.memory_usage().reserved_bytes
 }
 
+/// Runs frames of a second each, and counts the collections that end.
+fn run_frames(objects: &mut Objects, frames: usize) -> usize {
+    (0..frames).filter_map(|_| objects.run_gc_policy(1.0)).count()
+}
+
+#[test]
+fn a_new_store_keeps_up_with_any_rate_of_garbage_in_the_same_way_on_every_run() {
+    let sizes = |rate| {
+        let mut objects = Objects::new();
+        objects.run_gc_policy(0.0);
+        let sizes = (0..40).map(|_| {
+            let litter = plain_objects(&mut objects, rate);
+            assert!(litter[..rate / 2].iter().all(|object| object.destroy(&mut objects)));
+            objects.run_gc_policy(0.0);
+            objects.len()
+        });
+        sizes.collect::<Vec<_>>()
+    };
+    for rate in [300, 20_000] {
+        let first = sizes(rate);
+        assert!(first.iter().all(|&size| size <= 3 * rate), "{first:?}");
+        assert_eq!(first, sizes(rate));
+    }
+}
+
+#[test]
+fn a_new_store_spares_its_set_up_until_the_program_takes_over() {
+    let take_over: [fn(&mut Objects); 2] = [
+        |objects| _ = objects.collect_garbage(),
+        |objects| objects.set_gc_policy(Some(GcPolicy::default())),
+    ];
+    for take_over in take_over {
+        let mut objects = Objects::new();
+        let (in_a_variable, (guarded, guard)) =
+            (objects.create::<Knot>(), rooted::<Knot>(&mut objects));
+        objects.run_gc_policy(0.0);
+        let [held, litter] = [(); 2].map(|()| objects.create::<Knot>());
+        objects[in_a_variable].next = held.upcast();
+        drop(guard);
+        let alive = |objects: &Objects| {
+            [in_a_variable, held, guarded, litter].map(|object| object.is_valid(objects))
+        };
+        run_frames(&mut objects, 30);
+        assert_eq!(alive(&objects), [true, true, false, false]);
+        let error = objects.try_get(litter).err().unwrap().to_string();
+        assert!(error.contains("`handle.root(&mut objects)`"), "{error}");
+
+        take_over(&mut objects);
+        run_frames(&mut objects, 30);
+        assert_eq!(alive(&objects), [false; 4]);
+    }
+}
+
+#[test]
+fn a_new_store_rests_while_no_object_comes_or_goes() {
+    let mut objects = Objects::new();
+    let (level, _) = load_level(&mut objects);
+    let loaded = reserved(&objects);
+    assert_eq!(run_frames(&mut objects, 100), 0);
+    level.handle().destroy(&mut objects);
+    assert_eq!(run_frames(&mut objects, 100), 2);
+    assert!(reserved(&objects) < loaded / 100);
+}
+
 #[test]
 fn the_policy_collects_when_its_interval_has_passed() {
     let mut objects = with_policy(whole_cycles().interval(Duration::from_secs(3)));

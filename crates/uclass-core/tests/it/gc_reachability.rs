@@ -9,8 +9,10 @@ use uclass_core::prelude::*;
 use crate::gc_fixtures::*;
 
 #[test]
-fn nothing_is_collected_unless_asked() {
+fn with_the_policy_off_nothing_is_collected_unless_asked() {
     let mut objects = Objects::new();
+    objects.set_gc_policy(None);
+    objects.run_gc_policy(0.0);
     let garbage = plain_objects(&mut objects, 5000);
     assert_eq!(objects.run_gc_policy(1000.0), None);
     assert!(garbage.iter().all(|it| it.is_valid(&objects)));

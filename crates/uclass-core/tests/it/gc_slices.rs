@@ -257,6 +257,41 @@ fn a_million_references_in_one_object_are_marked_in_pieces_while_they_change() {
 }
 
 #[test]
+fn a_changing_list_is_not_read_in_one_slice_if_every_object_has_been_reached() {
+    let mut objects = Objects::new();
+    let (keeper, _root) = rooted::<Knot>(&mut objects);
+    objects[keeper].list = plain_objects(&mut objects, 20_000);
+    objects[keeper].list[7].destroy(&mut objects);
+    let (report, slices) = run_cycle(&mut objects, 1000, |objects, slice| {
+        objects[keeper].list.swap(slice, 20_000 - slice);
+    });
+    assert_eq!((report.unreachable, report.dropped), (0, 1));
+    // Two readings in pieces. Only a fifth would ignore the budget.
+    assert!((60..80).contains(&slices), "{slices}");
+}
+
+#[test]
+fn a_long_list_that_a_data_defined_class_adds_is_read_in_pieces() {
+    let mut objects = Objects::new();
+    let definition = ClassDefinition::<Object>::new("game.Herder", Class::of::<Object>())
+        .property(PropertyDefinition::new("herd", Vec::<Obj>::new()));
+    let class = objects.define_class(definition, |_| Ok(())).unwrap();
+    let owner = objects.create_with(NewObject::new().class(class)).unwrap();
+    let _root = owner.root(&mut objects);
+    let [first, last, replacement] = [(); 3].map(|()| objects.create::<Object>());
+    let herd = [vec![first; 20_000], vec![last]].concat();
+    objects.set_property(owner, "herd", herd).unwrap();
+    // A list that was read at once would keep `last`.
+    run_cycle(&mut objects, 1000, |objects, slice| {
+        if slice == 5 {
+            objects.set_property(owner, "herd[20000]", replacement).unwrap();
+        }
+    });
+    let alive = [first, last, replacement].map(|object| object.is_valid(&objects));
+    assert_eq!(alive, [true, false, true]);
+}
+
+#[test]
 fn the_targets_of_a_large_map_or_report_and_many_subobjects_are_marked_in_pieces() {
     let fillings: [fn(&mut Objects, Obj<Informant>); 3] = [
         |objects, it| objects[it].map = (0..).zip(plain_objects(objects, 20_000)).collect(),
