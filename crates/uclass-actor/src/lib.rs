@@ -39,6 +39,8 @@ mod lifecycle;
 pub mod persist;
 mod privileged;
 mod scene;
+#[cfg(feature = "serde")]
+mod serde_impls;
 mod snapshot;
 mod spawn;
 mod tick;

@@ -51,6 +51,8 @@ mod path;
 mod privileged;
 mod reflect;
 mod role;
+#[cfg(feature = "serde")]
+mod serde_impls;
 mod slots;
 mod store;
 mod suggest;
