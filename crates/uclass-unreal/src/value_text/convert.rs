@@ -70,6 +70,7 @@ pub(crate) fn convert(
         }
         Kind::Struct(fields) => Value::Struct(structure(node, ty, fields, current)?),
         Kind::Enum(variants) => variant(node, ty, variants, current)?,
+        Kind::Freeform => super::freeform::convert(node)?,
         _ => return Err(format!("a `{}` has no value text", ty.name())),
     })
 }

@@ -4,6 +4,7 @@
 
 mod collection;
 mod convert;
+mod freeform;
 mod quoted;
 mod scalar;
 mod syntax;
