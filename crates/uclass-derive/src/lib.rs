@@ -56,6 +56,7 @@ use macros::Paths;
 /// |---|---|
 /// | `skip` | Not reflected, copied or traced: each instance gets it from the struct's `Default` |
 /// | `with = Type` | Reflects another crate's type through an `Adapter` |
+/// | `serde` | Reflects the field through its `Serialize` and `Deserialize`; needs the feature `serde` |
 /// | `config`, `global_config`, `transient`, `duplicate_transient`, `save_game`, `expose_on_spawn`, `shared`, `read_only` | The `PropertyFlags` of those names |
 /// | `category = ".."`, `range = a..=b` | Hints for editors |
 /// | `alias = ".."` | A former name; repeatable |
@@ -90,7 +91,7 @@ pub fn derive_uclass(item: TokenStream) -> TokenStream {
 ///
 /// | On | Options |
 /// |---|---|
-/// | A field | `skip`, `with`, `shared`, `read_only`, `category`, `range`, `alias` and `attribute`, as in a class |
+/// | A field | `skip`, `with`, `serde`, `shared`, `read_only`, `category`, `range`, `alias` and `attribute`, as in a class |
 /// | A variant | `alias` and `attribute` |
 /// | The type | `default`: use the `Default` of a generic type, and require that it has one |
 ///
@@ -236,11 +237,25 @@ pub fn ufunction(_args: TokenStream, item: TokenStream) -> TokenStream {
 
 /// Finds the library under the name that the calling crate's manifest gives it.
 fn paths() -> Paths {
-    match crate_name("uclass-core").or_else(|_| crate_name("uclass")) {
+    let mut paths = match crate_name("uclass-core").or_else(|_| crate_name("uclass")) {
         Ok(FoundCrate::Name(name)) => Paths::new(&name),
         // Core calls itself by this name too, so the path also holds in its doctests.
         Ok(FoundCrate::Itself) => Paths::new("uclass_core"),
         // Build systems other than Cargo have no manifest.
         Err(_) => Paths::new("uclass"),
+    };
+    if cfg!(feature = "serde") {
+        paths.serde_crate = serde_crate;
+    }
+    paths
+}
+
+fn serde_crate() -> Option<String> {
+    match crate_name("uclass-serde").or_else(|_| crate_name("uclass")) {
+        Ok(FoundCrate::Name(name)) => Some(name),
+        Ok(FoundCrate::Itself) => Some("uclass_serde".into()),
+        // Another crate of the build has switched the feature on, and this one has only core.
+        Err(_) if crate_name("uclass-core").is_ok() => None,
+        Err(_) => Some("uclass".into()),
     }
 }

@@ -42,6 +42,7 @@
 //! | `inventory` | Discovery for the targets that linkme lacks |
 //! | `files` (default) | Classes, levels and save games in TOML and binary files |
 //! | `unreal` (default) | Unreal's INI config and T3D files |
+//! | `serde` | Objects in any serde format, patches, and `#[uproperty(serde)]` |
 //! | `watch` | `Watcher`, which reloads files that change on disk |
 //! | `glam-0_33`, `glam-0_34` | That version of glam's types as properties |
 
@@ -66,6 +67,8 @@ pub use uclass_asset::*;
 #[doc(hidden)]
 pub use uclass_core::__private;
 pub use uclass_core::*;
+#[cfg(feature = "serde")]
+pub use uclass_serde::*;
 #[cfg(feature = "unreal")]
 pub use uclass_unreal::*;
 #[cfg(feature = "watch")]

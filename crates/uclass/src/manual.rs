@@ -54,6 +54,10 @@ mod reflection {}
 #[doc = include_str!("../../../docs/save-games.md")]
 mod save_games {}
 
+#[cfg(feature = "serde")]
+#[doc = include_str!("../../../docs/serde.md")]
+mod serde {}
+
 #[doc = include_str!("../../../docs/t3d.md")]
 mod t3d {}
 

@@ -21,7 +21,8 @@ pub(super) fn generate() -> Result<String> {
     let mut text = format!("//! {}\n", super::NOTICE);
     for page in ["README".to_owned()].into_iter().chain(pages) {
         let module = page.trim_start_matches("docs/").replace('-', "_").to_lowercase();
-        write!(text, "\n#[doc = include_str!(\"../../../{page}.md\")]\nmod {module} {{}}\n")?;
+        let gate = if page == "docs/serde" { "\n#[cfg(feature = \"serde\")]" } else { "" };
+        write!(text, "{gate}\n#[doc = include_str!(\"../../../{page}.md\")]\nmod {module} {{}}\n")?;
     }
     Ok(text)
 }

@@ -8,8 +8,8 @@ use anyhow::{Context, Result, ensure};
 use super::Scratch;
 use crate::workspace::output_of;
 
-/// How the names start of the crates that serve files, the command line or a UI.
-const OPTIONAL: [&str; 14] = [
+/// How the names start of the crates that serve files, serde, the command line or a UI.
+const OPTIONAL: [&str; 15] = [
     "annotate-snippets",
     "anst",
     "clap",
@@ -22,6 +22,7 @@ const OPTIONAL: [&str; 14] = [
     "uclass-asset",
     "uclass-cli",
     "uclass-egui",
+    "uclass-serde",
     "uclass-unreal",
     "walkdir",
 ];

@@ -52,6 +52,7 @@ impl Schema<'_> {
             Kind::Enum(variants) => {
                 self.named(ty, variants.as_ptr().addr(), |it| it.variants(variants))
             }
+            // Only the type's own code can tell what a `Freeform` may hold.
             _ => json!({}),
         }
     }
@@ -167,7 +168,7 @@ fn is_tuple<'a>(names: impl Iterator<Item = &'a str>) -> bool {
 
 fn can_be_none(ty: &TypeInfo) -> bool {
     match ty.kind() {
-        Kind::Option(_) => true,
+        Kind::Option(_) | Kind::Freeform => true,
         Kind::Struct([only]) if only.name() == "0" => can_be_none(only.ty()),
         _ => false,
     }

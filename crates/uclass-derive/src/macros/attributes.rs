@@ -18,7 +18,7 @@ impl Attributes {
     }
 
     /// The slice of them, if there are any. It does not compile if two have one type.
-    pub(super) fn slice(&self, Paths { api, private }: &Paths) -> Option<TokenStream> {
+    pub(super) fn slice(&self, Paths { api, private, .. }: &Paths) -> Option<TokenStream> {
         let (mut bindings, mut checks, mut items) = (quote!(), quote!(), quote!());
         let name = |position: usize, value: &Expr| {
             let mut name = local(&format!("attribute{position}"));

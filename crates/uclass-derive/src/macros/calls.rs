@@ -100,7 +100,7 @@ impl Calls<'_> {
     }
 
     fn verb<'a>(&self, paths: &Paths, call: &Call<'a>) -> Option<Method<'a>> {
-        let Paths { api, private } = paths;
+        let Paths { api, private, .. } = paths;
         let (function, checked, class) = (call.function, call.checked.as_ref()?, self.class);
         let (cx, this, borrow) = (local("cx"), this(), function.borrow());
         let (pin, result) = (function.fitting("call"), function.return_type());

@@ -215,7 +215,7 @@ impl Class {
     }
 
     fn expand(&self, paths: &Paths) -> TokenStream {
-        let Paths { api, private } = paths;
+        let Paths { api, private, .. } = paths;
         let Class { ident, options: Options { families, .. }, .. } = self;
         let declaration = self.declaration(paths);
         let base = self.base_type(paths);
@@ -265,7 +265,7 @@ impl Class {
 
     /// The class's entry in the table. What is left out comes from `BLANK`.
     fn declaration(&self, paths: &Paths) -> TokenStream {
-        let Paths { api, private } = paths;
+        let Paths { api, private, .. } = paths;
         let Options {
             name, package, aliases, switches, role, families, columns, supervisor, ..
         } = &self.options;
@@ -290,7 +290,7 @@ impl Class {
         }
         if let Some(migrate) = &self.options.migrate {
             let (from, values) = (local("from"), local("values"));
-            let call = quote_spanned!(at(migrate)=> #private::transfer::migration(#migrate, #from, #values));
+            let call = quote_spanned!(at(migrate)=> #private::privileged::migration(#migrate, #from, #values));
             entry.extend(quote!(migrate: #some(|#from, #values| #call),));
         }
         if let Some(role) = role {
@@ -322,7 +322,7 @@ impl Class {
     }
 
     /// The one algorithm that is emitted and not read from the table: it compiles to merged copies.
-    fn copy(&self, Paths { api, private }: &Paths) -> TokenStream {
+    fn copy(&self, Paths { api, private, .. }: &Paths) -> TokenStream {
         let source = local("source");
         let base = self.base.iter().map(
             |Base { member, ty }| quote!(#member: <#ty as #api::UClass>::__copy(&#source.#member)),
@@ -364,7 +364,7 @@ impl Class {
     /// Lets uses of a type that cannot be a class type-check. It stands beside an error, so it is
     /// never built.
     fn stub(&self, paths: &Paths, generics: &Generics) -> TokenStream {
-        let Paths { api, private } = paths;
+        let Paths { api, private, .. } = paths;
         let Class { ident, options: Options { families, .. }, .. } = self;
         let base = self.base_type(paths);
         let deref = self.deref(generics);

@@ -132,7 +132,7 @@ impl Family {
     }
 
     fn expand(&self, paths: &Paths) -> TokenStream {
-        let Paths { api, private } = paths;
+        let Paths { api, private, .. } = paths;
         let Family { item: ItemTrait { attrs, vis, ident, trait_token, .. }, root, .. } = self;
         let attrs = attrs.iter().map(|attr| &attr.meta);
         let methods = self.hooks.iter().map(|hook| self.trait_methods(paths, hook));
@@ -190,7 +190,7 @@ impl Family {
     /// What goes inside the family's impl and beside it. An interface carries its functions to each
     /// class that implements it; another family gives them to its root.
     fn reflected(&self, paths: &Paths) -> (Option<TokenStream>, Option<TokenStream>) {
-        let (Paths { api, private }, root, family, this) =
+        let (Paths { api, private, .. }, root, family, this) =
             (paths, &self.root, &self.item.ident, this());
         let hooks = self.hooks.iter().filter(|hook| hook.function.is_reflected);
         let calls = hooks.map(|hook| {
@@ -209,7 +209,7 @@ impl Family {
     }
 
     fn trait_methods(&self, paths: &Paths, hook: &Hook) -> TokenStream {
-        let Paths { api, private } = paths;
+        let Paths { api, private, .. } = paths;
         let (family, root, function) = (&self.item.ident, &self.root, &hook.function);
         let Function { this: Argument { name: receiver, ty: receiver_ty }, output, .. } = function;
         let (cfg, public) = (function.attrs(&["cfg"]), function.attrs(&PUBLIC_ATTRS));

@@ -1,7 +1,7 @@
 //! A field of a class, struct or variant, with its `#[uproperty(..)]` options.
 
-use proc_macro2::{Ident, Literal, TokenStream};
-use quote::{ToTokens, format_ident, quote};
+use proc_macro2::{Ident, Literal, Span, TokenStream};
+use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::ext::IdentExt;
 use syn::{Expr, ExprRange, Lit, LitStr, Member, RangeLimits, Type, UnOp};
 
@@ -9,19 +9,27 @@ use super::Paths;
 use super::attributes::Attributes;
 use super::errors::Errors;
 use super::options::{self, Setting};
-use super::syntax::{doc, local, ungroup_expr};
+use super::syntax::{at, doc, local, ungroup_expr};
 
 pub(super) struct Field {
     pub(super) member: Member,
     pub(super) ty: Type,
     pub(super) skip: bool,
-    pub(super) adapter: Option<Type>,
+    pub(super) adapter: Option<Adapter>,
     pub(super) aliases: Vec<LitStr>,
     attributes: Attributes,
     doc: String,
     flags: Vec<Ident>,
     category: Option<LitStr>,
     range: Option<ExprRange>,
+}
+
+/// What stands between reflection and a field whose type is no property.
+pub(super) enum Adapter {
+    /// `with = Type`.
+    Given(Box<Type>),
+    /// `serde`, and where that word is.
+    Serde(Span),
 }
 
 /// What a field is part of.
@@ -36,9 +44,11 @@ pub(super) enum Owner {
 const CLASS_FLAGS: [&str; 6] =
     ["config", "global_config", "transient", "duplicate_transient", "save_game", "expose_on_spawn"];
 const FLAGS: [&str; 2] = ["shared", "read_only"];
-const OTHER_OPTIONS: [&str; 6] = ["skip", "category", "range", "alias", "with", "attribute"];
+const OTHER_OPTIONS: [&str; 7] =
+    ["skip", "category", "range", "alias", "with", "serde", "attribute"];
 
-const CONFLICTS: [(&str, &str, &str); 2] = [
+const CONFLICTS: [(&str, &str, &str); 3] = [
+    ("with", "serde", "each names an adapter"),
     ("config", "global_config", "they read different sections"),
     ("transient", "save_game", "a transient property is never saved"),
 ];
@@ -75,7 +85,8 @@ impl Field {
             "range" => self.range = Some(check_range(option.value("0.0..=1.0")?)?),
             "alias" => self.aliases.push(option.text()?),
             "attribute" => self.attributes.add(option)?,
-            "with" => self.adapter = Some(option.value("AnAdapterType")?),
+            "with" => self.adapter = Some(Adapter::Given(option.value("AnAdapterType")?)),
+            "serde" => self.adapter = Some(Adapter::Serde(option.span())),
             flag if CLASS_FLAGS.contains(&flag) && owner != Owner::Class => {
                 return Err(option.error(format!(
                     "`{flag}` applies only to a field of a class; put it on the class's field that holds this type"
@@ -102,11 +113,17 @@ impl Field {
 
     /// The field's row in the table. What is left out comes from `BLANK`.
     fn row(&self, paths: &Paths, owner: Owner) -> TokenStream {
-        let Paths { api, private } = paths;
+        let Paths { api, private, .. } = paths;
         let Field { member, ty, doc, aliases, .. } = self;
         let name = self.name();
         let mut row = match &self.adapter {
-            Some(adapter) => quote!(name: #name, ty: #private::adapted::<#ty, #adapter, _>,),
+            Some(Adapter::Given(adapter)) => {
+                quote!(name: #name, ty: #private::adapted::<#ty, #adapter, _>,)
+            }
+            Some(Adapter::Serde(option)) => {
+                let description = serde_description(paths, ty, *option);
+                quote!(name: #name, ty: #description,)
+            }
             None => quote!(name: #name, ty: #api::TypeInfo::of::<#ty>,),
         };
         if owner != Owner::Variant {
@@ -139,6 +156,16 @@ impl Field {
         }
         quote!(#private::property(#private::PropertyDecl { #row ..#private::PropertyDecl::BLANK }))
     }
+}
+
+fn serde_description(paths: &Paths, ty: &Type, option: Span) -> TokenStream {
+    let Some(home) = (paths.serde_crate)() else {
+        let message =
+            "`serde` needs the feature of that name: `uclass = { .., features = [\"serde\"] }`";
+        return syn::Error::new(option, message).into_compile_error();
+    };
+    let (home, private) = (format_ident!("{home}"), &paths.private);
+    quote_spanned!(at(ty)=> #private::adapted::<#ty, ::#home::AsSerde<#ty>, _>)
 }
 
 pub(super) fn reflected(fields: &[Field]) -> impl Iterator<Item = &Field> {

@@ -106,7 +106,7 @@ impl Methods {
     }
 
     fn reflected(&self, paths: &Paths) -> Option<TokenStream> {
-        let (Paths { api, private }, class, this) = (paths, &*self.block.self_ty, this());
+        let (Paths { api, private, .. }, class, this) = (paths, &*self.block.self_ty, this());
         let all = self.visible.iter().flat_map(|(_, functions)| functions).chain(&self.private);
         let calls = all.filter(|function| function.is_reflected).map(|function| {
             let (name, names) = (&function.ident, function.names());

@@ -33,11 +33,13 @@ pub(crate) use property::derive_property;
 pub(crate) struct Paths {
     api: TokenStream,
     private: TokenStream,
+    /// Finds the crate that exports the adapter of `#[uproperty(serde)]`, if the user has one.
+    pub(crate) serde_crate: fn() -> Option<String>,
 }
 
 impl Paths {
     pub(crate) fn new(crate_name: &str) -> Self {
         let name = format_ident!("{crate_name}");
-        Paths { api: quote!(::#name), private: quote!(::#name::__private) }
+        Paths { api: quote!(::#name), private: quote!(::#name::__private), serde_crate: || None }
     }
 }

@@ -1,6 +1,6 @@
 //! The comma-separated options inside `#[uclass(..)]`, `#[uproperty(..)]` and `#[ufunction(..)]`.
 
-use proc_macro2::{Ident, TokenTree};
+use proc_macro2::{Ident, Span, TokenTree};
 use syn::ext::IdentExt;
 use syn::parse::{Parse, ParseStream};
 use syn::{Attribute, LitStr, Meta, Token};
@@ -16,6 +16,10 @@ pub(super) struct Setting<'a> {
 }
 
 impl Setting<'_> {
+    pub(super) fn span(&self) -> Span {
+        self.key.span()
+    }
+
     pub(super) fn error(&self, message: String) -> syn::Error {
         syn::Error::new(self.key.span(), message)
     }

@@ -167,7 +167,7 @@ impl PropertyType {
     }
 
     fn expand(&self, paths: &Paths) -> TokenStream {
-        let Paths { api, private } = paths;
+        let Paths { api, private, .. } = paths;
         let generics = self.bounded_generics(paths);
         let (params, arguments, bounds) = generics.split_for_impl();
         let ident = &self.ident;

@@ -48,7 +48,7 @@ pub(super) fn table<'a>(
 }
 
 fn entry(
-    paths @ Paths { api, private }: &Paths,
+    paths @ Paths { api, private, .. }: &Paths,
     class: &Type,
     function: &Function,
     call: &TokenStream,
@@ -77,7 +77,7 @@ fn entry(
             returns: #returns,
             invoke: |#objects, #object, #given| {
                 #(#takes)*
-                let #object = #private::ext::cast_unchecked::<#class>(#object);
+                let #object = #api::extend::retype::<#class>(#object);
                 #private::#pin(#objects, #object, |#this| #call)?.map(#private::returned)
             },
         })
