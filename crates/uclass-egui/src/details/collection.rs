@@ -40,7 +40,12 @@ impl Sheet<'_> {
             }
         }
         if adds {
-            let new = if is_set { self.unused(field, ty, items) } else { self.fresh(field, ty) }?;
+            let new = match (ty.kind(), items.last()) {
+                _ if is_set => self.unused(field, ty, items)?,
+                // Only another element can tell what one looks like.
+                (Kind::Freeform, Some(last)) => last.clone(),
+                _ => self.fresh(field, ty)?,
+            };
             changed.get_or_insert_with(|| items.to_vec()).push(new);
         }
         changed.map(Value::List)

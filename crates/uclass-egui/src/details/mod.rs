@@ -3,6 +3,7 @@
 mod collection;
 mod command;
 mod field;
+mod freeform;
 mod picker;
 mod rotation;
 mod row;

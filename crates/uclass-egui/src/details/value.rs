@@ -19,6 +19,7 @@ impl Sheet<'_> {
         value: &Value,
     ) -> Option<Value> {
         let new = match (field.ty.kind(), value) {
+            (Kind::Freeform, _) => self.show_freeform(ui, field, value),
             (Kind::Struct([]), _) => self.row(ui, field, |_, _| None),
             (Kind::Struct(_), _) => {
                 let (is_open, ()) = self.group(ui, field, |_, ui| summary(ui, value));

@@ -1,6 +1,7 @@
 //! The widgets, worked as a user would.
 
 mod collections;
+mod freeform;
 mod host;
 mod outliner;
 mod overrides;
