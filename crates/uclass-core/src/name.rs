@@ -8,7 +8,7 @@ use std::sync::{LazyLock, OnceLock};
 
 use parking_lot::{Mutex, RwLock};
 
-use crate::hash::HashMap;
+use crate::hash::SeededMap;
 
 /// An interned, case-sensitive string that copies and compares like an integer.
 ///
@@ -60,8 +60,10 @@ impl Name {
         self.stem.text()
     }
 
-    /// The name spelt `text`, if any name has its stem. Searches use it so as not to grow the table.
-    pub(crate) fn existing(text: &str) -> Option<Name> {
+    /// The name spelt `text`, unless nothing can be called that yet. It interns nothing, so use it
+    /// to search by text that comes from outside.
+    #[doc(hidden)]
+    pub fn existing(text: &str) -> Option<Name> {
         let (stem, suffix) = split(text);
         Some(Name { stem: Stem::existing(stem)?, suffix })
     }
@@ -113,7 +115,7 @@ fn split(text: &str) -> (&str, u32) {
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub(crate) struct Stem(u32);
 
-static STEMS: LazyLock<RwLock<HashMap<&'static str, Stem>>> =
+static STEMS: LazyLock<RwLock<SeededMap<&'static str, Stem>>> =
     LazyLock::new(|| RwLock::new([("None", Stem(0))].into_iter().collect()));
 
 /// The text of each stem but the first, in pages that double in size and so never move. That lets a

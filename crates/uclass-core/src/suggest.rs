@@ -1,6 +1,14 @@
 //! "Did you mean" for misspelt names.
 
+/// The most pairs of characters that one suggestion compares: some thousand candidates of usual length.
+const MOST_WORK: usize = 200_000;
+
+/// What looking at a candidate costs at least, in the same unit.
+const WORK_PER_CANDIDATE: usize = 50;
+
 /// The candidate closest to `name`, if it is close enough to be a likely typo.
+///
+/// Its work is bounded, so of very many or very long candidates it considers only the first.
 pub fn nearest_name<'a>(
     name: &str,
     candidates: impl IntoIterator<Item = &'a str>,
@@ -8,8 +16,14 @@ pub fn nearest_name<'a>(
     let name = fold(name);
     let length = name.chars().count();
     let tolerance = (length / 3).max(1);
+    let mut work = 0_usize;
     candidates
         .into_iter()
+        .take_while(|candidate| {
+            let pairs = candidate.len().saturating_mul(length.min(2 * candidate.len()).max(1));
+            work = work.saturating_add(pairs.max(WORK_PER_CANDIDATE));
+            work <= MOST_WORK
+        })
         .map(|candidate| (fold(candidate), candidate))
         .filter(|(folded, _)| folded.chars().count().abs_diff(length) <= tolerance)
         .map(|(folded, candidate)| (strsim::osa_distance(&name, &folded), candidate))

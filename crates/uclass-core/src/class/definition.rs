@@ -6,6 +6,7 @@ use std::ops::RangeInclusive;
 
 use super::identity::defined_class;
 use crate::attribute::{self, Attribute, Attributes};
+use crate::hash::SeededSet;
 use crate::name::{intern, intern_list};
 use crate::reflect::Resolver;
 use crate::reflect::{OwnedValue, PropertyDecl, build, property};
@@ -87,6 +88,7 @@ impl<T: UClass> ClassDefinition<T> {
         };
         check_attributes(short, self.attributes)?;
         let mut properties = Vec::<(PropertyInfo, OwnedValue)>::new();
+        let mut names = SeededSet::default();
         for definition in &self.properties {
             let PropertyDefinition { decl, default } = definition;
             if decl.name.is_empty() || decl.name.contains(['.', '[', ']']) {
@@ -95,7 +97,7 @@ impl<T: UClass> ClassDefinition<T> {
                     "a property's name is not empty, and has no `.`, `[` or `]`",
                 ));
             }
-            if properties.iter().any(|(earlier, _)| earlier.name() == decl.name) {
+            if !names.insert(decl.name) {
                 return Err(fault(format!("it has two properties called `{}`", decl.name)));
             }
             if let Some((min, max)) = decl.range.filter(|&(min, max)| (min..=max).is_empty()) {

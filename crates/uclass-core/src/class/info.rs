@@ -2,17 +2,21 @@
 
 use std::fmt;
 use std::ops::Range;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, OnceLock};
 
 use super::{Declaration, Leaves, Linked, Recipe};
 use crate::attribute::{self, Attribute, Attributes};
 use crate::handle::RawHandle;
+use crate::hash::SeededMap;
 use crate::naming::Counter;
 use crate::reflect::{OwnedValue, RecordLayout, holds_references};
 use crate::slots::PoolId;
 use crate::suggest::nearest_name;
 use crate::{Class, Error, Obj, PropertyInfo};
+
+/// Up to this many properties are searched one by one.
+const MOST_UNINDEXED: usize = 32;
 
 /// A class's position in its store's registry.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -51,6 +55,8 @@ pub struct ClassInfo {
     pub(crate) lineage: Vec<Generation>,
     /// Bases first, so that a property has the same index in every subclass.
     pub(crate) properties: Vec<PropertyInfo>,
+    /// For a class with many properties, those that have each name or alias, in link order.
+    pub(super) by_name: OnceLock<SeededMap<Box<str>, Vec<usize>>>,
     pub(crate) cdo: Option<RawHandle>,
     /// For a native class with its CDO, the indices of the properties in PostConstructLink.
     pub(crate) post_construct: Vec<usize>,
@@ -197,10 +203,28 @@ impl ClassInfo {
             None => (self.properties.len(), name),
         };
         let find = |matches: &dyn Fn(&PropertyInfo) -> bool| {
-            self.link_order().find(|&index| index < visible && matches(&self.properties[index]))
+            self.search(name, |index| index < visible && matches(&self.properties[index]))
         };
         find(&|property| property.name() == name)
             .or_else(|| find(&|property| property.aliases().contains(&name)))
+    }
+
+    /// The first index in link order that `matches`, which only a property with that name or alias may.
+    pub(super) fn search(&self, name: &str, matches: impl Fn(usize) -> bool) -> Option<usize> {
+        if self.properties.len() <= MOST_UNINDEXED {
+            return self.link_order().find(|&index| matches(index));
+        }
+        let by_name = self.by_name.get_or_init(|| {
+            let mut by_name = SeededMap::<Box<str>, Vec<usize>>::default();
+            for index in self.link_order() {
+                let property = &self.properties[index];
+                for &name in property.aliases().iter().chain([&property.name()]) {
+                    by_name.entry(name.into()).or_default().push(index);
+                }
+            }
+            by_name
+        });
+        by_name.get(name)?.iter().copied().find(|&index| matches(index))
     }
 
     pub(crate) fn base_named(&self, name: &str) -> Option<&Generation> {

@@ -1,6 +1,7 @@
 //! Classes: what the derive declares, what linking adds, and what a store knows.
 
 mod definition;
+mod directory;
 mod discovery;
 mod identity;
 mod info;

@@ -2,8 +2,9 @@
 
 use std::collections::BTreeMap;
 use std::ops::{Index, IndexMut};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
+use super::directory::Directory;
 use super::discovery::discovered;
 use super::identity::BUILT_IN_PACKAGE;
 use super::info::Generation;
@@ -15,6 +16,9 @@ use crate::slots::{PoolId, Slots};
 use crate::suggest::nearest_name;
 use crate::{Error, PropertyInfo};
 
+/// Up to this many classes are all compared with a misspelt name.
+const MOST_COMPARED: usize = 64;
+
 /// Each class that a store knows, native or defined in data, and each earlier version of the latter.
 #[derive(Default)]
 pub(crate) struct Registry {
@@ -23,6 +27,7 @@ pub(crate) struct Registry {
     by_key: Vec<Option<ClassId>>,
     /// By qualified name, which is also the order of listings.
     by_name: BTreeMap<&'static str, ClassId>,
+    directory: Directory,
     /// Why discovery left out a class, by its qualified name.
     rejected: BTreeMap<&'static str, Error>,
 }
@@ -40,6 +45,17 @@ impl Registry {
 
     pub(crate) fn iter(&self) -> impl Iterator<Item = &ClassInfo> {
         self.by_name.values().map(|&id| &self[id])
+    }
+
+    /// The records of the classes that derive from `base`, each after its parent's.
+    pub(crate) fn subclasses(&self, base: Class) -> Vec<ClassId> {
+        let mut found: Vec<Class> = self.directory.children(base).collect();
+        let mut visited = 0;
+        while let Some(&parent) = found.get(visited) {
+            found.extend(self.directory.children(parent));
+            visited += 1;
+        }
+        found.into_iter().filter_map(|class| self.id_of(class)).collect()
     }
 
     pub(crate) fn forget_default_objects(&mut self) {
@@ -61,13 +77,8 @@ impl Registry {
         if let Some(&id) = self.by_name.get(name) {
             return Ok(&self[id]);
         }
-        let by_alias = |class: &&ClassInfo| {
-            let in_package =
-                name.strip_prefix(class.package()).and_then(|rest| rest.strip_prefix('.'));
-            class.aliases().iter().any(|&alias| alias == name || Some(alias) == in_package)
-        };
         let mut found: Vec<_> =
-            self.iter().filter(|class| class.name() == name || by_alias(class)).collect();
+            self.directory.called(name).into_iter().filter_map(|class| self.get(class)).collect();
         // Even a user's alias comes first, so that a new built-in class changes no file's meaning.
         let rank = |class: &&ClassInfo| (class.package() == BUILT_IN_PACKAGE, class.name() != name);
         let best = found.iter().map(rank).min();
@@ -88,7 +99,11 @@ impl Registry {
         if let Some((_, reason)) = self.rejected.iter().find(|(qualified, _)| fits(qualified)) {
             return reason.clone();
         }
-        let names = self.iter().flat_map(|class| [class.name(), class.qualified_name()]);
+        let classes = match self.by_name.len() {
+            ..=MOST_COMPARED => self.iter().map(ClassInfo::class).collect(),
+            _ => self.directory.neighbours(name),
+        };
+        let names = classes.iter().flat_map(|class| [class.short_name(), class.qualified_name()]);
         Error::UnknownClass {
             name: name.into(),
             nearest: nearest_name(name, names).map(Into::into),
@@ -159,6 +174,7 @@ impl Registry {
             leaves: Leaves::new(&properties),
             lineage,
             properties,
+            by_name: OnceLock::new(),
             cdo: None,
             post_construct: Vec::new(),
             unconfigured: Vec::new(),
@@ -178,7 +194,12 @@ impl Registry {
             Some(id) => self.by_name.insert(class.qualified_name(), id),
             None => self.by_name.remove(class.qualified_name()),
         };
-        std::mem::replace(&mut self.by_key[key], record)
+        let former = std::mem::replace(&mut self.by_key[key], record);
+        for (id, is_listed) in [(former, false), (record, true)] {
+            let Some(id) = id else { continue };
+            self.directory.list(&self.classes[id.index()], is_listed);
+        }
+        former
     }
 }
 

@@ -51,8 +51,10 @@ impl ClassInfo {
     /// The index in `other` of the property at `index`: the same one, or else one that its name finds.
     pub(crate) fn counterpart(&self, index: usize, other: &ClassInfo) -> Option<usize> {
         let position_in = |class: &ClassInfo, sought: &PropertyInfo| {
-            let key = |info: &PropertyInfo| (info.declared_by(), info.decl.name);
-            class.properties.iter().position(|info| key(info) == key(sought))
+            class.search(sought.name(), |index| {
+                let found = &class.properties[index];
+                found.declared_by() == sought.declared_by() && found.name() == sought.name()
+            })
         };
         let property = &self.properties[index];
         position_in(other, property).or_else(|| {

@@ -9,6 +9,7 @@ use super::synchronise::Capture;
 use super::{EditReport, Editor};
 use crate::class::{ClassId, Declaration};
 use crate::handle::Slot;
+use crate::hash::HashSet;
 use crate::history::{Change, Journal};
 use crate::instancing::{InstancingGraph, Purpose};
 use crate::naming::CDO_PREFIX;
@@ -203,14 +204,13 @@ fn pair_with_draft(journal: &mut Journal<'_>, template: Slot, draft: Slot) {
     while let Some((outer, drafted)) = pairs.pop() {
         journal.change_archetype(outer, drafted);
         let heap = journal.heap();
-        let mut unpaired: Vec<Slot> = heap.slots.children(outer).collect();
-        unpaired.retain(|&old| heap.child_named(drafted, heap.name(old)).is_none());
+        let is_unpaired = |&old: &Slot| heap.child_named(drafted, heap.name(old)).is_none();
+        let mut unpaired: HashSet<Slot> = heap.slots.children(outer).filter(is_unpaired).collect();
         for child in heap.slots.children(drafted) {
             let former_names = journal.mutator.templates.former_names(child).iter().rev();
             let mut bearers = former_names.filter_map(|&name| heap.child_named(outer, name));
             let namesake = heap.child_named(outer, heap.name(child));
-            let old = namesake.or_else(|| bearers.find(|bearer| unpaired.contains(bearer)));
-            unpaired.retain(|&other| Some(other) != old);
+            let old = namesake.or_else(|| bearers.find(|bearer| unpaired.remove(bearer)));
             pairs.extend(old.map(|old| (old, child)));
         }
     }
@@ -220,9 +220,7 @@ fn pair_with_draft(journal: &mut Journal<'_>, template: Slot, draft: Slot) {
 fn rebind(journal: &mut Journal<'_>, version: ClassId) {
     let classes = &journal.heap().classes;
     let class = classes[version].class;
-    let below = classes.iter().filter(|other| other.class != class && other.is_a(class));
-    let mut subclasses: Vec<_> = below.map(|subclass| subclass.id).collect();
-    subclasses.sort_by_key(|&subclass| classes[subclass].lineage.len());
+    let subclasses = classes.subclasses(class);
     journal.change(Change::Binding { class, version: Some(version) });
     for subclass in subclasses {
         let heap = &mut *journal.mutator.heap;

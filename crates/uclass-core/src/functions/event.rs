@@ -5,9 +5,13 @@ use std::marker::PhantomData;
 
 use super::FunctionInfo;
 use crate::class::Linked;
+use crate::hash::SeededSet;
 use crate::reflect::{OwnedValue, Shape, View};
 
 use crate::{Context, Error, Name, Obj, Property, PropertyInfo, TypeInfo, UClass, Weak};
+
+/// Up to this many bindings are compared one by one.
+const FEW: usize = 16;
 
 /// A property that holds bindings to reflected functions, which [`Obj::broadcast`] calls.
 ///
@@ -51,7 +55,8 @@ pub struct Event<A: 'static = ()> {
     arguments: PhantomData<fn(A)>,
 }
 
-/// A type of its own, so that overriding can tell it from the rest and leave it out.
+/// A type of its own, so that overriding can tell it from the rest and leave it out. A long list
+/// may repeat a binding, of which only the first counts: that spares `bind` a search.
 #[derive(Property, Clone, Default)]
 struct RuntimeBindings(Vec<Binding>);
 
@@ -64,7 +69,7 @@ impl crate::TypeInfo {
     }
 }
 
-#[derive(Property, Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Property, Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 struct Binding {
     target: Weak,
     function: Name,
@@ -113,12 +118,19 @@ impl<A: Property> Event<A> {
             function,
         )?;
         let event = select(objects.try_get_mut(source)?);
-        if event.contains(target, function) {
+        let is_short = event.authored.len() + event.in_play.0.len() < FEW;
+        if is_short && event.contains(target, function) {
             return Ok(());
         }
-        // Listeners that have gone would pile up, and only here is the store at hand to tell.
         let mut bindings = std::mem::take(&mut event.in_play.0);
-        bindings.retain(|binding| binding.target.upgrade(objects).is_some());
+        // Repeats and listeners that have gone would pile up, and only here is the store at hand.
+        if is_short || bindings.len() == bindings.capacity() {
+            let mut seen = SeededSet::default();
+            bindings.retain(|&binding| {
+                binding.target.upgrade(objects).is_some() && (is_short || seen.insert(binding))
+            });
+            bindings.reserve(bindings.len());
+        }
         bindings.push(Binding::new(target, function));
         select(&mut objects[source]).in_play.0 = bindings;
         Ok(())
@@ -134,20 +146,31 @@ impl<A: Property> Event<A> {
 
     /// Whether the target's function is bound.
     pub fn contains<U: UClass>(&self, target: Obj<U>, function: &str) -> bool {
-        self.bindings().any(|binding| binding.is(target, function))
+        self.listed().any(|binding| binding.is(target, function))
     }
 }
 
 impl<A> Event<A> {
-    fn bindings(&self) -> impl Iterator<Item = &Binding> {
-        self.authored
-            .iter()
-            .chain(self.in_play.0.iter().filter(|bound| !self.authored.contains(bound)))
+    fn listed(&self) -> impl Iterator<Item = &Binding> + Clone {
+        self.authored.iter().chain(&self.in_play.0)
+    }
+
+    /// The bindings that count, each with its position among those `listed`.
+    fn bindings(&self) -> impl Iterator<Item = (usize, Binding)> {
+        let mut seen = SeededSet::default();
+        let is_short = self.authored.len() + self.in_play.0.len() <= FEW;
+        self.listed().copied().enumerate().filter(move |&(position, binding)| {
+            let is_first = match is_short {
+                true => !self.listed().take(position).any(|&earlier| earlier == binding),
+                false => seen.insert(binding),
+            };
+            is_first || position < self.authored.len()
+        })
     }
 
     /// Looks at `position` first, which keeps a broadcast linear while nothing is removed.
     fn holds(&self, binding: &Binding, position: usize) -> bool {
-        let mut all = self.authored.iter().chain(&self.in_play.0);
+        let mut all = self.listed();
         all.clone().nth(position) == Some(binding) || all.any(|other| other == binding)
     }
 }
@@ -170,10 +193,10 @@ impl<T: UClass> Obj<T> {
         arguments: A,
     ) -> Result<(), Error> {
         let objects = cx.objects_mut();
-        let bindings: Vec<Binding> = select(objects.try_get(self)?).bindings().copied().collect();
+        let bindings: Vec<_> = select(objects.try_get(self)?).bindings().collect();
         let mut outcome = Ok(());
-        for (position, binding) in bindings.iter().enumerate() {
-            let is_in = |event: &Event<A>| event.holds(binding, position);
+        for (position, binding) in bindings {
+            let is_in = |event: &Event<A>| event.holds(&binding, position);
             let is_bound = objects.get(self).map(&select).is_none_or(is_in);
             let Some(target) = binding.target.upgrade(objects).filter(|_| is_bound) else {
                 continue;
@@ -253,6 +276,6 @@ impl<A> Clone for Event<A> {
 
 impl<A> fmt::Debug for Event<A> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_list().entries(self.bindings()).finish()
+        f.debug_list().entries(self.bindings().map(|(_, binding)| binding)).finish()
     }
 }

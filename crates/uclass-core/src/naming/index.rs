@@ -10,7 +10,7 @@ use parking_lot::Mutex;
 
 use crate::Name;
 use crate::handle::Slot;
-use crate::hash::HashMap;
+use crate::hash::{HashMap, SeededMap};
 use crate::slots::Slots;
 
 /// Up to this many children are searched one by one.
@@ -26,7 +26,7 @@ pub(crate) struct Indices {
 
 /// The children of one outer by name, from the first one up to `last`.
 struct ChildIndex {
-    by_name: HashMap<Name, Slot>,
+    by_name: SeededMap<Name, Slot>,
     last: Slot,
 }
 
@@ -50,7 +50,7 @@ impl Indices {
     fn find_in_index(&self, slots: &Slots, outer: Slot, name: Name) -> Option<Slot> {
         self.last_used.store(u64::from(outer.0) + 1, Relaxed);
         let mut indices = self.by_outer.lock();
-        let empty = || ChildIndex { by_name: HashMap::default(), last: Slot::NONE };
+        let empty = || ChildIndex { by_name: SeededMap::default(), last: Slot::NONE };
         let index = indices.entry(outer).or_insert_with(empty);
         let after = |last| slots.links(last).next;
         for child in slots.siblings_from(index.last.some().map_or(slots.first_child(outer), after))

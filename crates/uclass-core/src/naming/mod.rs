@@ -11,7 +11,7 @@ pub(crate) use counters::{Counter, Counters};
 use index::Indices;
 
 use crate::handle::{RawHandle, Slot};
-use crate::hash::HashMap;
+use crate::hash::SeededMap;
 use crate::slots::{Flags, Slots};
 use crate::{Error, Name};
 
@@ -25,7 +25,7 @@ pub(crate) struct Names {
     /// What `Flags::NUMBERED_CHILDREN` says of an outer.
     top_level_is_numbered: bool,
     /// By outer and name, how many parked objects would want that name back.
-    reserved: HashMap<(RawHandle, Name), usize>,
+    reserved: SeededMap<(RawHandle, Name), usize>,
     ignores_reservations: bool,
 }
 

@@ -26,6 +26,7 @@ mod gc_slices;
 mod gc_teardown;
 mod gestures;
 mod glam;
+mod growth;
 mod handles;
 mod hooks;
 mod init_properties;
