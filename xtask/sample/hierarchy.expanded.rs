@@ -399,7 +399,7 @@ const _: () = {
                 parameters: const { &[] },
                 returns: ::uclass::TypeInfo::of::<f32>,
                 invoke: |objects, object, given| {
-                    let object = ::uclass::__private::ext::cast_unchecked::<
+                    let object = ::uclass::__private::retype::<
                         Weapon,
                     >(object);
                     ::uclass::__private::call_ref(
@@ -604,7 +604,7 @@ impl ::uclass::__private::OneUmethodsBlockWithFunctions for Weapon {
             returns: ::uclass::TypeInfo::of::<()>,
             invoke: |objects, object, given| {
                 let rounds: u32 = given.argument();
-                let object = ::uclass::__private::ext::cast_unchecked::<Weapon>(object);
+                let object = ::uclass::__private::retype::<Weapon>(object);
                 ::uclass::__private::call(
                         objects,
                         object,
@@ -915,7 +915,7 @@ const _: () = {
                 returns: ::uclass::TypeInfo::of::<u32>,
                 invoke: |objects, object, given| {
                     let parts: u32 = given.argument();
-                    let object = ::uclass::__private::ext::cast_unchecked::<
+                    let object = ::uclass::__private::retype::<
                         ::uclass::Object,
                     >(object);
                     ::uclass::__private::call(

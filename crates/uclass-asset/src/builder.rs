@@ -7,8 +7,8 @@
 use std::any::Any;
 use std::collections::BTreeMap;
 
-use uclass_core::__private::{ext, transfer};
-use uclass_core::extend::{LeafSet, Member, ViewMut};
+use uclass_core::__private::privileged;
+use uclass_core::extend::{LeafSet, Member, OwnedValue};
 use uclass_core::{
     Class, ClassDefinition, EditReport, Error, Name, Obj, Object, ObjectHooks, Objects, Root,
 };
@@ -19,7 +19,7 @@ use crate::aliases::Aliases;
 ///
 /// A change of structure does not reach what is made from a template, so it is for new ones only. The
 /// methods that return no `Result` panic for an object that is not live.
-pub(crate) struct Builder<'a>(transfer::Builder<'a>);
+pub(crate) struct Builder<'a>(privileged::Builder<'a>);
 
 /// Whether the objects that follow an edited template hear of it through `post_edit_change`.
 #[derive(PartialEq)]
@@ -41,7 +41,7 @@ pub(crate) fn all_or_nothing(
     label: Option<&str>,
     work: impl FnOnce(&mut Objects) -> Option<()>,
 ) -> Option<Option<Panic>> {
-    transfer::commit(objects, label, |objects| work(objects).ok_or(())).ok()
+    privileged::commit(objects, label, |objects| work(objects).ok_or(())).ok()
 }
 
 /// Runs `work` on templates, inside [`all_or_nothing`]. Unless it returns `true`, it is taken back and
@@ -51,16 +51,16 @@ pub(crate) fn edit_templates(
     hooks: Hooks,
     work: impl FnOnce(&mut Builder) -> bool,
 ) -> Result<Option<EditReport>, Error> {
-    transfer::revise(objects, hooks == Hooks::Skip, |inner| work(&mut Builder(inner.reborrow())))
+    privileged::revise(objects, hooks == Hooks::Skip, |inner| work(&mut Builder(inner.reborrow())))
 }
 
-fn filling(fill: impl FnOnce(&mut Builder, Obj)) -> impl FnOnce(&mut transfer::Builder, Obj) {
+fn filling(fill: impl FnOnce(&mut Builder, Obj)) -> impl FnOnce(&mut privileged::Builder, Obj) {
     |inner, template| fill(&mut Builder(inner.reborrow()), template)
 }
 
 impl<'a> Builder<'a> {
     pub(crate) fn new(objects: &'a mut Objects) -> Self {
-        Builder(transfer::Builder::new(objects))
+        Builder(privileged::Builder::new(objects))
     }
 
     #[inline]
@@ -123,10 +123,14 @@ impl<'a> Builder<'a> {
         *self.0.resource_mut() = all;
     }
 
-    /// Borrows a member of the object's class for writing, and pins nothing.
+    /// Swaps each value with that member of the object, and pins nothing.
     #[inline]
-    pub(crate) fn view_mut(&mut self, object: Obj, member: &Member) -> ViewMut<'_> {
-        self.0.view_mut(object, member)
+    pub(crate) fn swap_members<'v>(
+        &mut self,
+        object: Obj,
+        values: impl Iterator<Item = (&'v Member, &'v mut OwnedValue)>,
+    ) {
+        self.0.swap_members(object, values);
     }
 
     /// Sets and pins a whole property.
@@ -195,26 +199,26 @@ pub(crate) mod restoring {
 
     /// Keeps hooks from destroying objects of the save, until [`end_protection`].
     pub(crate) fn protect(objects: &mut Objects, saved: impl IntoIterator<Item = Obj>) {
-        saved.into_iter().for_each(|object| ext::spare(objects, object));
+        saved.into_iter().for_each(|object| privileged::spare(objects, object));
     }
 
     pub(crate) fn end_protection(objects: &mut Objects) {
-        ext::spare_none(objects);
+        privileged::spare_none(objects);
     }
 
     /// Makes the object a subobject of `outer`, even if its engine would not let it move.
     pub(crate) fn move_into(objects: &mut Objects, object: Obj, outer: Obj) {
-        ext::relocate(objects, object, outer);
-        ext::set_owned(objects, object);
+        privileged::relocate(objects, object, outer);
+        privileged::set_owned(objects, object);
     }
 
     /// Makes generated names go on from the saved number of each stem, and any other from zero.
     pub(crate) fn resume_numbering(objects: &mut Objects, next: &BTreeMap<String, u32>) {
-        ext::set_numbering(objects, next.iter().map(|(stem, &next)| (&**stem, next)));
+        privileged::set_numbering(objects, next.iter().map(|(stem, &next)| (&**stem, next)));
     }
 
     pub(crate) fn call_post_restore(objects: &mut Objects, object: Obj) {
-        let hooks = ext::hooks::<dyn ObjectHooks>(objects, object);
+        let hooks = privileged::hooks::<dyn ObjectHooks>(objects, object);
         hooks.and_then(|hooks| objects.with_this(object, hooks.post_restore?));
     }
 }

@@ -3,9 +3,15 @@
 //! This is the one module that reads objects through core's hidden API, which answers from the
 //! store's own tables where the public one would take several lookups.
 
-use uclass_core::__private::{ext, transfer};
+use uclass_core::__private::privileged;
 use uclass_core::extend::{LeafSet, did_you_mean};
-use uclass_core::{Error, Name, Obj, Objects, Value};
+use uclass_core::{Name, Obj, Objects};
+
+pub(crate) use privileged::{
+    Standing, authored_value as unconfigured_value, check_name, declared_aliases as own_aliases,
+    has_fixed_objects as is_run_by_engine, is_inherited, names_inside as way_up, prefetch,
+    standing,
+};
 
 use crate::{Data, UnknownData, Values};
 
@@ -44,7 +50,7 @@ pub(crate) fn formerly_named(objects: &Objects, template: Obj, name: Name) -> Op
 pub(crate) fn is_left_out(objects: &Objects, outer: Obj, name: Name) -> bool {
     let original =
         objects.archetype(outer).and_then(|source| objects.subobject_named(source, name));
-    original.is_some_and(|original| !transfer::is_lacked(objects, outer, original))
+    original.is_some_and(|original| !privileged::is_lacked(objects, outer, original))
 }
 
 /// The end of a message that offers the one of `names` nearest to `name`, if any is near.
@@ -52,31 +58,17 @@ pub(crate) fn suggest(name: &str, names: impl Iterator<Item = String>) -> String
     did_you_mean(name, Vec::from_iter(names).iter().map(String::as_str))
 }
 
-/// Fails for what no object can be called.
-pub(crate) fn check_name(name: Name) -> Result<(), Error> {
-    transfer::check_name(name)
-}
-
 /// The next number of each stem from which the store has generated a name.
 pub(crate) fn numbering(objects: &Objects) -> Values {
-    ext::numbering(objects).map(|(stem, next)| (stem.into(), Data::Int(next.into()))).collect()
-}
-
-/// Whether an engine keeps state for an object of the tree, as a world does for its actors.
-pub(crate) fn is_run_by_engine(objects: &Objects, root: Obj) -> bool {
-    transfer::has_fixed_objects(objects, root)
-}
-
-/// Whether the object is the copy of a subobject of its outer's archetype. It must be live.
-#[inline]
-pub(crate) fn is_inherited(objects: &Objects, object: Obj) -> bool {
-    transfer::is_inherited(objects, object)
+    privileged::numbering(objects)
+        .map(|(stem, next)| (stem.into(), Data::Int(next.into())))
+        .collect()
 }
 
 /// The subobjects that get entries: those that are neither transient nor holders of unknown data.
 #[inline]
 pub(crate) fn saved_subobjects(objects: &Objects, outer: Obj) -> impl Iterator<Item = Obj> {
-    transfer::lasting_subobjects::<UnknownData>(objects, outer)
+    privileged::lasting_subobjects::<UnknownData>(objects, outer)
 }
 
 /// The saved subobjects of `archetype` that `copy`, which is made from it, should have copies of.
@@ -87,64 +79,10 @@ pub(crate) fn expected_subobjects(
     archetype: Obj,
 ) -> impl Iterator<Item = Obj> {
     saved_subobjects(objects, archetype)
-        .filter(move |&part| transfer::is_lacked(objects, copy, part))
+        .filter(move |&part| privileged::is_lacked(objects, copy, part))
 }
 
 /// The leaves that a live object overrides, without those that only its engine has pinned.
 pub(crate) fn chosen_leaves(objects: &Objects, object: Obj) -> LeafSet {
-    transfer::own_leaves(objects, object, false)
-}
-
-/// If config has set this leaf of a data-defined class's CDO: what the class itself gave it, if anything.
-pub(crate) fn unconfigured_value(
-    objects: &Objects,
-    cdo: Obj,
-    leaf: usize,
-) -> Option<Option<Value>> {
-    transfer::authored_value(objects, cdo, leaf)
-}
-
-/// The former names of this very template, oldest first, without those of its archetypes.
-pub(crate) fn own_aliases(objects: &Objects, template: Obj) -> &[Name] {
-    transfer::declared_aliases(objects, template)
-}
-
-/// Puts into `names` those from the live `target` up to just inside `scope`. `None` if it is not in
-/// there, or is not saved.
-#[inline]
-pub(crate) fn way_up(
-    objects: &Objects,
-    target: Obj,
-    scope: Obj,
-    names: &mut Vec<Name>,
-) -> Option<()> {
-    transfer::names_inside(objects, target, scope, names)
-}
-
-/// Starts to load the object into the processor's cache.
-#[inline]
-pub(crate) fn prefetch(objects: &Objects, object: Obj) {
-    transfer::prefetch(objects, object);
-}
-
-/// What a save needs to know of each object, found with one lookup.
-#[derive(Clone, Copy)]
-pub(crate) struct Standing {
-    pub(crate) name: Name,
-    /// Null if it has none.
-    pub(crate) archetype: Obj,
-    pub(crate) is_owned: bool,
-    pub(crate) is_template: bool,
-    /// False only if it has no subobjects.
-    pub(crate) is_outer: bool,
-}
-
-impl Standing {
-    /// `None` if the object is gone.
-    #[inline(always)]
-    pub(crate) fn of(objects: &Objects, object: Obj) -> Option<Standing> {
-        let transfer::Standing { name, archetype, is_owned, is_template, is_outer } =
-            transfer::standing(objects, object)?;
-        Some(Standing { name, archetype, is_owned, is_template, is_outer })
-    }
+    privileged::own_leaves(objects, object, false)
 }

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use uclass_core::__private::transfer;
+use uclass_core::__private::privileged;
 use uclass_core::extend::did_you_mean;
 use uclass_core::{
     Class, Name, Obj, Objects, Property, PropertyDefinition, Soft, TypeInfo, Value, Weak,
@@ -16,7 +16,7 @@ pub(crate) type LazyType = fn() -> &'static TypeInfo;
 
 /// A property for a class in a file, of a type that [`TypeNames`] has found.
 pub(crate) fn new_property(name: &str, ty: LazyType, default: Value) -> PropertyDefinition {
-    transfer::property_of(name, ty, default)
+    privileged::property_of(name, ty, default)
 }
 
 /// `T`, and the containers of it that come along.
@@ -55,14 +55,14 @@ impl TypeNames {
         let mut pending = built_in();
         pending.extend(&Registry::of(objects).types);
         let properties = objects.classes().flat_map(|class| class.property_link());
-        pending.extend(properties.map(transfer::property_type));
+        pending.extend(properties.map(privileged::property_type));
         let (mut by_name, mut seen) = (BTreeMap::<_, Vec<_>>::new(), HashSet::default());
         while let Some(ty) = pending.pop() {
             let full = ty().full_name();
             // One foreign type can have several adapters, so its name does not say which.
-            let is_adapted = transfer::has_proxy(ty());
+            let is_adapted = privileged::has_proxy(ty());
             if seen.insert((full, is_adapted)) {
-                pending.extend(transfer::inner_types(ty()));
+                pending.extend(privileged::inner_types(ty()));
                 let mut names = vec![key(&ty().name()), key(full)];
                 names.dedup();
                 for name in names.into_iter().filter(|_| !is_adapted) {

@@ -105,6 +105,7 @@ pub mod __private {
         ClassDecl, Fallback, NativeClass, Plain, Probe, ancestor_offset, backend,
     };
     pub use crate::construct::Constructor;
+    pub use crate::extend::retype;
     pub use crate::functions::{
         FunctionDecl, OneFamilyWithFunctions, OneUmethodsBlockWithFunctions, Returned, function,
         returned,
@@ -113,6 +114,7 @@ pub mod __private {
         Declares, Family, FamilyOverride, Overrides, call, call_ref, downcast, downcast_ref,
         self_call, super_table, table, unimplemented,
     };
+    pub use crate::privileged::migration;
     pub use crate::reflect::{
         Assemble, EnumAccess, Parts, PropertyDecl, adapted, enum_type, property, struct_type,
         variant,
@@ -122,6 +124,4 @@ pub mod __private {
     pub mod privileged {
         pub use crate::privileged::*;
     }
-
-    pub use {privileged as ext, privileged as transfer};
 }

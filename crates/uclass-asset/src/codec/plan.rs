@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 use std::rc::Rc;
 
-use uclass_core::__private::transfer::{self, Migration};
+use uclass_core::__private::privileged::{self, Migration};
 use uclass_core::extend::{Member, OwnedValue};
 use uclass_core::{Class, ClassInfo, Obj, Objects, PropertyFlags};
 
@@ -34,7 +34,7 @@ pub(crate) struct Version {
     migration: Option<Migration>,
 }
 
-impl transfer::Migratable for Data {}
+impl privileged::Migratable for Data {}
 
 impl Version {
     pub(crate) fn has_migration(self) -> bool {
@@ -67,7 +67,7 @@ impl Plan {
             staged: vec![None; leaves.len()].into(),
             leaves,
             transient: transient.flat_map(|property| property.leaves.clone()).collect(),
-            versions: transfer::class_versions(objects, class).into_iter().map(version).collect(),
+            versions: privileged::class_versions(objects, class).into_iter().map(version).collect(),
             properties,
         }
     }

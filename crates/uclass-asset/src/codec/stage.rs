@@ -154,12 +154,12 @@ impl Plan {
     /// Swaps the staged values of those leaves into the object, and pins none.
     #[inline]
     pub(crate) fn commit(&self, leaves: &LeafSet, builder: &mut Builder<'_>, object: Obj) {
-        for (at, staged) in
-            self.staged.borrow_mut().iter_mut().enumerate().filter(|(at, _)| leaves.contains(*at))
-        {
-            builder
-                .view_mut(object, &self.leaves[at])
-                .swap(staged.as_mut().expect("the leaf is staged"));
-        }
+        let mut staged = self.staged.borrow_mut();
+        let all = self.leaves.iter().zip(staged.iter_mut());
+        let chosen = all.filter(|(leaf, _)| leaves.contains(leaf.leaves.start));
+        builder.swap_members(
+            object,
+            chosen.map(|(leaf, value)| (leaf, value.as_mut().expect("the leaf is staged"))),
+        );
     }
 }

@@ -91,7 +91,7 @@ fn apply(objects: &mut Objects, object: Obj, verdicts: Vec<Verdict>) {
         for verdict in &mut verdicts {
             let Verdict::Fits(leaves) = verdict else { continue };
             for (leaf, value) in leaves {
-                builder.view_mut(object, leaf).swap(value);
+                builder.swap_members(object, [(&*leaf, value)].into_iter());
                 pins.set(leaf.leaves.start, true);
             }
         }

@@ -52,8 +52,8 @@ impl<'a> Saver<'a> {
             return self.survey_original(game, object, depth, items);
         }
         let (objects, at) = (self.objects, items.len());
-        let standing = Standing::of(objects, object).expect("a subobject is live");
-        let original = Standing::of(objects, standing.archetype);
+        let standing = tree::standing(objects, object).expect("a subobject is live");
+        let original = tree::standing(objects, standing.archetype);
         let holder = standing.is_outer.then(|| UnknownData::of(objects, object)).flatten();
         // A placeholder's class is a guess, so only what someone chose is its own.
         let is_placeholder =

@@ -216,16 +216,10 @@ impl Saver<'_> {
             let unread = kept.filter(|kept| kept.understood.is_none())?;
             return Some(self.respelt(subject, &unread.written));
         }
-        let mut value = view.to_owned_value();
-        if let Some(unconfigured) = subject
-            .is_cdo
-            .then(|| tree::unconfigured_value(objects, subject.object, leaf))
-            .flatten()
-        {
-            // It fails only for a reference that has gone stale, and config gives no other.
-            _ = value.view_mut().set_value(&unconfigured?, objects);
-        }
-        let data = to_data(value.view(), &mut LeafSink { saver: self, subject, leaf: part });
+        let unconfigured =
+            subject.is_cdo.then(|| tree::unconfigured_value(objects, subject.object, leaf));
+        let view = unconfigured.flatten().unwrap_or(Some(view))?;
+        let data = to_data(view, &mut LeafSink { saver: self, subject, leaf: part });
         let data = data
             .map_err(|fault| self.fail(subject.object, format!("`{}`: {fault}", part.path)))
             .ok()?;
@@ -235,7 +229,7 @@ impl Saver<'_> {
             return Some(data);
         };
         let mut targets = HashSet::default();
-        let current = Data::from_view(value.view(), |target| {
+        let current = Data::from_view(view, |target| {
             targets.insert(target);
             mark(target)
         });

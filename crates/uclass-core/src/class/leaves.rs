@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::{Linked, Place};
 use crate::reflect::{RefMode, Shape, ValueMut, View, holds_references};
 use crate::{PropertyInfo, TypeInfo, Value};
 
@@ -14,6 +15,8 @@ pub(crate) struct Leaf {
     /// How the property and the members on the way hold references.
     pub(crate) mode: RefMode,
     pub(crate) holds_references: bool,
+    /// The shortcut, unless a data-defined class adds the property.
+    pub(crate) place: Option<Place>,
 }
 
 /// The leaves of a class in the order of its properties, so that subclasses keep their numbers.
@@ -24,15 +27,17 @@ pub(crate) struct Leaves {
 }
 
 impl Leaves {
-    pub(super) fn new(properties: &[PropertyInfo]) -> Leaves {
+    pub(super) fn new(native: &'static Linked, properties: &[PropertyInfo]) -> Leaves {
         let mut all = Leaves::default();
         for (index, property) in properties.iter().enumerate() {
             let start = all.leaves.len();
             let (members, suffix) = Default::default();
             let mode = RefMode::empty();
+            let place =
+                (index < native.layout.properties().len()).then(|| Place::property(native, index));
             all.split(
                 property,
-                Leaf { property: index, members, suffix, mode, holds_references: false },
+                Leaf { property: index, members, suffix, mode, holds_references: false, place },
             );
             all.by_property.push(start..all.leaves.len());
         }
@@ -52,13 +57,20 @@ impl Leaves {
         for (at, field) in fields.iter().enumerate() {
             let members = way.members.iter().copied().chain([at]).collect();
             let suffix = format!("{}.{}", way.suffix, field.name()).into();
-            self.split(field, Leaf { members, suffix, mode, ..way });
+            let place = way.place.and_then(|place| place.part(at));
+            self.split(field, Leaf { members, suffix, mode, place, ..way });
         }
     }
 
     #[inline]
     pub(crate) fn of_property(&self, property: usize) -> Range<usize> {
         self.by_property[property].clone()
+    }
+
+    /// The leaves of the first `count` properties.
+    #[inline]
+    pub(crate) fn of_first(&self, count: usize) -> &[Leaf] {
+        &self.leaves[..self.by_property[..count].last().map_or(0, |leaves| leaves.end)]
     }
 
     /// The leaves at or below those members of the property.
@@ -128,12 +140,17 @@ impl LeafSet {
     /// Adds or removes a leaf.
     #[inline]
     pub fn set(&mut self, leaf: usize, member: bool) {
-        if leaf / 64 > self.rest.len() {
-            self.rest =
-                self.rest.iter().copied().chain(std::iter::repeat(0)).take(leaf / 64).collect();
-        }
-        let word = if leaf < 64 { &mut self.first } else { &mut self.rest[leaf / 64 - 1] };
+        let word = if leaf < 64 { &mut self.first } else { self.later_word(leaf / 64 - 1) };
         *word = *word & !(1 << (leaf % 64)) | u64::from(member) << (leaf % 64);
+    }
+
+    #[cold]
+    fn later_word(&mut self, at: usize) -> &mut u64 {
+        if at >= self.rest.len() {
+            let words = self.rest.iter().copied().chain(std::iter::repeat(0));
+            self.rest = words.take((at + 1).next_power_of_two()).collect();
+        }
+        &mut self.rest[at]
     }
 
     /// Whether no leaf is in it.

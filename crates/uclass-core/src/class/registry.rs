@@ -171,7 +171,7 @@ impl Registry {
             is_abstract,
             declaration,
             record_layout: (!added.is_empty()).then(|| Arc::new(RecordLayout::new(added))),
-            leaves: Leaves::new(&properties),
+            leaves: Leaves::new(native, &properties),
             lineage,
             properties,
             by_name: OnceLock::new(),

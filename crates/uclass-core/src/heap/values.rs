@@ -1,6 +1,7 @@
 //! An object's properties by index, whether its struct or a data-defined class holds them.
 
 use super::Heap;
+use crate::class::Leaf;
 use crate::handle::{RawHandle, Slot};
 use crate::reflect::{
     Misfit, OwnedValue, RefMode, Resolver, ValueMut, View, apply, holds_references,
@@ -30,6 +31,21 @@ impl Heap {
     pub(crate) fn properties<'a>(&'a self, slot: Slot) -> impl Fn(usize) -> View<'a> {
         let (object, count) = (self.slots.object(slot).expect(OCCUPIED), self.native_count(slot));
         move |index| if index < count { object.property(index) } else { self.property(slot, index) }
+    }
+
+    /// The same for leaves.
+    #[inline(always)]
+    pub(crate) fn leaf_values<'a>(&'a self, slot: Slot) -> impl Fn(&Leaf) -> View<'a> {
+        let object = self.slots.object(slot).expect(OCCUPIED);
+        move |leaf| {
+            let direct = leaf.place.as_ref().and_then(|place| object.at(place));
+            direct.unwrap_or_else(|| self.added_leaf(slot, leaf))
+        }
+    }
+
+    #[inline(never)]
+    fn added_leaf(&self, slot: Slot, leaf: &Leaf) -> View<'_> {
+        leaf.of(self.property(slot, leaf.property))
     }
 
     /// Nobody hears of the change: that is for the caller to see to.

@@ -15,6 +15,12 @@ impl PropertyPath {
         direct.map_or_else(|| self.walk(heap, slot), Ok)
     }
 
+    /// As `read`, if the value has a fixed place whatever is redefined.
+    #[inline(always)]
+    pub(crate) fn read_directly<'a>(&self, heap: &'a Heap, slot: Slot) -> Option<View<'a>> {
+        heap.slots.object(slot)?.at(self.lasting_place()?)
+    }
+
     fn walk<'a>(&self, heap: &'a Heap, slot: Slot) -> Result<View<'a>, Error> {
         self.check_class(heap.class_info(slot))?;
         let mut value = heap.property(slot, self.property);
@@ -29,7 +35,7 @@ impl PropertyPath {
 
     /// As `read`, for an object that has passed it. Nobody hears of the change.
     #[inline]
-    pub(super) fn write<'a>(&self, heap: &'a mut Heap, slot: Slot) -> Option<ValueMut<'a>> {
+    pub(crate) fn write<'a>(&self, heap: &'a mut Heap, slot: Slot) -> Option<ValueMut<'a>> {
         if let Some(place) = &self.place {
             return heap.slots.object_mut(slot)?.at(place);
         }

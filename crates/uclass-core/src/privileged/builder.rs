@@ -4,13 +4,13 @@ use std::fmt;
 
 use super::queries::slot_of;
 use crate::edits::Editor;
-use crate::extend::{LeafSet, Member, Resource, ViewMut};
+use crate::extend::{LeafSet, Member, OwnedValue, Resource};
 use crate::handle::Slot;
 use crate::reflect::holds_references;
 use crate::slots::Flags;
 use crate::store::Store;
 use crate::templates::Inheritance;
-use crate::{Class, Error, Name, NewObject, Obj, Object, Objects, PropertyPath, Root};
+use crate::{Class, Error, Name, NewObject, Obj, Object, Objects, Root};
 
 /// Changes live objects, or inside [`revise`](super::revise) templates.
 ///
@@ -163,13 +163,22 @@ impl<'a> Builder<'a> {
         self.store().resources.get_or_default()
     }
 
-    /// As [`Objects::view_mut`], also for a template. It pins nothing.
+    /// Swaps each value with that member of the object or template. It pins nothing.
     #[inline]
-    pub fn view_mut(&mut self, object: Obj, member: &Member) -> ViewMut<'_> {
-        let (slot, store) = (slot_of(self.objects(), object), self.store());
-        let path = PropertyPath::for_object(&store.heap, slot, &member.path);
-        let value = path.and_then(|path| store.value_at_mut(slot, &path));
-        ViewMut::existing(value.expect("the member is one of the object's class"))
+    pub fn swap_members<'v>(
+        &mut self,
+        object: Obj,
+        values: impl Iterator<Item = (&'v Member, &'v mut OwnedValue)>,
+    ) {
+        let (slot, store, mut values) =
+            (slot_of(self.objects(), object), self.store(), values.peekable());
+        if values.peek().is_some() {
+            store.before_write(slot);
+        }
+        for (member, value) in values {
+            let target = member.path.write(&mut store.heap, slot);
+            target.expect("the member is one of the object's class").swap(value);
+        }
     }
 
     /// Takes back all that the object overrides, except in `transient` properties. No hook runs.

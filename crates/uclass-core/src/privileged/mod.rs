@@ -26,7 +26,6 @@ pub use unchecked::{
     spare_none, unpin_all,
 };
 
-pub use crate::extend::retype as cast_unchecked;
 pub use crate::hooks::{check_depth, nest};
 pub use crate::naming::check_spelling as check_name;
 pub use crate::slots::CacheHint;

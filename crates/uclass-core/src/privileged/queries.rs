@@ -2,10 +2,10 @@
 
 use crate::class::LeafSet;
 use crate::handle::Slot;
-use crate::reflect::identical;
+use crate::reflect::{View, identical};
 use crate::slots::Flags;
 use crate::supervisor::Operation;
-use crate::{Name, Obj, Objects, UClass, Value};
+use crate::{Name, Obj, Objects, UClass};
 
 /// For the functions that panic unless their object is live.
 #[inline]
@@ -25,7 +25,7 @@ pub fn own_leaves(objects: &Objects, object: Obj, with_local: bool) -> LeafSet {
 }
 
 /// If config has set this leaf of a data-defined class's CDO: what the class itself gave it, if anything.
-pub fn authored_value(objects: &Objects, cdo: Obj, at: usize) -> Option<Option<Value>> {
+pub fn authored_value(objects: &Objects, cdo: Obj, at: usize) -> Option<Option<View<'_>>> {
     let (heap, slot) = (&objects.store.heap, slot_of(objects, cdo));
     let (source, class) = (objects.store.templates.config.as_deref()?, heap.class_info(slot));
     let (leaf, property) = (&class.leaves[at], class.leaves[at].property);
@@ -39,7 +39,7 @@ pub fn authored_value(objects: &Objects, cdo: Obj, at: usize) -> Option<Option<V
     let configured = source.applied_to(heap, class.id, property, base).ok()??;
     let is_configured = source.leaves_set(class, property, base).contains(&at)
         && identical(leaf.of(configured.view()), leaf.of(current));
-    is_configured.then(|| authored.map(|value| Value::of(leaf.of(value))))
+    is_configured.then(|| authored.map(|value| leaf.of(value)))
 }
 
 /// Where an object stands, found with one lookup.

@@ -156,23 +156,22 @@ impl<'a> Inheritance<'a> {
 
     /// The inherited leaves that differ from the archetype's or are among `pins`.
     pub(super) fn differing_or(self, pins: Option<&LeafSet>) -> LeafSet {
-        let (leaves, mut found) = (self.leaves(), LeafSet::default());
+        let mut found = LeafSet::default();
         let Some(archetype) = self.heap.archetype(self.slot).some() else { return found };
-        let (values, originals) =
-            (self.heap.properties(self.slot), self.heap.properties(archetype));
-        for property in self.properties() {
-            let (value, mut inherited) = (values(property), None);
-            for at in leaves.of_property(property) {
-                let (leaf, value) = (&leaves[at], leaves[at].of(value));
-                let mut differs = || {
-                    !self.follows(leaf, value, leaf.of(originals(property))).unwrap_or_else(|| {
-                        let inherited = inherited.get_or_insert_with(|| self.inherited(property));
-                        self.agree(value, leaf.of(inherited.view()))
-                    })
-                };
-                if pins.is_some_and(|pins| pins.contains(at)) || differs() {
-                    found.set(at, true);
-                }
+        let (own, original) = (self.heap.leaf_values(self.slot), self.heap.leaf_values(archetype));
+        let mut inherited = None;
+        for (at, leaf) in self.leaves().of_first(self.properties().end).iter().enumerate() {
+            let mut differs = || {
+                let value = own(leaf);
+                !self.follows(leaf, value, original(leaf)).unwrap_or_else(|| {
+                    inherited.take_if(|(property, _)| *property != leaf.property);
+                    let (_, inherited) = inherited
+                        .get_or_insert_with(|| (leaf.property, self.inherited(leaf.property)));
+                    self.agree(value, leaf.of(inherited.view()))
+                })
+            };
+            if pins.is_some_and(|pins| pins.contains(at)) || differs() {
+                found.set(at, true);
             }
         }
         found

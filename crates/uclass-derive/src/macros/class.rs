@@ -290,7 +290,7 @@ impl Class {
         }
         if let Some(migrate) = &self.options.migrate {
             let (from, values) = (local("from"), local("values"));
-            let call = quote_spanned!(at(migrate)=> #private::privileged::migration(#migrate, #from, #values));
+            let call = quote_spanned!(at(migrate)=> #private::migration(#migrate, #from, #values));
             entry.extend(quote!(migrate: #some(|#from, #values| #call),));
         }
         if let Some(role) = role {

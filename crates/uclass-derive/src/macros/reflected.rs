@@ -77,7 +77,7 @@ fn entry(
             returns: #returns,
             invoke: |#objects, #object, #given| {
                 #(#takes)*
-                let #object = #api::extend::retype::<#class>(#object);
+                let #object = #private::retype::<#class>(#object);
                 #private::#pin(#objects, #object, |#this| #call)?.map(#private::returned)
             },
         })

@@ -62,7 +62,7 @@ impl Moved {
                     // A placeholder is of the wrong class, and has had its warning.
                     && copy.view_mut().set_value(&value, objects).is_ok()
                 {
-                    Builder::new(objects).view_mut(object, member).swap(&mut copy);
+                    Builder::new(objects).swap_members(object, [(member, &mut copy)].into_iter());
                 }
             }
         }

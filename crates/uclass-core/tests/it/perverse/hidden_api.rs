@@ -91,7 +91,7 @@ fn a_receiver_cannot_be_cast_to_a_class_that_its_object_lacks() {
     let honest = objects.create::<Honest>();
     let cast = || call(&mut objects, honest, |this| downcast::<Host, _>(this).guest.0);
     assert_eq!(panic_of(cast), "a hook is called on an object of its class");
-    assert!(call(&mut objects, privileged::cast_unchecked::<Host>(honest), |_| ()).is_err());
+    assert!(call(&mut objects, uclass_core::extend::retype::<Host>(honest), |_| ()).is_err());
 }
 
 #[test]
