@@ -18,7 +18,8 @@ pub(crate) struct Writer {
     table: Vec<u8>,
     /// The number of each name's text, by the name with the number zero.
     stems: HashMap<Name, u32>,
-    last_stem: Option<(Name, u32)>,
+    /// The first few of `stems`, which most files use over and over.
+    first_stems: Vec<(Name, u32)>,
     file: FileId,
 }
 
@@ -189,19 +190,21 @@ impl Writer {
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn live_name(&mut self, name: Name) {
         let stem = name.with_number(0);
-        let id = match self.last_stem {
-            Some((last, id)) if last == stem => id,
-            _ => self.stems.get(&stem).copied().unwrap_or_else(|| self.add_stem(name)),
+        let id = match self.first_stems.iter().find(|(known, _)| *known == stem) {
+            Some(&(_, id)) => id,
+            None => self.stem_id(stem, name),
         };
-        self.last_stem = Some((stem, id));
         self.uint(id.into());
         self.uint(name.number().map_or(0, |number| u64::from(number) + 1));
     }
 
-    #[cold]
-    fn add_stem(&mut self, name: Name) -> u32 {
-        let id = self.id(name.base_text());
-        *self.stems.entry(name.with_number(0)).or_insert(id)
+    #[inline(never)]
+    fn stem_id(&mut self, stem: Name, name: Name) -> u32 {
+        self.stems.get(&stem).copied().unwrap_or_else(|| {
+            let id = self.id(name.base_text());
+            self.first_stems.extend((self.stems.len() < 8).then_some((stem, id)));
+            *self.stems.entry(stem).or_insert(id)
+        })
     }
 
     /// One that TOML has no number for is text.
@@ -312,6 +315,7 @@ impl Writer {
 
     /// Starts an entry. Its values follow, then its subobjects, and then `end`. Of `details`, the
     /// name, class, values and subobjects are not read.
+    #[inline]
     pub(crate) fn head(
         &mut self,
         name: impl FnOnce(&mut Writer),
@@ -335,7 +339,11 @@ impl Writer {
             let id = self.cached_id(class, cache);
             self.uint(id.into());
         }
-        let Some(details) = details else { return };
+        details.inspect(|details| self.details(details));
+    }
+
+    #[inline(never)]
+    fn details(&mut self, details: &ObjectEntry) {
         details.template.iter().for_each(|template| self.reference(template));
         if !details.versions.is_empty() {
             self.uint(details.versions.len() as u64);

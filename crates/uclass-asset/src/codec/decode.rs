@@ -132,6 +132,15 @@ impl<'a> Decoder<'a> {
         match (tag, &layout.kind) {
             (tag::INT, Kind::Int { .. }) => Ok(target.set(Scalar::Int(cursor.int().into()))?),
             (tag::F32, Kind::F32) => Ok(target.set(Scalar::F32(cursor.f32()))?),
+            (tag::REF, &Kind::Obj(class)) => {
+                Ok(target.set(Scalar::Ref(self.object(tag, cursor, class)))?)
+            }
+            (tag::F32_LIST, _) if layout.is_all_floats(tag, cursor) => {
+                let count = cursor.count();
+                let (floats, rest) = cursor.position().split_at(4 * count);
+                cursor.go_to(rest);
+                Ok(target.set_bytes(floats)?)
+            }
             _ => self.guarded_value(tag, cursor, target, layout),
         }
     }
@@ -236,6 +245,7 @@ impl<'a> Decoder<'a> {
         T::default()
     }
 
+    #[inline]
     fn object(&mut self, tag: u8, cursor: &mut Cursor<'_>, class: Class) -> Obj {
         let start = cursor.position();
         (tag == tag::REF).then(|| self.names.nearby_object(cursor, class)).flatten().unwrap_or_else(

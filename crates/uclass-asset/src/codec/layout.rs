@@ -5,7 +5,7 @@ use std::cell::{OnceCell, RefCell};
 use uclass_core::{Kind, PropertyInfo, TypeInfo};
 
 use super::stencil::Stencil;
-use crate::binary::{Cursor, FileId, KeyCache};
+use crate::binary::{Cursor, FileId, KeyCache, tag};
 
 /// The layouts of a type's parts are made when a value first has them, since types can be recursive.
 pub(crate) struct Layout {
@@ -16,6 +16,8 @@ pub(crate) struct Layout {
     /// Reading a value replaces all that was there. A file can leave out members and the last elements
     /// of an array, which then keep their values.
     pub(super) is_read_whole: bool,
+    /// Its length if it is an array of `f32`, whose memory is as a file has it. Otherwise zero.
+    pub(super) floats: usize,
     inner: OnceCell<Box<[Layout]>>,
     tables: OnceCell<Box<[Table]>>,
     /// With the file that it was looked for in.
@@ -30,10 +32,20 @@ impl Layout {
             kind: ty.kind(),
             can_be_none: can_be_none(ty),
             is_read_whole: is_read_whole(ty),
+            floats: match ty.kind() {
+                Kind::Array(item, len) if item.is::<f32>() && cfg!(target_endian = "little") => len,
+                _ => 0,
+            },
             inner,
             tables,
             stencil,
         }
+    }
+
+    /// Whether it is an array of `f32`, and the value that follows gives them all.
+    #[inline(always)]
+    pub(super) fn is_all_floats(&self, tag: u8, cursor: &Cursor<'_>) -> bool {
+        tag == tag::F32_LIST && self.floats != 0 && cursor.peek_count() == self.floats
     }
 
     /// That of an option's content or of an element; for a map, those of a key and of a value.

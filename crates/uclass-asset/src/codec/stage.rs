@@ -20,8 +20,8 @@ pub(crate) struct Stage<'a> {
     /// Whose values fill the gaps in what the file gives.
     object: Obj,
     /// The leaves whose new values are in the plan.
-    pub(crate) leaves: LeafSet,
-    pub(crate) unread: Vec<Unread>,
+    leaves: &'a mut LeafSet,
+    pub(crate) unread: &'a mut Vec<Unread>,
 }
 
 /// What a file says and was not understood, or only in part.
@@ -35,13 +35,13 @@ pub(crate) struct Unread {
 
 impl<'a> Stage<'a> {
     #[inline]
-    pub(crate) fn new(plan: &'a Plan, object: Obj) -> Self {
-        Stage {
-            values: plan.staged.borrow_mut(),
-            object,
-            leaves: LeafSet::default(),
-            unread: Vec::new(),
-        }
+    pub(crate) fn new(
+        plan: &'a Plan,
+        object: Obj,
+        leaves: &'a mut LeafSet,
+        unread: &'a mut Vec<Unread>,
+    ) -> Self {
+        Stage { values: plan.staged.borrow_mut(), object, leaves, unread }
     }
 
     /// Reads the value of a property, or of a member of one.
@@ -58,7 +58,7 @@ impl<'a> Stage<'a> {
         }
         let (leaf, start) = (member.leaves.start, cursor.position());
         let value = match &mut self.values[leaf] {
-            Some(value) if layout.is_read_whole => value,
+            Some(value) if layout.is_read_whole || layout.is_all_floats(tag, cursor) => value,
             _ => self.start_from_present(decoder, (member, layout), tag, cursor),
         };
         decoder.is_partial = false;

@@ -68,9 +68,11 @@ fn judge(objects: &Objects, redirects: &CoreRedirects, object: Obj) -> Option<Ve
         let (data, targets) = numbered(objects, &kept.written);
         let find = &|reference: &Reference| *targets.get(reference.path.parse::<usize>().ok()?)?;
         let lookup = StoreLookup { objects, redirects, find, missing: None };
-        let (mut decoder, mut stage) = (Decoder::new(&lookup), Stage::new(&plan, object));
+        let (mut decoder, mut leaves, mut unread) =
+            (Decoder::new(&lookup), LeafSet::default(), Vec::new());
+        let mut stage = Stage::new(&plan, object, &mut leaves, &mut unread);
         data.read_as_file(|cursor| stage.read(&mut decoder, (part, layout), cursor.byte(), cursor));
-        let Stage { leaves, unread, .. } = { stage };
+        drop(stage);
         if decoder.notes.iter().any(|note| note.severity == Severity::Error) {
             return misfit(kept.path.len() - 1);
         }

@@ -1,7 +1,6 @@
 //! Giving an object the values of its entry.
 
 use std::fmt::Write;
-use std::rc::Rc;
 
 use uclass_core::extend::{LeafSet, Member};
 use uclass_core::{Obj, Objects};
@@ -24,8 +23,8 @@ pub(super) struct Filler<'a> {
 }
 
 /// What an entry's values come to, before any of that is written.
+#[derive(Default)]
 struct Outcome {
-    plan: Rc<Plan>,
     /// The leaves whose values are staged in the plan.
     leaves: LeafSet,
     unread: Vec<Unread>,
@@ -43,14 +42,18 @@ impl<'a> Filler<'a> {
     /// Sets and pins the entry's values. It returns `false` if one names something that the load has
     /// yet to make; then nothing is reported, and it has to be called again.
     pub(super) fn fill(&self, builder: &mut Builder, entry: Entry, object: Obj, root: Obj) -> bool {
-        let Some(outcome) = self.read(builder, entry, object, root) else { return true };
-        let Outcome { plan, leaves, unread, notes, pending } = outcome;
+        let Some(plan) = self.plans.of(builder.objects(), object) else { return true };
+        let mut outcome = Outcome::default();
+        self.read(builder, entry, (object, &plan), root, &mut outcome);
+        let Outcome { leaves, unread, notes, pending } = outcome;
         plan.commit(&leaves, builder, object);
         builder.pin(object, leaves);
         if !pending.is_empty() {
             return false;
         }
-        self.report(entry, notes);
+        if !notes.is_empty() {
+            self.report(entry, notes);
+        }
         if !unread.is_empty() {
             let scope = self.resolver.scope(builder.objects(), entry.file, root);
             let values = Vec::from_iter(
@@ -66,19 +69,19 @@ impl<'a> Filler<'a> {
 
     /// Reports what would be wrong with the entry's values in an object like `model`, and sets none.
     pub(super) fn check(&self, builder: &mut Builder, entry: Entry, model: Obj, root: Obj) {
-        if let Some(outcome) = self.read(builder, entry, model, root) {
-            self.report(entry, outcome.notes);
-        }
+        let Some(plan) = self.plans.of(builder.objects(), model) else { return };
+        let mut outcome = Outcome::default();
+        self.read(builder, entry, (model, &plan), root, &mut outcome);
+        self.report(entry, outcome.notes);
     }
 
     /// Sets a save game's values for the hooks of a new object to see. It pins, keeps and reports
     /// nothing. Except in the root, it skips the properties that name an object yet to be made.
     pub(super) fn preview(&self, builder: &mut Builder, entry: Entry, object: Obj, root: Obj) {
-        let Some(Outcome { plan, mut leaves, pending, .. }) =
-            self.read(builder, entry, object, root)
-        else {
-            return;
-        };
+        let Some(plan) = self.plans.of(builder.objects(), object) else { return };
+        let mut outcome = Outcome::default();
+        self.read(builder, entry, (object, &plan), root, &mut outcome);
+        let Outcome { mut leaves, pending, .. } = outcome;
         for property in pending.into_iter().flatten().filter(|_| entry.node != 0) {
             plan.properties[property].leaves.clone().for_each(|leaf| leaves.set(leaf, false));
         }
@@ -87,53 +90,66 @@ impl<'a> Filler<'a> {
 
     /// Reads the entry's values, migrated if need be. It changes nothing in the object.
     #[inline]
-    fn read(&self, builder: &mut Builder, entry: Entry, object: Obj, root: Obj) -> Option<Outcome> {
+    fn read(
+        &self,
+        builder: &mut Builder,
+        entry: Entry,
+        (object, plan): (Obj, &Plan),
+        root: Obj,
+        outcome: &mut Outcome,
+    ) {
         let (objects, redirects) = (builder.objects(), &self.resolver.redirects);
-        let (plan, mut cursor) =
-            (self.plans.of(objects, object)?, entry.packed().values(entry.node));
+        let mut cursor = entry.packed().values(entry.node);
         let has_versions = !entry.details().versions.is_empty();
         if has_versions && !UnknownData::is_placeholder(objects, object) {
             Migrations::check_names(objects, entry, redirects, self.faults);
         }
         if (has_versions || !plan.versions.is_empty())
-            && let migrations = Migrations::of(objects, entry, &plan, redirects, self.faults)
+            && let migrations = Migrations::of(objects, entry, plan, redirects, self.faults)
             && !migrations.is_empty()
         {
-            let values = Data::Table(self.faults.check(entry, migrations.apply(cursor.values()))?);
-            return Some(values.read_as_file(|cursor| {
+            let Some(values) = self.faults.check(entry, migrations.apply(cursor.values())) else {
+                return;
+            };
+            return Data::Table(values).read_as_file(|cursor| {
                 cursor.byte();
-                self.read_with_cdos(builder, entry, (object, plan), root, cursor)
-            }));
+                self.read_with_cdos(builder, entry, (object, plan), root, cursor, outcome);
+            });
         }
-        Some(self.read_with_cdos(builder, entry, (object, plan), root, &cursor))
+        self.read_with_cdos(builder, entry, (object, plan), root, &cursor, outcome);
     }
 
     /// A reference to a CDO that has not been built looks like one that has to wait. So then this builds
     /// those that the entry names, and reads again.
-    #[inline]
+    #[inline(always)]
     fn read_with_cdos(
         &self,
         builder: &mut Builder,
         entry: Entry,
-        (object, plan): (Obj, Rc<Plan>),
+        target: (Obj, &Plan),
         root: Obj,
         values: &Cursor<'_>,
-    ) -> Outcome {
-        let outcome =
-            self.read_table(builder.objects(), entry, (object, plan), root, values.clone());
-        if outcome.pending.is_empty() {
-            return outcome;
+        outcome: &mut Outcome,
+    ) {
+        self.read_table(builder.objects(), entry, target, root, values.clone(), outcome);
+        if !outcome.pending.is_empty() {
+            self.build_named_cdos(builder, entry, values.clone());
+            *outcome = Outcome::default();
+            self.read_table(builder.objects(), entry, target, root, values.clone(), outcome);
         }
+    }
+
+    #[cold]
+    fn build_named_cdos(&self, builder: &mut Builder, entry: Entry, mut values: Cursor<'_>) {
         let class =
             entry.packed().class_position(entry.node).map(|at| &entry.packed().classes[at].0);
         let defaults =
             class.iter().flat_map(|class| &class.properties).filter_map(|own| own.default.clone());
-        for mut data in values.clone().values().into_values().chain(defaults) {
+        for mut data in values.values().into_values().chain(defaults) {
             data.for_each_reference(&mut |to| {
                 self.resolver.build_cdo(builder, entry.file, &to.path)
             });
         }
-        self.read_table(builder.objects(), entry, (object, outcome.plan), root, values.clone())
     }
 
     /// Reads the table at `cursor`, and for a class first the defaults of its properties.
@@ -141,19 +157,21 @@ impl<'a> Filler<'a> {
         &self,
         objects: &Objects,
         entry: Entry,
-        (object, plan): (Obj, Rc<Plan>),
+        (object, plan): (Obj, &Plan),
         root: Obj,
         mut cursor: Cursor<'_>,
-    ) -> Outcome {
+        Outcome { leaves, unread, notes, pending }: &mut Outcome,
+    ) {
         let mut scope = self.resolver.scope(objects, entry.file, root);
         scope.holder = object;
-        let (mut decoder, mut stage) = (Decoder::new(&scope), Stage::new(&plan, object));
-        let (mut pending, mut former_names) = (Vec::new(), Vec::new());
+        let (mut decoder, mut stage) =
+            (Decoder::new(&scope), Stage::new(plan, object, leaves, unread));
+        let mut former_names = Vec::new();
         if let Some(class) = entry.packed().class_position(entry.node) {
             read_declared_defaults(
                 &mut decoder,
                 &mut stage,
-                &plan,
+                plan,
                 &entry.packed().classes[class].0,
             );
             pending.extend(std::mem::take(&mut decoder.is_pending).then_some(None));
@@ -169,7 +187,7 @@ impl<'a> Filler<'a> {
                     }
                     _ => self.property(
                         decoder,
-                        (object, &plan),
+                        (object, plan),
                         own,
                         cursor.spell(key),
                         &mut former_names,
@@ -187,12 +205,11 @@ impl<'a> Filler<'a> {
             });
             Ok(())
         });
-        let Stage { leaves, unread, .. } = { stage };
-        for waiting in unread.iter().filter(|unread| scope.is_pending(&unread.data)) {
+        for waiting in stage.unread.iter().filter(|unread| scope.is_pending(&unread.data)) {
             pending
                 .push(plan.properties.iter().position(|property| property.name == waiting.path[0]));
         }
-        Outcome { leaves, unread, notes: decoder.notes, pending, plan }
+        *notes = decoder.notes;
     }
 
     /// The property that the value under `name` is for, if it can have one. It warns of all that is odd.
@@ -242,7 +259,7 @@ impl<'a> Filler<'a> {
         found
     }
 
-    #[inline]
+    #[cold]
     fn report(&self, entry: Entry, notes: Vec<Note>) {
         for Note { severity, keys, message } in notes {
             let path = entry.path();

@@ -96,11 +96,15 @@ impl Objects {
     ) -> Result<View<'_>, Error> {
         let (heap, resolved) = (&self.store.heap, path.resolved_or_text().ok());
         let direct = resolved.and_then(|path| path.read_directly(heap, heap.live_slot(object)?));
-        direct.map_or_else(|| self.view_by_steps(super::retype(object), path), Ok)
+        direct.map_or_else(|| self.view_by_steps(object, path), Ok)
     }
 
     #[inline(never)]
-    fn view_by_steps(&self, object: Obj, path: &(impl AsPath + ?Sized)) -> Result<View<'_>, Error> {
+    fn view_by_steps(
+        &self,
+        object: Obj<impl UClass>,
+        path: &(impl AsPath + ?Sized),
+    ) -> Result<View<'_>, Error> {
         let (heap, slot) = (&self.store.heap, self.store.heap.slot(object)?);
         PropertyPath::for_object(heap, slot, path)?.read(heap, slot)
     }

@@ -188,6 +188,7 @@ impl<'a> ViewMut<'a> {
     ///
     /// # Errors
     /// If the type is not plain, or has another size.
+    #[inline]
     pub fn set_bytes(self, bytes: &[u8]) -> Result<(), Misfit> {
         let ty = self.ty();
         let room = self.or_default()?.into_bytes().filter(|room| room.len() == bytes.len());
