@@ -24,6 +24,9 @@ mod data_defined_classes {}
 #[doc = include_str!("../../../docs/embedding.md")]
 mod embedding {}
 
+#[doc = include_str!("../../../docs/extending.md")]
+mod extending {}
+
 #[doc = include_str!("../../../docs/files.md")]
 mod files {}
 
