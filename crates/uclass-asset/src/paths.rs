@@ -1,8 +1,15 @@
-//! The paths of files: text with `/` between its parts, compared without asking a file system.
+//! The paths of files: text with `/` between its parts.
+//!
+//! The source gives each path its [canonical](FileSource::canonical) spelling as it enters a store.
+//! From then on paths are compared as text.
 
 use std::path::Path;
 
-use crate::FileError;
+use uclass_core::Objects;
+use uclass_core::extend::Resource;
+
+use crate::hash::HashMap;
+use crate::{FileError, FileSource};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Format {
@@ -44,7 +51,42 @@ pub(crate) fn from_user(path: &Path) -> Result<String, FileError> {
     path.to_str().map(normalise_path).ok_or_else(not_unicode)
 }
 
-/// The path as a [`FileSource`](crate::FileSource) gets it and as messages spell it: with `/` between
+/// A path that the program gives, as a store knows it.
+pub(crate) fn own(source: &dyn FileSource, path: &Path) -> Result<String, FileError> {
+    from_user(path).map(|path| source.canonical(&path))
+}
+
+/// Checks a path that a file names. A load may read either format, so both must pass.
+pub(crate) fn check_named(source: &dyn FileSource, path: &str) -> Result<(), String> {
+    let twins = [Format::Text, Format::Binary].map(|format| format.twin_of(path));
+    if twins.iter().all(|twin| source.may_be_named(twin)) {
+        return Ok(());
+    }
+    Err("it lies outside the source's root folder, which a path in a file cannot leave, not even by \
+         a link; move it inside, or choose a root that holds it"
+        .into())
+}
+
+/// The canonical paths of the files that soft paths have loaded under other spellings. Soft
+/// references are followed too often to ask the disk.
+#[derive(Default)]
+pub(crate) struct Spellings(HashMap<String, String>);
+
+impl Resource for Spellings {}
+
+impl Spellings {
+    pub(crate) fn of<'a>(objects: &'a Objects, path: &str) -> Option<&'a str> {
+        objects.resource::<Spellings>()?.0.get(path).map(String::as_str)
+    }
+
+    pub(crate) fn insert(objects: &mut Objects, path: &str, canonical: &str) {
+        if path != canonical {
+            objects.resource_mut::<Spellings>().0.insert(path.into(), canonical.into());
+        }
+    }
+}
+
+/// The path as a [`FileSource`] gets it and as messages spell it: with `/` between
 /// its parts, without `.`, and with `..` only at the start. It asks no file system.
 ///
 /// ```

@@ -9,7 +9,7 @@ use uclass_core::{Class, Name, Obj, Objects, Root};
 use crate::aliases::Aliases;
 use crate::hash::HashMap;
 use crate::load::Gap;
-use crate::paths::{self, identity};
+use crate::paths::{self, Spellings, identity};
 use crate::tree;
 use crate::type_names::LazyType;
 use crate::{ClassEntry, FileSource, Folder, PropertyEntry};
@@ -217,6 +217,11 @@ impl Registry {
         self.records.get(&identity(path))
     }
 
+    /// Checks a path that a file names. It may lead to any file that the program has loaded.
+    pub(crate) fn check_named(&self, path: &str) -> Result<(), String> {
+        self.record(path).map_or_else(|| paths::check_named(&*self.source, path), |_| Ok(()))
+    }
+
     /// The record of a file whose objects, classes and templates are all in the store.
     pub(crate) fn whole_record(&self, objects: &Objects, path: &str) -> Option<&Record> {
         self.record(path)
@@ -287,7 +292,9 @@ impl Registry {
 /// What a soft path leads to: an object of a loaded file, or else a template of it.
 pub(crate) fn find(objects: &Objects, path: &str) -> Option<Obj> {
     let (file, inside) = paths::split_soft(path);
-    let record = Registry::of(objects).record(&file)?;
+    let registry = Registry::of(objects);
+    let record =
+        registry.record(&file).or_else(|| registry.record(Spellings::of(objects, &file)?))?;
     let descend = |start: Obj, path: &str| {
         let mut names = path.split('/').filter(|name| !name.is_empty());
         names.try_fold(start, |outer, name| {

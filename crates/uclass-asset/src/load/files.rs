@@ -76,8 +76,8 @@ impl Files {
     }
 }
 
-fn imports_of(ParsedFile { path, packed, .. }: &ParsedFile) -> BTreeSet<String> {
-    let imports = packed.imports.iter().map(|import| paths::resolve_path(path, import));
+fn imports_of(file @ ParsedFile { path, packed, .. }: &ParsedFile) -> BTreeSet<String> {
+    let imports = packed.imports.iter().map(|import| file.resolve(import));
     let others = imports.filter(|import| !paths::is_same_file(import, path));
     others.map(|import| paths::identity(&import)).collect()
 }
@@ -101,7 +101,7 @@ impl File {
 
     /// The path, from the source's root, of the file that this one calls `written`.
     pub(super) fn resolve(&self, written: &str) -> String {
-        paths::resolve_path(&self.parsed.path, written)
+        self.parsed.resolve(written)
     }
 
     /// Makes the reference's file a path from the source's root, so that it can be saved elsewhere.

@@ -7,7 +7,7 @@ use super::gaps::{Gap, Policy};
 use super::options::{Content, Locate, Request};
 use crate::binary::Packed;
 use crate::document::{Key, Keys};
-use crate::hash::HashSet;
+use crate::hash::{HashMap, HashSet};
 use crate::limits::{MAX_FILE_BYTES, check_size};
 use crate::paths::{self, Format};
 use crate::registry::Checksum;
@@ -26,6 +26,8 @@ pub(crate) struct ParsedFile {
     pub(super) missing: Vec<String>,
     pub(super) warnings: Vec<(Keys, String)>,
     locate: Option<Locate>,
+    /// The canonical paths of the files that it names by others.
+    spellings: HashMap<String, String>,
 }
 
 pub(crate) fn unreadable(path: &str, error: &io::Error) -> FileError {
@@ -61,9 +63,9 @@ pub(crate) fn is_save_game(source: &dyn FileSource, path: &str) -> Option<bool> 
 
 impl ParsedFile {
     pub(super) fn new(path: &str, packed: Packed, locate: Option<Locate>) -> ParsedFile {
-        let (size, (stored, missing, warnings)) =
+        let (size, (stored, missing, warnings, spellings)) =
             (packed.values(0).position().len(), Default::default());
-        ParsedFile { path: path.into(), stored, packed, size, missing, warnings, locate }
+        ParsedFile { path: path.into(), stored, packed, size, missing, warnings, locate, spellings }
     }
 
     /// Reads `path` in the format `preferred`, or else in the other. The outer error means that
@@ -109,6 +111,23 @@ impl ParsedFile {
         self.warnings.extend(is_stale.then(|| (Keys::new(), differing_twin(&text))));
     }
 
+    /// Asks the source for the canonical path of each file that this one needs.
+    pub(super) fn learn_spellings(&mut self, source: &dyn FileSource) {
+        let needs = (0..).map_while(|at| self.need(at));
+        let spellings = needs.filter_map(|(written, _)| {
+            let path = paths::resolve_path(&self.path, written);
+            let canonical = source.canonical(&path);
+            (canonical != path).then_some((path, canonical))
+        });
+        self.spellings = spellings.collect();
+    }
+
+    /// The path, from the source's root, of the file that this one calls `written`.
+    pub(super) fn resolve(&self, written: &str) -> String {
+        let path = paths::resolve_path(&self.path, written);
+        self.spellings.get(&path).cloned().unwrap_or(path)
+    }
+
     /// The name for messages.
     pub(crate) fn name(&self) -> &str {
         self.stored.as_ref().map_or(&self.path, |(file, _)| file)
@@ -148,7 +167,7 @@ pub(super) fn gather(
     is_loaded: &dyn Fn(&str) -> bool,
     policy: &Policy,
 ) -> Result<Vec<ParsedFile>, FileError> {
-    let path = paths::from_user(&request.path)?;
+    let path = paths::own(source, &request.path)?;
     let mut first = match std::mem::replace(&mut request.content, Content::Unread) {
         Content::Read(mut files) => {
             let first = files.pop();
@@ -171,6 +190,9 @@ pub(super) fn gather(
     // A stack of our own, since a chain of files can be of any length.
     let mut stack = vec![Visit { parsed: first, next: 0, faults: Vec::new() }];
     while let Some(visit) = stack.last_mut() {
+        if visit.next == 0 && visit.parsed.packed.save_game.is_none() {
+            visit.parsed.learn_spellings(source);
+        }
         // A save game's needs are left out: a restore loads those itself, and a load refuses it.
         let need =
             visit.parsed.need(visit.next).filter(|_| visit.parsed.packed.save_game.is_none());
@@ -181,7 +203,7 @@ pub(super) fn gather(
             continue;
         };
         visit.next += 1;
-        let path = paths::resolve_path(&visit.parsed.path, written);
+        let path = visit.parsed.resolve(written);
         let mut is_missing = false;
         let outcome = if paths::is_absolute(written) {
             Err("a path in a file starts at that file's folder".into())
@@ -189,6 +211,8 @@ pub(super) fn gather(
             continue;
         } else if Format::of(&path).is_err() {
             Err("its name must end in `.toml` or `.ucb`".into())
+        } else if let Err(fault) = paths::check_named(source, &path) {
+            Err(fault)
         } else {
             let format = Format::of(visit.parsed.name()).unwrap_or(Format::Text);
             ParsedFile::read(source, &path, format).map_err(|error| {

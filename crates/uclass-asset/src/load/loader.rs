@@ -48,7 +48,7 @@ fn load_root(
     request: &mut Request,
     mode: Mode,
 ) -> Result<(Root, Vec<Diagnostic>), FileError> {
-    let path = paths::from_user(&request.path)?;
+    let path = paths::own(&*Registry::of(objects).source, &request.path)?;
     if mode == Mode::Load
         && let Some(root) = reuse(objects, &path, request)?
     {

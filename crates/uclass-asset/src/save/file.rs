@@ -11,14 +11,14 @@ use crate::registry::{FiledClass, FiledTemplate, Record, Registry};
 use crate::{Document, FileError};
 
 pub(crate) fn to_document(objects: &mut Objects, save: &Save) -> Result<Document, FileError> {
-    let path = paths::from_user(&save.path)?;
+    let path = paths::own(&*Registry::of(objects).source, &save.path)?;
     let record = contents(objects, &path, save).map_err(|fault| FileError::about(&path, fault))?;
     let packed = Packed::parse(encode(objects, &path, &record)?);
     Ok(packed.map_err(|fault| FileError::about(&path, fault))?.to_document())
 }
 
 pub(crate) fn save(objects: &mut Objects, save: &Save) -> Result<(), FileError> {
-    let path = paths::from_user(&save.path)?;
+    let path = paths::own(&*Registry::of(objects).source, &save.path)?;
     Format::of(&path)?;
     let mut record =
         contents(objects, &path, save).map_err(|fault| FileError::about(&path, fault))?;

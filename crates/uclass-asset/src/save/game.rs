@@ -1,5 +1,6 @@
 //! Writing a save game. It lists every object, so that a restore can tell those that it never knew.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 
 use uclass_core::extend::{LeafSet, Member};
@@ -35,7 +36,7 @@ pub(crate) fn save_game(
     path: &Path,
     engine: impl FnOnce(&dyn Fn(Obj) -> Option<String>) -> Result<Option<Data>, String>,
 ) -> Result<(), FileError> {
-    let path = paths::from_user(path)?;
+    let path = paths::own(&*Registry::of(objects).source, path)?;
     Format::of(&path)?;
     let fault = |message: String| FileError::about(&path, message);
     objects.try_get(root).map_err(|error| fault(error.to_string()))?;
@@ -64,6 +65,9 @@ pub(crate) fn save_game(
         // Any of the restored save's imports may be the one that had the missing classes.
         saver.imports = Baselines::imports(objects, root).to_vec();
     }
+    // A restore may have to load any but the root's.
+    let inner = game.originals.roots().filter(|&(other, _)| other != root).map(|(_, file)| file);
+    BTreeSet::from_iter(inner).into_iter().for_each(|file| saver.check_named(file));
     saver.write_root();
     saver.write_classes(&[]);
     saver.write_templates(&record);

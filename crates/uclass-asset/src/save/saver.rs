@@ -35,6 +35,8 @@ pub(super) struct Saver<'a> {
     pub(super) bare_names: HashSet<String>,
     /// The imported templates whose bare names would find another, so they are named with their file.
     pub(super) shadowed: HashSet<String>,
+    /// The other files to which it has paths.
+    named_files: HashSet<String>,
     pub(super) faults: Vec<Diagnostic>,
     /// The names from a reference's target up, kept for its capacity.
     pub(super) way: Vec<Name>,
@@ -81,6 +83,7 @@ impl<'a> Saver<'a> {
             own_names: HashSet::default(),
             bare_names: HashSet::default(),
             shadowed: HashSet::default(),
+            named_files: HashSet::default(),
             faults: Vec::new(),
             way: Vec::new(),
             game: None,
@@ -110,8 +113,20 @@ impl<'a> Saver<'a> {
         paths::is_same_file(path, self.path)
     }
 
+    /// Fails the save if a load would refuse to follow a path to `file`.
+    pub(super) fn check_named(&mut self, file: &str) {
+        if !self.named_files.contains(file) {
+            self.named_files.insert(file.into());
+            if let Err(fault) = paths::check_named(&*self.registry.source, file) {
+                let message = format!("cannot save a path to `{file}`: {fault}");
+                self.faults.push(Diagnostic::new(Severity::Error, self.path, message));
+            }
+        }
+    }
+
     /// How this file names another.
     pub(super) fn way_to(&mut self, file: &str) -> String {
+        self.check_named(file);
         // A save game lies far from the game's files, and may be moved.
         if self.game.is_some() {
             return file.into();

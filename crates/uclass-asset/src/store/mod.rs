@@ -11,6 +11,7 @@ use uclass_core::{Obj, Objects, Property, UClass};
 pub use save_games::SaveGameExt;
 
 use crate::load::{Mode, load};
+use crate::paths::Spellings;
 use crate::registry::{Registry, find};
 use crate::{Document, FileError, FileSource, Load, Loaded, Save, paths, save, tree};
 
@@ -77,7 +78,9 @@ pub trait FileExt: sealed::Sealed {
     /// after loading its file if need be.
     ///
     /// # Errors
-    /// As [`load_file`](Self::load_file), and if the path leads to nothing or to no `T`.
+    /// As [`load_file`](Self::load_file), and if the path leads to nothing or to no `T`. Such
+    /// paths come from files, so one that leaves a [`Folder`](crate::Folder)'s root is an error too,
+    /// unless the program has loaded that file.
     fn load_object<T: UClass>(&mut self, path: &str) -> Result<Obj<T>, FileError>;
 
     /// Reads a loaded file again, and gives its classes and templates their new definitions. What is
@@ -151,8 +154,16 @@ impl FileExt for Objects {
         let found = match self.find(path).or_else(|| find(self, path)) {
             Some(found) => found,
             None => {
-                let root = self.load_file(&file)?.root();
-                find(self, path).ok_or_else(|| not_found(self, root, &file, inside))?
+                let registry = Registry::of(self);
+                let canonical = registry.source.canonical(&file);
+                registry.check_named(&canonical).map_err(|fault| {
+                    FileError::about(&file, format_args!("cannot read the file: {fault}"))
+                })?;
+                let root = self.load_file(&canonical)?.root();
+                let found = find(self, &format!("{canonical}#{inside}"))
+                    .ok_or_else(|| not_found(self, root, &canonical, inside))?;
+                Spellings::insert(self, &file, &canonical);
+                found
             }
         };
         let wrong = |error| FileError::about(&file, format_args!("`{path}`: {error}"));
@@ -160,7 +171,7 @@ impl FileExt for Objects {
     }
 
     fn reload_file(&mut self, path: impl AsRef<Path>) -> Result<Loaded, FileError> {
-        let path = paths::from_user(path.as_ref())?;
+        let path = paths::own(&*Registry::of(self).source, path.as_ref())?;
         if Registry::of(self).record(&path).is_none() {
             return Err(FileError::about(&path, "the file is not loaded"));
         }
@@ -168,7 +179,7 @@ impl FileExt for Objects {
     }
 
     fn unload_file(&mut self, path: impl AsRef<Path>) -> bool {
-        let record = paths::from_user(path.as_ref())
+        let record = paths::own(&*Registry::of(self).source, path.as_ref())
             .ok()
             .and_then(|path| Registry::of_mut(self).record_mut(&path));
         record.and_then(|record| record.keep_alive.take()).is_some()

@@ -50,12 +50,26 @@ impl Fault {
     }
 }
 
+/// Whether a line of the text gives `format` a number, as each file of ours does. Any other file may
+/// hold secrets, so no message quotes it.
+pub(super) fn is_ours(text: &str) -> bool {
+    let is_padding = |c: char| c.is_whitespace() || matches!(c, '"' | '\'' | '\u{feff}');
+    text.split(['\r', '\n']).filter_map(|line| line.split_once('=')).any(|(key, value)| {
+        key.trim_matches(is_padding) == "format"
+            && value.trim_start_matches(is_padding).starts_with(|c: char| c.is_ascii_digit())
+    })
+}
+
 /// The error that lists `faults` in the order of the text.
 pub(super) fn refuse(file: &str, text: &str, mut faults: Vec<Fault>) -> FileError {
     faults.sort_by_key(|fault| fault.span.start);
-    let mut cursor = Cursor::new(text);
+    let (mut cursor, may_quote) = (Cursor::new(text), is_ours(text));
     let placed = faults.into_iter().map(|Fault { span, message }| {
-        cursor.place(Diagnostic::new(Severity::Error, file, message), span)
+        let placed = cursor.place(Diagnostic::new(Severity::Error, file, message), span);
+        match placed.position().filter(|_| !may_quote) {
+            Some((line, column)) => placed.on_line(line, "", 0..0).at_column(column),
+            None => placed,
+        }
     });
     FileError::new(placed.collect())
 }

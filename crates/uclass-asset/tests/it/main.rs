@@ -5,6 +5,7 @@ mod codec;
 mod definitions;
 mod engines;
 mod fixture;
+mod folders;
 mod load_faults;
 mod overrides;
 mod perverse;

@@ -144,6 +144,9 @@ impl<'a> Check<'a> {
             matches.claim_original(entry, root);
             return Some(());
         }
+        if let Err(fault) = check_reach(objects, file) {
+            return self.table.fail(key::FILES, fault);
+        }
         match engine.load(objects, file, matches.path(entry)) {
             Ok((root, warnings)) => {
                 matches.originals.add(objects, root.handle());
@@ -163,8 +166,11 @@ impl<'a> Check<'a> {
     fn load_dependencies(&mut self, objects: &mut Objects) -> Option<()> {
         let save = self.table.save;
         for (file, place) in (0..).map_while(|position| save.parsed.need(position)) {
-            let file = paths::normalise_path(file);
+            let file = save.resolve(file);
             if Registry::of(objects).whole_record(objects, &file).is_some() {
+                continue;
+            } else if let Err(fault) = check_reach(objects, &file) {
+                self.faults.report_in(Severity::Error, save, place, fault);
                 continue;
             }
             match objects.load_file(&file) {
@@ -229,4 +235,9 @@ impl<'a> Check<'a> {
             }
         }
     }
+}
+
+fn check_reach(objects: &Objects, file: &str) -> Result<(), String> {
+    let reach = Registry::of(objects).check_named(file);
+    reach.map_err(|fault| format!("cannot read `{file}`: {fault}"))
 }

@@ -24,7 +24,7 @@ use super::options::Load;
 use super::resolver::{Resolver, SavedPaths};
 use crate::codec::Plans;
 use crate::registry::{Checksum, Registry};
-use crate::{CoreRedirects, Diagnostic, FileError, diagnostic};
+use crate::{CoreRedirects, Diagnostic, FileError, diagnostic, paths};
 use check::Check;
 use engine::EngineStart;
 pub use engine::{Engine, Findings, Finished, Paths};
@@ -44,6 +44,7 @@ pub(crate) fn restore_game(
     let name = save.name().to_owned();
     // Its paths start at the source's root, so that it can be moved to any folder.
     (save.path, save.stored) = (String::new(), Some((name.clone(), Checksum::of(&[]))));
+    save.learn_spellings(&*Registry::of(objects).source);
     let refuse = |fault: &dyn std::fmt::Display| FileError::about(&name, fault);
     if save.packed.save_game.is_none() {
         return Err(refuse(&"this is no save game: load it instead"));
@@ -66,7 +67,10 @@ pub(crate) fn restore_game(
 
     let scope = resolver.scope(objects, save, Obj::null());
     let read = StateTable { save, faults }.read(&scope, start);
-    let (state, mut engine) = read.ok_or_else(|| FileError::new(faults.take(files)))?;
+    let (mut state, mut engine) = read.ok_or_else(|| FileError::new(faults.take(files)))?;
+    for file in state.files.values_mut() {
+        *file = Registry::of(objects).source.canonical(&paths::normalise_path(file));
+    }
     let mut check = Check::new(Matches::new(objects, &resolver, state), plans, faults);
     let has_passed = check.run(objects, &*engine).is_some();
     let mut diagnostics = faults.take(files);

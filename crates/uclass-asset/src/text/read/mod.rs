@@ -6,7 +6,7 @@ mod values;
 use uclass_core::extend::nearest_name;
 
 use super::encoding::check_size;
-use super::position::{Fault, refuse};
+use super::position::{Fault, is_ours, refuse};
 use super::syntax::{Form, Node, Scalar, Tree, conflicts};
 use super::vocabulary::{FILE_KEYS, FORMAT};
 use crate::{Document, FileError};
@@ -16,7 +16,25 @@ pub(crate) fn parse(file: &str, text: &str) -> Result<Document, FileError> {
     let (tree, faults) = syntax(file, text)?;
     let mut reader = Reader { faults, objects: 0 };
     let document = reader.document(tree.root());
-    if reader.faults.is_empty() { Ok(document) } else { Err(refuse(file, text, reader.faults)) }
+    if reader.faults.is_empty() {
+        return Ok(document);
+    }
+    // The other messages name keys, which in another program's file may be secrets.
+    let mut keys = tree.root().children().map(Node::key);
+    let is_foreign =
+        !is_ours(text) && keys.any(|key| key == "format" || !FILE_KEYS.contains(&&*key));
+    let faults = if is_foreign { vec![no_format(tree.root())] } else { reader.faults };
+    Err(refuse(file, text, faults))
+}
+
+fn no_format(file: Node<'_>) -> Fault {
+    match file.get("format") {
+        Some(node) => Fault::new(node.mark(), format!("`format` must be the integer {FORMAT}")),
+        None => {
+            let message = format!("`format` is missing; add `format = {FORMAT}` as the first line");
+            Fault::new(0..0, message)
+        }
+    }
 }
 
 /// The tree of `text` with its faults, unless there is one that makes all others meaningless.
@@ -51,8 +69,7 @@ impl Reader {
         let mut document = Document::default();
         let mut objects = Vec::new();
         if file.get("format").is_none() {
-            let message = format!("`format` is missing; add `format = {FORMAT}` as the first line");
-            self.faults.push(Fault::new(0..0, message));
+            self.faults.push(no_format(file));
         }
         for node in file.children() {
             match &*node.key() {

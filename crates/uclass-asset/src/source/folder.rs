@@ -1,0 +1,158 @@
+//! Files on disk.
+
+use std::fs::{self, File};
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+use std::sync::Mutex;
+
+use super::replace::{clear_leftovers, replace};
+use super::{FileSource, lock};
+use crate::hash::HashMap;
+use crate::limits::{MAX_FILE_BYTES, check_size};
+use crate::paths::{self, Format};
+
+/// A longer chain of links counts as a loop, as it does on Linux.
+const MOST_LINKS: usize = 40;
+/// A folder is searched for leftovers less often as it grows, so that each save pays for about this
+/// many of its entries.
+const ENTRIES_PER_SAVE: usize = 256;
+
+/// Files on disk, with relative paths starting at one folder.
+///
+/// The default has no root: its paths start at the working directory, and may lead anywhere.
+///
+/// A write is on disk when it returns, and keeps the file's owner, permissions and links. It goes to
+/// a temporary file, which then takes the old one's place. A file that has hard links, or whose owner
+/// the process cannot give to a new file, is overwritten instead, while a whole copy of the new
+/// content lies beside it as `.NAME.saving`.
+#[derive(Debug, Default)]
+pub struct Folder {
+    root: Option<PathBuf>,
+    /// The path by which each file was first asked for, by its real path without the extension.
+    first_paths: Mutex<HashMap<PathBuf, String>>,
+    /// For each large folder, how many saves may pass before it is searched for leftovers again.
+    saves_to_skip: Mutex<HashMap<PathBuf, usize>>,
+}
+
+impl Folder {
+    /// The files in `root` and below. A path that a file names cannot leave it, by `..`, as an
+    /// absolute path or through a link. The program's own paths can.
+    pub fn new(root: impl Into<PathBuf>) -> Folder {
+        Folder { root: Some(root.into()), ..Folder::default() }
+    }
+
+    fn join(&self, path: &str) -> PathBuf {
+        self.root.as_deref().unwrap_or(Path::new("")).join(path)
+    }
+
+    fn real(&self, path: &str) -> io::Result<PathBuf> {
+        real_path(&std::path::absolute(self.join(path))?, &mut 0)
+    }
+
+    /// The path from the root to the file at the real path `file`, if it lies inside.
+    fn way_inside(&self, file: &Path) -> Option<String> {
+        let way = file.strip_prefix(self.real(".").ok()?).ok()?;
+        way.to_str().map(paths::normalise_path)
+    }
+
+    /// The file keeps the path that it was first asked for by, and not its real one, so that a save
+    /// writes the link that an author wrote, and a reload follows a link that has been changed.
+    fn first_path(&self, path: &str) -> Option<String> {
+        let (format, file) = (Format::of(path).ok()?, self.real(path).ok()?);
+        let is_detour = paths::is_absolute(path) || path.starts_with("../");
+        let path = is_detour.then(|| self.way_inside(&file)).flatten().unwrap_or(path.into());
+        let path = Some(path).filter(|path| Format::of(path) == Ok(format))?;
+        let (mut first_paths, key) = (lock(&self.first_paths), file.with_extension(""));
+        let first = first_paths.get(&key).map(|first| format.twin_of(first));
+        if let Some(first) = first
+            && (first == path || self.real(&first).is_ok_and(|real| real == file))
+        {
+            return Some(first);
+        }
+        if ["toml", "ucb"].iter().any(|twin| file.with_extension(twin).exists()) {
+            first_paths.insert(key, path.clone());
+        }
+        Some(path)
+    }
+
+    fn clear_leftovers_if_due(&self, folder: &Path) {
+        let mut saves_to_skip = lock(&self.saves_to_skip);
+        let left = match saves_to_skip.remove(folder) {
+            Some(left) => left - 1,
+            None => clear_leftovers(folder) / ENTRIES_PER_SAVE,
+        };
+        saves_to_skip.extend((left > 0).then(|| (folder.into(), left)));
+    }
+}
+
+/// A clone starts afresh, so that what one store has loaded does not spell another's paths.
+impl Clone for Folder {
+    fn clone(&self) -> Folder {
+        Folder { root: self.root.clone(), ..Folder::default() }
+    }
+}
+
+impl FileSource for Folder {
+    fn read(&self, path: &str) -> io::Result<Vec<u8>> {
+        let path = self.join(path);
+        // Before opening it, which for a pipe would wait.
+        let metadata = fs::metadata(&path)?;
+        if !metadata.is_file() {
+            return Err(io::Error::other("it is not a regular file"));
+        }
+        let size = usize::try_from(metadata.len()).unwrap_or(usize::MAX);
+        check_size(size, MAX_FILE_BYTES).map_err(io::Error::other)?;
+        let mut bytes = Vec::with_capacity(size);
+        File::open(path)?.take(MAX_FILE_BYTES as u64 + 1).read_to_end(&mut bytes)?;
+        Ok(bytes)
+    }
+
+    fn write(&self, path: &str, bytes: &[u8]) -> io::Result<()> {
+        let file = self.real(path)?;
+        let folder = file.parent().ok_or(io::ErrorKind::IsADirectory)?;
+        // First, since a leftover may be what fills the disk.
+        self.clear_leftovers_if_due(folder);
+        replace(folder, &file, bytes)?;
+        // A new file is known by this path from now on.
+        self.first_path(path);
+        Ok(())
+    }
+
+    fn disk_path(&self, path: &str) -> Option<PathBuf> {
+        Some(self.join(path))
+    }
+
+    fn canonical(&self, path: &str) -> String {
+        self.first_path(path).unwrap_or_else(|| path.into())
+    }
+
+    fn may_be_named(&self, path: &str) -> bool {
+        let is_inside = || Some(self.real(path).ok()?.starts_with(self.real(".").ok()?));
+        self.root.is_none() || is_inside() == Some(true)
+    }
+}
+
+/// Where the absolute `path` leads, even if nothing is there yet. `links` counts those followed.
+fn real_path(path: &Path, links: &mut usize) -> io::Result<PathBuf> {
+    let mut found = path.ancestors().map(|start| (start, fs::canonicalize(start)));
+    let (start, mut real) =
+        found.find_map(|(start, real)| Some((start, real.ok()?))).ok_or(io::ErrorKind::NotFound)?;
+    let mut rest = path.strip_prefix(start).map_err(io::Error::other)?.components();
+    let Some(next) = rest.next() else { return Ok(real) };
+    // What cannot be found is missing, or is a link to something that is.
+    if let Ok(target) = fs::read_link(real.join(next)) {
+        *links += 1;
+        if *links > MOST_LINKS {
+            return Err(io::Error::other("its links form a loop"));
+        }
+        real.push(target);
+        real.extend(rest);
+        return real_path(&real, links);
+    }
+    real.push(next);
+    real.extend(rest);
+    match real.components().any(|part| part == std::path::Component::ParentDir) {
+        true => Err(io::ErrorKind::NotFound.into()),
+        false => Ok(real),
+    }
+}
