@@ -2,13 +2,14 @@
 
 use uclass_core::{Class, Obj, Objects};
 
+use super::renames::Finder;
 use super::saver::encode;
 use super::storing::{old_content, store_over};
 use super::{Save, unseen};
 use crate::binary::Packed;
 use crate::paths::{self, Format};
 use crate::registry::{FiledClass, FiledTemplate, Record, Registry};
-use crate::{Document, FileError};
+use crate::{CoreRedirects, Document, FileError};
 
 pub(crate) fn to_document(objects: &mut Objects, save: &Save) -> Result<Document, FileError> {
     let path = paths::own(&*Registry::of(objects).source, &save.path)?;
@@ -23,6 +24,8 @@ pub(crate) fn save(objects: &mut Objects, save: &Save) -> Result<(), FileError> 
     let mut record =
         contents(objects, &path, save).map_err(|fault| FileError::about(&path, fault))?;
     let bytes = encode(objects, &path, &record)?;
+    // A config that is wrong has been reported where it was loaded.
+    let redirects = CoreRedirects::of(objects).unwrap_or_default();
     let class = |name: &str| objects.find_class(name).ok();
     // A former name is brought up to date; a short one stays while it means the same.
     let same_class = |old: &str, new: &str| {
@@ -36,7 +39,15 @@ pub(crate) fn save(objects: &mut Objects, save: &Save) -> Result<(), FileError> 
     if !save.overwrites {
         unseen::check(&path, &record, &old, &bytes)?;
     }
-    let checksum = store_over(source, &path, &old, bytes, &same_class)?;
+    let mut places = None;
+    let mut find_renames = |old: Option<&Document>, new: &Document| {
+        let finder = Finder::new(objects, &record, &redirects, new);
+        let renames = old.map(|old| finder.renames(old)).unwrap_or_default();
+        places = Some(finder.into_places());
+        renames
+    };
+    let checksum = store_over(source, &path, &old, bytes, &mut find_renames, &same_class)?;
+    places.into_iter().for_each(|places| places.remember(objects, &record));
     if record.stored.as_ref().is_none_or(|(stored, _)| *stored == path) {
         record.stored = Some((path, checksum));
         record.seen.note_root(objects, record.root, checksum);

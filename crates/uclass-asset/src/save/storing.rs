@@ -2,19 +2,27 @@
 
 use std::io;
 
+use super::renames_by_alias;
 use crate::binary::{Packed, check_not_newer};
 use crate::limits::{MAX_FILE_BYTES, check_size};
 use crate::paths::Format;
 use crate::registry::Checksum;
+use crate::text::Renames;
 use crate::{Diagnostic, Document, FileError, FileSource, Severity, text};
 
 /// Tells whether a class name in the old file may stay for one in the new.
 type SameClass<'a> = &'a dyn Fn(&str, &str) -> bool;
 
+/// Gives the renames between the old document, which is `None` for a new file, and the new one.
+type FindRenames<'a> = &'a mut dyn FnMut(Option<&Document>, &Document) -> Renames;
+
 /// Stores a binary file in the format of `path`.
 pub(super) fn store(source: &dyn FileSource, path: &str, binary: Vec<u8>) -> Result<(), FileError> {
     Format::of(path)?;
-    store_over(source, path, &old_content(source, path)?, binary, &|old, new| old == new).map(drop)
+    let by_alias: FindRenames =
+        &mut |old, new| old.map(|old| renames_by_alias(old, new)).unwrap_or_default();
+    let old = old_content(source, path)?;
+    store_over(source, path, &old, binary, by_alias, &|old, new| old == new).map(drop)
 }
 
 /// As `store`, where `old` has been read already. It returns the checksum of what it wrote.
@@ -23,6 +31,7 @@ pub(super) fn store_over(
     path: &str,
     old: &[u8],
     binary: Vec<u8>,
+    find_renames: FindRenames<'_>,
     same_class: SameClass<'_>,
 ) -> Result<Checksum, FileError> {
     if Format::of(path)? == Format::Binary {
@@ -31,7 +40,7 @@ pub(super) fn store_over(
     }
     let document =
         Packed::parse(binary).map_err(|fault| FileError::about(path, fault))?.to_document();
-    write(source, path, text_over(path, old, &document, same_class)?.as_bytes())
+    write(source, path, text_over(path, old, &document, find_renames, same_class)?.as_bytes())
 }
 
 pub(crate) fn write_document(
@@ -57,15 +66,17 @@ fn text_over(
     path: &str,
     old: &[u8],
     document: &Document,
+    find_renames: FindRenames<'_>,
     same_class: SameClass<'_>,
 ) -> Result<String, FileError> {
     if old.trim_ascii().is_empty() {
+        find_renames(None, document);
         return Ok(text::write(document));
     }
-    let rewrite = || {
+    let mut rewrite = || {
         let old = text::decode(path, old)?;
-        text::parse(path, &old)?;
-        text::rewrite(path, &old, document, same_class)
+        let renames = find_renames(Some(&text::parse(path, &old)?), document);
+        text::rewrite(path, &old, document, &renames, same_class)
     };
     rewrite().map_err(|error| not_replaced(error, path))
 }

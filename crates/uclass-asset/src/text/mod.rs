@@ -11,7 +11,7 @@ mod write;
 pub(crate) use encoding::decode;
 pub(crate) use position::locate;
 pub(crate) use read::parse;
-pub(crate) use rewrite::rewrite;
+pub(crate) use rewrite::{Renames, Whither, rewrite};
 pub(crate) use vocabulary::{FORMAT, escape};
 pub(crate) use write::write;
 
@@ -47,7 +47,8 @@ impl Document {
     /// Writes the text format over the text `old`, and keeps its comments, order and spelling wherever
     /// they still apply. `file` names the text in errors.
     ///
-    /// A class's name stays as `old` has it if `same_class(old_name, new_name)`.
+    /// A class's name stays as `old` has it if `same_class(old_name, new_name)`. An entry that lists
+    /// an old one's name in its `aliases` takes that one's place and comments.
     ///
     /// # Errors
     /// As [`to_toml`](Self::to_toml), and if `old` is not TOML or is of a newer format.
@@ -58,6 +59,7 @@ impl Document {
         same_class: impl Fn(&str, &str) -> bool,
     ) -> Result<String, FileError> {
         self.check().map_err(|fault| FileError::about(file, fault))?;
-        rewrite(file, old, self, &same_class)
+        let renames = parse(file, old).map(|old| crate::save::renames_by_alias(&old, self));
+        rewrite(file, old, self, &renames.unwrap_or_default(), &same_class)
     }
 }

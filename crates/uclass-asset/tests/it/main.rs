@@ -13,6 +13,7 @@ mod random_documents;
 mod refactoring;
 mod references;
 mod reloading;
+mod renames;
 mod round_trip;
 mod samples;
 mod save_games;

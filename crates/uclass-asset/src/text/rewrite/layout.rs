@@ -33,6 +33,14 @@ struct Statement {
     is_removed: bool,
 }
 
+/// The comments of one statement. Those above and below are whole lines.
+#[derive(Default)]
+pub(super) struct Comments<'t> {
+    pub(super) above: String,
+    beside: &'t str,
+    below: String,
+}
+
 pub(super) struct Layout<'t> {
     text: &'t str,
     newline: &'static str,
@@ -128,22 +136,53 @@ impl<'t> Layout<'t> {
 
     /// The comments that [`Self::remove`] takes out with `node`, each on a line.
     pub(super) fn comments_in(&self, node: Node<'_>) -> String {
-        let mut comments = String::new();
-        for statement in self.statements_in(node).into_iter().map(|at| &self.statements[at]) {
+        let statements = self.statements_in(node).into_iter().map(|at| &self.statements[at]);
+        let texts = statements.flat_map(|statement| {
             let is_orphan = self.statements[statement.header].is_removed;
             let is_line = statement.place != self.place(statement.header);
             let start = if is_orphan && is_line { statement.gap } else { statement.comments };
-            for text in
-                [start..statement.lines.end, statement.tail.clone()].map(|range| &self.text[range])
-            {
-                for token in toml_parser::Source::new(text).lex() {
-                    if token.kind() == toml_parser::lexer::TokenKind::Comment {
-                        comments.extend([&text[token.span().start()..token.span().end()], "\n"]);
-                    }
-                }
-            }
+            [start..statement.lines.end, statement.tail.clone()]
+        });
+        texts.map(|range| comment_lines(&self.text[range])).collect()
+    }
+
+    /// The comments that go when the statement that defines `node` is removed, apart from those inside
+    /// its value.
+    pub(super) fn comments_of(&self, node: Node<'_>) -> Comments<'t> {
+        let Some(at) = self.statement_of(node) else { return Comments::default() };
+        let statement = &self.statements[at];
+        let is_orphan = at != statement.header && self.statements[statement.header].is_removed;
+        let start = if is_orphan { statement.gap } else { statement.comments };
+        Comments {
+            above: comment_lines(&self.text[start..statement.lines.start]),
+            beside: &self.text[self.end_of_line(at, node)],
+            below: comment_lines(&self.text[statement.tail.clone()]),
         }
-        comments
+    }
+
+    /// Puts `comments` around the statement that defines `node`, or if none does, above `otherwise`.
+    pub(super) fn add_comments(&mut self, node: Node<'_>, otherwise: usize, comments: &Comments) {
+        let own = self.statement_of(node);
+        let at = own.unwrap_or(otherwise);
+        self.insert(Spot::Before(at), &comments.above);
+        match own.map(|at| self.end_of_line(at, node)).filter(Range::is_empty) {
+            Some(end) => {
+                let (span, text) = self.replaced.entry(at).or_insert((end.clone(), String::new()));
+                text.extend([&self.text[span.end..end.end], comments.beside]);
+                span.end = end.end;
+            }
+            None => self.insert(Spot::Before(at), &comment_lines(comments.beside)),
+        }
+        let below = if self.is_header(at) { Spot::AfterSection(at) } else { Spot::Before(at) };
+        self.insert(below, &comments.below);
+    }
+
+    /// The comment that ends the statement `at`, which defines `node`, with the spaces before it.
+    fn end_of_line(&self, at: usize, node: Node<'_>) -> Range<usize> {
+        let from = node.span().end;
+        let rest = self.text[from..self.statements[at].lines.end].trim_end();
+        let code = rest.split('#').next().unwrap_or(rest).trim_end();
+        from + code.len()..from + rest.len()
     }
 
     /// Adds lines, which end in `\n`, after any that are at `spot` already.
@@ -220,6 +259,13 @@ impl Output {
             self.text.strip_suffix('\n').map(|text| text.trim_end_matches([' ', '\t', '\r']));
         last.is_some_and(|rest| rest.ends_with('\n'))
     }
+}
+
+/// The comments in `text`, each on a line.
+pub(super) fn comment_lines(text: &str) -> String {
+    let tokens = toml_parser::Source::new(text).lex();
+    let comments = tokens.filter(|token| token.kind() == toml_parser::lexer::TokenKind::Comment);
+    comments.flat_map(|token| [&text[token.span().start()..token.span().end()], "\n"]).collect()
 }
 
 fn lines_of(text: &str) -> impl DoubleEndedIterator<Item = &str> {

@@ -7,6 +7,7 @@ mod brackets;
 mod compare;
 mod inline;
 mod layout;
+mod renames;
 mod spell;
 mod tables;
 
@@ -14,6 +15,7 @@ use std::borrow::Cow;
 
 use self::compare::Judge;
 use self::layout::Layout;
+pub(crate) use self::renames::{Renames, Whither};
 use super::position::refuse;
 use super::read::syntax;
 use super::syntax::{BOM, Tree};
@@ -24,7 +26,7 @@ use crate::{Document, FileError};
 /// comes first. The next pass mends that, and the last finds nothing to move.
 const MOST_PASSES: usize = 6;
 
-/// The text `old`, changed so that it says `document`.
+/// The text `old`, changed so that it says `document`. What `renames` lists keeps its comments.
 ///
 /// A class's name stays as it is if `same_class(old, new)`. Fails if `old` is not TOML, or is of a
 /// newer format.
@@ -32,6 +34,7 @@ pub(crate) fn rewrite(
     file: &str,
     old: &str,
     document: &Document,
+    renames: &Renames,
     same_class: &dyn Fn(&str, &str) -> bool,
 ) -> Result<String, FileError> {
     let fresh = write(document);
@@ -46,21 +49,35 @@ pub(crate) fn rewrite(
     if is_open_ended {
         text.to_mut().push_str(newline);
     }
+    let (renamed, moves) = renames.apply(text);
+    let judge = Judge { same_class };
+    let mut merged = merge_fully(file, &renamed, &new, newline, judge)?;
+    if !moves.is_empty() {
+        let (from, to) = (valid_tree(file, &renamed)?, valid_tree(file, &merged)?);
+        let mut layout = Layout::new(&merged, &to, newline);
+        Merge::new(&renamed, &from, newline, judge).carry_comments(&from, &to, &moves, &mut layout);
+        merged = layout.render();
+    }
+    if is_open_ended {
+        merged.truncate(merged.strip_suffix(newline).unwrap_or(&merged).len());
+    }
+    Ok(merged)
+}
+
+fn merge_fully(
+    file: &str,
+    old: &str,
+    new: &Tree<'_>,
+    newline: &'static str,
+    judge: Judge<'_>,
+) -> Result<String, FileError> {
+    let mut text = Cow::Borrowed(old);
     for _ in 0..MOST_PASSES {
         let tree = valid_tree(file, &text)?;
-        let mut merge = Merge {
-            text: &text,
-            newline,
-            judge: Judge { same_class },
-            layout: Layout::new(&text, &tree, newline),
-            has_moved: false,
-        };
+        let mut merge = Merge::new(&text, &tree, newline, judge);
         merge.file(tree.root(), new.root());
-        let mut merged = merge.layout.render();
+        let merged = merge.layout.render();
         if !merge.has_moved {
-            if is_open_ended {
-                merged.truncate(merged.strip_suffix(newline).unwrap_or(&merged).len());
-            }
             return Ok(merged);
         }
         drop(merge);
@@ -83,4 +100,10 @@ struct Merge<'t> {
     layout: Layout<'t>,
     /// Whether a key was added, taken out or moved.
     has_moved: bool,
+}
+
+impl<'t> Merge<'t> {
+    fn new(text: &'t str, tree: &Tree<'_>, newline: &'static str, judge: Judge<'t>) -> Self {
+        Merge { text, newline, judge, layout: Layout::new(text, tree, newline), has_moved: false }
+    }
 }

@@ -43,9 +43,11 @@ pub(super) struct Builder<'a> {
 }
 
 impl<'a> Builder<'a> {
-    pub(super) fn new(text: &'a str) -> Self {
+    pub(super) fn new(text: &'a str, has_mentions: bool) -> Self {
         let slots = vec![Slot::new(Form::Header, Span::default())];
-        let tree = Tree { text, slots, statements: Vec::new(), index: Default::default() };
+        let mentions = has_mentions.then(Vec::new);
+        let tree =
+            Tree { text, slots, statements: Vec::new(), index: Default::default(), mentions };
         let (faults, brackets, keys, lines) = Default::default();
         Builder { tree, faults, section: ROOT, lines, brackets, keys }
     }
@@ -128,6 +130,7 @@ impl<'a> Builder<'a> {
             Some(id) if form == Form::HeaderList && self.slot(id).form == form => id,
             Some(_) => return self.duplicate(key),
         };
+        self.mention(key, id);
         if form == Form::HeaderList {
             id = self.add(id, Form::Header, key);
         }
@@ -156,7 +159,13 @@ impl<'a> Builder<'a> {
                 (_, key, Some(_)) => return self.duplicate(key),
             }
         };
-        Some(Open { id: self.add(outer.id, form, key), depth: outer.depth + 1 })
+        let id = self.add(outer.id, form, key);
+        self.mention(key, id);
+        Some(Open { id, depth: outer.depth + 1 })
+    }
+
+    fn mention(&mut self, key: Span, id: u32) {
+        self.tree.mentions.iter_mut().for_each(|mentions| mentions.push((key, id)));
     }
 
     /// Follows the key that was just read, and makes the tables on its way in `form`. Gives the last
@@ -171,6 +180,7 @@ impl<'a> Builder<'a> {
                 return Some((table, key, found));
             }
             let id = found.unwrap_or_else(|| self.add(table.id, form, key));
+            self.mention(key, id);
             let slot = self.slot(id);
             let id = match (slot.form, form) {
                 (Form::Dotted, _) | (Form::Header | Form::Implied, Form::Implied) => id,

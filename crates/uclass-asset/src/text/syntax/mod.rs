@@ -28,6 +28,8 @@ pub(super) struct Tree<'a> {
     /// The lines of each header and `key = value`, with the node that it defines.
     statements: Vec<(Span, u32)>,
     index: HashMap<(u32, Cow<'a, str>), u32>,
+    /// If asked for: each part of each key, in order, with the node that it names.
+    mentions: Option<Vec<(Span, u32)>>,
 }
 
 /// What a node is, and how it is written.
@@ -100,7 +102,12 @@ impl Tree<'_> {
         self.statements.iter().map(|&(lines, id)| (lines.range(), self.node(id)))
     }
 
-    fn node(&self, id: u32) -> Node<'_> {
+    /// Each part of each key with the node that it names, for a tree from [`Self::parse_with_mentions`].
+    pub(super) fn mentions(&self) -> impl Iterator<Item = (Range<usize>, Node<'_>)> {
+        self.mentions.iter().flatten().map(|&(key, id)| (key.range(), self.node(id)))
+    }
+
+    pub(super) fn node(&self, id: u32) -> Node<'_> {
         Node { tree: self, id }
     }
 }

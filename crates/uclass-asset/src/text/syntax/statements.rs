@@ -14,8 +14,16 @@ use crate::text::vocabulary::FILE_KEYS;
 impl<'a> Tree<'a> {
     /// Reads as much of `text` as is valid TOML, and lists the faults of the rest.
     pub(in crate::text) fn parse(text: &'a str) -> (Tree<'a>, Vec<Fault>) {
+        Tree::build(text, Builder::new(text, false))
+    }
+
+    /// The tree of a valid text, with its [`mentions`](Self::mentions).
+    pub(in crate::text) fn parse_with_mentions(text: &'a str) -> Tree<'a> {
+        Tree::build(text, Builder::new(text, true)).0
+    }
+
+    fn build(text: &'a str, mut builder: Builder<'a>) -> (Tree<'a>, Vec<Fault>) {
         let source = Source::new(text);
-        let mut builder = Builder::new(text);
         let (mut tokens, mut events) = (Vec::<Token>::new(), Vec::new());
         let (mut open, mut is_header, mut has_begun) = (0_usize, false, false);
         for token in source.lex() {
