@@ -39,11 +39,19 @@ pub(crate) struct Record {
     pub(crate) gaps: BTreeSet<Gap>,
     pub(crate) classes: Vec<FiledClass>,
     pub(crate) templates: Vec<FiledTemplate>,
+    /// Made when the record is put into the registry.
+    pub(crate) template_positions: TemplatePositions,
     /// The classes and the templates that were gone at the last save. They stay listed, for an undo to bring back.
     pub(crate) left_out: (Vec<Class>, Vec<Obj>),
     /// The objects that references to the file lead to.
     pub(crate) root: Obj,
     pub(crate) keep_alive: Option<KeepAlive>,
+}
+
+#[derive(Clone, Default)]
+pub(crate) struct TemplatePositions {
+    by_handle: HashMap<Obj, usize>,
+    by_name: HashMap<String, usize>,
 }
 
 /// Tells one content of a file from another. It guards against accidents, not against forgery.
@@ -87,6 +95,8 @@ pub(crate) type UnknownProperties = Vec<(usize, PropertyEntry)>;
 #[derive(Clone)]
 pub(crate) enum FiledClass {
     Defined(Class, UnknownProperties),
+    /// A copy of a class that code or another file has defined, so that the file loads without them.
+    Shared(Class),
     /// A class whose parent is unknown, as it is written.
     Kept(Box<ClassEntry>),
 }
@@ -119,11 +129,17 @@ impl FiledTemplate {
 impl FiledClass {
     pub(crate) fn name(&self) -> String {
         match self {
-            FiledClass::Defined(class, _) => class.to_string(),
+            FiledClass::Defined(class, _) | FiledClass::Shared(class) => class.to_string(),
             FiledClass::Kept(entry) => crate::document::qualified(&entry.name),
         }
     }
 
+    /// The class that a save writes, unless it writes an entry that was kept.
+    pub(crate) fn written_from(&self) -> Option<Class> {
+        if let FiledClass::Shared(class) = self { Some(*class) } else { self.class() }
+    }
+
+    /// The class, if it is the file's own.
     pub(crate) fn class(&self) -> Option<Class> {
         if let FiledClass::Defined(class, _) = self { Some(*class) } else { None }
     }
@@ -136,13 +152,23 @@ impl Record {
         let is_alias = |filed: &&FiledTemplate| {
             tree::own_aliases(objects, filed.handle()).iter().any(|alias| alias == name)
         };
-        let named = live().find(|filed| filed.name == name);
+        let listed = self.template_positions.by_name.get(name).map(|&at| &self.templates[at]);
+        let named = listed.filter(|filed| filed.handle().is_valid(objects));
+        let named = named.or_else(|| live().find(|filed| filed.name == name));
         named.or_else(|| live().find(is_alias)).map(FiledTemplate::handle)
     }
 
     /// The name under which the file was loaded or saved with that template.
     pub(crate) fn template_name(&self, template: Obj) -> Option<&str> {
-        self.templates.iter().find(|filed| filed.handle() == template).map(|filed| &*filed.name)
+        self.template_positions.by_handle.get(&template).map(|&at| &*self.templates[at].name)
+    }
+
+    fn index_templates(&mut self) {
+        let listed = || self.templates.iter().enumerate().rev();
+        self.template_positions = TemplatePositions {
+            by_handle: listed().map(|(at, filed)| (filed.handle(), at)).collect(),
+            by_name: listed().map(|(at, filed)| (filed.name.clone(), at)).collect(),
+        };
     }
 
     /// False if an undo or a destruction has taken away something that the file defines.
@@ -160,11 +186,6 @@ impl Record {
             classes.filter(|class| class.info(objects).is_none()).collect(),
             templates.filter(|template| !template.is_valid(objects)).collect(),
         )
-    }
-
-    pub(crate) fn filed(&self, class: Class) -> FiledClass {
-        let listed = self.classes.iter().find(|filed| filed.class() == Some(class));
-        listed.cloned().unwrap_or(FiledClass::Defined(class, Vec::new()))
     }
 }
 
@@ -189,9 +210,10 @@ impl Resource for Registry {
         for record in registry.records.values_mut() {
             // The guard of its `keep_alive` keeps the heir too.
             record.root = heirs.get(&record.root).copied().unwrap_or(record.root);
-            for filed in &mut record.templates {
+            for (at, filed) in record.templates.iter_mut().enumerate() {
                 if let Some(heir) = heirs.get(&filed.handle()) {
                     filed.template = heir.root(objects);
+                    record.template_positions.by_handle.insert(*heir, at);
                 }
             }
         }
@@ -242,6 +264,10 @@ impl Registry {
         self.records.values()
     }
 
+    pub(crate) fn has_filed_definitions(&self) -> bool {
+        self.records().any(|record| !record.classes.is_empty() || !record.templates.is_empty())
+    }
+
     /// The file of a root or of a whole template.
     #[inline]
     pub(crate) fn home(&self, object: Obj) -> Option<&Record> {
@@ -261,7 +287,8 @@ impl Registry {
 
     /// Replaces a file's record. The file becomes the home of `root` and of the classes and templates
     /// that it lists, except for those that have one.
-    pub(crate) fn insert(objects: &mut Objects, record: Record, root: Obj) {
+    pub(crate) fn insert(objects: &mut Objects, mut record: Record, root: Obj) {
+        record.index_templates();
         let mut registry = std::mem::take(Registry::of_mut(objects));
         if registry.homes.len() >= registry.next_sweep {
             let is_listed = |object, key: &str| {

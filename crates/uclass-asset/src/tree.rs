@@ -13,6 +13,8 @@ pub(crate) use privileged::{
     standing,
 };
 
+pub(crate) use uclass_core::__private::privileged::{has_edited_native_cdos, unedited_copy};
+
 use crate::{Data, UnknownData, Values};
 
 /// The first name of a path, and the rest.

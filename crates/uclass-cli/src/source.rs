@@ -73,7 +73,7 @@ impl<'a> Stores<'a> {
         let mut objects = self.make()?;
         for file in files {
             let source = read(&mut objects, file)?;
-            warn_of(&source.load(&mut objects, false)?.warnings);
+            warn_of(&source.load(&mut objects, |load| load)?.warnings);
         }
         Ok(objects)
     }
@@ -153,14 +153,18 @@ impl Source<'_> {
 
     /// Loads it to be shown or played, which a wrong transform spoils but does not prevent.
     pub(crate) fn load_and_warn(&self, objects: &mut Objects) -> Result<Root<Object>, FileError> {
-        let Opened { root, warnings } = self.load(objects, false)?;
+        let Opened { root, warnings } = self.load(objects, |load| load)?;
         warn_briefly(&transforms::invalid(objects, self, root.handle(), Severity::Warning));
         warn_briefly(&warnings);
         Ok(root)
     }
 
     /// Loads it as a level, unless it says that its root is something else.
-    pub(crate) fn load(&self, objects: &mut Objects, is_strict: bool) -> Result<Opened, FileError> {
+    pub(crate) fn load(
+        &self,
+        objects: &mut Objects,
+        with_options: fn(Load) -> Load,
+    ) -> Result<Opened, FileError> {
         if self.is_save_game() {
             let reason = "this is a save game, which only its game can restore; \
                           `uclass tree` without `--json` or `--dot` shows what it holds";
@@ -173,7 +177,7 @@ impl Source<'_> {
             });
         // From the file itself, since a document has no lines for the messages.
         let load = self.import().map_or_else(|| Load::file(self.path), T3dImport::to_load);
-        let load = if is_strict { load.strict() } else { load };
+        let load = with_options(load);
         progress::during(format_args!("Loading {}", self.path.display()), || match is_level {
             true => open(objects, load.level()),
             false => open(objects, load),

@@ -1,6 +1,6 @@
 //! From a class's entry to its definition.
 
-use uclass_core::{Class, ClassDefinition, Error, Obj, Object, Objects, PropertyDefinition};
+use uclass_core::{Class, ClassDefinition, Obj, Object, Objects, PropertyDefinition};
 
 use super::faults::Faults;
 use super::files::Entry;
@@ -8,7 +8,7 @@ use super::records::severity_of_unknown;
 use super::resolver::Resolver;
 use crate::codec::read_value;
 use crate::document::qualified;
-use crate::registry::{FiledClass, Registry, UnknownProperties};
+use crate::registry::{FiledClass, UnknownProperties};
 use crate::type_names::{TypeNames, new_property};
 use crate::{ClassEntry, PropertyEntry, Severity};
 
@@ -93,19 +93,5 @@ impl<'a> ClassReader<'a> {
             known = known.range(min..=max);
         }
         Some(property.aliases.iter().fold(known, |known, alias| known.alias(alias)))
-    }
-
-    /// Why the class was not defined. Core's remedy for a taken name is to call a function, which is
-    /// of no use in a file.
-    pub(super) fn explain(objects: &Objects, name: &str, error: &Error) -> String {
-        let taken = objects.find_class(name).ok().filter(|class| class.to_string() == name);
-        match (error, taken.and_then(|class| class.info(objects))) {
-            (Error::Refused { action: "define", .. }, Some(class)) if !class.is_native() => {
-                let home = Registry::of(objects).class_home(class.class());
-                let by = home.map(|home| format!(", by `{}`", home.path)).unwrap_or_default();
-                format!("`{name}` is defined already{by}")
-            }
-            _ => error.to_string(),
-        }
     }
 }

@@ -4,6 +4,7 @@ use uclass_core::{EditReport, LostOverride, Name, Obj, Objects, Root};
 
 use super::budget::Budget;
 use super::classes::ClassReader;
+use super::copies;
 use super::definitions::{Definition, State};
 use super::faults::Faults;
 use super::files::{Entry, File};
@@ -31,6 +32,8 @@ pub(super) struct Definer<'a> {
     guards: Vec<Root>,
     /// What to record of each class, by the index of its definition.
     pub(super) classes: HashMap<usize, FiledClass>,
+    /// Those that it has made or redefined.
+    pub(super) defined: Vec<&'a Definition<'a>>,
     /// The overrides of other objects that a redefinition has left without a property.
     pub(super) lost: Vec<LostOverride>,
 }
@@ -58,6 +61,7 @@ impl<'a> Definer<'a> {
             guards,
             classes,
             lost,
+            defined: Vec::new(),
         }
     }
 
@@ -123,6 +127,9 @@ impl<'a> Definer<'a> {
             None => self.define_template(builder, definition),
         };
         definition.state.set(defined.map_or(State::Failed, |()| State::Done));
+        if !matches!(self.classes.get(&definition.index), Some(FiledClass::Shared(_))) {
+            self.defined.push(definition);
+        }
         // A new native parent replaces whatever was made from the class.
         if defined.is_some() && builder.replaced().len() > known {
             self.resolver.follow_replacements(&builder.replaced()[known..]);
@@ -161,6 +168,11 @@ impl<'a> Definer<'a> {
     ) -> Option<()> {
         let (entry, exists) = (definition.entry, !definition.template.get().is_null());
         let name = qualified(&class.name);
+        if !exists && let Some((shared, cdo)) = copies::original(builder.objects(), &name) {
+            definition.template.set(cdo);
+            self.classes.insert(definition.index, FiledClass::Shared(shared));
+            return Some(());
+        }
         let parent = match self.resolver.parent(builder.objects(), &class.parent, &name) {
             Lookup::Found(parent) => parent,
             // Without a parent it can be kept as it is written, unless it may have instances already.
@@ -181,8 +193,7 @@ impl<'a> Definer<'a> {
             self.fill(builder, maker, definition, cdo, Origin::Template(source));
         });
         let objects = builder.objects();
-        let explain = |error| ClassReader::explain(objects, &name, &error);
-        let class = defined.and_then(|()| objects.find_class(&name)).map_err(explain);
+        let class = defined.and_then(|()| objects.find_class(&name));
         let class = self.faults.check(entry, class)?;
         definition.template.set(class.info(objects)?.existing_cdo()?);
         self.classes.insert(definition.index, FiledClass::Defined(class, unknown));

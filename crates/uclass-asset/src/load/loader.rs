@@ -4,6 +4,7 @@ use uclass_core::extend::retype;
 use uclass_core::{Class, Object, Objects, Root, UClass};
 
 use super::budget::Budget;
+use super::copies;
 use super::definer::Definer;
 use super::definitions::Definitions;
 use super::faults::Faults;
@@ -21,6 +22,7 @@ use crate::builder::all_or_nothing;
 use crate::codec::Plans;
 use crate::document::keys;
 use crate::registry::{KeepAlive, Registry};
+use crate::save::Digest;
 use crate::{CoreRedirects, Diagnostic, FileError, Severity, limits, paths};
 
 struct Loader<'a> {
@@ -96,6 +98,9 @@ fn load_root(
     let classes = &loader.definer.classes;
     let recorder = Recorder { definitions, classes, faults, is_fresh: request.is_fresh };
     let mut roots: Vec<_> = files.all.iter().map(|file| recorder.record(objects, file)).collect();
+    for definition in &loader.definer.defined {
+        Digest::note(objects, plans, definition.template.get());
+    }
     let warnings = faults.take(files);
     warnings.iter().for_each(crate::diagnostic::log);
     new_roots.for_each(|root| objects.finish_loading(root));
@@ -169,6 +174,7 @@ impl<'a> Loader<'a> {
             }
         }
         self.fill_values(objects);
+        copies::check(objects, self.resolver, &self.definer.classes, self.faults);
         (!self.faults.has_errors()).then_some(())
     }
 

@@ -21,6 +21,7 @@
 
 mod budget;
 mod classes;
+mod copies;
 mod definer;
 mod definitions;
 mod faults;

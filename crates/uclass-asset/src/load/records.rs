@@ -115,6 +115,7 @@ pub(super) fn severity_of_unknown(objects: &Objects, file: &File, name: &str) ->
     }
     let in_class = record.classes.iter().any(|filed| match filed {
         FiledClass::Defined(_, unknown) => unknown.iter().any(|(_, property)| property.ty == name),
+        FiledClass::Shared(_) => false,
         FiledClass::Kept(class) => class.name == name || filed.name() == name,
     });
     let cdos =

@@ -220,7 +220,7 @@ impl<'a> Resolver<'a> {
         let is_settled = |new: &Definition| matches!(new.state.get(), State::Done | State::Failed);
         let list_kept = || {
             let filed = Registry::of(objects).records().flat_map(|record| &record.classes);
-            filed.filter(|filed| filed.class().is_none()).map(FiledClass::name).collect()
+            filed.filter(|filed| filed.written_from().is_none()).map(FiledClass::name).collect()
         };
         match error {
             _ if !named().all(is_settled) => Lookup::Pending,

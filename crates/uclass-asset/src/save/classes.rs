@@ -1,33 +1,45 @@
 //! Writing data-defined classes.
 
-use uclass_core::extend::{LeafSet, Member};
-use uclass_core::{Class, Obj};
+use std::cell::LazyCell;
 
-use super::saver::Saver;
+use uclass_core::extend::{LeafSet, Member};
+use uclass_core::{Class, Obj, Objects};
+
+use super::saver::{Saver, encode};
 use super::values::Subject;
+use crate::binary::Packed;
 use crate::document::DEFAULT_PACKAGE;
-use crate::registry::FiledClass;
+use crate::registry::{FiledClass, Record};
 use crate::type_names::TypeNames;
-use crate::{ClassEntry, PropertyEntry};
+use crate::{ClassEntry, Diagnostic, PropertyEntry, Severity};
+
+/// The classes as a save would write them into the file `path`. Empty if one of them cannot be saved.
+pub(crate) fn class_entries(objects: &Objects, path: &str, classes: &[Class]) -> Vec<ClassEntry> {
+    let classes = classes.iter().copied().map(FiledClass::Shared).collect();
+    let bytes = encode(objects, path, &Record { classes, ..Record::default() }).bytes;
+    let packed = bytes.ok().and_then(|bytes| Packed::parse(bytes).ok());
+    packed.map(|packed| packed.to_document().classes).unwrap_or_default()
+}
 
 impl Saver<'_> {
-    pub(super) fn write_classes(&mut self, classes: &[FiledClass]) {
-        let mut types = None;
-        for filed in classes {
+    /// Returns how many it has written.
+    pub(super) fn write_classes(&mut self) -> usize {
+        let objects = self.objects;
+        let (types, mut next) = (LazyCell::new(|| TypeNames::of(objects)), 0);
+        while let Some(filed) = self.classes.get(next).cloned() {
             match filed {
-                FiledClass::Defined(class, unknown) => {
-                    let types = types.get_or_insert_with(|| TypeNames::of(self.objects));
-                    self.write_class(*class, unknown, types);
-                }
-                FiledClass::Kept(class) => {
-                    let mut class = class.clone();
+                FiledClass::Defined(class, unknown) => self.write_class(class, &unknown, &types),
+                FiledClass::Shared(class) => self.write_class(class, &[], &types),
+                FiledClass::Kept(mut class) => {
                     class.for_each_reference(&mut |reference| self.rebase(reference));
                     self.writer.class_head(&class);
                     self.writer.entry(&class.defaults);
                 }
             }
+            next += 1;
         }
         self.writer.end();
+        next
     }
 
     fn write_class(&mut self, class: Class, unknown: &[(usize, PropertyEntry)], types: &TypeNames) {
@@ -35,6 +47,14 @@ impl Saver<'_> {
         let (cdo, parent) = info.existing_cdo().zip(info.parent()).expect("it is data-defined");
         let plan = self.plans.of(self.objects, cdo).expect("a CDO is live");
         let own = plan.properties.iter().filter(|part| part.info.declared_by() == class);
+        let of_properties = own.clone().flat_map(|part| part.info.attributes());
+        if let Some(attribute) = info.own_attributes().iter().chain(of_properties).next() {
+            let message = format!(
+                "`{class}` has the attribute `{attribute:?}`, which a file cannot hold: define the \
+                 class without it, or in Rust"
+            );
+            self.faults.push(Diagnostic::new(Severity::Error, self.path, message));
+        }
         let mut properties: Vec<_> = own.map(|part| self.property(cdo, part, types)).collect();
         for (position, property) in unknown {
             let mut property = property.clone();

@@ -1,12 +1,16 @@
 //! The steps of saving a file, in order: what it is to hold, its bytes, and the store's record of it.
 
+use std::hash::Hash;
+
 use uclass_core::{Class, Obj, Objects};
 
 use super::renames::Finder;
-use super::saver::encode;
+use super::saver::{Encoded, encode};
 use super::storing::{old_content, store_over};
-use super::{Save, unseen};
+use super::{Digest, Save, unseen};
 use crate::binary::Packed;
+use crate::codec::Plans;
+use crate::hash::{HashMap, HashSet};
 use crate::paths::{self, Format};
 use crate::registry::{FiledClass, FiledTemplate, Record, Registry};
 use crate::{CoreRedirects, Document, FileError};
@@ -14,7 +18,7 @@ use crate::{CoreRedirects, Document, FileError};
 pub(crate) fn to_document(objects: &mut Objects, save: &Save) -> Result<Document, FileError> {
     let path = paths::own(&*Registry::of(objects).source, &save.path)?;
     let record = contents(objects, &path, save).map_err(|fault| FileError::about(&path, fault))?;
-    let packed = Packed::parse(encode(objects, &path, &record)?);
+    let packed = Packed::parse(encode(objects, &path, &record).bytes?);
     Ok(packed.map_err(|fault| FileError::about(&path, fault))?.to_document())
 }
 
@@ -23,7 +27,15 @@ pub(crate) fn save(objects: &mut Objects, save: &Save) -> Result<(), FileError> 
     Format::of(&path)?;
     let mut record =
         contents(objects, &path, save).map_err(|fault| FileError::about(&path, fault))?;
-    let bytes = encode(objects, &path, &record)?;
+    let Encoded { bytes, unsaved } = encode(objects, &path, &record);
+    let bytes = bytes?;
+    if let Some((file, name)) = unsaved.iter().find(|(file, _)| !waits_for(objects, file, &path)) {
+        let fault = format!(
+            "the file uses `{name}`, which has changed since `{file}` was loaded or saved, so it would \
+             not load as it is now: save `{file}` first, or reload that to drop the change"
+        );
+        return Err(FileError::about(&path, fault));
+    }
     // A config that is wrong has been reported where it was loaded.
     let redirects = CoreRedirects::of(objects).unwrap_or_default();
     let class = |name: &str| objects.find_class(name).ok();
@@ -58,8 +70,40 @@ pub(crate) fn save(objects: &mut Objects, save: &Save) -> Result<(), FileError> 
     if Registry::of(objects).record(&record.path).is_some_and(|old| old.root != root) {
         record.keep_alive = None;
     }
+    let path = record.path.clone();
     Registry::insert(objects, record, root);
+    let plans = Plans::default();
+    definitions_at_home(objects, &path)
+        .into_iter()
+        .for_each(|top| Digest::note(objects, &plans, top));
     Ok(())
+}
+
+/// The templates and CDOs of a file, without the copies that it has of other files'.
+fn definitions_at_home(objects: &Objects, path: &str) -> Vec<Obj> {
+    let registry = Registry::of(objects);
+    let Some(record) = registry.record(path) else { return Vec::new() };
+    let is_home = |home: Option<&Record>| home.is_some_and(|home| home.path == path);
+    let classes = record.classes.iter().filter_map(FiledClass::class);
+    let cdos = classes.filter(|&class| is_home(registry.class_home(class)));
+    let cdos = cdos.filter_map(|class| class.info(objects)?.existing_cdo());
+    let templates = record.templates.iter().map(FiledTemplate::handle);
+    cdos.chain(templates.filter(|&template| is_home(registry.home(template)))).collect()
+}
+
+/// Whether saving `file` would in turn ask for `path` to be saved first. One of them has to start.
+fn waits_for(objects: &Objects, file: &str, path: &str) -> bool {
+    let (mut pending, mut seen) = (vec![file.to_owned()], HashSet::default());
+    while let Some(file) = pending.pop() {
+        if paths::is_same_file(&file, path) {
+            return true;
+        } else if seen.insert(file.clone()) {
+            let mut record = Registry::of(objects).record_or_new(&file);
+            record.root = record.root.cast(objects).unwrap_or_default();
+            pending.extend(encode(objects, &file, &record).unsaved.into_keys());
+        }
+    }
+    false
 }
 
 /// The record that the file is to have: what it has, what the file of its root has, and what is added.
@@ -77,13 +121,27 @@ fn contents(objects: &mut Objects, path: &str, save: &Save) -> Result<Record, St
     }
     let origin = registry.home(record.root).filter(|home| home.path != record.path);
     let Record { imports, mut classes, mut templates, .. } = origin.cloned().unwrap_or_default();
+    let mut filed = HashMap::default();
+    let homes: HashSet<_> =
+        save.classes.iter().filter_map(|&class| Some(&registry.class_home(class)?.path)).collect();
+    for home in homes.into_iter().filter_map(|home| registry.record(home)) {
+        filed.extend(
+            home.classes.iter().filter_map(|listed| Some(((&home.path, listed.class()?), listed))),
+        );
+    }
     for &class in &save.classes {
         if class.info(objects).is_none_or(|info| info.is_native()) {
             return Err(format!("`{class}` is no data-defined class of this store"));
         }
-        let filed = registry.class_home(class).map(|home| home.filed(class));
-        classes.push(filed.unwrap_or(FiledClass::Defined(class, Vec::new())));
+        let listed = registry.class_home(class).and_then(|home| filed.get(&(&home.path, class)));
+        classes
+            .push(listed.map_or(FiledClass::Defined(class, Vec::new()), |&listed| listed.clone()));
     }
+    // A class that is added becomes the file's own.
+    let added: HashSet<_> = save.classes.iter().collect();
+    record
+        .classes
+        .retain(|filed| !matches!(filed, FiledClass::Shared(class) if added.contains(class)));
     for &template in &save.templates {
         templates.push(own_template(objects, template)?);
     }
@@ -91,8 +149,9 @@ fn contents(objects: &mut Objects, path: &str, save: &Save) -> Result<Record, St
     add_new(&mut record.classes, classes, FiledClass::name);
     add_new(&mut record.templates, templates, FiledTemplate::handle);
     // Another file may since have defined a class of the name of one that was undone.
+    let left_out: HashSet<_> = record.left_out.0.iter().collect();
     let has_moved = |class: Class| {
-        record.left_out.0.contains(&class)
+        left_out.contains(&class)
             && Registry::of(objects).class_home(class).is_some_and(|home| home.path != record.path)
     };
     record.classes.retain(|filed| !filed.class().is_some_and(has_moved));
@@ -112,8 +171,7 @@ fn own_template(objects: &mut Objects, template: Obj) -> Result<FiledTemplate, S
 }
 
 /// Appends those of `more` whose `key` is not in the list yet.
-fn add_new<T, K: PartialEq>(list: &mut Vec<T>, more: Vec<T>, key: impl Fn(&T) -> K) {
-    for new in more {
-        list.extend(list.iter().all(|listed| key(listed) != key(&new)).then_some(new));
-    }
+fn add_new<T, K: Eq + Hash>(list: &mut Vec<T>, more: Vec<T>, key: impl Fn(&T) -> K) {
+    let mut keys: HashSet<_> = list.iter().map(&key).collect();
+    list.extend(more.into_iter().filter(|new| keys.insert(key(new))));
 }

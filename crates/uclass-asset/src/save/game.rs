@@ -58,18 +58,18 @@ pub(crate) fn save_game(
     state.extend(world.map(|world| (key::WORLD.into(), world)));
     drop_empty(&mut state);
 
-    let record = Record { root, ..Record::default() };
-    let mut saver = Saver::new(objects, &path, &record);
-    saver.game = Some(&game);
+    let mut record = Record { root, ..Record::default() };
     if game.has_unknown {
         // Any of the restored save's imports may be the one that had the missing classes.
-        saver.imports = Baselines::imports(objects, root).to_vec();
+        record.imports = Baselines::imports(objects, root).to_vec();
     }
+    let mut saver = Saver::new(objects, &path, &record);
+    saver.game = Some(&game);
     // A restore may have to load any but the root's.
     let inner = game.originals.roots().filter(|&(other, _)| other != root).map(|(_, file)| file);
     BTreeSet::from_iter(inner).into_iter().for_each(|file| saver.check_named(file));
     saver.write_root();
-    saver.write_classes(&[]);
+    saver.write_classes();
     saver.write_templates(&record);
     saver.writer.byte(1);
     saver.writer.values(&state);

@@ -3,6 +3,7 @@
 //! A save first finds out what there is to say about each object of a tree (`survey`), and then
 //! writes that in the binary format (`entries`, `values`). Text is made from those bytes.
 
+mod archetypes;
 mod classes;
 mod entries;
 mod file;
@@ -16,6 +17,8 @@ mod survey;
 mod unseen;
 mod values;
 
+pub(crate) use archetypes::Digest;
+pub(crate) use classes::class_entries;
 pub(crate) use file::{save, to_document};
 pub(crate) use game::save_game;
 pub use options::Save;

@@ -1,14 +1,19 @@
 //! Spelling the way to an object.
 
-use uclass_core::Obj;
+use std::cell::LazyCell;
+
+use uclass_core::{Name, Obj};
 
 use super::saver::Saver;
 use super::values::Subject;
 use crate::binary::tag;
-use crate::hash::HashSet;
+use crate::hash::{HashMap, HashSet};
 use crate::tree;
 use crate::unknown::AnchoredData;
 use crate::{Data, Reference, paths};
+
+/// By the name or alias of a template, the identity of its file, or `None` if several have one.
+pub(super) type TemplateHomes = HashMap<String, Option<String>>;
 
 impl Saver<'_> {
     /// Writes a reference that is null or leads to a saved object inside `scope`, and no other.
@@ -101,9 +106,9 @@ impl Saver<'_> {
             .file
             .as_ref()
             .map(|file| paths::identity(&paths::resolve_path(self.path, file)));
-        if home.is_some_and(|home| self.having_template(self.old_imports, name).eq([home]))
-            && !self.shadowed.contains(name)
-        {
+        let old = self.old_templates.take().unwrap_or_else(|| self.templates_of(self.old_imports));
+        let is_only = self.old_templates.insert(old).get(name) == Some(&home) && home.is_some();
+        if is_only && !self.shadowed.contains(name) {
             self.bare_names.insert(name.into());
             reference.file = None;
         }
@@ -113,20 +118,27 @@ impl Saver<'_> {
 
     /// The bare names that a load would take for another template, or find twice.
     pub(super) fn shadowed_names(&self) -> HashSet<String> {
-        let is_shadowed = |name: &&String| {
-            self.own_names.contains(*name) || self.having_template(&self.imports, name).count() > 1
-        };
+        let homes = LazyCell::new(|| self.templates_of(&self.imports));
+        let is_shadowed =
+            |name: &&String| self.own_names.contains(*name) || homes.get(*name) == Some(&None);
         self.bare_names.iter().filter(is_shadowed).cloned().collect()
     }
 
-    /// The identities of those of `files` in which a template has that name or alias.
-    fn having_template(&self, files: &[String], name: &str) -> impl Iterator<Item = String> {
-        let has_it = move |file: &&String| {
-            self.registry
-                .record(file)
-                .is_some_and(|record| record.template(self.objects, name).is_some())
-        };
-        files.iter().filter(has_it).map(|file| paths::identity(file))
+    /// Lists the templates of `files`.
+    fn templates_of(&self, files: &[String]) -> TemplateHomes {
+        let (objects, mut homes) = (self.objects, TemplateHomes::default());
+        for record in files.iter().filter_map(|file| self.registry.record(file)) {
+            let file = paths::identity(&record.path);
+            for filed in record.templates.iter().filter(|filed| filed.handle().is_valid(objects)) {
+                let aliases =
+                    tree::own_aliases(objects, filed.handle()).iter().map(Name::to_string);
+                for name in aliases.chain([filed.name.clone()]) {
+                    let home = homes.entry(name).or_insert_with(|| Some(file.clone()));
+                    home.take_if(|home| *home != file);
+                }
+            }
+        }
+        homes
     }
 
     /// Kept data, with its references spelt for where their targets are now.

@@ -1,10 +1,14 @@
 //! The state of writing one file in the binary format.
 
+use std::collections::BTreeMap;
+use std::collections::hash_map::Entry;
 use std::fmt::Display;
 
 use uclass_core::{Class, Name, Obj, Objects};
 
+use super::archetypes::Archetypes;
 use super::game::Game;
+use super::references::TemplateHomes;
 use crate::binary::Writer;
 use crate::codec::Plans;
 use crate::hash::{HashMap, HashSet};
@@ -20,15 +24,24 @@ pub(super) struct Saver<'a> {
     pub(super) root: Obj,
     pub(super) writer: Writer,
     pub(super) plans: Plans,
-    /// The file's classes, and those of other files that have been imported.
-    pub(super) covered: HashSet<Class>,
-    /// From the source's root.
+    pub(super) archetypes: Archetypes,
+    /// The file's classes in order, to which those without a file are added as they are met.
+    pub(super) classes: Vec<FiledClass>,
+    /// The classes that a load of the file will have, each with whether it is in `classes`.
+    covered: HashMap<Class, bool>,
+    last_needed: Class,
+    /// From the source's root. Those that the file had when it was loaded come first.
     pub(super) imports: Vec<String>,
-    /// The imports that the file had when it was loaded.
+    /// Their identities.
+    imported: HashSet<String>,
+    /// See [`Saver::templates_of`]. It is for the imports that the file had.
+    pub(super) old_templates: Option<TemplateHomes>,
     pub(super) old_imports: &'a [String],
     /// The file's templates in order, to which those without a file are added as they are met.
     pub(super) templates: Vec<Obj>,
     pub(super) template_names: HashMap<Obj, String>,
+    /// Those names, each with the last number that was added to it.
+    taken_names: HashMap<String, usize>,
     /// The names and aliases of the templates that have been written.
     pub(super) own_names: HashSet<String>,
     /// The imported templates that have been named without their file.
@@ -43,27 +56,36 @@ pub(super) struct Saver<'a> {
     pub(super) game: Option<&'a Game>,
 }
 
+pub(super) struct Encoded {
+    pub(super) bytes: Result<Vec<u8>, FileError>,
+    /// See [`Archetypes::unsaved`].
+    pub(super) unsaved: BTreeMap<String, String>,
+}
+
 /// The binary form of the file that `record` describes.
-pub(super) fn encode(objects: &Objects, path: &str, record: &Record) -> Result<Vec<u8>, FileError> {
-    let (mut present, (classes, templates)) = (record.clone(), &record.left_out);
-    present.classes.retain(|filed| filed.class().is_none_or(|class| !classes.contains(&class)));
-    present.templates.retain(|filed| !templates.contains(&filed.handle()));
-    let record = &present;
-    let write = |shadowed| {
-        let mut saver = Saver { shadowed, ..Saver::new(objects, path, record) };
+pub(super) fn encode(objects: &Objects, path: &str, record: &Record) -> Encoded {
+    let mut record = record.clone();
+    let is_defined = |class: Class| class.info(objects).is_some();
+    record.classes.retain(|filed| filed.written_from().is_none_or(is_defined));
+    record.templates.retain(|filed| filed.handle().is_valid(objects));
+    // The file's classes, templates and imports are known only once it has been written.
+    let (mut classes, mut shadowed) = (record.classes.clone(), HashSet::default());
+    loop {
+        let mut saver = Saver::new(objects, path, &record);
+        saver.shadowed = shadowed.clone();
+        classes.into_iter().for_each(|filed| saver.add_class(filed));
         saver.write_root();
-        saver.write_classes(&record.classes);
-        saver.write_templates(record);
-        saver
-    };
-    // The file's templates and imports are known only once it has been written.
-    let mut saver = write(HashSet::default());
-    let shadowed = saver.shadowed_names();
-    if !shadowed.is_empty() {
-        saver = write(shadowed);
+        let written = saver.write_classes();
+        saver.write_templates(&record);
+        let newly_shadowed = saver.shadowed_names();
+        if written == saver.classes.len() && newly_shadowed.is_empty() {
+            saver.writer.byte(0);
+            let unsaved = std::mem::take(&mut saver.archetypes.unsaved);
+            return Encoded { bytes: saver.finish(), unsaved };
+        }
+        classes = saver.classes;
+        shadowed.extend(newly_shadowed);
     }
-    saver.writer.byte(0);
-    saver.finish()
 }
 
 impl<'a> Saver<'a> {
@@ -75,7 +97,13 @@ impl<'a> Saver<'a> {
             root: record.root,
             writer: Writer::default(),
             plans: Plans::default(),
-            covered: record.classes.iter().filter_map(FiledClass::class).collect(),
+            archetypes: Archetypes::new(objects),
+            classes: Vec::new(),
+            covered: HashMap::default(),
+            last_needed: Class::null(),
+            imported: record.imports.iter().map(|import| paths::identity(import)).collect(),
+            old_templates: None,
+            taken_names: HashMap::default(),
             imports: record.imports.clone(),
             old_imports: &record.imports,
             templates: Vec::new(),
@@ -96,11 +124,26 @@ impl<'a> Saver<'a> {
 
     /// Makes a template one of the file's, under `name` or, if that is taken, under a numbered one.
     pub(super) fn include(&mut self, template: Obj, name: String) {
-        let is_free = |name: &String| self.template_names.values().all(|taken| taken != name);
-        let numbered = (2..).map(|number| format!("{name}_{number}"));
-        let name = [name.clone()].into_iter().chain(numbered).find(is_free).unwrap_or_default();
+        let mut free = name.clone();
+        while self.taken_names.contains_key(&free) {
+            let number = self.taken_names.entry(name.clone()).or_default();
+            *number += 1;
+            free = format!("{name}_{number}");
+        }
+        self.taken_names.insert(free.clone(), 1);
         self.templates.push(template);
-        self.template_names.insert(template, name);
+        self.template_names.insert(template, free);
+    }
+
+    pub(super) fn add_class(&mut self, filed: FiledClass) {
+        self.covered.extend(filed.written_from().map(|class| (class, true)));
+        self.classes.push(filed);
+    }
+
+    /// Whether the file has the class, or will take it along.
+    pub(super) fn holds_class(&self, class: Class) -> bool {
+        self.covered.get(&class) == Some(&true)
+            || self.game.is_none() && self.registry.class_home(class).is_none()
     }
 
     pub(super) fn fail(&mut self, object: Obj, fault: impl Display) {
@@ -137,13 +180,29 @@ impl<'a> Saver<'a> {
         })
     }
 
-    /// Imports the file that defines the class, if there is one.
+    /// Imports the file that defines a data-defined class, or else takes the class along.
     #[inline]
     pub(super) fn need_class(&mut self, class: Class) {
-        let Some(home) = self.registry.class_home(class) else { return };
-        let is_imported = |import: &String| paths::is_same_file(import, &home.path);
-        if self.covered.insert(class) && !self.imports.iter().any(is_imported) {
-            self.imports.push(home.path.clone());
+        if self.last_needed != class {
+            self.last_needed = class;
+            self.cover(class);
+        }
+    }
+
+    fn cover(&mut self, class: Class) {
+        let Entry::Vacant(entry) = self.covered.entry(class) else { return };
+        entry.insert(false);
+        match self.registry.class_home(class) {
+            Some(home) if self.imported.insert(paths::identity(&home.path)) => {
+                self.imports.push(home.path.clone());
+            }
+            // A save game cannot define classes.
+            None if self.game.is_none()
+                && class.info(self.objects).is_some_and(|info| !info.is_native()) =>
+            {
+                self.add_class(FiledClass::Shared(class));
+            }
+            _ => {}
         }
     }
 

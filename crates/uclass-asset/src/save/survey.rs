@@ -65,6 +65,9 @@ impl<'a> Saver<'a> {
         let kept = holder.and_then(|holder| UnknownData::own(objects, holder));
         let mut item = Item { object, is_inherited, own, kept, details: None, end: 0 };
         self.describe(&mut item, standing, original.map(|original| original.name), depth);
+        if self.archetypes.may_differ && !is_placeholder {
+            self.add_edited_leaves(&mut item, standing.archetype);
+        }
         let has_values = self.drop_unsaved(&mut item);
         let copies = match original.is_some_and(|original| original.is_outer) {
             true => self.compare_subobjects(&mut item, standing.archetype),
@@ -90,6 +93,23 @@ impl<'a> Saver<'a> {
         items[at].end = items.len();
         if is_silent && items.len() == at + 1 && self.game.is_none() {
             items.pop();
+        }
+    }
+
+    /// Adds the values that it inherits, but would not in a new process.
+    fn add_edited_leaves(&mut self, item: &mut Item<'_>, archetype: Obj) {
+        let edited = self.edited_leaves(item.object, archetype);
+        if edited.is_empty() {
+            return;
+        }
+        let (edited, kept) = (edited.clone(), item.kept.map_or(&[][..], |kept| &kept.values));
+        let plan = self.plans.of(self.objects, item.object).expect("a subobject is live");
+        for leaf in edited.iter() {
+            // A value of its file that could not be read is written back instead.
+            let path = || plan.leaves[leaf].path.to_string();
+            if kept.iter().all(|kept| kept.understood.is_some() || kept.path.join(".") != path()) {
+                item.own.set(leaf, true);
+            }
         }
     }
 

@@ -2,6 +2,7 @@
 
 use crate::binary::Packed;
 use crate::document::qualified;
+use crate::hash::HashSet;
 use crate::paths::Format;
 use crate::registry::{Checksum, Record};
 use crate::{Document, FileError};
@@ -37,15 +38,13 @@ fn first_dropped(path: &str, record: &Record, old: &[u8], new: &[u8]) -> Option<
         return Some("objects".into());
     }
     let new = Packed::parse(new.to_vec()).ok()?;
-    let mut classes = old.classes.iter().map(|class| qualified(&class.name));
-    let mut templates = old.templates.iter().map(|template| &template.name);
-    let class =
-        classes.find(|name| new.classes.iter().all(|(new, _)| qualified(&new.name) != *name));
-    class.map(|name| format!("class `{name}`")).or_else(|| {
-        let template =
-            templates.find(|&name| new.templates.iter().all(|&at| new.name(at) != *name));
-        template.map(|name| format!("template `{name}`"))
-    })
+    let classes = old.classes.iter().map(|class| ("class", qualified(&class.name)));
+    let templates = old.templates.iter().map(|template| ("template", template.name.clone()));
+    let new_classes = new.classes.iter().map(|(class, _)| ("class", qualified(&class.name)));
+    let kept: HashSet<_> =
+        new_classes.chain(new.templates.iter().map(|&at| ("template", new.name(at)))).collect();
+    let (sort, name) = classes.chain(templates).find(|old| !kept.contains(old))?;
+    Some(format!("{sort} `{name}`"))
 }
 
 /// Whether `old` is a text that differs from the binary file which the store read in its place. The

@@ -108,7 +108,9 @@ pub trait FileExt: sealed::Sealed {
     /// # Errors
     /// If `root` is stale or a template, an object refers to one that is in no file, or a limit is
     /// passed; if the file cannot be written; or if the old one cannot be read or has
-    /// [content that the store has not read](Save::overwrite). The old file stays whole.
+    /// [content that the store has not read](Save::overwrite); or if the file would not load as the
+    /// objects are now, because a class or template of another file has unsaved changes, an edit has
+    /// changed the subobjects of a Rust class, or a class has attributes. The old file stays whole.
     fn save_file(
         &mut self,
         root: Obj<impl UClass>,
@@ -124,7 +126,8 @@ pub trait FileExt: sealed::Sealed {
     /// What [`save_with`](Self::save_with) would write.
     ///
     /// # Errors
-    /// As that, except for what has to do with the old file or with writing.
+    /// As that, except for what has to do with the old file, with other files' unsaved changes, or
+    /// with writing.
     fn to_document(&mut self, save: Save) -> Result<Document, FileError>;
 }
 

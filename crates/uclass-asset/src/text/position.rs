@@ -21,8 +21,9 @@ impl Fault {
         Fault { span, message: message.into() }
     }
 
-    /// Blames a character that only looks like the one that belongs there, if the fault is at one.
-    pub(super) fn blame_lookalike(&mut self, text: &str) {
+    /// Blames what pasting has brought along, if the fault is at such a thing: a character that only
+    /// looks like the one that belongs there, or the fence of a Markdown block.
+    pub(super) fn blame_pasting(&mut self, text: &str) {
         let from = text.floor_char_boundary(self.span.start);
         let to = self.span.end.clamp(from + 1, from + CONTEXT_BYTES);
         let marked = &text[from..text.ceil_char_boundary(to)];
@@ -36,6 +37,11 @@ impl Fault {
         if let Some((c, plain)) = found {
             let code = u32::from(c);
             self.message = format!("U+{code:04X} only looks like a {plain}; type a plain one");
+        }
+        let before = &text[text.floor_char_boundary(from.saturating_sub(CONTEXT_BYTES))..from];
+        let line_start = from - before.rsplit('\n').next().map_or(0, str::len);
+        if text[line_start..].starts_with("```") {
+            self.message = "this line is Markdown's fence around the text; delete it".into();
         }
     }
 

@@ -7,6 +7,7 @@ mod engines;
 mod fixture;
 mod folders;
 mod load_faults;
+mod new_process;
 mod overrides;
 mod perverse;
 mod random_documents;

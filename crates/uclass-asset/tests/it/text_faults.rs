@@ -106,6 +106,7 @@ fn what_other_programs_do_to_a_text_is_named() {
         ("root.values.x =\u{a0}1", "U+00A0 only looks like a space"),
         ("root.values.x\u{3000}= 1", "U+3000 only looks like a space"),
         ("root.class = \u{201c}Actor\u{201d}", "U+201C only looks like a quote"),
+        ("```toml", "Markdown's fence"),
         ("root.values.x = \u{2212}1", "U+2212 only looks like a minus sign"),
     ] {
         let found = faults(&format!("format = 1\r\n{line}\r\n"));

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use uclass::{Diagnostic, Severity};
+use uclass::{Diagnostic, Load, Severity};
 use walkdir::{DirEntry, WalkDir};
 
 use crate::output::note;
@@ -71,7 +71,7 @@ impl Check {
             return Ok(Vec::new());
         }
         let mut found = source.import_warnings().to_vec();
-        match source.load(objects, self.strict) {
+        match source.load(objects, if self.strict { Load::strict } else { Load::thorough }) {
             Ok(Opened { root, warnings }) => {
                 found.extend(warnings);
                 found.extend(transforms::invalid(objects, &source, root.handle(), Severity::Error));

@@ -45,7 +45,7 @@ pub(super) fn syntax<'a>(file: &str, text: &'a str) -> Result<(Tree<'a>, Vec<Fau
         let message = "a line ends in CR alone; save the file with LF or CRLF line ends";
         return Err(refuse(file, text, vec![first.reworded(message)]));
     }
-    faults.iter_mut().for_each(|fault| fault.blame_lookalike(text));
+    faults.iter_mut().for_each(|fault| fault.blame_pasting(text));
     if let Some(format) = tree.root().get("format")
         && let Some(Scalar::Int(version)) = format.scalar()
         && version > FORMAT
