@@ -164,6 +164,13 @@ impl<'a> Loader<'a> {
             }
             self.definer.define_file(objects, file)?;
             if file.awaits_objects() {
+                // Of files that need each other, one comes before a file that its objects are made from.
+                let needs = (0..).map_while(|at| file.parsed.need(at));
+                let needs =
+                    needs.filter_map(|(path, _)| self.resolver.files.find(&file.resolve(path)));
+                for later in needs.filter(|other| other.index > file.index && !other.is_reloaded) {
+                    self.definer.define_file(objects, later)?;
+                }
                 let class = if file.is_requested { root_class } else { Class::of::<Object>() };
                 let stem = paths::stem(&file.parsed.path);
                 let name =

@@ -188,6 +188,8 @@ fn of_two_files_that_wait_for_each_other_either_can_be_saved() {
     }
     ["a.toml", "b.toml"].into_iter().for_each(|path| game.save_with(Save::to(path)).unwrap());
     let mut next = game.restart();
-    let lamp = next.load_object::<Lamp>("a.toml#O").unwrap();
-    assert!(next[lamp].lit);
+    for path in ["a.toml#O", "b.toml#O"] {
+        let lamp = next.load_object::<Lamp>(path).unwrap();
+        assert!(next[lamp].lit);
+    }
 }
