@@ -153,7 +153,7 @@ fn own_digest(objects: &Objects, plans: &Plans, object: Obj, top: Obj) -> Option
             let data = match is_cdo.then(|| tree::unconfigured_value(objects, object, at)).flatten()
             {
                 Some(None) => continue,
-                Some(Some(value)) => Data::from_value(&value, spell),
+                Some(Some(value)) => Data::from_value(&value.to_value(), spell),
                 None => Data::from_value(&objects.view(object, path).ok()?.to_value(), spell),
             };
             format!("{path}={data}").hash(&mut hasher);
