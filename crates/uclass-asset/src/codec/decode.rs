@@ -311,15 +311,16 @@ impl<'a> Decoder<'a> {
             if done == count {
                 return Ok(());
             }
-            let mut read = |at, target: ViewMut<'_>| self.element((tag, at), cursor, target, item);
             if matches!(layout.kind, Kind::Array(..)) || !item.has_parts() {
                 return items.push_many(count - done, |at, target| {
-                    is_whole &= read(done + at, target).is_ok();
+                    is_whole &= self.element((tag, done + at), cursor, target, item).is_ok();
                     Ok(())
                 });
             }
             // An element that is refused is left out.
-            (done..count).for_each(|at| _ = items.push(|target| read(at, target)));
+            (done..count).for_each(|at| {
+                _ = items.push(|target| self.element((tag, at), cursor, target, item))
+            });
             Ok(())
         });
         unless_caused_by_a_part(outcome, is_whole)

@@ -98,6 +98,7 @@ impl<T: UClass> ObjectInitializer<'_, T> {
     }
 
     /// Creates a subobject that every instance gets its own copy of.
+    #[expect(clippy::missing_panics_doc, reason = "only an optional subobject is left out")]
     pub fn create_default_subobject<U: UClass>(&mut self, name: impl Into<Name>) -> Obj<U> {
         let created = self.state.create(self.store, class_of::<U>(), name.into(), false);
         Obj::from_raw(created.expect("only an optional subobject is left out"))

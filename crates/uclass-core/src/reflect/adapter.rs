@@ -53,7 +53,10 @@ pub trait Adapter: 'static {
 
     /// The proxy of `value`.
     fn to_proxy(value: &Self::Foreign) -> Self::Proxy;
-    /// The value that `proxy` stands for, or the reason why there is none.
+    /// The value that `proxy` stands for.
+    ///
+    /// # Errors
+    /// With the reason why there is none.
     fn from_proxy(proxy: Self::Proxy) -> Result<Self::Foreign, String>;
 }
 

@@ -33,6 +33,7 @@ impl Parts {
         Parts { given: Default::default(), blank: fields.iter() }
     }
 
+    #[expect(clippy::missing_panics_doc, reason = "only the macros call it")]
     pub fn argument<T: 'static>(&mut self) -> T {
         self.take().expect("a function is given a value for each parameter")
     }

@@ -40,6 +40,7 @@ impl<'a> View<'a> {
 
     /// Looks inside. It allocates only for an adapted type.
     #[inline]
+    #[expect(clippy::missing_panics_doc, reason = "a box always holds one item")]
     pub fn read(self) -> Content<'a> {
         let mut view = self;
         loop {

@@ -39,6 +39,7 @@ impl Objects {
     /// # Errors
     /// If the handle is null or stale, or the object is a template.
     #[inline]
+    #[expect(clippy::missing_panics_doc, reason = "the handle is checked first")]
     pub fn try_get_mut<T: UClass>(&mut self, handle: Obj<T>) -> Result<&mut T, Error> {
         self.store.heap.instance_slot(handle)?;
         Ok(self.get_mut(handle).expect("the handle was just checked"))

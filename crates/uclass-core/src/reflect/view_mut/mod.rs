@@ -3,13 +3,16 @@
 //! A new element of a list may be of a type with no default to start from. So a [`ViewMut`] can also
 //! stand for a value that is yet to be made, and the same calls make it from its parts.
 
+mod fields;
+mod items;
+
 use std::fmt;
 
-use super::erased::RunMut;
-use super::sequence::Growing;
-use super::{
-    Misfit, OwnedValue, Parts, PropertyInfo, Scalar, SequenceKind, Shape, TypeInfo, ValueMut, View,
-};
+pub use fields::FieldsMut;
+pub use items::ItemsMut;
+use items::refill;
+
+use super::{Misfit, OwnedValue, Scalar, SequenceKind, Shape, TypeInfo, ValueMut, View};
 
 /// A value of any property type, borrowed for writing. Ask [`TypeInfo::kind`] which method fits.
 ///
@@ -273,43 +276,6 @@ impl<'a> ViewMut<'a> {
         })
     }
 
-    /// Empties a list, a set or a map, and has `write` fill it. In an array it writes over the
-    /// elements from the first on, and the rest keep their values.
-    ///
-    /// # Errors
-    /// Those of `write`, and a [`Misfit`] if it is none of those.
-    #[inline]
-    pub fn set_items<E: From<Misfit>>(
-        self,
-        write: impl FnOnce(&mut ItemsMut<'_>) -> Result<(), E>,
-    ) -> Result<(), E> {
-        self.unwrapped(|target| match target.ty().shape {
-            Shape::Sequence { kind: SequenceKind::List, .. } => refill(target.or_default()?, write),
-            Shape::Sequence { kind: SequenceKind::Array(len), item, ops } => {
-                let (ty, mut made) = (target.ty(), Vec::new());
-                if matches!(target.0, Place::Existing(_)) || ty.has_blank() {
-                    return write(&mut ItemsMut(
-                        item(),
-                        Sink::Array(RunMut::of_array(target.or_default()?)),
-                    ));
-                }
-                write(&mut ItemsMut(item(), Sink::NewArray(&mut made, len)))?;
-                while made.len() < len {
-                    let at = made.len();
-                    made.push(default_of(item()).map_err(|misfit| misfit.in_element(at, &at))?);
-                }
-                target.put(ops.collect(ty, made));
-                Ok(())
-            }
-            Shape::Keyed { key, ops, .. } => {
-                let mut map = target.or_default()?;
-                ops.clear(map.reborrow());
-                write(&mut ItemsMut(key(), Sink::Keyed(map)))
-            }
-            _ => Err(wrong_sort(target.ty(), "a list").into()),
-        })
-    }
-
     /// Gives `write` what lies inside any boxes and adapters.
     #[inline]
     fn unwrapped<E: From<Misfit>>(
@@ -365,235 +331,8 @@ impl<'a> ViewMut<'a> {
     }
 }
 
-/// Empties a list or an option, and has `write` fill it.
-#[inline]
-fn refill<E>(
-    list: ValueMut<'_>,
-    write: impl FnOnce(&mut ItemsMut<'_>) -> Result<(), E>,
-) -> Result<(), E> {
-    let Shape::Sequence { item, ops, .. } = list.ty().shape else { unreachable!("callers check") };
-    let (mut write, mut outcome) = (Some(write), Ok(()));
-    ops.refill(list, &mut |items| {
-        if let Some(write) = write.take() {
-            outcome = write(&mut ItemsMut(item(), Sink::List(items)));
-        }
-    });
-    outcome
-}
-
-/// The members of a struct or a variant that is being written.
-pub struct FieldsMut<'a> {
-    target: ViewMut<'a>,
-    variant: usize,
-    fields: &'static [PropertyInfo],
-    /// The members so far, if some have no default to start from. Otherwise they are written in place.
-    loose: Option<Vec<Option<OwnedValue>>>,
-}
-
-impl<'a> FieldsMut<'a> {
-    /// The member at that position of the declaration, skipped fields apart.
-    ///
-    /// # Panics
-    /// If there is none.
-    #[inline]
-    pub fn field(&mut self, index: usize) -> ViewMut<'_> {
-        match (&mut self.loose, &mut self.target.0) {
-            (None, Place::Existing(value)) => {
-                ViewMut::existing(value.reborrow().field_as(index, &self.fields[index]))
-            }
-            (loose, _) => {
-                let room = &mut loose.as_mut().expect("a missing value has loose members")[index];
-                ViewMut(Place::Missing(self.fields[index].ty(), room))
-            }
-        }
-    }
-
-    #[inline]
-    fn open(target: ViewMut<'a>, variant: Option<usize>) -> Result<Self, Misfit> {
-        if let (Shape::Struct { fields, .. }, None, Place::Existing(_)) =
-            (target.ty().shape, variant, &target.0)
-        {
-            return Ok(FieldsMut { target, variant: 0, fields, loose: None });
-        }
-        FieldsMut::open_other(target, variant)
-    }
-
-    fn open_other(mut target: ViewMut<'a>, variant: Option<usize>) -> Result<Self, Misfit> {
-        let ty = target.ty();
-        let (fields, variant) = match (ty.shape, variant) {
-            (Shape::Struct { fields, .. }, None) => (fields, 0),
-            (Shape::Enum { variants, .. }, Some(at)) if at < variants.len() => {
-                (variants[at].fields(), at)
-            }
-            (_, None) => return Err(wrong_sort(ty, "a struct")),
-            (_, Some(at)) => return Err(wrong_sort(ty, &format!("variant number {at}"))),
-        };
-        let can_start = || fields.iter().all(|field| field.ty().has_blank());
-        let start = match (ty.shape, &mut target.0) {
-            (Shape::Enum { ops, .. }, Place::Existing(value)) => {
-                let is_ready = ops.variant(value.as_ref()) == variant
-                    || can_start() && ops.set(value.reborrow(), variant, Parts::blank(fields));
-                let loose = (!is_ready).then(|| fields.iter().map(|_| None).collect());
-                return Ok(FieldsMut { target, variant, fields, loose });
-            }
-            _ if ty.has_blank() => ty.new_default(),
-            _ => can_start().then(|| ty.assemble(variant, Parts::blank(fields))).flatten(),
-        };
-        Ok(match (start, target.0) {
-            (Some(start), Place::Missing(_, room)) => {
-                FieldsMut { target: room.insert(start).view_mut(), variant, fields, loose: None }
-            }
-            (_, place) => {
-                let loose = Some(fields.iter().map(|_| None).collect());
-                FieldsMut { target: ViewMut(place), variant, fields, loose }
-            }
-        })
-    }
-
-    #[inline]
-    fn close(self) -> Result<(), Misfit> {
-        if self.loose.is_some() { self.assemble() } else { Ok(()) }
-    }
-
-    fn assemble(self) -> Result<(), Misfit> {
-        let members = self.loose.into_iter().flatten().zip(self.fields).map(|(given, field)| {
-            let member = given.map_or_else(|| default_of(field.ty()), Ok);
-            member.map_err(|misfit| misfit.inside(format_args!(".{}", field.name())))
-        });
-        let ty = self.target.ty();
-        let made = ty.assemble(self.variant, Parts::new(members.collect::<Result<_, _>>()?));
-        self.target
-            .put(made.ok_or_else(|| format!("a skipped field of `{ty:?}` has no `Default`"))?);
-        Ok(())
-    }
-}
-
-/// An array, a list, a set or a map that is being filled.
-pub struct ItemsMut<'a>(&'static TypeInfo, Sink<'a>);
-
-enum Sink<'a> {
-    List(&'a mut dyn Growing),
-    /// The elements that are yet to be written.
-    Array(RunMut<'a>),
-    /// The elements so far of an array that has no default to start from, and its length.
-    NewArray(&'a mut Vec<OwnedValue>, usize),
-    Keyed(ValueMut<'a>),
-}
-
-impl ItemsMut<'_> {
-    /// Makes room in a list for that many more elements. Do not pass on a number from untrusted input.
-    #[inline]
-    pub fn reserve(&mut self, count: usize) {
-        if let Sink::List(list) = &mut self.1 {
-            list.reserve(count);
-        }
-    }
-
-    /// Has `write` give the next element of an array, a list or a set.
-    ///
-    /// # Errors
-    /// Those of `write`, and a [`Misfit`] if an array is full or this is a map.
-    #[inline]
-    pub fn push<E: From<Misfit>>(
-        &mut self,
-        write: impl FnOnce(ViewMut<'_>) -> Result<(), E>,
-    ) -> Result<(), E> {
-        erased(write, |fill| self.push_erased(fill))
-    }
-
-    /// As [`ItemsMut::push`] for each position up to `count`, but faster. It takes the memory for all of
-    /// them first, so do not pass on a number from untrusted input.
-    ///
-    /// # Errors
-    /// As for `push`. The elements from the one that failed on may be there as defaults.
-    #[inline]
-    pub fn push_many<E: From<Misfit>>(
-        &mut self,
-        count: usize,
-        mut write: impl FnMut(usize, ViewMut<'_>) -> Result<(), E>,
-    ) -> Result<(), E> {
-        match self.grow(count) {
-            Some(run) => {
-                run.enumerate().try_for_each(|(at, item)| write(at, ViewMut::existing(item)))
-            }
-            None => (0..count).try_for_each(|at| self.push(|item| write(at, item))),
-        }
-    }
-
-    /// The next `count` elements, if they can be written in place.
-    #[inline]
-    fn grow(&mut self, count: usize) -> Option<RunMut<'_>> {
-        match &mut self.1 {
-            Sink::List(list) => list.grow(self.0, count),
-            Sink::Array(rest) => rest.split_off(count),
-            Sink::NewArray(..) | Sink::Keyed(_) => None,
-        }
-    }
-
-    #[inline]
-    fn push_erased(&mut self, fill: Fill<'_>) -> Filled {
-        const FULL: &str = "the array is full";
-        let refuse = |reason: &str| Err(Some(Box::new(String::from(reason).into())));
-        match &mut self.1 {
-            Sink::List(list) => list.push(self.0, fill),
-            Sink::Array(rest) => {
-                rest.next().map_or_else(|| refuse(FULL), |next| fill(ViewMut::existing(next)))
-            }
-            Sink::NewArray(made, len) if made.len() < *len => {
-                make_owned(self.0, fill).map(|element| made.push(element))
-            }
-            Sink::NewArray(..) => refuse(FULL),
-            Sink::Keyed(set) if set.ty().is_set() => {
-                set.ty().keyed_ops().insert(set.reborrow(), &mut |key, _| fill(key))
-            }
-            Sink::Keyed(_) => refuse("a map takes keys and values"),
-        }
-    }
-
-    /// Appends to an array or a list the [plain](TypeInfo::plain_size) elements whose memory is `bytes`.
-    /// If they are of another type, or do not fit, it does nothing and returns `false`.
-    #[inline]
-    #[must_use]
-    pub fn push_bytes(&mut self, bytes: &[u8]) -> bool {
-        let size = self.0.plain_size().filter(|&size| size > 0 && bytes.len().is_multiple_of(size));
-        let room = size.and_then(|size| self.grow(bytes.len() / size)?.into_bytes());
-        room.map(|room| room.copy_from_slice(bytes)).is_some()
-    }
-
-    /// Has `write` give a key and its value, and puts them into a map. They replace an equal key's.
-    ///
-    /// # Errors
-    /// Those of `write`, after which nothing is inserted, and a [`Misfit`] if this is no map or set.
-    pub fn insert<E: From<Misfit>>(
-        &mut self,
-        write: impl FnOnce(ViewMut<'_>, ViewMut<'_>) -> Result<(), E>,
-    ) -> Result<(), E> {
-        let Sink::Keyed(map) = &mut self.1 else {
-            return Err(Misfit::from(String::from("only a map takes keys and values")).into());
-        };
-        let (mut write, mut error) = (Some(write), None);
-        let inserted = map.ty().keyed_ops().insert(map.reborrow(), &mut |key, value| {
-            let written = write.take().map_or(Ok(()), |write| write(key, value));
-            written.map_err(|own| kept(&mut error, own))
-        });
-        inserted.map_err(|misfit| reunite(misfit, error))
-    }
-}
-
 impl fmt::Debug for ViewMut<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_tuple("ViewMut").field(self.ty()).finish()
-    }
-}
-
-impl fmt::Debug for FieldsMut<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_tuple("FieldsMut").field(&self.fields).finish()
-    }
-}
-
-impl fmt::Debug for ItemsMut<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_tuple("ItemsMut").field(self.0).finish()
     }
 }
