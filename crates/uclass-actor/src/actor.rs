@@ -1,6 +1,8 @@
 //! The actor class, its hooks, and the methods of its handle.
 
-use uclass_core::{Class, Context, IsA, Name, NewObject, Obj, Objects, This, UClass, uvirtual};
+use uclass_core::{
+    Class, Context, IsA, Name, NewObject, Obj, ObjectName, Objects, This, UClass, uvirtual,
+};
 
 use crate::component::actor_of;
 use crate::error::check_instance;
@@ -202,7 +204,7 @@ pub trait ActorExt: HandleOf<Actor> {
     fn add_component<C: IsA<Component>>(
         self,
         cx: &mut (impl Context + ?Sized),
-        name: impl Into<Name>,
+        name: impl Into<ObjectName>,
     ) -> Result<Obj<C>, WorldError> {
         self.add_component_with(cx, NewObject::new().name(name), |_| {})
     }

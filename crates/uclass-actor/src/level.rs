@@ -1,7 +1,7 @@
 //! The level class, and finding the actors in one. Levels enter and leave worlds in
 //! `lifecycle::transition`.
 
-use uclass_core::{Context, IsA, Name, NewObject, Obj, Objects, UClass};
+use uclass_core::{Context, IsA, NewObject, Obj, ObjectName, Objects, UClass};
 
 use crate::handles::HandleOf;
 use crate::lifecycle::{Flags, LevelState, actor_state, level_state};
@@ -40,7 +40,7 @@ pub trait LevelExt: HandleOf<Level> {
     fn place_actor<T: IsA<Actor>>(
         self,
         cx: &mut (impl Context + ?Sized),
-        name: impl Into<Name>,
+        name: impl Into<ObjectName>,
         transform: Transform,
     ) -> Result<Obj<T>, WorldError> {
         let (objects, level) = (cx.objects_mut(), self.base_handle());

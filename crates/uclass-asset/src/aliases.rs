@@ -1,7 +1,7 @@
 //! The former names that files give to their objects. Those of templates are kept by the store.
 
 use uclass_core::extend::Resource;
-use uclass_core::{Name, Obj, Objects};
+use uclass_core::{Name, Obj, ObjectName, Objects};
 
 use crate::hash::HashMap;
 use crate::tree;
@@ -10,8 +10,8 @@ use crate::tree;
 #[derive(Default)]
 pub(crate) struct Aliases {
     /// Each with the root of its load. While that lives, an undo or a restore can ask for an object
-    /// that is gone.
-    by_object: HashMap<Obj, (Obj, Vec<Name>)>,
+    /// that is gone. The names are lent by the last list.
+    by_object: HashMap<Obj, (Obj, Vec<Name>, Vec<ObjectName>)>,
     by_name: HashMap<Name, Vec<Obj>>,
     /// The size of `by_object` at which to drop the entries whose object and root are both gone.
     next_sweep: usize,
@@ -21,24 +21,25 @@ impl Resource for Aliases {}
 
 impl Aliases {
     /// Notes the aliases of an object that a load has just made.
-    pub(crate) fn insert(&mut self, objects: &Objects, object: Obj, names: Vec<Name>) {
+    pub(crate) fn insert(&mut self, objects: &Objects, object: Obj, held: Vec<ObjectName>) {
         if self.by_object.len() >= self.next_sweep {
             self.by_object
-                .retain(|bearer, (root, _)| bearer.is_valid(objects) || root.is_valid(objects));
+                .retain(|bearer, (root, ..)| bearer.is_valid(objects) || root.is_valid(objects));
             self.by_name.retain(|_, bearers| {
                 bearers.retain(|bearer| self.by_object.contains_key(bearer));
                 !bearers.is_empty()
             });
             self.next_sweep = 2 * self.by_object.len();
         }
+        let names = Vec::from_iter(held.iter().map(ObjectName::lent));
         names.iter().for_each(|&name| self.by_name.entry(name).or_default().push(object));
         let root = tree::outwards(objects, object).last().unwrap_or(object);
-        self.by_object.insert(object, (root, names));
+        self.by_object.insert(object, (root, names, held));
     }
 
     pub(crate) fn of(objects: &Objects, object: Obj) -> &[Name] {
         let entry = objects.resource::<Aliases>().and_then(|all| all.by_object.get(&object));
-        entry.map_or(&[], |(_, names)| names)
+        entry.map_or(&[], |(_, names, _)| names)
     }
 
     /// The object directly inside `outer` that has had the name.

@@ -10,7 +10,8 @@ use std::collections::BTreeMap;
 use uclass_core::__private::privileged;
 use uclass_core::extend::{LeafSet, Member, OwnedValue};
 use uclass_core::{
-    Class, ClassDefinition, EditReport, Error, Name, Obj, Object, ObjectHooks, Objects, Root,
+    Class, ClassDefinition, EditReport, Error, Name, Obj, Object, ObjectHooks, ObjectName, Objects,
+    Root,
 };
 
 use crate::aliases::Aliases;
@@ -114,9 +115,9 @@ impl<'a> Builder<'a> {
     /// Notes the former names of an object or a template that has just been made.
     #[cold]
     pub(crate) fn declare_aliases(&mut self, object: Obj, aliases: &[String]) {
-        let names = aliases.iter().map(Name::from);
+        let names = aliases.iter().map(ObjectName::from);
         if self.objects().is_template(object) {
-            return names.for_each(|name| self.0.add_alias(object, name));
+            return names.for_each(|name| self.0.add_alias(object, name.lent()));
         }
         let mut all = std::mem::take(self.0.resource_mut::<Aliases>());
         all.insert(self.objects(), object, names.collect());

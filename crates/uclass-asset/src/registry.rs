@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, LazyLock};
 
 use uclass_core::extend::Resource;
-use uclass_core::{Class, Name, Obj, Objects, Root};
+use uclass_core::{Class, Name, Obj, ObjectName, Objects, Root};
 
 use crate::aliases::Aliases;
 use crate::hash::HashMap;
@@ -106,12 +106,12 @@ pub(crate) struct FiledTemplate {
     pub(crate) template: Root,
     pub(crate) name: String,
     /// Its name in the store when it was filed, which has a number if `name` was taken there.
-    pub(crate) stored_as: Name,
+    pub(crate) stored_as: ObjectName,
 }
 
 impl FiledTemplate {
     pub(crate) fn new(objects: &mut Objects, template: Obj, name: String) -> FiledTemplate {
-        let stored_as = objects.name(template).unwrap_or_default();
+        let stored_as = tree::name(objects, template).unwrap_or_default().into();
         FiledTemplate { template: template.root(objects), name, stored_as }
     }
 
@@ -121,7 +121,7 @@ impl FiledTemplate {
 
     /// Its name in a file that is saved now, unless it is gone.
     pub(crate) fn current_name(&self, objects: &Objects) -> Option<String> {
-        let name = objects.name(self.handle())?;
+        let name = objects.object_name(self.handle())?;
         Some(if name == self.stored_as { self.name.clone() } else { name.to_string() })
     }
 }
@@ -325,7 +325,7 @@ pub(crate) fn find(objects: &Objects, path: &str) -> Option<Obj> {
     let descend = |start: Obj, path: &str| {
         let mut names = path.split('/').filter(|name| !name.is_empty());
         names.try_fold(start, |outer, name| {
-            let name = Name::new(name);
+            let name = Name::existing(name)?;
             objects.subobject_named(outer, name).or_else(|| Aliases::child(objects, outer, name))
         })
     };

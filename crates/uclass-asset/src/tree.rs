@@ -38,13 +38,22 @@ pub(crate) fn descendants(
     })
 }
 
+/// As `Objects::name`, which would keep the text for good. This one is lent by the object.
+#[inline]
+pub(crate) fn name(objects: &Objects, object: Obj) -> Option<Name> {
+    standing(objects, object).map(|standing| standing.name)
+}
+
 pub(crate) fn child_names(objects: &Objects, outer: Obj) -> impl Iterator<Item = String> {
-    objects.subobjects(outer).filter_map(|child| Some(objects.name(child)?.to_string()))
+    objects.subobjects(outer).filter_map(|child| Some(name(objects, child)?.to_string()))
 }
 
 /// The subobject of a template that was once called `name`.
 pub(crate) fn formerly_named(objects: &Objects, template: Obj, name: Name) -> Option<Obj> {
-    objects.subobjects(template).find(|&child| objects.former_names(child).contains(&name))
+    objects.subobjects(template).find(|&child| {
+        let mut archetypes = std::iter::successors(Some(child), |&copy| objects.archetype(copy));
+        archetypes.any(|original| own_aliases(objects, original).contains(&name))
+    })
 }
 
 /// Whether the archetype of `outer` has a subobject `name` that is left out of `outer` by design, as

@@ -76,7 +76,7 @@ pub use handle::{Obj, Root, Soft, Weak};
 pub use history::{Gesture, Revision};
 pub use hooks::{Context, MAX_CALL_DEPTH, This};
 pub use instancing::NewObject;
-pub use name::Name;
+pub use name::{Name, ObjectName};
 pub use path::{AsPath, PropertyPath};
 pub use reflect::{
     Adapter, AsText, Kind, Property, PropertyFlags, PropertyInfo, Type, TypeInfo, Value,

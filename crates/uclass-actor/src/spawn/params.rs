@@ -4,7 +4,9 @@ use std::fmt;
 use std::marker::PhantomData;
 use std::sync::Arc;
 
-use uclass_core::{Class, Error, IsA, Name, Obj, Objects, Property, PropertyFlags, UClass, Value};
+use uclass_core::{
+    Class, Error, IsA, Obj, ObjectName, Objects, Property, PropertyFlags, UClass, Value,
+};
 
 use crate::{Actor, CollisionHandling, Level, Transform, WorldError};
 
@@ -62,7 +64,7 @@ pub(super) struct Request {
     pub(super) template: Option<Obj<Actor>>,
     pub(super) transform: Transform,
     pub(super) scale_method: ScaleMethod,
-    pub(super) name: Option<Name>,
+    pub(super) name: Option<ObjectName>,
     pub(super) name_is_required: bool,
     pub(super) level: Option<Obj<Level>>,
     pub(super) owner: Obj<Actor>,
@@ -129,12 +131,12 @@ impl<T: IsA<Actor>> SpawnParams<T> {
     }
 
     /// The actor's name. The spawn fails if that is taken in the level.
-    pub fn name(self, name: impl Into<Name>) -> Self {
+    pub fn name(self, name: impl Into<ObjectName>) -> Self {
         self.with(|request| (request.name, request.name_is_required) = (Some(name.into()), true))
     }
 
     /// The actor's name, which gets a new number if it is taken in the level.
-    pub fn unique_name(self, name: impl Into<Name>) -> Self {
+    pub fn unique_name(self, name: impl Into<ObjectName>) -> Self {
         self.with(|request| (request.name, request.name_is_required) = (Some(name.into()), false))
     }
 

@@ -269,7 +269,7 @@ impl SpawnPlan {
             (None, Some(template)) => new.template(template),
             (class, None) => new.class(class.unwrap_or(request.base)),
         };
-        new = match request.name {
+        new = match request.name.clone() {
             Some(name) if request.name_is_required => new.name(name),
             Some(name) => new.unique_name(name),
             None => new,

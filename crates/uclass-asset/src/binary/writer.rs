@@ -201,7 +201,9 @@ impl Writer {
     #[inline(never)]
     fn stem_id(&mut self, stem: Name, name: Name) -> u32 {
         self.stems.get(&stem).copied().unwrap_or_else(|| {
-            let id = self.id(name.base_text());
+            // Not `base_text`, which would keep the text for good.
+            let text = name.with_number(0).to_string();
+            let id = self.id(&text[..text.len() - "_0".len()]);
             self.first_stems.extend((self.stems.len() < 8).then_some((stem, id)));
             *self.stems.entry(stem).or_insert(id)
         })

@@ -125,9 +125,9 @@ pub(crate) struct Field {
 impl Table {
     pub(super) fn new<'a>(members: impl Iterator<Item = (&'a str, &'a PropertyInfo)>) -> Table {
         let saved = members.enumerate().filter(|(_, (_, info))| info.ty().is_saved());
-        let field = |(position, (name, &info)): (usize, (&str, &PropertyInfo))| Field {
+        let field = |(position, (name, info)): (usize, (&str, &PropertyInfo))| Field {
             name: name.into(),
-            info,
+            info: info.clone(),
             position,
             layout: Layout::new(info.ty()),
         };

@@ -1,6 +1,6 @@
 //! Defining the classes and templates of a load.
 
-use uclass_core::{EditReport, LostOverride, Name, Obj, Objects, Root};
+use uclass_core::{EditReport, LostOverride, Name, Obj, ObjectName, Objects, Root};
 
 use super::budget::Budget;
 use super::classes::ClassReader;
@@ -151,8 +151,8 @@ impl<'a> Definer<'a> {
         };
         maker.count_template_objects(builder, entry, source, &mut self.budget)?;
         let existing = Some(definition.template.get()).filter(|template| !template.is_null());
-        let name = Name::new(&definition.name);
-        let defined = builder.define_template(name, source, existing, |builder, draft| {
+        let name = ObjectName::from(&definition.name);
+        let defined = builder.define_template(name.lent(), source, existing, |builder, draft| {
             self.fill(builder, maker, definition, draft, origin);
         });
         definition.template.set(self.faults.check(entry, defined)?);
@@ -216,7 +216,7 @@ impl<'a> Definer<'a> {
             if !self.filler.fill(builder, entry, object, template) {
                 let objects = builder.objects();
                 let way = tree::outwards(objects, object).take_while(|&outer| outer != template);
-                let names = way.filter_map(|step| objects.name(step)).collect();
+                let names = way.filter_map(|step| tree::name(objects, step)).collect();
                 self.deferred.push(Deferred { definition, entry, names });
             }
         }

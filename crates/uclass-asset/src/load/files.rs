@@ -4,7 +4,7 @@ use std::cell::{Cell, OnceCell};
 use std::collections::BTreeSet;
 use std::sync::LazyLock;
 
-use uclass_core::{Name, Obj, Objects};
+use uclass_core::{Name, Obj, ObjectName, Objects};
 
 use super::gaps::{Gap, Gaps, Policy};
 use super::gather::ParsedFile;
@@ -35,7 +35,7 @@ pub(super) struct File {
     /// This load has made `root`.
     pub(super) is_new: Cell<bool>,
     /// Each of the file's strings as a name without a number, and with one.
-    names: Vec<[OnceCell<Name>; 2]>,
+    names: Vec<[OnceCell<ObjectName>; 2]>,
 }
 
 /// What a file says of one object, template or class default object.
@@ -118,12 +118,14 @@ impl File {
         self.root.get().is_null() && !self.is_reloaded
     }
 
+    /// The name is lent: whatever outlasts the load keeps an `ObjectName`.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn name(&self, NameCode { stem, suffix }: NameCode) -> Name {
-        let name = *self.names[stem as usize][usize::from(suffix != 0)].get_or_init(|| {
+        let name = self.names[stem as usize][usize::from(suffix != 0)].get_or_init(|| {
             let text = self.packed().string(stem);
-            if suffix == 0 { Name::new(text) } else { format!("{text}_0").into() }
+            if suffix == 0 { text.into() } else { format!("{text}_0").into() }
         });
+        let name = name.lent();
         if suffix == 0 { name } else { name.with_number(suffix - 1) }
     }
 }

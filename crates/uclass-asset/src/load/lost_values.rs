@@ -2,7 +2,7 @@
 //! them back when a later reload restores the property.
 
 use uclass_core::extend::{LeafSet, Member, OwnedValue};
-use uclass_core::{LostOverride, Obj, Objects};
+use uclass_core::{LostOverride, Obj, ObjectName, Objects};
 
 use crate::builder::{Builder, Hooks, all_or_nothing, edit_templates};
 use crate::codec::{Decoder, Plans, Stage, StoreLookup, is_transient};
@@ -137,9 +137,9 @@ fn numbered(objects: &Objects, kept: &AnchoredData) -> (Data, Vec<Option<Obj>>) 
     data.for_each_reference(&mut |reference| {
         let mut names = reference.path.split('/').filter(|name| !name.is_empty());
         let target = match kept.anchors.get(targets.len()).copied().flatten() {
-            Some(anchor) => {
-                names.try_fold(anchor, |outer, name| objects.subobject_named(outer, name.into()))
-            }
+            Some(anchor) => names.try_fold(anchor, |outer, name| {
+                objects.subobject_named(outer, ObjectName::from(name).lent())
+            }),
             None => reference.path.is_empty().then(Obj::null),
         };
         *reference = Reference::new(targets.len().to_string());

@@ -1,6 +1,8 @@
 //! Making the objects of a tree, before any of them gets its values.
 
-use uclass_core::{Class, Error, Name, Obj, Object, Objects, Root};
+use std::collections::VecDeque;
+
+use uclass_core::{Class, Error, Name, Obj, Object, ObjectName, Objects, Root};
 
 use super::budget::{Budget, Weight};
 use super::faults::Faults;
@@ -149,15 +151,22 @@ impl<'a> Maker<'a> {
             builder.declare_aliases(object, &details.aliases);
         }
         for name in &details.removed {
-            let removed = match self.resolver.child(builder.objects(), object, name.into()) {
-                Some(subobject) => builder.remove(subobject, None),
-                None => UnknownData::keep(builder, object, |kept| kept.removed.push(name.clone()))
-                    .map(drop),
-            };
+            let removed =
+                match self.resolver.child(builder.objects(), object, ObjectName::from(name).lent())
+                {
+                    Some(subobject) => builder.remove(subobject, None),
+                    None => {
+                        UnknownData::keep(builder, object, |kept| kept.removed.push(name.clone()))
+                            .map(drop)
+                    }
+                };
             self.faults.check(entry, removed);
         }
         if entry.packed().has_renames {
             self.rename_subobjects(builder, entry, object);
+        }
+        if entry.children().next().is_some() {
+            self.renumber_subobjects(builder, entry, object);
         }
         for child in entry.children() {
             // A hook may have destroyed it.
@@ -179,7 +188,8 @@ impl<'a> Maker<'a> {
             self.faults.check(entry, kept);
             return;
         }
-        let find = |name: &String| self.resolver.child(objects, outer, name.into());
+        let find =
+            |name: &String| self.resolver.child(objects, outer, ObjectName::from(name).lent());
         let mut sorted: Vec<_> = order.iter().filter_map(find).collect();
         let listed: HashSet<_> = sorted.iter().copied().collect();
         sorted.extend(objects.subobjects(outer).filter(|child| !listed.contains(child)));
@@ -189,13 +199,54 @@ impl<'a> Maker<'a> {
     fn rename_subobjects(&self, builder: &mut Builder, entry: Entry, outer: Obj) {
         let renames = Vec::from_iter(entry.children().filter_map(|child| {
             let from = child.details().from.as_ref()?;
-            Some((child, self.resolver.child(builder.objects(), outer, from.into())?))
+            Some((
+                child,
+                self.resolver.child(builder.objects(), outer, ObjectName::from(from).lent())?,
+            ))
         }));
         // Aside first, since two may have swapped their names.
         for &(child, subobject) in renames.iter().filter(|_| renames.len() > 1) {
             self.faults.check(child, builder.rename_aside(subobject));
         }
         for (child, subobject) in renames {
+            self.faults.check(child, builder.rename(subobject, child.name()));
+        }
+    }
+
+    /// Gives the subobjects that `post_init_properties` has made the names of their entries. Their
+    /// numbers depend on what the store has made before, so they are paired by class, text and order.
+    fn renumber_subobjects(&mut self, builder: &mut Builder, entry: Entry, outer: Obj) {
+        let objects = builder.objects();
+        let likeness = |object, name: Name| Some((objects.class_of(object)?, name.with_number(0)));
+        let mut made = HashMap::<_, VecDeque<Obj>>::default();
+        for child in objects.subobjects(outer).filter(|&child| !tree::is_inherited(objects, child))
+        {
+            let name = tree::name(objects, child).filter(|name| name.number().is_some());
+            if let Some(likeness) = name.and_then(|name| likeness(child, name))
+                && !objects.is_transient(child)
+                && !objects.is_template(child)
+            {
+                made.entry(likeness).or_default().push_back(child);
+            }
+        }
+        if made.is_empty() {
+            return;
+        }
+        let mut entries = Vec::from_iter(entry.children());
+        entries.retain(|child| child.name().number().is_some());
+        entries.sort_by_key(|child| child.name().number());
+        let mut renames = Vec::new();
+        for child in entries {
+            let Origin::Template(source) = self.origin(builder, child, false) else { continue };
+            let class = builder.objects().class_of(source).unwrap_or_default();
+            let alike = made.get_mut(&(class, child.name().with_number(0)));
+            renames.extend(alike.and_then(VecDeque::pop_front).map(|subobject| (child, subobject)));
+        }
+        for (child, subobject) in renames {
+            let namesake = builder.objects().subobject_named(outer, child.name());
+            if let Some(other) = namesake.filter(|&other| other != subobject) {
+                self.faults.check(child, builder.rename_aside(other));
+            }
             self.faults.check(child, builder.rename(subobject, child.name()));
         }
     }

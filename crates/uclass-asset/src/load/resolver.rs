@@ -3,7 +3,7 @@
 use std::cell::{Cell, OnceCell, RefCell};
 
 use uclass_core::extend::did_you_mean;
-use uclass_core::{Class, Error, Name, Obj, Object, Objects};
+use uclass_core::{Class, Error, Name, Obj, Object, ObjectName, Objects};
 
 use super::definitions::{Definition, Definitions, State};
 use super::faults::Faults;
@@ -187,13 +187,18 @@ impl<'a> Resolver<'a> {
         }
         let (class, archetype) = (objects.class_info_of(outer)?, objects.archetype(outer)?);
         let text = name.to_string();
-        self.redirects.subobject_names(objects, class, &text).map(Name::new).find_map(|name| {
-            objects.subobject_named(outer, name).or_else(|| {
-                // Through the archetype, which has few subobjects where a level has many.
-                let original = tree::formerly_named(objects, archetype, name)?;
-                objects.subobjects(outer).find(|&copy| objects.archetype(copy) == Some(original))
-            })
-        })
+        self.redirects.subobject_names(objects, class, &text).map(ObjectName::from).find_map(
+            |name| {
+                let name = name.lent();
+                objects.subobject_named(outer, name).or_else(|| {
+                    // Through the archetype, which has few subobjects where a level has many.
+                    let original = tree::formerly_named(objects, archetype, name)?;
+                    objects
+                        .subobjects(outer)
+                        .find(|&copy| objects.archetype(copy) == Some(original))
+                })
+            },
+        )
     }
 
     pub(super) fn class(&self, objects: &Objects, name: &str) -> Lookup<Class> {
@@ -368,7 +373,8 @@ impl Scope<'_> {
         let mut trail = Trail { reached: start, rest: path, is_own };
         while !trail.rest.is_empty()
             && let (name, rest) = tree::first_step(trail.rest)
-            && let Some(reached) = self.resolver.child(self.objects, trail.reached, name.into())
+            && let Some(reached) =
+                self.resolver.child(self.objects, trail.reached, ObjectName::from(name).lent())
         {
             trail = Trail { reached, rest, is_own: false };
         }
@@ -382,7 +388,7 @@ impl Scope<'_> {
         reference: &Reference,
     ) -> Lookup<T> {
         let (objects, name) = (self.objects, tree::first_step(rest).0);
-        if tree::is_left_out(objects, reached, name.into())
+        if tree::is_left_out(objects, reached, ObjectName::from(name).lent())
             || UnknownData::is_placeholder(objects, reached)
         {
             return Lookup::SILENTLY_MISSING;
@@ -458,7 +464,9 @@ impl NameLookup for Scope<'_> {
         let mut found = match resolver.last_step.get() {
             (from, name, found) if (from, name) == (root, first) => found,
             // A tree's root is the first of it to get its values, and needs no search.
-            _ if objects.name(holder) == Some(first) && objects.outer(holder) == Some(root) => {
+            _ if tree::name(objects, holder) == Some(first)
+                && objects.outer(holder) == Some(root) =>
+            {
                 holder
             }
             _ => objects.subobject_named(root, first)?,

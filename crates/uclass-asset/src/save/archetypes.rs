@@ -57,7 +57,7 @@ impl Saver<'_> {
             true if self.holds_class(class.class()) => return None,
             true => (registry.class_home(class.class()), class.class().to_string()),
             false if self.template_names.contains_key(&top) => return None,
-            false => (Some(registry.home(top)?), objects.name(top)?.to_string()),
+            false => (Some(registry.home(top)?), tree::name(objects, top)?.to_string()),
         };
         if let Some(home) = home
             && self.game.is_none()
@@ -77,7 +77,7 @@ impl Saver<'_> {
     fn native_edits(&mut self, object: Obj, archetype: Obj, cdo: Obj) -> Option<LeafSet> {
         let objects = self.objects;
         let unedited = tree::unedited_copy(objects, archetype)?;
-        let describe = |part: Obj| (objects.name(part), objects.class_of(part));
+        let describe = |part: Obj| (tree::name(objects, part), objects.class_of(part));
         let now = saved_subobjects(objects, archetype)
             .map(|part| (tree::unedited_copy(objects, part), describe(part)));
         let before = saved_subobjects(objects, unedited).map(|part| (Some(part), describe(part)));
@@ -131,8 +131,8 @@ fn own_digest(objects: &Objects, plans: &Plans, object: Obj, top: Obj) -> Option
     let mut hasher = Seeded::default().build_hasher();
     let blank = hasher.finish();
     let (class, archetype) = (objects.class_info_of(object)?, objects.archetype(object)?);
-    let name = objects.name(object).filter(|_| object != top);
-    if !tree::is_inherited(objects, object) || name != objects.name(archetype) {
+    let name = tree::name(objects, object).filter(|_| object != top);
+    if !tree::is_inherited(objects, object) || name != tree::name(objects, archetype) {
         (archetype, name).hash(&mut hasher);
     }
     let copies = saved_subobjects(objects, object).filter_map(|part| objects.archetype(part));

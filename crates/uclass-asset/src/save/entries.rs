@@ -6,6 +6,7 @@ use super::saver::Saver;
 use super::survey::Item;
 use crate::binary::KeyCache;
 use crate::codec::Plan;
+use crate::tree;
 use crate::{ObjectEntry, UnknownData};
 
 /// What the first entry of a tree stands for.
@@ -58,7 +59,7 @@ impl Saver<'_> {
         }
         let name = |writer: &mut crate::binary::Writer| match top {
             Some((name, _)) => writer.name(name),
-            None => writer.live_name(objects.name(item.object).unwrap_or_default()),
+            None => writer.live_name(tree::name(objects, item.object).unwrap_or_default()),
         };
         // A placeholder's class is not its plan's.
         let (unused, is_own) = (KeyCache::default(), item.kept.is_none());

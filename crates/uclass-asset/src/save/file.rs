@@ -13,6 +13,7 @@ use crate::codec::Plans;
 use crate::hash::{HashMap, HashSet};
 use crate::paths::{self, Format};
 use crate::registry::{FiledClass, FiledTemplate, Record, Registry};
+use crate::tree;
 use crate::{CoreRedirects, Document, FileError};
 
 pub(crate) fn to_document(objects: &mut Objects, save: &Save) -> Result<Document, FileError> {
@@ -166,7 +167,7 @@ fn own_template(objects: &mut Objects, template: Obj) -> Result<FiledTemplate, S
     {
         return Err(format!("`{path}` is no template of its own: make one with `create_template`"));
     }
-    let name = objects.name(template).unwrap_or_default().to_string();
+    let name = tree::name(objects, template).unwrap_or_default().to_string();
     Ok(FiledTemplate::new(objects, template, name))
 }
 

@@ -84,7 +84,7 @@ pub(crate) fn save_game(
 fn path_in(objects: &Objects, root: Obj, object: Obj) -> Option<String> {
     let (mut names, mut next) = (Vec::new(), object);
     while next != root {
-        names.push(objects.name(next).filter(|_| !objects.is_transient(next))?.to_string());
+        names.push(tree::name(objects, next).filter(|_| !objects.is_transient(next))?.to_string());
         next = objects.outer(next)?;
     }
     names.reverse();

@@ -42,7 +42,7 @@ impl Saver<'_> {
             } else if let Some(start) = self.start_at(object) {
                 break start;
             }
-            names.insert(0, objects.name(object)?.to_string());
+            names.insert(0, tree::name(objects, object)?.to_string());
             next = if objects.is_transient(object) { None } else { Some(objects.outer(object)?) };
         };
         Some(extended(start, &names.join("/")))
@@ -70,7 +70,7 @@ impl Saver<'_> {
                         format!("/templates/{name}"),
                     ));
                 }
-                None => self.include(object, objects.name(object)?.to_string()),
+                None => self.include(object, tree::name(objects, object)?.to_string()),
             }
         }
         Some(Reference::new(format!("/templates/{}", self.template_names[&object])))

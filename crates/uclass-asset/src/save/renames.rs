@@ -8,7 +8,7 @@ use std::cell::LazyCell;
 use std::collections::{BTreeMap, VecDeque};
 
 use uclass_core::extend::{Member, Resource};
-use uclass_core::{Name, Obj, Objects};
+use uclass_core::{Obj, ObjectName, Objects};
 
 use crate::codec::Plans;
 use crate::document::qualified;
@@ -89,7 +89,7 @@ impl<'a> Finder<'a> {
             return;
         }
         for inner in &entry.subobjects {
-            let child = self.objects.subobject_named(object, Name::new(&inner.name));
+            let child = self.objects.subobject_named(object, ObjectName::from(&inner.name).lent());
             self.index(inner, child.unwrap_or_default(), format!("{path}/{}", inner.name));
         }
         self.entries.insert(object, entry);
@@ -118,11 +118,14 @@ impl<'a> Finder<'a> {
     /// The subobject that a load finds under `name`.
     fn child(&self, outer: Obj, name: &str) -> Option<Obj> {
         let (objects, class) = (self.objects, self.objects.class_info_of(outer)?);
-        self.redirects.subobject_names(objects, class, name).map(Name::new).find_map(|name| {
-            objects
-                .subobject_named(outer, name)
-                .or_else(|| tree::formerly_named(objects, outer, name))
-        })
+        self.redirects.subobject_names(objects, class, name).map(ObjectName::from).find_map(
+            |name| {
+                let name = name.lent();
+                objects
+                    .subobject_named(outer, name)
+                    .or_else(|| tree::formerly_named(objects, outer, name))
+            },
+        )
     }
 
     /// The keys of the entry of one of the file's objects.

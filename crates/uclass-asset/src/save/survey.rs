@@ -30,7 +30,7 @@ impl Item<'_> {
 }
 
 fn name_of(objects: &Objects, object: Obj) -> String {
-    objects.name(object).unwrap_or_default().to_string()
+    tree::name(objects, object).unwrap_or_default().to_string()
 }
 
 impl<'a> Saver<'a> {

@@ -2,9 +2,10 @@
 //! differs from the baselines in it.
 
 use std::cell::LazyCell;
+use std::sync::Arc;
 
 use uclass_core::extend::Resource;
-use uclass_core::{Name, Obj, Objects};
+use uclass_core::{Name, Obj, ObjectName, Objects};
 
 use crate::aliases::Aliases;
 use crate::hash::{HashMap, HashSet};
@@ -26,6 +27,8 @@ struct Baseline {
     file: String,
     /// Each object with its outer and its name, outers first.
     members: Vec<(Obj, Obj, Name)>,
+    /// Keeps the texts of those names, which the objects may give up.
+    texts: Arc<[ObjectName]>,
     /// For each object that has any, how many unknown values it has from its file.
     unknown_counts: Vec<(Obj, usize)>,
 }
@@ -35,9 +38,16 @@ impl Resource for Baselines {}
 impl Baselines {
     /// Notes the objects that a load of `file` has just made.
     pub(crate) fn record(objects: &mut Objects, root: Obj, file: &str) {
-        let mut baseline =
-            Baseline { file: file.into(), members: Vec::new(), unknown_counts: Vec::new() };
+        let mut baseline = Baseline {
+            file: file.into(),
+            members: Vec::new(),
+            texts: Arc::default(),
+            unknown_counts: Vec::new(),
+        };
         baseline.add_subobjects(objects, root);
+        let stems =
+            HashSet::from_iter(baseline.members.iter().map(|member| member.2.with_number(0)));
+        baseline.texts = stems.into_iter().map(ObjectName::from).collect();
 
         let mut all = std::mem::take(objects.resource_mut::<Baselines>());
         all.size += 1 + baseline.members.len();
@@ -110,9 +120,9 @@ impl Baseline {
         loop {
             for object in objects.subobjects(outer).filter(|&child| !objects.is_transient(child)) {
                 match object.cast::<UnknownData>(objects) {
-                    None => {
-                        self.members.extend(objects.name(object).map(|name| (object, outer, name)))
-                    }
+                    None => self
+                        .members
+                        .extend(tree::name(objects, object).map(|name| (object, outer, name))),
                     Some(holder) => {
                         let count = UnknownData::own(objects, holder).map(|kept| kept.values.len());
                         self.unknown_counts.extend(count.map(|count| (outer, count)));
@@ -137,6 +147,8 @@ pub(crate) struct Originals {
     /// The aliases of those subobjects.
     gone_aliases: HashMap<Obj, Vec<Name>>,
     unknown_counts: HashMap<Obj, usize>,
+    /// Keeps the texts of the names that are gone.
+    texts: Vec<Arc<[ObjectName]>>,
 }
 
 impl Originals {
@@ -154,11 +166,14 @@ impl Originals {
         let Some(baseline) = baseline else { return };
         self.files.insert(root, baseline.file.clone());
         self.all.insert(root);
+        self.texts.push(Arc::clone(&baseline.texts));
         self.unknown_counts.extend(baseline.unknown_counts.iter().copied());
         for &(object, outer, name) in &baseline.members {
             if !self.all.contains(&outer) {
                 continue;
-            } else if objects.outer(object) == Some(outer) && objects.name(object) == Some(name) {
+            } else if objects.outer(object) == Some(outer)
+                && tree::name(objects, object) == Some(name)
+            {
                 self.all.insert(object);
             } else {
                 self.gone.entry(outer).or_default().push(name);

@@ -3,13 +3,12 @@
 use std::fmt;
 use std::marker::PhantomData;
 use std::ops::RangeInclusive;
+use std::sync::Arc;
 
 use super::identity::defined_class;
 use crate::attribute::{self, Attribute, Attributes};
 use crate::hash::SeededSet;
-use crate::name::{intern, intern_list};
-use crate::reflect::Resolver;
-use crate::reflect::{OwnedValue, PropertyDecl, build, property};
+use crate::reflect::{Description, OwnedValue, PropertyDecl, Resolver, Texts, build};
 use crate::{Class, Error, Property, PropertyFlags, PropertyInfo, TypeInfo, UClass, Value};
 
 /// The name, parent and new properties of a data-defined class, for
@@ -17,11 +16,9 @@ use crate::{Class, Error, Property, PropertyFlags, PropertyInfo, TypeInfo, UClas
 #[doc(alias = "Blueprint")]
 #[must_use]
 pub struct ClassDefinition<T> {
-    name: String,
+    texts: Texts,
     pub(crate) parent: Class,
-    doc: String,
     is_abstract: bool,
-    aliases: Vec<String>,
     attributes: Attributes,
     properties: Vec<PropertyDefinition>,
     native: PhantomData<fn() -> T>,
@@ -31,11 +28,9 @@ impl<T: UClass> ClassDefinition<T> {
     /// A class called `package.Class` below `parent`, which may be native or data-defined.
     pub fn new(qualified_name: &str, parent: Class<T>) -> Self {
         ClassDefinition {
-            name: qualified_name.into(),
+            texts: Texts { name: qualified_name.into(), ..Texts::default() },
             parent: parent.retype(),
-            doc: String::new(),
             is_abstract: false,
-            aliases: Vec::new(),
             attributes: &[],
             properties: Vec::new(),
             native: PhantomData,
@@ -50,13 +45,13 @@ impl<T: UClass> ClassDefinition<T> {
 
     /// Sets the class's description.
     pub fn doc(mut self, doc: &str) -> Self {
-        self.doc = doc.into();
+        self.texts.doc = doc.into();
         self
     }
 
     /// Adds a former name that still finds the class.
     pub fn alias(mut self, alias: &str) -> Self {
-        self.aliases.push(alias.into());
+        self.texts.aliases.push(alias.into());
         self
     }
 
@@ -76,11 +71,14 @@ impl<T: UClass> ClassDefinition<T> {
     /// Checks the names and builds the defaults.
     pub(crate) fn declare(&self, store: &dyn Resolver) -> Result<Declaration, Error> {
         let invalid = |name: &str, reason| Error::InvalidName { name: name.into(), reason };
-        let (package, short) = self.name.rsplit_once('.').unwrap_or_default();
-        if package.is_empty() || short.is_empty() || self.name.contains('/') {
-            return Err(invalid(&self.name, "a class is called `package.Class`, with no `/`"));
+        let (package, short) = self.texts.name.rsplit_once('.').unwrap_or_default();
+        if package.is_empty() || short.is_empty() || self.texts.name.contains('/') {
+            return Err(invalid(
+                &self.texts.name,
+                "a class is called `package.Class`, with no `/`",
+            ));
         }
-        let class = defined_class(&self.name);
+        let class = defined_class(&self.texts.name);
         let fault = |reason| Error::InvalidClass { chain: vec![short.into()], reason };
         let check_attributes = |owner: &str, attributes| match attribute::repeated(attributes) {
             Some(second) => Err(fault(format!("`{owner}` has two attributes like `{second:?}`"))),
@@ -90,34 +88,33 @@ impl<T: UClass> ClassDefinition<T> {
         let mut properties = Vec::<(PropertyInfo, OwnedValue)>::new();
         let mut names = SeededSet::default();
         for definition in &self.properties {
-            let PropertyDefinition { decl, default } = definition;
-            if decl.name.is_empty() || decl.name.contains(['.', '[', ']']) {
+            let PropertyDefinition { decl, texts: Texts { name, .. }, default } = definition;
+            if name.is_empty() || name.contains(['.', '[', ']']) {
                 return Err(invalid(
-                    decl.name,
+                    name,
                     "a property's name is not empty, and has no `.`, `[` or `]`",
                 ));
             }
-            if !names.insert(decl.name) {
-                return Err(fault(format!("it has two properties called `{}`", decl.name)));
+            if !names.insert(name) {
+                return Err(fault(format!("it has two properties called `{name}`")));
             }
             if let Some((min, max)) = decl.range.filter(|&(min, max)| (min..=max).is_empty()) {
-                return Err(fault(format!("the range of `{}` is empty: {min}..={max}", decl.name)));
+                return Err(fault(format!("the range of `{name}` is empty: {min}..={max}")));
             }
-            check_attributes(decl.name, decl.attributes)?;
-            let info = PropertyInfo { declared_by: class, ..property(*decl) };
+            check_attributes(name, decl.attributes)?;
+            let info = definition.info(class);
             super::linked::hidden_references(&info).map_or(Ok(()), |reason| Err(fault(reason)))?;
             let default = match default {
                 Initial::Typed(value) => value.clone(),
                 Initial::Neutral(value) => {
-                    build(info.ty(), value, store).map_err(|misfit| misfit.at(decl.name))?
+                    build(info.ty(), value, store).map_err(|misfit| misfit.at(name))?
                 }
             };
             properties.push((info, default));
         }
         Ok(Declaration {
             class,
-            doc: intern(&self.doc),
-            aliases: self.aliases.iter().map(|alias| intern(alias)).collect(),
+            description: Description::of(self.texts.clone()),
             attributes: self.attributes,
             is_abstract: self.is_abstract,
             properties,
@@ -127,19 +124,13 @@ impl<T: UClass> ClassDefinition<T> {
 
 impl<T> Clone for ClassDefinition<T> {
     fn clone(&self) -> Self {
-        ClassDefinition {
-            name: self.name.clone(),
-            doc: self.doc.clone(),
-            aliases: self.aliases.clone(),
-            properties: self.properties.clone(),
-            ..*self
-        }
+        ClassDefinition { texts: self.texts.clone(), properties: self.properties.clone(), ..*self }
     }
 }
 
 impl<T> fmt::Debug for ClassDefinition<T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let mut class = f.debug_struct(&self.name);
+        let mut class = f.debug_struct(&self.texts.name);
         class
             .field("parent", &self.parent)
             .field("properties", &self.properties)
@@ -152,6 +143,7 @@ impl<T> fmt::Debug for ClassDefinition<T> {
 #[must_use]
 pub struct PropertyDefinition {
     decl: PropertyDecl,
+    texts: Texts,
     default: Initial,
 }
 
@@ -179,8 +171,13 @@ impl PropertyDefinition {
     }
 
     fn of(name: &str, ty: fn() -> &'static TypeInfo, default: Initial) -> Self {
-        let decl = PropertyDecl { name: intern(name), ty, ..PropertyDecl::BLANK };
-        PropertyDefinition { decl, default }
+        let texts = Texts { name: name.into(), ..Texts::default() };
+        PropertyDefinition { decl: PropertyDecl { ty, ..PropertyDecl::BLANK }, texts, default }
+    }
+
+    fn info(&self, declared_by: Class) -> PropertyInfo {
+        let description = Some(Arc::new(Description::of(self.texts.clone())));
+        PropertyInfo { decl: self.decl, declared_by, description }
     }
 
     /// Sets the flags that `#[uproperty(..)]` would.
@@ -191,13 +188,13 @@ impl PropertyDefinition {
 
     /// Sets the description that an editor shows.
     pub fn doc(mut self, doc: &str) -> Self {
-        self.decl.doc = intern(doc);
+        self.texts.doc = doc.into();
         self
     }
 
     /// Sets the heading under which an editor shows it.
     pub fn category(mut self, category: &str) -> Self {
-        self.decl.category = intern(category);
+        self.texts.category = category.into();
         self
     }
 
@@ -209,8 +206,7 @@ impl PropertyDefinition {
 
     /// Adds a former name. A redefinition carries overrides over from the property of that name.
     pub fn alias(mut self, alias: &str) -> Self {
-        let aliases = self.decl.aliases.iter().copied().chain([intern(alias)]);
-        self.decl.aliases = intern_list(aliases.collect());
+        self.texts.aliases.push(alias.into());
         self
     }
 
@@ -223,15 +219,14 @@ impl PropertyDefinition {
 
 impl fmt::Debug for PropertyDefinition {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        property(self.decl).fmt(f)
+        self.info(Class::null()).fmt(f)
     }
 }
 
 /// What a data-defined class says about itself, whatever its parent is.
 pub(crate) struct Declaration {
     pub(crate) class: Class,
-    pub(super) doc: &'static str,
-    pub(super) aliases: Vec<&'static str>,
+    pub(super) description: Description,
     pub(super) attributes: Attributes,
     pub(super) is_abstract: bool,
     pub(crate) properties: Vec<(PropertyInfo, OwnedValue)>,

@@ -120,14 +120,16 @@ impl ClassInfo {
 
     /// The doc comment, or an empty string.
     pub fn doc(&self) -> &str {
-        self.declaration.as_ref().map_or(self.native.native.decl.doc, |declared| declared.doc)
+        self.declaration
+            .as_ref()
+            .map_or(self.native.native.decl.doc, |declared| &declared.description.texts().doc)
     }
 
     /// Former names that still find the class.
     pub fn aliases(&self) -> &[&str] {
         self.declaration
             .as_ref()
-            .map_or(self.native.native.decl.aliases, |declared| &declared.aliases)
+            .map_or(self.native.native.decl.aliases, |declared| declared.description.aliases())
     }
 
     /// Its attribute of type `A`, or else that of the nearest base that has one.

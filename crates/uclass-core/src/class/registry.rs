@@ -9,6 +9,7 @@ use super::discovery::discovered;
 use super::identity::BUILT_IN_PACKAGE;
 use super::info::Generation;
 use super::{Class, ClassId, ClassInfo, Declaration, Leaves, Linked, NativeClass, Recipe};
+use crate::hash::HashSet;
 use crate::name::Stem;
 use crate::naming::Counters;
 use crate::reflect::RecordLayout;
@@ -23,6 +24,10 @@ const MOST_COMPARED: usize = 64;
 #[derive(Default)]
 pub(crate) struct Registry {
     classes: Vec<ClassInfo>,
+    /// The records that have been emptied, for new ones to take.
+    vacant: Vec<ClassId>,
+    /// How many records that no name stands for were still in use at the last search.
+    outdated_in_use: usize,
     /// Indexed by the key of a class's identity.
     by_key: Vec<Option<ClassId>>,
     /// By qualified name, which is also the order of listings.
@@ -153,7 +158,8 @@ impl Registry {
         declaration: Option<Arc<Declaration>>,
         counters: &mut Counters,
     ) -> ClassId {
-        let (id, parent) = (ClassId(self.classes.len() as u32), parent.map(|parent| &self[parent]));
+        let id = self.vacant.pop().unwrap_or(ClassId(self.classes.len() as u32));
+        let parent = parent.map(|parent| &self[parent]);
         let mut lineage = parent.map_or_else(Vec::new, |parent| parent.lineage.clone());
         let inherited = parent.map_or(&[][..], |parent| &parent.properties);
         let (properties, decl) = ([inherited, &own].concat(), &native.native.decl);
@@ -163,7 +169,7 @@ impl Registry {
         };
         lineage.push(Generation::new(id, class, inherited.len()..properties.len(), attributes));
         let added = &properties[native.layout.properties().len()..];
-        self.classes.push(ClassInfo {
+        let record = ClassInfo {
             id,
             class,
             native,
@@ -180,8 +186,39 @@ impl Registry {
             unconfigured: Vec::new(),
             recipe: Recipe::whole(native),
             counter: counters.of(Stem::new(class.short_name())),
-        });
+        };
+        match self.classes.get_mut(id.index()) {
+            Some(vacant) => *vacant = record,
+            None => self.classes.push(record),
+        }
         id
+    }
+
+    fn outdated(&self) -> usize {
+        self.classes.len() - self.vacant.len() - self.by_name.len()
+    }
+
+    /// Whether enough records have become outdated to pay for a search of so many slots.
+    #[inline]
+    pub(crate) fn are_worth_a_search(&self, slots: usize) -> bool {
+        let new = self.outdated().saturating_sub(self.outdated_in_use);
+        new > slots / 512 + self.classes.len() / 16
+    }
+
+    /// Empties the outdated records that neither are `used` nor have a subclass that is, and returns
+    /// what they held.
+    pub(crate) fn take_unused(&mut self, used: HashSet<ClassId>) -> Vec<ClassInfo> {
+        let mut stays = vec![false; self.classes.len()];
+        let needed = used.iter().chain(self.by_name.values()).flat_map(|&id| &self[id].lineage);
+        for id in needed.map(|generation| generation.id).chain(self.vacant.iter().copied()) {
+            stays[id.index()] = true;
+        }
+        let unused = self.classes.iter_mut().filter(|record| !stays[record.id.index()]);
+        let taken: Vec<_> =
+            unused.map(|record| std::mem::replace(record, record.emptied())).collect();
+        self.vacant.extend(taken.iter().map(|record| record.id));
+        self.outdated_in_use = self.outdated();
+        taken
     }
 
     /// Makes the class and its name stand for a record, or for none. Returns the record before.
@@ -247,7 +284,8 @@ impl Registry {
         let base = native.base().map(|base| base.identity.class());
         let parent = base.map(|base| self.register(base, slots, counters)).transpose()?;
         let own = native.native.decl.properties.iter();
-        let own = own.map(|&property| PropertyInfo { declared_by: class, ..property }).collect();
+        let own =
+            own.map(|property| PropertyInfo { declared_by: class, ..property.clone() }).collect();
         let id = self.add(class, (native, slots.add_pool(native)), parent, own, None, counters);
         self.bind(class, Some(id));
         Ok(id)

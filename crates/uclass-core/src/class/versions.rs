@@ -1,8 +1,8 @@
 //! The records of data-defined classes. A class gets a new one each time its properties may change.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
-use super::{ClassId, ClassInfo, Declaration, Registry};
+use super::{ClassId, ClassInfo, Declaration, Leaves, Recipe, Registry};
 use crate::PropertyInfo;
 
 use crate::naming::Counters;
@@ -17,7 +17,7 @@ impl Registry {
         counters: &mut Counters,
     ) -> ClassId {
         let (class, own) =
-            (declaration.class, declaration.properties.iter().map(|(info, _)| *info));
+            (declaration.class, declaration.properties.iter().map(|(info, _)| info.clone()));
         let (native, pool) = (self[parent].native, self[parent].pool);
         self.add(class, (native, pool), Some(parent), own.collect(), Some(declaration), counters)
     }
@@ -39,6 +39,23 @@ impl Registry {
 }
 
 impl ClassInfo {
+    /// A record that owns nothing, to stand in this one's place.
+    pub(super) fn emptied(&self) -> ClassInfo {
+        ClassInfo {
+            lineage: Vec::new(),
+            properties: Vec::new(),
+            by_name: OnceLock::new(),
+            cdo: None,
+            post_construct: Vec::new(),
+            unconfigured: Vec::new(),
+            leaves: Leaves::default(),
+            declaration: None,
+            record_layout: None,
+            recipe: Recipe::whole(self.native),
+            ..*self
+        }
+    }
+
     /// The default with which a data-defined class declared the property at `index`.
     pub(crate) fn declared_default<'a>(&self, classes: &'a Registry, index: usize) -> View<'a> {
         let declared = self.lineage.iter().find_map(|generation| {

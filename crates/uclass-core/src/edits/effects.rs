@@ -110,8 +110,9 @@ impl Objects {
         let mut report = EditReport::default();
         let work = |store: &mut Store| work(&mut Editor { store, report: &mut report });
         let run = |objects: &mut Objects| objects.run_with_effects(work);
-        let result = if is_own_step { self.transaction(label, run) } else { run(self) }?;
-        Ok((result, report))
+        let result = if is_own_step { self.transaction(label, run) } else { run(self) };
+        self.store.tidy();
+        Ok((result?, report))
     }
 
     fn run_with_effects<R>(

@@ -143,7 +143,7 @@ impl Objects {
         let archetypes = heap.archetypes_from(heap.live_slot(object).unwrap_or(Slot::NONE));
         archetypes
             .flat_map(|template| templates.former_names(template).iter().rev())
-            .copied()
+            .map(|name| name.made_permanent())
             .collect()
     }
 }

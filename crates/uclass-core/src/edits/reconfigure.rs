@@ -1,14 +1,20 @@
 //! Applying config to classes that are already in use.
 
 use std::collections::VecDeque;
+use std::sync::Arc;
 
 use super::Editor;
 use super::propagate::Edited;
+use super::synchronise::Capture;
 use crate::handle::Slot;
+use crate::hash::HashSet;
 use crate::history::Change;
 use crate::reflect::{OwnedValue, View, identical};
 use crate::templates::Inheritance;
 use crate::{ConfigError, ConfigReport, ConfigSource, Error, Objects};
+
+/// The config before a change, and after it.
+type Sources<'a> = [Option<&'a dyn ConfigSource>; 2];
 
 impl Objects {
     /// Makes `source` the store's config, in place of any earlier one.
@@ -21,7 +27,7 @@ impl Objects {
     /// If a value for a registered class is wrong, and then nothing changes. A class that is
     /// registered later reports its wrong value when it is first used.
     pub fn load_config(&mut self, source: impl ConfigSource) -> Result<ConfigReport, Error> {
-        let source: Box<dyn ConfigSource> = Box::new(source);
+        let source: Arc<dyn ConfigSource> = Arc::new(source);
         source.check(&self.store.heap)?;
         self.edit_templates("Load config", |editor| editor.reconfigure(source))?;
         Ok(self.config_report())
@@ -36,18 +42,69 @@ impl Objects {
 
 impl Editor<'_> {
     /// Makes `source` the config, and passes each default that this changes on as an edit would.
-    fn reconfigure(&mut self, source: Box<dyn ConfigSource>) -> Result<(), Error> {
+    fn reconfigure(&mut self, source: Arc<dyn ConfigSource>) -> Result<(), Error> {
+        let ([native, defined], old) = (self.cdos(), self.store.templates.config.clone());
+        let sources = [old.as_deref(), Some(&*source)];
+        self.reconfigure_natives(&native, sources)?;
+        defined.iter().try_for_each(|&cdo| self.reconfigure_defined(cdo, sources))?;
+        let cdos = native.iter().chain(&defined).map(|&cdo| self.store.heap.handle(cdo)).collect();
+        self.store.journal().change(Change::Config { source: Some(source), cdos });
+        Ok(())
+    }
+
+    /// Makes the captured objects follow the `replayed` entries. A CDO that was built after a config
+    /// was loaded has no entries for that load, and so is configured again here.
+    pub(super) fn follow_replay(
+        &mut self,
+        mut capture: Capture,
+        replayed: &[Change],
+    ) -> Result<(), Error> {
+        let loads = Vec::from_iter(replayed.iter().filter_map(|change| match change {
+            Change::Config { source, cdos } => Some((source.as_deref(), cdos)),
+            _ => None,
+        }));
+        let (present, mut late_defined) = (self.store.templates.config.clone(), Vec::new());
+        for (at, &(old, known)) in loads.iter().enumerate() {
+            let sources = [old, loads.get(at + 1).map_or(present.as_deref(), |next| next.0)];
+            let (known, store): (HashSet<_>, _) = (known.iter().collect(), &*self.store);
+            let [native, defined] = self.cdos().map(|mut cdos| {
+                cdos.retain(|&cdo| !known.contains(&store.heap.handle(cdo)));
+                cdos
+            });
+            for &cdo in &native {
+                let cdo = store.heap.handle(cdo);
+                for property in store.heap.class_info(cdo.slot()).config_properties() {
+                    let copy = store.templates.unedited.copy_of(cdo);
+                    copy.into_iter()
+                        .chain([cdo])
+                        .for_each(|own| capture.settle_value(own, property));
+                }
+            }
+            self.reconfigure_natives(&native, sources)?;
+            late_defined
+                .extend(defined.into_iter().map(|cdo| (self.store.heap.handle(cdo), sources)));
+        }
+        capture.synchronise(self.store, self.report)?;
+        // These inherit from their parents, which are right only now.
+        for (cdo, sources) in late_defined {
+            let Some(cdo) = self.store.heap.locate(cdo) else { continue };
+            self.reconfigure_defined(cdo, sources)?;
+        }
+        Ok(())
+    }
+
+    /// The CDOs of native classes and those of data-defined ones, bases first.
+    fn cdos(&self) -> [Vec<Slot>; 2] {
         let heap = &self.store.heap;
         let mut cdos: Vec<_> =
             heap.classes.iter().filter_map(|class| Some(class.cdo?.slot())).collect();
         cdos.sort_by_key(|&cdo| heap.class_info(cdo).lineage.len());
-        let (native, defined): (Vec<_>, Vec<_>) =
-            cdos.iter().partition(|&&cdo| heap.class_info(cdo).is_native());
+        cdos.iter().partition(|&&cdo| heap.class_info(cdo).is_native()).into()
+    }
 
+    fn reconfigure_natives(&mut self, cdos: &[Slot], sources: Sources<'_>) -> Result<(), Error> {
         let mut edited = VecDeque::new();
-        native
-            .into_iter()
-            .try_for_each(|cdo| self.reconfigure_native(cdo, &*source, &mut edited))?;
+        cdos.iter().try_for_each(|&cdo| self.reconfigure_native(cdo, sources, &mut edited))?;
         // Each native CDO reads its bases' sections itself, and so does its unedited copy.
         self.propagate(edited, |store, instance| {
             let is_copy = store.heap.outer(instance) == Slot::NONE
@@ -55,8 +112,6 @@ impl Editor<'_> {
             !((store.heap.is_cdo(instance) || is_copy)
                 && store.heap.class_info(instance).is_native())
         });
-        defined.into_iter().try_for_each(|cdo| self.reconfigure_defined(cdo, &*source))?;
-        self.store.journal().change(Change::Config(Some(source)));
         Ok(())
     }
 
@@ -64,14 +119,14 @@ impl Editor<'_> {
     fn reconfigure_native(
         &mut self,
         cdo: Slot,
-        source: &dyn ConfigSource,
+        sources: Sources<'_>,
         edited: &mut VecDeque<Edited>,
     ) -> Result<(), Error> {
         let mut targets =
             vec![cdo, self.store.templates.unedited.version_of(self.store.heap.handle(cdo))];
         targets.dedup();
         for (property, coded) in self.store.heap.class_info(cdo).unconfigured.clone() {
-            let [old, new] = self.old_and_new(cdo, property, coded.view(), source)?;
+            let [old, new] = self.old_and_new(cdo, property, coded.view(), sources)?;
             for &template in &targets {
                 let object = Inheritance::of(&self.store.heap, template);
                 let (leaves, value) = (object.leaves(), object.own(property));
@@ -114,7 +169,7 @@ impl Editor<'_> {
         Ok(())
     }
 
-    fn reconfigure_defined(&mut self, cdo: Slot, source: &dyn ConfigSource) -> Result<(), Error> {
+    fn reconfigure_defined(&mut self, cdo: Slot, sources: Sources<'_>) -> Result<(), Error> {
         for property in self.store.heap.class_info(cdo).config_properties().collect::<Vec<_>>() {
             let (object, class) =
                 (Inheritance::of(&self.store.heap, cdo), self.store.heap.class_info(cdo));
@@ -128,10 +183,9 @@ impl Editor<'_> {
             };
             let leaves_set =
                 |source: &dyn ConfigSource| source.leaves_set(class, property, base.view());
-            let was_set =
-                self.store.templates.config.as_deref().map(leaves_set).unwrap_or_default();
-            let is_set = leaves_set(source);
-            let [before, after] = self.old_and_new(cdo, property, base.view(), source)?;
+            let [was_set, is_set] =
+                sources.map(|source| source.map(leaves_set).unwrap_or_default());
+            let [before, after] = self.old_and_new(cdo, property, base.view(), sources)?;
             let is_unedited =
                 |&at: &usize| identical(leaves[at].of(old.view()), leaves[at].of(before.view()));
             let touched: Vec<_> =
@@ -147,19 +201,20 @@ impl Editor<'_> {
         Ok(())
     }
 
-    /// What the present config and `source` each make of `base`, as that property of the CDO.
+    /// What the old and the new config each make of `base`, as that property of the CDO.
     fn old_and_new(
         &self,
         cdo: Slot,
         property: usize,
         base: View<'_>,
-        source: &dyn ConfigSource,
+        [old, new]: Sources<'_>,
     ) -> Result<[OwnedValue; 2], ConfigError> {
         let heap = &self.store.heap;
         let apply =
             |source: &dyn ConfigSource| source.applied_to(heap, heap.class_id(cdo), property, base);
         // The old config was accepted once. If a class that it names has gone since, it sets nothing.
-        let old = self.store.templates.config.as_deref().and_then(|old| apply(old).ok()?);
-        Ok([old, apply(source)?].map(|set| set.unwrap_or_else(|| base.to_owned_value())))
+        let old = old.and_then(|old| apply(old).ok()?);
+        Ok([old, new.map_or(Ok(None), apply)?]
+            .map(|set| set.unwrap_or_else(|| base.to_owned_value())))
     }
 }

@@ -5,8 +5,8 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 
-use super::EditReport;
 use super::synchronise::Capture;
+use super::{EditReport, Editor};
 use crate::Error;
 use crate::history::{Change, Recording};
 
@@ -74,8 +74,9 @@ impl Store {
         let mut report = capture.settle_replay(&self.heap, &self.templates, changes);
         let outcome = catch_unwind(AssertUnwindSafe(|| {
             self.check_templates_unused(changes, &report)?;
-            let ((), followers) =
-                self.recorded_apart(|store| capture.synchronise(store, &mut report))?;
+            let ((), followers) = self.recorded_apart(|store| {
+                Editor { store, report: &mut report }.follow_replay(capture, changes)
+            })?;
             Ok((report, followers))
         }));
         if !matches!(outcome, Ok(Ok(_))) {

@@ -118,6 +118,7 @@ impl Objects {
             } else {
                 self.roll_back(changes);
             }
+            self.store.tidy();
         }
         outcome.unwrap_or_else(|panic| resume_unwind(panic))
     }

@@ -60,7 +60,7 @@ impl Member {
             _ => None,
         };
         let path = PropertyPath::of_member(class, property, way);
-        Member { name, info: *info, leaves: path.leaves.clone(), path, members }
+        Member { name, info: info.clone(), leaves: path.leaves.clone(), path, members }
     }
 }
 

@@ -62,10 +62,16 @@ impl Objects {
 
 impl ClassInfo {
     /// A small number that no other class of this store has, to index tables with. A class that is
-    /// redefined gets a new one.
+    /// redefined gets a new one, and its old one may pass to another: a table that outlasts that
+    /// compares [`ClassInfo::stamp`].
     #[inline]
     pub fn index(&self) -> usize {
         self.id.index()
+    }
+
+    /// A number that no other class in the process has, nor another definition of this one.
+    pub fn stamp(&self) -> u64 {
+        self.lineage.last().map_or(0, |own| own.stamp)
     }
 
     /// The version that this very class declares with `#[uclass(version = ..)]`, or zero.

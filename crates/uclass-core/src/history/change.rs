@@ -1,6 +1,7 @@
 //! The entries of the journal.
 
 use std::mem::{replace, swap, take};
+use std::sync::Arc;
 
 use crate::class::{ClassId, LeafSet};
 use crate::config::ConfigSource;
@@ -61,7 +62,11 @@ pub(crate) enum Change {
         class: Class,
         version: Option<ClassId>,
     },
-    Config(Option<Box<dyn ConfigSource>>),
+    Config {
+        source: Option<Arc<dyn ConfigSource>>,
+        /// The CDOs of that time, for which there are entries.
+        cdos: Box<[RawHandle]>,
+    },
     /// No change: the object's subobjects were brought up to date, and differ on purpose from
     /// those of its archetype.
     Reviewed {
@@ -93,7 +98,7 @@ impl Change {
             | Change::Archetype { object, .. }
             | Change::Class { object, .. }
             | Change::Reviewed { object } => Some(object),
-            Change::Binding { .. } | Change::Config(_) | Change::Replaced { .. } => None,
+            Change::Binding { .. } | Change::Config { .. } | Change::Replaced { .. } => None,
         }
     }
 
@@ -133,7 +138,7 @@ impl Change {
             Change::Binding { class, version } => {
                 *version = mutator.heap.classes.bind(*class, *version)
             }
-            Change::Config(source) => swap(&mut mutator.templates.config, source),
+            Change::Config { source, .. } => swap(&mut mutator.templates.config, source),
             _ if let Some(slot) = live => self.exchange_with_live(mutator, slot),
             _ => {}
         }

@@ -71,6 +71,15 @@ impl History {
         self.is_recording() || self.is_replaying
     }
 
+    /// Whether no work is underway that has entries outside the steps.
+    pub(crate) fn holds_all_entries(&self) -> bool {
+        !self.is_busy() && self.set_aside.is_empty()
+    }
+
+    pub(crate) fn entries_of_steps(&self) -> impl Iterator<Item = &Change> {
+        self.done.iter().chain(&self.undone).flat_map(|step| &step.changes)
+    }
+
     /// Says whether the hooks of a replay are running, and tells whether they were.
     pub(crate) fn set_replaying(&mut self, is_replaying: bool) -> bool {
         std::mem::replace(&mut self.is_replaying, is_replaying)

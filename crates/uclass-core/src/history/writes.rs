@@ -117,6 +117,7 @@ impl Journal<'_> {
         let mut names = self.mutator.templates.former_names(template).to_vec();
         names.retain(|&former| former != name && former != self.heap().name(template));
         names.push(name);
+        self.mutator.heap.names.leases.hold(name.stem());
         self.change(Change::FormerNames { object: self.heap().handle(template), names });
     }
 

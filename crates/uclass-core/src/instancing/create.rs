@@ -90,11 +90,18 @@ impl Objects {
     /// # Errors
     /// As for [`Objects::create_with`], except that the class may be abstract; and if it has an outer.
     pub fn create_template<T: UClass>(&mut self, new: NewObject<T>) -> Result<Obj<T>, Error> {
+        self.store.tidy();
         self.store.create_template(&new).map(Obj::from_raw)
     }
 
     #[inline(never)]
     fn create_by_job(&mut self, request: &Request) -> Result<RawHandle, Error> {
+        if !matches!(request.naming, Naming::Generated) {
+            self.store.tidy();
+            if !self.store.displaceable.is_empty() {
+                self.store.make_room(request);
+            }
+        }
         let mut job = Job::prepare(&mut self.store, request)?;
         let root = job.run(&mut self.store, request);
         if job.has_hooks {

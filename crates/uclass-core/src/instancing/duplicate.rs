@@ -1,11 +1,12 @@
 //! Duplicating live objects.
 
+use super::twins::{Successors, lasting_values};
 use super::{InstancingGraph, Purpose};
 use crate::handle::{RawHandle, Slot};
 use crate::hooks::check_depth;
-use crate::reflect::OwnedValue;
 use crate::slots::Flags;
-use crate::{Error, Obj, Objects, PropertyFlags, UClass};
+use crate::store::Store;
+use crate::{Error, Obj, Objects, UClass};
 
 /// Sees each source with its copy, before any hook runs.
 pub(crate) type BeforeHooks<'a> = &'a mut dyn FnMut(&mut Objects, &[(Obj, Obj)]);
@@ -15,7 +16,8 @@ impl Objects {
     ///
     /// The duplicate has its source's archetype and values. It gets `post_init_properties`, of which
     /// only the changes to skipped, `transient` and `duplicate_transient` fields last; then
-    /// `post_duplicate`; then `post_load`. Transient subobjects are left out.
+    /// `post_duplicate`; then `post_load`. Transient subobjects are left out, and one that
+    /// the hook makes again is there only once.
     ///
     /// Where another crate runs the source through a lifecycle, the duplicate has not begun that.
     ///
@@ -112,36 +114,48 @@ impl Objects {
         let pair = |(source, &copy)| (store.heap.obj(source), Obj::from_raw(copy));
         let pairs: Vec<_> = graph.sources().zip(&copies).map(pair).collect();
         let order: Vec<_> = graph.inner_first().into_iter().map(|number| copies[number]).collect();
+        let mut successors = Successors::default();
         self.while_starting(&order, &roots, |objects| {
             before_hooks(objects, &pairs);
-            objects.post_init_keeping_values(&order);
+            successors = objects.post_init_keeping_values(&order);
+            let order: Vec<_> =
+                order.iter().map(|copy| *successors.get(copy).unwrap_or(copy)).collect();
             order.iter().for_each(|&copy| objects.run_hook(copy, |table| table.post_duplicate));
             objects.post_load(&order);
         });
-        Ok(numbers.into_iter().map(|number| copies[number]).collect())
+        let current = |number: usize| *successors.get(&copies[number]).unwrap_or(&copies[number]);
+        Ok(numbers.into_iter().map(current).collect())
     }
 
-    /// `post_init_properties` is written for fresh objects, and must not undo a source's state.
-    pub(super) fn post_init_keeping_values(&mut self, order: &[RawHandle]) {
-        let heap = &self.store.heap;
+    /// `post_init_properties` is written for fresh objects, and must neither undo a source's state nor
+    /// double its subobjects.
+    pub(super) fn post_init_keeping_values(&mut self, order: &[RawHandle]) -> Successors {
+        let Store { heap, observers, displaceable, .. } = &mut self.store;
         let has_hook = |copy: &RawHandle| heap.slots.class(copy.slot()).has_post_init;
-        if self.store.observers.is_empty() && !order.iter().any(has_hook) {
-            return;
+        if observers.is_empty() && !order.iter().any(has_hook) {
+            return Successors::default();
         }
-        let per_instance = PropertyFlags::TRANSIENT | PropertyFlags::DUPLICATE_TRANSIENT;
-        let mut kept: Vec<(RawHandle, usize, OwnedValue)> = Vec::new();
-        for &copy in order.iter().filter(|&&copy| heap.contains(copy)) {
-            let properties = heap.class_info(copy.slot()).properties.iter().enumerate();
-            for (at, _) in properties.filter(|(_, info)| !info.flags().intersects(per_instance)) {
-                kept.push((copy, at, heap.property(copy.slot(), at).to_owned_value()));
+        let live = order.iter().filter_map(|&copy| heap.locate(copy));
+        let mut values: Vec<_> = live.clone().flat_map(|copy| lasting_values(heap, copy)).collect();
+        let inner = live.flat_map(|copy| heap.slots.children(copy));
+        let added = inner.filter(|&child| !heap.is_inherited_subobject(child));
+        let (added, arrivals) =
+            (Vec::from_iter(added.map(|child| heap.handle(child))), heap.arrivals);
+        displaceable.extend(added.iter().map(|&copy| (copy, None)));
+        let mut objects = scopeguard::guard(self, |objects| {
+            added.iter().for_each(|copy| _ = objects.store.displaceable.remove(copy));
+        });
+
+        objects.post_init(order);
+        for (copy, index, value) in &mut values {
+            if let Some(copy) = objects.store.heap.locate(*copy) {
+                objects.store.before_write(copy);
+                objects.store.heap.property_mut(copy, *index).swap(value);
             }
         }
-        self.post_init(order);
-        for (copy, index, mut value) in kept {
-            if let Some(copy) = self.store.heap.locate(copy) {
-                self.store.before_write(copy);
-                self.store.heap.property_mut(copy, index).swap(&mut value);
-            }
+        match objects.store.heap.arrivals == arrivals {
+            true => Successors::default(),
+            false => objects.remove_twins(order, &values),
         }
     }
 }

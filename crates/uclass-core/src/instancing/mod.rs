@@ -19,6 +19,7 @@ mod new_object;
 mod plan;
 mod plans;
 mod start_up;
+mod twins;
 
 pub(crate) use duplicate::BeforeHooks;
 pub(crate) use graph::{InstancingGraph, Purpose};

@@ -7,7 +7,7 @@ use crate::class::NativeClass;
 use crate::handle::RawHandle;
 use crate::naming::Naming;
 use crate::slots::Flags;
-use crate::{Class, IsA, Name, Obj, UClass};
+use crate::{Class, IsA, Obj, ObjectName, UClass};
 
 /// What to create, where, and under which name: the parameters of
 /// [`Objects::create_with`](crate::Objects::create_with).
@@ -28,6 +28,8 @@ use crate::{Class, IsA, Name, Obj, UClass};
 #[must_use]
 pub struct NewObject<T> {
     pub(super) request: Request,
+    /// Keeps the text of the name in `request`.
+    name: Option<ObjectName>,
     class: PhantomData<fn() -> T>,
 }
 
@@ -70,7 +72,7 @@ impl<T: UClass> NewObject<T> {
             flags: Flags::empty(),
             transients_from_cdo: false,
         };
-        NewObject { request, class: PhantomData }
+        NewObject { request, name: None, class: PhantomData }
     }
 
     /// The exact class: `T` or a subclass.
@@ -110,15 +112,15 @@ impl<T: UClass> NewObject<T> {
 
     /// Names the object. A name that is taken in the outer is an error.
     #[inline]
-    pub fn name(mut self, name: impl Into<Name>) -> Self {
-        self.request.naming = Naming::Exact(name.into());
+    pub fn name(mut self, name: impl Into<ObjectName>) -> Self {
+        self.request.naming = Naming::Exact(self.name.insert(name.into()).lent());
         self
     }
 
     /// Names the object, with a new number if the name is taken in the outer.
     #[inline]
-    pub fn unique_name(mut self, name: impl Into<Name>) -> Self {
-        self.request.naming = Naming::Unique(name.into());
+    pub fn unique_name(mut self, name: impl Into<ObjectName>) -> Self {
+        self.request.naming = Naming::Unique(self.name.insert(name.into()).lent());
         self
     }
 
@@ -151,7 +153,7 @@ impl<T: UClass> Default for NewObject<T> {
 
 impl<T> Clone for NewObject<T> {
     fn clone(&self) -> Self {
-        NewObject { request: self.request, class: PhantomData }
+        NewObject { request: self.request, name: self.name.clone(), class: PhantomData }
     }
 }
 

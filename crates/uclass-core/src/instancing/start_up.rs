@@ -35,8 +35,10 @@ impl Objects {
 
     /// Initialises the new objects in `order`, which make up the trees of `roots`.
     pub(super) fn start_up(&mut self, order: &[RawHandle], roots: &[RawHandle], keep_values: bool) {
-        let post_init = if keep_values { Self::post_init_keeping_values } else { Self::post_init };
-        self.while_starting(order, roots, |objects| post_init(objects, order));
+        self.while_starting(order, roots, |objects| match keep_values {
+            true => drop(objects.post_init_keeping_values(order)),
+            false => objects.post_init(order),
+        });
     }
 
     /// Runs hooks of new objects, which no collection takes meanwhile. A panic removes them.

@@ -1,8 +1,10 @@
 //! The numbers of generated names, such as the 7 of `Lamp_7`.
 
+use std::borrow::Cow;
+
 use crate::Name;
 use crate::hash::HashMap;
-use crate::name::Stem;
+use crate::name::{Lease, Stem};
 
 /// A counter for each stem that has been used.
 #[derive(Default)]
@@ -16,7 +18,7 @@ pub(crate) struct Counters {
 pub(crate) struct Counter(u32);
 
 struct Count {
-    stem: Stem,
+    stem: Lease,
     next: u32,
     /// Lower numbers may be in use: the count has wrapped around, or has been set back.
     unused_from: u32,
@@ -25,7 +27,7 @@ struct Count {
 impl Counters {
     pub(crate) fn of(&mut self, stem: Stem) -> Counter {
         *self.by_stem.entry(stem).or_insert_with(|| {
-            self.counts.push(Count { stem, next: 0, unused_from: 0 });
+            self.counts.push(Count { stem: Lease::of(stem), next: 0, unused_from: 0 });
             Counter(self.counts.len() as u32 - 1)
         })
     }
@@ -33,7 +35,7 @@ impl Counters {
     #[inline]
     pub(super) fn next(&mut self, counter: Counter) -> Name {
         let count = &mut self.counts[counter.0 as usize];
-        let name = count.stem.numbered(count.next);
+        let name = count.stem.stem().numbered(count.next);
         count.next += 1;
         if count.next > Stem::MAX_NUMBER {
             std::hint::cold_path();
@@ -55,12 +57,15 @@ impl Counters {
     pub(crate) fn unused(&mut self, counter: Counter, count: usize) -> Option<(Stem, &mut u32)> {
         let Count { stem, next, unused_from } = &mut self.counts[counter.0 as usize];
         (*next >= *unused_from && count <= (Stem::MAX_NUMBER - *next) as usize)
-            .then_some((*stem, next))
+            .then_some((stem.stem(), next))
     }
 
     /// Each stem that has generated a name, with its next number.
-    pub(crate) fn numbering(&self) -> impl Iterator<Item = (&'static str, u32)> {
-        self.counts.iter().filter(|count| count.next > 0).map(|used| (used.stem.text(), used.next))
+    pub(crate) fn numbering(&self) -> impl Iterator<Item = (Cow<'static, str>, u32)> {
+        self.counts
+            .iter()
+            .filter(|count| count.next > 0)
+            .map(|used| (used.stem.stem().text(), used.next))
     }
 
     /// Makes those stems go on from those numbers, and all others from zero. Names that are in use
@@ -70,7 +75,7 @@ impl Counters {
             count.unused_from = count.unused_from.max(std::mem::take(&mut count.next));
         }
         for (stem, next) in numbering {
-            let counter = self.of(Stem::new(stem));
+            let counter = self.of(Lease::new(stem).stem());
             self.counts[counter.0 as usize].next = next.min(Stem::MAX_NUMBER);
         }
     }

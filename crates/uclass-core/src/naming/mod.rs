@@ -6,9 +6,11 @@
 
 mod counters;
 mod index;
+mod leases;
 
 pub(crate) use counters::{Counter, Counters};
 use index::Indices;
+use leases::Leases;
 
 use crate::handle::{RawHandle, Slot};
 use crate::hash::SeededMap;
@@ -22,6 +24,7 @@ pub(crate) const CDO_PREFIX: &str = "Default__";
 pub(crate) struct Names {
     pub(crate) counters: Counters,
     pub(crate) indices: Indices,
+    pub(crate) leases: Leases,
     /// What `Flags::NUMBERED_CHILDREN` says of an outer.
     top_level_is_numbered: bool,
     /// By outer and name, how many parked objects would want that name back.
@@ -82,6 +85,7 @@ impl Names {
 
     /// Notes that an object in `outer` gets `name`, which is free there, and returns it.
     pub(crate) fn claim_exact(&mut self, slots: &mut Slots, outer: Slot, name: Name) -> Name {
+        self.leases.hold(name.stem());
         match outer.some() {
             _ if !name.is_numbered() => {}
             Some(outer) => *slots.flags_mut(outer) |= Flags::NUMBERED_CHILDREN,
@@ -150,7 +154,10 @@ impl Names {
 /// Fails for what no object can be called.
 #[doc(hidden)]
 pub fn check_spelling(name: Name) -> Result<(), Error> {
-    let stem = name.stem().text();
+    if !name.stem().is_odd() {
+        return Ok(());
+    }
+    let stem = &*name.stem().text();
     let reason = if stem.is_empty() && !name.is_numbered() {
         "it is empty"
     } else if stem.contains('/') {

@@ -1,5 +1,7 @@
 //! What a file format asks about each object, answered from the store's own tables.
 
+use std::borrow::Cow;
+
 use crate::class::LeafSet;
 use crate::handle::Slot;
 use crate::reflect::{View, identical};
@@ -42,7 +44,7 @@ pub fn authored_value(objects: &Objects, cdo: Obj, at: usize) -> Option<Option<V
     is_configured.then(|| authored.map(|value| leaf.of(value)))
 }
 
-/// Where an object stands, found with one lookup.
+/// Where an object stands, found with one lookup. As each name here, its name is [lent](crate::ObjectName::lent).
 #[derive(Clone, Copy, Debug)]
 pub struct Standing {
     pub name: Name,
@@ -153,6 +155,6 @@ pub fn unedited_copy(objects: &Objects, template: Obj) -> Option<Obj> {
 }
 
 /// Each stem from which the store has generated a name, with its next number.
-pub fn numbering(objects: &Objects) -> impl Iterator<Item = (&'static str, u32)> {
+pub fn numbering(objects: &Objects) -> impl Iterator<Item = (Cow<'static, str>, u32)> {
     objects.store.heap.names.counters.numbering()
 }

@@ -2,23 +2,26 @@
 
 use std::fmt;
 use std::ops::{BitOr, RangeInclusive};
+use std::sync::Arc;
 
-use super::TypeInfo;
+use super::{Description, TypeInfo};
 use crate::Class;
 use crate::attribute::{self, Attribute, Attributes};
 
 /// One reflected field of a class, struct or enum variant.
 #[doc(alias = "FProperty")]
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 pub struct PropertyInfo {
     pub(crate) decl: PropertyDecl,
     pub(crate) declared_by: Class,
+    /// For a property that is defined at run time, in place of the texts in `decl`.
+    pub(crate) description: Option<Arc<Description>>,
 }
 
 impl PropertyInfo {
     /// The field's name, or its position in a tuple.
     pub fn name(&self) -> &str {
-        self.decl.name
+        self.description.as_ref().map_or(self.decl.name, |own| &own.texts().name)
     }
 
     /// The field's type.
@@ -35,12 +38,14 @@ impl PropertyInfo {
 
     /// Its doc comment, or an empty string.
     pub fn doc(&self) -> &str {
-        self.decl.doc
+        self.description.as_ref().map_or(self.decl.doc, |own| &own.texts().doc)
     }
 
     /// The heading under which an editor shows it.
     pub fn category(&self) -> Option<&str> {
-        Some(self.decl.category).filter(|category| !category.is_empty())
+        let category =
+            self.description.as_ref().map_or(self.decl.category, |own| &own.texts().category);
+        Some(category).filter(|category| !category.is_empty())
     }
 
     /// The values that an editor offers. Nothing enforces it.
@@ -50,7 +55,7 @@ impl PropertyInfo {
 
     /// Former names that still find it.
     pub fn aliases(&self) -> &[&str] {
-        self.decl.aliases
+        self.description.as_ref().map_or(self.decl.aliases, |own| own.aliases())
     }
 
     /// Its attribute of type `A`.
@@ -110,7 +115,7 @@ impl PropertyDecl {
 
 #[doc(hidden)]
 pub const fn property(decl: PropertyDecl) -> PropertyInfo {
-    PropertyInfo { decl, declared_by: Class::null() }
+    PropertyInfo { decl, declared_by: Class::null(), description: None }
 }
 
 /// One variant of a reflected enum.

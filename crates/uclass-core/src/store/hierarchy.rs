@@ -5,14 +5,23 @@ use crate::handle::Slot;
 use crate::naming::CDO_PREFIX;
 use crate::slots::Flags;
 use crate::supervisor::Operation;
-use crate::{Error, Name, Obj, UClass};
+use crate::{Error, Name, Obj, ObjectName, UClass};
 
 /// Each query gives `None`, `false` or nothing for a null or stale handle.
 impl Objects {
     /// The object's name, which is unique within its outer.
+    ///
+    /// As a `Name` its text stays for the rest of the process. Read a name that a stranger chose with
+    /// [`Objects::object_name`].
     #[inline]
     pub fn name<T: UClass>(&self, object: Obj<T>) -> Option<Name> {
-        Some(self.store.heap.name(self.store.heap.live_slot(object)?))
+        Some(self.store.heap.name(self.store.heap.live_slot(object)?).made_permanent())
+    }
+
+    /// The object's name, in a form whose text can still be freed.
+    #[inline]
+    pub fn object_name<T: UClass>(&self, object: Obj<T>) -> Option<ObjectName> {
+        Some(self.store.heap.name(self.store.heap.live_slot(object)?).into())
     }
 
     /// The names from the top level down to the object, joined by `/`.
@@ -98,7 +107,7 @@ impl Objects {
     pub fn rename<T: UClass>(
         &mut self,
         object: Obj<T>,
-        name: impl Into<Name>,
+        name: impl Into<ObjectName>,
     ) -> Result<(), Error> {
         let (heap, slot) = (&self.store.heap, self.store.heap.slot(object)?);
         if heap.is_cdo(slot) {
@@ -107,7 +116,8 @@ impl Objects {
         if heap.is_template(slot) && heap.outer(slot) != Slot::NONE {
             return Err(heap.template_error(slot));
         }
-        self.store.journal().rename(slot, name.into())
+        self.store.tidy();
+        self.store.journal().rename(slot, name.into().lent())
     }
 
     /// Moves the object to the end of `outer`, or with a null handle to the top level. An owned

@@ -19,16 +19,19 @@ mod hierarchy;
 mod objects;
 mod options;
 mod services;
+mod tidying;
 
 use std::sync::Arc;
 
 pub use objects::Objects;
 pub use options::StoreOptions;
 
+use crate::Name;
 use crate::construct::Stage;
 use crate::extend::{Changes, Resources};
 use crate::gc::Collector;
 use crate::handle::{RawHandle, Slot};
+use crate::hash::HashMap;
 use crate::heap::Heap;
 use crate::history::{History, Journal};
 use crate::instancing::{Observer, Plans};
@@ -47,6 +50,9 @@ pub(crate) struct Store {
     /// What is being constructed, outermost first.
     pub(crate) underway: Vec<Stage>,
     pub(crate) observers: Vec<Observer>,
+    /// The copied subobjects whose outers are getting `post_init_properties`, each with its name if
+    /// it has had to give that up to a new one.
+    pub(crate) displaceable: HashMap<RawHandle, Option<Name>>,
     pub(crate) destruction: destroy::Destruction,
     services: services::Services,
     pub(crate) resources: Resources,
@@ -68,6 +74,7 @@ impl Store {
             history: History::default(),
             underway: Vec::new(),
             observers: Vec::new(),
+            displaceable: HashMap::default(),
             destruction: destroy::Destruction::default(),
             services: services::Services::default(),
             resources: Resources::default(),

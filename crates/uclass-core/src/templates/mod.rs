@@ -14,6 +14,8 @@ pub(crate) use inheritance::{Inheritance, refers_to};
 pub(crate) use instances::Instances;
 use unedited::UneditedCdos;
 
+use std::sync::Arc;
+
 use crate::class::{ClassId, LeafSet};
 use crate::handle::{RawHandle, Slot};
 use crate::hash::HashMap;
@@ -26,7 +28,7 @@ pub(crate) struct Templates {
     pub(crate) instances: Instances,
     pub(crate) unedited: UneditedCdos,
     /// Where class defaults come from besides code.
-    pub(crate) config: Option<Box<dyn ConfigSource>>,
+    pub(crate) config: Option<Arc<dyn ConfigSource>>,
     /// The pinned leaves of each object that is flagged `PINNED`.
     pins: SlotMap<LeafSet>,
     former_names: HashMap<Slot, Vec<Name>>,
@@ -43,6 +45,10 @@ impl Templates {
     /// The names that this very template has had, oldest first.
     pub(crate) fn former_names(&self, template: Slot) -> &[Name] {
         self.former_names.get(&template).map_or(&[], Vec::as_slice)
+    }
+
+    pub(crate) fn all_former_names(&self) -> impl Iterator<Item = &Name> {
+        self.former_names.values().flatten()
     }
 
     pub(crate) fn former_names_mut(&mut self, template: Slot) -> &mut Vec<Name> {

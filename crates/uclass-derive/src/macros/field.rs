@@ -175,7 +175,7 @@ pub(super) fn reflected(fields: &[Field]) -> impl Iterator<Item = &Field> {
 /// The slice that describes the reflected ones of `fields`, which are fields of `Self`.
 pub(super) fn table(paths: &Paths, fields: &[Field], owner: Owner) -> TokenStream {
     let rows = reflected(fields).map(|field| field.row(paths, owner));
-    quote!(&[#(#rows),*])
+    quote!(const { &[#(#rows),*] })
 }
 
 /// A method that compiles only if `base` and each reflected field is aligned and has exactly the type

@@ -181,7 +181,7 @@ impl PropertyType {
                 let table = field::table(paths, fields, Owner::Struct);
                 // The table holds the user's expressions, so it stays out of the unsafe block.
                 let description = quote!({
-                    let #rows = const { #table };
+                    let #rows = #table;
                     unsafe { #private::struct_type::<Self>(#rows, #default) }
                 });
                 let fields = assemble(paths, fields, &parts);
@@ -193,7 +193,7 @@ impl PropertyType {
                     let (name, table) =
                         (variant.name(), field::table(paths, fields, Owner::Variant));
                     let attributes = variant.attributes.slice(paths).map(|slice| quote!(.__with_attributes(#slice)));
-                    quote!(#private::variant(#name, #doc, &[#(#aliases),*], const { #table }) #attributes)
+                    quote!(#private::variant(#name, #doc, &[#(#aliases),*], #table) #attributes)
                 });
                 let description =
                     quote!(#private::enum_type::<Self>(const { &[#(#rows),*] }, #default));

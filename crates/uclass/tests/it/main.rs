@@ -3,8 +3,11 @@
 #![cfg(feature = "files")]
 
 mod levels;
+mod names_from_files;
 mod reloading;
 #[cfg(any(feature = "linkme", feature = "inventory"))]
 mod save_games;
+#[cfg(feature = "unreal")]
+mod undoing_config;
 #[cfg(feature = "watch")]
 mod watching;

@@ -2,7 +2,7 @@
 
 use std::panic::resume_unwind;
 
-use uclass_core::{Name, Obj, Objects, Root};
+use uclass_core::{Obj, ObjectName, Objects, Root};
 
 use super::engine::Engine;
 use super::matches::{Kind, Match, Matches};
@@ -139,7 +139,8 @@ impl<'a> Check<'a> {
                 && objects.outer(root).is_some()
                 && matches.lost_since_load(objects, entry, root).is_none()
         });
-        let rank = |&root: &Obj| (objects.name(root) != Some(entry.name()), objects.path(root));
+        let rank =
+            |&root: &Obj| (tree::name(objects, root) != Some(entry.name()), objects.path(root));
         if let Some(root) = usable.map(|(root, _)| root).min_by_key(rank) {
             matches.claim_original(entry, root);
             return Some(());
@@ -189,7 +190,8 @@ impl<'a> Check<'a> {
     fn match_inside(&mut self, builder: &mut Builder, outer: Entry) {
         let found @ Match { kind, model, .. } = self.matches.all[outer.node];
         for name in outer.details().removed.iter().filter(|_| kind == Kind::Original) {
-            let original = self.matches.original_in(builder.objects(), model, name.into());
+            let original =
+                self.matches.original_in(builder.objects(), model, ObjectName::from(name).lent());
             self.matches.removed.extend(original);
         }
         for entry in outer.children() {
@@ -220,7 +222,8 @@ impl<'a> Check<'a> {
                 )
             }
             Origin::Unnamed if outer.kind != Kind::Unknown => {
-                let name = entry.details().from.as_ref().map_or(entry.name(), Name::from);
+                let from = entry.details().from.as_ref().map(ObjectName::from);
+                let name = from.as_ref().map_or(entry.name(), ObjectName::lent);
                 (Kind::Inherited, matches.part_of(objects, outer.model, name))
             }
             _ => return,

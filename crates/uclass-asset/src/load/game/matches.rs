@@ -2,7 +2,7 @@
 //!
 //! An *original* is an object that a load of a file has made, and that is still where the file has it.
 
-use uclass_core::{Name, Obj, Objects};
+use uclass_core::{Name, Obj, ObjectName, Objects};
 
 use super::Paths;
 use super::state::SavedState;
@@ -126,7 +126,7 @@ impl<'a> Matches<'a> {
 
     /// Whether an original that `entry` has found under a former name belongs to another entry.
     pub(super) fn has_other_entry(&self, objects: &Objects, entry: Entry, original: Obj) -> bool {
-        let (name, path) = (objects.name(original).unwrap_or_default(), self.path(entry));
+        let (name, path) = (tree::name(objects, original).unwrap_or_default(), self.path(entry));
         let (outer, saved_name) = path.split_at(path.rfind('/').map_or(0, |slash| slash + 1));
         let is_listed = || {
             let node = self.resolver.saved.nodes.get(&format!("{outer}{name}"));
@@ -154,7 +154,7 @@ impl<'a> Matches<'a> {
             Kind::Inherited => entry.details().from.is_none(),
             Kind::Made | Kind::Unknown => false,
         };
-        objects.name(model).filter(|_| keeps_own).unwrap_or_else(|| entry.name())
+        tree::name(objects, model).filter(|_| keeps_own).unwrap_or_else(|| entry.name())
     }
 
     /// Whether `object`, which is inside that of `outer`, can stand for an entry that is no original.
@@ -175,6 +175,7 @@ impl<'a> Matches<'a> {
         let (part, mut removed) = (objects.archetype(object), outer.details().removed.iter());
         tree::is_inherited(objects, object)
             && outer.children().all(|child| Some(self.all[child.node].model) != part)
-            && removed.all(|name| self.part_of(objects, model, name.into()) != part)
+            && removed
+                .all(|name| self.part_of(objects, model, ObjectName::from(name).lent()) != part)
     }
 }

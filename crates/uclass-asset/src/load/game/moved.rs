@@ -4,7 +4,7 @@
 //! it has set still lead to the object that was loaded.
 
 use uclass_core::extend::View;
-use uclass_core::{Obj, Objects, Value};
+use uclass_core::{Obj, ObjectName, Objects, Value};
 
 use super::matches::Matches;
 use crate::builder::Builder;
@@ -29,7 +29,7 @@ impl Moved {
             let Some(root) = matches.at_path(start).map(|found| found.object) else { continue };
             let members = HashMap::from_iter(Baselines::members(objects, root, |_| true));
             let (prefix, step) = (path_inside(start, ""), |outer, name: &str| {
-                matches.original_in(objects, outer, name.into())
+                matches.original_in(objects, outer, ObjectName::from(name).lent())
             });
             moved.roots.push(root);
             moved.objects.extend(state.moved.iter().filter_map(|(old, new)| {

@@ -147,7 +147,7 @@ impl Rebuild<'_, '_> {
         let (object, outer, name) =
             (self.object(entry), self.object(outer), self.matches.name(objects, entry));
         let is_new = objects.outer(object) != Some(outer);
-        if !is_new && objects.name(object) == Some(name) {
+        if !is_new && tree::name(objects, object) == Some(name) {
             return false;
         }
         let outcome = self.panic.catch(|| {

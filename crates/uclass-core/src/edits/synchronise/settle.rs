@@ -45,6 +45,11 @@ impl Capture {
         report
     }
 
+    /// Marks one property as having its final value.
+    pub(crate) fn settle_value(&mut self, object: RawHandle, property: usize) {
+        self.settled.insert((object, property));
+    }
+
     /// Marks as settled what these entries, which were exchanged since the capture, have set.
     pub(crate) fn settle(&mut self, heap: &Heap, templates: &Templates, changes: &[Change]) {
         if self.order.is_empty() {

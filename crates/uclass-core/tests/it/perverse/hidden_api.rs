@@ -22,7 +22,7 @@ const FAR_STRING: uclass_core::PropertyInfo = property(PropertyDecl {
 
 impl Property for Impostor {
     const TYPE: Type<Self> = enum_type(
-        const { &[variant("Empty", "", &[], &[]), variant("Text", "", &[], &[FAR_STRING])] },
+        const { &[variant("Empty", "", &[], &[]), variant("Text", "", &[], const { &[FAR_STRING] })] },
         None,
     );
 }

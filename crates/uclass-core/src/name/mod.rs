@@ -1,19 +1,20 @@
 //! Interned names.
 
+mod object_name;
+mod stem;
+
 use std::borrow::Cow;
 use std::cmp::Ordering;
-use std::collections::BTreeSet;
 use std::fmt;
-use std::sync::{LazyLock, OnceLock};
 
-use parking_lot::{Mutex, RwLock};
-
-use crate::hash::SeededMap;
+pub use object_name::ObjectName;
+pub(crate) use stem::{Lease, Stem};
 
 /// An interned, case-sensitive string that copies and compares like an integer.
 ///
 /// A trailing number is kept apart from the text, so `Goblin_1` to `Goblin_1000000` share one
-/// entry of the process-wide table. Entries are never freed: use `String` for arbitrary text.
+/// entry of the process-wide table. Text that has been a `Name` is never freed, since a copy may be
+/// anywhere. For text from strangers use `String`, or [`ObjectName`] to name objects.
 ///
 /// ```
 /// # use uclass_core::Name;
@@ -31,7 +32,7 @@ pub struct Name {
 
 impl Name {
     /// The default name, spelt `None`.
-    pub const NONE: Name = Name { stem: Stem(0), suffix: 0 };
+    pub const NONE: Name = Name { stem: Stem::NONE, suffix: 0 };
 
     /// Interns `text`.
     pub fn new(text: &str) -> Name {
@@ -57,11 +58,18 @@ impl Name {
     /// The text without the number, as the `Goblin` of `Goblin_7`.
     #[inline]
     pub fn base_text(self) -> &'static str {
-        self.stem.text()
+        self.stem.make_permanent()
     }
 
-    /// The name spelt `text`, unless nothing can be called that yet. It interns nothing, so use it
-    /// to search by text that comes from outside.
+    /// The name as a program may have it.
+    #[inline]
+    pub(crate) fn made_permanent(self) -> Name {
+        self.stem.make_permanent();
+        self
+    }
+
+    /// The name spelt `text`, unless nothing can be called that yet. It interns nothing, and is
+    /// good only to search by.
     #[doc(hidden)]
     pub fn existing(text: &str) -> Option<Name> {
         let (stem, suffix) = split(text);
@@ -78,24 +86,10 @@ impl Name {
 
     pub(crate) fn text(self) -> Cow<'static, str> {
         match self.suffix {
-            0 => Cow::Borrowed(self.stem.text()),
+            0 => self.stem.text(),
             suffix => Cow::Owned(format!("{}_{}", self.stem.text(), suffix - 1)),
         }
     }
-}
-
-/// `text` for the rest of the process. The same text is stored once.
-pub(crate) fn intern(text: &str) -> &'static str {
-    Stem::new(text).text()
-}
-
-/// As `intern`, for a list.
-pub(crate) fn intern_list(list: Vec<&'static str>) -> &'static [&'static str] {
-    static LISTS: Mutex<BTreeSet<&[&str]>> = Mutex::new(BTreeSet::new());
-    let mut lists = LISTS.lock();
-    let interned = lists.get(&list[..]).copied().unwrap_or_else(|| list.leak());
-    lists.insert(interned);
-    interned
 }
 
 /// Splits off a number only when it would print back the same.
@@ -111,63 +105,13 @@ fn split(text: &str) -> (&str, u32) {
     numbered.unwrap_or((text, 0))
 }
 
-/// The text of a name without its number.
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
-pub(crate) struct Stem(u32);
-
-static STEMS: LazyLock<RwLock<SeededMap<&'static str, Stem>>> =
-    LazyLock::new(|| RwLock::new([("None", Stem(0))].into_iter().collect()));
-
-/// The text of each stem but the first, in pages that double in size and so never move. That lets a
-/// name be spelt without a lock.
-static TEXTS: [OnceLock<Box<[OnceLock<&'static str>]>>; 32] = [const { OnceLock::new() }; 32];
-
-impl Stem {
-    pub(crate) const MAX_NUMBER: u32 = u32::MAX - 1;
-
-    pub(crate) fn new(text: &str) -> Stem {
-        Stem::existing(text).unwrap_or_else(|| {
-            let mut stems = STEMS.write();
-            if let Some(&raced) = stems.get(text) {
-                return raced;
-            }
-            let stem = Stem(stems.len().try_into().expect("the name table is full"));
-            let page = stem.0.ilog2();
-            let texts =
-                TEXTS[page as usize].get_or_init(|| vec![OnceLock::new(); 1 << page].into());
-            let text =
-                texts[(stem.0 - (1 << page)) as usize].get_or_init(|| Box::leak(text.into()));
-            stems.insert(text, stem);
-            stem
-        })
-    }
-
-    fn existing(text: &str) -> Option<Stem> {
-        STEMS.read().get(text).copied()
-    }
-
-    #[inline]
-    pub(crate) fn text(self) -> &'static str {
-        let Some(page) = self.0.checked_ilog2() else { return "None" };
-        let text = TEXTS[page as usize]
-            .get()
-            .and_then(|texts| texts[(self.0 - (1 << page)) as usize].get());
-        text.expect("a stem is made with its text")
-    }
-
-    #[inline]
-    pub(crate) fn numbered(self, number: u32) -> Name {
-        Name { stem: self, suffix: number + 1 }
-    }
-}
-
 /// By text and then by number, so the order is the same on every run.
 impl Ord for Name {
     fn cmp(&self, other: &Name) -> Ordering {
         if self.stem == other.stem {
             self.suffix.cmp(&other.suffix)
         } else {
-            self.stem.text().cmp(other.stem.text())
+            self.stem.text().cmp(&other.stem.text())
         }
     }
 }
@@ -180,7 +124,7 @@ impl PartialOrd for Name {
 
 impl PartialEq<str> for Name {
     fn eq(&self, text: &str) -> bool {
-        split(text) == (self.stem.text(), self.suffix)
+        split(text) == (&*self.stem.text(), self.suffix)
     }
 }
 
