@@ -2,7 +2,7 @@
 //! it, and `"/Harbour/Crane"` for one outside.
 
 use uclass_core::extend::did_you_mean;
-use uclass_core::{Name, Obj, Objects};
+use uclass_core::{Obj, Objects};
 
 pub(crate) const ROOT: &str = ".";
 pub(crate) const INSIDE: &str = "./";
@@ -63,7 +63,7 @@ pub(crate) fn child(objects: &Objects, outer: Obj, name: &str) -> Option<Obj> {
 
 fn missing(objects: &Objects, text: &str, name: &str, near: impl Iterator<Item = Obj>) -> String {
     let names: Vec<_> =
-        near.filter_map(|object| objects.name(object)).map(|name: Name| name.to_string()).collect();
+        near.filter_map(|object| Some(objects.object_name(object)?.to_string())).collect();
     format!(
         "there is no object at `{text}`{}",
         did_you_mean(name, names.iter().map(String::as_str))

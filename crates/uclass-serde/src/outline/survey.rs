@@ -73,13 +73,13 @@ impl<'a> Survey<'a> {
 }
 
 fn name(objects: &Objects, object: Obj) -> String {
-    objects.name(object).unwrap_or_default().to_string()
+    objects.object_name(object).map_or_else(|| "None".into(), |name| name.to_string())
 }
 
 /// Whether a new instance of its outer's archetype has an object like it.
 fn is_inherited(objects: &Objects, object: Obj) -> bool {
     let source = objects.outer(object).and_then(|outer| objects.archetype(outer));
-    let namesake = source.and_then(|source| objects.subobject_named(source, objects.name(object)?));
+    let namesake = source.and_then(|source| namesake_in(objects, source, object));
     namesake.is_some() && namesake == objects.archetype(object)
 }
 
@@ -112,10 +112,13 @@ fn add_origin(
     if (is_root || entry.added) && cdo != Some(archetype) {
         entry.archetype = references::outside(objects, archetype)?;
     }
-    let is_lacking = |&source: &Obj| {
-        objects.name(source).is_some_and(|name| objects.subobject_named(object, name).is_none())
-    };
+    let is_lacking = |&source: &Obj| namesake_in(objects, object, source).is_none();
     let lacking = objects.subobjects(archetype).filter(is_lacking);
     entry.removed = lacking.map(|source| name(objects, source)).collect();
     Ok(())
+}
+
+/// The subobject of `outer` that is called as `other` is. No `Name` is made, which would stay for good.
+fn namesake_in(objects: &Objects, outer: Obj, other: Obj) -> Option<Obj> {
+    objects.find_subobject(outer, &objects.object_name(other)?.to_string())
 }
