@@ -1,5 +1,7 @@
 //! Comments survive a save in which what they describe has another name or place.
 
+use proptest::prelude::{any, prop, prop_assert, prop_assert_eq};
+use proptest::test_runner::{Config, RngAlgorithm, TestRng, TestRunner};
 use uclass_asset::{Document, FileExt, Save};
 use uclass_core::prelude::*;
 
@@ -173,4 +175,53 @@ fn without_a_store_an_alias_marks_a_rename() {
     let new = document.to_toml_over("a.toml", old, |old, new| old == new).unwrap();
     assert!(new.contains("# class\n[classes.B]") && new.contains("q.type = 'f32' # p"), "{new}");
     assert_eq!(Document::from_toml("a.toml", &new), Ok(document));
+}
+
+#[test]
+fn no_series_of_renames_and_moves_loses_or_misplaces_a_comment() {
+    let styles = prop::collection::vec(0..3_usize, 6);
+    let steps = prop::collection::vec((0..6_usize, 0..7_usize, 0..8_usize, any::<bool>()), 1..12);
+    let mut runner = TestRunner::new_with_rng(
+        Config { cases: 100, failure_persistence: None, ..Config::default() },
+        TestRng::deterministic_rng(RngAlgorithm::default()),
+    );
+    let outcome = runner.run(&(styles, steps), |(mut styles, steps)| {
+        styles.sort_unstable();
+        let entry = |(at, style)| match style {
+            0 => format!("objects.N{at} = {{ class = 'Crate', values.hp = {at} }} # <{at}>\n"),
+            1 => {
+                format!("objects.N{at}.class = 'Crate'\nobjects.N{at}.values.hp = {at} # <{at}>\n")
+            }
+            _ => format!("[objects.N{at}]\nclass = 'Crate'\nvalues.hp = {at} # <{at}>\n"),
+        };
+        let (mut game, root) =
+            loaded(&String::from_iter(styles.into_iter().enumerate().map(entry)));
+        let all = Vec::from_iter(game.subobjects(root).chain([root]));
+        for (object, outer, name, saves) in steps {
+            // Either fails if the name is taken or the outer is inside the object.
+            _ = game.reparent(all[object], all[outer]);
+            _ = game.rename(all[object], format!("N{name}").as_str());
+            saves.then(|| game.save_file(root, "farm.toml").unwrap());
+        }
+        game.save_file(root, "farm.toml").unwrap();
+        let text = game.text("farm.toml");
+        let expected = game.to_document(Save::to("farm.toml")).unwrap().to_toml().unwrap();
+        let mut next = game.restart();
+        next.register::<Crate>().unwrap();
+        next.load("farm.toml");
+        prop_assert_eq!(
+            next.to_document(Save::to("farm.toml")).unwrap().to_toml().unwrap(),
+            expected
+        );
+        for at in 0..6 {
+            let (comment, value) = (format!("# <{at}>"), format!("health = {at}"));
+            prop_assert_eq!(text.matches(&comment).count(), 1, "{}", text);
+            // It is on the line that has the object's value, or above that.
+            let mut lines = text.lines().skip_while(|line| !line.contains(&comment));
+            let is_placed = lines.find(|line| !line.starts_with('#')).unwrap().contains(&value);
+            prop_assert!(is_placed, "{}", text);
+        }
+        Ok(())
+    });
+    outcome.unwrap_or_else(|error| panic!("{error}"));
 }

@@ -92,3 +92,15 @@ fn a_file_has_one_name_in_all_messages() {
     assert_eq!(messages.matches("yard.t3d").count(), 2, "{messages}");
     assert!(messages.contains("Game.ini") && !messages.contains("./"), "{messages}");
 }
+
+#[test]
+fn a_path_is_followed_upwards_but_a_foreign_file_is_not_quoted() {
+    let level = ("levels/a.toml", "format = 1\nimports = ['../camp.toml', '../private.toml']");
+    let folder = Folder::with(&[CAMP, level, ("private.toml", "token = 'made-up'")]);
+    let message = folder.run("check levels").err;
+    assert_has(&message, &["`format` is missing", "private.toml"]);
+    assert!(
+        !["token", "made-up", "camp.toml"].iter().any(|part| message.contains(part)),
+        "{message}"
+    );
+}
