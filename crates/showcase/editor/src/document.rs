@@ -1,10 +1,10 @@
 //! A level and its files.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::path::{Path, PathBuf};
 
 use uclass::prelude::*;
-use uclass::{ClassInfo, GcPolicy, Revision, Role, Save, StoreOptions, T3dImport};
+use uclass::{ClassInfo, FileError, GcPolicy, Revision, Role, Save, StoreOptions, T3dImport};
 
 use crate::Result;
 
@@ -17,6 +17,8 @@ pub struct Document {
     saved: Revision,
     /// The files that the level needs, as they were when last loaded or saved.
     imports: BTreeMap<String, uclass::Document>,
+    /// The files that the user has agreed to overwrite in the save that is under way.
+    agreed: BTreeSet<PathBuf>,
 }
 
 fn new_store() -> Box<Objects> {
@@ -52,35 +54,55 @@ impl Document {
             imports.insert(file, content);
         }
         let warnings = warnings.iter().map(ToString::to_string).collect();
-        Ok(Document { saved: objects.revision(), objects, world, warnings, path, imports })
+        let (saved, agreed) = (objects.revision(), BTreeSet::new());
+        Ok(Document { saved, objects, world, warnings, path, imports, agreed })
     }
 
     /// Saves the level, with any new classes, and each imported file whose content has been edited.
     /// Returns the names of the files. With `may_overwrite`, the first that is in conflict is saved over.
     pub(crate) fn save(&mut self, path: &Path, mut may_overwrite: bool) -> Result<Vec<String>> {
-        let mut write = |objects: &mut Objects, save: Save| match objects.save_with(save.clone()) {
-            Err(error) if error.is_conflict() && std::mem::take(&mut may_overwrite) => {
-                objects.save_with(save.overwrite())
-            }
-            outcome => outcome,
-        };
         let (objects, path) = (&mut *self.objects, std::path::absolute(path)?);
-        let level = self.world.persistent_level(objects);
+        let mut edited = BTreeMap::new();
+        for (file, saved) in &self.imports {
+            let content = objects.to_document(Save::to(file))?;
+            edited.extend((content != *saved).then(|| (file.clone(), content)));
+        }
+        // A new class that an imported file uses goes along with that.
+        let classes = edited.values().flat_map(|content| &content.classes);
+        let taken: Vec<_> = classes.filter_map(|it| objects.find_class(&it.name).ok()).collect();
         let is_new = |it: &&ClassInfo| {
-            !it.is_native() && it.existing_cdo().is_some_and(|cdo| objects.file_of(cdo).is_none())
+            !it.is_native()
+                && !taken.contains(&it.class())
+                && it.existing_cdo().is_some_and(|cdo| objects.file_of(cdo).is_none())
         };
         let new_classes = objects.classes().filter(is_new).map(ClassInfo::class);
-        let save = new_classes.fold(Save::to(&path).root(level), Save::class);
-        write(objects, save)?;
-        let mut names = vec![file_name(&path)];
-        self.path = path;
+        let level = Save::to(&path).root(self.world.persistent_level(objects));
+        let mut saves = VecDeque::from([(path.clone(), new_classes.fold(level, Save::class))]);
+        saves.extend(edited.keys().map(|file| (file.into(), Save::to(file))));
+        let names = saves.iter().map(|(file, _)| file_name(file)).collect();
 
-        for (file, saved) in &mut self.imports {
-            let content = objects.to_document(Save::to(file))?;
-            if content != *saved {
-                write(objects, Save::to(file))?;
-                *saved = content;
-                names.push(file_name(file.as_ref()));
+        self.agreed.retain(|_| may_overwrite);
+        let mut refusals = 0;
+        while let Some((file, save)) = saves.pop_front() {
+            let mut outcome = objects.save_with(save.clone());
+            if outcome.as_ref().is_err_and(FileError::is_conflict)
+                && (self.agreed.contains(&file) || std::mem::take(&mut may_overwrite))
+            {
+                self.agreed.insert(file.clone());
+                outcome = objects.save_with(save.clone().overwrite());
+            }
+            match outcome {
+                Ok(()) if file == path => (self.path, refusals) = (file, 0),
+                Ok(()) => {
+                    self.imports.extend(edited.remove_entry(&*file.to_string_lossy()));
+                    refusals = 0;
+                }
+                Err(error) if error.is_conflict() || refusals >= saves.len() => Err(error)?,
+                // A file is refused until those whose edited templates it uses are saved.
+                Err(_) => {
+                    saves.push_back((file, save));
+                    refusals += 1;
+                }
             }
         }
         self.saved = objects.revision();
