@@ -117,8 +117,16 @@ pub fn resolve_path(from: &str, written: &str) -> String {
     normalise_path(&format!("{}{written}", &from[..from.rfind('/').map_or(0, |slash| slash + 1)]))
 }
 
-/// How the file `from` names the file `to`.
-pub(crate) fn relative(from: &str, to: &str) -> Result<String, String> {
+/// How the file `from` names the file `to`. Where their paths start at different places, as when only
+/// one is absolute, their places on disk may still tell.
+pub(crate) fn way(source: &dyn FileSource, from: &str, to: &str) -> Result<String, String> {
+    let on_disk = |path| from_user(&std::path::absolute(source.disk_path(path)?).ok()?).ok();
+    let leads_there = |way: &String| is_same_file(&source.canonical(&resolve_path(from, way)), to);
+    let by_disk = || relative(&on_disk(from)?, &on_disk(to)?).ok().filter(leads_there);
+    relative(from, to).or_else(|fault| by_disk().ok_or(fault))
+}
+
+fn relative(from: &str, to: &str) -> Result<String, String> {
     let mut folders: Vec<_> = from.split('/').collect();
     folders.pop();
     let target: Vec<_> = to.split('/').collect();

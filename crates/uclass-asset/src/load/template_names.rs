@@ -6,14 +6,14 @@ use uclass_core::{Obj, Objects};
 
 use super::definitions::Definitions;
 use super::files::{File, Files};
-use crate::hash::{HashMap, HashSet};
+use crate::hash::HashSet;
 use crate::registry::{FiledTemplate, Registry};
 use crate::{Reference, paths, tree};
 
 /// The templates of a load's files and of the loaded files that those need: by name or alias, and
 /// then by the identity of their file.
 #[derive(Default)]
-pub(super) struct TemplateNames(HashMap<String, BTreeMap<String, Bearer>>);
+pub(super) struct TemplateNames(BTreeMap<String, BTreeMap<String, Bearer>>);
 
 /// A template that answers to a name.
 pub(super) struct Bearer {

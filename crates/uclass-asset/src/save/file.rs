@@ -30,13 +30,6 @@ pub(crate) fn save(objects: &mut Objects, save: &Save) -> Result<(), FileError> 
         contents(objects, &path, save).map_err(|fault| FileError::about(&path, fault))?;
     let Encoded { bytes, unsaved } = encode(objects, &path, &record);
     let bytes = bytes?;
-    if let Some((file, name)) = unsaved.iter().find(|(file, _)| !waits_for(objects, file, &path)) {
-        let fault = format!(
-            "the file uses `{name}`, which has changed since `{file}` was loaded or saved, so it would \
-             not load as it is now: save `{file}` first, or reload that to drop the change"
-        );
-        return Err(FileError::about(&path, fault));
-    }
     // A config that is wrong has been reported where it was loaded.
     let redirects = CoreRedirects::of(objects).unwrap_or_default();
     let class = |name: &str| objects.find_class(name).ok();
@@ -51,6 +44,13 @@ pub(crate) fn save(objects: &mut Objects, save: &Save) -> Result<(), FileError> 
     let old = old_content(source, &path)?;
     if !save.overwrites {
         unseen::check(&path, &record, &old, &bytes)?;
+    }
+    if let Some((file, name)) = unsaved.iter().find(|(file, _)| !waits_for(objects, file, &path)) {
+        let fault = format!(
+            "the file uses `{name}`, which has changed since `{file}` was loaded or saved, so it would \
+             not load as it is now: save `{file}` first, or reload that to drop the change"
+        );
+        return Err(FileError::about(&path, fault));
     }
     let mut places = None;
     let mut find_renames = |old: Option<&Document>, new: &Document| {

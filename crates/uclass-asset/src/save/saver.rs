@@ -174,7 +174,7 @@ impl<'a> Saver<'a> {
         if self.game.is_some() {
             return file.into();
         }
-        paths::relative(self.path, file).unwrap_or_else(|fault| {
+        paths::way(&*self.registry.source, self.path, file).unwrap_or_else(|fault| {
             self.faults.push(Diagnostic::new(Severity::Error, self.path, fault));
             String::new()
         })

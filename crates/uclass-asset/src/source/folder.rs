@@ -59,7 +59,8 @@ impl Folder {
     /// writes the link that an author wrote, and a reload follows a link that has been changed.
     fn first_path(&self, path: &str) -> Option<String> {
         let (format, file) = (Format::of(path).ok()?, self.real(path).ok()?);
-        let is_detour = paths::is_absolute(path) || path.starts_with("../");
+        let is_detour =
+            self.root.is_some() && (paths::is_absolute(path) || path.starts_with("../"));
         let path = is_detour.then(|| self.way_inside(&file)).flatten().unwrap_or(path.into());
         let path = Some(path).filter(|path| Format::of(path) == Ok(format))?;
         let (mut first_paths, key) = (lock(&self.first_paths), file.with_extension(""));

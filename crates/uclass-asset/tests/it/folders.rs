@@ -235,3 +235,19 @@ fn all_spellings_of_a_path_are_one_file() {
     game.save_file(root, "link.toml").unwrap();
     assert_eq!(game.files(), ["items.toml", "levels/a.toml"]);
 }
+
+#[test]
+fn a_file_that_is_saved_outside_the_root_names_those_inside() {
+    let disk = Disk::new();
+    disk.write("assets/items.toml", "objects.Ann.class = 'Keeper'");
+    let mut game = disk.game();
+    let root = game.root();
+    let bo = game.add::<Keeper>(root, "Bo");
+    game[bo].friend = game.load_object("items.toml#Ann").unwrap();
+    game.save_file(root, disk.path("copy.toml")).unwrap();
+
+    let mut next = disk.game();
+    let root = next.load("../copy.toml");
+    let friend = next[next.at::<Keeper>(root, "Bo")].friend;
+    assert_eq!(next.load_object("items.toml#Ann"), Ok(friend));
+}
