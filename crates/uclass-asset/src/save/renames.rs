@@ -132,7 +132,7 @@ impl<'a> Finder<'a> {
     fn keys_of(&self, object: Obj) -> Vec<String> {
         let way =
             tree::outwards(self.objects, object).take_while(|&outer| outer != self.record.root);
-        let names = way.filter_map(|step| self.objects.name(step));
+        let names = way.filter_map(|step| tree::name(self.objects, step));
         let mut keys: Vec<_> =
             names.flat_map(|name| [name.to_string(), "subobjects".into()]).collect();
         keys.reverse();

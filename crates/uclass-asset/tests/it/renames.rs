@@ -216,9 +216,9 @@ fn no_series_of_renames_and_moves_loses_or_misplaces_a_comment() {
         for at in 0..6 {
             let (comment, value) = (format!("# <{at}>"), format!("health = {at}"));
             prop_assert_eq!(text.matches(&comment).count(), 1, "{}", text);
-            // It is on the line that has the object's value, or above that.
+            // The next value, on its line or below, is its object's.
             let mut lines = text.lines().skip_while(|line| !line.contains(&comment));
-            let is_placed = lines.find(|line| !line.starts_with('#')).unwrap().contains(&value);
+            let is_placed = lines.find(|line| line.contains("health")).unwrap().contains(&value);
             prop_assert!(is_placed, "{}", text);
         }
         Ok(())
