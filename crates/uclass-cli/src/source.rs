@@ -1,12 +1,14 @@
 //! The files that the command line names, and the stores to load them into.
 
-use std::cell::Cell;
+use std::cell::RefCell;
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use uclass::prelude::*;
 use uclass::tools::normalise_path;
 use uclass::{
-    Diagnostic, Document, FileError, Folder, IniConfig, IniError, Level, Severity, T3dImport,
+    ConfigReport, Diagnostic, Document, FileError, Folder, IniConfig, IniError, Level, Severity,
+    T3dImport,
 };
 
 use crate::output::{warn, warn_briefly, warn_of};
@@ -25,7 +27,7 @@ impl Format {
         match path.extension()?.to_ascii_lowercase().to_str()? {
             "toml" => Some(Format::Toml),
             "ucb" => Some(Format::Binary),
-            "t3d" => Some(Format::T3d),
+            "t3d" | "copy" => Some(Format::T3d),
             "ini" => Some(Format::Ini),
             _ => None,
         }
@@ -38,11 +40,18 @@ pub(crate) fn layered(files: &[PathBuf]) -> Result<IniConfig, IniError> {
     Ok(config)
 }
 
+/// What the report says of single lines.
+pub(crate) fn config_faults(report: &ConfigReport) -> impl Iterator<Item = String> {
+    let keys = report.unknown_keys().iter().map(ToString::to_string);
+    keys.chain(report.warnings().iter().map(ToString::to_string))
+}
+
 /// Makes the game's stores, with the config of the command line.
 pub(crate) struct Stores<'a> {
     new_store: &'a dyn Fn() -> Box<Objects>,
     config: Option<IniConfig>,
-    has_warned: Cell<bool>,
+    /// What has been said of the config so far.
+    warned: RefCell<HashSet<String>>,
 }
 
 impl<'a> Stores<'a> {
@@ -51,7 +60,7 @@ impl<'a> Stores<'a> {
         config: &[PathBuf],
     ) -> Result<Self, Failure> {
         let config = (!config.is_empty()).then(|| layered(config)).transpose()?;
-        Ok(Stores { new_store, config, has_warned: Cell::new(false) })
+        Ok(Stores { new_store, config, warned: RefCell::default() })
     }
 
     pub(crate) fn make(&self) -> Result<Box<Objects>, Failure> {
@@ -59,13 +68,16 @@ impl<'a> Stores<'a> {
         // Paths on a command line start at the working directory, wherever the game keeps its files.
         objects.set_file_source(Folder::default());
         if let Some(config) = &self.config {
-            let report = objects.load_config(config.clone())?;
-            // An unknown section is no surprise: a file that is loaded later may define its class.
-            if !self.has_warned.replace(true) {
-                report.unknown_keys().iter().for_each(warn);
-            }
+            self.warn_of_config(&objects.load_config(config.clone())?);
         }
         Ok(objects)
+    }
+
+    /// Shows what is new in the report, as it is when a file has defined classes.
+    pub(crate) fn warn_of_config(&self, report: &ConfigReport) {
+        // An unknown section is no surprise: a file that is not loaded may define its class.
+        let mut warned = self.warned.borrow_mut();
+        config_faults(report).filter(|fault| warned.insert(fault.clone())).for_each(warn);
     }
 
     /// A store that also has the classes which those files define.
@@ -75,6 +87,7 @@ impl<'a> Stores<'a> {
             let source = read(&mut objects, file)?;
             warn_of(&source.load(&mut objects, |load| load)?.warnings);
         }
+        self.warn_of_config(&objects.config_report());
         Ok(objects)
     }
 }
@@ -114,7 +127,7 @@ pub(crate) fn read_quietly<'a>(
                 Document::read(&Folder::default(), path).map(Content::Own)
             }
             Some(Format::Ini) => refuse("an INI file holds no objects; `config` shows its values"),
-            None => refuse("the file's name must end in `.toml`, `.ucb` or `.t3d`"),
+            None => refuse("the file's name must end in `.toml`, `.ucb`, `.t3d` or `.copy`"),
         })?;
     Ok(Source { path, content })
 }

@@ -32,7 +32,7 @@ pub(crate) enum Dialog {
 
 impl Dialog {
     pub(crate) fn open(path: &Path) -> Dialog {
-        Dialog::Open(Browser::new(path, &["toml", "ucb", "t3d"]))
+        Dialog::Open(Browser::new(path, &["toml", "ucb", "t3d", "copy"]))
     }
 
     pub(crate) fn save(path: &Path, then: Option<Departure>) -> Dialog {

@@ -26,7 +26,8 @@ fn new_store() -> Box<Objects> {
 }
 
 fn is_t3d(path: &Path) -> bool {
-    path.extension().is_some_and(|it| it.eq_ignore_ascii_case("t3d"))
+    let extension = path.extension().unwrap_or_default();
+    ["t3d", "copy"].iter().any(|known| extension.eq_ignore_ascii_case(known))
 }
 
 impl Document {

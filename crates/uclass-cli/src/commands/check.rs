@@ -19,8 +19,8 @@ Examples:
   uclass check harbour.toml
   uclass check levels config --strict
 
-A folder is searched for .toml, .ucb, .t3d and .ini files. Hidden files and other programs' TOML are
-left out. A save game is checked only for its form.")]
+A folder is searched for .toml, .ucb, .t3d, .copy and .ini files. Hidden files and other programs'
+TOML are left out. A save game is checked only for its form.")]
 pub(crate) struct Check {
     /// Files and folders
     #[arg(required = true, value_name = "PATH")]
@@ -33,6 +33,7 @@ pub(crate) struct Check {
 impl Check {
     pub(super) fn run(self, stores: &Stores<'_>, output: &Output) -> Result<(), Failure> {
         let (mut files, mut tally) = (0, Tally::default());
+        let (mut configs, mut class_files) = (Vec::new(), Vec::new());
         for path in &self.paths {
             let found = files_in(path);
             if found.is_empty() {
@@ -41,11 +42,22 @@ impl Check {
             }
             for file in found {
                 files += 1;
-                tally.report(match file {
-                    Ok(file) => self.check(stores, &file)?,
-                    Err(error) => vec![about(path, Severity::Error, error)],
-                });
+                match file {
+                    Ok(file) if Format::of(&file) == Some(Format::Ini) => configs.push(file),
+                    Ok(file) => tally.report(self.check(stores, &file, &mut class_files)?),
+                    Err(error) => tally.report(vec![about(path, Severity::Error, error)]),
+                }
             }
+        }
+        if !configs.is_empty() {
+            let objects = &mut *stores.make()?;
+            for file in class_files {
+                // Its faults have been reported.
+                _ = source::read_quietly(objects, &file)
+                    .and_then(|read| read.load(objects, |load| load));
+            }
+            let unknown = if self.strict { Severity::Error } else { Severity::Warning };
+            configs.iter().for_each(|file| tally.report(check_ini(objects, file, unknown)));
         }
         let (errors, warnings) = (count(tally.errors, "error"), count(tally.warnings, "warning"));
         output.line(format_args!("{} checked: {errors}, {warnings}", count(files, "file")));
@@ -53,12 +65,14 @@ impl Check {
     }
 
     /// Each file gets a store of its own, so that it cannot lean on one that it does not import.
-    fn check(&self, stores: &Stores<'_>, path: &Path) -> Result<Vec<Diagnostic>, Failure> {
+    /// One that defines classes is added to `class_files`.
+    fn check(
+        &self,
+        stores: &Stores<'_>,
+        path: &Path,
+        class_files: &mut Vec<PathBuf>,
+    ) -> Result<Vec<Diagnostic>, Failure> {
         let objects = &mut *stores.make()?;
-        if Format::of(path) == Some(Format::Ini) {
-            let unknown = if self.strict { Severity::Error } else { Severity::Warning };
-            return Ok(check_ini(objects, path, unknown));
-        }
         let source = match source::read_quietly(objects, path) {
             Ok(source) => source,
             Err(error) => return Ok(error.diagnostics().to_vec()),
@@ -78,6 +92,10 @@ impl Check {
             }
             Err(error) => found.extend_from_slice(error.diagnostics()),
         }
+        stores.warn_of_config(&objects.config_report());
+        if !source.document().classes.is_empty() {
+            class_files.push(path.into());
+        }
         Ok(found)
     }
 }
@@ -94,8 +112,10 @@ fn check_ini(objects: &mut uclass::Objects, path: &Path, unknown: Severity) -> V
                 .unknown_sections()
                 .iter()
                 .map(|section| format!("`[{section}]` names no class"));
-            let keys = report.unknown_keys().iter().map(ToString::to_string);
-            sections.chain(keys).map(|message| about(path, unknown, message)).collect()
+            sections
+                .chain(source::config_faults(&report))
+                .map(|message| about(path, unknown, message))
+                .collect()
         }
         Ok(Err(wrong)) => error(&wrong),
         Err(malformed) => error(&malformed),
@@ -122,6 +142,10 @@ fn is_ours(path: &Path) -> bool {
     match Format::of(path) {
         _ if path.metadata().is_ok_and(|file| !file.is_file()) => false,
         Some(Format::Toml) => !is_foreign_toml(path),
+        // `level.toml.copy` is a backup.
+        _ if path.extension().is_some_and(|extension| extension == "copy") => {
+            path.with_extension("").extension().is_none()
+        }
         format => format.is_some(),
     }
 }

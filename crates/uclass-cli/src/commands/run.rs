@@ -40,6 +40,7 @@ impl Run {
     pub(super) fn run(self, stores: &Stores<'_>, output: &Output) -> Result<(), Failure> {
         let objects = &mut *stores.make()?;
         let root = source::read(objects, &self.level)?.load_and_warn(objects)?;
+        stores.warn_of_config(&objects.config_report());
         let refuse = |reason: String| FileError::about(&self.level.to_string_lossy(), reason);
         let level = root.handle().cast::<Level>(objects);
         let level = level.ok_or_else(|| refuse("the file's root is no level".into()))?;

@@ -104,3 +104,10 @@ fn a_path_is_followed_upwards_but_a_foreign_file_is_not_quoted() {
         "{message}"
     );
 }
+
+#[test]
+fn a_copy_file_is_t3d_unless_it_is_a_backup() {
+    let clip = ("clip.copy", "Begin Actor Class=Actor Name=A\nEnd Actor");
+    let folder = Folder::with(&[clip, ("level.toml.copy", "format = 1")]);
+    assert_eq!(folder.out("check ."), "1 file checked: 0 errors, 0 warnings\n");
+}

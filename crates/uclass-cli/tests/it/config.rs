@@ -34,3 +34,15 @@ Loot  ; no value is left
 fn a_malformed_layer_is_refused_with_its_line() {
     assert_has(&Folder::with(&[("a.ini", "[A]\n[B")]).err("config a.ini"), &["a.ini:2"]);
 }
+
+#[test]
+fn config_is_reported_for_the_classes_that_files_define() {
+    let class = "format = 1\n[classes.Inn]\nparent = 'Object'\n\
+                 properties.guests = { type = 'Vec<String>', config = true }";
+    let folder = Folder::with(&[("inn.toml", class), ("Game.ini", "[Inn]\nGeusts=a\nGuests=a,b")]);
+    for line in ["check .", "check inn.toml --config Game.ini", "tree inn.toml --config Game.ini"] {
+        let messages = folder.run(line).err;
+        assert_has(&messages, &["did you mean `guests`?", "`Guests=(a,b)` for several"]);
+        assert_eq!(messages.matches("Geusts").count(), 1, "{messages}");
+    }
+}

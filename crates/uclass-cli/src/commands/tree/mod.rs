@@ -38,6 +38,7 @@ impl Tree {
             return Ok(());
         }
         let root = source.load_and_warn(objects)?;
+        stores.warn_of_config(&objects.config_report());
         listing::place_as_in_a_world(objects, root.handle());
         let listed = listing::list(objects, root.handle(), &source.document().root);
         if self.json {
