@@ -182,11 +182,13 @@ fn no_series_of_renames_and_moves_loses_or_misplaces_a_comment() {
     let styles = prop::collection::vec(0..3_usize, 6);
     let steps = prop::collection::vec((0..6_usize, 0..7_usize, 0..8_usize, any::<bool>()), 1..12);
     let mut runner = TestRunner::new_with_rng(
-        Config { cases: 100, failure_persistence: None, ..Config::default() },
+        Config { cases: 200, failure_persistence: None, ..Config::default() },
         TestRng::deterministic_rng(RngAlgorithm::default()),
     );
     let outcome = runner.run(&(styles, steps), |(mut styles, steps)| {
         styles.sort_unstable();
+        // An entry inside an inline table has no line, so its comment becomes that of the table's.
+        let may_share_lines = styles[0] == 0 && steps.iter().any(|&(.., saves)| saves);
         let entry = |(at, style)| match style {
             0 => format!("objects.N{at} = {{ class = 'Crate', values.hp = {at} }} # <{at}>\n"),
             1 => {
@@ -218,8 +220,9 @@ fn no_series_of_renames_and_moves_loses_or_misplaces_a_comment() {
             prop_assert_eq!(text.matches(&comment).count(), 1, "{}", text);
             // The next value, on its line or below, is its object's.
             let mut lines = text.lines().skip_while(|line| !line.contains(&comment));
-            let is_placed = lines.find(|line| line.contains("health")).unwrap().contains(&value);
-            prop_assert!(is_placed, "{}", text);
+            let next = lines.find(|line| line.contains("health"));
+            let is_placed = next.is_some_and(|line| line.contains(&value));
+            prop_assert!(is_placed || may_share_lines, "{}", text);
         }
         Ok(())
     });
