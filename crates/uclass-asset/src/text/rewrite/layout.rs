@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
+use super::renames::DOOMED;
 use crate::text::syntax::{Form, Node, Tree};
 
 /// Where new text can go. The number is a [`Statement::place`], so the spot stays when statements
@@ -91,11 +92,16 @@ impl<'t> Layout<'t> {
 
     /// The statements that define `node` and all in it, in the order that they have now.
     pub(super) fn statements_in(&self, node: Node<'_>) -> Vec<usize> {
+        self.statements_of(node, |_| true)
+    }
+
+    /// As `statements_in`, with only the nodes inside that are `wanted`.
+    fn statements_of(&self, node: Node<'_>, wanted: impl Fn(&Node<'_>) -> bool) -> Vec<usize> {
         let (mut found, mut pending) = (Vec::new(), vec![node]);
         while let Some(node) = pending.pop() {
             found.extend(self.statement_of(node));
             if !node.is_value() {
-                pending.extend(node.children());
+                pending.extend(node.children().filter(&wanted));
             }
         }
         found.sort_by_key(|&at| (self.place(self.header(at)), !self.is_header(at), self.place(at)));
@@ -134,9 +140,11 @@ impl<'t> Layout<'t> {
         }
     }
 
-    /// The comments that [`Self::remove`] takes out with `node`, each on a line.
+    /// The comments that [`Self::remove`] takes out with `node`, each on a line. Those of an entry
+    /// that has moved out of it go with that.
     pub(super) fn comments_in(&self, node: Node<'_>) -> String {
-        let statements = self.statements_in(node).into_iter().map(|at| &self.statements[at]);
+        let statements = self.statements_of(node, |inner| !inner.key().starts_with(DOOMED));
+        let statements = statements.into_iter().map(|at| &self.statements[at]);
         let texts = statements.flat_map(|statement| {
             let is_orphan = self.statements[statement.header].is_removed;
             let is_line = statement.place != self.place(statement.header);

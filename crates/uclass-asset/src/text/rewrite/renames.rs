@@ -13,6 +13,10 @@ use crate::text::syntax::{Node, Tree};
 use crate::text::vocabulary::Role;
 use crate::text::write::Key;
 
+/// Starts the key of a node that has moved or been replaced. No new text has such a key, so the merge
+/// takes the node out.
+pub(super) const DOOMED: char = '\0';
+
 /// What has become of one key of the old text, and of those inside it.
 #[derive(Default)]
 pub(crate) struct Renames {
@@ -66,8 +70,7 @@ impl Renames {
         keys: &mut HashMap<usize, String>,
         moves: &mut Vec<Move<'r>>,
     ) {
-        // No new text has such a key, so the merge takes it out.
-        let doomed = |node: Node<'_>| format!("\0{}", node.id());
+        let doomed = |node: Node<'_>| format!("{DOOMED}{}", node.id());
         let mut owners = HashMap::default();
         for (at, child) in node.children().enumerate() {
             let key = if node.is_list() { at.to_string().into() } else { child.key() };
