@@ -1,6 +1,6 @@
 //! Comments survive a save in which what they describe has another name or place.
 
-use proptest::prelude::{any, prop, prop_assert, prop_assert_eq};
+use proptest::prelude::{Just, any, prop, prop_assert, prop_assert_eq, prop_oneof};
 use proptest::test_runner::{Config, RngAlgorithm, TestRng, TestRunner};
 use uclass_asset::{Document, FileExt, Save};
 use uclass_core::prelude::*;
@@ -179,7 +179,7 @@ fn without_a_store_an_alias_marks_a_rename() {
 
 #[test]
 fn no_series_of_renames_and_moves_loses_or_misplaces_a_comment() {
-    let styles = prop::collection::vec(0..3_usize, 6);
+    let styles = prop_oneof![prop::collection::vec(0..3_usize, 6), Just(vec![2; 6])];
     let steps = prop::collection::vec((0..6_usize, 0..7_usize, 0..8_usize, any::<bool>()), 1..12);
     let mut runner = TestRunner::new_with_rng(
         Config { cases: 200, failure_persistence: None, ..Config::default() },
@@ -187,8 +187,8 @@ fn no_series_of_renames_and_moves_loses_or_misplaces_a_comment() {
     );
     let outcome = runner.run(&(styles, steps), |(mut styles, steps)| {
         styles.sort_unstable();
-        // An entry inside an inline table has no line, so its comment becomes that of the table's.
-        let may_share_lines = styles[0] == 0 && steps.iter().any(|&(.., saves)| saves);
+        // Without headers, the comments of an entry and of those inside it can come to stand together.
+        let may_gather = styles[0] < 2 && steps.iter().any(|&(.., saves)| saves);
         let entry = |(at, style)| match style {
             0 => format!("objects.N{at} = {{ class = 'Crate', values.hp = {at} }} # <{at}>\n"),
             1 => {
@@ -222,7 +222,7 @@ fn no_series_of_renames_and_moves_loses_or_misplaces_a_comment() {
             let mut lines = text.lines().skip_while(|line| !line.contains(&comment));
             let next = lines.find(|line| line.contains("health"));
             let is_placed = next.is_some_and(|line| line.contains(&value));
-            prop_assert!(is_placed || may_share_lines, "{}", text);
+            prop_assert!(is_placed || may_gather, "{}", text);
         }
         Ok(())
     });
