@@ -20,7 +20,7 @@ pub(crate) struct Aliases {
 impl Resource for Aliases {}
 
 impl Aliases {
-    /// Notes the aliases of an object that a load has just made.
+    /// Notes the aliases that its file gives an object, in place of any others.
     pub(crate) fn insert(&mut self, objects: &Objects, object: Obj, held: Vec<ObjectName>) {
         if self.by_object.len() >= self.next_sweep {
             self.by_object
@@ -30,6 +30,9 @@ impl Aliases {
                 !bearers.is_empty()
             });
             self.next_sweep = 2 * self.by_object.len();
+        }
+        for former in self.by_object.remove(&object).into_iter().flat_map(|(_, names, _)| names) {
+            self.by_name.entry(former).or_default().retain(|&bearer| bearer != object);
         }
         let names = Vec::from_iter(held.iter().map(ObjectName::lent));
         names.iter().for_each(|&name| self.by_name.entry(name).or_default().push(object));

@@ -16,6 +16,8 @@ use uclass_core::{
 
 use crate::aliases::Aliases;
 
+pub(crate) use uclass_core::__private::privileged::Rework;
+
 /// Builds live objects, or inside [`edit_templates`] templates.
 ///
 /// A change of structure does not reach what is made from a template, so it is for new ones only. The
@@ -147,6 +149,11 @@ impl<'a> Builder<'a> {
     #[inline]
     pub(crate) fn pin(&mut self, object: Obj, leaves: LeafSet) {
         self.0.pin(object, leaves);
+    }
+
+    /// Gives a member its archetype's value, and unpins it. No hook runs.
+    pub(crate) fn revert(&mut self, object: Obj, member: &Member) {
+        self.0.revert(object, member);
     }
 
     /// Takes back all that the object overrides, except what no file holds. No hook runs.

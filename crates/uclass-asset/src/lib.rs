@@ -13,6 +13,7 @@ mod document;
 mod document_files;
 pub mod engine;
 mod hash;
+mod instances;
 mod limits;
 mod load;
 mod paths;

@@ -13,7 +13,7 @@
 use uclass_core::Objects;
 
 pub use crate::document::{EntryPath, Key};
-pub use crate::load::StandIn;
+pub use crate::load::{Review, StandIn};
 use crate::paths::Format;
 pub use crate::paths::{normalise_path, resolve_path};
 pub use crate::registry::Checksum;

@@ -5,12 +5,12 @@
 
 use uclass_core::__private::privileged;
 use uclass_core::extend::{LeafSet, did_you_mean};
-use uclass_core::{Name, Obj, Objects};
+use uclass_core::{Name, Obj, Objects, Value};
 
 pub(crate) use privileged::{
     Standing, authored_value as unconfigured_value, check_name, declared_aliases as own_aliases,
     has_fixed_objects as is_run_by_engine, is_inherited, names_inside as way_up, prefetch,
-    standing,
+    standing, unfit_targets,
 };
 
 pub(crate) use uclass_core::__private::privileged::{has_edited_native_cdos, unedited_copy};
@@ -62,6 +62,21 @@ pub(crate) fn is_left_out(objects: &Objects, outer: Obj, name: Name) -> bool {
     let original =
         objects.archetype(outer).and_then(|source| objects.subobject_named(source, name));
     original.is_some_and(|original| !privileged::is_lacked(objects, outer, original))
+}
+
+/// Visits each reference in the value.
+pub(crate) fn for_each_reference(value: &mut Value, visit: &mut dyn FnMut(&mut Obj)) {
+    let inner: Vec<&mut Value> = match value {
+        Value::Ref(target) => return visit(target),
+        Value::Option(Some(content)) => vec![content],
+        Value::List(items) => items.iter_mut().collect(),
+        Value::Map(entries) => entries.iter_mut().flat_map(|(key, mapped)| [key, mapped]).collect(),
+        Value::Struct(members) | Value::Variant(_, members) => {
+            members.iter_mut().map(|(_, member)| member).collect()
+        }
+        _ => return,
+    };
+    inner.into_iter().for_each(|inner| for_each_reference(inner, visit));
 }
 
 /// The end of a message that offers the one of `names` nearest to `name`, if any is near.

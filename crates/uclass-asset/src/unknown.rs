@@ -35,6 +35,8 @@ pub(crate) struct Kept {
     pub(crate) stand_in: Option<String>,
     /// The template that the store's role does not need.
     pub(crate) template: Obj,
+    /// The template that an editor has had to do without. Its file is from the source's root.
+    pub(crate) missing_template: Option<Reference>,
     pub(crate) from: Option<String>,
     pub(crate) removed: Vec<String>,
     pub(crate) order: Vec<String>,
@@ -142,6 +144,10 @@ impl UnknownData {
     /// empty once it is gone. Any other is as the file wrote it.
     pub fn values(&self, cx: &(impl Context + ?Sized)) -> impl Iterator<Item = (String, Data)> {
         self.kept.values.iter().map(|it| (it.path.join("."), it.written.with_paths(cx.objects())))
+    }
+
+    pub(crate) fn lacks_template(&self) -> bool {
+        self.kept.missing_template.is_some()
     }
 
     pub(crate) fn is_placeholder(objects: &Objects, object: Obj) -> bool {

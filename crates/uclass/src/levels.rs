@@ -1,9 +1,13 @@
 //! Levels in files: where worlds and files, which know nothing of each other, meet.
 
+use std::collections::HashMap;
 use std::path::Path;
 
-use uclass_actor::{Actor, Component, Level, SceneComponent, World, WorldExt};
+use uclass_actor::WorldKind;
+use uclass_actor::persist::migrate_placement;
+use uclass_actor::prelude::*;
 use uclass_asset::{FileError, FileExt, Load, Loaded};
+use uclass_core::extend::{Pinning, retype};
 use uclass_core::{Class, Context, Obj, Object, Objects};
 
 pub(crate) mod sealed {
@@ -16,7 +20,7 @@ pub(crate) mod sealed {
 /// The method of a world's handle that loads a level.
 pub trait WorldFileExt: sealed::Sealed {
     /// Loads a level and streams it in, as [`add_level`](WorldExt::add_level) does. Each call makes
-    /// new actors.
+    /// new actors. An editor world loads it [for editing](Load::for_editing).
     ///
     /// # Errors
     /// As [`load_file`](FileExt::load_file), and if the world is gone or refuses the level. No object
@@ -55,7 +59,9 @@ impl WorldFileExt for Obj<World> {
         let refused =
             |error: &dyn std::error::Error| FileError::about(&path.to_string_lossy(), error);
         objects.try_get(self).map_err(|error| refused(&error))?;
-        let loaded = objects.load_with(Load::file(path).level())?;
+        let load = Load::file(path).level();
+        let is_editor = self.kind(objects) == Some(WorldKind::Editor);
+        let loaded = objects.load_with(if is_editor { load.for_editing() } else { load })?;
         if let Err(error) = self.add_level(objects, loaded.root()) {
             loaded.root().destroy(objects);
             return Err(refused(&error));
@@ -74,8 +80,42 @@ pub trait LoadLevelExt: sealed::Sealed {
 
 impl LoadLevelExt for Load {
     fn level(self) -> Load<Level> {
-        self.root::<Level>().fresh().stand_in(stand_in)
+        self.root::<Level>().fresh().stand_in(stand_in).review(review)
     }
+}
+
+/// Places the actors as a world would, and finds the attachments that it would refuse.
+fn review(objects: &mut Objects, level: Obj) -> Vec<(Obj, String)> {
+    let mut components = Vec::new();
+    for actor in retype::<Level>(level).level_actors::<Actor>(objects) {
+        let written = objects[actor].rootless_transform();
+        migrate_placement(objects, actor);
+        if objects[actor].rootless_transform() != written {
+            // The place that has moved to the root is still the file's.
+            let root = actor.root_component(objects).unwrap_or_default();
+            _ = objects.view_mut(root, "relative_transform", Pinning::Pin);
+        }
+        components.extend(actor.components::<SceneComponent>(objects));
+    }
+    attachment_cycles(objects, &components)
+}
+
+/// One component of each cycle, with the message.
+fn attachment_cycles(objects: &Objects, all: &[Obj<SceneComponent>]) -> Vec<(Obj, String)> {
+    let (mut first_reached_from, mut cycles) = (HashMap::new(), Vec::new());
+    for &start in all {
+        let mut link = start;
+        while let Some(component) = objects.get(link) {
+            if let Some(&earlier) = first_reached_from.get(&link) {
+                let fault = "it is attached to itself, through a cycle of attachments";
+                cycles.extend((earlier == start).then(|| (link.upcast(), fault.into())));
+                break;
+            }
+            first_reached_from.insert(link, start);
+            link = component.attach_parent();
+        }
+    }
+    cycles
 }
 
 /// Guesses what an object of an unknown class is from its place and its values.

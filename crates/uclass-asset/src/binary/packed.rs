@@ -1,5 +1,7 @@
 //! A binary file that has been checked, with an index of its entries.
 
+use std::sync::Arc;
+
 use super::Cursor;
 use super::container::{self, HEADER_BYTES};
 use super::wire::{FileId, NameCode, field};
@@ -10,7 +12,7 @@ use crate::{ClassEntry, ObjectEntry, Values};
 
 /// Values stay as bytes until someone reads them.
 pub(crate) struct Packed {
-    bytes: Vec<u8>,
+    bytes: Arc<Vec<u8>>,
     strings: Vec<Box<str>>,
     pub(crate) id: FileId,
     /// Outers first. The root is the first.
@@ -106,7 +108,8 @@ impl Scan<'_> {
 }
 
 impl Packed {
-    pub(crate) fn parse(bytes: Vec<u8>) -> Result<Packed, String> {
+    pub(crate) fn parse(bytes: impl Into<Arc<Vec<u8>>>) -> Result<Packed, String> {
+        let bytes = bytes.into();
         limits::check_size(bytes.len(), MAX_FILE_BYTES)?;
         container::check(&bytes)?;
         let id = FileId::default();
@@ -156,7 +159,11 @@ impl Packed {
     }
 
     pub(crate) fn into_bytes(self) -> Vec<u8> {
-        self.bytes
+        Arc::unwrap_or_clone(self.bytes)
+    }
+
+    pub(crate) fn content(&self) -> Arc<Vec<u8>> {
+        Arc::clone(&self.bytes)
     }
 
     pub(crate) fn has_definitions(&self) -> bool {

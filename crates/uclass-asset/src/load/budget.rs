@@ -3,13 +3,13 @@
 
 use std::ops::AddAssign;
 
-use uclass_core::extend::{Content, Scalar, View};
+use uclass_core::extend::{Content, Scalar, View, retype};
 use uclass_core::{Obj, Objects};
 
 use super::files::Files;
 use crate::codec::Plans;
 use crate::limits::{BYTES_PER_FILE_BYTE, Limit};
-use crate::tree;
+use crate::{UnknownData, tree};
 
 /// About what the store keeps for an object besides its properties.
 const OBJECT_BYTES: usize = 96;
@@ -31,6 +31,8 @@ pub(super) struct Budget {
 pub(super) struct Weight {
     objects: usize,
     bytes: usize,
+    /// It has a placeholder for a missing template, which only an editor can do with.
+    pub(super) has_gap: bool,
 }
 
 impl Budget {
@@ -60,12 +62,14 @@ impl Budget {
 }
 
 impl Weight {
-    pub(super) const BARE_OBJECT: Weight = Weight { objects: 1, bytes: OBJECT_BYTES };
+    pub(super) const BARE_OBJECT: Weight =
+        Weight { objects: 1, bytes: OBJECT_BYTES, has_gap: false };
 
     pub(super) fn of(objects: &Objects, plans: &Plans, top: Obj) -> Weight {
         let mut weight = Weight::default();
         for object in tree::descendants(objects, [top]) {
             weight += Weight::BARE_OBJECT;
+            weight.has_gap |= objects.get(retype(object)).is_some_and(UnknownData::lacks_template);
             let Some(plan) = plans.of(objects, object) else { continue };
             let values =
                 plan.properties.iter().flat_map(|member| objects.view(object, &member.path));

@@ -1,6 +1,6 @@
 //! Defining the classes and templates of a load.
 
-use uclass_core::{EditReport, LostOverride, Name, Obj, ObjectName, Objects, Root};
+use uclass_core::{Class, EditReport, LostOverride, Name, Obj, ObjectName, Objects, Root};
 
 use super::budget::Budget;
 use super::classes::ClassReader;
@@ -80,10 +80,14 @@ impl<'a> Definer<'a> {
             for definition in self.resolver.definitions.of_file(file) {
                 let existing = if definition.class.is_some() {
                     let name = qualified(&definition.name);
-                    let class = objects.find_class(&name).ok().filter(|&class| {
+                    let named = |name: &str| {
+                        objects.find_class(name).ok().filter(|class| class.to_string() == name)
+                    };
+                    let renamed =
+                        || self.renamed_class(objects, definition).filter(|_| file.is_reloaded);
+                    let class = named(&name).or_else(renamed).filter(|&class| {
                         let home = Registry::of(objects).class_home(class);
-                        class.to_string() == name
-                            && home.is_some_and(|home| home.path == record.path)
+                        home.is_some_and(|home| home.path == record.path)
                     });
                     if let Some(class) = class {
                         let unlisted = FiledClass::Defined(class, Vec::new());
@@ -106,11 +110,28 @@ impl<'a> Definer<'a> {
         }
     }
 
+    /// The class that a redefinition would rename to this one, unless the file still has it.
+    fn renamed_class(&self, objects: &Objects, definition: &Definition) -> Option<Class> {
+        let name = qualified(&definition.name);
+        let package = name.rsplit_once('.')?.0;
+        let spellings = |alias: &String| [alias.clone(), format!("{package}.{alias}")];
+        let (name, class) =
+            definition.class?.aliases.iter().flat_map(spellings).find_map(|name| {
+                let class = objects.class_info(objects.find_class(&name).ok()?)?;
+                (!class.is_native() && class.qualified_name() == name)
+                    .then(|| (name, class.class()))
+            })?;
+        let mut claimants = self.resolver.definitions.classes_named(&name);
+        claimants.all(|other| other.index == definition.index).then_some(class)
+    }
+
     /// Defines what the file lists, and what that is made from. `None` if the load cannot go on.
     pub(super) fn define_file(&mut self, objects: &mut Objects, file: &File) -> Option<()> {
         let order = Order::of(objects, self.resolver, self.faults, file);
         if !order.is_empty() {
-            let outcome = edit_templates(objects, Hooks::Run, |builder| {
+            // Those of a reload wait until its objects have gone well too.
+            let hooks = if file.is_reloaded { Hooks::Skip } else { Hooks::Run };
+            let outcome = edit_templates(objects, hooks, |builder| {
                 order.into_iter().for_each(|definition| self.define(builder, definition));
                 self.retry_deferred(builder);
                 !(file.is_reloaded && self.faults.has_errors())
@@ -252,7 +273,7 @@ impl<'a> Definer<'a> {
     }
 
     /// Reports what a redefinition could not pass on to the objects that are made from it.
-    fn warn_of_losses(&mut self, objects: &Objects, file: &File, report: &EditReport) {
+    pub(super) fn warn_of_losses(&mut self, objects: &Objects, file: &File, report: &EditReport) {
         let warn = |fault| self.faults.report_in(Severity::Warning, file, Keys::new(), fault);
         for path in report.orphans().iter().filter_map(|&orphan| objects.path(orphan)) {
             warn(format!("`{path}` is no longer in its template, and is kept for its changes"));

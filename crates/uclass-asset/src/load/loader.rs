@@ -1,26 +1,29 @@
 //! The steps of a load, in order.
 
 use uclass_core::extend::retype;
-use uclass_core::{Class, Object, Objects, Root, UClass};
+use uclass_core::{Objects, Root, UClass};
 
 use super::budget::Budget;
 use super::copies;
 use super::definer::Definer;
 use super::definitions::Definitions;
 use super::faults::Faults;
-use super::files::{Files, Mode};
+use super::files::{File, Files, Mode};
+use super::foresight::Foresight;
 use super::gaps::Policy;
 use super::gather::{gather, stale_twin};
 use super::lost_values;
 use super::maker::Maker;
-use super::options::{Content, Load, Loaded, Request};
+use super::options::{Content, Load, Loaded, Making, Request};
 use super::records::Recorder;
+use super::reload::Reload;
 use super::resolver::Resolver;
 use super::trees::{Tree, wrong_root};
 use super::values::Filler;
-use crate::builder::all_or_nothing;
+use crate::builder::{Rework, all_or_nothing};
 use crate::codec::Plans;
 use crate::document::keys;
+use crate::instances::{Instance, Instances};
 use crate::registry::{KeepAlive, Registry};
 use crate::save::Digest;
 use crate::{CoreRedirects, Diagnostic, FileError, Severity, limits, paths};
@@ -34,6 +37,7 @@ struct Loader<'a> {
     trees: Vec<Tree<'a>>,
     /// How many of `trees` have their values.
     filled: usize,
+    reload: Option<Reload<'a>>,
 }
 
 pub(crate) fn load<T: UClass>(
@@ -72,16 +76,16 @@ fn load_root(
     let redirects = CoreRedirects::of(objects).map_err(|error| FileError::about(&path, error))?;
     let (faults, definitions) = (&Faults::new(request.is_strict), &Definitions::new(files));
     let plans = &Plans::default();
-    let mut resolver = Resolver::new(files, definitions, plans, faults, redirects);
-    resolver.stand_in = request.stand_in;
+    let resolver = Resolver::new(files, definitions, plans, faults, redirects);
+    resolver.stand_in.set(request.making.stand_in);
 
     if definitions.all.iter().any(|definition| definition.class.is_some()) {
         Registry::forget_gone_classes(objects);
     }
     let mut loader = Loader::new(&resolver, plans, faults);
-    let mut run = |objects: &mut Objects| loader.run(objects, request.root_class);
+    let mut run = |objects: &mut Objects| loader.run(objects, request);
     // Plain objects are simply destroyed again, which spares them the journal.
-    let outcome = if !definitions.all.is_empty() || objects.is_recording() {
+    let outcome = if mode == Mode::Reload || !definitions.all.is_empty() || objects.is_recording() {
         all_or_nothing(objects, (mode == Mode::Reload).then_some("Reload file"), run)
     } else {
         run(objects).map(|()| None)
@@ -91,23 +95,32 @@ fn load_root(
         new_roots.for_each(|root| _ = root.destroy(objects));
         return Err(FileError::new(faults.take(files)));
     };
-    loader.definer.lost.iter().for_each(|lost| lost_values::keep(objects, lost));
-    if mode == Mode::Reload {
-        lost_values::give_back(objects, &resolver.redirects);
-    }
     let classes = &loader.definer.classes;
     let recorder = Recorder { definitions, classes, faults, is_fresh: request.is_fresh };
     let mut roots: Vec<_> = files.all.iter().map(|file| recorder.record(objects, file)).collect();
     for definition in &loader.definer.defined {
         Digest::note(objects, plans, definition.template.get());
     }
+    for Tree { file, made, .. } in &mut loader.trees {
+        let (root, making) = (file.root.get(), making_of(file, request));
+        let (content, gaps) = (file.packed().content(), file.gaps.found());
+        let (file, made) = (file.identity.clone(), std::mem::take(made));
+        Instances::add(objects, Instance { file, root, content, objects: made, gaps, making });
+    }
+    let added = loader.reload.take().map(|reload| reload.record(objects)).unwrap_or_default();
     let warnings = faults.take(files);
     warnings.iter().for_each(crate::diagnostic::log);
-    new_roots.for_each(|root| objects.finish_loading(root));
+    new_roots.chain(added.iter().copied()).for_each(|root| objects.finish_loading(root));
+    added.into_iter().for_each(|root| Rework::announce(objects, root));
     if let Some(panic) = late_panic {
         std::panic::resume_unwind(panic);
     }
     Ok((roots.pop().expect("the requested file is the last"), warnings))
+}
+
+fn making_of(file: &File, request: &Request) -> Making {
+    let needed = Making { stand_in: request.making.stand_in, ..Making::default() };
+    if file.is_requested { request.making } else { needed }
 }
 
 /// The objects that the file has in the store already, if the request can have those.
@@ -117,7 +130,7 @@ fn reuse(objects: &mut Objects, path: &str, request: &Request) -> Result<Option<
         return Ok(None);
     };
     let is_unclaimed = record.keep_alive.as_ref().is_some_and(|keep| keep.is_unclaimed);
-    let misfit = wrong_root(objects, record.root, request.root_class);
+    let misfit = wrong_root(objects, record.root, request.making.root_class);
     if request.is_fresh && !(is_unclaimed && misfit.is_none()) {
         return Ok(None);
     } else if let Some(misfit) = misfit {
@@ -136,11 +149,20 @@ impl<'a> Loader<'a> {
         let budget = Budget::new(limits::OBJECTS, resolver.files);
         let definer = Definer::new(resolver, plans, faults);
         let filler = Filler::new(resolver, plans, faults);
-        Loader { resolver, faults, definer, filler, budget, trees: Vec::new(), filled: 0 }
+        Loader {
+            resolver,
+            faults,
+            definer,
+            filler,
+            budget,
+            trees: Vec::new(),
+            filled: 0,
+            reload: None,
+        }
     }
 
     /// `None` if there is an error.
-    fn run(&mut self, objects: &mut Objects, root_class: Class) -> Option<()> {
+    fn run(&mut self, objects: &mut Objects, request: &Request) -> Option<()> {
         let files = &self.resolver.files.all;
         for file in files {
             for (place, warning) in file.parsed.warnings.iter().cloned() {
@@ -159,8 +181,10 @@ impl<'a> Loader<'a> {
         self.definer.adopt_existing(objects);
         for file in files {
             if file.is_reloaded {
-                // Redefining runs hooks that cannot be taken back, so all else must have gone well.
                 self.fill_values(objects);
+                let work =
+                    |objects: &mut _, rework: &mut _| self.reload(objects, rework, file).is_some();
+                return Rework::run(objects, work).then_some(());
             }
             self.definer.define_file(objects, file)?;
             if file.awaits_objects() {
@@ -171,7 +195,7 @@ impl<'a> Loader<'a> {
                 for later in needs.filter(|other| other.index > file.index && !other.is_reloaded) {
                     self.definer.define_file(objects, later)?;
                 }
-                let class = if file.is_requested { root_class } else { Class::of::<Object>() };
+                let class = making_of(file, request).root_class;
                 let stem = paths::stem(&file.parsed.path);
                 let name =
                     if stem.is_empty() || stem.starts_with("Default_") { "File" } else { stem };
@@ -182,7 +206,40 @@ impl<'a> Loader<'a> {
         }
         self.fill_values(objects);
         copies::check(objects, self.resolver, &self.definer.classes, self.faults);
+        if request.is_thorough && !self.faults.has_errors() {
+            self.look_ahead(objects, request);
+        }
         (!self.faults.has_errors()).then_some(())
+    }
+
+    /// The last step of a reload. The hooks of what it changes run only if all has gone well.
+    fn reload(&mut self, objects: &mut Objects, rework: &mut Rework, file: &'a File) -> Option<()> {
+        let (resolver, faults, definer) = (self.resolver, self.faults, &mut self.definer);
+        let instances = Instances::of(objects, &file.identity);
+        rework.quietly(objects, |objects| definer.define_file(objects, file))?;
+        let mut reload = Reload::prepare(objects, resolver, faults, file, instances)?;
+        definer.lost.drain(..).for_each(|lost| lost_values::keep(objects, &lost));
+        lost_values::give_back(objects, &resolver.redirects);
+        for report in reload.apply(objects, rework)? {
+            definer.warn_of_losses(objects, file, &report);
+        }
+        definer.lost.drain(..).for_each(|lost| lost_values::keep(objects, &lost));
+        definer.fill_deferred(objects);
+        copies::check(objects, resolver, &definer.classes, faults);
+        self.reload = Some(reload);
+        (!faults.has_errors()).then_some(())
+    }
+
+    /// Reports what would only fail later.
+    fn look_ahead(&self, objects: &mut Objects, request: &Request) {
+        let foresight = Foresight::new(self.resolver, self.faults);
+        for definition in &self.resolver.definitions.all {
+            foresight.check(objects, definition.entry, definition.template.get());
+        }
+        for tree @ Tree { file, .. } in &self.trees {
+            foresight.check(objects, file.entry(0), file.root.get());
+            tree.review(objects, self.faults, making_of(file, request));
+        }
     }
 
     fn fill_values(&mut self, objects: &mut Objects) {

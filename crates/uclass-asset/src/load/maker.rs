@@ -7,7 +7,7 @@ use uclass_core::{Class, Error, Name, Obj, Object, ObjectName, Objects, Root};
 use super::budget::{Budget, Weight};
 use super::faults::Faults;
 use super::files::Entry;
-use super::gaps::Gap;
+use super::gaps::{Gap, Policy};
 use super::records::severity_of_unknown;
 use super::resolver::Resolver;
 use crate::builder::Builder;
@@ -107,7 +107,13 @@ impl<'a> Maker<'a> {
     ) -> Option<()> {
         for entry in root.tree() {
             let origin = self.origin(builder, entry, false);
-            budget.spend(self.weight(builder.objects(), origin).unwrap_or_default());
+            let weight = self.weight(builder.objects(), origin).unwrap_or_default();
+            if weight.has_gap && matches!(entry.file.gaps.policy(), Policy::Refuse) {
+                let fault =
+                    "it needs a template that was missing when its own was opened for editing";
+                return self.faults.fail(entry, fault);
+            }
+            budget.spend(weight);
         }
         self.faults.check(root, budget.check())
     }
@@ -362,5 +368,13 @@ impl<'a> Maker<'a> {
         let marked =
             UnknownData::mark_placeholder(builder, object, class, template, entry.details());
         self.faults.check(entry, marked);
+        if let Some(mut missing) =
+            entry.details().template.clone().filter(|_| origin == Origin::Unknown)
+        {
+            entry.file.rebase(&mut missing);
+            let kept =
+                UnknownData::keep(builder, object, |kept| kept.missing_template = Some(missing));
+            self.faults.check(entry, kept);
+        }
     }
 }

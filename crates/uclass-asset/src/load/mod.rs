@@ -15,7 +15,8 @@
 //! | `Maker` | Makes the objects of one tree |
 //! | `Filler` | Gives an object the values of its entry |
 //! | `Definer` | Defines classes and templates |
-//! | `Loader`, `game` | Take a load, or the restore of a save game, through its steps |
+//! | `Foresight` | Looks for what would only fail later |
+//! | `Loader`, `reload`, `game` | Take a load, a reload or the restore of a save game through its steps |
 //!
 //! Several parts hold the first four at once, so what changes in those is in cells.
 
@@ -26,6 +27,7 @@ mod definer;
 mod definitions;
 mod faults;
 mod files;
+mod foresight;
 mod game;
 mod gaps;
 mod gather;
@@ -35,6 +37,7 @@ mod maker;
 mod options;
 mod order;
 mod records;
+mod reload;
 mod resolver;
 mod template_names;
 mod trees;
@@ -47,4 +50,5 @@ pub use game::{Engine, Findings, Finished, Paths};
 pub(crate) use gaps::Gap;
 pub(crate) use gather::{is_save_game, unreadable};
 pub(crate) use loader::load;
-pub use options::{Load, Loaded, StandIn};
+pub(crate) use options::Making;
+pub use options::{Load, Loaded, Review, StandIn};

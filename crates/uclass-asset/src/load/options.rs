@@ -18,6 +18,10 @@ pub(super) type Locate = Arc<dyn Fn(Vec<Diagnostic>) -> Vec<Diagnostic> + Send +
 /// is null for a template, and a test for whether the entry has a value of some name.
 pub type StandIn = fn(&Objects, Obj, &dyn Fn(&str) -> bool) -> Class;
 
+/// An engine's look at a file's root: see [`Load::review`]. It makes the changes that the engine would
+/// make on taking the objects in, and returns each object that it would refuse, with the reason.
+pub type Review = fn(&mut Objects, Obj) -> Vec<(Obj, String)>;
+
 /// What to load, and how: the parameters of [`FileExt::load_with`](crate::FileExt::load_with). The
 /// file's root must be a `T`.
 #[must_use]
@@ -29,13 +33,26 @@ pub struct Load<T = Object> {
 pub(super) struct Request {
     pub(super) path: PathBuf,
     pub(super) content: Content,
-    pub(super) root_class: Class,
+    pub(super) making: Making,
     pub(super) is_strict: bool,
     pub(super) is_thorough: bool,
     pub(super) is_for_editing: bool,
     pub(super) is_fresh: bool,
-    pub(super) stand_in: Option<StandIn>,
     pub(super) locate: Option<Locate>,
+}
+
+/// How a file's objects are made, which a reload has to do in the same way.
+#[derive(Clone, Copy)]
+pub(crate) struct Making {
+    pub(super) root_class: Class,
+    pub(super) stand_in: Option<StandIn>,
+    pub(super) review: Option<Review>,
+}
+
+impl Default for Making {
+    fn default() -> Self {
+        Making { root_class: Class::of::<Object>(), stand_in: None, review: None }
+    }
 }
 
 impl Request {
@@ -57,12 +74,11 @@ impl Load {
         let request = Request {
             path: path.as_ref().into(),
             content: Content::Unread,
-            root_class: Class::of::<Object>(),
+            making: Making::default(),
             is_strict: false,
             is_thorough: false,
             is_for_editing: false,
             is_fresh: false,
-            stand_in: None,
             locate: None,
         };
         Load { request, root: PhantomData }
@@ -82,11 +98,9 @@ impl<T> Load<T> {
     }
 
     /// Requires a root of class `U`, and makes it one if the file names no class for it.
-    pub fn root<U: IsA<Object>>(self) -> Load<U> {
-        Load {
-            request: Request { root_class: Class::of::<U>(), ..self.request },
-            root: PhantomData,
-        }
+    pub fn root<U: IsA<Object>>(mut self) -> Load<U> {
+        self.request.making.root_class = Class::of::<U>();
+        Load { request: self.request, root: PhantomData }
     }
 
     /// Makes every warning an error, so that unknown classes and properties are refused. Such a load
@@ -136,7 +150,14 @@ impl<T> Load<T> {
     /// Chooses the class of the placeholder for an object whose class is unknown, unless its entry
     /// names a `stand_in`. Without this it is an [`Object`].
     pub fn stand_in(mut self, choose: StandIn) -> Self {
-        self.request.stand_in = Some(choose);
+        self.request.making.stand_in = Some(choose);
+        self
+    }
+
+    /// Lets an engine see the file's objects when they have their values: in a
+    /// [thorough](Self::thorough) load, and in each reload before they are compared.
+    pub fn review(mut self, review: Review) -> Self {
+        self.request.making.review = Some(review);
         self
     }
 

@@ -8,7 +8,6 @@ use super::faults::Faults;
 use super::files::File;
 use super::gaps::Gap;
 use crate::document::Keys;
-use crate::document::qualified;
 use crate::hash::{HashMap, HashSet};
 use crate::registry::{FiledClass, FiledTemplate, KeepAlive, Record, Registry};
 use crate::save_game::Baselines;
@@ -36,8 +35,7 @@ impl Recorder<'_> {
         }
         if let Some((_, checksum)) = file.parsed.stored {
             record.seen.checksums.insert(checksum);
-            // A reload passes over the objects, which matters only if there are any.
-            if is_new || packed.children(0).next().is_none() {
+            if is_new {
                 record.seen.note_root(objects, root, checksum);
             }
         }
@@ -78,20 +76,16 @@ impl Recorder<'_> {
         let warn = |fault| self.faults.report_in(Severity::Warning, file, Keys::new(), fault);
         let classes: HashSet<_> = record.classes.iter().filter_map(FiledClass::class).collect();
         let templates: HashSet<_> = record.templates.iter().map(FiledTemplate::handle).collect();
-        for old in old_classes.iter().filter_map(FiledClass::class) {
-            if classes.contains(&old) || old.info(objects).is_none() {
+        for (filed, old) in old_classes.iter().filter_map(|filed| Some((filed, filed.class()?))) {
+            if classes.contains(&old) {
                 continue;
+            } else if old.info(objects).is_some() {
+                warn(format!("the file no longer has `{old}`, which stays defined for now"));
+            } else if self.definitions.classes_named(&old.to_string()).next().is_some() {
+                // It has been renamed, and stays listed for an undo to bring back.
+                record.classes.push(filed.clone());
+                record.left_out.0.extend((!record.left_out.0.contains(&old)).then_some(old));
             }
-            let mut namesakes = self.definitions.classes_named(&old.to_string());
-            let heir = namesakes.find(|heir| heir.entry.file.index == file.index);
-            warn(match heir.map(|heir| qualified(&heir.name)) {
-                None => format!("the file no longer has `{old}`, which stays defined for now"),
-                Some(new) => format!(
-                    "a reload cannot rename `{old}` to `{new}`: both are defined now, and whatever is or \
-                     names a `{old}` keeps the old definition and follows no further reload; save and \
-                     restart, and the alias takes effect"
-                ),
-            });
         }
         for old @ FiledTemplate { name, .. } in &old_templates {
             if !templates.contains(&old.handle()) && old.handle().is_valid(objects) {

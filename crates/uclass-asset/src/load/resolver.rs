@@ -29,7 +29,7 @@ pub(super) struct Resolver<'a> {
     pub(super) definitions: &'a Definitions<'a>,
     faults: &'a Faults,
     pub(super) redirects: CoreRedirects,
-    pub(super) stand_in: Option<StandIn>,
+    pub(super) stand_in: Cell<Option<StandIn>>,
     /// Empty unless the file is a save game.
     pub(super) saved: SavedPaths,
     pub(super) plans: &'a Plans,
@@ -258,7 +258,7 @@ impl<'a> Resolver<'a> {
         let named =
             entry.details().stand_in.as_ref().and_then(|name| objects.find_class(name).ok());
         let has_value = |name: &str| entry.packed().has_value(entry.node, name);
-        let class = named.or_else(|| Some(self.stand_in?(objects, outer, &has_value)));
+        let class = named.or_else(|| Some(self.stand_in.get()?(objects, outer, &has_value)));
         let is_usable = |class: &Class| class.info(objects).is_none_or(|info| !info.is_abstract());
         class.filter(is_usable).unwrap_or(Class::of::<Object>())
     }
@@ -349,7 +349,18 @@ impl Scope<'_> {
                 "a path that starts with `/` goes on with `objects`, `templates` or `classes`",
             ),
         };
-        start.and_then(|start| self.follow(start, rest, reference))
+        match start.and_then(|start| self.follow(start, rest, reference)) {
+            Lookup::Found(trail) if trail.is_own && self.is_about_to_get(trail.rest) => {
+                Lookup::Pending
+            }
+            found => found,
+        }
+    }
+
+    /// Whether a reload has yet to add the object that a path into this file starts with.
+    fn is_about_to_get(&self, path: &str) -> bool {
+        let (packed, name) = (self.file.packed(), tree::first_step(path).0);
+        self.file.is_reloaded && packed.children(0).any(|node| packed.name(node) == name)
     }
 
     fn trail<'p>(&self, reference: &'p Reference) -> Lookup<Trail<'p>> {

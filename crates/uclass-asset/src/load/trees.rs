@@ -6,6 +6,7 @@ use super::budget::Budget;
 use super::faults::Faults;
 use super::files::File;
 use super::maker::{Maker, Origin};
+use super::options::Making;
 use super::values::Filler;
 use crate::builder::Builder;
 use crate::document::keys;
@@ -57,6 +58,17 @@ impl<'a> Tree<'a> {
                 tree::prefetch(builder.objects(), later);
             }
             filler.fill(builder, file.entry(node), object, file.root.get());
+        }
+    }
+
+    /// Reports each object that the engine refuses at the entry of its nearest outer that has one.
+    pub(super) fn review(&self, objects: &mut Objects, faults: &Faults, making: Making) {
+        let Some(review) = making.review else { return };
+        for (object, fault) in review(objects, self.file.root.get()) {
+            let node_of = |outer| self.made.iter().find(|&&(_, made)| made == outer);
+            let node =
+                tree::outwards(objects, object).find_map(node_of).map_or(0, |&(node, _)| node);
+            faults.report(Severity::Error, self.file.entry(node), &[], fault);
         }
     }
 }

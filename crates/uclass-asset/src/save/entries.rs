@@ -23,6 +23,7 @@ impl Saver<'_> {
             return self.writer.entry(&ObjectEntry::default());
         }
         let mut items = self.survey(self.root);
+        self.saved = items.iter().map(|item| item.object).collect();
         self.write_item(&mut items, 0, self.root, Some(("", Role::Root)));
     }
 
@@ -83,6 +84,10 @@ impl<'a> Saver<'a> {
         let stand_in = item.kept.filter(|kept| kept.is_stand_in);
         let archetype = stand_in.map_or(objects.archetype(item.object)?, |kept| kept.template);
         if stand_in.is_some() && archetype.is_null() {
+            if let Some(mut template) = stand_in?.missing_template.clone() {
+                self.rebase(&mut template);
+                item.details().template = Some(template);
+            }
             let holder = &objects[UnknownData::of(objects, item.object)?];
             return holder.placeholder_for().filter(|name| !name.is_empty());
         }

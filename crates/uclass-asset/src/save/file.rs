@@ -11,6 +11,7 @@ use super::{Digest, Save, unseen};
 use crate::binary::Packed;
 use crate::codec::Plans;
 use crate::hash::{HashMap, HashSet};
+use crate::instances::Instances;
 use crate::paths::{self, Format};
 use crate::registry::{FiledClass, FiledTemplate, Record, Registry};
 use crate::tree;
@@ -28,7 +29,7 @@ pub(crate) fn save(objects: &mut Objects, save: &Save) -> Result<(), FileError> 
     Format::of(&path)?;
     let mut record =
         contents(objects, &path, save).map_err(|fault| FileError::about(&path, fault))?;
-    let Encoded { bytes, unsaved } = encode(objects, &path, &record);
+    let Encoded { bytes, saved, unsaved } = encode(objects, &path, &record);
     let bytes = bytes?;
     // A config that is wrong has been reported where it was loaded.
     let redirects = CoreRedirects::of(objects).unwrap_or_default();
@@ -59,8 +60,9 @@ pub(crate) fn save(objects: &mut Objects, save: &Save) -> Result<(), FileError> 
         places = Some(finder.into_places());
         renames
     };
-    let checksum = store_over(source, &path, &old, bytes, &mut find_renames, &same_class)?;
+    let checksum = store_over(source, &path, &old, bytes.clone(), &mut find_renames, &same_class)?;
     places.into_iter().for_each(|places| places.remember(objects, &record));
+    Instances::note_saved(objects, &path, bytes, saved);
     if record.stored.as_ref().is_none_or(|(stored, _)| *stored == path) {
         record.stored = Some((path, checksum));
         record.seen.note_root(objects, record.root, checksum);

@@ -22,6 +22,8 @@ pub(super) struct Saver<'a> {
     pub(super) path: &'a str,
     /// Null if the file has no objects.
     pub(super) root: Obj,
+    /// The object of each entry of the root's tree, once that is written.
+    pub(super) saved: Vec<Obj>,
     pub(super) writer: Writer,
     pub(super) plans: Plans,
     pub(super) archetypes: Archetypes,
@@ -58,6 +60,8 @@ pub(super) struct Saver<'a> {
 
 pub(super) struct Encoded {
     pub(super) bytes: Result<Vec<u8>, FileError>,
+    /// See [`Saver::saved`].
+    pub(super) saved: Vec<Obj>,
     /// See [`Archetypes::unsaved`].
     pub(super) unsaved: BTreeMap<String, String>,
 }
@@ -81,7 +85,8 @@ pub(super) fn encode(objects: &Objects, path: &str, record: &Record) -> Encoded 
         if written == saver.classes.len() && newly_shadowed.is_empty() {
             saver.writer.byte(0);
             let unsaved = std::mem::take(&mut saver.archetypes.unsaved);
-            return Encoded { bytes: saver.finish(), unsaved };
+            let saved = std::mem::take(&mut saver.saved);
+            return Encoded { bytes: saver.finish(), saved, unsaved };
         }
         classes = saver.classes;
         shadowed.extend(newly_shadowed);
@@ -95,6 +100,7 @@ impl<'a> Saver<'a> {
             registry: Registry::of(objects),
             path,
             root: record.root,
+            saved: Vec::new(),
             writer: Writer::default(),
             plans: Plans::default(),
             archetypes: Archetypes::new(objects),

@@ -9,7 +9,7 @@ use uclass_core::{Name, Obj, ObjectName, Objects};
 
 use crate::aliases::Aliases;
 use crate::hash::{HashMap, HashSet};
-use crate::{UnknownData, tree};
+use crate::{UnknownData, paths, tree};
 
 /// A store's baselines, by the root of each load.
 #[derive(Default)]
@@ -31,6 +31,15 @@ struct Baseline {
     texts: Arc<[ObjectName]>,
     /// For each object that has any, how many unknown values it has from its file.
     unknown_counts: Vec<(Obj, usize)>,
+}
+
+/// An object that a load makes. It is stale or null if the program has destroyed it.
+pub(crate) struct Member {
+    pub(crate) object: Obj,
+    pub(crate) outer: Obj,
+    pub(crate) name: Name,
+    /// How many unknown values it has from its file.
+    pub(crate) unknown_count: usize,
 }
 
 impl Resource for Baselines {}
@@ -58,6 +67,26 @@ impl Baselines {
             all.next_sweep = 2 * all.size;
         }
         *objects.resource_mut() = all;
+    }
+
+    /// Makes the baseline of `root`, if it is one of `file`, what a load would make now. The root is
+    /// the first of `members`, and outers come first.
+    pub(crate) fn revise(
+        objects: &mut Objects,
+        root: Obj,
+        file: &str,
+        members: impl Iterator<Item = Member>,
+    ) {
+        let baseline = objects.resource_mut::<Baselines>().by_root.get_mut(&root);
+        let Some(baseline) = baseline.filter(|old| paths::is_same_file(&old.file, file)) else {
+            return;
+        };
+        (baseline.members, baseline.unknown_counts) = Default::default();
+        for Member { object, outer, name, unknown_count } in members {
+            baseline.members.extend((object != root).then_some((object, outer, name)));
+            baseline.unknown_counts.push((object, unknown_count));
+        }
+        baseline.texts = baseline.members.iter().map(|&(.., name)| name.into()).collect();
     }
 
     /// From now on, the objects inside `root` count as made at run time.

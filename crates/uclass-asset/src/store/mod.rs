@@ -83,8 +83,8 @@ pub trait FileExt: sealed::Sealed {
     /// unless the program has loaded that file.
     fn load_object<T: UClass>(&mut self, path: &str) -> Result<Obj<T>, FileError>;
 
-    /// Reads a loaded file again, and gives its classes and templates their new definitions. What is
-    /// made from them follows, and keeps its overrides. The file's own objects are not read again.
+    /// Reads a loaded file again. Its classes and templates get their new definitions, and each tree
+    /// that was loaded from it or saved to it gets its changes, but keeps those that the program has made.
     ///
     /// # Errors
     /// As [`load_file`](Self::load_file), and if the file is not loaded or names an unknown class or

@@ -51,7 +51,8 @@ fn a_change_since_the_load_is_not_saved_over() {
     game.write("farm.toml", &format!("{OBJECT}\nobjects.Bo.class = 'Keeper'"));
     assert!(refusal(&mut game, Save::to("farm.toml")).contains("has changed since"));
     game.reload_file("farm.toml").unwrap();
-    assert!(refusal(&mut game, Save::to("farm.toml")).contains("has changed since"));
+    game.save_with(Save::to("farm.toml")).unwrap();
+    assert!(game.text("farm.toml").contains("Bo"));
 
     game.unload_file("farm.toml");
     let root = game.load_with(Load::file("farm.toml").fresh()).unwrap().root();

@@ -70,7 +70,7 @@ impl Registry {
     /// Works for native classes that are not registered, too.
     pub(crate) fn derives_from(&self, class: Class, base: Class) -> bool {
         let native = |class: Class| Some(class.identity()?.native()?.linked());
-        match (self.get(class), native(class), native(base)) {
+        match (self.get(class).or_else(|| self.renamed(class)), native(class), native(base)) {
             (Some(info), ..) => info.is_a(base),
             (None, Some(class), Some(base)) => class.derives_from(base),
             _ => false,
@@ -136,6 +136,20 @@ impl Registry {
             admitted.push(new);
         }
         Ok(())
+    }
+
+    /// The data-defined class whose name is the first of the declaration's aliases that any has.
+    pub(crate) fn formerly_named(&self, declaration: &Declaration) -> Option<ClassId> {
+        let package = declaration.class.qualified_name().rsplit_once('.')?.0;
+        let spellings = |alias: &str| [alias.into(), format!("{package}.{alias}")];
+        let mut names = declaration.description.aliases().iter().flat_map(|alias| spellings(alias));
+        names.find_map(|name| self.by_name.get(&*name).copied().filter(|&id| !self[id].is_native()))
+    }
+
+    /// The class that a data-defined one has been renamed to.
+    fn renamed(&self, class: Class) -> Option<&ClassInfo> {
+        class.identity().filter(|identity| identity.native().is_none())?;
+        self.find(class.qualified_name()).ok().filter(|info| !info.is_native())
     }
 
     pub(crate) fn check_name_is_free(&self, class: Class) -> Result<(), Error> {
@@ -233,7 +247,8 @@ impl Registry {
         };
         let former = std::mem::replace(&mut self.by_key[key], record);
         for (id, is_listed) in [(former, false), (record, true)] {
-            let Some(id) = id else { continue };
+            // During a rename the old name stands for the new record too, which is listed once.
+            let Some(id) = id.filter(|&id| self[id].class == class) else { continue };
             self.directory.list(&self.classes[id.index()], is_listed);
         }
         former
@@ -273,7 +288,7 @@ impl Registry {
         slots: &mut Slots,
         counters: &mut Counters,
     ) -> Result<ClassId, Error> {
-        if let Some(id) = self.id_of(class) {
+        if let Some(id) = self.id_of(class).or_else(|| Some(self.renamed(class)?.id)) {
             return Ok(id);
         }
         let identity = class.identity().ok_or(Error::NullClass)?;

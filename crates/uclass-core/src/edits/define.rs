@@ -58,7 +58,7 @@ impl Objects {
     }
 
     /// Gives a data-defined class a new definition and new defaults, which replace the old ones and
-    /// any edits of its CDO.
+    /// any edits of its CDO. If no class has its name, it renames the one that has one of its aliases.
     ///
     /// Its subclasses, templates and live objects follow as in an edit. They keep their overrides, and
     /// their handles unless the new parent has another native class. Properties are matched by name or
@@ -103,19 +103,36 @@ impl Editor<'_> {
     ) -> Result<(), Error> {
         let (classes, declaration) =
             (&self.store.heap.classes, definition.declare(&self.store.heap)?);
-        let old = classes.id_of(declaration.class).ok_or_else(|| {
+        let former = || classes.formerly_named(&declaration);
+        let old = classes.id_of(declaration.class).or_else(former).ok_or_else(|| {
             let reason = match classes.check_name_is_free(declaration.class) {
                 Ok(()) => "it is not defined; use `define_class`".into(),
                 Err(_) => "it is a Rust class".into(),
             };
             Error::Refused { action: "redefine", object: declaration.class.to_string(), reason }
         })?;
+        let is_renamed = classes[old].class != declaration.class;
+        if is_renamed {
+            classes.check_name_is_free(declaration.class)?;
+        }
         let cdo = self.store.default_object(old)?;
+        let (old_class, class) = (self.store.heap.classes[old].class, declaration.class);
         let draft = self.draft_class(declaration, definition.parent)?;
+        let (name, version) = (self.store.heap.name(draft), Some(self.store.heap.class_id(draft)));
+        if is_renamed {
+            // Bound first, so that the defaults can name the class itself.
+            self.store.journal().change(Change::Binding { class, version });
+        }
         self.check_can_adopt(cdo, draft)?;
         self.edit(draft, defaults)?;
         self.finish_draft(draft)?;
-        self.adopt_draft(cdo, draft).map(drop)
+        let cdo = self.adopt_draft(cdo, draft)?;
+        if is_renamed {
+            let (object, mut journal) = (self.store.heap.handle(cdo), self.store.journal());
+            journal.change(Change::Binding { class: old_class, version: None });
+            journal.change(Change::Name { object, name });
+        }
+        Ok(())
     }
 
     /// Makes a record for the class, which its name does not stand for yet, and gives its CDO, which
@@ -178,7 +195,8 @@ impl Editor<'_> {
         }
         if journal.heap().is_cdo(template) {
             let version = journal.heap().class_id(draft);
-            rebind(&mut journal, version);
+            let class = journal.heap().class_info(template).class;
+            rebind(&mut journal, class, version);
             journal.mutator.heap.classes[version].cdo = Some(handle);
         }
         pair_with_draft(&mut journal, template, draft);
@@ -217,9 +235,8 @@ fn pair_with_draft(journal: &mut Journal<'_>, template: Slot, draft: Slot) {
 }
 
 /// Makes a class's name stand for its new `version`, and gives each subclass a record below that.
-fn rebind(journal: &mut Journal<'_>, version: ClassId) {
+fn rebind(journal: &mut Journal<'_>, class: Class, version: ClassId) {
     let classes = &journal.heap().classes;
-    let class = classes[version].class;
     let subclasses = classes.subclasses(class);
     journal.change(Change::Binding { class, version: Some(version) });
     for subclass in subclasses {

@@ -30,7 +30,7 @@ pub(super) struct Effects {
 
 impl Effects {
     /// `changes` have been made going forward.
-    fn of(heap: &Heap, changes: &[Change]) -> Effects {
+    pub(super) fn of(heap: &Heap, changes: &[Change]) -> Effects {
         let (mut effects, mut new) = (Effects::default(), HashSet::default());
         for change in changes {
             match *change {
@@ -74,6 +74,14 @@ impl Effects {
             replaced: replacements(heap, replayed.iter().chain(followers)),
             ..effects
         }
+    }
+
+    /// Leaves out the new trees that pass `test`, since someone else sees to their hooks.
+    pub(super) fn pass_over_created(&mut self, heap: &Heap, test: impl Fn(RawHandle) -> bool) {
+        let passed: HashSet<_> = self.created.extract_if(.., |root| test(*root)).collect();
+        let is_passed = |outer| passed.contains(&heap.handle(outer));
+        self.changed.retain(|object| !heap.slots.outers_from(object.slot()).any(is_passed));
+        self.moved.extend(passed);
     }
 
     fn add_changed(&mut self, heap: &Heap, restored: &[RawHandle], changes: &[Change]) {

@@ -18,6 +18,7 @@ mod propagate;
 mod reconfigure;
 mod report;
 mod restructure;
+mod rework;
 mod rollback;
 mod synchronise;
 mod transaction;
@@ -26,6 +27,7 @@ mod undo;
 pub use edit::Edit;
 pub use overrides::Override;
 pub use report::{EditReport, LostOverride};
+pub use rework::Rework;
 
 use crate::Error;
 use crate::store::Store;

@@ -32,7 +32,7 @@ impl Store {
         outcome.unwrap_or_else(|panic| resume_unwind(panic))
     }
 
-    fn take_back_since(&mut self, mark: usize) {
+    pub(super) fn take_back_since(&mut self, mark: usize) {
         // A CDO that was built meanwhile has seen the earlier changes, and has no entries for them.
         // The later ones go first: they may have stopped halfway, which a replay could not read.
         let mut journal = self.journal();

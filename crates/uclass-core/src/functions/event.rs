@@ -8,7 +8,7 @@ use crate::class::Linked;
 use crate::hash::SeededSet;
 use crate::reflect::{OwnedValue, Shape, View};
 
-use crate::{Context, Error, Name, Obj, Property, PropertyInfo, TypeInfo, UClass, Weak};
+use crate::{Context, Error, Name, Obj, Objects, Property, PropertyInfo, TypeInfo, UClass, Weak};
 
 /// Up to this many bindings are compared one by one.
 const FEW: usize = 16;
@@ -47,12 +47,32 @@ const FEW: usize = 16;
 /// ```
 #[doc(alias("delegate", "DECLARE_DYNAMIC_MULTICAST_DELEGATE"))]
 #[derive(Property)]
-pub struct Event<A: 'static = ()> {
+pub struct Event<A: Property = ()> {
+    #[uproperty(attribute = Arguments(TypeInfo::of::<A>))]
     authored: Vec<Binding>,
     #[uproperty(read_only)]
     in_play: RuntimeBindings,
     #[uproperty(skip)]
     arguments: PhantomData<fn(A)>,
+}
+
+/// Tells reflection the type of an event's arguments.
+#[derive(Debug)]
+struct Arguments(fn() -> &'static TypeInfo);
+
+impl crate::extend::Attribute for Arguments {}
+
+/// If the value is an event: the target of each authored binding that it cannot call, and why.
+pub(super) fn unfit_bindings(objects: &Objects, value: View<'_>) -> Vec<(Obj, String)> {
+    let Shape::Struct { fields: [authored, ..], .. } = value.ty().shape else { return Vec::new() };
+    let Some(Arguments(arguments)) = authored.attribute() else { return Vec::new() };
+    let unfit = |binding: &Binding| {
+        let target = binding.target.upgrade(objects)?;
+        let class = objects.class_info_of(target)?.native;
+        let error = fitting_type(arguments(), class, &binding.function.to_string()).err()?;
+        Some((target, error.to_string()))
+    };
+    value.member(0).downcast::<Vec<Binding>>().into_iter().flatten().filter_map(unfit).collect()
 }
 
 /// A type of its own, so that overriding can tell it from the rest and leave it out. A long list
@@ -150,7 +170,7 @@ impl<A: Property> Event<A> {
     }
 }
 
-impl<A> Event<A> {
+impl<A: Property> Event<A> {
     fn listed(&self) -> impl Iterator<Item = &Binding> + Clone {
         self.authored.iter().chain(&self.in_play.0)
     }
@@ -232,7 +252,15 @@ fn is_tuple(ty: &TypeInfo) -> bool {
 
 /// The class's function of that name, if an event with the arguments `A` can call it.
 fn fitting<A: Property>(class: &Linked, name: &str) -> Result<&'static FunctionInfo, Error> {
-    let (function, whole) = (class.function(name)?, TypeInfo::of::<A>());
+    fitting_type(TypeInfo::of::<A>(), class, name)
+}
+
+fn fitting_type(
+    whole: &'static TypeInfo,
+    class: &Linked,
+    name: &str,
+) -> Result<&'static FunctionInfo, Error> {
+    let function = class.function(name)?;
     let arguments = match whole.shape {
         Shape::Struct { fields, .. } if is_tuple(whole) => {
             fields.iter().map(PropertyInfo::ty).collect()
@@ -262,19 +290,19 @@ fn accepts(parameter: &TypeInfo, argument: &TypeInfo) -> bool {
     parameter.id == argument.id || classes.is_some_and(|(class, base)| class.derives_from(base))
 }
 
-impl<A> Default for Event<A> {
+impl<A: Property> Default for Event<A> {
     fn default() -> Self {
         Event { authored: Vec::new(), in_play: RuntimeBindings::default(), arguments: PhantomData }
     }
 }
 
-impl<A> Clone for Event<A> {
+impl<A: Property> Clone for Event<A> {
     fn clone(&self) -> Self {
         Event { authored: self.authored.clone(), in_play: self.in_play.clone(), ..*self }
     }
 }
 
-impl<A> fmt::Debug for Event<A> {
+impl<A: Property> fmt::Debug for Event<A> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_list().entries(self.bindings().map(|(_, binding)| binding)).finish()
     }

@@ -4,6 +4,7 @@ mod call;
 mod event;
 mod info;
 mod interface;
+mod targets;
 
 pub use event::Event;
 pub use info::{
@@ -11,3 +12,4 @@ pub use info::{
     function, returned,
 };
 pub use interface::{Interface, UInterface};
+pub use targets::unfit_targets;

@@ -173,6 +173,11 @@ impl Change {
                 mutator.put_at(slot, target);
                 mutator.note_relocation(slot);
             }
+            // A CDO is in no list of siblings, and so in no index of their names.
+            Change::Name { name, .. } if links.previous == Slot::NONE => {
+                mutator.note_write(slot);
+                swap(&mut mutator.heap.slots.links_mut(slot).name, name);
+            }
             Change::Name { name, .. } if *name != links.name => {
                 mutator.note_write(slot);
                 mutator.plans.forget_around(mutator.heap, slot);

@@ -193,6 +193,12 @@ impl<'a> Builder<'a> {
         }
     }
 
+    /// Gives a member its archetype's value, and unpins it.
+    pub fn revert(&mut self, object: Obj, member: &Member) {
+        let slot = slot_of(self.objects(), object);
+        self.store().journal().revert(slot, member.path.property, member.leaves.clone());
+    }
+
     /// Sets and pins a whole property.
     pub fn set_property<V: 'static>(
         &mut self,

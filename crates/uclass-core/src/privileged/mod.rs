@@ -26,6 +26,8 @@ pub use unchecked::{
     spare_none, unpin_all,
 };
 
+pub use crate::edits::Rework;
+pub use crate::functions::unfit_targets;
 pub use crate::hooks::{check_depth, nest};
 pub use crate::naming::check_spelling as check_name;
 pub use crate::slots::CacheHint;

@@ -53,7 +53,11 @@ impl<T: UClass> Property for Weak<T> {
 }
 
 impl<I: ?Sized + UInterface> Property for Interface<I> {
-    const TYPE: Type<Self> = handle_type::<Self, Object>(false);
+    const TYPE: Type<Self> = {
+        let mut ty = handle_type::<Self, Object>(false);
+        ty.info.is_implemented_by = Some(crate::ClassInfo::implements::<I>);
+        ty
+    };
 }
 
 impl<T: bytemuck::Pod> Type<T> {

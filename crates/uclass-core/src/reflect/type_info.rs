@@ -50,6 +50,7 @@ impl<T: Clone + Send + Sync + 'static> Type<T> {
                 number: None,
                 ops: value_ops::<T>(),
                 default: None,
+                is_implemented_by: None,
             },
             invariant: PhantomData,
         }
@@ -76,6 +77,8 @@ pub struct TypeInfo {
     pub(super) number: Option<Number>,
     pub(super) ops: &'static dyn ValueOps,
     pub(super) default: Option<DefaultFn>,
+    /// Only an `Interface` has it.
+    pub(crate) is_implemented_by: Option<fn(&crate::ClassInfo) -> bool>,
 }
 
 /// Types refer to each other through functions, so that they can be recursive.

@@ -5,8 +5,10 @@
 mod levels;
 mod names_from_files;
 mod reloading;
+mod reloading_objects;
 #[cfg(any(feature = "linkme", feature = "inventory"))]
 mod save_games;
+mod thorough_loads;
 #[cfg(feature = "unreal")]
 mod undoing_config;
 #[cfg(feature = "watch")]

@@ -121,18 +121,37 @@ fn a_reload_that_gave_playing_actors_a_component_can_be_undone_and_redone() {
 }
 
 #[test]
-fn a_reload_that_renames_a_class_says_that_its_objects_stay_behind() {
+fn a_class_that_a_reload_renames_is_followed_by_all_that_is_made_from_it() {
     let (files, mut objects, _, level) = fair();
-    let ride = objects.find_class("Ride").unwrap();
-    let plain = objects.create_with(NewObject::new().class(ride).subobject_of(level)).unwrap();
+    files.insert(
+        "more.toml",
+        "format = 1\nimports = ['rides.toml']\nclasses.Gallop.parent = 'Ride'",
+    );
+    objects.load_file("more.toml").unwrap();
+    let [ride, gallop] = ["Ride", "Gallop"].map(|name| objects.find_class(name).unwrap());
+    let [plain, derived] = [ride, gallop].map(|class| {
+        objects.create_with(NewObject::new().class(class).subobject_of(level)).unwrap()
+    });
+    objects.transaction("Tip", |objects| objects.set_property(derived, "fare", 3)).unwrap();
     let renamed = RIDES.replace("Ride", "Trip").replace("parent", "aliases = ['Ride']\nparent");
-    files.insert("rides.toml", renamed);
-    let reloaded = objects.reload_file("rides.toml").unwrap();
-    let message = reloaded.warnings()[0].message();
-    assert!(message.starts_with("a reload cannot rename `game.Ride` to `game.Trip`"), "{message}");
-    assert_eq!(objects.class_of(plain), Some(ride));
-    let of_template: Obj = objects.find_subobject(level, "First").unwrap();
-    assert_eq!(objects.class_of(of_template), objects.find_class("Trip").ok());
+    for fare in [8, 9] {
+        files.insert("rides.toml", renamed.replace("default = 1", &format!("default = {fare}")));
+        assert!(objects.reload_file("rides.toml").unwrap().warnings().is_empty());
+        let trip = objects.find_class("game.Trip").unwrap();
+        let late = objects.create_with(NewObject::new().class(ride)).unwrap();
+        let first: Obj = objects.find_subobject(level, "First").unwrap();
+        assert_eq!([plain, late, first].map(|object| objects.class_of(object)), [Some(trip); 3]);
+        let fares = [plain, derived, first].map(|object| objects.get_property(object, "fare"));
+        assert_eq!(fares, [Ok(fare), Ok(3), Ok(5)]);
+        assert_eq!(gallop.info(&objects).unwrap().parent(), Some(trip));
+        assert_eq!(objects.path(objects.archetype(plain).unwrap()).unwrap(), "Default__Trip");
+        late.destroy(&mut objects);
+    }
+    objects.undo().unwrap();
+    objects.undo().unwrap();
+    assert_eq!((objects.class_of(plain), objects.get_property(plain, "fare")), (Some(ride), Ok(1)));
+    let saved = objects.to_document(Save::to("rides.toml")).unwrap();
+    assert_eq!(Vec::from_iter(saved.classes.iter().map(|class| &*class.name)), ["Ride"]);
 }
 
 #[test]

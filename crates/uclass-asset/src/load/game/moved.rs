@@ -10,6 +10,7 @@ use super::matches::Matches;
 use crate::builder::Builder;
 use crate::codec::Plans;
 use crate::hash::HashMap;
+use crate::instances::Instances;
 use crate::save_game::{Baselines, path_inside};
 use crate::tree;
 
@@ -53,6 +54,7 @@ impl Moved {
             return;
         }
         self.roots.into_iter().for_each(|root| Baselines::replace(objects, root, &successors));
+        Instances::replace(objects, &successors);
         for object in Vec::from_iter(tree::descendants(objects, [matches.save.root.get()])) {
             let Some(plan) = plans.of(objects, object) else { continue };
             for member in &plan.leaves {
@@ -71,19 +73,11 @@ impl Moved {
 
 /// Tells whether any reference has got a successor. The others that lead nowhere become null.
 fn redirect(objects: &Objects, value: &mut Value, successors: &HashMap<Obj, Obj>) -> bool {
-    let inner: Vec<&mut Value> = match value {
-        Value::Ref(target) => {
-            let successor = successors.get(target).copied();
-            *target = successor.or(target.cast(objects)).unwrap_or_default();
-            return successor.is_some();
-        }
-        Value::Option(Some(inner)) => vec![inner],
-        Value::List(items) => items.iter_mut().collect(),
-        Value::Map(entries) => entries.iter_mut().flat_map(|(key, mapped)| [key, mapped]).collect(),
-        Value::Struct(members) | Value::Variant(_, members) => {
-            members.iter_mut().map(|(_, member)| member).collect()
-        }
-        _ => return false,
-    };
-    inner.into_iter().fold(false, |any, inner| redirect(objects, inner, successors) | any)
+    let mut has_any = false;
+    tree::for_each_reference(value, &mut |target| {
+        let successor = successors.get(target).copied();
+        *target = successor.or(target.cast(objects)).unwrap_or_default();
+        has_any |= successor.is_some();
+    });
+    has_any
 }

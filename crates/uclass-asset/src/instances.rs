@@ -1,0 +1,89 @@
+//! An *instance* of a file is a tree of objects that was loaded from it or saved to it. The store
+//! remembers what the file said then, so that a reload can tell the file's changes from those of play.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use uclass_core::extend::Resource;
+use uclass_core::{Obj, Objects};
+
+use crate::hash::HashMap;
+use crate::load::{Gap, Making};
+use crate::paths;
+
+/// A store's instances, oldest first.
+#[derive(Default)]
+pub(crate) struct Instances {
+    all: Vec<Instance>,
+    /// About how many objects they list.
+    size: usize,
+    /// The size at which to drop those whose roots are gone.
+    next_sweep: usize,
+}
+
+#[derive(Clone)]
+pub(crate) struct Instance {
+    /// The identity of the file.
+    pub(crate) file: String,
+    pub(crate) root: Obj,
+    /// What the file said, in binary form.
+    pub(crate) content: Arc<Vec<u8>>,
+    /// The object of each of its entries, by node. It may be gone.
+    pub(crate) objects: Vec<(usize, Obj)>,
+    pub(crate) gaps: BTreeSet<Gap>,
+    pub(crate) making: Making,
+}
+
+impl Resource for Instances {
+    fn objects_replaced(objects: &mut Objects, replaced: &[(Obj, Obj)]) {
+        Instances::replace(objects, &replaced.iter().copied().collect());
+    }
+}
+
+impl Instances {
+    /// The live instances of the file with that identity.
+    pub(crate) fn of(objects: &Objects, file: &str) -> Vec<Instance> {
+        let all = objects.resource::<Instances>().into_iter().flat_map(|known| &known.all);
+        all.filter(|one| one.file == file && one.root.is_valid(objects)).cloned().collect()
+    }
+
+    /// Notes one whose root is new.
+    pub(crate) fn add(objects: &mut Objects, instance: Instance) {
+        let mut known = std::mem::take(objects.resource_mut::<Instances>());
+        known.size += instance.objects.len();
+        known.all.push(instance);
+        if known.size >= known.next_sweep {
+            known.all.retain(|one| one.root.is_valid(objects));
+            known.size = known.all.iter().map(|one| one.objects.len()).sum();
+            known.next_sweep = 2 * known.size;
+        }
+        *objects.resource_mut() = known;
+    }
+
+    /// Puts these in place of all that the file has.
+    pub(crate) fn set(objects: &mut Objects, file: &str, instances: Vec<Instance>) {
+        objects.resource_mut::<Instances>().all.retain(|one| one.file != file);
+        instances.into_iter().for_each(|instance| Instances::add(objects, instance));
+    }
+
+    /// Notes that `content` has been saved to `path`. `saved` has the object of each entry in turn,
+    /// starting with the root, unless there is none.
+    pub(crate) fn note_saved(objects: &mut Objects, path: &str, content: Vec<u8>, saved: Vec<Obj>) {
+        let (Some(&root), file) = (saved.first(), paths::identity(path)) else { return };
+        let all = &mut objects.resource_mut::<Instances>().all;
+        let earlier = all.iter().rfind(|one| one.root == root);
+        let (gaps, making) = earlier.map(|one| (one.gaps.clone(), one.making)).unwrap_or_default();
+        all.retain(|one| one.root != root || one.file != file);
+        let (content, saved) = (Arc::new(content), saved.into_iter().enumerate().collect());
+        Instances::add(objects, Instance { file, root, content, objects: saved, gaps, making });
+    }
+
+    /// Follows objects that others have taken the place of.
+    pub(crate) fn replace(objects: &mut Objects, successors: &HashMap<Obj, Obj>) {
+        for Instance { root, objects, .. } in &mut objects.resource_mut::<Instances>().all {
+            for object in objects.iter_mut().map(|(_, object)| object).chain([root]) {
+                *object = successors.get(object).copied().unwrap_or(*object);
+            }
+        }
+    }
+}

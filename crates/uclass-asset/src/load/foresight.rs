@@ -1,0 +1,137 @@
+//! Looking in a load's values for what would only fail later, when the program uses them.
+
+use std::cell::RefCell;
+
+use uclass_core::extend::{Content, Scalar, View};
+use uclass_core::{Class, Kind, Obj, Object, Objects};
+
+use super::faults::Faults;
+use super::files::Entry;
+use super::gather::ParsedFile;
+use super::resolver::Resolver;
+use crate::codec::{Lookup, NameLookup};
+use crate::document::keys;
+use crate::hash::{HashMap, HashSet};
+use crate::paths::{self, Format};
+use crate::registry::{self, Registry};
+use crate::{Reference, Severity, UnknownData, tree};
+
+pub(super) struct Foresight<'a> {
+    resolver: &'a Resolver<'a>,
+    faults: &'a Faults,
+    /// For each file that is not loaded, the names that a soft path can start with, or why it has none.
+    unloaded: RefCell<HashMap<String, Result<HashSet<String>, String>>>,
+}
+
+impl<'a> Foresight<'a> {
+    pub(super) fn new(resolver: &'a Resolver, faults: &'a Faults) -> Self {
+        Foresight { resolver, faults, unloaded: RefCell::default() }
+    }
+
+    /// Checks what an entry and those inside it have set in their objects.
+    pub(super) fn check(&self, objects: &Objects, entry: Entry, object: Obj) {
+        let (plan, pins) = (self.resolver.plans.of(objects, object), objects.pinned_leaves(object));
+        for (plan, pins) in plan.iter().zip(pins) {
+            let set = plan
+                .properties
+                .iter()
+                .filter(|member| member.leaves.clone().any(|at| pins.contains(at)));
+            for property in set {
+                let (name, table) = (&property.name, entry.packed().values_key(entry.node));
+                let report = &|fault: String| {
+                    let place = [entry.path().keys(), keys(&[table, name])].concat();
+                    let message = format!("{}, `{name}`: {fault}", entry.path());
+                    self.faults.report_in(Severity::Error, entry.file, place, message);
+                };
+                let value = objects.view(object, &property.path).expect("the plan is the object's");
+                self.check_value(objects, value, report);
+            }
+        }
+        for child in entry.children() {
+            let inner = self.resolver.child(objects, object, child.name());
+            inner.inspect(|&inner| self.check(objects, child, inner));
+        }
+    }
+
+    fn check_value(&self, objects: &Objects, value: View<'_>, report: &dyn Fn(String)) {
+        if value.ty().plain_size().is_some() {
+            return;
+        }
+        // The class of a placeholder is a guess.
+        let misfits = tree::unfit_targets(objects, value).into_iter();
+        let certain = misfits.filter(|&(target, _)| !UnknownData::is_placeholder(objects, target));
+        certain.for_each(|(_, fault)| report(fault));
+        let inner = |inner: View<'_>| self.check_value(objects, inner, report);
+        match (value.read(), value.ty().kind()) {
+            (Content::Scalar(Scalar::Text(path)), Kind::Soft(class)) if !path.is_empty() => {
+                let outcome = self.check_soft(objects, path, class);
+                outcome.unwrap_or_else(|reason| {
+                    report(format!("`{path}` cannot be loaded: {reason}"))
+                });
+            }
+            (Content::Option(Some(value)), _) => inner(value),
+            (Content::List(items), _) if items.as_bytes().is_none() => items.iter().for_each(inner),
+            (Content::Set(entries) | Content::Map(entries), _) => {
+                entries.sorted().flat_map(<[_; 2]>::from).for_each(inner);
+            }
+            (Content::Struct(fields) | Content::Variant(_, _, fields), _) => {
+                fields.iter().for_each(|(_, field)| inner(field));
+            }
+            (Content::Adapted(proxy), _) => inner(proxy.view()),
+            _ => {}
+        }
+    }
+
+    /// It loads nothing, so in a file that is not loaded it checks only the path's first name.
+    fn check_soft(&self, objects: &Objects, path: &str, class: Class) -> Result<(), String> {
+        let ((file, inside), registry) = (paths::split_soft(path), Registry::of(objects));
+        let file = registry.source.canonical(&file);
+        let inside = inside.strip_prefix("/templates/").unwrap_or(inside).trim_start_matches('/');
+        let missing = || format!("`{file}` has no object or template `{inside}`");
+        let target = if let Some(own) = self.resolver.files.find(&file) {
+            let scope = self.resolver.scope(objects, own, Obj::null());
+            let root = Some(own.root.get()).filter(|_| inside.is_empty());
+            let within = |section| Reference::new(format!("/{section}/{inside}"));
+            let find = |section| match scope.object(&within(section), Class::of::<Object>()) {
+                Lookup::Found(target) => Some(target),
+                _ => None,
+            };
+            root.or_else(|| find("objects")).or_else(|| find("templates")).ok_or_else(missing)?
+        } else if let Some(target) = objects.find(path).or_else(|| registry::find(objects, path)) {
+            target
+        } else if registry.whole_record(objects, &file).is_some() {
+            return Err(missing());
+        } else {
+            let mut unloaded = self.unloaded.borrow_mut();
+            let names = unloaded.entry(file.clone()).or_insert_with(|| first_names(objects, &file));
+            let first = tree::first_step(inside).0;
+            let is_there =
+                first.is_empty() || names.as_ref().is_ok_and(|names| names.contains(first));
+            return names
+                .as_ref()
+                .map_err(String::clone)
+                .and(is_there.then_some(()).ok_or_else(missing));
+        };
+        match objects.class_info_of(target).filter(|found| !found.is_a(class)) {
+            Some(found) if !UnknownData::is_placeholder(objects, target) => {
+                Err(format!("it is of class `{}`, not `{class}`", found.class()))
+            }
+            _ => Ok(()),
+        }
+    }
+}
+
+/// The names and aliases of a file's templates and outermost objects.
+fn first_names(objects: &Objects, file: &str) -> Result<HashSet<String>, String> {
+    let format = Format::of(file).map_err(|_| "it names no `.toml` or `.ucb` file".to_owned())?;
+    let source = &*Registry::of(objects).source;
+    paths::check_named(source, file)?;
+    let parsed = ParsedFile::read(source, file, format);
+    let parsed = parsed.map_err(|error| format!("cannot read `{file}`: {error}"))?;
+    let packed = parsed.map_err(|_| format!("`{file}` is malformed"))?.packed;
+    let names = packed.children(0).chain(packed.templates.iter().copied()).flat_map(|node| {
+        let aliases = packed.nodes[node].details.iter().flat_map(|details| details.aliases.clone());
+        aliases.chain([packed.name(node)])
+    });
+    Ok(names.collect())
+}

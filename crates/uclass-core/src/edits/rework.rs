@@ -1,0 +1,97 @@
+//! A change of templates and live objects in many steps, whose hooks all wait until the last.
+
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+
+use super::effects::Effects;
+use super::synchronise::Capture;
+use super::{EditReport, Editor};
+use crate::handle::RawHandle;
+use crate::hash::HashSet;
+use crate::history::Change;
+use crate::supervisor::Notice;
+use crate::{Error, Obj, Objects};
+
+/// The state of one [`Rework::run`].
+#[derive(Debug)]
+#[doc(hidden)]
+pub struct Rework {
+    /// The roots of the new trees that have not had `post_init_properties`.
+    uninitialised: HashSet<RawHandle>,
+}
+
+impl Rework {
+    /// Runs `work` while recording, and then the hooks of what it has edited, removed and replaced. If
+    /// it returns `false` or panics, it is taken back and no hook runs.
+    ///
+    /// The objects that it creates in the usual way wait for [`Rework::announce`].
+    pub fn run(
+        objects: &mut Objects,
+        work: impl FnOnce(&mut Objects, &mut Rework) -> bool,
+    ) -> bool {
+        assert!(objects.store.history.is_recording(), "a rework needs the journal");
+        let mut rework = Rework { uninitialised: HashSet::default() };
+        let mark = objects.store.journal().flush();
+        let outcome = catch_unwind(AssertUnwindSafe(|| {
+            let is_kept = work(objects, &mut rework);
+            objects.store.journal().flush();
+            is_kept
+        }));
+        if matches!(outcome, Ok(true)) {
+            let heap = &objects.store.heap;
+            let mut effects = Effects::of(heap, objects.store.history.since(mark));
+            effects.pass_over_created(heap, |root| !rework.uninitialised.contains(&root));
+            objects.apply_effects(effects, None);
+        } else {
+            objects.store.take_back_since(mark);
+        }
+        outcome.unwrap_or_else(|panic| resume_unwind(panic))
+    }
+
+    /// Runs a step that calls no hook, so that the objects which it makes get theirs at the end.
+    pub fn quietly<R>(&mut self, objects: &mut Objects, step: impl FnOnce(&mut Objects) -> R) -> R {
+        let mark = objects.store.journal().flush();
+        let result = step(objects);
+        let created = objects.store.history.since(mark).iter().filter_map(|change| match *change {
+            Change::Presence { object, present: false, .. } => Some(object),
+            _ => None,
+        });
+        self.uninitialised.extend(created);
+        result
+    }
+
+    /// Gives live objects other archetypes. They follow those as in a template edit.
+    pub fn rebase(
+        &mut self,
+        objects: &mut Objects,
+        changes: &[(Obj, Obj)],
+    ) -> Result<EditReport, Error> {
+        let mut report = EditReport::default();
+        let rebase = |editor: &mut Editor<'_>| {
+            let (heap, mut slots) = (&editor.store.heap, Vec::new());
+            for &(object, archetype) in changes {
+                slots.push((heap.slot(object)?, heap.slot(archetype)?));
+            }
+            let capture = Capture::new(editor.store, slots.iter().map(|&(slot, _)| slot));
+            for (slot, archetype) in slots {
+                editor.store.journal().change_archetype(slot, archetype);
+            }
+            capture.synchronise(editor.store, editor.report)
+        };
+        self.quietly(objects, |objects| {
+            Editor { store: &mut objects.store, report: &mut report }.all_or_nothing(rebase)
+        })?;
+        Ok(report)
+    }
+
+    /// Takes a live tree away, even one in play, unless the handle is stale. It is ended with the hooks.
+    pub fn remove(&mut self, objects: &mut Objects, root: Obj) {
+        if let Some(slot) = objects.store.heap.locate(root.raw) {
+            objects.store.journal().remove(slot);
+        }
+    }
+
+    /// Tells the supervisors of a new tree that it is there, so that an actor joins its world.
+    pub fn announce(objects: &mut Objects, root: Obj) {
+        objects.notify_tree(root.raw, Notice::Arrived);
+    }
+}
