@@ -77,11 +77,9 @@ fn without_gaps(data: &Data) -> Data {
     }
 }
 
-/// Among this many unmatched elements on either side, a changed one looks for its origin.
-const MOST_COMPARED: usize = 32;
-
 /// For each present element, the loaded one that it most likely is. Elements have no identity, so that
-/// is an equal one, in the same place if possible, and otherwise the most similar one that is left.
+/// is an equal one, in the same place if possible, or else the one with which it shares the most values
+/// that no other has, or else the one in its place.
 fn origins(loaded: &[Data], current: &[Data]) -> Vec<Option<usize>> {
     let in_place = |at: usize| loaded.get(at).is_some_and(|old| current.get(at) == Some(old));
     let mut origins = Vec::from_iter((0..current.len()).map(|at| in_place(at).then_some(at)));
@@ -95,39 +93,60 @@ fn origins(loaded: &[Data], current: &[Data]) -> Vec<Option<usize>> {
     }
     let mut left = BTreeSet::from_iter(unmatched.into_values().flatten());
     let changed = Vec::from_iter((0..current.len()).filter(|&at| origins[at].is_none()));
-    let mut candidates = Vec::new();
-    for &at in &changed {
-        let near =
-            left.range(..at).rev().take(MOST_COMPARED).chain(left.range(at..).take(MOST_COMPARED));
-        candidates.extend(near.map(|&old| {
-            (Reverse(likeness(&loaded[old], &current[at])), at.abs_diff(old), at, old)
-        }));
-    }
-    candidates.sort_unstable();
-    for (Reverse(likeness), _, at, old) in candidates {
-        // One that has neither a value nor a place in common with another is new.
-        let keeps_a_neighbour = [-1, 1].into_iter().any(|step| {
-            let origin = at.checked_add_signed(step).and_then(|next| *origins.get(next)?);
-            origin.is_some() && origin == old.checked_add_signed(step)
-        });
-        let is_related = likeness > 0 || at == old || keeps_a_neighbour;
-        if is_related && origins[at].is_none() && left.remove(&old) {
+    for (_, at, old) in rank_by_traits(loaded, changed.iter().map(|&at| (at, &current[at]))) {
+        if origins[at].is_none() && left.remove(&old) {
             origins[at] = Some(old);
+        }
+    }
+    let forwards = changed.iter().map(|&at| (at, -1));
+    for (at, step) in forwards.chain(changed.iter().rev().map(|&at| (at, 1))) {
+        let neighbour = at.checked_add_signed(step).and_then(|next| *origins.get(next)?);
+        let places = [neighbour.and_then(|old| old.checked_add_signed(-step)), Some(at)];
+        if origins[at].is_none() {
+            origins[at] = places.into_iter().flatten().find(|old| left.remove(old));
         }
     }
     origins
 }
 
-/// How many plain values the two have in the same places, apart from those that any new one has.
-fn likeness(a: &Data, b: &Data) -> usize {
-    match (a, b) {
-        (Data::List(a), Data::List(b)) => a.iter().zip(b).map(|(a, b)| likeness(a, b)).sum(),
-        (Data::Table(a), Data::Table(b)) => {
-            a.iter().filter_map(|(name, a)| Some(likeness(a, b.get(name)?))).sum()
+/// A plain value inside an element, with the name of the member that it lies under.
+type Trait<'a> = (&'a str, &'a Data);
+
+/// The positions of each changed element and each loaded one with which it shares traits that no other
+/// loaded one has, those that share the most first.
+fn rank_by_traits<'a>(
+    loaded: &'a [Data],
+    changed: impl Iterator<Item = (usize, &'a Data)>,
+) -> Vec<(Reverse<usize>, usize, usize)> {
+    let mut owners = BTreeMap::<Trait, Option<usize>>::new();
+    for (old, element) in loaded.iter().enumerate() {
+        for_each_trait(("", element), &mut |found| {
+            owners.entry(found).or_insert(Some(old)).take_if(|owner| *owner != old);
+        });
+    }
+    let mut shared = BTreeMap::<_, usize>::new();
+    for (at, element) in changed {
+        for_each_trait(("", element), &mut |found| {
+            if let Some(&Some(old)) = owners.get(&found) {
+                *shared.entry((at, old)).or_default() += 1;
+            }
+        });
+    }
+    let mut ranked =
+        Vec::from_iter(shared.into_iter().map(|((at, old), count)| (Reverse(count), at, old)));
+    ranked.sort_unstable();
+    ranked
+}
+
+/// Leaves out the values that any new element has.
+fn for_each_trait<'a>((name, data): Trait<'a>, visit: &mut impl FnMut(Trait<'a>)) {
+    match data {
+        Data::List(items) => items.iter().for_each(|item| for_each_trait((name, item), visit)),
+        Data::Table(members) => {
+            members.iter().for_each(|(name, member)| for_each_trait((name, member), visit))
         }
-        (Data::None | Data::Bool(false) | Data::Int(0), _) => 0,
-        (Data::Float(float), _) if *float == 0.0 => 0,
-        (Data::Text(text), _) if text.is_empty() => 0,
-        _ => usize::from(a == b),
+        Data::None | Data::Bool(false) | Data::Int(0) | Data::Float(0.0) => {}
+        Data::Text(text) if text.is_empty() => {}
+        _ => visit((name, data)),
     }
 }

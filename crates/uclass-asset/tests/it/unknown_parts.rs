@@ -107,6 +107,26 @@ fn an_unknown_variant_costs_a_list_only_that_element_and_keeps_its_place() {
 }
 
 #[test]
+fn a_moved_and_changed_element_is_known_by_its_values_wherever_they_are_now() {
+    let slots = "[{ inner = [{ id = 5 }] }, { inner = [{ id = 1, charm = 7 }] }]";
+    let saved = after("slots", slots, |mage| {
+        mage.slots.remove(0);
+        mage.slots[0].inner.insert(0, Default::default());
+    });
+    assert!(saved.contains("{ charm = 7, id = 1 }"), "{saved}");
+}
+
+#[test]
+fn a_new_element_gets_nothing_from_a_removed_one_for_a_value_that_others_have_too() {
+    let slots = "[{ id = 1, count = 5, charm = 7 }, { id = 2, count = 5, charm = 8 }]";
+    let saved = after("slots", slots, |mage| {
+        mage.slots.remove(0);
+        mage.slots.push(early::Slot { id: 9, count: 5, ..Default::default() });
+    });
+    assert!(saved.contains("charm = 8") && !saved.contains("charm = 7"), "{saved}");
+}
+
+#[test]
 fn sets_and_maps_keep_their_unknown_entries_and_members() {
     use early::Spell::*;
     let known = after("known", "['Ice', 'Storm', 'Fire']", |mage| _ = mage.known.remove(&Fire));
