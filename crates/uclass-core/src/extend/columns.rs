@@ -6,11 +6,12 @@ use crate::{Error, Obj, Objects, ReferenceCollector, This, UClass};
 /// A type of which any object can have one value beside its struct, found without hashing.
 ///
 /// The value is no property. No copy, file or undo carries it, assigning to the object's struct leaves
-/// it alone, and writing it is no [change](crate::ObjectChange). It is dropped with its object, and
+/// it alone, and writing it is no [change](crate::ObjectChange). It is dropped with that struct, by the
+/// collection that follows the object's destruction, and
 /// moves to the object that replaces its own when an edit changes the native class.
 ///
 /// With `#[uclass(column = TheType)]` every object of a class starts with the type's `Default`, as
-/// does one that replaces another.
+/// does one that replaces another. Those values are made ahead of their objects, in batches.
 ///
 /// ```
 /// # use uclass_core::{Object, Objects, extend::Column};

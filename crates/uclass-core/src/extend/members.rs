@@ -77,7 +77,8 @@ impl ViewMut<'_> {
 /// Whether a write through [`Objects::view_mut`] makes an [override](Objects::overrides).
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Pinning {
-    /// It stays an override even while it equals the archetype's value, as after `set_value`.
+    /// It stays an override even while it equals the archetype's value, as after `set_value`. The pin
+    /// comes with the borrow, whatever is then written.
     Pin,
     /// It is one only while it differs, as after a write to the field. A pin that is there stays.
     Keep,

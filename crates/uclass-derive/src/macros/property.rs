@@ -192,7 +192,10 @@ impl PropertyType {
                     let Variant { doc, aliases, fields, .. } = variant;
                     let (name, table) =
                         (variant.name(), field::table(paths, fields, Owner::Variant));
-                    let attributes = variant.attributes.slice(paths).map(|slice| quote!(.__with_attributes(#slice)));
+                    let attributes = variant
+                        .attributes
+                        .slice(paths)
+                        .map(|slice| quote!(.__with_attributes(#slice)));
                     quote!(#private::variant(#name, #doc, &[#(#aliases),*], #table) #attributes)
                 });
                 let description =
