@@ -24,6 +24,9 @@ impl Rework {
     /// it returns `false` or panics, it is taken back and no hook runs.
     ///
     /// The objects that it creates in the usual way wait for [`Rework::announce`].
+    ///
+    /// # Panics
+    /// Outside a transaction, and if `work` or a hook does.
     pub fn run(
         objects: &mut Objects,
         work: impl FnOnce(&mut Objects, &mut Rework) -> bool,
@@ -60,6 +63,9 @@ impl Rework {
     }
 
     /// Gives live objects other archetypes. They follow those as in a template edit.
+    ///
+    /// # Errors
+    /// If a handle is stale, or an object cannot be replaced by one of its new class. Nothing has changed.
     pub fn rebase(
         &mut self,
         objects: &mut Objects,

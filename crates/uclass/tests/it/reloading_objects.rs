@@ -315,7 +315,7 @@ fn a_game_that_is_saved_after_a_reload_fits_the_new_file() {
     (orchard.objects, orchard.world) = World::for_test();
     orchard.objects.set_file_source(orchard.files.clone());
     assert!(orchard.world.restore_game(&mut orchard.objects, "slot.toml").unwrap().is_empty());
-    orchard.level = orchard.world.levels(&orchard.objects).into_iter().last().unwrap();
+    orchard.level = orchard.world.levels(&orchard.objects).next_back().unwrap();
     assert_eq!(orchard.names(), ["Oak", "Yew"]);
     assert_eq!((orchard.tree("Oak").fruit, orchard.tree("Yew").height), (3, 2));
 }

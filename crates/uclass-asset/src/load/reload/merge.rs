@@ -355,6 +355,9 @@ fn find_inside(objects: &Objects, outer: Obj, part: &Part) -> Option<Obj> {
     }
 }
 
+/// Gives the names that a part's twin may have.
+type Names<'r> = &'r dyn Fn(&Part) -> Vec<Name>;
+
 /// For each new part, the old one that is the copy of the same subobject, or else has its name, or
 /// else one of its aliases.
 fn pair(old: &[Part], new: &[Part]) -> Vec<Option<usize>> {
@@ -369,7 +372,7 @@ fn pair(old: &[Part], new: &[Part]) -> Vec<Option<usize>> {
             old[twin].children.clone().map(|at| &old[at]).filter(|part| part.is_inherited);
         let copies: HashMap<_, _> = inherited.map(|part| (part.archetype, part.name)).collect();
         let by_original = |part: &Part| Vec::from_iter(copies.get(&part.archetype).copied());
-        let rules: [&dyn Fn(&Part) -> Vec<Name>; 3] =
+        let rules: [Names; 3] =
             [&by_original, &|part| vec![part.name], &|part| part.aliases.clone()];
         for names in rules {
             for at in children.clone() {

@@ -24,10 +24,10 @@ pub(super) fn differences(old: &Part, new: &Part, twins: &Counterparts) -> HashS
 }
 
 /// The leaves of a class that have those paths.
-pub(super) fn leaves_at<'p>(
-    plan: &'p Plan,
+pub(super) fn leaves_at(
+    plan: &Plan,
     is_wanted: impl Fn(&str) -> bool,
-) -> impl Iterator<Item = (String, &'p Member)> {
+) -> impl Iterator<Item = (String, &Member)> {
     let leaves = plan.leaves.iter().map(|leaf| (leaf.path.to_string(), leaf));
     leaves.filter(move |(path, _)| is_wanted(path))
 }
