@@ -6,7 +6,6 @@ use crate::error::check_instance;
 use crate::handles::{HandleOf, enclosing};
 use crate::lifecycle::{
     ComponentState, Flags, HookRunner, Stage, actor_state, component_state, component_state_mut,
-    components_in,
 };
 use crate::privileged::hooks::{check_depth, has_hooks};
 use crate::privileged::supervisors::ComponentSupervisor;
@@ -135,8 +134,11 @@ fn stage_of(objects: &Objects, component: Obj<Component>) -> Stage {
 fn register(objects: &mut Objects, component: Obj<Component>) -> Result<(), WorldError> {
     check_instance(objects, component)?;
     check_depth()?;
-    let owns =
-        |actor: &Obj<Actor>| components_in(objects, actor.upcast()).any(|owned| owned == component);
+    let owns = |actor: &Obj<Actor>| {
+        std::iter::successors(Some(component.upcast()), |&inner: &Obj| objects.outer(inner))
+            .take_while(|&inner| inner != actor.upcast())
+            .all(|inner| objects.is_owned(inner))
+    };
     let Some(actor) = actor_of(objects, component).filter(owns) else {
         return Err(WorldError::refused(objects, "register", component, "no actor owns it"));
     };

@@ -70,7 +70,11 @@ impl HookRunner<'_> {
 
     /// Destroys the components that `on_construction` made, in this actor or in its original.
     pub(crate) fn destroy_constructed(&mut self, actor: Obj<Actor>) {
-        constructed(self.objects, actor).into_iter().for_each(|component| self.destroy(component));
+        let mut doomed = constructed(self.objects, actor);
+        // The root goes last, or each of its children in turn would inherit all the others.
+        let root = scene::root_of(self.objects, actor).map(Obj::upcast);
+        doomed.sort_by_key(|&component| Some(component) == root);
+        doomed.into_iter().for_each(|component| self.destroy(component));
     }
 }
 

@@ -12,7 +12,9 @@ use super::{
     component_state_mut, level_state,
 };
 use crate::component::actor_of;
-use crate::{Actor, Component, EndPlayReason, Level, SceneComponent, World, scene, tick};
+use crate::{
+    Actor, AttachRule, Component, EndPlayReason, Level, SceneComponent, World, scene, tick,
+};
 
 const IN_PLAY: &str = "it is in play";
 
@@ -83,7 +85,7 @@ pub(crate) fn on_park_actor(objects: &mut Objects, actor: Obj) {
         // An undo or a redo records nothing, and restores the attachments itself.
         if runner.objects.is_recording() {
             for component in scope.components_to_clean_up(runner.objects) {
-                scene::detach_from_others(runner.objects, component, actor);
+                scene::detach_from_others(runner.objects, component, actor, AttachRule::KeepWorld);
             }
         }
         runner.leave(&mut scope);

@@ -48,8 +48,10 @@ impl HookRunner<'_> {
                 (state.world, state.stage) = (world, state.stage.max(Stage::Created));
             }
         }
-        for component in scope.components(self.objects) {
-            scene::track_attachment(self.objects, component);
+        let components = scope.components(self.objects);
+        components.iter().for_each(|&component| scene::track_attachment(self.objects, component));
+        if components.spilled() {
+            scene::index_if_large(self.objects, actor);
         }
     }
 

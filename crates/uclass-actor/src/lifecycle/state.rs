@@ -6,6 +6,7 @@ use uclass_core::extend::{Column, retype};
 use uclass_core::{Obj, Objects};
 
 use crate::component::actor_of;
+use crate::scene::SceneIndex;
 use crate::tick::TickSlot;
 use crate::{
     Actor, Component, EndPlayReason, Level, SceneComponent, TickSettings, TimerHandle, World,
@@ -115,6 +116,8 @@ pub(crate) struct Extras {
     /// A scene component's children in other actors. An entry counts only while that child's
     /// `attach_parent` still names the component.
     pub(crate) attached: IndexSet<Obj<SceneComponent>>,
+    /// An actor's, once it has many components.
+    pub(crate) index: Option<Box<SceneIndex>>,
 }
 
 #[derive(Default)]

@@ -14,7 +14,7 @@ use super::{
 };
 use crate::component::actor_of;
 use crate::world::{forget_world, world_state, world_state_mut};
-use crate::{Actor, Component, EndPlayReason, Level, World, WorldEvent, scene, tick};
+use crate::{Actor, AttachRule, Component, EndPlayReason, Level, World, WorldEvent, scene, tick};
 
 /// What becomes of a request to destroy a tree of objects.
 pub(crate) enum Destruction {
@@ -120,8 +120,13 @@ impl HookRunner<'_> {
             self.hook(actor, "destroyed", scope.hooks.destroyed);
             self.emit(scope.world, WorldEvent::ActorDestroyed, actor);
         }
-        for component in scope.components_to_clean_up(self.objects) {
-            scene::detach_from_others(self.objects, component, actor);
+        let attached = scope.components_to_clean_up(self.objects);
+        for &component in &attached {
+            // Working out its place means going up all its ancestors, and may be of use to nobody.
+            scope.refresh(self);
+            let is_needed = attached.len() > 1 || !scope.hooked.is_empty();
+            let rule = if is_needed { AttachRule::KeepWorld } else { AttachRule::KeepRelative };
+            scene::detach_from_others(self.objects, component, actor, rule);
         }
         self.leave(scope);
         self.mark_components_destroyed(scope);

@@ -9,6 +9,8 @@ use uclass_core::{Error, Obj, Objects};
 
 use crate::{Actor, Component, Level, World};
 
+pub(crate) use privileged::newest_subobjects;
+
 /// Moves a level inside `world`, or with null to the top level. A taken name gets a new number.
 pub(crate) fn move_level(objects: &mut Objects, level: Obj<Level>, world: Obj<World>) {
     privileged::relocate(objects, level, world.upcast());

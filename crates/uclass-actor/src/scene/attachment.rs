@@ -1,15 +1,17 @@
 //! Changing attach parents: on request, and when a component or an actor comes or goes.
 
+use smallvec::SmallVec;
 use uclass_core::extend::retype;
 use uclass_core::{Obj, Objects};
 
+use super::index::{self, index_if_large};
 use super::transforms::{
     belongs_to, root_of, self_and_ancestors, set_uncollapsed_transform, uncollapsed_transform,
 };
 use crate::component::actor_of;
 use crate::error::check_instance;
 use crate::handles::{enclosing, path_of};
-use crate::lifecycle::{component_state, component_state_mut, components_in, require_cleanup};
+use crate::lifecycle::{component_state, component_state_mut, require_cleanup};
 use crate::world::world_of;
 use crate::{Actor, AttachRule, Component, Level, SceneComponent, Transform, WorldError, tick};
 
@@ -31,12 +33,38 @@ pub(crate) fn attach(
     if objects.is_being_destroyed(parent) || objects.is_being_destroyed(actor) {
         return Err(WorldError::torn_down(objects, parent));
     }
-    if self_and_ancestors(objects, parent).any(|(ancestor, _)| ancestor == child) {
+    if hangs_from(objects, parent, child, !world.is_null()) {
         let (child, parent) = (path_of(objects, child), path_of(objects, parent));
         return Err(WorldError::AttachmentCycle { child, parent });
     }
     set_parent(objects, child, parent, rule);
     Ok(())
+}
+
+/// Whether `low` is `high` or attached below it.
+///
+/// The way up from `low` is no longer than `high` has descendants, so a long one is given up when
+/// those run out. Only a world knows a component's children in other actors.
+fn hangs_from(
+    objects: &mut Objects,
+    low: Obj<SceneComponent>,
+    high: Obj<SceneComponent>,
+    is_in_world: bool,
+) -> bool {
+    const SHORT_WAY: usize = 16;
+    if self_and_ancestors(objects, low).nth(SHORT_WAY).is_some() {
+        index_if_large(objects, actor_of(objects, high.upcast()).unwrap_or_default());
+    }
+    let mut descendants = SmallVec::<[_; 4]>::from_elem(high, 1);
+    for (steps, (ancestor, _)) in self_and_ancestors(objects, low).enumerate() {
+        if ancestor == high {
+            return true;
+        } else if is_in_world && steps >= SHORT_WAY {
+            let Some(descendant) = descendants.pop() else { return false };
+            descendants.extend(children(objects, descendant));
+        }
+    }
+    false
 }
 
 pub(crate) fn detach(objects: &mut Objects, child: Obj<SceneComponent>, rule: AttachRule) {
@@ -51,16 +79,19 @@ fn set_parent(
     parent: Obj<SceneComponent>,
     rule: AttachRule,
 ) {
-    let Some(before) = uncollapsed_transform(objects, child) else { return };
+    if !child.is_valid(objects) {
+        return;
+    }
+    let before = (rule == AttachRule::KeepWorld).then(|| uncollapsed_transform(objects, child));
     let old = std::mem::replace(&mut objects[child].attach_parent, parent);
     let extras =
         component_state_mut(objects, old.upcast()).and_then(|record| record.extras.as_mut());
     extras.map(|extras| extras.attached.swap_remove(&child));
     track_attachment(objects, child.upcast());
-    match rule {
-        AttachRule::KeepRelative => {}
-        AttachRule::KeepWorld => set_uncollapsed_transform(objects, child, before),
-        AttachRule::SnapToTarget => objects[child].relative_transform = Transform::IDENTITY,
+    if let Some(before) = before.flatten() {
+        set_uncollapsed_transform(objects, child, before);
+    } else if rule == AttachRule::SnapToTarget {
+        objects[child].relative_transform = Transform::IDENTITY;
     }
 }
 
@@ -68,9 +99,10 @@ fn set_parent(
 /// parent in another actor, and orders its tick after the parent's.
 pub(crate) fn track_attachment(objects: &mut Objects, component: Obj<Component>) {
     let Some(child) = component.cast::<SceneComponent>(objects) else { return };
-    let parent = objects[child].attach_parent.upcast();
+    let (parent, actor) = (objects[child].attach_parent.upcast(), actor_of(objects, component));
+    index::note_parent(objects, actor.unwrap_or_default(), child);
     if !parent.is_null()
-        && actor_of(objects, component).is_none_or(|own| actor_of(objects, parent) != Some(own))
+        && actor.is_none_or(|own| actor_of(objects, parent) != Some(own))
         && !objects.is_template(parent)
         && let Some(state) = component_state_mut(objects, parent)
     {
@@ -94,35 +126,37 @@ pub(crate) fn children_in_other_actors(
 
 pub(crate) fn children(objects: &Objects, parent: Obj<SceneComponent>) -> Vec<Obj<SceneComponent>> {
     let actor = actor_of(objects, parent.upcast()).unwrap_or_default();
-    let own =
-        components_in(objects, actor.upcast()).filter_map(|component| component.cast(objects));
-    let own = own.filter(|&child: &Obj<SceneComponent>| objects[child].attach_parent == parent);
-    own.chain(children_in_other_actors(objects, parent.upcast())).collect()
+    let mut children = index::own_children(objects, actor, parent);
+    children.extend(children_in_other_actors(objects, parent.upcast()));
+    children
 }
 
-/// Undoes the component's attachments to other actors whose far end is `foreign`. Nothing moves.
+/// Undoes the component's attachments to other actors whose far end is `foreign`. Its children stay
+/// where they are, and it follows `own_rule`.
 #[inline]
 fn detach_where(
     objects: &mut Objects,
     component: Obj<Component>,
+    own_rule: AttachRule,
     foreign: impl Fn(&Objects, Obj<SceneComponent>) -> bool,
 ) {
     let Some(component) = component.cast::<SceneComponent>(objects) else { return };
     let children = children_in_other_actors(objects, component.upcast());
-    let mut leaving: Vec<_> = children.filter(|&child| foreign(objects, child)).collect();
+    let leaving: Vec<_> = children.filter(|&child| foreign(objects, child)).collect();
+    leaving.into_iter().for_each(|child| detach(objects, child, AttachRule::KeepWorld));
     let parent = objects[component].attach_parent;
     if !parent.is_null() && foreign(objects, parent) {
-        leaving.push(component);
+        detach(objects, component, own_rule);
     }
-    leaving.into_iter().for_each(|child| detach(objects, child, AttachRule::KeepWorld));
 }
 
 pub(crate) fn detach_from_others(
     objects: &mut Objects,
     component: Obj<Component>,
     own: Obj<Actor>,
+    own_rule: AttachRule,
 ) {
-    detach_where(objects, component, |objects, other| !belongs_to(objects, other, own));
+    detach_where(objects, component, own_rule, |objects, other| !belongs_to(objects, other, own));
 }
 
 pub(crate) fn detach_from_other_levels(
@@ -130,7 +164,7 @@ pub(crate) fn detach_from_other_levels(
     component: Obj<Component>,
     own: Obj<Level>,
 ) {
-    detach_where(objects, component, |objects, other| {
+    detach_where(objects, component, AttachRule::KeepWorld, |objects, other| {
         enclosing(objects, other.upcast()) != Some(own)
     });
 }
@@ -140,6 +174,7 @@ pub(crate) fn detach_from_other_levels(
 pub(crate) fn remove_from_tree(objects: &mut Objects, component: Obj<Component>) {
     let Some(component) = component.cast::<SceneComponent>(objects) else { return };
     let actor = actor_of(objects, component.upcast()).unwrap_or_default();
+    index_if_large(objects, actor);
     let is_root = root_of(objects, actor) == Some(component);
     if is_root && let Some(placement) = uncollapsed_transform(objects, component) {
         objects[actor].rootless_transform = placement;
@@ -168,9 +203,13 @@ pub(crate) fn place_added(
     component: Obj<Component>,
     root: Option<Obj<SceneComponent>>,
 ) {
+    index_if_large(objects, actor);
     let Some(added) = component.cast::<SceneComponent>(objects) else { return };
     match (objects[added].attach_parent.is_null(), root, objects.get(actor)) {
-        (true, Some(root), _) => objects[added].attach_parent = root,
+        (true, Some(root), _) => {
+            objects[added].attach_parent = root;
+            index::note_parent(objects, actor, added);
+        }
         (true, None, Some(&Actor { rootless_transform, .. })) => {
             let relative = &mut objects[added].relative_transform;
             *relative = relative.then(rootless_transform);

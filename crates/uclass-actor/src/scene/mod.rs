@@ -2,9 +2,10 @@
 //!
 //! The tree is its `attach_parent` properties and nothing else, so copies and files carry it, and no
 //! cached transform can go out of date. A component's children are found by looking through its
-//! actor; only those in other actors are also noted on the parent.
+//! actor, or its `index` if that is large; only those in other actors are also noted on the parent.
 
 mod attachment;
+mod index;
 mod migration;
 mod transforms;
 
@@ -15,6 +16,7 @@ pub(crate) use attachment::{
     detach_from_other_levels, detach_from_others, place_added, remove_from_tree,
     restore_attachments, track_attachment,
 };
+pub(crate) use index::{SceneIndex, index_if_large};
 pub use migration::migrate_placement;
 pub(crate) use transforms::{
     actor_transform, compose, placement_of, restore_placement, root_of, self_and_ancestors,
@@ -75,6 +77,7 @@ impl SceneComponent {
     /// [`attach_to_component`](SceneComponentExt::attach_to_component).
     pub fn setup_attachment(&mut self, parent: Obj<impl IsA<SceneComponent>>) {
         self.attach_parent = parent.upcast();
+        index::count_direct_write();
     }
 }
 

@@ -7,6 +7,7 @@
 use smallvec::SmallVec;
 use uclass_core::{Obj, Objects};
 
+use super::index;
 use crate::component::actor_of;
 use crate::lifecycle::components_in;
 use crate::{Actor, SceneComponent, Transform};
@@ -90,9 +91,15 @@ pub(crate) fn root_of(objects: &Objects, actor: Obj<Actor>) -> Option<Obj<SceneC
         !component.is_null() && belongs_to(objects, component, actor)
     };
     Some(objects.get(actor)?.root).filter(|&named| is_own(named)).or_else(|| {
-        let mut scene =
-            components_in(objects, actor.upcast()).filter_map(|component| component.cast(objects));
-        scene.find(|&component: &Obj<SceneComponent>| !is_own(objects[component].attach_parent))
+        let is_top = |component: Obj<SceneComponent>| !is_own(objects[component].attach_parent);
+        for (seen, component) in components_in(objects, actor.upcast()).enumerate() {
+            if let Some(top) = component.cast(objects).filter(|&scene| is_top(scene)) {
+                return Some(top);
+            } else if seen == index::FEW {
+                return index::find(objects, actor, &is_top);
+            }
+        }
+        None
     })
 }
 

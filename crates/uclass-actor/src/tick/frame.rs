@@ -143,6 +143,7 @@ impl HookRunner<'_> {
         }
         self.run_waiting(world);
         check_idle(self.objects, world)?;
+        super::order::settle(self.objects, world);
         if let Some(state) = world_state_mut(self.objects, world) {
             let (is_paused, is_playing) = (state.clock.is_paused, state.stage == Stage::Begun);
             if is_playing && !is_paused {

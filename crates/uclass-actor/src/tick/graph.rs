@@ -12,11 +12,15 @@ use uclass_core::Obj;
 
 use crate::TickGroup;
 
+const MOST_SEARCHED: usize = 16;
+
 #[derive(Default)]
 pub(super) struct TickGraph {
     nodes: IndexMap<Obj, Node>,
     /// The children whose attachments are overruled.
     overruled: IndexSet<Obj>,
+    /// Objects whose ranking has been put off until the next frame, with all that follows them.
+    pub(super) postponed: IndexSet<Obj>,
 }
 
 #[derive(Default)]
@@ -73,11 +77,14 @@ impl TickGraph {
         later: Obj,
         earlier: Obj,
     ) -> Result<Unranked, Vec<Obj>> {
-        if let Some(chain) = chain(later, earlier, |ticker| self.followers_of(ticker)) {
-            return Err(chain);
-        }
         let mut overruled = Vec::new();
-        while let Some(chain) = chain(later, earlier, |ticker| self.successors(ticker)) {
+        while self.ticks_after(earlier, later) {
+            // Only the first turn can fail, since the later ones have the same prerequisites.
+            if let Some(chain) = chain(later, earlier, |ticker| self.followers_of(ticker)) {
+                return Err(chain);
+            }
+            let chain = chain(later, earlier, |ticker| self.successors(ticker));
+            let chain = chain.expect("one ticks after the other");
             let by_attachment = chain
                 .windows(2)
                 .find(|pair| !self.nodes[&pair[0]].prerequisites.contains(&pair[1]));
@@ -119,6 +126,7 @@ impl TickGraph {
     pub(super) fn remove(&mut self, ticker: Obj) -> Unranked {
         let Some(node) = self.nodes.swap_remove(&ticker) else { return Vec::new() };
         self.overruled.swap_remove(&ticker);
+        self.postponed.swap_remove(&ticker);
         for earlier in &node.prerequisites {
             self.nodes[earlier].followers.swap_remove(&ticker);
         }
@@ -163,6 +171,33 @@ impl TickGraph {
         has_moved
     }
 
+    /// The number of edges that ranking the object looks at.
+    pub(super) fn cost_of_ranking(&self, ticker: Obj) -> usize {
+        1 + self.nodes.get(&ticker).map_or(0, |node| node.prerequisites.len())
+    }
+
+    /// The postponed objects and all that follows them, each after those that it follows.
+    pub(super) fn unsettled(&self) -> IndexSet<Obj> {
+        let mut waits_for: IndexMap<Obj, usize> =
+            self.postponed.iter().map(|&ticker| (ticker, 0)).collect();
+        let mut next = 0;
+        while let Some((&earlier, _)) = waits_for.get_index(next) {
+            self.successors(earlier).for_each(|later| *waits_for.entry(later).or_default() += 1);
+            next += 1;
+        }
+        let mut sorted: IndexSet<Obj> =
+            self.postponed.iter().copied().filter(|ticker| waits_for[ticker] == 0).collect();
+        let mut next = 0;
+        while let Some(&earlier) = sorted.get_index(next) {
+            for later in self.successors(earlier) {
+                waits_for[&later] -= 1;
+                sorted.extend((waits_for[&later] == 0).then_some(later));
+            }
+            next += 1;
+        }
+        sorted
+    }
+
     fn followers_of(&self, ticker: Obj) -> impl Iterator<Item = Obj> {
         self.nodes.get(&ticker).into_iter().flat_map(|node| &node.followers).copied()
     }
@@ -177,15 +212,22 @@ impl TickGraph {
         self.followers_of(ticker).chain(children)
     }
 
+    /// What the edges in force put directly before `ticker`.
+    fn predecessors(&self, ticker: Obj) -> impl Iterator<Item = Obj> {
+        let node = self.nodes.get(&ticker);
+        let parent =
+            node.and_then(|node| node.parent).filter(|_| !self.overruled.contains(&ticker));
+        node.into_iter().flat_map(|node| &node.prerequisites).copied().chain(parent)
+    }
+
     /// Whether the edges in force lead from `earlier` to `later`, or the two are the same.
+    ///
+    /// It searches from both ends in step, so joining two graphs costs only as much as the smaller.
     fn ticks_after(&self, later: Obj, earlier: Obj) -> bool {
-        // Linking a new chain of any length then needs no search.
-        let can_be_reached = self
-            .nodes
-            .get(&later)
-            .is_some_and(|node| node.parent.is_some() || !node.prerequisites.is_empty());
+        let forward = walk(earlier, |ticker| self.successors(ticker));
+        let backward = walk(later, |ticker| self.predecessors(ticker));
         later == earlier
-            || can_be_reached && chain(earlier, later, |ticker| self.successors(ticker)).is_some()
+            || forward.zip(backward).any(|(ahead, behind)| ahead == later || behind == earlier)
     }
 
     /// Puts the attachments back in force whose cycles are broken now that `heads` have each lost an
@@ -196,18 +238,46 @@ impl TickGraph {
         }
         let mut reached: IndexSet<Obj> = heads.iter().copied().collect();
         let mut next = 0;
+        // Only what follows the heads can be freed, but trying all may be quicker than finding that.
         while let Some(&parent) = reached.get_index(next) {
+            if reached.len() > MOST_SEARCHED + self.overruled.len() {
+                for child in self.overruled.clone() {
+                    heads.extend(self.reinstate(child));
+                }
+                break;
+            }
             reached.extend(self.followers_of(parent).chain(self.children_of(parent)));
             for child in self.children_of(parent).collect::<Vec<_>>() {
-                if self.overruled.contains(&child) && !self.ticks_after(parent, child) {
-                    self.overruled.swap_remove(&child);
-                    heads.push(child);
-                }
+                heads.extend(self.reinstate(child));
             }
             next += 1;
         }
         heads
     }
+
+    /// Gives the child if its attachment was overruled, and is on no cycle any more.
+    fn reinstate(&mut self, child: Obj) -> Option<Obj> {
+        let parent = self.parent(child).filter(|_| self.overruled.contains(&child))?;
+        (!self.ticks_after(parent, child) && self.overruled.swap_remove(&child)).then_some(child)
+    }
+}
+
+/// The far end of each edge that can be reached from `first`, an edge at a time.
+fn walk<I: Iterator<Item = Obj>>(
+    first: Obj,
+    edges_of: impl Fn(Obj) -> I,
+) -> impl Iterator<Item = Obj> {
+    let (mut edges, mut reached, mut next) = (edges_of(first), IndexSet::new(), 0);
+    std::iter::from_fn(move || {
+        loop {
+            if let Some(end) = edges.next() {
+                reached.insert(end);
+                return Some(end);
+            }
+            edges = edges_of(*reached.get_index(next)?);
+            next += 1;
+        }
+    })
 }
 
 /// The objects on a shortest way from `first` to `last`, in reverse, if `successors` leads there.

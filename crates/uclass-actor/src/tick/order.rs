@@ -7,7 +7,7 @@ use uclass_core::extend::retype;
 use uclass_core::{Obj, Objects};
 
 use super::graph::TickGraph;
-use super::schedule::reschedule;
+use super::schedule::{move_to_end, reschedule};
 use super::settings::settings_of;
 use crate::handles::{enclosing, path_of};
 use crate::lifecycle::{
@@ -15,6 +15,9 @@ use crate::lifecycle::{
 };
 use crate::world::world_state_mut;
 use crate::{SceneComponent, World, WorldError};
+
+/// How far one change is followed at once.
+const EDGES_PER_CHANGE: usize = 16;
 
 fn graph(objects: &mut Objects, world: Obj<World>) -> Option<&mut TickGraph> {
     world_state_mut(objects, world).map(|state| &mut state.schedule.graph)
@@ -110,19 +113,55 @@ pub(super) fn remove_from_graph(objects: &mut Objects, world: Obj<World>, ticker
 }
 
 /// Ranks `tickers` anew, and whatever ticks after one whose rank changes.
+///
+/// What would take long is left to [`settle`], or building a chain from its end would be quadratic.
 pub(super) fn update_ranks(
     objects: &mut Objects,
     world: Obj<World>,
     tickers: impl IntoIterator<Item = Obj>,
 ) {
     let mut queue = VecDeque::from_iter(tickers);
+    let mut allowance = EDGES_PER_CHANGE + 2 * queue.len();
     while let Some(ticker) = queue.pop_front() {
-        let group = settings_of(objects, ticker).unwrap_or_default().group;
-        let ticks =
-            record_of(objects, ticker).is_some_and(|record| record.flags.contains(Flags::TICKS));
         let Some(graph) = graph(objects, world) else { return };
-        if graph.update_rank(ticker, group, ticks, &mut queue) {
+        match allowance.checked_sub(graph.cost_of_ranking(ticker)) {
+            Some(left) => allowance = left,
+            None => {
+                graph.postponed.extend(graph.rank(ticker).map(|_| ticker));
+                continue;
+            }
+        }
+        if update_rank(objects, world, ticker, &mut queue) {
             reschedule(objects, world, ticker);
         }
     }
+}
+
+/// Ranks what has been postponed, and moves it to the ends of its lists. A save game can so tell the
+/// coming order without ranking anything.
+pub(super) fn settle(objects: &mut Objects, world: Obj<World>) {
+    let Some(graph) = graph(objects, world).filter(|graph| !graph.postponed.is_empty()) else {
+        return;
+    };
+    let unsettled = graph.unsettled();
+    graph.postponed.clear();
+    let mut followers = Vec::new();
+    for ticker in unsettled {
+        update_rank(objects, world, ticker, &mut followers);
+        followers.clear();
+        move_to_end(objects, world, ticker);
+    }
+}
+
+/// As [`TickGraph::update_rank`], with the object's present settings.
+fn update_rank(
+    objects: &mut Objects,
+    world: Obj<World>,
+    ticker: Obj,
+    unranked: &mut impl Extend<Obj>,
+) -> bool {
+    let group = settings_of(objects, ticker).unwrap_or_default().group;
+    let ticks =
+        record_of(objects, ticker).is_some_and(|record| record.flags.contains(Flags::TICKS));
+    graph(objects, world).is_some_and(|graph| graph.update_rank(ticker, group, ticks, unranked))
 }

@@ -232,6 +232,15 @@ fn remove(objects: &mut Objects, ticker: Obj) -> Option<u64> {
 
 /// Brings the object's entry in line with its settings and its rank.
 pub(super) fn reschedule(objects: &mut Objects, world: Obj<World>, ticker: Obj) -> Option<()> {
+    enter(objects, world, ticker, true)
+}
+
+/// As [`reschedule`], but the object comes last in its list even if nothing else changes.
+pub(super) fn move_to_end(objects: &mut Objects, world: Obj<World>, ticker: Obj) {
+    enter(objects, world, ticker, false);
+}
+
+fn enter(objects: &mut Objects, world: Obj<World>, ticker: Obj, may_stay: bool) -> Option<()> {
     let state = record_of(objects, ticker)?;
     let slot =
         (state.flags.contains(Flags::TICKS) && state.world == world).then_some(state.tick_slot)?;
@@ -251,7 +260,7 @@ pub(super) fn reschedule(objects: &mut Objects, world: Obj<World>, ticker: Obj) 
     let number = schedule.list_for(rank, class, hook);
     // `initial_tick` is a plain field, so nothing has checked it.
     let (interval, while_paused) = (settings.interval.max(0.0), settings.while_paused);
-    if let Some(slot) = slot.filter(|slot| slot.list == number) {
+    if let Some(slot) = slot.filter(|slot| may_stay && slot.list == number) {
         let entry = &schedule.list_mut(number).entries[slot.index as usize];
         if (entry.interval, entry.while_paused) == (interval, while_paused) {
             return None;
@@ -318,12 +327,16 @@ impl Schedule {
         self.turns.get(class).copied().flatten()
     }
 
-    /// All that ticks, in its order, with the seconds that each has waited.
+    /// All that ticks, with the seconds that each has waited. Those that will share a list in the
+    /// next frame are in their order.
     pub(super) fn tickers(&self) -> impl Iterator<Item = (Obj, f64)> {
         let lists = self.order.values().map(|number| &self.lists[number.get() as usize - 1]);
         let entries = lists.flat_map(|list| list.entries.iter());
         let live = entries.filter(|entry| entry.mode.load(Relaxed) != REMOVED);
-        live.map(|entry| (entry.ticker, f64::from_bits(entry.waited.load(Relaxed))))
+        let live = live.map(|entry| (entry.ticker, f64::from_bits(entry.waited.load(Relaxed))));
+        let (mut tickers, unsettled) = (Vec::from_iter(live), self.graph.unsettled());
+        tickers.sort_by_key(|(ticker, _)| unsettled.get_index_of(ticker));
+        tickers.into_iter()
     }
 }
 

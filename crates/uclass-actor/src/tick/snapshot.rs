@@ -145,6 +145,7 @@ impl SavedTicking {
         }
         self.restore_prerequisites(objects, world, restored, warnings);
         order::update_ranks(objects, world, all.iter().copied());
+        order::settle(objects, world);
 
         let classes = self.classes.iter().filter_map(|name| {
             schedule::native_index(objects, objects.class_info(objects.find_class(name).ok()?)?)

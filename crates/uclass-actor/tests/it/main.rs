@@ -8,6 +8,7 @@ mod collision;
 mod components;
 mod destruction;
 mod editing;
+mod growth;
 mod hostile_hooks;
 mod levels;
 mod order;

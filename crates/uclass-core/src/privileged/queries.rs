@@ -71,6 +71,15 @@ pub fn standing(objects: &Objects, object: Obj) -> Option<Standing> {
     })
 }
 
+/// As [`Objects::subobjects`], from the last to the first.
+pub fn newest_subobjects(objects: &Objects, outer: Obj) -> impl Iterator<Item = Obj> {
+    let heap = &objects.store.heap;
+    let first = heap.locate(outer.raw).and_then(|outer| heap.slots.first_child(outer).some());
+    let last = first.map(|first| heap.slots.links(first).previous);
+    std::iter::successors(last, |&slot| heap.slots.elder_sibling(slot).some())
+        .filter_map(|slot| heap.object_in(slot))
+}
+
 /// The subobjects that are neither transient nor of the class `Except`.
 #[inline]
 pub fn lasting_subobjects<Except: UClass>(
