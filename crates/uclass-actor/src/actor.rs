@@ -52,6 +52,10 @@ pub struct Actor {
     /// Whether `on_construction` has run, so that it does not run again in a loaded copy.
     #[uproperty(read_only)]
     pub(crate) constructed: bool,
+    /// Hashes of the template that an editor last constructed it from, and of the values that this
+    /// gave its components. They tell those values from edits.
+    #[uproperty(read_only)]
+    pub(crate) construction: String,
 }
 
 impl Actor {
@@ -73,8 +77,8 @@ pub trait ActorHooks {
     fn post_actor_created(this: &mut This<Self>) {}
 
     /// Builds what depends on the actor's values, such as more components. It runs when a spawn
-    /// finishes, for a loaded actor that has not had it, and in
-    /// [`rerun_construction`](ActorExt::rerun_construction).
+    /// finishes, for a loaded actor that has not had it, in an editor's world when the actor's
+    /// template has changed, and in [`rerun_construction`](ActorExt::rerun_construction).
     #[doc(alias = "ConstructionScript")]
     fn on_construction(this: &mut This<Self>) {}
 
@@ -338,7 +342,8 @@ pub trait ActorExt: HandleOf<Actor> {
     /// Destroys the components that `on_construction` made, and runs it again.
     ///
     /// A new component with the name and class of an old one gets the values that were pinned in
-    /// that since, as `set_property` does, and its attachments to other actors.
+    /// that since, as `set_property` does, and its attachments to components that stay. In an editor's
+    /// world it also takes over the references to the old one, which means reading the whole store.
     ///
     /// # Errors
     /// If the actor is stale, unfinished or in no world, its own `on_construction` or `begin_play`

@@ -7,11 +7,14 @@
 use uclass_core::extend::retype;
 use uclass_core::{Obj, Objects};
 
+use super::reconstruction::doubt_construction;
 use super::{
     ActorScope, Flags, HookRunner, Stage, actor_state, actor_state_mut, component_state,
     component_state_mut, level_state,
 };
 use crate::component::actor_of;
+use crate::handles::enclosing;
+use crate::world::world_state;
 use crate::{
     Actor, AttachRule, Component, EndPlayReason, Level, SceneComponent, World, scene, tick,
 };
@@ -156,7 +159,23 @@ fn order_children(objects: &mut Objects, children: Vec<Obj<SceneComponent>>) {
     children.into_iter().for_each(|child| tick::follow_attachment(objects, child));
 }
 
+pub(crate) fn on_edit_actor(objects: &mut Objects, actor: Obj) {
+    tick::settings_changed(objects, actor);
+    doubt_construction(objects, retype(actor));
+}
+
+/// The first call after an edit constructs all the actors that this has outdated.
+pub(crate) fn on_settled(objects: &mut Objects, actor_or_component: Obj) {
+    let actor = enclosing::<Actor>(objects, actor_or_component);
+    if let Some(world) = actor.and_then(|actor| world_if_active(objects, actor))
+        && world_state(objects, world).is_some_and(|state| !state.doubtful.is_empty())
+    {
+        HookRunner::run_holding(objects, world, |runner| runner.construct_outdated(world));
+    }
+}
+
 pub(crate) fn on_edit_component(objects: &mut Objects, component: Obj) {
+    doubt_construction(objects, actor_of(objects, retype(component)).unwrap_or_default());
     tick::settings_changed(objects, component);
     scene::track_attachment(objects, retype(component));
 }

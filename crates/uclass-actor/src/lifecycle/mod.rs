@@ -11,7 +11,9 @@
 
 mod construction;
 pub(crate) mod editing;
+mod fingerprints;
 pub(crate) mod placement;
+mod reconstruction;
 mod restoring;
 mod runner;
 mod scope;
@@ -20,7 +22,7 @@ mod state;
 pub(crate) mod tear_down;
 mod transition;
 
-pub(crate) use construction::rerun_construction;
+pub(crate) use reconstruction::rerun_construction;
 pub use restoring::{Restoration, RestoreReport};
 pub(crate) use runner::HookRunner;
 pub(crate) use scope::{ActorScope, components_in};

@@ -41,6 +41,42 @@ pub(crate) fn is_component_placement(
             .is_some_and(|actor| is_placed(objects, actor) && is_root_of(actor))
 }
 
+const IS_PLACE: &str = "it is part of an actor's place in its level, which no template has";
+const IS_CONSTRUCTION: &str = "it tells what `on_construction` has done, which no template has had";
+
+/// Why the actor's value of the property may not become its template's.
+pub(crate) fn why_actor_keeps(
+    objects: &Objects,
+    actor: Obj,
+    property: &PropertyInfo,
+) -> Option<&'static str> {
+    match property.name() {
+        _ if property.declared_by() != Class::of::<Actor>() => None,
+        ROOTLESS => is_placed(objects, retype(actor)).then_some(IS_PLACE),
+        "constructed" | "construction" => Some(IS_CONSTRUCTION),
+        _ => None,
+    }
+}
+
+/// Why the component's value of the property may not become its template's.
+pub(crate) fn why_component_keeps(
+    objects: &Objects,
+    component: Obj,
+    property: &PropertyInfo,
+) -> Option<&'static str> {
+    if property.declared_by() == Class::of::<Component>() {
+        return (property.name() == "made_by_construction").then_some(IS_CONSTRUCTION);
+    }
+    let component = component.cast::<SceneComponent>(objects)?;
+    let actor = actor_of(objects, component.upcast())?;
+    let parent = actor_of(objects, objects[component].attach_parent().upcast());
+    let hangs_elsewhere = parent.is_some_and(|parent| parent != actor);
+    let moves_actor = is_placed(objects, actor)
+        && [scene::root_of(objects, actor), top_of(objects, actor)].contains(&Some(component));
+    let is_place = hangs_elsewhere || moves_actor && property.name() == RELATIVE;
+    (property.declared_by() == Class::of::<SceneComponent>() && is_place).then_some(IS_PLACE)
+}
+
 /// The root, or the last of the actor's own components that a named root hangs from.
 fn top_of(objects: &Objects, actor: Obj<Actor>) -> Option<Obj<SceneComponent>> {
     let chain = scene::self_and_ancestors(objects, scene::root_of(objects, actor)?)
@@ -140,8 +176,9 @@ pub(crate) fn strip_actor_for_template(
         }
     }
     let template: Obj<Actor> = retype(copy_of(source));
-    for property in
-        ["constructed", "owner", "instigator"].into_iter().chain(has_place.then_some(ROOTLESS))
+    for property in ["constructed", "construction", "owner", "instigator"]
+        .into_iter()
+        .chain(has_place.then_some(ROOTLESS))
     {
         writer.revert(template, property);
     }

@@ -5,6 +5,7 @@
 
 use uclass_core::Obj;
 
+use super::reconstruction::doubt_construction;
 use super::scope::HookedComponent;
 use super::{
     ActorScope, Flags, HookRunner, Record, Stage, actor_state_mut, component_state,
@@ -39,6 +40,7 @@ impl HookRunner<'_> {
         state.record.flags |= Flags::IN_WORLD | Flags::ALIVE;
         if constructed && !state.record.flags.contains(Flags::UNFINISHED) {
             state.record.flags |= Flags::CONSTRUCTED;
+            doubt_construction(self.objects, actor);
         }
         scene::migrate_placement(self.objects, actor);
         let mut scope = ActorScope::new(self.objects, actor, world);

@@ -116,6 +116,8 @@ pub(crate) struct Extras {
     /// A scene component's children in other actors. An entry counts only while that child's
     /// `attach_parent` still names the component.
     pub(crate) attached: IndexSet<Obj<SceneComponent>>,
+    /// What an actor's last construction in this process wrote to its `construction`.
+    pub(super) construction: String,
     /// An actor's, once it has many components.
     pub(crate) index: Option<Box<SceneIndex>>,
 }

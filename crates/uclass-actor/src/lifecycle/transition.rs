@@ -214,6 +214,7 @@ impl HookRunner<'_> {
                 Stage::Begun => &[Self::begin_play],
             };
             passes.iter().for_each(|&pass| self.pass(world, level, pass));
+            self.construct_outdated(world);
         }
     }
 

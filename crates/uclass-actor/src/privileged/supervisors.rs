@@ -10,7 +10,7 @@ use uclass_core::{Obj, Objects, PropertyInfo, UClass};
 
 use crate::lifecycle::tear_down::{self, Destruction};
 use crate::lifecycle::{Flags, actor_state, component_state, editing, level_state, placement};
-use crate::{SceneComponent, Transform, tick};
+use crate::{SceneComponent, Transform};
 
 pub(crate) struct ActorSupervisor;
 
@@ -34,13 +34,23 @@ impl Supervisor for ActorSupervisor {
         match notice {
             Notice::Parking => editing::on_park_actor(objects, actor),
             Notice::Arrived => editing::on_actor_arrival(objects, actor),
-            Notice::Edited => tick::settings_changed(objects, actor),
+            Notice::Edited => editing::on_edit_actor(objects, actor),
+            Notice::Settled => editing::on_settled(objects, actor),
             Notice::ReplacedBy(new) => editing::on_replace_actor(objects, actor, new),
         }
     }
 
     fn is_local(&self, objects: &Objects, actor: Obj, property: &PropertyInfo) -> bool {
         placement::is_actor_placement(objects, actor, property)
+    }
+
+    fn objection_to_applying(
+        &self,
+        objects: &Objects,
+        actor: Obj,
+        property: &PropertyInfo,
+    ) -> Option<&'static str> {
+        placement::why_actor_keeps(objects, actor, property)
     }
 
     fn local_holder(&self, objects: &Objects, actor: Obj) -> Option<Obj> {
@@ -77,12 +87,22 @@ impl Supervisor for ComponentSupervisor {
             Notice::Parking => editing::on_park_component(objects, component),
             Notice::Arrived => editing::on_component_arrival(objects, component),
             Notice::Edited => editing::on_edit_component(objects, component),
+            Notice::Settled => editing::on_settled(objects, component),
             Notice::ReplacedBy(new) => editing::on_replace_component(objects, component, new),
         }
     }
 
     fn is_local(&self, objects: &Objects, component: Obj, property: &PropertyInfo) -> bool {
         placement::is_component_placement(objects, component, property)
+    }
+
+    fn objection_to_applying(
+        &self,
+        objects: &Objects,
+        component: Obj,
+        property: &PropertyInfo,
+    ) -> Option<&'static str> {
+        placement::why_component_keeps(objects, component, property)
     }
 
     fn is_generated(&self, objects: &Objects, component: Obj) -> bool {

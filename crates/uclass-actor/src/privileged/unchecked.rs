@@ -9,7 +9,7 @@ use uclass_core::{Error, Obj, Objects};
 
 use crate::{Actor, Component, Level, World};
 
-pub(crate) use privileged::newest_subobjects;
+pub(crate) use privileged::{is_inherited, newest_subobjects, redirect};
 
 /// Moves a level inside `world`, or with null to the top level. A taken name gets a new number.
 pub(crate) fn move_level(objects: &mut Objects, level: Obj<Level>, world: Obj<World>) {
@@ -20,6 +20,11 @@ pub(crate) fn move_level(objects: &mut Objects, level: Obj<Level>, world: Obj<Wo
 pub(crate) fn move_kept_actor(objects: &mut Objects, actor: Obj<Actor>, level: Obj<Level>) {
     privileged::relocate(objects, actor, level.upcast());
     privileged::skip_post_load(objects, actor);
+}
+
+/// Moves what a constructed component holds into its successor, or with null to the top level.
+pub(crate) fn move_belonging(objects: &mut Objects, belonging: Obj, component: Obj) {
+    privileged::relocate(objects, belonging, component);
 }
 
 /// Makes a level or an actor that merely lies inside its outer a subobject, which that keeps alive.

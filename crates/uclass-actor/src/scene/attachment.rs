@@ -12,6 +12,7 @@ use crate::component::actor_of;
 use crate::error::check_instance;
 use crate::handles::{enclosing, path_of};
 use crate::lifecycle::{component_state, component_state_mut, require_cleanup};
+use crate::privileged::unchecked::is_inherited;
 use crate::world::world_of;
 use crate::{Actor, AttachRule, Component, Level, SceneComponent, Transform, WorldError, tick};
 
@@ -218,14 +219,16 @@ pub(crate) fn place_added(
     }
 }
 
-/// An attachment across actors, kept while one of its ends is being replaced.
+/// An attachment that is kept while one of its ends is being replaced.
 pub(crate) struct Attachment {
     child: Obj<SceneComponent>,
     parent: Obj<SceneComponent>,
     relative_transform: Transform,
 }
 
-pub(crate) fn attachments_to_other_actors(
+/// The attachments of constructed `components` that constructing does not make again: those across
+/// actors, and those of components that were added to the actor.
+pub(crate) fn lasting_attachments(
     objects: &Objects,
     components: &[Obj<Component>],
 ) -> Vec<Attachment> {
@@ -233,9 +236,13 @@ pub(crate) fn attachments_to_other_actors(
         let parent = actor_of(objects, objects[*child].attach_parent.upcast());
         parent.is_some_and(|parent| !belongs_to(objects, *child, parent))
     };
-    let own =
-        components.iter().filter_map(|component| component.cast(objects)).filter(hangs_elsewhere);
-    let others = components.iter().flat_map(|&parent| children_in_other_actors(objects, parent));
+    let scene = components.iter().filter_map(|component| component.cast(objects));
+    let own = scene.clone().filter(hangs_elsewhere);
+    let others = scene.flat_map(|parent| children(objects, parent));
+    let was_added = |child: &Obj<SceneComponent>| {
+        !objects[*child].made_by_construction && !is_inherited(objects, child.upcast())
+    };
+    let others = others.filter(|child| was_added(child) || hangs_elsewhere(child));
     let attachment = |child: Obj<SceneComponent>| {
         let SceneComponent { attach_parent: parent, relative_transform, .. } = objects[child];
         Attachment { child, parent, relative_transform }
@@ -254,6 +261,25 @@ pub(crate) fn restore_attachments(
             [attachment.child, attachment.parent].map(|end| retype(successor(end.upcast())));
         if attach(objects, child, parent, AttachRule::KeepRelative).is_ok() {
             objects[child].relative_transform = attachment.relative_transform;
+        }
+    }
+}
+
+/// Makes `root` the actor's root if it hangs from an added component that has stood in for it while
+/// the actor was constructed again. The other constructed components there go with it.
+pub(crate) fn reinstate_root(objects: &mut Objects, actor: Obj<Actor>, root: Obj<SceneComponent>) {
+    let Some(stand_in) = root_of(objects, actor).filter(|&stand_in| {
+        objects.get(root).is_some_and(|root| root.attach_parent == stand_in)
+            && !objects[stand_in].made_by_construction
+            && !is_inherited(objects, stand_in.upcast())
+    }) else {
+        return;
+    };
+    detach(objects, root, AttachRule::KeepWorld);
+    objects[actor].root = root;
+    for child in index::own_children(objects, actor, stand_in) {
+        if objects[child].made_by_construction {
+            set_parent(objects, child, root, AttachRule::KeepRelative);
         }
     }
 }

@@ -12,8 +12,8 @@ mod transforms;
 use uclass_core::{Context, IsA, Obj, UClass};
 
 pub(crate) use attachment::{
-    attach, attachments_to_other_actors, children, children_in_other_actors, detach,
-    detach_from_other_levels, detach_from_others, place_added, remove_from_tree,
+    attach, children, children_in_other_actors, detach, detach_from_other_levels,
+    detach_from_others, lasting_attachments, place_added, reinstate_root, remove_from_tree,
     restore_attachments, track_attachment,
 };
 pub(crate) use index::{SceneIndex, index_if_large};

@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 use std::sync::Arc;
 
-use indexmap::IndexMap;
+use indexmap::{IndexMap, IndexSet};
 use uclass_core::extend::{Column, Resource};
 use uclass_core::{MAX_CALL_DEPTH, Obj, Objects, Root};
 
@@ -11,7 +11,7 @@ use super::events::Listeners;
 use crate::lifecycle::{HookRunner, Stage, Transition};
 use crate::snapshot::PlaceholderState;
 use crate::tick::{Clock, Schedule, Timers};
-use crate::{EndPlayReason, Level, SpawnCollision, World, WorldError, WorldKind};
+use crate::{Actor, EndPlayReason, Level, SpawnCollision, World, WorldError, WorldKind};
 
 pub(crate) struct WorldState {
     pub(crate) kind: WorldKind,
@@ -24,6 +24,8 @@ pub(crate) struct WorldState {
     /// How many operations are starting or ending its actors. Transitions wait while any is.
     pub(crate) holds: u32,
     pub(crate) waiting: VecDeque<Transition>,
+    /// In an editor, the actors whose templates may have changed since they were constructed.
+    pub(crate) doubtful: IndexSet<Obj<Actor>>,
     pub(crate) collision: Option<Arc<dyn SpawnCollision>>,
     pub(crate) clock: Clock,
     pub(crate) schedule: Schedule,
@@ -43,6 +45,7 @@ impl Default for WorldState {
             levels: Vec::new(),
             holds: 0,
             waiting: VecDeque::new(),
+            doubtful: IndexSet::new(),
             collision: None,
             clock: Clock::default(),
             schedule: Schedule::default(),

@@ -6,6 +6,7 @@ mod allocations;
 mod attachment;
 mod collision;
 mod components;
+mod construction;
 mod destruction;
 mod editing;
 mod growth;

@@ -185,6 +185,7 @@ impl Objects {
         // Each supervisor's state is right before the first hook can look at it.
         changed.iter().for_each(|&object| self.notify(object, Notice::Edited));
         changed.iter().for_each(|&object| self.run_hook(object, |table| table.post_edit_change));
+        changed.iter().for_each(|&object| self.notify(object, Notice::Settled));
     }
 
     /// Brings the removed trees back for a moment, so that their supervisors can end them in order.

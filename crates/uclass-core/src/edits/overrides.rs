@@ -123,8 +123,8 @@ impl Objects {
     /// References into the object's tree become references into the archetype's.
     ///
     /// # Errors
-    /// As for [`Objects::revert`], and if a reference leads to a subobject that has no counterpart in
-    /// the archetype.
+    /// As for [`Objects::revert`], if a reference leads to a subobject that has no counterpart in
+    /// the archetype, and for a value that is the object's alone, such as an actor's place.
     pub fn apply_to_archetype<T: UClass>(
         &mut self,
         object: Obj<T>,
@@ -133,6 +133,9 @@ impl Objects {
         let slot = self.store.heap.slot(object)?;
         let (property, leaves) =
             inherited_leaves(&self.store.heap, slot, path, "apply a value of")?;
+        if let Some(reason) = self.store.objection_to_applying(slot, property) {
+            return Err(self.store.heap.refusal("apply a value of", slot, reason));
+        }
         let apply = |editor: &mut Editor<'_>| editor.apply_to_archetype(slot, property, leaves);
         self.edit_templates("Apply to archetype", apply).map(drop)
     }

@@ -22,8 +22,8 @@ pub use types::{
     property_type,
 };
 pub use unchecked::{
-    duplicate_with, forget_override, relocate, set_numbering, set_owned, skip_post_load, spare,
-    spare_none, unpin_all,
+    duplicate_with, forget_override, redirect, relocate, set_numbering, set_owned, skip_post_load,
+    spare, spare_none, unpin_all,
 };
 
 pub use crate::edits::Rework;

@@ -48,6 +48,18 @@ pub fn relocate(objects: &mut Objects, object: Obj<impl UClass>, outer: Obj) {
     }
 }
 
+/// Points each reference in the store's properties to what `successor` gives for its target, if
+/// anything. That must be of the same class as the target.
+pub fn redirect(objects: &mut Objects, successor: &dyn Fn(Obj) -> Option<Obj>) {
+    let heap = &objects.store.heap;
+    let holders =
+        heap.slots.occupied().filter(|&slot| heap.slots.is_live(slot) && !heap.is_template(slot));
+    let successor = |target| successor(Obj::from_raw(target)).map(|new| new.raw);
+    for (holder, property, value) in heap.redirected_properties(holders, successor) {
+        objects.store.journal().assign(holder, property, value);
+    }
+}
+
 /// Makes an object that has an outer a subobject of that. It moves to the end unless it was one.
 pub fn set_owned(objects: &mut Objects, object: Obj<impl UClass>) {
     let store = &mut objects.store;

@@ -26,6 +26,17 @@ impl Store {
         tree.find_map(|slot| Some((slot, self.objection(slot, to)?)))
     }
 
+    /// Why the supervisor of a live object does not let its archetype have that value.
+    pub(crate) fn objection_to_applying(
+        &self,
+        slot: Slot,
+        property: usize,
+    ) -> Option<&'static str> {
+        let supervisor = self.heap.supervisor(slot).filter(|_| !self.heap.is_template(slot))?;
+        let property = &self.heap.class_info(slot).properties[property];
+        supervisor.objection_to_applying(self.as_objects(), self.heap.obj(slot), property)
+    }
+
     /// Whether the leaf is pinned, by a pin or because it is local.
     pub(crate) fn is_pinned(&self, slot: Slot, leaf: usize) -> bool {
         self.templates.has_pin(slot, leaf)

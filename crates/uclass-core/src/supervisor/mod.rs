@@ -34,6 +34,16 @@ pub trait Supervisor: Sync {
         false
     }
 
+    /// Why the object's value of the property may not become its archetype's.
+    fn objection_to_applying(
+        &self,
+        objects: &Objects,
+        object: Obj,
+        property: &PropertyInfo,
+    ) -> Option<&'static str> {
+        None
+    }
+
     /// Which object of its tree holds the object's local values. It is asked before the object follows
     /// a template, after which another may have to hold them.
     fn local_holder(&self, objects: &Objects, object: Obj) -> Option<Obj> {
@@ -87,6 +97,8 @@ pub enum Notice {
     Arrived,
     /// Its values have changed. This comes before any `post_edit_change`.
     Edited,
+    /// Follows `Edited`, once all the objects that the edit has reached have had `post_edit_change`.
+    Settled,
     /// That object has taken its place and its subobjects, and it will be parked or destroyed next.
     /// No hook may run.
     ReplacedBy(Obj),

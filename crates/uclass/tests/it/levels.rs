@@ -253,3 +253,52 @@ fn config_redirects_old_names_and_is_not_saved_as_a_classs_own() {
     objects.save_with(Save::to("hot.toml")).unwrap();
     assert_eq!(files.read("hot.toml").unwrap(), text.as_bytes());
 }
+
+#[derive(UClass, Default)]
+#[uclass(package = "park", overrides(ActorHooks))]
+struct Pond {
+    #[base]
+    actor: Actor,
+    size: f32,
+    constructions: u32,
+}
+
+#[uoverride]
+impl ActorHooks for Pond {
+    fn on_construction(this: &mut This<Self>) {
+        this.constructions += 1;
+        for name in ["Water", "Bank"] {
+            let sphere = this.handle().add_component::<SphereComponent>(this, name).unwrap();
+            this[sphere].radius = this.size;
+        }
+    }
+}
+
+#[test]
+fn an_editor_constructs_from_the_present_template_and_keeps_what_was_edited() {
+    for file in ["ponds.toml", "ponds.ucb"] {
+        let files = MemoryFiles::new();
+        let open = |size: u32, from: &str, bank: Option<f32>| {
+            let template = format!("templates.Pool = {{ class = 'Pond', values.size = {size} }}");
+            files.insert("pool.toml", template);
+            let mut objects = Objects::new();
+            objects.set_file_source(files.clone());
+            let world = World::create_editor(&mut objects);
+            let level = world.load_level(&mut objects, from).unwrap().root();
+            let pond: Obj<Pond> = objects.find_subobject(level, "North").unwrap();
+            let spheres: Vec<_> = pond.components::<SphereComponent>(&objects).collect();
+            bank.inspect(|&bank| objects[spheres[1]].radius = bank);
+            objects.save_file(level, file).unwrap();
+            let radii = [0, 1].map(|at| objects[spheres[at]].radius);
+            (radii, objects[pond].constructions)
+        };
+        files.insert("new.toml", "imports = ['pool.toml']\nobjects.North.template = 'Pool'");
+        assert_eq!(open(2, "new.toml", None), ([2.0, 2.0], 1));
+        let saved = files.read(file).unwrap();
+        assert_eq!(open(2, file, None), ([2.0, 2.0], 1));
+        assert_eq!(files.read(file).unwrap(), saved);
+        assert_eq!(open(3, file, Some(9.0)), ([3.0, 9.0], 2));
+        assert_eq!(open(4, file, None), ([4.0, 9.0], 3));
+        assert_eq!(open(5, file, None), ([5.0, 9.0], 4));
+    }
+}
