@@ -10,7 +10,7 @@ use super::construction::constructed;
 use super::{ActorScope, Flags, HookRunner, actor_state, fingerprints};
 use crate::component::actor_of;
 use crate::error::check_instance;
-use crate::privileged::hooks::check_depth;
+use crate::privileged::hooks::{actor_hooks, check_depth};
 use crate::privileged::unchecked;
 use crate::world::world_state_mut;
 use crate::{Actor, Component, World, WorldError, scene};
@@ -52,10 +52,12 @@ fn world_to_construct_in(objects: &Objects, actor: Obj<Actor>) -> Result<Obj<Wor
 }
 
 /// Has an editor's next `construct_outdated` look at the actor, whose template may have changed.
+/// One without the hook may stand in for a class that this program lacks, and keeps its components.
 pub(super) fn doubt_construction(objects: &mut Objects, actor: Obj<Actor>) {
     if objects.get(actor).is_some_and(|actor| !actor.construction.is_empty())
         && let Ok(world) = world_to_construct_in(objects, actor)
         && fingerprints::is_editor(objects, world)
+        && actor_hooks(objects, actor).on_construction.is_some()
         && let Some(state) = world_state_mut(objects, world)
     {
         state.doubtful.insert(actor);

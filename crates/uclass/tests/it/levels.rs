@@ -279,7 +279,8 @@ fn an_editor_constructs_from_the_present_template_and_keeps_what_was_edited() {
     for file in ["ponds.toml", "ponds.ucb"] {
         let files = MemoryFiles::new();
         let open = |size: u32, from: &str, bank: Option<f32>| {
-            let template = format!("templates.Pool = {{ class = 'Pond', values.size = {size} }}");
+            let template =
+                format!("format = 1\ntemplates.Pool = {{ class = 'Pond', values.size = {size} }}");
             files.insert("pool.toml", template);
             let mut objects = Objects::new();
             objects.set_file_source(files.clone());
@@ -292,7 +293,10 @@ fn an_editor_constructs_from_the_present_template_and_keeps_what_was_edited() {
             let radii = [0, 1].map(|at| objects[spheres[at]].radius);
             (radii, objects[pond].constructions)
         };
-        files.insert("new.toml", "imports = ['pool.toml']\nobjects.North.template = 'Pool'");
+        files.insert(
+            "new.toml",
+            "format = 1\nimports = ['pool.toml']\nobjects.North.template = 'Pool'",
+        );
         assert_eq!(open(2, "new.toml", None), ([2.0, 2.0], 1));
         let saved = files.read(file).unwrap();
         assert_eq!(open(2, file, None), ([2.0, 2.0], 1));
