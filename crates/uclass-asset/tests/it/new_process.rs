@@ -73,7 +73,8 @@ fn a_save_game_holds_such_an_edit_for_the_objects_made_in_play() {
 
 #[test]
 fn an_edit_of_the_subobjects_of_a_rust_class_fails_the_save() {
-    let edits: [fn(&mut Edit<'_, Keeper>) -> Result<(), Error>; 3] = [
+    type Change = fn(&mut Edit<'_, Keeper>) -> Result<(), Error>;
+    let edits: [Change; 3] = [
         |keeper| keeper.add_subobject(NewObject::<Lamp>::new().name("Third")).map(drop),
         |keeper| keeper.remove_subobject(keeper.lamp),
         |keeper| keeper.rename_subobject(keeper.lamp, "Torch"),
