@@ -51,7 +51,8 @@ pub trait SerdeExt: sealed::Sealed {
     ///
     /// # Errors
     /// If the input is malformed, names something that the store lacks, or has a value that does not
-    /// fit. None of the new objects is left.
+    /// fit. Also if it holds a world, or if a template that it names is not as it was when the input
+    /// was written. None of the new objects is left.
     ///
     /// # Panics
     /// If a hook does.

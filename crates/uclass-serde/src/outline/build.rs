@@ -6,9 +6,14 @@ use std::fmt::Display;
 use uclass_core::extend::{Pinning, retype};
 use uclass_core::{Edit, Error, IsA, NewObject, Obj, Object, Objects, Root};
 
+use super::fingerprint::Fingerprints;
 use super::{Entry, lineage};
 use crate::SerdeError;
 use crate::references::{self, ROOT};
+
+/// A world takes in its levels as it is created, so it would not know the actors that are added to them
+/// afterwards. It goes by name because this crate does not depend on the actors' crate.
+const WORLD: &str = "uclass.World";
 
 /// The caller's parameters for a root, without their type.
 pub(crate) trait Placement {
@@ -95,8 +100,10 @@ pub(crate) fn build(
     let Some(first) = entries.first().filter(|first| first.path == ROOT) else {
         return Err(SerdeError::new("the list of objects must start with the path \".\""));
     };
+    let mut fingerprints = Fingerprints::default();
     let sources = entries.iter().map(|entry| {
-        let source = source(objects, entry).map_err(|reason| fault(entry, reason))?;
+        let source =
+            source(objects, entry, &mut fingerprints).map_err(|reason| fault(entry, reason))?;
         Ok(source.root(objects))
     });
     let sources = sources.collect::<Result<Vec<_>, _>>()?;
@@ -117,14 +124,31 @@ pub(crate) fn build(
 }
 
 /// The template that the object is made from, unless it comes with its outer.
-fn source(objects: &mut Objects, entry: &Entry) -> Result<Obj, String> {
+fn source(
+    objects: &mut Objects,
+    entry: &Entry,
+    fingerprints: &mut Fingerprints,
+) -> Result<Obj, String> {
     let class = objects.find_class(&entry.class).map_err(|error| error.to_string())?;
+    let is_world = |class| lineage(objects, class).any(|base| base.qualified_name() == WORLD);
+    if objects.class_info(class).is_some_and(is_world) {
+        return Err("a world cannot be deserialized, since it would not know its actors; \
+                    serialize each level, and pass its copy to `add_level`"
+            .into());
+    }
     if entry.archetype.is_empty() {
         return objects.cdo_of(class).map_err(|error| error.to_string());
     }
     let archetype = references::resolve(objects, Obj::null(), &entry.archetype)?;
     if !objects.is_template(archetype) || objects.class_of(archetype) != Some(class) {
         return Err(format!("`{}` is not a template of the class `{class}`", entry.archetype));
+    }
+    if !entry.fingerprint.is_empty() && entry.fingerprint != fingerprints.of(objects, archetype)? {
+        return Err(format!(
+            "`{}` is another template than the one that this was made from, or has changed since; \
+             correct `archetype`, or remove `fingerprint` to accept it",
+            entry.archetype
+        ));
     }
     Ok(archetype)
 }

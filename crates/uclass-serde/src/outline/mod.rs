@@ -2,6 +2,7 @@
 //! a reference to it is read.
 
 mod build;
+mod fingerprint;
 mod survey;
 
 use std::collections::BTreeMap;
@@ -18,6 +19,8 @@ pub(crate) struct Entry {
     class: String,
     /// A reference to its archetype, unless that is its class's default object or comes with its outer.
     archetype: String,
+    /// Of that archetype, whose path may lead to another template in another store.
+    fingerprint: String,
     /// For the root alone.
     pub(crate) template: bool,
     /// It is not the copy of a subobject of its outer's archetype.

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use uclass_core::{ClassInfo, Obj, Objects};
 
+use super::fingerprint::Fingerprints;
 use super::{Entry, lineage};
 use crate::references::{self, ROOT};
 
@@ -31,6 +32,7 @@ impl<'a> Survey<'a> {
         // A class default object is read back as an archetype made from itself.
         let is_cdo = class.existing_cdo() == Some(root);
         let mut survey = Survey { objects, listed: Vec::new(), paths: HashMap::new() };
+        let mut fingerprints = Fingerprints::default();
         let mut waiting = vec![(root, ROOT.to_owned(), Fate::Written)];
         while let Some((object, path, fate)) = waiting.pop() {
             let first_inner = waiting.len();
@@ -49,7 +51,7 @@ impl<'a> Survey<'a> {
                 let mut entry = Entry { path: path.clone(), ..describe(objects, object, class)? };
                 entry.template = object == root && objects.is_template(root);
                 if !is_cdo {
-                    add_origin(objects, object, object == root, &mut entry)?;
+                    add_origin(objects, object, object == root, &mut fingerprints, &mut entry)?;
                 }
                 survey.listed.push((object, class, entry));
             }
@@ -103,6 +105,7 @@ fn add_origin(
     objects: &Objects,
     object: Obj,
     is_root: bool,
+    fingerprints: &mut Fingerprints,
     entry: &mut Entry,
 ) -> Result<(), String> {
     let Some(archetype) = objects.archetype(object) else { return Ok(()) };
@@ -111,6 +114,7 @@ fn add_origin(
     let cdo = objects.class_info_of(object).and_then(ClassInfo::existing_cdo);
     if (is_root || entry.added) && cdo != Some(archetype) {
         entry.archetype = references::outside(objects, archetype)?;
+        entry.fingerprint = fingerprints.of(objects, archetype)?.into();
     }
     let is_lacking = |&source: &Obj| namesake_in(objects, object, source).is_none();
     let lacking = objects.subobjects(archetype).filter(is_lacking);

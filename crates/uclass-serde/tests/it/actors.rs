@@ -43,3 +43,18 @@ fn a_spawned_actor_is_read_back_and_added_to_its_world() {
         assert_eq!((objects[copy].depth, copy.actor_transform(&objects).unwrap()), (4, place));
     }
 }
+
+#[test]
+fn a_world_is_refused_and_its_level_is_read_back() {
+    let (mut objects, world) = World::for_test();
+    world.spawn::<Buoy>(&mut objects, Transform::IDENTITY).unwrap();
+    let (written, count) = (json(&objects, world), objects.len());
+    let error = refusal(Format::Json.load::<World>(&mut objects, written.as_bytes()));
+    assert!(error.contains("a world cannot be deserialized"), "{error}");
+    assert_eq!(objects.len(), count);
+
+    let written = json(&objects, world.persistent_level(&objects));
+    let level = Format::Json.load::<Level>(&mut objects, written.as_bytes()).unwrap();
+    world.add_level(&mut objects, level).unwrap();
+    assert_eq!(world.actors::<Buoy>(&objects).len(), 2);
+}

@@ -1,5 +1,6 @@
 //! Subobjects, archetypes, pins and hooks.
 
+use uclass_asset::{FileExt, MemoryFiles};
 use uclass_core::prelude::*;
 use uclass_serde::SerdeExt;
 
@@ -195,4 +196,67 @@ fn while_there_is_a_history_a_template_is_loaded_as_one_step() {
     assert_eq!((objects[copy].crew, objects.undo_label()), (20, Some("Load template")));
     objects.undo().unwrap();
     assert_eq!((copy.is_valid(&objects), objects.undo_label()), (false, Some("Earlier")));
+}
+
+#[test]
+fn another_template_at_the_archetypes_path_is_refused() {
+    let mut source = store();
+    let clipper = template(&mut source);
+    let ship = source.create_with(NewObject::<Ship>::new().template(clipper)).unwrap();
+    let differences =
+        [r#"{ "crew": 21 }"#, r#"{ "size": { "width": 1 } }"#, r#"{ "./Jib": { "area": 1 } }"#];
+    for (format, difference) in
+        FORMATS.into_iter().flat_map(|format| differences.map(|json| (format, json)))
+    {
+        let (mut objects, bytes) = (store(), format.write(&source.serializable(ship)));
+        let namesake = template(&mut objects);
+        let copy = format.load::<Ship>(&mut objects, &bytes).unwrap();
+        assert_eq!(objects.archetype(copy), Some(namesake.upcast()));
+
+        patch(&mut objects, namesake, difference).unwrap();
+        let count = objects.len();
+        let error = format.load::<Ship>(&mut objects, &bytes).unwrap_err().to_string();
+        assert!(error.contains("`/Clipper` is another template"), "{error}");
+        assert_eq!(objects.len(), count);
+    }
+}
+
+#[test]
+fn without_its_fingerprint_an_object_takes_the_template_as_it_is_now() {
+    let mut objects = store();
+    let clipper = template(&mut objects);
+    let ship = objects.create_with(NewObject::<Ship>::new().template(clipper)).unwrap();
+    let mut written = serde_json::to_value(objects.serializable(ship)).unwrap();
+    patch(&mut objects, clipper, r#"{ "crew": 21 }"#).unwrap();
+    written["$objects"][0].as_object_mut().unwrap().remove("fingerprint").unwrap();
+    let copy = objects.deserialize(NewObject::<Ship>::new(), written).unwrap();
+    assert_eq!((objects.archetype(copy), objects[copy].crew), (Some(clipper.upcast()), 20));
+}
+
+#[test]
+fn a_template_is_told_from_its_namesake_in_another_file() {
+    let files = MemoryFiles::new();
+    for (path, crew) in [("own.toml", 7), ("other.toml", 8)] {
+        files.insert(
+            path,
+            format!("format = 1\n[templates.T]\nclass = 'Ship'\nvalues.crew = {crew}\n"),
+        );
+    }
+    let store_with = |path| {
+        let mut objects = store();
+        objects.set_file_source(files.clone());
+        let template = objects.load_object::<Ship>(path).unwrap();
+        (objects, template)
+    };
+    let (mut source, template) = store_with("own.toml#T");
+    let ship = source.create_with(NewObject::<Ship>::new().template(template)).unwrap();
+    let written = json(&source, ship);
+
+    let (mut objects, template) = store_with("own.toml#T");
+    let copy = Format::Json.load::<Ship>(&mut objects, written.as_bytes()).unwrap();
+    assert_eq!(objects.archetype(copy), Some(template.upcast()));
+
+    let (mut objects, _) = store_with("other.toml#T");
+    let error = refusal(Format::Json.load::<Ship>(&mut objects, written.as_bytes()));
+    assert!(error.contains("`/T` is another template"), "{error}");
 }
