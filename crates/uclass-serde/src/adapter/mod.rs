@@ -5,6 +5,7 @@
 //! marked key. So the proxy describes itself, as untagged enums and `flatten` need it to.
 
 mod de;
+mod ignored;
 mod ser;
 
 use std::cell::RefCell;
@@ -61,18 +62,20 @@ impl<T: Serialize + DeserializeOwned + Clone + Send + Sync + 'static> Adapter fo
     }
 
     fn from_proxy(proxy: Freeform) -> Result<T, String> {
-        let unknown = RefCell::default();
-        let value = T::deserialize(Source::new(proxy.value()?, Some(&unknown)))
+        let (given, unknown) = (proxy.value()?, RefCell::default());
+        let value = T::deserialize(Source::new(given, Some(&unknown)))
             .map_err(|error| error.to_string())?;
-        let unknown = unknown.into_inner();
+        let Ok(written) = value.serialize(ser::Sink) else { return Ok(value) };
         // Serde passes over a key that a struct lacks. That loses data, unless the type writes the key
         // itself, as for a tag or a field with `skip_deserializing`.
-        if !unknown.is_empty()
-            && let Ok(written) = value.serialize(ser::Sink)
-            && let Some(lost) = unknown.into_iter().find(|unknown| !has_key(&written, &unknown.key))
-        {
+        let mut unknown = unknown.into_inner().into_iter();
+        if let Some(lost) = unknown.find(|unknown| !has_key(&written, &unknown.key)) {
             return Err(lost.message);
         }
+        let rewrite = |given: &Value| {
+            T::deserialize(Source::new(given, None)).ok()?.serialize(ser::Sink).ok()
+        };
+        ignored::check(given, &written, &rewrite).map_err(|error| error.to_string())?;
         Ok(value)
     }
 }

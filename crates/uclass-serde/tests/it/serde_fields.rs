@@ -353,3 +353,65 @@ fn the_schema_lets_it_hold_anything() {
     let text = schema.to_string();
     assert!(text.contains(r#""loot":{}"#), "{text}");
 }
+
+#[test]
+fn an_unknown_key_is_named_in_a_tagged_or_untagged_enum_and_beside_flatten() {
+    #[derive(Clone, Serialize, Deserialize)]
+    #[serde(tag = "kind")]
+    enum Prize {
+        Nothing,
+        Gold {
+            #[serde(alias = "count")]
+            amount: u32,
+            #[serde(default, skip_serializing_if = "Vec::is_empty")]
+            marks: Vec<String>,
+            #[serde(skip_serializing_if = "Option::is_none")]
+            is_fake: Option<bool>,
+        },
+    }
+
+    #[derive(Clone, Serialize, Deserialize)]
+    #[serde(untagged)]
+    enum Key {
+        Cut { teeth: u8 },
+    }
+
+    #[derive(Clone, Default, Serialize, Deserialize)]
+    #[serde(default)]
+    struct Hoard {
+        #[serde(alias = "awards")]
+        prizes: Vec<Prize>,
+        keys: BTreeMap<u8, Key>,
+        #[serde(flatten)]
+        loot: Loot,
+    }
+
+    #[derive(UClass, Default)]
+    struct Cave {
+        #[uproperty(serde)]
+        hoard: Hoard,
+    }
+
+    let mut objects = store();
+    let cave = objects.create::<Cave>();
+    let mut set = |keys: &str| {
+        patch(&mut objects, cave, &format!(r#"{{ "hoard": {{ "items": [], {keys} }} }}"#))
+    };
+    set(r#""awards": [{ "kind": "Gold", "count": 1, "marks": [], "is_fake": null }]"#).unwrap();
+    set(r#""keys": { "1": { "teeth": 2 } }"#).unwrap();
+    for (keys, expected) in [
+        (r#""glod": 1"#, "there is no field `glod`; did you mean `gold`?"),
+        (
+            r#""prizes": [{ "kind": "Gold", "amount": 1, "zz": 3 }]"#,
+            "at `prizes[0]`: there is no field `zz`",
+        ),
+        (
+            r#""awards": [{ "kind": "Gold", "amount": 1 }, { "kind": "Nothing", "amount": 1 }]"#,
+            "at `awards[1]`: there is no field `amount`",
+        ),
+        (r#""keys": { "1": { "teeth": 2, "zz": null } }"#, "at `keys.1`: there is no field `zz`"),
+    ] {
+        let error = refusal(set(keys));
+        assert!(error.contains(expected), "{error}");
+    }
+}
