@@ -3,7 +3,7 @@
 use std::fmt;
 
 use serde::de::{self, DeserializeSeed, Deserializer, MapAccess, SeqAccess, Visitor};
-use uclass_core::extend::{FieldsMut, ItemsMut, Member, Scalar, ViewMut, did_you_mean};
+use uclass_core::extend::{FieldsMut, ItemsMut, Member, Scalar, ViewMut};
 use uclass_core::{Kind, PropertyInfo, TypeInfo, VariantInfo};
 
 use super::value::Target;
@@ -136,7 +136,7 @@ fn position<'a>(
     candidates.clone().position(|(own, _)| own == name).or_else(by_alias).ok_or_else(|| {
         format!(
             "`{ty:?}` has no {sort} `{name}`{}",
-            did_you_mean(name, candidates.map(|(own, _)| own))
+            super::hint(name, candidates.map(|(own, _)| own))
         )
     })
 }

@@ -5,12 +5,12 @@ use std::fmt;
 use std::rc::Rc;
 
 use serde::de::{self, DeserializeSeed, Deserializer, MapAccess, Visitor};
-use uclass_core::extend::{Member, Pinning, View, did_you_mean};
+use uclass_core::extend::{Member, Pinning, View};
 use uclass_core::{Obj, Objects, Root, Value};
 
-use super::Reader;
 use super::staging::{Staged, Staging};
 use super::value::Target;
+use super::{Reader, hint};
 use crate::error::Trail;
 use crate::outline::{self, Entry, Placement};
 use crate::plain::Anything;
@@ -222,7 +222,7 @@ impl<'a> Document<'a> {
                 Some(_) if object == self.reader.root => {
                     format!("; did you mean `{INSIDE}{name}`?")
                 }
-                _ => did_you_mean(name, names),
+                _ => hint(name, names),
             };
             format!("`{}` has no property `{name}`{hint}", class.name())
         })?;

@@ -11,7 +11,7 @@ mod value;
 use std::fmt::Display;
 
 use serde::de::{self, Deserializer};
-use uclass_core::extend::Misfit;
+use uclass_core::extend::{Misfit, did_you_mean};
 use uclass_core::{Error, Obj, Objects, Root};
 
 use self::document::Document;
@@ -40,6 +40,19 @@ pub(crate) fn load<'de>(
     let _kept_alive = std::mem::take(&mut new.made);
     new.objects.finish_loading(root);
     Ok(root)
+}
+
+/// What to say after a key that is none of `names`. It may be a path into one, as `pinned` has them.
+fn hint<'a>(key: &str, names: impl Iterator<Item = &'a str> + Clone) -> String {
+    let first = key.split(['.', '[']).next().unwrap_or(key);
+    if !names.clone().any(|name| name == first) {
+        did_you_mean(key, names)
+    } else if let Some((whole, _)) = key.split_once('[') {
+        format!("; a key is not a path, so give the whole of `{whole}`")
+    } else {
+        let nest = |inner, name| format!("{{ {name:?}: {inner} }}");
+        format!("; a key is not a path, so write `{}`", key.rsplit('.').fold("..".to_owned(), nest))
+    }
 }
 
 /// Destroys what a load has made so far, if that fails or panics.

@@ -106,3 +106,16 @@ fn a_whole_tree_is_a_patch_for_one_with_the_same_subobjects() {
         "at `./Flag`: there is no object at `./Flag`"
     );
 }
+
+#[test]
+fn a_key_that_is_a_path_is_told_how_to_be_written() {
+    let mut objects = store();
+    let ship = objects.create::<Ship>();
+    for (json, advice) in [
+        (r#"{ "size.width": 2 }"#, r#"write `{ "size": { "width": .. } }`"#),
+        (r#"{ "cargo[0].width": 2 }"#, "give the whole of `cargo`"),
+    ] {
+        let error = refusal(patch(&mut objects, ship, json));
+        assert!(error.ends_with(&format!("; a key is not a path, so {advice}")), "{error}");
+    }
+}
