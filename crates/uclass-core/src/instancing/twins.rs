@@ -11,6 +11,7 @@ use crate::naming::Naming;
 use crate::reflect::{OwnedValue, RefMode, for_each_reference};
 use crate::slots::Flags;
 use crate::store::Store;
+use crate::supervisor::Operation;
 use crate::{Name, Obj, Object, Objects, PropertyFlags};
 
 /// A property of an object, with a value that it has had.
@@ -50,7 +51,10 @@ impl Store {
         let likeness = |slot| (heap.class_id(slot), self.own_name(slot).stem());
         let mut alike = HashMap::<_, Vec<_>>::default();
         old.into_iter().rev().for_each(|copy| alike.entry(likeness(copy)).or_default().push(copy));
-        let lasting = new.into_iter().filter(|&made| !heap.has(made, Flags::TRANSIENT));
+        // One that has begun a lifecycle, as a spawned actor has, stands for no other.
+        let lasting = new.into_iter().filter(|&made| {
+            !heap.has(made, Flags::TRANSIENT) && self.objection(made, Operation::Move).is_none()
+        });
         lasting.map(|made| (made, alike.get_mut(&likeness(made)).and_then(Vec::pop))).collect()
     }
 
