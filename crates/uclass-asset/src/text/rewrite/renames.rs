@@ -15,7 +15,7 @@ use crate::text::write::Key;
 
 /// Starts the key of a node that has moved or been replaced. No new text has such a key, so the merge
 /// takes the node out.
-pub(super) const DOOMED: char = '\0';
+pub(super) const DOOMED: &str = "\0uclass: moved or replaced\0";
 
 /// What has become of one key of the old text, and of those inside it.
 #[derive(Default)]
