@@ -34,7 +34,7 @@ impl Aliases {
         for former in self.by_object.remove(&object).into_iter().flat_map(|(_, names, _)| names) {
             self.by_name.entry(former).or_default().retain(|&bearer| bearer != object);
         }
-        let names = Vec::from_iter(held.iter().map(ObjectName::lent));
+        let names = Vec::from_iter(held.iter().map(tree::lend));
         names.iter().for_each(|&name| self.by_name.entry(name).or_default().push(object));
         let root = tree::outwards(objects, object).last().unwrap_or(object);
         self.by_object.insert(object, (root, names, held));

@@ -15,6 +15,7 @@ use uclass_core::{
 };
 
 use crate::aliases::Aliases;
+use crate::tree;
 
 pub(crate) use uclass_core::__private::privileged::Rework;
 
@@ -119,7 +120,7 @@ impl<'a> Builder<'a> {
     pub(crate) fn declare_aliases(&mut self, object: Obj, aliases: &[String]) {
         let names = aliases.iter().map(ObjectName::from);
         if self.objects().is_template(object) {
-            return names.for_each(|name| self.0.add_alias(object, name.lent()));
+            return names.for_each(|name| self.0.add_alias(object, tree::lend(&name)));
         }
         let mut all = std::mem::take(self.0.resource_mut::<Aliases>());
         all.insert(self.objects(), object, names.collect());

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, LazyLock};
 
 use uclass_core::extend::Resource;
-use uclass_core::{Class, Name, Obj, ObjectName, Objects, Root};
+use uclass_core::{Class, Obj, ObjectName, Objects, Root};
 
 use crate::aliases::Aliases;
 use crate::hash::HashMap;
@@ -325,7 +325,7 @@ pub(crate) fn find(objects: &Objects, path: &str) -> Option<Obj> {
     let descend = |start: Obj, path: &str| {
         let mut names = path.split('/').filter(|name| !name.is_empty());
         names.try_fold(start, |outer, name| {
-            let name = Name::existing(name)?;
+            let name = tree::existing_name(name)?;
             objects.subobject_named(outer, name).or_else(|| Aliases::child(objects, outer, name))
         })
     };

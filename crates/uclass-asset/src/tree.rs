@@ -5,17 +5,26 @@
 
 use uclass_core::__private::privileged;
 use uclass_core::extend::{LeafSet, did_you_mean};
-use uclass_core::{Name, Obj, Objects, Value};
+use uclass_core::{Name, Obj, ObjectName, Objects, Value};
 
 pub(crate) use privileged::{
     Standing, authored_value as unconfigured_value, check_name, declared_aliases as own_aliases,
-    has_fixed_objects as is_run_by_engine, is_inherited, names_inside as way_up, prefetch,
-    standing, unfit_targets,
+    has_edited_native_cdos, has_fixed_objects as is_run_by_engine, is_inherited,
+    names_inside as way_up, prefetch, standing, unedited_copy, unfit_targets,
 };
 
-pub(crate) use uclass_core::__private::privileged::{has_edited_native_cdos, unedited_copy};
-
 use crate::{Data, UnknownData, Values};
+
+/// The name, good only while `name` or an object so called is there. It must not reach a program.
+#[inline]
+pub(crate) fn lend(name: &ObjectName) -> Name {
+    name.lent()
+}
+
+/// The name to search by, unless nothing is called that. It must not be kept.
+pub(crate) fn existing_name(text: &str) -> Option<Name> {
+    Name::existing(text)
+}
 
 /// The first name of a path, and the rest.
 pub(crate) fn first_step(path: &str) -> (&str, &str) {

@@ -173,9 +173,10 @@ impl<'a> Definer<'a> {
         maker.count_template_objects(builder, entry, source, &mut self.budget)?;
         let existing = Some(definition.template.get()).filter(|template| !template.is_null());
         let name = ObjectName::from(&definition.name);
-        let defined = builder.define_template(name.lent(), source, existing, |builder, draft| {
-            self.fill(builder, maker, definition, draft, origin);
-        });
+        let defined =
+            builder.define_template(tree::lend(&name), source, existing, |builder, draft| {
+                self.fill(builder, maker, definition, draft, origin);
+            });
         definition.template.set(self.faults.check(entry, defined)?);
         self.guards.push(builder.keep_alive(definition.template.get()));
         Some(())

@@ -12,6 +12,7 @@ use crate::binary::{NameCode, Packed};
 use crate::document::EntryPath;
 use crate::hash::HashMap;
 use crate::registry::{Record, Registry};
+use crate::tree;
 use crate::{ObjectEntry, Reference, paths};
 
 pub(super) struct Files {
@@ -125,7 +126,7 @@ impl File {
             let text = self.packed().string(stem);
             if suffix == 0 { text.into() } else { format!("{text}_0").into() }
         });
-        let name = name.lent();
+        let name = tree::lend(name);
         if suffix == 0 { name } else { name.with_number(suffix - 1) }
     }
 }

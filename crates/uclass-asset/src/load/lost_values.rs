@@ -138,7 +138,7 @@ fn numbered(objects: &Objects, kept: &AnchoredData) -> (Data, Vec<Option<Obj>>) 
         let mut names = reference.path.split('/').filter(|name| !name.is_empty());
         let target = match kept.anchors.get(targets.len()).copied().flatten() {
             Some(anchor) => names.try_fold(anchor, |outer, name| {
-                objects.subobject_named(outer, ObjectName::from(name).lent())
+                objects.subobject_named(outer, tree::lend(&ObjectName::from(name)))
             }),
             None => reference.path.is_empty().then(Obj::null),
         };

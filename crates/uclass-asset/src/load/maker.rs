@@ -157,15 +157,15 @@ impl<'a> Maker<'a> {
             builder.declare_aliases(object, &details.aliases);
         }
         for name in &details.removed {
-            let removed =
-                match self.resolver.child(builder.objects(), object, ObjectName::from(name).lent())
-                {
-                    Some(subobject) => builder.remove(subobject, None),
-                    None => {
-                        UnknownData::keep(builder, object, |kept| kept.removed.push(name.clone()))
-                            .map(drop)
-                    }
-                };
+            let removed = match self.resolver.child(
+                builder.objects(),
+                object,
+                tree::lend(&ObjectName::from(name)),
+            ) {
+                Some(subobject) => builder.remove(subobject, None),
+                None => UnknownData::keep(builder, object, |kept| kept.removed.push(name.clone()))
+                    .map(drop),
+            };
             self.faults.check(entry, removed);
         }
         if entry.packed().has_renames {
@@ -194,8 +194,9 @@ impl<'a> Maker<'a> {
             self.faults.check(entry, kept);
             return;
         }
-        let find =
-            |name: &String| self.resolver.child(objects, outer, ObjectName::from(name).lent());
+        let find = |name: &String| {
+            self.resolver.child(objects, outer, tree::lend(&ObjectName::from(name)))
+        };
         let mut sorted: Vec<_> = order.iter().filter_map(find).collect();
         let listed: HashSet<_> = sorted.iter().copied().collect();
         sorted.extend(objects.subobjects(outer).filter(|child| !listed.contains(child)));
@@ -207,7 +208,11 @@ impl<'a> Maker<'a> {
             let from = child.details().from.as_ref()?;
             Some((
                 child,
-                self.resolver.child(builder.objects(), outer, ObjectName::from(from).lent())?,
+                self.resolver.child(
+                    builder.objects(),
+                    outer,
+                    tree::lend(&ObjectName::from(from)),
+                )?,
             ))
         }));
         // Aside first, since two may have swapped their names.

@@ -189,7 +189,7 @@ impl<'a> Resolver<'a> {
         let text = name.to_string();
         self.redirects.subobject_names(objects, class, &text).map(ObjectName::from).find_map(
             |name| {
-                let name = name.lent();
+                let name = tree::lend(&name);
                 objects.subobject_named(outer, name).or_else(|| {
                     // Through the archetype, which has few subobjects where a level has many.
                     let original = tree::formerly_named(objects, archetype, name)?;
@@ -384,8 +384,11 @@ impl Scope<'_> {
         let mut trail = Trail { reached: start, rest: path, is_own };
         while !trail.rest.is_empty()
             && let (name, rest) = tree::first_step(trail.rest)
-            && let Some(reached) =
-                self.resolver.child(self.objects, trail.reached, ObjectName::from(name).lent())
+            && let Some(reached) = self.resolver.child(
+                self.objects,
+                trail.reached,
+                tree::lend(&ObjectName::from(name)),
+            )
         {
             trail = Trail { reached, rest, is_own: false };
         }
@@ -399,7 +402,7 @@ impl Scope<'_> {
         reference: &Reference,
     ) -> Lookup<T> {
         let (objects, name) = (self.objects, tree::first_step(rest).0);
-        if tree::is_left_out(objects, reached, ObjectName::from(name).lent())
+        if tree::is_left_out(objects, reached, tree::lend(&ObjectName::from(name)))
             || UnknownData::is_placeholder(objects, reached)
         {
             return Lookup::SILENTLY_MISSING;

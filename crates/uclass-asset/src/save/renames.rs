@@ -89,7 +89,8 @@ impl<'a> Finder<'a> {
             return;
         }
         for inner in &entry.subobjects {
-            let child = self.objects.subobject_named(object, ObjectName::from(&inner.name).lent());
+            let child =
+                self.objects.subobject_named(object, tree::lend(&ObjectName::from(&inner.name)));
             self.index(inner, child.unwrap_or_default(), format!("{path}/{}", inner.name));
         }
         self.entries.insert(object, entry);
@@ -120,7 +121,7 @@ impl<'a> Finder<'a> {
         let (objects, class) = (self.objects, self.objects.class_info_of(outer)?);
         self.redirects.subobject_names(objects, class, name).map(ObjectName::from).find_map(
             |name| {
-                let name = name.lent();
+                let name = tree::lend(&name);
                 objects
                     .subobject_named(outer, name)
                     .or_else(|| tree::formerly_named(objects, outer, name))

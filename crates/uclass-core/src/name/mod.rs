@@ -68,6 +68,12 @@ impl Name {
         self
     }
 
+    /// Whether the process holds the text of that name already, apart from its number. Text that
+    /// becomes a `Name` is never freed, so a server can refuse a stranger's name that is not known.
+    pub fn is_known(text: &str) -> bool {
+        Name::existing(text).is_some()
+    }
+
     /// The name spelt `text`, unless nothing can be called that yet. It interns nothing, and is
     /// good only to search by.
     #[doc(hidden)]

@@ -24,10 +24,10 @@ fn loads_saves_refusals_and_look_ups_leave_no_name_behind() {
     world.spawn_with(&mut objects, SpawnParams::<Actor>::new().name("FiledSpawn")).unwrap();
     assert!(objects.load_file("bad.toml").is_err());
     assert!(objects.load_object::<Object>("good.toml#FiledMissing").is_err());
-    assert!(Name::existing("FiledMissing").is_none() && Name::existing("FiledGuest").is_some());
+    assert!(!Name::is_known("FiledMissing") && Name::is_known("FiledGuest"));
     drop(objects);
     for name in ["Model", "Guest", "Alias", "Refused", "Nobody", "Spawn"] {
-        assert_eq!(Name::existing(&format!("Filed{name}")), None);
+        assert!(!Name::is_known(&format!("Filed{name}")), "{name}");
     }
 }
 

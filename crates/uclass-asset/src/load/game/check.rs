@@ -190,8 +190,11 @@ impl<'a> Check<'a> {
     fn match_inside(&mut self, builder: &mut Builder, outer: Entry) {
         let found @ Match { kind, model, .. } = self.matches.all[outer.node];
         for name in outer.details().removed.iter().filter(|_| kind == Kind::Original) {
-            let original =
-                self.matches.original_in(builder.objects(), model, ObjectName::from(name).lent());
+            let original = self.matches.original_in(
+                builder.objects(),
+                model,
+                tree::lend(&ObjectName::from(name)),
+            );
             self.matches.removed.extend(original);
         }
         for entry in outer.children() {
@@ -223,7 +226,7 @@ impl<'a> Check<'a> {
             }
             Origin::Unnamed if outer.kind != Kind::Unknown => {
                 let from = entry.details().from.as_ref().map(ObjectName::from);
-                let name = from.as_ref().map_or(entry.name(), ObjectName::lent);
+                let name = from.as_ref().map_or(entry.name(), tree::lend);
                 (Kind::Inherited, matches.part_of(objects, outer.model, name))
             }
             _ => return,

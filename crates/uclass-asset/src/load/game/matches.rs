@@ -175,7 +175,8 @@ impl<'a> Matches<'a> {
         let (part, mut removed) = (objects.archetype(object), outer.details().removed.iter());
         tree::is_inherited(objects, object)
             && outer.children().all(|child| Some(self.all[child.node].model) != part)
-            && removed
-                .all(|name| self.part_of(objects, model, ObjectName::from(name).lent()) != part)
+            && removed.all(|name| {
+                self.part_of(objects, model, tree::lend(&ObjectName::from(name))) != part
+            })
     }
 }

@@ -30,7 +30,7 @@ impl Moved {
             let Some(root) = matches.at_path(start).map(|found| found.object) else { continue };
             let members = HashMap::from_iter(Baselines::members(objects, root, |_| true));
             let (prefix, step) = (path_inside(start, ""), |outer, name: &str| {
-                matches.original_in(objects, outer, ObjectName::from(name).lent())
+                matches.original_in(objects, outer, tree::lend(&ObjectName::from(name)))
             });
             moved.roots.push(root);
             moved.objects.extend(state.moved.iter().filter_map(|(old, new)| {

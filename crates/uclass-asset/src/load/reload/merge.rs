@@ -192,7 +192,7 @@ impl<'a> Merge<'a> {
         for child in children.clone() {
             let (part, object) = (&self.new[child], self.object(&self.new[child]));
             // A name that the program has given stays.
-            let name = builder.objects().object_name(object).map(|name| name.lent());
+            let name = builder.objects().object_name(object).map(|name| tree::lend(&name));
             let name = name.filter(|&name| name != part.name);
             if name.is_some_and(|name| self.twin(child).is_none_or(|old| old.name == name)) {
                 renamed.push((child, object));

@@ -114,7 +114,7 @@ impl Part {
             node: node.copied(),
             outer,
             children: 0..0,
-            name: name.lent(),
+            name: tree::lend(&name),
             aliases: aliases.to_vec(),
             _texts: aliases.iter().map(|&alias| alias.into()).chain([name]).collect(),
             archetype: objects.archetype(draft)?,
