@@ -169,38 +169,48 @@ const _: () = {
             package: ::core::option::Option::Some("Armoury"),
             doc: "Anything that fires.",
             aliases: &["Gun"],
-            properties: &[
-                ::uclass::__private::property(::uclass::__private::PropertyDecl {
-                    name: "ammo",
-                    ty: ::uclass::TypeInfo::of::<u32>,
-                    offset: ::core::mem::offset_of!(Self, ammo),
-                    plain: ::uclass::__private::Probe::<u32>::PLAIN,
-                    flags: ::uclass::PropertyFlags::CONFIG
-                        .union(::uclass::PropertyFlags::SAVE_GAME),
-                    doc: "Rounds left.",
-                    category: "Ammo",
-                    range: ::core::option::Option::Some((
-                        0.0,
-                        ::core::primitive::f64::INFINITY,
-                    )),
-                    aliases: &["rounds"],
-                    ..::uclass::__private::PropertyDecl::BLANK
-                }),
-                ::uclass::__private::property(::uclass::__private::PropertyDecl {
-                    name: "spare",
-                    ty: ::uclass::TypeInfo::of::<Vec<Stack<Name>>>,
-                    offset: ::core::mem::offset_of!(Self, spare),
-                    plain: ::uclass::__private::Probe::<Vec<Stack<Name>>>::PLAIN,
-                    ..::uclass::__private::PropertyDecl::BLANK
-                }),
-                ::uclass::__private::property(::uclass::__private::PropertyDecl {
-                    name: "trigger",
-                    ty: ::uclass::TypeInfo::of::<Trigger>,
-                    offset: ::core::mem::offset_of!(Self, trigger),
-                    plain: ::uclass::__private::Probe::<Trigger>::PLAIN,
-                    ..::uclass::__private::PropertyDecl::BLANK
-                }),
-            ],
+            properties: const {
+                &[
+                    ::uclass::__private::property(::uclass::__private::PropertyDecl {
+                        name: "ammo",
+                        ty: ::uclass::TypeInfo::of::<u32>,
+                        offset: ::core::mem::offset_of!(Self, ammo),
+                        plain: ::uclass::__private::Plain::<
+                            u32,
+                        >::is_copy(::uclass::__private::Probe::<u32>::PLAIN),
+                        flags: ::uclass::PropertyFlags::CONFIG
+                            .union(::uclass::PropertyFlags::SAVE_GAME),
+                        doc: "Rounds left.",
+                        category: "Ammo",
+                        range: ::core::option::Option::Some((
+                            0.0,
+                            ::core::primitive::f64::INFINITY,
+                        )),
+                        aliases: &["rounds"],
+                        ..::uclass::__private::PropertyDecl::BLANK
+                    }),
+                    ::uclass::__private::property(::uclass::__private::PropertyDecl {
+                        name: "spare",
+                        ty: ::uclass::TypeInfo::of::<Vec<Stack<Name>>>,
+                        offset: ::core::mem::offset_of!(Self, spare),
+                        plain: ::uclass::__private::Plain::<
+                            Vec<Stack<Name>>,
+                        >::is_copy(
+                            ::uclass::__private::Probe::<Vec<Stack<Name>>>::PLAIN,
+                        ),
+                        ..::uclass::__private::PropertyDecl::BLANK
+                    }),
+                    ::uclass::__private::property(::uclass::__private::PropertyDecl {
+                        name: "trigger",
+                        ty: ::uclass::TypeInfo::of::<Trigger>,
+                        offset: ::core::mem::offset_of!(Self, trigger),
+                        plain: ::uclass::__private::Plain::<
+                            Trigger,
+                        >::is_copy(::uclass::__private::Probe::<Trigger>::PLAIN),
+                        ..::uclass::__private::PropertyDecl::BLANK
+                    }),
+                ]
+            },
             construct: ::uclass::__private::Probe::<Self>::CONSTRUCT,
             functions: [
                 ::uclass::__private::Probe::<Self>::METHODS,
@@ -396,12 +406,11 @@ const _: () = {
             ::uclass::__private::function(::uclass::__private::FunctionDecl {
                 name: "range",
                 doc: "How far it reaches.",
+                attributes: &[],
                 parameters: const { &[] },
                 returns: ::uclass::TypeInfo::of::<f32>,
                 invoke: |objects, object, given| {
-                    let object = ::uclass::__private::retype::<
-                        Weapon,
-                    >(object);
+                    let object = ::uclass::__private::retype::<Weapon>(object);
                     ::uclass::__private::call_ref(
                             objects,
                             object,
@@ -592,6 +601,7 @@ impl ::uclass::__private::OneUmethodsBlockWithFunctions for Weapon {
         ::uclass::__private::function(::uclass::__private::FunctionDecl {
             name: "reload",
             doc: "Fills the magazine.",
+            attributes: &[],
             parameters: const {
                 &[
                     ::uclass::__private::property(::uclass::__private::PropertyDecl {
@@ -641,19 +651,25 @@ const _: () = {
             overrides: &[
                 ::uclass::__private::FamilyOverride::of::<Turret, dyn WeaponHooks>(),
             ],
-            properties: &[
-                ::uclass::__private::property(::uclass::__private::PropertyDecl {
-                    name: "operator",
-                    ty: ::uclass::__private::adapted::<
-                        Option<Ipv4Addr>,
-                        AsText<Ipv4Addr>,
-                        _,
-                    >,
-                    offset: ::core::mem::offset_of!(Self, operator),
-                    plain: ::uclass::__private::Probe::<Option<Ipv4Addr>>::PLAIN,
-                    ..::uclass::__private::PropertyDecl::BLANK
-                }),
-            ],
+            properties: const {
+                &[
+                    ::uclass::__private::property(::uclass::__private::PropertyDecl {
+                        name: "operator",
+                        ty: ::uclass::__private::adapted::<
+                            Option<Ipv4Addr>,
+                            AsText<Ipv4Addr>,
+                            _,
+                        >,
+                        offset: ::core::mem::offset_of!(Self, operator),
+                        plain: ::uclass::__private::Plain::<
+                            Option<Ipv4Addr>,
+                        >::is_copy(
+                            ::uclass::__private::Probe::<Option<Ipv4Addr>>::PLAIN,
+                        ),
+                        ..::uclass::__private::PropertyDecl::BLANK
+                    }),
+                ]
+            },
             construct: ::uclass::__private::Probe::<Self>::CONSTRUCT,
             functions: [
                 ::uclass::__private::Probe::<Self>::METHODS,
@@ -903,6 +919,7 @@ const _: () = {
             ::uclass::__private::function(::uclass::__private::FunctionDecl {
                 name: "repair",
                 doc: "Returns the parts left over.",
+                attributes: &[],
                 parameters: const {
                     &[
                         ::uclass::__private::property(::uclass::__private::PropertyDecl {
@@ -915,9 +932,7 @@ const _: () = {
                 returns: ::uclass::TypeInfo::of::<u32>,
                 invoke: |objects, object, given| {
                     let parts: u32 = given.argument();
-                    let object = ::uclass::__private::retype::<
-                        ::uclass::Object,
-                    >(object);
+                    let object = ::uclass::__private::retype::<::uclass::Object>(object);
                     ::uclass::__private::call(
                             objects,
                             object,
