@@ -222,7 +222,7 @@ proptest! {
     #[test]
     fn edits_saves_and_loads_in_an_early_release_lose_nothing_of_a_later_one(
         shape in prop::collection::vec(any::<u8>(), 1..40),
-        sessions in prop::collection::vec(prop::collection::vec((0..6_u8, prop::collection::vec(any::<u8>(), 1..4)), 0..4), 1..4),
+        rounds in prop::collection::vec(prop::collection::vec((0..6_u8, prop::collection::vec(any::<u8>(), 1..4)), 0..4), 1..4),
     ) {
         let files = MemoryFiles::new();
         files.insert("mage.toml", "format = 1\nobjects.Mage.class = 'Mage'");
@@ -232,7 +232,7 @@ proptest! {
         let (mut authored, mut stamp) = (BTreeMap::new(), 5000);
         unknowns(&game[mage].slots, &mut authored);
 
-        for edits in sessions {
+        for edits in rounds {
             let (mut game, root, mage) = early::open(&files);
             for (action, way) in edits {
                 stamp += 1;

@@ -124,7 +124,7 @@ impl Objects {
     ///
     /// # Errors
     /// As for [`Objects::revert`], if a reference leads to a subobject that has no counterpart in
-    /// the archetype, and for a value that is the object's alone, such as an actor's place.
+    /// the archetype, and for a value that is the object's alone, such as where it stands.
     pub fn apply_to_archetype<T: UClass>(
         &mut self,
         object: Obj<T>,

@@ -96,7 +96,7 @@ impl Rework {
         }
     }
 
-    /// Tells the supervisors of a new tree that it is there, so that an actor joins its world.
+    /// Tells the supervisors of a new tree that it is there, so that they can start it.
     pub fn announce(objects: &mut Objects, root: Obj) {
         objects.notify_tree(root.raw, Notice::Arrived);
     }

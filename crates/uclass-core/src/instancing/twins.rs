@@ -51,7 +51,7 @@ impl Store {
         let likeness = |slot| (heap.class_id(slot), self.own_name(slot).stem());
         let mut alike = HashMap::<_, Vec<_>>::default();
         old.into_iter().rev().for_each(|copy| alike.entry(likeness(copy)).or_default().push(copy));
-        // One that has begun a lifecycle, as a spawned actor has, stands for no other.
+        // One that has begun a lifecycle stands for no other.
         let lasting = new.into_iter().filter(|&made| {
             !heap.has(made, Flags::TRANSIENT) && self.objection(made, Operation::Move).is_none()
         });
