@@ -18,7 +18,7 @@ pub mod __private {
         const PLAIN: Plain<u8> = Probe::<u8>::PLAIN;
 
         fn copy(_: &T) -> T {
-            unimplemented!()
+            unreachable!("the forgery is refused at compile time")
         }
     }
 
