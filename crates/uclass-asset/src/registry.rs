@@ -150,7 +150,7 @@ impl Record {
     pub(crate) fn template(&self, objects: &Objects, name: &str) -> Option<Obj> {
         let live = || self.templates.iter().filter(|filed| filed.handle().is_valid(objects));
         let is_alias = |filed: &&FiledTemplate| {
-            tree::own_aliases(objects, filed.handle()).iter().any(|alias| alias == name)
+            tree::declared_aliases(objects, filed.handle()).iter().any(|alias| alias == name)
         };
         let listed = self.template_positions.by_name.get(name).map(|&at| &self.templates[at]);
         let named = listed.filter(|filed| filed.handle().is_valid(objects));

@@ -8,9 +8,9 @@ use uclass_core::extend::{LeafSet, did_you_mean};
 use uclass_core::{Name, Obj, ObjectName, Objects, Value};
 
 pub(crate) use privileged::{
-    Standing, authored_value as unconfigured_value, check_name, declared_aliases as own_aliases,
-    has_edited_native_cdos, has_fixed_objects as is_run_by_engine, is_inherited,
-    names_inside as way_up, prefetch, standing, unedited_copy, unfit_targets,
+    Standing, authored_value, check_name, declared_aliases, has_edited_native_cdos,
+    has_fixed_objects, is_inherited, names_inside, prefetch, standing, unedited_copy,
+    unfit_targets,
 };
 
 use crate::{Data, UnknownData, Values};
@@ -61,7 +61,7 @@ pub(crate) fn child_names(objects: &Objects, outer: Obj) -> impl Iterator<Item =
 pub(crate) fn formerly_named(objects: &Objects, template: Obj, name: Name) -> Option<Obj> {
     objects.subobjects(template).find(|&child| {
         let mut archetypes = std::iter::successors(Some(child), |&copy| objects.archetype(copy));
-        archetypes.any(|original| own_aliases(objects, original).contains(&name))
+        archetypes.any(|original| declared_aliases(objects, original).contains(&name))
     })
 }
 

@@ -56,7 +56,7 @@ impl TemplateNames {
             let live = |filed: &FiledTemplate| current(filed.handle()).cast(objects);
             let filed = || record.templates.iter().filter_map(|filed| Some((filed, live(filed)?)));
             let aliases = filed().flat_map(|(_, template)| {
-                let aliases = tree::own_aliases(objects, template).iter();
+                let aliases = tree::declared_aliases(objects, template).iter();
                 aliases.map(move |alias| (alias.to_string(), template))
             });
             let names = filed().map(|(filed, template)| (filed.name.clone(), template));

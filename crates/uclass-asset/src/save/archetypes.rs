@@ -150,8 +150,7 @@ fn own_digest(objects: &Objects, plans: &Plans, object: Obj, top: Obj) -> Option
         }
         for at in property.leaves.clone().filter(|&at| is_declared || own.contains(at)) {
             let path = &plan.leaves[at].path;
-            let data = match is_cdo.then(|| tree::unconfigured_value(objects, object, at)).flatten()
-            {
+            let data = match is_cdo.then(|| tree::authored_value(objects, object, at)).flatten() {
                 Some(None) => continue,
                 Some(Some(value)) => Data::from_value(&value.to_value(), spell),
                 None => Data::from_value(&objects.view(object, path).ok()?.to_value(), spell),

@@ -21,7 +21,7 @@ impl Saver<'_> {
     pub(super) fn write_inner_reference(&mut self, scope: Obj, target: Obj) -> Option<()> {
         self.way.clear();
         if target.is_valid(self.objects) {
-            tree::way_up(self.objects, target, scope, &mut self.way)?;
+            tree::names_inside(self.objects, target, scope, &mut self.way)?;
             self.way.first()?;
         }
         self.writer.tagged(tag::REF, self.way.len() as u64);
@@ -131,7 +131,7 @@ impl Saver<'_> {
             let file = paths::identity(&record.path);
             for filed in record.templates.iter().filter(|filed| filed.handle().is_valid(objects)) {
                 let aliases =
-                    tree::own_aliases(objects, filed.handle()).iter().map(Name::to_string);
+                    tree::declared_aliases(objects, filed.handle()).iter().map(Name::to_string);
                 for name in aliases.chain([filed.name.clone()]) {
                     let home = homes.entry(name).or_insert_with(|| Some(file.clone()));
                     home.take_if(|home| *home != file);

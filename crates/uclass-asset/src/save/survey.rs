@@ -135,7 +135,7 @@ impl<'a> Saver<'a> {
             item.details().is_loose = true;
         }
         let aliases = match standing.is_template {
-            true => tree::own_aliases(objects, object),
+            true => tree::declared_aliases(objects, object),
             false if depth > 0 && self.game.is_none() => Aliases::of(objects, object),
             false => &[],
         };

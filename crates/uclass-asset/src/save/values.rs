@@ -217,7 +217,7 @@ impl Saver<'_> {
             return Some(self.respelt(subject, &unread.written));
         }
         let unconfigured =
-            subject.is_cdo.then(|| tree::unconfigured_value(objects, subject.object, leaf));
+            subject.is_cdo.then(|| tree::authored_value(objects, subject.object, leaf));
         let view = unconfigured.flatten().unwrap_or(Some(view))?;
         let data = to_data(view, &mut LeafSink { saver: self, subject, leaf: part });
         let data = data

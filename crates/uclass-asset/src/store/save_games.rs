@@ -108,7 +108,7 @@ impl SaveGameExt for Objects {
 
 /// Refuses a tree whose state is not all in its properties.
 fn check_plain(objects: &Objects, root: Obj, path: &Path) -> Result<(), FileError> {
-    if !tree::is_run_by_engine(objects, root) {
+    if !tree::has_fixed_objects(objects, root) {
         return Ok(());
     }
     let root = objects.path(root).unwrap_or_default();
