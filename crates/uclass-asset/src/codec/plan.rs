@@ -22,6 +22,8 @@ pub(crate) struct Plan {
     pub(crate) staged: RefCell<Vec<Option<OwnedValue>>>,
     /// The leaves that are not saved.
     pub(crate) transient: Vec<usize>,
+    /// The properties that can name something which fails only when the program uses it.
+    pub(crate) with_late_targets: Vec<usize>,
     /// The classes of the lineage that have a version, bases first.
     pub(crate) versions: Vec<Version>,
 }
@@ -67,6 +69,9 @@ impl Plan {
             staged: vec![None; leaves.len()].into(),
             leaves,
             transient: transient.flat_map(|property| property.leaves.clone()).collect(),
+            with_late_targets: (0..properties.len())
+                .filter(|&at| privileged::has_late_targets(properties[at].info.ty()))
+                .collect(),
             versions: privileged::class_versions(objects, class).into_iter().map(version).collect(),
             properties,
         }
@@ -88,6 +93,11 @@ impl Plans {
         let class = objects.class_info_of(object)?;
         let known = self.0.borrow().get(class.index()).cloned().flatten();
         Some(known.unwrap_or_else(|| self.add(objects, class)))
+    }
+
+    /// Whether any class that has been met has [such properties](Plan::with_late_targets).
+    pub(crate) fn have_late_targets(&self) -> bool {
+        self.0.borrow().iter().flatten().any(|plan| !plan.with_late_targets.is_empty())
     }
 
     #[cold]

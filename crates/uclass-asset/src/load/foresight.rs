@@ -9,6 +9,7 @@ use super::faults::Faults;
 use super::files::Entry;
 use super::gather::ParsedFile;
 use super::resolver::Resolver;
+use super::trees::Tree;
 use crate::codec::{Lookup, NameLookup};
 use crate::document::keys;
 use crate::hash::{HashMap, HashSet};
@@ -29,27 +30,37 @@ impl<'a> Foresight<'a> {
     }
 
     /// Checks what an entry and those inside it have set in their objects.
-    pub(super) fn check(&self, objects: &Objects, entry: Entry, object: Obj) {
-        let (plan, pins) = (self.resolver.plans.of(objects, object), objects.pinned_leaves(object));
-        for (plan, pins) in plan.iter().zip(pins) {
-            let set = plan
-                .properties
-                .iter()
-                .filter(|member| member.leaves.clone().any(|at| pins.contains(at)));
-            for property in set {
-                let (name, table) = (&property.name, entry.packed().values_key(entry.node));
-                let report = &|fault: String| {
-                    let place = [entry.path().keys(), keys(&[table, name])].concat();
-                    let message = format!("{}, `{name}`: {fault}", entry.path());
-                    self.faults.report_in(Severity::Error, entry.file, place, message);
-                };
-                let value = objects.view(object, &property.path).expect("the plan is the object's");
-                self.check_value(objects, value, report);
-            }
-        }
+    pub(super) fn check_definition(&self, objects: &Objects, entry: Entry, object: Obj) {
+        self.check_object(objects, entry, object);
         for child in entry.children() {
             let inner = self.resolver.child(objects, object, child.name());
-            inner.inspect(|&inner| self.check(objects, child, inner));
+            inner.inspect(|&inner| self.check_definition(objects, child, inner));
+        }
+    }
+
+    /// The same for a tree whose objects have their values, and so their plans.
+    pub(super) fn check_tree(&self, objects: &Objects, Tree { file, made, .. }: &Tree) {
+        if self.resolver.plans.have_late_targets() {
+            for &(node, object) in made {
+                self.check_object(objects, file.entry(node), object);
+            }
+        }
+    }
+
+    fn check_object(&self, objects: &Objects, entry: Entry, object: Obj) {
+        let Some(plan) = self.resolver.plans.of(objects, object) else { return };
+        let is_pinned =
+            |leaf| objects.pinned_leaves(object).is_some_and(|pins| pins.contains(leaf));
+        let suspects = plan.with_late_targets.iter().map(|&at| &plan.properties[at]);
+        for property in suspects.filter(|property| property.leaves.clone().any(is_pinned)) {
+            let (name, table) = (&property.name, entry.packed().values_key(entry.node));
+            let report = &|fault: String| {
+                let place = [entry.path().keys(), keys(&[table, name])].concat();
+                let message = format!("{}, `{name}`: {fault}", entry.path());
+                self.faults.report_in(Severity::Error, entry.file, place, message);
+            };
+            let value = objects.view(object, &property.path).expect("the plan is the object's");
+            self.check_value(objects, value, report);
         }
     }
 

@@ -234,10 +234,10 @@ impl<'a> Loader<'a> {
     fn look_ahead(&self, objects: &mut Objects, request: &Request) {
         let foresight = Foresight::new(self.resolver, self.faults);
         for definition in &self.resolver.definitions.all {
-            foresight.check(objects, definition.entry, definition.template.get());
+            foresight.check_definition(objects, definition.entry, definition.template.get());
         }
         for tree @ Tree { file, .. } in &self.trees {
-            foresight.check(objects, file.entry(0), file.root.get());
+            foresight.check_tree(objects, tree);
             tree.review(objects, self.faults, making_of(file, request));
         }
     }

@@ -62,14 +62,19 @@ struct Arguments(fn() -> &'static TypeInfo);
 
 impl crate::extend::Attribute for Arguments {}
 
+/// If the type is an event: that of its arguments.
+pub(super) fn event_arguments(ty: &TypeInfo) -> Option<&'static TypeInfo> {
+    let Shape::Struct { fields: [authored, ..], .. } = ty.shape else { return None };
+    authored.attribute().map(|Arguments(arguments)| arguments())
+}
+
 /// If the value is an event: the target of each authored binding that it cannot call, and why.
 pub(super) fn unfit_bindings(objects: &Objects, value: View<'_>) -> Vec<(Obj, String)> {
-    let Shape::Struct { fields: [authored, ..], .. } = value.ty().shape else { return Vec::new() };
-    let Some(Arguments(arguments)) = authored.attribute() else { return Vec::new() };
+    let Some(arguments) = event_arguments(value.ty()) else { return Vec::new() };
     let unfit = |binding: &Binding| {
         let target = binding.target.upgrade(objects)?;
         let class = objects.class_info_of(target)?.native;
-        let error = fitting_type(arguments(), class, &binding.function.to_string()).err()?;
+        let error = fitting_type(arguments, class, &binding.function.to_string()).err()?;
         Some((target, error.to_string()))
     };
     value.member(0).downcast::<Vec<Binding>>().into_iter().flatten().filter_map(unfit).collect()

@@ -12,4 +12,4 @@ pub use info::{
     function, returned,
 };
 pub use interface::{Interface, UInterface};
-pub use targets::unfit_targets;
+pub use targets::{has_late_targets, unfit_targets};

@@ -27,7 +27,7 @@ pub use unchecked::{
 };
 
 pub use crate::edits::Rework;
-pub use crate::functions::unfit_targets;
+pub use crate::functions::{has_late_targets, unfit_targets};
 pub use crate::hooks::{check_depth, nest};
 pub use crate::naming::check_spelling as check_name;
 pub use crate::slots::CacheHint;
