@@ -68,13 +68,18 @@ impl Instances {
 
     /// Notes that `content` has been saved to `path`. `saved` has the object of each entry in turn,
     /// starting with the root, unless there is none.
-    pub(crate) fn note_saved(objects: &mut Objects, path: &str, content: Vec<u8>, saved: Vec<Obj>) {
+    pub(crate) fn note_saved(
+        objects: &mut Objects,
+        path: &str,
+        content: Arc<Vec<u8>>,
+        saved: Vec<Obj>,
+    ) {
         let (Some(&root), file) = (saved.first(), paths::identity(path)) else { return };
         let all = &mut objects.resource_mut::<Instances>().all;
         let earlier = all.iter().rfind(|one| one.root == root);
         let (gaps, making) = earlier.map(|one| (one.gaps.clone(), one.making)).unwrap_or_default();
         all.retain(|one| one.root != root || one.file != file);
-        let (content, saved) = (Arc::new(content), saved.into_iter().enumerate().collect());
+        let saved = saved.into_iter().enumerate().collect();
         Instances::add(objects, Instance { file, root, content, objects: saved, gaps, making });
     }
 

@@ -63,6 +63,11 @@ impl Checksum {
     pub fn of(content: &[u8]) -> Checksum {
         Checksum(crc32fast::hash(content))
     }
+
+    /// The same, at no cost, for a binary file that is known to be whole.
+    pub(crate) fn of_binary(content: &[u8]) -> Checksum {
+        Checksum(crate::binary::checksum(content))
+    }
 }
 
 /// Which of a file's contents the store knows, so that a save drops no other.

@@ -1,5 +1,7 @@
 //! The header that tells a whole file of a known version from anything else.
 
+use crc32fast::Hasher;
+
 use crate::limits::FORMAT_VERSION;
 
 /// As in PNG, the bytes around the letters show a transfer that took the file for text.
@@ -21,6 +23,16 @@ fn number_at<const N: usize>(file: &[u8], offset: usize) -> Option<[u8; N]> {
 
 fn version(file: &[u8]) -> Option<u32> {
     number_at(file, 8).filter(|_| file.starts_with(&MAGIC)).map(u32::from_le_bytes)
+}
+
+/// The CRC-32 of a whole file that has been sealed or checked. It reads only the header.
+pub(crate) fn checksum(file: &[u8]) -> u32 {
+    let (header, body) = file.split_at(HEADER_BYTES);
+    let of_body = u32::from_le_bytes(number_at(header, 20).unwrap_or_default());
+    let mut whole = Hasher::new();
+    whole.update(header);
+    whole.combine(&Hasher::new_with_initial_len(of_body, body.len() as u64));
+    whole.finalize()
 }
 
 pub(crate) fn check_not_newer(file: &[u8]) -> Result<(), String> {

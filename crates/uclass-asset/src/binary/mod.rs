@@ -11,7 +11,7 @@ mod scan;
 mod wire;
 mod writer;
 
-pub(crate) use container::check_not_newer;
+pub(crate) use container::{check_not_newer, checksum};
 pub(crate) use cursor::Cursor;
 pub(crate) use packed::Packed;
 pub(crate) use wire::{FileId, KeyCache, NAN_PREFIX, NameCode, tag};

@@ -87,16 +87,20 @@ impl ParsedFile {
     fn of_bytes(path: &str, format: Format, bytes: Vec<u8>) -> Result<ParsedFile, FileError> {
         let file = format.twin_of(path);
         check_size(bytes.len(), MAX_FILE_BYTES).map_err(|fault| FileError::about(&file, fault))?;
-        let checksum = Checksum::of(&bytes);
-        let (packed, locate) = match format {
+        let (packed, checksum, locate) = match format {
             Format::Binary => {
-                (Packed::parse(bytes).map_err(|fault| FileError::about(&file, fault))?, None)
+                let packed =
+                    Packed::parse(bytes).map_err(|fault| FileError::about(&file, fault))?;
+                let checksum = Checksum::of_binary(&packed.content());
+                (packed, checksum, None)
             }
             Format::Text => {
-                let text = text::decode(&file, &bytes)?.into_owned();
+                let (text, checksum) =
+                    (text::decode(&file, &bytes)?.into_owned(), Checksum::of(&bytes));
                 drop(bytes);
                 let packed = Packed::of(&file, &text::parse(&file, &text)?)?;
-                (packed, Some(Arc::new(move |faults| text::locate(&text, faults)) as Locate))
+                let locate: Locate = Arc::new(move |faults| text::locate(&text, faults));
+                (packed, checksum, Some(locate))
             }
         };
         Ok(ParsedFile { stored: Some((file, checksum)), ..ParsedFile::new(path, packed, locate) })

@@ -1,6 +1,7 @@
 //! The steps of saving a file, in order: what it is to hold, its bytes, and the store's record of it.
 
 use std::hash::Hash;
+use std::sync::Arc;
 
 use uclass_core::{Class, Obj, Objects};
 
@@ -30,7 +31,7 @@ pub(crate) fn save(objects: &mut Objects, save: &Save) -> Result<(), FileError> 
     let mut record =
         contents(objects, &path, save).map_err(|fault| FileError::about(&path, fault))?;
     let Encoded { bytes, saved, unsaved } = encode(objects, &path, &record);
-    let bytes = bytes?;
+    let bytes = Arc::new(bytes?);
     // A config that is wrong has been reported where it was loaded.
     let redirects = CoreRedirects::of(objects).unwrap_or_default();
     let class = |name: &str| objects.find_class(name).ok();
@@ -60,7 +61,7 @@ pub(crate) fn save(objects: &mut Objects, save: &Save) -> Result<(), FileError> 
         places = Some(finder.into_places());
         renames
     };
-    let checksum = store_over(source, &path, &old, bytes.clone(), &mut find_renames, &same_class)?;
+    let checksum = store_over(source, &path, &old, &bytes, &mut find_renames, &same_class)?;
     places.into_iter().for_each(|places| places.remember(objects, &record));
     Instances::note_saved(objects, &path, bytes, saved);
     if record.stored.as_ref().is_none_or(|(stored, _)| *stored == path) {

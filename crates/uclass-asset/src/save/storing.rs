@@ -1,6 +1,7 @@
 //! Putting a file's content in place of what was there.
 
 use std::io;
+use std::sync::Arc;
 
 use super::renames_by_alias;
 use crate::binary::{Packed, check_not_newer};
@@ -22,7 +23,7 @@ pub(super) fn store(source: &dyn FileSource, path: &str, binary: Vec<u8>) -> Res
     let by_alias: FindRenames =
         &mut |old, new| old.map(|old| renames_by_alias(old, new)).unwrap_or_default();
     let old = old_content(source, path)?;
-    store_over(source, path, &old, binary, by_alias, &|old, new| old == new).map(drop)
+    store_over(source, path, &old, &binary.into(), by_alias, &|old, new| old == new).map(drop)
 }
 
 /// As `store`, where `old` has been read already. It returns the checksum of what it wrote.
@@ -30,17 +31,19 @@ pub(super) fn store_over(
     source: &dyn FileSource,
     path: &str,
     old: &[u8],
-    binary: Vec<u8>,
+    binary: &Arc<Vec<u8>>,
     find_renames: FindRenames<'_>,
     same_class: SameClass<'_>,
 ) -> Result<Checksum, FileError> {
     if Format::of(path)? == Format::Binary {
         check_not_newer(old).map_err(|fault| not_replaced(FileError::about(path, fault), path))?;
-        return write(source, path, &binary);
+        return write(source, path, binary).map(|()| Checksum::of_binary(binary));
     }
-    let document =
-        Packed::parse(binary).map_err(|fault| FileError::about(path, fault))?.to_document();
-    write(source, path, text_over(path, old, &document, find_renames, same_class)?.as_bytes())
+    let document = Packed::parse(Arc::clone(binary))
+        .map_err(|fault| FileError::about(path, fault))?
+        .to_document();
+    let text = text_over(path, old, &document, find_renames, same_class)?;
+    write(source, path, text.as_bytes()).map(|()| Checksum::of(text.as_bytes()))
 }
 
 pub(crate) fn write_document(
@@ -89,10 +92,8 @@ fn not_replaced(error: FileError, path: &str) -> FileError {
     )
 }
 
-fn write(source: &dyn FileSource, path: &str, bytes: &[u8]) -> Result<Checksum, FileError> {
+fn write(source: &dyn FileSource, path: &str, bytes: &[u8]) -> Result<(), FileError> {
     check_size(bytes.len(), MAX_FILE_BYTES).map_err(|fault| FileError::about(path, fault))?;
     let written = source.write(path, bytes);
-    written
-        .map_err(|error| FileError::about(path, format_args!("cannot write the file: {error}")))?;
-    Ok(Checksum::of(bytes))
+    written.map_err(|error| FileError::about(path, format_args!("cannot write the file: {error}")))
 }
