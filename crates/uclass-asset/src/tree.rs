@@ -9,7 +9,7 @@ use uclass_core::{Name, Obj, ObjectName, Objects, Value};
 
 pub(crate) use privileged::{
     Standing, authored_value, check_name, declared_aliases, has_edited_native_cdos,
-    has_fixed_objects, is_inherited, names_inside, prefetch, standing, unedited_copy,
+    has_fixed_objects, is_inherited, leaf_values, names_inside, prefetch, standing, unedited_copy,
     unfit_targets,
 };
 

@@ -22,7 +22,7 @@ pub(crate) struct Cursor<'a> {
     file: FileId,
     pub(super) fault: Option<Box<str>>,
     /// The length of the strings that were named so far, which a small file could make huge.
-    spelt: usize,
+    spelt: u64,
 }
 
 impl<'a> Cursor<'a> {
@@ -51,6 +51,13 @@ impl<'a> Cursor<'a> {
     #[inline]
     pub(crate) fn go_to(&mut self, position: &'a [u8]) {
         (self.rest, self.spelt) = (position, 0);
+    }
+
+    /// Goes to the end of the checked value whose tag lies before `start`.
+    #[cold]
+    pub(crate) fn skip_from(&mut self, start: &'a [u8], tag: u8) {
+        self.go_to(start);
+        self.skip(tag);
     }
 
     #[inline]
@@ -143,8 +150,8 @@ impl<'a> Cursor<'a> {
         let Some(string) = self.strings.get(id as usize) else {
             return self.malformed("it names a string that it lacks");
         };
-        self.spelt += string.len();
-        if self.spelt > MAX_FILE_BYTES { self.fail(TOO_MUCH_SPELT) } else { id }
+        self.spelt += string.len() as u64;
+        if self.spelt > MAX_FILE_BYTES as u64 { self.fail(TOO_MUCH_SPELT) } else { id }
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -248,7 +255,7 @@ impl<'a> Cursor<'a> {
         let mut scanner =
             Scanner { strings: self.strings, spelt: self.spelt, on_file, fault: None };
         match (pass(&mut scanner, self.rest), scanner.fault) {
-            (Some(_), _) if scanner.spelt > MAX_FILE_BYTES => self.fail(TOO_MUCH_SPELT),
+            (Some(_), _) if scanner.spelt > MAX_FILE_BYTES as u64 => self.fail(TOO_MUCH_SPELT),
             (Some(rest), _) => (self.rest, self.spelt) = (rest, scanner.spelt),
             (None, Some(fault)) => self.fail(fault),
             (None, None) => self.malformed(CUT_OFF),

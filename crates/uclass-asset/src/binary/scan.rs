@@ -9,7 +9,7 @@ use crate::limits::{MAX_VALUE_DEPTH, too_deep_value};
 pub(super) struct Scanner<'a> {
     pub(super) strings: &'a [Box<str>],
     /// The length of the strings that were named.
-    pub(super) spelt: usize,
+    pub(super) spelt: u64,
     /// Hears of each file that a reference names.
     pub(super) on_file: &'a mut dyn FnMut(u32),
     /// Why a function returned `None`, unless the bytes ended too early.
@@ -24,10 +24,15 @@ pub(super) fn uint(bytes: &[u8]) -> Option<(u64, &[u8])> {
         [low, high @ ..0x80, rest @ ..] => {
             Some((u64::from(low & 0x7f) | u64::from(*high) << 7, rest))
         }
+        [low, middle, high @ ..0x80, rest @ ..] => {
+            let upper = u64::from(middle & 0x7f) | u64::from(*high) << 7;
+            Some((u64::from(low & 0x7f) | upper << 7, rest))
+        }
         _ => long_uint(bytes),
     }
 }
 
+#[cold]
 fn long_uint(bytes: &[u8]) -> Option<(u64, &[u8])> {
     let mut number = 0;
     for (at, &byte) in bytes.iter().enumerate().take(10) {
@@ -50,73 +55,99 @@ impl Scanner<'_> {
     fn name_string(&mut self, id: u64) -> Option<()> {
         let string = usize::try_from(id).ok().and_then(|id| self.strings.get(id));
         let Some(string) = string else { return self.malformed("it names a string that it lacks") };
-        self.spelt = self.spelt.saturating_add(string.len());
+        self.spelt += string.len() as u64;
         Some(())
     }
 
-    /// A table's keys and values, which lie inside `depth` lists and tables.
+    /// A number of things that follow, each at least a byte long.
     #[inline(always)]
+    fn count<'b>(&mut self, bytes: &'b [u8]) -> Option<(usize, &'b [u8])> {
+        match uint(bytes)? {
+            (count, rest) if count <= rest.len() as u64 => Some((count as usize, rest)),
+            _ => self.malformed("a length is beyond its end"),
+        }
+    }
+
+    #[cold]
+    fn too_deep<T>(&mut self) -> Option<T> {
+        self.fault = Some(too_deep_value());
+        None
+    }
+
+    /// A value that lies inside `depth` lists and tables. Numbers, which most are, take no call.
+    #[inline(always)]
+    pub(super) fn value<'b>(&mut self, tag: u8, bytes: &'b [u8], depth: usize) -> Option<&'b [u8]> {
+        if tag == tag::F32 {
+            return bytes.get(4..);
+        }
+        match tag {
+            tag::INT => Some(uint(bytes)?.1),
+            tag::NONE | tag::FALSE | tag::TRUE => Some(bytes),
+            tag::F64 => bytes.get(8..),
+            tag::TEXT => self.text(bytes),
+            tag::REF => self.path(bytes),
+            tag::REF_IN_FILE => self.reference_in_file(bytes),
+            tag::LIST | tag::TABLE | tag::F32_LIST if depth >= MAX_VALUE_DEPTH => self.too_deep(),
+            tag::LIST => self.list(bytes, depth + 1),
+            tag::TABLE => self.table(bytes, depth + 1),
+            tag::F32_LIST => {
+                let (count, floats) = self.count(bytes)?;
+                floats.get(count.checked_mul(4)?..)
+            }
+            _ => self.malformed("a value has an unknown tag"),
+        }
+    }
+
+    /// A table's keys and values, which lie inside `depth` lists and tables.
+    #[inline(never)]
     pub(super) fn table<'b>(&mut self, mut bytes: &'b [u8], depth: usize) -> Option<&'b [u8]> {
         loop {
             let (key, rest) = uint(bytes)?;
             let Some(id) = key.checked_sub(1) else { return Some(rest) };
             self.name_string(id)?;
-            bytes = self.value(*rest.first()?, &rest[1..], depth)?;
+            let (&tag, rest) = rest.split_first()?;
+            bytes = self.value(tag, rest, depth)?;
         }
     }
 
-    /// Numbers, of which lists are full, take no call.
-    #[inline(always)]
-    pub(super) fn value<'b>(&mut self, tag: u8, bytes: &'b [u8], depth: usize) -> Option<&'b [u8]> {
-        match tag {
-            tag::F32 => bytes.get(4..),
-            tag::INT => Some(uint(bytes)?.1),
-            _ => self.other(tag, bytes, depth),
+    #[inline(never)]
+    fn list<'b>(&mut self, bytes: &'b [u8], depth: usize) -> Option<&'b [u8]> {
+        let (count, mut bytes) = self.count(bytes)?;
+        for _ in 0..count {
+            let (&tag, rest) = bytes.split_first()?;
+            bytes = self.value(tag, rest, depth)?;
         }
+        Some(bytes)
     }
 
-    fn other<'b>(&mut self, tag: u8, mut bytes: &'b [u8], depth: usize) -> Option<&'b [u8]> {
-        match tag {
-            tag::LIST | tag::TABLE | tag::F32_LIST if depth >= MAX_VALUE_DEPTH => {
-                self.fault = Some(too_deep_value());
-                return None;
+    #[inline(never)]
+    fn text<'b>(&mut self, bytes: &'b [u8]) -> Option<&'b [u8]> {
+        let (len, bytes) = self.count(bytes)?;
+        let (text, rest) = bytes.split_at(len);
+        let is_valid = text.is_ascii() || str::from_utf8(text).is_ok();
+        if is_valid { Some(rest) } else { self.malformed("a text is not UTF-8") }
+    }
+
+    #[inline(never)]
+    fn reference_in_file<'b>(&mut self, bytes: &'b [u8]) -> Option<&'b [u8]> {
+        let (file, rest) = uint(bytes)?;
+        self.name_string(file)?;
+        (self.on_file)(file as u32);
+        self.path(rest)
+    }
+
+    #[inline(never)]
+    fn path<'b>(&mut self, bytes: &'b [u8]) -> Option<&'b [u8]> {
+        let (count, mut bytes) = self.count(bytes)?;
+        for _ in 0..count {
+            let (stem, rest) = uint(bytes)?;
+            self.name_string(stem)?;
+            let (number, rest) = uint(rest)?;
+            if number > u32::MAX.into() {
+                return self.malformed("a number is too large");
             }
-            tag::NONE | tag::FALSE | tag::TRUE => return Some(bytes),
-            tag::F64 => return bytes.get(8..),
-            tag::TABLE => return self.table(bytes, depth + 1),
-            tag::REF_IN_FILE => {
-                let (file, rest) = uint(bytes)?;
-                self.name_string(file)?;
-                (self.on_file)(file as u32);
-                bytes = rest;
-            }
-            tag::TEXT | tag::F32_LIST | tag::REF | tag::LIST => {}
-            _ => return self.malformed("a value has an unknown tag"),
+            bytes = rest;
         }
-        let (count, mut bytes) = uint(bytes)?;
-        let Some(count) = usize::try_from(count).ok().filter(|&count| count <= bytes.len()) else {
-            return self.malformed("a length is beyond its end");
-        };
-        match tag {
-            tag::TEXT if bytes[..count].is_ascii() || str::from_utf8(&bytes[..count]).is_ok() => {
-                Some(&bytes[count..])
-            }
-            tag::TEXT => self.malformed("a text is not UTF-8"),
-            tag::F32_LIST => bytes.get(count.checked_mul(4)?..),
-            tag::LIST => (0..count)
-                .try_fold(bytes, |bytes, _| self.value(*bytes.first()?, &bytes[1..], depth + 1)),
-            _ => {
-                for _ in 0..count {
-                    let (stem, rest) = uint(bytes)?;
-                    self.name_string(stem)?;
-                    let (number, rest) = uint(rest)?;
-                    bytes = rest;
-                    u32::try_from(number)
-                        .ok()
-                        .or_else(|| self.malformed("a number is too large"))?;
-                }
-                Some(bytes)
-            }
-        }
+        Some(bytes)
     }
 }

@@ -11,25 +11,32 @@ pub(crate) const NAN_PREFIX: &str = "nan:0x";
 pub(crate) struct FileId(u32);
 
 /// Remembers the number that one text has in the file that it was last met in.
-#[derive(Default)]
-pub(crate) struct KeyCache(Cell<Option<(FileId, u32)>>);
+pub(crate) struct KeyCache(Cell<(FileId, u32)>);
 
 impl KeyCache {
     #[inline(always)]
     pub(crate) fn get(&self, file: FileId) -> Option<u32> {
-        self.0.get().filter(|&(known, _)| known == file).map(|(_, id)| id)
+        let (known, id) = self.0.get();
+        (known == file).then_some(id)
     }
 
     pub(crate) fn set(&self, file: FileId, id: u32) {
-        self.0.set(Some((file, id)));
+        self.0.set((file, id));
     }
 }
 
-/// A new one. The numbers come round again, but not within one load or save.
+impl Default for KeyCache {
+    fn default() -> Self {
+        KeyCache(Cell::new((FileId(0), 0)))
+    }
+}
+
+/// A new one. The numbers are odd, so that zero is no file's. They come round again, but not within one
+/// load or save.
 impl Default for FileId {
     fn default() -> Self {
-        static NEXT: AtomicU32 = AtomicU32::new(0);
-        FileId(NEXT.fetch_add(1, Ordering::Relaxed))
+        static NEXT: AtomicU32 = AtomicU32::new(1);
+        FileId(NEXT.fetch_add(2, Ordering::Relaxed))
     }
 }
 

@@ -23,7 +23,6 @@ pub(crate) struct Decoder<'a> {
     /// Something names an object or a class that the load has yet to make.
     pub(crate) is_pending: bool,
     has_redirects: bool,
-    depth: usize,
 }
 
 pub(crate) struct Note {
@@ -52,14 +51,7 @@ impl<'a> Decoder<'a> {
     #[inline]
     pub(crate) fn new(names: &'a impl NameLookup) -> Self {
         let has_redirects = names.redirects().renames_properties();
-        Decoder {
-            names,
-            notes: Vec::new(),
-            is_partial: false,
-            is_pending: false,
-            has_redirects,
-            depth: 0,
-        }
+        Decoder { names, notes: Vec::new(), is_partial: false, is_pending: false, has_redirects }
     }
 
     /// One that has noted nothing yet.
@@ -95,7 +87,14 @@ impl<'a> Decoder<'a> {
         read: impl FnOnce(&mut Self) -> Decoded,
     ) -> Decoded {
         let known = self.notes.len();
-        match read(self) {
+        let outcome = read(self);
+        self.placed(outcome, known, key)
+    }
+
+    /// The end of `inside`, where there were `known` notes at its start.
+    #[inline(always)]
+    fn placed(&mut self, outcome: Decoded, known: usize, key: impl FnOnce() -> Key) -> Decoded {
+        match outcome {
             Ok(()) if self.notes.len() == known => Ok(()),
             outcome => self.place_notes(outcome, known, key()),
         }
@@ -135,39 +134,48 @@ impl<'a> Decoder<'a> {
             (tag::REF, &Kind::Obj(class)) => {
                 Ok(target.set(Scalar::Ref(self.object(tag, cursor, class)))?)
             }
-            (tag::F32_LIST, _) if layout.is_all_floats(tag, cursor) => {
-                let count = cursor.count();
-                let (floats, rest) = cursor.position().split_at(4 * count);
-                cursor.go_to(rest);
-                Ok(target.set_bytes(floats)?)
+            _ => {
+                let start = cursor.position();
+                self.any_value(tag, cursor, target, layout)
+                    .inspect_err(|_| cursor.skip_from(start, tag))
             }
-            _ => self.guarded_value(tag, cursor, target, layout),
         }
     }
 
-    fn guarded_value(
+    /// It only chooses, so that no value pays for the registers and the stack of another's method.
+    #[inline(never)]
+    fn any_value(
         &mut self,
         tag: u8,
         cursor: &mut Cursor<'_>,
         target: ViewMut<'_>,
         layout: &Layout,
     ) -> Decoded {
-        let start = cursor.position();
-        self.depth += 1;
-        // Boxes and newtypes nest types without nesting the data.
-        let outcome = match self.depth > 4 * MAX_VALUE_DEPTH {
-            true => self.refuse(Severity::Error, too_deep_value()),
-            false => self.any_value(tag, cursor, target, layout),
-        };
-        self.depth -= 1;
-        outcome.inspect_err(|_| {
-            cursor.go_to(start);
-            cursor.skip(tag);
-        })
+        let is_list = matches!(tag, tag::LIST | tag::F32_LIST);
+        match layout.kind {
+            // Options and newtypes nest types without nesting the data.
+            _ if layout.depth >= 4 * MAX_VALUE_DEPTH => self.too_deep(),
+            Kind::Name if tag == tag::TEXT => name(cursor, target, layout),
+            Kind::Option(_) => self.option(tag, cursor, target, layout),
+            Kind::Array(..) | Kind::List(_) | Kind::Set(_) if is_list => {
+                self.list(tag, cursor, target, layout)
+            }
+            Kind::Map(..) if is_list => self.pairs(tag, cursor, target, layout),
+            Kind::Map(..) if tag == tag::TABLE => self.keyed(cursor, target, layout),
+            Kind::Struct(_) => self.fields(tag, cursor, target, (layout, None)),
+            Kind::Enum(_) if tag == tag::TEXT => self.bare_variant(cursor, target, layout),
+            Kind::Enum(_) if tag == tag::TABLE => self.variant(cursor, target, layout),
+            _ => self.scalar(tag, cursor, target, layout),
+        }
     }
 
-    #[inline]
-    fn any_value(
+    #[cold]
+    fn too_deep(&mut self) -> Decoded {
+        self.refuse(Severity::Error, too_deep_value())
+    }
+
+    #[inline(never)]
+    fn scalar(
         &mut self,
         tag: u8,
         cursor: &mut Cursor<'_>,
@@ -176,38 +184,16 @@ impl<'a> Decoder<'a> {
     ) -> Decoded {
         let scalar = match (&layout.kind, tag) {
             (Kind::Bool, tag::TRUE | tag::FALSE) => Scalar::Bool(tag == tag::TRUE),
-            (Kind::Int { .. }, _) => Scalar::Int(self.integer(&cursor.tagged_data(tag))?),
-            (Kind::F32, _) => Scalar::F32(self.f32(&cursor.tagged_data(tag))?),
             (Kind::F64, tag::F32) => Scalar::F64(shortest(cursor.f32())),
             (Kind::F64, tag::F64) => Scalar::F64(without_payload(cursor.f64())),
+            (Kind::Int { .. }, _) => Scalar::Int(self.integer(&cursor.tagged_data(tag))?),
+            (Kind::F32, _) => Scalar::F32(self.f32(&cursor.tagged_data(tag))?),
             (Kind::F64, _) => Scalar::F64(self.f64(&cursor.tagged_data(tag))?),
-            (Kind::Char | Kind::String | Kind::Name | Kind::Soft(_), tag::TEXT) => {
-                Scalar::Text(cursor.text())
-            }
+            (Kind::Char | Kind::String | Kind::Soft(_), tag::TEXT) => Scalar::Text(cursor.text()),
             (Kind::Class(_), tag::TEXT) => return self.class(cursor.text(), target),
             (Kind::Obj(_) | Kind::Weak(_), tag::NONE) => Scalar::Ref(Obj::null()),
             (&Kind::Obj(class) | &Kind::Weak(class), tag::REF | tag::REF_IN_FILE) => {
-                return Ok(target.set(Scalar::Ref(self.object(tag, cursor, class)))?);
-            }
-            (Kind::Option(_), tag::NONE) => return Ok(target.set_none()?),
-            (Kind::Option(_), _) => {
-                return target
-                    .set_some(|content| self.some(tag, cursor, content, &layout.inner()[0]));
-            }
-            (Kind::Array(..) | Kind::List(_) | Kind::Set(_), tag::LIST | tag::F32_LIST) => {
-                return self.list(tag, cursor, target, layout);
-            }
-            (Kind::Map(..), tag::LIST | tag::F32_LIST) => {
-                return self.pairs(tag, cursor, target, layout);
-            }
-            (Kind::Map(..), tag::TABLE) => return self.keyed(cursor, target, layout),
-            (Kind::Struct(_), _) => return self.fields(tag, cursor, target, layout, None),
-            (Kind::Enum(variants), tag::TEXT) => {
-                let variant = self.variant_named(layout.ty, variants, cursor.text_bytes())?;
-                return target.set_variant(variant, |_| Ok(()));
-            }
-            (Kind::Enum(variants), tag::TABLE) => {
-                return self.variant(cursor, target, layout, variants);
+                Scalar::Ref(self.object(tag, cursor, class))
             }
             _ => return self.other(&cursor.tagged_data(tag), target, layout),
         };
@@ -217,21 +203,13 @@ impl<'a> Decoder<'a> {
     /// A freeform value, or one of the wrong sort.
     #[cold]
     fn other(&mut self, data: &Data, target: ViewMut<'_>, layout: &Layout) -> Decoded {
-        let what = match layout.kind {
+        match layout.kind {
             Kind::Freeform => {
                 let freeform = Freeform::new(untyped::freeform_value(data));
-                return Ok(target.set(Scalar::Freeform(&freeform))?);
+                Ok(target.set(Scalar::Freeform(&freeform))?)
             }
-            Kind::Bool => "`true` or `false`",
-            Kind::Obj(_) | Kind::Weak(_) => "a reference such as `{ ref = \"Name\" }`",
-            Kind::Array(..) | Kind::List(_) | Kind::Set(_) => "a list",
-            Kind::Map(..) => "a table or a list of pairs",
-            Kind::Enum(_) => {
-                &format!("a variant of `{:?}`: \"Name\" or `{{ Name = .. }}`", layout.ty)
-            }
-            _ => "a string",
-        };
-        self.expected(what, data)
+            _ => self.expected(&wanted(layout), data),
+        }
     }
 
     /// What is not found is null.
@@ -263,19 +241,23 @@ impl<'a> Decoder<'a> {
         Ok(target.set_value(&Value::from(Scalar::Class(class)), self.names.objects())?)
     }
 
-    fn some(
+    #[inline(never)]
+    fn option(
         &mut self,
         tag: u8,
         cursor: &mut Cursor<'_>,
         target: ViewMut<'_>,
-        inner: &Layout,
+        layout: &Layout,
     ) -> Decoded {
-        if inner.can_be_none && matches!(tag, tag::LIST | tag::F32_LIST) && cursor.peek_count() == 1
-        {
-            cursor.count();
-            return self.element((tag, 0), cursor, target, inner);
+        let inner = &layout.inner()[0];
+        match tag {
+            tag::NONE => Ok(target.set_none()?),
+            tag::LIST | tag::F32_LIST if inner.can_be_none && cursor.peek_count() == 1 => {
+                cursor.count();
+                target.set_some(|content| self.element((tag, 0), cursor, content, inner))
+            }
+            _ => target.set_some(|content| self.value(tag, cursor, content, inner)),
         }
-        self.value(tag, cursor, target, inner)
     }
 
     /// The element at that position of a list with that tag.
@@ -287,10 +269,12 @@ impl<'a> Decoder<'a> {
         target: ViewMut<'_>,
         layout: &Layout,
     ) -> Decoded {
-        let tag = cursor.element_tag(list);
-        self.inside(|| Key::Index(at), |this| this.value(tag, cursor, target, layout))
+        let (tag, known) = (cursor.element_tag(list), self.notes.len());
+        let outcome = self.value(tag, cursor, target, layout);
+        self.placed(outcome, known, || Key::Index(at))
     }
 
+    #[inline(never)]
     fn list(
         &mut self,
         tag: u8,
@@ -327,6 +311,7 @@ impl<'a> Decoder<'a> {
     }
 
     /// A map as a list of pairs. An entry that is refused is left out.
+    #[inline(never)]
     fn pairs(
         &mut self,
         tag: u8,
@@ -358,6 +343,7 @@ impl<'a> Decoder<'a> {
     }
 
     /// As `pairs` for a map as a table, whose keys are text whatever their type.
+    #[inline(never)]
     fn keyed(&mut self, cursor: &mut Cursor<'_>, target: ViewMut<'_>, layout: &Layout) -> Decoded {
         let (of_key, of_value) = (&layout.inner()[0], &layout.inner()[1]);
         target.set_items(|entries| {
@@ -382,13 +368,13 @@ impl<'a> Decoder<'a> {
     }
 
     /// A struct, or the fields of that variant.
+    #[inline(never)]
     fn fields(
         &mut self,
         tag: u8,
         cursor: &mut Cursor<'_>,
         target: ViewMut<'_>,
-        layout: &Layout,
-        variant: Option<usize>,
+        (layout, variant): (&Layout, Option<usize>),
     ) -> Decoded {
         let table = layout.table(variant.unwrap_or(0));
         let mut is_whole = true;
@@ -502,29 +488,56 @@ impl<'a> Decoder<'a> {
         found
     }
 
+    /// A variant's name alone.
+    #[inline(never)]
+    fn bare_variant(
+        &mut self,
+        cursor: &mut Cursor<'_>,
+        target: ViewMut<'_>,
+        layout: &Layout,
+    ) -> Decoded {
+        let variant = self.variant_named(layout.ty, layout.variants(), cursor.text_bytes())?;
+        target.set_variant(variant, |_| Ok(()))
+    }
+
     /// A table of a variant's name and its fields.
+    #[inline(never)]
     fn variant(
         &mut self,
         cursor: &mut Cursor<'_>,
         target: ViewMut<'_>,
         layout: &Layout,
-        variants: &[VariantInfo],
     ) -> Decoded {
-        let mut ahead = cursor.clone();
-        let name = ahead.key_text().filter(|_| {
-            let tag = ahead.byte();
-            ahead.skip(tag);
-            ahead.key().is_none()
-        });
-        let Some(name) = name else {
-            return self.other(&cursor.tagged_data(tag::TABLE), target, layout);
-        };
-        let variant = Some(self.variant_named(layout.ty, variants, name.as_bytes())?);
-        cursor.checked_key();
-        let fields = |this: &mut Self| this.fields(cursor.byte(), cursor, target, layout, variant);
-        self.inside(|| Key::Name(name.into()), fields)?;
-        cursor.go_to(ahead.position());
-        Ok(())
+        let (start, known) = (cursor.position(), self.notes.len());
+        if let Some(key) = cursor.checked_key() {
+            let (tag, content) = (cursor.byte(), cursor.position());
+            let outcome = self.variant_at(cursor, key, layout).and_then(|variant| {
+                let known = self.notes.len();
+                let outcome = self.fields(tag, cursor, target, (layout, Some(variant)));
+                self.placed(outcome, known, || Key::Name(cursor.spell(key).into()))
+            });
+            if outcome.is_err() {
+                cursor.skip_from(content, tag);
+            }
+            if cursor.checked_key().is_none() {
+                return outcome;
+            }
+        }
+        self.notes.truncate(known);
+        cursor.go_to(start);
+        self.expected(&wanted(layout), &cursor.tagged_data(tag::TABLE))
+    }
+
+    /// The variant that the file's string `key` names.
+    #[inline]
+    fn variant_at(&mut self, cursor: &Cursor<'_>, key: u32, layout: &Layout) -> Decoded<usize> {
+        let (tables, file) = (layout.tables(), cursor.file());
+        if let Some(known) = tables.iter().position(|table| table.key.get(file) == Some(key)) {
+            return Ok(known);
+        }
+        let variant =
+            self.variant_named(layout.ty, layout.variants(), cursor.spell(key).as_bytes());
+        variant.inspect(|&variant| tables[variant].key.set(file, key))
     }
 
     #[inline]
@@ -560,6 +573,23 @@ impl<'a> Decoder<'a> {
             },
             Ok,
         )
+    }
+}
+
+#[inline(never)]
+fn name(cursor: &mut Cursor<'_>, target: ViewMut<'_>, layout: &Layout) -> Decoded {
+    Ok(target.set(Scalar::Name(layout.recent_names.get(cursor.text_bytes())?))?)
+}
+
+/// How a value of that layout is spelt, for a message.
+fn wanted(layout: &Layout) -> String {
+    match layout.kind {
+        Kind::Bool => "`true` or `false`".into(),
+        Kind::Obj(_) | Kind::Weak(_) => "a reference such as `{ ref = \"Name\" }`".into(),
+        Kind::Array(..) | Kind::List(_) | Kind::Set(_) => "a list".into(),
+        Kind::Map(..) => "a table or a list of pairs".into(),
+        Kind::Enum(_) => format!("a variant of `{:?}`: \"Name\" or `{{ Name = .. }}`", layout.ty),
+        _ => "a string".into(),
     }
 }
 

@@ -15,6 +15,8 @@ use crate::{Data, Reference};
 pub(crate) trait Mentions {
     fn spell(&mut self, target: Obj, is_weak: bool) -> Reference;
     fn need_class(&mut self, _class: Class) {}
+    /// Hears of each reference, class and soft path, with the kind of the type that holds it.
+    fn vet(&mut self, _scalar: Scalar<'_>, _kind: &Kind) {}
 }
 
 impl<F: FnMut(Obj) -> Reference> Mentions for F {
@@ -47,41 +49,23 @@ pub(crate) fn encode(
     match view.as_number() {
         Some(Scalar::Int(int)) => sink.writer().int(int),
         Some(Scalar::F32(float)) => sink.writer().f32(float),
+        Some(Scalar::F64(float)) => sink.writer().f64(float),
         _ => return encode_any(sink, view, layout, levels),
     }
     Ok(())
 }
 
+#[inline(never)]
 fn encode_any(sink: &mut impl Sink, view: View<'_>, layout: &Layout, levels: usize) -> Encoded {
     match view.read() {
-        Content::Scalar(Scalar::Int(int)) => sink.writer().int(int),
-        Content::Scalar(Scalar::F32(float)) => sink.writer().f32(float),
         Content::Scalar(Scalar::Bool(flag)) => sink.writer().bool(flag),
-        Content::Scalar(Scalar::F64(float)) => sink.writer().f64(float),
-        Content::Scalar(Scalar::Ref(target)) => {
-            if sink.write_nearby_reference(target).is_none() {
-                let reference = sink.spell(target, matches!(layout.kind, Kind::Weak(_)));
-                sink.writer().reference(&reference);
-            }
+        Content::Scalar(Scalar::Name(name)) if name.number().is_none() => {
+            sink.writer().text(name.base_text());
         }
-        Content::Scalar(Scalar::Freeform(freeform)) => {
-            let data = untyped::freeform_data(freeform.value()?);
-            data.fits(levels).then(|| sink.writer().data(&data)).ok_or_else(too_deep_value)?;
-        }
-        Content::Scalar(scalar) => {
-            if let Scalar::Class(class) = scalar {
-                sink.need_class(class);
-            }
-            sink.writer().text(&text_of(scalar).expect("every other scalar is text"));
-        }
+        Content::Scalar(Scalar::Ref(target)) => reference(sink, target, layout),
+        Content::Scalar(other) => return scalar(sink, other, layout, levels),
         Content::Option(None) => sink.writer().byte(tag::NONE),
-        Content::Option(Some(content)) => {
-            let inner = &layout.inner()[0];
-            return match inner.can_be_none {
-                true => list(sink, 1, [(content, inner)], levels),
-                false => encode(sink, content, inner, levels),
-            };
-        }
+        Content::Option(Some(content)) => return some(sink, content, &layout.inner()[0], levels),
         Content::List(items) => return elements(sink, items, &layout.inner()[0], levels),
         Content::Set(entries) | Content::Map(entries) => {
             return keyed(sink, entries, layout, levels);
@@ -97,10 +81,55 @@ fn encode_any(sink: &mut impl Sink, view: View<'_>, layout: &Layout, levels: usi
             members(sink, fields, table, levels)?;
             sink.writer().end();
         }
-        Content::Adapted(proxy) => return encode(sink, proxy.view(), layout, levels),
+        Content::Adapted(proxy) => return encode_any(sink, proxy.view(), layout, levels),
         _ => unreachable!("this crate and core are released together"),
     }
     Ok(())
+}
+
+#[inline]
+fn reference(sink: &mut impl Sink, target: Obj, layout: &Layout) {
+    sink.vet(Scalar::Ref(target), &layout.kind);
+    if sink.write_nearby_reference(target).is_none() {
+        let reference = sink.spell(target, matches!(layout.kind, Kind::Weak(_)));
+        sink.writer().reference(&reference);
+    }
+}
+
+#[inline(never)]
+fn scalar(sink: &mut impl Sink, scalar: Scalar<'_>, layout: &Layout, levels: usize) -> Encoded {
+    match scalar {
+        Scalar::Int(int) => sink.writer().int(int),
+        Scalar::F32(float) => sink.writer().f32(float),
+        Scalar::F64(float) => sink.writer().f64(float),
+        Scalar::Freeform(freeform) => {
+            let data = untyped::freeform_data(freeform.value()?);
+            data.fits(levels).then(|| sink.writer().data(&data)).ok_or_else(too_deep_value)?;
+        }
+        _ => {
+            if matches!(layout.kind, Kind::Class(_) | Kind::Soft(_)) {
+                sink.vet(scalar, &layout.kind);
+            }
+            if let Scalar::Class(class) = scalar {
+                sink.need_class(class);
+            }
+            sink.writer().text(&text_of(scalar).expect("every other scalar is text"));
+        }
+    }
+    Ok(())
+}
+
+#[inline(always)]
+fn some(sink: &mut impl Sink, content: View<'_>, layout: &Layout, levels: usize) -> Encoded {
+    if layout.can_be_none {
+        return bracketed(sink, content, layout, levels);
+    }
+    encode(sink, content, layout, levels)
+}
+
+#[inline(never)]
+fn bracketed(sink: &mut impl Sink, content: View<'_>, layout: &Layout, levels: usize) -> Encoded {
+    list(sink, 1, [(content, layout)], levels)
 }
 
 #[inline]
@@ -206,34 +235,33 @@ fn keyed(sink: &mut impl Sink, entries: Entries<'_>, layout: &Layout, levels: us
         ranked.sort_unstable_by(|a, b| a.0.cmp(&b.0));
     }
     let (levels, mut outcome) = (below(levels)?, Ok(()));
-    let is_table = inner.len() == 2 && matches!(inner[0].kind, Kind::String | Kind::Name);
-    if is_table {
-        sink.writer().byte(tag::TABLE)
-    } else {
-        sink.writer().list(tag::LIST, entries.len())
-    }
-    let mut write = |key: View<'_>, value: View<'_>| {
-        let written = match inner {
-            [_, of_value] if is_table => {
+    let in_order = |write: &mut dyn FnMut(View<'_>, View<'_>)| match is_in_order {
+        true => entries.for_each(write),
+        false => ranked.iter().for_each(|&(_, key, value)| write(key, value)),
+    };
+    let mut note = |written: Encoded| written.unwrap_or_else(|fault| outcome = Err(fault));
+    match inner {
+        [Layout { kind: Kind::String | Kind::Name, .. }, of_value] => {
+            sink.writer().byte(tag::TABLE);
+            in_order(&mut |key, value| {
                 let Some(Rank::Text(key)) = Rank::of(key) else {
                     unreachable!("the keys are text")
                 };
                 sink.writer().key(&key);
-                encode(sink, value, of_value, levels)
-            }
-            [of_key, of_value] => pair(sink, [(key, of_key), (value, of_value)], levels),
-            _ => encode(sink, key, &inner[0], levels),
-        };
-        if written.is_err() {
-            outcome = written;
+                note(encode(sink, value, of_value, levels));
+            });
+            sink.writer().end();
         }
-    };
-    match is_in_order {
-        true => entries.for_each(&mut write),
-        false => ranked.iter().for_each(|&(_, key, value)| write(key, value)),
-    }
-    if is_table {
-        sink.writer().end();
+        [of_key, of_value] => {
+            sink.writer().list(tag::LIST, entries.len());
+            in_order(&mut |key, value| {
+                note(pair(sink, [(key, of_key), (value, of_value)], levels))
+            });
+        }
+        _ => {
+            sink.writer().list(tag::LIST, entries.len());
+            in_order(&mut |key, _| note(encode(sink, key, &inner[0], levels)));
+        }
     }
     outcome
 }
@@ -286,6 +314,10 @@ impl Mentions for Scratch<'_> {
 
     fn need_class(&mut self, class: Class) {
         self.sink.need_class(class);
+    }
+
+    fn vet(&mut self, scalar: Scalar<'_>, kind: &Kind) {
+        self.sink.vet(scalar, kind);
     }
 }
 

@@ -2,62 +2,66 @@
 
 use std::cell::{OnceCell, RefCell};
 
-use uclass_core::{Kind, PropertyInfo, TypeInfo};
+use uclass_core::{Kind, PropertyInfo, TypeInfo, VariantInfo};
 
+use super::names::RecentNames;
 use super::stencil::Stencil;
-use crate::binary::{Cursor, FileId, KeyCache, tag};
+use crate::binary::{Cursor, FileId, KeyCache};
 
 /// The layouts of a type's parts are made when a value first has them, since types can be recursive.
 pub(crate) struct Layout {
     pub(crate) ty: &'static TypeInfo,
     pub(crate) kind: Kind,
+    /// How many layouts it lies inside.
+    pub(super) depth: usize,
     /// Its values are spelt `none` at times, so `Some` of one needs brackets.
     pub(super) can_be_none: bool,
     /// Reading a value replaces all that was there. A file can leave out members and the last elements
     /// of an array, which then keep their values.
     pub(super) is_read_whole: bool,
-    /// Its length if it is an array of `f32`, whose memory is as a file has it. Otherwise zero.
-    pub(super) floats: usize,
     inner: OnceCell<Box<[Layout]>>,
     tables: OnceCell<Box<[Table]>>,
     /// With the file that it was looked for in.
-    pub(super) stencil: RefCell<Option<(FileId, Option<Stencil>)>>,
+    pub(super) stencil: RefCell<Option<(FileId, Option<Box<Stencil>>)>>,
+    pub(super) recent_names: RecentNames,
 }
 
 impl Layout {
     pub(crate) fn new(ty: &'static TypeInfo) -> Layout {
-        let (inner, tables, stencil) = Default::default();
+        Layout::at_depth(ty, 0)
+    }
+
+    fn at_depth(ty: &'static TypeInfo, depth: usize) -> Layout {
+        let (inner, tables, stencil, recent_names) = Default::default();
         Layout {
             ty,
             kind: ty.kind(),
+            depth,
             can_be_none: can_be_none(ty),
             is_read_whole: is_read_whole(ty),
-            floats: match ty.kind() {
-                Kind::Array(item, len) if item.is::<f32>() && cfg!(target_endian = "little") => len,
-                _ => 0,
-            },
             inner,
             tables,
             stencil,
+            recent_names,
         }
-    }
-
-    /// Whether it is an array of `f32`, and the value that follows gives them all.
-    #[inline(always)]
-    pub(super) fn is_all_floats(&self, tag: u8, cursor: &Cursor<'_>) -> bool {
-        tag == tag::F32_LIST && self.floats != 0 && cursor.peek_count() == self.floats
     }
 
     /// That of an option's content or of an element; for a map, those of a key and of a value.
     #[inline]
     pub(super) fn inner(&self) -> &[Layout] {
+        let part = |ty| Layout::at_depth(ty, self.depth + 1);
         self.inner.get_or_init(|| match self.kind {
             Kind::Option(item) | Kind::Array(item, _) | Kind::List(item) | Kind::Set(item) => {
-                [Layout::new(item)].into()
+                [part(item)].into()
             }
-            Kind::Map(key, value) => [key, value].map(Layout::new).into(),
+            Kind::Map(key, value) => [key, value].map(part).into(),
             _ => Box::default(),
         })
+    }
+
+    #[inline]
+    pub(super) fn variants(&self) -> &'static [VariantInfo] {
+        if let Kind::Enum(variants) = self.kind { variants } else { &[] }
     }
 
     #[inline]
@@ -77,12 +81,19 @@ impl Layout {
     /// The members of a struct, which has only the variant 0, or of that variant of an enum.
     #[inline]
     pub(crate) fn table(&self, variant: usize) -> &Table {
-        let of = |fields: &[PropertyInfo]| Table::new(fields.iter().map(|it| (it.name(), it)));
-        &self.tables.get_or_init(|| match self.kind {
+        &self.tables()[variant]
+    }
+
+    #[inline]
+    pub(super) fn tables(&self) -> &[Table] {
+        let of = |fields: &[PropertyInfo]| {
+            Table::new(fields.iter().map(|field| (field.name(), field)), self.depth + 1)
+        };
+        self.tables.get_or_init(|| match self.kind {
             Kind::Struct(fields) => [of(fields)].into(),
             Kind::Enum(variants) => variants.iter().map(|variant| of(variant.fields())).collect(),
             _ => Box::default(),
-        })[variant]
+        })
     }
 }
 
@@ -123,13 +134,16 @@ pub(crate) struct Field {
 }
 
 impl Table {
-    pub(super) fn new<'a>(members: impl Iterator<Item = (&'a str, &'a PropertyInfo)>) -> Table {
+    pub(super) fn new<'a>(
+        members: impl Iterator<Item = (&'a str, &'a PropertyInfo)>,
+        depth: usize,
+    ) -> Table {
         let saved = members.enumerate().filter(|(_, (_, info))| info.ty().is_saved());
         let field = |(position, (name, info)): (usize, (&str, &PropertyInfo))| Field {
             name: name.into(),
             info: info.clone(),
             position,
-            layout: Layout::new(info.ty()),
+            layout: Layout::at_depth(info.ty(), depth),
         };
         let fields: Vec<_> = saved.map(field).collect();
         let mut by_name: Vec<_> = (0..fields.len()).map(|at| (at, KeyCache::default())).collect();
@@ -147,17 +161,27 @@ impl Table {
     /// looking, and moves on.
     #[inline(always)]
     pub(super) fn find(&self, cursor: &Cursor<'_>, key: u32, next: &mut usize) -> Option<usize> {
-        // An entry leaves out what it does not override, so the next key may be a few further on.
-        for (skipped, (at, known)) in self.by_name[*next..].iter().take(8).enumerate() {
-            if known.get(cursor.file()) == Some(key) {
-                *next += skipped + 1;
-                return Some(*at);
-            }
+        let expected = self.by_name.get(*next);
+        if let Some(&(at, _)) = expected.filter(|(_, known)| known.get(cursor.file()) == Some(key))
+        {
+            *next += 1;
+            return Some(at);
         }
-        let position = self.position(cursor.spell(key))?;
+        let position = self.search(cursor, key, *next)?;
         *next = position + 1;
-        self.by_name[position].1.set(cursor.file(), key);
         Some(self.by_name[position].0)
+    }
+
+    /// Where the key is in `by_name`.
+    #[inline(never)]
+    fn search(&self, cursor: &Cursor<'_>, key: u32, next: usize) -> Option<usize> {
+        // An entry leaves out what it does not override, so the next key may be a few further on.
+        let mut ahead = self.by_name[next..].iter().take(8);
+        let skipped = ahead.position(|(_, known)| known.get(cursor.file()) == Some(key));
+        skipped.map(|skipped| next + skipped).or_else(|| {
+            self.position(cursor.spell(key))
+                .inspect(|&at| self.by_name[at].1.set(cursor.file(), key))
+        })
     }
 
     pub(crate) fn field_named(&self, name: &str) -> Option<usize> {

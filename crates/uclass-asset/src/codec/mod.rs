@@ -14,6 +14,7 @@ mod encode;
 mod layout;
 mod lookup;
 mod merge;
+mod names;
 mod numbers;
 mod plan;
 mod stage;

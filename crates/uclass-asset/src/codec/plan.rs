@@ -65,7 +65,10 @@ impl Plan {
         let version = |(class, number, migration)| Version { class, number, migration };
         Plan {
             class: class.class(),
-            table: Table::new(properties.iter().map(|property| (&*property.name, &property.info))),
+            table: Table::new(
+                properties.iter().map(|property| (&*property.name, &property.info)),
+                0,
+            ),
             staged: vec![None; leaves.len()].into(),
             leaves,
             transient: transient.flat_map(|property| property.leaves.clone()).collect(),

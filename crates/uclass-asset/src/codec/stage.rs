@@ -58,8 +58,8 @@ impl<'a> Stage<'a> {
         }
         let (leaf, start) = (member.leaves.start, cursor.position());
         let value = match &mut self.values[leaf] {
-            Some(value) if layout.is_read_whole || layout.is_all_floats(tag, cursor) => value,
-            _ => self.start_from_present(decoder, (member, layout), tag, cursor),
+            Some(value) if layout.is_read_whole || is_whole_array(layout, tag, cursor) => value,
+            _ => self.start_from_present(decoder, member),
         };
         decoder.is_partial = false;
         match decoder.value(tag, cursor, value.view_mut(), layout) {
@@ -76,13 +76,7 @@ impl<'a> Stage<'a> {
     }
 
     /// The staged value, with the object's own in whatever the file may leave out.
-    fn start_from_present(
-        &mut self,
-        decoder: &Decoder<'_>,
-        (member, layout): (&Member, &Layout),
-        tag: u8,
-        cursor: &Cursor<'_>,
-    ) -> &mut OwnedValue {
+    fn start_from_present(&mut self, decoder: &Decoder<'_>, member: &Member) -> &mut OwnedValue {
         let present = || {
             decoder
                 .names
@@ -90,16 +84,10 @@ impl<'a> Stage<'a> {
                 .view(self.object, &member.path)
                 .expect("the plan is the object's")
         };
-        let is_whole_array = || match layout.kind {
-            Kind::Array(_, len) if matches!(tag, tag::LIST | tag::F32_LIST) => {
-                cursor.peek_count() == len && layout.inner()[0].is_read_whole
-            }
-            _ => false,
-        };
         match &mut self.values[member.leaves.start] {
             Some(value) => {
                 // A value under the property's own name goes over one under a former name.
-                if !is_whole_array() && !self.leaves.contains(member.leaves.start) {
+                if !self.leaves.contains(member.leaves.start) {
                     value.view_mut().assign(present());
                 }
                 value
@@ -145,6 +133,14 @@ impl<'a> Stage<'a> {
     }
 }
 
+/// Whether the value that follows gives every element of an array whole.
+#[inline(always)]
+fn is_whole_array(layout: &Layout, tag: u8, cursor: &Cursor<'_>) -> bool {
+    matches!(tag, tag::LIST | tag::F32_LIST)
+        && matches!(layout.kind, Kind::Array(_, len) if cursor.peek_count() == len)
+        && layout.inner()[0].is_read_whole
+}
+
 impl Plan {
     #[inline]
     pub(crate) fn property(&self, at: usize) -> (&Member, &Layout) {
@@ -154,12 +150,15 @@ impl Plan {
     /// Swaps the staged values of those leaves into the object, and pins none.
     #[inline]
     pub(crate) fn commit(&self, leaves: &LeafSet, builder: &mut Builder<'_>, object: Obj) {
+        if leaves.is_empty() {
+            return;
+        }
         let mut staged = self.staged.borrow_mut();
-        let all = self.leaves.iter().zip(staged.iter_mut());
-        let chosen = all.filter(|(leaf, _)| leaves.contains(leaf.leaves.start));
+        let all = self.leaves.iter().zip(staged.iter_mut()).enumerate();
+        let chosen = all.filter(|&(at, _)| leaves.contains(at));
         builder.swap_members(
             object,
-            chosen.map(|(leaf, value)| (leaf, value.as_mut().expect("the leaf is staged"))),
+            chosen.map(|(_, (leaf, value))| (leaf, value.as_mut().expect("the leaf is staged"))),
         );
     }
 }

@@ -14,12 +14,27 @@ use super::{Decoder, Layout, Mentions};
 use crate::Reference;
 use crate::binary::{Cursor, FileId, Writer, tag};
 
+/// The most bytes that a stencil has. A larger element gets none.
+const BLOCK: usize = 1024;
+
 pub(super) struct Stencil {
-    spelling: Vec<u8>,
-    /// For each float in the order of memory, where it is in `spelling`.
-    holes: Vec<usize>,
-    /// How many levels of lists and tables it may take.
+    /// The spelling of as many elements as fit into a block, with zeros for the floats.
+    blank: Vec<u8>,
+    /// For each of their floats in the order of memory, where it is in `blank`.
+    holes: Vec<u16>,
+    /// How many bytes and how many floats one element has.
+    element: (usize, usize),
+    /// How many levels of lists and tables an element may take.
     levels: usize,
+    /// Where the floats are put in and taken out. Its fixed size spares each a check of bounds.
+    block: [u8; BLOCK + 4],
+    /// The floats of the list that is being read, kept for its capacity.
+    floats: Vec<[u8; 4]>,
+}
+
+#[inline(always)]
+fn hole(block: &mut [u8; BLOCK + 4], at: u16) -> &mut [u8; 4] {
+    block[usize::from(at) % BLOCK..].first_chunk_mut().expect("a float fits after any hole")
 }
 
 /// How deep a type nests that holds `f32`s alone.
@@ -60,44 +75,56 @@ fn find_floats(cursor: &mut Cursor<'_>, places: &mut Vec<usize>) -> Option<()> {
     Some(())
 }
 
+/// The spelling of the value at the cursor, and where its floats are, in the order of the file.
+fn cut(mut cursor: Cursor<'_>) -> Option<(Vec<u8>, Vec<usize>)> {
+    let (start, mut holes) = (cursor.position(), Vec::new());
+    find_floats(&mut cursor, &mut holes)?;
+    holes.iter_mut().for_each(|hole| *hole = start.len() - *hole);
+    Some((start[..start.len() - cursor.position().len()].into(), holes))
+}
+
 impl Stencil {
-    /// The spelling at the cursor, with the holes in the order of the file.
-    fn cut(mut cursor: Cursor<'_>, levels: usize) -> Option<Stencil> {
-        let (start, mut holes) = (cursor.position(), Vec::new());
-        find_floats(&mut cursor, &mut holes)?;
-        holes.iter_mut().for_each(|hole| *hole = start.len() - *hole);
-        Some(Stencil {
-            spelling: start[..start.len() - cursor.position().len()].into(),
-            holes,
-            levels,
-        })
+    /// From the spelling of one element, and its holes in the order of memory.
+    fn new(mut spelling: Vec<u8>, holes: &[usize], levels: usize) -> Option<Box<Stencil>> {
+        let (len, count) = (spelling.len(), BLOCK / spelling.len());
+        holes.iter().for_each(|&hole| spelling[hole..][..4].fill(0));
+        let (blank, mut block) = (spelling.repeat(count), [0; BLOCK + 4]);
+        block[..blank.len()].copy_from_slice(&blank);
+        let of_element = |at: usize| holes.iter().map(move |hole| (at * len + hole) as u16);
+        let (element, holes) = ((len, holes.len()), (0..count).flat_map(of_element).collect());
+        (count > 0)
+            .then(|| Box::new(Stencil { blank, holes, element, levels, block, floats: Vec::new() }))
     }
 
-    fn for_writing(writer: &mut Writer, layout: &Layout) -> Option<Stencil> {
+    #[cold]
+    fn for_writing(writer: &mut Writer, layout: &Layout) -> Option<Box<Stencil>> {
         let (size, levels) = (layout.ty.plain_size()?, float_levels(layout.ty)?);
         let numbered: Vec<_> = (0..size / 4).map(|at| at as f32).collect();
         let probe =
             OwnedValue::build(layout.ty, |it| it.set_bytes(bytemuck::cast_slice(&numbered)));
         let start = writer.mark();
         let written = encode(writer, probe.ok()?.view(), layout, levels);
-        let stencil = writer
-            .take_back(start, |cursor| written.ok().and_then(|()| Stencil::cut(cursor, levels)));
-        stencil.map(|mut stencil| {
-            let number_at =
-                |hole: usize| bytemuck::pod_read_unaligned(&stencil.spelling[hole..][..4]);
-            stencil.holes.sort_by_key(|&hole| f32::from_bits(number_at(hole)) as usize);
-            stencil
-        })
+        let (spelling, mut holes) =
+            writer.take_back(start, |cursor| written.ok().and_then(|()| cut(cursor)))?;
+        holes.sort_by_key(|&hole| {
+            bytemuck::pod_read_unaligned::<f32>(&spelling[hole..][..4]) as usize
+        });
+        Stencil::new(spelling, &holes, levels)
     }
 
     /// From the element that `cursor` is at, if that gives each float once and raises no question.
-    fn for_reading(decoder: &Decoder<'_>, cursor: &Cursor<'_>, layout: &Layout) -> Option<Stencil> {
-        let size = layout.ty.plain_size()?;
-        let mut stencil = Stencil::cut(cursor.clone(), float_levels(layout.ty)?)?;
-        for &hole in &stencil.holes {
-            stencil.spelling[hole..][..4].copy_from_slice(&(hole as f32 + 0.5).to_le_bytes());
+    #[cold]
+    fn for_reading(
+        decoder: &Decoder<'_>,
+        cursor: &Cursor<'_>,
+        layout: &Layout,
+    ) -> Option<Box<Stencil>> {
+        let (size, levels) = (layout.ty.plain_size()?, float_levels(layout.ty)?);
+        let (mut spelling, in_file) = cut(cursor.clone())?;
+        for &hole in &in_file {
+            spelling[hole..][..4].copy_from_slice(&(hole as f32 + 0.5).to_le_bytes());
         }
-        let (mut decoder, mut cursor) = (decoder.fresh(), cursor.over(&stencil.spelling));
+        let (mut decoder, mut cursor) = (decoder.fresh(), cursor.over(&spelling));
         let probe = OwnedValue::build(layout.ty, |it| {
             decoder.value(cursor.byte(), &mut cursor, it, layout)
         });
@@ -106,7 +133,40 @@ impl Stencil {
         let holes: Vec<_> = floats.iter().map(|&float| float as usize).collect();
         let mut sorted = holes.clone();
         sorted.sort_unstable();
-        (sorted == stencil.holes && holes.len() * 4 == size).then_some(Stencil { holes, ..stencil })
+        (sorted == in_file && holes.len() * 4 == size)
+            .then(|| Stencil::new(spelling, &holes, levels))?
+    }
+
+    /// Writes the elements that these are the floats of.
+    #[inline]
+    fn write(&mut self, writer: &mut Writer, floats: &[f32]) {
+        let (len, floats_each) = self.element;
+        for floats in floats.chunks(self.holes.len()) {
+            for (&at, float) in self.holes.iter().zip(floats) {
+                *hole(&mut self.block, at) = float.to_le_bytes();
+            }
+            writer.append(&self.block[..floats.len() / floats_each * len]);
+        }
+    }
+
+    /// Gathers the floats of up to `count` elements at the start of `bytes`, and returns of how many.
+    /// It stops before a block that is spelt in another way.
+    #[inline]
+    fn read(&mut self, bytes: &[u8], count: usize) -> usize {
+        let Stencil { blank, holes, element: (len, floats_each), block, floats, .. } = self;
+        floats.clear();
+        for elements in
+            bytes.get(..count.saturating_mul(*len)).unwrap_or_default().chunks(blank.len())
+        {
+            let (known, holes) = (floats.len(), &holes[..elements.len() / *len * *floats_each]);
+            block[..elements.len()].copy_from_slice(elements);
+            floats.extend(holes.iter().map(|&at| std::mem::take(hole(block, at))));
+            if block[..elements.len()] != blank[..elements.len()] {
+                floats.truncate(known);
+                break;
+            }
+        }
+        floats.len() / *floats_each
     }
 }
 
@@ -115,14 +175,14 @@ impl Layout {
     fn stencil(
         &self,
         file: FileId,
-        learn: impl FnOnce() -> Option<Stencil>,
+        learn: impl FnOnce() -> Option<Box<Stencil>>,
     ) -> Option<RefMut<'_, Stencil>> {
-        if self.stencil.borrow().as_ref().is_none_or(|(known, _)| *known != file) {
+        let mut known = self.stencil.borrow_mut();
+        if known.as_ref().is_none_or(|(known, _)| *known != file) {
             // A file's floats are little-endian.
-            let learnt = cfg!(target_endian = "little").then(learn).flatten();
-            self.stencil.replace(Some((file, learnt)));
+            *known = Some((file, cfg!(target_endian = "little").then(learn).flatten()));
         }
-        RefMut::filter_map(self.stencil.borrow_mut(), |known| known.as_mut()?.1.as_mut()).ok()
+        RefMut::filter_map(known, |known| known.as_mut()?.1.as_deref_mut()).ok()
     }
 }
 
@@ -157,18 +217,12 @@ pub(super) fn write_floats(
     {
         return None;
     }
-    let Stencil { spelling, holes, .. } = &mut *stencil;
-    if spelling[0] == tag::F32 {
+    if stencil.blank[0] == tag::F32 {
         writer.list(tag::F32_LIST, floats.len());
         writer.append(bytemuck::cast_slice(floats));
-        return Some(());
-    }
-    writer.list(tag::LIST, items.len());
-    for element in floats.chunks_exact(holes.len()) {
-        let written = writer.append(spelling);
-        for (&hole, float) in holes.iter().zip(element) {
-            written[hole..hole + 4].copy_from_slice(&float.to_le_bytes());
-        }
+    } else {
+        writer.list(tag::LIST, items.len());
+        stencil.write(writer, floats);
     }
     Some(())
 }
@@ -195,23 +249,9 @@ impl Decoder<'_> {
             && let Some(mut stencil) =
                 item.stencil(cursor.file(), || Stencil::for_reading(self, cursor, item))
         {
-            let (Stencil { spelling, holes, .. }, mut floats) = (&mut *stencil, Vec::new());
-            floats.reserve(holes.len() * count.min(start.len() / spelling.len()));
-            for element in start.chunks_exact(spelling.len()).take(count) {
-                let known = floats.len();
-                floats.extend(holes.iter().map(|&hole| {
-                    let float: [u8; 4] = bytemuck::pod_read_unaligned(&element[hole..hole + 4]);
-                    spelling[hole..hole + 4].copy_from_slice(&float);
-                    float
-                }));
-                if spelling != element {
-                    floats.truncate(known);
-                    break;
-                }
-            }
-            if items.push_bytes(floats.as_flattened()) {
-                let count = floats.len() / holes.len();
-                taken = (count, count * spelling.len());
+            let count = stencil.read(start, count);
+            if count > 0 && items.push_bytes(stencil.floats.as_flattened()) {
+                taken = (count, count * stencil.element.0);
             }
         }
         cursor.go_to(&start[taken.1..]);

@@ -80,7 +80,7 @@ impl<'a> Saver<'a> {
     /// The class to write for an object that its entry makes. A template goes into its details.
     fn name_origin(&mut self, item: &mut Item<'_>, plan: &Plan, role: Role) -> Option<&'a str> {
         let objects = self.objects;
-        let class = objects.class_info(plan.class)?;
+        let class = objects.class_info_of(item.object)?;
         let stand_in = item.kept.filter(|kept| kept.is_stand_in);
         let archetype = stand_in.map_or(objects.archetype(item.object)?, |kept| kept.template);
         if stand_in.is_some() && archetype.is_null() {

@@ -1,6 +1,6 @@
 //! Writing an object's values.
 
-use uclass_core::extend::{LeafSet, Member};
+use uclass_core::extend::{LeafSet, Member, View};
 use uclass_core::{Class, Obj};
 
 use super::saver::Saver;
@@ -73,8 +73,13 @@ impl Saver<'_> {
         let kept = item.kept.map_or(&[][..], |kept| &kept.values);
         let subject = Subject { object: item.object, scope, own: &item.own, kept, is_cdo };
         if kept.is_empty() && !is_cdo {
-            let written =
-                self.write_table(&subject, &plan.properties, &plan.table, MAX_VALUE_DEPTH);
+            let leaves = &tree::leaf_values(self.objects, item.object);
+            let written = self.write_table(
+                (&subject, leaves),
+                &plan.properties,
+                &plan.table,
+                MAX_VALUE_DEPTH,
+            );
             return written.unwrap_or_else(|fault| self.fail(item.object, fault));
         }
         // What it keeps has to be merged with its overrides, which takes them as data.
@@ -91,9 +96,9 @@ impl Saver<'_> {
     }
 
     /// Writes those of `members` that are overridden, each with that many `levels` to itself.
-    fn write_table(
+    fn write_table<'v>(
         &mut self,
-        subject: &Subject<'_>,
+        (subject, leaves): (&Subject<'_>, &impl Fn(usize) -> View<'v>),
         members: &[Member],
         table: &Table,
         levels: usize,
@@ -102,7 +107,7 @@ impl Saver<'_> {
             let (member, field) = (&members[*at], &table.fields[*at]);
             if subject.overrides(member) {
                 self.writer.repeated_key(&field.name, key);
-                self.write_member(subject, member, &field.layout, levels)?;
+                self.write_member((subject, leaves), member, &field.layout, levels)?;
             }
         }
         self.writer.end();
@@ -110,26 +115,26 @@ impl Saver<'_> {
     }
 
     #[inline(always)]
-    fn write_member(
+    fn write_member<'v>(
         &mut self,
-        subject: &Subject<'_>,
+        (subject, leaves): (&Subject<'_>, &impl Fn(usize) -> View<'v>),
         member: &Member,
         layout: &Layout,
         levels: usize,
     ) -> Encoded {
         let Some(members) = &member.members else {
-            let view =
-                self.objects.view(subject.object, &member.path).expect("the plan is the object's");
+            let view = leaves(member.leaves.start);
             let written =
                 encode(&mut LeafSink { saver: self, subject, leaf: member }, view, layout, levels);
             return written.map_err(|fault| format!("`{}`: {fault}", member.path).into());
         };
-        self.write_struct(subject, members, layout.table(0), levels)
+        self.write_struct((subject, leaves), members, layout.table(0), levels)
     }
 
-    fn write_struct(
+    #[inline(never)]
+    fn write_struct<'v>(
         &mut self,
-        subject: &Subject<'_>,
+        (subject, leaves): (&Subject<'_>, &impl Fn(usize) -> View<'v>),
         members: &[Member],
         table: &Table,
         levels: usize,
@@ -137,18 +142,18 @@ impl Saver<'_> {
         let layout = |at: usize| &table.fields[at].layout;
         let is_whole = || members.iter().all(|member| subject.overrides(member));
         match table.form {
-            Form::Newtype => self.write_member(subject, &members[0], layout(0), levels),
+            Form::Newtype => self.write_member((subject, leaves), &members[0], layout(0), levels),
             Form::Tuple if is_whole() => {
                 let (levels, list) = (below(levels)?, self.writer.start_list(members.len()));
                 for (at, member) in members.iter().enumerate() {
-                    self.write_member(subject, member, layout(at), levels)?;
+                    self.write_member((subject, leaves), member, layout(at), levels)?;
                 }
                 self.writer.end_list(list);
                 Ok(())
             }
             _ => {
                 self.writer.byte(tag::TABLE);
-                self.write_table(subject, members, table, below(levels)?)
+                self.write_table((subject, leaves), members, table, below(levels)?)
             }
         }
     }

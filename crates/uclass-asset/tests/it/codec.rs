@@ -58,6 +58,36 @@ fn lists_of_floats_and_of_their_structs_are_spelt_as_any_other() {
 }
 
 #[test]
+fn an_array_of_floats_is_read_through_a_box() {
+    assert_eq!(spelt(Box::new([1.0_f32, 2.0])), "[1.0, 2.0]");
+}
+
+#[test]
+fn lists_of_structs_of_floats_come_back_at_any_length_and_size() {
+    let point = |at: u16| Waypoint { x: at.into(), y: -f32::from(at), speed: [0.5, at.into()] };
+    for len in [0, 1, 38, 39, 40, 41, 200] {
+        spelt(Vec::from_iter((0..len).map(point)));
+    }
+    spelt(vec![[point(1); 50], [point(2); 50]]);
+}
+
+#[test]
+fn names_that_look_alike_are_told_apart() {
+    let names = ["axaxa", "ayaya", "axaxa", "", "None", "a_1_1", "a_2_1"].map(Name::new);
+    assert_eq!(spelt(names), "['axaxa', 'ayaya', 'axaxa', '', 'None', 'a_1_1', 'a_2_1']");
+}
+
+#[test]
+fn a_table_with_two_variants_or_none_is_refused_as_a_whole() {
+    let fields = Data::Table([].into());
+    for names in [&[][..], &["Calm", "Other"], &["Another", "Calm"]] {
+        let data = Data::Table(names.iter().map(|&name| (name.into(), fields.clone())).collect());
+        let fault = data.to_value(&Objects::new(), TypeInfo::of::<Mood>(), |_| None).unwrap_err();
+        assert!(fault.starts_with("expected a variant of `Mood`"), "{fault}");
+    }
+}
+
+#[test]
 fn keys_are_in_the_order_of_their_spelling_whatever_the_container() {
     assert_eq!(
         spelt(HashMap::from([(10_i8, true), (-1, false), (9, true)])),

@@ -10,7 +10,7 @@ use crate::reflect::holds_references;
 use crate::slots::Flags;
 use crate::store::Store;
 use crate::templates::Inheritance;
-use crate::{Class, Error, Name, NewObject, Obj, Object, Objects, Root};
+use crate::{Class, Error, Name, NewObject, Obj, Object, Objects, PropertyPath, Root};
 
 /// Changes live objects, or inside [`revise`](super::revise) templates.
 ///
@@ -170,15 +170,11 @@ impl<'a> Builder<'a> {
         object: Obj,
         values: impl Iterator<Item = (&'v Member, &'v mut OwnedValue)>,
     ) {
-        let (slot, store, mut values) =
-            (slot_of(self.objects(), object), self.store(), values.peekable());
-        if values.peek().is_some() {
-            store.before_write(slot);
-        }
-        for (member, value) in values {
-            let target = member.path.write(&mut store.heap, slot);
-            target.expect("the member is one of the object's class").swap(value);
-        }
+        let (slot, store) = (slot_of(self.objects(), object), self.store());
+        store.before_write(slot);
+        let values = values.map(|(member, value)| (&member.path, value));
+        PropertyPath::swap_each(&mut store.heap, slot, values)
+            .expect("the members are those of the object's class");
     }
 
     /// Takes back all that the object overrides, except in `transient` properties. No hook runs.

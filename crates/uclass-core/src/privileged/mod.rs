@@ -14,8 +14,8 @@ pub use definitions::{commit, revise};
 pub use dispatch::{hooks, overrides, own_fields, tree_overrides, with_each};
 pub use queries::{
     Standing, authored_value, declared_aliases, has_edited_native_cdos, has_fixed_objects,
-    is_inherited, is_lacked, lasting_subobjects, names_inside, newest_subobjects, numbering,
-    own_leaves, prefetch, standing, unedited_copy,
+    is_inherited, is_lacked, lasting_subobjects, leaf_values, names_inside, newest_subobjects,
+    numbering, own_leaves, prefetch, standing, unedited_copy,
 };
 pub use types::{
     Migratable, Migration, class_versions, has_proxy, inner_types, migration, property_of,

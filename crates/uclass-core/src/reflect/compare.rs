@@ -4,35 +4,41 @@ use super::{Items, SequenceKind, Shape, View};
 
 /// Whether two values of one type are the same in every reflected part. NaN equals itself, and the
 /// two zeros differ.
-#[inline]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub(crate) fn identical(a: View<'_>, b: View<'_>) -> bool {
+    if let Some(number) = a.ty().number {
+        return number.identical(a, b);
+    }
+    let of_lengths = |of_a, of_b| of_a == of_b && (of_a == 0 || identical_parts(a, b));
     match a.ty().shape {
         Shape::Scalar(ops) => ops.identical(a, b),
         Shape::Handle { .. } => a.handle() == b.handle(),
+        Shape::Enum { ops, variants } => {
+            let at = ops.variant(a);
+            at == ops.variant(b) && (variants[at].fields().is_empty() || identical_parts(a, b))
+        }
+        Shape::Sequence { kind: SequenceKind::Option | SequenceKind::List, ops, .. } => {
+            of_lengths(ops.len(a), ops.len(b))
+        }
+        Shape::Keyed { ops, .. } => of_lengths(ops.len(a), ops.len(b)),
         _ => identical_parts(a, b),
     }
 }
 
+/// For two values of one variant, or of one length.
 fn identical_parts(a: View<'_>, b: View<'_>) -> bool {
-    let same_fields = || (0..a.fields().len()).all(|at| identical(a.field(at), b.field(at)));
     match a.ty().shape {
-        Shape::Enum { ops, .. } => ops.variant(a) == ops.variant(b) && same_fields(),
         Shape::Sequence { kind: SequenceKind::Boxed | SequenceKind::Option, item, ops } => {
             let item = item();
-            match (ops.first(a, item), ops.first(b, item)) {
-                (Some(a), Some(b)) => identical(a, b),
-                (a, b) => a.is_none() && b.is_none(),
-            }
+            ops.first(a, item).zip(ops.first(b, item)).is_none_or(|(a, b)| identical(a, b))
         }
         Shape::Sequence { .. } => {
             let (a, b) = (Items::of(a), Items::of(b));
-            a.len() == b.len()
-                && match a.as_bytes().and_then(|a| Some((a, b.as_bytes()?))) {
-                    Some((a, b)) => a == b,
-                    None => a.iter().zip(b.iter()).all(|(a, b)| identical(a, b)),
-                }
+            match a.as_bytes().and_then(|a| Some((a, b.as_bytes()?))) {
+                Some((a, b)) => a == b,
+                None => a.iter().zip(b.iter()).all(|(a, b)| identical(a, b)),
+            }
         }
-        Shape::Keyed { ops, .. } if ops.len(a) != ops.len(b) => false,
         Shape::Keyed { ops, .. } => {
             let mut same = true;
             ops.for_each(a, &mut |key, value| {
@@ -41,6 +47,6 @@ fn identical_parts(a: View<'_>, b: View<'_>) -> bool {
             same
         }
         Shape::Proxy { ops, .. } => identical(ops.proxy(a).view(), ops.proxy(b).view()),
-        _ => same_fields(),
+        _ => (0..a.fields().len()).all(|at| identical(a.field(at), b.field(at))),
     }
 }

@@ -8,8 +8,8 @@
 //!    that type may be written there. Only `struct_type` makes that shape.
 //! 4. A `Shape::Handle` type is a transparent wrapper of `RawHandle`. Only `handle_type` makes it.
 //! 5. A `SequenceKind::Array` is a Rust array of its item's type. Only `[T; N]` has that kind.
-//! 6. A type that has a `number` is `Pod`. So, by 3 and 5, one with a `plain_size` has no padding, and any
-//!    bytes are a value of it.
+//! 6. A type that has a `number` is the one `IsNumber` with that, and is `Pod`. So, by 3 and 5, one with a
+//!    `plain_size` has no padding, and any bytes are a value of it.
 //!
 //! Every other shape reaches its parts through checked downcasts, in safe code.
 
@@ -22,7 +22,7 @@ use std::ptr::NonNull;
 use std::slice;
 
 use super::aggregate::{Assemble, assemble};
-use super::number::Number;
+use super::number::IsNumber;
 use super::{Property, PropertyInfo, SequenceKind, Shape, Type, TypeInfo};
 use crate::handle::RawHandle;
 use crate::{Class, Interface, Obj, Object, UClass, UInterface, Weak};
@@ -60,10 +60,13 @@ impl<I: ?Sized + UInterface> Property for Interface<I> {
     };
 }
 
-impl<T: bytemuck::Pod> Type<T> {
+impl<T> Type<T> {
     /// The bound is what (6) relies on.
-    pub(super) const fn number_type(mut self, number: Number) -> Self {
-        self.info.number = Some(number);
+    pub(super) const fn number_type(mut self) -> Self
+    where
+        T: IsNumber,
+    {
+        self.info.number = Some(T::NUMBER);
         self
     }
 }
@@ -260,6 +263,16 @@ impl<'a> View<'a> {
         self.downcast().unwrap_or_else(|| mismatch(self.ty))
     }
 
+    /// As `expect`. Where the type's `number` has just been matched, its check costs nothing.
+    #[inline(always)]
+    pub(super) fn number<N: IsNumber>(self) -> N {
+        if self.ty.number != Some(N::NUMBER) {
+            mismatch(self.ty)
+        }
+        // SAFETY: the value is an `N` (1, 6).
+        unsafe { self.ptr.cast().read() }
+    }
+
     /// Its memory, in the machine's byte order, if its type is [plain](TypeInfo::plain_size). The
     /// order of a struct's members there is the compiler's choice.
     #[inline]
@@ -347,6 +360,14 @@ impl<'a> ValueMut<'a> {
     pub(super) fn expect<T: 'static>(self) -> &'a mut T {
         let ty = self.ty();
         self.downcast().unwrap_or_else(|| mismatch(ty))
+    }
+
+    /// See [`View::number`].
+    #[inline(always)]
+    pub(super) fn set_number<N: IsNumber>(self, number: N) {
+        self.shared.number::<N>();
+        // SAFETY: the value is an `N`, as was just checked, and is borrowed exclusively (1).
+        unsafe { self.shared.ptr.cast().write(number) }
     }
 
     /// Its memory, if its type is plain.

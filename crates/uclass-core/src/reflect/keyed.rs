@@ -169,7 +169,15 @@ impl<M: Keyed> KeyedOps for Typed<M> {
     }
 
     fn insert(&self, map: ValueMut<'_>, fill: FillEntry<'_>) -> Filled {
-        let ((key_type, value_type), mut value) = (map.ty().entry_types(), None);
+        let (key_type, value_type) = map.ty().entry_types();
+        if let (Some(mut key), Some(mut value)) = (key_type.blank(), value_type.blank()) {
+            let [key_room, value_room] =
+                [ValueMut::new(&mut key, key_type), ValueMut::new(&mut value, value_type)];
+            fill(ViewMut::existing(key_room), ViewMut::existing(value_room))?;
+            map.expect::<M>().insert(key, value);
+            return Ok(());
+        }
+        let mut value = None;
         let key = make(key_type, &mut |key| {
             let mut key = Some(key);
             let fill = &mut |value: ViewMut<'_>| key.take().map_or(Ok(()), |key| fill(key, value));

@@ -2,21 +2,37 @@
 
 use super::{Scalar, ValueMut, View};
 
+/// One of the types listed below, each of which has a `NUMBER` of its own. Unsafe code relies on that.
+pub(super) trait IsNumber: bytemuck::Pod {
+    const NUMBER: Number;
+}
+
 macro_rules! numbers {
     (integers: $($int:ident $int_type:ty),*; floats: $($float:ident $float_type:ty),*) => {
         /// Which of Rust's numbers a type is.
-        #[derive(Clone, Copy)]
+        #[derive(Clone, Copy, PartialEq, Eq)]
         pub(super) enum Number {
             $($int,)*
             $($float,)*
         }
 
+        $(impl IsNumber for $int_type { const NUMBER: Number = Number::$int; })*
+        $(impl IsNumber for $float_type { const NUMBER: Number = Number::$float; })*
+
         impl Number {
             #[inline(always)]
             pub(super) fn get(self, value: View<'_>) -> Scalar<'static> {
                 match self {
-                    $(Number::$int => Scalar::Int(*value.expect::<$int_type>() as i128),)*
-                    $(Number::$float => Scalar::$float(*value.expect()),)*
+                    $(Number::$int => Scalar::Int(value.number::<$int_type>() as i128),)*
+                    $(Number::$float => Scalar::$float(value.number()),)*
+                }
+            }
+
+            #[inline(always)]
+            pub(super) fn identical(self, a: View<'_>, b: View<'_>) -> bool {
+                match self {
+                    $(Number::$int => a.number::<$int_type>() == b.number(),)*
+                    $(Number::$float => a.number::<$float_type>().to_bits() == b.number::<$float_type>().to_bits(),)*
                 }
             }
 
@@ -25,10 +41,10 @@ macro_rules! numbers {
             pub(super) fn set(self, target: ValueMut<'_>, scalar: Scalar<'_>) -> bool {
                 match (self, scalar) {
                     $((Number::$int, Scalar::Int(int)) => {
-                        int.try_into().map(|int| *target.expect::<$int_type>() = int).is_ok()
+                        int.try_into().map(|int| target.set_number::<$int_type>(int)).is_ok()
                     })*
                     $((Number::$float, Scalar::$float(float)) => {
-                        *target.expect() = float;
+                        target.set_number(float);
                         true
                     })*
                     _ => false,

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::marker::PhantomData;
 use std::sync::Arc;
 
-use super::number::Number;
+use super::number::IsNumber;
 use super::view_mut::wrong_sort;
 use super::{Freeform, Kind, Misfit, Property, Shape, Type, ValueMut, View};
 use crate::{Class, Name, Obj, Soft, UClass};
@@ -63,7 +63,7 @@ struct Typed<T>(PhantomData<fn() -> T>);
 /// Makes a type a property. `set` lists the scalars that fit it, and `same` compares two values.
 macro_rules! scalar {
     ([$($generics:tt)*] $type:ty: $kind:expr, get |$this:ident| $get:expr,
-        set { $($pattern:pat => $new:expr),* }, same $same:expr $(, $number:ident)?) => {
+        set { $($pattern:pat => $new:expr),* }, same $same:expr $(, $mark:ident)?) => {
         impl<$($generics)*> ScalarOps for Typed<$type> {
             fn kind(&self) -> Kind {
                 $kind
@@ -91,15 +91,15 @@ macro_rules! scalar {
 
         impl<$($generics)*> Property for $type {
             const TYPE: Type<Self> = Type::new(Shape::Scalar(&Typed::<Self>(PhantomData)))
-                .with_default(Some(Self::default)) $(.number_type(Number::$number))?;
+                .with_default(Some(Self::default)) $(.$mark())?;
         }
     };
 }
 
 macro_rules! number {
-    ($type:ty, $number:ident: $kind:expr, set $set:tt) => {
-        scalar!([] $type: $kind, get |this| Number::$number.get(View::of(this)), set $set,
-            same |a, b| bytemuck::bytes_of(a) == bytemuck::bytes_of(b), $number);
+    ($type:ty: $kind:expr, set $set:tt) => {
+        scalar!([] $type: $kind, get |this| <$type>::NUMBER.get(View::of(this)), set $set,
+            same |a, b| bytemuck::bytes_of(a) == bytemuck::bytes_of(b), number_type);
     };
 }
 
@@ -117,10 +117,10 @@ fn narrowed<T: TryFrom<i128>>(int: i128, (min, max): (i128, i128)) -> Result<T, 
 }
 
 macro_rules! integers {
-    ($($int:ty: $number:ident),*) => {$(
+    ($($int:ty),*) => {$(
         const _: () = {
             const RANGE: (i128, i128) = (<$int>::MIN as i128, <$int>::MAX as i128);
-            number!($int, $number: Kind::Int { min: RANGE.0, max: RANGE.1 },
+            number!($int: Kind::Int { min: RANGE.0, max: RANGE.1 },
             set {
                 Scalar::Int(int) => narrowed(int, RANGE)?,
                 Scalar::F32(float) => narrowed(whole_number(float)?, RANGE)?,
@@ -130,7 +130,7 @@ macro_rules! integers {
     )*};
 }
 
-integers!(i8: I8, i16: I16, i32: I32, i64: I64, i128: I128, isize: Isize, u8: U8, u16: U16, u32: U32, u64: U64, usize: Usize);
+integers!(i8, i16, i32, i64, i128, isize, u8, u16, u32, u64, usize);
 
 fn exact<T>(converted: T, is_exact: bool, given: &dyn std::fmt::Debug) -> Result<T, String> {
     let lossy = || format!("{given:?} does not fit an `{}` exactly", std::any::type_name::<T>());
@@ -139,7 +139,7 @@ fn exact<T>(converted: T, is_exact: bool, given: &dyn std::fmt::Debug) -> Result
 
 macro_rules! floats {
     ($($float:ty, $own:ident, $other:ident;)*) => {$(
-        number!($float, $own: Kind::$own, set {
+        number!($float: Kind::$own, set {
             Scalar::$own(float) => float,
             Scalar::Int(int) => {
                 exact(int as $float, int != i128::MAX && int as $float as i128 == int, &int)?

@@ -154,6 +154,7 @@ sequences! {
 }
 
 pub(crate) trait SequenceOps: Sync {
+    fn len(&self, value: View<'_>) -> usize;
     fn runs<'a>(&self, value: View<'a>, item: &'static TypeInfo) -> [Run<'a>; 2];
     /// The content of a box or an option.
     fn first<'a>(&self, value: View<'a>, item: &'static TypeInfo) -> Option<View<'a>>;
@@ -165,6 +166,11 @@ pub(crate) trait SequenceOps: Sync {
 struct Typed<S>(PhantomData<fn() -> S>);
 
 impl<S: Sequence> SequenceOps for Typed<S> {
+    fn len(&self, value: View<'_>) -> usize {
+        let [front, back] = value.expect::<S>().slices();
+        front.len() + back.len()
+    }
+
     fn runs<'a>(&self, value: View<'a>, item: &'static TypeInfo) -> [Run<'a>; 2] {
         value.expect::<S>().slices().map(|slice| Run::new(slice, item))
     }
@@ -213,7 +219,7 @@ impl<'a> View<'a> {
     }
 
     pub(crate) fn item_count(self) -> usize {
-        self.item_runs(0, usize::MAX).map(Run::len).sum()
+        if let Shape::Sequence { ops, .. } = self.ty().shape { ops.len(self) } else { 0 }
     }
 
     pub(crate) fn item(self, index: usize) -> Option<View<'a>> {

@@ -39,7 +39,7 @@ impl<'a> View<'a> {
     }
 
     /// Looks inside. It allocates only for an adapted type.
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     #[expect(clippy::missing_panics_doc, reason = "a box always holds one item")]
     pub fn read(self) -> Content<'a> {
         let mut view = self;
@@ -152,6 +152,7 @@ impl<'a> Entries<'a> {
 
     /// Visits each key and value in the container's own order, which for a hashed one differs from
     /// run to run.
+    #[inline]
     pub fn for_each(self, mut visit: impl FnMut(View<'a>, View<'a>)) {
         self.0.ty().keyed_ops().for_each(self.0, &mut visit);
     }
