@@ -92,7 +92,7 @@ pub struct ClassUsage {
     pub templates: usize,
     /// Its objects that are destroyed or unreachable, but not yet dropped.
     pub awaiting_drop: usize,
-    /// The bytes of all those, with the store's headers.
+    /// The bytes of all those, with the store's headers and their columns.
     pub bytes: usize,
 }
 
@@ -190,7 +190,7 @@ impl Objects {
                 ClassUsage { class, instances: 0, templates: 0, awaiting_drop: 0, bytes: 0 };
             let usage = by_class.entry(id).or_insert(empty);
             usage.bytes += record_layout.as_ref().map_or(0, |layout| layout.size());
-            usage.bytes += Slots::slot_size(native);
+            usage.bytes += Slots::slot_size(native) + heap.slots.inserted_bytes(slot);
             match (heap.slots.is_live(slot), heap.is_template(slot)) {
                 (false, _) => usage.awaiting_drop += 1,
                 (true, true) => usage.templates += 1,

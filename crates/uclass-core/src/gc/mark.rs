@@ -10,6 +10,7 @@
 use std::collections::VecDeque;
 use std::mem::take;
 use std::ops::Range;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use super::budget::{Meter, UNITS_PER_SEEK};
 use super::scan::{BATCH, LOOKAHEAD, ListScan, MANY_REFERENCES, is_traced};
@@ -109,12 +110,13 @@ impl Marking {
         unseen.iter().for_each(|&target| self.shade(slots, target));
     }
 
-    /// Scans the dirty objects, between slices. Those that turn out to have long lists wait.
+    /// Scans the dirty objects, between slices. Those that turn out to have long lists wait. So does
+    /// one whose column panics, since that must not stop an unrelated write halfway.
     pub(super) fn rescan_dirty(&mut self, slots: &mut Slots) {
         let (mut collector, lists_before) = (self.collector(), self.lists.len());
         while let Some(slot) = self.dirty.pop() {
-            self.rescan(slots, slot, &mut collector);
-            if self.lists.len() > lists_before {
+            let scan = catch_unwind(AssertUnwindSafe(|| self.rescan(slots, slot, &mut collector)));
+            if scan.is_err() || self.lists.len() > lists_before {
                 self.lists.truncate(lists_before);
                 self.dirty_heavy.push(slot);
                 slots.flags_mut(slot).remove(Flags::BARRIER);
@@ -220,8 +222,10 @@ impl Collector {
         } else if let Some(list) = marking.lists.pop() {
             marking.scan_list(slots, list, limit, &mut collector);
             limit
-        } else if let Some(slot) = marking.rescans.pop() {
+        } else if let Some(&slot) = marking.rescans.last() {
+            // If a column panics, its object is still there for the next slice.
             marking.rescan(slots, slot, &mut collector);
+            marking.rescans.pop();
             1
         } else {
             marking.edges = collector.edges;

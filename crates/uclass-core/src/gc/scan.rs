@@ -6,11 +6,15 @@ use super::mark::Marking;
 use super::{Collector, ReferenceCollector};
 use crate::class::{Linked, ObjectRef};
 use crate::handle::{RawHandle, Slot};
-use crate::reflect::{RefMode, View};
+use crate::reflect::{RefMode, Shape, View, holds_references};
 use crate::slots::{Flags, Slots};
 
 /// An object with more references than this is `HEAVY`, and a longer list is scanned in pieces.
 pub(super) const MANY_REFERENCES: usize = 512;
+/// Once one value or piece has given this many edges, even its short lists are left for later.
+const MOST_GATHERED: usize = 2 * MANY_REFERENCES;
+/// A list of fewer items is read on the spot, without a look at their type.
+const FEW_ITEMS: usize = 8;
 /// Objects whose references are gathered before any is followed, so that their cache misses overlap.
 pub(super) const BATCH: usize = 32;
 /// How far ahead in the queue objects are fetched into the cache.
@@ -20,8 +24,47 @@ pub(super) const LOOKAHEAD: usize = 32;
 pub(super) struct ListScan {
     object: Slot,
     site: Site,
+    /// The positions of the members and items that lead from the site to the list.
+    route: Vec<usize>,
     /// What is left of the items that it had at first.
     items: Range<usize>,
+}
+
+/// The way to a value inside an object. It is on the stack, so that a scan allocates only for a list
+/// that it leaves for later.
+#[derive(Clone, Copy)]
+enum Way<'a> {
+    Start(Slot, Site, &'a [usize]),
+    Step(&'a Way<'a>, usize),
+}
+
+impl Way<'_> {
+    fn to_list(self, items: Range<usize>) -> ListScan {
+        match self {
+            Way::Start(object, site, route) => {
+                ListScan { object, site, route: route.into(), items }
+            }
+            Way::Step(before, position) => {
+                let mut list = before.to_list(items);
+                list.route.push(position);
+                list
+            }
+        }
+    }
+}
+
+impl ListScan {
+    /// `None` if a change has taken the list away.
+    fn read<'a>(&self, slots: &'a Slots) -> Option<(View<'a>, RefMode)> {
+        let start = self.site.read(slots, self.object)?;
+        self.route.iter().try_fold(start, |(value, mode), &at| match value.ty().shape {
+            Shape::Struct { .. } | Shape::Enum { .. } => {
+                let flags = value.fields().get(at)?.flags();
+                Some((value.field(at), mode.within(flags)))
+            }
+            _ => Some((value.item(at)?, mode)),
+        })
+    }
 }
 
 /// A value of an object that can hold any number of references.
@@ -234,16 +277,24 @@ impl Marking {
         limit: usize,
         collector: &mut ReferenceCollector,
     ) {
-        let Some((value, mode)) = list.site.read(slots, list.object) else { return };
+        let Some((value, mode)) = list.read(slots) else { return };
+        let (way, mut positions) =
+            (Way::Start(list.object, list.site, &list.route), list.items.start..);
         for run in value.item_runs(list.items.start, limit) {
             match run.as_handle_words() {
                 Some((words, false)) => self.add_unreached(slots, words, collector),
                 Some((_, true)) => {}
-                None => run.for_each_reference(mode, &mut |target, mode| {
-                    if !self.seen.contains(target.slot()) {
-                        collector.add_unless_weak(target, mode);
+                None => {
+                    for (item, at) in run.iter().zip(&mut positions) {
+                        self.scan_value(
+                            Way::Step(&way, at),
+                            (item, mode),
+                            MOST_GATHERED,
+                            collector,
+                        );
                     }
-                }),
+                    collector.edges.retain(|target| !self.seen.contains(target.slot()));
+                }
             }
         }
         let items = list.items.start + limit..list.items.end;
@@ -320,21 +371,69 @@ impl Marking {
         has_long_list || words + collector.edges.len() - before > MANY_REFERENCES
     }
 
-    /// Tells whether it left the site for later.
+    /// Tells whether it left a part of the site for later.
     #[inline(never)]
     fn scan_site(
         &mut self,
         (object, site): (Slot, Site),
-        (value, mode): (View<'_>, RefMode),
+        value: (View<'_>, RefMode),
         collector: &mut ReferenceCollector,
     ) -> bool {
-        let items = 0..value.item_count();
-        let is_long = items.len() > MANY_REFERENCES;
-        if is_long {
-            self.lists.push(ListScan { object, site, items });
-        } else {
-            collector.add_value(value, mode);
+        let (lists_before, most_edges) = (self.lists.len(), collector.edges.len() + MOST_GATHERED);
+        self.scan_value(Way::Start(object, site, &[]), value, most_edges, collector);
+        self.lists.len() > lists_before
+    }
+
+    /// Gathers the value's edges. It leaves each long list for later, and every list once the collector
+    /// has `most_edges`.
+    #[inline(always)]
+    fn scan_value(
+        &mut self,
+        way: Way<'_>,
+        (value, mode): (View<'_>, RefMode),
+        most_edges: usize,
+        collector: &mut ReferenceCollector,
+    ) {
+        match value.ty().shape {
+            Shape::Scalar(_) | Shape::Proxy { .. } => {}
+            Shape::Handle { weak, .. } => {
+                collector.add_unless_weak(value.handle(), mode.weak_if(weak))
+            }
+            // A map has no position at which a later slice could go on.
+            Shape::Keyed { .. } => collector.add_value(value, mode),
+            _ => self.scan_parts(&way, (value, mode), most_edges, collector),
         }
-        is_long
+    }
+
+    fn scan_parts(
+        &mut self,
+        way: &Way<'_>,
+        (value, mode): (View<'_>, RefMode),
+        most_edges: usize,
+        collector: &mut ReferenceCollector,
+    ) {
+        let Shape::Sequence { item, .. } = value.ty().shape else {
+            for (at, field) in value.fields().iter().enumerate() {
+                let member = (value.field(at), mode.within(field.flags()));
+                self.scan_value(Way::Step(way, at), member, most_edges, collector);
+            }
+            return;
+        };
+        let count = value.item_count();
+        if count > MANY_REFERENCES || count >= FEW_ITEMS && collector.edges.len() > most_edges {
+            return self.lists.extend(holds_references(item()).then(|| way.to_list(0..count)));
+        }
+        let mut positions = 0..;
+        for run in value.item_runs(0, count) {
+            match run.as_handle_words() {
+                Some((words, false)) => collector.edges.extend(words.iter().flatten()),
+                None if count < FEW_ITEMS || holds_references(item()) => {
+                    for (item, at) in run.iter().zip(&mut positions) {
+                        self.scan_value(Way::Step(way, at), (item, mode), most_edges, collector);
+                    }
+                }
+                _ => {}
+            }
+        }
     }
 }

@@ -172,6 +172,7 @@ impl Slots {
 
     /// The bytes of all blocks.
     pub(crate) fn reserved_bytes(&self) -> usize {
-        self.pools.iter().map(|pool| pool.capacity * Slots::slot_size(pool.class)).sum()
+        let pools = self.pools.iter().map(|pool| pool.capacity * Slots::slot_size(pool.class));
+        pools.sum::<usize>() + self.reserved_for_inserted()
     }
 }

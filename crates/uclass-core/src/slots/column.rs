@@ -3,6 +3,7 @@
 use std::any::TypeId;
 use std::ptr::NonNull;
 
+use super::block::Block;
 use super::{Flags, Slots, split};
 use crate::ReferenceCollector;
 use crate::extend::Column;
@@ -59,6 +60,9 @@ pub(super) trait AnyCells: Send + Sync {
     fn add_references(&self, index: usize, collector: &mut ReferenceCollector);
     /// Takes the value, unless the class declares the column.
     fn take_inserted(&mut self, index: usize) -> Option<Insertion>;
+    /// The bytes of one cell, or zero if the class declares the column and so counts them.
+    fn inserted_size(&self) -> usize;
+    fn has_value(&self, index: usize) -> bool;
     fn release(self: Box<Self>);
 }
 
@@ -78,6 +82,14 @@ impl<C: Column> AnyCells for Cells<C> {
     fn take_inserted(&mut self, index: usize) -> Option<Insertion> {
         let value = self.cells[index].take_if(|_| self.initial.is_none())?;
         Some(Box::new(|slots, slot| _ = slots.insert_column(slot, value)))
+    }
+
+    fn inserted_size(&self) -> usize {
+        if self.initial.is_none() { size_of::<Option<C>>() } else { 0 }
+    }
+
+    fn has_value(&self, index: usize) -> bool {
+        self.cells[index].is_some()
     }
 
     fn release(self: Box<Self>) {
@@ -125,6 +137,22 @@ impl Slots {
         let taken: Vec<_> =
             columns.filter_map(|column| column.cells.take_inserted(index)).collect();
         taken.into_iter().for_each(|insert| insert(self, to));
+    }
+
+    /// The bytes of the values that were inserted for the slot's object.
+    pub(crate) fn inserted_bytes(&self, slot: Slot) -> usize {
+        let (block, index) = split(slot);
+        let held = self.blocks[block].columns.iter().filter(|column| column.cells.has_value(index));
+        held.map(|column| column.cells.inserted_size()).sum()
+    }
+
+    /// The bytes of all the columns that no class declares, with their empty cells.
+    pub(super) fn reserved_for_inserted(&self) -> usize {
+        let of_block = |block: &Block| {
+            let sizes = block.columns.iter().map(|column| column.cells.inserted_size());
+            block.headers().len() * sizes.sum::<usize>()
+        };
+        self.blocks.iter().map(of_block).sum()
     }
 
     pub(crate) fn add_column_references(&self, slot: Slot, collector: &mut ReferenceCollector) {

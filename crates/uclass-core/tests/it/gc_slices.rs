@@ -405,3 +405,31 @@ fn a_loop_over_slices_gets_its_report_when_the_policy_ends_the_collection() {
     assert_eq!(objects.collect_step(GcBudget::work(10)), report);
     assert_eq!(objects.collect_step(GcBudget::work(10)), None);
 }
+
+#[test]
+fn lists_inside_other_containers_are_read_in_pieces() {
+    #[derive(UClass, Default)]
+    struct Pasture {
+        herds: Vec<Option<(u8, Vec<Obj>)>>,
+    }
+
+    // One long list, and many short ones.
+    for (herds, size) in [(1, 20_000), (200, 200)] {
+        let mut objects = Objects::new();
+        let (pasture, _root) = rooted::<Pasture>(&mut objects);
+        let [common, rare, replacement] = [(); 3].map(|()| objects.create::<Object>());
+        objects[pasture].herds = vec![Some((0, vec![common; size])); herds];
+        let set_rare = |objects: &mut Objects, object| {
+            objects[pasture].herds[herds / 2].as_mut().unwrap().1[size - 1] = object;
+        };
+        set_rare(&mut objects, rare);
+        // Lists that were read at once would keep `rare`.
+        run_cycle(&mut objects, 1000, |objects, slice| {
+            if slice == 5 {
+                set_rare(objects, replacement);
+            }
+        });
+        let alive = [common, rare, replacement].map(|object| object.is_valid(&objects));
+        assert_eq!(alive, [true, false, true]);
+    }
+}

@@ -1,10 +1,11 @@
 //! Values beside objects.
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
-use uclass_core::Error;
 use uclass_core::extend::Column;
 use uclass_core::prelude::*;
+use uclass_core::{Error, GcBudget};
 
 use crate::fixture::store;
 use crate::garage::*;
@@ -152,4 +153,42 @@ fn it_follows_a_change_of_native_class_and_its_undo() {
     *objects.column_mut(new).unwrap() = Tag(8);
     objects.undo().unwrap();
     assert_eq!(objects.column(old), Some(&Tag(8)));
+}
+
+#[test]
+fn a_panic_while_it_reports_its_targets_loses_none_and_stops_no_write() {
+    /// It panics the first time that it is asked.
+    struct Snag(Obj, AtomicBool);
+    impl Column for Snag {
+        const REFERENCES: Option<fn(&Self, &mut ReferenceCollector)> =
+            Some(|snag, collector| match snag.1.swap(false, Ordering::Relaxed) {
+                true => panic_on_purpose(),
+                false => collector.add(snag.0),
+            });
+    }
+
+    // With many new objects, the code that makes them scans the changed ones.
+    for newcomers in [0, 600] {
+        let mut objects = Objects::new();
+        let (owner, _owner) = rooted::<Object>(&mut objects);
+        let (pack, _pack) = rooted::<Knot>(&mut objects);
+        objects[pack].list = plain_objects(&mut objects, 5000);
+        let dog = objects.create::<Object>();
+        (0..20).for_each(|_| assert!(objects.collect_step(GcBudget::work(100)).is_none()));
+        objects.insert_column(owner, Snag(dog, true.into())).unwrap();
+        plain_objects(&mut objects, newcomers);
+        while survive(|| objects.collect_step(GcBudget::work(100))).flatten().is_none() {}
+        assert!(dog.is_valid(&objects));
+    }
+}
+
+#[test]
+fn an_inserted_one_counts_as_memory() {
+    let mut objects = Objects::new();
+    let object = objects.create::<Object>();
+    let before = objects.memory_usage();
+    objects.insert_column(object, Tag(1)).unwrap();
+    let after = objects.memory_usage();
+    assert_eq!(after.classes[0].bytes - before.classes[0].bytes, size_of::<Option<Tag>>());
+    assert!(after.reserved_bytes > before.reserved_bytes);
 }
