@@ -4,14 +4,12 @@ use std::fmt;
 use std::marker::PhantomData;
 
 use super::FunctionInfo;
+use super::bindings::{AuthoredIndex, Binding, FEW, RuntimeBindings};
 use crate::class::Linked;
 use crate::hash::SeededSet;
 use crate::reflect::{OwnedValue, Shape, View};
 
-use crate::{Context, Error, Name, Obj, Objects, Property, PropertyInfo, TypeInfo, UClass, Weak};
-
-/// Up to this many bindings are compared one by one.
-const FEW: usize = 16;
+use crate::{Context, Error, Obj, Objects, Property, PropertyInfo, TypeInfo, UClass};
 
 /// A property that holds bindings to reflected functions, which [`Obj::broadcast`] calls.
 ///
@@ -53,6 +51,8 @@ pub struct Event<A: Property = ()> {
     #[uproperty(read_only)]
     in_play: RuntimeBindings,
     #[uproperty(skip)]
+    index: AuthoredIndex,
+    #[uproperty(skip)]
     arguments: PhantomData<fn(A)>,
 }
 
@@ -80,33 +80,12 @@ pub(super) fn unfit_bindings(objects: &Objects, value: View<'_>) -> Vec<(Obj, St
     value.member(0).downcast::<Vec<Binding>>().into_iter().flatten().filter_map(unfit).collect()
 }
 
-/// A type of its own, so that overriding can tell it from the rest and leave it out. A long list
-/// may repeat a binding, of which only the first counts: that spares `bind` a search.
-#[derive(Property, Clone, Default)]
-struct RuntimeBindings(Vec<Binding>);
-
 impl crate::TypeInfo {
     /// False for the member of an [`Event`] that holds what [`Event::bind`] has bound, which is
     /// neither saved nor overridden.
     #[inline]
     pub fn is_saved(&self) -> bool {
         !self.is::<RuntimeBindings>()
-    }
-}
-
-#[derive(Property, Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-struct Binding {
-    target: Weak,
-    function: Name,
-}
-
-impl Binding {
-    fn new<U>(target: Obj<U>, function: &str) -> Binding {
-        Binding { target: Weak::from_raw(target.raw), function: Name::new(function) }
-    }
-
-    fn is<U>(&self, target: Obj<U>, function: &str) -> bool {
-        self.target.raw == target.raw && self.function == function
     }
 }
 
@@ -118,9 +97,7 @@ impl<A: Property> Event<A> {
     /// If class `U` has no such `#[ufunction]`, or its parameters do not fit.
     pub fn add<U: UClass>(&mut self, target: Obj<U>, function: &str) -> Result<(), Error> {
         fitting::<A>(U::__native().linked(), function)?;
-        if !self.authored.iter().any(|binding| binding.is(target, function)) {
-            self.authored.push(Binding::new(target, function));
-        }
+        self.index.add(&mut self.authored, Binding::new(target, function));
         Ok(())
     }
 
@@ -147,31 +124,29 @@ impl<A: Property> Event<A> {
         if is_short && event.contains(target, function) {
             return Ok(());
         }
-        let mut bindings = std::mem::take(&mut event.in_play.0);
+        let mut bindings = std::mem::take(&mut event.in_play);
         // Repeats and listeners that have gone would pile up, and only here is the store at hand.
-        if is_short || bindings.len() == bindings.capacity() {
+        if is_short || bindings.0.len() == bindings.0.capacity() {
             let mut seen = SeededSet::default();
             bindings.retain(|&binding| {
                 binding.target.upgrade(objects).is_some() && (is_short || seen.insert(binding))
             });
-            bindings.reserve(bindings.len());
+            bindings.0.reserve(bindings.0.len());
         }
-        bindings.push(Binding::new(target, function));
-        select(&mut objects[source]).in_play.0 = bindings;
+        bindings.0.push(Binding::new(target, function));
+        select(&mut objects[source]).in_play = bindings;
         Ok(())
     }
 
     /// Removes a binding of either kind, and tells whether it was there.
     pub fn remove<U: UClass>(&mut self, target: Obj<U>, function: &str) -> bool {
-        let was_bound = self.contains(target, function);
-        self.authored.retain(|binding| !binding.is(target, function));
-        self.in_play.0.retain(|binding| !binding.is(target, function));
-        was_bound
+        let Some(binding) = Binding::existing(target, function) else { return false };
+        self.index.remove(&mut self.authored, binding) | self.in_play.remove(binding)
     }
 
     /// Whether the target's function is bound.
     pub fn contains<U: UClass>(&self, target: Obj<U>, function: &str) -> bool {
-        self.listed().any(|binding| binding.is(target, function))
+        Binding::existing(target, function).is_some_and(|binding| self.holds(&binding, 0))
     }
 }
 
@@ -189,14 +164,15 @@ impl<A: Property> Event<A> {
                 true => !self.listed().take(position).any(|&earlier| earlier == binding),
                 false => seen.insert(binding),
             };
-            is_first || position < self.authored.len()
+            is_first && binding != Binding::REMOVED
         })
     }
 
     /// Looks at `position` first, which keeps a broadcast linear while nothing is removed.
     fn holds(&self, binding: &Binding, position: usize) -> bool {
-        let mut all = self.listed();
-        all.clone().nth(position) == Some(binding) || all.any(|other| other == binding)
+        self.listed().nth(position) == Some(binding)
+            || self.authored.contains(binding)
+            || self.in_play.contains(binding)
     }
 }
 
@@ -297,13 +273,14 @@ fn accepts(parameter: &TypeInfo, argument: &TypeInfo) -> bool {
 
 impl<A: Property> Default for Event<A> {
     fn default() -> Self {
-        Event { authored: Vec::new(), in_play: RuntimeBindings::default(), arguments: PhantomData }
+        let (authored, in_play, index) = Default::default();
+        Event { authored, in_play, index, arguments: PhantomData }
     }
 }
 
 impl<A: Property> Clone for Event<A> {
     fn clone(&self) -> Self {
-        Event { authored: self.authored.clone(), in_play: self.in_play.clone(), ..*self }
+        Event { authored: self.authored.clone(), in_play: self.in_play.clone(), ..Event::default() }
     }
 }
 

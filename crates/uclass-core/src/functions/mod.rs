@@ -1,5 +1,6 @@
 //! Calls that are chosen at run time: reflected functions, events and interfaces.
 
+mod bindings;
 mod call;
 mod event;
 mod info;

@@ -194,3 +194,42 @@ fn a_broken_binding_from_data_is_reported_after_the_others_are_called() {
     assert!(matches!(raise(&mut objects, alarm, 4), Err(Error::UnknownFunction { .. })));
     assert_eq!(objects[sentry].heard, [4]);
 }
+
+#[test]
+fn long_lists_of_bindings_keep_their_order_through_any_additions_and_removals() {
+    let (mut objects, alarm, sentries) = guarded::<90>();
+    let siren = objects[alarm].siren;
+    objects[alarm].raised.remove(siren, "hear");
+    let (mut authored, mut in_play, mut dice) = (Vec::new(), Vec::from_iter(0..90), 15_usize);
+    for round in 0..3000 {
+        dice = (dice * 1103 + 12_347) % 65_521;
+        let at = dice % sentries.len();
+        // Waves, in which the lists grow long and then short again.
+        if dice / 90 % 10 < [2, 8][round / 500 % 2] {
+            let was_bound = authored.contains(&at) || in_play.contains(&at);
+            assert_eq!(objects[alarm].raised.remove(sentries[at], "hear"), was_bound);
+            authored.retain(|&other| other != at);
+            in_play.retain(|&other| other != at);
+        } else if at % 2 == 0 {
+            objects[alarm].raised.add(sentries[at], "hear").unwrap();
+            authored.extend((!authored.contains(&at)).then_some(at));
+        } else {
+            listen(&mut objects, alarm, sentries[at]).unwrap();
+            in_play.extend((!in_play.contains(&at)).then_some(at));
+        }
+        let is_bound = authored.contains(&at) || in_play.contains(&at);
+        assert_eq!(objects[alarm].raised.contains(sentries[at], "hear"), is_bound);
+        if round % 100 == 0 {
+            let mut expected = Event::<(u32, Obj<Alarm>)>::default();
+            authored
+                .iter()
+                .chain(&in_play)
+                .for_each(|&at| expected.add(sentries[at], "hear").unwrap());
+            assert_eq!(format!("{:?}", objects[alarm].raised), format!("{expected:?}"));
+            let Ok(Value::List(saved)) = objects.get_value(alarm, "raised.authored") else {
+                panic!()
+            };
+            assert_eq!(saved.len(), authored.len());
+        }
+    }
+}
