@@ -15,30 +15,18 @@ pub trait ConfigSource: Send + Sync + 'static {
     /// The value that the sections of the class `section` give `property`, which now holds
     /// `current`; or `None` if they do not set it.
     ///
+    /// `bases` are those whose sections can set the property too, from the root down, for a source in
+    /// which a section can edit the list that they give.
+    ///
     /// # Errors
     /// If what they say cannot be read as a value of the property's type.
     fn value(
-        &self,
-        section: &ClassInfo,
-        property: &PropertyInfo,
-        current: &Value,
-    ) -> Result<Option<ConfigValue>, ConfigError>;
-
-    /// As [`value`](Self::value), for a source in which a section can edit the list that those of
-    /// `bases` give. They are the bases whose sections can set the property, from the root down.
-    ///
-    /// # Errors
-    /// As that.
-    fn value_after(
         &self,
         bases: &[&ClassInfo],
         section: &ClassInfo,
         property: &PropertyInfo,
         current: &Value,
-    ) -> Result<Option<ConfigValue>, ConfigError> {
-        let _ = bases;
-        self.value(section, property, current)
-    }
+    ) -> Result<Option<ConfigValue>, ConfigError>;
 
     /// The keys in the sections of the class `section` that set none of `properties`.
     fn unknown_keys(&self, section: &ClassInfo, properties: &[&PropertyInfo]) -> Vec<UnknownKey>;
@@ -272,7 +260,7 @@ impl dyn ConfigSource {
             }
             let property = &section.properties[index];
             let current = Value::of(configured.as_ref().map_or(base, OwnedValue::view));
-            let Some(set) = self.value_after(&sections[..at], section, property, &current)? else {
+            let Some(set) = self.value(&sections[..at], section, property, &current)? else {
                 continue;
             };
             let value = configured.get_or_insert_with(|| base.to_owned_value());
@@ -287,7 +275,8 @@ impl dyn ConfigSource {
     /// The leaves of the property at `index` that the class's own sections set.
     pub(crate) fn leaves_set(&self, class: &ClassInfo, index: usize, base: View<'_>) -> Vec<usize> {
         let property = &class.properties[index];
-        let set = is_settable(class, index).then(|| self.value(class, property, &Value::of(base)));
+        let set =
+            is_settable(class, index).then(|| self.value(&[], class, property, &Value::of(base)));
         let Some(Ok(Some(set))) = set else { return Vec::new() };
         let is_set = |&leaf: &usize| class.leaves[leaf].is_set_by(&set.value, property.ty(), 0);
         class.leaves.of_property(index).filter(is_set).collect()

@@ -51,6 +51,7 @@ struct OneMoreLeg;
 impl ConfigSource for OneMoreLeg {
     fn value(
         &self,
+        _: &[&ClassInfo],
         section: &ClassInfo,
         _: &PropertyInfo,
         current: &Value,

@@ -18,15 +18,6 @@ const MAX_SUGGESTIONS: usize = 100;
 impl ConfigSource for IniConfig {
     fn value(
         &self,
-        section: &ClassInfo,
-        property: &PropertyInfo,
-        current: &Value,
-    ) -> Result<Option<ConfigValue>, ConfigError> {
-        self.value_after(&[], section, property, current)
-    }
-
-    fn value_after(
-        &self,
         bases: &[&ClassInfo],
         section: &ClassInfo,
         property: &PropertyInfo,
