@@ -15,7 +15,7 @@ impl Serialize for Name {
 
 impl<'de> Deserialize<'de> for Name {
     fn deserialize<D: Deserializer<'de>>(input: D) -> Result<Name, D::Error> {
-        String::deserialize(input).map(Name::from)
+        Name::from_outside(&String::deserialize(input)?).map_err(de::Error::custom)
     }
 }
 

@@ -78,8 +78,8 @@ impl<T: UClass> ClassDefinition<T> {
                 "a class is called `package.Class`, with no `/`",
             ));
         }
-        let class = defined_class(&self.texts.name);
         let fault = |reason| Error::InvalidClass { chain: vec![short.into()], reason };
+        let class = defined_class(&self.texts.name).map_err(fault)?;
         let check_attributes = |owner: &str, attributes| match attribute::repeated(attributes) {
             Some(second) => Err(fault(format!("`{owner}` has two attributes like `{second:?}`"))),
             None => Ok(()),

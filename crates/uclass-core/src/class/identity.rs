@@ -164,14 +164,17 @@ impl Identity {
 }
 
 /// The data-defined class of that name. Stores share the name, and each has its own definition.
-pub(super) fn defined_class(qualified_name: &str) -> Class {
+/// A new name stays for the process, so it counts as text from outside.
+pub(super) fn defined_class(qualified_name: &str) -> Result<Class, String> {
     static DEFINED: Mutex<BTreeMap<&str, &Identity>> = Mutex::new(BTreeMap::new());
     let mut defined = DEFINED.lock();
-    let identity = defined.get(qualified_name).copied();
-    let identity =
-        identity.unwrap_or_else(|| Box::leak(Box::new(Identity::new(qualified_name.into(), None))));
+    if let Some(identity) = defined.get(qualified_name) {
+        return Ok(identity.class());
+    }
+    crate::name::charge(qualified_name)?;
+    let identity = &*Box::leak(Box::new(Identity::new(qualified_name.into(), None)));
     defined.insert(&identity.qualified_name, identity);
-    identity.class()
+    Ok(identity.class())
 }
 
 /// Orders and hashes by name, since keys depend on the order of first use.

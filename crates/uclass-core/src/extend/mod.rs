@@ -28,8 +28,9 @@ pub use shadow::{Difference, Shadow};
 
 pub use crate::attribute::Attribute;
 pub use crate::class::LeafSet;
+pub use crate::name::TentativeNames;
 pub use crate::reflect::{
     Content, Entries, Fields, FieldsMut, Freeform, Items, ItemsMut, Misfit, OwnedValue, Scalar,
-    View, ViewMut,
+    UnknownPart, View, ViewMut,
 };
 pub use crate::suggest::{did_you_mean, nearest_name};

@@ -1,6 +1,7 @@
 //! Interned names.
 
 mod object_name;
+mod outside;
 mod stem;
 
 use std::borrow::Cow;
@@ -8,13 +9,16 @@ use std::cmp::Ordering;
 use std::fmt;
 
 pub use object_name::ObjectName;
+pub use outside::TentativeNames;
+pub(crate) use outside::charge;
 pub(crate) use stem::{Lease, Stem};
 
 /// An interned, case-sensitive string that copies and compares like an integer.
 ///
 /// A trailing number is kept apart from the text, so `Goblin_1` to `Goblin_1000000` share one
 /// entry of the process-wide table. Text that has been a `Name` is never freed, since a copy may be
-/// anywhere. For text from strangers use `String`, or [`ObjectName`] to name objects.
+/// anywhere. So files and other input can add only [a limited amount](Name::set_outside_limit). For
+/// text from strangers use `String`, or [`ObjectName`] to name objects.
 ///
 /// ```
 /// # use uclass_core::Name;
@@ -117,7 +121,7 @@ impl Ord for Name {
         if self.stem == other.stem {
             self.suffix.cmp(&other.suffix)
         } else {
-            self.stem.text().cmp(&other.stem.text())
+            self.stem.compare_texts(other.stem)
         }
     }
 }

@@ -8,7 +8,9 @@ use std::str::FromStr;
 
 use super::keyed::{Storable, keyed_type};
 use super::sequence::sequence_type;
-use super::{OwnedValue, Property, Shape, Type, TypeInfo, View};
+use super::{
+    Freeform, OwnedValue, Property, SequenceKind, Shape, Type, TypeInfo, UnknownPart, View,
+};
 
 /// Lets a type of another crate be a property, by naming a property type that can stand for it.
 ///
@@ -58,6 +60,14 @@ pub trait Adapter: 'static {
     /// # Errors
     /// With the reason why there is none.
     fn from_proxy(proxy: Self::Proxy) -> Result<Self::Foreign, String>;
+
+    /// For a [`Freeform`] proxy that `from_proxy` refuses: the parts that the foreign type does not know,
+    /// and without which it would take the rest. A file keeps those as unknown data. With none, which
+    /// is the default, the value is an error.
+    fn unknown_parts(proxy: &Self::Proxy) -> Vec<UnknownPart> {
+        let _ = proxy;
+        Vec::new()
+    }
 }
 
 /// The [`Adapter`] for a type that implements `Display` and `FromStr`:
@@ -88,7 +98,19 @@ impl<T: Clone + Send + Sync + 'static> Type<T> {
     }
 }
 
+impl TypeInfo {
+    /// What the adapter of this type, or of the one in its box, [does not know](Adapter::unknown_parts) of `value`.
+    pub fn unknown_parts(&self, value: &Freeform) -> Vec<UnknownPart> {
+        match self.shape {
+            Shape::Proxy { ops, .. } => ops.unknown_parts(View::of(value)),
+            Shape::Sequence { kind: SequenceKind::Boxed, item, .. } => item().unknown_parts(value),
+            _ => Vec::new(),
+        }
+    }
+}
+
 pub(crate) trait ProxyOps: Sync {
+    fn unknown_parts(&self, proxy: View<'_>) -> Vec<UnknownPart>;
     fn proxy(&self, value: View<'_>) -> OwnedValue;
     fn restore(&self, ty: &'static TypeInfo, proxy: OwnedValue) -> Result<OwnedValue, String>;
 }
@@ -96,6 +118,10 @@ pub(crate) trait ProxyOps: Sync {
 struct Typed<A>(PhantomData<fn() -> A>);
 
 impl<A: Adapter> ProxyOps for Typed<A> {
+    fn unknown_parts(&self, proxy: View<'_>) -> Vec<UnknownPart> {
+        proxy.downcast().map(A::unknown_parts).unwrap_or_default()
+    }
+
     fn proxy(&self, value: View<'_>) -> OwnedValue {
         OwnedValue::new(A::to_proxy(value.expect()), TypeInfo::of::<A::Proxy>())
     }

@@ -35,6 +35,15 @@ impl Freeform {
     }
 }
 
+/// A member or an element of a [`Freeform`] that an [`Adapter`](crate::Adapter) does not know.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct UnknownPart {
+    /// Its position in each struct and list on the way to it. It is empty for the whole value.
+    pub route: Vec<usize>,
+    /// What to tell the user.
+    pub reason: String,
+}
+
 /// An empty struct.
 impl Default for Freeform {
     fn default() -> Self {

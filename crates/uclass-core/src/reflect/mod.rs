@@ -28,7 +28,7 @@ pub(crate) use apply::{Resolver, apply, build, child_named, write};
 pub(crate) use compare::identical;
 pub(crate) use erased::ValueMut;
 pub use erased::{OwnedValue, View, struct_type};
-pub use freeform::Freeform;
+pub use freeform::{Freeform, UnknownPart};
 pub use property_info::{
     PropertyDecl, PropertyFlags, PropertyInfo, VariantInfo, property, variant,
 };

@@ -32,6 +32,18 @@ impl<'a> FieldsMut<'a> {
         }
     }
 
+    /// As [`FieldsMut::field`], for a position that comes from outside.
+    ///
+    /// # Errors
+    /// If there is no such member.
+    #[inline]
+    pub fn try_field(&mut self, index: usize) -> Result<ViewMut<'_>, Misfit> {
+        if index >= self.fields.len() {
+            return Err(format!("`{:?}` has no member number {index}", self.target.ty()).into());
+        }
+        Ok(self.field(index))
+    }
+
     #[inline]
     pub(super) fn open(target: ViewMut<'a>, variant: Option<usize>) -> Result<Self, Misfit> {
         if let (Shape::Struct { fields, .. }, None, Place::Existing(_)) =

@@ -13,6 +13,7 @@ pub use items::ItemsMut;
 use items::refill;
 
 use super::{Misfit, OwnedValue, Scalar, SequenceKind, Shape, TypeInfo, ValueMut, View};
+use crate::Name;
 
 /// A value of any property type, borrowed for writing. Ask [`TypeInfo::kind`] which method fits.
 ///
@@ -157,10 +158,10 @@ impl<'a> ViewMut<'a> {
     /// that [`Value::Text`](crate::Value::Text) stands for but a class.
     ///
     /// It has no store to ask, so check yourself that a reference or a class is of the class that
-    /// the [`Kind`](crate::Kind) names. One that is not acts as a stale one.
+    /// the [`Kind`](crate::Kind) names. One that is not acts as a stale one, and fails a save.
     ///
     /// # Errors
-    /// If it does not fit the type.
+    /// If it does not fit the type, or is a new name past [the limit](Name::set_outside_limit).
     #[inline(always)]
     pub fn set(mut self, scalar: Scalar<'_>) -> Result<(), Misfit> {
         if let Place::Existing(value) = &mut self.0 {
@@ -178,6 +179,9 @@ impl<'a> ViewMut<'a> {
 
     fn convert(self, scalar: Scalar<'_>) -> Result<(), Misfit> {
         self.unwrapped(|target| match (target.ty().shape, scalar) {
+            (Shape::Scalar(ops), Scalar::Text(text)) if target.ty().is::<Name>() => {
+                ops.set(target.or_default()?, Scalar::Name(Name::from_outside(text)?))
+            }
             (Shape::Scalar(ops), _) => ops.set(target.or_default()?, scalar),
             (Shape::Handle { .. }, Scalar::Ref(object)) => {
                 *target.or_default()?.handle() = object.raw;

@@ -259,3 +259,43 @@ fn handles_survive_as_bits_and_any_bits_are_safe() {
         assert!(objects.get_mut(Obj::<Marker>::from_bits(bits)).is_none());
     }
 }
+
+#[test]
+fn a_member_that_there_is_not_can_be_an_error() {
+    let build = |at| {
+        OwnedValue::build(TypeInfo::of::<Point>(), |point| {
+            point.set_fields(|fields| fields.try_field(at)?.set(Scalar::F32(2.0)))
+        })
+    };
+    assert_eq!(build(1).unwrap().into_inner::<Point>(), Point { x: 0.0, y: 2.0 });
+    assert_eq!(build(2).unwrap_err().to_string(), "`Point` has no member number 2");
+}
+
+#[test]
+fn a_tentative_name_is_kept_once_it_is_read_and_never_gets_another_text() {
+    let read = |names: &TentativeNames, text: &str| {
+        let build =
+            || OwnedValue::build(TypeInfo::of::<Name>(), |name| name.set(Scalar::Text(text)));
+        names.during(build).unwrap().into_inner::<Name>()
+    };
+    let (refused, accepted) = (TentativeNames::default(), TentativeNames::default());
+    let [seen, shared] = ["TentativeSeen", "TentativeShared"].map(|text| read(&refused, text));
+    assert_eq!(
+        (seen.to_string(), read(&accepted, "TentativeShared")),
+        ("TentativeSeen".into(), shared)
+    );
+    refused.take_back();
+    drop(accepted);
+    assert!(seen == "TentativeSeen" && shared == "TentativeShared");
+
+    let forgotten = Vec::from_iter((0..100).map(|round| {
+        let name = read(&refused, &format!("Tentative{round}th"));
+        refused.take_back();
+        name
+    }));
+    let successor = Name::new("TentativeSuccessor");
+    for (round, name) in forgotten.into_iter().enumerate() {
+        assert!(!Name::is_known(&format!("Tentative{round}th")) && name != successor);
+        assert_eq!(uclass_core::ObjectName::from(name).to_string(), "(forgotten)");
+    }
+}
