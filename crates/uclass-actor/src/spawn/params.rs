@@ -171,7 +171,7 @@ impl<T: IsA<Actor>> SpawnParams<T> {
     pub fn set_value(self, path: impl Into<String>, value: Value) -> Self {
         let exposed = Exposed {
             path: path.into(),
-            check: |objects, source, path| objects.get_value(source, path).map(drop),
+            check: |objects, source, path| objects.view(source, path).map(drop),
             apply: Arc::new(move |objects, to, path| objects.set_value(to, path, &value)),
         };
         self.with(|request| request.values.push(exposed))

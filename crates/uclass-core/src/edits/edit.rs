@@ -8,6 +8,7 @@ use super::{EditReport, Editor};
 use crate::class::{ObjectMut, ObjectRef};
 use crate::error::or_panic;
 use crate::handle::{RawHandle, Slot};
+use crate::privileged::Builder;
 use crate::{AsPath, Class, Context, Error, Name, NewObject, Obj, Objects, UClass, Value};
 
 impl<T: UClass> Obj<T> {
@@ -134,7 +135,9 @@ impl<T: UClass> Edit<'_, T> {
         path: &(impl AsPath + ?Sized),
     ) -> Result<(), Error> {
         let slot = self.own_slot(object)?;
-        self.editor.store.journal().revert_path(slot, path).map(drop)
+        let (_, release) = self.editor.store.revert_path(slot, path)?;
+        release.announce(&mut Builder::editing(self.editor.reborrow()));
+        Ok(())
     }
 
     /// Adds an owned subobject, made from a class or from another template, to the template or to the

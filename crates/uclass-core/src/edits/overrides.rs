@@ -6,8 +6,10 @@ use std::ops::Range;
 use super::Editor;
 use crate::handle::{RawHandle, Slot};
 use crate::heap::Heap;
-use crate::history::Journal;
+use crate::privileged::Builder;
 use crate::reflect::{OwnedValue, RefMode, redirect_references};
+use crate::store::Store;
+use crate::supervisor::Release;
 use crate::templates::Inheritance;
 use crate::{AsPath, Error, Name, Obj, Objects, PropertyPath, UClass, Value};
 
@@ -89,9 +91,9 @@ impl Objects {
             let report = object.edit_template(self, |edit| edit.set_value(object, path, value));
             return report.map(drop);
         }
-        let before = self.get_value(object, path);
+        let before = self.get_value(object, path).ok();
         self.set_value(object, path, value)?;
-        if self.get_value(object, path) != before {
+        if before.is_none() || self.get_value(object, path).ok() != before {
             self.after_edit(&[object.raw]);
         }
         Ok(())
@@ -112,7 +114,9 @@ impl Objects {
         if self.store.heap.is_template(slot) {
             return object.edit_template(self, |edit| edit.revert(object, path)).map(drop);
         }
-        if self.store.journal().revert_path(slot, path)? {
+        let (has_changed, release) = self.store.revert_path(slot, path)?;
+        release.announce(&mut Builder::new(self));
+        if has_changed {
             self.after_edit(&[object.raw]);
         }
         Ok(())
@@ -177,15 +181,22 @@ fn inherited_leaves(
     Err(heap.refusal(action, slot, &format!("its archetype has no `{name}`")))
 }
 
-impl Journal<'_> {
-    /// As `revert`, for the value at a path.
+impl Store {
+    /// Reverts the value at a path. Tells whether that has changed it, and what there is to announce.
     pub(crate) fn revert_path(
         &mut self,
         slot: Slot,
         path: &(impl AsPath + ?Sized),
-    ) -> Result<bool, Error> {
-        let (property, leaves) = inherited_leaves(self.heap(), slot, path, "revert a value of")?;
-        Ok(self.revert(slot, property, leaves))
+    ) -> Result<(bool, Release), Error> {
+        let (property, leaves) = inherited_leaves(&self.heap, slot, path, "revert a value of")?;
+        let release = self.release(slot, property, leaves.clone());
+        Ok((self.journal().revert(slot, property, leaves), release))
+    }
+
+    /// To be called while the object still overrides the leaves.
+    fn release(&self, slot: Slot, property: usize, leaves: Range<usize>) -> Release {
+        let (object, overridden) = (self.heap.obj(slot), self.overridden_leaves(slot));
+        Release { object, property, leaves, overridden, is_applied: false }
     }
 }
 
@@ -197,6 +208,7 @@ impl Editor<'_> {
         leaves: Range<usize>,
     ) -> Result<(), Error> {
         let heap = &self.store.heap;
+        let release = self.store.release(slot, property, leaves.clone());
         let (archetype, value) =
             (heap.archetype(slot), uninstanced(heap, slot, property, &leaves)?);
         let template = Inheritance::of(heap, archetype);
@@ -211,6 +223,9 @@ impl Editor<'_> {
         }
         self.propagate_since(mark);
         self.store.journal().set_pins(slot, leaves, false);
+        let mark = self.store.journal().flush();
+        Release { is_applied: true, ..release }.announce(&mut Builder::editing(self.reborrow()));
+        self.propagate_since(mark);
         Ok(())
     }
 }

@@ -25,7 +25,8 @@ impl Editor<'_> {
         let mut seen = HashSet::default();
         let edited = self.store.history.since(mark).iter().filter_map(|change| {
             let &Change::Value { object, property, ref value, .. } = change else { return None };
-            let template = self.store.heap.locate(object)?;
+            let heap = &self.store.heap;
+            let template = heap.locate(object).filter(|&slot| heap.is_template(slot))?;
             seen.insert((object, property)).then(|| Edited {
                 template,
                 property,

@@ -29,6 +29,10 @@ pub trait Resource: Default + Send + Sync + 'static {
     /// a stale handle and the live one in its place. No hook has run yet.
     fn objects_replaced(objects: &mut Objects, pairs: &[(Obj, Obj)]) {}
 
+    /// Objects have been duplicated, and the copies have had their hooks. Each pair is a source and its
+    /// copy, either of which a hook may have destroyed.
+    fn objects_duplicated(objects: &mut Objects, pairs: &[(Obj, Obj)]) {}
+
     /// The object that [`Soft::resolve`](crate::Soft::resolve) is to give for a path that is none of
     /// the store's own.
     fn resolve_soft(objects: &Objects, path: &str) -> Option<Obj> {
@@ -55,6 +59,12 @@ impl Objects {
             (self.store.resources.0[at].objects_replaced)(self, pairs);
         }
     }
+
+    pub(crate) fn tell_resources_of_duplicates(&mut self, pairs: &[(Obj, Obj)]) {
+        for at in 0..self.store.resources.0.len() {
+            (self.store.resources.0[at].objects_duplicated)(self, pairs);
+        }
+    }
 }
 
 /// There are only a few, so a search beats a hash.
@@ -66,6 +76,7 @@ struct Entry {
     value: Box<dyn Any + Send + Sync>,
     before_shutdown: fn(&mut Objects),
     objects_replaced: fn(&mut Objects, &[(Obj, Obj)]),
+    objects_duplicated: fn(&mut Objects, &[(Obj, Obj)]),
     resolve_soft: fn(&Objects, &str) -> Option<Obj>,
 }
 
@@ -88,6 +99,7 @@ impl Resources {
                 value: Box::new(R::default()),
                 before_shutdown: R::before_shutdown,
                 objects_replaced: R::objects_replaced,
+                objects_duplicated: R::objects_duplicated,
                 resolve_soft: R::resolve_soft,
             });
             self.0.len() - 1

@@ -223,4 +223,20 @@ impl Store {
         self.strip_local(graph.sources(), &copies);
         copies[0]
     }
+
+    /// Makes an owned subobject of the live `outer` from the template `source`.
+    pub(crate) fn copy_without_hooks<T>(
+        &mut self,
+        new: &NewObject<T>,
+        source: Slot,
+        outer: Slot,
+    ) -> RawHandle {
+        let (mut request, counter) = (new.request, self.heap.class_info(source).counter);
+        request.flags.insert(Flags::OWNED);
+        let mut journal = self.journal();
+        let copy =
+            InstancingGraph::copy_template(&mut journal, source, outer, Purpose::Instance)[0];
+        request.place(journal, copy.slot(), outer, counter);
+        copy
+    }
 }

@@ -112,7 +112,7 @@ impl Objects {
         }
 
         let pair = |(source, &copy)| (store.heap.obj(source), Obj::from_raw(copy));
-        let pairs: Vec<_> = graph.sources().zip(&copies).map(pair).collect();
+        let mut pairs: Vec<_> = graph.sources().zip(&copies).map(pair).collect();
         let order: Vec<_> = graph.inner_first().into_iter().map(|number| copies[number]).collect();
         let mut successors = Successors::default();
         self.while_starting(&order, &roots, |objects| {
@@ -124,6 +124,8 @@ impl Objects {
             objects.post_load(&order);
         });
         let current = |number: usize| *successors.get(&copies[number]).unwrap_or(&copies[number]);
+        pairs.iter_mut().enumerate().for_each(|(number, (_, copy))| copy.raw = current(number));
+        self.tell_resources_of_duplicates(&pairs);
         Ok(numbers.into_iter().map(current).collect())
     }
 

@@ -1,8 +1,8 @@
 //! Getting and setting through a path.
 
 use super::{AsPath, PropertyPath};
-use crate::handle::Slot;
-use crate::reflect::{Resolver, Shape, ValueMut, View, apply};
+use crate::handle::{RawHandle, Slot};
+use crate::reflect::{Content, Resolver, Scalar, Shape, ValueMut, View, apply};
 use crate::store::Store;
 use crate::{Error, Obj, Objects, UClass, Value};
 
@@ -26,7 +26,8 @@ impl Objects {
     /// Sets the value at `path`, and pins it as an [override](Objects::overrides).
     ///
     /// # Errors
-    /// As for [`Objects::get_property`], for a template, and if `value` is a stale handle.
+    /// As for [`Objects::get_property`], for a template, and if `value` is a handle that is stale or
+    /// that [`Objects::check_references`] refuses.
     #[inline]
     pub fn set_property<V: 'static>(
         &mut self,
@@ -49,21 +50,28 @@ impl Objects {
     /// The value at `path` in neutral form. Stale references read as null.
     ///
     /// # Errors
-    /// If the handle is null or stale, or the path leads nowhere in the object.
+    /// If the handle is null or stale, if the path leads nowhere in the object, or if an adapter
+    /// [cannot convert](crate::extend::Freeform::failed) a part of the value.
     pub fn get_value(
         &self,
         object: Obj<impl UClass>,
         path: &(impl AsPath + ?Sized),
     ) -> Result<Value, Error> {
-        Ok(self.store.heap.neutral(self.view(object, path)?))
+        let (heap, slot) = (&self.store.heap, self.store.heap.slot(object)?);
+        let path = PropertyPath::for_object(heap, slot, path)?;
+        let value = path.read(heap, slot)?;
+        match conversion_fault(value) {
+            Some(reason) => Err(Error::InvalidValue { path: path.text().into(), reason }),
+            None => Ok(heap.neutral(value)),
+        }
     }
 
     /// Sets the value at `path` from its neutral form, as [`Value`] describes, and pins the members
     /// that it names.
     ///
     /// # Errors
-    /// As for [`Objects::get_value`], for a template, and if any part of the value does not fit.
-    /// Nothing changes then.
+    /// If the handle is null, stale or a template's, if the path leads nowhere in the object, or if any
+    /// part of the value does not fit or [is refused](Objects::check_references). Nothing changes then.
     pub fn set_value(
         &mut self,
         object: Obj<impl UClass>,
@@ -72,6 +80,29 @@ impl Objects {
     ) -> Result<(), Error> {
         self.store.set_value(self.store.heap.instance_slot(object)?, path, value)
     }
+}
+
+/// The reason of the first freeform part of the value that has failed.
+fn conversion_fault(value: View<'_>) -> Option<String> {
+    fn search(value: View<'_>) -> Option<String> {
+        match value.read() {
+            Content::Scalar(Scalar::Freeform(freeform)) => freeform.value().err().map(Into::into),
+            Content::Scalar(_) => None,
+            Content::Option(content) => content.and_then(search),
+            Content::List(items) => items.iter().find_map(search),
+            Content::Set(entries) | Content::Map(entries) => {
+                entries.sorted().flat_map(<[_; 2]>::from).find_map(search)
+            }
+            Content::Struct(fields) | Content::Variant(_, _, fields) => {
+                fields.iter().find_map(|(_, member)| search(member))
+            }
+            Content::Adapted(proxy) => search(proxy.view()),
+        }
+    }
+    let can_fail = value.ty().contains(&|part| {
+        matches!(part.shape, Shape::Proxy { .. }) || part.is::<crate::extend::Freeform>()
+    });
+    can_fail.then(|| search(value))?
 }
 
 #[cold]
@@ -94,10 +125,13 @@ impl Store {
             return Err(wrong_type::<V>(&path));
         }
         if let Shape::Handle { class, .. } = path.ty().shape {
-            let checked = self.heap.check_reference(View::new(&value, path.ty()).handle(), class());
+            let target = View::new(&value, path.ty()).handle();
+            let checked = self.heap.check_reference(target, class());
             checked.map_err(|reason| Error::InvalidValue { path: path.text().into(), reason })?;
+            self.set_reference(slot, &path, target)?;
+        } else {
+            *self.value_at_mut(slot, &path)?.downcast().expect("the type was just checked") = value;
         }
-        *self.value_at_mut(slot, &path)?.downcast().expect("the type was just checked") = value;
         self.pin_written(slot, &path);
         Ok(())
     }
@@ -111,12 +145,32 @@ impl Store {
         let path = PropertyPath::for_object(&self.heap, slot, path)?;
         let mut new = path.read(&self.heap, slot)?.to_owned_value();
         apply(new.as_mut(), value, &self.heap).map_err(|misfit| misfit.at(path.text()))?;
-        self.value_at_mut(slot, &path)?.swap(&mut new);
+        match path.ty().shape {
+            Shape::Handle { .. } => self.set_reference(slot, &path, new.view().handle())?,
+            _ => self.value_at_mut(slot, &path)?.swap(&mut new),
+        }
         for leaf in path.leaves.clone().filter(|_| !path.is_transient) {
             if self.heap.class_info(slot).leaves[leaf].is_set_by(value, path.ty(), path.steps.len())
             {
                 self.journal().set_pins(slot, [leaf], true);
             }
+        }
+        Ok(())
+    }
+
+    /// Sets the handle at the path, unless the object's supervisor finds fault with that.
+    fn set_reference(
+        &mut self,
+        slot: Slot,
+        path: &PropertyPath,
+        target: RawHandle,
+    ) -> Result<(), Error> {
+        let old = std::mem::replace(self.value_at_mut(slot, path)?.handle(), target);
+        if self.heap.supervisor(slot).is_some()
+            && let Err(fault) = self.as_objects().check_references(&[self.heap.obj(slot)])
+        {
+            *self.value_at_mut(slot, path)?.handle() = old;
+            return Err(fault);
         }
         Ok(())
     }

@@ -60,6 +60,25 @@ pub fn revise(
     if is_kept { outcome.map(Some) } else { Ok(None) }
 }
 
+impl<'a> Builder<'a> {
+    pub(crate) fn editing(editor: Editor<'a>) -> Self {
+        Builder(Site::Templates(editor))
+    }
+
+    /// As `add` for an owned subobject, but an edit may give one to a live object too. Its hooks then
+    /// wait for the end of the edit.
+    pub fn add_to_any(&mut self, outer: Obj, name: Name, source: Obj) -> Result<Obj, Error> {
+        match &mut self.0 {
+            Site::Templates(Editor { store, .. }) if !store.as_objects().is_template(outer) => {
+                let (outer, source) = (store.heap.slot(outer)?, store.heap.slot(source)?);
+                let new = NewObject::<Object>::new().name(name);
+                Ok(Obj::from_raw(store.copy_without_hooks(&new, source, outer)))
+            }
+            _ => self.add(outer, name, source, true),
+        }
+    }
+}
+
 /// Each of these is all or nothing, and panics outside `revise`. `fill` is given the template to
 /// fill in, which in a redefinition is a draft that the real one then follows.
 impl Builder<'_> {

@@ -31,4 +31,4 @@ pub use crate::functions::{has_late_targets, unfit_targets};
 pub use crate::hooks::{check_depth, nest};
 pub use crate::naming::check_spelling as check_name;
 pub use crate::slots::CacheHint;
-pub use crate::supervisor::{Destroy, Notice, Operation, Supervisor, Writer};
+pub use crate::supervisor::{Destroy, Notice, Operation, Release, Supervisor, Writer};

@@ -15,7 +15,7 @@ pub fn unpin_all(objects: &mut Objects, object: Obj<impl UClass>) {
 /// As [`Objects::revert`]. It does nothing where that would fail.
 pub fn forget_override(objects: &mut Objects, object: Obj<impl UClass>, property: &str) {
     if let Ok(slot) = objects.store.heap.instance_slot(object) {
-        _ = objects.store.journal().revert_path(slot, property);
+        _ = objects.store.revert_path(slot, property);
     }
 }
 

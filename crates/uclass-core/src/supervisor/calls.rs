@@ -2,13 +2,14 @@
 
 use std::collections::btree_map::{BTreeMap, Entry};
 
-use super::{Notice, Operation, Writer};
+use super::{Notice, Operation, Release, Supervisor, Writer};
 use crate::class::LeafSet;
 use crate::handle::{RawHandle, Slot};
 use crate::hash::HashMap;
+use crate::privileged::Builder;
 use crate::store::Store;
 use crate::templates::Inheritance;
-use crate::{Obj, Objects};
+use crate::{Error, Obj, Objects};
 
 impl Store {
     /// Why the object's supervisor does not allow that, if it does not.
@@ -89,7 +90,46 @@ impl Store {
     }
 }
 
+impl Release {
+    /// Tells the supervisors of the object's subobjects.
+    pub(crate) fn announce(&self, builder: &mut Builder<'_>) {
+        let objects = builder.objects();
+        for supervisor in objects.supervisors_of(objects.subobjects(self.object)) {
+            supervisor.outer_released(builder, self);
+        }
+    }
+}
+
 impl Objects {
+    /// Checks the rules that classes have for their references, such as that some may form no cycle.
+    ///
+    /// [`Objects::set_value`] and [`Objects::set_property`] do that by themselves. After writing through
+    /// [`Objects::view_mut`], call it with the objects that you have changed, and take the change back
+    /// if it fails.
+    ///
+    /// # Errors
+    /// Names an object that breaks a rule, and the rule.
+    pub fn check_references(&self, changed: &[Obj]) -> Result<(), Error> {
+        let mut supervisors = self.supervisors_of(changed.iter().copied()).into_iter();
+        match supervisors.find_map(|supervisor| supervisor.broken_reference(self, changed)) {
+            Some((object, reason)) => {
+                Err(self.store.heap.refusal("change", object.raw.slot(), reason))
+            }
+            None => Ok(()),
+        }
+    }
+
+    /// Each supervisor of those objects, usually once.
+    fn supervisors_of(&self, objects: impl Iterator<Item = Obj>) -> Vec<&'static dyn Supervisor> {
+        let (heap, mut all) = (&self.store.heap, Vec::<&dyn Supervisor>::new());
+        for supervisor in objects.filter_map(|object| heap.supervisor(heap.locate(object.raw)?)) {
+            if !all.iter().any(|&known| std::ptr::eq(known, supervisor)) {
+                all.push(supervisor);
+            }
+        }
+        all
+    }
+
     /// Tells the object's supervisor, if the object is live and has one.
     pub(crate) fn notify(&mut self, object: RawHandle, notice: Notice) {
         let heap = &self.store.heap;

@@ -4,9 +4,13 @@
 mod calls;
 mod writer;
 
+use std::ops::Range;
+
 pub(crate) use calls::LocalHolders;
 pub use writer::Writer;
 
+use crate::class::LeafSet;
+use crate::privileged::Builder;
 use crate::{Obj, Objects, PropertyInfo};
 
 /// Speaks for the live objects of a class and its subclasses: `#[uclass(supervisor = TheValue)]`.
@@ -62,6 +66,29 @@ pub trait Supervisor: Sync {
     /// Takes what is local out of the copy of `source` in a new template. `copy_of` gives null for an
     /// object that was left out.
     fn strip_local(&self, writer: &mut Writer<'_>, source: Obj, copy_of: &dyn Fn(Obj) -> Obj) {}
+
+    /// One of the objects or templates whose references break a rule of their classes, with the reason.
+    /// `changed` may have objects of any class.
+    fn broken_reference(&self, objects: &Objects, changed: &[Obj]) -> Option<(Obj, &'static str)> {
+        None
+    }
+
+    /// Called on a subobject, also of a template, inside the change in which its outer gives up overrides.
+    fn outer_released(&self, builder: &mut Builder<'_>, release: &Release) {}
+}
+
+/// Overrides that `revert` or `apply_to_archetype` has ended.
+#[derive(Debug)]
+#[doc(hidden)]
+pub struct Release {
+    pub object: Obj,
+    /// By its position in the class.
+    pub property: usize,
+    pub leaves: Range<usize>,
+    /// All that the object overrode before.
+    pub overridden: LeafSet,
+    /// The values have become the archetype's.
+    pub is_applied: bool,
 }
 
 /// The answer of [`Supervisor::destroying`].

@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use crate::extend::Resource;
 use crate::handle::Slot;
 use crate::reflect::OwnedValue;
 use crate::store::Store;
@@ -18,6 +19,11 @@ pub struct Writer<'a>(pub(super) &'a mut Store);
 impl Writer<'_> {
     pub fn objects(&self) -> &Objects {
         self.0.as_objects()
+    }
+
+    /// As [`Objects::resource_mut`].
+    pub fn resource_mut<R: Resource>(&mut self) -> &mut R {
+        self.0.resources.get_or_default()
     }
 
     pub fn set<T: UClass, V: Property>(&mut self, object: Obj<T>, name: &str, value: V) {
