@@ -17,7 +17,7 @@ use uclass_core::{
 use crate::aliases::Aliases;
 use crate::tree;
 
-pub(crate) use uclass_core::__private::privileged::Rework;
+pub(crate) use uclass_core::__private::privileged::{Rework, post_load};
 
 /// Builds live objects, or inside [`edit_templates`] templates.
 ///

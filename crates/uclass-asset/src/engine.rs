@@ -36,7 +36,7 @@ use std::path::Path;
 use uclass_core::extend::{OwnedValue, View};
 use uclass_core::{Obj, Objects, Property, TypeInfo};
 
-pub use crate::load::{Engine, Findings, Finished, Paths};
+pub use crate::load::{Engine, Findings, Finished, Loading, Paths, dismantle};
 use crate::{Data, Diagnostic, FileError, Load, Reference, diagnostic, load, save};
 
 /// Saves the tree at `root` as [`SaveGameExt::save_game`](crate::SaveGameExt::save_game) does, with

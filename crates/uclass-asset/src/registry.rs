@@ -8,7 +8,7 @@ use uclass_core::{Class, Obj, ObjectName, Objects, Root};
 
 use crate::aliases::Aliases;
 use crate::hash::HashMap;
-use crate::load::Gap;
+use crate::load::{Gap, Underway};
 use crate::paths::{self, Spellings, identity};
 use crate::tree;
 use crate::type_names::LazyType;
@@ -327,6 +327,9 @@ pub(crate) fn find(objects: &Objects, path: &str) -> Option<Obj> {
     let registry = Registry::of(objects);
     let record =
         registry.record(&file).or_else(|| registry.record(Spellings::of(objects, &file)?))?;
+    if Underway::hides(objects, record.root) {
+        return None;
+    }
     let descend = |start: Obj, path: &str| {
         let mut names = path.split('/').filter(|name| !name.is_empty());
         names.try_fold(start, |outer, name| {

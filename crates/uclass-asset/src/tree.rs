@@ -9,8 +9,8 @@ use uclass_core::{Name, Obj, ObjectName, Objects, Value};
 
 pub(crate) use privileged::{
     Standing, authored_value, check_name, declared_aliases, has_edited_native_cdos,
-    has_fixed_objects, is_inherited, leaf_values, names_inside, prefetch, standing, unedited_copy,
-    unfit_targets,
+    has_fixed_objects, inner_first_after, is_inherited, leaf_values, names_inside, prefetch,
+    standing, subobjects_after, unedited_copy, unfit_targets,
 };
 
 use crate::{Data, UnknownData, Values};

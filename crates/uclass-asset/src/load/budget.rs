@@ -29,7 +29,7 @@ pub(super) struct Budget {
 /// What a copy of a tree takes.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Weight {
-    objects: usize,
+    pub(super) objects: usize,
     bytes: usize,
     /// It has a placeholder for a missing template, which only an editor can do with.
     pub(super) has_gap: bool,

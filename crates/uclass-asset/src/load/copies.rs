@@ -3,6 +3,8 @@
 //! A save copies a class that code has defined into each file that uses it. So a load meets classes
 //! that the code, or another such file, has defined before. It uses the store's.
 
+use std::cell::LazyCell;
+
 use uclass_core::{Class, Obj, Objects};
 
 use super::definitions::Definition;
@@ -40,24 +42,26 @@ pub(super) fn check(
         if originals.is_empty() {
             continue;
         }
-        let (used, entries) =
-            (used_classes(file), class_entries(objects, &file.parsed.path, &originals));
+        let used = LazyCell::new(|| used_classes(file));
+        let entries = class_entries(objects, &file.parsed.path, &originals);
         for (at, (copy, class)) in
             own.iter().filter_map(|one| Some((one, shared(one)?))).enumerate()
         {
             let name = class.to_string();
-            let written =
-                file.packed().class_position(copy.entry.node).map(|at| file.packed().class(at));
+            let written = file
+                .packed()
+                .class_position(copy.entry(files).node)
+                .map(|at| file.packed().class(at));
             let is_same = entries.get(at) == written.as_ref();
             let is_home = |other: &&Definition| {
                 classes.get(&other.index).and_then(FiledClass::class) == Some(class)
             };
             let in_load = definitions.classes_named(&name).find(is_home);
-            let home = in_load.map(|home| &home.entry.file.parsed.path);
+            let home = in_load.map(|home| &files.all[home.file].parsed.path);
             match home.or(Registry::of(objects).class_home(class).map(|home| &home.path)) {
                 Some(home) if !is_same || !used.contains(&name) => {
                     faults.fail::<()>(
-                        copy.entry,
+                        copy.entry(files),
                         format!("`{name}` is defined already, by `{home}`"),
                     );
                 }
@@ -65,7 +69,7 @@ pub(super) fn check(
                     let fault = format!(
                         "the program defines `{name}` differently; that is used, and a save writes it here"
                     );
-                    faults.report(Severity::Warning, copy.entry, &[], fault);
+                    faults.report(Severity::Warning, copy.entry(files), &[], fault);
                 }
                 _ => {}
             }
@@ -76,7 +80,8 @@ pub(super) fn check(
 /// The qualified names of the classes that the file uses, among other strings.
 fn used_classes(file: &File) -> HashSet<String> {
     let packed = file.packed();
-    let of_objects = packed.nodes.iter().filter_map(|node| node.class).map(|id| packed.string(id));
+    let ids: HashSet<_> = packed.nodes.iter().filter_map(|node| node.class).collect();
+    let of_objects = ids.into_iter().map(|id| packed.string(id));
     let parents = packed.classes.iter().map(|(class, _)| &*class.parent);
     // A save spells a class in a value with its package.
     let strings = (0..packed.string_count() as u32).map(|id| packed.string(id));

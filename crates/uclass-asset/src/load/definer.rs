@@ -1,16 +1,19 @@
 //! Defining the classes and templates of a load.
 
+use std::collections::BTreeSet;
+
 use uclass_core::{Class, EditReport, LostOverride, Name, Obj, ObjectName, Objects, Root};
 
 use super::budget::Budget;
 use super::classes::ClassReader;
 use super::copies;
-use super::definitions::{Definition, State};
+use super::definitions::{Definition, Definitions, State};
 use super::faults::Faults;
-use super::files::{Entry, File};
+use super::files::{File, Files};
 use super::maker::{Maker, Origin};
 use super::order::Order;
 use super::resolver::Resolver;
+use super::slice::Slice;
 use super::values::Filler;
 use crate::builder::{Builder, Hooks, edit_templates};
 use crate::codec::Lookup;
@@ -26,43 +29,64 @@ pub(super) struct Definer<'a> {
     faults: &'a Faults,
     class_reader: ClassReader<'a>,
     filler: Filler<'a>,
-    deferred: Vec<Deferred<'a>>,
-    budget: Budget,
-    /// The new templates, which nothing else keeps alive until their file has its record.
-    guards: Vec<Root>,
-    /// What to record of each class, by the index of its definition.
-    pub(super) classes: HashMap<usize, FiledClass>,
-    /// Those that it has made or redefined.
-    pub(super) defined: Vec<&'a Definition<'a>>,
+    pub(super) defined: Defined,
     /// The overrides of other objects that a redefinition has left without a property.
     pub(super) lost: Vec<LostOverride>,
 }
 
+/// What the definers of a load have done so far. It names each definition by its index.
+pub(super) struct Defined {
+    deferred: Vec<Deferred>,
+    budget: Budget,
+    /// The new templates, which nothing else keeps alive until their file has its record.
+    guards: Vec<Root>,
+    /// What to record of each class.
+    pub(super) classes: HashMap<usize, FiledClass>,
+    /// Those that have been made or redefined, in that order.
+    order: Vec<usize>,
+}
+
 /// An entry with a value that names something that was not there yet.
-struct Deferred<'a> {
-    definition: &'a Definition<'a>,
-    entry: Entry<'a>,
+struct Deferred {
+    definition: usize,
+    node: usize,
     /// From its object up to the template. A handle would not do, since a redefinition fills a draft.
     names: Vec<Name>,
 }
 
+impl Defined {
+    pub(super) fn new(files: &Files) -> Defined {
+        let (deferred, guards, classes, order) = Default::default();
+        Defined { deferred, budget: Budget::new(limits::TEMPLATES, files), guards, classes, order }
+    }
+
+    /// Gives the definitions that were made, and leaves them to the records of their files.
+    pub(super) fn keep(&mut self) -> Vec<usize> {
+        std::mem::take(&mut self.order)
+    }
+
+    /// Destroys the new templates, for a load that has no journal to take back. It gives the files of
+    /// the definitions that remain: classes, and the templates that those use.
+    pub(super) fn take_back(
+        &mut self,
+        objects: &mut Objects,
+        definitions: &Definitions,
+    ) -> BTreeSet<usize> {
+        let made = self.order.drain(..).rev().map(|index| &definitions.all[index]);
+        let remain = made.filter(|definition| {
+            _ = objects.try_destroy(definition.template.get());
+            definition.template.get().is_valid(objects)
+        });
+        remain.map(|definition| definition.file).collect()
+    }
+}
+
 impl<'a> Definer<'a> {
     pub(super) fn new(resolver: &'a Resolver, plans: &'a Plans, faults: &'a Faults) -> Self {
-        let (deferred, guards, classes, lost) = Default::default();
         let class_reader = ClassReader::new(resolver, faults);
         let filler = Filler::new(resolver, plans, faults);
-        Definer {
-            resolver,
-            faults,
-            class_reader,
-            filler,
-            deferred,
-            budget: Budget::new(limits::TEMPLATES, resolver.files),
-            guards,
-            classes,
-            lost,
-            defined: Vec::new(),
-        }
+        let defined = Defined::new(resolver.files);
+        Definer { resolver, faults, class_reader, filler, defined, lost: Vec::new() }
     }
 
     /// Takes over what earlier loads of the same files have defined.
@@ -78,7 +102,7 @@ impl<'a> Definer<'a> {
             });
             let templates: HashMap<_, _> = templates.collect();
             for definition in self.resolver.definitions.of_file(file) {
-                let existing = if definition.class.is_some() {
+                let existing = if definition.is_class() {
                     let name = qualified(&definition.name);
                     let named = |name: &str| {
                         objects.find_class(name).ok().filter(|class| class.to_string() == name)
@@ -92,7 +116,7 @@ impl<'a> Definer<'a> {
                     if let Some(class) = class {
                         let unlisted = FiledClass::Defined(class, Vec::new());
                         let filed = classes.get(&class).map_or(unlisted, |&filed| filed.clone());
-                        self.classes.insert(definition.index, filed);
+                        self.defined.classes.insert(definition.index, filed);
                     }
                     class.and_then(|class| class.info(objects)?.existing_cdo())
                 } else {
@@ -116,11 +140,13 @@ impl<'a> Definer<'a> {
         let package = name.rsplit_once('.')?.0;
         let spellings = |alias: &String| [alias.clone(), format!("{package}.{alias}")];
         let (name, class) =
-            definition.class?.aliases.iter().flat_map(spellings).find_map(|name| {
-                let class = objects.class_info(objects.find_class(&name).ok()?)?;
-                (!class.is_native() && class.qualified_name() == name)
-                    .then(|| (name, class.class()))
-            })?;
+            definition.class(self.resolver.files)?.aliases.iter().flat_map(spellings).find_map(
+                |name| {
+                    let class = objects.class_info(objects.find_class(&name).ok()?)?;
+                    (!class.is_native() && class.qualified_name() == name)
+                        .then(|| (name, class.class()))
+                },
+            )?;
         let mut claimants = self.resolver.definitions.classes_named(&name);
         claimants.all(|other| other.index == definition.index).then_some(class)
     }
@@ -143,13 +169,13 @@ impl<'a> Definer<'a> {
 
     fn define(&mut self, builder: &mut Builder, definition: &'a Definition) {
         let known = builder.replaced().len();
-        let defined = match definition.class {
+        let defined = match definition.class(self.resolver.files) {
             Some(class) => self.define_class(builder, definition, class),
             None => self.define_template(builder, definition),
         };
         definition.state.set(defined.map_or(State::Failed, |()| State::Done));
-        if !matches!(self.classes.get(&definition.index), Some(FiledClass::Shared(_))) {
-            self.defined.push(definition);
+        if !matches!(self.defined.classes.get(&definition.index), Some(FiledClass::Shared(_))) {
+            self.defined.order.push(definition.index);
         }
         // A new native parent replaces whatever was made from the class.
         if defined.is_some() && builder.replaced().len() > known {
@@ -158,7 +184,8 @@ impl<'a> Definer<'a> {
     }
 
     fn define_template(&mut self, builder: &mut Builder, definition: &'a Definition) -> Option<()> {
-        let (entry, mut maker) = (definition.entry, Maker::new(self.resolver, self.faults));
+        let (entry, mut maker) =
+            (definition.entry(self.resolver.files), Maker::new(self.resolver, self.faults));
         let origin = maker.origin(builder, entry, true);
         let source = match origin {
             Origin::Template(source) => source,
@@ -170,7 +197,7 @@ impl<'a> Definer<'a> {
                 self.faults.check(entry, builder.cdo(class))?
             }
         };
-        maker.count_template_objects(builder, entry, source, &mut self.budget)?;
+        maker.count_template_objects(builder, entry, source, &mut self.defined.budget)?;
         let existing = Some(definition.template.get()).filter(|template| !template.is_null());
         let name = ObjectName::from(&definition.name);
         let defined =
@@ -178,7 +205,7 @@ impl<'a> Definer<'a> {
                 self.fill(builder, maker, definition, draft, origin);
             });
         definition.template.set(self.faults.check(entry, defined)?);
-        self.guards.push(builder.keep_alive(definition.template.get()));
+        self.defined.guards.push(builder.keep_alive(definition.template.get()));
         Some(())
     }
 
@@ -188,11 +215,12 @@ impl<'a> Definer<'a> {
         definition: &'a Definition,
         class: &ClassEntry,
     ) -> Option<()> {
-        let (entry, exists) = (definition.entry, !definition.template.get().is_null());
+        let (entry, exists) =
+            (definition.entry(self.resolver.files), !definition.template.get().is_null());
         let name = qualified(&class.name);
         if !exists && let Some((shared, cdo)) = copies::original(builder.objects(), &name) {
             definition.template.set(cdo);
-            self.classes.insert(definition.index, FiledClass::Shared(shared));
+            self.defined.classes.insert(definition.index, FiledClass::Shared(shared));
             return Some(());
         }
         let parent = match self.resolver.parent(builder.objects(), &class.parent, &name) {
@@ -201,7 +229,7 @@ impl<'a> Definer<'a> {
             Lookup::Missing(severity, fault) if severity != Some(Severity::Error) && !exists => {
                 severity
                     .inspect(|&severity| self.faults.report(severity, entry, &["parent"], fault));
-                self.classes.insert(definition.index, ClassReader::unread(entry));
+                self.defined.classes.insert(definition.index, ClassReader::unread(entry));
                 return Some(());
             }
             Lookup::Missing(_, fault) => self.faults.fail(entry, fault)?,
@@ -210,7 +238,7 @@ impl<'a> Definer<'a> {
         let (declared, unknown) = self.class_reader.read(builder.objects(), entry, class, parent);
         let source = self.faults.check(entry, builder.cdo(parent))?;
         let mut maker = Maker::new(self.resolver, self.faults);
-        maker.count_template_objects(builder, entry, source, &mut self.budget)?;
+        maker.count_template_objects(builder, entry, source, &mut self.defined.budget)?;
         let defined = builder.define_class(declared, exists, |builder, cdo| {
             self.fill(builder, maker, definition, cdo, Origin::Template(source));
         });
@@ -218,7 +246,7 @@ impl<'a> Definer<'a> {
         let class = defined.and_then(|()| objects.find_class(&name));
         let class = self.faults.check(entry, class)?;
         definition.template.set(class.info(objects)?.existing_cdo()?);
-        self.classes.insert(definition.index, FiledClass::Defined(class, unknown));
+        self.defined.classes.insert(definition.index, FiledClass::Defined(class, unknown));
         Some(())
     }
 
@@ -231,22 +259,26 @@ impl<'a> Definer<'a> {
         template: Obj,
         origin: Origin,
     ) {
-        maker.build_top(builder, definition.entry, template, origin);
-        self.guards.append(&mut maker.guards);
-        for (node, object) in maker.made {
-            let entry = definition.entry.file.entry(node);
+        let top = definition.entry(self.resolver.files);
+        maker.open_top(builder, top, template, origin);
+        _ = maker.build(builder, top.file, &mut Slice::unlimited());
+        self.defined.guards.append(&mut maker.made.guards);
+        for (node, object) in maker.made.objects {
+            let entry = top.file.entry(node);
             if !self.filler.fill(builder, entry, object, template) {
                 let objects = builder.objects();
                 let way = tree::outwards(objects, object).take_while(|&outer| outer != template);
                 let names = way.filter_map(|step| tree::name(objects, step)).collect();
-                self.deferred.push(Deferred { definition, entry, names });
+                self.defined.deferred.push(Deferred { definition: definition.index, node, names });
             }
         }
     }
 
     /// Tries again the entries that had to wait. Those that still have to stay on the list.
     fn retry_deferred(&mut self, builder: &mut Builder) {
-        self.deferred.retain(|&Deferred { definition, entry, ref names }| {
+        self.defined.deferred.retain(|&Deferred { definition, node, ref names }| {
+            let definition = &self.resolver.definitions.all[definition];
+            let entry = self.resolver.files.all[definition.file].entry(node);
             let (objects, template, mut is_done) =
                 (builder.objects(), definition.template.get(), true);
             let step = |outer, &name: &Name| objects.subobject_named(outer, name);
@@ -264,12 +296,13 @@ impl<'a> Definer<'a> {
     /// Fills in the values of templates that name objects of the files. No `post_edit_change` runs,
     /// since whatever is made from these templates is still being loaded.
     pub(super) fn fill_deferred(&mut self, objects: &mut Objects) {
-        if let Some(&Deferred { definition, .. }) = self.deferred.first() {
+        if let Some(&Deferred { definition, .. }) = self.defined.deferred.first() {
             let outcome = edit_templates(objects, Hooks::Skip, |builder| {
                 self.retry_deferred(builder);
                 true
             });
-            self.faults.check(definition.entry, outcome);
+            let entry = self.resolver.definitions.all[definition].entry(self.resolver.files);
+            self.faults.check(entry, outcome);
         }
     }
 

@@ -10,21 +10,22 @@ use crate::document::qualified;
 use crate::hash::HashMap;
 
 #[derive(Default)]
-pub(super) struct Definitions<'a> {
+pub(super) struct Definitions {
     /// By file, and there the classes and then the templates.
-    pub(super) all: Vec<Definition<'a>>,
+    pub(super) all: Vec<Definition>,
     /// By qualified name, short name and alias.
     classes: HashMap<String, Vec<usize>>,
     /// By the index of the file, and by name or alias.
     templates: HashMap<(usize, String), usize>,
 }
 
-pub(super) struct Definition<'a> {
+pub(super) struct Definition {
     pub(super) index: usize,
-    /// That of the template, or of the class's defaults.
-    pub(super) entry: Entry<'a>,
-    /// `None` for a template.
-    pub(super) class: Option<&'a ClassEntry>,
+    /// The index of its file.
+    pub(super) file: usize,
+    node: usize,
+    /// Its position among the file's classes. `None` for a template.
+    class: Option<usize>,
     pub(super) name: String,
     pub(super) state: Cell<State>,
     /// The length of the longest chain of definitions that it is made from.
@@ -46,11 +47,26 @@ pub(super) enum State {
     Failed,
 }
 
-impl<'a> Definitions<'a> {
-    pub(super) fn new(files: &'a Files) -> Self {
+impl Definition {
+    /// That of the template, or of the class's defaults.
+    pub(super) fn entry<'f>(&self, files: &'f Files) -> Entry<'f> {
+        files.all[self.file].entry(self.node)
+    }
+
+    pub(super) fn is_class(&self) -> bool {
+        self.class.is_some()
+    }
+
+    pub(super) fn class<'f>(&self, files: &'f Files) -> Option<&'f ClassEntry> {
+        Some(&files.all[self.file].packed().classes[self.class?].0)
+    }
+}
+
+impl Definitions {
+    pub(super) fn new(files: &Files) -> Self {
         let mut list = Definitions::default();
         for file in &files.all {
-            for (class, node) in &file.packed().classes {
+            for (position, (class, node)) in file.packed().classes.iter().enumerate() {
                 let full = qualified(&class.name);
                 let (package, short) = full.rsplit_once('.').unwrap_or_default();
                 let spellings = |alias: &String| [alias.clone(), format!("{package}.{alias}")];
@@ -59,7 +75,7 @@ impl<'a> Definitions<'a> {
                 {
                     list.classes.entry(name).or_default().push(list.all.len());
                 }
-                list.add(file.entry(*node), Some(class), class.name.clone());
+                list.add(file.entry(*node), Some(position), class.name.clone());
             }
             for &node in &file.packed().templates {
                 let (entry, name) = (file.entry(node), file.packed().name(node));
@@ -73,24 +89,30 @@ impl<'a> Definitions<'a> {
         list
     }
 
-    fn add(&mut self, entry: Entry<'a>, class: Option<&'a ClassEntry>, name: String) {
+    fn add(&mut self, Entry { file, node }: Entry, class: Option<usize>, name: String) {
         let (index, (state, depth, template)) = (self.all.len(), Default::default());
-        self.all.push(Definition { index, entry, class, name, state, depth, template });
+        self.all.push(Definition {
+            index,
+            file: file.index,
+            node,
+            class,
+            name,
+            state,
+            depth,
+            template,
+        });
     }
 
-    pub(super) fn of_file(&self, file: &File) -> &[Definition<'a>] {
-        let start = |index| self.all.partition_point(|other| other.entry.file.index < index);
+    pub(super) fn of_file(&self, file: &File) -> &[Definition] {
+        let start = |index| self.all.partition_point(|other| other.file < index);
         &self.all[start(file.index)..start(file.index + 1)]
     }
 
-    pub(super) fn classes_named(
-        &'a self,
-        name: &str,
-    ) -> impl Iterator<Item = &'a Definition<'a>> + use<'a> {
+    pub(super) fn classes_named(&self, name: &str) -> impl Iterator<Item = &Definition> + use<'_> {
         self.classes.get(name).into_iter().flatten().map(|&index| &self.all[index])
     }
 
-    pub(super) fn template_named(&self, file: &File, name: &str) -> Option<&Definition<'a>> {
+    pub(super) fn template_named(&self, file: &File, name: &str) -> Option<&Definition> {
         self.templates.get(&(file.index, name.into())).map(|&index| &self.all[index])
     }
 }

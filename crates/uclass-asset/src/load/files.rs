@@ -115,6 +115,12 @@ impl File {
         Registry::of(objects).record(&self.parsed.path)
     }
 
+    /// What its root is called, unless that is taken.
+    pub(super) fn root_name(&self) -> &str {
+        let stem = paths::stem(&self.parsed.path);
+        if stem.is_empty() || stem.starts_with("Default_") { "File" } else { stem }
+    }
+
     pub(super) fn awaits_objects(&self) -> bool {
         self.root.get().is_null() && !self.is_reloaded
     }

@@ -6,7 +6,7 @@ use uclass_core::extend::{Content, Scalar, View};
 use uclass_core::{Class, Kind, Obj, Object, Objects};
 
 use super::faults::Faults;
-use super::files::Entry;
+use super::files::{Entry, File};
 use super::gather::ParsedFile;
 use super::resolver::Resolver;
 use super::trees::Tree;
@@ -38,10 +38,10 @@ impl<'a> Foresight<'a> {
         }
     }
 
-    /// The same for a tree whose objects have their values, and so their plans.
-    pub(super) fn check_tree(&self, objects: &Objects, Tree { file, made, .. }: &Tree) {
-        if self.resolver.plans.have_late_targets() {
-            for &(node, object) in made {
+    /// The same for a tree whose objects have their values.
+    pub(super) fn check_tree(&self, objects: &Objects, file: &File, tree: &Tree) {
+        if tree.has_late_targets {
+            for &(node, object) in &tree.made.objects {
                 self.check_object(objects, file.entry(node), object);
             }
         }

@@ -1,170 +1,97 @@
-//! The steps of a load, in order.
+//! The steps of a load that can fail: defining, making, filling in and checking.
 
-use uclass_core::extend::retype;
-use uclass_core::{Objects, Root, UClass};
+use uclass_core::Objects;
 
 use super::budget::Budget;
 use super::copies;
 use super::definer::Definer;
-use super::definitions::Definitions;
 use super::faults::Faults;
-use super::files::{File, Files, Mode};
+use super::files::{File, Files};
 use super::foresight::Foresight;
-use super::gaps::Policy;
-use super::gather::{gather, stale_twin};
 use super::lost_values;
-use super::maker::Maker;
-use super::options::{Content, Load, Loaded, Making, Request};
-use super::records::Recorder;
+use super::options::Request;
 use super::reload::Reload;
 use super::resolver::Resolver;
-use super::trees::{Tree, wrong_root};
-use super::values::Filler;
-use crate::builder::{Rework, all_or_nothing};
-use crate::codec::Plans;
+use super::slice::{Halt, Slice, Step};
+use super::trees::Tree;
+use crate::builder::{Panic, Rework, all_or_nothing};
 use crate::document::keys;
-use crate::instances::{Instance, Instances};
-use crate::registry::{KeepAlive, Registry};
-use crate::save::Digest;
-use crate::{CoreRedirects, Diagnostic, FileError, Severity, limits, paths};
+use crate::instances::Instances;
+use crate::{Severity, limits};
 
-struct Loader<'a> {
+/// What a root is called while frames pass, so that no path leads into its half-made tree.
+const UNFINISHED: &str = "(loading)";
+
+/// Does one slice of those steps.
+pub(super) struct Loader<'a, 's> {
     resolver: &'a Resolver<'a>,
     faults: &'a Faults,
-    definer: Definer<'a>,
-    filler: Filler<'a>,
+    request: &'a Request,
+    definer: &'s mut Definer<'a>,
+    progress: &'s mut Progress,
+    pub(super) reload: Option<Reload<'a>>,
+}
+
+/// How far the slices have come.
+pub(super) struct Progress {
+    /// How many files have been taken in hand.
+    files: usize,
+    pub(super) trees: Vec<Tree>,
+    /// All objects are there, and the templates have the values that name them.
+    is_made: bool,
     budget: Budget,
-    trees: Vec<Tree<'a>>,
-    /// How many of `trees` have their values.
-    filled: usize,
-    reload: Option<Reload<'a>>,
+    /// Of a `Drop`, when definitions stood already. It goes on when the load is over.
+    pub(super) late_panic: Option<Panic>,
 }
 
-pub(crate) fn load<T: UClass>(
-    objects: &mut Objects,
-    mut load: Load<T>,
-    mode: Mode,
-) -> Result<Loaded<T>, FileError> {
-    let (root, warnings) = load_root(objects, &mut load.request, mode)?;
-    Ok(Loaded { root: retype::<T>(root.handle()).root(objects), warnings })
+impl Progress {
+    pub(super) fn new(files: &Files) -> Progress {
+        let budget = Budget::new(limits::OBJECTS, files);
+        Progress { files: 0, trees: Vec::new(), is_made: false, budget, late_panic: None }
+    }
 }
 
-fn load_root(
-    objects: &mut Objects,
-    request: &mut Request,
-    mode: Mode,
-) -> Result<(Root, Vec<Diagnostic>), FileError> {
-    let path = paths::own(&*Registry::of(objects).source, &request.path)?;
-    if mode == Mode::Load
-        && let Some(root) = reuse(objects, &path, request)?
-    {
-        let registry = Registry::of(objects);
-        let stored = registry.record(&path).and_then(|record| record.stored.as_ref());
-        return match stored.and_then(|(read, _)| stale_twin(&*registry.source, &path, read)) {
-            Some(twin) if request.is_strict => Err(FileError::about(twin.file(), twin.message())),
-            twin => Ok((root, twin.inspect(crate::diagnostic::log).into_iter().collect())),
-        };
+impl<'a, 's> Loader<'a, 's> {
+    pub(super) fn new(
+        (resolver, faults): (&'a Resolver, &'a Faults),
+        request: &'a Request,
+        definer: &'s mut Definer<'a>,
+        progress: &'s mut Progress,
+    ) -> Self {
+        Loader { resolver, faults, request, definer, progress, reload: None }
     }
-    let registry = Registry::of(objects);
-    let is_loaded = |path: &str| registry.whole_record(objects, path).is_some();
-    let policy = match registry.record(&path).filter(|_| mode == Mode::Reload) {
-        Some(record) => Policy::AcceptOnly(record.gaps.clone()),
-        None => request.policy(),
-    };
-    let files = gather(request, &*registry.source, &is_loaded, &policy)?;
-    let files = &Files::new(files, mode, &policy);
-    let redirects = CoreRedirects::of(objects).map_err(|error| FileError::about(&path, error))?;
-    let (faults, definitions) = (&Faults::new(request.is_strict), &Definitions::new(files));
-    let plans = &Plans::default();
-    let resolver = Resolver::new(files, definitions, plans, faults, redirects);
-    resolver.stand_in.set(request.making.stand_in);
 
-    if definitions.all.iter().any(|definition| definition.class.is_some()) {
-        Registry::forget_gone_classes(objects);
-    }
-    let mut loader = Loader::new(&resolver, plans, faults);
-    let mut run = |objects: &mut Objects| loader.run(objects, request);
-    // Plain objects are simply destroyed again, which spares them the journal.
-    let outcome = if mode == Mode::Reload || !definitions.all.is_empty() || objects.is_recording() {
-        all_or_nothing(objects, (mode == Mode::Reload).then_some("Reload file"), run)
-    } else {
-        run(objects).map(|()| None)
-    };
-    let new_roots = files.all.iter().filter(|file| file.is_new.get()).map(|file| file.root.get());
-    let Some(late_panic) = outcome else {
-        new_roots.for_each(|root| _ = root.destroy(objects));
-        return Err(FileError::new(faults.take(files)));
-    };
-    let classes = &loader.definer.classes;
-    let recorder = Recorder { definitions, classes, faults, is_fresh: request.is_fresh };
-    let mut roots: Vec<_> = files.all.iter().map(|file| recorder.record(objects, file)).collect();
-    for definition in &loader.definer.defined {
-        Digest::note(objects, plans, definition.template.get());
-    }
-    for Tree { file, made, .. } in &mut loader.trees {
-        let (root, making) = (file.root.get(), making_of(file, request));
-        let (content, gaps) = (file.packed().content(), file.gaps.found());
-        let (file, made) = (file.identity.clone(), std::mem::take(made));
-        Instances::add(objects, Instance { file, root, content, objects: made, gaps, making });
-    }
-    let added = loader.reload.take().map(|reload| reload.record(objects)).unwrap_or_default();
-    let warnings = faults.take(files);
-    warnings.iter().for_each(crate::diagnostic::log);
-    new_roots.chain(added.iter().copied()).for_each(|root| objects.finish_loading(root));
-    added.into_iter().for_each(|root| Rework::announce(objects, root));
-    if let Some(panic) = late_panic {
-        std::panic::resume_unwind(panic);
-    }
-    Ok((roots.pop().expect("the requested file is the last"), warnings))
-}
-
-fn making_of(file: &File, request: &Request) -> Making {
-    let needed = Making { stand_in: request.making.stand_in, ..Making::default() };
-    if file.is_requested { request.making } else { needed }
-}
-
-/// The objects that the file has in the store already, if the request can have those.
-fn reuse(objects: &mut Objects, path: &str, request: &Request) -> Result<Option<Root>, FileError> {
-    let record = Registry::of(objects).whole_record(objects, path);
-    let Some(record) = record.filter(|_| !matches!(request.content, Content::Document(_))) else {
-        return Ok(None);
-    };
-    let is_unclaimed = record.keep_alive.as_ref().is_some_and(|keep| keep.is_unclaimed);
-    let misfit = wrong_root(objects, record.root, request.making.root_class);
-    if request.is_fresh && !(is_unclaimed && misfit.is_none()) {
-        return Ok(None);
-    } else if let Some(misfit) = misfit {
-        return Err(FileError::about(path, misfit));
-    }
-    let guard = record.root.root(objects);
-    if let Some(record) = Registry::of_mut(objects).record_mut(path) {
-        let keep_alive = KeepAlive { _guard: guard.clone(), is_unclaimed: false };
-        record.keep_alive = (!request.is_fresh).then_some(keep_alive);
-    }
-    Ok(Some(guard))
-}
-
-impl<'a> Loader<'a> {
-    fn new(resolver: &'a Resolver, plans: &'a Plans, faults: &'a Faults) -> Self {
-        let budget = Budget::new(limits::OBJECTS, resolver.files);
-        let definer = Definer::new(resolver, plans, faults);
-        let filler = Filler::new(resolver, plans, faults);
-        Loader {
-            resolver,
-            faults,
-            definer,
-            filler,
-            budget,
-            trees: Vec::new(),
-            filled: 0,
-            reload: None,
+    pub(super) fn run(&mut self, objects: &mut Objects, slice: &mut Slice) -> Step {
+        let tools @ (resolver, faults) = (self.resolver, self.faults);
+        if self.progress.files == 0 {
+            self.adopt_existing(objects)?;
         }
+        loop {
+            if let Some(tree) = self.progress.trees.last_mut() {
+                tree.make(objects, tools, &mut self.progress.budget, slice)?;
+            }
+            let Some(file) = resolver.files.all.get(self.progress.files) else { break };
+            self.progress.files += 1;
+            if file.is_reloaded {
+                self.fill_values(objects, slice)?;
+                let work =
+                    |objects: &mut _, rework: &mut _| self.reload(objects, rework, file).is_some();
+                return Rework::run(objects, work).then_some(()).ok_or(Halt::Failed);
+            }
+            self.take_in_hand(objects, file)?;
+            slice.spend()?;
+        }
+        self.fill_values(objects, slice)?;
+        copies::check(objects, resolver, &self.definer.defined.classes, faults);
+        if self.request.is_thorough && !faults.has_errors() {
+            self.look_ahead(objects);
+        }
+        if faults.has_errors() { Err(Halt::Failed) } else { Ok(()) }
     }
 
-    /// `None` if there is an error.
-    fn run(&mut self, objects: &mut Objects, request: &Request) -> Option<()> {
-        let files = &self.resolver.files.all;
-        for file in files {
+    /// Takes over the objects and definitions that the files have in the store.
+    fn adopt_existing(&mut self, objects: &Objects) -> Step {
+        for file in &self.resolver.files.all {
             for (place, warning) in file.parsed.warnings.iter().cloned() {
                 self.faults.report_in(Severity::Warning, file, place, warning);
             }
@@ -172,49 +99,65 @@ impl<'a> Loader<'a> {
                 let fault =
                     "this is a save game: restore it over the objects that it was saved from";
                 self.faults.report_in(Severity::Error, file, keys(&["save_game"]), fault.into());
-                return None;
+                return Err(Halt::Failed);
             } else if file.is_reloaded || !file.is_requested {
                 let existing = file.record(objects).and_then(|record| record.root.cast(objects));
                 file.root.set(existing.unwrap_or_default());
             }
         }
         self.definer.adopt_existing(objects);
-        for file in files {
-            if file.is_reloaded {
-                self.fill_values(objects);
-                let work =
-                    |objects: &mut _, rework: &mut _| self.reload(objects, rework, file).is_some();
-                return Rework::run(objects, work).then_some(());
-            }
-            self.definer.define_file(objects, file)?;
-            if file.awaits_objects() {
-                // Of files that need each other, one comes before a file that its objects are made from.
-                let needs = (0..).map_while(|at| file.parsed.need(at));
-                let needs =
-                    needs.filter_map(|(path, _)| self.resolver.files.find(&file.resolve(path)));
-                for later in needs.filter(|other| other.index > file.index && !other.is_reloaded) {
-                    self.definer.define_file(objects, later)?;
-                }
-                let class = making_of(file, request).root_class;
-                let stem = paths::stem(&file.parsed.path);
-                let name =
-                    if stem.is_empty() || stem.starts_with("Default_") { "File" } else { stem };
-                let tools = (Maker::new(self.resolver, self.faults), self.faults, &mut self.budget);
-                self.trees.push(Tree::make(objects, tools, file, (name, class))?);
-                file.is_new.set(true);
-            }
+        Ok(())
+    }
+
+    /// Defines the file's classes and templates, and starts a tree for its objects.
+    fn take_in_hand(&mut self, objects: &mut Objects, file: &File) -> Step {
+        let files = self.resolver.files;
+        // Of files that need each other, one comes before a file that its objects are made from.
+        let needs = (0..).map_while(|at| file.parsed.need(at));
+        let later = needs
+            .filter_map(|(path, _)| files.find(&file.resolve(path)))
+            .filter(|other| file.awaits_objects() && other.index > file.index)
+            .filter(|other| !other.is_reloaded);
+        self.define(objects, |definer, objects| {
+            std::iter::once(file).chain(later).try_for_each(|due| definer.define_file(objects, due))
+        })?;
+        if file.awaits_objects() {
+            let name = if self.request.is_sliced { UNFINISHED } else { file.root_name() };
+            self.progress.trees.push(Tree::new(file, name, self.request.making(file).root_class));
+            file.is_new.set(true);
         }
-        self.fill_values(objects);
-        copies::check(objects, self.resolver, &self.definer.classes, self.faults);
-        if request.is_thorough && !self.faults.has_errors() {
-            self.look_ahead(objects, request);
+        Ok(())
+    }
+
+    /// Definitions need an open journal, and a load in slices can keep none from frame to frame.
+    fn define(
+        &mut self,
+        objects: &mut Objects,
+        work: impl FnOnce(&mut Definer<'a>, &mut Objects) -> Option<()>,
+    ) -> Step {
+        if !self.request.is_sliced || self.resolver.definitions.all.is_empty() {
+            return work(self.definer, objects).ok_or(Halt::Failed);
         }
-        (!self.faults.has_errors()).then_some(())
+        let outcome = all_or_nothing(objects, None, |objects| work(self.definer, objects));
+        let late_panic = outcome.ok_or(Halt::Failed)?;
+        self.progress.late_panic = self.progress.late_panic.take().or(late_panic);
+        Ok(())
+    }
+
+    fn fill_values(&mut self, objects: &mut Objects, slice: &mut Slice) -> Step {
+        if !std::mem::replace(&mut self.progress.is_made, true) {
+            self.define(objects, |definer, objects| {
+                definer.fill_deferred(objects);
+                Some(())
+            })?;
+        }
+        let tools = (self.resolver, self.faults);
+        self.progress.trees.iter_mut().try_for_each(|tree| tree.fill(objects, tools, slice))
     }
 
     /// The last step of a reload. The hooks of what it changes run only if all has gone well.
     fn reload(&mut self, objects: &mut Objects, rework: &mut Rework, file: &'a File) -> Option<()> {
-        let (resolver, faults, definer) = (self.resolver, self.faults, &mut self.definer);
+        let (resolver, faults, definer) = (self.resolver, self.faults, &mut *self.definer);
         let instances = Instances::of(objects, &file.identity);
         rework.quietly(objects, |objects| definer.define_file(objects, file))?;
         let mut reload = Reload::prepare(objects, resolver, faults, file, instances)?;
@@ -225,26 +168,21 @@ impl<'a> Loader<'a> {
         }
         definer.lost.drain(..).for_each(|lost| lost_values::keep(objects, &lost));
         definer.fill_deferred(objects);
-        copies::check(objects, resolver, &definer.classes, faults);
+        copies::check(objects, resolver, &definer.defined.classes, faults);
         self.reload = Some(reload);
         (!faults.has_errors()).then_some(())
     }
 
     /// Reports what would only fail later.
-    fn look_ahead(&self, objects: &mut Objects, request: &Request) {
-        let foresight = Foresight::new(self.resolver, self.faults);
+    fn look_ahead(&self, objects: &mut Objects) {
+        let (files, foresight) = (self.resolver.files, Foresight::new(self.resolver, self.faults));
         for definition in &self.resolver.definitions.all {
-            foresight.check_definition(objects, definition.entry, definition.template.get());
+            foresight.check_definition(objects, definition.entry(files), definition.template.get());
         }
-        for tree @ Tree { file, .. } in &self.trees {
-            foresight.check_tree(objects, tree);
-            tree.review(objects, self.faults, making_of(file, request));
+        for tree in &self.progress.trees {
+            let file = &files.all[tree.file];
+            foresight.check_tree(objects, file, tree);
+            tree.review(objects, self.faults, file, self.request.making(file));
         }
-    }
-
-    fn fill_values(&mut self, objects: &mut Objects) {
-        self.definer.fill_deferred(objects);
-        self.trees[self.filled..].iter().for_each(|tree| tree.fill(objects, &self.filler));
-        self.filled = self.trees.len();
     }
 }

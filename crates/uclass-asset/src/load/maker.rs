@@ -1,15 +1,17 @@
 //! Making the objects of a tree, before any of them gets its values.
 
 use std::collections::VecDeque;
+use std::ops::Range;
 
 use uclass_core::{Class, Error, Name, Obj, Object, ObjectName, Objects, Root};
 
 use super::budget::{Budget, Weight};
 use super::faults::Faults;
-use super::files::Entry;
+use super::files::{Entry, File};
 use super::gaps::{Gap, Policy};
 use super::records::severity_of_unknown;
 use super::resolver::Resolver;
+use super::slice::{LIGHT_OBJECTS, Slice, Step};
 use crate::builder::Builder;
 use crate::codec::Lookup;
 use crate::hash::{HashMap, HashSet};
@@ -20,14 +22,29 @@ use crate::{Severity, UnknownData, tree};
 pub(super) struct Maker<'a> {
     resolver: &'a Resolver<'a>,
     faults: &'a Faults,
+    pub(super) made: Made,
+}
+
+/// What a maker has done so far, with which another can go on.
+#[derive(Default)]
+pub(super) struct Made {
+    /// The objects that await their values, each with the node of its entry.
+    pub(super) objects: Vec<(usize, Obj)>,
+    /// The root and the loose objects. Garbage may be collected before anything refers to one.
+    pub(super) guards: Vec<Root>,
+    /// The objects that have yet to get some of their subobjects, outers first.
+    open: Vec<Open>,
     /// By the string that names the class.
     class_origins: HashMap<u32, Origin>,
     /// What each template brings.
     weights: HashMap<Obj, Weight>,
-    /// The objects that await their values, each with the node of its entry.
-    pub(super) made: Vec<(usize, Obj)>,
-    /// The loose objects. A hook may collect garbage before anything refers to one.
-    pub(super) guards: Vec<Root>,
+}
+
+struct Open {
+    node: usize,
+    object: Obj,
+    /// The nodes inside it that are still to come.
+    rest: Range<usize>,
 }
 
 /// What an entry is to be made from.
@@ -45,15 +62,18 @@ pub(super) enum Origin {
 
 impl<'a> Maker<'a> {
     pub(super) fn new(resolver: &'a Resolver, faults: &'a Faults) -> Self {
-        let (class_origins, weights, made, guards) = Default::default();
-        Maker { resolver, faults, class_origins, weights, made, guards }
+        Maker::resume(resolver, faults, Made::default())
+    }
+
+    pub(super) fn resume(resolver: &'a Resolver, faults: &'a Faults, made: Made) -> Self {
+        Maker { resolver, faults, made }
     }
 
     /// An unknown class is reported at its first entry, a missing template wherever `reports` is set.
     #[inline]
     pub(super) fn origin(&mut self, builder: &mut Builder, entry: Entry, reports: bool) -> Origin {
         if let Some(class) = entry.class() {
-            let known = self.class_origins.get(&class).copied();
+            let known = self.made.class_origins.get(&class).copied();
             return known.unwrap_or_else(|| self.class_origin(builder, entry, class));
         }
         let Some(template) = &entry.details().template else { return Origin::Unnamed };
@@ -87,7 +107,7 @@ impl<'a> Maker<'a> {
             Lookup::Missing(None, _) => {}
             Lookup::Pending => report(Severity::Error, &format!("`{name}` is made from this")),
         }
-        self.class_origins.insert(class, origin);
+        self.made.class_origins.insert(class, origin);
         origin
     }
 
@@ -95,7 +115,7 @@ impl<'a> Maker<'a> {
     fn weight(&mut self, objects: &Objects, origin: Origin) -> Option<Weight> {
         let Origin::Template(template) = origin else { return None };
         let weigh = || Weight::of(objects, self.resolver.plans, template);
-        Some(*self.weights.entry(template).or_insert_with(weigh))
+        Some(*self.made.weights.entry(template).or_insert_with(weigh))
     }
 
     /// Takes the objects of a file from the budget, and refuses too much before the first is made.
@@ -105,7 +125,18 @@ impl<'a> Maker<'a> {
         root: Entry,
         budget: &mut Budget,
     ) -> Option<()> {
-        for entry in root.tree() {
+        self.count(builder, root.tree(), budget)?;
+        self.faults.check(root, budget.check())
+    }
+
+    /// Takes the objects of those entries from the budget.
+    pub(super) fn count<'e>(
+        &mut self,
+        builder: &mut Builder,
+        entries: impl Iterator<Item = Entry<'e>>,
+        budget: &mut Budget,
+    ) -> Option<()> {
+        for entry in entries {
             let origin = self.origin(builder, entry, false);
             let weight = self.weight(builder.objects(), origin).unwrap_or_default();
             if weight.has_gap && matches!(entry.file.gaps.policy(), Policy::Refuse) {
@@ -115,7 +146,7 @@ impl<'a> Maker<'a> {
             }
             budget.spend(weight);
         }
-        self.faults.check(root, budget.check())
+        Some(())
     }
 
     /// As `count_objects`, for a definition that is about to be made from `source`. Only the first
@@ -136,8 +167,8 @@ impl<'a> Maker<'a> {
         self.faults.check(top, budget.check())
     }
 
-    /// Gives `top`, which was made for `origin`, its subobjects.
-    pub(super) fn build_top(
+    /// Starts on `top`, which was made for `origin`. Its subobjects are left to `build`.
+    pub(super) fn open_top(
         &mut self,
         builder: &mut Builder,
         entry: Entry,
@@ -147,11 +178,46 @@ impl<'a> Maker<'a> {
         if origin == Origin::Unknown {
             self.mark_placeholder(builder, entry, top, origin);
         }
-        self.build(builder, entry, top);
+        self.open(builder, entry, top);
     }
 
-    fn build(&mut self, builder: &mut Builder, entry: Entry, object: Obj) {
-        self.made.push((entry.node, object));
+    /// Makes the subobjects that are still missing, depth first.
+    pub(super) fn build(&mut self, builder: &mut Builder, file: &File, slice: &mut Slice) -> Step {
+        while let Some(Open { node, object: outer, rest }) = self.made.open.last_mut() {
+            let (entry, outer) = (file.entry(*node), *outer);
+            if rest.start == rest.end {
+                self.made.open.pop();
+                if !entry.details().order.is_empty() {
+                    self.order_subobjects(builder, entry, outer);
+                }
+                continue;
+            }
+            let child = file.entry(rest.start);
+            rest.start = file.packed().tree(child.node).end;
+            // A hook may have destroyed it.
+            if outer.is_valid(builder.objects())
+                && let Some(subobject) = self.subobject(builder, child, outer)
+            {
+                self.open(builder, child, subobject);
+                if slice.is_limited() {
+                    (0..self.units_for(builder.objects(), subobject))
+                        .try_for_each(|_| slice.spend())?;
+                }
+            }
+            slice.spend()?;
+        }
+        Ok(())
+    }
+
+    /// The work of copying the subobjects that the object's template has brought.
+    fn units_for(&self, objects: &Objects, object: Obj) -> usize {
+        let weight = objects.archetype(object).and_then(|source| self.made.weights.get(&source));
+        weight.map_or(0, |weight| weight.objects / LIGHT_OBJECTS)
+    }
+
+    /// Does what the entry says of the subobjects that its object has got from its template.
+    fn open(&mut self, builder: &mut Builder, entry: Entry, object: Obj) {
+        self.made.objects.push((entry.node, object));
         let details = entry.details();
         if !details.aliases.is_empty() {
             builder.declare_aliases(object, &details.aliases);
@@ -168,22 +234,15 @@ impl<'a> Maker<'a> {
             };
             self.faults.check(entry, removed);
         }
-        if entry.packed().has_renames {
-            self.rename_subobjects(builder, entry, object);
-        }
-        if entry.children().next().is_some() {
+        let rest = entry.node + 1..entry.packed().tree(entry.node).end;
+        if !rest.is_empty() {
+            if entry.packed().has_renames && builder.objects().subobjects(object).next().is_some() {
+                self.rename_subobjects(builder, entry, object);
+            }
             self.renumber_subobjects(builder, entry, object);
         }
-        for child in entry.children() {
-            // A hook may have destroyed it.
-            if object.is_valid(builder.objects())
-                && let Some(subobject) = self.subobject(builder, child, object)
-            {
-                self.build(builder, child, subobject);
-            }
-        }
-        if !details.order.is_empty() {
-            self.order_subobjects(builder, entry, object);
+        if !rest.is_empty() || !details.order.is_empty() {
+            self.made.open.push(Open { node: entry.node, object, rest });
         }
     }
 
@@ -305,7 +364,7 @@ impl<'a> Maker<'a> {
         let added = added
             .map_or_else(|origin| self.add_placeholder(builder, entry, outer, origin), Some)?;
         if !is_owned {
-            self.guards.push(builder.keep_alive(added));
+            self.made.guards.push(builder.keep_alive(added));
         }
         if let Some(old) = namesake {
             self.faults.check(entry, builder.remove(old, Some(added)))?;

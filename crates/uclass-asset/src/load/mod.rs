@@ -19,6 +19,9 @@
 //! | `Loader`, `reload`, `game` | Take a load, a reload or the restore of a save game through its steps |
 //!
 //! Several parts hold the first four at once, so what changes in those is in cells.
+//!
+//! A `Job` owns the first three and all progress, and builds the others anew for each `Slice`. A plain
+//! load is a job with one slice. `Loading` spreads one over frames, after a `Reader` has fetched its files.
 
 mod budget;
 mod classes;
@@ -31,16 +34,23 @@ mod foresight;
 mod game;
 mod gaps;
 mod gather;
+mod job;
 mod loader;
+mod loading;
 mod lost_values;
 mod maker;
 mod options;
 mod order;
+mod post_load;
+mod reader;
 mod records;
 mod reload;
 mod resolver;
+mod slice;
+mod start;
 mod template_names;
 mod trees;
+mod underway;
 mod values;
 mod versions;
 
@@ -49,6 +59,9 @@ pub(crate) use game::restore_game;
 pub use game::{Engine, Findings, Finished, Paths};
 pub(crate) use gaps::Gap;
 pub(crate) use gather::{is_save_game, unreadable};
-pub(crate) use loader::load;
+pub use loading::Loading;
 pub(crate) use options::Making;
 pub use options::{Load, Loaded, Review, StandIn};
+pub use slice::dismantle;
+pub(crate) use start::load;
+pub(crate) use underway::Underway;

@@ -5,8 +5,10 @@ use std::marker::PhantomData;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use uclass_core::extend::retype;
 use uclass_core::{Class, IsA, Obj, Object, Objects, Root, UClass};
 
+use super::files::File;
 use super::gaps::Policy;
 use super::gather::{ParsedFile, gather};
 use crate::{Diagnostic, Document, FileError, FileSource};
@@ -38,6 +40,10 @@ pub(super) struct Request {
     pub(super) is_thorough: bool,
     pub(super) is_for_editing: bool,
     pub(super) is_fresh: bool,
+    /// Frames pass while the load is under way.
+    pub(super) is_sliced: bool,
+    /// The requested file's objects get no `post_load`, which is left to the caller.
+    pub(super) skips_post_load: bool,
     pub(super) locate: Option<Locate>,
 }
 
@@ -56,6 +62,12 @@ impl Default for Making {
 }
 
 impl Request {
+    /// How the objects of one of its files are made.
+    pub(super) fn making(&self, file: &File) -> Making {
+        let needed = Making { stand_in: self.making.stand_in, ..Making::default() };
+        if file.is_requested { self.making } else { needed }
+    }
+
     pub(super) fn policy(&self) -> Policy {
         if self.is_for_editing { Policy::Accept } else { Policy::Refuse }
     }
@@ -79,6 +91,8 @@ impl Load {
             is_thorough: false,
             is_for_editing: false,
             is_fresh: false,
+            is_sliced: false,
+            skips_post_load: false,
             locate: None,
         };
         Load { request, root: PhantomData }
@@ -183,6 +197,12 @@ impl<T> fmt::Debug for Load<T> {
 pub struct Loaded<T = Object> {
     pub(super) root: Root<T>,
     pub(super) warnings: Vec<Diagnostic>,
+}
+
+impl<T: UClass> Loaded<T> {
+    pub(super) fn new(objects: &mut Objects, (root, warnings): (Root, Vec<Diagnostic>)) -> Self {
+        Loaded { root: retype::<T>(root.handle()).root(objects), warnings }
+    }
 }
 
 impl<T> Loaded<T> {

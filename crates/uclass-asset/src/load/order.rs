@@ -16,8 +16,8 @@ pub(super) struct Order<'a, 'o> {
     resolver: &'a Resolver<'a>,
     faults: &'a Faults,
     /// The definitions that led to the present one. The limit on its length also limits the recursion.
-    chain: Vec<&'a Definition<'a>>,
-    due: Vec<&'a Definition<'a>>,
+    chain: Vec<&'a Definition>,
+    due: Vec<&'a Definition>,
 }
 
 impl<'a, 'o> Order<'a, 'o> {
@@ -27,7 +27,7 @@ impl<'a, 'o> Order<'a, 'o> {
         resolver: &'a Resolver,
         faults: &'a Faults,
         file: &File,
-    ) -> Vec<&'a Definition<'a>> {
+    ) -> Vec<&'a Definition> {
         let mut order = Order { objects, resolver, faults, chain: Vec::new(), due: Vec::new() };
         resolver.definitions.of_file(file).iter().for_each(|definition| order.visit(definition));
         order.due
@@ -61,10 +61,11 @@ impl<'a, 'o> Order<'a, 'o> {
 
     fn too_deep(&self, definition: &Definition) {
         let fault = format!("it is made from a chain of more than {MAX_DERIVATION_DEPTH} others");
-        self.faults.report(Severity::Error, definition.entry, &[], fault);
+        self.faults.report(Severity::Error, definition.entry(self.resolver.files), &[], fault);
     }
 
-    fn report_cycle(&self, Definition { index, entry, name, .. }: &Definition) {
+    fn report_cycle(&self, definition @ Definition { index, name, .. }: &Definition) {
+        let entry = definition.entry(self.resolver.files);
         let cycle = self.chain.iter().skip_while(|link| link.index != *index);
         let cycle: String = cycle.map(|link| format!("{} -> ", link.name)).collect();
         let fault = format!("a template cannot contain or derive from itself: {cycle}{name}");
@@ -72,11 +73,11 @@ impl<'a, 'o> Order<'a, 'o> {
     }
 
     /// The definitions of this load that `own` names as a parent, class or template.
-    fn bases(&self, own: &Definition) -> Vec<&'a Definition<'a>> {
-        let Resolver { definitions, redirects, .. } = self.resolver;
-        let mut classes = Vec::from_iter(own.class.map(|class| class.parent.as_str()));
+    fn bases(&self, own: &Definition) -> Vec<&'a Definition> {
+        let Resolver { files, definitions, redirects, .. } = self.resolver;
+        let mut classes = Vec::from_iter(own.class(files).map(|class| class.parent.as_str()));
         let mut bases = Vec::new();
-        for entry in own.entry.tree() {
+        for entry in own.entry(files).tree() {
             classes.extend(entry.class().map(|class| entry.packed().string(class)));
             let Some(template) = &entry.details().template else { continue };
             match split_template_path(&template.path) {

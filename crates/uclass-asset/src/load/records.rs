@@ -10,12 +10,11 @@ use super::gaps::Gap;
 use crate::document::Keys;
 use crate::hash::{HashMap, HashSet};
 use crate::registry::{FiledClass, FiledTemplate, KeepAlive, Record, Registry};
-use crate::save_game::Baselines;
 use crate::{Severity, UnknownData, tree};
 
 /// Records the files of a load that has succeeded.
 pub(super) struct Recorder<'a> {
-    pub(super) definitions: &'a Definitions<'a>,
+    pub(super) definitions: &'a Definitions,
     /// By the index of each one's definition.
     pub(super) classes: &'a HashMap<usize, FiledClass>,
     pub(super) faults: &'a Faults,
@@ -50,11 +49,17 @@ impl Recorder<'_> {
             let keep_alive = KeepAlive { _guard: guard.clone(), is_unclaimed: !file.is_requested };
             (record.root, record.keep_alive) = (root, (!is_callers).then_some(keep_alive));
         }
-        if is_new {
-            Baselines::record(objects, root, &record.path);
-        }
         Registry::insert(objects, record, root);
         guard
+    }
+
+    /// Makes the file the home of the definitions that an abandoned load could not take back, so that
+    /// a later load takes them over.
+    pub(super) fn record_leftovers(&self, objects: &mut Objects, file: &File) {
+        let mut record = Registry::of(objects).record_or_new(&file.parsed.path);
+        self.list_definitions(objects, file, &mut record);
+        record.templates.retain(|filed| filed.handle().is_valid(objects));
+        Registry::insert(objects, record, Obj::null());
     }
 
     /// Lists the file's classes and templates in its record, and warns of those that it has lost.
@@ -66,7 +71,7 @@ impl Recorder<'_> {
         for definition in self.definitions.of_file(file) {
             let (template, name) = (definition.template.get(), definition.name.clone());
             match by_handle.get(&template).copied() {
-                _ if definition.class.is_some() => {
+                _ if definition.is_class() => {
                     record.classes.extend(self.classes.get(&definition.index).cloned());
                 }
                 Some(old) => record.templates.push(FiledTemplate { name, ..old.clone() }),

@@ -26,7 +26,7 @@ use crate::{CoreRedirects, Data, Reference, Severity, UnknownData, tree};
 /// Looks in the files of the load first, and then in those that the store has loaded before.
 pub(super) struct Resolver<'a> {
     pub(super) files: &'a Files,
-    pub(super) definitions: &'a Definitions<'a>,
+    pub(super) definitions: &'a Definitions,
     faults: &'a Faults,
     pub(super) redirects: CoreRedirects,
     pub(super) stand_in: Cell<Option<StandIn>>,
@@ -44,6 +44,19 @@ pub(super) struct Resolver<'a> {
     /// The first step of the last path: its start, its name and its end. References mostly stay within
     /// one tree.
     last_step: Cell<(Obj, Name, Obj)>,
+}
+
+/// What a resolver passes on to that of the next slice.
+pub(super) struct Memory {
+    redirects: CoreRedirects,
+    templates: OnceCell<TemplateNames>,
+    excluded: RefCell<HashSet<Obj>>,
+}
+
+impl Memory {
+    pub(super) fn new(redirects: CoreRedirects) -> Memory {
+        Memory { redirects, templates: OnceCell::new(), excluded: RefCell::default() }
+    }
 }
 
 /// Where the paths of a save game lead, since its objects may have other names while it is restored.
@@ -121,6 +134,24 @@ impl<'a> Resolver<'a> {
         }
     }
 
+    pub(super) fn resume(
+        files: &'a Files,
+        definitions: &'a Definitions,
+        plans: &'a Plans,
+        faults: &'a Faults,
+        Memory { redirects, templates, excluded }: Memory,
+    ) -> Self {
+        Resolver {
+            templates,
+            excluded,
+            ..Resolver::new(files, definitions, plans, faults, redirects)
+        }
+    }
+
+    pub(super) fn suspend(self) -> Memory {
+        Memory { redirects: self.redirects, templates: self.templates, excluded: self.excluded }
+    }
+
     /// Takes note of objects that others of another native class have replaced.
     pub(super) fn follow_replacements(&self, replaced: &[(Obj, Obj)]) {
         self.heirs.borrow_mut().extend(replaced.iter().copied());
@@ -167,7 +198,7 @@ impl<'a> Resolver<'a> {
         file: &File,
         reference: &Reference,
         name: &str,
-    ) -> Option<&'a Definition<'a>> {
+    ) -> Option<&'a Definition> {
         let (own, imported) = self.templates(objects).find(file, reference, name);
         match own.or(imported.first().copied())?.template {
             Template::Listed(index) => Some(&self.definitions.all[index]),
@@ -323,7 +354,8 @@ impl Scope<'_> {
                 definition.name,
                 remedy()
             );
-            self.resolver.faults.report(Severity::Warning, definition.entry, &["aliases"], fault);
+            let entry = definition.entry(self.resolver.files);
+            self.resolver.faults.report(Severity::Warning, entry, &["aliases"], fault);
         }
         match definition.state.get() {
             State::Done => Lookup::Found(definition.template.get()),

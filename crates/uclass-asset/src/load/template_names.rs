@@ -39,11 +39,16 @@ impl TemplateNames {
     ) -> Self {
         let mut all = TemplateNames::default();
         // Names come before aliases, since the first to claim a word in a file keeps it.
-        let listed = || definitions.all.iter().filter(|listed| listed.class.is_none());
-        let aliases = listed()
-            .flat_map(|one| one.entry.details().aliases.iter().map(move |alias| (alias, one)));
+        let listed = || definitions.all.iter().filter(|listed| !listed.is_class());
+        let aliases = listed().flat_map(|one| {
+            one.entry(files).details().aliases.iter().map(move |alias| (alias, one))
+        });
         for (name, listed) in listed().map(|one| (&one.name, one)).chain(aliases) {
-            all.add(name.clone(), &listed.entry.file.parsed.path, Template::Listed(listed.index));
+            all.add(
+                name.clone(),
+                &files.all[listed.file].parsed.path,
+                Template::Listed(listed.index),
+            );
         }
         let needs = files.all.iter().flat_map(|file| {
             let written = (0..).map_while(|at| file.parsed.need(at));

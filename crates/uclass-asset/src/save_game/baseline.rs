@@ -23,7 +23,7 @@ pub(crate) struct Baselines {
     imports: HashMap<Obj, Vec<String>>,
 }
 
-struct Baseline {
+pub(crate) struct Baseline {
     file: String,
     /// Each object with its outer and its name, outers first.
     members: Vec<(Obj, Obj, Name)>,
@@ -45,19 +45,8 @@ pub(crate) struct Member {
 impl Resource for Baselines {}
 
 impl Baselines {
-    /// Notes the objects that a load of `file` has just made.
-    pub(crate) fn record(objects: &mut Objects, root: Obj, file: &str) {
-        let mut baseline = Baseline {
-            file: file.into(),
-            members: Vec::new(),
-            texts: Arc::default(),
-            unknown_counts: Vec::new(),
-        };
-        baseline.add_subobjects(objects, root);
-        let stems =
-            HashSet::from_iter(baseline.members.iter().map(|member| member.2.with_number(0)));
-        baseline.texts = stems.into_iter().map(ObjectName::from).collect();
-
+    /// Notes the objects that a load has just made in `root`.
+    pub(crate) fn insert(objects: &mut Objects, root: Obj, baseline: Baseline) {
         let mut all = std::mem::take(objects.resource_mut::<Baselines>());
         all.size += 1 + baseline.members.len();
         all.by_root.insert(root, baseline);
@@ -143,23 +132,75 @@ impl Baselines {
     }
 }
 
-impl Baseline {
-    fn add_subobjects(&mut self, objects: &Objects, root: Obj) {
-        let (mut outer, mut next) = (root, 0);
+/// A baseline that is being drawn up, some objects at a time.
+pub(crate) struct Listing {
+    members: Vec<(Obj, Obj, Name)>,
+    unknown_counts: Vec<(Obj, usize)>,
+    texts: HashMap<Name, ObjectName>,
+    /// The last few keys of `texts`. Most names repeat one, and so need no hashing.
+    recent: [Option<Name>; 8],
+    /// The object whose subobjects are being listed, and the last of them that has been.
+    place: (Obj, Obj),
+    /// The position in `members` of the next outer.
+    next: usize,
+}
+
+impl Listing {
+    pub(crate) fn new(root: Obj) -> Listing {
+        let (members, unknown_counts, texts, recent) = Default::default();
+        Listing { members, unknown_counts, texts, recent, place: (root, Obj::null()), next: 0 }
+    }
+
+    /// Looks at about `count` more objects, and tells whether that was all.
+    pub(crate) fn advance(&mut self, objects: &Objects, mut count: usize) -> bool {
         loop {
-            for object in objects.subobjects(outer).filter(|&child| !objects.is_transient(child)) {
-                match object.cast::<UnknownData>(objects) {
-                    None => self
-                        .members
-                        .extend(tree::name(objects, object).map(|name| (object, outer, name))),
-                    Some(holder) => {
-                        let count = UnknownData::own(objects, holder).map(|kept| kept.values.len());
-                        self.unknown_counts.extend(count.map(|count| (outer, count)));
-                    }
+            let (outer, last) = self.place;
+            for object in tree::subobjects_after(objects, outer, last) {
+                self.add(objects, object, outer);
+                count = count.saturating_sub(1);
+                if count == 0 {
+                    self.place.1 = object;
+                    return false;
                 }
             }
-            let Some(&(object, ..)) = self.members.get(next) else { return };
-            (outer, next) = (object, next + 1);
+            let Some(&(object, ..)) = self.members.get(self.next) else {
+                self.place = Default::default();
+                return true;
+            };
+            (self.place, self.next) = ((object, Obj::null()), self.next + 1);
+            count = count.saturating_sub(1);
+            if count == 0 {
+                return false;
+            }
+        }
+    }
+
+    #[inline]
+    fn add(&mut self, objects: &Objects, object: Obj, outer: Obj) {
+        if objects.is_transient(object) {
+            return;
+        }
+        if let Some(holder) = object.cast::<UnknownData>(objects) {
+            let count = UnknownData::own(objects, holder).map(|kept| kept.values.len());
+            self.unknown_counts.extend(count.map(|count| (outer, count)));
+        } else if let Some(name) = tree::name(objects, object) {
+            self.members.push((object, outer, name));
+            let stem = name.with_number(0);
+            if !self.recent.contains(&Some(stem)) {
+                self.recent.rotate_right(1);
+                self.recent[0] = Some(stem);
+                self.texts.entry(stem).or_insert_with(|| stem.into());
+            }
+        }
+    }
+
+    pub(crate) fn finish(self, file: &str) -> Baseline {
+        let Listing { members, unknown_counts, texts, .. } = self;
+        Baseline {
+            file: file.into(),
+            members,
+            texts: texts.into_values().collect(),
+            unknown_counts,
         }
     }
 }

@@ -4,7 +4,7 @@
 
 mod baseline;
 
-pub(crate) use baseline::{Baselines, Member, Originals};
+pub(crate) use baseline::{Baselines, Listing, Member, Originals};
 
 /// The keys of a document's `save_game` table.
 pub(crate) mod key {

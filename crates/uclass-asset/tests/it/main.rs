@@ -20,6 +20,7 @@ mod samples;
 mod save_games;
 mod saving_over;
 mod schema;
+mod slices;
 mod text_faults;
 mod text_format;
 mod text_rewrite;

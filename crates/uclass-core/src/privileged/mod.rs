@@ -8,6 +8,7 @@ mod dispatch;
 mod queries;
 mod types;
 mod unchecked;
+mod walks;
 
 pub use builder::Builder;
 pub use definitions::{commit, revise};
@@ -25,6 +26,7 @@ pub use unchecked::{
     duplicate_with, forget_override, redirect, relocate, set_numbering, set_owned, skip_post_load,
     spare, spare_none, unpin_all,
 };
+pub use walks::{inner_first_after, post_load, subobjects_after};
 
 pub use crate::edits::Rework;
 pub use crate::functions::{has_late_targets, unfit_targets};

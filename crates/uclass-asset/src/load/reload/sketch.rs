@@ -12,11 +12,10 @@ use crate::hash::HashMap;
 use crate::load::budget::Budget;
 use crate::load::faults::Faults;
 use crate::load::files::File;
-use crate::load::maker::Maker;
 use crate::load::options::Making;
 use crate::load::resolver::Resolver;
+use crate::load::slice::Slice;
 use crate::load::trees::Tree;
-use crate::load::values::Filler;
 use crate::{UnknownData, limits, tree};
 
 /// The root is the first, and the parts of one outer follow each other.
@@ -65,21 +64,23 @@ impl Sketch {
         resolver.stand_in.set(making.stand_in);
         all_or_nothing(objects, None, |objects| {
             let budget = &mut Budget::new(limits::OBJECTS, resolver.files);
-            let tools = (Maker::new(resolver, faults), faults, budget);
-            let tree = Tree::make(objects, tools, file, ("(reloaded)", making.root_class))?;
-            tree.fill(objects, &Filler::new(resolver, resolver.plans, faults));
-            tree.review(objects, faults, making);
-            sketch = Sketch::of_tree(objects, resolver.plans, &tree);
+            let (tools, slice) = ((resolver, faults), &mut Slice::unlimited());
+            let mut tree = Tree::new(file, "(reloaded)", making.root_class);
+            tree.make(objects, tools, budget, slice).ok()?;
+            tree.fill(objects, tools, slice).ok()?;
+            tree.review(objects, faults, file, making);
+            sketch = Sketch::of_tree(objects, resolver.plans, file.root.get(), &tree);
             None
         });
         file.root.set(root);
         sketch
     }
 
-    fn of_tree(objects: &Objects, plans: &Plans, tree: &Tree) -> Option<Sketch> {
-        let nodes: HashMap<_, _> = tree.made.iter().map(|&(node, object)| (object, node)).collect();
+    fn of_tree(objects: &Objects, plans: &Plans, root: Obj, tree: &Tree) -> Option<Sketch> {
+        let nodes: HashMap<_, _> =
+            tree.made.objects.iter().map(|&(node, object)| (object, node)).collect();
         let part = |object, outer| Part::of(objects, plans, object, outer, nodes.get(&object));
-        let (mut parts, mut next) = (vec![part(tree.file.root.get(), 0)?], 0);
+        let (mut parts, mut next) = (vec![part(root, 0)?], 0);
         while let Some(&Part { draft, .. }) = parts.get(next) {
             let start = parts.len();
             let children = objects.subobjects(draft).filter(|&child| !objects.is_transient(child));

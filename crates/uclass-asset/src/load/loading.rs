@@ -1,0 +1,189 @@
+//! A load that is spread over frames.
+
+use std::fmt;
+use std::marker::PhantomData;
+use std::task::Poll;
+
+use uclass_core::{Object, Objects, Root, UClass};
+
+use super::files::Mode;
+use super::job::{CANCELLED, Outcome};
+use super::options::{Content, Load, Loaded, Request};
+use super::reader::{Read, Reader};
+use super::slice::Slice;
+use super::start::{Start, is_needed, start};
+use super::underway::{SharedJob, Underway};
+use crate::registry::Registry;
+use crate::{FileError, paths};
+
+/// A load that is done in slices, while another thread reads and parses its files.
+///
+/// It makes what [`load_with`](crate::FileExt::load_with) makes. Until it is over, its objects survive
+/// collections and no soft path leads to them. Another load that needs one of its files finishes it
+/// first. Dropping it cancels it, and leaves its objects to the collector.
+///
+/// A slice cannot divide one object's work, the classes and templates of one file, or the further
+/// checks of a [thorough](Load::thorough) load.
+///
+/// ```
+/// # use {uclass_asset::{FileExt, Load, MemoryFiles, engine::Loading}, uclass_core::prelude::*};
+/// use std::task::Poll;
+///
+/// let files = MemoryFiles::new();
+/// files.insert("items.toml", "format = 1\nobjects.Key.class = 'Object'");
+/// let mut objects = Objects::new();
+/// objects.set_file_source(files);
+///
+/// let mut loading = Loading::start(&objects, Load::file("items.toml"));
+/// let items = loop {
+///     if loading.is_read() && let Poll::Ready(loaded) = loading.step(&mut objects, &mut || true) {
+///         break loaded?;
+///     }
+///     // The rest of the frame goes here.
+/// };
+/// assert!(objects.find_subobject::<Object>(items.root(), "Key").is_some());
+/// # Ok::<(), uclass_asset::FileError>(())
+/// ```
+#[must_use]
+pub struct Loading<T = Object> {
+    path: String,
+    state: State,
+    /// The loaded files that it needs, which the program may unload meanwhile.
+    guards: Vec<Root>,
+    root: PhantomData<fn() -> T>,
+}
+
+enum State {
+    Reading(Box<Reader>),
+    /// Nothing is left to read. It may have to wait for other loads.
+    Read(Box<Read>),
+    Running(SharedJob),
+    /// It was cancelled before it made anything, or has given its outcome.
+    Over,
+}
+
+impl<T: UClass> Loading<T> {
+    /// Starts to read the files. Where there are no threads, it reads them now.
+    pub fn start(objects: &Objects, Load { mut request, .. }: Load<T>) -> Self {
+        request.is_sliced = true;
+        let path = request.path.to_string_lossy().into_owned();
+        let state = match is_at_hand(objects, &request) {
+            true => State::Read(Box::new(Read { request, skipped: Vec::new() })),
+            false => State::Reading(Box::new(Reader::start(objects, request))),
+        };
+        Loading { path, state, guards: Vec::new(), root: PhantomData }
+    }
+
+    /// Whether the files have been read, so that a [step](Self::step) will not wait for them.
+    pub fn is_read(&mut self) -> bool {
+        if let State::Reading(reader) = &mut self.state { reader.poll() } else { true }
+    }
+
+    /// As [`is_read`](Self::is_read), with the same answers on every run. Call it once a frame.
+    ///
+    /// It allows the thread a frame for each MiB of binary files or 64 KiB of text, and waits for one
+    /// that is slower.
+    pub fn count_frame(&mut self) -> bool {
+        if let State::Reading(reader) = &mut self.state { reader.count_frame() } else { true }
+    }
+
+    /// Does a slice of the load, which ends when `should_stop` says so. It asks that after each unit of
+    /// work, which is about one object made, filled in or told.
+    ///
+    /// # Errors
+    /// As [`load_with`](crate::FileExt::load_with), and if the load was cancelled or has given its
+    /// outcome already. The error comes when all that was made has been destroyed.
+    ///
+    /// # Panics
+    /// If a hook does. Further steps then take the load back, or after a `post_load` go on with it.
+    pub fn step(
+        &mut self,
+        objects: &mut Objects,
+        should_stop: &mut dyn FnMut() -> bool,
+    ) -> Poll<Result<Loaded<T>, FileError>> {
+        let outcome = std::task::ready!(self.advance(objects, &mut Slice::until(should_stop)));
+        (self.state, self.guards) = (State::Over, Vec::new());
+        Poll::Ready(outcome.map(|outcome| Loaded::new(objects, outcome)))
+    }
+
+    fn advance(&mut self, objects: &mut Objects, slice: &mut Slice) -> Poll<Outcome> {
+        loop {
+            if let State::Running(job) = &self.state {
+                let over = job.step(objects, slice).ok().and_then(|()| job.idle());
+                return over.map_or(Poll::Pending, |mut job| Poll::Ready(job.take_outcome()));
+            } else if let State::Read(read) = &self.state
+                && let Content::Read(files) = &read.request.content
+                && Underway::finish(objects, &|job| is_needed(job, files), slice).is_err()
+            {
+                return Poll::Pending;
+            }
+            self.state = match std::mem::replace(&mut self.state, State::Over) {
+                State::Reading(reader) => State::Read(Box::new(reader.wait()?)),
+                State::Read(mut read) if !self.hold(objects, &read.skipped) => {
+                    read.request.content = Content::Unread;
+                    self.state = State::Reading(Box::new(Reader::start(objects, read.request)));
+                    return Poll::Pending;
+                }
+                State::Read(read) => match start(objects, read.request, Mode::Load)? {
+                    Start::Reused(root, warnings) => return Poll::Ready(Ok((root, warnings))),
+                    Start::Job(job) => State::Running(Underway::add(objects, *job)),
+                },
+                _ => return Poll::Ready(Err(FileError::about(&self.path, CANCELLED))),
+            };
+        }
+    }
+
+    /// Keeps those files loaded. It gives `false` if one no longer is, and so has to be read after all.
+    fn hold(&mut self, objects: &mut Objects, files: &[String]) -> bool {
+        files.iter().all(|path| {
+            let Some(record) = Registry::of(objects).whole_record(objects, path) else {
+                return false;
+            };
+            let templates = record.templates.iter().map(|filed| filed.handle());
+            let kept = Vec::from_iter(templates.chain([record.root]));
+            self.guards.extend(kept.into_iter().map(|object| object.root(objects)));
+            true
+        })
+    }
+}
+
+impl<T> Loading<T> {
+    /// Gives the load up. Further [steps](Self::step) destroy what it has made.
+    ///
+    /// After the first `post_load` they finish it instead, and destroy only [fresh](Load::fresh) objects.
+    pub fn cancel(&mut self) {
+        match &self.state {
+            State::Running(job) => job.idle().into_iter().for_each(|mut job| job.cancel()),
+            _ => self.state = State::Over,
+        }
+    }
+
+    /// How far the load has come, from 0 to 1.
+    pub fn progress(&self) -> f32 {
+        match &self.state {
+            State::Reading(_) | State::Read(_) => 0.0,
+            State::Running(job) => job.idle().map_or(0.0, |job| job.share_done()),
+            State::Over => 1.0,
+        }
+    }
+}
+
+/// Whether there is nothing to read, since the request has its files or will get loaded objects.
+fn is_at_hand(objects: &Objects, request: &Request) -> bool {
+    let registry = Registry::of(objects);
+    let is_loaded = |path: String| registry.whole_record(objects, &path).is_some();
+    !matches!(request.content, Content::Unread)
+        || !request.is_fresh && paths::own(&*registry.source, &request.path).is_ok_and(is_loaded)
+}
+
+impl<T> Drop for Loading<T> {
+    fn drop(&mut self) {
+        self.cancel();
+    }
+}
+
+impl<T> fmt::Debug for Loading<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Loading").field("path", &self.path).finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,113 @@
+//! From a request to its job, or to the objects that the store has already.
+
+use uclass_core::{Objects, Root, UClass};
+
+use super::files::{Files, Mode};
+use super::gaps::Policy;
+use super::gather::{ParsedFile, gather, stale_twin};
+use super::job::{Job, Outcome};
+use super::options::{Content, Load, Loaded, Request};
+use super::slice::Slice;
+use super::trees::wrong_root;
+use super::underway::Underway;
+use crate::registry::{KeepAlive, Registry};
+use crate::{CoreRedirects, Diagnostic, FileError, paths};
+
+pub(super) enum Start {
+    Reused(Root, Vec<Diagnostic>),
+    Job(Box<Job>),
+}
+
+pub(crate) fn load<T: UClass>(
+    objects: &mut Objects,
+    load: Load<T>,
+    mode: Mode,
+) -> Result<Loaded<T>, FileError> {
+    let outcome = load_root(objects, load.request, mode)?;
+    Ok(Loaded::new(objects, outcome))
+}
+
+fn load_root(objects: &mut Objects, request: Request, mode: Mode) -> Outcome {
+    match start(objects, request, mode)? {
+        Start::Reused(root, warnings) => Ok((root, warnings)),
+        Start::Job(mut job) => {
+            job.step(objects, &mut Slice::unlimited());
+            job.take_outcome()
+        }
+    }
+}
+
+/// Reads the files, unless the request has them.
+pub(super) fn start(
+    objects: &mut Objects,
+    mut request: Request,
+    mode: Mode,
+) -> Result<Start, FileError> {
+    let path = paths::own(&*Registry::of(objects).source, &request.path)?;
+    // A reload changes what any other load may be making objects from.
+    let is_in_the_way = |job: &Job| mode == Mode::Reload || job.has_file(&paths::identity(&path));
+    _ = Underway::finish(objects, &is_in_the_way, &mut Slice::unlimited());
+    if mode == Mode::Load
+        && let Some(root) = reuse(objects, &path, &request)?
+    {
+        let registry = Registry::of(objects);
+        let stored = registry.record(&path).and_then(|record| record.stored.as_ref());
+        return match stored.and_then(|(read, _)| stale_twin(&*registry.source, &path, read)) {
+            Some(twin) if request.is_strict => Err(FileError::about(twin.file(), twin.message())),
+            twin => Ok(Start::Reused(root, Vec::from_iter(twin.inspect(crate::diagnostic::log)))),
+        };
+    }
+    let policy = match Registry::of(objects).record(&path).filter(|_| mode == Mode::Reload) {
+        Some(record) => Policy::AcceptOnly(record.gaps.clone()),
+        None => request.policy(),
+    };
+    let mut files = missing_files(objects, &mut request, &policy)?;
+    if Underway::has_jobs(objects) {
+        _ = Underway::finish(objects, &|job| is_needed(job, &files), &mut Slice::unlimited());
+        request.content = Content::Read(files);
+        files = missing_files(objects, &mut request, &policy)?;
+    }
+    let redirects = CoreRedirects::of(objects).map_err(|error| FileError::about(&path, error))?;
+    let files = Files::new(files, mode, &policy);
+    Ok(Start::Job(Box::new(Job::new(objects, request, mode, files, redirects))))
+}
+
+/// The requested file, after those that it needs and that are not loaded.
+fn missing_files(
+    objects: &Objects,
+    request: &mut Request,
+    policy: &Policy,
+) -> Result<Vec<ParsedFile>, FileError> {
+    let registry = Registry::of(objects);
+    let is_loaded = |path: &str| registry.whole_record(objects, path).is_some();
+    gather(request, &*registry.source, &is_loaded, policy)
+}
+
+/// Whether the job is loading one of the files, or one that they need.
+pub(super) fn is_needed(job: &Job, files: &[ParsedFile]) -> bool {
+    files.iter().any(|file| {
+        let needs = (0..).map_while(|at| file.need(at)).map(|(written, _)| file.resolve(written));
+        needs.chain([file.path.clone()]).any(|path| job.has_file(&paths::identity(&path)))
+    })
+}
+
+/// The objects that the file has in the store already, if the request can have those.
+fn reuse(objects: &mut Objects, path: &str, request: &Request) -> Result<Option<Root>, FileError> {
+    let record = Registry::of(objects).whole_record(objects, path);
+    let Some(record) = record.filter(|_| !matches!(request.content, Content::Document(_))) else {
+        return Ok(None);
+    };
+    let is_unclaimed = record.keep_alive.as_ref().is_some_and(|keep| keep.is_unclaimed);
+    let misfit = wrong_root(objects, record.root, request.making.root_class);
+    if request.is_fresh && !(is_unclaimed && misfit.is_none()) {
+        return Ok(None);
+    } else if let Some(misfit) = misfit {
+        return Err(FileError::about(path, misfit));
+    }
+    let guard = record.root.root(objects);
+    if let Some(record) = Registry::of_mut(objects).record_mut(path) {
+        let keep_alive = KeepAlive { _guard: guard.clone(), is_unclaimed: false };
+        record.keep_alive = (!request.is_fresh).then_some(keep_alive);
+    }
+    Ok(Some(guard))
+}
