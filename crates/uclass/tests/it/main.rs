@@ -8,6 +8,8 @@ mod reloading;
 mod reloading_objects;
 #[cfg(any(feature = "linkme", feature = "inventory"))]
 mod save_games;
+#[cfg(any(feature = "linkme", feature = "inventory"))]
+mod stored_saves;
 mod thorough_loads;
 #[cfg(feature = "unreal")]
 mod undoing_config;
