@@ -36,8 +36,8 @@ pub(crate) const BYTES_PER_FILE_BYTE: usize = 64;
 /// How long a chain of classes and templates may be, each made from the next.
 pub(crate) const MAX_DERIVATION_DEPTH: usize = 256;
 
-/// The version of both formats.
-pub(crate) const FORMAT_VERSION: u32 = 1;
+/// The newest version of both formats. A file is written in the oldest that can hold it.
+pub(crate) const FORMAT_VERSION: u32 = 2;
 
 pub(crate) fn check_size(bytes: usize, most: usize) -> Result<(), String> {
     let too_large = || format!("the file has {bytes} bytes, and the limit is {most}");

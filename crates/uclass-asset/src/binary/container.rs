@@ -9,10 +9,10 @@ const MAGIC: [u8; 8] = *b"\x89UCB\r\n\x1a\n";
 pub(super) const HEADER_BYTES: usize = 24;
 
 /// Fills in the header, for which `file` starts with room.
-pub(super) fn seal(file: &mut [u8]) {
+pub(super) fn seal(file: &mut [u8], format: u32) {
     let (header, body) = file.split_at_mut(HEADER_BYTES);
     header[..8].copy_from_slice(&MAGIC);
-    header[8..12].copy_from_slice(&FORMAT_VERSION.to_le_bytes());
+    header[8..12].copy_from_slice(&format.to_le_bytes());
     header[12..20].copy_from_slice(&(body.len() as u64).to_le_bytes());
     header[20..].copy_from_slice(&crc32fast::hash(body).to_le_bytes());
 }
@@ -21,7 +21,7 @@ fn number_at<const N: usize>(file: &[u8], offset: usize) -> Option<[u8; N]> {
     file.get(offset..)?.first_chunk().copied()
 }
 
-fn version(file: &[u8]) -> Option<u32> {
+pub(super) fn version(file: &[u8]) -> Option<u32> {
     number_at(file, 8).filter(|_| file.starts_with(&MAGIC)).map(u32::from_le_bytes)
 }
 
@@ -59,7 +59,7 @@ pub(super) fn check(file: &[u8]) -> Result<(), String> {
     if (body.len() as u64) < length {
         Err(format!("the file is cut off: it has {} of {length} bytes of content", body.len()))
     } else if body.len() as u64 > length
-        || version(file) != Some(FORMAT_VERSION)
+        || version(file) == Some(0)
         || crc32fast::hash(body) != u32::from_le_bytes(checksum)
     {
         Err("the file is damaged: its header does not match its content".into())

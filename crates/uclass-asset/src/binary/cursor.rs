@@ -165,7 +165,7 @@ impl<'a> Cursor<'a> {
         self.strings.get(id as usize).map_or("", |string| string)
     }
 
-    fn string(&mut self) -> String {
+    pub(super) fn string(&mut self) -> String {
         let id = self.id();
         self.spell(id).into()
     }

@@ -35,10 +35,8 @@ impl Packed {
             writer.end();
             document.templates.iter().for_each(|template| writer.entry(template));
             writer.end();
-            writer.byte(document.save_game.is_some().into());
-            document.save_game.iter().for_each(|state| writer.values(state));
-            writer.strings(&document.imports);
-            Packed::parse(writer.finish()?)
+            writer.save_game(document.save_game.as_ref());
+            Packed::parse(writer.finish(&document.imports, &document.moved)?)
         };
         pack().map_err(|fault| FileError::about(file, fault))
     }
@@ -49,6 +47,7 @@ impl Packed {
             classes: (0..self.classes.len()).map(|at| self.class(at)).collect(),
             templates: self.templates.iter().map(|&node| self.entry(node)).collect(),
             root: self.entry(0),
+            moved: self.moved.clone(),
             save_game: self.save_game.clone(),
         }
     }

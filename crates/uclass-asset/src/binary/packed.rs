@@ -1,14 +1,15 @@
 //! A binary file that has been checked, with an index of its entries.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::Cursor;
 use super::container::{self, HEADER_BYTES};
-use super::wire::{FileId, NameCode, field};
-use crate::document::EntryPath;
+use super::wire::{FileId, NameCode, field, tag};
+use crate::document::{EntryPath, is_save_key_of_format_1};
 use crate::hash::HashSet;
 use crate::limits::{self, MAX_FILE_BYTES, MAX_LOADED_OBJECTS, MAX_OBJECT_DEPTH};
-use crate::{ClassEntry, ObjectEntry, Values};
+use crate::{ClassEntry, ObjectEntry, Reference, Values};
 
 /// Values stay as bytes until someone reads them.
 pub(crate) struct Packed {
@@ -24,6 +25,7 @@ pub(crate) struct Packed {
     pub(crate) templates: Vec<usize>,
     pub(crate) save_game: Option<Values>,
     pub(crate) imports: Vec<String>,
+    pub(crate) moved: BTreeMap<String, Reference>,
     /// The files that references name, each with the first node that does.
     pub(crate) referenced: Vec<(String, usize)>,
 }
@@ -135,7 +137,17 @@ impl Packed {
             _ => scan.cursor.malformed("it is of an unknown kind"),
         }
         let Scan { mut cursor, nodes, mut referenced, has_renames, .. } = scan;
-        let imports = cursor.strings();
+        let (imports, mut moved) = (cursor.strings(), BTreeMap::new());
+        let is_first_format = container::version(&bytes) == Some(1);
+        if !is_first_format {
+            moved.extend(cursor.repeat(|cursor| {
+                let former = cursor.string();
+                match cursor.byte() {
+                    tag @ (tag::REF | tag::REF_IN_FILE) => (former, cursor.reference(tag)),
+                    _ => cursor.malformed("an object has moved to what is no reference"),
+                }
+            }));
+        }
         if !cursor.rest.is_empty() {
             cursor.malformed::<()>("it goes on after its end");
         }
@@ -144,6 +156,10 @@ impl Packed {
         }
         referenced.iter_mut().filter(|it| it.1 >= nodes.len()).for_each(|it| it.1 = 0);
         let save_game = save_game.map(|mut cursor| cursor.values());
+        let mut keys = save_game.iter().flat_map(|state: &Values| state.keys());
+        if let Some(new) = keys.find(|key| is_first_format && !is_save_key_of_format_1(key)) {
+            return Err(format!("the file is malformed: format 1 has no `{new}`"));
+        }
         Ok(Packed {
             bytes,
             strings,
@@ -154,6 +170,7 @@ impl Packed {
             templates,
             save_game,
             imports,
+            moved,
             referenced,
         })
     }

@@ -1,11 +1,13 @@
 //! Writing the parts of a binary file.
 
+use std::collections::BTreeMap;
+
 use uclass_core::Name;
 
 use super::Cursor;
 use super::container::{HEADER_BYTES, seal};
 use super::wire::{FileId, KeyCache, NAN_PREFIX, field, split_number, tag};
-use crate::document::{FLAG_KEYS, shortest};
+use crate::document::{FLAG_KEYS, is_save_key_of_format_1, shortest};
 use crate::hash::HashMap;
 use crate::limits::MAX_FILE_BYTES;
 use crate::{ClassEntry, Data, ObjectEntry, PropertyEntry, Reference, Values};
@@ -21,6 +23,7 @@ pub(crate) struct Writer {
     /// The first few of `stems`, which most files use over and over.
     first_stems: Vec<(Name, u32)>,
     file: FileId,
+    needs_format_2: bool,
 }
 
 /// A list whose elements are being written.
@@ -55,14 +58,37 @@ fn narrowed(float: f64) -> Option<f32> {
 }
 
 impl Writer {
-    pub(crate) fn finish(self) -> Result<Vec<u8>, String> {
+    /// Ends the file with its imports and the objects that have moved.
+    pub(crate) fn finish(
+        mut self,
+        imports: &[String],
+        moved: &BTreeMap<String, Reference>,
+    ) -> Result<Vec<u8>, String> {
+        self.strings(imports);
+        self.needs_format_2 |= !moved.is_empty();
+        if self.needs_format_2 {
+            self.uint(moved.len() as u64);
+            for (former, place) in moved {
+                self.string(former);
+                self.reference(place);
+            }
+        }
         let (mut front, mut file) = (vec![0; HEADER_BYTES], self.out);
         push_uint(&mut front, self.ids.len() as u64);
         front.extend_from_slice(&self.table);
         // In place, so that a large file is not in memory twice.
         file.splice(..0, front);
-        seal(&mut file);
+        seal(&mut file, if self.needs_format_2 { 2 } else { 1 });
         crate::limits::check_size(file.len(), MAX_FILE_BYTES).map(|()| file)
+    }
+
+    /// Says whether the file is a save game, and writes the state of one.
+    pub(crate) fn save_game(&mut self, state: Option<&Values>) {
+        self.byte(state.is_some().into());
+        if let Some(state) = state {
+            self.needs_format_2 = !state.keys().all(|key| is_save_key_of_format_1(key));
+            self.values(state);
+        }
     }
 
     /// Lets `read` have what was written, in place of making a file of that.

@@ -29,8 +29,23 @@ pub struct Document {
     /// The object that stands for the file, such as a level. It has no name, and its subobjects are
     /// the file's objects.
     pub root: ObjectEntry,
+    /// The objects that have moved to another outer or another file, by the paths that they had.
+    pub moved: BTreeMap<String, Reference>,
     /// In a save game, the engine's state, such as timers. `None` in any other file.
     pub save_game: Option<Values>,
+}
+
+impl Document {
+    /// The oldest version of the formats that can hold it.
+    pub(crate) fn format(&self) -> u32 {
+        let mut keys = self.save_game.iter().flat_map(|state| state.keys());
+        if self.moved.is_empty() && keys.all(|key| is_save_key_of_format_1(key)) { 1 } else { 2 }
+    }
+}
+
+/// Whether the `save_game` table could have the key in format 1.
+pub(crate) fn is_save_key_of_format_1(key: &str) -> bool {
+    matches!(key, "files" | "moved" | "numbering" | "world")
 }
 
 /// An object, as the ways in which it differs from its archetype.

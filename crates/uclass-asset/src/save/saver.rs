@@ -83,7 +83,7 @@ pub(super) fn encode(objects: &Objects, path: &str, record: &Record) -> Encoded 
         saver.write_templates(&record);
         let newly_shadowed = saver.shadowed_names();
         if written == saver.classes.len() && newly_shadowed.is_empty() {
-            saver.writer.byte(0);
+            saver.writer.save_game(None);
             let unsaved = std::mem::take(&mut saver.archetypes.unsaved);
             let saved = std::mem::take(&mut saver.saved);
             return Encoded { bytes: saver.finish(), saved, unsaved };
@@ -228,11 +228,12 @@ impl<'a> Saver<'a> {
         let mut imports = std::mem::take(&mut self.imports);
         imports.retain(|import| !self.is_this_file(import));
         let imports: Vec<_> = imports.iter().map(|import| self.way_to(import)).collect();
-        self.writer.strings(&imports);
         self.faults.dedup();
         if !self.faults.is_empty() {
             return Err(FileError::new(self.faults));
         }
-        self.writer.finish().map_err(|fault| FileError::about(self.path, fault))
+        self.writer
+            .finish(&imports, &BTreeMap::new())
+            .map_err(|fault| FileError::about(self.path, fault))
     }
 }

@@ -38,15 +38,19 @@ impl Schema<'_> {
         class["if"] = json!({ "type": "object" });
         class["then"] = json!({ "allOf": rules.by_parent });
         let file = keys([
-            ("format", json!({ "const": FORMAT }), "The version of the format."),
+            ("format", json!({ "enum": Vec::from_iter(1..=FORMAT) }), "The version of the format."),
             ("imports", texts(), "The files to load first, for their classes and templates."),
             ("classes", table_of(class), "The classes that this file defines."),
             ("templates", refer("objects"), "The templates that this file defines."),
             ("root", root, "The object that stands for the file, such as a level."),
             ("objects", refer("objects"), "The root's subobjects, in order."),
+            ("moved", table_of(refer("reference")), "Where the objects that had these paths are."),
             ("save_game", json!({ "type": "object" }), "The engine's state in a save game."),
         ]);
-        requiring(closed(file), "format")
+        let mut file = requiring(closed(file), "format");
+        file["if"] = json!({ "properties": { "format": { "const": 1 } } });
+        file["then"] = json!({ "properties": { "moved": { "maxProperties": 0 } } });
+        file
     }
 }
 

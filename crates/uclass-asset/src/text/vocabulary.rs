@@ -2,11 +2,11 @@
 
 use std::borrow::Cow;
 
-/// The version of the format that is written, and the newest that is read.
+/// The version of the format that is the newest to be read.
 pub(crate) const FORMAT: i64 = crate::limits::FORMAT_VERSION as i64;
 
 pub(super) const FILE_KEYS: &[&str] =
-    &["format", "imports", "classes", "templates", "root", "objects", "save_game"];
+    &["format", "imports", "classes", "templates", "root", "objects", "moved", "save_game"];
 
 pub(super) const CLASS_KEYS: &[&str] = &[
     "parent",
@@ -43,6 +43,7 @@ pub(super) const PROPERTY_KEYS: &[&str] =
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Role {
     File,
+    Format,
     Classes,
     Class,
     /// Templates, objects or subobjects by name.
@@ -67,10 +68,13 @@ impl Role {
     pub(super) fn of(self, key: &str) -> Role {
         use Role::*;
         match (self, key) {
+            (File, "format") => Format,
             (File, "classes") => Classes,
             (File, "templates" | "objects") | (Class | Object, "subobjects") => Objects,
             (File, "root") => Root,
-            (File, "save_game") | (Class, "defaults") | (Object | Root, "values") => Values,
+            (File, "moved" | "save_game") | (Class, "defaults") | (Object | Root, "values") => {
+                Values
+            }
             (Classes, _) => Class,
             (Objects, _) => Object,
             (Class, "properties") => Properties,

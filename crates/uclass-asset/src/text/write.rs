@@ -4,7 +4,7 @@ use std::fmt::{self, Display, Formatter, Write};
 
 use toml_writer::{TomlKeyBuilder, TomlStringBuilder, TomlWrite};
 
-use super::vocabulary::{FORMAT, escape};
+use super::vocabulary::escape;
 use crate::document::FLAG_KEYS;
 use crate::{ClassEntry, Data, Document, ObjectEntry, PropertyEntry, Reference, Values};
 
@@ -28,7 +28,7 @@ struct Writer {
 
 impl Writer {
     fn document(&mut self, document: &Document) -> fmt::Result {
-        writeln!(self.out, "format = {FORMAT}")?;
+        writeln!(self.out, "format = {}", document.format())?;
         self.texts("imports", &document.imports)?;
         for class in &document.classes {
             self.out.push('\n');
@@ -45,6 +45,12 @@ impl Writer {
         }
 
         self.top_level("objects", &document.root.subobjects)?;
+        if !document.moved.is_empty() {
+            self.out.push_str("\n[moved]\n");
+        }
+        for (former, place) in &document.moved {
+            writeln!(self.out, "{} = {}", Key(former), reference(place))?;
+        }
         if let Some(values) = &document.save_game {
             self.out.push_str("\n[save_game]\n");
             self.values("", values)?;

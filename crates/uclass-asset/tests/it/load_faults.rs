@@ -178,11 +178,11 @@ fn a_huge_length_and_a_newer_format_are_refused() {
         ["huge.ucb: the file is malformed: a length is beyond its end"]
     );
     let mut newer = sample().1;
-    newer[8] = 2;
+    newer[8] = 3;
     game.files.insert("new.ucb", newer.clone());
     assert_eq!(
         game.faults("new.ucb"),
-        ["new.ucb: the file has format 2, but this program reads only up to 1"]
+        ["new.ucb: the file has format 3, but this program reads only up to 2"]
     );
     let root = game.root();
     assert!(game.save_file(root, "new.ucb").is_err());
@@ -269,7 +269,7 @@ fn what_could_not_be_loaded_again_is_not_saved() {
 fn a_file_that_cannot_be_read_is_not_saved_over() {
     let mut game = Game::new();
     let root = game.root();
-    for old in ["format = 1\n<<<<<<< ours\n", "[package]\nname = 'mine'\n", "format = 2\n"] {
+    for old in ["format = 1\n<<<<<<< ours\n", "[package]\nname = 'mine'\n", "format = 3\n"] {
         game.files.insert("farm.toml", old);
         assert!(
             game.save_file(root, "farm.toml").unwrap_err().to_string().contains("was not replaced")

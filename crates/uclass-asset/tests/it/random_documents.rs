@@ -155,6 +155,8 @@ impl Random {
         document.templates = self.objects(1);
         document.root = self.rarely(|it| it.object(String::new(), 0));
         document.root.subobjects = self.objects(3);
+        let moved = self.rarely(|it| it.names(2));
+        document.moved = moved.into_iter().map(|former| (former, self.reference())).collect();
         document.save_game = self.rarely(|it| Some(it.values(2)));
         document
     }

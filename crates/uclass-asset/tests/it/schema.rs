@@ -158,7 +158,9 @@ fn what_a_file_may_define_is_allowed() {
 #[test]
 fn the_schema_and_the_reader_refuse_the_same_forms() {
     let validator = Validator::new();
-    assert!(!validator.accepts("") && !validator.accepts("format = 2"));
+    assert!(!validator.accepts("") && !validator.accepts("format = 3"));
+    assert!(validator.accepts("format = 2\nmoved.A = { ref = 'A', file = 'b.toml' }"));
+    assert!(!validator.accepts("format = 1\nmoved.A = { ref = 'B/A' }"));
     for text in [
         "import = []",
         "objects.A.health = 1",

@@ -90,9 +90,19 @@ fn the_format_is_checked_first() {
     let missing = "1:1 `format` is missing; add `format = 1` as the first line\n";
     assert_eq!(faults(""), missing);
     assert_eq!(faults("\u{feff}[objects.A]"), missing);
-    assert_eq!(faults("format = 0"), "1:10 `format` must be 1\n");
-    let newer = "1:10 the file has format 2, and this program reads up to format 1\n";
-    assert_eq!(faults("format = 2\nnovelty = @\n[[["), newer);
+    assert_eq!(faults("format = 0"), "1:10 `format` must be 1 or 2\n");
+    let newer = "1:10 the file has format 3, and this program reads up to format 2\n";
+    assert_eq!(faults("format = 3\nnovelty = @\n[[["), newer);
+}
+
+#[test]
+fn a_key_of_format_2_asks_for_that_number() {
+    let moved = "moved.A = { ref = 'B/A' }";
+    let fault = "2:1 format 1 has no `moved`; write `format = 2`\n";
+    assert_eq!(faults(&format!("format = 1\n{moved}")), fault);
+    assert_eq!(faults(moved), "1:1 `format` is missing; add `format = 2` as the first line\n");
+    let fault = "3:11 format 1 has no `edits`; write `format = 2`\n";
+    assert_eq!(faults("format = 1\nsave_game.files = {}\nsave_game.edits = 1"), fault);
 }
 
 #[test]
@@ -101,7 +111,10 @@ fn what_other_programs_do_to_a_text_is_named() {
         faults("format = 1\r[objects.A]\rclass = 'B'\r"),
         "1:12 a line ends in CR alone; save the file with LF or CRLF line ends\n"
     );
-    assert_eq!(faults("format = '1'"), "1:10 `format` must be the integer 1, but is a string\n");
+    assert_eq!(
+        faults("format = '1'"),
+        "1:10 `format` must be the integer 1 or 2, but is a string\n"
+    );
     for (line, cause) in [
         ("root.values.x =\u{a0}1", "U+00A0 only looks like a space"),
         ("root.values.x\u{3000}= 1", "U+3000 only looks like a space"),

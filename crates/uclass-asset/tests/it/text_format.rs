@@ -7,7 +7,7 @@ use uclass_asset::{
 
 use crate::random_documents::Random;
 
-pub const SAMPLE: &str = r#"format = 1
+pub const SAMPLE: &str = r#"format = 2
 imports = ["enemies.toml"]
 
 [classes.Sniper]

@@ -39,7 +39,7 @@ fn other_spellings_of_the_same_stay() {
 #[test]
 fn numbers_that_only_look_equal_change() {
     for (old, new) in [("0", "-0.0"), ("9007199254740993", "9007199254740992.0"), ("nan", "-nan")] {
-        check(&format!("\n format = 1\n-save_game.x = {old}\n+save_game.x = {new}"));
+        check(&format!("\n format = 2\n-save_game.x = {old}\n+save_game.x = {new}"));
     }
     check("\n-format = 1.0\n+format = 1");
 }
@@ -66,7 +66,7 @@ fn a_changed_value_changes_its_line() {
 fn comments_follow_their_elements() {
     check(
         r#"
- format = 1
+ format = 2
  [save_game]
  list = [ # head
 -  1, # one
@@ -206,7 +206,7 @@ fn an_entry_that_changes_its_style_keeps_its_comments() {
 fn lists_of_headers_stay_so() {
     check(
         r#"
- format = 1
+ format = 2
 -[[save_game.timers]] # first
 -time = 1
  [[save_game.timers]] # second
@@ -218,7 +218,7 @@ fn lists_of_headers_stay_so() {
 
 #[test]
 fn a_text_that_cannot_be_understood_is_not_touched() {
-    for (old, cause) in [("format = 1\nx = [", "unclosed"), ("format = 2", "format 2")] {
+    for (old, cause) in [("format = 1\nx = [", "unclosed"), ("format = 3", "format 3")] {
         let error = Document::default().to_toml_over("a.toml", old, |_, _| false).unwrap_err();
         assert!(error.diagnostics()[0].message().contains(cause), "{error}");
     }
@@ -232,5 +232,23 @@ fn the_deepest_documents_are_saved_over() {
     for old in [&*shallower, &lists.to_toml().unwrap(), "objects = { o = {} }"] {
         assert_eq!(read(&save(old, &lists)), lists);
         assert_eq!(read(&save(old, &tables)), tables);
+    }
+}
+
+#[test]
+fn a_file_gets_the_oldest_format_that_holds_it_and_a_text_keeps_a_newer_one() {
+    let read = |text| Document::from_toml("a.toml", text).unwrap();
+    let over = |new: &Document, old| new.to_toml_over("a.toml", old, |a, b| a == b).unwrap();
+    let (first, second) = ("format = 1 # old\n", "format = 2 # old\n");
+    let plain = read(second);
+    assert_eq!([first, second].map(|old| over(&plain, old)), [first, second]);
+    assert_eq!((&*plain.to_toml().unwrap(), plain.to_binary().unwrap()[8]), ("format = 1\n", 1));
+
+    for new in ["\n[moved]\n\"A/B\" = { ref = \"B\" }\n", "\n[save_game]\ncomplete = true\n"] {
+        let text = format!("{second}{new}");
+        let document = Document::from_toml("a.toml", &text).unwrap();
+        assert_eq!(over(&document, first), text);
+        let binary = document.to_binary().unwrap();
+        assert_eq!((binary[8], Document::from_binary("a.ucb", &binary).unwrap()), (2, document));
     }
 }

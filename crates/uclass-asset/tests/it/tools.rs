@@ -65,7 +65,7 @@ fn a_fault_has_its_keys_in_either_format_and_an_importer_gives_it_a_line() {
 #[test]
 fn every_reference_of_a_document_is_visited() {
     let mut document = read(
-        "format = 1\nclasses.K.parent = 'Object'\n\
+        "format = 2\nclasses.K.parent = 'Object'\n\
          classes.K.properties.p = { type = 'Obj', default = { ref = 'x', file = 'property' } }\n\
          classes.K.defaults.q = { ref = 'x', file = 'default' }\n\
          templates.T.template = { ref = 'x', file = 'template' }\n\

@@ -56,6 +56,7 @@ impl Convert {
 /// One warning for each path in the document that leads to no file if the document is at `path`.
 fn broken_paths(mut document: Document, path: &Path) -> Vec<Diagnostic> {
     let mut files = BTreeSet::from_iter(document.imports.clone());
+    files.extend(document.moved.values().filter_map(|place| place.file.clone()));
     document.for_each_reference(&mut |reference| files.extend(reference.file.take()));
     let name = normalise_path(&path.to_string_lossy());
     let broken = files.into_iter().filter_map(|written| {

@@ -134,12 +134,24 @@ impl Reader {
         object
     }
 
+    /// A key of the table `moved`, with the place that it leads to.
+    pub(super) fn moved(&mut self, node: Node<'_>) -> (String, Reference) {
+        (
+            node.key().into_owned(),
+            self.reference_table(node, "a reference such as `{ ref = \"Name\" }`"),
+        )
+    }
+
     fn template(&mut self, node: Node<'_>) -> Reference {
         if let Some(Scalar::Text(path)) = node.scalar() {
             return Reference::new(path);
         }
+        self.reference_table(node, "a name or `{ ref = \"Name\", file = \"other.toml\" }`")
+    }
+
+    fn reference_table(&mut self, node: Node<'_>, expected: &str) -> Reference {
         if node.get("ref").is_none() {
-            self.mismatch(node, "a name or `{ ref = \"Name\", file = \"other.toml\" }`");
+            self.mismatch(node, expected);
             return Reference::default();
         }
         let mut reference = Reference::default();

@@ -9,6 +9,7 @@ use super::encoding::check_size;
 use super::position::{Fault, is_ours, refuse};
 use super::syntax::{Form, Node, Scalar, Tree, conflicts};
 use super::vocabulary::{FILE_KEYS, FORMAT};
+use crate::document::is_save_key_of_format_1;
 use crate::{Document, FileError};
 
 /// Reads a document, or reports all that is wrong with it.
@@ -29,12 +30,21 @@ pub(crate) fn parse(file: &str, text: &str) -> Result<Document, FileError> {
 
 fn no_format(file: Node<'_>) -> Fault {
     match file.get("format") {
-        Some(node) => Fault::new(node.mark(), format!("`format` must be the integer {FORMAT}")),
+        Some(node) => Fault::new(node.mark(), "`format` must be the integer 1 or 2"),
         None => {
-            let message = format!("`format` is missing; add `format = {FORMAT}` as the first line");
+            let format = if keys_of_format_2(file).next().is_some() { 2 } else { 1 };
+            let message = format!("`format` is missing; add `format = {format}` as the first line");
             Fault::new(0..0, message)
         }
     }
+}
+
+/// The keys in the file that format 1 does not have.
+fn keys_of_format_2(file: Node<'_>) -> impl Iterator<Item = Node<'_>> {
+    let state = file.get("save_game").filter(|state| state.is_table());
+    let in_state = state.into_iter().flat_map(Node::children);
+    let moved = file.get("moved").filter(|moved| moved.len() > 0);
+    moved.into_iter().chain(in_state.filter(|node| !is_save_key_of_format_1(&node.key())))
 }
 
 /// The tree of `text` with its faults, unless there is one that makes all others meaningless.
@@ -73,23 +83,34 @@ impl Reader {
         }
         for node in file.children() {
             match &*node.key() {
-                "format" if matches!(node.scalar(), Some(Scalar::Int(FORMAT))) => {}
-                "format" if node.form() == Form::Broken => {}
-                "format" if matches!(node.scalar(), Some(Scalar::Int(_))) => {
-                    self.fail(node, format!("`format` must be {FORMAT}"));
-                }
-                "format" => self.mismatch(node, &format!("the integer {FORMAT}")),
+                "format" => self.format(node, file),
                 "imports" => document.imports = self.texts(node),
                 "classes" => document.classes = self.each(node, Self::class),
                 "templates" => document.templates = self.objects(node, 0),
                 "root" => document.root = self.root(node),
                 "objects" => objects = self.objects(node, 1),
+                "moved" => document.moved = self.each(node, Self::moved).into_iter().collect(),
                 "save_game" => document.save_game = Some(self.values(node)),
                 _ => self.unknown(node, "a file", FILE_KEYS, None),
             }
         }
         document.root.subobjects = objects;
         document
+    }
+
+    fn format(&mut self, node: Node<'_>, file: Node<'_>) {
+        match node.scalar() {
+            Some(Scalar::Int(1)) => {
+                if let Some(new) = keys_of_format_2(file).next() {
+                    let message = format!("format 1 has no `{}`; write `format = 2`", new.key());
+                    self.faults.push(Fault::new(new.key_span(), message));
+                }
+            }
+            Some(Scalar::Int(2)) => {}
+            _ if node.form() == Form::Broken => {}
+            Some(Scalar::Int(_)) => self.fail(node, "`format` must be 1 or 2"),
+            _ => self.mismatch(node, "the integer 1 or 2"),
+        }
     }
 
     /// The entries of what must be a table.

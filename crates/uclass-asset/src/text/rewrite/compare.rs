@@ -28,6 +28,8 @@ impl Judge<'_> {
         let (Some(old), Some(new)) = (old.scalar(), new.scalar()) else { return false };
         match (old, new) {
             (Scalar::Bool(old), Scalar::Bool(new)) => old == new,
+            // A newer format holds all that an older one does.
+            (Scalar::Int(old), Scalar::Int(new)) if role == Role::Format => old >= new,
             (Scalar::Int(old), Scalar::Int(new)) => old == new,
             (Scalar::Float(old), Scalar::Float(new)) => Data::Float(old) == Data::Float(new),
             (Scalar::Int(int), Scalar::Float(float)) | (Scalar::Float(float), Scalar::Int(int)) => {
@@ -83,7 +85,7 @@ pub(super) fn is_redundant(node: Node<'_>, outer: Role) -> bool {
         (Role::File, "root") => {
             node.is_table() && node.children().all(|child| is_redundant(child, Role::Root))
         }
-        (Role::File, "classes" | "templates" | "objects")
+        (Role::File, "classes" | "templates" | "objects" | "moved")
         | (Role::Class, "properties" | "defaults" | "subobjects" | "versions")
         | (Role::Object, "subobjects")
         | (Role::Object | Role::Root, "values" | "versions") => node.is_table() && node.len() == 0,

@@ -35,6 +35,10 @@ pub(super) fn of(document: &Document) -> Vec<Item<'_>> {
     let mut file = Item::of_entry("file".into(), &document.root);
     file.note("imports", names(&document.imports));
     let mut items = vec![file];
+    for (former, place) in &document.moved {
+        let facts = [(Fact::Keyword("to"), Cow::Owned(Data::Ref(place.clone())))].into();
+        items.push(Item { label: format!("moved {former}"), facts, inner: Vec::new() });
+    }
     if let Some(state) = &document.save_game {
         items.push(Item::new("save game".into(), state));
     }

@@ -33,6 +33,9 @@ fn print_members(values: &Values, depth: usize, output: &Output) {
 
 pub(super) fn print(document: &Document, listed: &[Listed<'_>], output: &Output) {
     document.imports.iter().for_each(|file| output.line(format_args!("import {}", shown(file))));
+    for (former, place) in &document.moved {
+        output.line(format_args!("moved {} to {}", shown(former), reference(place)));
+    }
     document.classes.iter().for_each(|class| print_class(class, output));
     document.templates.iter().for_each(|template| print_entry("template ", template, 0, output));
     print_values(&document.root.values, 0, output);
