@@ -74,6 +74,7 @@ impl Objects {
         defaults: impl FnOnce(&mut Edit<'_, T>) -> Result<(), Error>,
     ) -> Result<EditReport, Error> {
         let redefine = |editor: &mut Editor<'_>| editor.redefine_class(&definition, defaults);
+        self.store.templates.edits += 1;
         Ok(self.edit_templates("Redefine class", redefine)?.1)
     }
 }

@@ -50,6 +50,7 @@ impl<T: UClass> Obj<T> {
             let reason = "it is no template, so change it directly";
             return Err(objects.store.heap.refusal("edit", slot, reason));
         }
+        objects.store.templates.edits += 1;
         Ok(objects.edit_templates("Edit template", |editor| editor.edit(slot, edit))?.1)
     }
 }

@@ -15,6 +15,7 @@ mod edit;
 mod effects;
 mod overrides;
 mod propagate;
+mod quiet;
 mod reconfigure;
 mod report;
 mod restructure;
@@ -26,6 +27,7 @@ mod undo;
 
 pub use edit::Edit;
 pub use overrides::Override;
+pub use quiet::{edit_quietly, reorder_quietly};
 pub use report::{EditReport, LostOverride};
 pub use rework::Rework;
 

@@ -141,6 +141,7 @@ impl Objects {
             return Err(self.store.heap.refusal("apply a value of", slot, reason));
         }
         let apply = |editor: &mut Editor<'_>| editor.apply_to_archetype(slot, property, leaves);
+        self.store.templates.edits += 1;
         self.edit_templates("Apply to archetype", apply).map(drop)
     }
 

@@ -33,6 +33,13 @@ pub trait Resource: Default + Send + Sync + 'static {
     /// copy, either of which a hook may have destroyed.
     fn objects_duplicated(objects: &mut Objects, pairs: &[(Obj, Obj)]) {}
 
+    /// A collection is about to look for what is reachable, so a [`Root`](crate::Root) that is made or
+    /// dropped now counts for it.
+    fn before_collection(objects: &mut Objects) {}
+
+    /// A collection has ended.
+    fn after_collection(objects: &mut Objects) {}
+
     /// The object that [`Soft::resolve`](crate::Soft::resolve) is to give for a path that is none of
     /// the store's own.
     fn resolve_soft(objects: &Objects, path: &str) -> Option<Obj> {
@@ -60,6 +67,12 @@ impl Objects {
         }
     }
 
+    pub(crate) fn tell_resources_of_collection(&mut self, which: fn(Collection) -> Callback) {
+        for at in 0..self.store.resources.0.len() {
+            which(self.store.resources.0[at].collection)(self);
+        }
+    }
+
     pub(crate) fn tell_resources_of_duplicates(&mut self, pairs: &[(Obj, Obj)]) {
         for at in 0..self.store.resources.0.len() {
             (self.store.resources.0[at].objects_duplicated)(self, pairs);
@@ -77,7 +90,16 @@ struct Entry {
     before_shutdown: fn(&mut Objects),
     objects_replaced: fn(&mut Objects, &[(Obj, Obj)]),
     objects_duplicated: fn(&mut Objects, &[(Obj, Obj)]),
+    collection: Collection,
     resolve_soft: fn(&Objects, &str) -> Option<Obj>,
+}
+
+type Callback = fn(&mut Objects);
+
+#[derive(Clone, Copy)]
+pub(crate) struct Collection {
+    pub(crate) before: Callback,
+    pub(crate) after: Callback,
 }
 
 impl Resources {
@@ -100,6 +122,7 @@ impl Resources {
                 before_shutdown: R::before_shutdown,
                 objects_replaced: R::objects_replaced,
                 objects_duplicated: R::objects_duplicated,
+                collection: Collection { before: R::before_collection, after: R::after_collection },
                 resolve_soft: R::resolve_soft,
             });
             self.0.len() - 1

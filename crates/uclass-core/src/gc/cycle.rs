@@ -97,7 +97,9 @@ impl Objects {
                 objects.store.gc.phase = next;
                 objects.store.heap.slots.set_watching(Watchers::MARKING, next == Phase::Marking);
                 if next == Phase::Idle {
-                    return Some(objects.store.gc.end_cycle());
+                    let report = objects.store.gc.end_cycle();
+                    objects.tell_resources_of_collection(|callbacks| callbacks.after);
+                    return Some(report);
                 }
             }
         })?
@@ -116,6 +118,7 @@ impl Objects {
         const START: Slot = Slot(0);
         match self.store.gc.phase {
             Phase::Idle => {
+                self.tell_resources_of_collection(|callbacks| callbacks.before);
                 let store = &mut self.store;
                 let cdos = store.templates.default_objects(&store.heap).collect();
                 store.gc.pacing.start_cycle();

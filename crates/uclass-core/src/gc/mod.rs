@@ -16,6 +16,7 @@ mod barrier;
 mod budget;
 mod cluster;
 mod cycle;
+mod definitions;
 mod diagnostics;
 mod edges;
 mod mark;
@@ -30,6 +31,7 @@ use std::collections::VecDeque;
 
 pub use budget::GcBudget;
 pub use cycle::GcReport;
+pub use definitions::remove_unused;
 pub use diagnostics::{ClassUsage, KeptBy, MemoryUsage, Reachability};
 pub use edges::ReferenceCollector;
 pub use policy::GcPolicy;

@@ -23,13 +23,15 @@ pub(crate) struct Heap {
     pub(crate) role: Role,
     /// How often an object has entered an outer, by creation or by a move.
     pub(crate) arrivals: u64,
+    /// How often an object has been renamed or moved.
+    pub(crate) relocations: u64,
 }
 
 impl Heap {
     /// With `discovery` it knows every class linked into the program, and otherwise only `Object`.
     pub(crate) fn new(slots: Slots, role: Role, discovery: bool) -> Heap {
         let (classes, names) = Default::default();
-        let mut heap = Heap { slots, classes, names, role, arrivals: 0 };
+        let mut heap = Heap { slots, classes, names, role, arrivals: 0, relocations: 0 };
         heap.register(Class::of::<crate::Object>()).expect("the first class cannot clash");
         if discovery {
             heap.classes.discover(&mut heap.slots, &mut heap.names.counters);

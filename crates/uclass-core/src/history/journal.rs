@@ -82,6 +82,7 @@ impl Journal<'_> {
     pub(crate) fn exchange_all(&mut self, changes: &mut [Change]) {
         // While anything is recorded no name counts as reserved, so each object gets its own back.
         let outside = self.replace_recording(Some(Recording::default()));
+        self.mutator.templates.edits += 1;
         changes.reverse();
         changes.iter_mut().for_each(|change| change.exchange(&mut self.mutator));
         self.replace_recording(outside);

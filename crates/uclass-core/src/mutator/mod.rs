@@ -40,6 +40,7 @@ impl Mutator<'_> {
 
     /// Must follow a change to the object's name, its outer or its place among its siblings.
     pub(crate) fn note_relocation(&mut self, slot: Slot) {
+        self.heap.relocations += 1;
         self.changes.report(&mut self.heap.slots, slot, ObjectChange::Relocated);
     }
 

@@ -6,6 +6,7 @@ mod builder;
 mod definitions;
 mod dispatch;
 mod queries;
+mod state;
 mod types;
 mod unchecked;
 mod walks;
@@ -18,6 +19,7 @@ pub use queries::{
     is_inherited, is_lacked, lasting_subobjects, leaf_values, names_inside, newest_subobjects,
     numbering, own_leaves, prefetch, standing, unedited_copy,
 };
+pub use state::{configured_value, relocations, template_edits};
 pub use types::{
     Migratable, Migration, class_versions, has_proxy, inner_types, migration, property_of,
     property_type,
@@ -28,8 +30,9 @@ pub use unchecked::{
 };
 pub use walks::{inner_first_after, post_load, subobjects_after};
 
-pub use crate::edits::Rework;
+pub use crate::edits::{Rework, edit_quietly, reorder_quietly};
 pub use crate::functions::{has_late_targets, unfit_targets};
+pub use crate::gc::remove_unused;
 pub use crate::hooks::{check_depth, nest};
 pub use crate::naming::check_spelling as check_name;
 pub use crate::slots::CacheHint;

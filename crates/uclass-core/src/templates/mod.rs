@@ -29,6 +29,8 @@ pub(crate) struct Templates {
     pub(crate) unedited: UneditedCdos,
     /// Where class defaults come from besides code.
     pub(crate) config: Option<Arc<dyn ConfigSource>>,
+    /// How often the program has edited a template, or changes have been taken back or made again.
+    pub(crate) edits: u64,
     /// The pinned leaves of each object that is flagged `PINNED`.
     pins: SlotMap<LeafSet>,
     former_names: HashMap<Slot, Vec<Name>>,
