@@ -19,10 +19,15 @@ pub(crate) enum Format {
 
 impl Format {
     pub(crate) fn of(path: &str) -> Result<Format, FileError> {
-        match path.rsplit_once('.').map(|(_, extension)| extension) {
-            Some(extension) if extension.eq_ignore_ascii_case("toml") => Ok(Format::Text),
-            Some(extension) if extension.eq_ignore_ascii_case("ucb") => Ok(Format::Binary),
-            _ => Err(FileError::about(path, "the file's name must end in `.toml` or `.ucb`")),
+        let fault = || FileError::about(path, "the file's name must end in `.toml` or `.ucb`");
+        Format::by_extension(path).ok_or_else(fault)
+    }
+
+    pub(crate) fn by_extension(path: &str) -> Option<Format> {
+        match path.rsplit_once('.')?.1 {
+            extension if extension.eq_ignore_ascii_case("toml") => Some(Format::Text),
+            extension if extension.eq_ignore_ascii_case("ucb") => Some(Format::Binary),
+            _ => None,
         }
     }
 
@@ -53,17 +58,17 @@ pub(crate) fn from_user(path: &Path) -> Result<String, FileError> {
 
 /// A path that the program gives, as a store knows it.
 pub(crate) fn own(source: &dyn FileSource, path: &Path) -> Result<String, FileError> {
-    from_user(path).map(|path| source.canonical(&path))
+    from_user(path).inspect(|path| source.admit(path)).map(|path| source.canonical(&path))
 }
 
 /// Checks a path that a file names. A load may read either format, so both must pass.
 pub(crate) fn check_named(source: &dyn FileSource, path: &str) -> Result<(), String> {
-    let twins = [Format::Text, Format::Binary].map(|format| format.twin_of(path));
+    let twins = [Format::Text, Format::Binary].map(|format| format.twin_of(&normalise_path(path)));
     if twins.iter().all(|twin| source.may_be_named(twin)) {
         return Ok(());
     }
     Err("it lies outside the source's root folder, which a path in a file cannot leave, not even by \
-         a link; move it inside, or choose a root that holds it"
+         a link; move it inside, or give the store a `Folder::new(root)` that holds it"
         .into())
 }
 

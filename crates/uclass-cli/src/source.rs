@@ -66,7 +66,7 @@ impl<'a> Stores<'a> {
     pub(crate) fn make(&self) -> Result<Box<Objects>, Failure> {
         let mut objects = (self.new_store)();
         // Paths on a command line start at the working directory, wherever the game keeps its files.
-        objects.set_file_source(Folder::default());
+        objects.set_file_source(Folder::unconfined());
         if let Some(config) = &self.config {
             self.warn_of_config(&objects.load_config(config.clone())?);
         }

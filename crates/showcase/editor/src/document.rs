@@ -35,6 +35,8 @@ impl Document {
         let path =
             path.canonicalize().map_err(|it| format!("cannot open {}: {it}", path.display()))?;
         let mut objects = new_store();
+        // The user may open a level anywhere, and its imports lie wherever that project has them.
+        objects.set_file_source(uclass::Folder::unconfined());
         objects.set_gc_policy(Some(GcPolicy::default()));
         let (load, mut warnings) = if is_t3d(&path) {
             let import = T3dImport::from_file(&mut objects, &path)?;

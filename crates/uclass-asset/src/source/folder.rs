@@ -7,7 +7,7 @@ use std::sync::Mutex;
 
 use super::replace::{clear_leftovers, replace};
 use super::{FileSource, lock};
-use crate::hash::HashMap;
+use crate::hash::{HashMap, HashSet};
 use crate::limits::{MAX_FILE_BYTES, check_size};
 use crate::paths::{self, Format};
 
@@ -19,7 +19,9 @@ const ENTRIES_PER_SAVE: usize = 256;
 
 /// Files on disk, with relative paths starting at one folder.
 ///
-/// The default has no root: its paths start at the working directory, and may lead anywhere.
+/// The program's own paths can lead anywhere, and those that a file names only where the folder lets
+/// them. The default starts at the working directory. It lets a file name what is inside that, and inside
+/// the folder of any file that the program has named.
 ///
 /// A write is on disk when it returns, and keeps the file's owner, permissions and links. It goes to
 /// a temporary file, which then takes the old one's place. A file that has hard links, or whose owner
@@ -27,22 +29,42 @@ const ENTRIES_PER_SAVE: usize = 256;
 /// content lies beside it as `.NAME.saving`.
 #[derive(Debug, Default)]
 pub struct Folder {
-    root: Option<PathBuf>,
+    reach: Reach,
+    /// For the default: the real paths of the folders and files that the program has named.
+    admitted: Mutex<HashSet<PathBuf>>,
     /// The path by which each file was first asked for, by its real path without the extension.
     first_paths: Mutex<HashMap<PathBuf, String>>,
     /// For each large folder, how many saves may pass before it is searched for leftovers again.
     saves_to_skip: Mutex<HashMap<PathBuf, usize>>,
 }
 
+/// Where a path that a file names may lead.
+#[derive(Clone, Debug, Default)]
+enum Reach {
+    #[default]
+    Admitted,
+    Root(PathBuf),
+    Anywhere,
+}
+
 impl Folder {
     /// The files in `root` and below. A path that a file names cannot leave it, by `..`, as an
     /// absolute path or through a link. The program's own paths can.
     pub fn new(root: impl Into<PathBuf>) -> Folder {
-        Folder { root: Some(root.into()), ..Folder::default() }
+        Folder { reach: Reach::Root(root.into()), ..Folder::default() }
+    }
+
+    /// As the default, but a file may name any other. It is for tools that open their user's own files.
+    pub fn unconfined() -> Folder {
+        Folder { reach: Reach::Anywhere, ..Folder::default() }
+    }
+
+    fn root(&self) -> Option<&Path> {
+        if let Reach::Root(root) = &self.reach { Some(root) } else { None }
     }
 
     fn join(&self, path: &str) -> PathBuf {
-        self.root.as_deref().unwrap_or(Path::new("")).join(path)
+        self.root().unwrap_or(Path::new("")).join(path)
     }
 
     fn real(&self, path: &str) -> io::Result<PathBuf> {
@@ -60,7 +82,7 @@ impl Folder {
     fn first_path(&self, path: &str) -> Option<String> {
         let (format, file) = (Format::of(path).ok()?, self.real(path).ok()?);
         let is_detour =
-            self.root.is_some() && (paths::is_absolute(path) || path.starts_with("../"));
+            self.root().is_some() && (paths::is_absolute(path) || path.starts_with("../"));
         let path = is_detour.then(|| self.way_inside(&file)).flatten().unwrap_or(path.into());
         let path = Some(path).filter(|path| Format::of(path) == Ok(format))?;
         let (mut first_paths, key) = (lock(&self.first_paths), file.with_extension(""));
@@ -89,7 +111,7 @@ impl Folder {
 /// A clone starts afresh, so that what one store has loaded does not spell another's paths.
 impl Clone for Folder {
     fn clone(&self) -> Folder {
-        Folder { root: self.root.clone(), ..Folder::default() }
+        Folder { reach: self.reach.clone(), ..Folder::default() }
     }
 }
 
@@ -128,8 +150,28 @@ impl FileSource for Folder {
     }
 
     fn may_be_named(&self, path: &str) -> bool {
-        let is_inside = || Some(self.real(path).ok()?.starts_with(self.real(".").ok()?));
-        self.root.is_none() || is_inside() == Some(true)
+        let is_within_reach = |file: PathBuf| {
+            self.real(".").is_ok_and(|start| file.starts_with(start))
+                || file.ancestors().any(|place| lock(&self.admitted).contains(place))
+        };
+        matches!(self.reach, Reach::Anywhere) || self.real(path).is_ok_and(is_within_reach)
+    }
+
+    fn admit(&self, path: &str) {
+        // A path that is within reach may have come from a file, and lead there through any links.
+        if !matches!(self.reach, Reach::Admitted) || self.may_be_named(path) {
+            return;
+        }
+        // A folder in the working directory may be a link to the place of all the assets.
+        let goes_down = !paths::is_absolute(path) && !path.starts_with("../");
+        let named =
+            Path::new(path).ancestors().take_while(|_| Format::by_extension(path).is_some());
+        let places = named.take(if goes_down { usize::MAX } else { 2 });
+        let start = self.real(".").ok();
+        let real = places.filter_map(|place| self.real(place.to_str()?).ok());
+        lock(&self.admitted).extend(
+            real.filter(|place| start.as_ref().is_none_or(|start| !place.starts_with(start))),
+        );
     }
 }
 

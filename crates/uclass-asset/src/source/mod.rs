@@ -2,6 +2,7 @@
 
 mod folder;
 mod replace;
+mod soft_paths;
 
 use std::collections::BTreeMap;
 use std::io;
@@ -9,6 +10,7 @@ use std::path::PathBuf;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 pub use folder::Folder;
+pub(crate) use soft_paths::admit_unless_held;
 
 /// A host's file system, such as an archive or a console's storage.
 ///
@@ -46,6 +48,11 @@ pub trait FileSource: Send + Sync + 'static {
     fn may_be_named(&self, path: &str) -> bool {
         let _ = path;
         true
+    }
+
+    /// Hears of each path that the program itself gives, before that is used.
+    fn admit(&self, path: &str) {
+        let _ = path;
     }
 }
 

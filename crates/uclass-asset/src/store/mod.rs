@@ -80,7 +80,7 @@ pub trait FileExt: sealed::Sealed {
     /// # Errors
     /// As [`load_file`](Self::load_file), and if the path leads to nothing or to no `T`. Such
     /// paths come from files, so one that leaves a [`Folder`](crate::Folder)'s root is an error too,
-    /// unless the program has loaded that file.
+    /// unless the program has loaded that file. The default folder refuses only a path that a `Soft` holds.
     fn load_object<T: UClass>(&mut self, path: &str) -> Result<Obj<T>, FileError>;
 
     /// Reads a loaded file again. Its classes and templates get their new definitions, and each tree
@@ -157,6 +157,7 @@ impl FileExt for Objects {
         let found = match self.find(path).or_else(|| find(self, path)) {
             Some(found) => found,
             None => {
+                crate::source::admit_unless_held(self, &file);
                 let registry = Registry::of(self);
                 let canonical = registry.source.canonical(&file);
                 registry.check_named(&canonical).map_err(|fault| {
