@@ -1,7 +1,7 @@
 //! Writing an object's values.
 
-use uclass_core::extend::{LeafSet, Member, View};
-use uclass_core::{Class, Obj};
+use uclass_core::extend::{LeafSet, Member, Scalar, View};
+use uclass_core::{Class, Kind, Obj};
 
 use super::saver::Saver;
 use super::survey::Item;
@@ -13,7 +13,7 @@ use crate::codec::{
 use crate::hash::HashSet;
 use crate::limits::{MAX_VALUE_DEPTH, too_deep_value};
 use crate::unknown::{AnchoredData, KeptValue, Understood, mark};
-use crate::{Data, Reference, Values, tree};
+use crate::{Data, Reference, Values, paths, tree};
 
 /// The object whose values are being written.
 pub(super) struct Subject<'a> {
@@ -53,6 +53,40 @@ impl Mentions for LeafSink<'_, '_> {
 
     fn need_class(&mut self, class: Class) {
         self.saver.need_class(class);
+    }
+
+    /// A view cannot check what is written through it, and a load would refuse these.
+    #[inline]
+    fn vet(&mut self, scalar: Scalar<'_>, kind: &Kind) {
+        let objects = self.saver.objects;
+        let (found, bound) = match (scalar, kind) {
+            (Scalar::Ref(target), Kind::Obj(bound) | Kind::Weak(bound)) => {
+                (objects.class_info_of(target), *bound)
+            }
+            (Scalar::Class(class), Kind::Class(bound)) => (objects.class_info(class), *bound),
+            (Scalar::Text(path), _) => return self.vet_soft_path(path),
+            _ => return,
+        };
+        if let Some(found) = found.filter(|found| !found.is_a(bound)) {
+            self.refuse_class(found.class(), bound);
+        }
+    }
+}
+
+impl LeafSink<'_, '_> {
+    #[cold]
+    fn refuse_class(&mut self, found: Class, bound: Class) {
+        let fault =
+            format!("`{}` leads to a `{found}`, and must lead to a `{bound}`", self.leaf.path);
+        self.saver.fail(self.subject.object, fault);
+    }
+
+    fn vet_soft_path(&mut self, path: &str) {
+        let file = path.split_once('#').map_or(path, |(file, _)| file);
+        // Any other path is one in the store.
+        if paths::Format::by_extension(file).is_some() {
+            self.saver.check_named(file);
+        }
     }
 }
 

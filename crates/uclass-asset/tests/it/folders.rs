@@ -176,7 +176,7 @@ fn a_path_in_a_file_cannot_leave_the_root() {
         }
     }
     let mut unconfined = Game::new();
-    unconfined.set_file_source(Folder::default());
+    unconfined.set_file_source(Folder::unconfined());
     unconfined.load(disk.path("assets/mod.toml").to_str().unwrap());
 }
 
@@ -250,4 +250,18 @@ fn a_file_that_is_saved_outside_the_root_names_those_inside() {
     let root = next.load("../copy.toml");
     let friend = next[next.at::<Keeper>(root, "Bo")].friend;
     assert_eq!(next.load_object("items.toml#Ann"), Ok(friend));
+}
+
+#[test]
+fn a_soft_path_that_leaves_the_root_is_not_saved() {
+    let disk = Disk::new();
+    let mut game = disk.game();
+    let root = game.root();
+    let bo = game.add::<Keeper>(root, "Bo");
+    for (path, is_saved) in [("../private.toml#Ann", false), ("levels/later.toml#Ann", true)] {
+        game[bo].home = Soft::new(path);
+        let error = game.save_file(root, "farm.toml").err().map(|error| error.to_string());
+        assert_eq!(error.is_none(), is_saved);
+        assert!(error.is_none_or(|error| error.contains("outside the source's root")));
+    }
 }

@@ -194,3 +194,23 @@ fn of_two_files_that_wait_for_each_other_either_can_be_saved() {
         assert!(next[lamp].lit);
     }
 }
+
+#[test]
+fn a_reference_or_a_class_of_the_wrong_class_fails_the_save() {
+    use uclass_core::extend::{Pinning, Scalar};
+    for property in ["friend", "heir"] {
+        let mut game = Game::new();
+        let root = game.root();
+        let (ann, lamp) = (game.add::<Keeper>(root, "Ann"), game.add::<Lamp>(root, "Lamp"));
+        let wrong = match property {
+            "friend" => Scalar::Ref(lamp.upcast()),
+            _ => Scalar::Class(Class::of::<Lamp>()),
+        };
+        game.view_mut(ann, property, Pinning::Pin).unwrap().set(wrong).unwrap();
+        let error = game.save_file(root, "farm.toml").unwrap_err().to_string();
+        assert!(
+            error.contains("leads to a `farm.Lamp`, and must lead to a `farm.Keeper`"),
+            "{error}"
+        );
+    }
+}
