@@ -19,6 +19,9 @@ pub(crate) struct Instances {
     size: usize,
     /// The size at which to drop those whose roots are gone.
     next_sweep: usize,
+    /// For the root of each, what was copied with it: by each source, its copy. It is empty for one that
+    /// was loaded or saved.
+    copies: HashMap<Obj, Arc<HashMap<Obj, Obj>>>,
 }
 
 #[derive(Clone)]
@@ -38,6 +41,28 @@ impl Resource for Instances {
     fn objects_replaced(objects: &mut Objects, replaced: &[(Obj, Obj)]) {
         Instances::replace(objects, &replaced.iter().copied().collect());
     }
+
+    /// The copy of an instance, as in a world that plays in an editor, is one too.
+    fn objects_duplicated(objects: &mut Objects, pairs: &[(Obj, Obj)]) {
+        let known = objects.resource_mut::<Instances>();
+        if pairs.iter().all(|(source, _)| !known.copies.contains_key(source)) {
+            return;
+        }
+        let copies = Arc::new(HashMap::from_iter(pairs.iter().copied()));
+        let copy = |source: &Instance| {
+            let copy_of = |object| copies.get(object).copied();
+            let root = copy_of(&source.root)?;
+            let made = source
+                .objects
+                .iter()
+                .map(|(node, object)| (*node, copy_of(object).unwrap_or_default()));
+            Some(Instance { root, objects: made.collect(), ..source.clone() })
+        };
+        for instance in Vec::from_iter(known.all.iter().filter_map(copy)) {
+            objects.resource_mut::<Instances>().copies.insert(instance.root, Arc::clone(&copies));
+            Instances::add(objects, instance);
+        }
+    }
 }
 
 impl Instances {
@@ -47,13 +72,20 @@ impl Instances {
         all.filter(|one| one.file == file && one.root.is_valid(objects)).cloned().collect()
     }
 
+    /// If the instance at `root` is a copy: by each object that was copied with it, the copy of that.
+    pub(crate) fn copied_with(objects: &Objects, root: Obj) -> Option<&HashMap<Obj, Obj>> {
+        objects.resource::<Instances>()?.copies.get(&root).map(Arc::as_ref)
+    }
+
     /// Notes one whose root is new.
     pub(crate) fn add(objects: &mut Objects, instance: Instance) {
         let mut known = std::mem::take(objects.resource_mut::<Instances>());
         known.size += instance.objects.len();
+        known.copies.entry(instance.root).or_default();
         known.all.push(instance);
         if known.size >= known.next_sweep {
             known.all.retain(|one| one.root.is_valid(objects));
+            known.copies.retain(|root, _| root.is_valid(objects));
             known.size = known.all.iter().map(|one| one.objects.len()).sum();
             known.next_sweep = 2 * known.size;
         }
@@ -85,7 +117,12 @@ impl Instances {
 
     /// Follows objects that others have taken the place of.
     pub(crate) fn replace(objects: &mut Objects, successors: &HashMap<Obj, Obj>) {
-        for Instance { root, objects, .. } in &mut objects.resource_mut::<Instances>().all {
+        let known = objects.resource_mut::<Instances>();
+        for Instance { root, objects, .. } in &mut known.all {
+            if let Some(&successor) = successors.get(root) {
+                let copies = known.copies.get(root).cloned();
+                known.copies.insert(successor, copies.unwrap_or_default());
+            }
             for object in objects.iter_mut().map(|(_, object)| object).chain([root]) {
                 *object = successors.get(object).copied().unwrap_or(*object);
             }

@@ -360,3 +360,67 @@ fn a_game_refuses_a_template_that_an_editor_has_opened_without_its_base() {
     let refusal = game.load_level(&mut orchard.objects, "wood.toml").unwrap_err().to_string();
     assert!(refusal.contains("needs a template that was missing"), "{refusal}");
 }
+
+#[test]
+fn a_reload_reaches_the_copy_that_plays_in_an_editor() {
+    let (mut orchard, _) =
+        Orchard::editing("objects.Ash.class = 'Tree'\nobjects.Elm.class = 'Tree'");
+    write(&orchard.files, "wood.toml", "root.class = 'Level'\nobjects.Yew.class = 'Tree'");
+    orchard.world.load_level(&mut orchard.objects, "wood.toml").unwrap();
+    let game = orchard.world.play_in_editor(&mut orchard.objects).unwrap();
+    let in_game = |objects: &Objects, path| objects.find_subobject::<Tree>(game, path);
+    let ash = in_game(&orchard.objects, "orchard/Ash").unwrap();
+    orchard.objects[ash].fruit = 3;
+
+    orchard.reload(
+        "objects.Ash = { class = 'Tree', values = { height = 5, partner.ref = 'Oak' } }
+         objects.Oak = { class = 'Tree', values = { height = 2, partner = { ref = 'Yew', file = 'wood.toml' } } }",
+    );
+    let objects = &orchard.objects;
+    let [oak, yew] = ["orchard/Oak", "wood/Yew"].map(|path| in_game(objects, path).unwrap());
+    assert_eq!(
+        (objects[ash].height, objects[ash].fruit, objects[ash].partner),
+        (5, 3, oak.upcast())
+    );
+    assert_eq!((objects[oak].height_at_start, objects[oak].partner), (2, yew.upcast()));
+    assert_eq!(in_game(objects, "orchard/Elm"), None);
+    assert_eq!((orchard.tree("Ash").fruit, orchard.tree("Oak").height_at_start), (0, 0));
+
+    game.destroy(&mut orchard.objects);
+    orchard.reload("objects.Ash.class = 'Tree'");
+    assert_eq!(orchard.names(), ["Ash"]);
+}
+
+#[test]
+fn an_editor_constructs_an_actor_again_when_a_reload_changes_its_template() {
+    #[derive(UClass, Default)]
+    #[uclass(package = "orchard", overrides(ActorHooks))]
+    struct Hedge {
+        #[base]
+        actor: Actor,
+        length: f32,
+    }
+
+    #[uoverride]
+    impl ActorHooks for Hedge {
+        fn on_construction(this: &mut This<Self>) {
+            let (hedge, length) = (this.handle(), this.length);
+            let set_up = |shape: &mut BoxComponent| shape.half_extents = [length; 3];
+            hedge.add_component_with(this, NewObject::new(), set_up).unwrap();
+        }
+    }
+
+    let file = |length: u8| {
+        format!(
+            "templates.Box = {{ class = 'Hedge', values.length = {length} }}\nobjects.North.template = 'Box'"
+        )
+    };
+    let (mut orchard, _) = Orchard::editing(&file(1));
+    let hedge = orchard.at::<Hedge>("North");
+    for length in [4, 2] {
+        orchard.reload(&file(length));
+        let shapes = hedge.components::<BoxComponent>(&orchard.objects);
+        let lengths = Vec::from_iter(shapes.map(|shape| orchard.objects[shape].half_extents[0]));
+        assert_eq!(lengths, [f32::from(length)]);
+    }
+}

@@ -8,7 +8,7 @@ use crate::Severity;
 use crate::aliases::Aliases;
 use crate::builder::{Builder, Rework};
 use crate::hash::{HashMap, HashSet};
-use crate::instances::Instance;
+use crate::instances::{Instance, Instances};
 use crate::load::faults::Faults;
 use crate::load::files::{Entry, File};
 use crate::load::resolver::Resolver;
@@ -87,6 +87,8 @@ impl<'a> Merge<'a> {
 
     /// Finds the live objects of the old parts, and so of their twins.
     fn locate(&mut self, objects: &Objects, instance: &Instance) {
+        // In a copy of a world, a reference to another file's object leads to the copy of that.
+        self.live.extend(Instances::copied_with(objects, instance.root).into_iter().flatten());
         let by_node: HashMap<_, _> = instance.objects.iter().copied().collect();
         for part in &self.old {
             let listed = part.node.and_then(|node| by_node.get(&node));
