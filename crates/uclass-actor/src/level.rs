@@ -27,7 +27,18 @@ use crate::{Actor, Handles, Transform, WorldError, scene};
 #[derive(UClass, Debug, Default)]
 #[uclass(package = "uclass", column = LevelState, supervisor = LevelSupervisor)]
 #[non_exhaustive]
-pub struct Level {}
+pub struct Level {
+    /// Where this instance of the level's file lies in its world.
+    #[uproperty(read_only)]
+    offset: Transform,
+}
+
+impl Level {
+    /// What the places in the level's file were composed with when it was streamed in.
+    pub fn offset(&self) -> Transform {
+        self.offset
+    }
+}
 
 /// The methods of a level's handle.
 pub trait LevelExt: HandleOf<Level> {
