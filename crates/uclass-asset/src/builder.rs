@@ -137,6 +137,17 @@ impl<'a> Builder<'a> {
         self.0.swap_members(object, values);
     }
 
+    /// The same for the `chosen` leaves, each with the value of its number.
+    #[inline]
+    pub(crate) fn swap_leaves(
+        &mut self,
+        object: Obj,
+        chosen: &LeafSet,
+        values: &mut [Option<OwnedValue>],
+    ) {
+        self.0.swap_leaves(object, chosen, values);
+    }
+
     /// Sets and pins a whole property.
     pub(crate) fn set_property<V: 'static>(
         &mut self,

@@ -84,7 +84,7 @@ impl<'a> Cursor<'a> {
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(super) fn uint(&mut self) -> u64 {
+    pub(crate) fn uint(&mut self) -> u64 {
         let Some((number, rest)) = scan::uint(self.rest) else { return self.malformed(CUT_OFF) };
         self.rest = rest;
         number
@@ -128,10 +128,11 @@ impl<'a> Cursor<'a> {
         f64::from_le_bytes(self.bytes(8).try_into().unwrap_or_default())
     }
 
+    /// The content of a list of floats.
     #[inline]
-    pub(crate) fn f32_list(&mut self) -> impl ExactSizeIterator<Item = f32> + use<'a> {
+    pub(crate) fn f32_bytes(&mut self) -> &'a [u8] {
         let count = self.count();
-        self.bytes(count.saturating_mul(4)).as_chunks().0.iter().map(|&it| f32::from_le_bytes(it))
+        self.bytes(count.saturating_mul(4))
     }
 
     #[inline]
@@ -277,7 +278,10 @@ impl<'a> Cursor<'a> {
             tag::F32 => Data::Float(shortest(self.f32())),
             tag::F64 => Data::Float(self.f64()),
             tag::TEXT => Data::Text(self.text().into()),
-            tag::F32_LIST => Data::List(self.f32_list().map(Data::from).collect()),
+            tag::F32_LIST => {
+                let floats = self.f32_bytes().as_chunks().0.iter();
+                Data::List(floats.map(|&float| f32::from_le_bytes(float).into()).collect())
+            }
             tag @ (tag::REF | tag::REF_IN_FILE) => Data::Ref(self.reference(tag)),
             tag::LIST => Data::List(self.repeat(Self::data)),
             tag::TABLE => Data::Table(self.values()),

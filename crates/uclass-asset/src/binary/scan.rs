@@ -77,10 +77,8 @@ impl Scanner<'_> {
     /// A value that lies inside `depth` lists and tables. Numbers, which most are, take no call.
     #[inline(always)]
     pub(super) fn value<'b>(&mut self, tag: u8, bytes: &'b [u8], depth: usize) -> Option<&'b [u8]> {
-        if tag == tag::F32 {
-            return bytes.get(4..);
-        }
         match tag {
+            tag::F32 => bytes.get(4..),
             tag::INT => Some(uint(bytes)?.1),
             tag::NONE | tag::FALSE | tag::TRUE => Some(bytes),
             tag::F64 => bytes.get(8..),
@@ -99,8 +97,16 @@ impl Scanner<'_> {
     }
 
     /// A table's keys and values, which lie inside `depth` lists and tables.
+    #[inline(always)]
+    pub(super) fn table<'b>(&mut self, bytes: &'b [u8], depth: usize) -> Option<&'b [u8]> {
+        match self.floats(bytes) {
+            [0, rest @ ..] => Some(rest),
+            rest => self.members(rest, depth),
+        }
+    }
+
     #[inline(never)]
-    pub(super) fn table<'b>(&mut self, mut bytes: &'b [u8], depth: usize) -> Option<&'b [u8]> {
+    fn members<'b>(&mut self, mut bytes: &'b [u8], depth: usize) -> Option<&'b [u8]> {
         loop {
             let (key, rest) = uint(bytes)?;
             let Some(id) = key.checked_sub(1) else { return Some(rest) };
@@ -108,6 +114,26 @@ impl Scanner<'_> {
             let (&tag, rest) = rest.split_first()?;
             bytes = self.value(tag, rest, depth)?;
         }
+    }
+
+    /// Passes over the floats at the start of a table, as vectors and colours have, in a loop of its own. It
+    /// leaves a fault to its caller.
+    #[inline(always)]
+    fn floats<'b>(&mut self, mut bytes: &'b [u8]) -> &'b [u8] {
+        let (strings, mut spelt) = (self.strings, 0);
+        loop {
+            let (key, rest) = match bytes {
+                [key @ ..0x80, tag::F32, _, _, _, _, rest @ ..] => (usize::from(*key), rest),
+                [low @ 0x80..=0xff, high @ ..0x80, tag::F32, _, _, _, _, rest @ ..] => {
+                    (usize::from(low & 0x7f) | usize::from(*high) << 7, rest)
+                }
+                _ => break,
+            };
+            let Some(name) = strings.get(key.wrapping_sub(1)) else { break };
+            (bytes, spelt) = (rest, spelt + name.len() as u64);
+        }
+        self.spelt += spelt;
+        bytes
     }
 
     #[inline(never)]

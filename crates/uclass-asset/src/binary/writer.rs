@@ -115,12 +115,9 @@ impl Writer {
         read(Cursor::new(&self.out.split_off(mark), &strings, self.file))
     }
 
-    /// Gives the bytes where they now are, to be changed.
-    #[inline]
-    pub(crate) fn append(&mut self, bytes: &[u8]) -> &mut [u8] {
-        let start = self.out.len();
+    #[inline(always)]
+    pub(crate) fn append(&mut self, bytes: &[u8]) {
         self.out.extend_from_slice(bytes);
-        &mut self.out[start..]
     }
 
     #[inline]

@@ -131,6 +131,7 @@ impl<'a> Decoder<'a> {
         match (tag, &layout.kind) {
             (tag::INT, Kind::Int { .. }) => Ok(target.set(Scalar::Int(cursor.int().into()))?),
             (tag::F32, Kind::F32) => Ok(target.set(Scalar::F32(cursor.f32()))?),
+            (tag::F64, Kind::F64) => Ok(target.set(Scalar::F64(without_payload(cursor.f64())))?),
             (tag::REF, &Kind::Obj(class)) => {
                 Ok(target.set(Scalar::Ref(self.object(tag, cursor, class)))?)
             }
@@ -157,6 +158,13 @@ impl<'a> Decoder<'a> {
             _ if layout.depth >= 4 * MAX_VALUE_DEPTH => self.too_deep(),
             Kind::Name if tag == tag::TEXT => name(cursor, target, layout),
             Kind::Option(_) => self.option(tag, cursor, target, layout),
+            Kind::Array(..)
+                if tag == tag::F32_LIST
+                    && layout.is_floats
+                    && layout.is_whole_array(tag, cursor) =>
+            {
+                floats(cursor, target)
+            }
             Kind::Array(..) | Kind::List(_) | Kind::Set(_) if is_list => {
                 self.list(tag, cursor, target, layout)
             }
@@ -185,7 +193,6 @@ impl<'a> Decoder<'a> {
         let scalar = match (&layout.kind, tag) {
             (Kind::Bool, tag::TRUE | tag::FALSE) => Scalar::Bool(tag == tag::TRUE),
             (Kind::F64, tag::F32) => Scalar::F64(shortest(cursor.f32())),
-            (Kind::F64, tag::F64) => Scalar::F64(without_payload(cursor.f64())),
             (Kind::Int { .. }, _) => Scalar::Int(self.integer(&cursor.tagged_data(tag))?),
             (Kind::F32, _) => Scalar::F32(self.f32(&cursor.tagged_data(tag))?),
             (Kind::F64, _) => Scalar::F64(self.f64(&cursor.tagged_data(tag))?),
@@ -296,10 +303,14 @@ impl<'a> Decoder<'a> {
                 return Ok(());
             }
             if matches!(layout.kind, Kind::Array(..)) || !item.has_parts() {
-                return items.push_many(count - done, |at, target| {
-                    is_whole &= self.element((tag, done + at), cursor, target, item).is_ok();
-                    Ok(())
-                });
+                return items.push_many(
+                    count - done,
+                    #[cfg_attr(not(debug_assertions), inline(always))]
+                    |at, target| {
+                        is_whole &= self.element((tag, done + at), cursor, target, item).is_ok();
+                        Ok(())
+                    },
+                );
             }
             // An element that is refused is left out.
             (done..count).for_each(|at| {
@@ -321,25 +332,37 @@ impl<'a> Decoder<'a> {
     ) -> Decoded {
         let (of_key, of_value) = (&layout.inner()[0], &layout.inner()[1]);
         target.set_items(|entries| {
-            for at in 0..cursor.count() {
-                let tag = cursor.element_tag(tag);
-                _ = self.inside(
-                    || Key::Index(at),
-                    |this| {
-                        if !matches!(tag, tag::LIST | tag::F32_LIST) || cursor.peek_count() != 2 {
-                            return this
-                                .expected("a pair, `[key, value]`", &cursor.tagged_data(tag));
-                        }
-                        cursor.count();
-                        entries.insert(|key, value| {
-                            let key = this.element((tag, 0), cursor, key, of_key);
-                            key.and(this.element((tag, 1), cursor, value, of_value))
-                        })
-                    },
-                );
+            let (count, mut done) = (cursor.count(), 0);
+            while done < count {
+                let outcome = entries.insert_many(count - done, |key, value| {
+                    let (at, known) = (done, self.notes.len());
+                    done += 1;
+                    let outcome = self.pair(
+                        cursor.element_tag(tag),
+                        cursor,
+                        [(key, of_key), (value, of_value)],
+                    );
+                    self.placed(outcome, known, || Key::Index(at))
+                });
+                _ = self.placed(outcome, self.notes.len(), || Key::Index(done - 1));
             }
             Ok(())
         })
+    }
+
+    #[inline(always)]
+    fn pair(
+        &mut self,
+        tag: u8,
+        cursor: &mut Cursor<'_>,
+        [(key, of_key), (value, of_value)]: [(ViewMut<'_>, &Layout); 2],
+    ) -> Decoded {
+        if !matches!(tag, tag::LIST | tag::F32_LIST) || cursor.peek_count() != 2 {
+            return self.expected("a pair, `[key, value]`", &cursor.tagged_data(tag));
+        }
+        cursor.uint();
+        let key = self.element((tag, 0), cursor, key, of_key);
+        key.and(self.element((tag, 1), cursor, value, of_value))
     }
 
     /// As `pairs` for a map as a table, whose keys are text whatever their type.
@@ -576,9 +599,15 @@ impl<'a> Decoder<'a> {
     }
 }
 
+/// An array whose memory is as the file has it.
+#[inline(never)]
+fn floats(cursor: &mut Cursor<'_>, target: ViewMut<'_>) -> Decoded {
+    Ok(target.set_bytes(cursor.f32_bytes())?)
+}
+
 #[inline(never)]
 fn name(cursor: &mut Cursor<'_>, target: ViewMut<'_>, layout: &Layout) -> Decoded {
-    Ok(target.set(Scalar::Name(layout.recent_names.get(cursor.text_bytes())?))?)
+    Ok(target.set(layout.known_names.scalar(cursor.text_bytes())?)?)
 }
 
 /// How a value of that layout is spelt, for a message.

@@ -4,9 +4,9 @@ use std::cell::{OnceCell, RefCell};
 
 use uclass_core::{Kind, PropertyInfo, TypeInfo, VariantInfo};
 
-use super::names::RecentNames;
-use super::stencil::Stencil;
-use crate::binary::{Cursor, FileId, KeyCache};
+use super::names::KnownNames;
+use super::stencil::{Stencil, float_levels};
+use crate::binary::{Cursor, FileId, KeyCache, tag};
 
 /// The layouts of a type's parts are made when a value first has them, since types can be recursive.
 pub(crate) struct Layout {
@@ -19,11 +19,13 @@ pub(crate) struct Layout {
     /// Reading a value replaces all that was there. A file can leave out members and the last elements
     /// of an array, which then keep their values.
     pub(super) is_read_whole: bool,
+    /// It is plain and holds `f32`s alone, each as a file has it.
+    pub(super) is_floats: bool,
     inner: OnceCell<Box<[Layout]>>,
     tables: OnceCell<Box<[Table]>>,
     /// With the file that it was looked for in.
     pub(super) stencil: RefCell<Option<(FileId, Option<Box<Stencil>>)>>,
-    pub(super) recent_names: RecentNames,
+    pub(super) known_names: KnownNames,
 }
 
 impl Layout {
@@ -32,18 +34,29 @@ impl Layout {
     }
 
     fn at_depth(ty: &'static TypeInfo, depth: usize) -> Layout {
-        let (inner, tables, stencil, recent_names) = Default::default();
+        let (inner, tables, stencil, known_names) = Default::default();
         Layout {
             ty,
             kind: ty.kind(),
             depth,
             can_be_none: can_be_none(ty),
             is_read_whole: is_read_whole(ty),
+            is_floats: ty.plain_size().is_some()
+                && float_levels(ty).is_some()
+                && cfg!(target_endian = "little"),
             inner,
             tables,
             stencil,
-            recent_names,
+            known_names,
         }
+    }
+
+    /// Whether the value that follows gives every element of an array whole.
+    #[inline(always)]
+    pub(super) fn is_whole_array(&self, tag: u8, cursor: &Cursor<'_>) -> bool {
+        matches!(tag, tag::LIST | tag::F32_LIST)
+            && matches!(self.kind, Kind::Array(_, len) if cursor.peek_count() == len)
+            && self.inner()[0].is_read_whole
     }
 
     /// That of an option's content or of an element; for a map, those of a key and of a value.

@@ -6,13 +6,13 @@
 
 use std::cell::RefMut;
 
+use uclass_core::Obj;
 use uclass_core::extend::{LeafSet, Member, OwnedValue};
-use uclass_core::{Kind, Obj};
 
 use super::decode::Decoded;
 use super::{Decoder, Layout, Plan};
 use crate::Data;
-use crate::binary::{Cursor, tag};
+use crate::binary::Cursor;
 use crate::builder::Builder;
 
 pub(crate) struct Stage<'a> {
@@ -58,7 +58,7 @@ impl<'a> Stage<'a> {
         }
         let (leaf, start) = (member.leaves.start, cursor.position());
         let value = match &mut self.values[leaf] {
-            Some(value) if layout.is_read_whole || is_whole_array(layout, tag, cursor) => value,
+            Some(value) if layout.is_read_whole || layout.is_whole_array(tag, cursor) => value,
             _ => self.start_from_present(decoder, member),
         };
         decoder.is_partial = false;
@@ -133,14 +133,6 @@ impl<'a> Stage<'a> {
     }
 }
 
-/// Whether the value that follows gives every element of an array whole.
-#[inline(always)]
-fn is_whole_array(layout: &Layout, tag: u8, cursor: &Cursor<'_>) -> bool {
-    matches!(tag, tag::LIST | tag::F32_LIST)
-        && matches!(layout.kind, Kind::Array(_, len) if cursor.peek_count() == len)
-        && layout.inner()[0].is_read_whole
-}
-
 impl Plan {
     #[inline]
     pub(crate) fn property(&self, at: usize) -> (&Member, &Layout) {
@@ -150,15 +142,6 @@ impl Plan {
     /// Swaps the staged values of those leaves into the object, and pins none.
     #[inline]
     pub(crate) fn commit(&self, leaves: &LeafSet, builder: &mut Builder<'_>, object: Obj) {
-        if leaves.is_empty() {
-            return;
-        }
-        let mut staged = self.staged.borrow_mut();
-        let all = self.leaves.iter().zip(staged.iter_mut()).enumerate();
-        let chosen = all.filter(|&(at, _)| leaves.contains(at));
-        builder.swap_members(
-            object,
-            chosen.map(|(_, (leaf, value))| (leaf, value.as_mut().expect("the leaf is staged"))),
-        );
+        builder.swap_leaves(object, leaves, &mut self.staged.borrow_mut());
     }
 }

@@ -38,7 +38,7 @@ fn hole(block: &mut [u8; BLOCK + 4], at: u16) -> &mut [u8; 4] {
 }
 
 /// How deep a type nests that holds `f32`s alone.
-fn float_levels(ty: &TypeInfo) -> Option<usize> {
+pub(super) fn float_levels(ty: &TypeInfo) -> Option<usize> {
     match ty.kind() {
         Kind::F32 => Some(0),
         Kind::Array(item, 1..) => Some(float_levels(item)? + 1),
@@ -179,8 +179,7 @@ impl Layout {
     ) -> Option<RefMut<'_, Stencil>> {
         let mut known = self.stencil.borrow_mut();
         if known.as_ref().is_none_or(|(known, _)| *known != file) {
-            // A file's floats are little-endian.
-            *known = Some((file, cfg!(target_endian = "little").then(learn).flatten()));
+            *known = Some((file, learn()));
         }
         RefMut::filter_map(known, |known| known.as_mut()?.1.as_deref_mut()).ok()
     }
@@ -207,8 +206,7 @@ pub(super) fn write_floats(
     item: &Layout,
     levels: usize,
 ) -> Option<()> {
-    let may_fit =
-        matches!(item.kind, Kind::F32 | Kind::Struct(_) | Kind::Array(..)) && !items.is_empty();
+    let may_fit = item.is_floats && !items.is_empty();
     let mut stencil =
         may_fit.then(|| item.stencil(writer.file(), || Stencil::for_writing(writer, item)))??;
     let floats: &[f32] = bytemuck::try_cast_slice(items.as_bytes()?).ok()?;
@@ -240,12 +238,15 @@ impl Decoder<'_> {
     ) -> usize {
         let (start, mut taken) = (cursor.position(), (0, 0));
         if tag == tag::F32_LIST {
-            let is_ready = matches!(item.kind, Kind::F32) && cfg!(target_endian = "little");
-            if is_ready && items.push_bytes(&start[..4 * count]) {
+            if item.is_floats
+                && matches!(item.kind, Kind::F32)
+                && items.push_bytes(&start[..4 * count])
+            {
                 taken = (count, 4 * count);
             }
         } else if count > 0
-            && matches!(item.kind, Kind::Struct(_) | Kind::Array(..))
+            && item.is_floats
+            && !matches!(item.kind, Kind::F32)
             && let Some(mut stencil) =
                 item.stencil(cursor.file(), || Stencil::for_reading(self, cursor, item))
         {

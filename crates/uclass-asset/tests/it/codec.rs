@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet, VecDeque};
 
-use uclass_asset::{Data, Document, FileExt, FileSource, Reference};
+use uclass_asset::{Data, Document, FileExt, FileSource, Load, Reference};
 use uclass_core::extend::{Freeform, View};
 use uclass_core::prelude::*;
 use uclass_core::{TypeInfo, Value};
@@ -24,11 +24,17 @@ impl Default for Waypoint {
     }
 }
 
+#[derive(Property, Clone)]
+enum Watch {
+    Awake,
+}
+
 #[derive(UClass, Default)]
 #[uclass(package = "codec")]
 struct Patrol {
     route: Vec<Waypoint>,
     notes: Freeform,
+    posts: BTreeMap<u8, Watch>,
 }
 
 /// How the value is spelt, once that has been seen to read back the same.
@@ -72,9 +78,10 @@ fn lists_of_structs_of_floats_come_back_at_any_length_and_size() {
 }
 
 #[test]
-fn names_that_look_alike_are_told_apart() {
-    let names = ["axaxa", "ayaya", "axaxa", "", "None", "a_1_1", "a_2_1"].map(Name::new);
-    assert_eq!(spelt(names), "['axaxa', 'ayaya', 'axaxa', '', 'None', 'a_1_1', 'a_2_1']");
+fn names_come_back_however_many_and_however_often() {
+    let names = ["a", "b", "a", "", "None", "a_1"].map(Name::new);
+    assert_eq!(spelt(names), "['a', 'b', 'a', '', 'None', 'a_1']");
+    spelt(Vec::from_iter((0..600).map(|at| Name::new("Guard").with_number(at % 300))));
 }
 
 #[test]
@@ -85,6 +92,22 @@ fn a_table_with_two_variants_or_none_is_refused_as_a_whole() {
         let fault = data.to_value(&Objects::new(), TypeInfo::of::<Mood>(), |_| None).unwrap_err();
         assert!(fault.starts_with("expected a variant of `Mood`"), "{fault}");
     }
+}
+
+#[test]
+fn the_pairs_after_a_refused_one_are_read() {
+    let mut game = Game::new();
+    game.register::<Patrol>().unwrap();
+    let posts = "[[1, 'Awake'], [2, 'Sleepy'], [3, 'Awake'], [4, 'Sleepy']]";
+    game.write("a.toml", &format!("objects.P = {{ class = 'Patrol', values.posts = {posts} }}"));
+    let loaded = game.load_with(Load::file("a.toml")).unwrap();
+    let warnings = Vec::from_iter(loaded.warnings().iter().map(|warning| warning.message()));
+    assert!(
+        matches!(warnings[..], [first, second] if first.contains("`posts[1][1]`") && second.contains("`posts[3][1]`")),
+        "{warnings:?}"
+    );
+    let patrol = game.load_object::<Patrol>("a.toml#P").unwrap();
+    assert_eq!(Vec::from_iter(game[patrol].posts.keys()), [&1, &3]);
 }
 
 #[test]

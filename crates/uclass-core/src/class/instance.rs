@@ -16,9 +16,11 @@ use std::ptr::{self, NonNull};
 use std::sync::Arc;
 
 use super::layout::RefSite;
-use super::{CopyList, Linked, Place, UClass};
+use super::{CopyList, Linked, Place, Places, UClass};
 use crate::handle::RawHandle;
 use crate::reflect::{RefMode, ValueMut, View, for_each_reference, redirect_references};
+
+const OTHER_CLASS: &str = "the places are those of another class";
 
 /// What can be done to the struct of a class without naming it.
 pub(crate) struct ClassOps {
@@ -199,6 +201,17 @@ impl<'a> ObjectRef<'a> {
         self.locate(place).map(|ptr| unsafe { View::from_raw(ptr, place.ty) })
     }
 
+    /// Gives the value at each position in `places`, which must be of the object's own class.
+    #[inline]
+    pub(crate) fn each_at(self, places: &'a Places) -> impl Fn(usize) -> Option<View<'a>> {
+        assert!(ptr::eq(self.class.native, places.class.native), "{OTHER_CLASS}");
+        let all = &places.all[..];
+        // SAFETY: a value of that type is there, and shares the borrow (1, 2).
+        move |at| {
+            all.get(at).map(|&(offset, ty)| unsafe { View::from_raw(self.ptr.add(offset), ty) })
+        }
+    }
+
     #[inline]
     pub(crate) fn property(self, index: usize) -> View<'a> {
         let property = &self.class.layout.properties()[index];
@@ -302,6 +315,15 @@ impl<'a> ObjectMut<'a> {
     pub(crate) fn at(self, place: &Place) -> Option<ValueMut<'a>> {
         // SAFETY: a value of that type is there, and takes over the borrow (1, 2).
         self.shared.locate(place).map(|ptr| unsafe { ValueMut::from_raw(ptr, place.ty) })
+    }
+
+    /// The value at that position in `places`, which must be of the object's own class.
+    #[inline]
+    pub(crate) fn one_of(self, places: &Places, at: usize) -> Option<ValueMut<'a>> {
+        assert!(ptr::eq(self.shared.class.native, places.class.native), "{OTHER_CLASS}");
+        let &(offset, ty) = places.all.get(at)?;
+        // SAFETY: a value of that type is there, and takes over the borrow (1, 2).
+        Some(unsafe { ValueMut::from_raw(self.shared.ptr.add(offset), ty) })
     }
 
     #[inline]

@@ -174,6 +174,24 @@ impl Place {
     }
 }
 
+/// Many places of one class, so that an object is checked once for all of them.
+pub(crate) struct Places {
+    pub(super) class: &'static Linked,
+    /// Offsets and types, as in a [`Place`].
+    pub(super) all: Vec<(usize, &'static TypeInfo)>,
+}
+
+impl Places {
+    pub(super) fn new(class: &'static Linked) -> Places {
+        Places { class, all: Vec::new() }
+    }
+
+    pub(super) fn push(&mut self, place: Place) {
+        assert!(std::ptr::eq(place.class, self.class.native), "the place is of another class");
+        self.all.push((place.offset, place.ty));
+    }
+}
+
 /// Some properties of a class, ready to be copied from one object to another.
 pub(crate) struct CopyList {
     pub(super) class: &'static NativeClass,

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{Linked, Place};
+use super::{Linked, Place, Places};
 use crate::reflect::{RefMode, Shape, ValueMut, View, holds_references};
 use crate::{PropertyInfo, TypeInfo, Value};
 
@@ -15,20 +15,20 @@ pub(crate) struct Leaf {
     /// How the property and the members on the way hold references.
     pub(crate) mode: RefMode,
     pub(crate) holds_references: bool,
-    /// The shortcut, unless a data-defined class adds the property.
-    pub(crate) place: Option<Place>,
 }
 
 /// The leaves of a class in the order of its properties, so that subclasses keep their numbers.
-#[derive(Default)]
 pub(crate) struct Leaves {
     leaves: Vec<Leaf>,
     by_property: Vec<Range<usize>>,
+    /// Those of the leaves in the struct, which come before any that a data-defined class adds.
+    pub(crate) places: Places,
 }
 
 impl Leaves {
     pub(super) fn new(native: &'static Linked, properties: &[PropertyInfo]) -> Leaves {
-        let mut all = Leaves::default();
+        let mut all =
+            Leaves { leaves: Vec::new(), by_property: Vec::new(), places: Places::new(native) };
         for (index, property) in properties.iter().enumerate() {
             let start = all.leaves.len();
             let (members, suffix) = Default::default();
@@ -37,7 +37,8 @@ impl Leaves {
                 (index < native.layout.properties().len()).then(|| Place::property(native, index));
             all.split(
                 property,
-                Leaf { property: index, members, suffix, mode, holds_references: false, place },
+                Leaf { property: index, members, suffix, mode, holds_references: false },
+                place,
             );
             all.by_property.push(start..all.leaves.len());
         }
@@ -45,20 +46,21 @@ impl Leaves {
     }
 
     /// Adds the leaves of `part`, which `way` leads to.
-    fn split(&mut self, part: &PropertyInfo, way: Leaf) {
+    fn split(&mut self, part: &PropertyInfo, way: Leaf, place: Option<Place>) {
         if !part.ty().is_saved() {
             return;
         }
         let mode = way.mode.within(part.flags());
         let Shape::Struct { fields, .. } = part.ty().shape else {
             let holds_references = holds_references(part.ty());
+            place.into_iter().for_each(|place| self.places.push(place));
             return self.leaves.push(Leaf { mode, holds_references, ..way });
         };
         for (at, field) in fields.iter().enumerate() {
             let members = way.members.iter().copied().chain([at]).collect();
             let suffix = format!("{}.{}", way.suffix, field.name()).into();
-            let place = way.place.and_then(|place| place.part(at));
-            self.split(field, Leaf { members, suffix, mode, place, ..way });
+            let place = place.and_then(|place| place.part(at));
+            self.split(field, Leaf { members, suffix, mode, ..way }, place);
         }
     }
 
@@ -160,8 +162,17 @@ impl LeafSet {
     }
 
     /// Its leaves in order.
+    #[inline]
     pub fn iter(&self) -> impl Iterator<Item = usize> {
-        (0..64 * (1 + self.rest.len())).filter(|&leaf| self.contains(leaf))
+        let (mut word, mut first_leaf, mut later) = (self.first, 0, self.rest.iter());
+        std::iter::from_fn(move || {
+            while word == 0 {
+                (word, first_leaf) = (*later.next()?, first_leaf + 64);
+            }
+            let leaf = first_leaf + word.trailing_zeros() as usize;
+            word &= word - 1;
+            Some(leaf)
+        })
     }
 }
 

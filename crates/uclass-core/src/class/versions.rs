@@ -48,7 +48,7 @@ impl ClassInfo {
             cdo: None,
             post_construct: Vec::new(),
             unconfigured: Vec::new(),
-            leaves: Leaves::default(),
+            leaves: Leaves::new(self.native, &[]),
             declaration: None,
             record_layout: None,
             recipe: Recipe::whole(self.native),

@@ -1,7 +1,7 @@
 //! An object's properties by index, whether its struct or a data-defined class holds them.
 
 use super::Heap;
-use crate::class::Leaf;
+use crate::class::LeafSet;
 use crate::handle::{RawHandle, Slot};
 use crate::reflect::{
     Misfit, OwnedValue, RefMode, Resolver, ValueMut, View, apply, holds_references,
@@ -33,19 +33,41 @@ impl Heap {
         move |index| if index < count { object.property(index) } else { self.property(slot, index) }
     }
 
-    /// The same for leaves.
+    /// The same for leaves, by their numbers.
     #[inline(always)]
-    pub(crate) fn leaf_values<'a>(&'a self, slot: Slot) -> impl Fn(&Leaf) -> View<'a> {
+    pub(crate) fn leaf_values<'a>(&'a self, slot: Slot) -> impl Fn(usize) -> View<'a> {
         let object = self.slots.object(slot).expect(OCCUPIED);
-        move |leaf| {
-            let direct = leaf.place.as_ref().and_then(|place| object.at(place));
-            direct.unwrap_or_else(|| self.added_leaf(slot, leaf))
-        }
+        let in_struct = object.each_at(&self.class_info(slot).leaves.places);
+        move |leaf| in_struct(leaf).unwrap_or_else(|| self.added_leaf(slot, leaf))
     }
 
     #[inline(never)]
-    fn added_leaf(&self, slot: Slot, leaf: &Leaf) -> View<'_> {
+    fn added_leaf(&self, slot: Slot, leaf: usize) -> View<'_> {
+        let leaf = &self.class_info(slot).leaves[leaf];
         leaf.of(self.property(slot, leaf.property))
+    }
+
+    /// Exchanges each of the `chosen` leaves with the value of its number. Nobody hears of the change.
+    #[inline]
+    pub(crate) fn swap_leaves(
+        &mut self,
+        slot: Slot,
+        chosen: &LeafSet,
+        values: &mut [Option<OwnedValue>],
+    ) {
+        let (leaves, first_added) =
+            (&self.classes[self.class_id(slot)].leaves, self.native_count(slot));
+        let mut object = self.slots.object_mut(slot).expect(OCCUPIED);
+        for leaf in chosen.iter() {
+            let value = values[leaf].as_mut().expect("each chosen leaf has a value");
+            if let Some(in_struct) = object.reborrow().one_of(&leaves.places, leaf) {
+                in_struct.swap(value);
+            } else {
+                let (leaf, record) = (&leaves[leaf], self.slots.record_mut(slot).expect(OCCUPIED));
+                leaf.of_mut(record.field_mut(leaf.property - first_added)).swap(value);
+                object = self.slots.object_mut(slot).expect(OCCUPIED);
+            }
+        }
     }
 
     /// Nobody hears of the change: that is for the caller to see to.

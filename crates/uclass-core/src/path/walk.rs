@@ -5,7 +5,7 @@ use super::resolve::Step;
 use crate::Error;
 use crate::handle::Slot;
 use crate::heap::Heap;
-use crate::reflect::{OwnedValue, SequenceKind, Shape, ValueMut, View};
+use crate::reflect::{SequenceKind, Shape, ValueMut, View};
 
 impl PropertyPath {
     /// The value that the path leads to in the object.
@@ -41,25 +41,6 @@ impl PropertyPath {
         }
         let property = heap.property_mut(slot, self.property);
         self.steps.iter().try_fold(property, |value, (step, _)| step.take_mut(value))
-    }
-
-    /// Exchanges each value with the one at its path, and looks the object up once for many.
-    #[inline]
-    pub(crate) fn swap_each<'v>(
-        heap: &mut Heap,
-        slot: Slot,
-        values: impl Iterator<Item = (&'v PropertyPath, &'v mut OwnedValue)>,
-    ) -> Option<()> {
-        let mut object = heap.slots.object_mut(slot)?;
-        for (path, value) in values {
-            if let Some(place) = &path.place {
-                object.reborrow().at(place)?.swap(value);
-            } else {
-                path.write(heap, slot)?.swap(value);
-                object = heap.slots.object_mut(slot)?;
-            }
-        }
-        Some(())
     }
 
     /// The value, if it is a `V` that can be written with no check and with nobody told.

@@ -10,7 +10,7 @@ use crate::reflect::holds_references;
 use crate::slots::Flags;
 use crate::store::Store;
 use crate::templates::Inheritance;
-use crate::{Class, Error, Name, NewObject, Obj, Object, Objects, PropertyPath, Root};
+use crate::{Class, Error, Name, NewObject, Obj, Object, Objects, Root};
 
 /// Changes live objects, or inside [`revise`](super::revise) templates.
 ///
@@ -172,9 +172,25 @@ impl<'a> Builder<'a> {
     ) {
         let (slot, store) = (slot_of(self.objects(), object), self.store());
         store.before_write(slot);
-        let values = values.map(|(member, value)| (&member.path, value));
-        PropertyPath::swap_each(&mut store.heap, slot, values)
-            .expect("the members are those of the object's class");
+        for (member, value) in values {
+            let target = member.path.write(&mut store.heap, slot);
+            target.expect("the member is one of the object's class").swap(value);
+        }
+    }
+
+    /// The same for the `chosen` leaves, each with the value of its number.
+    #[inline]
+    pub fn swap_leaves(
+        &mut self,
+        object: Obj,
+        chosen: &LeafSet,
+        values: &mut [Option<OwnedValue>],
+    ) {
+        let (slot, store) = (slot_of(self.objects(), object), self.store());
+        if !chosen.is_empty() {
+            store.before_write(slot);
+            store.heap.swap_leaves(slot, chosen, values);
+        }
     }
 
     /// Takes back all that the object overrides, except in `transient` properties. No hook runs.

@@ -74,9 +74,7 @@ pub fn standing(objects: &Objects, object: Obj) -> Option<Standing> {
 /// Gives the value of each of a live object's leaves by its number, and looks the object up only once.
 #[inline(always)]
 pub fn leaf_values<'a>(objects: &'a Objects, object: Obj) -> impl Fn(usize) -> View<'a> {
-    let (heap, slot) = (&objects.store.heap, slot_of(objects, object));
-    let (leaves, value) = (&heap.class_info(slot).leaves, heap.leaf_values(slot));
-    move |leaf| value(&leaves[leaf])
+    objects.store.heap.leaf_values(slot_of(objects, object))
 }
 
 /// As [`Objects::subobjects`], from the last to the first.

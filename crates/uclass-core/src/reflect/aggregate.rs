@@ -29,6 +29,7 @@ impl Parts {
         Parts { given: values.into_iter(), blank: [].iter() }
     }
 
+    #[inline]
     pub(super) fn blank(fields: &'static [PropertyInfo]) -> Parts {
         Parts { given: Default::default(), blank: fields.iter() }
     }
@@ -92,8 +93,8 @@ pub(crate) trait EnumOps: Sync {
     fn field<'a>(&self, value: View<'a>, index: usize) -> Option<&'a dyn Any>;
     fn field_mut<'a>(&self, value: ValueMut<'a>, index: usize) -> Option<&'a mut dyn Any>;
     fn assemble(&self) -> AssembleFn;
-    /// As `assemble`, in place. Tells whether it could.
-    fn set(&self, value: ValueMut<'_>, variant: usize, parts: Parts) -> bool;
+    /// Makes it that variant with blank `fields`, unless it is that already. Tells whether it could.
+    fn start(&self, value: ValueMut<'_>, variant: usize, fields: &'static [PropertyInfo]) -> bool;
 }
 
 struct Typed<T>(PhantomData<fn() -> T>);
@@ -115,8 +116,10 @@ impl<T: EnumAccess + Assemble + Send + Sync + 'static> EnumOps for Typed<T> {
         assemble::<T>
     }
 
-    fn set(&self, value: ValueMut<'_>, variant: usize, mut parts: Parts) -> bool {
-        T::assemble(variant, &mut parts).map(|new| *value.expect::<T>() = new).is_some()
+    fn start(&self, value: ValueMut<'_>, variant: usize, fields: &'static [PropertyInfo]) -> bool {
+        let value = value.expect::<T>();
+        value.variant() == variant
+            || T::assemble(variant, &mut Parts::blank(fields)).map(|new| *value = new).is_some()
     }
 }
 

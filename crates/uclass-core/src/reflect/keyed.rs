@@ -10,8 +10,8 @@ use super::view_mut::{Filled, make};
 use super::{Property, Shape, Type, TypeInfo, Value, ValueMut, View, ViewMut};
 
 pub(super) trait Keyed: Default + Clone + Send + Sync + 'static {
-    type Key: 'static;
-    type Value: 'static;
+    type Key: Clone + 'static;
+    type Value: Clone + 'static;
     const IS_ORDERED: bool;
 
     fn len(&self) -> usize;
@@ -105,8 +105,8 @@ pub(crate) trait KeyedOps: Sync {
     fn get<'a>(&self, map: View<'a>, key: View<'_>) -> Option<View<'a>>;
     fn get_mut<'a>(&self, map: ValueMut<'a>, key: View<'_>) -> Option<ValueMut<'a>>;
     fn clear(&self, map: ValueMut<'_>);
-    /// Has `fill` write a new key and its value.
-    fn insert(&self, map: ValueMut<'_>, fill: FillEntry<'_>) -> Filled;
+    /// Has `fill` write `count` new keys, each with its value.
+    fn insert(&self, map: ValueMut<'_>, count: usize, fill: FillEntry<'_>) -> Filled;
     /// Lets `change` alter each key, and files the entries anew.
     fn rekey(&self, map: ValueMut<'_>, change: &mut dyn FnMut(ValueMut<'_>));
 }
@@ -130,6 +130,20 @@ impl TypeInfo {
         };
         (key(), value.unwrap_or(TypeInfo::of::<()>)())
     }
+}
+
+fn make_entry<K: 'static, V: 'static>(
+    key_type: &'static TypeInfo,
+    value_type: &'static TypeInfo,
+    fill: FillEntry<'_>,
+) -> Filled<(K, V)> {
+    let mut value = None;
+    let key = make(key_type, &mut |key| {
+        let mut key = Some(key);
+        let fill = &mut |value: ViewMut<'_>| key.take().map_or(Ok(()), |key| fill(key, value));
+        make(value_type, fill).map(|made| value = Some(made))
+    })?;
+    Ok((key, value.expect("the value is made with its key")))
 }
 
 struct Typed<M>(PhantomData<fn() -> M>);
@@ -168,22 +182,19 @@ impl<M: Keyed> KeyedOps for Typed<M> {
         *map.expect::<M>() = M::default();
     }
 
-    fn insert(&self, map: ValueMut<'_>, fill: FillEntry<'_>) -> Filled {
-        let (key_type, value_type) = map.ty().entry_types();
-        if let (Some(mut key), Some(mut value)) = (key_type.blank(), value_type.blank()) {
-            let [key_room, value_room] =
-                [ValueMut::new(&mut key, key_type), ValueMut::new(&mut value, value_type)];
-            fill(ViewMut::existing(key_room), ViewMut::existing(value_room))?;
-            map.expect::<M>().insert(key, value);
-            return Ok(());
+    fn insert(&self, map: ValueMut<'_>, count: usize, fill: FillEntry<'_>) -> Filled {
+        let ((key_type, value_type), map) = (map.ty().entry_types(), map.expect::<M>());
+        let blanks = key_type.blank::<M::Key>().zip(value_type.blank::<M::Value>());
+        for _ in 0..count {
+            let (key, value) = if let Some((mut key, mut value)) = blanks.clone() {
+                let key_room = ViewMut::existing(ValueMut::new(&mut key, key_type));
+                fill(key_room, ViewMut::existing(ValueMut::new(&mut value, value_type)))?;
+                (key, value)
+            } else {
+                make_entry(key_type, value_type, fill)?
+            };
+            map.insert(key, value);
         }
-        let mut value = None;
-        let key = make(key_type, &mut |key| {
-            let mut key = Some(key);
-            let fill = &mut |value: ViewMut<'_>| key.take().map_or(Ok(()), |key| fill(key, value));
-            make(value_type, fill).map(|made| value = Some(made))
-        })?;
-        map.expect::<M>().insert(key, value.expect("the value is made with its key"));
         Ok(())
     }
 

@@ -160,6 +160,13 @@ pub(crate) trait SequenceOps: Sync {
     fn first<'a>(&self, value: View<'a>, item: &'static TypeInfo) -> Option<View<'a>>;
     fn refill(&self, value: ValueMut<'_>, fill: &mut dyn FnMut(&mut dyn Growing));
     fn item_mut<'a>(&self, value: ValueMut<'a>, index: usize) -> Option<&'a mut dyn Any>;
+    /// The content of an option, and whether that is a blank which has just been put there. `None` if it
+    /// is empty and its item has no blank.
+    fn content_or_blank<'a>(
+        &self,
+        option: ValueMut<'a>,
+        item: &'static TypeInfo,
+    ) -> Option<(ValueMut<'a>, bool)>;
     fn collect(&self, ty: &'static TypeInfo, items: Vec<OwnedValue>) -> OwnedValue;
 }
 
@@ -185,6 +192,20 @@ impl<S: Sequence> SequenceOps for Typed<S> {
 
     fn item_mut<'a>(&self, value: ValueMut<'a>, index: usize) -> Option<&'a mut dyn Any> {
         Some(value.expect::<S>().item_mut(index)?)
+    }
+
+    fn content_or_blank<'a>(
+        &self,
+        option: ValueMut<'a>,
+        item: &'static TypeInfo,
+    ) -> Option<(ValueMut<'a>, bool)> {
+        let option =
+            option.downcast::<Option<S::Item>>().filter(|_| S::KIND == SequenceKind::Option)?;
+        let is_new = option.is_none();
+        if is_new {
+            *option = item.blank();
+        }
+        Some((ValueMut::new(option.as_mut()?, item), is_new))
     }
 
     fn collect(&self, ty: &'static TypeInfo, items: Vec<OwnedValue>) -> OwnedValue {

@@ -124,9 +124,6 @@ impl<'a> Inheritance<'a> {
     /// its references lie too deep to tell that without a copy.
     #[inline]
     fn follows(self, leaf: &Leaf, value: View<'_>, original: View<'_>) -> Option<bool> {
-        if !leaf.holds_references {
-            return Some(identical(value, original));
-        }
         let heap = self.heap;
         let same = |own: RawHandle, original: RawHandle| {
             let own = heap.or_null(own);
@@ -159,22 +156,35 @@ impl<'a> Inheritance<'a> {
         let mut found = LeafSet::default();
         let Some(archetype) = self.heap.archetype(self.slot).some() else { return found };
         let (own, original) = (self.heap.leaf_values(self.slot), self.heap.leaf_values(archetype));
-        let mut inherited = None;
+        let mut instanced = None;
         for (at, leaf) in self.leaves().of_first(self.properties().end).iter().enumerate() {
-            let mut differs = || {
-                let value = own(leaf);
-                !self.follows(leaf, value, original(leaf)).unwrap_or_else(|| {
-                    inherited.take_if(|(property, _)| *property != leaf.property);
-                    let (_, inherited) = inherited
-                        .get_or_insert_with(|| (leaf.property, self.inherited(leaf.property)));
-                    self.agree(value, leaf.of(inherited.view()))
-                })
+            let agrees = match leaf.holds_references {
+                _ if pins.is_some_and(|pins| pins.contains(at)) => false,
+                true => self.references_agree(leaf, own(at), original(at), &mut instanced),
+                false => identical(own(at), original(at)),
             };
-            if pins.is_some_and(|pins| pins.contains(at)) || differs() {
+            if !agrees {
                 found.set(at, true);
             }
         }
         found
+    }
+
+    /// As `follows`, at any depth. `instanced` keeps the last property that had to be copied for it.
+    #[inline(never)]
+    fn references_agree(
+        self,
+        leaf: &Leaf,
+        value: View<'_>,
+        original: View<'_>,
+        instanced: &mut Option<(usize, Instanced<'a>)>,
+    ) -> bool {
+        self.follows(leaf, value, original).unwrap_or_else(|| {
+            instanced.take_if(|(property, _)| *property != leaf.property);
+            let (_, inherited) =
+                instanced.get_or_insert_with(|| (leaf.property, self.inherited(leaf.property)));
+            self.agree(value, leaf.of(inherited.view()))
+        })
     }
 
     /// Such a leaf holds derived state. A difference in it is left alone, but is no override.

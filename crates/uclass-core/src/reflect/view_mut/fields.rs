@@ -45,16 +45,25 @@ impl<'a> FieldsMut<'a> {
     }
 
     #[inline]
-    pub(super) fn open(target: ViewMut<'a>, variant: Option<usize>) -> Result<Self, Misfit> {
-        if let (Shape::Struct { fields, .. }, None, Place::Existing(_)) =
-            (target.ty().shape, variant, &target.0)
-        {
-            return Ok(FieldsMut { target, variant: 0, fields, loose: None });
+    pub(super) fn open(mut target: ViewMut<'a>, variant: Option<usize>) -> Result<Self, Misfit> {
+        match (target.ty().shape, variant, &mut target.0) {
+            (Shape::Struct { fields, .. }, None, Place::Existing(_)) => {
+                Ok(FieldsMut { target, variant: 0, fields, loose: None })
+            }
+            (Shape::Enum { variants, ops }, Some(variant), Place::Existing(value))
+                if variant < variants.len() =>
+            {
+                let fields = variants[variant].fields();
+                let is_ready = ops.start(value.reborrow(), variant, fields);
+                let loose = (!is_ready).then(|| vec![None; fields.len()]);
+                Ok(FieldsMut { target, variant, fields, loose })
+            }
+            _ => FieldsMut::open_other(target, variant),
         }
-        FieldsMut::open_other(target, variant)
     }
 
-    fn open_other(mut target: ViewMut<'a>, variant: Option<usize>) -> Result<Self, Misfit> {
+    /// For a value that is yet to be made, or is of the wrong sort.
+    fn open_other(target: ViewMut<'a>, variant: Option<usize>) -> Result<Self, Misfit> {
         let ty = target.ty();
         let (fields, variant) = match (ty.shape, variant) {
             (Shape::Struct { fields, .. }, None) => (fields, 0),
@@ -64,23 +73,16 @@ impl<'a> FieldsMut<'a> {
             (_, None) => return Err(wrong_sort(ty, "a struct")),
             (_, Some(at)) => return Err(wrong_sort(ty, &format!("variant number {at}"))),
         };
-        let can_start = || fields.iter().all(|field| field.ty().has_blank());
-        let start = match (ty.shape, &mut target.0) {
-            (Shape::Enum { ops, .. }, Place::Existing(value)) => {
-                let is_ready = ops.variant(value.as_ref()) == variant
-                    || can_start() && ops.set(value.reborrow(), variant, Parts::blank(fields));
-                let loose = (!is_ready).then(|| fields.iter().map(|_| None).collect());
-                return Ok(FieldsMut { target, variant, fields, loose });
-            }
-            _ if ty.has_blank() => ty.new_default(),
-            _ => can_start().then(|| ty.assemble(variant, Parts::blank(fields))).flatten(),
+        let start = match ty.has_blank() {
+            true => ty.new_default(),
+            false => ty.assemble(variant, Parts::blank(fields)),
         };
         Ok(match (start, target.0) {
             (Some(start), Place::Missing(_, room)) => {
                 FieldsMut { target: room.insert(start).view_mut(), variant, fields, loose: None }
             }
             (_, place) => {
-                let loose = Some(fields.iter().map(|_| None).collect());
+                let loose = Some(vec![None; fields.len()]);
                 FieldsMut { target: ViewMut(place), variant, fields, loose }
             }
         })

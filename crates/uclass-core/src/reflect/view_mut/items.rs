@@ -108,12 +108,13 @@ impl ItemsMut<'_> {
         count: usize,
         mut write: impl FnMut(usize, ViewMut<'_>) -> Result<(), E>,
     ) -> Result<(), E> {
-        match self.grow(count) {
-            Some(run) => {
-                run.enumerate().try_for_each(|(at, item)| write(at, ViewMut::existing(item)))
+        if let Some(run) = self.grow(count) {
+            for (at, item) in run.enumerate() {
+                write(at, ViewMut::existing(item))?;
             }
-            None => (0..count).try_for_each(|at| self.push(|item| write(at, item))),
+            return Ok(());
         }
+        (0..count).try_for_each(|at| self.push(|item| write(at, item)))
     }
 
     /// The next `count` elements, if they can be written in place.
@@ -140,7 +141,7 @@ impl ItemsMut<'_> {
             }
             Sink::NewArray(..) => refuse(FULL),
             Sink::Keyed(set) if set.ty().is_set() => {
-                set.ty().keyed_ops().insert(set.reborrow(), &mut |key, _| fill(key))
+                set.ty().keyed_ops().insert(set.reborrow(), 1, &mut |key, _| fill(key))
             }
             Sink::Keyed(_) => refuse("a map takes keys and values"),
         }
@@ -164,13 +165,26 @@ impl ItemsMut<'_> {
         &mut self,
         write: impl FnOnce(ViewMut<'_>, ViewMut<'_>) -> Result<(), E>,
     ) -> Result<(), E> {
+        let mut write = Some(write);
+        self.insert_many(1, |key, value| write.take().map_or(Ok(()), |write| write(key, value)))
+    }
+
+    /// As [`ItemsMut::insert`] that many times, but faster.
+    ///
+    /// # Errors
+    /// As for `insert`. It stops at the first, and the entries before that stay.
+    #[inline]
+    pub fn insert_many<E: From<Misfit>>(
+        &mut self,
+        count: usize,
+        mut write: impl FnMut(ViewMut<'_>, ViewMut<'_>) -> Result<(), E>,
+    ) -> Result<(), E> {
         let Sink::Keyed(map) = &mut self.1 else {
             return Err(Misfit::from(String::from("only a map takes keys and values")).into());
         };
-        let (mut write, mut error) = (Some(write), None);
-        let inserted = map.ty().keyed_ops().insert(map.reborrow(), &mut |key, value| {
-            let written = write.take().map_or(Ok(()), |write| write(key, value));
-            written.map_err(|own| kept(&mut error, own))
+        let mut error = None;
+        let inserted = map.ty().keyed_ops().insert(map.reborrow(), count, &mut |key, value| {
+            write(key, value).map_err(|own| kept(&mut error, own))
         });
         inserted.map_err(|misfit| reunite(misfit, error))
     }

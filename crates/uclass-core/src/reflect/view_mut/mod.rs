@@ -170,6 +170,9 @@ impl<'a> ViewMut<'a> {
                     *value.reborrow().handle() = object.raw;
                     return Ok(());
                 }
+                (_, Shape::Scalar(ops), Scalar::Name(_)) => {
+                    return ops.set(value.reborrow(), scalar);
+                }
                 (Some(number), ..) if number.set(value.reborrow(), scalar) => return Ok(()),
                 _ => {}
             }
@@ -229,14 +232,19 @@ impl<'a> ViewMut<'a> {
         write: impl FnOnce(ViewMut<'_>) -> Result<(), E>,
     ) -> Result<(), E> {
         self.unwrapped(|target| {
-            let Shape::Sequence { kind: SequenceKind::Option, .. } = target.ty().shape else {
+            let Shape::Sequence { kind: SequenceKind::Option, item, ops } = target.ty().shape
+            else {
                 return Err(wrong_sort(target.ty(), "an option").into());
             };
             let mut option = target.or_default()?;
-            match option.reborrow().item(0) {
-                Some(content) => write(ViewMut::existing(content)),
-                None => refill(option, |items| items.push(write)),
+            let Some((content, is_new)) = ops.content_or_blank(option.reborrow(), item()) else {
+                return refill(option, |items| items.push(write));
+            };
+            let outcome = write(ViewMut::existing(content));
+            if outcome.is_err() && is_new {
+                ops.refill(option, &mut |_| {});
             }
+            outcome
         })
     }
 

@@ -299,3 +299,19 @@ fn a_tentative_name_is_kept_once_it_is_read_and_never_gets_another_text() {
         assert_eq!(uclass_core::ObjectName::from(name).to_string(), "(forgotten)");
     }
 }
+
+#[test]
+fn a_failed_write_leaves_an_empty_option_empty_and_the_earlier_entries_in_a_map() {
+    let mut option = View::of(&None::<u8>).to_owned_value();
+    assert!(option.view_mut().set_some(|content| content.set(Scalar::Int(256))).is_err());
+    assert_eq!(option.into_inner::<Option<u8>>(), None);
+
+    let (mut map, mut next) = (View::of(&HashMap::<u8, bool>::new()).to_owned_value(), 253);
+    let write = |key: ViewMut<'_>, value: ViewMut<'_>| {
+        next += 1;
+        key.set(Scalar::Int(next)).and_then(|()| value.set(Scalar::Bool(true)))
+    };
+    assert!(map.view_mut().set_items(|entries| entries.insert_many(4, write)).is_err());
+    assert_eq!(next, 256);
+    assert_eq!(map.into_inner::<HashMap<u8, bool>>(), HashMap::from([(254, true), (255, true)]));
+}
