@@ -57,6 +57,8 @@ pub struct ClassInfo {
     pub(crate) properties: Vec<PropertyInfo>,
     /// For a class with many properties, those that have each name or alias, in link order.
     pub(super) by_name: OnceLock<SeededMap<Box<str>, Vec<usize>>>,
+    /// Which properties can hold events, so that a search for bindings passes most objects by.
+    pub(crate) event_mask: u64,
     pub(crate) cdo: Option<RawHandle>,
     /// For a native class with its CDO, the indices of the properties in PostConstructLink.
     pub(crate) post_construct: Vec<usize>,

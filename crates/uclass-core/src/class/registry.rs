@@ -193,6 +193,7 @@ impl Registry {
             record_layout: (!added.is_empty()).then(|| Arc::new(RecordLayout::new(added))),
             leaves: Leaves::new(native, &properties),
             lineage,
+            event_mask: crate::functions::event_mask(&properties),
             properties,
             by_name: OnceLock::new(),
             cdo: None,

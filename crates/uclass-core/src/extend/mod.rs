@@ -7,6 +7,7 @@
 //! | Keep state in a store | [`Resource`] |
 //! | Put your own options on classes, properties and functions | [`Attribute`] |
 //! | Hear what has changed | [`ChangeReader`], [`Shadow`] |
+//! | Store values of any type, and the bindings made in play | [`WeakValue`], [`Bindings`] |
 //!
 //! A game needs none of this, so it is not in the prelude.
 
@@ -16,6 +17,7 @@ mod members;
 mod objects;
 mod resources;
 mod shadow;
+mod weak_value;
 
 pub use changes::ChangeReader;
 pub(crate) use changes::Changes;
@@ -25,9 +27,11 @@ pub use objects::retype;
 pub use resources::Resource;
 pub(crate) use resources::Resources;
 pub use shadow::{Difference, Shadow};
+pub use weak_value::WeakValue;
 
 pub use crate::attribute::Attribute;
 pub use crate::class::LeafSet;
+pub use crate::functions::Bindings;
 pub use crate::name::TentativeNames;
 pub use crate::reflect::{
     Content, Entries, Fields, FieldsMut, Freeform, Items, ItemsMut, Misfit, OwnedValue, Scalar,

@@ -2,7 +2,7 @@
 
 use std::any::{Any, TypeId};
 
-use crate::{Obj, Objects};
+use crate::{Obj, Objects, Weak};
 
 /// State of which a store holds one value, made by `Default` when it is first borrowed mutably.
 ///
@@ -45,6 +45,12 @@ pub trait Resource: Default + Send + Sync + 'static {
     fn resolve_soft(objects: &Objects, path: &str) -> Option<Obj> {
         None
     }
+
+    /// Whether a stale handle is that of an object which is only away, as one in a level that has
+    /// streamed out is. The resource will point such handles at the object when that is back.
+    fn is_awaited(objects: &Objects, stale: Weak) -> bool {
+        false
+    }
 }
 
 impl Objects {
@@ -58,6 +64,13 @@ impl Objects {
     #[inline]
     pub fn resource_mut<R: Resource>(&mut self) -> &mut R {
         self.store.resources.get_or_default()
+    }
+
+    /// Whether a [resource](Resource::is_awaited) expects the object of a stale handle back, so that
+    /// the handle must not be dropped.
+    pub fn is_awaited(&self, stale: Weak) -> bool {
+        !stale.is_null()
+            && self.store.resources.0.iter().any(|entry| (entry.is_awaited)(self, stale))
     }
 
     /// Tells each resource, in the order of their first use, of objects that were replaced.
@@ -92,6 +105,7 @@ struct Entry {
     objects_duplicated: fn(&mut Objects, &[(Obj, Obj)]),
     collection: Collection,
     resolve_soft: fn(&Objects, &str) -> Option<Obj>,
+    is_awaited: fn(&Objects, Weak) -> bool,
 }
 
 type Callback = fn(&mut Objects);
@@ -124,6 +138,7 @@ impl Resources {
                 objects_duplicated: R::objects_duplicated,
                 collection: Collection { before: R::before_collection, after: R::after_collection },
                 resolve_soft: R::resolve_soft,
+                is_awaited: R::is_awaited,
             });
             self.0.len() - 1
         });

@@ -5,7 +5,7 @@
 
 use crate::handle::RawHandle;
 use crate::hash::SeededMap;
-use crate::{Name, Obj, Property, Weak};
+use crate::{Name, Obj, Objects, Property, Weak};
 
 /// Up to this many bindings are compared one by one.
 pub(super) const FEW: usize = 16;
@@ -23,6 +23,11 @@ impl Binding {
 
     pub(super) fn new<U>(target: Obj<U>, function: &str) -> Binding {
         Binding { target: Weak::from_raw(target.raw), function: Name::new(function) }
+    }
+
+    /// Whether its target is there, or may come back.
+    pub(super) fn may_be_called(&self, objects: &Objects) -> bool {
+        self.target.upgrade(objects).is_some() || objects.is_awaited(self.target)
     }
 
     /// One to search by, unless nothing can be bound to a function of that name.
@@ -80,6 +85,10 @@ pub(super) struct RuntimeBindings(
 );
 
 impl RuntimeBindings {
+    pub(super) fn new(list: Vec<Binding>) -> Self {
+        RuntimeBindings(list, None)
+    }
+
     pub(super) fn retain(&mut self, keep: impl FnMut(&Binding) -> bool) {
         self.0.retain(keep);
         self.1 = None;
@@ -119,6 +128,6 @@ impl RuntimeBindings {
 
 impl Clone for RuntimeBindings {
     fn clone(&self) -> Self {
-        RuntimeBindings(self.0.clone(), None)
+        RuntimeBindings::new(self.0.clone())
     }
 }

@@ -67,6 +67,30 @@ impl Objects {
         name: &str,
         arguments: &[Value],
     ) -> Result<Value, Error> {
+        let (function, typed) = self.prepare_call(Obj::from_raw(object.raw), name, arguments)?;
+        let result = function.invoke(self, Obj::from_raw(object.raw), typed)?;
+        Ok(self.store.heap.neutral(result.view()))
+    }
+
+    /// Checks a call that is to be made later with [`call_function`](Self::call_function).
+    ///
+    /// # Errors
+    /// If the handle is null or stale, there is no such function, or the arguments do not fit.
+    pub fn check_call<T: UClass>(
+        &self,
+        object: Obj<T>,
+        name: &str,
+        arguments: &[Value],
+    ) -> Result<(), Error> {
+        self.prepare_call(Obj::from_raw(object.raw), name, arguments).map(drop)
+    }
+
+    fn prepare_call(
+        &self,
+        object: Obj,
+        name: &str,
+        arguments: &[Value],
+    ) -> Result<(&'static FunctionInfo, Vec<OwnedValue>), Error> {
         let function = self.store.heap.slots.class(self.store.heap.slot(object)?).function(name)?;
         function.check_count(arguments.len())?;
         let typed = function.parameters().iter().zip(arguments).map(|(parameter, argument)| {
@@ -74,9 +98,7 @@ impl Objects {
                 function.misfit(format!("`{}{}`: {}", parameter.name(), misfit.path, misfit.reason))
             })
         });
-        let typed = typed.collect::<Result<_, _>>()?;
-        let result = function.invoke(self, Obj::from_raw(object.raw), typed)?;
-        Ok(self.store.heap.neutral(result.view()))
+        Ok((function, typed.collect::<Result<_, _>>()?))
     }
 }
 

@@ -101,8 +101,8 @@ impl<A: Property> Event<A> {
         Ok(())
     }
 
-    /// Binds the target's function to the event that `select` picks from `source`, for the rest of
-    /// this run. Binding it again changes nothing.
+    /// Binds the target's function to the event that `select` picks from `source`. A save game
+    /// holds the binding, and no other file. Binding it again changes nothing.
     ///
     /// # Errors
     /// For a null or stale handle or a template, and as for [`Event::add`].
@@ -129,7 +129,7 @@ impl<A: Property> Event<A> {
         if is_short || bindings.0.len() == bindings.0.capacity() {
             let mut seen = SeededSet::default();
             bindings.retain(|&binding| {
-                binding.target.upgrade(objects).is_some() && (is_short || seen.insert(binding))
+                binding.may_be_called(objects) && (is_short || seen.insert(binding))
             });
             bindings.0.reserve(bindings.0.len());
         }
@@ -236,7 +236,7 @@ fn fitting<A: Property>(class: &Linked, name: &str) -> Result<&'static FunctionI
     fitting_type(TypeInfo::of::<A>(), class, name)
 }
 
-fn fitting_type(
+pub(super) fn fitting_type(
     whole: &'static TypeInfo,
     class: &Linked,
     name: &str,

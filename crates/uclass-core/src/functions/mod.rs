@@ -1,12 +1,15 @@
 //! Calls that are chosen at run time: reflected functions, events and interfaces.
 
 mod bindings;
+mod bound;
 mod call;
 mod event;
 mod info;
 mod interface;
 mod targets;
 
+pub use bound::Bindings;
+pub(crate) use bound::event_mask;
 pub use event::Event;
 pub use info::{
     FunctionDecl, FunctionInfo, OneFamilyWithFunctions, OneUmethodsBlockWithFunctions, Returned,
