@@ -198,7 +198,11 @@ impl TickGraph {
         sorted
     }
 
-    fn followers_of(&self, ticker: Obj) -> impl Iterator<Item = Obj> {
+    pub(super) fn prerequisites_of(&self, ticker: Obj) -> impl Iterator<Item = Obj> {
+        self.nodes.get(&ticker).into_iter().flat_map(|node| &node.prerequisites).copied()
+    }
+
+    pub(super) fn followers_of(&self, ticker: Obj) -> impl Iterator<Item = Obj> {
         self.nodes.get(&ticker).into_iter().flat_map(|node| &node.followers).copied()
     }
 

@@ -1,11 +1,17 @@
 //! Time: frames, ticks and timers.
 
+#[allow(dead_code)]
+mod format1;
 mod frame;
 mod graph;
 mod order;
+#[allow(dead_code, unused_imports)]
+pub(crate) mod saved;
+#[allow(dead_code)]
+mod saved_ticking;
 mod schedule;
 mod settings;
-mod snapshot;
+#[allow(dead_code)]
 mod timers;
 
 pub(crate) use frame::Clock;
@@ -16,6 +22,10 @@ pub(crate) use schedule::{
 };
 pub(crate) use settings::settings_changed;
 pub use settings::{TickExt, TickGroup, TickSettings};
-pub(crate) use snapshot::SavedTicking;
-pub(crate) use timers::{SavedTimers, Timers, remaining_life_span, set_life_span, start_life_span};
 pub use timers::{TimerHandle, WorldTimerExt};
+pub(crate) use timers::{Timers, remaining_life_span, set_life_span, start_life_span};
+#[allow(unused_imports)]
+pub(crate) use {
+    format1::PathTicking, format1::PathTicking as SavedTicking, timers::PathTimers,
+    timers::PathTimers as SavedTimers,
+};

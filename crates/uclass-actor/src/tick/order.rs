@@ -24,7 +24,7 @@ fn graph(objects: &mut Objects, world: Obj<World>) -> Option<&mut TickGraph> {
 }
 
 /// The world of an actor or a component that is not on its way out of it.
-fn active_world_of(objects: &Objects, ticker: Obj) -> Option<Obj<World>> {
+pub(super) fn active_world_of(objects: &Objects, ticker: Obj) -> Option<Obj<World>> {
     record_of(objects, ticker).filter(|record| !record.flags.contains(Flags::DESTROYING))?;
     let actor = &actor_state(objects, enclosing(objects, ticker)?)?.record;
     (actor.is_active() && objects.is_owned(ticker)).then_some(actor.world)

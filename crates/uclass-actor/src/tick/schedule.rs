@@ -14,6 +14,7 @@ use uclass_core::{ClassInfo, Obj, Objects, This};
 
 use super::graph::{Rank, TickGraph};
 use super::order;
+use super::saved_ticking::Kept;
 use super::settings::settings_of;
 use crate::lifecycle::{Flags, Record, record_of, record_of_mut};
 use crate::privileged::hooks::{TickFields, actor_hooks, component_hooks};
@@ -33,6 +34,7 @@ pub(crate) struct Schedule {
     /// A frame is running, so no list may grow or shrink.
     is_frozen: bool,
     pub(super) graph: TickGraph,
+    pub(super) kept: Kept,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -101,8 +103,8 @@ impl Entry {
 #[derive(Clone, Copy)]
 pub(crate) struct TickSlot {
     /// Counted from one.
-    list: NonZeroU32,
-    index: u32,
+    pub(super) list: NonZeroU32,
+    pub(super) index: u32,
 }
 
 const NOT_SHARED: &str = "only a running frame shares a list";
@@ -327,6 +329,12 @@ impl Schedule {
         self.turns.get(class).copied().flatten()
     }
 
+    /// The seconds since the last tick of an object that counts them.
+    pub(super) fn waited(&self, slot: TickSlot) -> f64 {
+        let list = &self.lists[slot.list.get() as usize - 1];
+        f64::from_bits(list.entries[slot.index as usize].waited.load(Relaxed))
+    }
+
     /// All that ticks, with the seconds that each has waited. Those that will share a list in the
     /// next frame are in their order.
     pub(super) fn tickers(&self) -> impl Iterator<Item = (Obj, f64)> {
@@ -351,19 +359,31 @@ pub(super) fn rebuild(
     let schedule = &mut world_state_mut(objects, world)?.schedule;
     let mut old = std::mem::take(schedule);
     schedule.graph = std::mem::take(&mut old.graph);
+    schedule.kept = std::mem::take(&mut old.kept);
     classes.iter().for_each(|&class| _ = schedule.turn(class));
     for (ticker, _) in old.tickers() {
         record_of_mut(objects, ticker).map(|state| state.tick_slot.take());
     }
     for &(ticker, waited) in tickers {
         reschedule(objects, world, ticker);
-        if let Some(slot) = record_of(objects, ticker).and_then(|state| state.tick_slot)
-            && waited > 0.0
-        {
-            let list = world_state_mut(objects, world)?.schedule.list_mut(slot.list);
-            list.entries[slot.index as usize].waited.store(waited.to_bits(), Relaxed);
-            list.entries[slot.index as usize].mode.store(COUNTING, Relaxed);
-        }
+        set_waited(objects, world, ticker, waited);
     }
+    Some(())
+}
+
+/// Sets the seconds since the last tick of an object that is in a list.
+pub(super) fn set_waited(
+    objects: &mut Objects,
+    world: Obj<World>,
+    ticker: Obj,
+    waited: f64,
+) -> Option<()> {
+    let record =
+        record_of(objects, ticker).filter(|record| record.world == world && waited > 0.0)?;
+    let slot = record.tick_slot?;
+    let list = world_state_mut(objects, world)?.schedule.list_mut(slot.list);
+    let entry = &list.entries[slot.index as usize];
+    entry.waited.store(waited.to_bits(), Relaxed);
+    entry.mode.store(COUNTING, Relaxed);
     Some(())
 }

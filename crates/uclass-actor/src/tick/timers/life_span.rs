@@ -2,7 +2,7 @@
 
 use uclass_core::{Obj, Objects};
 
-use super::{Action, WorldTimerExt, set_timer};
+use super::{Action, LIFE_SPAN, WorldTimerExt, remaining_time, set_timer};
 use crate::error::{check_instance, check_time};
 use crate::lifecycle::{Flags, actor_state, actor_state_mut};
 use crate::{Actor, World, WorldError};
@@ -58,6 +58,5 @@ fn restart_life_span(objects: &mut Objects, world: Obj<World>, actor: Obj<Actor>
 }
 
 pub(crate) fn remaining_life_span(objects: &Objects, actor: Obj<Actor>) -> Option<f32> {
-    let timer = actor_state(objects, actor)?.record.extras.as_ref()?.life_timer?;
-    timer.world.upgrade(objects)?.remaining_time(objects, timer)
+    remaining_time(objects, actor_state(objects, actor)?.record.world, actor.upcast(), LIFE_SPAN)
 }

@@ -1,25 +1,34 @@
 //! Timers, and the life spans that are built on them.
 
+mod format1;
 mod life_span;
 mod queue;
-mod snapshot;
+mod resuming;
+mod saved;
 
-use uclass_core::{ClassInfo, Context, Name, Obj, Objects, Property, This, UClass, Weak};
+use std::panic::Location;
 
+use uclass_core::extend::{View, WeakValue};
+use uclass_core::{Context, Error, Name, Obj, Objects, Property, This, UClass, Value, Weak};
+
+pub(crate) use format1::PathTimers;
 pub(crate) use life_span::{remaining_life_span, set_life_span, start_life_span};
 pub(crate) use queue::Timers;
-use queue::{Action, Key, LIFE_SPAN, Timer, sweep};
-pub(crate) use snapshot::SavedTimers;
+use queue::{Action, Closure, Key, LIFE_SPAN, Timer, sweep, visit_of};
+pub(crate) use resuming::settle_timers;
+pub use saved::Closures;
+pub(crate) use saved::SavedTimers;
+use saved::{Progress, SavedTimer};
 
 use crate::error::{check_instance, check_time};
 use crate::handles::{HandleOf, enclosing, erase};
-use crate::lifecycle::{Flags, actor_state};
+use crate::lifecycle::{Flags, Stage, actor_state};
 use crate::world::{check_open, world_of, world_state, world_state_mut};
-use crate::{World, WorldError};
+use crate::{Actor, Level, World, WorldError};
 
 /// Names a timer. The default names none.
 ///
-/// As a `save_game` property, it names the same timer after a restore.
+/// In a property, it names the same timer after a restore, and after the timer's level has been out.
 #[doc(alias = "FTimerHandle")]
 #[derive(Property, Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct TimerHandle {
@@ -35,6 +44,33 @@ pub struct TimerHandle {
 }
 
 impl TimerHandle {
+    /// Lets a game be saved without this timer, and returns the handle.
+    ///
+    /// A closure that was set in play cannot be saved, and makes the save fail unless it is declared
+    /// expendable in this way. A timer that calls a function is saved all the same.
+    ///
+    /// ```
+    /// # use {uclass_actor::prelude::*, uclass_core::prelude::*};
+    /// #[derive(UClass, Default)]
+    /// struct Target { #[base] actor: Actor, #[uproperty(transient)] flashing: bool }
+    ///
+    /// let (mut objects, world) = World::for_test();
+    /// let target = world.spawn::<Target>(&mut objects, Transform::IDENTITY)?;
+    /// let flash = world.set_timer(&mut objects, target, 0.25, |this| this.flashing = false)?;
+    /// flash.expendable(&mut objects);
+    /// assert_eq!(world.remaining_time(&objects, flash), Some(0.25));
+    /// # Ok::<(), WorldError>(())
+    /// ```
+    pub fn expendable(self, cx: &mut (impl Context + ?Sized)) -> TimerHandle {
+        let world = self.world.upgrade(cx).unwrap_or_default();
+        let state = world_state_mut(cx.objects_mut(), world);
+        let timer = state.and_then(|state| state.timers.all.get_mut(&self.key()));
+        if let Some(Timer { action: Action::Closure(closure), .. }) = timer {
+            closure.is_expendable = true;
+        }
+        self
+    }
+
     fn key(self) -> Key {
         (self.object, self.number)
     }
@@ -43,9 +79,11 @@ impl TimerHandle {
 /// The methods of a world's handle that run code later.
 ///
 /// Timers fire before the last tick group, earliest first, while the world is playing and not paused.
-/// A timer ends with its object, and when that object's actor leaves the world.
+/// A timer ends with its object, and stands still while that object's level is out of the world.
 ///
-/// A save game holds the timers that call a function by name. It cannot hold a closure.
+/// A save game holds the timers that call a function by name, and the times of those closures that
+/// a start-up hook has set. Any other closure makes the save fail, unless it is
+/// [`expendable`](TimerHandle::expendable).
 pub trait WorldTimerExt: HandleOf<World> {
     /// Calls `callback` on `object` once, after `seconds`.
     ///
@@ -67,6 +105,7 @@ pub trait WorldTimerExt: HandleOf<World> {
     /// assert!(objects[door].open);
     /// # Ok::<(), WorldError>(())
     /// ```
+    #[track_caller]
     fn set_timer<T: UClass>(
         self,
         cx: &mut (impl Context + ?Sized),
@@ -76,9 +115,8 @@ pub trait WorldTimerExt: HandleOf<World> {
     ) -> Result<TimerHandle, WorldError> {
         check_time("a timer's delay", seconds)?;
         let mut callback = Some(callback);
-        let callback = closure_action(object, move |this| {
-            callback.take().map_or((), |callback| callback(this))
-        });
+        let callback =
+            closure_action(move |this| callback.take().map_or((), |callback| callback(this)));
         set_timer(cx.objects_mut(), self.base_handle(), object, seconds, false, callback)
     }
 
@@ -88,6 +126,7 @@ pub trait WorldTimerExt: HandleOf<World> {
     ///
     /// # Errors
     /// As for [`set_timer`](Self::set_timer), and for a period of zero.
+    #[track_caller]
     fn set_repeating_timer<T: UClass>(
         self,
         cx: &mut (impl Context + ?Sized),
@@ -102,7 +141,7 @@ pub trait WorldTimerExt: HandleOf<World> {
             object,
             seconds,
             true,
-            closure_action(object, callback),
+            closure_action(callback),
         )
     }
 
@@ -140,8 +179,49 @@ pub trait WorldTimerExt: HandleOf<World> {
         seconds: f32,
         function: &str,
     ) -> Result<TimerHandle, WorldError> {
+        self.set_function_timer_with(cx, object, seconds, function, ())
+    }
+
+    /// As [`set_function_timer`](Self::set_function_timer), with one argument or a tuple of them.
+    ///
+    /// The arguments are kept as [`Value`]s, and saved with the timer. A handle among them keeps
+    /// nothing alive: the function gets null if its object is gone.
+    ///
+    /// # Errors
+    /// As for [`set_timer`](Self::set_timer), and unless the object's class has such a function and
+    /// the arguments fit its parameters.
+    ///
+    /// ```
+    /// # use {uclass_actor::prelude::*, uclass_core::prelude::*};
+    /// #[derive(UClass, Default)]
+    /// struct Knight { #[base] actor: Actor, wounds: u32, hurt_by: Weak<Actor> }
+    ///
+    /// #[umethods]
+    /// impl Knight {
+    ///     #[ufunction]
+    ///     fn poison(this: &mut This<Self>, wounds: u32, by: Weak<Actor>) {
+    ///         (this.wounds, this.hurt_by) = (wounds, by);
+    ///     }
+    /// }
+    ///
+    /// let (mut objects, world) = World::for_test();
+    /// let knight = world.spawn::<Knight>(&mut objects, Transform::IDENTITY)?;
+    /// let snake = world.spawn::<Actor>(&mut objects, Transform::IDENTITY)?;
+    /// world.set_function_timer_with(&mut objects, knight, 2.0, "poison", (3, snake))?;
+    /// world.tick(&mut objects, 2.0);
+    /// assert_eq!((objects[knight].wounds, objects[knight].hurt_by), (3, snake.downgrade()));
+    /// # Ok::<(), WorldError>(())
+    /// ```
+    fn set_function_timer_with(
+        self,
+        cx: &mut (impl Context + ?Sized),
+        object: Obj<impl UClass>,
+        seconds: f32,
+        function: &str,
+        arguments: impl Property,
+    ) -> Result<TimerHandle, WorldError> {
         check_time("a timer's delay", seconds)?;
-        let action = function_action(cx.objects_mut(), erase(object), function)?;
+        let action = function_action(cx.objects(), erase(object), function, View::of(&arguments))?;
         set_timer(cx.objects_mut(), self.base_handle(), object, seconds, false, action)
     }
 
@@ -157,8 +237,24 @@ pub trait WorldTimerExt: HandleOf<World> {
         seconds: f32,
         function: &str,
     ) -> Result<TimerHandle, WorldError> {
+        self.set_repeating_function_timer_with(cx, object, seconds, function, ())
+    }
+
+    /// As [`set_function_timer_with`](Self::set_function_timer_with), repeating as
+    /// [`set_repeating_timer`](Self::set_repeating_timer) does.
+    ///
+    /// # Errors
+    /// As for `set_function_timer_with`, and for a period of zero.
+    fn set_repeating_function_timer_with(
+        self,
+        cx: &mut (impl Context + ?Sized),
+        object: Obj<impl UClass>,
+        seconds: f32,
+        function: &str,
+        arguments: impl Property,
+    ) -> Result<TimerHandle, WorldError> {
         check_period(seconds)?;
-        let action = function_action(cx.objects_mut(), erase(object), function)?;
+        let action = function_action(cx.objects(), erase(object), function, View::of(&arguments))?;
         set_timer(cx.objects_mut(), self.base_handle(), object, seconds, true, action)
     }
 
@@ -166,17 +262,13 @@ pub trait WorldTimerExt: HandleOf<World> {
     #[doc(alias = "ClearTimer")]
     fn cancel_timer(self, cx: &mut (impl Context + ?Sized), timer: TimerHandle) -> bool {
         let was_running = self.remaining_time(cx, timer).is_some();
-        let state = world_state_mut(cx.objects_mut(), self.base_handle());
-        was_running && state.is_some_and(|state| state.timers.cancel(timer))
+        was_running && cancel(cx.objects_mut(), self.base_handle(), timer.key()).is_some()
     }
 
     /// The seconds until a timer of this world next fires, unless it has ended.
     fn remaining_time(self, cx: &(impl Context + ?Sized), timer: TimerHandle) -> Option<f32> {
         let world = timer.world.upgrade(cx).filter(|&world| world == self.base_handle())?;
-        let state = world_state(cx.objects(), world)?;
-        let timer =
-            state.timers.all.get(&timer.key()).filter(|timer| timer.is_alive(cx.objects()))?;
-        Some((timer.deadline - state.clock.time).max(0.0) as f32)
+        remaining_time(cx.objects(), world, timer.object.upgrade(cx)?, timer.number)
     }
 }
 
@@ -187,30 +279,105 @@ fn check_period(seconds: f32) -> Result<(), WorldError> {
     is_valid.then_some(()).ok_or(WorldError::InvalidTime { what: "a timer's period", seconds })
 }
 
+fn remaining_time(objects: &Objects, world: Obj<World>, object: Obj, number: u64) -> Option<f32> {
+    let state = world_state(objects, world)?;
+    let left = state.timers.expected_time(object, number).or_else(|| {
+        let timer = state.timers.all.get(&(object.downgrade(), number))?;
+        timer.is_alive(objects).then_some(timer.deadline - state.clock.time)
+    })?;
+    Some(left.max(0.0) as f32)
+}
+
+fn cancel(objects: &mut Objects, world: Obj<World>, key: Key) -> Option<()> {
+    let timer = world_state_mut(objects, world)?.timers.remove(key)?;
+    // An end hook that tidies up must not stop for good what start-up sets again when it is back.
+    if timer.setter.upgrade(objects).is_some_and(|setter| is_ending(objects, setter)) {
+        let owner = world_state_mut(objects, world)?.timers.owners.get_mut(&timer.object);
+        let origin =
+            owner.and_then(|owner| owner.origins.iter_mut().rfind(|origin| origin.number == key.1));
+        if let Some(origin) = origin {
+            origin.progress = Progress::Suspended { deadline: timer.deadline, turn: timer.turn };
+        }
+    }
+    Some(())
+}
+
+/// Whether the actor's play is ending or has ended.
+fn is_ending(objects: &Objects, actor: Obj<Actor>) -> bool {
+    actor_state(objects, actor).is_some_and(|state| {
+        state.record.stage < Stage::Begun
+            && state.record.flags.contains(Flags::ALIVE)
+            && !state.record.flags.contains(Flags::PRE_INITIALIZED)
+    })
+}
+
+#[track_caller]
 fn closure_action<T: UClass>(
-    object: Obj<T>,
     mut callback: impl FnMut(&mut This<T>) + Send + Sync + 'static,
 ) -> Action {
-    Action::Closure(Some(Box::new(move |objects| {
-        objects.with_this(object, &mut callback);
-    })))
+    let callback = Box::new(move |objects: &mut Objects, object: Obj| {
+        if let Some(object) = object.cast::<T>(objects) {
+            objects.with_this(object, &mut callback);
+        }
+    });
+    Action::Closure(Closure {
+        callback: Some(callback),
+        site: Location::caller(),
+        is_expendable: false,
+    })
 }
 
 fn function_action(
-    objects: &mut Objects,
+    objects: &Objects,
     object: Obj,
     function: &str,
+    arguments: View<'_>,
 ) -> Result<Action, WorldError> {
-    if !objects.class_info_of(object).is_some_and(|class| has_timer_function(class, function)) {
-        // This fails without calling, and its error says what is wrong.
-        objects.call_function(object, function, &[])?;
-    }
-    Ok(Action::Function(Name::new(function)))
+    let is_tuple = arguments.ty().full_name().starts_with('(');
+    let arguments: Vec<_> = match arguments.to_value() {
+        Value::Struct(members) if is_tuple => {
+            members.iter().map(|(_, member)| WeakValue::new(member)).collect()
+        }
+        single => vec![WeakValue::new(&single)],
+    };
+    check_call(objects, object, function, &arguments)?;
+    Ok(Action::Function { name: Name::new(function), arguments })
 }
 
-/// Whether the class has a `#[ufunction]` of that name without parameters.
-fn has_timer_function(class: &ClassInfo, name: &str) -> bool {
-    class.function(name).is_some_and(|function| function.parameters().is_empty())
+fn to_values(objects: &Objects, arguments: &[WeakValue]) -> Vec<Value> {
+    arguments.iter().map(|argument| argument.to_value(objects)).collect()
+}
+
+fn check_call(
+    objects: &Objects,
+    object: Obj,
+    function: &str,
+    arguments: &[WeakValue],
+) -> Result<(), Error> {
+    objects.check_call(object, function, &to_values(objects, arguments))
+}
+
+/// An actor and all that is inside it, or a level and what is inside it but in none of its actors.
+fn owned_by(objects: &Objects, owner: Obj) -> impl Iterator<Item = Obj> {
+    let is_level = owner.cast::<Level>(objects).is_some();
+    let mut found = smallvec::SmallVec::<[_; 8]>::from_elem(owner, 1);
+    let mut next = 0;
+    while let Some(&outer) = found.get(next) {
+        let is_member =
+            |inner: &Obj| is_level && next == 0 && inner.cast::<Actor>(objects).is_some();
+        found.extend(objects.subobjects(outer).filter(|inner| !is_member(inner)));
+        next += 1;
+    }
+    found.into_iter()
+}
+
+/// The actor whose start-up hook is setting a timer on `object`, or null in play.
+fn setter_of(objects: &Objects, _world: Obj<World>, object: Obj) -> Obj<Actor> {
+    let is_beginning = |&actor: &Obj<Actor>| {
+        actor_state(objects, actor)
+            .is_some_and(|state| state.record.flags.contains(Flags::BEGINNING))
+    };
+    enclosing(objects, object).filter(is_beginning).unwrap_or_default()
 }
 
 fn set_timer(
@@ -224,24 +391,34 @@ fn set_timer(
     check_open(objects, world)?;
     check_instance(objects, object)?;
     let (object, home) = (erase(object), world_of(objects, object));
-    let actor =
-        enclosing(objects, object).and_then(|actor| Some((actor, actor_state(objects, actor)?)));
-    if actor.is_some_and(|(_, state)| !state.record.flags.contains(Flags::IN_WORLD))
+    let actor_visit = visit_of(objects, object);
+    let actor = actor_visit.and_then(|(actor, _)| actor_state(objects, actor));
+    if actor.is_some_and(|state| !state.record.flags.contains(Flags::IN_WORLD))
         || !(home.is_null() || home == world)
     {
         return Err(WorldError::not_in(objects, object, world));
     }
-    let actor_visit = actor.map(|(actor, state)| (actor, state.departures));
+    let is_life_span = matches!(action, Action::Destroy);
+    let setter = if is_life_span { Obj::null() } else { setter_of(objects, world, object) };
     sweep(objects, world);
 
     let Some(state) = world_state_mut(objects, world) else { return Ok(TimerHandle::default()) };
-    let timers = &mut state.timers;
-    let number = match action {
-        Action::Destroy => LIFE_SPAN,
-        _ => timers.next_number(object),
-    };
+    let (timers, is_own) = (&mut state.timers, actor_visit.is_some_and(|visit| visit.0 == setter));
     let deadline = (state.clock.time + f64::from(seconds)).max(timers.horizon.next_up());
-    timers
-        .insert(number, Timer { deadline, seconds, repeats, turn: 0, object, actor_visit, action });
+    let (turn, setter) = (timers.next_turn, setter.downgrade());
+    let timer = Timer { deadline, seconds, repeats, turn, object, actor_visit, setter, action };
+    let number = if is_life_span {
+        LIFE_SPAN
+    } else if setter.is_null() {
+        timers.next_number(object)
+    } else {
+        let origin = SavedTimer { progress: Progress::Ended, ..timer.to_saved(0) };
+        let claimed = timers.claim_number(object, &origin, is_own);
+        let number = claimed.unwrap_or_else(|| timers.next_number(object));
+        let origins = timers.owners.entry(object).or_default().origins_mut(actor_visit);
+        origins.push(SavedTimer { number, ..origin });
+        number
+    };
+    timers.insert(number, timer);
     Ok(TimerHandle { world: world.downgrade(), object: object.downgrade(), number })
 }

@@ -1,11 +1,16 @@
 //! A world's timers in the order of their deadlines, and firing them.
 
-use std::collections::BTreeMap;
+use std::collections::BTreeSet;
+use std::panic::Location;
 
 use indexmap::IndexMap;
+use uclass_core::extend::WeakValue;
 use uclass_core::{Name, Obj, Objects, Weak};
 
 use super::TimerHandle;
+use super::resuming::Expected;
+use super::saved::SavedTimer;
+use crate::handles::enclosing;
 use crate::lifecycle::{HookRunner, actor_state};
 use crate::world::{world_state, world_state_mut};
 use crate::{Actor, World};
@@ -13,26 +18,57 @@ use crate::{Actor, World};
 /// A repeating timer that is further behind than this skips the rest, so that a frame always ends.
 const MOST_REPEATS_IN_A_FRAME: f64 = 1000.0;
 
-/// A timer's object and its number among that object's timers. Counting for each object apart gives
-/// the timers of a `begin_play` the same numbers whatever else is in the world, and so in a restored
-/// game too.
+/// A timer's object and its number among that object's timers. Counting for each object apart lets a
+/// timer keep its number while its level is out.
 pub(super) type Key = (Weak, u64);
 
 /// The number of an actor's life span. Other timers count from one.
 pub(super) const LIFE_SPAN: u64 = 0;
 
+/// The actor that an object is or is inside, and how often that has left a world.
+pub(super) type Visit = Option<(Obj<Actor>, u32)>;
+
+pub(super) fn visit_of(objects: &Objects, object: Obj) -> Visit {
+    let actor = enclosing(objects, object)?;
+    Some((actor, actor_state(objects, actor)?.departures))
+}
+
 #[derive(Default)]
 pub(crate) struct Timers {
     pub(super) all: IndexMap<Key, Timer>,
     /// By the bits of each deadline, which sort as it does since it is not negative, and the turn.
-    queue: BTreeMap<(u64, u64), Key>,
-    /// The last number that each object's timers were given.
-    pub(super) numbers: IndexMap<Obj, u64>,
-    next_turn: u64,
+    queue: BTreeSet<(u64, u64, Key)>,
+    /// The objects that have had a timer other than a life span.
+    pub(super) owners: IndexMap<Obj, Owner>,
+    pub(super) expected: IndexMap<Obj, Expected>,
+    pub(super) next_turn: u64,
     /// The time up to which timers have fired. A new one is due later, so it waits for the next frame.
     pub(super) horizon: f64,
     /// The count at which to look for timers whose objects are gone.
     next_sweep: usize,
+}
+
+#[derive(Default)]
+pub(super) struct Owner {
+    pub(super) last_number: u64,
+    /// The numbers of its running timers, among some that have ended or are there twice.
+    numbers: smallvec::SmallVec<[u64; 2]>,
+    /// The timers that start-up hooks have set on it in `visit`, in order, also those that have ended.
+    pub(super) origins: Vec<SavedTimer>,
+    visit: Visit,
+}
+
+impl Owner {
+    pub(super) fn origins(&self, objects: &Objects, object: Obj) -> &[SavedTimer] {
+        if self.visit == visit_of(objects, object) { &self.origins } else { &[] }
+    }
+
+    pub(super) fn origins_mut(&mut self, visit: Visit) -> &mut Vec<SavedTimer> {
+        if std::mem::replace(&mut self.visit, visit) != visit {
+            self.origins.clear();
+        }
+        &mut self.origins
+    }
 }
 
 pub(super) struct Timer {
@@ -40,22 +76,31 @@ pub(super) struct Timer {
     /// The delay that it was set with, which is also its period if it repeats.
     pub(super) seconds: f32,
     pub(super) repeats: bool,
-    /// Decides between equal deadlines. `insert` sets it.
+    /// Decides between equal deadlines. It counts the world's timers.
     pub(super) turn: u64,
     pub(super) object: Obj,
-    /// The actor that `object` is or is inside, and its `departures` when the timer was set.
-    pub(super) actor_visit: Option<(Obj<Actor>, u32)>,
+    /// As it was when the timer was set.
+    pub(super) actor_visit: Visit,
+    /// The actor whose start-up hook has set it, or null.
+    pub(super) setter: Weak<Actor>,
     pub(super) action: Action,
 }
 
 pub(super) enum Action {
     Destroy,
-    Function(Name),
-    /// Empty while it runs.
-    Closure(Option<Callback>),
+    Function { name: Name, arguments: Vec<WeakValue> },
+    Closure(Closure),
 }
 
-type Callback = Box<dyn FnMut(&mut Objects) + Send + Sync>;
+pub(super) struct Closure {
+    /// Empty while it runs.
+    pub(super) callback: Option<Callback>,
+    pub(super) site: &'static Location<'static>,
+    pub(super) is_expendable: bool,
+}
+
+/// It is given its object, which has a new handle after its level has been out.
+type Callback = Box<dyn FnMut(&mut Objects, Obj) + Send + Sync>;
 
 impl Timer {
     pub(super) fn is_alive(&self, objects: &Objects) -> bool {
@@ -65,26 +110,38 @@ impl Timer {
         self.object.is_valid(objects) && self.actor_visit.is_none_or(has_not_left)
     }
 
-    fn place(&self) -> (u64, u64) {
-        (self.deadline.to_bits(), self.turn)
+    pub(super) fn is_expendable(&self) -> bool {
+        matches!(self.action, Action::Closure(Closure { is_expendable: true, .. }))
+    }
+
+    fn place(&self, key: Key) -> (u64, u64, Key) {
+        (self.deadline.to_bits(), self.turn, key)
     }
 }
 
 impl Timers {
     pub(super) fn next_number(&mut self, object: Obj) -> u64 {
-        let last = self.numbers.entry(object).or_insert(LIFE_SPAN);
-        *last += 1;
-        *last
+        let owner = self.owners.entry(object).or_default();
+        owner.last_number += 1;
+        owner.last_number
     }
 
-    /// Queues a timer after all others with its deadline, in place of any with its number.
-    pub(super) fn insert(&mut self, number: u64, mut timer: Timer) {
-        let key = (timer.object.downgrade(), number);
-        timer.turn = self.next_turn;
-        self.next_turn += 1;
-        self.queue.insert(timer.place(), key);
+    /// Queues a timer in place of any with its number.
+    pub(super) fn insert(&mut self, number: u64, timer: Timer) {
+        let (object, key) = (timer.object, (timer.object.downgrade(), number));
+        let place = timer.place(key);
+        self.next_turn = self.next_turn.max(timer.turn + 1);
         if let Some(replaced) = self.all.insert(key, timer) {
-            self.queue.remove(&replaced.place());
+            self.queue.remove(&replaced.place(key));
+        }
+        self.queue.insert(place);
+        if number != LIFE_SPAN {
+            let numbers = &mut self.owners.entry(object).or_default().numbers;
+            if numbers.len() == numbers.capacity() {
+                numbers.retain(|&mut number| self.all.contains_key(&(key.0, number)));
+                numbers.reserve(numbers.len());
+            }
+            numbers.push(number);
         }
     }
 
@@ -94,26 +151,62 @@ impl Timers {
 
     pub(super) fn remove(&mut self, key: Key) -> Option<Timer> {
         let removed = self.all.swap_remove(&key)?;
-        self.queue.remove(&removed.place());
+        self.queue.remove(&removed.place(key));
         Some(removed)
+    }
+
+    /// Forgets the object, and gives the timers that it had.
+    pub(super) fn remove_all_of(&mut self, object: Obj) -> Vec<Timer> {
+        let numbers = self.owners.swap_remove(&object).unwrap_or_default().numbers;
+        let numbers = numbers.into_iter().chain([LIFE_SPAN]);
+        numbers.filter_map(|number| self.remove((object.downgrade(), number))).collect()
+    }
+
+    /// The object's running timers with their numbers. One may come twice.
+    pub(super) fn running<'a>(
+        &'a self,
+        objects: &'a Objects,
+        object: Obj,
+    ) -> impl Iterator<Item = (u64, &'a Timer)> {
+        let numbers = self.owners.get(&object).into_iter().flat_map(|owner| &owner.numbers);
+        std::iter::once(&LIFE_SPAN).chain(numbers).filter_map(move |&number| {
+            let timer = self.all.get(&(object.downgrade(), number))?;
+            timer.is_alive(objects).then_some((number, timer))
+        })
+    }
+
+    /// Each object that has or has had a timer, once. Some may be gone.
+    pub(super) fn objects(&self) -> impl Iterator<Item = Obj> {
+        let mortal = self.all.iter().filter(|(key, _)| key.1 == LIFE_SPAN);
+        let mortal = mortal.map(|(_, timer)| timer.object);
+        self.owners.keys().copied().chain(mortal.filter(|object| !self.owners.contains_key(object)))
+    }
+
+    /// Whether the object is among `objects`.
+    pub(super) fn knows(&self, object: Obj) -> bool {
+        self.owners.contains_key(&object) || self.all.contains_key(&(object.downgrade(), LIFE_SPAN))
+    }
+
+    pub(super) fn is_unused(&self) -> bool {
+        self.size() == 0
     }
 
     /// Takes the earliest timer that is due off the queue. A repeating one is queued again.
     fn pop_due(&mut self) -> Option<Key> {
-        let first = self.queue.first_entry();
-        let key = first.filter(|entry| f64::from_bits(entry.key().0) <= self.horizon)?.remove();
+        self.queue.first().filter(|place| f64::from_bits(place.0) <= self.horizon)?;
+        let (.., key) = self.queue.pop_first()?;
         let timer = self.all.get_mut(&key)?;
         if timer.repeats {
             let period = f64::from(timer.seconds);
             let earliest = self.horizon - period * (MOST_REPEATS_IN_A_FRAME - 2.0);
             timer.deadline = (timer.deadline + period).max(earliest).max(timer.deadline.next_up());
-            self.queue.insert(timer.place(), key);
+            self.queue.insert(timer.place(key));
         }
         Some(key)
     }
 
     fn size(&self) -> usize {
-        self.all.len() + self.numbers.len()
+        self.all.len() + self.owners.len()
     }
 }
 
@@ -127,7 +220,12 @@ pub(super) fn sweep(objects: &mut Objects, world: Obj<World>) {
     let ended: Vec<_> = ended.map(|(&key, _)| key).collect();
     // Dropping a closure runs user code, so that waits until the timers are back.
     let _ended: Vec<_> = ended.into_iter().filter_map(|key| timers.remove(key)).collect();
-    timers.numbers.retain(|object, _| object.is_valid(objects));
+    timers.owners.retain(|object, _| object.is_valid(objects));
+    let _unused: Vec<_> =
+        timers.expected.extract_if(.., |object, _| !object.is_valid(objects)).collect();
+    for owner in timers.owners.values_mut() {
+        owner.origins.retain(|origin| origin.setter.upgrade(objects).is_some());
+    }
     timers.next_sweep = 2 * timers.size() + 64;
     if let Some(state) = world_state_mut(objects, world) {
         state.timers = timers;
@@ -154,8 +252,12 @@ impl HookRunner<'_> {
         let object = timer.object;
         let action = match &mut timer.action {
             Action::Destroy => Action::Destroy,
-            Action::Function(name) => Action::Function(*name),
-            Action::Closure(callback) => Action::Closure(callback.take()),
+            Action::Function { name, arguments } => {
+                Action::Function { name: *name, arguments: arguments.clone() }
+            }
+            Action::Closure(closure) => {
+                Action::Closure(Closure { callback: closure.callback.take(), ..*closure })
+            }
         };
         if !timer.repeats || !is_alive {
             timers.remove(key);
@@ -165,18 +267,21 @@ impl HookRunner<'_> {
                 self.trace_step(object, "life span ends");
                 self.destroy(object);
             }
-            Action::Function(name) => {
+            Action::Function { name, arguments } => {
                 self.trace_step(object, "timer");
-                let called =
-                    self.call(|objects| objects.call_function(object, &name.to_string(), &[]))?;
+                let arguments = super::to_values(self.objects, &arguments);
+                let called = self
+                    .call(|objects| objects.call_function(object, &name.to_string(), &arguments))?;
                 called.inspect_err(|error| HookRunner::warn("a timer", error)).ok();
             }
-            Action::Closure(callback) => {
-                let mut callback = callback?;
+            Action::Closure(closure) => {
+                let mut callback = closure.callback?;
                 self.trace_step(object, "timer");
-                self.call(&mut callback);
+                self.call(|objects| callback(objects, object));
                 let timers = &mut world_state_mut(self.objects, world)?.timers;
-                timers.all.get_mut(&key)?.action = Action::Closure(Some(callback));
+                if let Action::Closure(closure) = &mut timers.all.get_mut(&key)?.action {
+                    closure.callback.get_or_insert(callback);
+                }
             }
         }
         Some(())

@@ -1,4 +1,4 @@
-//! Saving, checking and restoring a world's timers.
+//! Timers as save games of format 1 hold them, by their objects' paths.
 
 use std::collections::BTreeMap;
 
@@ -6,8 +6,9 @@ use indexmap::{IndexMap, IndexSet};
 use uclass_core::extend::{did_you_mean, retype};
 use uclass_core::{Class, Name, Obj, Objects, Property};
 
+use super::TimerHandle;
 use super::queue::{Action, LIFE_SPAN, Timer, Timers};
-use super::{TimerHandle, has_timer_function};
+use super::saved::{ObjectTimers, Progress, SavedAction, SavedTimer, SavedTimers, Site};
 use crate::World;
 use crate::handles::{enclosing, path_of};
 use crate::lifecycle::{actor_state, actor_state_mut};
@@ -17,30 +18,66 @@ use crate::world::{world_state, world_state_mut};
 const REMEDY: &str = "make it a `#[ufunction]`, and use `set_function_timer`";
 
 #[derive(Property, Clone, Debug, Default, PartialEq)]
-pub(crate) struct SavedTimers {
+pub(crate) struct PathTimers {
     horizon: f64,
     /// In the order in which they were set.
-    running: Vec<SavedTimer>,
+    running: Vec<PathTimer>,
     last_numbers: BTreeMap<String, u64>,
 }
 
 #[derive(Property, Clone, Debug, Default, PartialEq)]
-struct SavedTimer {
+struct PathTimer {
     object: String,
     number: u64,
     deadline: f64,
     seconds: f32,
     repeats: bool,
-    action: SavedAction,
+    action: PathAction,
 }
 
 #[derive(Property, Clone, Debug, Default, PartialEq)]
-enum SavedAction {
+enum PathAction {
     /// Only its times are known. They go to the same timer if a hook sets that again.
     #[default]
     Closure,
     Destroy,
     Function(String),
+}
+
+impl PathTimers {
+    /// `find` gives the object at a path, or null. `time` is the saved world's.
+    pub(crate) fn to_saved(&self, find: &dyn Fn(&str) -> Obj, time: f64) -> SavedTimers {
+        let mut by_path = BTreeMap::<&str, ObjectTimers>::new();
+        for (path, &last_number) in &self.last_numbers {
+            by_path.entry(path).or_default().last_number = last_number;
+        }
+        for (turn, timer) in (0..).zip(&self.running) {
+            let &PathTimer { number, deadline, seconds, repeats, .. } = timer;
+            let action = match &timer.action {
+                PathAction::Closure => {
+                    SavedAction::Closure { site: Site::default(), expendable: false }
+                }
+                PathAction::Destroy => SavedAction::Destroy,
+                PathAction::Function(name) => {
+                    SavedAction::Function { name: Name::new(name), arguments: Vec::new() }
+                }
+            };
+            let progress = Progress::Running { deadline, turn };
+            let saved =
+                SavedTimer { number, action, seconds, repeats, progress, ..SavedTimer::default() };
+            by_path.entry(&timer.object).or_default().timers.push(saved);
+        }
+        let objects = by_path.into_iter().map(|(path, mut saved)| {
+            saved.timers.sort_by_key(|timer| timer.number);
+            ObjectTimers { object: find(path).downgrade(), ..saved }
+        });
+        let next_turn = self.running.len() as u64;
+        SavedTimers { time, horizon: self.horizon, next_turn, objects: objects.collect() }
+    }
+}
+
+fn has_timer_function(class: &uclass_core::ClassInfo, name: &str) -> bool {
+    class.function(name).is_some_and(|function| function.parameters().is_empty())
 }
 
 fn in_order(timers: &Timers) -> Vec<(u64, &Timer)> {
@@ -49,15 +86,15 @@ fn in_order(timers: &Timers) -> Vec<(u64, &Timer)> {
     all
 }
 
-impl SavedTimers {
+impl PathTimers {
     pub(crate) fn take(
         objects: &Objects,
         world: Obj<World>,
         path: PathOf<'_>,
         warnings: &mut Vec<String>,
-    ) -> SavedTimers {
+    ) -> PathTimers {
         let Some(timers) = world_state(objects, world).map(|state| &state.timers) else {
-            return SavedTimers::default();
+            return PathTimers::default();
         };
         let mut running = Vec::new();
         for (number, timer) in
@@ -76,22 +113,25 @@ impl SavedTimers {
                 continue;
             };
             let action = match timer.action {
-                Action::Destroy => SavedAction::Destroy,
-                Action::Function(function) => SavedAction::Function(function.to_string()),
+                Action::Destroy => PathAction::Destroy,
+                Action::Function { name: function, .. } => {
+                    PathAction::Function(function.to_string())
+                }
                 Action::Closure(_) => {
                     warnings.push(format!(
                         "a timer of `{}` calls a closure, which cannot be saved; {REMEDY}",
                         name()
                     ));
-                    SavedAction::Closure
+                    PathAction::Closure
                 }
             };
-            running.push(SavedTimer { object, number, deadline, seconds, repeats, action });
+            running.push(PathTimer { object, number, deadline, seconds, repeats, action });
         }
-        let numbers = timers.numbers.iter();
-        let last_numbers =
-            numbers.filter_map(|(&object, &last)| Some((path(object)?, last))).collect();
-        SavedTimers { horizon: timers.horizon, running, last_numbers }
+        let numbers = timers.owners.iter();
+        let last_numbers = numbers
+            .filter_map(|(&object, owner)| Some((path(object)?, owner.last_number)))
+            .collect();
+        PathTimers { horizon: timers.horizon, running, last_numbers }
     }
 
     /// Adds what `old` says of placeholders. Their timers have stood still for `elapsed` seconds.
@@ -105,10 +145,10 @@ impl SavedTimers {
             self.running.iter().map(|timer| (timer.object.clone(), timer.number)).collect();
         for timer in &old.running {
             let Some(object) = carry.placeholder(&timer.object) else { continue };
-            let has_run = timer.action == SavedAction::Destroy && carry.is_actor(&timer.object);
+            let has_run = timer.action == PathAction::Destroy && carry.is_actor(&timer.object);
             if !has_run && !own.contains(&(object.clone(), timer.number)) {
                 let deadline = timer.deadline + elapsed;
-                self.running.push(SavedTimer { object, deadline, ..timer.clone() });
+                self.running.push(PathTimer { object, deadline, ..timer.clone() });
             }
         }
     }
@@ -120,10 +160,10 @@ impl SavedTimers {
                 findings.errors.push(format!("`{object}` cannot have had {last} timers"));
             }
         }
-        for SavedTimer { object, number, deadline, seconds, repeats, action } in &self.running {
+        for PathTimer { object, number, deadline, seconds, repeats, action } in &self.running {
             findings.check_time(format_args!("the deadline of a timer of `{object}`"), *deadline);
             findings.check_time(format_args!("the delay of a timer of `{object}`"), *seconds);
-            let is_life_span = *action == SavedAction::Destroy;
+            let is_life_span = *action == PathAction::Destroy;
             let fault = if *repeats && (*seconds == 0.0 || is_life_span) {
                 "cannot repeat"
             } else if is_life_span != (*number == LIFE_SPAN) {
@@ -146,8 +186,8 @@ impl SavedTimers {
         class_at: &dyn Fn(&str) -> Option<Class>,
         findings: &mut Findings,
     ) {
-        for SavedTimer { object, action, .. } in &self.running {
-            if let (SavedAction::Function(function), Some(class)) = (action, class_at(object))
+        for PathTimer { object, action, .. } in &self.running {
+            if let (PathAction::Function(function), Some(class)) = (action, class_at(object))
                 && let Some(class) = objects.class_info(class)
                 && !has_timer_function(class, function)
             {
@@ -181,10 +221,10 @@ impl SavedTimers {
 
         let mut timers = Timers::default();
         // A negative zero would sort last.
-        (timers.horizon, timers.numbers) = (self.horizon.abs(), fresh.numbers);
+        (timers.horizon, timers.owners) = (self.horizon.abs(), fresh.owners);
         for (path, &last) in &self.last_numbers {
             if let Some(object) = restored.find(path) {
-                let own = timers.numbers.entry(object).or_default();
+                let own = &mut timers.owners.entry(object).or_default().last_number;
                 *own = last.max(*own);
             }
         }
@@ -192,14 +232,14 @@ impl SavedTimers {
             let Some(object) = restored.find(&saved.object) else { continue };
             let existing = unclaimed.get_mut(&(object.downgrade(), saved.number));
             if let Some(timer) = saved.revive(objects, object, existing, warnings) {
-                timers.insert(saved.number, timer);
+                timers.insert(saved.number, Timer { turn: timers.next_turn, ..timer });
             }
         }
         for ((_, number), timer) in unclaimed {
             let Some(timer) = timer else { continue };
             if !restored.contains(timer.object) {
                 let deadline = (timer.deadline + jump).max(timers.horizon.next_up());
-                timers.insert(number, Timer { deadline, ..timer });
+                timers.insert(number, Timer { deadline, turn: timers.next_turn, ..timer });
             } else if matches!(timer.action, Action::Closure(_)) {
                 warnings.push(format!(
                     "a timer of `{}` that calls a closure is cancelled, since it was not running in \
@@ -222,7 +262,7 @@ impl SavedTimers {
     }
 }
 
-impl SavedTimer {
+impl PathTimer {
     /// `existing` is the timer that has this one's number in the world as it was before.
     fn revive(
         &self,
@@ -231,14 +271,14 @@ impl SavedTimer {
         existing: Option<&mut Option<Timer>>,
         warnings: &mut Vec<String>,
     ) -> Option<Timer> {
-        let &SavedTimer { deadline, seconds, repeats, .. } = self;
+        let &PathTimer { deadline, seconds, repeats, .. } = self;
         let action = match &self.action {
-            SavedAction::Destroy => Action::Destroy,
-            SavedAction::Function(function) => {
+            PathAction::Destroy => Action::Destroy,
+            PathAction::Function(function) => {
                 has_timer_function(objects.class_info_of(object)?, function).then_some(())?;
-                Action::Function(Name::new(function))
+                Action::Function { name: Name::new(function), arguments: Vec::new() }
             }
-            SavedAction::Closure => {
+            PathAction::Closure => {
                 let is_same = |timer: &mut Timer| {
                     matches!(timer.action, Action::Closure(_))
                         && (timer.seconds, timer.repeats) == (seconds, repeats)
@@ -263,6 +303,7 @@ impl SavedTimer {
             turn: 0,
             object,
             actor_visit,
+            setter: Default::default(),
             action,
         })
     }

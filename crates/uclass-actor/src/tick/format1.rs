@@ -1,5 +1,4 @@
-//! Saving and restoring what ticks when. The order depends on when each object began play, so it
-//! cannot be worked out again and is saved too.
+//! What ticks when, as save games of format 1 hold it, by the objects' paths.
 
 use std::collections::BTreeMap;
 
@@ -7,6 +6,7 @@ use indexmap::{IndexMap, IndexSet};
 use uclass_core::extend::retype;
 use uclass_core::{Obj, Objects, Property};
 
+use super::saved_ticking::{Prerequisite, SavedTicker, SavedTicking};
 use super::{TickSettings, order, schedule};
 use crate::World;
 use crate::lifecycle::{record_of, record_of_mut, require_cleanup};
@@ -14,7 +14,7 @@ use crate::snapshot::{CarryOver, Findings, PathOf, Restored, actors_and_componen
 use crate::world::world_state;
 
 #[derive(Property, Clone, Debug, Default, PartialEq)]
-pub(crate) struct SavedTicking {
+pub(crate) struct PathTicking {
     /// The native classes that have ticked, in their turns.
     classes: Vec<String>,
     order: Vec<String>,
@@ -26,9 +26,32 @@ pub(crate) struct SavedTicking {
     followers: BTreeMap<String, Vec<String>>,
 }
 
-impl SavedTicking {
-    pub(crate) fn take(objects: &Objects, world: Obj<World>, path: PathOf<'_>) -> SavedTicking {
-        let mut saved = SavedTicking::default();
+impl PathTicking {
+    /// `find` gives the object at a path, or null.
+    pub(crate) fn to_saved(&self, find: &dyn Fn(&str) -> Obj) -> SavedTicking {
+        let weak = |path: &String| find(path).downgrade();
+        let paths: IndexSet<_> = self.waited.keys().chain(self.settings.keys()).collect();
+        let tickers = paths.into_iter().map(|path| SavedTicker {
+            object: weak(path),
+            waited: self.waited.get(path).copied().unwrap_or_default(),
+            settings: self.settings.get(path).copied(),
+        });
+        let prerequisites = self.followers.iter().flat_map(|(earlier, later)| {
+            later.iter().map(|later| Prerequisite { later: weak(later), earlier: weak(earlier) })
+        });
+        SavedTicking {
+            classes: self.classes.clone(),
+            runs: self.order.iter().map(weak).collect(),
+            tickers: tickers.collect(),
+            prerequisites: prerequisites.collect(),
+            waiting: Vec::new(),
+        }
+    }
+}
+
+impl PathTicking {
+    pub(crate) fn take(objects: &Objects, world: Obj<World>, path: PathOf<'_>) -> PathTicking {
+        let mut saved = PathTicking::default();
         let Some(schedule) = world_state(objects, world).map(|state| &state.schedule) else {
             return saved;
         };
