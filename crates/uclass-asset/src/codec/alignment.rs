@@ -5,10 +5,14 @@
 use std::collections::BTreeMap;
 
 use uclass_core::Kind;
-use uclass_core::extend::OwnedValue;
+use uclass_core::extend::{Freeform, OwnedValue, Scalar, UnknownPart, ViewMut};
 
+use super::decode::Decoded;
+use super::merge::{origins, without_gaps};
+use super::untyped::freeform_value;
 use super::{Decoder, Form, Layout, Table};
-use crate::{Data, Reference, Values};
+use crate::document::Key;
+use crate::{Data, Reference, Severity, Values};
 
 /// One value as a file has it, and as it was loaded. Each list in the two is equally long.
 pub(crate) struct Aligned {
@@ -23,7 +27,51 @@ pub(super) fn gap() -> Data {
     Data::Ref(Reference::in_file("", ""))
 }
 
+/// A loaded table that is a map has a `gap` under this key, which no member of a struct can have.
+pub(super) const MAP_MARK: &str = "\0map";
+
 impl Aligned {
+    /// For a value without a type to go by. `known` is `written` with a `gap` for each unknown part.
+    fn freeform(written: Data, known: Data, loaded: Data) -> Aligned {
+        match (written, known, loaded) {
+            (Data::List(written), Data::List(known), Data::List(loaded)) => {
+                // A set comes back sorted.
+                let read = Vec::from_iter((0..known.len()).filter(|&at| known[at] != gap()));
+                let given = Vec::from_iter(read.iter().map(|&at| without_gaps(&known[at])));
+                let pairs = origins(&given, &loaded).into_iter().zip(loaded);
+                let mut results: BTreeMap<_, _> =
+                    pairs.filter_map(|(origin, item)| Some((read[origin?], item))).collect();
+                Aligned::list(written.into_iter().zip(known).enumerate().filter_map(
+                    |(at, (item, known))| {
+                        let result = results.remove(&at).or_else(|| (known == gap()).then(gap))?;
+                        Some(Aligned::freeform(item, known, result))
+                    },
+                ))
+            }
+            (Data::Table(written), Data::Table(known), Data::Table(mut loaded)) => {
+                let mut added = Vec::from_iter(
+                    loaded.keys().filter(|name| !written.contains_key(*name)).cloned(),
+                );
+                let mut parts = Vec::new();
+                for ((name, member), known) in written.into_iter().zip(known.into_values()) {
+                    // What holds an unknown part and does not come back was given under an alias.
+                    let is_like = |other: &String| loaded[other].sort().1 == member.sort().1;
+                    let name = match loaded.contains_key(&name) || known == gap() || known == member
+                    {
+                        true => name,
+                        false => added.iter().position(is_like).map_or(name, |at| added.remove(at)),
+                    };
+                    let result = loaded.remove(&name).or_else(|| (known == gap()).then(gap));
+                    parts.extend(
+                        result.map(|result| (name, Aligned::freeform(member, known, result))),
+                    );
+                }
+                Aligned::table(parts, loaded)
+            }
+            (written, _, loaded) => Aligned { written, loaded },
+        }
+    }
+
     fn list(parts: impl Iterator<Item = Aligned>) -> Aligned {
         let (written, loaded) = parts.map(|part| (part.written, part.loaded)).unzip();
         Aligned { written: Data::List(written), loaded: Data::List(loaded) }
@@ -42,6 +90,71 @@ impl Aligned {
 
 pub(super) fn by_position(items: Vec<Data>) -> Values {
     items.into_iter().enumerate().map(|(at, item)| (at.to_string(), item)).collect()
+}
+
+/// The data with a `gap` in place of each of the parts, and the way to each.
+fn with_gaps(mut data: Data, parts: &[UnknownPart]) -> (Data, Vec<Vec<Key>>) {
+    fn cut(data: &mut Data, parts: &[UnknownPart], way: &mut Vec<Key>, ways: &mut Vec<Vec<Key>>) {
+        let is_whole = parts.iter().any(|part| part.route.len() == way.len());
+        let mut inner: Vec<(Key, &mut Data)> = match data {
+            Data::List(items) if !is_whole => (0..).map(Key::Index).zip(items).collect(),
+            Data::Table(members) if !is_whole => {
+                members.iter_mut().map(|(name, member)| (Key::Name(name.clone()), member)).collect()
+            }
+            _ => {
+                *data = gap();
+                return ways.extend(parts.iter().map(|_| way.clone()));
+            }
+        };
+        let depth = way.len();
+        for group in parts.chunk_by(|a, b| a.route[depth] == b.route[depth]) {
+            let Some((key, part)) = inner.get_mut(group[0].route[depth]) else {
+                ways.extend(group.iter().map(|_| way.clone()));
+                continue;
+            };
+            way.push(key.clone());
+            cut(part, group, way, ways);
+            way.pop();
+        }
+    }
+    let mut ways = Vec::new();
+    if !parts.is_empty() {
+        cut(&mut data, parts, &mut Vec::new(), &mut ways);
+    }
+    (data, ways)
+}
+
+impl Decoder<'_> {
+    /// Reads a value that no type describes, without the parts that its adapter does not know.
+    #[cold]
+    pub(super) fn freeform(
+        &mut self,
+        data: &Data,
+        target: ViewMut<'_>,
+        layout: &Layout,
+    ) -> Decoded {
+        let (ty, whole) = (layout.ty, Freeform::new(freeform_value(data)));
+        let misfit = match OwnedValue::build(ty, |new| new.set(Scalar::Freeform(&whole))) {
+            Ok(mut value) => {
+                target.swap(&mut value);
+                return Ok(());
+            }
+            Err(misfit) => misfit,
+        };
+        let parts = ty.unknown_parts(&whole);
+        let (known, ways) = with_gaps(data.clone(), &parts);
+        if parts.is_empty() {
+            return Err(misfit.into());
+        } else if known == gap() {
+            return self.refuse(Severity::Warning, parts[0].reason.clone());
+        }
+        for (part, way) in parts.into_iter().zip(ways) {
+            self.note(Severity::Warning, part.reason);
+            self.notes.last_mut().expect("it was just noted").keys = way;
+        }
+        let rest = Freeform::new(freeform_value(&without_gaps(&known)));
+        Ok(target.set(Scalar::Freeform(&rest))?)
+    }
 }
 
 /// These read parts of the value again, so the decoder's notes are of no use afterwards.
@@ -73,6 +186,10 @@ impl Decoder<'_> {
             }
             (Kind::Map(..), written, loaded) => {
                 self.align_map(inner, written, matches!(loaded, Data::Table(_)))
+            }
+            (Kind::Freeform, written, loaded) => {
+                let parts = layout.ty.unknown_parts(&Freeform::new(freeform_value(&written)));
+                Aligned::freeform(written.clone(), with_gaps(written, &parts).0, loaded)
             }
             (Kind::Struct(_), written, loaded) => {
                 self.align_members(layout, layout.table(0), written, loaded)
@@ -118,7 +235,7 @@ impl Decoder<'_> {
         if is_table {
             let named = entries
                 .map(|[key, value]| (key.written.as_str().unwrap_or_default().into(), value));
-            return Aligned::table(named, Values::new());
+            return Aligned::table(named, [(MAP_MARK.into(), gap())].into());
         }
         Aligned::list(entries.map(|entry| {
             let is_left_out = entry.iter().any(|half| half.loaded == gap());

@@ -3,12 +3,12 @@
 //! Each method takes a value's tag, and a cursor that is just past that. The two come apart because the
 //! elements of a list of floats have no tags of their own.
 
-use uclass_core::extend::{FieldsMut, Freeform, Misfit, OwnedValue, Scalar, ViewMut, did_you_mean};
+use uclass_core::extend::{FieldsMut, Misfit, OwnedValue, Scalar, ViewMut, did_you_mean};
 use uclass_core::{Class, Kind, Obj, TypeInfo, Value, VariantInfo};
 
 use super::alignment::key_data;
 use super::numbers::without_payload;
-use super::{Form, Layout, Lookup, NameLookup, Table, untyped};
+use super::{Form, Layout, Lookup, NameLookup, Table};
 use crate::binary::{Cursor, tag};
 use crate::document::{Key, Keys, shortest};
 use crate::limits::{MAX_VALUE_DEPTH, too_deep_value};
@@ -211,10 +211,7 @@ impl<'a> Decoder<'a> {
     #[cold]
     fn other(&mut self, data: &Data, target: ViewMut<'_>, layout: &Layout) -> Decoded {
         match layout.kind {
-            Kind::Freeform => {
-                let freeform = Freeform::new(untyped::freeform_value(data));
-                Ok(target.set(Scalar::Freeform(&freeform))?)
-            }
+            Kind::Freeform => self.freeform(data, target, layout),
             _ => self.expected(&wanted(layout), data),
         }
     }

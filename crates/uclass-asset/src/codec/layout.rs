@@ -79,7 +79,8 @@ impl Layout {
 
     #[inline]
     pub(super) fn has_parts(&self) -> bool {
-        !self.inner().is_empty() || matches!(self.kind, Kind::Struct(_) | Kind::Enum(_))
+        !self.inner().is_empty()
+            || matches!(self.kind, Kind::Struct(_) | Kind::Enum(_) | Kind::Freeform)
     }
 
     /// Whether the type's `Ord` gives the order in which a file lists such keys.

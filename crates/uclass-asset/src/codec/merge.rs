@@ -5,8 +5,8 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
-use super::alignment::{by_position, gap};
-use crate::Data;
+use super::alignment::{MAP_MARK, by_position, gap};
+use crate::{Data, Values};
 
 /// What to write for a value that is `current` now, given how it was aligned at its load.
 pub(crate) fn merge(written: &Data, loaded: &Data, current: Data) -> Data {
@@ -24,9 +24,11 @@ pub(crate) fn merge(written: &Data, loaded: &Data, current: Data) -> Data {
             merge(written, loaded, Data::Table(by_position(current)))
         }
         (Data::Table(written), Data::Table(loaded), Data::Table(mut current)) => {
+            let renamed = renamed_keys(loaded, &current);
             for (name, (written, loaded)) in
                 written.iter().filter_map(|(name, w)| Some((name, (w, loaded.get(name)?))))
             {
+                let name = renamed.get(name).unwrap_or(name);
                 let merged = match current.remove(name) {
                     Some(current) => Some(merge(written, loaded, current)),
                     None => (*loaded == gap()).then(|| written.clone()),
@@ -37,6 +39,26 @@ pub(crate) fn merge(written: &Data, loaded: &Data, current: Data) -> Data {
         }
         (_, _, current) => current,
     }
+}
+
+/// If the table is a map: the present key of each loaded entry that has most likely got another. That is
+/// a new key with an equal value, or else with the value that shares the most that no other has.
+fn renamed_keys<'a>(loaded: &'a Values, current: &Values) -> BTreeMap<&'a String, String> {
+    let added = Vec::from_iter(current.iter().filter(|(key, _)| !loaded.contains_key(*key)));
+    if added.is_empty() || !loaded.contains_key(MAP_MARK) {
+        return BTreeMap::new();
+    }
+    let known = loaded.iter().filter(|(_, value)| **value != gap());
+    let (keys, values): (Vec<_>, Vec<_>) =
+        known.map(|(key, value)| (key, without_gaps(value))).unzip();
+    let gone = (0..keys.len()).filter(|&old| !current.contains_key(keys[old]));
+    let mut origins = vec![None; added.len()];
+    match_by_content(&values, gone, |at| added[at].1, &mut origins);
+    origins
+        .into_iter()
+        .zip(added)
+        .filter_map(|(old, (key, _))| Some((keys[old?], key.clone())))
+        .collect()
 }
 
 /// An element that was left out stays behind the one that it came after, or the nearest before that.
@@ -64,7 +86,7 @@ fn merge_list(written: &[Data], loaded: &[Data], current: Vec<Data>) -> Vec<Data
     merged
 }
 
-fn without_gaps(data: &Data) -> Data {
+pub(super) fn without_gaps(data: &Data) -> Data {
     match data {
         Data::List(items) => {
             Data::List(items.iter().filter(|item| **item != gap()).map(without_gaps).collect())
@@ -80,24 +102,12 @@ fn without_gaps(data: &Data) -> Data {
 /// For each present element, the loaded one that it most likely is. Elements have no identity, so that
 /// is an equal one, in the same place if possible, or else the one with which it shares the most values
 /// that no other has, or else the one in its place.
-fn origins(loaded: &[Data], current: &[Data]) -> Vec<Option<usize>> {
+pub(super) fn origins(loaded: &[Data], current: &[Data]) -> Vec<Option<usize>> {
     let in_place = |at: usize| loaded.get(at).is_some_and(|old| current.get(at) == Some(old));
     let mut origins = Vec::from_iter((0..current.len()).map(|at| in_place(at).then_some(at)));
-    let mut unmatched = BTreeMap::<&Data, VecDeque<usize>>::new();
-    for at in (0..loaded.len()).filter(|&at| !in_place(at)) {
-        unmatched.entry(&loaded[at]).or_default().push_back(at);
-    }
-    for (origin, element) in origins.iter_mut().zip(current).filter(|(origin, _)| origin.is_none())
-    {
-        *origin = unmatched.get_mut(element).and_then(VecDeque::pop_front);
-    }
-    let mut left = BTreeSet::from_iter(unmatched.into_values().flatten());
+    let moved = (0..loaded.len()).filter(|&at| !in_place(at));
+    let mut left = match_by_content(loaded, moved, |at| &current[at], &mut origins);
     let changed = Vec::from_iter((0..current.len()).filter(|&at| origins[at].is_none()));
-    for (_, at, old) in rank_by_traits(loaded, changed.iter().map(|&at| (at, &current[at]))) {
-        if origins[at].is_none() && left.remove(&old) {
-            origins[at] = Some(old);
-        }
-    }
     let forwards = changed.iter().map(|&at| (at, -1));
     for (at, step) in forwards.chain(changed.iter().rev().map(|&at| (at, 1))) {
         let neighbour = at.checked_add_signed(step).and_then(|next| *origins.get(next)?);
@@ -107,6 +117,29 @@ fn origins(loaded: &[Data], current: &[Data]) -> Vec<Option<usize>> {
         }
     }
     origins
+}
+
+/// Gives each `current` element that has no origin yet one of the `free` loaded ones, if that is equal
+/// or shares traits with it. Returns those that are still free.
+fn match_by_content<'a>(
+    loaded: &'a [Data],
+    free: impl Iterator<Item = usize>,
+    current: impl Fn(usize) -> &'a Data,
+    origins: &mut [Option<usize>],
+) -> BTreeSet<usize> {
+    let mut unmatched = BTreeMap::<&Data, VecDeque<usize>>::new();
+    free.for_each(|old| unmatched.entry(&loaded[old]).or_default().push_back(old));
+    for (at, origin) in origins.iter_mut().enumerate().filter(|(_, origin)| origin.is_none()) {
+        *origin = unmatched.get_mut(current(at)).and_then(VecDeque::pop_front);
+    }
+    let mut left = BTreeSet::from_iter(unmatched.into_values().flatten());
+    let changed = (0..origins.len()).filter(|&at| origins[at].is_none());
+    for (_, at, old) in rank_by_traits(loaded, changed.map(|at| (at, current(at)))) {
+        if origins[at].is_none() && left.remove(&old) {
+            origins[at] = Some(old);
+        }
+    }
+    left
 }
 
 /// A plain value inside an element, with the name of the member that it lies under.

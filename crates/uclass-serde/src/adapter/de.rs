@@ -3,7 +3,7 @@
 //! It takes what `ser` makes, and also what a person or `set_value` would give: a plain list of pairs
 //! for a map, a table whose keys are numbers, and any sort of [`Value`].
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 
 use serde::de::value::{MapDeserializer, SeqDeserializer};
 use serde::de::{
@@ -14,12 +14,14 @@ use serde::forward_to_deserialize_any;
 use uclass_core::Value;
 use uclass_core::extend::did_you_mean;
 
-use super::{BYTES, Error, INT, MAP, MARKS};
+use super::{Address, BYTES, Error, INT, MAP, MARKS};
 use crate::spelling::{self, SOME};
 
 /// A key that a struct has no field for.
 pub(crate) struct Unknown {
     pub(super) key: String,
+    /// That of its value.
+    pub(super) at: Address,
     pub(super) message: String,
 }
 
@@ -77,12 +79,19 @@ impl<'a> Source<'a> {
         self.part(Given::Value(value), Step::None)
     }
 
+    fn address(self) -> Option<Address> {
+        if let Given::Value(value) = self.given { Some(Address::of(value)) } else { None }
+    }
+
     /// Runs `read`, and adds this step to its error.
     fn located<T>(self, read: impl FnOnce(Self) -> Result<T, Error>) -> Result<T, Error> {
-        read(Source { step: Step::None, ..self }).map_err(|error| match self.step {
-            Step::None => error,
-            Step::Member(name) => error.inside(format_args!(".{name}")),
-            Step::Element(at) => error.inside(format_args!("[{at}]")),
+        read(Source { step: Step::None, ..self }).map_err(|mut error| {
+            error.at = error.at.or(self.address());
+            match self.step {
+                Step::None => error,
+                Step::Member(name) => error.inside(format_args!(".{name}")),
+                Step::Element(at) => error.inside(format_args!("[{at}]")),
+            }
         })
     }
 
@@ -115,7 +124,7 @@ impl<'a> Source<'a> {
     ) -> Result<V::Value, Error> {
         let items =
             items.enumerate().map(|(at, item)| self.part(Given::Value(item), Step::Element(at)));
-        SeqDeserializer::new(items).deserialize_any(visitor)
+        blaming(items, |item| item, |items| SeqDeserializer::new(items).deserialize_any(visitor))
     }
 
     fn entry(self, (key, value): &'a (String, Value)) -> (Self, Self) {
@@ -124,8 +133,12 @@ impl<'a> Source<'a> {
     }
 
     fn table<V: Visitor<'a>>(self, members: &'a Members, visitor: V) -> Result<V::Value, Error> {
-        MapDeserializer::new(members.iter().map(|member| self.entry(member)))
-            .deserialize_any(visitor)
+        let entries = members.iter().map(|member| self.entry(member));
+        blaming(
+            entries,
+            |entry| &entry.1,
+            |entries| MapDeserializer::new(entries).deserialize_any(visitor),
+        )
     }
 
     fn pairs<V: Visitor<'a>>(self, pairs: &'a [Value], visitor: V) -> Result<V::Value, Error> {
@@ -167,10 +180,12 @@ impl<'a> Source<'a> {
         fields: &'static [&'static str],
         visitor: V,
     ) -> Result<V::Value, Error> {
-        let keys = self.members().unwrap_or_default().iter().map(|(key, _)| key);
-        let mut unknown = keys.filter(|key| !fields.contains(&MARKS.unescape(key))).map(|key| {
+        let members = self.members().unwrap_or_default().iter();
+        let unknown = members.filter(|(key, _)| !fields.contains(&MARKS.unescape(key)));
+        let mut unknown = unknown.map(|(key, value)| {
             let hint = did_you_mean(key, fields.iter().copied());
-            Unknown { key: key.clone(), message: format!("`{name}` has no field `{key}`{hint}") }
+            let message = format!("`{name}` has no field `{key}`{hint}");
+            Unknown { key: key.clone(), at: Address::of(value), message }
         });
         let first = unknown.clone().next();
         if let Some(list) = self.unknown {
@@ -179,7 +194,7 @@ impl<'a> Source<'a> {
         self.located(|source| match (source.any(visitor), first) {
             // The misspelt key says more than the field that is missing because of it.
             (Err(error), Some(first))
-                if error.reason().starts_with("missing field") && error.0.path().is_empty() =>
+                if error.reason().starts_with("missing field") && error.inner.path().is_empty() =>
             {
                 Err(Error::custom(format_args!("{error}, and {}", first.message)))
             }
@@ -225,6 +240,42 @@ impl<'a> Source<'a> {
             }
             other => Err(Error::custom(format_args!("a serde type cannot hold {other}"))),
         }
+    }
+}
+
+/// Has `read` go through the parts of a value, and lays its error to the part that it was at. Serde reads
+/// a tagged or untagged enum from a copy, and so fails only once that part's own deserializer is done.
+fn blaming<'a, P, T>(
+    mut parts: impl Iterator<Item = P>,
+    source_of: impl Fn(&P) -> &Source<'a>,
+    read: impl FnOnce(&mut Parts<'_, P>) -> Result<T, Error>,
+) -> Result<T, Error> {
+    let (current, left) = (Cell::new(None), parts.size_hint().0);
+    let mut next = || {
+        let part = parts.next();
+        current.set(part.as_ref().and_then(|part| source_of(part).address()));
+        part
+    };
+    let outcome = read(&mut Parts { next: &mut next, left });
+    outcome.map_err(|error| Error { at: error.at.or(current.get()), ..error })
+}
+
+/// An iterator that knows its length, by which serde takes the memory for a list at once.
+struct Parts<'a, P> {
+    next: &'a mut dyn FnMut() -> Option<P>,
+    left: usize,
+}
+
+impl<P> Iterator for Parts<'_, P> {
+    type Item = P;
+
+    fn next(&mut self) -> Option<P> {
+        self.left = self.left.saturating_sub(1);
+        (self.next)()
+    }
+
+    fn size_hint(&self) -> (usize, Option<usize>) {
+        (self.left, Some(self.left))
     }
 }
 

@@ -7,15 +7,15 @@
 mod de;
 mod ignored;
 mod ser;
+mod unknown;
 
-use std::cell::RefCell;
 use std::fmt::{self, Display};
 use std::marker::PhantomData;
 
 pub(crate) use de::Source;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
-use uclass_core::extend::Freeform;
+use uclass_core::extend::{Freeform, UnknownPart};
 use uclass_core::{Adapter, Value};
 
 use crate::SerdeError;
@@ -62,51 +62,54 @@ impl<T: Serialize + DeserializeOwned + Clone + Send + Sync + 'static> Adapter fo
     }
 
     fn from_proxy(proxy: Freeform) -> Result<T, String> {
-        let (given, unknown) = (proxy.value()?, RefCell::default());
-        let value = T::deserialize(Source::new(given, Some(&unknown)))
-            .map_err(|error| error.to_string())?;
-        let Ok(written) = value.serialize(ser::Sink) else { return Ok(value) };
-        // Serde passes over a key that a struct lacks. That loses data, unless the type writes the key
-        // itself, as for a tag or a field with `skip_deserializing`.
-        let mut unknown = unknown.into_inner().into_iter();
-        if let Some(lost) = unknown.find(|unknown| !has_key(&written, &unknown.key)) {
-            return Err(lost.message);
-        }
-        let rewrite = |given: &Value| {
-            T::deserialize(Source::new(given, None)).ok()?.serialize(ser::Sink).ok()
-        };
-        ignored::check(given, &written, &rewrite).map_err(|error| error.to_string())?;
-        Ok(value)
+        let (value, passed_over) =
+            unknown::read::<T>(proxy.value()?, 1).map_err(|error| error.to_string())?;
+        passed_over.into_iter().next().map_or(Ok(value), |key| Err(key.message))
     }
-}
 
-fn has_key(value: &Value, key: &str) -> bool {
-    match value {
-        Value::List(items) => items.iter().any(|item| has_key(item, key)),
-        Value::Struct(members) => {
-            members.iter().any(|(name, member)| name == key || has_key(member, key))
-        }
-        _ => false,
+    fn unknown_parts(proxy: &Freeform) -> Vec<UnknownPart> {
+        let read = |given: &Value| Ok(unknown::read::<T>(given, usize::MAX)?.1);
+        proxy.value().ok().and_then(|given| unknown::parts(given, &read)).unwrap_or_default()
     }
 }
 
 /// Keeps serde's error traits out of the public type.
 #[derive(Debug)]
-pub(crate) struct Error(SerdeError);
+pub(crate) struct Error {
+    inner: SerdeError,
+    /// The innermost value of a [`Source`] that it concerns.
+    at: Option<Address>,
+    /// The name that is no variant, if that is the fault.
+    variant: Option<String>,
+}
+
+/// Tells one value of a tree from the others, while the tree stays as it is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+struct Address(usize);
+
+impl Address {
+    fn of(value: &Value) -> Address {
+        Address(std::ptr::from_ref(value).addr())
+    }
+}
 
 impl Error {
+    fn new(reason: impl Display) -> Error {
+        Error { inner: SerdeError::new(reason), at: None, variant: None }
+    }
+
     fn inside(self, step: impl Display) -> Error {
-        Error(self.0.inside(step))
+        Error { inner: self.inner.inside(step), ..self }
     }
 
     pub(crate) fn reason(&self) -> &str {
-        self.0.reason()
+        self.inner.reason()
     }
 }
 
 impl Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.0.fmt(f)
+        self.inner.fmt(f)
     }
 }
 
@@ -114,12 +117,17 @@ impl std::error::Error for Error {}
 
 impl serde::ser::Error for Error {
     fn custom<T: Display>(reason: T) -> Error {
-        Error(SerdeError::new(reason))
+        Error::new(reason)
     }
 }
 
 impl serde::de::Error for Error {
     fn custom<T: Display>(reason: T) -> Error {
-        Error(SerdeError::new(reason))
+        Error::new(reason)
+    }
+
+    fn unknown_variant(variant: &str, expected: &'static [&'static str]) -> Error {
+        let wording = serde::de::value::Error::unknown_variant(variant, expected);
+        Error { variant: Some(variant.into()), ..Error::new(wording) }
     }
 }

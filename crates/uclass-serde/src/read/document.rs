@@ -5,7 +5,7 @@ use std::fmt;
 use std::rc::Rc;
 
 use serde::de::{self, DeserializeSeed, Deserializer, MapAccess, Visitor};
-use uclass_core::extend::{Member, Pinning, View};
+use uclass_core::extend::{Member, Pinning, TentativeNames, View};
 use uclass_core::{Obj, Objects, Root, Value};
 
 use super::staging::{Staged, Staging};
@@ -23,6 +23,7 @@ pub(super) struct Document<'a> {
     /// `None` for a patch.
     placement: Option<&'a dyn Placement>,
     made: &'a mut Vec<Root>,
+    names: &'a TentativeNames,
     /// The input is a copy in which the list of objects, if there is one, has been moved to the front.
     is_reordered: bool,
     /// By the index of their class.
@@ -39,12 +40,14 @@ impl<'a> Document<'a> {
         root: Obj,
         placement: Option<&'a dyn Placement>,
         made: &'a mut Vec<Root>,
+        names: &'a TentativeNames,
     ) -> Self {
         let (trail, named) = (Trail::default(), Vec::new());
         Document {
             reader: Reader { objects, root, is_readable: true, depth: 0, trail, named },
             placement,
             made,
+            names,
             is_reordered: false,
             members: HashMap::new(),
             seen: HashSet::new(),
@@ -116,7 +119,8 @@ impl<'a> Document<'a> {
         table: A,
     ) -> Result<(), A::Error> {
         self.reader.objects.transaction("Load template", |objects| {
-            let mut inner = Document::new(objects, Obj::null(), Some(placement), self.made);
+            let mut inner =
+                Document::new(objects, Obj::null(), Some(placement), self.made, self.names);
             inner.reader.is_readable = self.reader.is_readable;
             inner
                 .load(placement, outline, table)
@@ -199,11 +203,8 @@ impl<'a> Document<'a> {
     ) -> Result<(), A::Error> {
         let mut staged = self.stage(object, name).map_err(|reason| self.reader.fail(reason))?;
         let member = &staged.members[staged.position];
-        let read = table.next_value_seed(Target::new(
-            &mut self.reader,
-            staged.value.view_mut(),
-            Some(member),
-        ));
+        let target = Target::new(&mut self.reader, staged.value.view_mut(), Some(member));
+        let read = self.names.during(|| table.next_value_seed(target));
         read.inspect_err(|_| self.reader.trail.leave(format_args!(".{name}")))?;
         staged.named = std::mem::take(&mut self.reader.named);
         self.values.push(staged);

@@ -11,7 +11,7 @@ mod value;
 use std::fmt::Display;
 
 use serde::de::{self, Deserializer};
-use uclass_core::extend::{Misfit, did_you_mean};
+use uclass_core::extend::{Misfit, TentativeNames, did_you_mean};
 use uclass_core::{Error, Obj, Objects, Root};
 
 use self::document::Document;
@@ -26,7 +26,9 @@ pub(crate) fn patch<'de>(
     input: impl Deserializer<'de>,
 ) -> Result<(), SerdeError> {
     objects.try_get(root).map_err(SerdeError::new)?;
-    Document::new(objects, root, None, &mut Vec::new()).read(input).map(drop)
+    let names = TentativeNames::default();
+    let read = Document::new(objects, root, None, &mut Vec::new(), &names).read(input);
+    read.map(drop).inspect_err(|_| names.take_back())
 }
 
 pub(crate) fn load<'de>(
@@ -34,9 +36,9 @@ pub(crate) fn load<'de>(
     placement: &dyn Placement,
     input: impl Deserializer<'de>,
 ) -> Result<Obj, SerdeError> {
-    let mut new = NewTree { objects, made: Vec::new() };
-    let root =
-        Document::new(new.objects, Obj::null(), Some(placement), &mut new.made).read(input)?;
+    let (names, mut new) = (TentativeNames::default(), NewTree { objects, made: Vec::new() });
+    let document = Document::new(new.objects, Obj::null(), Some(placement), &mut new.made, &names);
+    let root = document.read(input).inspect_err(|_| names.take_back())?;
     let _kept_alive = std::mem::take(&mut new.made);
     new.objects.finish_loading(root);
     Ok(root)

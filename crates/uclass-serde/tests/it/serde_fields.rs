@@ -415,3 +415,119 @@ fn an_unknown_key_is_named_in_a_tagged_or_untagged_enum_and_beside_flatten() {
         assert!(error.contains(expected), "{error}");
     }
 }
+
+#[test]
+fn a_serialize_that_fails_fails_get_value() {
+    let (mut objects, _, _, chest) = level();
+    objects[chest].locks = vec![Lock(true)];
+    let error = objects.get_value(chest, "locks").unwrap_err().to_string();
+    assert!(error.contains("it is locked"), "{error}");
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+enum Element {
+    #[default]
+    Fire,
+    Ice,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "kind")]
+enum Effect {
+    Heal { amount: u32 },
+    Hurt { amount: u32, by: Element },
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(untagged)]
+enum Price {
+    Gold(u32),
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+struct Recipe {
+    level: u32,
+    main: Element,
+    elements: Vec<Element>,
+    wards: HashSet<Element>,
+    #[serde(alias = "actions")]
+    effects: Vec<Effect>,
+    prices: Vec<Price>,
+}
+
+#[derive(UClass, Default)]
+struct Potion {
+    #[uproperty(serde)]
+    recipe: Recipe,
+    #[uproperty(serde)]
+    element: Element,
+    #[uproperty(with = AsSerde<Effect>)]
+    effects: Vec<Effect>,
+}
+
+/// Loads a potion with those values, and saves it after `edit`. Gives the saved values, and the number
+/// of the load's warnings.
+fn brewed(values: &str, edit: impl FnOnce(&mut Potion)) -> (uclass_asset::Values, usize) {
+    let (mut objects, files, ..) = level();
+    objects.register::<Potion>().unwrap();
+    let entry = "format = 1\n[objects.Potion]\nclass = 'Potion'\n[objects.Potion.values]";
+    files.insert("shelf.toml", format!("{entry}\n{values}"));
+    let loaded = objects.load_file("shelf.toml").unwrap();
+    let potion = objects.find_subobject::<Potion>(loaded.root(), "Potion").unwrap();
+    edit(&mut objects[potion]);
+    objects.save_file(loaded.root(), "shelf.toml").unwrap();
+    let mut saved = uclass_asset::Document::read(&files, "shelf.toml").unwrap();
+    (saved.root.subobjects.remove(0).values, loaded.warnings().len())
+}
+
+fn spelt(data: &uclass_asset::Data) -> String {
+    data.to_string().replace('"', "'")
+}
+
+#[test]
+fn an_unknown_key_or_variant_in_a_file_costs_only_itself_and_is_saved_again() {
+    let values = "recipe = { level = 1, aroma = 'sweet', main = 'Storm', elements = ['Storm', 'Ice'], \
+        wards = ['Ice', 'Storm', 'Fire'], prices = ['free', 3], actions = [{ kind = 'Curse', turns = 2 }, \
+        { kind = 'Hurt', amount = 4, by = 'Storm' }, { kind = 'Heal', amount = 5, delay = 1 }] }
+        element = 'Storm'
+        effects = [{ kind = 'Curse' }, { kind = 'Heal', amount = 1, delay = 2 }]";
+    let (untouched, warnings) = brewed(values, |potion| {
+        let expected = Recipe {
+            level: 1,
+            main: Element::Fire,
+            elements: vec![Element::Ice],
+            wards: [Element::Fire, Element::Ice].into(),
+            effects: vec![Effect::Heal { amount: 5 }],
+            prices: vec![Price::Gold(3)],
+        };
+        assert_eq!(potion.recipe, expected);
+        assert_eq!(potion.effects, [Effect::Heal { amount: 1 }]);
+    });
+    assert_eq!((spelt(&untouched["recipe"]).matches("Storm").count(), warnings), (4, 11));
+
+    let (edited, _) = brewed(values, |potion| {
+        potion.recipe.level = 2;
+        potion.recipe.elements.push(Element::Fire);
+        potion.recipe.wards.remove(&Element::Fire);
+        potion.recipe.effects[0] = Effect::Heal { amount: 6 };
+        potion.effects[0] = Effect::Heal { amount: 7 };
+    });
+    let recipe = "{ aroma = 'sweet', effects = [{ kind = 'Curse', turns = 2 }, \
+        { amount = 4, by = 'Storm', kind = 'Hurt' }, { amount = 6, delay = 1, kind = 'Heal' }], \
+        elements = ['Storm', 'Ice', 'Fire'], level = 2, main = 'Storm', prices = ['free', 3], \
+        wards = ['Ice', 'Storm'] }";
+    let effects = "[{ kind = 'Curse' }, { amount = 7, delay = 2, kind = 'Heal' }]";
+    assert_eq!(Vec::from_iter(edited.values().map(spelt)), [effects, "'Storm'", recipe]);
+}
+
+#[test]
+fn a_long_list_loads_whatever_the_number_of_its_unknown_parts() {
+    let pair = "{ kind = 'Curse' }, { kind = 'Heal', amount = 1, delay = 2 }, ";
+    let (saved, _) = brewed(&format!("recipe.effects = [{}]", pair.repeat(100)), |potion| {
+        assert_eq!(potion.recipe.effects.len(), 100);
+        potion.recipe.level = 1;
+    });
+    let counts = ["Curse", "delay"].map(|word| spelt(&saved["recipe"]).matches(word).count());
+    assert_eq!(counts, [100, 100]);
+}
