@@ -207,3 +207,17 @@ pub(crate) fn strip_component_for_template(
     }
     writer.revert(retype::<Component>(copy), "made_by_construction");
 }
+
+/// A component in a cycle of attachments that one of the `changed` objects is in or hangs from.
+pub(crate) fn attached_to_itself(objects: &Objects, changed: &[Obj]) -> Option<Obj> {
+    let parent = |child: &Obj<SceneComponent>| objects[*child].attach_parent().cast(objects);
+    let mut seen = indexmap::IndexSet::new();
+    changed.iter().find_map(|object| {
+        let chain = std::iter::successors(object.cast(objects), parent);
+        // Most chains end soon, and so need no set.
+        chain.clone().nth(8)?;
+        let first = seen.len();
+        let (at, _) = chain.map(|link| seen.insert_full(link)).find(|&(_, is_new)| !is_new)?;
+        (at >= first).then(|| seen[at].upcast())
+    })
+}

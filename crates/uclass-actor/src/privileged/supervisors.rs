@@ -105,6 +105,11 @@ impl Supervisor for ComponentSupervisor {
         placement::why_component_keeps(objects, component, property)
     }
 
+    fn broken_reference(&self, objects: &Objects, changed: &[Obj]) -> Option<(Obj, &'static str)> {
+        let component = placement::attached_to_itself(objects, changed)?;
+        Some((component, "it would be attached to itself, through a cycle of attachments"))
+    }
+
     fn is_generated(&self, objects: &Objects, component: Obj) -> bool {
         placement::is_constructed(objects, component)
     }

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use uclass_core::extend::{Content, Member, OwnedValue, Pinning, View};
-use uclass_core::{Error, Obj, Objects};
+use uclass_core::{Error, Obj, Objects, Value};
 
 #[derive(Default)]
 pub(super) struct Staging(Vec<Staged>);
@@ -35,14 +35,23 @@ impl Staging {
             return self.edit_template(objects, root, pinning);
         }
         // The old values end up in `self`, so no `Drop` of the user's runs before all are in place.
-        for staged in &mut self.0 {
-            if pinning == Pinning::Pin {
-                for (leaf, _) in staged.named_leaves() {
-                    objects.view_mut(staged.object, &leaf.path, Pinning::Pin)?;
-                }
+        self.swap(objects)?;
+        let changed = Vec::from_iter(self.0.iter().map(|staged| staged.object));
+        if let Err(fault) = objects.check_references(&changed) {
+            return self.swap(objects).and(Err(fault));
+        }
+        for staged in self.0.iter().filter(|_| pinning == Pinning::Pin) {
+            for (leaf, _) in staged.named_leaves() {
+                objects.view_mut(staged.object, &leaf.path, Pinning::Pin)?;
             }
-            let path = &staged.members[staged.position].path;
-            objects.view_mut(staged.object, path, Pinning::Keep)?.swap(&mut staged.value);
+        }
+        Ok(())
+    }
+
+    /// Exchanges each value with its object's.
+    fn swap(&mut self, objects: &mut Objects) -> Result<(), Error> {
+        for Staged { object, members, position, value, .. } in &mut self.0 {
+            objects.view_mut(*object, &members[*position].path, Pinning::Keep)?.swap(value);
         }
         Ok(())
     }
@@ -55,15 +64,24 @@ impl Staging {
         pinning: Pinning,
     ) -> Result<(), Error> {
         let edited = root.edit_template(objects, |edit| {
+            let mut changes = Vec::new();
             for staged in &self.0 {
                 for (leaf, value) in staged.named_leaves() {
                     let present = edit.objects().view(staged.object, &leaf.path)?;
                     if pinning == Pinning::Pin || !present.is_identical(value) {
-                        edit.set_value(staged.object, &leaf.path, &value.to_value())?;
+                        changes.push((staged.object, &leaf.path, value.to_value()));
                     }
                 }
             }
-            Ok(())
+            // Each reference is checked as it is set, so the old ones must not count against the new.
+            for (object, path, _) in
+                changes.iter().filter(|change| matches!(change.2, Value::Ref(_)))
+            {
+                edit.set_value(*object, *path, &Value::Ref(Obj::null()))?;
+            }
+            changes
+                .into_iter()
+                .try_for_each(|(object, path, value)| edit.set_value(object, path, &value))
         });
         edited.map(drop)
     }

@@ -58,3 +58,41 @@ fn a_world_is_refused_and_its_level_is_read_back() {
     world.add_level(&mut objects, level).unwrap();
     assert_eq!(world.actors::<Buoy>(&objects).len(), 2);
 }
+
+#[test]
+fn input_that_is_refused_leaves_no_name_behind() {
+    let (mut objects, world) = World::for_test();
+    let buoy = world.spawn::<Buoy>(&mut objects, Transform::IDENTITY).unwrap();
+    let input = r#"{ "tags": ["RefusedBySerde"], "depth": -1 }"#;
+    assert!(patch(&mut objects, buoy, input).is_err());
+    assert!(Format::Json.load::<Buoy>(&mut objects, input.as_bytes()).is_err());
+    assert!(!Name::is_known("RefusedBySerde"));
+    patch(&mut objects, buoy, r#"{ "tags": ["TakenBySerde"] }"#).unwrap();
+    assert_eq!(objects[buoy].tags, ["TakenBySerde"]);
+}
+
+#[test]
+fn neither_a_patch_nor_reflection_can_make_a_cycle_of_attachments() {
+    let (mut objects, world) = World::for_test();
+    let barge = world.spawn::<Barge>(&mut objects, Transform::IDENTITY).unwrap();
+    let mast = barge.add_component::<SceneComponent>(&mut objects, "Mast").unwrap();
+    let model = objects.create_template(NewObject::<Barge>::new().template(barge)).unwrap();
+    for root in [barge, model] {
+        let before = json(&objects, root);
+        let cycle = r#"{ "depth": 4, "./Hull": { "attach_parent": "./Mast" } }"#;
+        let error = refusal(patch(&mut objects, root, cycle));
+        assert!(error.contains("a cycle of attachments"), "{error}");
+        assert_eq!(json(&objects, root), before);
+    }
+    let hull = objects[barge].hull;
+    assert!(objects.set_property(hull, "attach_parent", mast).is_err());
+    assert!(objects[hull].attach_parent().is_null());
+
+    // Only the result counts.
+    let swap = r#"{ "./Hull": { "attach_parent": "./Mast" }, "./Mast": { "attach_parent": "" } }"#;
+    for root in [barge, model] {
+        patch(&mut objects, root, swap).unwrap();
+        let parent = objects[objects[root].hull].attach_parent();
+        assert_eq!(objects.find_subobject(root, "Mast"), Some(parent));
+    }
+}
