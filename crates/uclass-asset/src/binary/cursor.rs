@@ -230,31 +230,30 @@ impl<'a> Cursor<'a> {
         Reference { file, path: names.join("/") }
     }
 
-    /// Passes over a table's values and checks them, and tells `on_file` of each file that they name.
-    #[inline]
-    pub(super) fn skip_values(&mut self, on_file: &mut dyn FnMut(u32)) {
-        self.scan(on_file, |scanner, bytes| scanner.table(bytes, 0));
+    /// Passes over a table's values and checks them, and adds each file that they name to `files`.
+    #[inline(always)]
+    pub(super) fn skip_values(&mut self, files: &mut Vec<u32>) {
+        self.scan(files, |scanner, bytes| scanner.table(bytes, 0));
     }
 
     /// As `skip_values`, for one value.
-    pub(super) fn skip_data(&mut self, on_file: &mut dyn FnMut(u32)) {
-        self.scan(on_file, |scanner, bytes| scanner.value(*bytes.first()?, &bytes[1..], 0));
+    pub(super) fn skip_data(&mut self, files: &mut Vec<u32>) {
+        self.scan(files, |scanner, bytes| scanner.value(*bytes.first()?, &bytes[1..], 0));
     }
 
     /// Passes over a value that has been checked, and whose tag has been read.
     pub(crate) fn skip(&mut self, tag: u8) {
         self.spelt = 0;
-        self.scan(&mut |_| {}, |scanner, bytes| scanner.value(tag, bytes, 0));
+        self.scan(&mut Vec::new(), |scanner, bytes| scanner.value(tag, bytes, 0));
     }
 
-    #[inline]
+    #[inline(always)]
     fn scan(
         &mut self,
-        on_file: &mut dyn FnMut(u32),
+        files: &mut Vec<u32>,
         pass: impl FnOnce(&mut Scanner<'_>, &'a [u8]) -> Option<&'a [u8]>,
     ) {
-        let mut scanner =
-            Scanner { strings: self.strings, spelt: self.spelt, on_file, fault: None };
+        let mut scanner = Scanner { strings: self.strings, spelt: self.spelt, files, fault: None };
         match (pass(&mut scanner, self.rest), scanner.fault) {
             (Some(_), _) if scanner.spelt > MAX_FILE_BYTES as u64 => self.fail(TOO_MUCH_SPELT),
             (Some(rest), _) => (self.rest, self.spelt) = (rest, scanner.spelt),
@@ -325,7 +324,7 @@ impl<'a> Cursor<'a> {
     }
 
     /// A class without its defaults, unless the list of classes has ended.
-    pub(super) fn class_head(&mut self, on_file: &mut dyn FnMut(u32)) -> Option<ClassEntry> {
+    pub(super) fn class_head(&mut self, files: &mut Vec<u32>) -> Option<ClassEntry> {
         let is_abstract = match self.uint() {
             0 => return None,
             fields @ (1 | 3) => fields == 3,
@@ -333,12 +332,12 @@ impl<'a> Cursor<'a> {
         };
         let [name, parent, doc] = [(); 3].map(|()| self.string());
         let aliases = self.strings();
-        let properties = self.repeat(|cursor| cursor.property(on_file));
+        let properties = self.repeat(|cursor| cursor.property(files));
         let defaults = ObjectEntry::default();
         Some(ClassEntry { name, parent, doc, is_abstract, aliases, properties, defaults })
     }
 
-    fn property(&mut self, on_file: &mut dyn FnMut(u32)) -> PropertyEntry {
+    fn property(&mut self, files: &mut Vec<u32>) -> PropertyEntry {
         let fields = self.uint();
         if fields >> (2 + FLAG_KEYS.len()) != 0 {
             return self.malformed("a property has unknown flags");
@@ -349,7 +348,7 @@ impl<'a> Cursor<'a> {
         let aliases = self.strings();
         let default = (fields & 1 != 0).then(|| {
             let mut start = self.clone();
-            self.skip_data(on_file);
+            self.skip_data(files);
             if self.fault.is_none() { start.data() } else { Data::None }
         });
         let range = (fields & 2 != 0).then(|| (self.f64(), self.f64()));

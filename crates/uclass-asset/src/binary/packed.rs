@@ -56,14 +56,21 @@ struct Scan<'a> {
     nodes: Vec<Node>,
     referenced: Vec<(String, usize)>,
     seen_files: HashSet<String>,
+    /// The strings that name files in what is being read.
+    files: Vec<u32>,
     has_renames: bool,
 }
 
-impl Scan<'_> {
+impl<'a> Scan<'a> {
     /// Reads an entry with those inside it, unless their list has ended.
+    #[inline(always)]
     fn entry(&mut self, outer: Result<u32, Top>, depth: usize) -> Option<usize> {
+        let fields = Some(self.cursor.uint()).filter(|&fields| fields != 0)?;
+        self.entry_with(fields, outer, depth)
+    }
+
+    fn entry_with(&mut self, fields: u64, outer: Result<u32, Top>, depth: usize) -> Option<usize> {
         let cursor = &mut self.cursor;
-        let fields = Some(cursor.uint()).filter(|&fields| fields != 0)?;
         if fields & field::ENTRY == 0 || fields > field::ALL {
             return cursor.malformed("an entry has unknown fields");
         } else if depth > MAX_OBJECT_DEPTH {
@@ -79,7 +86,7 @@ impl Scan<'_> {
         if let Some(file) = details.as_ref().and_then(|it| it.template.as_ref()?.file.as_ref()) {
             self.note_file(file, at);
         }
-        self.noting_files(|cursor, on_file| cursor.skip_values(on_file));
+        self.noting_files(Cursor::skip_values);
         self.nodes.push(Node { name, class, details, outer, end: 0, values });
         while self.entry(Ok(at as u32), depth + 1).is_some() {}
         self.nodes[at].end = self.nodes.len() as u32;
@@ -91,13 +98,13 @@ impl Scan<'_> {
     }
 
     /// The files that `read` meets count for the next node.
-    fn noting_files<R>(
-        &mut self,
-        read: impl FnOnce(&mut Cursor<'_>, &mut dyn FnMut(u32)) -> R,
-    ) -> R {
-        let mut files = Vec::new();
-        let result = read(&mut self.cursor, &mut |file| files.push(file));
-        files.into_iter().for_each(|it| self.note_file(self.cursor.spell(it), self.nodes.len()));
+    fn noting_files<R>(&mut self, read: impl FnOnce(&mut Cursor<'a>, &mut Vec<u32>) -> R) -> R {
+        let result = read(&mut self.cursor, &mut self.files);
+        if !self.files.is_empty() {
+            for file in std::mem::take(&mut self.files) {
+                self.note_file(self.cursor.spell(file), self.nodes.len());
+            }
+        }
         result
     }
 
@@ -119,11 +126,11 @@ impl Packed {
         let strings: Vec<Box<str>> = cursor.repeat(|cursor| cursor.text().into());
         cursor.strings = &strings;
 
-        let (nodes, referenced, seen_files) = Default::default();
-        let mut scan = Scan { cursor, nodes, referenced, seen_files, has_renames: false };
+        let (nodes, referenced, seen_files, files) = Default::default();
+        let mut scan = Scan { cursor, nodes, referenced, seen_files, files, has_renames: false };
         scan.required_entry(Top::Root);
         let mut classes = Vec::new();
-        while let Some(class) = scan.noting_files(|cursor, on_file| cursor.class_head(on_file)) {
+        while let Some(class) = scan.noting_files(Cursor::class_head) {
             classes.push((class, scan.required_entry(Top::Class(classes.len() as u32))));
         }
         let templates = std::iter::from_fn(|| scan.entry(Err(Top::Template), 0)).collect();
@@ -132,7 +139,7 @@ impl Packed {
             0 => {}
             1 => {
                 save_game = Some(scan.cursor.clone());
-                scan.noting_files(|cursor, on_file| cursor.skip_values(on_file));
+                scan.noting_files(Cursor::skip_values);
             }
             _ => scan.cursor.malformed("it is of an unknown kind"),
         }
@@ -216,7 +223,7 @@ impl Packed {
             if cursor.spell(key) == name {
                 return true;
             }
-            cursor.skip_data(&mut |_| {});
+            cursor.skip_data(&mut Vec::new());
         }
         false
     }

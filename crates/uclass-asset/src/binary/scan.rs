@@ -10,8 +10,8 @@ pub(super) struct Scanner<'a> {
     pub(super) strings: &'a [Box<str>],
     /// The length of the strings that were named.
     pub(super) spelt: u64,
-    /// Hears of each file that a reference names.
-    pub(super) on_file: &'a mut dyn FnMut(u32),
+    /// Gets the string of each file that a reference names.
+    pub(super) files: &'a mut Vec<u32>,
     /// Why a function returned `None`, unless the bytes ended too early.
     pub(super) fault: Option<String>,
 }
@@ -158,7 +158,7 @@ impl Scanner<'_> {
     fn reference_in_file<'b>(&mut self, bytes: &'b [u8]) -> Option<&'b [u8]> {
         let (file, rest) = uint(bytes)?;
         self.name_string(file)?;
-        (self.on_file)(file as u32);
+        self.files.push(file as u32);
         self.path(rest)
     }
 

@@ -227,15 +227,19 @@ impl<'a> Decoder<'a> {
         T::default()
     }
 
-    #[inline]
+    #[inline(always)]
     fn object(&mut self, tag: u8, cursor: &mut Cursor<'_>, class: Class) -> Obj {
         let start = cursor.position();
-        (tag == tag::REF).then(|| self.names.nearby_object(cursor, class)).flatten().unwrap_or_else(
-            || {
-                cursor.go_to(start);
-                self.found(self.names.object(&cursor.reference(tag), class))
-            },
-        )
+        let nearby = (tag == tag::REF).then(|| self.names.nearby_object(cursor, class)).flatten();
+        nearby.unwrap_or_else(|| {
+            cursor.go_to(start);
+            self.distant_object(tag, cursor, class)
+        })
+    }
+
+    #[inline(never)]
+    fn distant_object(&mut self, tag: u8, cursor: &mut Cursor<'_>, class: Class) -> Obj {
+        self.found(self.names.object(&cursor.reference(tag), class))
     }
 
     fn class(&mut self, name: &str, target: ViewMut<'_>) -> Decoded {

@@ -81,6 +81,7 @@ impl Plan {
     }
 }
 
+#[inline]
 pub(crate) fn is_transient(property: &Member) -> bool {
     property.info.flags().contains(PropertyFlags::TRANSIENT)
 }

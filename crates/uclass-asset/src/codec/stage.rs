@@ -10,7 +10,7 @@ use uclass_core::Obj;
 use uclass_core::extend::{LeafSet, Member, OwnedValue};
 
 use super::decode::Decoded;
-use super::{Decoder, Layout, Plan};
+use super::{Decoder, Layout, NameLookup, Plan, is_transient};
 use crate::Data;
 use crate::binary::Cursor;
 use crate::builder::Builder;
@@ -137,6 +137,30 @@ impl Plan {
     #[inline]
     pub(crate) fn property(&self, at: usize) -> (&Member, &Layout) {
         (&self.properties[at], &self.table.fields[at].layout)
+    }
+
+    /// Stages the table of values at the cursor and gives their leaves, if there is nothing to say or
+    /// to keep: each has its property's own name, fits whole, and waits for nothing. Most are so, and
+    /// this spares them the bookkeeping for the others.
+    #[inline]
+    pub(crate) fn stage_regular(
+        &self,
+        names: &impl NameLookup,
+        object: Obj,
+        cursor: &mut Cursor<'_>,
+    ) -> Option<LeafSet> {
+        let (mut decoder, mut leaves, mut unread) =
+            (Decoder::new(names), LeafSet::default(), Vec::new());
+        let (mut stage, mut next) = (Stage::new(self, object, &mut leaves, &mut unread), 0);
+        while let Some(key) = cursor.checked_key() {
+            let property = self.property(self.table.find(cursor, key, &mut next)?);
+            if is_transient(property.0) {
+                return None;
+            }
+            stage.read(&mut decoder, property, cursor.byte(), cursor);
+        }
+        drop(stage);
+        (decoder.notes.is_empty() && !decoder.is_pending && unread.is_empty()).then_some(leaves)
     }
 
     /// Swaps the staged values of those leaves into the object, and pins none.

@@ -128,12 +128,17 @@ impl File {
     /// The name is lent: whatever outlasts the load keeps an `ObjectName`.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn name(&self, NameCode { stem, suffix }: NameCode) -> Name {
-        let name = self.names[stem as usize][usize::from(suffix != 0)].get_or_init(|| {
-            let text = self.packed().string(stem);
-            if suffix == 0 { text.into() } else { format!("{text}_0").into() }
-        });
+        let known = &self.names[stem as usize][usize::from(suffix != 0)];
+        let name = known.get().unwrap_or_else(|| self.intern(stem, suffix != 0));
         let name = tree::lend(name);
         if suffix == 0 { name } else { name.with_number(suffix - 1) }
+    }
+
+    #[cold]
+    fn intern(&self, stem: u32, is_numbered: bool) -> &ObjectName {
+        let text = self.packed().string(stem);
+        let name = || if is_numbered { format!("{text}_0").into() } else { text.into() };
+        self.names[stem as usize][usize::from(is_numbered)].get_or_init(name)
     }
 }
 

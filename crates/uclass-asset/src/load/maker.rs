@@ -15,7 +15,7 @@ use super::slice::{LIGHT_OBJECTS, Slice, Step};
 use crate::builder::Builder;
 use crate::codec::Lookup;
 use crate::hash::{HashMap, HashSet};
-use crate::{Severity, UnknownData, tree};
+use crate::{Reference, Severity, UnknownData, tree};
 
 /// Makes one tree: a file's objects, a template or a CDO. What it remembers would not hold for the
 /// next, since a definition can change what a name stands for.
@@ -70,13 +70,24 @@ impl<'a> Maker<'a> {
     }
 
     /// An unknown class is reported at its first entry, a missing template wherever `reports` is set.
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn origin(&mut self, builder: &mut Builder, entry: Entry, reports: bool) -> Origin {
         if let Some(class) = entry.class() {
             let known = self.made.class_origins.get(&class).copied();
             return known.unwrap_or_else(|| self.class_origin(builder, entry, class));
         }
         let Some(template) = &entry.details().template else { return Origin::Unnamed };
+        self.template_origin(builder, entry, template, reports)
+    }
+
+    #[inline(never)]
+    fn template_origin(
+        &self,
+        builder: &mut Builder,
+        entry: Entry,
+        template: &Reference,
+        reports: bool,
+    ) -> Origin {
         self.resolver.build_cdo(builder, entry.file, &template.path);
         match self.resolver.scope(builder.objects(), entry.file, Obj::null()).template(template) {
             Lookup::Found(template) => return Origin::Template(template),
@@ -324,6 +335,19 @@ impl<'a> Maker<'a> {
     /// Finds or makes the object of an entry.
     fn subobject(&mut self, builder: &mut Builder, entry: Entry, outer: Obj) -> Option<Obj> {
         let (name, mut origin) = (entry.name(), self.origin(builder, entry, true));
+        let is_owned = !entry.details().is_loose;
+        // Most names are free, and `add` searches for them anyway.
+        if let Origin::Template(source) = origin
+            && is_owned
+            && !self.resolver.is_excluded(outer)
+        {
+            match builder.add(outer, name, source, is_owned) {
+                Err(
+                    Error::NameTaken { .. } | Error::InvalidName { .. } | Error::NotInRole { .. },
+                ) => {}
+                added => return self.faults.check(entry, added),
+            }
+        }
         let objects = builder.objects();
         let mut namesake = match origin {
             Origin::Unnamed => self.resolver.child(objects, outer, name),
@@ -350,7 +374,6 @@ impl<'a> Maker<'a> {
         if let Some(old) = namesake {
             self.faults.check(entry, builder.rename_aside(old))?;
         }
-        let is_owned = !entry.details().is_loose;
         let added = match origin {
             Origin::Template(source) => match self.resolver.is_excluded(outer) {
                 true => Err(Origin::Excluded(source)),

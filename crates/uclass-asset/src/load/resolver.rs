@@ -185,7 +185,7 @@ impl<'a> Resolver<'a> {
         self.excluded.borrow_mut().insert(placeholder);
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn is_excluded(&self, object: Obj) -> bool {
         let excluded = self.excluded.borrow();
         !excluded.is_empty() && excluded.contains(&object)

@@ -89,8 +89,33 @@ impl<'a> Filler<'a> {
     }
 
     /// Reads the entry's values, migrated if need be. It changes nothing in the object.
-    #[inline]
+    #[inline(always)]
     fn read(
+        &self,
+        builder: &mut Builder,
+        entry: Entry,
+        (object, plan): (Obj, &Plan),
+        root: Obj,
+        outcome: &mut Outcome,
+    ) {
+        let packed = entry.packed();
+        if plan.versions.is_empty()
+            && entry.details().versions.is_empty()
+            && packed.class_position(entry.node).is_none()
+        {
+            let mut scope = self.resolver.scope(builder.objects(), entry.file, root);
+            scope.holder = object;
+            if let Some(leaves) = plan.stage_regular(&scope, object, &mut packed.values(entry.node))
+            {
+                outcome.leaves = leaves;
+                return;
+            }
+        }
+        self.read_any(builder, entry, (object, plan), root, outcome);
+    }
+
+    #[inline(never)]
+    fn read_any(
         &self,
         builder: &mut Builder,
         entry: Entry,

@@ -35,7 +35,7 @@ impl Indices {
     pub(crate) fn find(&self, slots: &Slots, outer: Slot, name: Name) -> Option<Slot> {
         if self.last_used.load(Relaxed) != u64::from(outer.0) + 1 {
             let mut child = slots.first_child(outer);
-            for _ in 0..=MOST_UNINDEXED {
+            for _ in 0..MOST_UNINDEXED + 1 {
                 let links = slots.links(child.some()?);
                 if links.name == name && slots.is_live(child) {
                     return Some(child);
