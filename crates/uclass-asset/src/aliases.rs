@@ -40,14 +40,40 @@ impl Aliases {
         self.by_object.insert(object, (root, names, held));
     }
 
+    pub(crate) fn set(objects: &mut Objects, object: Obj, names: Vec<ObjectName>) {
+        let mut all = std::mem::take(objects.resource_mut::<Aliases>());
+        all.insert(objects, object, names);
+        *objects.resource_mut() = all;
+    }
+
+    /// Gives each of the `successors` the aliases of the object whose place it takes.
+    pub(crate) fn follow(objects: &mut Objects, successors: &HashMap<Obj, Obj>) {
+        let bearers = objects.resource::<Aliases>().into_iter().flat_map(|all| &all.by_object);
+        let heirs =
+            bearers.filter_map(|(old, (.., names))| Some((*successors.get(old)?, names.clone())));
+        for (heir, names) in Vec::from_iter(heirs) {
+            Aliases::set(objects, heir, names);
+        }
+    }
+
+    /// False if no object of the store has had an alias.
+    pub(crate) fn are_used(objects: &Objects) -> bool {
+        objects.resource::<Aliases>().is_some_and(|all| !all.by_object.is_empty())
+    }
+
     pub(crate) fn of(objects: &Objects, object: Obj) -> &[Name] {
         let entry = objects.resource::<Aliases>().and_then(|all| all.by_object.get(&object));
         entry.map_or(&[], |(_, names, _)| names)
     }
 
-    /// The object directly inside `outer` that has had the name.
+    /// The object directly inside `outer` that has had the name, by an alias or as the copy of a
+    /// subobject that is called that.
     pub(crate) fn child(objects: &Objects, outer: Obj, name: Name) -> Option<Obj> {
-        let bearers = objects.resource::<Aliases>()?.by_name.get(&name)?;
-        bearers.iter().copied().find(|&bearer| objects.outer(bearer) == Some(outer))
+        let bearers = objects.resource::<Aliases>().and_then(|all| all.by_name.get(&name));
+        let mut bearers = bearers.into_iter().flatten().copied();
+        bearers.find(|&bearer| objects.outer(bearer) == Some(outer)).or_else(|| {
+            let original = objects.subobject_named(objects.archetype(outer)?, name)?;
+            objects.subobjects(outer).find(|&copy| objects.archetype(copy) == Some(original))
+        })
     }
 }

@@ -17,7 +17,9 @@ use uclass_core::{
 use crate::aliases::Aliases;
 use crate::tree;
 
-pub(crate) use uclass_core::__private::privileged::{Rework, post_load};
+pub(crate) use uclass_core::__private::privileged::{
+    Rework, edit_quietly, post_load, remove_unused, reorder_quietly,
+};
 
 /// Builds live objects, or inside [`edit_templates`] templates.
 ///

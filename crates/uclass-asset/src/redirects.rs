@@ -1,11 +1,20 @@
 //! Renames that config declares.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
+use std::io;
+use std::path::PathBuf;
+use std::sync::Arc;
 
-use uclass_core::{ClassInfo, Error, Objects, Property, UClass};
+use uclass_core::{Class, ClassInfo, Error, Objects, Property, UClass};
+
+use crate::paths::{self, Format, normalise_path};
+use crate::registry::Registry;
+use crate::{FileSource, tree};
 
 /// Renames for old files, from the config section `[CoreRedirects]`. They are for the names that no
-/// `alias` covers, and apply only to a name that finds nothing by itself.
+/// `alias` covers, and apply only to a name that finds nothing by itself. A file's redirect always
+/// applies, so that a copy which an update has left behind is not read.
 ///
 /// ```ini
 /// [CoreRedirects]
@@ -13,6 +22,7 @@ use uclass_core::{ClassInfo, Error, Objects, Property, UClass};
 /// +PropertyRedirects=(OldName="Hero.hp",NewName="health")
 /// +EnumRedirects=(OldName="Mood",ValueChanges=(("Quiet","Calm")))
 /// +SubobjectRedirects=(OldName="Chest.lid",NewName="cover")
+/// +FileRedirects=(OldName="cell_1.toml",NewName="maps/village.toml")
 /// ```
 #[derive(UClass, Clone, Debug, Default)]
 #[uclass(package = "uclass")]
@@ -29,6 +39,9 @@ pub struct CoreRedirects {
     /// Renamed subobjects, each as `ClassOfOuter.name`.
     #[uproperty(config)]
     subobject_redirects: Vec<Redirect>,
+    /// Renamed files, each by its path from the source's root.
+    #[uproperty(config)]
+    file_redirects: Vec<Redirect>,
 }
 
 /// The last four are read so that an Unreal project's section loads. They have no effect.
@@ -176,4 +189,80 @@ fn inner_names<'a>(
         };
         redirects.iter().find(applies).map(|rename| last_part(&rename.new_name))
     })
+}
+
+/// The path that the file `path` has now, in the same format. Both start at the source's root.
+pub(crate) fn file<'a>(objects: &Objects, path: &'a str) -> Cow<'a, str> {
+    renamed_file(&file_redirects(objects), path).map_or(path.into(), Cow::Owned)
+}
+
+/// The store's source for reading: the canonical path of a renamed file is its new one.
+pub(crate) fn source(objects: &Objects) -> Arc<dyn FileSource> {
+    let (source, redirects) = (Arc::clone(&Registry::of(objects).source), file_redirects(objects));
+    match redirects.is_empty() {
+        true => source,
+        false => Arc::new(Redirected { source, redirects: redirects.into_owned() }),
+    }
+}
+
+/// Before the first load there is no CDO to ask.
+fn file_redirects(objects: &Objects) -> Cow<'_, [Redirect]> {
+    if let Some(cdo) = objects.existing_cdo::<CoreRedirects>() {
+        return Cow::Borrowed(&objects[cdo].file_redirects);
+    }
+    let class = Class::of::<CoreRedirects>();
+    Cow::Owned(
+        tree::configured_value(objects, class, "file_redirects", &Vec::new()).unwrap_or_default(),
+    )
+}
+
+fn renamed_file(redirects: &[Redirect], path: &str) -> Option<String> {
+    let from = |path: &str| {
+        let is_from = |rename: &Redirect| {
+            !rename.new_name.is_empty()
+                && paths::is_same_file(&normalise_path(&rename.old_name), path)
+        };
+        redirects.iter().rposition(is_from)
+    };
+    let new_name = |at: usize| normalise_path(&redirects[at].new_name);
+    let steps = std::iter::successors(from(path), |&at| from(&new_name(at)));
+    let steps = Vec::from_iter(steps.take(2 * redirects.len()));
+    // A file that has got an old name back makes a circle, which ends at its latest line.
+    let last = steps.iter().skip(redirects.len()).max().or(steps.last())?;
+    let new = new_name(*last);
+    Some(Format::of(path).map(|format| format.twin_of(&new)).unwrap_or(new))
+}
+
+struct Redirected {
+    source: Arc<dyn FileSource>,
+    redirects: Vec<Redirect>,
+}
+
+impl FileSource for Redirected {
+    fn read(&self, path: &str) -> io::Result<Vec<u8>> {
+        self.source.read(path)
+    }
+
+    fn write(&self, path: &str, bytes: &[u8]) -> io::Result<()> {
+        self.source.write(path, bytes)
+    }
+
+    fn disk_path(&self, path: &str) -> Option<PathBuf> {
+        self.source.disk_path(path)
+    }
+
+    fn canonical(&self, path: &str) -> String {
+        let old = self.source.canonical(path);
+        let new =
+            renamed_file(&self.redirects, path).or_else(|| renamed_file(&self.redirects, &old));
+        new.map_or(old, |new| self.source.canonical(&new))
+    }
+
+    fn may_be_named(&self, path: &str) -> bool {
+        self.source.may_be_named(path)
+    }
+
+    fn admit(&self, path: &str) {
+        self.source.admit(path);
+    }
 }

@@ -8,9 +8,10 @@ use uclass_core::extend::{LeafSet, did_you_mean};
 use uclass_core::{Name, Obj, ObjectName, Objects, Value};
 
 pub(crate) use privileged::{
-    Standing, authored_value, check_name, declared_aliases, has_edited_native_cdos,
-    has_fixed_objects, inner_first_after, is_inherited, leaf_values, names_inside, prefetch,
-    standing, subobjects_after, unedited_copy, unfit_targets,
+    Standing, authored_value, check_name, configured_value, declared_aliases,
+    has_edited_native_cdos, has_fixed_objects, inner_first_after, is_inherited, leaf_values,
+    names_inside, prefetch, relocations, standing, subobjects_after, template_edits, unedited_copy,
+    unfit_targets,
 };
 
 use crate::{Data, UnknownData, Values};

@@ -69,6 +69,12 @@ pub(crate) fn mark(target: Obj) -> Reference {
     Reference::in_file(format!("{MARK}{:016x}", target.to_bits()), "")
 }
 
+/// The object that a [`mark`] stands for.
+pub(crate) fn marked(reference: &Reference) -> Option<Obj> {
+    let bits = reference.file.as_ref()?.strip_prefix(MARK)?;
+    u64::from_str_radix(bits, 16).ok().map(Obj::from_bits)
+}
+
 /// Data whose references are tied to objects.
 #[derive(Property, Clone, Debug, PartialEq)]
 pub(crate) struct AnchoredData {
@@ -88,10 +94,8 @@ impl AnchoredData {
     pub(crate) fn from_marked(mut data: Data) -> AnchoredData {
         let mut anchors = Vec::new();
         data.for_each_reference(&mut |reference| {
-            let mark = reference.file.take_if(|file| file.starts_with(MARK));
-            anchors.push(
-                mark.and_then(|mark| u64::from_str_radix(&mark[1..], 16).ok()).map(Obj::from_bits),
-            );
+            anchors.push(marked(reference));
+            reference.file.take_if(|file| file.starts_with(MARK));
         });
         AnchoredData { data, anchors }
     }

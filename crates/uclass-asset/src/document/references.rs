@@ -12,6 +12,19 @@ impl Document {
         let state = self.save_game.iter_mut().flat_map(|state| state.values_mut());
         state.for_each(|data| data.for_each_reference(visit));
     }
+
+    /// Visits the values of all entries, and the defaults of properties.
+    pub(crate) fn for_each_value(&mut self, visit: &mut dyn FnMut(&mut Data)) {
+        let mut entries = Vec::from_iter(self.templates.iter_mut().chain([&mut self.root]));
+        for ClassEntry { properties, defaults, .. } in &mut self.classes {
+            properties.iter_mut().flat_map(|property| &mut property.default).for_each(&mut *visit);
+            entries.push(defaults);
+        }
+        while let Some(ObjectEntry { values, subobjects, .. }) = entries.pop() {
+            values.values_mut().for_each(&mut *visit);
+            entries.extend(subobjects);
+        }
+    }
 }
 
 impl Data {

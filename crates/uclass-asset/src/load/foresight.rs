@@ -13,6 +13,7 @@ use super::trees::Tree;
 use crate::codec::{Lookup, NameLookup};
 use crate::document::keys;
 use crate::hash::{HashMap, HashSet};
+use crate::moves::Moves;
 use crate::paths::{self, Format};
 use crate::registry::{self, Registry};
 use crate::{Reference, Severity, UnknownData, tree};
@@ -96,7 +97,7 @@ impl<'a> Foresight<'a> {
     /// It loads nothing, so in a file that is not loaded it checks only the path's first name.
     fn check_soft(&self, objects: &Objects, path: &str, class: Class) -> Result<(), String> {
         let ((file, inside), registry) = (paths::split_soft(path), Registry::of(objects));
-        let file = registry.source.canonical(&file);
+        let file = crate::redirects::source(objects).canonical(&file);
         let inside = inside.strip_prefix("/templates/").unwrap_or(inside).trim_start_matches('/');
         let missing = || format!("`{file}` has no object or template `{inside}`");
         let target = if let Some(own) = self.resolver.files.find(&file) {
@@ -107,11 +108,14 @@ impl<'a> Foresight<'a> {
                 Lookup::Found(target) => Some(target),
                 _ => None,
             };
+            if Moves::listed(&file, &own.packed().moved).follow(&file, inside).is_some() {
+                return Ok(());
+            }
             root.or_else(|| find("objects")).or_else(|| find("templates")).ok_or_else(missing)?
         } else if let Some(target) = objects.find(path).or_else(|| registry::find(objects, path)) {
             target
         } else if registry.whole_record(objects, &file).is_some() {
-            return Err(missing());
+            return registry::moved_on(objects, path).map(drop).ok_or_else(missing);
         } else {
             let mut unloaded = self.unloaded.borrow_mut();
             let names = unloaded.entry(file.clone()).or_insert_with(|| first_names(objects, &file));
@@ -144,5 +148,5 @@ fn first_names(objects: &Objects, file: &str) -> Result<HashSet<String>, String>
         let aliases = packed.nodes[node].details.iter().flat_map(|details| details.aliases.clone());
         aliases.chain([packed.name(node)])
     });
-    Ok(names.collect())
+    Ok(names.chain(packed.moved.keys().map(|former| tree::first_step(former).0.into())).collect())
 }

@@ -9,9 +9,10 @@ use crate::binary::Packed;
 use crate::document::{Key, Keys};
 use crate::hash::{HashMap, HashSet};
 use crate::limits::{MAX_FILE_BYTES, check_size};
+use crate::moves::{MOST_MOVES, Moves};
 use crate::paths::{self, Format};
 use crate::registry::Checksum;
-use crate::{Diagnostic, Document, FileError, FileSource, Severity, text};
+use crate::{Diagnostic, Document, FileError, FileSource, Reference, Severity, text};
 
 /// A file that has been read and checked, in the binary form that a load works on.
 pub(crate) struct ParsedFile {
@@ -126,6 +127,39 @@ impl ParsedFile {
         self.spellings = spellings.collect();
     }
 
+    /// Points its references to moved objects at their next places, and tells whether it has any.
+    fn follow_moves(
+        &mut self,
+        source: &dyn FileSource,
+        moves: &HashMap<String, Moves>,
+    ) -> Result<bool, FileError> {
+        let moves_in = |written: &str| {
+            let file = self.resolve(written);
+            Some((moves.get(&paths::identity(&file)).filter(|moves| !moves.is_empty())?, file))
+        };
+        let referenced = &self.packed.referenced;
+        if self.packed.save_game.is_some()
+            || referenced.iter().all(|(file, _)| moves_in(file).is_none())
+        {
+            return Ok(false);
+        }
+        let (mut document, mut has_followed) = (self.packed.to_document(), false);
+        document.for_each_value(&mut |value| {
+            value.for_each_reference(&mut |reference| {
+                if let Some((moves, file)) = reference.file.as_deref().and_then(moves_in)
+                    && let Some((file, path)) = moves.follow(&file, &reference.path)
+                    && let Ok(way) = paths::way(source, &self.path, &file)
+                {
+                    (*reference, has_followed) = (Reference::in_file(way, path), true);
+                }
+            });
+        });
+        if has_followed {
+            self.packed = Packed::of(self.name(), &document)?;
+        }
+        Ok(has_followed)
+    }
+
     /// The path, from the source's root, of the file that this one calls `written`.
     pub(super) fn resolve(&self, written: &str) -> String {
         let path = paths::resolve_path(&self.path, written);
@@ -162,6 +196,18 @@ struct Visit {
     parsed: ParsedFile,
     next: usize,
     faults: Vec<Diagnostic>,
+    /// How often its references have followed moved objects.
+    rounds: usize,
+}
+
+impl Visit {
+    fn new(parsed: ParsedFile, moves: &mut HashMap<String, Moves>) -> Visit {
+        moves.insert(
+            paths::identity(&parsed.path),
+            Moves::listed(&parsed.path, &parsed.packed.moved),
+        );
+        Visit { parsed, next: 0, faults: Vec::new(), rounds: 0 }
+    }
 }
 
 /// The request's file, last, and before it those that it needs and that are not `is_loaded`.
@@ -192,7 +238,7 @@ pub(super) fn gather(
     let mut seen: HashSet<_> = [paths::identity(&first.path)].into_iter().collect();
     let (mut files, mut faults) = (Vec::new(), Vec::new());
     // A stack of our own, since a chain of files can be of any length.
-    let mut stack = vec![Visit { parsed: first, next: 0, faults: Vec::new() }];
+    let mut stack = vec![Visit::new(first, &mut request.moves)];
     while let Some(visit) = stack.last_mut() {
         if visit.next == 0 && visit.parsed.packed.save_game.is_none() {
             visit.parsed.learn_spellings(source);
@@ -201,6 +247,14 @@ pub(super) fn gather(
         let need =
             visit.parsed.need(visit.next).filter(|_| visit.parsed.packed.save_game.is_none());
         let Some((written, keys)) = need else {
+            // Its references may now name further files.
+            if visit.faults.is_empty()
+                && visit.rounds < MOST_MOVES
+                && visit.parsed.follow_moves(source, &request.moves)?
+            {
+                (visit.next, visit.rounds) = (0, visit.rounds + 1);
+                continue;
+            }
             let Some(Visit { parsed, faults: own, .. }) = stack.pop() else { break };
             faults.extend(parsed.locate(own));
             files.push(parsed);
@@ -229,7 +283,7 @@ pub(super) fn gather(
                 if request.is_thorough || Format::of(written) == Ok(Format::Text) {
                     parsed.compare_with_text(source);
                 }
-                stack.push(Visit { parsed, next: 0, faults: Vec::new() });
+                stack.push(Visit::new(parsed, &mut request.moves));
             }
             Ok(Err(error)) => faults.extend_from_slice(error.diagnostics()),
             Err(reason) => {

@@ -2,6 +2,7 @@
 //!
 //! A job owns all that has to last from one slice to the next. A plain load is a job with one slice.
 
+use std::collections::BTreeSet;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 
 use uclass_core::{Obj, ObjectName, Objects, Root};
@@ -18,9 +19,9 @@ use super::resolver::{Memory, Resolver};
 use super::slice::{Halt, LIGHT_OBJECTS, Slice, Step};
 use crate::builder::{Rework, all_or_nothing};
 use crate::codec::Plans;
+use crate::edits::AsFiled;
 use crate::instances::{Instance, Instances};
 use crate::registry::Registry;
-use crate::save::Digest;
 use crate::save_game::{Baselines, Listing};
 use crate::{CoreRedirects, Diagnostic, FileError, Severity, tree};
 
@@ -42,6 +43,8 @@ pub(super) struct Job {
     is_unwanted: bool,
     /// Keeps the roots of the files alive, once they are recorded.
     roots: Vec<Root>,
+    /// Keeps what the store had of the files, and of those that they need.
+    _held: Vec<Root>,
     /// The trees that a reload has added.
     added: Vec<Obj>,
     warnings: Vec<Diagnostic>,
@@ -72,8 +75,16 @@ impl Job {
         if definitions.all.iter().any(|definition| definition.is_class()) {
             Registry::forget_gone_classes(objects);
         }
+        let needs = files.all.iter().flat_map(|file| {
+            let written = (0..).map_while(|at| file.parsed.need(at));
+            written.map(|(written, _)| file.resolve(written)).chain([file.parsed.path.clone()])
+        });
         let (roots, added, warnings) = Default::default();
         Job {
+            _held: BTreeSet::from_iter(needs)
+                .iter()
+                .flat_map(|path| Registry::hold(objects, path))
+                .collect(),
             faults: Faults::new(request.is_strict),
             defined: Defined::new(&files),
             progress: Progress::new(&files),
@@ -186,7 +197,7 @@ impl Job {
         let Job { request, files, faults, definitions, defined, progress, .. } = self;
         let plans = &Plans::default();
         for index in defined.keep() {
-            Digest::note(objects, plans, definitions.all[index].template.get());
+            AsFiled::note(objects, plans, definitions.all[index].template.get());
         }
         let mut due = Vec::new();
         for (tree, listing) in progress.trees.iter_mut().zip(listings) {

@@ -136,13 +136,8 @@ impl<T: UClass> Loading<T> {
     /// Keeps those files loaded. It gives `false` if one no longer is, and so has to be read after all.
     fn hold(&mut self, objects: &mut Objects, files: &[String]) -> bool {
         files.iter().all(|path| {
-            let Some(record) = Registry::of(objects).whole_record(objects, path) else {
-                return false;
-            };
-            let templates = record.templates.iter().map(|filed| filed.handle());
-            let kept = Vec::from_iter(templates.chain([record.root]));
-            self.guards.extend(kept.into_iter().map(|object| object.root(objects)));
-            true
+            self.guards.append(&mut Registry::hold(objects, path));
+            Registry::of(objects).whole_record(objects, path).is_some()
         })
     }
 }
@@ -173,7 +168,8 @@ fn is_at_hand(objects: &Objects, request: &Request) -> bool {
     let registry = Registry::of(objects);
     let is_loaded = |path: String| registry.whole_record(objects, &path).is_some();
     !matches!(request.content, Content::Unread)
-        || !request.is_fresh && paths::own(&*registry.source, &request.path).is_ok_and(is_loaded)
+        || !request.is_fresh
+            && paths::own(&*crate::redirects::source(objects), &request.path).is_ok_and(is_loaded)
 }
 
 impl<T> Drop for Loading<T> {

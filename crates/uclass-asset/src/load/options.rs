@@ -11,6 +11,8 @@ use uclass_core::{Class, IsA, Obj, Object, Objects, Root, UClass};
 use super::files::File;
 use super::gaps::Policy;
 use super::gather::{ParsedFile, gather};
+use crate::hash::HashMap;
+use crate::moves::Moves;
 use crate::{Diagnostic, Document, FileError, FileSource};
 
 /// Gives the faults of a document that came from another format their lines there.
@@ -45,6 +47,8 @@ pub(super) struct Request {
     /// The requested file's objects get no `post_load`, which is left to the caller.
     pub(super) skips_post_load: bool,
     pub(super) locate: Option<Locate>,
+    /// What has moved in the files that are loaded or have been read, by their identities.
+    pub(super) moves: HashMap<String, Moves>,
 }
 
 /// How a file's objects are made, which a reload has to do in the same way.
@@ -94,6 +98,7 @@ impl Load {
             is_sliced: false,
             skips_post_load: false,
             locate: None,
+            moves: HashMap::default(),
         };
         Load { request, root: PhantomData }
     }
@@ -150,7 +155,8 @@ impl<T> Load<T> {
     }
 
     /// Reads and parses the file now, with all the files that it needs. It takes no store, so it can
-    /// run on another thread, and what is left for `load_with` is to make the objects.
+    /// run on another thread, and what is left for `load_with` is to make the objects. The store's
+    /// [`file_source`](crate::FileExt::file_source) knows which files config has renamed.
     ///
     /// # Errors
     /// If one of the files cannot be read or is malformed.

@@ -10,9 +10,10 @@ use uclass_core::Objects;
 use super::gather::gather;
 use super::options::{Content, Request};
 use crate::hash::HashSet;
+use crate::moves::Moves;
 use crate::paths::{self, Format};
 use crate::registry::Registry;
-use crate::{FileError, FileSource};
+use crate::{FileError, FileSource, redirects};
 
 /// How many bytes of a binary file a thread is expected to read and check in a frame.
 const BYTES_PER_FRAME: usize = 1 << 20;
@@ -51,7 +52,8 @@ impl Reader {
             .filter(|record| registry.whole_record(objects, &record.path).is_some())
             .map(|record| paths::identity(&record.path))
             .collect();
-        let source = Reporting { source: Arc::clone(&registry.source), sender };
+        let source = Reporting { source: redirects::source(objects), sender };
+        request.moves = Moves::of_loaded_files(objects);
         let path = request.path.to_string_lossy().into_owned();
         run_aside(move || {
             let (skipped, policy) = (RefCell::new(Vec::new()), request.policy());

@@ -9,6 +9,7 @@ use super::files::File;
 use super::gaps::Gap;
 use crate::document::Keys;
 use crate::hash::{HashMap, HashSet};
+use crate::moves::Moves;
 use crate::registry::{FiledClass, FiledTemplate, KeepAlive, Record, Registry};
 use crate::{Severity, UnknownData, tree};
 
@@ -41,6 +42,7 @@ impl Recorder<'_> {
         record.imports = packed.imports.iter().map(|import| file.resolve(import)).collect();
         if is_new || file.is_reloaded {
             record.gaps = file.gaps.found();
+            record.moves = Moves::listed(&file.parsed.path, &packed.moved);
         }
         self.list_definitions(objects, file, &mut record);
         let (guard, is_callers) = (root.root(objects), file.is_requested && self.is_fresh);
@@ -74,7 +76,7 @@ impl Recorder<'_> {
                 _ if definition.is_class() => {
                     record.classes.extend(self.classes.get(&definition.index).cloned());
                 }
-                Some(old) => record.templates.push(FiledTemplate { name, ..old.clone() }),
+                Some(old) => record.templates.push(old.named(name)),
                 None => record.templates.push(FiledTemplate::new(objects, template, name)),
             }
         }

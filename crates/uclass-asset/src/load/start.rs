@@ -10,8 +10,9 @@ use super::options::{Content, Load, Loaded, Request};
 use super::slice::Slice;
 use super::trees::wrong_root;
 use super::underway::Underway;
+use crate::moves::Moves;
 use crate::registry::{KeepAlive, Registry};
-use crate::{CoreRedirects, Diagnostic, FileError, paths};
+use crate::{CoreRedirects, Diagnostic, FileError, paths, redirects};
 
 pub(super) enum Start {
     Reused(Root, Vec<Diagnostic>),
@@ -43,7 +44,15 @@ pub(super) fn start(
     mut request: Request,
     mode: Mode,
 ) -> Result<Start, FileError> {
-    let path = paths::own(&*Registry::of(objects).source, &request.path)?;
+    let redirects = CoreRedirects::of(objects);
+    let path = paths::own(&*redirects::source(objects), &request.path)?;
+    let redirects = redirects.map_err(|error| FileError::about(&path, error))?;
+    // Files that were read ahead from another source may have been renamed.
+    if let Content::Read(files) = &request.content
+        && files.iter().any(|file| redirects::file(objects, &file.path) != file.path)
+    {
+        request.content = Content::Unread;
+    }
     // A reload changes what any other load may be making objects from.
     let is_in_the_way = |job: &Job| mode == Mode::Reload || job.has_file(&paths::identity(&path));
     _ = Underway::finish(objects, &is_in_the_way, &mut Slice::unlimited());
@@ -67,7 +76,6 @@ pub(super) fn start(
         request.content = Content::Read(files);
         files = missing_files(objects, &mut request, &policy)?;
     }
-    let redirects = CoreRedirects::of(objects).map_err(|error| FileError::about(&path, error))?;
     let files = Files::new(files, mode, &policy);
     Ok(Start::Job(Box::new(Job::new(objects, request, mode, files, redirects))))
 }
@@ -80,7 +88,8 @@ fn missing_files(
 ) -> Result<Vec<ParsedFile>, FileError> {
     let registry = Registry::of(objects);
     let is_loaded = |path: &str| registry.whole_record(objects, path).is_some();
-    gather(request, &*registry.source, &is_loaded, policy)
+    request.moves = Moves::of_loaded_files(objects);
+    gather(request, &*redirects::source(objects), &is_loaded, policy)
 }
 
 /// Whether the job is loading one of the files, or one that they need.

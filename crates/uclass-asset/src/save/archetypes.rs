@@ -5,14 +5,13 @@
 //! file that has changed since it was loaded or saved has to be saved first.
 
 use std::collections::BTreeMap;
-use std::hash::{BuildHasher, Hash, Hasher};
 
-use uclass_core::extend::{Column, LeafSet};
+use uclass_core::extend::LeafSet;
 use uclass_core::{Obj, Objects};
 
 use super::saver::Saver;
-use crate::codec::{Plans, is_transient};
-use crate::hash::{HashMap, HashSet, Seeded};
+use crate::edits::AsFiled;
+use crate::hash::{HashMap, HashSet};
 use crate::registry::Registry;
 use crate::tree::{self, saved_subobjects};
 use crate::{Data, Reference};
@@ -23,7 +22,7 @@ pub(super) struct Archetypes {
     /// False if no archetype can differ, which spares each object the look-up.
     pub(super) may_differ: bool,
     edited: HashMap<Obj, LeafSet>,
-    /// The classes and templates of other files that have been compared with their digests.
+    /// The classes and templates of other files that have been compared with those files.
     compared: HashSet<Obj>,
     /// The files that have to be saved first, each with the name of something that has changed in it.
     pub(super) unsaved: BTreeMap<String, String>,
@@ -62,9 +61,7 @@ impl Saver<'_> {
         if let Some(home) = home
             && self.game.is_none()
             && self.archetypes.compared.insert(top)
-            && objects
-                .column(top)
-                .is_some_and(|filed: &Digest| *filed != Digest::of(objects, &self.plans, top))
+            && AsFiled::differs(objects, &self.plans, top)
         {
             self.archetypes.unsaved.entry(home.path.clone()).or_insert(name);
         }
@@ -99,64 +96,4 @@ impl Saver<'_> {
         }
         Some(leaves)
     }
-}
-
-/// Stands for what a class or a template says of itself. Beside one, it is that of the last time that
-/// its file was loaded or saved. A change further up its chain leaves it the same.
-#[derive(PartialEq)]
-pub(crate) struct Digest(u64);
-
-impl Column for Digest {}
-
-impl Digest {
-    /// Notes that the template or CDO `top` is as its file has it.
-    pub(crate) fn note(objects: &mut Objects, plans: &Plans, top: Obj) {
-        let digest = Digest::of(objects, plans, top);
-        // One that is gone needs none.
-        _ = objects.insert_column(top, digest);
-    }
-
-    fn of(objects: &Objects, plans: &Plans, top: Obj) -> Digest {
-        let (mut pending, mut sum) = (vec![top], 0_u64);
-        while let Some(object) = pending.pop().filter(|object| object.is_valid(objects)) {
-            pending.extend(saved_subobjects(objects, object));
-            sum = sum.wrapping_add(own_digest(objects, plans, object, top).unwrap_or(0));
-        }
-        Digest(sum)
-    }
-}
-
-/// `None` for an inherited subobject that differs in nothing.
-fn own_digest(objects: &Objects, plans: &Plans, object: Obj, top: Obj) -> Option<u64> {
-    let mut hasher = Seeded::default().build_hasher();
-    let blank = hasher.finish();
-    let (class, archetype) = (objects.class_info_of(object)?, objects.archetype(object)?);
-    let name = tree::name(objects, object).filter(|_| object != top);
-    if !tree::is_inherited(objects, object) || name != tree::name(objects, archetype) {
-        (archetype, name).hash(&mut hasher);
-    }
-    let copies = saved_subobjects(objects, object).filter_map(|part| objects.archetype(part));
-    let copies: HashSet<_> = copies.collect();
-    let originals = tree::expected_subobjects(objects, object, archetype);
-    originals.filter(|original| !copies.contains(original)).for_each(|gone| gone.hash(&mut hasher));
-
-    let (own, plan) = (tree::chosen_leaves(objects, object), plans.of(objects, object)?);
-    let is_cdo = class.existing_cdo() == Some(object);
-    let spell = |target| Reference::new(format!("{target:?}"));
-    for property in plan.properties.iter().filter(|property| !is_transient(property)) {
-        let is_declared = is_cdo && property.info.declared_by() == class.class();
-        if is_declared {
-            property.name.hash(&mut hasher);
-        }
-        for at in property.leaves.clone().filter(|&at| is_declared || own.contains(at)) {
-            let path = &plan.leaves[at].path;
-            let data = match is_cdo.then(|| tree::authored_value(objects, object, at)).flatten() {
-                Some(None) => continue,
-                Some(Some(value)) => Data::from_value(&value.to_value(), spell),
-                None => Data::from_value(&objects.view(object, path).ok()?.to_value(), spell),
-            };
-            format!("{path}={data}").hash(&mut hasher);
-        }
-    }
-    Some(hasher.finish()).filter(|&digest| digest != blank)
 }

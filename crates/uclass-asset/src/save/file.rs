@@ -8,19 +8,21 @@ use uclass_core::{Class, Obj, Objects};
 use super::renames::Finder;
 use super::saver::{Encoded, encode};
 use super::storing::{old_content, store_over};
-use super::{Digest, Save, unseen};
+use super::{Save, former_names, unseen};
 use crate::binary::Packed;
 use crate::codec::Plans;
+use crate::edits::AsFiled;
 use crate::hash::{HashMap, HashSet};
 use crate::instances::Instances;
 use crate::paths::{self, Format};
 use crate::registry::{FiledClass, FiledTemplate, Record, Registry};
-use crate::tree;
-use crate::{CoreRedirects, Document, FileError};
+use crate::{CoreRedirects, Document, FileError, diagnostic, redirects, tree};
 
 pub(crate) fn to_document(objects: &mut Objects, save: &Save) -> Result<Document, FileError> {
     let path = paths::own(&*Registry::of(objects).source, &save.path)?;
-    let record = contents(objects, &path, save).map_err(|fault| FileError::about(&path, fault))?;
+    let mut record =
+        contents(objects, &path, save).map_err(|fault| FileError::about(&path, fault))?;
+    former_names::update(objects, &mut record);
     let packed = Packed::parse(encode(objects, &path, &record).bytes?);
     Ok(packed.map_err(|fault| FileError::about(&path, fault))?.to_document())
 }
@@ -28,12 +30,19 @@ pub(crate) fn to_document(objects: &mut Objects, save: &Save) -> Result<Document
 pub(crate) fn save(objects: &mut Objects, save: &Save) -> Result<(), FileError> {
     let path = paths::own(&*Registry::of(objects).source, &save.path)?;
     Format::of(&path)?;
-    let mut record =
-        contents(objects, &path, save).map_err(|fault| FileError::about(&path, fault))?;
-    let Encoded { bytes, saved, unsaved } = encode(objects, &path, &record);
-    let bytes = Arc::new(bytes?);
     // A config that is wrong has been reported where it was loaded.
     let redirects = CoreRedirects::of(objects).unwrap_or_default();
+    let new = redirects::file(objects, &path);
+    if !paths::is_same_file(&new, &path) {
+        let fault =
+            format!("config redirects this name to `{new}`, so no load would read the file");
+        return Err(FileError::about(&path, fault));
+    }
+    let mut record =
+        contents(objects, &path, save).map_err(|fault| FileError::about(&path, fault))?;
+    let mut warnings = former_names::update(objects, &mut record);
+    let Encoded { bytes, saved, unsaved } = encode(objects, &path, &record);
+    let bytes = Arc::new(bytes?);
     let class = |name: &str| objects.find_class(name).ok();
     // A former name is brought up to date; a short one stays while it means the same.
     let same_class = |old: &str, new: &str| {
@@ -69,7 +78,11 @@ pub(crate) fn save(objects: &mut Objects, save: &Save) -> Result<(), FileError> 
         record.seen.note_root(objects, record.root, checksum);
     }
     record.seen.checksums.insert(checksum);
+    warnings.append(&mut former_names::refile_templates(objects, &mut record));
+    diagnostic::logged_warnings(&record.path, warnings);
     let root = record.root;
+    record.roots.retain(|&(other, _)| other != root);
+    record.is_kept = true;
     // References to the file lead to the objects that it was last saved from.
     if Registry::of(objects).record(&record.path).is_some_and(|old| old.root != root) {
         record.keep_alive = None;
@@ -79,7 +92,7 @@ pub(crate) fn save(objects: &mut Objects, save: &Save) -> Result<(), FileError> 
     let plans = Plans::default();
     definitions_at_home(objects, &path)
         .into_iter()
-        .for_each(|top| Digest::note(objects, &plans, top));
+        .for_each(|top| AsFiled::note(objects, &plans, top));
     Ok(())
 }
 
@@ -124,7 +137,11 @@ fn contents(objects: &mut Objects, path: &str, save: &Save) -> Result<Record, St
         return Err("the file's objects are no longer loaded, and saving would drop them".into());
     }
     let origin = registry.home(record.root).filter(|home| home.path != record.path);
-    let Record { imports, mut classes, mut templates, .. } = origin.cloned().unwrap_or_default();
+    let Record { imports, mut classes, mut templates, moves, .. } =
+        origin.cloned().unwrap_or_default();
+    if record.moves.is_empty() {
+        record.moves = moves;
+    }
     let mut filed = HashMap::default();
     let homes: HashSet<_> =
         save.classes.iter().filter_map(|&class| Some(&registry.class_home(class)?.path)).collect();

@@ -7,6 +7,7 @@ mod archetypes;
 mod classes;
 mod entries;
 mod file;
+mod former_names;
 mod game;
 mod options;
 mod references;
@@ -17,7 +18,6 @@ mod survey;
 mod unseen;
 mod values;
 
-pub(crate) use archetypes::Digest;
 pub(crate) use classes::class_entries;
 pub(crate) use file::{save, to_document};
 pub(crate) use game::save_game;

@@ -14,7 +14,7 @@ use crate::codec::Plans;
 use crate::hash::{HashMap, HashSet};
 use crate::paths;
 use crate::registry::{FiledClass, Record, Registry};
-use crate::{Diagnostic, FileError, Severity};
+use crate::{Diagnostic, FileError, Reference, Severity};
 
 pub(super) struct Saver<'a> {
     pub(super) objects: &'a Objects,
@@ -52,6 +52,8 @@ pub(super) struct Saver<'a> {
     pub(super) shadowed: HashSet<String>,
     /// The other files to which it has paths.
     named_files: HashSet<String>,
+    /// The table `moved`, as it is written.
+    moved: BTreeMap<String, Reference>,
     pub(super) faults: Vec<Diagnostic>,
     /// The names from a reference's target up, kept for its capacity.
     pub(super) way: Vec<Name>,
@@ -84,6 +86,11 @@ pub(super) fn encode(objects: &Objects, path: &str, record: &Record) -> Encoded 
         let newly_shadowed = saver.shadowed_names();
         if written == saver.classes.len() && newly_shadowed.is_empty() {
             saver.writer.save_game(None);
+            for (former, moved) in &record.moves.0 {
+                let Some(mut place) = moved.place.clone() else { continue };
+                saver.rebase(&mut place);
+                saver.moved.insert(former.clone(), place);
+            }
             let unsaved = std::mem::take(&mut saver.archetypes.unsaved);
             let saved = std::mem::take(&mut saver.saved);
             return Encoded { bytes: saver.finish(), saved, unsaved };
@@ -118,6 +125,7 @@ impl<'a> Saver<'a> {
             bare_names: HashSet::default(),
             shadowed: HashSet::default(),
             named_files: HashSet::default(),
+            moved: BTreeMap::new(),
             faults: Vec::new(),
             way: Vec::new(),
             game: None,
@@ -233,7 +241,7 @@ impl<'a> Saver<'a> {
             return Err(FileError::new(self.faults));
         }
         self.writer
-            .finish(&imports, &BTreeMap::new())
+            .finish(&imports, &self.moved)
             .map_err(|fault| FileError::about(self.path, fault))
     }
 }

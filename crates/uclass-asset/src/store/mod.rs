@@ -11,9 +11,10 @@ use uclass_core::{Obj, Objects, Property, UClass};
 pub use save_games::SaveGameExt;
 
 use crate::load::{Mode, load};
+use crate::moves::MOST_MOVES;
 use crate::paths::Spellings;
-use crate::registry::{Registry, find};
-use crate::{Document, FileError, FileSource, Load, Loaded, Save, paths, save, tree};
+use crate::registry::{Record, Registry, find, moved_on};
+use crate::{Document, FileError, FileSource, Load, Loaded, Save, paths, redirects, save, tree};
 
 mod sealed {
     pub trait Sealed {}
@@ -92,10 +93,11 @@ pub trait FileExt: sealed::Sealed {
     fn reload_file(&mut self, path: impl AsRef<Path>) -> Result<Loaded, FileError>;
 
     /// Stops keeping a file's objects alive, and tells whether the store did. They go when nothing
-    /// else refers to them. Its classes and templates stay.
+    /// else refers to them. Its classes and templates go together, in the first collection that finds
+    /// none of them used or edited and no tree of the file left.
     fn unload_file(&mut self, path: impl AsRef<Path>) -> bool;
 
-    /// The paths of the files that have been loaded or saved, in order.
+    /// The paths of the files that have been loaded or saved and have not gone since, in order.
     fn files(&self) -> Vec<String>;
 
     /// The file that an object, a template or a class default object is in.
@@ -103,7 +105,8 @@ pub trait FileExt: sealed::Sealed {
 
     /// Saves the subobjects of `root` as the objects of a file, with only what they override.
     ///
-    /// Saving over a TOML file keeps its comments and layout.
+    /// Saving over a TOML file keeps its comments and layout. The file keeps the former paths of
+    /// objects that have been renamed or moved, for other files and for save games.
     ///
     /// # Errors
     /// If `root` is stale or a template, an object refers to one that is in no file, or a limit is
@@ -137,7 +140,7 @@ impl FileExt for Objects {
     }
 
     fn file_source(&self) -> Arc<dyn FileSource> {
-        Arc::clone(&Registry::of(self).source)
+        redirects::source(self)
     }
 
     fn register_type<T: Property>(&mut self) {
@@ -153,29 +156,19 @@ impl FileExt for Objects {
     }
 
     fn load_object<T: UClass>(&mut self, path: &str) -> Result<Obj<T>, FileError> {
-        let (file, inside) = paths::split_soft(path);
-        let found = match self.find(path).or_else(|| find(self, path)) {
-            Some(found) => found,
-            None => {
-                crate::source::admit_unless_held(self, &file);
-                let registry = Registry::of(self);
-                let canonical = registry.source.canonical(&file);
-                registry.check_named(&canonical).map_err(|fault| {
-                    FileError::about(&file, format_args!("cannot read the file: {fault}"))
-                })?;
-                let root = self.load_file(&canonical)?.root();
-                let found = find(self, &format!("{canonical}#{inside}"))
-                    .ok_or_else(|| not_found(self, root, &canonical, inside))?;
-                Spellings::insert(self, &file, &canonical);
-                found
-            }
-        };
+        let found = self.find(path).map_or_else(|| find_or_load(self, path), Ok)?;
+        let top = tree::outwards(self, found).last().filter(|&top| self.is_template(top));
+        let home = top.and_then(|top| self.file_of(top)).map(String::from);
+        if let Some(record) = home.and_then(|home| Registry::of_mut(self).record_mut(&home)) {
+            record.is_kept = true;
+        }
+        let file = paths::split_soft(path).0;
         let wrong = |error| FileError::about(&file, format_args!("`{path}`: {error}"));
         self.try_get::<T>(retype(found)).map(|_| retype(found)).map_err(wrong)
     }
 
     fn reload_file(&mut self, path: impl AsRef<Path>) -> Result<Loaded, FileError> {
-        let path = paths::own(&*Registry::of(self).source, path.as_ref())?;
+        let path = paths::own(&*self.file_source(), path.as_ref())?;
         if Registry::of(self).record(&path).is_none() {
             return Err(FileError::about(&path, "the file is not loaded"));
         }
@@ -183,10 +176,14 @@ impl FileExt for Objects {
     }
 
     fn unload_file(&mut self, path: impl AsRef<Path>) -> bool {
-        let record = paths::own(&*Registry::of(self).source, path.as_ref())
+        let record = paths::own(&*self.file_source(), path.as_ref())
             .ok()
             .and_then(|path| Registry::of_mut(self).record_mut(&path));
-        record.and_then(|record| record.keep_alive.take()).is_some()
+        let release = |record: &mut Record| {
+            record.is_kept = false;
+            record.keep_alive.take()
+        };
+        record.and_then(release).is_some()
     }
 
     fn files(&self) -> Vec<String> {
@@ -220,6 +217,33 @@ impl FileExt for Objects {
     fn to_document(&mut self, options: Save) -> Result<Document, FileError> {
         save::to_document(self, &options)
     }
+}
+
+/// Loads the file of a soft path, and each that its object has moved to.
+fn find_or_load(objects: &mut Objects, path: &str) -> Result<Obj, FileError> {
+    let mut path = path.to_owned();
+    for _ in 0..MOST_MOVES {
+        if let Some(found) = find(objects, &path) {
+            return Ok(found);
+        }
+        let (file, inside) = paths::split_soft(&path);
+        if let Some(next) = moved_on(objects, &path) {
+            path = next;
+            continue;
+        }
+        crate::source::admit_unless_held(objects, &file);
+        let canonical = objects.file_source().canonical(&file);
+        Registry::of(objects).check_named(&canonical).map_err(|fault| {
+            FileError::about(&file, format_args!("cannot read the file: {fault}"))
+        })?;
+        let root = objects.load_file(&canonical)?.root();
+        Spellings::insert(objects, &file, &canonical);
+        if find(objects, &path).is_none() && moved_on(objects, &path).is_none() {
+            return Err(not_found(objects, root, &canonical, inside));
+        }
+    }
+    let (file, inside) = paths::split_soft(&path);
+    Err(FileError::about(&file, format_args!("the moves of `{inside}` lead in a circle")))
 }
 
 /// The error for a path `inside` a file, which is loaded at `root`, that leads to nothing.

@@ -61,11 +61,12 @@ fn a_renamed_object_stays_as_it_is_written_save_after_save() {
     };
     let (mut game, root) = loaded(&text("Ann", "Bo"));
     rename(&mut game, root, "Ann", "Cy");
-    assert_saves(&mut game, &text("Cy", "Bo"));
+    let aliased = |text: String| text.replace("'Keeper'", "'Keeper'\naliases = [\"Ann\"]");
+    assert_saves(&mut game, &aliased(text("Cy", "Bo")));
     for (old, new) in [("Cy", "Spare"), ("Bo", "Cy"), ("Spare", "Bo")] {
         rename(&mut game, root, old, new);
     }
-    assert_saves(&mut game, &text("Bo", "Cy"));
+    assert_saves(&mut game, &aliased(text("Bo", "Cy")));
 }
 
 #[test]
@@ -74,7 +75,10 @@ fn an_object_that_takes_the_name_of_a_destroyed_one_keeps_its_own_comments() {
         loaded("# gone\nobjects.Ann.class = 'Lamp'\n# kept\nobjects.Bo.class = 'Lamp' # too");
     game.at::<Lamp>(root, "Ann").destroy(&mut *game);
     rename(&mut game, root, "Bo", "Ann");
-    assert_saves(&mut game, "# kept\nobjects.Ann.class = 'Lamp' # too");
+    assert_saves(
+        &mut game,
+        "# kept\nobjects.Ann.class = 'Lamp' # too\nobjects.Ann.aliases = [\"Bo\"]",
+    );
 }
 
 #[test]

@@ -1,15 +1,20 @@
 //! What a store remembers of the files that it has loaded and saved.
 
+mod soft_paths;
+mod unloading;
+
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, LazyLock};
 
 use uclass_core::extend::Resource;
 use uclass_core::{Class, Obj, ObjectName, Objects, Root};
 
-use crate::aliases::Aliases;
+pub(crate) use self::soft_paths::{find, moved_on};
+pub(crate) use self::unloading::Mark;
 use crate::hash::HashMap;
-use crate::load::{Gap, Underway};
-use crate::paths::{self, Spellings, identity};
+use crate::load::Gap;
+use crate::moves::Moves;
+use crate::paths::{self, identity};
 use crate::tree;
 use crate::type_names::LazyType;
 use crate::{ClassEntry, FileSource, Folder, PropertyEntry};
@@ -24,6 +29,8 @@ pub(crate) struct Registry {
     class_homes: HashMap<Class, String>,
     /// The size of `homes` at which to look for entries that have gone stale.
     next_sweep: usize,
+    /// The objects that kept the classes of unloaded files at the last collection.
+    users: Vec<Obj>,
 }
 
 /// What the store knows of one file. Paths in it start at the source's root, not at the file.
@@ -45,7 +52,12 @@ pub(crate) struct Record {
     pub(crate) left_out: (Vec<Class>, Vec<Obj>),
     /// The objects that references to the file lead to.
     pub(crate) root: Obj,
+    /// Each of its trees, with the store's count of relocations when that was loaded or saved.
+    pub(crate) roots: Vec<(Obj, u64)>,
+    pub(crate) moves: Moves,
     pub(crate) keep_alive: Option<KeepAlive>,
+    /// The program has saved it, or asked for one of its templates, and not unloaded it since.
+    pub(crate) is_kept: bool,
 }
 
 #[derive(Clone, Default)]
@@ -108,7 +120,9 @@ pub(crate) enum FiledClass {
 
 #[derive(Clone)]
 pub(crate) struct FiledTemplate {
-    pub(crate) template: Root,
+    template: Obj,
+    /// `None` while the collector may take the file's definitions.
+    guard: Option<Root>,
     pub(crate) name: String,
     /// Its name in the store when it was filed, which has a number if `name` was taken there.
     pub(crate) stored_as: ObjectName,
@@ -117,11 +131,16 @@ pub(crate) struct FiledTemplate {
 impl FiledTemplate {
     pub(crate) fn new(objects: &mut Objects, template: Obj, name: String) -> FiledTemplate {
         let stored_as = tree::name(objects, template).unwrap_or_default().into();
-        FiledTemplate { template: template.root(objects), name, stored_as }
+        FiledTemplate { template, guard: Some(template.root(objects)), name, stored_as }
+    }
+
+    /// The same template, to which its file now gives that name.
+    pub(crate) fn named(&self, name: String) -> FiledTemplate {
+        FiledTemplate { name, ..self.clone() }
     }
 
     pub(crate) fn handle(&self) -> Obj {
-        self.template.handle()
+        self.template
     }
 
     /// Its name in a file that is saved now, unless it is gone.
@@ -168,6 +187,14 @@ impl Record {
         self.template_positions.by_handle.get(&template).map(|&at| &*self.templates[at].name)
     }
 
+    /// Its templates and the CDOs of its own classes, unless they are gone.
+    pub(crate) fn definitions(&self, objects: &Objects) -> impl Iterator<Item = Obj> {
+        let classes = self.classes.iter().filter_map(FiledClass::class);
+        let cdos = classes.filter_map(|class| class.info(objects)?.existing_cdo());
+        cdos.chain(self.templates.iter().map(FiledTemplate::handle))
+            .filter(|top| top.is_valid(objects))
+    }
+
     fn index_templates(&mut self) {
         let listed = || self.templates.iter().enumerate().rev();
         self.template_positions = TemplatePositions {
@@ -196,9 +223,9 @@ impl Record {
 
 impl Default for Registry {
     fn default() -> Self {
-        let (types, records, homes, class_homes, next_sweep) = Default::default();
+        let (types, records, homes, class_homes, next_sweep, users) = Default::default();
         let source = Arc::new(Folder::default());
-        Registry { source, types, records, homes, class_homes, next_sweep }
+        Registry { source, types, records, homes, class_homes, next_sweep, users }
     }
 }
 
@@ -215,14 +242,25 @@ impl Resource for Registry {
         for record in registry.records.values_mut() {
             // The guard of its `keep_alive` keeps the heir too.
             record.root = heirs.get(&record.root).copied().unwrap_or(record.root);
+            for (root, _) in &mut record.roots {
+                *root = heirs.get(root).copied().unwrap_or(*root);
+            }
             for (at, filed) in record.templates.iter_mut().enumerate() {
                 if let Some(heir) = heirs.get(&filed.handle()) {
-                    filed.template = heir.root(objects);
+                    (filed.template, filed.guard) = (*heir, Some(heir.root(objects)));
                     record.template_positions.by_handle.insert(*heir, at);
                 }
             }
         }
         *Registry::of_mut(objects) = registry;
+    }
+
+    fn before_collection(objects: &mut Objects) {
+        Registry::release_unloaded(objects);
+    }
+
+    fn after_collection(objects: &mut Objects) {
+        Registry::forget_unused(objects);
     }
 
     fn resolve_soft(objects: &Objects, path: &str) -> Option<Obj> {
@@ -294,6 +332,12 @@ impl Registry {
     /// that it lists, except for those that have one.
     pub(crate) fn insert(objects: &mut Objects, mut record: Record, root: Obj) {
         record.index_templates();
+        // A collection may be under way, which does not know of the new tree's ties.
+        record.guard_templates(objects);
+        record.roots.retain(|(root, _)| root.is_valid(objects));
+        if !root.is_null() && record.roots.iter().all(|&(other, _)| other != root) {
+            record.roots.push((root, tree::relocations(objects)));
+        }
         let mut registry = std::mem::take(Registry::of_mut(objects));
         if registry.homes.len() >= registry.next_sweep {
             let is_listed = |object, key: &str| {
@@ -318,33 +362,5 @@ impl Registry {
         }
         registry.records.insert(key, record);
         *Registry::of_mut(objects) = registry;
-    }
-}
-
-/// What a soft path leads to: an object of a loaded file, or else a template of it.
-pub(crate) fn find(objects: &Objects, path: &str) -> Option<Obj> {
-    let (file, inside) = paths::split_soft(path);
-    let registry = Registry::of(objects);
-    let record =
-        registry.record(&file).or_else(|| registry.record(Spellings::of(objects, &file)?))?;
-    if Underway::hides(objects, record.root) {
-        return None;
-    }
-    let descend = |start: Obj, path: &str| {
-        let mut names = path.split('/').filter(|name| !name.is_empty());
-        names.try_fold(start, |outer, name| {
-            let name = tree::existing_name(name)?;
-            objects.subobject_named(outer, name).or_else(|| Aliases::child(objects, outer, name))
-        })
-    };
-    let template = |path: &str| {
-        let (name, rest) = tree::first_step(path);
-        descend(record.template(objects, name)?, rest)
-    };
-    match inside.strip_prefix("/templates/") {
-        Some(path) => template(path),
-        None => descend(record.root, inside)
-            .filter(|object| object.is_valid(objects))
-            .or_else(|| template(inside)),
     }
 }

@@ -1,0 +1,68 @@
+//! Following a soft path through the files that are loaded.
+
+use uclass_core::{Obj, Objects};
+
+use super::{Record, Registry};
+use crate::aliases::Aliases;
+use crate::load::Underway;
+use crate::moves::MOST_MOVES;
+use crate::paths::{self, Spellings};
+use crate::{redirects, tree};
+
+/// What a soft path leads to: an object of a loaded file, or else a template of it.
+pub(crate) fn find(objects: &Objects, path: &str) -> Option<Obj> {
+    let mut moved: Option<String> = None;
+    for _ in 0..MOST_MOVES {
+        match look_up(objects, moved.as_deref().unwrap_or(path))? {
+            Lead::Object(found) => return Some(found),
+            Lead::Path(next) => moved = Some(next),
+        }
+    }
+    None
+}
+
+/// The soft path of the place to which a loaded file says that the object at `path` has moved.
+pub(crate) fn moved_on(objects: &Objects, path: &str) -> Option<String> {
+    if let Lead::Path(next) = look_up(objects, path)? { Some(next) } else { None }
+}
+
+enum Lead {
+    Object(Obj),
+    Path(String),
+}
+
+fn look_up(objects: &Objects, path: &str) -> Option<Lead> {
+    let (file, inside) = paths::split_soft(path);
+    let record = record_of(objects, &file).filter(|it| !Underway::hides(objects, it.root))?;
+    let descend = |start: Obj, path: &str, has_aliases: bool| {
+        let mut names = path.split('/').filter(|name| !name.is_empty());
+        let found = names.try_fold(start, |outer, name| {
+            let name = tree::existing_name(name)?;
+            let aliased = || has_aliases.then(|| Aliases::child(objects, outer, name))?;
+            objects.subobject_named(outer, name).or_else(aliased)
+        });
+        found.filter(|object| object.is_valid(objects)).map(Lead::Object)
+    };
+    let template = |path: &str| {
+        let (name, rest) = tree::first_step(path);
+        descend(record.template(objects, name)?, rest, true)
+    };
+    let moved = || {
+        let (file, path) = record.moves.follow(&record.path, inside.trim_start_matches('/'))?;
+        Some(Lead::Path(format!("{file}#{path}")))
+    };
+    match inside.strip_prefix("/templates/") {
+        Some(path) => template(path),
+        None => descend(record.root, inside, false)
+            .or_else(moved)
+            .or_else(|| descend(record.root, inside, true))
+            .or_else(|| template(inside)),
+    }
+}
+
+fn record_of<'a>(objects: &'a Objects, file: &str) -> Option<&'a Record> {
+    let registry = Registry::of(objects);
+    (registry.record(file))
+        .or_else(|| registry.record(Spellings::of(objects, file)?))
+        .or_else(|| registry.record(&redirects::file(objects, file)))
+}
