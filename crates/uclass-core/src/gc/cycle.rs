@@ -7,7 +7,7 @@ use crate::handle::Slot;
 use crate::slots::Watchers;
 
 /// Releasing a block takes system calls.
-const UNITS_PER_RELEASE: usize = 512;
+const UNITS_PER_RELEASE: usize = 2048;
 
 /// What one collection did.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -156,10 +156,7 @@ impl Objects {
         let born = pacing.births - std::mem::replace(&mut pacing.births_at_last_run, pacing.births);
         if is_collecting {
             let owed = pacing.work_owed(born);
-            let is_awaited = self.store.gc.is_awaited;
-            let report = self.slice(Meter::new(policy.slice, owed));
-            self.store.gc.unclaimed = report.filter(|_| is_awaited).or(self.store.gc.unclaimed);
-            report
+            self.go_on_collecting(Meter::new(policy.slice, owed))
         } else if pacing.is_due(&policy) {
             if matches!(pacing.mode, Mode::Automatic) {
                 self.store.gc.roots.spare_set_up();
@@ -172,5 +169,27 @@ impl Objects {
             }
             None
         }
+    }
+
+    /// Does now the work by which the objects made in this frame would lengthen the policy's slice.
+    ///
+    /// A loader with a budget of time calls this every few hundred objects, so that its budget covers
+    /// the collector too. It does nothing between collections, or with the policy turned off.
+    pub fn collect_owed(&mut self) {
+        let is_collecting = self.is_collecting();
+        let pacing = &mut self.store.gc.pacing;
+        let born = pacing.births - std::mem::replace(&mut pacing.births_at_last_run, pacing.births);
+        if is_collecting && born > 0 && !matches!(pacing.mode, Mode::Chosen(None)) {
+            let owed = GcBudget::work(born.saturating_mul(UNITS_PER_BIRTH));
+            self.go_on_collecting(Meter::new(owed, 0));
+        }
+    }
+
+    /// If that ends a collection which `collect_step` has started, its next call gets the report too.
+    fn go_on_collecting(&mut self, meter: Meter) -> Option<GcReport> {
+        let is_awaited = self.store.gc.is_awaited;
+        let report = self.slice(meter);
+        self.store.gc.unclaimed = report.filter(|_| is_awaited).or(self.store.gc.unclaimed);
+        report
     }
 }

@@ -206,3 +206,21 @@ fn memory_usage_counts_objects_and_bytes_by_class() {
     assert_eq!(usage.classes[0].bytes, 6 * (size_of::<Boulder>() + header));
     assert!(usage.reserved_bytes >= usage.classes.iter().map(|it| it.bytes).sum());
 }
+
+#[test]
+fn the_work_that_new_objects_owe_can_be_done_before_the_frame_ends() {
+    let is_collecting_after = |policy: Option<GcPolicy>, count| {
+        let mut objects = Objects::new();
+        objects.set_gc_policy(policy);
+        objects.create_batch(NewObject::<Object>::new(), 1000).unwrap();
+        objects.collect_owed();
+        assert!(!objects.is_collecting(), "it starts no collection");
+        objects.collect_step(GcBudget::work(0));
+        objects.create_batch(NewObject::<Object>::new(), count).unwrap();
+        objects.collect_owed();
+        objects.is_collecting()
+    };
+    let policy = Some(GcPolicy::default());
+    assert!(is_collecting_after(policy, 1) && !is_collecting_after(policy, 5000));
+    assert!(is_collecting_after(None, 5000));
+}
