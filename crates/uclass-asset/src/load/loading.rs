@@ -7,13 +7,15 @@ use std::task::Poll;
 use uclass_core::{Object, Objects, Root, UClass};
 
 use super::files::Mode;
-use super::job::{CANCELLED, Outcome};
+use super::job::{CANCELLED, Job, Outcome};
 use super::options::{Content, Load, Loaded, Request};
 use super::reader::{Read, Reader};
 use super::slice::Slice;
 use super::start::{Start, is_needed, start};
 use super::underway::{SharedJob, Underway};
-use crate::registry::Registry;
+use crate::moves::MOST_MOVES;
+use crate::registry::{Registry, find, moved_on};
+use crate::store::file_to_load;
 use crate::{FileError, paths};
 
 /// A load that is done in slices, while another thread reads and parses its files.
@@ -34,7 +36,7 @@ use crate::{FileError, paths};
 /// let mut objects = Objects::new();
 /// objects.set_file_source(files);
 ///
-/// let mut loading = Loading::start(&objects, Load::file("items.toml"));
+/// let mut loading = Loading::start(&mut objects, Load::file("items.toml"));
 /// let items = loop {
 ///     if loading.is_read() && let Poll::Ready(loaded) = loading.step(&mut objects, &mut || true) {
 ///         break loaded?;
@@ -62,9 +64,30 @@ enum State {
     Over,
 }
 
+impl Loading {
+    /// Starts the next load that [`load_object`](crate::FileExt::load_object) would do for a soft path,
+    /// if any. An object that has moved to another file takes more than one.
+    ///
+    /// # Errors
+    /// If no file may name the path's file.
+    pub fn start_soft(objects: &mut Objects, path: &str) -> Result<Option<Loading>, FileError> {
+        let moves = std::iter::successors(Some(path.to_owned()), |path| moved_on(objects, path));
+        let path = moves.take(MOST_MOVES).last().unwrap_or_default();
+        if objects.find(&path).or_else(|| find(objects, &path)).is_some() {
+            return Ok(None);
+        }
+        let file = file_to_load(objects, &paths::split_soft(&path).0)?;
+        let record = Registry::of(objects).whole_record(objects, &file);
+        let is_missing = record.is_none_or(|record| Underway::hides(objects, record.root));
+        Ok(is_missing.then(|| Loading::start(objects, Load::file(file))))
+    }
+}
+
 impl<T: UClass> Loading<T> {
     /// Starts to read the files. Where there are no threads, it reads them now.
-    pub fn start(objects: &Objects, Load { mut request, .. }: Load<T>) -> Self {
+    pub fn start(objects: &mut Objects, Load { mut request, .. }: Load<T>) -> Self {
+        // Until then the store has no source of its own.
+        Registry::of_mut(objects);
         request.is_sliced = true;
         let path = request.path.to_string_lossy().into_owned();
         let state = match is_at_hand(objects, &request) {
@@ -111,11 +134,14 @@ impl<T: UClass> Loading<T> {
             if let State::Running(job) = &self.state {
                 let over = job.step(objects, slice).ok().and_then(|()| job.idle());
                 return over.map_or(Poll::Pending, |mut job| Poll::Ready(job.take_outcome()));
-            } else if let State::Read(read) = &self.state
-                && let Content::Read(files) = &read.request.content
-                && Underway::finish(objects, &|job| is_needed(job, files), slice).is_err()
-            {
-                return Poll::Pending;
+            } else if let State::Read(read) = &self.state {
+                let is_in_the_way = |job: &Job| match &read.request.content {
+                    Content::Read(files) => is_needed(job, files),
+                    _ => job.has_file(&paths::identity(&self.path)),
+                };
+                if Underway::finish(objects, &is_in_the_way, slice).is_err() {
+                    return Poll::Pending;
+                }
             }
             self.state = match std::mem::replace(&mut self.state, State::Over) {
                 State::Reading(reader) => State::Read(Box::new(reader.wait()?)),

@@ -150,4 +150,8 @@ impl FileSource for Reporting {
     fn may_be_named(&self, path: &str) -> bool {
         self.source.may_be_named(path)
     }
+
+    fn admit(&self, path: &str) {
+        self.source.admit(path);
+    }
 }

@@ -231,11 +231,7 @@ fn find_or_load(objects: &mut Objects, path: &str) -> Result<Obj, FileError> {
             path = next;
             continue;
         }
-        crate::source::admit_unless_held(objects, &file);
-        let canonical = objects.file_source().canonical(&file);
-        Registry::of(objects).check_named(&canonical).map_err(|fault| {
-            FileError::about(&file, format_args!("cannot read the file: {fault}"))
-        })?;
+        let canonical = file_to_load(objects, &file)?;
         let root = objects.load_file(&canonical)?.root();
         Spellings::insert(objects, &file, &canonical);
         if find(objects, &path).is_none() && moved_on(objects, &path).is_none() {
@@ -244,6 +240,15 @@ fn find_or_load(objects: &mut Objects, path: &str) -> Result<Obj, FileError> {
     }
     let (file, inside) = paths::split_soft(&path);
     Err(FileError::about(&file, format_args!("the moves of `{inside}` lead in a circle")))
+}
+
+/// The path by which to load the file of a soft path, if a file may name that.
+pub(crate) fn file_to_load(objects: &mut Objects, file: &str) -> Result<String, FileError> {
+    crate::source::admit_unless_held(objects, file);
+    let canonical = objects.file_source().canonical(file);
+    let refusal = |fault| FileError::about(file, format_args!("cannot read the file: {fault}"));
+    Registry::of(objects).check_named(&canonical).map_err(refusal)?;
+    Ok(canonical)
 }
 
 /// The error for a path `inside` a file, which is loaded at `root`, that leads to nothing.

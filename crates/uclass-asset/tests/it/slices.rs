@@ -91,7 +91,7 @@ fn finish(game: &mut Game, loading: &mut Loading) -> Result<Loaded, FileError> {
 fn along_the_way(more: &str, test: impl Fn(Game, Loading)) {
     for steps in (0..).step_by(7) {
         let mut game = farm(more);
-        let mut loading = Loading::start(&game, Load::file("farm.toml").fresh());
+        let mut loading = Loading::start(&mut game, Load::file("farm.toml").fresh());
         if (0..steps).any(|_| step(&mut game, &mut loading).is_ready()) {
             return assert!(steps > 200);
         }
@@ -113,7 +113,7 @@ fn assert_is_whole(game: &mut Game, root: Obj) {
 #[test]
 fn slices_make_what_a_plain_load_does_and_show_nothing_before_the_end() {
     let mut game = farm("");
-    let mut loading = Loading::start(&game, Load::file("farm.toml"));
+    let mut loading = Loading::start(&mut game, Load::file("farm.toml"));
     let (mut count, mut progress) = (0, 0.0);
     let loaded = loop {
         if let Poll::Ready(loaded) = step(&mut game, &mut loading) {
@@ -172,7 +172,7 @@ fn two_loads_in_slices_share_what_both_need() {
     let mut game = farm("");
     game.write("barn.toml", "imports = ['stock.toml']\nobjects.Hand_0.template = 'Hand'");
     let [mut first, mut second] =
-        ["farm.toml", "barn.toml"].map(|file| Loading::start(&game, Load::file(file)));
+        ["farm.toml", "barn.toml"].map(|file| Loading::start(&mut game, Load::file(file)));
     (0..20).for_each(|_| assert!(step(&mut game, &mut first).is_pending()));
     let [barn, farm] = [&mut second, &mut first].map(|load| finish(&mut game, load).unwrap());
     let [one, other] = [barn, farm].map(|file| game.at::<Keeper>(file.root(), "Hand_0"));
@@ -184,7 +184,7 @@ fn a_failed_load_reports_what_a_plain_one_does_and_leaves_nothing() {
     let more = "[objects.Stray]\nclass = 'Keeper'\nvalues.friend = { ref = 'Nobody' }
         [objects.A]\nclass = 'Ghost'\n[objects.B]\nclass = 'Ghost'";
     let mut game = farm(more);
-    let mut loading = Loading::start(&game, Load::file("farm.toml"));
+    let mut loading = Loading::start(&mut game, Load::file("farm.toml"));
     let error = finish(&mut game, &mut loading).unwrap_err();
     assert_eq!(messages(error.diagnostics()), farm(more).faults("farm.toml"));
     assert_eq!((game.top_level().count(), FileExt::files(&*game).len()), (0, 0));
@@ -194,7 +194,7 @@ fn a_failed_load_reports_what_a_plain_one_does_and_leaves_nothing() {
 fn a_file_that_is_unloaded_during_the_reading_is_read_after_all() {
     let mut game = farm("");
     game.load("stock.toml");
-    let mut loading = Loading::start(&game, Load::file("farm.toml"));
+    let mut loading = Loading::start(&mut game, Load::file("farm.toml"));
     game.unload_file("stock.toml");
     game.collect_garbage();
     let root = finish(&mut game, &mut loading).unwrap().root();
@@ -204,7 +204,7 @@ fn a_file_that_is_unloaded_during_the_reading_is_read_after_all() {
 #[test]
 fn a_load_is_taken_back_after_a_panic_in_a_new_object() {
     let mut game = farm("[objects.Trap]\nclass = 'Trap'");
-    let mut loading = Loading::start(&game, Load::file("farm.toml"));
+    let mut loading = Loading::start(&mut game, Load::file("farm.toml"));
     assert!(catch_unwind(AssertUnwindSafe(|| finish(&mut game, &mut loading))).is_err());
     let error = finish(&mut game, &mut loading).unwrap_err();
     assert_eq!(messages(error.diagnostics()), ["farm.toml: a hook panicked during the load"]);
@@ -215,7 +215,7 @@ fn a_load_is_taken_back_after_a_panic_in_a_new_object() {
 fn a_load_goes_on_after_a_panic_in_post_load() {
     let mut game =
         farm("[objects.A]\nclass = 'Bell'\nvalues.is_cracked = true\n[objects.B]\nclass = 'Bell'");
-    let mut loading = Loading::start(&game, Load::file("farm.toml"));
+    let mut loading = Loading::start(&mut game, Load::file("farm.toml"));
     assert!(catch_unwind(AssertUnwindSafe(|| finish(&mut game, &mut loading))).is_err());
     let root = finish(&mut game, &mut loading).unwrap().root();
     assert_eq!(["Bell", "A", "B"].map(|name| game[game.at::<Bell>(root, name)].rings), [1, 0, 1]);
@@ -237,7 +237,7 @@ fn reading_takes_a_number_of_frames_that_only_the_files_decide() {
         let mut game = farm(&format!("# {}", "x".repeat(200_000)));
         let (files, (gate, wait)) = (game.files.clone(), channel());
         game.set_file_source(Gated(files, wait.into()));
-        let mut loading = Loading::<Object>::start(&game, Load::file("farm.toml"));
+        let mut loading = Loading::<Object>::start(&mut game, Load::file("farm.toml"));
         assert!(!loading.is_read(), "it reads on another thread");
         drop(gate);
         if is_thread_ahead {
