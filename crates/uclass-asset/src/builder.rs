@@ -16,6 +16,7 @@ use uclass_core::{
 
 use crate::aliases::Aliases;
 use crate::tree;
+use crate::unknown::{self, PartlyKnownTemplates};
 
 pub(crate) use uclass_core::__private::privileged::{
     Rework, edit_quietly, post_load, remove_unused, reorder_quietly,
@@ -242,5 +243,33 @@ pub(crate) mod restoring {
     pub(crate) fn call_post_restore(objects: &mut Objects, object: Obj) {
         let hooks = privileged::hooks::<dyn ObjectHooks>(objects, object);
         hooks.and_then(|hooks| objects.with_this(object, hooks.post_restore?));
+    }
+}
+
+/// What unknown data needs.
+impl Builder<'_> {
+    /// As [`Builder::add`] for an owned subobject, but an edit may give one to a live object too.
+    pub(crate) fn add_to_any(&mut self, outer: Obj, name: Name, source: Obj) -> Result<Obj, Error> {
+        self.0.add_to_any(outer, name, source)
+    }
+
+    pub(crate) fn note_partly_known_template(&mut self) {
+        self.0.resource_mut::<PartlyKnownTemplates>();
+    }
+}
+
+/// Lets unknown data follow the values that it belongs to.
+pub(crate) struct UnknownDataSupervisor;
+
+impl privileged::Supervisor for UnknownDataSupervisor {
+    fn outer_released(&self, builder: &mut privileged::Builder<'_>, release: &privileged::Release) {
+        let privileged::Release { object, property, leaves, overridden, is_applied } = release;
+        let builder = &mut Builder(builder.reborrow());
+        unknown::release(builder, *object, (*property, leaves), overridden, *is_applied);
+    }
+
+    /// A template is being made from a live object that has unknown data.
+    fn strip_local(&self, writer: &mut privileged::Writer<'_>, _: Obj, _: &dyn Fn(Obj) -> Obj) {
+        writer.resource_mut::<PartlyKnownTemplates>();
     }
 }

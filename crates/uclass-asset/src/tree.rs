@@ -5,7 +5,7 @@
 
 use uclass_core::__private::privileged;
 use uclass_core::extend::{LeafSet, did_you_mean};
-use uclass_core::{Name, Obj, ObjectName, Objects, Value};
+use uclass_core::{Name, Obj, ObjectHooks, ObjectName, Objects, Value};
 
 pub(crate) use privileged::{
     Standing, authored_value, check_name, configured_value, declared_aliases,
@@ -46,6 +46,23 @@ pub(crate) fn descendants(
     std::iter::from_fn(move || {
         pending.pop().inspect(|&next| pending.extend(objects.subobjects(next)))
     })
+}
+
+/// All the store's objects and templates, in no particular order.
+pub(crate) fn everything(objects: &Objects) -> impl Iterator<Item = Obj> {
+    let cdos = objects.classes().filter_map(|class| class.existing_cdo());
+    descendants(objects, cdos.chain(objects.top_level()))
+}
+
+/// Whether the object's class has code that runs, and may make subobjects, before a load gives it values.
+pub(crate) fn has_post_init(objects: &Objects, object: Obj) -> bool {
+    let hooks = privileged::hooks::<dyn ObjectHooks>(objects, object);
+    hooks.is_some_and(|hooks| hooks.post_init_properties.is_some())
+}
+
+/// The subobject that is called `text`.
+pub(crate) fn child_called(objects: &Objects, outer: Obj, text: &str) -> Option<Obj> {
+    objects.subobject_named(outer, existing_name(text)?)
 }
 
 /// As `Objects::name`, which would keep the text for good. This one is lent by the object.

@@ -3,6 +3,8 @@
 use std::cell::{Cell, RefCell};
 use std::fmt::Display;
 
+use uclass_core::extend::TentativeNames;
+
 use super::files::{Entry, File, Files};
 use crate::document::{Keys, keys};
 use crate::hash::HashSet;
@@ -17,11 +19,14 @@ pub(super) struct Faults {
     has_errors: Cell<bool>,
     /// Each with the index of its file.
     list: RefCell<Vec<(usize, Diagnostic)>>,
+    /// The new names among the values that have been read, to take back if there is an error.
+    pub(super) names: TentativeNames,
 }
 
 impl Faults {
     pub(super) fn new(is_strict: bool) -> Faults {
-        Faults { is_strict, has_errors: Cell::new(false), list: RefCell::default() }
+        let (has_errors, list, names) = Default::default();
+        Faults { is_strict, has_errors, list, names }
     }
 
     pub(super) fn has_errors(&self) -> bool {

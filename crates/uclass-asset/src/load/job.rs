@@ -139,6 +139,10 @@ impl Job {
                         self.recorder().record_leftovers(objects, &self.files.all[file]);
                     }
                 }
+                // Between slices, the program may have made objects from the new templates.
+                if !self.request.is_sliced || self.definitions.all.is_empty() {
+                    self.faults.names.take_back();
+                }
                 self.stage = Stage::Failed;
             }
             Stage::Succeeded | Stage::Failed => {}
@@ -180,6 +184,8 @@ impl Job {
             }
         };
         self.added = reload.map(|reload| reload.record(objects)).unwrap_or_default();
+        // Nothing can fail any more, so the names that were read stay.
+        drop(std::mem::take(&mut self.faults.names));
         self.progress.late_panic = self.progress.late_panic.take().or(late_panic);
         self.stage = Stage::Listing(self.new_roots().map(Listing::new).collect());
         Ok(())

@@ -17,6 +17,7 @@ use super::trees::Tree;
 use crate::builder::{Panic, Rework, all_or_nothing};
 use crate::document::keys;
 use crate::instances::Instances;
+use crate::unknown::Bases;
 use crate::{Severity, limits};
 
 /// What a root is called while frames pass, so that no path leads into its half-made tree.
@@ -159,7 +160,9 @@ impl<'a, 's> Loader<'a, 's> {
     fn reload(&mut self, objects: &mut Objects, rework: &mut Rework, file: &'a File) -> Option<()> {
         let (resolver, faults, definer) = (self.resolver, self.faults, &mut *self.definer);
         let instances = Instances::of(objects, &file.identity);
+        let bases = Bases::of(objects);
         rework.quietly(objects, |objects| definer.define_file(objects, file))?;
+        lost_values::keep_bases(objects, bases, |object| resolver.current(object));
         let mut reload = Reload::prepare(objects, resolver, faults, file, instances)?;
         definer.lost.drain(..).for_each(|lost| lost_values::keep(objects, &lost));
         lost_values::give_back(objects, &resolver.redirects);
@@ -177,11 +180,12 @@ impl<'a, 's> Loader<'a, 's> {
     fn look_ahead(&self, objects: &mut Objects) {
         let (files, foresight) = (self.resolver.files, Foresight::new(self.resolver, self.faults));
         for definition in &self.resolver.definitions.all {
-            foresight.check_definition(objects, definition.entry(files), definition.template.get());
+            let (entry, template) = (definition.entry(files), definition.template.get());
+            self.faults.names.during(|| foresight.check_definition(objects, entry, template));
         }
         for tree in &self.progress.trees {
             let file = &files.all[tree.file];
-            foresight.check_tree(objects, file, tree);
+            self.faults.names.during(|| foresight.check_tree(objects, file, tree));
             tree.review(objects, self.faults, file, self.request.making(file));
         }
     }

@@ -2,11 +2,11 @@
 //! them back when a later reload restores the property.
 
 use uclass_core::extend::{LeafSet, Member, OwnedValue};
-use uclass_core::{LostOverride, Obj, ObjectName, Objects};
+use uclass_core::{LostOverride, Obj, Objects};
 
 use crate::builder::{Builder, Hooks, all_or_nothing, edit_templates};
 use crate::codec::{Decoder, Plans, Stage, StoreLookup, is_transient};
-use crate::unknown::{AnchoredData, KeptValue, mark};
+use crate::unknown::{AnchoredData, Bases, KeptValue, mark};
 use crate::{CoreRedirects, Data, Reference, Severity, UnknownData, tree};
 
 /// Ends the name of a value that no longer fits its property. Under the property's own name it would
@@ -28,8 +28,7 @@ pub(super) fn keep(objects: &mut Objects, lost: &LostOverride) {
 
 /// Gives every kept value that now has a fitting property to that, unless it is overridden.
 pub(super) fn give_back(objects: &mut Objects, redirects: &CoreRedirects) {
-    let cdos = objects.classes().filter_map(|class| class.existing_cdo());
-    let all = tree::descendants(objects, cdos.chain(objects.top_level()));
+    let all = tree::everything(objects);
     let keepers = all.filter_map(|holder| objects.outer(holder.cast::<UnknownData>(objects)?));
     for object in Vec::from_iter(keepers) {
         if let Some(verdicts) = judge(objects, redirects, object) {
@@ -109,6 +108,21 @@ fn apply(objects: &mut Objects, object: Obj, verdicts: Vec<Verdict>) {
         };
         UnknownData::keep(builder, object, |kept| kept.values.retain_mut(sort)).is_ok()
     };
+    edit(objects, object, write);
+}
+
+/// Lets the overrides that were made from a template's value keep the unknown parts that this had,
+/// and take on none that it has gained.
+pub(super) fn keep_bases(objects: &mut Objects, before: Bases, current: impl Fn(Obj) -> Obj) {
+    for (object, origin) in before.needed_origins(objects, current) {
+        edit(objects, object, |builder| {
+            UnknownData::keep(builder, object, |kept| kept.origins.push(origin)).is_ok()
+        });
+    }
+}
+
+/// As `change`, and what is made from a template follows its values.
+fn edit(objects: &mut Objects, object: Obj, write: impl FnOnce(&mut Builder<'_>) -> bool) {
     let top = tree::outwards(objects, object).last();
     match top.filter(|_| objects.is_template(object)) {
         Some(top) => change(objects, object, |builder| {
@@ -137,9 +151,9 @@ fn numbered(objects: &Objects, kept: &AnchoredData) -> (Data, Vec<Option<Obj>>) 
     data.for_each_reference(&mut |reference| {
         let mut names = reference.path.split('/').filter(|name| !name.is_empty());
         let target = match kept.anchors.get(targets.len()).copied().flatten() {
-            Some(anchor) => names.try_fold(anchor, |outer, name| {
-                objects.subobject_named(outer, tree::lend(&ObjectName::from(name)))
-            }),
+            Some(anchor) => {
+                names.try_fold(anchor, |outer, name| tree::child_called(objects, outer, name))
+            }
             None => reference.path.is_empty().then(Obj::null),
         };
         *reference = Reference::new(targets.len().to_string());

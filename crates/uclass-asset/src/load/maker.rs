@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 use std::ops::Range;
 
-use uclass_core::{Class, Error, Name, Obj, Object, ObjectName, Objects, Root};
+use uclass_core::{Class, Error, Name, Obj, Object, Objects, Root};
 
 use super::budget::{Budget, Weight};
 use super::faults::Faults;
@@ -234,11 +234,7 @@ impl<'a> Maker<'a> {
             builder.declare_aliases(object, &details.aliases);
         }
         for name in &details.removed {
-            let removed = match self.resolver.child(
-                builder.objects(),
-                object,
-                tree::lend(&ObjectName::from(name)),
-            ) {
+            let removed = match self.resolver.child_called(builder.objects(), object, name) {
                 Some(subobject) => builder.remove(subobject, None),
                 None => UnknownData::keep(builder, object, |kept| kept.removed.push(name.clone()))
                     .map(drop),
@@ -264,9 +260,7 @@ impl<'a> Maker<'a> {
             self.faults.check(entry, kept);
             return;
         }
-        let find = |name: &String| {
-            self.resolver.child(objects, outer, tree::lend(&ObjectName::from(name)))
-        };
+        let find = |name: &String| self.resolver.child_called(objects, outer, name);
         let mut sorted: Vec<_> = order.iter().filter_map(find).collect();
         let listed: HashSet<_> = sorted.iter().copied().collect();
         sorted.extend(objects.subobjects(outer).filter(|child| !listed.contains(child)));
@@ -276,14 +270,7 @@ impl<'a> Maker<'a> {
     fn rename_subobjects(&self, builder: &mut Builder, entry: Entry, outer: Obj) {
         let renames = Vec::from_iter(entry.children().filter_map(|child| {
             let from = child.details().from.as_ref()?;
-            Some((
-                child,
-                self.resolver.child(
-                    builder.objects(),
-                    outer,
-                    tree::lend(&ObjectName::from(from)),
-                )?,
-            ))
+            Some((child, self.resolver.child_called(builder.objects(), outer, from)?))
         }));
         // Aside first, since two may have swapped their names.
         for &(child, subobject) in renames.iter().filter(|_| renames.len() > 1) {

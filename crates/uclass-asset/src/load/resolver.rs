@@ -3,7 +3,7 @@
 use std::cell::{Cell, OnceCell, RefCell};
 
 use uclass_core::extend::did_you_mean;
-use uclass_core::{Class, Error, Name, Obj, Object, ObjectName, Objects};
+use uclass_core::{Class, Error, Name, Obj, Object, Objects};
 
 use super::definitions::{Definition, Definitions, State};
 use super::faults::Faults;
@@ -211,25 +211,30 @@ impl<'a> Resolver<'a> {
         objects.subobject_named(outer, name).or_else(|| self.renamed_child(objects, outer, name))
     }
 
+    /// As `child`. A redirect can lead on from text that no object is called.
+    pub(super) fn child_called(&self, objects: &Objects, outer: Obj, text: &str) -> Option<Obj> {
+        match tree::existing_name(text) {
+            Some(name) => self.child(objects, outer, name),
+            None => self.redirected_child(objects, outer, text),
+        }
+    }
+
     #[cold]
     fn renamed_child(&self, objects: &Objects, outer: Obj, name: Name) -> Option<Obj> {
-        if let Some(placed) = Aliases::child(objects, outer, name) {
-            return Some(placed);
-        }
+        Aliases::child(objects, outer, name)
+            .or_else(|| self.redirected_child(objects, outer, &name.to_string()))
+    }
+
+    fn redirected_child(&self, objects: &Objects, outer: Obj, text: &str) -> Option<Obj> {
         let (class, archetype) = (objects.class_info_of(outer)?, objects.archetype(outer)?);
-        let text = name.to_string();
-        self.redirects.subobject_names(objects, class, &text).map(ObjectName::from).find_map(
-            |name| {
-                let name = tree::lend(&name);
-                objects.subobject_named(outer, name).or_else(|| {
-                    // Through the archetype, which has few subobjects where a level has many.
-                    let original = tree::formerly_named(objects, archetype, name)?;
-                    objects
-                        .subobjects(outer)
-                        .find(|&copy| objects.archetype(copy) == Some(original))
-                })
-            },
-        )
+        let names = self.redirects.subobject_names(objects, class, text);
+        names.filter_map(tree::existing_name).find_map(|name| {
+            objects.subobject_named(outer, name).or_else(|| {
+                // Through the archetype, which has few subobjects where a level has many.
+                let original = tree::formerly_named(objects, archetype, name)?;
+                objects.subobjects(outer).find(|&copy| objects.archetype(copy) == Some(original))
+            })
+        })
     }
 
     pub(super) fn class(&self, objects: &Objects, name: &str) -> Lookup<Class> {
@@ -416,11 +421,7 @@ impl Scope<'_> {
         let mut trail = Trail { reached: start, rest: path, is_own };
         while !trail.rest.is_empty()
             && let (name, rest) = tree::first_step(trail.rest)
-            && let Some(reached) = self.resolver.child(
-                self.objects,
-                trail.reached,
-                tree::lend(&ObjectName::from(name)),
-            )
+            && let Some(reached) = self.resolver.child_called(self.objects, trail.reached, name)
         {
             trail = Trail { reached, rest, is_own: false };
         }
@@ -434,7 +435,7 @@ impl Scope<'_> {
         reference: &Reference,
     ) -> Lookup<T> {
         let (objects, name) = (self.objects, tree::first_step(rest).0);
-        if tree::is_left_out(objects, reached, tree::lend(&ObjectName::from(name)))
+        if tree::existing_name(name).is_some_and(|name| tree::is_left_out(objects, reached, name))
             || UnknownData::is_placeholder(objects, reached)
         {
             return Lookup::SILENTLY_MISSING;

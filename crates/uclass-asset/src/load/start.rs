@@ -44,6 +44,8 @@ pub(super) fn start(
     mut request: Request,
     mode: Mode,
 ) -> Result<Start, FileError> {
+    // The source hears of the path, so it has to be the store's own from here on.
+    Registry::of_mut(objects);
     let redirects = CoreRedirects::of(objects);
     let path = paths::own(&*redirects::source(objects), &request.path)?;
     let redirects = redirects.map_err(|error| FileError::about(&path, error))?;

@@ -1,5 +1,6 @@
 //! Giving an object the values of its entry.
 
+use std::cell::Cell;
 use std::fmt::Write;
 
 use uclass_core::extend::{LeafSet, Member};
@@ -13,13 +14,16 @@ use crate::binary::Cursor;
 use crate::builder::Builder;
 use crate::codec::{Decoder, Layout, Note, Plan, Plans, Stage, Unread, is_transient};
 use crate::document::{Key, keys};
-use crate::unknown::{AnchoredData, KeptValue, Understood, mark};
+use crate::hash::HashSet;
+use crate::unknown::{self, AnchoredData, KeptValue, PartlyKnownTemplates, Understood, mark};
 use crate::{ClassEntry, Data, PropertyEntry, Severity, UnknownData};
 
 pub(super) struct Filler<'a> {
     resolver: &'a Resolver<'a>,
     plans: &'a Plans,
     faults: &'a Faults,
+    /// Asked once, since each object needs the answer.
+    has_partly_known_templates: Cell<Option<bool>>,
 }
 
 /// What an entry's values come to, before any of that is written.
@@ -36,7 +40,7 @@ struct Outcome {
 /// In each method `root` is where relative paths start.
 impl<'a> Filler<'a> {
     pub(super) fn new(resolver: &'a Resolver, plans: &'a Plans, faults: &'a Faults) -> Self {
-        Filler { resolver, plans, faults }
+        Filler { resolver, plans, faults, has_partly_known_templates: Cell::new(None) }
     }
 
     /// Sets and pins the entry's values. It returns `false` if one names something that the load has
@@ -47,24 +51,59 @@ impl<'a> Filler<'a> {
         self.read(builder, entry, (object, &plan), root, &mut outcome);
         let Outcome { leaves, unread, notes, pending } = outcome;
         plan.commit(&leaves, builder, object);
-        builder.pin(object, leaves);
-        if !pending.is_empty() {
-            return false;
-        }
-        if !notes.is_empty() {
+        // What is made from a template meanwhile has to know of its unknown parts.
+        let is_final = pending.is_empty();
+        if !notes.is_empty() && is_final {
             self.report(entry, notes);
         }
-        if !unread.is_empty() {
-            let scope = self.resolver.scope(builder.objects(), entry.file, root);
-            let values = Vec::from_iter(
-                unread.into_iter().map(|unread| kept(&scope, (object, &plan), unread)),
-            );
-            self.faults.check(
-                entry,
-                UnknownData::keep(builder, object, |kept| kept.values.extend(values)),
-            );
+        if !unread.is_empty() && (is_final || builder.objects().is_template(object)) {
+            self.keep(builder, entry, (object, &plan), root, unread);
         }
-        true
+        if self.has_partly_known_templates(builder.objects()) {
+            self.faults.check(entry, unknown::note_given(builder, (object, &plan), &leaves));
+        }
+        builder.pin(object, leaves);
+        is_final
+    }
+
+    #[inline]
+    fn has_partly_known_templates(&self, objects: &Objects) -> bool {
+        let known = self.has_partly_known_templates.get();
+        let answer = known.unwrap_or_else(|| PartlyKnownTemplates::are_in(objects));
+        self.has_partly_known_templates.set(Some(answer));
+        answer
+    }
+
+    /// Keeps what was not understood. To be called once the object has its values.
+    #[cold]
+    fn keep(
+        &self,
+        builder: &mut Builder,
+        entry: Entry,
+        target @ (object, _): (Obj, &Plan),
+        root: Obj,
+        mut unread: Vec<Unread>,
+    ) {
+        // Spelling the value would keep its names, and a load with an error has no use for it.
+        if self.faults.has_errors() && !entry.file.is_former() {
+            unread.iter_mut().for_each(|unread| unread.leaf = None);
+        }
+        let scope = self.resolver.scope(builder.objects(), entry.file, root);
+        let keep_each =
+            || Vec::from_iter(unread.into_iter().map(|unread| kept(&scope, target, unread)));
+        let values = self.faults.names.during(keep_each);
+        let is_template = builder.objects().is_template(object);
+        if is_template && values.iter().any(|value| value.understood.is_some()) {
+            builder.note_partly_known_template();
+            self.has_partly_known_templates.set(Some(true));
+        }
+        let outcome = UnknownData::keep(builder, object, |kept| {
+            // A template that has waited for something has been here before.
+            let paths = HashSet::from_iter(values.iter().map(|value| &value.path));
+            kept.values.retain(|earlier| !is_template || !paths.contains(&earlier.path));
+            kept.values.extend(values);
+        });
+        self.faults.check(entry, outcome);
     }
 
     /// Reports what would be wrong with the entry's values in an object like `model`, and sets none.
@@ -105,8 +144,8 @@ impl<'a> Filler<'a> {
         {
             let mut scope = self.resolver.scope(builder.objects(), entry.file, root);
             scope.holder = object;
-            if let Some(leaves) = plan.stage_regular(&scope, object, &mut packed.values(entry.node))
-            {
+            let stage = || plan.stage_regular(&scope, object, &mut packed.values(entry.node));
+            if let Some(leaves) = self.faults.names.during(stage) {
                 outcome.leaves = leaves;
                 return;
             }
@@ -156,11 +195,15 @@ impl<'a> Filler<'a> {
         values: &Cursor<'_>,
         outcome: &mut Outcome,
     ) {
-        self.read_table(builder.objects(), entry, target, root, values.clone(), outcome);
+        let read = |objects: &Objects, outcome: &mut Outcome| {
+            let table = || self.read_table(objects, entry, target, root, values.clone(), outcome);
+            self.faults.names.during(table);
+        };
+        read(builder.objects(), outcome);
         if !outcome.pending.is_empty() {
             self.build_named_cdos(builder, entry, values.clone());
             *outcome = Outcome::default();
-            self.read_table(builder.objects(), entry, target, root, values.clone(), outcome);
+            read(builder.objects(), outcome);
         }
     }
 
@@ -294,8 +337,6 @@ impl<'a> Filler<'a> {
     }
 }
 
-/// To be called once the object has its values.
-#[cold]
 fn kept(
     scope: &Scope,
     (object, plan): (Obj, &Plan),

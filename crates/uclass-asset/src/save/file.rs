@@ -19,7 +19,7 @@ use crate::registry::{FiledClass, FiledTemplate, Record, Registry};
 use crate::{CoreRedirects, Document, FileError, diagnostic, redirects, tree};
 
 pub(crate) fn to_document(objects: &mut Objects, save: &Save) -> Result<Document, FileError> {
-    let path = paths::own(&*Registry::of(objects).source, &save.path)?;
+    let path = paths::own(&*Registry::of_mut(objects).source, &save.path)?;
     let mut record =
         contents(objects, &path, save).map_err(|fault| FileError::about(&path, fault))?;
     former_names::update(objects, &mut record);
@@ -28,7 +28,7 @@ pub(crate) fn to_document(objects: &mut Objects, save: &Save) -> Result<Document
 }
 
 pub(crate) fn save(objects: &mut Objects, save: &Save) -> Result<(), FileError> {
-    let path = paths::own(&*Registry::of(objects).source, &save.path)?;
+    let path = paths::own(&*Registry::of_mut(objects).source, &save.path)?;
     Format::of(&path)?;
     // A config that is wrong has been reported where it was loaded.
     let redirects = CoreRedirects::of(objects).unwrap_or_default();

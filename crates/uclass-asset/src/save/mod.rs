@@ -7,6 +7,7 @@ mod archetypes;
 mod classes;
 mod entries;
 mod file;
+mod filed;
 mod former_names;
 mod game;
 mod options;

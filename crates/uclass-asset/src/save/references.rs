@@ -40,6 +40,7 @@ impl Saver<'_> {
             } else if object == self.root {
                 break Reference::new("/objects");
             } else if let Some(start) = self.start_at(object) {
+                self.check_filed(object, target);
                 break start;
             }
             names.insert(0, tree::name(objects, object)?.to_string());

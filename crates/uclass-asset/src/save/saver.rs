@@ -7,6 +7,7 @@ use std::fmt::Display;
 use uclass_core::{Class, Name, Obj, Objects};
 
 use super::archetypes::Archetypes;
+use super::filed::FiledObjects;
 use super::game::Game;
 use super::references::TemplateHomes;
 use crate::binary::Writer;
@@ -14,6 +15,7 @@ use crate::codec::Plans;
 use crate::hash::{HashMap, HashSet};
 use crate::paths;
 use crate::registry::{FiledClass, Record, Registry};
+use crate::unknown::PartlyKnownTemplates;
 use crate::{Diagnostic, FileError, Reference, Severity};
 
 pub(super) struct Saver<'a> {
@@ -54,6 +56,8 @@ pub(super) struct Saver<'a> {
     named_files: HashSet<String>,
     /// The table `moved`, as it is written.
     moved: BTreeMap<String, Reference>,
+    pub(super) filed: FiledObjects,
+    pub(super) has_partly_known_templates: bool,
     pub(super) faults: Vec<Diagnostic>,
     /// The names from a reference's target up, kept for its capacity.
     pub(super) way: Vec<Name>,
@@ -126,6 +130,8 @@ impl<'a> Saver<'a> {
             shadowed: HashSet::default(),
             named_files: HashSet::default(),
             moved: BTreeMap::new(),
+            filed: FiledObjects::default(),
+            has_partly_known_templates: PartlyKnownTemplates::are_in(objects),
             faults: Vec::new(),
             way: Vec::new(),
             game: None,

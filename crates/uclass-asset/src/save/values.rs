@@ -12,7 +12,7 @@ use crate::codec::{
 };
 use crate::hash::HashSet;
 use crate::limits::{MAX_VALUE_DEPTH, too_deep_value};
-use crate::unknown::{AnchoredData, KeptValue, Understood, mark};
+use crate::unknown::{self, AnchoredData, KeptValue, Understood, mark};
 use crate::{Data, Reference, Values, paths, tree};
 
 /// The object whose values are being written.
@@ -106,7 +106,8 @@ impl Saver<'_> {
     pub(super) fn write_values(&mut self, item: &Item<'_>, plan: &Plan, scope: Obj, is_cdo: bool) {
         let kept = item.kept.map_or(&[][..], |kept| &kept.values);
         let subject = Subject { object: item.object, scope, own: &item.own, kept, is_cdo };
-        if kept.is_empty() && !is_cdo {
+        let has_bases = self.seeks_bases() && unknown::has_bases(self.objects, item.object);
+        if kept.is_empty() && !is_cdo && !has_bases {
             let leaves = &tree::leaf_values(self.objects, item.object);
             let written = self.write_table(
                 (&subject, leaves),
@@ -120,6 +121,12 @@ impl Saver<'_> {
         let (mut values, _) = self.members(&subject, &plan.properties, &mut Vec::new());
         values.retain(|(_, data)| self.check_depth(item.object, data));
         self.writer.values(&values.into_iter().collect());
+    }
+
+    /// Whether a value may have unknown parts from a template. Those are no part of a game's state.
+    #[inline]
+    fn seeks_bases(&self) -> bool {
+        self.has_partly_known_templates && self.game.is_none()
     }
 
     pub(super) fn check_depth(&mut self, object: Obj, data: &Data) -> bool {
@@ -262,8 +269,11 @@ impl Saver<'_> {
         let data = data
             .map_err(|fault| self.fail(subject.object, format!("`{}`: {fault}", part.path)))
             .ok()?;
+        let inherited = (kept.is_none() && self.seeks_bases())
+            .then(|| unknown::base(objects, subject.object, &part.path.to_string()))
+            .flatten();
         let Some(KeptValue { written, understood: Some(Understood { loaded, aligned }), .. }) =
-            kept
+            kept.or(inherited.as_ref())
         else {
             return Some(data);
         };

@@ -17,9 +17,8 @@ pub(crate) fn admit_unless_held(objects: &mut Objects, file: &str) {
     if registry.check_named(file).is_ok() {
         return;
     }
-    let cdos = objects.classes().filter_map(|class| class.existing_cdo());
     let mut members = HashMap::default();
-    let is_held = tree::descendants(objects, cdos.chain(objects.top_level())).any(|object| {
+    let is_held = tree::everything(objects).any(|object| {
         let Some(class) = objects.class_info_of(object) else { return false };
         let properties = members.entry(class.index()).or_insert_with(|| Member::all(class));
         let mut values = properties.iter().filter_map(|part| objects.view(object, &part.path).ok());

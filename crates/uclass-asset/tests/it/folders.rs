@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use tempfile::TempDir;
 use uclass_asset::{Document, FileExt, FileSource, Folder, SaveGameExt};
-use uclass_core::Soft;
+use uclass_core::{Objects, Soft, StoreOptions};
 
 use crate::fixture::{Game, Keeper};
 
@@ -264,4 +264,40 @@ fn a_soft_path_that_leaves_the_root_is_not_saved() {
         assert_eq!(error.is_none(), is_saved);
         assert!(error.is_none_or(|error| error.contains("outside the source's root")));
     }
+}
+
+#[cfg(unix)]
+#[test]
+fn by_default_a_file_reaches_only_the_folders_of_the_files_that_the_program_names() {
+    let disk = Disk::new();
+    let absolute = |path: &str| disk.path(path).display().to_string();
+    let store = || {
+        let mut objects = Objects::with_options(StoreOptions::default().discovery(false));
+        objects.register::<Keeper>().unwrap();
+        objects
+    };
+    disk.write("private.toml", "objects.Ann.class = 'Keeper'");
+    disk.write("assets/levels/a.toml", "objects.Ann.class = 'Keeper'");
+    disk.link("assets/out", "..");
+    for file in ["../private.toml", "out/private.toml"] {
+        disk.write("assets/mod.toml", &format!("imports = ['{file}']"));
+        let error = store().load_file(absolute("assets/mod.toml")).unwrap_err().to_string();
+        assert!(error.contains("outside the source's root"), "{error}");
+    }
+
+    let [inside, outside] = ["assets/levels/a.toml#Ann", "private.toml#Ann"].map(absolute);
+    disk.write(
+        "assets/mod.toml",
+        &format!(
+            "objects.Bo = {{ class = 'Keeper', values.home = '{inside}' }}\n\
+             objects.Cy = {{ class = 'Keeper', values.home = '{outside}' }}"
+        ),
+    );
+    let mut objects = store();
+    objects.load_file(absolute("assets/mod.toml")).unwrap();
+    objects.load_object::<Keeper>(&inside).unwrap();
+    let error = objects.load_object::<Keeper>(&outside).unwrap_err().to_string();
+    assert!(error.contains("outside the source's root"), "{error}");
+    // Where no file has said it, the path is the program's own.
+    store().load_object::<Keeper>(&outside).unwrap();
 }

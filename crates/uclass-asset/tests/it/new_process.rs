@@ -214,3 +214,48 @@ fn a_reference_or_a_class_of_the_wrong_class_fails_the_save() {
         );
     }
 }
+
+#[test]
+fn a_reference_to_what_another_file_does_not_have_yet_waits_for_that_to_be_saved() {
+    let targets: [fn(&mut Game, Obj) -> Obj; 4] = [
+        |game, village| game.add::<Keeper>(village, "Newcomer").upcast(),
+        |game, village| {
+            let ann = game.at::<Keeper>(village, "Ann");
+            game.rename(ann, "Anna").unwrap();
+            game.at(village, "Anna/Lamp")
+        },
+        |game, village| {
+            let lamp = game.at(village, "Ann/Lamp");
+            game.duplicate(lamp).unwrap()
+        },
+        |game, _| {
+            let (model, mut hat) = (game.find::<Keeper>("Model").unwrap(), Obj::null());
+            let add = |edit: &mut Edit<Keeper>| {
+                edit.add_subobject(NewObject::new().name("Hat")).map(|added| hat = added)
+            };
+            model.edit_template(&mut **game, add).unwrap();
+            hat
+        },
+    ];
+    for target in targets {
+        let mut game = Game::new();
+        game.write(
+            "village.toml",
+            "templates.Model.class = 'Keeper'\nobjects.Ann.class = 'Keeper'",
+        );
+        let (village, farm) = (game.load("village.toml"), game.root());
+        let bo = game.add::<Keeper>(farm, "Bo");
+        game[bo].anything = game.at(village, "Ann/Lamp");
+        game.save_file(farm, "farm.toml").unwrap();
+
+        let target = target(&mut game, village);
+        game[bo].anything = target;
+        let error = game.save_file(farm, "farm.toml").unwrap_err().to_string();
+        assert!(error.contains("save `village.toml` first"), "{error}");
+        game.save_file(village, "village.toml").unwrap();
+        game.save_file(farm, "farm.toml").unwrap();
+        let mut next = game.restart();
+        let farm = next.load("farm.toml");
+        assert_eq!(next.path(next[next.at::<Keeper>(farm, "Bo")].anything), game.path(target));
+    }
+}

@@ -53,9 +53,11 @@ macro_rules! release {
                 pub slots: Vec<Slot>,
                 pub known: BTreeSet<Spell>,
                 pub by_name: BTreeMap<String, Spell>,
+                pub bags: BTreeMap<String, Slot>,
                 pub by_level: BTreeMap<u8, Slot>,
                 pub keys: [Spell; 3],
                 pub best: Option<(Spell, u8)>,
+                pub first: Slot,
                 pub lessons: Vec<Lesson>,
                 pub friends: Vec<(Obj, Spell)>,
             }
@@ -144,6 +146,23 @@ fn sets_and_maps_keep_their_unknown_entries_and_members() {
 }
 
 #[test]
+fn a_value_keeps_its_unknown_members_under_a_new_key() {
+    let bags =
+        "{ a = { id = 1, charm = 7 }, b = { id = 2, charm = 8 }, c = { id = 3, charm = 9 } }";
+    let saved = after("bags", bags, |mage| {
+        let [a, b, _] = ["a", "b", "c"].map(|key| mage.bags.remove(key).unwrap());
+        let b = early::Slot { count: 5, ..b };
+        let new = early::Slot { id: 4, ..Default::default() };
+        mage.bags.extend([("z".into(), a), ("y".into(), b), ("x".into(), new)]);
+    });
+    assert!(
+        saved.contains("y = { charm = 8, count = 5") && saved.contains("z = { charm = 7"),
+        "{saved}"
+    );
+    assert!(!saved.contains("charm = 9"), "{saved}");
+}
+
+#[test]
 fn an_unknown_variant_in_a_fixed_place_stays_until_that_place_is_changed() {
     use early::Spell::*;
     let keys = "['Storm', 'Fire', 'Storm']";
@@ -172,6 +191,159 @@ fn references_beside_unknown_parts_are_saved_as_they_are_now() {
         saved,
         "[[{ ref = 'Mage' }, 'Storm'], [{ ref = '/' }, 'Ice'], [{ ref = 'Mage' }, 'Ice']]"
     );
+}
+
+/// The early release, with a template and the objects `Mage`, `Pupil` and `Rival` that are made from it.
+struct Guild {
+    game: Game,
+    root: Obj,
+}
+
+impl Guild {
+    /// Each argument is the values of that entry.
+    fn text([template, mage, pupil, rival]: [&str; 4]) -> String {
+        let object = |name, values| {
+            format!("objects.{name} = {{ template = 'Master', values = {{ {values} }} }}\n")
+        };
+        format!("format = 1\ntemplates.Master = {{ class = 'Mage', values = {{ {template} }} }}\n")
+            + &(object("Mage", mage) + &object("Pupil", pupil) + &object("Rival", rival))
+    }
+
+    fn open(values: [&str; 4]) -> Guild {
+        let files = MemoryFiles::new();
+        files.insert("mage.toml", Guild::text(values));
+        let (game, root, _) = early::open(&files);
+        Guild { game, root }
+    }
+
+    fn at(&self, name: &str) -> Obj<early::Mage> {
+        self.game.at(self.root, name)
+    }
+
+    fn learn_ice(&mut self, name: &str) {
+        let mage = self.at(name);
+        self.game[mage].known.insert(early::Spell::Ice);
+    }
+
+    /// Saves, and tells what each of the three is like in the late release.
+    fn later<R>(&mut self, read: impl Fn(&late::Mage) -> R) -> [R; 3] {
+        self.game.save_file(self.root, "mage.toml").unwrap();
+        let (game, root, _) = late::open(&self.game.files);
+        ["Mage", "Pupil", "Rival"].map(|name| read(&game[game.at::<late::Mage>(root, name)]))
+    }
+
+    fn spells_later(&mut self) -> [String; 3] {
+        self.later(|mage| format!("{:?}", mage.known))
+    }
+}
+
+#[test]
+fn an_edit_of_an_inherited_value_keeps_the_templates_unknown_parts_and_an_entrys_own_gains_none() {
+    let mut guild = Guild::open(["known = ['Fire', 'Storm']", "", "", "known = ['Fire']"]);
+    ["Mage", "Rival"].into_iter().for_each(|name| guild.learn_ice(name));
+    assert_eq!(guild.spells_later(), ["{Fire, Ice, Storm}", "{Fire, Storm}", "{Fire, Ice}"]);
+
+    let rival = guild.at("Rival");
+    guild.game.revert(rival, "known").unwrap();
+    guild.learn_ice("Rival");
+    assert_eq!(guild.spells_later()[2], "{Fire, Ice, Storm}");
+}
+
+#[test]
+fn an_inherited_unknown_part_refers_into_the_objects_own_tree() {
+    let mut guild = Guild::open(["friends = [[{ ref = '/' }, 'Storm']]", "", "", ""]);
+    let mage = guild.at("Mage");
+    guild.game[mage].friends.push((Obj::null(), early::Spell::Ice));
+    guild.game.save_file(guild.root, "mage.toml").unwrap();
+    let (game, _, mage) = late::open(&guild.game.files);
+    assert_eq!(
+        game[mage].friends,
+        [(mage.upcast(), late::Spell::Storm), (Obj::null(), late::Spell::Ice)]
+    );
+}
+
+#[test]
+fn applying_a_value_takes_its_unknown_parts_along_and_an_undo_brings_them_back() {
+    let mage = "known = ['Fire', 'Storm'], first = { id = 1, charm = 7 }";
+    let mut guild = Guild::open(["", mage, "", "known = ['Ice']"]);
+    let (mage, read) =
+        (guild.at("Mage"), |mage: &late::Mage| format!("{:?} {}", mage.known, mage.first.charm));
+    let apply = |objects: &mut Objects| {
+        ["known", "first"].into_iter().try_for_each(|path| objects.apply_to_archetype(mage, path))
+    };
+    guild.game.transaction("Apply", apply).unwrap();
+    let applied = ["{Fire, Storm} 7", "{Fire, Storm} 7", "{Ice} 7"];
+    assert_eq!(guild.later(read), applied);
+    assert_eq!(guild.game.text("mage.toml").matches("Storm").count(), 1);
+    guild.game.undo().unwrap();
+    assert_eq!(guild.later(read), ["{Fire, Storm} 7", "{} 0", "{Ice} 0"]);
+    guild.game.redo().unwrap();
+    assert_eq!(guild.later(read), applied);
+}
+
+#[test]
+fn applying_a_value_without_unknown_parts_leaves_others_those_that_they_were_made_from() {
+    let mut guild = Guild::open(["known = ['Storm']", "known = ['Fire']", "", ""]);
+    guild.learn_ice("Rival");
+    let mage = guild.at("Mage");
+    guild.game.apply_to_archetype(mage, "known").unwrap();
+    assert_eq!(guild.spells_later(), ["{Fire}", "{Fire}", "{Ice, Storm}"]);
+}
+
+#[test]
+fn applying_a_value_to_a_rust_class_leaves_its_unknown_parts_in_the_file() {
+    for known in ["['Storm']", "['Fire', 'Storm']"] {
+        let files = MemoryFiles::new();
+        files.insert(
+            "mage.toml",
+            format!("format = 1\nobjects.Mage = {{ class = 'Mage', values.known = {known} }}"),
+        );
+        let expected = late::open(&files);
+        let (mut game, root, mage) = early::open(&files);
+        game.apply_to_archetype(mage, "known").unwrap();
+        game.save_file(root, "mage.toml").unwrap();
+        let (game, _, mage) = late::open(&files);
+        assert_eq!(game[mage].known, expected.0[expected.2].known);
+    }
+}
+
+#[test]
+fn an_override_neither_gains_nor_loses_unknown_parts_when_a_reload_changes_its_template() {
+    let mut guild = Guild::open(["known = ['Fire']", "", "", "known = ['Ice']"]);
+    let reload = |guild: &mut Guild, template| {
+        guild.game.files.insert("mage.toml", Guild::text([template, "", "", "known = ['Ice']"]));
+        guild.game.reload_file("mage.toml").unwrap();
+    };
+    guild.learn_ice("Mage");
+    reload(&mut guild, "known = ['Fire', 'Storm']");
+    guild.learn_ice("Pupil");
+    reload(&mut guild, "known = ['Fire']");
+    assert_eq!(guild.spells_later(), ["{Fire, Ice}", "{Fire, Ice, Storm}", "{Ice}"]);
+}
+
+#[test]
+fn a_reload_brings_new_unknown_data_to_an_object_that_was_edited_and_saved() {
+    let mut guild = Guild::open(["", "known = ['Storm']", "", ""]);
+    guild.learn_ice("Mage");
+    guild.spells_later();
+    let mage = "known = ['Storm', 'Ice'], first.charm = 7";
+    guild.game.files.insert("mage.toml", Guild::text(["", mage, "", ""]));
+    guild.game.reload_file("mage.toml").unwrap();
+    assert_eq!(guild.later(|mage| (mage.known.len(), mage.first.charm))[0], (2, 7));
+}
+
+#[test]
+fn a_reload_brings_new_unknown_data_to_an_object_whose_template_has_got_its_first() {
+    let master = "known = ['Storm']";
+    let mut guild = Guild::open(["", master, "", "known = ['Ice']"]);
+    let mage = guild.at("Mage");
+    guild.game.apply_to_archetype(mage, "known").unwrap();
+    guild.spells_later();
+    let text = Guild::text([master, "", "first.charm = 7", "known = ['Ice'], first.charm = 8"]);
+    guild.game.files.insert("mage.toml", text);
+    guild.game.reload_file("mage.toml").unwrap();
+    let read = |mage: &late::Mage| format!("{:?} {}", mage.known, mage.first.charm);
+    assert_eq!(guild.later(read), ["{Storm} 0", "{Storm} 7", "{Ice} 8"]);
 }
 
 /// Numbers each slot, so that what belongs to one can be told afterwards.
@@ -216,34 +388,68 @@ fn unknowns(slots: &[late::Slot], all: &mut BTreeMap<u32, (u32, usize)>) {
     }
 }
 
+/// What a step of the property test does besides editing slots.
+const RENAME_KEY: u8 = 6;
+const APPLY: u8 = 7;
+const APPLY_AND_UNDO: u8 = 8;
+
+/// The slots of the list and of the map.
+fn all_unknowns(mage: &late::Mage) -> BTreeMap<u32, (u32, usize)> {
+    let mut all = BTreeMap::new();
+    unknowns(&mage.slots, &mut all);
+    unknowns(&Vec::from_iter(mage.bags.values().cloned()), &mut all);
+    all
+}
+
 proptest! {
     #![proptest_config(ProptestConfig { cases: 96, rng_seed: RngSeed::Fixed(15), failure_persistence: None, ..ProptestConfig::default() })]
 
     #[test]
     fn edits_saves_and_loads_in_an_early_release_lose_nothing_of_a_later_one(
         shape in prop::collection::vec(any::<u8>(), 1..40),
-        rounds in prop::collection::vec(prop::collection::vec((0..6_u8, prop::collection::vec(any::<u8>(), 1..4)), 0..4), 1..4),
+        is_inherited: bool,
+        rounds in prop::collection::vec(prop::collection::vec((0..=APPLY_AND_UNDO, prop::collection::vec(any::<u8>(), 1..4)), 0..5), 1..4),
     ) {
         let files = MemoryFiles::new();
-        files.insert("mage.toml", "format = 1\nobjects.Mage.class = 'Mage'");
+        files.insert("mage.toml", "format = 1\ntemplates.Master.class = 'Mage'\nobjects.Mage.template = 'Master'");
         let (mut game, root, mage) = late::open(&files);
-        game[mage].slots = numbered(&mut shape.into_iter(), &mut 0, 0);
+        let mut next = 0;
+        game[mage].slots = numbered(&mut shape.iter().copied(), &mut next, 0);
+        let bags = numbered(&mut shape.into_iter().rev(), &mut next, 1);
+        game[mage].bags = bags.into_iter().map(|bag| (bag.id.to_string(), bag)).collect();
+        for path in ["slots", "bags"].into_iter().filter(|_| is_inherited) {
+            game.apply_to_archetype(mage, path).unwrap();
+        }
         game.save_file(root, "mage.toml").unwrap();
-        let (mut authored, mut stamp) = (BTreeMap::new(), 5000);
-        unknowns(&game[mage].slots, &mut authored);
+        let (mut authored, mut stamp) = (all_unknowns(&game[mage]), 5000);
 
         for edits in rounds {
             let (mut game, root, mage) = early::open(&files);
             for (action, way) in edits {
                 stamp += 1;
-                edit(&mut game[mage].slots, (action, &way), stamp);
+                let path = ["slots", "bags"][usize::from(way[0] % 2)];
+                let apply = |objects: &mut Objects| objects.apply_to_archetype(mage, path);
+                match action {
+                    RENAME_KEY => {
+                        let bag = game[mage].bags.pop_first();
+                        game[mage].bags.extend(bag.map(|(_, bag)| (format!("key {stamp}"), bag)));
+                    }
+                    APPLY => apply(&mut game).unwrap(),
+                    APPLY_AND_UNDO => {
+                        game.clear_history();
+                        game.transaction("Apply", apply).unwrap();
+                        game.undo().unwrap();
+                    }
+                    _ => edit(&mut game[mage].slots, (action, &way), stamp),
+                }
             }
             game.save_file(root, "mage.toml").unwrap();
             let (again, _, reloaded) = early::open(&files);
             prop_assert_eq!(&again[reloaded].slots, &game[mage].slots);
+            prop_assert_eq!(&again[reloaded].bags, &game[mage].bags);
 
-            let ((game, _, mage), mut left) = (late::open(&files), BTreeMap::new());
-            unknowns(&game[mage].slots, &mut left);
+            let (game, _, mage) = late::open(&files);
+            let mut left = all_unknowns(&game[mage]);
             left.retain(|id, _| authored.contains_key(id));
             authored.retain(|id, _| left.contains_key(id));
             prop_assert_eq!(&left, &authored);

@@ -31,6 +31,34 @@ fn loads_saves_refusals_and_look_ups_leave_no_name_behind() {
     }
 }
 
+#[test]
+fn a_refused_load_or_reload_keeps_none_of_the_names_among_its_values() {
+    let file = |round: &str, fault: &str| {
+        format!(
+            "format = 1\ntemplates.Model = {{ class = 'Actor', values.tags = ['{round}InTemplate'] }}\n\
+             objects.A = {{ template = 'Model' }}\n\
+             objects.B = {{ class = 'Actor', values.tags = ['{round}InObject', 'None'] }}\n{fault}"
+        )
+    };
+    let known = |round: &str| {
+        ["InTemplate", "InObject"].map(|end| Name::is_known(&format!("{round}{end}")))
+    };
+    let fault = "objects.C = { class = 'Actor', values.tags = 1 }";
+    let files = MemoryFiles::new();
+    let mut objects = store(&files);
+    files.insert("tags.toml", file("Refused", fault));
+    assert!(objects.load_file("tags.toml").is_err());
+    assert_eq!(known("Refused"), [false; 2]);
+
+    files.insert("tags.toml", file("Taken", ""));
+    let root = objects.load_file("tags.toml").unwrap().root();
+    files.insert("tags.toml", file("Reloaded", fault));
+    assert!(objects.reload_file("tags.toml").is_err());
+    assert_eq!((known("Taken"), known("Reloaded")), ([true; 2], [false; 2]));
+    let tag = |name| objects[objects.find_subobject::<Actor>(root, name).unwrap()].tags[0];
+    assert_eq!([tag("A"), tag("B")], ["TakenInTemplate", "TakenInObject"]);
+}
+
 #[derive(UClass, Default)]
 struct Antler {
     tines: u32,

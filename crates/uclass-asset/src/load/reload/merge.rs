@@ -4,7 +4,6 @@ use uclass_core::{EditReport, Name, Obj, Objects};
 
 use super::sketch::{Part, Sketch};
 use super::values::{self, Counterparts, is_as_sketched, leaves_at};
-use crate::Severity;
 use crate::aliases::Aliases;
 use crate::builder::{Builder, Rework};
 use crate::hash::{HashMap, HashSet};
@@ -13,7 +12,10 @@ use crate::load::faults::Faults;
 use crate::load::files::{Entry, File};
 use crate::load::resolver::Resolver;
 use crate::save_game::Member;
-use crate::tree;
+use crate::{Severity, UnknownData, tree};
+
+/// The property of a holder of unknown data that has what an entry said.
+const KEPT: &str = "kept";
 
 pub(super) struct Merge<'a> {
     resolver: &'a Resolver<'a>,
@@ -67,6 +69,7 @@ impl<'a> Merge<'a> {
             depth = depth.end..self.new[depth.end - 1].children.end;
         }
         self.set_values(objects);
+        self.merge_unknown_data(objects);
         self.report_conflicts(objects);
         Some(())
     }
@@ -205,7 +208,17 @@ impl<'a> Merge<'a> {
             self.faults.check(self.entry(child), builder.rename(object, self.new[child].name))?;
         }
         for child in children {
-            if !self.live.contains_key(&self.new[child].draft) {
+            let Part { draft, is_holder, .. } = self.new[child];
+            if self.live.contains_key(&draft) {
+                continue;
+            }
+            // An edit or an earlier reload may have given it a holder, whose content stays.
+            if let Some(holder) =
+                is_holder.then(|| UnknownData::of(builder.objects(), outer)).flatten()
+            {
+                self.live.insert(draft, holder.upcast());
+                self.changes.insert(child, HashSet::from_iter(["class".into()]));
+            } else {
                 self.add(builder, child, outer)?;
             }
         }
@@ -293,6 +306,19 @@ impl<'a> Merge<'a> {
                     let explain = |fault| format!("`{path}` cannot be changed: {fault}");
                     self.faults.check(self.entry(at), outcome.map_err(explain));
                 }
+            }
+        }
+    }
+
+    /// The program cannot have meant to differ from the file in what it does not understand.
+    fn merge_unknown_data(&self, objects: &mut Objects) {
+        for (at, part) in self.new.iter().enumerate().filter(|(_, part)| part.is_holder) {
+            // A holder that was as its twin, or has just been made, has the new setting already.
+            let is_done = self.changes.get(&at).is_none_or(|changes| changes.contains(KEPT));
+            if !is_done || !self.object(part).is_valid(objects) {
+                let settings = [self.twin(at), Some(part)].map(|part| part?.values.get(KEPT));
+                let outer = self.object(&self.new[part.outer]);
+                values::follow_kept(&mut Builder::new(objects), outer, settings, &self.live);
             }
         }
     }

@@ -69,6 +69,8 @@ impl Sketch {
             tree.make(objects, tools, budget, slice).ok()?;
             tree.fill(objects, tools, slice).ok()?;
             tree.review(objects, faults, file, making);
+            // A reload with an error has no use for it, and noting the values would keep their names.
+            (file.is_former() || !faults.has_errors()).then_some(())?;
             sketch = Sketch::of_tree(objects, resolver.plans, file.root.get(), &tree);
             None
         });

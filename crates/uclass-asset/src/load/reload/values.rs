@@ -1,13 +1,14 @@
 //! Merging the values of one object, leaf by leaf.
 
-use uclass_core::extend::{LeafSet, Member};
-use uclass_core::{Obj, Objects, Value};
+use uclass_core::extend::{LeafSet, Member, OwnedValue};
+use uclass_core::{Obj, Objects, TypeInfo, Value};
 
 use super::sketch::{Part, Setting};
 use crate::builder::Builder;
 use crate::codec::Plan;
 use crate::hash::{HashMap, HashSet};
-use crate::tree;
+use crate::unknown::Kept;
+use crate::{UnknownData, tree};
 
 /// Leads from the handles in a sketch to those of other objects.
 pub(super) type Counterparts = HashMap<Obj, Obj>;
@@ -64,6 +65,27 @@ pub(super) fn set(
     pins.set(leaf.leaves.start, *is_pinned);
     builder.pin(object, pins);
     Ok(())
+}
+
+/// Brings the unknown data that an object keeps from the `old` setting to the `new` one. An edit or a save
+/// may have changed other parts of it, and those stay.
+pub(super) fn follow_kept(
+    builder: &mut Builder,
+    object: Obj,
+    [old, new]: [Option<&Setting>; 2],
+    live: &Counterparts,
+) -> Option<()> {
+    let objects = builder.objects();
+    let typed = |setting: Option<&Setting>| {
+        let Some(Setting { value, .. }) = setting else { return Some(Kept::default()) };
+        let value = made_live(objects, value.clone(), live);
+        let kept =
+            OwnedValue::build(TypeInfo::of::<Kept>(), |kept| kept.set_value(&value, objects));
+        kept.ok().map(OwnedValue::into_inner)
+    };
+    let (old, new) = (typed(old)?, typed(new)?);
+    (old != new).then_some(())?;
+    UnknownData::keep(builder, object, |kept| kept.follow(&old, new)).ok().map(drop)
 }
 
 /// The value with references to live objects. One whose target is gone is null.

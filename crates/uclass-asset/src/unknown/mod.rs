@@ -1,12 +1,17 @@
 //! What a file says and the program does not understand, kept so that a save writes it back.
 
+mod inheritance;
+
 use std::collections::BTreeMap;
+use std::mem::take;
 use std::sync::LazyLock;
 
 use uclass_core::extend::retype;
 use uclass_core::{Class, Context, Error, Name, Obj, Objects, Property, UClass};
 
-use crate::builder::Builder;
+pub(crate) use inheritance::{Bases, PartlyKnownTemplates, base, has_bases, note_given, release};
+
+use crate::builder::{Builder, UnknownDataSupervisor};
 use crate::tree;
 use crate::{Data, ObjectEntry, Reference};
 
@@ -18,7 +23,7 @@ static HOLDER: LazyLock<Name> = LazyLock::new(|| Name::new("(unknown)"));
 /// targets through renames. Saving writes its content back into its outer's entry. Destroy it to drop
 /// that content.
 #[derive(UClass, Debug, Default)]
-#[uclass(package = "uclass")]
+#[uclass(package = "uclass", supervisor = UnknownDataSupervisor)]
 pub struct UnknownData {
     /// If the outer is a placeholder, the class that it stands for. It is empty if the file names none.
     #[uproperty(read_only)]
@@ -28,7 +33,7 @@ pub struct UnknownData {
     kept: Box<Kept>,
 }
 
-#[derive(Property, Clone, Debug, Default)]
+#[derive(Property, Clone, Debug, Default, PartialEq)]
 pub(crate) struct Kept {
     /// The outer was made for this entry, in place of the class or subobject that that names.
     pub(crate) is_stand_in: bool,
@@ -42,9 +47,18 @@ pub(crate) struct Kept {
     pub(crate) order: Vec<String>,
     pub(crate) versions: BTreeMap<String, u32>,
     pub(crate) values: Vec<KeptValue>,
+    pub(crate) origins: Vec<Origin>,
 }
 
-#[derive(Property, Clone, Debug, Default)]
+/// Says of a leaf without a kept value that it does not have the unknown parts of its archetype's.
+#[derive(Property, Clone, Debug, Default, PartialEq)]
+pub(crate) struct Origin {
+    pub(crate) leaf: String,
+    /// What it has instead: those that its archetype's had when the leaf was made from that.
+    pub(crate) base: Option<KeptValue>,
+}
+
+#[derive(Property, Clone, Debug, Default, PartialEq)]
 pub(crate) struct KeptValue {
     /// The property and the struct members that lead to it.
     pub(crate) path: Vec<String>,
@@ -53,12 +67,39 @@ pub(crate) struct KeptValue {
     pub(crate) understood: Option<Understood>,
 }
 
-#[derive(Property, Clone, Debug, Default)]
+#[derive(Property, Clone, Debug, Default, PartialEq)]
 pub(crate) struct Understood {
     /// What the load made of it. While the property still has that value, `written` stands for it.
     pub(crate) loaded: AnchoredData,
     /// What was written and what was loaded, in one shape, to merge another value with.
     pub(crate) aligned: [AnchoredData; 2],
+}
+
+impl KeptValue {
+    /// Its path as a property's is written.
+    pub(crate) fn place(&self) -> String {
+        self.path.join(".")
+    }
+}
+
+impl Kept {
+    /// Takes over what differs between `old` and `new`, which its file has said, path by path.
+    pub(crate) fn follow(&mut self, old: &Kept, new: Kept) {
+        let (before, after) = (old.by_place(), new.by_place());
+        let is_changed = |place: &str| before.get(place) != after.get(place);
+        let (mut values, mut origins) = (take(&mut self.values), take(&mut self.origins));
+        values.retain(|value| !is_changed(&value.place()));
+        values.extend(new.values.iter().filter(|value| is_changed(&value.place())).cloned());
+        origins.retain(|origin| !is_changed(&origin.leaf));
+        origins.extend(new.origins.iter().filter(|origin| is_changed(&origin.leaf)).cloned());
+        *self = Kept { values, origins, ..new };
+    }
+
+    /// `None` stands for an origin.
+    fn by_place(&self) -> BTreeMap<String, Option<&KeptValue>> {
+        let origins = self.origins.iter().map(|origin| (origin.leaf.clone(), None));
+        origins.chain(self.values.iter().map(|value| (value.place(), Some(value)))).collect()
+    }
 }
 
 /// Starts the `file` of a mark. No path has it.
@@ -147,7 +188,7 @@ impl UnknownData {
     /// A reference to a loaded object holds its present [path in the store](Objects::path), which is
     /// empty once it is gone. Any other is as the file wrote it.
     pub fn values(&self, cx: &(impl Context + ?Sized)) -> impl Iterator<Item = (String, Data)> {
-        self.kept.values.iter().map(|it| (it.path.join("."), it.written.with_paths(cx.objects())))
+        self.kept.values.iter().map(|kept| (kept.place(), kept.written.with_paths(cx.objects())))
     }
 
     pub(crate) fn lacks_template(&self) -> bool {
@@ -204,6 +245,6 @@ impl UnknownData {
         let cdo = builder.cdo(Class::of::<UnknownData>())?;
         let mut names = [*HOLDER].into_iter().chain((0..).map(|number| HOLDER.with_number(number)));
         let name = names.find(|&name| builder.objects().subobject_named(outer, name).is_none());
-        builder.add(outer, name.unwrap_or(*HOLDER), cdo, true).map(retype)
+        builder.add_to_any(outer, name.unwrap_or(*HOLDER), cdo).map(retype)
     }
 }
