@@ -110,8 +110,7 @@ impl<'a> Cursor<'a> {
 
     #[inline(always)]
     pub(crate) fn int(&mut self) -> i64 {
-        let folded = self.uint();
-        (folded >> 1) as i64 ^ -((folded & 1) as i64)
+        scan::unfolded(self.uint())
     }
 
     #[inline(always)]
@@ -129,7 +128,7 @@ impl<'a> Cursor<'a> {
     }
 
     /// The content of a list of floats.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn f32_bytes(&mut self) -> &'a [u8] {
         let count = self.count();
         self.bytes(count.saturating_mul(4))

@@ -14,5 +14,6 @@ mod writer;
 pub(crate) use container::{check_not_newer, checksum};
 pub(crate) use cursor::Cursor;
 pub(crate) use packed::Packed;
+pub(crate) use scan::tagged_int;
 pub(crate) use wire::{FileId, KeyCache, NAN_PREFIX, NameCode, tag};
 pub(crate) use writer::Writer;

@@ -61,7 +61,7 @@ struct Scan<'a> {
     has_renames: bool,
 }
 
-impl<'a> Scan<'a> {
+impl Scan<'_> {
     /// Reads an entry with those inside it, unless their list has ended.
     #[inline(always)]
     fn entry(&mut self, outer: Result<u32, Top>, depth: usize) -> Option<usize> {
@@ -86,7 +86,8 @@ impl<'a> Scan<'a> {
         if let Some(file) = details.as_ref().and_then(|it| it.template.as_ref()?.file.as_ref()) {
             self.note_file(file, at);
         }
-        self.noting_files(Cursor::skip_values);
+        self.cursor.skip_values(&mut self.files);
+        self.note_files();
         self.nodes.push(Node { name, class, details, outer, end: 0, values });
         while self.entry(Ok(at as u32), depth + 1).is_some() {}
         self.nodes[at].end = self.nodes.len() as u32;
@@ -97,15 +98,14 @@ impl<'a> Scan<'a> {
         self.entry(Err(top), 0).unwrap_or_else(|| self.cursor.malformed("an entry is missing"))
     }
 
-    /// The files that `read` meets count for the next node.
-    fn noting_files<R>(&mut self, read: impl FnOnce(&mut Cursor<'a>, &mut Vec<u32>) -> R) -> R {
-        let result = read(&mut self.cursor, &mut self.files);
+    /// Notes `files` as named by the next node.
+    #[inline(always)]
+    fn note_files(&mut self) {
         if !self.files.is_empty() {
             for file in std::mem::take(&mut self.files) {
                 self.note_file(self.cursor.spell(file), self.nodes.len());
             }
         }
-        result
     }
 
     fn note_file(&mut self, file: &str, node: usize) {
@@ -130,7 +130,8 @@ impl Packed {
         let mut scan = Scan { cursor, nodes, referenced, seen_files, files, has_renames: false };
         scan.required_entry(Top::Root);
         let mut classes = Vec::new();
-        while let Some(class) = scan.noting_files(Cursor::class_head) {
+        while let Some(class) = scan.cursor.class_head(&mut scan.files) {
+            scan.note_files();
             classes.push((class, scan.required_entry(Top::Class(classes.len() as u32))));
         }
         let templates = std::iter::from_fn(|| scan.entry(Err(Top::Template), 0)).collect();
@@ -139,7 +140,8 @@ impl Packed {
             0 => {}
             1 => {
                 save_game = Some(scan.cursor.clone());
-                scan.noting_files(Cursor::skip_values);
+                scan.cursor.skip_values(&mut scan.files);
+                scan.note_files();
             }
             _ => scan.cursor.malformed("it is of an unknown kind"),
         }

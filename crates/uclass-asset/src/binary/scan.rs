@@ -32,6 +32,19 @@ pub(super) fn uint(bytes: &[u8]) -> Option<(u64, &[u8])> {
     }
 }
 
+/// The integer that a number stands for: 0, 1, 2, 3 for 0, -1, 1, -2.
+#[inline(always)]
+pub(super) fn unfolded(number: u64) -> i64 {
+    (number >> 1) as i64 ^ -((number & 1) as i64)
+}
+
+/// The value at the start and the bytes after it, if that is an integer.
+#[inline(always)]
+pub(crate) fn tagged_int(bytes: &[u8]) -> Option<(i64, &[u8])> {
+    let [tag::INT, content @ ..] = bytes else { return None };
+    uint(content).map(|(number, rest)| (unfolded(number), rest))
+}
+
 #[cold]
 fn long_uint(bytes: &[u8]) -> Option<(u64, &[u8])> {
     let mut number = 0;

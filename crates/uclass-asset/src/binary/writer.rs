@@ -52,6 +52,11 @@ fn push_uint(out: &mut Vec<u8>, mut number: u64) {
 
 /// The `f32` whose shortest decimal is `float`, if there is one.
 fn narrowed(float: f64) -> Option<f32> {
+    // Most `f64`s fail this. An `f32` needs at most nine digits, so from one up at most eight places.
+    let rounded = || (float.abs() * 1e8 + 0.5) as i64 as f64 / 1e8;
+    if (1.0..1e6).contains(&float.abs()) && rounded() != float.abs() {
+        return None;
+    }
     let narrow = float as f32;
     let nan = || if float.is_sign_negative() { -f32::NAN } else { f32::NAN };
     if float.is_nan() { Some(nan()) } else { (shortest(narrow) == float).then_some(narrow) }
@@ -235,19 +240,24 @@ impl Writer {
     /// One that TOML has no number for is text.
     #[inline(always)]
     pub(crate) fn int(&mut self, int: i128) {
-        let Ok(int) = i64::try_from(int) else { return self.formatted(format_args!("{int}")) };
+        let Ok(int) = i64::try_from(int) else { return self.wide_int(int) };
         self.tagged(tag::INT, (int << 1 ^ int >> 63) as u64);
     }
 
     #[cold]
-    fn formatted(&mut self, text: std::fmt::Arguments<'_>) {
-        self.text(&text.to_string());
+    fn wide_int(&mut self, int: i128) {
+        self.text(&int.to_string());
+    }
+
+    #[cold]
+    fn nan_with_payload(&mut self, bits: u64, digits: usize) {
+        self.text(&format!("{NAN_PREFIX}{bits:0digits$x}"));
     }
 
     #[inline(always)]
     pub(crate) fn f32(&mut self, float: f32) {
         if float.is_nan() && float.abs().to_bits() != f32::NAN.to_bits() {
-            return self.formatted(format_args!("{NAN_PREFIX}{:08x}", float.to_bits()));
+            return self.nan_with_payload(float.to_bits().into(), 8);
         }
         let [a, b, c, d] = float.to_le_bytes();
         self.append(&[tag::F32, a, b, c, d]);
@@ -255,7 +265,7 @@ impl Writer {
 
     pub(crate) fn f64(&mut self, float: f64) {
         if float.is_nan() && float.abs().to_bits() != f64::NAN.to_bits() {
-            return self.formatted(format_args!("{NAN_PREFIX}{:016x}", float.to_bits()));
+            return self.nan_with_payload(float.to_bits(), 16);
         } else if let Some(narrow) = narrowed(float) {
             return self.f32(narrow);
         }

@@ -7,7 +7,7 @@ use uclass_core::extend::{FieldsMut, Misfit, OwnedValue, Scalar, ViewMut, did_yo
 use uclass_core::{Class, Kind, Obj, TypeInfo, Value, VariantInfo};
 
 use super::alignment::key_data;
-use super::numbers::without_payload;
+use super::numbers::{read_integers, without_payload};
 use super::{Form, Layout, Lookup, NameLookup, Table};
 use crate::binary::{Cursor, tag};
 use crate::document::{Key, Keys, shortest};
@@ -299,7 +299,10 @@ impl<'a> Decoder<'a> {
         }
         let mut is_whole = true;
         let outcome = target.set_items(|items| {
-            let done = self.read_floats((tag, count), cursor, items, item);
+            let done = match item.kind {
+                Kind::Int { .. } if tag == tag::LIST => read_integers(count, cursor, items, item),
+                _ => self.read_floats((tag, count), cursor, items, item),
+            };
             if done == count {
                 return Ok(());
             }

@@ -1,8 +1,12 @@
-//! Reading a number that is not spelt as its type would be: `1` for a float, `2.0` for an integer.
+//! Reading a number that is not spelt as its type would be, such as `1` for a float or `2.0` for an
+//! integer, and reading many integers at once.
 
-use super::Decoder;
+use uclass_core::Kind;
+use uclass_core::extend::ItemsMut;
+
 use super::decode::Decoded;
-use crate::binary::NAN_PREFIX;
+use super::{Decoder, Layout};
+use crate::binary::{Cursor, NAN_PREFIX, tagged_int};
 use crate::{Data, Severity};
 
 impl Decoder<'_> {
@@ -56,6 +60,35 @@ impl Decoder<'_> {
         }
         Ok(narrow)
     }
+}
+
+/// Appends as many as it can of the `count` integers that follow, and returns how many. One loop serves
+/// every width up to eight bytes, since those are the first bytes of an `i64`.
+#[inline(never)]
+pub(super) fn read_integers(
+    count: usize,
+    cursor: &mut Cursor<'_>,
+    items: &mut ItemsMut<'_>,
+    item: &Layout,
+) -> usize {
+    const BATCH: usize = 32;
+    let size = item.ty.plain_size().filter(|_| cfg!(target_endian = "little"));
+    let (Kind::Int { min, max }, Some(size @ ..=8)) = (item.kind, size) else { return 0 };
+    let (range, mut memory) = (min as i64..=max.try_into().unwrap_or(i64::MAX), [0; 8 * BATCH]);
+    items.reserve(count);
+    for done in (0..count).step_by(BATCH) {
+        let batch = BATCH.min(count - done);
+        let rest = (0..batch).try_fold(cursor.position(), |bytes, at| {
+            let (int, rest) = tagged_int(bytes).filter(|(int, _)| range.contains(int))?;
+            memory[at * size..][..8].copy_from_slice(&int.to_le_bytes());
+            Some(rest)
+        });
+        match rest {
+            Some(rest) if items.push_bytes(&memory[..batch * size]) => cursor.go_to(rest),
+            _ => return done,
+        }
+    }
+    count
 }
 
 /// Of a NaN that is written as a float, only the sign counts.

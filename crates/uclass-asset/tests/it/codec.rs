@@ -111,6 +111,53 @@ fn the_pairs_after_a_refused_one_are_read() {
 }
 
 #[test]
+fn lists_of_integers_are_spelt_as_their_elements_are() {
+    assert_eq!(spelt(vec![i8::MIN, -1, i8::MAX]), "[-128, -1, 127]");
+    assert_eq!(spelt([0, u8::MAX]), "[0, 255]");
+    assert_eq!(spelt(vec![i16::MIN, 255]), "[-32768, 255]");
+    assert_eq!(spelt(vec![u32::MAX]), "[4294967295]");
+    assert_eq!(spelt(vec![i64::MIN, i64::MAX]), "[-9223372036854775808, 9223372036854775807]");
+    assert_eq!(spelt(vec![1, u64::MAX]), "[1, '18446744073709551615']");
+    assert_eq!(spelt(vec![-1_i128]), "[-1]");
+    spelt(Vec::from_iter((0..100_u16).map(|at| 650 * at)));
+    spelt(Vec::from_iter((0..100).map(|at| if at == 70 { u64::MAX } else { at })));
+}
+
+#[test]
+fn an_integer_that_does_not_fit_is_refused_anywhere_in_a_list() {
+    let read = |last: Data| {
+        let list = Data::List((0..40).map(Data::Int).chain([last]).collect());
+        let value = list.to_value(&Objects::new(), TypeInfo::of::<Vec<u8>>(), |_| None)?;
+        Ok::<Vec<u8>, String>(value.into_inner())
+    };
+    assert_eq!(read(Data::Float(40.0)), Ok((0..=40).collect()));
+    assert_eq!(read(Data::Int(256)), Err("256 is outside 0..=255".into()));
+    assert_eq!(read(Data::Int(-1)), Err("-1 is outside 0..=255".into()));
+}
+
+#[test]
+fn the_decimal_of_an_f32_takes_four_bytes_in_a_file() {
+    let size = |float: f64| {
+        let mut document = Document::default();
+        document.root.values.insert("x".into(), Data::Float(float));
+        document.to_binary().unwrap().len()
+    };
+    for bits in (0.5_f32.to_bits()..2e6_f32.to_bits()).step_by(100_003) {
+        let decimal: f64 = f32::from_bits(bits).to_string().parse().unwrap();
+        assert_eq!([size(decimal), size(-decimal)], [size(1.0); 2], "{decimal}");
+        assert_eq!(size(decimal.next_up()), size(1.0) + 4, "{decimal}");
+    }
+}
+
+#[test]
+fn a_table_of_floats_comes_back_with_more_keys_than_a_byte_can_number() {
+    let mut document = Document::default();
+    let floats = (0..300).map(|at| (format!("key{at}"), Data::Float(at.into())));
+    document.root.values.insert("table".into(), Data::Table(floats.collect()));
+    assert_eq!(Document::from_binary("a.ucb", &document.to_binary().unwrap()).unwrap(), document);
+}
+
+#[test]
 fn keys_are_in_the_order_of_their_spelling_whatever_the_container() {
     assert_eq!(
         spelt(HashMap::from([(10_i8, true), (-1, false), (9, true)])),
