@@ -11,9 +11,9 @@ use crate::{Reference, paths, redirects};
 /// How often a path is forwarded at most, so that a circle of hand-written records ends.
 pub(crate) const MOST_MOVES: usize = 32;
 
-/// A file's table `moved`, by former path.
+/// By former path: a file's table `moved`, and the moves that it need not list.
 #[derive(Clone, Default)]
-pub(crate) struct Moves(pub(crate) BTreeMap<String, Move>);
+pub(crate) struct Moves(pub(crate) BTreeMap<String, Move>, BTreeMap<String, Move>);
 
 #[derive(Clone, Default)]
 pub(crate) struct Move {
@@ -31,7 +31,7 @@ impl Moves {
             let place = Some(Reference { file, path: place.path.clone() });
             (former.clone(), Move { place, object: Obj::null() })
         });
-        Moves(rebased.collect())
+        Moves(rebased.collect(), BTreeMap::new())
     }
 
     /// For each loaded file that has any, by its identity.
@@ -44,17 +44,27 @@ impl Moves {
         self.0.is_empty()
     }
 
-    /// The moves of what was inside the object at `path`, each with its path from there. `file` is this one.
-    pub(crate) fn inside<'a>(
-        &'a self,
-        file: &'a str,
-        path: &'a str,
-    ) -> impl Iterator<Item = (&'a str, Move)> {
-        self.0.iter().filter_map(move |(former, moved)| {
-            let (rest, mut moved) = (former.strip_prefix(path)?.strip_prefix('/')?, moved.clone());
-            moved.place.as_mut()?.file.get_or_insert_with(|| file.into());
-            Some((rest, moved))
-        })
+    pub(crate) fn all(&self) -> impl Iterator<Item = (&String, &Move)> {
+        self.0.iter().chain(&self.1)
+    }
+
+    /// Sets apart those that follow from the move of an outer.
+    pub(crate) fn new(all: BTreeMap<String, Move>) -> Moves {
+        let all = Moves(all, BTreeMap::new());
+        let is_implied = |former: &str, moved: &Move| {
+            let (outer, name) = former.rsplit_once('/')?;
+            let ((file, path), place) = (all.follow("", outer)?, moved.place.as_ref()?);
+            Some(
+                file == place.file.as_deref().unwrap_or("")
+                    && format!("{path}/{name}") == place.path,
+            )
+        };
+        let (implied, listed) = all
+            .0
+            .clone()
+            .into_iter()
+            .partition(|(former, moved)| is_implied(former, moved) == Some(true));
+        Moves(listed, implied)
     }
 
     /// The file and the path that `path` in `file` has moved to, by itself or with one of its outers.

@@ -11,7 +11,7 @@ use super::change::Change;
 use super::outline::{
     AsFiled, Label, OWN_PART, Origin, Outline, inherited_key, key, leaves, name_in, name_of,
 };
-use crate::builder::{edit_quietly, reorder_quietly};
+use crate::builder::{Builder, edit_quietly, reorder_quietly};
 use crate::codec::{Plan, Plans, StoreLookup, read_value};
 use crate::tree::{self, saved_subobjects};
 use crate::unknown::marked;
@@ -156,7 +156,17 @@ impl<'a> Conformer<'a> {
                 false => edit.rename_subobject(*object, name),
             })
         };
-        match place_as(objects, &part.name) {
+        let mut outcome = place_as(objects, &part.name);
+        // Only templates are restored. The copy that a removal has left in an object makes way.
+        while let Err(Error::NameTaken { outer: Some(holder), .. }) = &outcome
+            && let Some(holder) =
+                objects.find::<Object>(holder).filter(|&it| !objects.is_template(it))
+            && let Some(namesake) = objects.find_subobject(holder, &part.name)
+        {
+            Builder::new(objects).rename_aside(namesake)?;
+            outcome = place_as(objects, &part.name);
+        }
+        match outcome {
             Err(error @ Error::NameTaken { .. }) => {
                 self.obstacle = Some(error);
                 let depth = std::iter::successors(Some(outer), |&it| objects.archetype(it)).count();

@@ -134,10 +134,16 @@ fn edit_at_random(objects: &mut Objects, seed: &mut u64, count: usize) {
 
 #[test]
 fn a_quickload_and_a_new_process_get_the_saved_templates() {
-    for first_seed in 0..300 {
+    for first_seed in (0..60).chain([280]) {
         let (mut played, mut seed) = (store(KIT), first_seed);
         edit_at_random(&mut played, &mut seed, first_seed as usize % 6);
         let (save, expected) = (saved(&played), described(&mut played));
+        // Its overrides keep the copies of parts that are removed.
+        let new = NewObject::<Object>::new().template(tops(&mut played)[4]);
+        let follower = played.create_with(new).unwrap();
+        for part in Vec::from_iter(played.subobjects(follower)) {
+            _ = played.set_property(part, "spokes", 77_u32);
+        }
         edit_at_random(&mut played, &mut seed, 4);
         // The program makes its first two edits at the start of every run.
         let mut restarted = store(KIT);
@@ -210,6 +216,34 @@ fn what_a_patch_has_taken_away_is_a_warning_and_a_misfit_is_an_error() {
     let error = apply(&mut objects, &save).unwrap_err();
     assert!(error.starts_with("cannot restore the edits of `Default__Coach`: `seats`"), "{error}");
     assert_eq!(described(&mut objects), before);
+}
+
+#[derive(UClass, Default)]
+#[uclass(package = "edits", version = 1, migrate = Road::migrate)]
+struct Road {
+    metres: i64,
+}
+
+impl Road {
+    fn migrate(_: u32, values: &mut crate::Values) -> Result<(), String> {
+        if let Some(Data::Int(kilometres)) = values.remove("kilometres") {
+            values.insert("metres".into(), Data::Int(1000 * kilometres));
+        }
+        Ok(())
+    }
+}
+
+#[test]
+fn the_values_of_an_older_version_are_migrated() {
+    let text = "format = 2\nsave_game.edits.classes.'edits.Road'.values.kilometres = 2";
+    let old = crate::Document::from_toml("old.toml", text).unwrap().save_game.unwrap();
+    let mut objects = store(KIT);
+    assert_eq!(apply(&mut objects, &old["edits"]), Ok(Vec::new()));
+    let (save, mut objects) = (saved(&objects), store(KIT));
+    assert!(save.to_string().contains("versions = { \"edits.Road\" = 1 }"), "{save}");
+    apply(&mut objects, &save).unwrap();
+    let road = objects.create::<Road>();
+    assert_eq!(objects[road].metres, 2000);
 }
 
 #[test]

@@ -55,10 +55,15 @@ impl Record {
 impl Registry {
     /// Guards that keep what the store has of a file, for a load that is about to use it.
     pub(crate) fn hold(objects: &mut Objects, path: &str) -> Vec<Root> {
-        let record = Registry::of(objects).record(path);
-        let tops =
-            record.into_iter().flat_map(|record| record.definitions(objects).chain([record.root]));
-        Vec::from_iter(tops).into_iter().map(|top| top.root(objects)).collect()
+        let Some(record) = Registry::of(objects).record(path) else { return Vec::new() };
+        // Sharing a guard is cheaper than making one.
+        let mut guards =
+            Vec::from_iter(record.templates.iter().filter_map(|filed| filed.guard.clone()));
+        let guarded = HashSet::from_iter(guards.iter().map(Root::handle));
+        let others =
+            record.definitions(objects).filter(|top| !guarded.contains(top)).chain([record.root]);
+        guards.extend(Vec::from_iter(others).into_iter().map(|top| top.root(objects)));
+        guards
     }
 
     pub(super) fn release_unloaded(objects: &mut Objects) {

@@ -4,6 +4,8 @@
 //! file last said: a renamed object gets its old name as an alias, and a moved one leaves its old paths
 //! in the table `moved`. A name that another object has taken is that one's.
 
+use std::collections::BTreeMap;
+
 use uclass_core::{Obj, ObjectName, Objects};
 
 use crate::aliases::Aliases;
@@ -136,14 +138,17 @@ fn moves(
     formers: &[Former],
     warnings: &mut Vec<String>,
 ) -> Moves {
-    let (registry, root, mut moves) = (Registry::of(objects), record.root, record.moves.clone());
+    let (registry, root) = (Registry::of(objects), record.root);
+    let mut moves = BTreeMap::from_iter(
+        record.moves.all().map(|(former, moved)| (former.clone(), moved.clone())),
+    );
     let mut paths = vec![String::new()];
     for Former { outer, names, .. } in &formers[1..] {
         paths.push(joined(&paths[*outer], &names[names.len() - 1]));
     }
     let by_path: HashMap<&str, usize> = paths.iter().map(String::as_str).zip(0..).collect();
     let mut arrivals = HashMap::<usize, Vec<String>>::default();
-    for (former, Move { place, object }) in &mut moves.0 {
+    for (former, Move { place, object }) in &mut moves {
         let here = place.as_ref().filter(|place| place.file.is_none());
         if let Some(&node) = here.and_then(|place| by_path.get(&*place.path)) {
             *object = formers[node].object;
@@ -151,61 +156,32 @@ fn moves(
         }
     }
     for (node, former) in formers.iter().enumerate().skip(1) {
-        // No alias helps one that was renamed and has then left the file with its outer.
-        let is_renamed = || {
-            tree::name(objects, former.object).map(|name| name.to_string()).as_ref()
-                != former.names.last()
-        };
+        // What has left the file with its outer is listed too, since the two may part out there.
         let has_left = || tree::outwards(objects, former.object).all(|outer| outer != root);
-        if former.object.is_valid(objects)
-            && (!has_stayed(objects, formers, former) || has_left() && is_renamed())
+        if former.object.is_valid(objects) && (!has_stayed(objects, formers, former) || has_left())
         {
             let (moved, paths) =
                 (Move { place: None, object: former.object }, all_paths(formers, &arrivals, node));
-            moves.0.extend(paths.into_iter().map(|path| (path, moved.clone())));
+            moves.extend(paths.into_iter().map(|path| (path, moved.clone())));
         }
     }
     // Another file may have been saved with a path here that this one has not had yet.
     let known = HashSet::from_iter(formers.iter().map(|former| former.object));
-    for Move { place, object } in registry.records().flat_map(|other| other.moves.0.values()) {
+    for (_, Move { place, object }) in registry.records().flat_map(|other| other.moves.all()) {
         if let Some(Reference { file: Some(file), path }) = place
             && paths::is_same_file(file, &record.path)
             && object.is_valid(objects)
             && !known.contains(object)
         {
-            moves.0.entry(path.clone()).or_insert(Move { place: None, object: *object });
+            moves.entry(path.clone()).or_default().object = *object;
         }
     }
-    for (former, moved) in moves.0.clone() {
-        // What has left an object while that was in another file is recorded there.
-        if let Some(Reference { file: Some(file), path }) = &moved.place
-            && let Some(other) =
-                registry.record(file).filter(|_| path_in(objects, root, moved.object).is_some())
-        {
-            for (rest, inner) in other.moves.inside(&other.path, path) {
-                moves.0.entry(joined(&former, rest)).or_insert(inner);
-            }
-        }
-    }
-    moves.0.retain(|former, moved| {
-        let now = place_of(objects, record, moved.object);
-        let file_of =
-            |place: &Option<Reference>| Some(paths::identity(place.as_ref()?.file.as_ref()?));
-        // Another file keeps the paths that it has had, also for what has moved out of the object since.
-        let is_left_to_other = file_of(&moved.place).is_some_and(|file| {
-            let is_forwarded = |other: &Record| {
-                moved
-                    .place
-                    .as_ref()
-                    .is_some_and(|place| other.moves.follow(&file, &place.path).is_some())
-            };
-            let is_back = now.as_ref().is_some_and(|now| now.file.is_none());
-            !moved.object.is_valid(objects)
-                || file_of(&now).as_ref() == Some(&file)
-                || !is_back && registry.record(&file).is_some_and(is_forwarded)
-        });
-        if !moved.object.is_null() && !is_left_to_other {
-            moved.place = now;
+    moves.retain(|former, moved| {
+        if moved.object.is_valid(objects) {
+            moved.place = place_of(objects, record, moved.object);
+        } else if !moved.object.is_null() {
+            // One in another file may only have been closed.
+            moved.place.take_if(|place| place.file.is_none());
         }
         let bearer = former.split('/').try_fold(root, |outer, name| child(objects, outer, name));
         if let Some(Reference { file, path }) = &moved.place
@@ -216,7 +192,7 @@ fn moves(
         }
         bearer.is_none()
     });
-    moves
+    Moves::new(moves)
 }
 
 /// The paths that have led to the node. `arrivals` has those from which nodes have moved before.
@@ -247,7 +223,7 @@ fn place_of(objects: &Objects, record: &Record, object: Obj) -> Option<Reference
 
 fn path_in(objects: &Objects, root: Obj, object: Obj) -> Option<String> {
     let mut names = Vec::new();
-    tree::names_inside(objects, object.cast(objects)?, root, &mut names)?;
+    tree::names_inside(objects, object, root, &mut names)?;
     Some(names.iter().rev().fold(String::new(), |path, name| joined(&path, &name.to_string())))
 }
 

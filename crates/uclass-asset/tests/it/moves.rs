@@ -137,6 +137,8 @@ fn an_object_is_followed_into_another_file_whichever_is_saved_first() {
         let outer = if first.0 == camp { "Hut" } else { "Tent" };
         assert_eq!(target(&game, "guard.toml"), format!("hill/{outer}/Torch"));
 
+        assert_eq!(game.text("camp.toml").matches("hill.toml").count(), 1);
+
         // The old file does not need the new one.
         let mut game = game.restart();
         game.load("camp.toml");
@@ -163,7 +165,7 @@ fn hand_written_moves_that_lead_in_a_circle_end() {
 #[test]
 fn every_saved_path_keeps_leading_to_its_object() {
     const FILES: [&str; 2] = ["a.toml", "b.ucb"];
-    for seed in 0..40 {
+    for seed in (0..40).chain([225]) {
         let (mut random, mut game, mut promised) = (Random::new(seed), Game::new(), Vec::new());
         let roots = [game.root(), game.root()];
         let mut lamps = Vec::new();

@@ -69,3 +69,21 @@ fn version_1_opens_whole() {
         assert_eq!(values, ["state = { Erupting = { heights = [1.5, 2.25] } }"]);
     }
 }
+
+#[test]
+fn version_2_opens_whole() {
+    let samples = || Folder::new(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/samples"));
+    let paths = ["v2/barn.toml", "v2/barn.ucb"];
+    let [text, binary] = paths.map(|path| Document::read(&samples(), path).unwrap());
+    assert_eq!(text, binary);
+    for path in paths {
+        let mut game = Game::new();
+        game.set_file_source(samples());
+        for former in ["Lantern", "Attic/Lantern"] {
+            let lantern = game.load_object::<Lamp>(&format!("{path}#{former}")).unwrap();
+            assert_eq!(game[lantern].brightness, 3.0);
+        }
+        let ann = game.load_object::<Keeper>(&format!("{path}#Ann")).unwrap();
+        assert_eq!((game.file_of(ann), game[ann].speed), (Some("v1/farm.toml"), 2.5));
+    }
+}

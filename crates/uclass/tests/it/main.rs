@@ -2,6 +2,7 @@
 
 #![cfg(feature = "files")]
 
+mod level_files;
 mod levels;
 mod names_from_files;
 mod reloading;
