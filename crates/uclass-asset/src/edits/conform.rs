@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
 use uclass_core::extend::Member;
-use uclass_core::{Class, Error, NewObject, Obj, Object, ObjectName, Objects, Value};
+use uclass_core::{Class, Error, NewObject, Obj, Object, Objects, Value};
 
 use super::Find;
 use super::change::Change;
@@ -251,7 +251,8 @@ impl<'a> Conformer<'a> {
     ) -> Option<usize> {
         let class = objects.class_info_of(outer)?;
         self.redirects.subobject_names(objects, class, name_in(key)).find_map(|name| {
-            let aliased = tree::formerly_named(objects, outer, tree::lend(&ObjectName::from(name)));
+            let aliased = tree::existing_name(name)
+                .and_then(|name| tree::formerly_named(objects, outer, name));
             let aliased = aliased.map(|part| super::outline::key(objects, part));
             let by_alias = || wanted.iter().position(|part| Some(&part.key) == aliased.as_ref());
             wanted.iter().position(|part| part.name == name).or_else(by_alias)

@@ -232,8 +232,7 @@ fn joined(path: &str, name: &str) -> String {
 }
 
 fn child(objects: &Objects, outer: Obj, name: &str) -> Option<Obj> {
-    let child = objects.subobject_named(outer, tree::lend(&ObjectName::from(name)));
-    child.filter(|&child| !objects.is_transient(child))
+    tree::child_called(objects, outer, name).filter(|&child| !objects.is_transient(child))
 }
 
 fn taken_over(former: &str, now: &str) -> String {

@@ -89,8 +89,7 @@ impl<'a> Finder<'a> {
             return;
         }
         for inner in &entry.subobjects {
-            let child =
-                self.objects.subobject_named(object, tree::lend(&ObjectName::from(&inner.name)));
+            let child = tree::child_called(self.objects, object, &inner.name);
             self.index(inner, child.unwrap_or_default(), format!("{path}/{}", inner.name));
         }
         self.entries.insert(object, entry);
