@@ -1,5 +1,6 @@
 //! The actor class, its hooks, and the methods of its handle.
 
+use uclass_core::extend::retype;
 use uclass_core::{
     Class, Context, IsA, Name, NewObject, Obj, ObjectName, Objects, This, UClass, uvirtual,
 };
@@ -8,10 +9,12 @@ use crate::component::actor_of;
 use crate::error::check_instance;
 use crate::handles::HandleOf;
 use crate::lifecycle::{
-    ActorState, Flags, HookRunner, Stage, actor_state, components_in, rerun_construction,
+    ActorState, Flags, HookRunner, Stage, actor_state, components_in, is_resumed,
+    rerun_construction,
 };
 use crate::privileged::hooks::check_depth;
 use crate::privileged::supervisors::ActorSupervisor;
+use crate::world::world_of;
 use crate::{
     AttachRule, CollisionHandling, Component, Handles, Level, SceneComponent, TickSettings,
     Transform, WorldError, scene, tick,
@@ -231,10 +234,13 @@ pub trait ActorExt: HandleOf<Actor> {
         let component = add_component(cx.objects_mut(), actor, |runner| {
             let objects = &mut *runner.objects;
             let component = objects.create_with(new.subobject_of(actor))?;
-            if runner.call(|objects| objects.get_mut(component).map(set_up)).is_none() {
+            // Nothing would take `set_up` back from a component that has stayed in memory.
+            if is_resumed(objects, world_of(objects, actor), retype(component)) != Some(false)
+                && runner.call(|objects| objects.get_mut(component).map(set_up)).is_none()
+            {
                 runner.destroy(component);
             }
-            Ok(component.upcast())
+            Ok(retype(component))
         });
         component?
             .cast(cx)
@@ -380,7 +386,9 @@ fn add_component(
     HookRunner::run_holding(objects, world, |runner| {
         let root = scene::root_of(runner.objects, actor);
         let component = create(runner)?;
-        scene::place_added(runner.objects, actor, component, root);
+        if is_resumed(runner.objects, world, component.upcast()).is_none() {
+            scene::place_added(runner.objects, actor, component, root);
+        }
         runner.catch_up_component(actor, component);
         Ok(component)
     })

@@ -6,6 +6,7 @@ use crate::error::check_instance;
 use crate::handles::{HandleOf, enclosing};
 use crate::lifecycle::{
     ComponentState, Flags, HookRunner, Stage, actor_state, component_state, component_state_mut,
+    require_cleanup,
 };
 use crate::privileged::hooks::{check_depth, has_hooks};
 use crate::privileged::supervisors::ComponentSupervisor;
@@ -145,6 +146,7 @@ fn register(objects: &mut Objects, component: Obj<Component>) -> Result<(), Worl
     if let Some(state) = component_state_mut(objects, component) {
         state.flags |= Flags::REGISTER_REQUESTED;
     }
+    require_cleanup(objects, component);
     scene::track_attachment(objects, component);
     let world = actor_state(objects, actor).map_or(Obj::null(), |state| state.record.world);
     HookRunner::run_holding(objects, world, |runner| runner.catch_up_component(actor, component));

@@ -61,7 +61,7 @@ pub use spawn::{PendingSpawn, ScaleMethod, SpawnParams, WorldSpawnExt};
 pub use tick::{TickExt, TickGroup, TickSettings, TimerHandle, WorldTickExt, WorldTimerExt};
 pub use transform::Transform;
 pub use world::{
-    ListenerHandle, ObjWorldExt, ThisWorldExt, World, WorldEvent, WorldEventExt, WorldExt,
+    ListenerHandle, ObjWorldExt, ThisWorldExt, Travel, World, WorldEvent, WorldEventExt, WorldExt,
     WorldKind, WorldPhase, WorldQueryExt,
 };
 
@@ -71,7 +71,8 @@ pub mod prelude {
         Actor, ActorExt, ActorHooks, AttachRule, BoxComponent, CollisionHandling, Component,
         ComponentExt, ComponentHooks, EndPlayReason, Level, LevelExt, ObjWorldExt, PendingSpawn,
         ScaleMethod, SceneComponent, SceneComponentExt, SpawnParams, SphereComponent, ThisWorldExt,
-        TickExt, TickGroup, TickSettings, TimerHandle, Transform, World, WorldError, WorldEvent,
-        WorldEventExt, WorldExt, WorldQueryExt, WorldSpawnExt, WorldTickExt, WorldTimerExt,
+        TickExt, TickGroup, TickSettings, TimerHandle, Transform, Travel, World, WorldError,
+        WorldEvent, WorldEventExt, WorldExt, WorldQueryExt, WorldSpawnExt, WorldTickExt,
+        WorldTimerExt,
     };
 }

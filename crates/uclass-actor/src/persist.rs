@@ -1,39 +1,41 @@
-//! What a save-game system, or a tool for level files, needs of worlds. A game needs none of it.
+//! What a save-game system, a level streamer or a tool for level files needs of worlds. A game needs
+//! none of it.
 //!
-//! Reflection reaches an actor's properties, but not what its world keeps beside them: the clock,
-//! the timers, the order of ticks. A [`Snapshot`] holds that as plain data. A [`Restoration`] puts it
-//! back, and starts and ends the objects that the caller makes and removes meanwhile.
+//! | To | Use |
+//! |---|---|
+//! | Record what a world keeps beside its objects' properties: the clock, timers, the order of ticks | [`Snapshot`] |
+//! | Start saved objects without doing their start-up twice | [`restore`], [`Resumption`] |
+//! | Remember the levels that stream out | [`Keeper`], [`Paused`] |
+//! | Spread a level's entry or exit over frames | [`LevelEntry`], [`LevelExit`] |
 //!
-//! Objects go by *paths* that the caller chooses, so a snapshot can be checked before they exist.
+//! The caller saves and makes the objects. This one puts the very same ones back:
 //!
 //! ```
-//! use uclass_actor::persist::{Paths, Restoration, Snapshot};
+//! use uclass_actor::persist::{self, Resumption, Snapshot};
 //! # use {uclass_actor::prelude::*, uclass_core::prelude::*};
 //!
 //! let (mut objects, world) = World::for_test();
 //! let level = world.persistent_level(&objects);
 //! let spark = world.spawn::<Actor>(&mut objects, Transform::IDENTITY)?;
 //! spark.set_life_span(&mut objects, 1.0)?;
-//! let (snapshot, _warnings) = Snapshot::take(&objects, world, |object| objects.path(object))?;
-//! let [level_path, spark_path] = [objects.path(level), objects.path(spark)].map(Option::unwrap);
+//! let (snapshot, _warnings) = Snapshot::take(&objects, world)?;
+//! world.tick(&mut objects, 0.5);
 //!
-//! world.tick(&mut objects, 2.0);
-//! assert!(!spark.is_valid(&objects));
-//!
-//! let mut restoration = Restoration::begin(&mut objects, world, snapshot)?;
-//! restoration.advance_world(&mut objects);
-//! let spark = objects.create_with(NewObject::<Actor>::new().subobject_of(level))?;
-//! restoration.admit(&mut objects, spark.upcast(), &spark_path);
-//! let paths = Paths::from([(level_path, level.upcast()), (spark_path, spark.upcast())]);
-//! restoration.register_components(&mut objects, &paths);
-//! // The saved properties are written here.
-//! let report = restoration.finish(&mut objects, &paths, &Paths::new());
+//! assert!(snapshot.check(&objects, world).errors.is_empty());
+//! let report = persist::restore(&mut objects, world, |_objects| {
+//!     // The saved properties are written here.
+//!     Resumption { snapshot, made: vec![level.upcast(), spark.upcast()], ..Resumption::default() }
+//! })?;
 //!
 //! assert!(report.warnings.is_empty());
 //! assert_eq!((world.time(&objects), spark.remaining_life_span(&objects)), (0.0, Some(1.0)));
 //! # Ok::<(), WorldError>(())
 //! ```
 
-pub use crate::lifecycle::{Restoration, RestoreReport};
-pub use crate::scene::migrate_placement;
-pub use crate::snapshot::{Findings, Paths, Snapshot};
+pub use crate::lifecycle::{
+    Keeper, LevelEntry, LevelExit, Paused, Restoration, RestoreReport, Resumption, has_keeper,
+    redirect_references, restore, set_keeper,
+};
+pub use crate::scene::{as_loaded, copy_as_loaded, migrate_placement};
+pub use crate::snapshot::{Findings, PathSnapshot, Paths, Snapshot};
+pub use crate::tick::saved::Closures;

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use uclass_actor::World;
-use uclass_actor::persist::{Restoration, Snapshot};
+use uclass_actor::persist::{PathSnapshot as Snapshot, Restoration};
 use uclass_asset::engine::{self, Engine, Findings, Finished, Paths};
 use uclass_asset::{Diagnostic, FileError, FileExt, Load};
 use uclass_core::{Class, Context, Obj, Objects, Root};

@@ -40,7 +40,7 @@ impl HookRunner<'_> {
         let before = scope.components(self.objects);
         let Some(state) = self.active(actor) else { return };
         state.flags |= Flags::CONSTRUCTING;
-        self.hook(actor, "on_construction", hook);
+        self.start_hook(scope.world, actor, "on_construction", hook);
         let Some(state) = self.active(actor) else { return };
         state.flags -= Flags::CONSTRUCTING;
 

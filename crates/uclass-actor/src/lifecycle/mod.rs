@@ -12,18 +12,29 @@
 mod construction;
 pub(crate) mod editing;
 mod fingerprints;
+mod keeper;
+mod old_restoring;
+mod passage;
 pub(crate) mod placement;
 mod reconstruction;
 mod restoring;
+mod resume;
 mod runner;
 mod scope;
 mod start_up;
 mod state;
 pub(crate) mod tear_down;
 mod transition;
+mod watch;
 
+pub use keeper::{Keeper, has_keeper, set_keeper};
+pub use old_restoring::Restoration;
+pub use passage::{LevelEntry, LevelExit, Paused};
 pub(crate) use reconstruction::rerun_construction;
-pub use restoring::{Restoration, RestoreReport};
+pub use restoring::restore;
+#[expect(unused_imports)]
+pub(crate) use resume::{Claim, Resuming, Site, Wanted, is_resumed, note_spawn, starting_actor};
+pub use resume::{RestoreReport, Resumption, redirect_references};
 pub(crate) use runner::HookRunner;
 pub(crate) use scope::{ActorScope, components_in};
 pub(crate) use state::{

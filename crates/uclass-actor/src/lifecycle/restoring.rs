@@ -1,181 +1,155 @@
-//! The world's part in restoring a save game: ending what the game no longer had, and starting what
-//! it had gained.
+//! Taking a whole world to a saved game: all its actors end, and those of the save start.
 
-use indexmap::IndexSet;
 use uclass_core::extend::retype;
-use uclass_core::{Obj, Objects};
+use uclass_core::{NewObject, Obj, Objects};
 
-use super::state::level_state_mut;
-use super::{ActorScope, Flags, HookRunner, actor_state, actor_state_mut, level_state};
-use crate::component::actor_of;
-use crate::snapshot::{Findings, Paths, PlaceholderState, Snapshot};
-use crate::world::{world_state, world_state_mut};
-use crate::{
-    Actor, Component, EndPlayReason, Level, SceneComponent, World, WorldError, WorldEvent,
+use super::resume::{Resuming, for_tree, oversee, spare_members, with_resuming};
+use super::state::{level_state_mut, reset_actor};
+use super::{
+    ActorScope, Flags, HookRunner, RestoreReport, Resumption, Stage, actor_state_mut, level_state,
 };
+use crate::level::actors_in;
+use crate::privileged::unchecked;
+use crate::snapshot::{Facts, Snapshot, check_restorable};
+use crate::world::{has_listeners, world_members, world_state, world_state_mut};
+use crate::{Actor, EndPlayReason, Level, World, WorldError, WorldKind};
 
-/// A world that is being taken back to a [`Snapshot`]. The [module](crate::persist) has an example.
+/// Makes `world` the one of a saved game. The [module](crate::persist) has an example.
 ///
-/// The caller makes and fills the objects, and this runs their lifecycle:
-///
-/// 1. [`remove`](Self::remove) the levels that the save lacks, and [`admit`](Self::admit) those that
-///    the world lacks.
-/// 2. [`advance_world`](Self::advance_world).
-/// 3. `remove` and `admit` actors and components in the same way.
-/// 4. [`register_components`](Self::register_components), the last step that runs hooks.
-/// 5. Write the saved properties, and [`finish`](Self::finish).
+/// 1. All actors end play with [`EndPlayReason::RemovedFromWorld`] and get `destroyed`. They and their
+///    levels stay inside the world, as objects that have never been in one.
+/// 2. `replace` puts the saved objects in their place, with their values, and leaves the snapshot's
+///    levels directly inside the world. That snapshot must have passed [`Snapshot::check`].
+/// 3. The levels join and start as far as the saved world had come. A hook that makes what it made
+///    before gets the saved object back, and what hooks do to saved values and bindings is undone.
 ///
 /// What hooks ask of the world as a whole meanwhile, such as a travel, is dropped, since the saved
-/// game has had its effects already. If a hook panics, its step is completed before the panic goes on.
-#[derive(Debug)]
-#[must_use = "the world can neither tick nor end until `finish` is called"]
-pub struct Restoration {
+/// game has had its effects already.
+///
+/// # Errors
+/// If the world is stale or ending, a frame or a hook of it is running, or a transaction is open.
+/// Nothing has changed then.
+///
+/// # Panics
+/// If a hook does, once the restore is complete. If `replace` does, the world gets an empty level.
+pub fn restore(
+    objects: &mut Objects,
     world: Obj<World>,
-    snapshot: Snapshot,
-    remote_owned: IndexSet<String>,
-    /// How many of the world's waiting requests are from before the restore.
-    earlier_requests: usize,
+    replace: impl FnOnce(&mut Objects) -> Resumption,
+) -> Result<RestoreReport, WorldError> {
+    check_restorable(objects, world)?;
+    let earlier_requests = world_state(objects, world).map_or(0, |state| state.waiting.len());
+    Ok(HookRunner::run_holding(objects, world, |runner| {
+        let overseer = spare_members(runner.objects, world);
+        runner.catch(|runner| runner.end_all(world));
+        unchecked::set_overseer(runner.objects, overseer);
+
+        let resumption = runner.call(replace).unwrap_or_default();
+        oversee(runner.objects, world);
+        runner.catch(|runner| runner.start_all(world, resumption));
+        unchecked::set_overseer(runner.objects, overseer);
+
+        let resuming = world_state_mut(runner.objects, world).and_then(|state| {
+            state.waiting.truncate(earlier_requests);
+            state.resuming.take()
+        });
+        resuming.map(|resuming| resuming.report).unwrap_or_default()
+    }))
 }
 
-/// What [`Restoration::finish`] could not make as it was saved.
-#[derive(Clone, Debug, Default)]
-#[non_exhaustive]
-pub struct RestoreReport {
-    /// A message for each such thing.
-    pub warnings: Vec<String>,
-    /// The components whose attach parents are gone. Each stays where it was in the world, so its
-    /// saved `attach_parent` must not be kept for a later save.
-    pub detached: Vec<Obj<SceneComponent>>,
-}
-
-impl Restoration {
-    /// Starts to restore `snapshot` into `world`, which can neither tick nor end until
-    /// [`finish`](Self::finish). Call that whatever happens, also after a panic.
-    ///
-    /// # Errors
-    /// As [`Snapshot::check_world`], and for the first error of [`Snapshot::check`] that does not
-    /// depend on classes. Nothing has changed then.
-    pub fn begin(
-        objects: &mut Objects,
-        world: Obj<World>,
-        snapshot: Snapshot,
-    ) -> Result<Restoration, WorldError> {
-        let mut findings = Findings::default();
-        snapshot.check_values(&mut findings);
-        if let Some(reason) = findings.errors.first() {
-            return Err(WorldError::refused(objects, "restore", world, reason));
+impl HookRunner<'_> {
+    fn end_all(&mut self, world: Obj<World>) {
+        let levels = self.levels_of(world);
+        self.mark_leaving(&levels);
+        let actors = levels.iter().flat_map(|&level| actors_in(self.objects, level));
+        let actors: Vec<_> = actors.collect();
+        for &actor in &actors {
+            if self.active(actor).is_some() {
+                let mut scope = ActorScope::new(self.objects, actor, world);
+                self.end_play(&mut scope, EndPlayReason::RemovedFromWorld);
+            }
         }
-        snapshot.check_world(objects, world)?;
-        let earlier_requests = world_state_mut(objects, world).map_or(0, |state| {
-            state.holds += 1;
-            state.waiting.len()
+        for &actor in &actors {
+            let state = actor_state_mut(self.objects, actor);
+            if let Some(state) = state.filter(|state| state.record.flags.contains(Flags::ALIVE)) {
+                state.record.flags |= Flags::DESTROYING;
+                self.destroy_actor(&mut ActorScope::new(self.objects, actor, world));
+            }
+        }
+        actors.into_iter().for_each(|actor| reset_actor(self.objects, actor));
+        for level in levels {
+            self.unlist_level(world, level);
+            level_state_mut(self.objects, level).map(std::mem::take);
+        }
+        if let Some(state) = world_state_mut(self.objects, world) {
+            (state.stage, state.placeholder_facts) = (Stage::Registered, Facts::default());
+            state.doubtful.clear();
+            state.far_spawners.clear();
+        }
+    }
+
+    fn start_all(&mut self, world: Obj<World>, resumption: Resumption) {
+        let (mut resuming, snapshot) = Resuming::new(world.upcast(), resumption, true);
+        let objects = &mut *self.objects;
+        snapshot.timers.restore(objects, world, &resuming.placeholders);
+        let Some(state) = world_state_mut(objects, world) else { return };
+        (state.clock.time, state.clock.is_paused) = (snapshot.time, snapshot.paused);
+        let is_editor = state.kind == WorldKind::Editor;
+        while resuming.list_next(objects) {}
+        while resuming.apply_next(objects, world) {}
+        resuming.has_hooks = has_listeners(objects, world);
+        world_state_mut(objects, world).map(|state| state.resuming = Some(resuming));
+
+        self.join_saved_levels(world, &snapshot);
+        self.hold_and_load(world);
+        self.advance_world(world, if is_editor { Stage::Registered } else { snapshot.stage() });
+
+        with_resuming(self.objects, world, |resuming, objects| {
+            resuming.watch = None;
+            for actor in world_members(objects, world).collect::<Vec<Obj<Actor>>>() {
+                resuming.restore_life_span(objects, actor);
+            }
+            while resuming.finish_next(objects) {}
+            resuming.settle_timers(objects, world, world.upcast());
+            resuming.restore_ticking(objects, world, &snapshot.ticking);
         });
-        let remote_owned = snapshot.remote_owned().iter().cloned().collect();
-        Ok(Restoration { world, snapshot, remote_owned, earlier_requests })
     }
 
-    /// Initializes the world's actors and begins their play, as far as the saved world had.
-    pub fn advance_world(&mut self, objects: &mut Objects) {
-        HookRunner::run(objects, |runner| runner.advance_world(self.world, self.snapshot.stage()));
-    }
-
-    /// Destroys objects as those of a streamed level are: all end play with `RemovedFromWorld` before
-    /// the first is destroyed, and no actor can be spawned meanwhile.
-    pub fn remove(&mut self, objects: &mut Objects, doomed: &[Obj]) {
-        let world = self.world;
-        let Some(levels) = world_state(objects, world).map(|state| state.levels.clone()) else {
-            return;
-        };
-        HookRunner::run(objects, |runner| {
-            runner.mark_leaving(&levels);
-            for &object in doomed {
-                let actor = retype(object);
-                if actor_state(runner.objects, actor).is_some_and(|state| state.record.is_active())
-                {
-                    let mut scope = ActorScope::new(runner.objects, actor, world);
-                    runner.end_play(&mut scope, EndPlayReason::RemovedFromWorld);
-                }
-            }
-            for &object in doomed {
-                let level = retype(object);
-                if levels.contains(&level) {
-                    runner.destroy_levels(world, &[level], EndPlayReason::RemovedFromWorld);
-                }
-                runner.destroy(object);
-            }
-            for &level in &levels {
-                if let Some(state) = level_state_mut(runner.objects, level) {
-                    state.is_leaving = false;
-                }
-            }
-        });
-    }
-
-    /// Starts an object that was just made for `path`: an actor as a spawn would, a component as
-    /// `add_component` would, and a level as `add_level` would. It leaves any other object alone, and
-    /// so an actor or a level that was in no world when the snapshot was taken.
-    pub fn admit(&mut self, objects: &mut Objects, object: Obj, path: &str) {
-        HookRunner::run(objects, |runner| {
-            if let Some(actor) = object.cast::<Actor>(runner.objects) {
-                self.admit_actor(runner, actor, path);
-            } else if let Some(component) = object.cast::<Component>(runner.objects) {
-                let actor = actor_of(runner.objects, component).unwrap_or_default();
-                if runner.objects.is_owned(component) {
-                    runner.catch_up_component(actor, component);
-                }
-            } else if let Some(level) = object.cast::<Level>(runner.objects)
-                && self.snapshot.levels().iter().any(|saved| saved == path)
-                && level_state(runner.objects, level).is_some_and(|state| state.world.is_null())
+    fn join_saved_levels(&mut self, world: Obj<World>, snapshot: &Snapshot) {
+        for level in snapshot.levels() {
+            let Some(level) = level.upgrade(self.objects) else { continue };
+            if self.objects.outer(level) == Some(world.upcast())
+                && level_state(self.objects, level).is_some_and(|state| state.world.is_null())
             {
-                runner.add_level(self.world, level);
+                self.join_level(world, level);
+            }
+        }
+        if self.levels_of(world).is_empty() {
+            let new = NewObject::<Level>::new().subobject_of(world).unique_name("Level");
+            if let Some(Ok(level)) = self.call(|objects| objects.create_with(new)) {
+                self.join_level(world, level);
+            }
+        }
+    }
+
+    /// Copies the saved values, and then runs `post_load`, for the objects of each level before it.
+    fn hold_and_load(&mut self, world: Obj<World>) {
+        let (levels, mut parts) = (self.levels_of(world), Vec::new());
+        with_resuming(self.objects, world, |resuming, objects| {
+            for outer in objects.subobjects(world) {
+                let is_level = levels.contains(&retype(outer));
+                parts.extend(objects.subobjects(outer).filter(|_| is_level));
+                parts.extend((is_level || resuming.is_listed(outer)).then_some(outer));
+            }
+            parts.iter().for_each(|&part| resuming.prepare(objects, part));
+            if resuming.has_hooks {
+                for_tree(objects, world.upcast(), |objects, object| resuming.hold(objects, object));
             }
         });
-    }
-
-    fn admit_actor(&self, runner: &mut HookRunner, actor: Obj<Actor>, path: &str) -> Option<()> {
-        let creation_time = self.snapshot.creation_time(path)?;
-        let level = retype(runner.objects.outer(actor)?);
-        let stage =
-            level_state(runner.objects, level).filter(|state| state.world == self.world)?.stage;
-        let state =
-            actor_state_mut(runner.objects, actor).filter(|state| state.record.world.is_null())?;
-        state.record.flags |= Flags::IN_WORLD | Flags::ALIVE | Flags::UNANNOUNCED;
-        state.record.flags.set(Flags::REMOTE, self.remote_owned.contains(path));
-        (state.record.world, state.creation_time) = (self.world, creation_time);
-        runner.objects[actor].constructed = false;
-
-        let mut scope = ActorScope::new(runner.objects, actor, self.world);
-        runner.emit(self.world, WorldEvent::ActorPreSpawn, actor);
-        runner.create_spawned(&mut scope);
-        runner.catch_up(&mut scope, stage);
-        Some(())
-    }
-
-    /// Registers the components that `register_component` had been called for in the saved game.
-    pub fn register_components(&mut self, objects: &mut Objects, paths: &Paths) {
-        self.snapshot.register_components(objects, paths);
-    }
-
-    /// Puts the clock, the timers and the order of ticks in place, and lets the world go on. No hook
-    /// runs.
-    ///
-    /// `paths` has all the restored objects. `placeholders` has those that stand for objects which
-    /// this program lacks; what the snapshot says of them goes into the world's next snapshot too.
-    pub fn finish(
-        self,
-        objects: &mut Objects,
-        paths: &Paths,
-        placeholders: &Paths,
-    ) -> RestoreReport {
-        let Some(state) = world_state_mut(objects, self.world) else {
-            return RestoreReport::default();
-        };
-        state.waiting.truncate(self.earlier_requests);
-        state.holds -= 1;
-        state.placeholder_state = PlaceholderState::new(&self.snapshot, paths, placeholders);
-        let mut warnings = Vec::new();
-        let detached = self.snapshot.keep_places(objects, paths, placeholders, &mut warnings);
-        warnings.extend(self.snapshot.restore(objects, self.world, paths));
-        RestoreReport { warnings, detached }
+        for part in parts {
+            self.step(world, |runner| {
+                runner.post_load(world, part, levels.contains(&retype(part)))
+            });
+        }
     }
 }

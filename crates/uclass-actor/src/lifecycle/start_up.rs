@@ -3,20 +3,128 @@
 //! Each step looks at the object's record first and does nothing unless it comes next. So spawns,
 //! levels and added components can all ask for the same steps, whatever hooks have done in between.
 
-use uclass_core::Obj;
+use uclass_core::extend::retype;
+use uclass_core::{Obj, This, UClass};
 
 use super::reconstruction::doubt_construction;
+use super::resume::{Joining, with_resuming};
 use super::scope::HookedComponent;
 use super::{
     ActorScope, Flags, HookRunner, Record, Stage, actor_state_mut, component_state,
-    component_state_mut,
+    component_state_mut, level_state,
 };
 use crate::component::actor_of;
-use crate::privileged::hooks::has_hooks;
-use crate::world::world_state;
+use crate::handles::erase;
+use crate::privileged::hooks::{has_hooks, has_load_hooks};
+use crate::privileged::unchecked;
+use crate::world::{world_state, world_state_mut};
 use crate::{Actor, Component, World, WorldEvent, scene, tick};
 
+/// One step of an actor's start-up, which all actors of a level take before any takes the next.
+pub(super) type StartUpStep = fn(&mut HookRunner, &mut ActorScope);
+
+/// The stages of a level, in order.
+pub(super) const STAGES: [Stage; 3] = [Stage::Registered, Stage::Initialized, Stage::Begun];
+
+/// The steps from the stage before to `stage`.
+pub(super) fn steps_to(stage: Stage) -> &'static [StartUpStep] {
+    match stage {
+        Stage::None | Stage::Created => &[],
+        Stage::Registered => &[
+            |runner, scope| runner.register(scope),
+            |runner, scope| runner.construct(scope),
+            |runner, scope| runner.announce(scope),
+        ],
+        Stage::Initialized => &[
+            |runner, scope| runner.pre_initialize(scope),
+            |runner, scope| runner.initialize(scope),
+        ],
+        Stage::Begun => &[|runner, scope| runner.begin_play(scope)],
+    }
+}
+
 impl HookRunner<'_> {
+    /// As `hook`, for a start-up hook. The world knows meanwhile whose it is.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(super) fn start_hook<T: UClass>(
+        &mut self,
+        world: Obj<World>,
+        object: Obj<T>,
+        name: &'static str,
+        hook: Option<fn(&mut This<T>)>,
+    ) {
+        if hook.is_none() {
+            return self.hook(object, name, hook);
+        }
+        let outer = self.replace_starter(world, erase(object));
+        self.hook(object, name, hook);
+        self.replace_starter(world, outer);
+    }
+
+    #[inline]
+    fn replace_starter(&mut self, world: Obj<World>, starter: Obj) -> Obj {
+        let Some(state) = world_state_mut(self.objects, world) else { return Obj::null() };
+        let old = std::mem::replace(&mut state.starter, starter);
+        if state.resuming.is_some() {
+            self.note_work_of(world, old);
+        }
+        old
+    }
+
+    /// Runs one object's part of a pass over a level. In a resumption it undoes what that repeats.
+    #[inline]
+    pub(super) fn step(&mut self, world: Obj<World>, step: impl FnOnce(&mut Self)) {
+        let calls = self.calls;
+        step(self);
+        if self.calls != calls
+            && world_state(self.objects, world).is_some_and(|state| state.resuming.is_some())
+        {
+            self.undo_repeats(world);
+        }
+    }
+
+    /// Gives `post_load` to the objects in the tree of `root`, or to that one `alone`.
+    pub(super) fn post_load(&mut self, world: Obj<World>, root: Obj, alone: bool) {
+        // An actor that has started already was spawned into the level, or has travelled there.
+        if self.active(retype(root)).is_some_and(|record| record.stage != Stage::None) {
+            return;
+        }
+        let tree: smallvec::SmallVec<[Obj; 16]> = match alone {
+            true => [root].into_iter().collect(),
+            false => unchecked::inner_first(self.objects, root).collect(),
+        };
+        if !tree.iter().any(|&object| has_load_hooks(self.objects, object)) {
+            return tree.into_iter().for_each(|own| unchecked::set_loaded(self.objects, own, true));
+        }
+        let outer = self.replace_starter(world, root);
+        self.call(|objects| unchecked::post_load(objects, &tree));
+        self.replace_starter(world, outer);
+    }
+
+    /// Takes an actor and its components out of the frames, although they stay in play.
+    pub(super) fn stop_ticks(&mut self, scope: &mut ActorScope) {
+        tick::stop(self.objects, scope.actor.upcast());
+        self.for_each_hooked(scope, |runner, _, own| {
+            tick::stop(runner.objects, own.handle.upcast())
+        });
+    }
+
+    /// Undoes `stop_ticks`.
+    pub(super) fn start_ticks(&mut self, scope: &mut ActorScope) {
+        self.for_each_hooked(scope, |runner, scope, component| {
+            let record = component_state(runner.objects, component.handle);
+            if component.hooks.tick.is_some() && record.is_some_and(|own| own.stage == Stage::Begun)
+            {
+                tick::start_component(runner.objects, scope.world, component.handle);
+            }
+        });
+        let has_begun =
+            self.active(scope.actor).is_some_and(|own| own.flags.contains(Flags::BEGUN));
+        if has_begun && scope.hooks.tick.is_some() {
+            tick::start(self.objects, scope.world, scope.actor.upcast());
+        }
+    }
+
     /// The state of an actor that can take another step.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn active(&mut self, actor: Obj<Actor>) -> Option<&mut Record> {
@@ -24,10 +132,16 @@ impl HookRunner<'_> {
         Some(&mut state.record).filter(|record| record.is_active())
     }
 
-    /// Makes an actor that was loaded, duplicated or streamed out a member of `world`.
+    /// Makes an actor that was loaded, duplicated, streamed out or saved a member of `world`.
     pub(crate) fn join_loaded(&mut self, actor: Obj<Actor>, world: Obj<World>) {
-        let Some(now) = world_state(self.objects, world).map(|state| state.clock.time) else {
-            return;
+        let Some(state) = world_state(self.objects, world) else { return };
+        let (joining, has_time) =
+            state.resuming.as_ref().map_or((Joining::Loaded, false), |own| own.joining(actor));
+        let level = || level_state(self.objects, retype(self.objects.outer(actor)?));
+        let time = match joining {
+            Joining::Never => return,
+            Joining::Loaded => state.clock.time,
+            Joining::Placed | Joining::Made => level().map_or(0.0, |level| level.entered_at),
         };
         let Some(constructed) = self.objects.get(actor).map(|actor| actor.constructed) else {
             return;
@@ -36,19 +150,29 @@ impl HookRunner<'_> {
         if state.record.flags.intersects(Flags::IN_WORLD | Flags::DESTROYING) {
             return;
         }
-        (state.record.world, state.creation_time) = (world, now);
+        state.creation_time = if has_time { state.creation_time } else { time };
+        state.record.world = world;
         state.record.flags |= Flags::IN_WORLD | Flags::ALIVE;
-        if constructed && !state.record.flags.contains(Flags::UNFINISHED) {
+        if joining == Joining::Made {
+            state.record.flags |= Flags::UNCREATED | Flags::UNANNOUNCED;
+        } else if constructed && !state.record.flags.contains(Flags::UNFINISHED) {
             state.record.flags |= Flags::CONSTRUCTED;
             doubt_construction(self.objects, actor);
         }
-        scene::migrate_placement(self.objects, actor);
+        if joining == Joining::Loaded {
+            scene::migrate_placement(self.objects, actor);
+        }
         let mut scope = ActorScope::new(self.objects, actor, world);
         scope.refresh(self);
         for component in &scope.hooked {
             if let Some(state) = component_state_mut(self.objects, component.handle) {
                 (state.world, state.stage) = (world, state.stage.max(Stage::Created));
             }
+        }
+        if joining != Joining::Loaded && !scope.hooked.is_empty() {
+            with_resuming(self.objects, world, |own, objects| {
+                own.uncreate_components(objects, actor)
+            });
         }
         let components = scope.components(self.objects);
         components.iter().for_each(|&component| scene::track_attachment(self.objects, component));
@@ -63,7 +187,12 @@ impl HookRunner<'_> {
         self.advance(scope, Stage::Created);
         self.advance(scope, Stage::Registered);
         if self.active(scope.actor).is_some() {
-            self.hook(scope.actor, "post_actor_created", scope.hooks.post_actor_created);
+            self.start_hook(
+                scope.world,
+                scope.actor,
+                "post_actor_created",
+                scope.hooks.post_actor_created,
+            );
         }
     }
 
@@ -86,6 +215,12 @@ impl HookRunner<'_> {
     }
 
     pub(crate) fn register(&mut self, scope: &mut ActorScope) {
+        let Some(state) = self.active(scope.actor) else { return };
+        if state.flags.contains(Flags::UNCREATED) {
+            state.flags -= Flags::UNCREATED;
+            self.emit(scope.world, WorldEvent::ActorPreSpawn, scope.actor);
+            return self.create_spawned(scope);
+        }
         self.advance(scope, Stage::Registered);
     }
 
@@ -104,7 +239,7 @@ impl HookRunner<'_> {
         if state.flags & (Flags::CONSTRUCTED | Flags::PRE_INITIALIZED) == Flags::CONSTRUCTED {
             state.flags |= Flags::PRE_INITIALIZED;
             let hook = scope.hooks.pre_initialize_components;
-            self.hook(scope.actor, "pre_initialize_components", hook);
+            self.start_hook(scope.world, scope.actor, "pre_initialize_components", hook);
         } else if state.flags.contains(Flags::UNFINISHED) {
             self.trace_skip(scope.actor, "initialization", "its deferred spawn is not finished");
         }
@@ -121,7 +256,7 @@ impl HookRunner<'_> {
         self.advance_components(scope, Stage::Initialized);
         if self.calls == calls || self.active(scope.actor).is_some() {
             let hook = scope.hooks.post_initialize_components;
-            self.hook(scope.actor, "post_initialize_components", hook);
+            self.start_hook(scope.world, scope.actor, "post_initialize_components", hook);
         }
     }
 
@@ -149,7 +284,7 @@ impl HookRunner<'_> {
             runner.advance_components(scope, Stage::Begun);
             let Some(state) = runner.active(actor) else { return };
             state.flags |= Flags::BEGUN;
-            runner.hook(actor, "begin_play", scope.hooks.begin_play);
+            runner.start_hook(scope.world, actor, "begin_play", scope.hooks.begin_play);
             tick::start_life_span(runner.objects, scope.world, actor);
             if scope.hooks.tick.is_some() {
                 tick::start(runner.objects, scope.world, actor.upcast());
@@ -247,7 +382,12 @@ impl HookRunner<'_> {
         let Some(state) = self.due(component, Stage::Created) else { return };
         (state.world, state.stage) = (scope.world, Stage::Created);
         state.flags |= Flags::CREATED;
-        self.hook(component.handle, "on_component_created", component.hooks.on_component_created);
+        self.start_hook(
+            scope.world,
+            component.handle,
+            "on_component_created",
+            component.hooks.on_component_created,
+        );
     }
 
     #[inline]
@@ -287,19 +427,25 @@ impl HookRunner<'_> {
         state.world = scope.world;
         if component.auto_register || state.flags.contains(Flags::REGISTER_REQUESTED) {
             state.stage = Stage::Registered;
-            self.hook(component.handle, "on_register", component.hooks.on_register);
+            self.start_hook(
+                scope.world,
+                component.handle,
+                "on_register",
+                component.hooks.on_register,
+            );
         } else {
             self.trace_skip(component.handle, "on_register", "`auto_register` is off");
         }
     }
 
     #[inline]
-    fn initialize_component(&mut self, _: &ActorScope, component: &HookedComponent) {
+    fn initialize_component(&mut self, scope: &ActorScope, component: &HookedComponent) {
         let Some(state) = self.due(component, Stage::Initialized) else { return };
         state.stage = Stage::Initialized;
         if component.wants_initialize {
             state.flags |= Flags::INITIALIZED;
-            self.hook(
+            self.start_hook(
+                scope.world,
                 component.handle,
                 "initialize_component",
                 component.hooks.initialize_component,
@@ -322,7 +468,7 @@ impl HookRunner<'_> {
             return self.hook(component.handle, "begin_play", component.hooks.begin_play);
         }
         state.flags |= Flags::BEGINNING;
-        self.hook(component.handle, "begin_play", component.hooks.begin_play);
+        self.start_hook(scope.world, component.handle, "begin_play", component.hooks.begin_play);
         let Some(state) = component_state_mut(self.objects, component.handle) else { return };
         state.flags -= Flags::BEGINNING;
         if state.flags.contains(Flags::DESTROY_PENDING) {

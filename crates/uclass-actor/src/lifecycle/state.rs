@@ -5,11 +5,15 @@ use indexmap::IndexSet;
 use uclass_core::extend::{Column, retype};
 use uclass_core::{Obj, Objects};
 
+use super::components_in;
+use super::passage::{Passage, Paused};
 use crate::component::actor_of;
 use crate::scene::SceneIndex;
+use crate::snapshot::Spawned;
 use crate::tick::TickSlot;
 use crate::{
-    Actor, Component, EndPlayReason, Level, SceneComponent, TickSettings, TimerHandle, World,
+    Actor, Component, EndPlayReason, Level, SceneComponent, TickSettings, TimerHandle, Transform,
+    World,
 };
 
 /// How far start-up has come. A component's stage is the last step that it has taken. An actor's is
@@ -71,12 +75,14 @@ bitflags::bitflags! {
         /// Its own `begin_play` has been called, and its `end_play` has not.
         const BEGUN = 1 << 15;
         const REMOTE = 1 << 16;
-        /// A component of it may be attached across actors, have changed tick settings or be in the
-        /// tick graph. Without this, leaving a world need not visit the components.
+        /// A component of it may be attached across actors, be in the tick graph or have anything
+        /// else for a snapshot. Without this, saving and leaving a world need not visit the components.
         const NEEDS_CLEANUP = 1 << 17;
         /// An edit has made it to replace an actor in a world. It has that one's components already,
         /// and has not joined the world yet.
         const REPLACING = 1 << 18;
+        /// A save has made it, and it awaits the steps of a spawn that come before construction.
+        const UNCREATED = 1 << 19;
     }
 }
 
@@ -120,6 +126,10 @@ pub(crate) struct Extras {
     pub(super) construction: String,
     /// An actor's, once it has many components.
     pub(crate) index: Option<Box<SceneIndex>>,
+    /// What its start-up hooks have spawned.
+    pub(crate) spawned: Vec<Spawned>,
+    /// Where `migrate_placement` has put an actor's root.
+    pub(crate) migrated: Option<Transform>,
 }
 
 #[derive(Default)]
@@ -142,6 +152,10 @@ pub(crate) struct LevelState {
     pub(crate) is_leaving: bool,
     /// It has been in a world, so it is past `post_load`.
     pub(super) has_entered: bool,
+    /// The creation time of the actors that it came with.
+    pub(crate) entered_at: f64,
+    pub(crate) passage: Option<Box<Passage>>,
+    pub(super) paused: Option<Box<Paused>>,
 }
 
 impl Column for ActorState {}
@@ -186,6 +200,17 @@ pub(crate) fn level_state(objects: &Objects, level: Obj<Level>) -> Option<&Level
 
 pub(super) fn level_state_mut(objects: &mut Objects, level: Obj<Level>) -> Option<&mut LevelState> {
     objects.column_mut(level)
+}
+
+/// Makes an actor that has left its world, and its components, as if they had never been in one.
+pub(super) fn reset_actor(objects: &mut Objects, actor: Obj<Actor>) {
+    let components: smallvec::SmallVec<[_; 16]> = components_in(objects, actor.upcast()).collect();
+    for component in components {
+        component_state_mut(objects, component).map(std::mem::take);
+    }
+    if let Some(state) = actor_state_mut(objects, actor) {
+        *state = ActorState { departures: state.departures, ..ActorState::default() };
+    }
 }
 
 /// Sets [`Flags::NEEDS_CLEANUP`] on the component's actor.

@@ -111,7 +111,7 @@ impl HookRunner<'_> {
         }
     }
 
-    fn destroy_actor(&mut self, scope: &mut ActorScope) {
+    pub(super) fn destroy_actor(&mut self, scope: &mut ActorScope) {
         let actor = scope.actor;
         self.end_play(scope, EndPlayReason::Destroyed);
         let Some(state) = actor_state_mut(self.objects, actor) else { return };
@@ -244,6 +244,7 @@ pub(crate) fn on_destroy_level(objects: &mut Objects, level: Obj, root: Obj) -> 
         return wait_for(objects, world, root);
     }
     HookRunner::run_holding(objects, world, |runner| {
+        runner.ask_keeper(|keeper, objects| keeper.ending(objects, world, level));
         runner.destroy_levels(world, &[level], EndPlayReason::RemovedFromWorld);
     });
     Destruction::Proceeds

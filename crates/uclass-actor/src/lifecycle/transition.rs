@@ -6,6 +6,8 @@
 use indexmap::IndexSet;
 use uclass_core::{MAX_CALL_DEPTH, Obj, Objects, Root};
 
+use super::passage::{Exit, begin_exit};
+use super::start_up::{STAGES, steps_to};
 use super::state::level_state_mut;
 use super::{ActorScope, HookRunner, Stage, actor_state, components_in, level_state};
 use crate::error::check_instance;
@@ -14,7 +16,7 @@ use crate::level::{actors_in, level_members};
 use crate::privileged::hooks::check_depth;
 use crate::privileged::unchecked;
 use crate::world::{check_open, world_state, world_state_mut};
-use crate::{Actor, EndPlayReason, Level, SceneComponent, World, WorldError, scene};
+use crate::{Actor, ActorExt, EndPlayReason, Level, SceneComponent, Travel, World, WorldError};
 
 /// A request to change a world as a whole.
 ///
@@ -24,7 +26,7 @@ pub(crate) enum Transition {
     Advance(Stage),
     AddLevel(Root<Level>),
     RemoveLevel(Obj<Level>),
-    Travel(Root<Level>, Vec<Obj<Actor>>),
+    Travel(Root<Level>, Travel),
     Destroy(Obj),
 }
 
@@ -36,7 +38,7 @@ impl Transition {
         world: Obj<World>,
     ) -> Result<(), WorldError> {
         self.check(objects, world)?;
-        if let Transition::Travel(_, keep) = &self
+        if let Transition::Travel(_, Travel { keep, .. }) = &self
             && let Some(&stranger) = keep.iter().find(|&&actor| !is_member(objects, actor, world))
         {
             return Err(WorldError::not_in(objects, stranger, world));
@@ -46,7 +48,12 @@ impl Transition {
             check_depth()?;
         }
         HookRunner::run(objects, |runner| {
-            let Some(state) = world_state_mut(runner.objects, world) else { return };
+            let Some(state) = world_state_mut(runner.objects, world) else { return Ok(()) };
+            if state.holds == 0 && state.waiting.is_empty() {
+                let result = runner.carry_out(world, self);
+                runner.run_waiting(world);
+                return result;
+            }
             state.waiting.push_back(self);
             if state.holds == 0 {
                 runner.run_waiting(world);
@@ -56,8 +63,8 @@ impl Transition {
                     &format!("{name} waits until the running operation is over"),
                 );
             }
-        });
-        Ok(())
+            Ok(())
+        })
     }
 
     fn name(&self) -> &'static str {
@@ -72,50 +79,66 @@ impl Transition {
         }
     }
 
-    fn check(&self, objects: &mut Objects, world: Obj<World>) -> Result<(), WorldError> {
-        let levels = &check_open(objects, world)?.levels;
+    pub(super) fn check(&self, objects: &mut Objects, world: Obj<World>) -> Result<(), WorldError> {
         match *self {
-            Transition::Advance(_) | Transition::Destroy(_) => Ok(()),
-            _ if objects.is_recording() => {
-                let reason = "a transaction is open, and this cannot be undone";
-                Err(WorldError::refused(objects, "change the levels of", world, reason))
-            }
+            Transition::Destroy(_) => Ok(()),
+            Transition::Advance(_) => check_open(objects, world).map(drop),
             Transition::AddLevel(ref level) | Transition::Travel(ref level, _) => {
-                check_incoming(objects, level.handle(), world)
+                Transition::check_entry(objects, world, level.handle())?;
+                check_attachments(objects, level.handle())
             }
-            Transition::RemoveLevel(level) if levels.first() == Some(&level) => {
-                Err(WorldError::refused(objects, "remove", level, "it is the persistent level"))
-            }
-            Transition::RemoveLevel(level) if !levels.contains(&level) => {
-                Err(WorldError::not_in(objects, level, world))
-            }
-            Transition::RemoveLevel(_) => Ok(()),
+            Transition::RemoveLevel(level) => match check_levels_can_change(objects, world)? {
+                [first, ..] if *first == level => {
+                    Err(WorldError::refused(objects, "remove", level, "it is the persistent level"))
+                }
+                levels if !levels.contains(&level) => {
+                    Err(WorldError::not_in(objects, level, world))
+                }
+                _ => Ok(()),
+            },
+        }
+    }
+
+    /// The checks of a level that is to enter which do not look inside it.
+    pub(super) fn check_entry(
+        objects: &mut Objects,
+        world: Obj<World>,
+        level: Obj<Level>,
+    ) -> Result<(), WorldError> {
+        check_levels_can_change(objects, world)?;
+        check_instance(objects, level)?;
+        let mut outers = std::iter::successors(objects.outer(world), |&outer| objects.outer(outer));
+        let outer_level = objects.outer(level).and_then(|outer| enclosing::<Level>(objects, outer));
+        if level_state(objects, level).is_some_and(|state| !state.world.is_null()) {
+            Err(WorldError::AlreadyInWorld { object: path_of(objects, level) })
+        } else if objects.is_being_destroyed(level) {
+            Err(WorldError::torn_down(objects, level))
+        } else if outer_level.is_some() || outers.any(|outer| outer == level.upcast()) {
+            Err(WorldError::refused(objects, "add", level, "levels do not nest"))
+        } else {
+            Ok(())
         }
     }
 }
 
-fn check_incoming(
-    objects: &mut Objects,
-    level: Obj<Level>,
+/// Gives the world's levels.
+fn check_levels_can_change(
+    objects: &Objects,
     world: Obj<World>,
-) -> Result<(), WorldError> {
-    check_instance(objects, level)?;
-    let mut outers = std::iter::successors(objects.outer(world), |&outer| objects.outer(outer));
-    let outer_level = objects.outer(level).and_then(|outer| enclosing::<Level>(objects, outer));
-    if level_state(objects, level).is_some_and(|state| !state.world.is_null()) {
-        Err(WorldError::AlreadyInWorld { object: path_of(objects, level) })
-    } else if objects.is_being_destroyed(level) {
-        Err(WorldError::torn_down(objects, level))
-    } else if outer_level.is_some() || outers.any(|outer| outer == level.upcast()) {
-        Err(WorldError::refused(objects, "add", level, "levels do not nest"))
-    } else if let Some(cycle) = attachment_cycle(objects, level) {
-        let chain: Vec<_> =
-            cycle.iter().map(|&link| format!("`{}`", path_of(objects, link))).collect();
-        let reason = format!("its attachments form a cycle: {}", chain.join(" on "));
-        Err(WorldError::refused(objects, "add", level, &reason))
-    } else {
-        Ok(())
+) -> Result<&[Obj<Level>], WorldError> {
+    let levels = &check_open(objects, world)?.levels;
+    if objects.is_recording() {
+        let reason = "a transaction is open, and this cannot be undone";
+        return Err(WorldError::refused(objects, "change the levels of", world, reason));
     }
+    Ok(levels)
+}
+
+fn check_attachments(objects: &Objects, level: Obj<Level>) -> Result<(), WorldError> {
+    let Some(cycle) = attachment_cycle(objects, level) else { return Ok(()) };
+    let chain: Vec<_> = cycle.iter().map(|&link| format!("`{}`", path_of(objects, link))).collect();
+    let reason = format!("its attachments form a cycle: {}", chain.join(" on "));
+    Err(WorldError::refused(objects, "add", level, &reason))
 }
 
 /// The components around a cycle, with the first repeated at the end. A file can describe one.
@@ -160,109 +183,103 @@ impl HookRunner<'_> {
             for _ in 0..waiting {
                 let state = world_state_mut(self.objects, world);
                 let Some(next) = state.and_then(|state| state.waiting.pop_front()) else { return };
-                self.carry_out(world, next);
+                let name = next.name();
+                if let Err(error) =
+                    next.check(self.objects, world).and_then(|()| self.carry_out(world, next))
+                {
+                    HookRunner::warn(name, &error);
+                }
             }
         }
     }
 
-    fn carry_out(&mut self, world: Obj<World>, transition: Transition) {
+    /// The transition has just passed its check.
+    fn carry_out(&mut self, world: Obj<World>, transition: Transition) -> Result<(), WorldError> {
         if let Transition::Destroy(root) = transition {
-            return self.destroy(root);
-        }
-        if let Err(error) = transition.check(self.objects, world) {
-            return HookRunner::warn(transition.name(), &error);
+            self.destroy(root);
+            return Ok(());
         }
         self.trace_step(world, transition.name());
         self.hold(world);
-        self.catch(|runner| match transition {
-            Transition::Advance(stage) => runner.advance_world(world, stage),
-            Transition::AddLevel(level) => runner.add_level(world, level.handle()),
-            Transition::RemoveLevel(level) => runner.remove_level(world, level),
-            Transition::Travel(level, keep) => runner.travel(world, level.handle(), &keep),
-            Transition::Destroy(_) => {}
+        let result = self.catch(|runner| {
+            match transition {
+                Transition::Advance(stage) => {
+                    runner.finish_passages(world);
+                    runner.advance_world(world, stage);
+                }
+                Transition::AddLevel(level) => {
+                    runner.begin_entry(world, level.handle())?;
+                    runner.finish_passage(world, level.handle());
+                }
+                Transition::RemoveLevel(level) => {
+                    begin_exit(runner.objects, level, Exit::new(EndPlayReason::RemovedFromWorld));
+                    runner.finish_passage(world, level);
+                }
+                Transition::Travel(level, travel) => runner.travel(world, level.handle(), &travel),
+                Transition::Destroy(_) => {}
+            }
+            Ok(())
         });
         // Not `release`, which would nest a loop for each request that this one led to.
         if let Some(state) = world_state_mut(self.objects, world) {
             state.holds -= 1;
         }
+        result.unwrap_or(Ok(()))
+    }
+
+    pub(super) fn levels_of(&self, world: Obj<World>) -> Vec<Obj<Level>> {
+        world_state(self.objects, world).map_or(Vec::new(), |state| state.levels.clone())
+    }
+
+    fn finish_passages(&mut self, world: Obj<World>) {
+        self.levels_of(world).into_iter().for_each(|level| self.finish_passage(world, level));
     }
 
     pub(super) fn advance_world(&mut self, world: Obj<World>, target: Stage) {
-        for stage in [Stage::Registered, Stage::Initialized, Stage::Begun] {
+        for stage in STAGES.into_iter().filter(|&stage| stage <= target) {
             let Some(state) = world_state_mut(self.objects, world) else { return };
-            if stage <= target {
-                state.stage = state.stage.max(stage);
-                let levels = state.levels.clone();
-                self.advance_levels(world, &levels, stage);
+            state.stage = state.stage.max(stage);
+            let mut behind = state.levels.clone();
+            // All at once, so that an actor spawned meanwhile finds every level as far as the world.
+            behind.retain(|&level| {
+                let state = level_state_mut(self.objects, level).filter(|own| own.stage < stage);
+                state.map(|state| state.stage = stage).is_some()
+            });
+            behind.into_iter().for_each(|level| self.advance_level(world, level, stage));
+        }
+    }
+
+    /// Runs the passes that lead to `stage`.
+    fn advance_level(&mut self, world: Obj<World>, level: Obj<Level>, stage: Stage) {
+        for step in steps_to(stage) {
+            for actor in level_members(self.objects, level).collect::<Vec<_>>() {
+                let mut scope = ActorScope::new(self.objects, actor, world);
+                self.step(world, |runner| step(runner, &mut scope));
             }
         }
+        self.construct_outdated(world);
     }
 
-    /// Runs the passes that lead to `stage`, level by level.
-    fn advance_levels(&mut self, world: Obj<World>, levels: &[Obj<Level>], stage: Stage) {
-        let mut behind = levels.to_vec();
-        // All at once, so that an actor spawned meanwhile finds every level as far as the world.
-        behind.retain(|&level| {
-            let state = level_state_mut(self.objects, level).filter(|state| state.stage < stage);
-            state.map(|state| state.stage = stage).is_some()
-        });
-        for level in behind {
-            let passes: &[fn(&mut Self, &mut ActorScope)] = match stage {
-                Stage::None | Stage::Created => &[],
-                Stage::Registered => &[Self::register, Self::construct, Self::announce],
-                Stage::Initialized => &[Self::pre_initialize, Self::initialize],
-                Stage::Begun => &[Self::begin_play],
-            };
-            passes.iter().for_each(|&pass| self.pass(world, level, pass));
-            self.construct_outdated(world);
+    /// Makes `level`, which is inside `world`, one of its levels. Its actors do not join yet.
+    pub(super) fn list_level(&mut self, world: Obj<World>, level: Obj<Level>) {
+        let Some(state) = world_state_mut(self.objects, world) else { return };
+        state.levels.push(level);
+        let is_saved = state.resuming.as_ref().is_some_and(|own| own.has_creation_time(level));
+        let now = state.clock.time;
+        if let Some(state) = level_state_mut(self.objects, level) {
+            (state.world, state.has_entered) = (world, true);
+            state.entered_at = if is_saved { state.entered_at } else { now };
         }
-    }
-
-    fn pass(
-        &mut self,
-        world: Obj<World>,
-        level: Obj<Level>,
-        step: impl Fn(&mut Self, &mut ActorScope),
-    ) {
-        for actor in level_members(self.objects, level).collect::<Vec<_>>() {
-            step(self, &mut ActorScope::new(self.objects, actor, world));
-        }
+        unchecked::adopt(self.objects, level.upcast());
     }
 
     /// Makes `level`, which is inside `world`, and its actors part of that world. No hook runs.
     pub(crate) fn join_level(&mut self, world: Obj<World>, level: Obj<Level>) {
-        let Some(state) = level_state_mut(self.objects, level) else { return };
-        (state.world, state.has_entered) = (world, true);
-        unchecked::adopt(self.objects, level.upcast());
-        if let Some(state) = world_state_mut(self.objects, world) {
-            state.levels.push(level);
-        }
+        self.list_level(world, level);
         for actor in actors_in(self.objects, level).collect::<Vec<_>>() {
-            unchecked::adopt(self.objects, actor.upcast());
             self.join_loaded(actor, world);
-        }
-    }
-
-    pub(super) fn add_level(&mut self, world: Obj<World>, level: Obj<Level>) {
-        self.load_level(world, level);
-        self.start_level(world, level);
-    }
-
-    /// Returns with `level` in the world, before any of its actors' hooks.
-    fn load_level(&mut self, world: Obj<World>, level: Obj<Level>) {
-        let is_new = level_state(self.objects, level).is_some_and(|state| !state.has_entered);
-        unchecked::move_level(self.objects, level, world);
-        self.join_level(world, level);
-        if is_new {
-            self.call(|objects| objects.finish_loading(level));
-        }
-    }
-
-    fn start_level(&mut self, world: Obj<World>, level: Obj<Level>) {
-        let target = world_state(self.objects, world).map_or(Stage::None, |state| state.stage);
-        for stage in [Stage::Registered, Stage::Initialized, Stage::Begun] {
-            if stage <= target {
-                self.advance_levels(world, &[level], stage);
+            if self.active(actor).is_some() {
+                unchecked::adopt(self.objects, actor.upcast());
             }
         }
     }
@@ -275,32 +292,14 @@ impl HookRunner<'_> {
         }
     }
 
-    fn unlist_level(&mut self, world: Obj<World>, level: Obj<Level>) {
+    pub(super) fn unlist_level(&mut self, world: Obj<World>, level: Obj<Level>) {
         if let Some(state) = level_state_mut(self.objects, level) {
             (state.world, state.stage, state.is_leaving) = (Obj::null(), Stage::None, false);
+            state.passage = None;
         }
         if let Some(state) = world_state_mut(self.objects, world) {
             state.levels.retain(|&other| other != level);
         }
-    }
-
-    fn remove_level(&mut self, world: Obj<World>, level: Obj<Level>) {
-        self.mark_leaving(&[level]);
-        let members: Vec<_> = level_members(self.objects, level).collect();
-        self.pass(world, level, |runner, scope| {
-            runner.end_play(scope, EndPlayReason::RemovedFromWorld)
-        });
-        self.pass(world, level, |runner, scope| {
-            for component in scope.components_to_clean_up(runner.objects) {
-                scene::detach_from_other_levels(runner.objects, component, level);
-            }
-            runner.leave(scope);
-        });
-        for actor in members {
-            self.clear_world(&mut ActorScope::new(self.objects, actor, world));
-        }
-        self.unlist_level(world, level);
-        unchecked::move_level(self.objects, level, Obj::null());
     }
 
     /// Ends the play of all actors while all are still there, then destroys them.
@@ -331,28 +330,77 @@ impl HookRunner<'_> {
         levels.iter().for_each(|&level| self.unlist_level(world, level));
     }
 
-    fn travel(&mut self, world: Obj<World>, level: Obj<Level>, keep: &[Obj<Actor>]) {
-        let Some(old) = world_state(self.objects, world).map(|state| state.levels.clone()) else {
-            return;
-        };
+    fn travel(&mut self, world: Obj<World>, level: Obj<Level>, travel: &Travel) {
         // From here on the new level can be neither destroyed nor added elsewhere.
         if let Some(state) = level_state_mut(self.objects, level) {
             (state.world, state.is_leaving) = (world, true);
         }
-        let keep: IndexSet<_> = keep.iter().copied().collect();
-        self.destroy_actors(world, &old, EndPlayReason::LevelTransition, &keep);
-        for actor in keep {
-            if is_member(self.objects, actor, world) {
-                unchecked::move_kept_actor(self.objects, actor, level);
+        self.finish_passages(world);
+        let (old, keep) = (self.levels_of(world), travellers(self.objects, world, &travel.keep));
+        if travel.remembers {
+            self.stream_out_all(world, &old, &keep);
+        } else {
+            for &old in &old {
+                self.ask_keeper(|keeper, objects| keeper.ending(objects, world, old));
+            }
+            self.destroy_actors(world, &old, EndPlayReason::LevelTransition, &keep);
+            self.move_travellers(world, &keep, world.upcast());
+            for old in old {
+                self.unlist_level(world, old);
+                self.destroy(old);
             }
         }
-        for old in old {
-            self.unlist_level(world, old);
-            self.destroy(old);
-        }
+        self.ask_keeper(|keeper, objects| keeper.travelling(objects, world, travel.remembers));
+        let saved = self.ask_keeper_about(world, level).unwrap_or_else(|error| {
+            HookRunner::warn("remembering a level", &error);
+            None
+        });
+        self.move_travellers(world, &keep, level.upcast());
         if let Some(state) = level_state_mut(self.objects, level) {
             state.is_leaving = false;
         }
-        self.add_level(world, level);
+        self.begin_entry_with(world, level, saved);
+        self.finish_passage(world, level);
     }
+
+    /// Ends the play of all actors but `keep` while all are still there, then has the levels leave.
+    fn stream_out_all(
+        &mut self,
+        world: Obj<World>,
+        levels: &[Obj<Level>],
+        keep: &IndexSet<Obj<Actor>>,
+    ) {
+        self.mark_leaving(levels);
+        let mut exits = Vec::new();
+        for &level in levels {
+            let mut exit = Exit::new(EndPlayReason::LevelTransition);
+            exit.travellers.clone_from(keep);
+            exit.end_play(self, world, level);
+            exits.push((level, exit));
+        }
+        self.move_travellers(world, keep, world.upcast());
+        for (level, mut exit) in exits {
+            exit.run(self, world, level, &mut || false);
+        }
+    }
+
+    fn move_travellers(&mut self, world: Obj<World>, actors: &IndexSet<Obj<Actor>>, outer: Obj) {
+        for &actor in actors {
+            if is_member(self.objects, actor, world) {
+                unchecked::move_kept_actor(self.objects, actor, outer);
+            }
+        }
+    }
+}
+
+/// Those of `keep` that are in the world, and all that are attached to them.
+fn travellers(objects: &Objects, world: Obj<World>, keep: &[Obj<Actor>]) -> IndexSet<Obj<Actor>> {
+    let mut all: IndexSet<_> =
+        keep.iter().copied().filter(|&actor| is_member(objects, actor, world)).collect();
+    let mut at = 0;
+    while let Some(&actor) = all.get_index(at) {
+        all.extend(actor.attached_actors(objects));
+        at += 1;
+    }
+    all
 }

@@ -9,16 +9,25 @@ use uclass_core::{Error, Obj, Objects};
 
 use crate::{Actor, Component, Level, World};
 
-pub(crate) use privileged::{is_inherited, newest_subobjects, redirect};
+pub(crate) use privileged::{
+    HeldLeaves, ObjectMap, Overseer, add_leaves_at, is_inherited, leaf_name, leaf_refers_to,
+    newest_subobjects, post_load, redirect, set_loaded, set_overseer, subobjects_after,
+};
+
+/// The tree of `root`, with each object after all that are inside it.
+#[inline]
+pub(crate) fn inner_first(objects: &Objects, root: Obj) -> impl Iterator<Item = Obj> {
+    privileged::inner_first_after(objects, root, Obj::null())
+}
 
 /// Moves a level inside `world`, or with null to the top level. A taken name gets a new number.
 pub(crate) fn move_level(objects: &mut Objects, level: Obj<Level>, world: Obj<World>) {
     privileged::relocate(objects, level, world.upcast());
 }
 
-/// Moves an actor that plays on through a travel to its new level, whose `post_load` is to pass it over.
-pub(crate) fn move_kept_actor(objects: &mut Objects, actor: Obj<Actor>, level: Obj<Level>) {
-    privileged::relocate(objects, actor, level.upcast());
+/// Moves an actor that plays on through a travel into `outer`, whose `post_load` is to pass it over.
+pub(crate) fn move_kept_actor(objects: &mut Objects, actor: Obj<Actor>, outer: Obj) {
+    privileged::relocate(objects, actor, outer);
     privileged::skip_post_load(objects, actor);
 }
 

@@ -125,6 +125,28 @@ pub(crate) fn children_in_other_actors(
     })
 }
 
+pub(crate) fn parent_in_other_actor(
+    objects: &Objects,
+    child: Obj<SceneComponent>,
+) -> Option<Obj<SceneComponent>> {
+    let parent = objects.get(child)?.attach_parent;
+    let extras = component_state(objects, parent.upcast())?.extras.as_ref()?;
+    extras.attached.contains(&child).then_some(parent)
+}
+
+/// Puts these of the component's children in other actors first, in this order.
+pub(crate) fn order_children(
+    objects: &mut Objects,
+    parent: Obj<Component>,
+    first: &[Obj<SceneComponent>],
+) {
+    let extras = component_state_mut(objects, parent).and_then(|record| record.extras.as_mut());
+    if let Some(attached) = extras.map(|extras| &mut extras.attached) {
+        let first = first.iter().filter(|&child| attached.contains(child));
+        *attached = first.chain(attached.iter()).copied().collect();
+    }
+}
+
 pub(crate) fn children(objects: &Objects, parent: Obj<SceneComponent>) -> Vec<Obj<SceneComponent>> {
     let actor = actor_of(objects, parent.upcast()).unwrap_or_default();
     let mut children = index::own_children(objects, actor, parent);
@@ -132,42 +154,41 @@ pub(crate) fn children(objects: &Objects, parent: Obj<SceneComponent>) -> Vec<Ob
     children
 }
 
-/// Undoes the component's attachments to other actors whose far end is `foreign`. Its children stay
-/// where they are, and it follows `own_rule`.
-#[inline]
-fn detach_where(
-    objects: &mut Objects,
-    component: Obj<Component>,
-    own_rule: AttachRule,
-    foreign: impl Fn(&Objects, Obj<SceneComponent>) -> bool,
-) {
-    let Some(component) = component.cast::<SceneComponent>(objects) else { return };
-    let children = children_in_other_actors(objects, component.upcast());
-    let leaving: Vec<_> = children.filter(|&child| foreign(objects, child)).collect();
-    leaving.into_iter().for_each(|child| detach(objects, child, AttachRule::KeepWorld));
-    let parent = objects[component].attach_parent;
-    if !parent.is_null() && foreign(objects, parent) {
-        detach(objects, component, own_rule);
-    }
-}
-
+/// Undoes the component's attachments to other actors than its `own`. Its children stay where they
+/// are, and it follows `own_rule`.
 pub(crate) fn detach_from_others(
     objects: &mut Objects,
     component: Obj<Component>,
     own: Obj<Actor>,
     own_rule: AttachRule,
 ) {
-    detach_where(objects, component, own_rule, |objects, other| !belongs_to(objects, other, own));
+    let Some(component) = component.cast::<SceneComponent>(objects) else { return };
+    let children = children_in_other_actors(objects, component.upcast());
+    let leaving: Vec<_> = children.filter(|&child| !belongs_to(objects, child, own)).collect();
+    leaving.into_iter().for_each(|child| detach(objects, child, AttachRule::KeepWorld));
+    let parent = objects[component].attach_parent;
+    if !parent.is_null() && !belongs_to(objects, parent, own) {
+        detach(objects, component, own_rule);
+    }
 }
 
+/// Gives each child that it detaches, with the parent and the relative transform that it had.
 pub(crate) fn detach_from_other_levels(
     objects: &mut Objects,
     component: Obj<Component>,
     own: Obj<Level>,
-) {
-    detach_where(objects, component, AttachRule::KeepWorld, |objects, other| {
-        enclosing(objects, other.upcast()) != Some(own)
-    });
+) -> Vec<(Obj<SceneComponent>, Obj<SceneComponent>, Transform)> {
+    let Some(scene) = component.cast::<SceneComponent>(objects) else { return Vec::new() };
+    let is_foreign = |other: Obj<SceneComponent>| {
+        !other.is_null() && enclosing(objects, other.upcast()) != Some(own)
+    };
+    let children = children_in_other_actors(objects, component).filter(|&child| is_foreign(child));
+    let severed = children.chain(is_foreign(objects[scene].attach_parent).then_some(scene));
+    let severed: Vec<_> = severed
+        .map(|child| (child, objects[child].attach_parent, objects[child].relative_transform))
+        .collect();
+    severed.iter().for_each(|&(child, ..)| detach(objects, child, AttachRule::KeepWorld));
+    severed
 }
 
 /// Takes a component that is being destroyed alone out of the tree. Nothing moves: its children go

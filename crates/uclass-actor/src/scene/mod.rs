@@ -13,11 +13,12 @@ use uclass_core::{Context, IsA, Obj, UClass};
 
 pub(crate) use attachment::{
     attach, children, children_in_other_actors, detach, detach_from_other_levels,
-    detach_from_others, lasting_attachments, place_added, reinstate_root, remove_from_tree,
-    restore_attachments, track_attachment,
+    detach_from_others, lasting_attachments, order_children, parent_in_other_actor, place_added,
+    reinstate_root, remove_from_tree, restore_attachments, track_attachment,
 };
 pub(crate) use index::{SceneIndex, index_if_large};
-pub use migration::migrate_placement;
+pub(crate) use migration::has_own_rootless_transform;
+pub use migration::{as_loaded, copy_as_loaded, migrate_placement};
 pub(crate) use transforms::{
     actor_transform, compose, placement_of, restore_placement, root_of, self_and_ancestors,
     set_actor_transform, set_world_transform, uncollapsed_space, uncollapsed_transform,

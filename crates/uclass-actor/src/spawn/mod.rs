@@ -1,10 +1,12 @@
 //! Putting new actors in a world.
 
+mod from_hook;
 mod params;
 mod steps;
 
 use std::fmt;
 use std::marker::PhantomData;
+use std::panic::Location;
 use std::sync::Arc;
 
 use uclass_core::extend::retype;
@@ -25,6 +27,7 @@ pub trait WorldSpawnExt: HandleOf<World> {
     /// As for `spawn_with`.
     #[doc(alias = "SpawnActor")]
     #[inline]
+    #[track_caller]
     fn spawn<T: IsA<Actor>>(
         self,
         cx: &mut (impl Context + ?Sized),
@@ -43,12 +46,14 @@ pub trait WorldSpawnExt: HandleOf<World> {
     /// # Panics
     /// If a hook does. The actor is destroyed first.
     #[inline]
+    #[track_caller]
     fn spawn_with<T: IsA<Actor>>(
         self,
         cx: &mut (impl Context + ?Sized),
         params: SpawnParams<T>,
     ) -> Result<Obj<T>, WorldError> {
-        steps::spawn(cx.objects_mut(), self.base_handle(), &params.request).map(retype)
+        steps::spawn(cx.objects_mut(), self.base_handle(), &params.request, Location::caller())
+            .map(retype)
     }
 
     /// Starts to spawn a `T`: see [`spawn_deferred_with`](Self::spawn_deferred_with).
@@ -56,6 +61,7 @@ pub trait WorldSpawnExt: HandleOf<World> {
     /// # Errors
     /// As for `spawn_with`.
     #[doc(alias = "SpawnActorDeferred")]
+    #[track_caller]
     fn spawn_deferred<T: IsA<Actor>>(
         self,
         cx: &mut (impl Context + ?Sized),
@@ -72,12 +78,18 @@ pub trait WorldSpawnExt: HandleOf<World> {
     ///
     /// # Panics
     /// If a hook does. The actor is destroyed first.
+    #[track_caller]
     fn spawn_deferred_with<T: IsA<Actor>>(
         self,
         cx: &mut (impl Context + ?Sized),
         params: SpawnParams<T>,
     ) -> Result<PendingSpawn<T>, WorldError> {
-        let spawn = steps::spawn_deferred(cx.objects_mut(), self.base_handle(), &params.request)?;
+        let spawn = steps::spawn_deferred(
+            cx.objects_mut(),
+            self.base_handle(),
+            &params.request,
+            Location::caller(),
+        )?;
         Ok(PendingSpawn { spawn, class: PhantomData })
     }
 

@@ -5,7 +5,8 @@ use std::marker::PhantomData;
 use std::sync::Arc;
 
 use uclass_core::{
-    Class, Error, IsA, Obj, ObjectName, Objects, Property, PropertyFlags, UClass, Value,
+    Class, ClassInfo, Error, IsA, Obj, ObjectName, Objects, Property, PropertyFlags, PropertyInfo,
+    UClass, Value,
 };
 
 use crate::{Actor, CollisionHandling, Level, Transform, WorldError};
@@ -232,15 +233,19 @@ impl Exposed {
     pub(super) fn check(&self, objects: &Objects, source: Obj<Actor>) -> Result<(), WorldError> {
         (self.check)(objects, source, &self.path)?;
         let Some(class) = objects.class_info_of(source) else { return Ok(()) };
-        // The property is the shortest start of the path that names one, such as `Base.name`.
-        let ends = self.path.match_indices(['.', '[']).map(|(at, _)| at).chain([self.path.len()]);
-        match ends.into_iter().find_map(|end| class.property(&self.path[..end])) {
+        match self.property(class) {
             Some(property) if property.flags().contains(PropertyFlags::EXPOSE_ON_SPAWN) => Ok(()),
             found => Err(WorldError::NotExposed {
                 class: class.name().into(),
                 property: found.map_or(&*self.path, |property| property.name()).into(),
             }),
         }
+    }
+
+    /// The shortest start of the path that names a property, such as `Base.name`.
+    pub(super) fn property<'a>(&self, class: &'a ClassInfo) -> Option<&'a PropertyInfo> {
+        let ends = self.path.match_indices(['.', '[']).map(|(at, _)| at).chain([self.path.len()]);
+        ends.into_iter().find_map(|end| class.property(&self.path[..end]))
     }
 
     pub(super) fn apply(&self, objects: &mut Objects, actor: Obj<Actor>) -> Result<(), Error> {

@@ -4,16 +4,18 @@ use uclass_core::extend::retype;
 use uclass_core::{Class, NewObject, Obj, Objects};
 
 use super::ScaleMethod;
+use super::from_hook::{self, Spawn};
 use super::params::Request;
 use crate::collision::find_place;
 use crate::error::check_instance;
 use crate::handles::path_of;
 use crate::lifecycle::{
-    ActorScope, Flags, HookRunner, Stage, actor_state, actor_state_mut, components_in, level_state,
+    ActorScope, Flags, HookRunner, Site, Stage, actor_state, actor_state_mut, components_in,
+    level_state,
 };
 use crate::privileged::hooks::check_depth;
 use crate::privileged::unchecked;
-use crate::world::check_open;
+use crate::world::{WorldState, check_open};
 use crate::{
     Actor, AttachRule, CollisionHandling, Level, SceneComponent, Transform, World, WorldError,
     WorldEvent, scene,
@@ -29,6 +31,8 @@ pub(super) struct Unfinished {
     scale_method: ScaleMethod,
     collision: Option<CollisionHandling>,
     no_fail: bool,
+    /// The actor is one that a start-up hook has claimed, and was finished long ago.
+    is_claimed: bool,
 }
 
 /// A spawn that has passed its checks.
@@ -48,6 +52,25 @@ pub(super) fn spawn(
     objects: &mut Objects,
     world: Obj<World>,
     request: &Request,
+    site: Site,
+) -> Result<Obj<Actor>, WorldError> {
+    if !from_hook::is_starting(objects, world) {
+        return spawn_new(objects, world, request);
+    }
+    match from_hook::spawn(objects, world, request, site, spawn_new, |&actor| actor)? {
+        Spawn::New(actor) => Ok(actor),
+        Spawn::Claimed(actor) => {
+            from_hook::catch_up(objects, actor);
+            Ok(actor)
+        }
+    }
+}
+
+#[inline(never)]
+fn spawn_new(
+    objects: &mut Objects,
+    world: Obj<World>,
+    request: &Request,
 ) -> Result<Obj<Actor>, WorldError> {
     let plan = SpawnPlan::new(objects, world, request)?;
     let actor = HookRunner::run_holding(objects, world, |runner| {
@@ -62,6 +85,24 @@ pub(super) fn spawn_deferred(
     objects: &mut Objects,
     world: Obj<World>,
     request: &Request,
+    site: Site,
+) -> Result<Unfinished, WorldError> {
+    if !from_hook::is_starting(objects, world) {
+        return spawn_new_deferred(objects, world, request);
+    }
+    match from_hook::spawn(objects, world, request, site, spawn_new_deferred, |new| new.actor)? {
+        Spawn::New(unfinished) => Ok(unfinished),
+        Spawn::Claimed(actor) => {
+            let claimed = Unfinished::new(actor, request.base, request, Transform::IDENTITY);
+            Ok(Unfinished { is_claimed: true, ..claimed })
+        }
+    }
+}
+
+fn spawn_new_deferred(
+    objects: &mut Objects,
+    world: Obj<World>,
+    request: &Request,
 ) -> Result<Unfinished, WorldError> {
     let plan = SpawnPlan::new(objects, world, request)?;
     let class = class_of(objects, plan.source, request);
@@ -69,9 +110,8 @@ pub(super) fn spawn_deferred(
         let (scope, default) = plan.start(runner, request, Flags::UNFINISHED)?;
         Ok::<_, WorldError>((abandon_after_panic(runner, scope.actor), default))
     })?;
-    let &Request { transform, scale_method, collision, no_fail, .. } = request;
-    let actor = check_survived(objects, actor, no_fail, || class)?;
-    Ok(Unfinished { actor, class, transform, default, scale_method, collision, no_fail })
+    let actor = check_survived(objects, actor, request.no_fail, || class)?;
+    Ok(Unfinished::new(actor, class, request, default))
 }
 
 pub(super) fn finish(
@@ -80,6 +120,10 @@ pub(super) fn finish(
     transform: Transform,
 ) -> Result<Obj<Actor>, WorldError> {
     let actor = spawn.actor;
+    if spawn.is_claimed {
+        from_hook::catch_up(objects, actor);
+        return check_survived(objects, actor, spawn.no_fail, || spawn.class);
+    }
     let state =
         actor_state(objects, actor).filter(|state| !state.record.flags.contains(Flags::DESTROYING));
     let Some(world) = state.map(|state| state.record.world) else {
@@ -114,6 +158,21 @@ pub(super) fn finish(
 }
 
 impl Unfinished {
+    fn new(actor: Obj<Actor>, class: Class<Actor>, request: &Request, default: Transform) -> Self {
+        let &Request { transform, scale_method, collision, no_fail, .. } = request;
+        let is_claimed = false;
+        Unfinished {
+            actor,
+            class,
+            transform,
+            default,
+            scale_method,
+            collision,
+            no_fail,
+            is_claimed,
+        }
+    }
+
     /// Puts the actor in its final place.
     fn take_final_place(
         &self,
@@ -190,6 +249,32 @@ fn open_level(
     }
 }
 
+/// The level that a spawn goes to.
+#[inline]
+pub(super) fn level_for(
+    objects: &Objects,
+    world: &WorldState,
+    request: &Request,
+) -> Option<Obj<Level>> {
+    let owners_level = || {
+        let level = objects.outer(request.owner).map(retype);
+        level.filter(|&level| level_state(objects, level).is_some_and(|state| !state.is_leaving))
+    };
+    request.level.or_else(owners_level).or(world.levels.first().copied())
+}
+
+/// The CDO, archetype or live actor that a spawn copies.
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub(super) fn source_of(
+    objects: &mut Objects,
+    request: &Request,
+) -> Result<Obj<Actor>, WorldError> {
+    match request.template {
+        Some(template) => Ok(template),
+        None => Ok(objects.cdo_of(request.class.unwrap_or(request.base))?),
+    }
+}
+
 // Out of line, these would hand their results back through memory, at a tenth of a spawn's time.
 impl SpawnPlan {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -208,18 +293,10 @@ impl SpawnPlan {
                 return Err(WorldError::not_in(objects, actor, world));
             }
         }
-        let owners_level = || {
-            let level = objects.outer(request.owner).map(retype);
-            level
-                .filter(|&level| level_state(objects, level).is_some_and(|state| !state.is_leaving))
-        };
-        let level = request.level.or_else(owners_level).or(state.levels.first().copied());
+        let level = level_for(objects, state, request);
         let (stage, time) = (open_level(objects, world, level)?, state.clock.time);
 
-        let source = match request.template {
-            Some(template) => template,
-            None => objects.cdo_of(request.class.unwrap_or(request.base))?,
-        };
+        let source = source_of(objects, request)?;
         let handling = request.collision.unwrap_or(objects.try_get(source)?.spawn_collision);
         let is_from_live = request.template.is_some() && !objects.is_template(source);
         request.values.iter().try_for_each(|value| value.check(objects, source))?;

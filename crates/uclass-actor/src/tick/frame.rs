@@ -142,6 +142,7 @@ impl HookRunner<'_> {
             self.run_groups(world, TickGroup::PostUpdateWork);
         }
         self.run_waiting(world);
+        self.frame_begins(world);
         check_idle(self.objects, world)?;
         super::order::settle(self.objects, world);
         if let Some(state) = world_state_mut(self.objects, world) {
@@ -175,6 +176,7 @@ impl HookRunner<'_> {
         }
         if next.is_none() {
             thaw(self.objects, world);
+            self.frame_ends(world);
             self.call(|objects| objects.run_gc_policy(frame.delta));
         }
     }

@@ -3,6 +3,7 @@
 mod events;
 mod queries;
 mod state;
+mod travel;
 
 use std::cell::Cell;
 
@@ -11,11 +12,13 @@ use uclass_core::{
     Context, IsA, NewObject, Obj, ObjectHooks, Objects, Root, This, UClass, uoverride,
 };
 
+pub(crate) use events::has_listeners;
 pub use events::{ListenerHandle, WorldEvent, WorldEventExt};
 pub use queries::{ObjWorldExt, ThisWorldExt, WorldQueryExt};
 pub(crate) use queries::{world_members, world_of};
-use state::{WorldState, keep_world};
-pub(crate) use state::{check_open, forget_world, world_state, world_state_mut};
+use state::keep_world;
+pub(crate) use state::{WorldState, check_open, forget_world, world_state, world_state_mut};
+pub use travel::Travel;
 
 use crate::handles::HandleOf;
 use crate::lifecycle::{HookRunner, Stage, Transition, level_state};
@@ -219,12 +222,13 @@ pub trait WorldExt: HandleOf<World> {
     /// Streams a level in, and takes its actors as far as the world has come.
     ///
     /// The level moves inside the world, with a new number if its name is taken. The first time,
-    /// its objects get `post_load` unless they have had it.
+    /// its objects get `post_load` unless they have had it. One that has streamed out goes on where
+    /// it was: a start-up hook that spawns or adds what it did before gets the old object back.
     ///
     /// # Errors
     /// If the world is stale or ending, a transaction is open, or hooks are nested too deep. Also
-    /// if the level is stale, is in a world or in another level, or has attachments that form a
-    /// cycle.
+    /// if the level is stale, is in a world or in another level, has attachments that form a
+    /// cycle, or cannot be made as the world remembers it.
     ///
     /// # Panics
     /// If a hook does, once the operation is complete.
@@ -238,7 +242,7 @@ pub trait WorldExt: HandleOf<World> {
     }
 
     /// Streams a level out: its actors end play with [`EndPlayReason::RemovedFromWorld`] and keep
-    /// their values. The guard keeps the level from being collected, to be added again.
+    /// their values, and their timers and life spans pause. The guard keeps the level from being collected, to be added again.
     ///
     /// # Errors
     /// If the world is stale or ending, a transaction is open, or hooks are nested too deep. Also
@@ -258,7 +262,7 @@ pub trait WorldExt: HandleOf<World> {
 
     /// Replaces all levels by `level`, which becomes the persistent one.
     ///
-    /// The actors in `keep` move there and play on. The others end play with
+    /// The actors in `keep`, and those attached to them, move there and play on. The others end play with
     /// [`EndPlayReason::LevelTransition`] and are destroyed with the old levels; no actor can be
     /// spawned meanwhile. To load a map, keep none.
     ///
@@ -274,8 +278,24 @@ pub trait WorldExt: HandleOf<World> {
         level: Obj<impl IsA<Level>>,
         keep: &[Obj<Actor>],
     ) -> Result<(), WorldError> {
+        self.travel_with(cx, level, Travel::new().keep(keep.iter().copied()))
+    }
+
+    /// As [`travel`](Self::travel), which can also [remember](Travel::remember_levels) the old levels.
+    ///
+    /// # Errors
+    /// As for `travel`.
+    ///
+    /// # Panics
+    /// If a hook does, once the operation is complete.
+    fn travel_with(
+        self,
+        cx: &mut (impl Context + ?Sized),
+        level: Obj<impl IsA<Level>>,
+        travel: Travel,
+    ) -> Result<(), WorldError> {
         let level = level.upcast().root(cx);
-        Transition::Travel(level, keep.to_vec()).request(cx.objects_mut(), self.base_handle())
+        Transition::Travel(level, travel).request(cx.objects_mut(), self.base_handle())
     }
 }
 

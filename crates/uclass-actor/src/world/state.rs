@@ -8,8 +8,8 @@ use uclass_core::extend::{Column, Resource};
 use uclass_core::{MAX_CALL_DEPTH, Obj, Objects, Root};
 
 use super::events::Listeners;
-use crate::lifecycle::{HookRunner, Stage, Transition};
-use crate::snapshot::PlaceholderState;
+use crate::lifecycle::{HookRunner, Resuming, Stage, Transition};
+use crate::snapshot::{Facts, PlaceholderState};
 use crate::tick::{Clock, Schedule, Timers};
 use crate::{Actor, EndPlayReason, Level, SpawnCollision, World, WorldError, WorldKind};
 
@@ -32,6 +32,13 @@ pub(crate) struct WorldState {
     pub(crate) timers: Timers,
     /// What the last restored snapshot said of placeholders.
     pub(crate) placeholder_state: Option<Box<PlaceholderState>>,
+    /// What resumed snapshots have said of placeholders.
+    pub(crate) placeholder_facts: Facts,
+    /// The object whose start-up hook is running innermost, or null.
+    pub(crate) starter: Obj,
+    /// Those whose start-up hooks have spawned into other levels than their own.
+    pub(crate) far_spawners: IndexSet<Obj>,
+    pub(crate) resuming: Option<Box<Resuming>>,
     pub(super) listeners: Listeners,
 }
 
@@ -51,6 +58,10 @@ impl Default for WorldState {
             schedule: Schedule::default(),
             timers: Timers::default(),
             placeholder_state: None,
+            placeholder_facts: Facts::default(),
+            starter: Obj::null(),
+            far_spawners: IndexSet::new(),
+            resuming: None,
             listeners: Listeners::default(),
         }
     }

@@ -1,6 +1,6 @@
 //! Many components, attachments and prerequisites. At quadratic cost these would run for many minutes.
 
-use uclass_actor::persist::{Paths, Restoration, Snapshot};
+use uclass_actor::persist::Snapshot;
 
 use crate::probe::*;
 
@@ -75,11 +75,8 @@ fn a_game_that_is_saved_before_a_long_reordering_is_restored_in_the_same_order()
             link.add_tick_prerequisite(&mut objects, links[at.saturating_sub(2 + at % 2)]).unwrap();
         }
         if restores {
-            let (snapshot, _) = Snapshot::take(&objects, world, |link| objects.path(link)).unwrap();
-            let paths = links.iter().map(|&link| (objects.path(link).unwrap(), link.upcast()));
-            let paths = paths.collect();
-            let restoration = Restoration::begin(&mut objects, world, snapshot).unwrap();
-            restoration.finish(&mut objects, &paths, &Paths::new());
+            let (snapshot, _) = Snapshot::take(&objects, world).unwrap();
+            restore_in_place(&mut objects, world, snapshot, |_| {});
         }
         world.tick(&mut objects, 1.0);
         links.iter().map(|&link| objects[link].turn).collect::<Vec<_>>()

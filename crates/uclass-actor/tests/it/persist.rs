@@ -1,6 +1,6 @@
 //! The `persist` module without files. Whole save games are tested in the `uclass` crate.
 
-use uclass_actor::persist::{Paths, Restoration, Snapshot, migrate_placement};
+use uclass_actor::persist::{PathSnapshot as Snapshot, Paths, Restoration, migrate_placement};
 
 use crate::probe::*;
 

@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::rc::Rc;
 
+use uclass_actor::persist::{self, Resumption, Snapshot};
 pub use uclass_actor::prelude::*;
 pub use uclass_core::Error;
 pub use uclass_core::prelude::*;
@@ -243,6 +244,26 @@ pub fn level_of<T: IsA<Actor>>(objects: &mut Objects, names: &[&str]) -> Obj<Lev
         level.place_actor::<T>(objects, *name, HERE).unwrap();
     }
     level
+}
+
+/// `root` and all inside it, outers first.
+pub fn tree(objects: &Objects, root: Obj<impl IsA<Object>>) -> Vec<Obj> {
+    let inner = objects.subobjects(root).flat_map(|inner| tree(objects, inner));
+    std::iter::once(root.upcast()).chain(inner).collect()
+}
+
+/// Restores `snapshot` into the objects that the world has now, to which `write` gives the saved values.
+pub fn restore_in_place(
+    objects: &mut Objects,
+    world: Obj<World>,
+    snapshot: Snapshot,
+    write: impl FnOnce(&mut Objects),
+) {
+    let report = persist::restore(objects, world, |objects| {
+        write(objects);
+        Resumption { snapshot, made: tree(objects, world), ..Resumption::default() }
+    });
+    assert_eq!(report.unwrap().warnings, [""; 0]);
 }
 
 pub fn names<T: UClass>(objects: &Objects, handles: impl Iterator<Item = Obj<T>>) -> Vec<String> {

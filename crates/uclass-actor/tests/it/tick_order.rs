@@ -1,7 +1,7 @@
 //! An attached component ticks after its parent.
 
 use proptest::prelude::*;
-use uclass_actor::persist::{Paths, Restoration, Snapshot};
+use uclass_actor::persist::Snapshot;
 
 use crate::probe::*;
 
@@ -149,14 +149,13 @@ fn a_restored_game_and_a_copy_of_the_world_tick_in_the_same_order() {
     let (mut objects, world, [a, b, parent]) = tickers();
     attach(&mut objects, b, parent);
     attach(&mut objects, a, parent);
-    let (snapshot, _) = Snapshot::take(&objects, world, |object| objects.path(object)).unwrap();
+    let (snapshot, _) = Snapshot::take(&objects, world).unwrap();
     assert_eq!(frame(&mut objects, world), [parent, b, a]);
 
     a.detach_from_component(&mut objects, AttachRule::KeepRelative).unwrap();
-    let restoration = Restoration::begin(&mut objects, world, snapshot).unwrap();
-    objects[a].setup_attachment(parent);
-    let paths = [a, b, parent].map(|ticker| (objects.path(ticker).unwrap(), ticker.upcast()));
-    restoration.finish(&mut objects, &paths.into(), &Paths::new());
+    restore_in_place(&mut objects, world, snapshot, |objects| {
+        [a, b].into_iter().for_each(|child| objects[child].setup_attachment(parent));
+    });
     assert_eq!(frame(&mut objects, world), [parent, b, a]);
 
     let copy = world.play_in_editor(&mut objects).unwrap();

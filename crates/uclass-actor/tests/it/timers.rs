@@ -99,19 +99,21 @@ fn the_timers_of_destroyed_objects_do_not_pile_up() {
 }
 
 #[test]
-fn streaming_out_ends_timers_and_restarts_life_spans() {
+fn streaming_out_pauses_timers_and_life_spans() {
     let (mut objects, world) = playing();
     let level = objects.create::<Level>();
     let bat = level.place_actor::<Probe>(&mut objects, "Bat", HERE).unwrap();
     objects[bat].initial_life_span = 3.0;
     world.add_level(&mut objects, level).unwrap();
     let arm = objects[bat].arm;
-    world.set_timer(&mut objects, arm, 2.0, |_| mark("stale")).unwrap();
+    world.set_timer(&mut objects, arm, 2.0, |_| mark("rings")).unwrap();
     world.tick(&mut objects, 1.0);
     let _guard = world.remove_level(&mut objects, level).unwrap();
     assert!(world.set_timer(&mut objects, arm, 1.0, |_| {}).is_err());
+    assert_eq!(run(&mut objects, world, 10.0), "");
     world.add_level(&mut objects, level).unwrap();
-    assert_eq!(run(&mut objects, world, 2.5), "");
+    assert_eq!(run(&mut objects, world, 0.5), "");
+    assert_eq!(run(&mut objects, world, 1.0), "rings");
     assert_eq!(bat.remaining_life_span(&objects), Some(0.5));
 }
 

@@ -96,6 +96,9 @@ impl Objects {
 
     #[inline(never)]
     fn create_by_job(&mut self, request: &Request) -> Result<RawHandle, Error> {
+        if let Some(old) = self.store.overseer.and_then(|overseer| self.claim(overseer, request)) {
+            return Ok(old);
+        }
         if !matches!(request.naming, Naming::Generated) {
             self.store.tidy();
             if !self.store.displaceable.is_empty() {

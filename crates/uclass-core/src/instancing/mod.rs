@@ -11,6 +11,7 @@
 //! | A `job` walks the graph | The source is live, or an option applies that no plan covers |
 
 mod append;
+mod claims;
 mod create;
 mod duplicate;
 mod graph;
@@ -21,6 +22,7 @@ mod plans;
 mod start_up;
 mod twins;
 
+pub use claims::Overseer;
 pub(crate) use duplicate::BeforeHooks;
 pub(crate) use graph::{InstancingGraph, Purpose};
 pub use new_object::NewObject;

@@ -5,6 +5,7 @@
 mod builder;
 mod definitions;
 mod dispatch;
+mod held;
 mod queries;
 mod state;
 mod types;
@@ -14,6 +15,7 @@ mod walks;
 pub use builder::Builder;
 pub use definitions::{commit, revise};
 pub use dispatch::{hooks, overrides, own_fields, tree_overrides, with_each};
+pub use held::{HeldLeaves, ObjectMap, add_leaves_at, leaf_name, leaf_refers_to};
 pub use queries::{
     Standing, authored_value, declared_aliases, has_edited_native_cdos, has_fixed_objects,
     is_inherited, is_lacked, lasting_subobjects, leaf_values, names_inside, newest_subobjects,
@@ -25,8 +27,8 @@ pub use types::{
     property_type,
 };
 pub use unchecked::{
-    duplicate_with, forget_override, redirect, relocate, set_numbering, set_owned, skip_post_load,
-    spare, spare_none, unpin_all,
+    duplicate_with, forget_override, redirect, relocate, set_loaded, set_numbering, set_overseer,
+    set_owned, skip_post_load, spare, spare_none, unpin_all,
 };
 pub use walks::{inner_first_after, post_load, subobjects_after};
 
@@ -34,6 +36,7 @@ pub use crate::edits::{Rework, edit_quietly, reorder_quietly};
 pub use crate::functions::{has_late_targets, unfit_targets};
 pub use crate::gc::remove_unused;
 pub use crate::hooks::{check_depth, nest};
+pub use crate::instancing::Overseer;
 pub use crate::naming::check_spelling as check_name;
 pub use crate::slots::CacheHint;
 pub use crate::supervisor::{Destroy, Notice, Operation, Release, Supervisor, Writer};

@@ -1,7 +1,7 @@
 //! Changes that run no hook and ask no supervisor. Each passes over a template or a stale handle.
 
 use crate::handle::Slot;
-use crate::instancing::{BeforeHooks, mark_loaded};
+use crate::instancing::{BeforeHooks, Overseer, mark_loaded};
 use crate::slots::Flags;
 use crate::{Error, Obj, Objects, UClass};
 
@@ -35,6 +35,19 @@ pub fn skip_post_load(objects: &mut Objects, root: Obj<impl UClass>) {
     let heap = &mut objects.store.heap;
     let Ok(root) = heap.instance_slot(root) else { return };
     heap.inner_first(root).into_iter().for_each(|object| _ = mark_loaded(heap, object));
+}
+
+/// Says whether [`Objects::finish_loading`] is to pass over this very object.
+#[inline]
+pub fn set_loaded(objects: &mut Objects, object: Obj, is_loaded: bool) {
+    if let Ok(slot) = objects.store.heap.instance_slot(object) {
+        objects.store.heap.slots.flags_mut(slot).set(Flags::LOADED, is_loaded);
+    }
+}
+
+/// Replaces the store's overseer, and returns the old one.
+pub fn set_overseer(objects: &mut Objects, overseer: Option<Overseer>) -> Option<Overseer> {
+    std::mem::replace(&mut objects.store.overseer, overseer)
 }
 
 /// As [`Objects::reparent`], but a taken name gets a new number. It does nothing where the object

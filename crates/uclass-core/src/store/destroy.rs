@@ -3,6 +3,7 @@
 use std::collections::VecDeque;
 
 use super::Objects;
+use crate::extend::retype;
 use crate::handle::{RawHandle, Slot};
 use crate::hash::HashSet;
 use crate::heap::Heap;
@@ -44,7 +45,9 @@ impl Objects {
         let slot = self.store.heap.slot(object)?;
         if self.store.heap.is_template(slot) {
             self.check_template_can_go(slot)?;
-        } else if self.store.destruction.spared.contains(&object.raw) {
+        } else if self.store.destruction.spared.contains(&object.raw)
+            || self.store.overseer.is_some_and(|own| (own.spares)(self, own.holder, retype(object)))
+        {
             return Ok(());
         }
         if self.store.history.is_recording() && !self.store.heap.has(slot, Flags::DESTROYING) {

@@ -53,6 +53,7 @@ pub(crate) struct Store {
     /// The copied subobjects whose outers are getting `post_init_properties`, each with its name if
     /// it has had to give that up to a new one.
     pub(crate) displaceable: HashMap<RawHandle, Option<Name>>,
+    pub(crate) overseer: Option<crate::instancing::Overseer>,
     pub(crate) destruction: destroy::Destruction,
     services: services::Services,
     pub(crate) resources: Resources,
@@ -75,6 +76,7 @@ impl Store {
             underway: Vec::new(),
             observers: Vec::new(),
             displaceable: HashMap::default(),
+            overseer: None,
             destruction: destroy::Destruction::default(),
             services: services::Services::default(),
             resources: Resources::default(),

@@ -9,12 +9,12 @@ use std::collections::BTreeMap;
 use uclass_core::extend::retype;
 use uclass_core::{Obj, Objects};
 
-use super::{PathOf, Paths, Snapshot};
+use super::{PathOf, PathSnapshot, Paths};
 use crate::lifecycle::actor_state;
 
 /// The snapshot that was last restored, and the objects that its paths led to.
 pub(crate) struct PlaceholderState {
-    snapshot: Snapshot,
+    snapshot: PathSnapshot,
     present: Paths,
     placeholders: Paths,
 }
@@ -62,7 +62,7 @@ impl CarryOver<'_> {
 impl PlaceholderState {
     /// `None` if there are no placeholders.
     pub(crate) fn new(
-        snapshot: &Snapshot,
+        snapshot: &PathSnapshot,
         present: &Paths,
         placeholders: &Paths,
     ) -> Option<Box<PlaceholderState>> {
@@ -74,7 +74,7 @@ impl PlaceholderState {
 
     pub(super) fn add_to(
         &self,
-        new: &mut Snapshot,
+        new: &mut PathSnapshot,
         objects: &Objects,
         path: PathOf<'_>,
         warnings: &mut Vec<String>,

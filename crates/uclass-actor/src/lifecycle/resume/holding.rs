@@ -1,0 +1,173 @@
+//! Taking back what the start-up hooks of listed objects do to the saved game.
+
+use uclass_core::extend::retype;
+use uclass_core::{MAX_CALL_DEPTH, Obj, ObjectChange, Objects};
+
+use super::{Resuming, for_tree, with_resuming};
+use crate::handles::enclosing;
+use crate::lifecycle::state::level_state_mut;
+use crate::lifecycle::{ActorScope, Flags, HookRunner, actor_state_mut, level_state};
+use crate::privileged::unchecked;
+use crate::world::world_state;
+use crate::{Actor, EndPlayReason, World, WorldEvent, scene};
+
+/// What becomes of an object that a hook has made.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Fate {
+    /// It is made for the first time, and so is what its own hooks make.
+    New,
+    /// No save has it, so it stays. What its hooks make may have been saved.
+    Unsaved,
+    /// It was made before and has ended since, so it is destroyed.
+    Twin,
+}
+
+impl Resuming {
+    /// Whether the hooks of `maker` have run before, so that the save tells what became of all that
+    /// they make. A null maker stands for listeners.
+    pub(super) fn repeats(&self, objects: &Objects, maker: Obj) -> bool {
+        let rebuilds = || {
+            let actor = enclosing::<Actor>(objects, maker).unwrap_or_default();
+            self.listed.get(actor.upcast()).is_some_and(|listed| listed.rebuilds)
+        };
+        match self.new.get(&maker) {
+            _ if !self.holds => false,
+            Some(&fate) => fate != Fate::New,
+            None => maker.is_null() || self.is_listed(maker) && !rebuilds(),
+        }
+    }
+
+    /// Takes in what has happened since the last call, as the doing of `maker`'s hook.
+    fn note_changes(&mut self, objects: &mut Objects, maker: Obj) {
+        let Some(changes) = self.watch.as_ref().map(|watch| watch.read(objects)) else { return };
+        for change in changes.into_iter().filter(|_| self.holds) {
+            match change {
+                ObjectChange::Changed(object) if self.listed.get(object).is_some() => {
+                    self.changed.insert(object);
+                }
+                ObjectChange::Created(object) => {
+                    let outer = objects.outer(object).unwrap_or_default();
+                    let inherited = self.new.get(&outer).copied();
+                    let fate = inherited.unwrap_or_else(|| self.fate(objects, object, maker));
+                    self.twins
+                        .extend((inherited.is_none() && fate == Fate::Twin).then_some(object));
+                    self.new.insert(object, fate);
+                }
+                _ => {}
+            }
+        }
+    }
+
+    fn fate(&self, objects: &Objects, object: Obj, maker: Obj) -> Fate {
+        let outer = objects.outer(object).unwrap_or_default();
+        let is_spawned = object.cast::<Actor>(objects).is_some()
+            && level_state(objects, retype(outer)).is_some_and(|level| !level.world.is_null());
+        let is_of_twin = self.new.get(&maker) == Some(&Fate::Twin);
+        if !self.repeats(objects, maker) {
+            Fate::New
+        } else if (is_spawned || self.is_listed(outer))
+            && (is_of_twin || !objects.is_transient(object))
+        {
+            Fate::Twin
+        } else {
+            Fate::Unsaved
+        }
+    }
+
+    /// Whether the save cannot have had a reference to `target`, so that one which a hook sets stays.
+    fn is_unsaved(&self, objects: &Objects, target: Obj) -> bool {
+        let mut outers = std::iter::successors(Some(target), |&inner| objects.outer(inner));
+        match self.new.get(&target) {
+            _ if !target.is_valid(objects) || self.is_listed(target) => false,
+            Some(&fate) => fate != Fate::Twin,
+            None => outers.any(|outer| outer == self.scope || objects.is_transient(outer)),
+        }
+    }
+
+    /// Gives a listed object its values and bindings back, and tells whether a leaf had changed.
+    fn put_back(&mut self, objects: &mut Objects, object: Obj) -> Option<bool> {
+        let (listed, held) = (self.listed.get(object)?, self.watch.as_ref()?.held.get(object)?);
+        let only = self.only.as_ref().filter(|_| !listed.is_made).map(|only| only.get(&object));
+        let mut leaves = held.leaves.changed(objects, object);
+        leaves.retain(|&leaf| {
+            let is_unsaved = |target| self.is_unsaved(objects, target);
+            only.is_none_or(|saved| saved.is_some_and(|saved| saved.contains(leaf)))
+                && !listed.ended_leaves.as_ref().is_some_and(|ended| ended.contains(leaf))
+                && !unchecked::leaf_refers_to(objects, object, leaf, &is_unsaved)
+        });
+        leaves.iter().for_each(|&leaf| held.leaves.put_back(objects, object, leaf));
+        if self.only.is_none() && !listed.has_ended_bindings {
+            let stays = |target| self.listed.get(target).is_none();
+            self.report.warnings.extend(objects.set_bindings(object, &held.bindings, stays));
+        }
+        Some(!leaves.is_empty())
+    }
+
+    fn put_back_all(&mut self, objects: &mut Objects, mut changed: Vec<Obj>) {
+        changed.retain(|&object| self.put_back(objects, object) == Some(true));
+        // Only now, since the attachments half way through may form a cycle.
+        changed.into_iter().for_each(|object| scene::track_attachment(objects, retype(object)));
+    }
+}
+
+impl HookRunner<'_> {
+    /// Takes in what the hook of `maker` has done so far.
+    #[cold]
+    pub(in crate::lifecycle) fn note_work_of(&mut self, world: Obj<World>, maker: Obj) {
+        with_resuming(self.objects, world, |resuming, objects| {
+            resuming.note_changes(objects, maker)
+        });
+    }
+
+    /// Ends a step of a resumption in which hooks have run.
+    #[cold]
+    pub(in crate::lifecycle) fn undo_repeats(&mut self, world: Obj<World>) {
+        // A twin's end hooks may make more, but not for ever.
+        for _ in 0..MAX_CALL_DEPTH {
+            let twins = with_resuming(self.objects, world, |resuming, objects| {
+                resuming.note_changes(objects, Obj::null());
+                std::mem::take(&mut resuming.twins)
+            });
+            let Some(twins) = twins.filter(|twins| !twins.is_empty()) else { break };
+            self.destroy_twins(world, &twins);
+        }
+        with_resuming(self.objects, world, |resuming, objects| {
+            let changed = resuming.changed.drain(..).collect();
+            resuming.put_back_all(objects, changed);
+            resuming.watch.as_ref().map(|watch| watch.read(objects));
+        });
+    }
+
+    /// Gives a claimed actor its saved values back before it goes on with its start-up.
+    pub(crate) fn undo_changes_to(&mut self, world: Obj<World>, actor: Obj<Actor>) {
+        with_resuming(self.objects, world, |resuming, objects| {
+            let mut tree = Vec::new();
+            for_tree(objects, actor.upcast(), |_, object| tree.push(object));
+            resuming.put_back_all(objects, tree);
+        });
+    }
+
+    /// A twin ends play but gets no `destroyed`, which the game has seen already. No actor can be
+    /// spawned meanwhile.
+    fn destroy_twins(&mut self, world: Obj<World>, twins: &[Obj]) {
+        let mut open =
+            world_state(self.objects, world).map_or(Vec::new(), |own| own.levels.clone());
+        open.retain(|&level| level_state(self.objects, level).is_some_and(|own| !own.is_leaving));
+        self.mark_leaving(&open);
+        for &twin in twins {
+            let actor = retype(twin);
+            if self.active(actor).is_some() {
+                let mut scope = ActorScope::new(self.objects, actor, world);
+                self.end_play(&mut scope, EndPlayReason::RemovedFromWorld);
+                if let Some(state) = actor_state_mut(self.objects, actor) {
+                    state.record.flags -= Flags::ALIVE;
+                    self.emit(world, WorldEvent::ActorDestroyed, actor);
+                }
+            }
+            self.destroy(twin);
+        }
+        for level in open {
+            level_state_mut(self.objects, level).map(|state| state.is_leaving = false);
+        }
+    }
+}
