@@ -206,9 +206,10 @@ impl<'a> ObjectRef<'a> {
     pub(crate) fn each_at(self, places: &'a Places) -> impl Fn(usize) -> Option<View<'a>> {
         assert!(ptr::eq(self.class.native, places.class.native), "{OTHER_CLASS}");
         let all = &places.all[..];
-        // SAFETY: a value of that type is there, and shares the borrow (1, 2).
         move |at| {
-            all.get(at).map(|&(offset, ty)| unsafe { View::from_raw(self.ptr.add(offset), ty) })
+            let &(offset, ty) = all.get(at)?;
+            // SAFETY: a value of that type is there, and shares the borrow (1, 2).
+            Some(unsafe { View::from_raw(self.ptr.add(offset), ty) })
         }
     }
 
