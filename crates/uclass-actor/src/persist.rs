@@ -38,4 +38,5 @@ pub use crate::lifecycle::{
 };
 pub use crate::scene::{as_loaded, copy_as_loaded, migrate_placement};
 pub use crate::snapshot::{Findings, PathSnapshot, Paths, Snapshot};
+pub use crate::spawn::abandoned_spawns;
 pub use crate::tick::saved::Closures;

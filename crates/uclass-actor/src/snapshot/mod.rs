@@ -200,6 +200,7 @@ fn record_level(objects: &Objects, level: Obj<Level>, facts: &mut Facts) -> Resu
         return Err(WorldError::refused(objects, "save", level, reason));
     }
     facts.push(level, Fact::CreatedAt(state.entered_at));
+    let abandoned = crate::spawn::abandoned_spawns(objects, state.world);
     for actor in crate::level::actors_in(objects, level) {
         let flags = actor_state(objects, actor).map(|state| state.record.flags).unwrap_or_default();
         if objects.is_transient(actor) {
@@ -208,7 +209,7 @@ fn record_level(objects: &Objects, level: Obj<Level>, facts: &mut Facts) -> Resu
             facts.push(actor, Fact::Outside);
         } else if !flags.contains(Flags::UNFINISHED) {
             facts.record_actor(objects, actor, state.entered_at);
-        } else {
+        } else if !abandoned.contains(&actor) {
             let reason = "its deferred spawn is not finished";
             return Err(WorldError::refused(objects, "save", actor, reason));
         }

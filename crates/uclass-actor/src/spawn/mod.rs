@@ -1,5 +1,6 @@
 //! Putting new actors in a world.
 
+mod abandoned;
 mod from_hook;
 mod params;
 mod steps;
@@ -12,6 +13,8 @@ use std::sync::Arc;
 use uclass_core::extend::retype;
 use uclass_core::{Context, IsA, Obj, UClass};
 
+use abandoned::Token;
+pub use abandoned::abandoned_spawns;
 pub use params::{ScaleMethod, SpawnParams};
 use steps::Unfinished;
 
@@ -90,7 +93,8 @@ pub trait WorldSpawnExt: HandleOf<World> {
             &params.request,
             Location::caller(),
         )?;
-        Ok(PendingSpawn { spawn, class: PhantomData })
+        let token = Token::new(cx.objects_mut(), self.base_handle(), spawn.actor);
+        Ok(PendingSpawn { spawn, token, class: PhantomData })
     }
 
     /// Takes in an actor that was made some other way, such as by `duplicate`, as a loaded one.
@@ -134,11 +138,11 @@ impl WorldSpawnExt for Obj<World> {}
 
 /// An actor whose spawn has stopped after `post_actor_created`.
 ///
-/// If this is dropped, the actor stays in its level and never begins play:
-/// [`unfinished_actors`](crate::WorldQueryExt::unfinished_actors) lists it.
+/// If this is dropped, the actor is destroyed when its world next ends a frame.
 #[must_use = "the actor does not begin play until `finish` is called"]
 pub struct PendingSpawn<T = Actor> {
     spawn: Unfinished,
+    token: Token,
     class: PhantomData<fn() -> T>,
 }
 
@@ -164,7 +168,9 @@ impl<T: UClass> PendingSpawn<T> {
         cx: &mut (impl Context + ?Sized),
         transform: Transform,
     ) -> Result<Obj<T>, WorldError> {
-        steps::finish(cx.objects_mut(), &self.spawn, transform).map(retype)
+        let actor = steps::finish(cx.objects_mut(), &self.spawn, transform)?;
+        self.token.redeem();
+        Ok(retype(actor))
     }
 }
 

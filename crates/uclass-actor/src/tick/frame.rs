@@ -176,6 +176,7 @@ impl HookRunner<'_> {
         }
         if next.is_none() {
             thaw(self.objects, world);
+            self.destroy_abandoned_spawns(world);
             self.frame_ends(world);
             self.call(|objects| objects.run_gc_policy(frame.delta));
         }

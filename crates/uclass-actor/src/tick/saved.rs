@@ -1,11 +1,13 @@
 //! What a snapshot of a world, or of a level that has left it, holds of timers and ticks.
 
+use uclass_core::extend::retype;
 use uclass_core::{Obj, Objects, Weak};
 
 pub(crate) use super::saved_ticking::SavedTicking;
 pub use super::timers::Closures;
 pub(crate) use super::timers::{SavedTimers, settle_timers};
 use crate::World;
+use crate::lifecycle::{Flags, actor_state};
 use crate::world::world_state_mut;
 
 /// Points the handles that a world keeps outside any property at what `new` gives for them: the
@@ -24,7 +26,7 @@ pub fn redirect(objects: &mut Objects, world: Obj<World>, new: &dyn Fn(Weak) -> 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Standing {
     Saved,
-    /// It is transient, or inside something that is.
+    /// It is transient or an abandoned spawn, or inside one.
     Transient,
     /// It is outside the world, or gone.
     Outside,
@@ -36,7 +38,10 @@ pub(super) fn standing(objects: &Objects, world: Obj<World>, object: Obj) -> Sta
         if inner == world.upcast() {
             return if is_transient { Standing::Transient } else { Standing::Saved };
         }
-        is_transient |= objects.is_transient(inner);
+        // A spawn that may still be finished makes the whole save fail.
+        let is_abandoned = actor_state(objects, retype(inner))
+            .is_some_and(|state| state.record.flags.contains(Flags::UNFINISHED));
+        is_transient |= is_abandoned || objects.is_transient(inner);
     }
     if is_transient { Standing::Transient } else { Standing::Outside }
 }

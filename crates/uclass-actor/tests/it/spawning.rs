@@ -249,7 +249,7 @@ fn the_roots_default_transform_is_composed_with_the_spawn_transform() {
 fn an_unfinished_actor_is_listed_and_never_begins_or_ticks() {
     let (mut objects, world) = loaded();
     let pending = world.spawn_deferred::<Probe>(&mut objects, HERE).unwrap();
-    let forgotten = world.spawn_deferred::<Probe>(&mut objects, HERE).unwrap().handle();
+    let waiting = world.spawn_deferred::<Probe>(&mut objects, HERE).unwrap();
     log();
     world.start_play(&mut objects);
     world.tick(&mut objects, 1.0);
@@ -259,8 +259,33 @@ fn an_unfinished_actor_is_listed_and_never_begins_or_ticks() {
 
     let finished = pending.finish(&mut objects, HERE).unwrap();
     assert!(finished.actor_status(&objects).unwrap().is_playing);
-    assert!(!forgotten.actor_status(&objects).unwrap().is_finished);
-    assert!(world.unfinished_actors(&objects).eq([forgotten.upcast()]));
+    assert!(!waiting.handle().actor_status(&objects).unwrap().is_finished);
+    assert!(world.unfinished_actors(&objects).eq([waiting.handle().upcast()]));
+    audit(objects);
+}
+
+#[test]
+fn a_dropped_pending_spawn_is_destroyed_when_the_frame_ends_and_no_save_fails_for_it() {
+    use uclass_actor::persist::{Snapshot, abandoned_spawns};
+
+    let (mut objects, world) = playing();
+    let pending = world.spawn_deferred::<Probe>(&mut objects, HERE).unwrap();
+    let dropped = pending.handle();
+    world.set_timer(&mut objects, dropped, 5.0, |_| {}).unwrap();
+    assert!(Snapshot::take(&objects, world).is_err());
+    drop(pending);
+    assert_eq!(abandoned_spawns(&objects, world), [dropped.upcast()]);
+    assert_eq!(Snapshot::take(&objects, world).unwrap().1, [""; 0]);
+
+    let held = world.spawn_deferred::<Probe>(&mut objects, HERE).unwrap();
+    world.begin_frame(&mut objects, 1.0).unwrap();
+    world.tick_group(&mut objects, TickGroup::PostPhysics).unwrap();
+    assert!(dropped.is_valid(&objects));
+    log();
+    world.tick_group(&mut objects, TickGroup::PostUpdateWork).unwrap();
+    assert!(!dropped.is_valid(&objects));
+    assert_eq!(log_of(&["begin_play", "end_play", "destroyed"]).len(), 1);
+    held.finish(&mut objects, HERE).unwrap();
     audit(objects);
 }
 
