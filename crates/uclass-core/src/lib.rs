@@ -123,5 +123,6 @@ pub mod __private {
 
     pub mod privileged {
         pub use crate::privileged::*;
+        pub use crate::supervisor::Move;
     }
 }

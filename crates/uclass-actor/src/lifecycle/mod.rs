@@ -13,6 +13,7 @@ mod construction;
 pub(crate) mod editing;
 mod fingerprints;
 mod keeper;
+pub(crate) mod moving;
 mod old_restoring;
 mod passage;
 pub(crate) mod placement;
@@ -32,8 +33,7 @@ pub use old_restoring::Restoration;
 pub use passage::{LevelEntry, LevelExit, Paused};
 pub(crate) use reconstruction::rerun_construction;
 pub use restoring::restore;
-#[expect(unused_imports)]
-pub(crate) use resume::{Claim, Resuming, Site, Wanted, is_resumed, note_spawn, starting_actor};
+pub(crate) use resume::{Claim, Resuming, Site, Wanted, is_resumed, note_spawn};
 pub use resume::{RestoreReport, Resumption, redirect_references};
 pub(crate) use runner::HookRunner;
 pub(crate) use scope::{ActorScope, components_in};

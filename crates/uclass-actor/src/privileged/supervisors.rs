@@ -4,10 +4,11 @@
 //! Core's `Supervisor` is hidden because some of its calls come in the middle of a change, and write
 //! straight into the journal.
 
-use uclass_core::__private::privileged::{Destroy, Notice, Operation, Supervisor, Writer};
+use uclass_core::__private::privileged::{Destroy, Move, Notice, Operation, Supervisor, Writer};
 use uclass_core::extend::retype;
 use uclass_core::{Obj, Objects, PropertyInfo, UClass};
 
+use crate::lifecycle::moving::{self, Moving};
 use crate::lifecycle::tear_down::{self, Destruction};
 use crate::lifecycle::{Flags, actor_state, component_state, editing, level_state, placement};
 use crate::{SceneComponent, Transform};
@@ -23,10 +24,19 @@ impl Supervisor for ActorSupervisor {
         match to {
             Operation::Move => {
                 let flags = actor_state(objects, retype(actor))?.record.flags;
-                flags.contains(Flags::IN_WORLD).then_some("an actor cannot leave its level")
+                flags.contains(Flags::IN_WORLD).then_some("an actor in it cannot leave its level")
             }
             Operation::Park => editing::why_actor_cannot_be_parked(objects, actor),
             Operation::Replace => editing::why_actor_cannot_be_replaced(objects, actor),
+        }
+    }
+
+    fn moving(&self, objects: &Objects, actor: Obj, outer: Obj) -> Move {
+        match moving::on_move_actor(objects, actor, outer) {
+            Moving::IsPlain => Move::AskTree,
+            Moving::Proceeds => Move::Proceed,
+            Moving::IsHeld => Move::Ignore,
+            Moving::IsRefused(reason) => Move::Refuse(reason),
         }
     }
 
@@ -34,6 +44,7 @@ impl Supervisor for ActorSupervisor {
         match notice {
             Notice::Parking => editing::on_park_actor(objects, actor),
             Notice::Arrived => editing::on_actor_arrival(objects, actor),
+            Notice::Moved => moving::on_actor_moved(objects, actor),
             Notice::Edited => editing::on_edit_actor(objects, actor),
             Notice::Settled => editing::on_settled(objects, actor),
             Notice::ReplacedBy(new) => editing::on_replace_actor(objects, actor, new),
@@ -86,6 +97,7 @@ impl Supervisor for ComponentSupervisor {
         match notice {
             Notice::Parking => editing::on_park_component(objects, component),
             Notice::Arrived => editing::on_component_arrival(objects, component),
+            Notice::Moved => {}
             Notice::Edited => editing::on_edit_component(objects, component),
             Notice::Settled => editing::on_settled(objects, component),
             Notice::ReplacedBy(new) => editing::on_replace_component(objects, component, new),

@@ -24,6 +24,8 @@ pub(super) struct Effects {
     replaced: HashMap<RawHandle, RawHandle>,
     /// Roots of trees that are back.
     restored: Vec<RawHandle>,
+    /// Objects that a replay has given another place.
+    relocated: Vec<RawHandle>,
     /// Objects whose values, class or subobjects have changed.
     changed: Vec<RawHandle>,
 }
@@ -69,8 +71,10 @@ impl Effects {
     ) -> Effects {
         let mut effects = Effects::of(heap, followers);
         effects.add_changed(heap, &restored, replayed);
+        let relocated = replayed.iter().filter(|change| matches!(change, Change::Position { .. }));
         Effects {
             restored,
+            relocated: relocated.filter_map(Change::object).collect(),
             replaced: replacements(heap, replayed.iter().chain(followers)),
             ..effects
         }
@@ -160,6 +164,7 @@ impl Objects {
             objects.post_init(&new);
             let arrived = effects.created.iter().chain(&effects.restored);
             arrived.for_each(|&root| objects.notify_tree(root, Notice::Arrived));
+            effects.relocated.iter().for_each(|&object| objects.notify(object, Notice::Moved));
         });
         self.after_edit(&effects.changed);
     }

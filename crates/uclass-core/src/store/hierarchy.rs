@@ -4,7 +4,7 @@ use super::Objects;
 use crate::handle::Slot;
 use crate::naming::CDO_PREFIX;
 use crate::slots::Flags;
-use crate::supervisor::Operation;
+use crate::supervisor::{Move, Operation};
 use crate::{Error, Name, Obj, ObjectName, UClass};
 
 /// Each query gives `None`, `false` or nothing for a null or stale handle.
@@ -121,7 +121,7 @@ impl Objects {
     }
 
     /// Moves the object to the end of `outer`, or with a null handle to the top level. An owned
-    /// object is owned by its new outer.
+    /// object is owned by its new outer. An actor can move to another level of its world.
     ///
     /// # Errors
     /// If either is stale or a template, the name is taken there, `outer` is inside the object, or
@@ -136,7 +136,17 @@ impl Objects {
         if heap.is_within(outer, slot) {
             return Err(heap.refusal("move", slot, "it would be inside itself"));
         }
-        if let Some((_, reason)) = self.store.objection_in_tree(slot, Operation::Move) {
+        let target = heap.object_in(outer).unwrap_or_default();
+        let answer = heap.supervisor(slot).map(|own| own.moving(self, heap.obj(slot), target));
+        let objection = match answer.unwrap_or(Move::AskTree) {
+            Move::AskTree => {
+                self.store.objection_in_tree(slot, Operation::Move).map(|(_, why)| why)
+            }
+            Move::Proceed => None,
+            Move::Ignore => return Ok(()),
+            Move::Refuse(why) => Some(why),
+        };
+        if let Some(reason) = objection {
             return Err(heap.refusal("move", slot, reason));
         }
         if heap.outer(slot) != outer {

@@ -29,6 +29,11 @@ pub trait Supervisor: Sync {
         None
     }
 
+    /// What is to become of a request to give the object that `outer`, which may be null.
+    fn moving(&self, objects: &Objects, object: Obj, outer: Obj) -> Move {
+        Move::AskTree
+    }
+
     /// Hears what an edit, an undo or a redo does to the object.
     fn notify(&self, objects: &mut Objects, object: Obj, notice: Notice) {}
 
@@ -102,6 +107,20 @@ pub enum Destroy {
     Refuse(&'static str),
 }
 
+/// The answer of [`Supervisor::moving`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[doc(hidden)]
+pub enum Move {
+    /// It moves unless an object of its tree has an objection to [`Operation::Move`].
+    AskTree,
+    /// It moves with all that is inside it.
+    Proceed,
+    /// The request succeeds, and the object stays where it is.
+    Ignore,
+    /// The request fails, for this reason.
+    Refuse(&'static str),
+}
+
 /// What a supervisor can object to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[doc(hidden)]
@@ -122,6 +141,8 @@ pub enum Notice {
     Parking,
     /// Its tree is back from being parked, or an edit has added that to a live object.
     Arrived,
+    /// An undo or a redo has given it another outer, without asking.
+    Moved,
     /// Its values have changed. This comes before any `post_edit_change`.
     Edited,
     /// Follows `Edited`, once all the objects that the edit has reached have had `post_edit_change`.
