@@ -139,7 +139,7 @@ pub(crate) struct ActorState {
     /// How often it has left a world. A timer that was set at another count has ended.
     pub(crate) departures: u32,
     /// The reason that its play is ending for.
-    pub(super) ending: Option<EndPlayReason>,
+    pub(crate) ending: Option<EndPlayReason>,
 }
 
 #[derive(Default)]

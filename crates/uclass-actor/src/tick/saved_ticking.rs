@@ -197,7 +197,7 @@ impl SavedTicking {
         objects: &mut Objects,
         world: Obj<World>,
         started: &dyn Fn(Obj) -> bool,
-        placeholders: &[Obj],
+        placeholders: &IndexSet<Obj>,
         warnings: &mut Vec<String>,
     ) {
         let Some(kept) = kept_mut(objects, world) else { return };
@@ -208,9 +208,8 @@ impl SavedTicking {
 
         let runs: IndexSet<_> =
             self.runs.iter().filter_map(|start| start.upgrade(objects)).collect();
-        let kept_runs = placeholders.iter().filter_map(|placeholder| runs.get_full(placeholder));
-        let kept_runs: BTreeMap<_, _> = kept_runs.map(|(at, &start)| (at, start)).collect();
-        kept_mut(objects, world).map(|kept| kept.runs.extend(kept_runs.into_values()));
+        let kept_runs = runs.iter().filter(|&start| placeholders.contains(start));
+        kept_mut(objects, world).map(|kept| kept.runs.extend(kept_runs));
 
         // Each object gets the number of its run, and a stable sort does the rest.
         let (mut order, mut run_by_list) = (Vec::new(), BTreeMap::new());
@@ -240,7 +239,7 @@ impl SavedTicking {
         world: Obj<World>,
         actor: Obj<Actor>,
         started: &dyn Fn(Obj) -> bool,
-        placeholders: &[Obj],
+        placeholders: &IndexSet<Obj>,
         warnings: &mut Vec<String>,
     ) {
         let own: smallvec::SmallVec<[_; 8]> = actor_and_components(objects, actor).collect();
@@ -262,7 +261,7 @@ impl SavedTicking {
         world: Obj<World>,
         tickers: &[Obj],
         started: &dyn Fn(Obj) -> bool,
-        placeholders: &[Obj],
+        placeholders: &IndexSet<Obj>,
         warnings: &mut Vec<String>,
     ) {
         let saved: IndexMap<_, _> =
@@ -289,11 +288,12 @@ impl SavedTicking {
             }
         }
         links.iter().for_each(|link| link.add(objects, world, warnings));
-        if !saved.is_empty()
-            && let Some(kept) = kept_mut(objects, world)
-        {
-            let entry = |&object: &Obj| Some((object, **saved.get(&object.downgrade())?));
-            kept.tickers.extend(placeholders.iter().filter_map(entry));
+        for &saved in &self.tickers {
+            if let Some(object) =
+                saved.object.upgrade(objects).filter(|object| placeholders.contains(object))
+            {
+                kept_mut(objects, world).map(|kept| kept.tickers.insert(object, saved));
+            }
         }
     }
 

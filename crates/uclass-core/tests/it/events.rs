@@ -1,5 +1,8 @@
 //! Events as properties.
 
+use std::collections::HashMap;
+
+use uclass_core::extend::{Bindings, Resource};
 use uclass_core::prelude::*;
 use uclass_core::{Error, Value};
 
@@ -231,5 +234,136 @@ fn long_lists_of_bindings_keep_their_order_through_any_additions_and_removals() 
             };
             assert_eq!(saved.len(), authored.len());
         }
+    }
+}
+
+#[derive(Property, Clone, Default)]
+struct Button {
+    pressed: Event,
+}
+
+#[derive(Property, Clone, Default)]
+enum Mount {
+    #[default]
+    Empty,
+    Fitted(Box<Button>),
+}
+
+#[derive(UClass, Default)]
+struct Switchboard {
+    main: Button,
+    row: Vec<Button>,
+    by_sentry: HashMap<Weak<Sentry>, Option<Event>>,
+    mount: Mount,
+    #[uproperty(transient)]
+    test: Event,
+}
+
+/// A board with an event in each kind of place, which `events_of` lists.
+fn switchboard(objects: &mut Objects, key: Obj<Sentry>) -> Obj<Switchboard> {
+    let board = objects.create::<Switchboard>();
+    objects[board].row = vec![Button::default(); 2];
+    objects[board].by_sentry =
+        [(key.downgrade(), Some(Event::default())), (Weak::null(), None)].into();
+    objects[board].mount = Mount::Fitted(Box::default());
+    board
+}
+
+fn events_of(board: &mut Switchboard) -> [&mut Event; 5] {
+    let Mount::Fitted(fitted) = &mut board.mount else { panic!("the mount is empty") };
+    let keyed = board.by_sentry.values_mut().flatten().next().unwrap();
+    [
+        &mut board.main.pressed,
+        &mut board.row[1].pressed,
+        keyed,
+        &mut fitted.pressed,
+        &mut board.test,
+    ]
+}
+
+fn wire(objects: &mut Objects, board: Obj<Switchboard>, at: usize, sentry: Obj<Sentry>) {
+    Event::bind(
+        objects,
+        board,
+        |board| events_of(board).into_iter().nth(at).unwrap(),
+        sentry,
+        "relax",
+    )
+    .unwrap();
+}
+
+fn wired_to(objects: &mut Objects, board: Obj<Switchboard>, sentry: Obj<Sentry>) -> [bool; 5] {
+    events_of(&mut objects[board]).map(|event| event.contains(sentry, "relax"))
+}
+
+#[test]
+fn bindings_are_read_and_replaced_at_any_depth() {
+    let mut objects = Objects::new();
+    let [key, saved, stray, kept] = [(); 4].map(|()| objects.create::<Sentry>());
+    let [source, target] = [(); 2].map(|()| switchboard(&mut objects, key));
+    // A stale key still finds its entry.
+    key.destroy(&mut objects);
+    assert!(objects.bindings(source).is_empty() && objects.bindings(saved).is_empty());
+    for at in 0..5 {
+        wire(&mut objects, source, at, saved);
+        wire(&mut objects, target, at, kept);
+        wire(&mut objects, target, at, stray);
+    }
+
+    let bindings = objects.bindings(source);
+    assert_eq!(objects.set_bindings(target, &bindings, |target| target == kept.upcast()), [""; 0]);
+    assert_eq!(wired_to(&mut objects, target, saved), [true, true, true, true, false]);
+    assert_eq!(wired_to(&mut objects, target, stray), [false, false, false, false, true]);
+    assert_eq!(wired_to(&mut objects, target, kept), [true; 5]);
+
+    objects.set_bindings(target, &bindings, |_| false);
+    assert_eq!(objects.bindings(target), bindings);
+    objects.set_bindings(target, &Bindings::default(), |_| false);
+    assert_eq!(wired_to(&mut objects, target, saved), [false; 5]);
+}
+
+#[test]
+fn a_binding_whose_event_is_gone_is_reported_and_the_others_are_made() {
+    let mut objects = Objects::new();
+    let sentry = objects.create::<Sentry>();
+    let source = switchboard(&mut objects, sentry);
+    (0..2).for_each(|at| wire(&mut objects, source, at, sentry));
+    let (bare, bindings) = (objects.create::<Switchboard>(), objects.bindings(source));
+
+    let path = objects.path(bare).unwrap();
+    assert_eq!(
+        objects.set_bindings(bare, &bindings, |_| false),
+        [format!("a binding in `row` of `{path}` is dropped: the event is not there any more")]
+    );
+    assert!(objects[bare].main.pressed.contains(sentry, "relax"));
+}
+
+#[test]
+fn a_binding_outlasts_its_target_only_while_that_is_awaited() {
+    #[derive(Default)]
+    struct Away(Weak);
+
+    impl Resource for Away {
+        fn is_awaited(objects: &Objects, stale: Weak) -> bool {
+            objects.resource::<Away>().is_some_and(|away| away.0 == stale)
+        }
+    }
+
+    let mut objects = Objects::new();
+    let [away, dead, newcomer] = [(); 3].map(|()| objects.create::<Sentry>());
+    let [board, copy] = [(); 2].map(|()| switchboard(&mut objects, newcomer));
+    objects.resource_mut::<Away>().0 = away.downgrade().upcast();
+    for sentry in [away, dead] {
+        wire(&mut objects, board, 0, sentry);
+        sentry.destroy(&mut objects);
+    }
+    let bindings = objects.bindings(board);
+    objects.set_bindings(copy, &bindings, |_| false);
+    wire(&mut objects, board, 0, newcomer);
+    for board in [board, copy] {
+        assert_eq!(
+            [away, dead].map(|sentry| wired_to(&mut objects, board, sentry)[0]),
+            [true, false]
+        );
     }
 }

@@ -119,12 +119,6 @@ fn starter_of(objects: &Objects, world: Obj<World>) -> Obj {
     world_state(objects, world).map_or(Obj::null(), |state| state.starter)
 }
 
-/// The actor whose start-up hook, or whose component's, is running innermost.
-#[expect(dead_code)]
-pub(crate) fn starting_actor(objects: &Objects, world: Obj<World>) -> Option<Obj<Actor>> {
-    enclosing(objects, starter_of(objects, world))
-}
-
 /// Notes that the running start-up hook has spawned `actor`.
 pub(crate) fn note_spawn(
     objects: &mut Objects,

@@ -30,7 +30,7 @@ use crate::tick::saved::{Closures, SavedTicking, settle_timers};
 use crate::world::world_state_mut;
 use crate::{Actor, AttachRule, SceneComponent, World, scene};
 pub use claims::redirect_references;
-pub(crate) use claims::{Claim, Site, Wanted, is_resumed, note_spawn, starting_actor};
+pub(crate) use claims::{Claim, Site, Wanted, is_resumed, note_spawn};
 pub(super) use claims::{oversee, spare_members};
 use holding::Fate;
 
@@ -79,7 +79,7 @@ pub(crate) struct Resuming {
     to_apply: std::vec::IntoIter<(uclass_core::Weak, Fact)>,
     /// The facts that are put in place once start-up is over.
     to_finish: VecDeque<(Obj, Fact)>,
-    pub(super) placeholders: Vec<Obj>,
+    pub(super) placeholders: IndexSet<Obj>,
     only: Option<HashMap<Obj, LeafSet>>,
     closures: Closures,
     /// Whether any start-up hook will run. If none does, there is nothing to hold.
@@ -139,7 +139,7 @@ impl Resuming {
             listed: ObjectMap::default(),
             to_apply: std::mem::take(&mut snapshot.facts.0).into_iter(),
             to_finish: VecDeque::new(),
-            placeholders,
+            placeholders: placeholders.into_iter().collect(),
             only,
             closures,
             has_hooks: false,

@@ -22,7 +22,7 @@ use saved::{Progress, SavedTimer};
 
 use crate::error::{check_instance, check_time};
 use crate::handles::{HandleOf, enclosing, erase};
-use crate::lifecycle::{Flags, Stage, actor_state};
+use crate::lifecycle::{Flags, actor_state, is_resumed};
 use crate::world::{check_open, world_of, world_state, world_state_mut};
 use crate::{Actor, Level, World, WorldError};
 
@@ -262,7 +262,10 @@ pub trait WorldTimerExt: HandleOf<World> {
     #[doc(alias = "ClearTimer")]
     fn cancel_timer(self, cx: &mut (impl Context + ?Sized), timer: TimerHandle) -> bool {
         let was_running = self.remaining_time(cx, timer).is_some();
-        was_running && cancel(cx.objects_mut(), self.base_handle(), timer.key()).is_some()
+        if timer.world == self.base_handle().downgrade() {
+            cancel(cx.objects_mut(), self.base_handle(), timer.key());
+        }
+        was_running
     }
 
     /// The seconds until a timer of this world next fires, unless it has ended.
@@ -283,13 +286,20 @@ fn remaining_time(objects: &Objects, world: Obj<World>, object: Obj, number: u64
     let state = world_state(objects, world)?;
     let left = state.timers.expected_time(object, number).or_else(|| {
         let timer = state.timers.all.get(&(object.downgrade(), number))?;
-        timer.is_alive(objects).then_some(timer.deadline - state.clock.time)
+        let is_running = timer.deadline.is_finite() && timer.is_alive(objects);
+        is_running.then_some(timer.deadline - state.clock.time)
     })?;
     Some(left.max(0.0) as f32)
 }
 
 fn cancel(objects: &mut Objects, world: Obj<World>, key: Key) -> Option<()> {
-    let timer = world_state_mut(objects, world)?.timers.remove(key)?;
+    let object = key.0.upgrade(objects)?;
+    let state = world_state_mut(objects, world)?;
+    // A start-up hook that runs again had its way the first time.
+    if state.starter.is_null() {
+        state.timers.cancel_expected(object, key.1);
+    }
+    let timer = state.timers.remove(key).filter(|timer| timer.deadline.is_finite())?;
     // An end hook that tidies up must not stop for good what start-up sets again when it is back.
     if timer.setter.upgrade(objects).is_some_and(|setter| is_ending(objects, setter)) {
         let owner = world_state_mut(objects, world)?.timers.owners.get_mut(&timer.object);
@@ -302,13 +312,10 @@ fn cancel(objects: &mut Objects, world: Obj<World>, key: Key) -> Option<()> {
     Some(())
 }
 
-/// Whether the actor's play is ending or has ended.
-fn is_ending(objects: &Objects, actor: Obj<Actor>) -> bool {
-    actor_state(objects, actor).is_some_and(|state| {
-        state.record.stage < Stage::Begun
-            && state.record.flags.contains(Flags::ALIVE)
-            && !state.record.flags.contains(Flags::PRE_INITIALIZED)
-    })
+/// Whether the play of the object's actor is ending.
+fn is_ending(objects: &Objects, object: Obj) -> bool {
+    let state = enclosing(objects, object).and_then(|actor| actor_state(objects, actor));
+    state.is_some_and(|state| state.ending.is_some())
 }
 
 #[track_caller]
@@ -371,15 +378,6 @@ fn owned_by(objects: &Objects, owner: Obj) -> impl Iterator<Item = Obj> {
     found.into_iter()
 }
 
-/// The actor whose start-up hook is setting a timer on `object`, or null in play.
-fn setter_of(objects: &Objects, _world: Obj<World>, object: Obj) -> Obj<Actor> {
-    let is_beginning = |&actor: &Obj<Actor>| {
-        actor_state(objects, actor)
-            .is_some_and(|state| state.record.flags.contains(Flags::BEGINNING))
-    };
-    enclosing(objects, object).filter(is_beginning).unwrap_or_default()
-}
-
 fn set_timer(
     objects: &mut Objects,
     world: Obj<World>,
@@ -398,27 +396,65 @@ fn set_timer(
     {
         return Err(WorldError::not_in(objects, object, world));
     }
-    let is_life_span = matches!(action, Action::Destroy);
-    let setter = if is_life_span { Obj::null() } else { setter_of(objects, world, object) };
     sweep(objects, world);
 
     let Some(state) = world_state_mut(objects, world) else { return Ok(TimerHandle::default()) };
-    let (timers, is_own) = (&mut state.timers, actor_visit.is_some_and(|visit| visit.0 == setter));
-    let deadline = (state.clock.time + f64::from(seconds)).max(timers.horizon.next_up());
+    let (timers, is_life_span) = (&mut state.timers, matches!(action, Action::Destroy));
+    let setter = if is_life_span { Obj::null() } else { state.starter };
+    let deadline = match (is_life_span || !setter.is_null()) && timers.is_unsettled(object) {
+        true => f64::INFINITY,
+        false => (state.clock.time + f64::from(seconds)).max(timers.horizon.next_up()),
+    };
     let (turn, setter) = (timers.next_turn, setter.downgrade());
     let timer = Timer { deadline, seconds, repeats, turn, object, actor_visit, setter, action };
-    let number = if is_life_span {
-        LIFE_SPAN
-    } else if setter.is_null() {
-        timers.next_number(object)
-    } else {
-        let origin = SavedTimer { progress: Progress::Ended, ..timer.to_saved(0) };
-        let claimed = timers.claim_number(object, &origin, is_own);
-        let number = claimed.unwrap_or_else(|| timers.next_number(object));
-        let origins = timers.owners.entry(object).or_default().origins_mut(actor_visit);
-        origins.push(SavedTimer { number, ..origin });
+    let number = if setter.is_null() {
+        let number = if is_life_span { LIFE_SPAN } else { timers.next_number(object) };
+        timers.insert(number, timer);
         number
+    } else {
+        set_in_start_up(objects, world, timer).unwrap_or_default()
     };
-    timers.insert(number, timer);
     Ok(TimerHandle { world: world.downgrade(), object: object.downgrade(), number })
+}
+
+/// Queues a timer that a start-up hook sets, and notes it for the time when that hook runs again. It
+/// gives the timer's number, which is that of the first time if this is the second.
+fn set_in_start_up(objects: &mut Objects, world: Obj<World>, timer: Timer) -> Option<u64> {
+    let (object, setter) = (timer.object, timer.setter.upgrade(objects)?);
+    let setter_visit = visit_of(objects, setter);
+    let origin = SavedTimer { progress: Progress::Ended, setter_visit, ..timer.to_saved(0) };
+    let has_stayed = is_resumed(objects, world, setter).is_some()
+        && is_resumed(objects, world, object).is_none();
+
+    let timers = &mut world_state_mut(objects, world)?.timers;
+    if has_stayed && let Some(number) = timers.claim_earlier(object, &origin) {
+        let key = (object.downgrade(), number);
+        match (timers.all.get_mut(&key), timer.action) {
+            // The old closure has captured the handles of the level's old objects.
+            (Some(Timer { action: Action::Closure(old), .. }), Action::Closure(new)) => {
+                old.callback = new.callback;
+            }
+            (None, action) => {
+                let origins = &mut timers.owners[&object].origins;
+                let earlier = origins.iter_mut().find(|earlier| earlier.number == number)?;
+                if std::mem::take(&mut earlier.progress) != Progress::Ended {
+                    timers.insert(number, Timer { action, ..timer });
+                }
+            }
+            _ => {}
+        }
+        return Some(number);
+    }
+    let claimed = timers.claim_number(object, &origin, setter_visit == timer.actor_visit);
+    let number = claimed.unwrap_or_else(|| timers.next_number(object));
+    let mut origins = std::mem::take(timers.owners[&object].origins_mut(timer.actor_visit));
+    timers.insert(number, timer);
+    // Those of setters that have gone would pile up on an object that outlives many.
+    if origins.len() == origins.capacity() {
+        origins.retain(|origin| origin.has_setter(objects));
+        origins.reserve_exact(origins.len().max(1));
+    }
+    origins.push(SavedTimer { number, ..origin });
+    world_state_mut(objects, world)?.timers.owners[&object].origins = origins;
+    Some(number)
 }

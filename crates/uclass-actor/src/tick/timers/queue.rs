@@ -72,6 +72,7 @@ impl Owner {
 }
 
 pub(super) struct Timer {
+    /// Infinite while it waits to take over a saved timer's.
     pub(super) deadline: f64,
     /// The delay that it was set with, which is also its period if it repeats.
     pub(super) seconds: f32,
@@ -81,8 +82,8 @@ pub(super) struct Timer {
     pub(super) object: Obj,
     /// As it was when the timer was set.
     pub(super) actor_visit: Visit,
-    /// The actor whose start-up hook has set it, or null.
-    pub(super) setter: Weak<Actor>,
+    /// The object whose start-up hook has set it, or null.
+    pub(super) setter: Weak,
     pub(super) action: Action,
 }
 
@@ -223,9 +224,6 @@ pub(super) fn sweep(objects: &mut Objects, world: Obj<World>) {
     timers.owners.retain(|object, _| object.is_valid(objects));
     let _unused: Vec<_> =
         timers.expected.extract_if(.., |object, _| !object.is_valid(objects)).collect();
-    for owner in timers.owners.values_mut() {
-        owner.origins.retain(|origin| origin.setter.upgrade(objects).is_some());
-    }
     timers.next_sweep = 2 * timers.size() + 64;
     if let Some(state) = world_state_mut(objects, world) {
         state.timers = timers;

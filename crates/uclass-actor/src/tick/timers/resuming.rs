@@ -3,13 +3,14 @@
 //! Before the hooks, an object's saved timers become *expected*. A hook that sets a timer is given
 //! the number of the expected one that it most likely means, so that a saved `TimerHandle` and the
 //! new one agree. After the hooks the object is *settled*: each saved timer that was running goes on
-//! with its own times, and whatever else start-up has set is dropped.
+//! with its own times, and whatever else start-up has set is dropped. Frames may pass in between, so
+//! until then none of the object's timers runs.
 
 use std::collections::HashMap;
 
 use indexmap::IndexSet;
 use uclass_core::extend::retype;
-use uclass_core::{Obj, Objects};
+use uclass_core::{Obj, Objects, Weak};
 
 use super::queue::{Action, Closure, LIFE_SPAN, Timer, Timers, visit_of};
 use super::saved::{Closures, Progress, REMEDY, SavedAction, SavedTimer, SavedTimers};
@@ -18,7 +19,7 @@ use crate::handles::{enclosing, path_of};
 use crate::lifecycle::{actor_state, actor_state_mut};
 use crate::tick::saved::{Standing, standing};
 use crate::world::{world_state, world_state_mut};
-use crate::{Actor, Level, World};
+use crate::{Actor, Level, World, WorldTickExt};
 
 /// The saved timers of an object that has not been settled. A placeholder never is.
 #[derive(Default)]
@@ -70,8 +71,9 @@ impl Call<'_> {
             (Function { name, .. }, Function { name: saved, .. }) => name == saved,
             _ => return None,
         };
-        // A hook may start again, from saved values, what its actor had started in play.
-        let may_be_same = same_setter || (saved.setter.is_null() && self.is_own);
+        // A hook may start again, from saved values, what was started in play. And a transient
+        // setter is a new object each time.
+        let may_be_same = same_setter || (saved.setter.is_null() && (self.is_own || same_delay));
         match (same_site && may_be_same, same_delay) {
             (true, true) => Some(Likeness::Exact),
             (true, false) => Some(Likeness::SameSite),
@@ -117,17 +119,60 @@ impl Timers {
         Likeness::ALL.into_iter().find_map(claim).map(|at| expected.timers[at].number)
     }
 
-    /// The seconds that are left of a saved timer that will go on whatever start-up does.
+    /// Whether what start-up sets on the object is to wait until that is settled.
+    pub(super) fn is_unsettled(&self, object: Obj) -> bool {
+        self.expected.get(&object).is_some_and(|expected| !expected.is_placeholder)
+    }
+
+    /// Starts a timer that has waited in vain for a saved one to take over.
+    fn release(&mut self, object: Obj, number: u64, now: f64) {
+        let key = (object.downgrade(), number);
+        if self.all.get(&key).is_some_and(|timer| timer.deadline.is_infinite())
+            && let Some(timer) = self.remove(key)
+        {
+            let deadline = (now + f64::from(timer.seconds)).max(self.horizon.next_up());
+            self.insert(number, Timer { deadline, ..timer });
+        }
+    }
+
+    /// The seconds that are left of a saved timer that is sure to go on. A closure is only once
+    /// start-up has set it again, or a hook that asks first would never do so.
     pub(super) fn expected_time(&self, object: Obj, number: u64) -> Option<f64> {
         let expected = self.expected.get(&object)?;
-        let at = expected.timers.binary_search_by_key(&number, |timer| timer.number).ok()?;
-        match expected.timers[at] {
-            SavedTimer { action: SavedAction::Closure { .. }, .. } => None,
-            SavedTimer { progress: Progress::Running { deadline, .. }, .. } => {
-                Some(deadline - expected.time)
-            }
-            _ => None,
-        }
+        let timer = &expected.timers[expected.position(number)?];
+        let is_sure = self.all.contains_key(&(object.downgrade(), number))
+            || matches!(timer.progress, Progress::Running { .. })
+                && !matches!(timer.action, SavedAction::Closure { .. });
+        Some(timer.progress.place().filter(|_| is_sure)?.0 - expected.time)
+    }
+
+    pub(super) fn cancel_expected(&mut self, object: Obj, number: u64) -> Option<()> {
+        let expected = self.expected.get_mut(&object)?;
+        let at = expected.position(number)?;
+        expected.timers[at].progress = Progress::Ended;
+        Some(())
+    }
+
+    /// For a hook that runs again as its level returns, and sets `timer` on an object that has stayed
+    /// in the world: the number of the one that it set there before.
+    pub(super) fn claim_earlier(&mut self, object: Obj, timer: &SavedTimer) -> Option<u64> {
+        let call = Call { timer, ordinal: 0, is_own: false };
+        let origins = &mut self.owners.get_mut(&object)?.origins;
+        let at = Likeness::ALL.into_iter().find_map(|likeness| {
+            origins.iter().position(|earlier| {
+                earlier.setter == timer.setter
+                    && earlier.setter_visit != timer.setter_visit
+                    && call.likeness(earlier) == Some(likeness)
+            })
+        })?;
+        origins[at].setter_visit = timer.setter_visit;
+        Some(origins[at].number)
+    }
+}
+
+impl Expected {
+    fn position(&self, number: u64) -> Option<usize> {
+        self.timers.binary_search_by_key(&number, |timer| timer.number).ok()
     }
 }
 
@@ -137,7 +182,12 @@ impl SavedTimers {
     ///
     /// Timers on objects outside the world keep the time that they have left, but for those that
     /// start-up is about to set again.
-    pub(crate) fn restore(&self, objects: &mut Objects, world: Obj<World>, placeholders: &[Obj]) {
+    pub(crate) fn restore(
+        &self,
+        objects: &mut Objects,
+        world: Obj<World>,
+        placeholders: &IndexSet<Obj>,
+    ) {
         let Some(state) = world_state_mut(objects, world) else { return };
         let jump = self.time - std::mem::replace(&mut state.clock.time, self.time);
         let mut old = std::mem::take(&mut state.timers);
@@ -167,11 +217,14 @@ impl SavedTimers {
         objects: &mut Objects,
         world: Obj<World>,
         closures: &mut Closures,
-        placeholders: &[Obj],
+        placeholders: &IndexSet<Obj>,
     ) {
-        let placeholders: IndexSet<_> = placeholders.iter().copied().collect();
         for saved in &self.objects {
             let Some(object) = saved.object.upgrade(objects) else { continue };
+            let mut saved_timers = saved.timers.clone();
+            for timer in saved_timers.iter_mut().filter(|timer| !timer.has_setter(objects)) {
+                timer.setter = Weak::null();
+            }
             let Some(state) = world_state_mut(objects, world) else { return };
             let turns = saved.timers.iter().filter_map(|timer| Some(timer.progress.place()?.1));
             let timers = &mut state.timers;
@@ -181,7 +234,7 @@ impl SavedTimers {
             owner.last_number = owner.last_number.max(saved.last_number);
             owner.origins.clear();
             let expected = Expected {
-                timers: saved.timers.clone(),
+                timers: saved_timers,
                 time: self.time,
                 closures: turns.filter_map(|turn| closures.by_turn.remove_entry(&turn)).collect(),
                 unclaimed: all_unclaimed(&saved.timers),
@@ -214,7 +267,10 @@ pub(crate) fn settle_timers(
     } else if actor_state(objects, retype(owner)).is_some() {
         // What another actor's hook has yet to set again waits for the end of the level.
         let is_foreign = |timer: &SavedTimer| {
-            timer.setter.upgrade(objects).is_some_and(|setter| setter.upcast() != owner)
+            timer
+                .setter
+                .upgrade(objects)
+                .is_some_and(|setter| enclosing(objects, setter) != Some(retype::<Actor>(owner)))
         };
         let waits = |object: &Obj| {
             timers
@@ -278,11 +334,10 @@ impl Settling<'_> {
             let is_set_again = call.is_some();
             let (origin, set_again) = call.take().unwrap_or_else(|| (timer.clone(), None));
             if !origin.setter.is_null() {
-                origins.push(SavedTimer {
-                    number: timer.number,
-                    progress: Progress::Ended,
-                    ..origin.clone()
-                });
+                // One whose setter is in an absent level stays suspended until that is back.
+                let waits = !is_set_again && matches!(timer.progress, Progress::Suspended { .. });
+                let progress = if waits { timer.progress } else { Progress::Ended };
+                origins.push(SavedTimer { number: timer.number, progress, ..origin.clone() });
             }
             let turn = match timer.progress {
                 Progress::Running { turn, .. } => turn,
@@ -315,21 +370,23 @@ impl Settling<'_> {
     ) -> Option<Vec<Option<(SavedTimer, Option<Action>)>>> {
         let object = self.object;
         let origins = std::mem::take(&mut self.timers()?.owners.entry(object).or_default().origins);
-        let own = enclosing::<Actor>(self.objects, object).unwrap_or_default().downgrade();
+        let own = visit_of(self.objects, object);
 
         // Only now are all the calls known, so a good fit can go before a poor one that came first.
         let (mut unclaimed, mut claims) = (all_unclaimed(saved), vec![None; origins.len()]);
         for likeness in Likeness::ALL {
             for (ordinal, (timer, claim)) in origins.iter().zip(&mut claims).enumerate() {
-                let call = Call { timer, ordinal, is_own: timer.setter == own };
+                let call = Call { timer, ordinal, is_own: timer.setter_visit == own };
                 *claim = claim.or_else(|| call.claim(likeness, saved, &mut unclaimed));
             }
         }
         let mut calls: Vec<_> = saved.iter().map(|_| None).collect();
         for (origin, claim) in origins.into_iter().zip(claims) {
-            let setter = origin.setter.upgrade(self.objects).unwrap_or_default();
+            let is_new = origin.setter.upgrade(self.objects).is_some_and(|setter| !started(setter));
+            let now = self.world.time(self.objects);
             let timers = self.timers()?;
-            if claim.is_none() && !(started(object) && started(setter.upcast())) {
+            if claim.is_none() && (is_new || !started(object)) {
+                timers.release(object, origin.number, now);
                 timers.owners[&object].origins.push(origin);
                 continue;
             }

@@ -10,14 +10,13 @@ use std::panic::Location;
 use uclass_core::extend::WeakValue;
 use uclass_core::{Name, Obj, Objects, Property, Weak};
 
-use super::queue::{Action, Closure, LIFE_SPAN, Timer, Timers};
+use super::queue::{Action, Closure, LIFE_SPAN, Timer, Timers, Visit};
 use super::{check_call, owned_by};
 use crate::handles::{enclosing, path_of};
-use crate::lifecycle::actor_state;
 use crate::snapshot::Findings;
 use crate::tick::saved::{Standing, standing};
 use crate::world::{world_state, world_state_mut};
-use crate::{Actor, Level, World, WorldError};
+use crate::{Level, World, WorldError};
 
 pub(super) const REMEDY: &str = "call a `#[ufunction]` with `set_function_timer` or \
     `set_function_timer_with` instead, or mark the timer `expendable`";
@@ -48,9 +47,12 @@ pub(super) struct SavedTimer {
     pub(super) action: SavedAction,
     pub(super) seconds: f32,
     pub(super) repeats: bool,
-    /// The actor whose start-up hook has set it, or null.
-    pub(super) setter: Weak<Actor>,
+    /// The object whose start-up hook has set it, or null.
+    pub(super) setter: Weak,
     pub(super) progress: Progress,
+    /// The visit of the setter's actor in which it was set, if that was in this process.
+    #[uproperty(skip)]
+    pub(super) setter_visit: Visit,
 }
 
 #[derive(Property, Clone, Debug, Default, PartialEq)]
@@ -156,7 +158,7 @@ impl SavedTimers {
                     }
                 }
                 Standing::Saved => {
-                    let restarts = |setter| is_in_world(objects, setter, world);
+                    let restarts = |setter| standing(objects, world, setter) != Standing::Outside;
                     running.try_for_each(|timer| check_savable(objects, timer, &restarts))?;
                     saved.extend(timers.record(objects, object, time));
                 }
@@ -177,7 +179,7 @@ impl SavedTimers {
         let state = world_state(objects, world).filter(|state| !state.timers.is_unused())?;
         let (timers, time) = (&state.timers, state.clock.time);
         let level = enclosing::<Level>(objects, owner);
-        let restarts = |setter: Obj<Actor>| enclosing(objects, setter.upcast()) == level;
+        let restarts = |setter| enclosing(objects, setter) == level;
         let mut saved = SavedTimers { time, ..SavedTimers::default() };
         for object in owned_by(objects, owner) {
             let Some(record) = timers.record(objects, object, time) else { continue };
@@ -243,17 +245,12 @@ impl SavedTimers {
     }
 }
 
-fn is_in_world(objects: &Objects, actor: Obj<Actor>, world: Obj<World>) -> bool {
-    actor_state(objects, actor)
-        .is_some_and(|state| state.record.is_active() && state.record.world == world)
-}
-
-/// Fails for a closure that a restore would lose. `restarts` tells the actors whose start-up will run
+/// Fails for a closure that a restore would lose. `restarts` tells the objects whose start-up will run
 /// again with the timer's object there.
 fn check_savable(
     objects: &Objects,
     timer: &Timer,
-    restarts: &dyn Fn(Obj<Actor>) -> bool,
+    restarts: &dyn Fn(Obj) -> bool,
 ) -> Result<(), WorldError> {
     let Action::Closure(Closure { site, is_expendable: false, .. }) = timer.action else {
         return Ok(());
@@ -275,7 +272,7 @@ impl Timers {
         let running = self.running(objects, object);
         let mut timers: Vec<_> = running.map(|(number, timer)| timer.to_saved(number)).collect();
         let origins = owner.into_iter().flat_map(|owner| owner.origins(objects, object));
-        timers.extend(origins.filter(|origin| origin.setter.upgrade(objects).is_some()).cloned());
+        timers.extend(origins.filter(|origin| origin.has_setter(objects)).cloned());
         if let Some(expected) = self.expected.get(&object) {
             timers.extend(expected.timers.iter().map(|timer| timer.delayed(time - expected.time)));
         }
@@ -297,7 +294,11 @@ impl Timers {
                 *argument = WeakValue::new(&value);
             }
         };
+        for origin in self.owners.values_mut().flat_map(|owner| &mut owner.origins) {
+            origin.setter = new(origin.setter);
+        }
         for timer in self.all.values_mut() {
+            timer.setter = new(timer.setter);
             if let Action::Function { arguments, .. } = &mut timer.action {
                 redirect_arguments(arguments);
             }
@@ -324,11 +325,16 @@ impl Timer {
             },
         };
         let progress = Progress::Running { deadline, turn };
-        SavedTimer { number, action, seconds, repeats, setter, progress }
+        SavedTimer { number, action, seconds, repeats, setter, progress, setter_visit: None }
     }
 }
 
 impl SavedTimer {
+    /// Whether the object whose start-up has set it is there, or may come back.
+    pub(super) fn has_setter(&self, objects: &Objects) -> bool {
+        self.setter.upgrade(objects).is_some() || objects.is_awaited(self.setter)
+    }
+
     /// The timer after it has stood still for `seconds`.
     fn delayed(&self, seconds: f64) -> SavedTimer {
         let mut timer = self.clone();
