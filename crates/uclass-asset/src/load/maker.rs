@@ -11,7 +11,7 @@ use super::files::{Entry, File};
 use super::gaps::{Gap, Policy};
 use super::records::severity_of_unknown;
 use super::resolver::Resolver;
-use super::slice::{LIGHT_OBJECTS, Slice, Step};
+use super::slice::{Slice, Step};
 use crate::builder::Builder;
 use crate::codec::Lookup;
 use crate::hash::{HashMap, HashSet};
@@ -223,7 +223,7 @@ impl<'a> Maker<'a> {
     /// The work of copying the subobjects that the object's template has brought.
     fn units_for(&self, objects: &Objects, object: Obj) -> usize {
         let weight = objects.archetype(object).and_then(|source| self.made.weights.get(&source));
-        weight.map_or(0, |weight| weight.objects / LIGHT_OBJECTS)
+        weight.map_or(0, |weight| weight.objects.saturating_sub(1))
     }
 
     /// Does what the entry says of the subobjects that its object has got from its template.

@@ -58,11 +58,18 @@ struct Slices {
 }
 
 impl LevelEntry {
+    /// Whether levels can enter or leave the world now. They cannot inside a transaction, inside a
+    /// start-up or an end hook of the world, or where hooks are nested too deep.
+    pub fn is_possible(objects: &Objects, world: Obj<World>) -> bool {
+        let is_free = world_state(objects, world).is_some_and(|state| state.holds == 0);
+        is_free && !objects.is_recording() && check_depth().is_ok()
+    }
+
     /// Moves `level` into `world`. None of its actors has joined yet.
     ///
     /// # Errors
     /// As [`add_level`](crate::WorldExt::add_level), and from a start-up or an end hook of the world.
-    /// It does not look for cycles of attachments, which loading a level has done.
+    /// Looking for cycles of attachments takes time, and is left to the caller.
     pub fn begin(
         objects: &mut Objects,
         world: Obj<World>,
