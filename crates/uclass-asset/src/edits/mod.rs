@@ -90,7 +90,9 @@ impl Edits {
             });
             Some(())
         });
-        late_panic.flatten().into_iter().for_each(|panic| std::panic::resume_unwind(panic));
+        if let Some(Some(panic)) = late_panic {
+            std::panic::resume_unwind(panic);
+        }
         outcome
     }
 

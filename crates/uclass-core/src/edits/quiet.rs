@@ -6,6 +6,9 @@ use crate::handle::Slot;
 use crate::{Edit, Error, Obj, Object, Objects};
 
 /// As [`Obj::edit_template`], without the hooks.
+///
+/// # Errors
+/// As there.
 pub fn edit_quietly(
     objects: &mut Objects,
     template: Obj,
@@ -17,6 +20,9 @@ pub fn edit_quietly(
 
 /// Puts the subobjects of the template `outer` into that order, as are their copies in all that
 /// follows it.
+///
+/// # Errors
+/// If a handle is stale. Nothing has changed.
 pub fn reorder_quietly(objects: &mut Objects, outer: Obj, order: &[Obj]) -> Result<(), Error> {
     let outer = objects.store.heap.slot(outer)?;
     quietly(objects, |editor| {
