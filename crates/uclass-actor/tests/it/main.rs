@@ -13,6 +13,7 @@ mod growth;
 mod hostile_hooks;
 mod levels;
 mod order;
+mod passages;
 mod persist;
 mod probe;
 mod restructuring;
