@@ -82,7 +82,7 @@ impl HookRunner<'_> {
             level_state_mut(self.objects, level).map(std::mem::take);
         }
         if let Some(state) = world_state_mut(self.objects, world) {
-            (state.stage, state.placeholder_facts) = (Stage::Registered, Facts::default());
+            (state.stage, state.kept_facts) = (Stage::Registered, Facts::default());
             state.doubtful.clear();
             state.far_spawners.clear();
         }
@@ -109,7 +109,8 @@ impl HookRunner<'_> {
             for actor in world_members(objects, world).collect::<Vec<Obj<Actor>>>() {
                 resuming.restore_life_span(objects, actor);
             }
-            while resuming.finish_next(objects) {}
+            resuming.take_severed(objects, world);
+            while resuming.finish_next(objects, world) {}
             resuming.settle_timers(objects, world, world.upcast());
             resuming.restore_ticking(objects, world, &snapshot.ticking);
         });

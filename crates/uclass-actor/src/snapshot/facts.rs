@@ -6,7 +6,7 @@ use uclass_core::{Obj, Objects, Property, UClass, Weak};
 
 use super::Findings;
 use crate::handles::{erase, path_of};
-use crate::lifecycle::{Flags, Record, actor_state, component_state, components_in, record_of};
+use crate::lifecycle::{Flags, Record, actor_state, component_state, components_in};
 use crate::tick::saved::{SavedTicking, SavedTimers};
 use crate::{Actor, SceneComponent, Transform, scene};
 
@@ -129,11 +129,15 @@ impl Facts {
         }
     }
 
-    /// Adds what a restored snapshot said of placeholders that have no lifecycle to say it for them.
-    pub(crate) fn add_unchanged(&mut self, objects: &Objects, old: &Facts) {
-        let is_inert = |object: Obj| record_of(objects, object).is_none();
-        let kept = old.0.iter().filter(|(object, _)| object.upgrade(objects).is_some_and(is_inert));
-        self.0.extend(kept.cloned());
+    /// Replaces the ends of severed attachments by what `new` gives for them, if anything.
+    pub(crate) fn redirect(&mut self, new: &dyn Fn(Weak) -> Option<Obj>) {
+        for (child, fact) in &mut self.0 {
+            if let Fact::Severed(severed) = fact {
+                *child = new(*child).map_or(*child, Obj::downgrade);
+                let parent = new(severed.parent.upcast());
+                severed.parent = parent.map_or(severed.parent, |parent| retype(parent).downgrade());
+            }
+        }
     }
 
     pub(super) fn check(&self, objects: &Objects, findings: &mut Findings) {
@@ -152,6 +156,15 @@ impl Facts {
                 _ => {}
             }
         }
+    }
+}
+
+/// Whether each object that the fact needs is there, or may come back.
+pub(crate) fn may_matter(objects: &Objects, (object, fact): &(Weak, Fact)) -> bool {
+    let may_be_there = |end: Weak| end.upgrade(objects).is_some() || objects.is_awaited(end);
+    match fact {
+        Fact::Severed(severed) => may_be_there(*object) && may_be_there(severed.parent.upcast()),
+        _ => object.upgrade(objects).is_some(),
     }
 }
 

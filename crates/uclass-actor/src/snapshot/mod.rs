@@ -15,7 +15,7 @@ use crate::privileged::hooks::check_depth;
 use crate::tick::saved::{SavedTicking, SavedTimers};
 use crate::world::{check_open, world_members};
 use crate::{Level, World, WorldError, WorldKind};
-pub(crate) use facts::{Fact, Facts, Place, Severed, Spawned};
+pub(crate) use facts::{Fact, Facts, Place, Severed, Spawned, may_matter};
 pub use old::PathSnapshot;
 pub use old::Paths;
 pub(crate) use old::{CarryOver, PathOf, PlaceholderState, Restored};
@@ -129,7 +129,7 @@ impl Snapshot {
             levels.push(level.downgrade());
             record_level(objects, level, &mut facts)?;
         }
-        facts.add_unchanged(objects, &state.placeholder_facts);
+        facts.0.extend(state.kept_facts.0.iter().filter(|kept| may_matter(objects, kept)).cloned());
         let snapshot = Snapshot {
             phase: state.stage.into(),
             time: state.clock.time,

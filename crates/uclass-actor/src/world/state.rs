@@ -32,8 +32,9 @@ pub(crate) struct WorldState {
     pub(crate) timers: Timers,
     /// What the last restored snapshot said of placeholders.
     pub(crate) placeholder_state: Option<Box<PlaceholderState>>,
-    /// What resumed snapshots have said of placeholders.
-    pub(crate) placeholder_facts: Facts,
+    /// What resumed snapshots have said that is not in force: of placeholders that are neither actors nor
+    /// components, and of attachments with an end in an absent level.
+    pub(crate) kept_facts: Facts,
     /// The object whose start-up hook is running innermost, or null.
     pub(crate) starter: Obj,
     /// Those whose start-up hooks have spawned into other levels than their own.
@@ -58,7 +59,7 @@ impl Default for WorldState {
             schedule: Schedule::default(),
             timers: Timers::default(),
             placeholder_state: None,
-            placeholder_facts: Facts::default(),
+            kept_facts: Facts::default(),
             starter: Obj::null(),
             far_spawners: IndexSet::new(),
             resuming: None,

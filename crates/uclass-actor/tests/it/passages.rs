@@ -299,6 +299,20 @@ fn attachments_to_other_levels_come_back_unless_the_child_has_moved_on() {
 }
 
 #[test]
+fn an_attachment_between_two_absent_levels_comes_back_in_either_order() {
+    for returns in [[0, 1], [1, 0]] {
+        let (mut objects, world) = playing();
+        let levels = [(); 2].map(|()| level_of::<Probe>(&mut objects, &["Link"]));
+        levels.iter().for_each(|&level| world.add_level(&mut objects, level).unwrap());
+        let [child, parent] = levels.map(|level| find::<Actor>(&objects, level, "Link"));
+        child.attach_to_actor(&mut objects, parent, AttachRule::SnapToTarget).unwrap();
+        let _guards = levels.map(|level| world.remove_level(&mut objects, level).unwrap());
+        returns.iter().for_each(|&at| world.add_level(&mut objects, levels[at]).unwrap());
+        assert_eq!(child.attach_parent_actor(&objects), Some(parent));
+    }
+}
+
+#[test]
 fn a_travel_takes_attached_actors_along_and_can_remember_the_old_levels() {
     let (mut objects, world, cave) = with_cave::<Probe>(&["Horse", "Lantern"]);
     world.add_level(&mut objects, cave).unwrap();

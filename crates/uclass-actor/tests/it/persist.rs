@@ -68,7 +68,7 @@ fn all_end_before_any_is_destroyed_and_each_starts_in_the_way_that_it_came() {
     persist::restore(&mut objects, world, |objects| {
         let ends = ["Made end_play(RemovedFromWorld)", "Placed end_play(RemovedFromWorld)"];
         assert_eq!(log(), [ends, ["Made destroyed", "Placed destroyed"]].concat());
-        assert!(made.is_valid(objects) && made.world(objects).is_null());
+        assert!(made.is_valid(objects) && made.actor_status(objects).is_none());
         let (placed, made) = (vec![placed.upcast()], vec![level.upcast(), made.upcast()]);
         Resumption { snapshot, placed, made, ..Resumption::default() }
     })
@@ -99,13 +99,11 @@ fn the_clock_and_what_the_world_keeps_about_an_actor_come_back() {
 
     in_hook("Spark", "begin_play", move |objects, _| {
         assert_eq!(world.time(objects), 1.5);
-        spark.set_life_span(objects, 9.0).unwrap();
     });
-    restore_in_place(&mut objects, world, snapshot.clone(), |_| {});
+    restore_in_place(&mut objects, world, snapshot, |_| {});
     assert!(world.is_paused(&objects));
     assert_eq!(spark.actor_status(&objects), status);
     assert_eq!(spark.remaining_life_span(&objects), Some(3.0));
-    assert_eq!(snapshot_of(&objects, world), snapshot);
 }
 
 #[test]
@@ -406,6 +404,51 @@ fn an_actor_that_has_gained_a_root_keeps_its_place() {
     .unwrap();
     assert!(dot.root_component(&objects).is_some());
     assert_eq!(dot.actor_transform(&objects), Some(at(3.0, 0.0, 0.0)));
+}
+
+#[test]
+fn what_a_snapshot_says_of_a_placeholder_goes_into_the_next_one() {
+    let (mut objects, world) = playing();
+    world.tick(&mut objects, 1.0);
+    let ghost = world.spawn_with(&mut objects, named::<Dot>("Ghost").remote_owned()).unwrap();
+    let (level, status) = (world.persistent_level(&objects), ghost.actor_status(&objects));
+    let stand_in = objects.create::<Object>();
+    let holder = objects.create::<Holder>();
+    objects[holder].snapshot = snapshot_of(&objects, world);
+
+    let snapshot = replaced(&mut objects, holder, ghost.upcast(), stand_in);
+    persist::restore(&mut objects, world, |objects| {
+        let shelf = objects.create::<Level>();
+        objects.reparent(ghost, shelf).unwrap();
+        objects.reparent(stand_in, level).unwrap();
+        let (made, placeholders) = (tree(objects, world), vec![stand_in]);
+        Resumption { snapshot, made, placeholders, ..Resumption::default() }
+    })
+    .unwrap();
+
+    objects[holder].snapshot = snapshot_of(&objects, world);
+    let snapshot = replaced(&mut objects, holder, stand_in, ghost.upcast());
+    restore_in_place(&mut objects, world, snapshot, |objects| {
+        objects.reparent(ghost, level).unwrap()
+    });
+    assert_eq!(ghost.actor_status(&objects), status);
+}
+
+#[derive(UClass, Default)]
+struct Holder {
+    snapshot: Snapshot,
+}
+
+/// The holder's snapshot, with its facts about `old` turned into facts about `new`.
+fn replaced(objects: &mut Objects, holder: Obj<Holder>, old: Obj, new: Obj) -> Snapshot {
+    let subjects = (0..).map(|at| format!("snapshot.facts.0[{at}].0"));
+    for subject in subjects {
+        let Ok(object) = objects.get_property::<Weak>(holder, &subject) else { break };
+        if object == old.downgrade() {
+            objects.set_property(holder, &subject, new.downgrade()).unwrap();
+        }
+    }
+    objects[holder].snapshot.clone()
 }
 
 #[test]

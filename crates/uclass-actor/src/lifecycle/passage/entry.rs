@@ -167,7 +167,9 @@ impl Entry {
             Pass::ApplyFacts => {
                 with_resuming(objects, world, |own, objects| own.apply_next(objects, world))
             }
-            Pass::Attach => with_resuming(objects, world, Resuming::finish_next),
+            Pass::Attach => {
+                with_resuming(objects, world, |own, objects| own.finish_next(objects, world))
+            }
             Pass::Reach(stage) => level_state_mut(objects, level).map(|state| {
                 state.stage = state.stage.max(stage);
                 false
@@ -259,7 +261,10 @@ fn visit_level(runner: &mut HookRunner, world: Obj<World>, pass: Pass, level: Ob
                 Pass::ListPresent => resuming.list(objects, object),
                 Pass::Join => resuming.prepare(objects, object),
                 Pass::Hold => resuming.hold(objects, object),
-                Pass::Start { is_last: true, .. } => resuming.settle_timers(objects, world, object),
+                Pass::Start { is_last: true, .. } => {
+                    resuming.settle_timers(objects, world, object);
+                    resuming.take_severed(objects, world);
+                }
                 _ => {}
             });
         }

@@ -2,9 +2,10 @@
 
 use indexmap::IndexSet;
 use uclass_core::extend::{LeafSet, retype};
-use uclass_core::{Obj, ObjectChange, Objects};
+use uclass_core::{Obj, ObjectChange, Objects, Weak};
 
 use super::roll::Roll;
+use crate::handles::enclosing;
 use crate::lifecycle::resume::for_tree;
 use crate::lifecycle::state::level_state_mut;
 use crate::lifecycle::watch::Watch;
@@ -16,6 +17,7 @@ use crate::privileged::hooks::has_end_hooks;
 use crate::privileged::unchecked::{self, ObjectMap};
 use crate::snapshot::{Fact, Facts, Severed, Snapshot};
 use crate::tick::saved::{Closures, SavedTicking, SavedTimers};
+use crate::world::world_state_mut;
 use crate::{Actor, EndPlayReason, Level, World, WorldError, scene};
 
 /// What a level that has streamed out remembers beside its objects' properties: its timers and life
@@ -313,8 +315,21 @@ impl Exit {
         }
     }
 
+    /// Takes along what the world keeps about the level's placeholders.
+    fn take_kept_facts(&mut self, objects: &mut Objects, world: Obj<World>, level: Obj<Level>) {
+        let Some(state) = world_state_mut(objects, world) else { return };
+        let mut kept = std::mem::take(&mut state.kept_facts.0);
+        let is_own = |(object, fact): &mut (Weak, Fact)| {
+            let home = object.upgrade(objects).and_then(|object| enclosing(objects, object));
+            home == Some(level) && !matches!(fact, Fact::Severed(_))
+        };
+        self.facts.0.extend(kept.extract_if(.., is_own));
+        world_state_mut(objects, world).map(|state| state.kept_facts.0 = kept);
+    }
+
     fn finish(&mut self, runner: &mut HookRunner, world: Obj<World>, level: Obj<Level>) {
         self.watch = None;
+        self.take_kept_facts(runner.objects, world, level);
         if let Some(state) = level_state_mut(runner.objects, level).filter(|_| self.remembers) {
             self.facts.push(level, Fact::CreatedAt(state.entered_at));
             let snapshot = Snapshot::of_level(level, state.stage, std::mem::take(&mut self.facts));

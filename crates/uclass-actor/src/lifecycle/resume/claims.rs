@@ -165,6 +165,7 @@ pub fn redirect_references(
     new: &dyn Fn(Weak) -> Option<Obj>,
 ) {
     tick::saved::redirect(objects, world, new);
+    world_state_mut(objects, world).map(|state| state.kept_facts.redirect(new));
     let far = world_state(objects, world).map(|state| state.far_spawners.clone());
     for starter in far.into_iter().flatten() {
         let extras = record_of_mut(objects, starter).and_then(|record| record.extras.as_mut());

@@ -15,20 +15,22 @@ use std::collections::{HashMap, VecDeque};
 
 use indexmap::IndexSet;
 use uclass_core::extend::{LeafSet, retype};
-use uclass_core::{Obj, Objects};
+use uclass_core::{Obj, Objects, Weak};
 
 use super::state::level_state_mut;
 use super::watch::Watch;
 use super::{
-    Flags, Stage, actor_state_mut, component_state_mut, components_in, record_of_mut,
+    Flags, Stage, actor_state_mut, component_state_mut, components_in, record_of, record_of_mut,
     require_cleanup,
 };
 use crate::privileged::hooks::{actor_hooks, has_start_up_hooks};
 use crate::privileged::unchecked::{self, ObjectMap};
-use crate::snapshot::{Fact, Snapshot, Spawned, keep_detached_place, keep_rootless_place};
+use crate::snapshot::{
+    Fact, Severed, Snapshot, Spawned, keep_detached_place, keep_rootless_place, may_matter,
+};
 use crate::tick::saved::{Closures, SavedTicking, settle_timers};
-use crate::world::world_state_mut;
-use crate::{Actor, AttachRule, SceneComponent, World, scene};
+use crate::world::{world_of, world_state_mut};
+use crate::{Actor, AttachRule, Level, SceneComponent, World, scene};
 pub use claims::redirect_references;
 pub(crate) use claims::{Claim, Site, Wanted, is_resumed, note_spawn};
 pub(super) use claims::{oversee, spare_members};
@@ -76,9 +78,9 @@ pub(crate) struct Resuming {
     to_list: std::iter::Chain<std::vec::IntoIter<Obj>, std::vec::IntoIter<Obj>>,
     placed_left: usize,
     listed: ObjectMap<Listed>,
-    to_apply: std::vec::IntoIter<(uclass_core::Weak, Fact)>,
+    to_apply: std::vec::IntoIter<(Weak, Fact)>,
     /// The facts that are put in place once start-up is over.
-    to_finish: VecDeque<(Obj, Fact)>,
+    to_finish: VecDeque<(Weak, Fact)>,
     pub(super) placeholders: IndexSet<Obj>,
     only: Option<HashMap<Obj, LeafSet>>,
     closures: Closures,
@@ -100,7 +102,6 @@ pub(crate) struct Resuming {
 #[derive(Default)]
 struct Listed {
     is_made: bool,
-    is_placeholder: bool,
     is_outside: bool,
     has_creation_time: bool,
     is_claimed: bool,
@@ -162,18 +163,13 @@ impl Resuming {
         self.listed.get(object).is_some_and(|listed| listed.is_made)
     }
 
-    pub(super) fn has_creation_time(&self, level: Obj<crate::Level>) -> bool {
+    pub(super) fn has_creation_time(&self, level: Obj<Level>) -> bool {
         self.listed.get(level.upcast()).is_some_and(|listed| listed.has_creation_time)
     }
 
     /// Lists the next object of the resumption, and tells whether there was one.
     pub(super) fn list_next(&mut self, objects: &mut Objects) -> bool {
-        let Some(object) = self.to_list.next() else {
-            for &placeholder in &self.placeholders {
-                self.listed.get_mut(placeholder).map(|listed| listed.is_placeholder = true);
-            }
-            return false;
-        };
+        let Some(object) = self.to_list.next() else { return false };
         let is_made = self.placed_left == 0;
         self.placed_left = self.placed_left.saturating_sub(1);
         self.listed.insert(objects, object, Listed { is_made, ..Listed::default() });
@@ -197,11 +193,10 @@ impl Resuming {
     /// Puts the next fact in place or aside for later, and tells whether there was one.
     pub(super) fn apply_next(&mut self, objects: &mut Objects, world: Obj<World>) -> bool {
         let Some((object, fact)) = self.to_apply.next() else { return false };
-        let Some(object) = object.upgrade(objects) else { return true };
         if let Fact::Severed(_) = fact {
-            // Its child may be in another level, and so not listed.
-            self.to_finish.push_back((object, fact));
-        } else {
+            // Its child may be in another level, and so neither listed nor there.
+            keep(objects, world, (object, fact));
+        } else if let Some(object) = object.upgrade(objects) {
             self.apply(objects, world, object, fact);
         }
         true
@@ -215,8 +210,11 @@ impl Resuming {
         fact: Fact,
     ) -> Option<()> {
         let listed = self.listed.get_mut(object)?;
-        if listed.is_placeholder && !matches!(fact, Fact::Timers(_) | Fact::Ticking(_)) {
-            world_state_mut(objects, world)?.placeholder_facts.push(object, fact.clone());
+        let is_inert =
+            record_of(objects, object).is_none() && object.cast::<Level>(objects).is_none();
+        if is_inert && !matches!(fact, Fact::Timers(_) | Fact::Ticking(_)) {
+            keep(objects, world, (object.downgrade(), fact));
+            return None;
         }
         match fact {
             Fact::Outside => listed.is_outside = true,
@@ -257,7 +255,9 @@ impl Resuming {
             Fact::Timers(timers) => {
                 timers.resume(objects, world, &mut self.closures, &self.placeholders);
             }
-            Fact::Children(_) | Fact::Severed(_) => self.to_finish.push_back((object, fact)),
+            Fact::Children(_) | Fact::Severed(_) => {
+                self.to_finish.push_back((object.downgrade(), fact))
+            }
         }
         Some(())
     }
@@ -291,7 +291,7 @@ impl Resuming {
         {
             let listed = &self.listed;
             let is_saved = |object| listed.get(object).is_some();
-            let is_placeholder = |object| listed.get(object).is_some_and(|own| own.is_placeholder);
+            let is_placeholder = |object| self.placeholders.contains(&object);
             keep_rootless_place(
                 objects,
                 (actor, root),
@@ -354,27 +354,29 @@ impl Resuming {
         saved.restore(objects, world, &started, &self.placeholders, &mut self.report.warnings);
     }
 
+    /// Has `finish_next` try the world's severed attachments too.
+    pub(super) fn take_severed(&mut self, objects: &mut Objects, world: Obj<World>) {
+        if let Some(state) = world_state_mut(objects, world) {
+            let is_severed = |(_, fact): &mut (Weak, Fact)| matches!(fact, Fact::Severed(_));
+            self.to_finish.extend(state.kept_facts.0.extract_if(.., is_severed));
+        }
+    }
+
     /// Puts the next attachment in place, and tells whether there was one.
-    pub(super) fn finish_next(&mut self, objects: &mut Objects) -> bool {
-        match self.to_finish.pop_front() {
-            Some((parent, Fact::Children(children))) => {
+    pub(super) fn finish_next(&mut self, objects: &mut Objects, world: Obj<World>) -> bool {
+        let Some(next) = self.to_finish.pop_front() else { return false };
+        match &next {
+            (parent, Fact::Children(children)) => {
                 let children = children.iter().filter_map(|child| child.upgrade(objects));
-                let children: Vec<_> = children.collect();
-                scene::order_children(objects, retype(parent), &children);
+                let (children, parent) = (Vec::from_iter(children), parent.upgrade(objects));
+                scene::order_children(objects, retype(parent.unwrap_or_default()), &children);
             }
-            Some((child, Fact::Severed(severed))) => {
-                let child: Obj<SceneComponent> = retype(child);
-                let has_stayed = |child: &SceneComponent| {
-                    child.attach_parent().is_null() && child.relative_transform == severed.left_at
-                };
-                if let Some(parent) = severed.parent.upgrade(objects)
-                    && objects.get(child).is_some_and(has_stayed)
-                    && scene::attach(objects, child, parent, AttachRule::KeepRelative).is_ok()
-                {
-                    objects[child].relative_transform = severed.relative_transform;
+            (child, Fact::Severed(severed)) => {
+                if mend(objects, world, *child, severed).is_none() && may_matter(objects, &next) {
+                    keep(objects, world, next);
                 }
             }
-            other => return other.is_some(),
+            _ => {}
         }
         true
     }
@@ -397,6 +399,24 @@ impl Resuming {
             component_state_mut(objects, component).map(|record| record.stage = Stage::None);
         }
     }
+}
+
+fn keep(objects: &mut Objects, world: Obj<World>, fact: (Weak, Fact)) {
+    world_state_mut(objects, world).map(|state| state.kept_facts.0.push(fact));
+}
+
+/// Makes a severed attachment again unless its child has moved on. `None` if an end is not in `world`.
+fn mend(objects: &mut Objects, world: Obj<World>, child: Weak, severed: &Severed) -> Option<()> {
+    let child: Obj<SceneComponent> = child.upgrade(objects)?.cast(objects)?;
+    let parent = severed.parent.upgrade(objects)?;
+    [child, parent].iter().all(|&end| world_of(objects, end) == world).then_some(())?;
+    if objects[child].attach_parent().is_null()
+        && objects[child].relative_transform == severed.left_at
+        && scene::attach(objects, child, parent, AttachRule::KeepRelative).is_ok()
+    {
+        objects[child].relative_transform = severed.relative_transform;
+    }
+    Some(())
 }
 
 /// Runs `work`, which must run no hook, with the resumption that `world` has now.
