@@ -14,7 +14,9 @@ use super::saved::{Standing, standing};
 use super::schedule::{self, Schedule};
 use super::{TickSettings, order, settings_changed};
 use crate::handles::path_of;
-use crate::lifecycle::{components_in, record_of, record_of_mut, require_cleanup};
+use crate::lifecycle::{
+    Flags, actor_state, components_in, record_of, record_of_mut, require_cleanup,
+};
 use crate::snapshot::Findings;
 use crate::world::{world_members, world_state, world_state_mut};
 use crate::{Actor, World};
@@ -70,13 +72,24 @@ impl Kept {
     }
 }
 
-fn actor_and_components(objects: &Objects, actor: Obj<Actor>) -> impl Iterator<Item = Obj> {
-    let components = components_in(objects, actor.upcast()).map(Obj::upcast);
-    std::iter::once(actor.upcast()).chain(components)
+/// The actor and its components, or the actor alone if none of them can have to do with ticking.
+fn tickers_in(
+    objects: &Objects,
+    actor: Obj<Actor>,
+    components_tick: bool,
+) -> impl Iterator<Item = Obj> {
+    let has_records = || {
+        actor_state(objects, actor)
+            .is_some_and(|state| state.record.flags.contains(Flags::NEEDS_CLEANUP))
+    };
+    let components =
+        (components_tick || has_records()).then(|| components_in(objects, actor.upcast()));
+    std::iter::once(actor.upcast()).chain(components.into_iter().flatten().map(Obj::upcast))
 }
 
 fn in_tree_order(objects: &Objects, world: Obj<World>) -> impl Iterator<Item = Obj> {
-    world_members(objects, world).flat_map(|actor| actor_and_components(objects, actor))
+    let components_tick = schedule_of(objects, world).is_some_and(Schedule::has_components);
+    world_members(objects, world).flat_map(move |actor| tickers_in(objects, actor, components_tick))
 }
 
 fn schedule_of(objects: &Objects, world: Obj<World>) -> Option<&Schedule> {
@@ -142,7 +155,7 @@ impl SavedTicking {
         actor: Obj<Actor>,
     ) -> Option<SavedTicking> {
         let (schedule, mut saved) = (schedule_of(objects, world)?, SavedTicking::default());
-        for ticker in actor_and_components(objects, actor) {
+        for ticker in tickers_in(objects, actor, schedule.has_components()) {
             saved.tickers.extend(schedule.kept.tickers.get(&ticker));
             saved.tickers.extend(SavedTicker::of(objects, schedule, ticker));
             let (earlier, later) =
@@ -213,22 +226,26 @@ impl SavedTicking {
 
         // Each object gets the number of its run, and a stable sort does the rest.
         let (mut order, mut run_by_list) = (Vec::new(), BTreeMap::new());
-        for ticker in all {
+        for ticker in in_tree_order(objects, world) {
             let Some(slot) = record_of(objects, ticker).and_then(|record| record.tick_slot) else {
                 continue;
             };
             let run = run_by_list.entry(slot.list).or_insert(0);
             *run = runs.get_index_of(&ticker).map_or(*run, |at| at + 1);
             let is_saved = started(ticker) || runs.contains(&ticker);
-            order.push((if is_saved { (*run, 0) } else { (usize::MAX, slot.index) }, ticker));
+            order.push((if is_saved { (*run, 0) } else { (usize::MAX, slot.index) }, slot, ticker));
         }
-        order.sort_by_key(|&(place, _)| place);
+        order.sort_by_key(|&(place, ..)| place);
         let classes = self.classes.iter().filter_map(|name| {
             schedule::native_index(objects, objects.class_info(objects.find_class(name).ok()?)?)
         });
         let classes: Vec<_> = classes.collect();
-        let order: Vec<_> = order.into_iter().map(|(_, ticker)| (ticker, 0.0)).collect();
-        schedule::rebuild(objects, world, &classes, &order);
+        let slots = order.iter().map(|&(_, slot, _)| slot);
+        if !schedule_of(objects, world).is_some_and(|schedule| schedule.has_order(&classes, slots))
+        {
+            let order: Vec<_> = order.into_iter().map(|(.., ticker)| (ticker, 0.0)).collect();
+            schedule::rebuild(objects, world, &classes, &order);
+        }
         self.apply_waits(objects, world);
     }
 
@@ -242,7 +259,7 @@ impl SavedTicking {
         placeholders: &IndexSet<Obj>,
         warnings: &mut Vec<String>,
     ) {
-        let own: smallvec::SmallVec<[_; 8]> = actor_and_components(objects, actor).collect();
+        let own: smallvec::SmallVec<[_; 8]> = tickers_in(objects, actor, true).collect();
         self.apply(objects, world, &own, started, placeholders, warnings);
         self.apply_waits(objects, world);
         let Some(kept) = kept_mut(objects, world) else { return };
@@ -264,37 +281,35 @@ impl SavedTicking {
         placeholders: &IndexSet<Obj>,
         warnings: &mut Vec<String>,
     ) {
-        let saved: IndexMap<_, _> =
-            self.tickers.iter().map(|saved| (saved.object, saved)).collect();
+        let mut with_settings = IndexSet::new();
+        for saved in &self.tickers {
+            let Some(ticker) = saved.object.upgrade(objects) else { continue };
+            if placeholders.contains(&ticker) {
+                kept_mut(objects, world).map(|kept| kept.tickers.insert(ticker, *saved));
+            }
+            if saved.settings.is_some() {
+                replace_settings(objects, ticker, saved.settings);
+                with_settings.insert(ticker);
+            }
+        }
         let links: IndexSet<_> = self.prerequisites.iter().chain(&self.waiting).copied().collect();
         for &ticker in tickers {
-            let wanted = saved.get(&ticker.downgrade()).and_then(|saved| saved.settings);
-            let Some(record) = record_of_mut(objects, ticker) else { continue };
-            if wanted != record.extras.as_ref().and_then(|extras| extras.tick)
-                && (wanted.is_some() || started(ticker))
-            {
-                record.extras_mut().tick = wanted;
-                require_cleanup(objects, retype(ticker));
-                settings_changed(objects, ticker);
+            let has_changed = record_of(objects, ticker).is_some_and(schedule::has_records);
+            if !has_changed || !started(ticker) {
+                continue;
+            }
+            if !with_settings.contains(&ticker) {
+                replace_settings(objects, ticker, None);
             }
             let Some(schedule) = schedule_of(objects, world) else { return };
             let unwanted = schedule.graph.prerequisites_of(ticker).filter(|&earlier| {
-                started(ticker)
-                    && started(earlier)
-                    && !links.contains(&Prerequisite::new(ticker, earlier))
+                started(earlier) && !links.contains(&Prerequisite::new(ticker, earlier))
             });
             for earlier in unwanted.collect::<Vec<_>>() {
                 order::remove_prerequisite(objects, ticker, earlier);
             }
         }
         links.iter().for_each(|link| link.add(objects, world, warnings));
-        for &saved in &self.tickers {
-            if let Some(object) =
-                saved.object.upgrade(objects).filter(|object| placeholders.contains(object))
-            {
-                kept_mut(objects, world).map(|kept| kept.tickers.insert(object, saved));
-            }
-        }
     }
 
     fn apply_waits(&self, objects: &mut Objects, world: Obj<World>) {
@@ -303,6 +318,16 @@ impl SavedTicking {
                 schedule::set_waited(objects, world, object, ticker.waited);
             }
         }
+    }
+}
+
+fn replace_settings(objects: &mut Objects, ticker: Obj, settings: Option<TickSettings>) {
+    if let Some(record) = record_of_mut(objects, ticker)
+        && settings != record.extras.as_ref().and_then(|extras| extras.tick)
+    {
+        record.extras_mut().tick = settings;
+        require_cleanup(objects, retype(ticker));
+        settings_changed(objects, ticker);
     }
 }
 

@@ -329,6 +329,24 @@ impl Schedule {
         self.turns.get(class).copied().flatten()
     }
 
+    /// Whether just these native classes have turns, and both they and the slots are in order.
+    pub(super) fn has_order(
+        &self,
+        classes: &[usize],
+        mut slots: impl Iterator<Item = TickSlot>,
+    ) -> bool {
+        let mut last = vec![0; self.lists.len()];
+        classes.iter().map(|&class| self.turn_of(class)).eq((1..=self.class_count).map(Some))
+            && slots.all(|slot| {
+                std::mem::replace(&mut last[slot.list.get() as usize - 1], slot.index) <= slot.index
+            })
+    }
+
+    /// Whether any component has ticked here.
+    pub(super) fn has_components(&self) -> bool {
+        self.lists.iter().any(|list| matches!(list.hook, TickHook::Component(_)))
+    }
+
     /// The seconds since the last tick of an object that counts them.
     pub(super) fn waited(&self, slot: TickSlot) -> f64 {
         let list = &self.lists[slot.list.get() as usize - 1];
