@@ -99,6 +99,7 @@ fn the_clock_and_what_the_world_keeps_about_an_actor_come_back() {
 
     in_hook("Spark", "begin_play", move |objects, _| {
         assert_eq!(world.time(objects), 1.5);
+        spark.set_life_span(objects, 9.0).unwrap();
     });
     restore_in_place(&mut objects, world, snapshot, |_| {});
     assert!(world.is_paused(&objects));

@@ -2,9 +2,10 @@
 
 use uclass_core::{Obj, Objects};
 
-use super::{Action, LIFE_SPAN, WorldTimerExt, remaining_time, set_timer};
+use super::{Action, LIFE_SPAN, remaining_time, set_timer};
 use crate::error::{check_instance, check_time};
 use crate::lifecycle::{Flags, actor_state, actor_state_mut};
+use crate::world::world_state_mut;
 use crate::{Actor, World, WorldError};
 
 pub(crate) fn set_life_span(
@@ -45,8 +46,9 @@ fn restart_life_span(objects: &mut Objects, world: Obj<World>, actor: Obj<Actor>
         let left = extras.life_left.take().map(|left| left.max(f32::MIN_POSITIVE));
         (left.or(extras.life_span), extras.life_timer.take())
     });
-    if let Some(running) = running {
-        world.cancel_timer(objects, running);
+    // Not `cancel_timer`, which would also end a saved life span that is about to go on.
+    if let Some((running, state)) = running.zip(world_state_mut(objects, world)) {
+        state.timers.cancel(running);
     }
     let seconds = chosen.unwrap_or(initial);
     if seconds > 0.0 && seconds.is_finite() {

@@ -42,6 +42,8 @@ pub(crate) struct Timers {
     pub(super) owners: IndexMap<Obj, Owner>,
     pub(super) expected: IndexMap<Obj, Expected>,
     pub(super) next_turn: u64,
+    /// What `next_turn` was in the game that was last restored.
+    pub(super) restored_turn: u64,
     /// The time up to which timers have fired. A new one is due later, so it waits for the next frame.
     pub(super) horizon: f64,
     /// The count at which to look for timers whose objects are gone.

@@ -194,6 +194,7 @@ impl SavedTimers {
         let mut timers = Timers::default();
         // A negative zero would sort last.
         (timers.horizon, timers.next_turn) = (self.horizon.abs(), self.next_turn);
+        timers.restored_turn = self.next_turn;
         let is_outside =
             |object: Obj| object.is_valid(objects) && enclosing(objects, object) != Some(world);
         timers.owners.extend(old.owners.extract_if(.., |&object, _| is_outside(object)));
@@ -258,7 +259,7 @@ pub(crate) fn settle_timers(
     warnings: &mut Vec<String>,
 ) {
     let Some(timers) = world_state(objects, world).map(|state| &state.timers) else { return };
-    if timers.is_unused() {
+    if timers.is_unused() && owner != world.upcast() {
         return;
     }
     let due: Vec<_> = if owner == world.upcast() {
@@ -290,6 +291,11 @@ pub(crate) fn settle_timers(
     };
     for object in due {
         Settling { objects, world, object, warnings }.run(started);
+    }
+    // The timers that were dropped give their turns back, so that saving again changes nothing.
+    if let Some(state) = world_state_mut(objects, world).filter(|_| owner == world.upcast()) {
+        let turns = state.timers.all.values().map(|timer| timer.turn + 1);
+        state.timers.next_turn = turns.fold(state.timers.restored_turn, u64::max);
     }
 }
 

@@ -50,7 +50,7 @@ pub(super) struct SavedTimer {
     /// The object whose start-up hook has set it, or null.
     pub(super) setter: Weak,
     pub(super) progress: Progress,
-    /// The visit of the setter's actor in which it was set, if that was in this process.
+    /// In an origin, the visit of the setter's actor in which it was set. A snapshot has none.
     #[uproperty(skip)]
     pub(super) setter_visit: Visit,
 }
@@ -279,6 +279,7 @@ impl Timers {
         // The sort is stable, so of a running timer and its origin the first stays.
         timers.sort_by_key(|timer| timer.number);
         timers.dedup_by_key(|timer| timer.number);
+        timers.iter_mut().for_each(|timer| timer.setter_visit = None);
         let last_number = owner.map_or(LIFE_SPAN, |owner| owner.last_number);
         (last_number > LIFE_SPAN || !timers.is_empty()).then(|| ObjectTimers {
             object: object.downgrade(),
