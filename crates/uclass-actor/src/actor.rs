@@ -29,16 +29,16 @@ use crate::{
 pub struct Actor {
     /// The component whose transform is the actor's. While this names none of the actor's own, the
     /// root is its first scene component that is not attached to another of them.
-    #[uproperty(category = "Actor", save_game)]
+    #[uproperty(category = "Actor")]
     pub root: Obj<SceneComponent>,
     /// The actor that this one belongs to, such as the wielder of a weapon.
-    #[uproperty(category = "Actor", save_game)]
+    #[uproperty(category = "Actor")]
     pub owner: Obj<Actor>,
     /// The actor that answers for what this one does, such as the shooter of a projectile.
-    #[uproperty(category = "Actor", save_game)]
+    #[uproperty(category = "Actor")]
     pub instigator: Obj<Actor>,
     /// Labels to find the actor by.
-    #[uproperty(category = "Actor", save_game)]
+    #[uproperty(category = "Actor")]
     pub tags: Vec<Name>,
     /// How the actor ticks when it begins play, if its class overrides `tick`.
     #[uproperty(category = "Actor")]
@@ -50,7 +50,7 @@ pub struct Actor {
     #[uproperty(category = "Actor")]
     pub spawn_collision: CollisionHandling,
     /// The actor's transform while it has no root.
-    #[uproperty(category = "Actor", save_game)]
+    #[uproperty(category = "Actor")]
     pub(crate) rootless_transform: Transform,
     /// Whether `on_construction` has run, so that it does not run again in a loaded copy.
     #[uproperty(read_only)]

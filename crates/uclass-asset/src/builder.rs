@@ -220,13 +220,60 @@ impl Builder<'_> {
 pub(crate) mod restoring {
     use super::*;
 
-    /// Keeps hooks from destroying objects of the save, until [`end_protection`].
-    pub(crate) fn protect(objects: &mut Objects, saved: impl IntoIterator<Item = Obj>) {
-        saved.into_iter().for_each(|object| privileged::spare(objects, object));
+    pub(crate) use privileged::{
+        copy_saved_properties, redirect_value, relocate, set_soft_origins, swap_contents,
+    };
+
+    /// The next number of each stem of generated names.
+    pub(crate) type Numbering = BTreeMap<String, u32>;
+
+    /// An object to build a restored root in. One without subobjects gets no hooks: it only lends its
+    /// properties to the real root, and may be of a class whose hooks set up a whole world.
+    pub(crate) fn create_twin(objects: &mut Objects, source: Obj) -> Result<Obj, Error> {
+        match objects.subobjects(source).count() {
+            0 => privileged::create_bare(objects, source),
+            _ => objects.create_with(uclass_core::NewObject::new().template(source)),
+        }
     }
 
-    pub(crate) fn end_protection(objects: &mut Objects) {
-        privileged::spare_none(objects);
+    /// Points the references of `holders` at what `successor` gives, which is of the same class.
+    pub(crate) fn redirect(
+        objects: &mut Objects,
+        holders: &[Obj],
+        successor: &dyn Fn(Obj) -> Option<Obj>,
+    ) {
+        privileged::redirect_in(objects, holders, false, successor);
+    }
+
+    /// As `redirect`, for successors of any class. A property that cannot hold one stays as it is.
+    pub(crate) fn redirect_where_it_fits(
+        objects: &mut Objects,
+        holders: &[Obj],
+        successor: &dyn Fn(Obj) -> Option<Obj>,
+    ) {
+        privileged::redirect_in(objects, holders, true, successor);
+    }
+
+    pub(crate) fn has_post_init(objects: &Objects, object: Obj) -> bool {
+        privileged::hooks::<dyn ObjectHooks>(objects, object)
+            .is_some_and(|hooks| hooks.post_init_properties.is_some())
+    }
+
+    /// Whether a load runs a hook of the object.
+    #[inline]
+    pub(crate) fn has_loading_hooks(objects: &Objects, object: Obj) -> bool {
+        let hooks = privileged::hooks::<dyn ObjectHooks>(objects, object);
+        hooks.is_some_and(|hooks| {
+            hooks.post_init_properties.is_some()
+                || hooks.post_load.is_some()
+                || hooks.post_load_subobjects.is_some()
+        })
+    }
+
+    #[inline]
+    pub(crate) fn has_post_restore(objects: &Objects, object: Obj) -> bool {
+        privileged::hooks::<dyn ObjectHooks>(objects, object)
+            .is_some_and(|hooks| hooks.post_restore.is_some())
     }
 
     /// Makes the object a subobject of `outer`, even if its engine would not let it move.
@@ -236,7 +283,7 @@ pub(crate) mod restoring {
     }
 
     /// Makes generated names go on from the saved number of each stem, and any other from zero.
-    pub(crate) fn resume_numbering(objects: &mut Objects, next: &BTreeMap<String, u32>) {
+    pub(crate) fn resume_numbering(objects: &mut Objects, next: &Numbering) {
         privileged::set_numbering(objects, next.iter().map(|(stem, &next)| (&**stem, next)));
     }
 

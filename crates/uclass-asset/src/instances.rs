@@ -7,6 +7,7 @@ use std::sync::Arc;
 use uclass_core::extend::Resource;
 use uclass_core::{Obj, Objects};
 
+use crate::binary::Packed;
 use crate::hash::HashMap;
 use crate::load::{Gap, Making};
 use crate::paths;
@@ -31,6 +32,8 @@ pub(crate) struct Instance {
     pub(crate) root: Obj,
     /// What the file said, in binary form.
     pub(crate) content: Arc<Vec<u8>>,
+    /// The same with its entries listed, if a load has done that.
+    pub(crate) index: Option<Arc<Packed>>,
     /// The object of each of its entries, by node. It may be gone.
     pub(crate) objects: Vec<(usize, Obj)>,
     pub(crate) gaps: BTreeSet<Gap>,
@@ -77,6 +80,16 @@ impl Instances {
         objects.resource::<Instances>()?.copies.get(&root).map(Arc::as_ref)
     }
 
+    /// The instance of `file` at `root`.
+    pub(crate) fn find<'a>(objects: &'a Objects, root: Obj, file: &str) -> Option<&'a Instance> {
+        let mut all = objects.resource::<Instances>()?.all.iter();
+        all.rfind(|one| one.root == root && paths::is_same_file(&one.file, file))
+    }
+
+    pub(crate) fn forget(objects: &mut Objects, root: Obj) {
+        objects.resource_mut::<Instances>().all.retain(|one| one.root != root);
+    }
+
     /// Notes one whose root is new.
     pub(crate) fn add(objects: &mut Objects, instance: Instance) {
         let mut known = std::mem::take(objects.resource_mut::<Instances>());
@@ -112,7 +125,10 @@ impl Instances {
         let (gaps, making) = earlier.map(|one| (one.gaps.clone(), one.making)).unwrap_or_default();
         all.retain(|one| one.root != root || one.file != file);
         let saved = saved.into_iter().enumerate().collect();
-        Instances::add(objects, Instance { file, root, content, objects: saved, gaps, making });
+        Instances::add(
+            objects,
+            Instance { file, root, content, index: None, objects: saved, gaps, making },
+        );
     }
 
     /// Follows objects that others have taken the place of.

@@ -99,6 +99,11 @@ impl CoreRedirects {
         Ok(objects[cdo].clone())
     }
 
+    /// As `of`, once a load has built them.
+    pub(crate) fn built(objects: &Objects) -> CoreRedirects {
+        objects.existing_cdo::<CoreRedirects>().map(|cdo| objects[cdo].clone()).unwrap_or_default()
+    }
+
     /// `name`, and then each that it is redirected to. The other lists of names are alike.
     pub(crate) fn class_names<'a>(&'a self, name: &'a str) -> impl Iterator<Item = &'a str> {
         chain(name, self.class_redirects.len(), |name| {

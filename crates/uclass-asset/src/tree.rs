@@ -8,13 +8,14 @@ use uclass_core::extend::{LeafSet, did_you_mean};
 use uclass_core::{Name, Obj, ObjectHooks, ObjectName, Objects, Value};
 
 pub(crate) use privileged::{
-    Standing, authored_value, check_name, configured_value, declared_aliases,
-    has_edited_native_cdos, has_fixed_objects, inner_first_after, is_inherited, leaf_values,
-    names_inside, prefetch, relocations, standing, subobjects_after, template_edits, unedited_copy,
-    unfit_targets,
+    Standing, authored_value, check_name, configured_value, declared_aliases, for_each_target,
+    handle_of_nothing, has_edited_native_cdos, has_fixed_objects, inner_first_after, is_guarded,
+    is_inherited, leaf_values, names_inside, objects_in_slots, prefetch, relocations, slot_count,
+    soft_properties, standing, subobjects_after, template_edits, unedited_copy, unfit_targets,
 };
 
-use crate::{Data, UnknownData, Values};
+use crate::UnknownData;
+use crate::builder::restoring::Numbering;
 
 /// The name, good only while `name` or an object so called is there. It must not reach a program.
 #[inline]
@@ -112,10 +113,20 @@ pub(crate) fn suggest(name: &str, names: impl Iterator<Item = String>) -> String
 }
 
 /// The next number of each stem from which the store has generated a name.
-pub(crate) fn numbering(objects: &Objects) -> Values {
-    privileged::numbering(objects)
-        .map(|(stem, next)| (stem.into(), Data::Int(next.into())))
-        .collect()
+pub(crate) fn numbering(objects: &Objects) -> Numbering {
+    privileged::numbering(objects).map(|(stem, next)| (stem.into(), next)).collect()
+}
+
+/// The names that lead from `top` to `object`, unless that is not inside it or is left out of files.
+pub(crate) fn path_inside(objects: &Objects, top: Obj, object: Obj) -> Option<String> {
+    let mut names = Vec::new();
+    names_inside(objects, object.cast(objects)?, top, &mut names)?;
+    Some(Vec::from_iter(names.iter().rev().map(Name::to_string)).join("/"))
+}
+
+/// Whether it is one of its outer's `saved_subobjects`.
+pub(crate) fn is_saved(objects: &Objects, object: Obj) -> bool {
+    !objects.is_transient(object) && object.cast::<UnknownData>(objects).is_none()
 }
 
 /// The subobjects that get entries: those that are neither transient nor holders of unknown data.

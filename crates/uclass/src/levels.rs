@@ -10,6 +10,8 @@ use uclass_asset::{FileError, FileExt, Load, Loaded};
 use uclass_core::extend::{Pinning, retype};
 use uclass_core::{Class, Context, Obj, Object, Objects};
 
+use crate::level_memory;
+
 pub(crate) mod sealed {
     pub trait Sealed {}
 
@@ -19,8 +21,9 @@ pub(crate) mod sealed {
 
 /// The method of a world's handle that loads a level.
 pub trait WorldFileExt: sealed::Sealed {
-    /// Loads a level and streams it in, as [`add_level`](WorldExt::add_level) does. Each call makes
-    /// new actors. An editor world loads it [for editing](Load::for_editing).
+    /// Loads a level and streams it in, as [`add_level`](WorldExt::add_level) does. If one from
+    /// that file has streamed out, it comes back as it left; otherwise the call makes a further instance.
+    /// An editor world loads it [for editing](Load::for_editing).
     ///
     /// # Errors
     /// As [`load_file`](FileExt::load_file), and if the world is gone or refuses the level. No object
@@ -47,6 +50,10 @@ pub trait WorldFileExt: sealed::Sealed {
         cx: &mut (impl Context + ?Sized),
         path: impl AsRef<Path>,
     ) -> Result<Loaded<Level>, FileError>;
+
+    /// Forgets the levels from that file which have streamed out, so that its next load starts afresh.
+    /// Tells whether there were any.
+    fn forget_level(self, cx: &mut (impl Context + ?Sized), path: impl AsRef<Path>) -> bool;
 }
 
 impl WorldFileExt for Obj<World> {
@@ -59,7 +66,7 @@ impl WorldFileExt for Obj<World> {
         let refused =
             |error: &dyn std::error::Error| FileError::about(&path.to_string_lossy(), error);
         objects.try_get(self).map_err(|error| refused(&error))?;
-        let load = Load::file(path).level();
+        let load = level_load(path);
         let is_editor = self.kind(objects) == Some(WorldKind::Editor);
         let loaded = objects.load_with(if is_editor { load.for_editing() } else { load })?;
         if let Err(error) = self.add_level(objects, loaded.root()) {
@@ -68,19 +75,34 @@ impl WorldFileExt for Obj<World> {
         }
         Ok(loaded)
     }
+
+    fn forget_level(self, cx: &mut (impl Context + ?Sized), path: impl AsRef<Path>) -> bool {
+        level_memory::forget(cx.objects_mut(), self, path.as_ref())
+    }
+}
+
+/// For a level that a world is about to take in. That runs `post_load`, once the level has what the
+/// world remembers of it, and its references to other levels.
+pub(crate) fn level_load(path: impl AsRef<Path>) -> Load<Level> {
+    Load::file(path).level().without_post_load()
 }
 
 /// Turns a [`Load`] into that of a level.
 pub trait LoadLevelExt: sealed::Sealed {
     /// Loads the file as a [`fresh`](Load::fresh) level, to be added to a world or travelled to.
     ///
-    /// Its placeholders are actors and components, so that a tool can show and move them.
+    /// The other levels that it refers to are not loaded: those references lead to their objects while
+    /// both are in one world. Its placeholders are actors and components, so that a tool can show and move them.
     fn level(self) -> Load<Level>;
 }
 
 impl LoadLevelExt for Load {
     fn level(self) -> Load<Level> {
-        self.root::<Level>().fresh().stand_in(stand_in).review(review)
+        self.root::<Level>()
+            .fresh()
+            .stand_in(stand_in)
+            .review(review)
+            .apart(Class::of::<Actor>(), level_memory::install)
     }
 }
 

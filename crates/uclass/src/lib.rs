@@ -49,6 +49,8 @@
 #![forbid(unsafe_code)]
 
 #[cfg(feature = "files")]
+mod level_memory;
+#[cfg(feature = "files")]
 mod levels;
 #[cfg(doctest)]
 mod manual;
@@ -60,7 +62,7 @@ mod watcher;
 #[cfg(feature = "files")]
 pub use levels::{LoadLevelExt, WorldFileExt};
 #[cfg(feature = "files")]
-pub use save_games::WorldSaveExt;
+pub use save_games::{RequestOutcome, WorldSaveExt};
 pub use uclass_actor::*;
 #[cfg(feature = "files")]
 pub use uclass_asset::*;

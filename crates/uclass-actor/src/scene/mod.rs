@@ -58,10 +58,10 @@ pub struct SceneComponent {
     #[base]
     component: Component,
     /// The transform in the space of the attach parent, or of the world if there is none.
-    #[uproperty(category = "Transform", save_game)]
+    #[uproperty(category = "Transform")]
     pub relative_transform: Transform,
     /// The component that this one moves with.
-    #[uproperty(category = "Transform", read_only, save_game)]
+    #[uproperty(category = "Transform", read_only)]
     attach_parent: Obj<SceneComponent>,
 }
 

@@ -37,7 +37,7 @@ use crate::{Actor, EndPlayReason, Handles, Level, WorldError};
 #[uclass(package = "uclass", column = WorldState, supervisor = WorldSupervisor, overrides(ObjectHooks))]
 pub struct World {
     /// The objects that `singleton` finds, the newest last.
-    #[uproperty(read_only, save_game)]
+    #[uproperty(read_only)]
     singletons: Vec<Obj>,
 }
 

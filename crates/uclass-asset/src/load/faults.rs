@@ -17,6 +17,8 @@ pub(super) struct Faults {
     /// Warnings count as errors.
     is_strict: bool,
     has_errors: Cell<bool>,
+    /// Nobody will read the messages.
+    is_ignored: bool,
     /// Each with the index of its file.
     list: RefCell<Vec<(usize, Diagnostic)>>,
     /// The new names among the values that have been read, to take back if there is an error.
@@ -26,7 +28,11 @@ pub(super) struct Faults {
 impl Faults {
     pub(super) fn new(is_strict: bool) -> Faults {
         let (has_errors, list, names) = Default::default();
-        Faults { is_strict, has_errors, list, names }
+        Faults { is_strict, has_errors, is_ignored: false, list, names }
+    }
+
+    pub(super) fn ignored() -> Faults {
+        Faults { is_ignored: true, ..Faults::new(false) }
     }
 
     pub(super) fn has_errors(&self) -> bool {
@@ -34,7 +40,7 @@ impl Faults {
     }
 
     pub(super) fn wants_hints(&self) -> bool {
-        self.list.borrow().len() < MOST_HINTS
+        !self.is_ignored && self.list.borrow().len() < MOST_HINTS
     }
 
     /// Reports a fault at `inside` the entry, with a message that starts with the entry's name.

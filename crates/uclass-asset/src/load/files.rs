@@ -1,6 +1,6 @@
 //! The files of one load, and the entries in them.
 
-use std::cell::{Cell, OnceCell};
+use std::cell::{Cell, OnceCell, RefCell};
 use std::collections::BTreeSet;
 use std::sync::LazyLock;
 
@@ -8,6 +8,7 @@ use uclass_core::{Name, Obj, ObjectName, Objects};
 
 use super::gaps::{Gap, Gaps, Policy};
 use super::gather::ParsedFile;
+use crate::absent::Locator;
 use crate::binary::{NameCode, Packed};
 use crate::document::EntryPath;
 use crate::hash::HashMap;
@@ -19,6 +20,12 @@ pub(super) struct Files {
     /// Each after those that it needs, unless they need each other. The requested one is the last.
     pub(super) all: Vec<File>,
     by_identity: HashMap<String, usize>,
+    /// Finds the objects of the files that a reference does not load.
+    pub(super) locator: Locator,
+    /// In a packed tree, what its parts refer to outside it.
+    pub(super) links: Vec<Obj>,
+    /// In a restore, the objects that a patch has moved, by the outer and the name that they had.
+    pub(super) forwarded: RefCell<HashMap<(Obj, ObjectName), Obj>>,
 }
 
 pub(super) struct File {
@@ -69,7 +76,13 @@ impl Files {
             names: vec![Default::default(); parsed.packed.string_count()],
             parsed,
         });
-        Files { all: all.collect(), by_identity }
+        Files {
+            all: all.collect(),
+            by_identity,
+            locator: Locator::default(),
+            links: Vec::new(),
+            forwarded: RefCell::default(),
+        }
     }
 
     pub(super) fn find(&self, path: &str) -> Option<&File> {
@@ -122,7 +135,7 @@ impl File {
     }
 
     pub(super) fn awaits_objects(&self) -> bool {
-        self.root.get().is_null() && !self.is_reloaded
+        self.root.get().is_null() && !self.is_reloaded && !self.parsed.is_apart
     }
 
     /// The name is lent: whatever outlasts the load keeps an `ObjectName`.

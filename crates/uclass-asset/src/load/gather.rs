@@ -4,7 +4,7 @@ use std::io;
 use std::sync::Arc;
 
 use super::gaps::{Gap, Policy};
-use super::options::{Content, Locate, Request};
+use super::options::{Content, Locate, Purpose, Request};
 use crate::binary::Packed;
 use crate::document::{Key, Keys};
 use crate::hash::{HashMap, HashSet};
@@ -20,7 +20,9 @@ pub(crate) struct ParsedFile {
     pub(crate) path: String,
     /// The file that was read, which may be `path` in the other format, and its checksum.
     pub(crate) stored: Option<(String, Checksum)>,
-    pub(crate) packed: Packed,
+    pub(crate) packed: Arc<Packed>,
+    /// Its objects are not loaded: references to them wait.
+    pub(super) is_apart: bool,
     /// Of its entries in binary form.
     pub(super) size: usize,
     /// The files that it needs and that are missing, as it spells them.
@@ -55,6 +57,12 @@ pub(super) fn stale_twin(source: &dyn FileSource, asked: &str, read: &str) -> Op
     differs.then(|| Diagnostic::new(Severity::Warning, read, differing_twin(asked)))
 }
 
+/// Whether the file is there in neither format.
+pub(super) fn is_missing(source: &dyn FileSource, path: &str) -> bool {
+    ParsedFile::read(source, path, Format::Binary)
+        .is_err_and(|error| error.kind() == io::ErrorKind::NotFound)
+}
+
 /// Whether the file is a save game, or `None` if it is missing or cannot be read.
 pub(crate) fn is_save_game(source: &dyn FileSource, path: &str) -> Option<bool> {
     let parsed =
@@ -63,10 +71,25 @@ pub(crate) fn is_save_game(source: &dyn FileSource, path: &str) -> Option<bool> 
 }
 
 impl ParsedFile {
-    pub(super) fn new(path: &str, packed: Packed, locate: Option<Locate>) -> ParsedFile {
+    pub(super) fn new(
+        path: &str,
+        packed: impl Into<Arc<Packed>>,
+        locate: Option<Locate>,
+    ) -> ParsedFile {
+        let packed = packed.into();
         let (size, (stored, missing, warnings, spellings)) =
             (packed.values(0).position().len(), Default::default());
-        ParsedFile { path: path.into(), stored, packed, size, missing, warnings, locate, spellings }
+        ParsedFile {
+            path: path.into(),
+            stored,
+            packed,
+            is_apart: false,
+            size,
+            missing,
+            warnings,
+            locate,
+            spellings,
+        }
     }
 
     /// Reads `path` in the format `preferred`, or else in the other. The outer error means that
@@ -155,7 +178,7 @@ impl ParsedFile {
             });
         });
         if has_followed {
-            self.packed = Packed::of(self.name(), &document)?;
+            self.packed = Packed::of(self.name(), &document)?.into();
         }
         Ok(has_followed)
     }
@@ -164,6 +187,20 @@ impl ParsedFile {
     pub(super) fn resolve(&self, written: &str) -> String {
         let path = paths::resolve_path(&self.path, written);
         self.spellings.get(&path).cloned().unwrap_or(path)
+    }
+
+    pub(super) fn root_class(&self) -> Option<&str> {
+        self.packed.nodes[0].class.map(|class| self.packed.string(class))
+    }
+
+    /// Whether a load has nothing to do for it.
+    pub(super) fn is_idle(&self) -> bool {
+        self.is_apart && !self.packed.has_definitions()
+    }
+
+    /// Whether a file that refers into this one needs nothing else of it.
+    pub(super) fn is_only_objects(&self) -> bool {
+        !self.packed.has_definitions() && self.packed.moved.is_empty()
     }
 
     /// The name for messages.
@@ -181,7 +218,7 @@ impl ParsedFile {
 
     /// The `at`th file that this one needs, as written, with the place that names it.
     pub(super) fn need(&self, at: usize) -> Option<(&str, Keys)> {
-        let Packed { imports, referenced, .. } = &self.packed;
+        let Packed { imports, referenced, .. } = &*self.packed;
         match imports.get(at) {
             Some(import) => Some((import, vec![Key::Name("imports".into()), Key::Index(at)])),
             None => referenced
@@ -235,6 +272,7 @@ pub(super) fn gather(
     if request.is_thorough {
         first.compare_with_text(source);
     }
+    first.is_apart = request.purpose == Purpose::Definitions;
     let mut seen: HashSet<_> = [paths::identity(&first.path)].into_iter().collect();
     let (mut files, mut faults) = (Vec::new(), Vec::new());
     // A stack of our own, since a chain of files can be of any length.
@@ -244,8 +282,8 @@ pub(super) fn gather(
             visit.parsed.learn_spellings(source);
         }
         // A save game's needs are left out: a restore loads those itself, and a load refuses it.
-        let need =
-            visit.parsed.need(visit.next).filter(|_| visit.parsed.packed.save_game.is_none());
+        let has_needs = visit.parsed.packed.save_game.is_none() && !visit.parsed.is_idle();
+        let need = visit.parsed.need(visit.next).filter(|_| has_needs);
         let Some((written, keys)) = need else {
             // Its references may now name further files.
             if visit.faults.is_empty()
@@ -283,6 +321,7 @@ pub(super) fn gather(
                 if request.is_thorough || Format::of(written) == Ok(Format::Text) {
                     parsed.compare_with_text(source);
                 }
+                parsed.is_apart = request.is_neighbour(parsed.root_class());
                 stack.push(Visit::new(parsed, &mut request.moves));
             }
             Ok(Err(error)) => faults.extend_from_slice(error.diagnostics()),

@@ -4,6 +4,7 @@
 
 use std::collections::BTreeSet;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+use std::sync::Arc;
 
 use uclass_core::{Obj, ObjectName, Objects, Root};
 
@@ -23,7 +24,7 @@ use crate::edits::AsFiled;
 use crate::instances::{Instance, Instances};
 use crate::registry::Registry;
 use crate::save_game::{Baselines, Listing};
-use crate::{CoreRedirects, Diagnostic, FileError, Severity, tree};
+use crate::{CoreRedirects, Diagnostic, FileError, Severity, absent, tree};
 
 pub(super) const CANCELLED: &str = "the load was cancelled";
 
@@ -216,9 +217,16 @@ impl Job {
             let path = file.record(objects).map_or(&file.parsed.path, |record| &record.path);
             let baseline = listing.finish(path);
             Baselines::insert(objects, root, baseline);
+            if !(file.is_requested && request.is_fresh) {
+                absent::file_is_back(objects, &file.identity, root);
+            }
             let (content, gaps) = (file.packed().content(), file.gaps.found());
+            let index = Some(Arc::clone(&file.parsed.packed));
             let (file, made) = (file.identity.clone(), std::mem::take(&mut tree.made.objects));
-            Instances::add(objects, Instance { file, root, content, objects: made, gaps, making });
+            Instances::add(
+                objects,
+                Instance { file, root, content, index, objects: made, gaps, making },
+            );
         }
         self.warnings = faults.take(files);
         self.warnings.iter().for_each(crate::diagnostic::log);

@@ -13,6 +13,7 @@ use super::reader::{Read, Reader};
 use super::slice::Slice;
 use super::start::{Start, is_needed, start};
 use super::underway::{SharedJob, Underway};
+use crate::absent::Absent;
 use crate::moves::MOST_MOVES;
 use crate::registry::{Registry, find, moved_on};
 use crate::store::file_to_load;
@@ -164,6 +165,7 @@ impl<T: UClass> Loading<T> {
         files.iter().all(|path| {
             self.guards.append(&mut Registry::hold(objects, path));
             Registry::of(objects).whole_record(objects, path).is_some()
+                || Absent::can_stay_unread(objects, path)
         })
     }
 }

@@ -23,6 +23,7 @@
 //! A `Job` owns the first three and all progress, and builds the others anew for each `Slice`. A plain
 //! load is a job with one slice. `Loading` spreads one over frames, after a `Reader` has fetched its files.
 
+mod apart;
 mod budget;
 mod classes;
 mod copies;
@@ -55,13 +56,14 @@ mod values;
 mod versions;
 
 pub(crate) use files::Mode;
-pub(crate) use game::restore_game;
-pub use game::{Engine, Findings, Finished, Paths};
+pub(crate) use game::Filed;
+pub use game::{Accepted, Listed, Restored, Staged, Unpacking};
 pub(crate) use gaps::Gap;
 pub(crate) use gather::{is_save_game, unreadable};
 pub use loading::Loading;
 pub(crate) use options::Making;
 pub use options::{Load, Loaded, Review, StandIn};
+pub(crate) use slice::Slice;
 pub use slice::dismantle;
 pub(crate) use start::load;
 pub(crate) use underway::Underway;

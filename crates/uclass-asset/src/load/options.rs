@@ -46,9 +46,27 @@ pub(super) struct Request {
     pub(super) is_sliced: bool,
     /// The requested file's objects get no `post_load`, which is left to the caller.
     pub(super) skips_post_load: bool,
+    /// See [`Load::apart`].
+    pub(super) apart: Option<Apart>,
+    pub(super) purpose: Purpose,
     pub(super) locate: Option<Locate>,
     /// What has moved in the files that are loaded or have been read, by their identities.
     pub(super) moves: HashMap<String, Moves>,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Apart {
+    pub(super) members: Class,
+    pub(super) prepare: fn(&mut Objects),
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Purpose {
+    Program,
+    /// New objects for a restore, which takes none that are there.
+    Stage,
+    /// Only the classes and templates.
+    Definitions,
 }
 
 /// How a file's objects are made, which a reload has to do in the same way.
@@ -66,6 +84,18 @@ impl Default for Making {
 }
 
 impl Request {
+    /// A check or an editor needs to see what a reference leads to.
+    pub(super) fn leaves_files_apart(&self) -> bool {
+        !self.is_thorough && !self.is_for_editing
+    }
+
+    /// Whether the file, which this one needs, names the same class for its root.
+    pub(super) fn is_neighbour(&self, class: Option<&str>) -> bool {
+        let own = self.making.root_class.to_string();
+        let is_own = |class: &str| own == class || own.rsplit('.').next() == Some(class);
+        self.apart.is_some() && self.leaves_files_apart() && class.is_some_and(is_own)
+    }
+
     /// How the objects of one of its files are made.
     pub(super) fn making(&self, file: &File) -> Making {
         let needed = Making { stand_in: self.making.stand_in, ..Making::default() };
@@ -97,6 +127,8 @@ impl Load {
             is_fresh: false,
             is_sliced: false,
             skips_post_load: false,
+            apart: None,
+            purpose: Purpose::Program,
             locate: None,
             moves: HashMap::default(),
         };
@@ -151,6 +183,42 @@ impl<T> Load<T> {
     /// over.
     pub fn fresh(mut self) -> Self {
         self.request.is_fresh = true;
+        self
+    }
+
+    /// Leaves `post_load` of the file's objects to [`Objects::finish_loading`], and its references to
+    /// files that are [apart](Self::apart) to an [`Arrival`](crate::engine::Arrival).
+    pub fn without_post_load(mut self) -> Self {
+        self.request.skips_post_load = true;
+        self
+    }
+
+    /// For an engine whose trees, such as levels, come and go one by one: a reference into this file, or
+    /// into another like it, does not load that file's objects. It waits for them as a stale handle.
+    ///
+    /// A file is like this one if its root is of the same class, or names none and holds one of the
+    /// `members`. `prepare` is called before the load.
+    pub fn apart(mut self, members: Class, prepare: fn(&mut Objects)) -> Self {
+        self.request.apart = Some(Apart { members, prepare });
+        self
+    }
+
+    /// The same load, with the handle of its root as that of an [`Object`].
+    pub fn untyped(self) -> Load {
+        Load { request: self.request, root: PhantomData }
+    }
+
+    pub(super) fn staged(mut self, root_class: Option<Class>) -> Self {
+        self.request.making.root_class = root_class.unwrap_or(self.request.making.root_class);
+        self.request.purpose = Purpose::Stage;
+        self.fresh()
+    }
+
+    /// For a file that a save game names. Of one that `is_apart` it loads no objects.
+    pub(super) fn as_needed(mut self, is_apart: bool) -> Self {
+        if is_apart {
+            (self.request.purpose, self.request.is_fresh) = (Purpose::Definitions, true);
+        }
         self
     }
 

@@ -9,6 +9,7 @@ use uclass_core::Objects;
 
 use super::gather::gather;
 use super::options::{Content, Request};
+use crate::absent::Absent;
 use crate::hash::HashSet;
 use crate::moves::Moves;
 use crate::paths::{self, Format};
@@ -50,7 +51,11 @@ impl Reader {
         let loaded: HashSet<_> = registry
             .records()
             .filter(|record| registry.whole_record(objects, &record.path).is_some())
-            .map(|record| paths::identity(&record.path))
+            .map(|record| &*record.path)
+            .chain(Absent::files_apart(objects).filter(|path| {
+                request.leaves_files_apart() && Absent::can_stay_unread(objects, path)
+            }))
+            .map(paths::identity)
             .collect();
         let source = Reporting { source: redirects::source(objects), sender };
         request.moves = Moves::of_loaded_files(objects);

@@ -2,7 +2,7 @@
 
 use std::cell::{Cell, OnceCell, RefCell};
 
-use uclass_core::extend::did_you_mean;
+use uclass_core::extend::{did_you_mean, retype};
 use uclass_core::{Class, Error, Name, Obj, Object, Objects};
 
 use super::definitions::{Definition, Definitions, State};
@@ -11,15 +11,14 @@ use super::files::{Entry, File, Files};
 use super::gaps::Gap;
 use super::options::StandIn;
 use super::template_names::{Bearer, Template, TemplateNames};
+use crate::absent::{Absent, Address, Home, Remembered};
 use crate::aliases::Aliases;
 use crate::binary::Cursor;
-use crate::binary::Packed;
 use crate::builder::Builder;
 use crate::codec::{Lookup, NameLookup, Plans};
 use crate::document::qualified;
 use crate::hash::{HashMap, HashSet};
 use crate::registry::{FiledClass, Registry};
-use crate::save_game::{ROOT, path_inside};
 use crate::unknown::AnchoredData;
 use crate::{CoreRedirects, Data, Reference, Severity, UnknownData, tree};
 
@@ -27,11 +26,9 @@ use crate::{CoreRedirects, Data, Reference, Severity, UnknownData, tree};
 pub(super) struct Resolver<'a> {
     pub(super) files: &'a Files,
     pub(super) definitions: &'a Definitions,
-    faults: &'a Faults,
+    pub(super) faults: &'a Faults,
     pub(super) redirects: CoreRedirects,
     pub(super) stand_in: Cell<Option<StandIn>>,
-    /// Empty unless the file is a save game.
-    pub(super) saved: SavedPaths,
     pub(super) plans: &'a Plans,
     /// Listed when the first template is named.
     templates: OnceCell<TemplateNames>,
@@ -57,27 +54,9 @@ impl Memory {
     pub(super) fn new(redirects: CoreRedirects) -> Memory {
         Memory { redirects, templates: OnceCell::new(), excluded: RefCell::default() }
     }
-}
 
-/// Where the paths of a save game lead, since its objects may have other names while it is restored.
-#[derive(Default)]
-pub(super) struct SavedPaths {
-    /// By node.
-    pub(super) paths: Vec<String>,
-    pub(super) nodes: HashMap<String, usize>,
-    /// By node. `None` is yet to be made, and null is passed over in silence.
-    pub(super) targets: Vec<Cell<Option<Obj>>>,
-}
-
-impl SavedPaths {
-    pub(super) fn of(save: &Packed) -> SavedPaths {
-        let mut paths = vec![ROOT.to_owned(); save.tree(0).len()];
-        for outer in save.tree(0) {
-            save.children(outer)
-                .for_each(|node| paths[node] = path_inside(&paths[outer], &save.name(node)));
-        }
-        let nodes = paths.iter().cloned().zip(0..).collect();
-        SavedPaths { nodes, targets: vec![Cell::new(None); paths.len()], paths }
+    pub(super) fn forget_templates(&mut self) {
+        self.templates.take();
     }
 }
 
@@ -108,6 +87,11 @@ pub(super) fn split_template_path(path: &str) -> (&str, &str, &str) {
     (section, name, rest)
 }
 
+fn no_object(reference: &Reference, hint: &str) -> String {
+    let place = reference.file.as_ref().map(|file| format!(" in `{file}`")).unwrap_or_default();
+    format!("there is no object `{}`{place}{hint}", reference.path)
+}
+
 impl<'a> Resolver<'a> {
     pub(super) fn new(
         files: &'a Files,
@@ -116,7 +100,7 @@ impl<'a> Resolver<'a> {
         faults: &'a Faults,
         redirects: CoreRedirects,
     ) -> Self {
-        let (stand_in, saved, excluded, last_step) = Default::default();
+        let (stand_in, excluded, last_step) = Default::default();
         let (templates, kept_classes, heirs) = Default::default();
         Resolver {
             files,
@@ -124,7 +108,6 @@ impl<'a> Resolver<'a> {
             faults,
             redirects,
             stand_in,
-            saved,
             plans,
             templates,
             kept_classes,
@@ -222,6 +205,7 @@ impl<'a> Resolver<'a> {
     #[cold]
     fn renamed_child(&self, objects: &Objects, outer: Obj, name: Name) -> Option<Obj> {
         Aliases::child(objects, outer, name)
+            .or_else(|| self.files.forwarded.borrow().get(&(outer, name.into())).copied())
             .or_else(|| self.redirected_child(objects, outer, &name.to_string()))
     }
 
@@ -382,6 +366,12 @@ impl Scope<'_> {
                 rest = reference.path.get("/objects/".len()..).unwrap_or_default();
                 self.root_of(reference)
             }
+            "links"
+                if let Some(&target) =
+                    name.parse().ok().and_then(|at: usize| self.resolver.files.links.get(at)) =>
+            {
+                Lookup::Found(target)
+            }
             _ => Lookup::error(
                 "a path that starts with `/` goes on with `objects`, `templates` or `classes`",
             ),
@@ -402,17 +392,59 @@ impl Scope<'_> {
 
     fn trail<'p>(&self, reference: &'p Reference) -> Lookup<Trail<'p>> {
         let path = if reference.path == "/" { "" } else { &reference.path };
-        let saved = &self.resolver.saved;
-        match &reference.file {
+        let trail = match &reference.file {
+            _ if let Some(address) = self.address_apart(reference) => {
+                return self.away(address, reference);
+            }
             _ if path.starts_with('/') => self.absolute(reference),
             Some(_) => self.root_of(reference).and_then(|root| self.follow(root, path, reference)),
             None if self.root.is_null() => Lookup::Pending,
-            None => match saved.nodes.get(path).map(|&node| saved.targets[node].get()) {
-                None => self.follow(self.root, path, reference),
-                Some(None) => Lookup::Pending,
-                Some(Some(target)) if target.is_null() => Lookup::SILENTLY_MISSING,
-                Some(Some(target)) => self.follow(target, "", reference),
-            },
+            None => self.follow(self.root, path, reference),
+        };
+        trail.and_then(|trail| match self.stands_for_a_tree(trail.reached) {
+            true => self.away(
+                Address { home: Home::Memory(retype(trail.reached)), path: trail.rest.into() },
+                reference,
+            ),
+            false => Lookup::Found(trail),
+        })
+    }
+
+    /// Only a save game has paths through the stand-in for a tree that has been taken out.
+    #[inline]
+    fn stands_for_a_tree(&self, object: Obj) -> bool {
+        self.file.packed().save_game.is_some() && object.cast::<Remembered>(self.objects).is_some()
+    }
+
+    /// The address of an object in a file that is not loaded for the sake of a reference.
+    fn address_apart(&self, reference: &Reference) -> Option<Address> {
+        let inside = match reference.path.strip_prefix('/') {
+            Some(path) if let ("" | "objects", rest) = tree::first_step(path) => rest,
+            Some(_) => return None,
+            None => &reference.path,
+        };
+        let file = match &reference.file {
+            Some(written) => self.file.resolve(written),
+            None if self.file.parsed.is_apart && reference.path.starts_with("/objects") => {
+                self.file.parsed.path.clone()
+            }
+            None => return None,
+        };
+        let is_in_load = self.resolver.files.find(&file).is_some_and(|file| !file.parsed.is_apart);
+        let record = Registry::of(self.objects)
+            .record(&file)
+            .filter(|record| record.root.is_valid(self.objects));
+        let is_held = record
+            .and_then(|record| record.keep_alive.as_ref())
+            .is_some_and(|keep| !keep.is_unclaimed);
+        (!is_in_load && !is_held && Absent::is_apart(self.objects, &file))
+            .then(|| Address::in_file(&file, inside))
+    }
+
+    fn away<'p>(&self, address: Address, reference: &Reference) -> Lookup<Trail<'p>> {
+        match self.resolver.files.locator.handle(self.objects, address) {
+            Some(reached) => Lookup::Found(Trail { reached, rest: "", is_own: false }),
+            None => Lookup::Missing(Some(Severity::Warning), no_object(reference, "")),
         }
     }
 
@@ -442,8 +474,7 @@ impl Scope<'_> {
         }
         let siblings = tree::child_names(objects, reached).take_while(|_| self.wants_hints());
         let hint = tree::suggest(name, siblings);
-        let place = reference.file.as_ref().map(|file| format!(" in `{file}`")).unwrap_or_default();
-        let fault = format!("there is no object `{}`{place}{hint}", reference.path);
+        let fault = no_object(reference, &hint);
         // Anything but the file's own objects can go in a refactoring, which must not cost the file.
         if is_own {
             self.absent(reference, fault)
@@ -504,7 +535,7 @@ impl NameLookup for Scope<'_> {
     #[inline]
     fn nearby_object(&self, cursor: &mut Cursor<'_>, class: Class) -> Option<Obj> {
         let &Scope { resolver, objects, file, root, holder } = self;
-        (cursor.file() == file.packed().id && resolver.saved.nodes.is_empty()).then_some(())?;
+        (cursor.file() == file.packed().id).then_some(())?;
         let Some(further) = cursor.count().checked_sub(1) else { return Some(Obj::null()) };
         // An empty first name, which starts an absolute path, finds nothing.
         let first = file.name(cursor.checked_name());
@@ -516,7 +547,9 @@ impl NameLookup for Scope<'_> {
             {
                 holder
             }
-            _ => objects.subobject_named(root, first)?,
+            _ => objects
+                .subobject_named(root, first)
+                .filter(|&found| !self.stands_for_a_tree(found))?,
         };
         resolver.last_step.set((root, first, found));
         for _ in 0..further {

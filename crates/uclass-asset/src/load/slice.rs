@@ -9,7 +9,7 @@ pub(super) const LIGHT_OBJECTS: usize = 8;
 const MOST_DESTROYED_AT_ONCE: usize = 32;
 
 /// What may be done in one go.
-pub(super) struct Slice<'a> {
+pub(crate) struct Slice<'a> {
     /// `None` if there is no limit.
     should_stop: Option<&'a mut dyn FnMut() -> bool>,
 }
@@ -26,11 +26,11 @@ pub(super) enum Halt {
 pub(super) type Step = Result<(), Halt>;
 
 impl<'a> Slice<'a> {
-    pub(super) fn unlimited() -> Self {
+    pub(crate) fn unlimited() -> Self {
         Slice { should_stop: None }
     }
 
-    pub(super) fn until(should_stop: &'a mut dyn FnMut() -> bool) -> Self {
+    pub(crate) fn until(should_stop: &'a mut dyn FnMut() -> bool) -> Self {
         Slice { should_stop: Some(should_stop) }
     }
 
@@ -49,6 +49,12 @@ impl<'a> Slice<'a> {
     pub(super) fn spend(&mut self) -> Step {
         let is_over = self.should_stop.as_mut().is_some_and(|should_stop| should_stop());
         if is_over { Err(Halt::Paused) } else { Ok(()) }
+    }
+
+    /// Counts that many units at once, and tells whether the slice is over.
+    pub(crate) fn is_over_after(&mut self, units: usize) -> bool {
+        // Each is counted, since the budget may be one of work.
+        self.is_limited() && (0..units).filter(|_| self.spend().is_err()).count() > 0
     }
 
     /// Destroys a tree piece by piece, or without a limit at once.
@@ -79,5 +85,7 @@ impl<'a> Slice<'a> {
 /// # Panics
 /// As [`Objects::try_destroy`].
 pub fn dismantle(objects: &mut Objects, root: Obj, should_stop: &mut dyn FnMut() -> bool) -> bool {
+    // References to what is in it are not to wait for the file's next load.
+    crate::save_game::Baselines::forget(objects, root);
     Slice::until(should_stop).destroy(objects, root).is_ok()
 }

@@ -2,14 +2,16 @@
 
 use uclass_core::{Objects, Root, UClass};
 
+use super::apart::set_apart;
 use super::files::{Files, Mode};
 use super::gaps::Policy;
 use super::gather::{ParsedFile, gather, stale_twin};
 use super::job::{Job, Outcome};
-use super::options::{Content, Load, Loaded, Request};
+use super::options::{Content, Load, Loaded, Purpose, Request};
 use super::slice::Slice;
 use super::trees::wrong_root;
 use super::underway::Underway;
+use crate::absent::{Absent, Locator};
 use crate::moves::Moves;
 use crate::registry::{KeepAlive, Registry};
 use crate::{CoreRedirects, Diagnostic, FileError, paths, redirects};
@@ -55,6 +57,7 @@ pub(super) fn start(
     {
         request.content = Content::Unread;
     }
+    request.apart.inspect(|apart| (apart.prepare)(objects));
     // A reload changes what any other load may be making objects from.
     let is_in_the_way = |job: &Job| mode == Mode::Reload || job.has_file(&paths::identity(&path));
     _ = Underway::finish(objects, &is_in_the_way, &mut Slice::unlimited());
@@ -78,7 +81,11 @@ pub(super) fn start(
         request.content = Content::Read(files);
         files = missing_files(objects, &mut request, &policy)?;
     }
-    let files = Files::new(files, mode, &policy);
+    set_apart(objects, &request, &mut files);
+    let mut files = Files::new(files, mode, &policy);
+    if request.skips_post_load {
+        files.locator = Locator::nowhere();
+    }
     Ok(Start::Job(Box::new(Job::new(objects, request, mode, files, redirects))))
 }
 
@@ -89,7 +96,11 @@ fn missing_files(
     policy: &Policy,
 ) -> Result<Vec<ParsedFile>, FileError> {
     let registry = Registry::of(objects);
-    let is_loaded = |path: &str| registry.whole_record(objects, path).is_some();
+    let skips = request.leaves_files_apart();
+    let is_loaded = |path: &str| {
+        registry.whole_record(objects, path).is_some()
+            || skips && Absent::can_stay_unread(objects, path)
+    };
     request.moves = Moves::of_loaded_files(objects);
     gather(request, &*redirects::source(objects), &is_loaded, policy)
 }
@@ -105,7 +116,9 @@ pub(super) fn is_needed(job: &Job, files: &[ParsedFile]) -> bool {
 /// The objects that the file has in the store already, if the request can have those.
 fn reuse(objects: &mut Objects, path: &str, request: &Request) -> Result<Option<Root>, FileError> {
     let record = Registry::of(objects).whole_record(objects, path);
-    let Some(record) = record.filter(|_| !matches!(request.content, Content::Document(_))) else {
+    let Some(record) = record.filter(|_| {
+        request.purpose == Purpose::Program && !matches!(request.content, Content::Document(_))
+    }) else {
         return Ok(None);
     };
     let is_unclaimed = record.keep_alive.as_ref().is_some_and(|keep| keep.is_unclaimed);

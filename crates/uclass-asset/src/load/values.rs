@@ -16,7 +16,7 @@ use crate::codec::{Decoder, Layout, Note, Plan, Plans, Stage, Unread, is_transie
 use crate::document::{Key, keys};
 use crate::hash::HashSet;
 use crate::unknown::{self, AnchoredData, KeptValue, PartlyKnownTemplates, Understood, mark};
-use crate::{ClassEntry, Data, PropertyEntry, Severity, UnknownData};
+use crate::{ClassEntry, Data, PropertyEntry, Severity, UnknownData, Values, tree};
 
 pub(super) struct Filler<'a> {
     resolver: &'a Resolver<'a>,
@@ -106,25 +106,64 @@ impl<'a> Filler<'a> {
         self.faults.check(entry, outcome);
     }
 
-    /// Reports what would be wrong with the entry's values in an object like `model`, and sets none.
-    pub(super) fn check(&self, builder: &mut Builder, entry: Entry, model: Obj, root: Obj) {
-        let Some(plan) = self.plans.of(builder.objects(), model) else { return };
-        let mut outcome = Outcome::default();
-        self.read(builder, entry, (model, &plan), root, &mut outcome);
-        self.report(entry, outcome.notes);
+    /// Tells of each leaf that the entry sets whether `object` has another value there. It changes nothing.
+    pub(super) fn compare(
+        &self,
+        objects: &Objects,
+        entry: Entry,
+        object: Obj,
+        mut report: impl FnMut(usize, bool),
+    ) {
+        // What the entry leaves out of a value was the archetype's.
+        let Some((plan, model)) = self.plans.of(objects, object).zip(objects.archetype(object))
+        else {
+            return;
+        };
+        let (mut outcome, root) = (Outcome::default(), entry.file.root.get());
+        let mut read = |cursor: Cursor<'_>| {
+            self.read_table(objects, entry, (model, &plan), root, cursor, &mut outcome)
+        };
+        match self.read_regular(objects, entry, (model, &plan), root) {
+            Some(leaves) => outcome.leaves = leaves,
+            None if let Some(values) = self.migrated(objects, entry, (object, &plan)) => {
+                Data::Table(values).read_as_file(|cursor| {
+                    cursor.byte();
+                    read(cursor.clone());
+                });
+            }
+            None => read(entry.packed().values(entry.node)),
+        }
+        let (staged, present) = (plan.staged.borrow(), tree::leaf_values(objects, object));
+        for leaf in outcome.leaves.iter() {
+            report(
+                leaf,
+                staged[leaf].as_ref().is_none_or(|given| !given.view().is_identical(present(leaf))),
+            );
+        }
     }
 
-    /// Sets a save game's values for the hooks of a new object to see. It pins, keeps and reports
-    /// nothing. Except in the root, it skips the properties that name an object yet to be made.
-    pub(super) fn preview(&self, builder: &mut Builder, entry: Entry, object: Obj, root: Obj) {
-        let Some(plan) = self.plans.of(builder.objects(), object) else { return };
-        let mut outcome = Outcome::default();
-        self.read(builder, entry, (object, &plan), root, &mut outcome);
-        let Outcome { mut leaves, pending, .. } = outcome;
-        for property in pending.into_iter().flatten().filter(|_| entry.node != 0) {
-            plan.properties[property].leaves.clone().for_each(|leaf| leaves.set(leaf, false));
+    pub(super) fn plans(&self) -> &Plans {
+        self.plans
+    }
+
+    /// The entry's values, if a migration has to change them. They are none if that fails.
+    #[inline]
+    fn migrated(
+        &self,
+        objects: &Objects,
+        entry: Entry,
+        (object, plan): (Obj, &Plan),
+    ) -> Option<Values> {
+        let (redirects, has_versions) =
+            (&self.resolver.redirects, !entry.details().versions.is_empty());
+        if has_versions && !UnknownData::is_placeholder(objects, object) {
+            Migrations::check_names(objects, entry, redirects, self.faults);
         }
-        plan.commit(&leaves, builder, object);
+        (has_versions || !plan.versions.is_empty()).then_some(())?;
+        let migrations = Migrations::of(objects, entry, plan, redirects, self.faults);
+        let values =
+            Some(entry).filter(|_| !migrations.is_empty())?.packed().values(entry.node).values();
+        Some(self.faults.check(entry, migrations.apply(values)).unwrap_or_default())
     }
 
     /// Reads the entry's values, migrated if need be. It changes nothing in the object.
@@ -137,20 +176,29 @@ impl<'a> Filler<'a> {
         root: Obj,
         outcome: &mut Outcome,
     ) {
-        let packed = entry.packed();
-        if plan.versions.is_empty()
-            && entry.details().versions.is_empty()
-            && packed.class_position(entry.node).is_none()
-        {
-            let mut scope = self.resolver.scope(builder.objects(), entry.file, root);
-            scope.holder = object;
-            let stage = || plan.stage_regular(&scope, object, &mut packed.values(entry.node));
-            if let Some(leaves) = self.faults.names.during(stage) {
-                outcome.leaves = leaves;
-                return;
-            }
+        match self.read_regular(builder.objects(), entry, (object, plan), root) {
+            Some(leaves) => outcome.leaves = leaves,
+            None => self.read_any(builder, entry, (object, plan), root, outcome),
         }
-        self.read_any(builder, entry, (object, plan), root, outcome);
+    }
+
+    /// Stages the values of an entry that has nothing to migrate, report or keep, as nearly all have.
+    #[inline(always)]
+    fn read_regular(
+        &self,
+        objects: &Objects,
+        entry: Entry,
+        (object, plan): (Obj, &Plan),
+        root: Obj,
+    ) -> Option<LeafSet> {
+        let (packed, has_versions) =
+            (entry.packed(), !plan.versions.is_empty() || !entry.details().versions.is_empty());
+        (!has_versions && packed.class_position(entry.node).is_none()).then_some(())?;
+        let mut scope = self.resolver.scope(objects, entry.file, root);
+        scope.holder = object;
+        self.faults
+            .names
+            .during(|| plan.stage_regular(&scope, object, &mut packed.values(entry.node)))
     }
 
     #[inline(never)]
@@ -162,25 +210,20 @@ impl<'a> Filler<'a> {
         root: Obj,
         outcome: &mut Outcome,
     ) {
-        let (objects, redirects) = (builder.objects(), &self.resolver.redirects);
-        let mut cursor = entry.packed().values(entry.node);
-        let has_versions = !entry.details().versions.is_empty();
-        if has_versions && !UnknownData::is_placeholder(objects, object) {
-            Migrations::check_names(objects, entry, redirects, self.faults);
-        }
-        if (has_versions || !plan.versions.is_empty())
-            && let migrations = Migrations::of(objects, entry, plan, redirects, self.faults)
-            && !migrations.is_empty()
-        {
-            let Some(values) = self.faults.check(entry, migrations.apply(cursor.values())) else {
-                return;
-            };
+        if let Some(values) = self.migrated(builder.objects(), entry, (object, plan)) {
             return Data::Table(values).read_as_file(|cursor| {
                 cursor.byte();
                 self.read_with_cdos(builder, entry, (object, plan), root, cursor, outcome);
             });
         }
-        self.read_with_cdos(builder, entry, (object, plan), root, &cursor, outcome);
+        self.read_with_cdos(
+            builder,
+            entry,
+            (object, plan),
+            root,
+            &entry.packed().values(entry.node),
+            outcome,
+        );
     }
 
     /// A reference to a CDO that has not been built looks like one that has to wait. So then this builds

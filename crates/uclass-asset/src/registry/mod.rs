@@ -9,8 +9,10 @@ use std::sync::{Arc, LazyLock};
 use uclass_core::extend::Resource;
 use uclass_core::{Class, Obj, ObjectName, Objects, Root};
 
+use self::soft_paths::find_from;
 pub(crate) use self::soft_paths::{find, moved_on};
 pub(crate) use self::unloading::Mark;
+use crate::absent::Remembered;
 use crate::hash::HashMap;
 use crate::load::Gap;
 use crate::moves::Moves;
@@ -263,8 +265,8 @@ impl Resource for Registry {
         Registry::forget_unused(objects);
     }
 
-    fn resolve_soft(objects: &Objects, path: &str) -> Option<Obj> {
-        find(objects, path)
+    fn resolve_soft(objects: &Objects, path: &str, origin: Obj) -> Option<Obj> {
+        find_from(objects, path, origin)
     }
 }
 
@@ -291,6 +293,46 @@ impl Registry {
     pub(crate) fn whole_record(&self, objects: &Objects, path: &str) -> Option<&Record> {
         self.record(path)
             .filter(|record| record.root.is_valid(objects) && record.has_definitions(objects))
+    }
+
+    /// The root that references to the file lead to, unless each of its trees is gone or taken out.
+    pub(crate) fn present_root(&self, objects: &Objects, path: &str) -> Option<Obj> {
+        let record = self.record(path)?;
+        let mut roots = [record.root].into_iter().chain(record.roots.iter().map(|&(root, _)| root));
+        roots.find(|&root| root.is_valid(objects) && Remembered::of(objects, root).is_none())
+    }
+
+    /// Destroys the objects that the store has of the file of `root` only because another file refers
+    /// to them, so that those references can lead into `root`.
+    pub(crate) fn replace_preview(objects: &mut Objects, root: Obj) {
+        let path = Registry::of(objects).home(root).map(|record| record.path.clone());
+        if let Some(record) = path.and_then(|path| Registry::of_mut(objects).record_mut(&path))
+            && record.root != root
+            && record.keep_alive.take_if(|keep| keep.is_unclaimed).is_some()
+        {
+            std::mem::replace(&mut record.root, root).destroy(objects);
+        }
+    }
+
+    /// For each pair, the second object has got the content of the first, which a restore has loaded.
+    pub(crate) fn follow(objects: &mut Objects, twins: &[(Obj, Obj)]) {
+        let is_root = |(staged, _): &&(Obj, Obj)| Registry::of(objects).home(*staged).is_some();
+        let roots = Vec::from_iter(twins.iter().filter(is_root).copied());
+        for &(staged, kept) in &roots {
+            let path = Registry::of(objects).home(staged).map(|record| record.path.clone());
+            if let Some(record) = path.and_then(|path| Registry::of_mut(objects).record_mut(&path))
+            {
+                record.roots.retain(|&(root, _)| root != kept);
+                record.seen.roots.retain(|&(root, _)| root != kept);
+                record
+                    .seen
+                    .roots
+                    .iter_mut()
+                    .filter(|(root, _)| *root == staged)
+                    .for_each(|(root, _)| *root = kept);
+            }
+        }
+        Registry::objects_replaced(objects, &roots);
     }
 
     pub(crate) fn record_or_new(&self, path: &str) -> Record {

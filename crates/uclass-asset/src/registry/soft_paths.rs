@@ -3,6 +3,7 @@
 use uclass_core::{Obj, Objects};
 
 use super::{Record, Registry};
+use crate::absent::{Remembered, instances_in};
 use crate::aliases::Aliases;
 use crate::load::Underway;
 use crate::moves::MOST_MOVES;
@@ -11,9 +12,15 @@ use crate::{redirects, tree};
 
 /// What a soft path leads to: an object of a loaded file, or else a template of it.
 pub(crate) fn find(objects: &Objects, path: &str) -> Option<Obj> {
+    find_from(objects, path, Obj::null())
+}
+
+/// As `find`, for a path that was loaded in the tree at `origin`. It leads into that very tree, or into
+/// one beside it, before any other of the same file.
+pub(super) fn find_from(objects: &Objects, path: &str, origin: Obj) -> Option<Obj> {
     let mut moved: Option<String> = None;
     for _ in 0..MOST_MOVES {
-        match look_up(objects, moved.as_deref().unwrap_or(path))? {
+        match look_up(objects, moved.as_deref().unwrap_or(path), origin)? {
             Lead::Object(found) => return Some(found),
             Lead::Path(next) => moved = Some(next),
         }
@@ -23,7 +30,7 @@ pub(crate) fn find(objects: &Objects, path: &str) -> Option<Obj> {
 
 /// The soft path of the place to which a loaded file says that the object at `path` has moved.
 pub(crate) fn moved_on(objects: &Objects, path: &str) -> Option<String> {
-    if let Lead::Path(next) = look_up(objects, path)? { Some(next) } else { None }
+    if let Lead::Path(next) = look_up(objects, path, Obj::null())? { Some(next) } else { None }
 }
 
 enum Lead {
@@ -31,9 +38,10 @@ enum Lead {
     Path(String),
 }
 
-fn look_up(objects: &Objects, path: &str) -> Option<Lead> {
+fn look_up(objects: &Objects, path: &str, origin: Obj) -> Option<Lead> {
     let (file, inside) = paths::split_soft(path);
     let record = record_of(objects, &file).filter(|it| !Underway::hides(objects, it.root))?;
+    let root = root_for(objects, record, origin);
     let descend = |start: Obj, path: &str, has_aliases: bool| {
         let mut names = path.split('/').filter(|name| !name.is_empty());
         let found = names.try_fold(start, |outer, name| {
@@ -53,11 +61,21 @@ fn look_up(objects: &Objects, path: &str) -> Option<Lead> {
     };
     match inside.strip_prefix("/templates/") {
         Some(path) => template(path),
-        None => descend(record.root, inside, false)
+        None => descend(root, inside, false)
             .or_else(moved)
-            .or_else(|| descend(record.root, inside, true))
+            .or_else(|| descend(root, inside, true))
             .or_else(|| template(inside)),
     }
+}
+
+fn root_for(objects: &Objects, record: &Record, origin: Obj) -> Obj {
+    let is_own = origin.is_valid(objects) && record.roots.iter().any(|&(root, _)| root == origin);
+    let beside = || instances_in(objects, objects.outer(origin)?, &record.path).first().copied();
+    let root = is_own
+        .then_some(origin)
+        .or_else(beside)
+        .or_else(|| Registry::of(objects).present_root(objects, &record.path));
+    root.filter(|root| root.cast::<Remembered>(objects).is_none()).unwrap_or_default()
 }
 
 fn record_of<'a>(objects: &'a Objects, file: &str) -> Option<&'a Record> {

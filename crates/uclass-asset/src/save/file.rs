@@ -16,6 +16,7 @@ use crate::hash::{HashMap, HashSet};
 use crate::instances::Instances;
 use crate::paths::{self, Format};
 use crate::registry::{FiledClass, FiledTemplate, Record, Registry};
+use crate::save_game::Baselines;
 use crate::{CoreRedirects, Document, FileError, diagnostic, redirects, tree};
 
 pub(crate) fn to_document(objects: &mut Objects, save: &Save) -> Result<Document, FileError> {
@@ -72,6 +73,7 @@ pub(crate) fn save(objects: &mut Objects, save: &Save) -> Result<(), FileError> 
     };
     let checksum = store_over(source, &path, &old, &bytes, &mut find_renames, &same_class)?;
     places.into_iter().for_each(|places| places.remember(objects, &record));
+    Baselines::note_saved(objects, record.root, &path);
     Instances::note_saved(objects, &path, bytes, saved);
     if record.stored.as_ref().is_none_or(|(stored, _)| *stored == path) {
         record.stored = Some((path, checksum));

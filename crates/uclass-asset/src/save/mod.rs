@@ -21,6 +21,7 @@ mod values;
 
 pub(crate) use classes::class_entries;
 pub(crate) use file::{save, to_document};
+pub use game::Packing;
 pub(crate) use game::save_game;
 pub use options::Save;
 pub(crate) use renames::renames_by_alias;

@@ -4,8 +4,10 @@ use std::cell::LazyCell;
 
 use uclass_core::{Name, Obj};
 
+use super::game::Game;
 use super::saver::Saver;
 use super::values::Subject;
+use crate::absent::{Absent, Address, Home, Remembered};
 use crate::binary::tag;
 use crate::hash::{HashMap, HashSet};
 use crate::tree;
@@ -20,7 +22,9 @@ impl Saver<'_> {
     #[inline]
     pub(super) fn write_inner_reference(&mut self, scope: Obj, target: Obj) -> Option<()> {
         self.way.clear();
-        if target.is_valid(self.objects) {
+        if !target.is_null() {
+            (target.is_valid(self.objects) && !self.game.is_some_and(Game::leaves_any_out))
+                .then_some(())?;
             tree::names_inside(self.objects, target, scope, &mut self.way)?;
             self.way.first()?;
         }
@@ -29,9 +33,16 @@ impl Saver<'_> {
         Some(())
     }
 
-    /// `None` if no file has the target. One that is gone or transient is null.
+    /// `None` if no file has the target. One that is gone for good or transient is null.
     pub(super) fn reference(&mut self, scope: Obj, target: Obj) -> Option<Reference> {
         let (objects, mut names) = (self.objects, Vec::new());
+        let is_inside = || tree::outwards(objects, target).any(|outer| outer == self.root);
+        if !target.is_null()
+            && !is_inside()
+            && let Some(address) = self.locator.address(objects, target)
+        {
+            return self.way_to_absent(scope, address);
+        }
         let mut next = Some(target).filter(|target| target.is_valid(objects));
         let start = loop {
             let Some(object) = next else { return Some(Reference::default()) };
@@ -44,16 +55,46 @@ impl Saver<'_> {
                 break start;
             }
             names.insert(0, tree::name(objects, object)?.to_string());
-            next = if objects.is_transient(object) { None } else { Some(objects.outer(object)?) };
+            let is_left_out = objects.is_transient(object)
+                || self.game.is_some_and(|game| game.leaves_out(object));
+            next = if is_left_out { None } else { Some(objects.outer(object)?) };
         };
         Some(extended(start, &names.join("/")))
+    }
+
+    /// `None` in a part of a packed tree, which keeps the handle.
+    fn way_to_absent(&mut self, scope: Obj, Address { home, path }: Address) -> Option<Reference> {
+        let objects = self.objects;
+        let file = match &home {
+            _ if self.is_part() => return None,
+            Home::File(identity) => Absent::spelling(objects, identity),
+            Home::Memory(memory)
+                if self.game.is_some() && objects.outer(*memory) == Some(self.root) =>
+            {
+                let start = Reference::new(if scope == self.root { "" } else { "/objects" });
+                let name = tree::name(objects, memory.upcast())?.to_string();
+                return Some(extended(extended(start, &name), &path));
+            }
+            Home::Memory(memory) => objects.get(*memory).map_or("", Remembered::file),
+        };
+        // Another load of this file has had it.
+        let is_lost = file.is_empty() || self.is_this_file(file);
+        Some(if is_lost {
+            Reference::default()
+        } else {
+            extended(Reference::in_file(self.way_to(file), ""), &path)
+        })
+    }
+
+    fn is_part(&self) -> bool {
+        self.game.is_some_and(Game::is_part)
     }
 
     /// The reference to an object that paths can start at: a file's root, a template or a CDO.
     fn start_at(&mut self, object: Obj) -> Option<Reference> {
         let (objects, home) = (self.objects, self.registry.home(object));
         if !objects.is_template(object) {
-            let home = home.filter(|home| !self.is_this_file(&home.path))?;
+            let home = home.filter(|home| !self.is_this_file(&home.path) && !self.is_part())?;
             // The root of another file that is saved with this one, as a level is with its world.
             tree::outwards(objects, object).all(|outer| outer != self.root).then_some(())?;
             return Some(Reference::in_file(self.way_to(&home.path), ""));
@@ -71,6 +112,7 @@ impl Saver<'_> {
                         format!("/templates/{name}"),
                     ));
                 }
+                None if self.is_part() => return None,
                 None => self.include(object, tree::name(objects, object)?.to_string()),
             }
         }
@@ -85,7 +127,9 @@ impl Saver<'_> {
         target: Obj,
         is_weak: bool,
     ) -> Reference {
-        if !is_weak {
+        if let Some(link) = self.game.and_then(|game| game.link(target, is_weak)) {
+            return link;
+        } else if !is_weak {
             let target = self.objects.path(target).unwrap_or_default();
             let remedy = "save that first, or make the property `transient` or a `Weak`";
             self.fail(

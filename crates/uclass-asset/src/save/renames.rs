@@ -36,7 +36,8 @@ impl Places {
 
     fn as_loaded(objects: &Objects, record: &Record) -> Places {
         let is_loaded = record.seen.roots.iter().any(|&(root, _)| root == record.root);
-        let members = Baselines::members(objects, record.root, |_| is_loaded).into_iter();
+        let members =
+            is_loaded.then(|| Baselines::paths(objects, record.root)).into_iter().flatten();
         let members = members.map(|(path, object)| (format!("/objects/{path}"), object));
         let templates = record.templates.iter();
         let templates =

@@ -10,6 +10,7 @@ use super::archetypes::Archetypes;
 use super::filed::FiledObjects;
 use super::game::Game;
 use super::references::TemplateHomes;
+use crate::absent::{Absent, Locator};
 use crate::binary::Writer;
 use crate::codec::Plans;
 use crate::hash::{HashMap, HashSet};
@@ -62,6 +63,9 @@ pub(super) struct Saver<'a> {
     /// The names from a reference's target up, kept for its capacity.
     pub(super) way: Vec<Name>,
     pub(super) game: Option<&'a Game>,
+    pub(super) locator: Locator,
+    /// False if no stale reference has an address.
+    pub(super) has_absent_objects: bool,
 }
 
 pub(super) struct Encoded {
@@ -135,6 +139,8 @@ impl<'a> Saver<'a> {
             faults: Vec::new(),
             way: Vec::new(),
             game: None,
+            locator: Locator::default(),
+            has_absent_objects: Absent::has_any(objects),
         };
         for filed in &record.templates {
             saver.include(filed.handle(), filed.current_name(objects).unwrap_or_default());
@@ -162,8 +168,7 @@ impl<'a> Saver<'a> {
 
     /// Whether the file has the class, or will take it along.
     pub(super) fn holds_class(&self, class: Class) -> bool {
-        self.covered.get(&class) == Some(&true)
-            || self.game.is_none() && self.registry.class_home(class).is_none()
+        self.covered.get(&class) == Some(&true) || self.registry.class_home(class).is_none()
     }
 
     pub(super) fn fail(&mut self, object: Obj, fault: impl Display) {
@@ -213,16 +218,19 @@ impl<'a> Saver<'a> {
         let Entry::Vacant(entry) = self.covered.entry(class) else { return };
         entry.insert(false);
         match self.registry.class_home(class) {
-            Some(home) if self.imported.insert(paths::identity(&home.path)) => {
-                self.imports.push(home.path.clone());
-            }
-            // A save game cannot define classes.
-            None if self.game.is_none()
-                && class.info(self.objects).is_some_and(|info| !info.is_native()) =>
+            Some(home) => self.import(&home.path),
+            None if class.info(self.objects).is_some_and(|info| !info.is_native())
+                && !self.game.is_some_and(|game| game.notes_class(class)) =>
             {
                 self.add_class(FiledClass::Shared(class));
             }
             _ => {}
+        }
+    }
+
+    pub(super) fn import(&mut self, file: &str) {
+        if self.imported.insert(paths::identity(file)) {
+            self.imports.push(file.into());
         }
     }
 

@@ -7,6 +7,7 @@ use super::saver::Saver;
 use crate::aliases::Aliases;
 use crate::hash::HashMap;
 use crate::limits::{MAX_OBJECT_DEPTH, too_deep_objects};
+use crate::save_game::Original;
 use crate::tree::{self, Standing, saved_subobjects};
 use crate::unknown::Kept;
 use crate::{ObjectEntry, UnknownData};
@@ -19,11 +20,19 @@ pub(super) struct Item<'a> {
     pub(super) own: LeafSet,
     pub(super) kept: Option<&'a Kept>,
     pub(super) details: Option<Box<ObjectEntry>>,
+    /// In a save game, for an object that a load will make again.
+    pub(super) original: Option<Original>,
     /// The item after the last one inside it.
     pub(super) end: usize,
 }
 
 impl Item<'_> {
+    /// One that comes with its outer, and has nothing to say yet.
+    pub(super) fn bare(object: Obj) -> Self {
+        let (own, kept, details, original) = Default::default();
+        Item { object, is_inherited: true, own, kept, details, original, end: 0 }
+    }
+
     pub(super) fn details(&mut self) -> &mut ObjectEntry {
         self.details.get_or_insert_default()
     }
@@ -38,6 +47,7 @@ impl<'a> Saver<'a> {
     pub(super) fn survey(&mut self, top: Obj) -> Vec<Item<'a>> {
         let mut items = Vec::new();
         self.survey_object(top, false, 0, &mut items);
+        self.game.inspect(|game| self.keep_changes(game, &mut items));
         items
     }
 
@@ -48,8 +58,12 @@ impl<'a> Saver<'a> {
         depth: usize,
         items: &mut Vec<Item<'a>>,
     ) {
-        if let Some(game) = self.game.filter(|game| game.is_original(object)) {
-            return self.survey_original(game, object, depth, items);
+        match self.game.map(|game| (game, game.original(object))) {
+            Some((game, Some(original))) => {
+                return self.survey_original(game, (object, original), depth, items);
+            }
+            Some((game, None)) if game.leaves_out(object) => return,
+            _ => {}
         }
         let (objects, at) = (self.objects, items.len());
         let standing = tree::standing(objects, object).expect("a subobject is live");
@@ -63,11 +77,12 @@ impl<'a> Saver<'a> {
             false => objects.overridden_leaves(object).unwrap_or_default(),
         };
         let kept = holder.and_then(|holder| UnknownData::own(objects, holder));
-        let mut item = Item { object, is_inherited, own, kept, details: None, end: 0 };
+        let mut item = Item { is_inherited, own, kept, ..Item::bare(object) };
         self.describe(&mut item, standing, original.map(|original| original.name), depth);
         if self.archetypes.may_differ && !is_placeholder {
             self.add_edited_leaves(&mut item, standing.archetype);
         }
+        self.add_waiting_leaves(&mut item);
         let has_values = self.drop_unsaved(&mut item);
         let copies = match original.is_some_and(|original| original.is_outer) {
             true => self.compare_subobjects(&mut item, standing.archetype),
@@ -110,6 +125,30 @@ impl<'a> Saver<'a> {
             if kept.iter().all(|kept| kept.understood.is_some() || kept.path.join(".") != path()) {
                 item.own.set(leaf, true);
             }
+        }
+    }
+
+    /// Adds the references to objects that are away. They are stale, and so count as null for overriding.
+    #[inline]
+    pub(super) fn add_waiting_leaves(&self, item: &mut Item<'_>) {
+        if !self.has_absent_objects {
+            return;
+        }
+        let (objects, mut has_any) = (self.objects, false);
+        let is_awaited = |target: Obj| {
+            !target.is_null()
+                && !target.is_valid(objects)
+                && self.locator.address(objects, target).is_some()
+        };
+        tree::for_each_target(objects, item.object, |target| {
+            has_any = has_any || is_awaited(target)
+        });
+        let Some(plan) = self.plans.of(objects, item.object).filter(|_| has_any) else { return };
+        let values = tree::leaf_values(objects, item.object);
+        for leaf in 0..plan.leaves.len() {
+            tree::for_each_reference(&mut values(leaf).to_value(), &mut |target| {
+                is_awaited(*target).then(|| item.own.set(leaf, true));
+            });
         }
     }
 

@@ -2,16 +2,19 @@
 //! differs from the baselines in it.
 
 use std::cell::LazyCell;
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use uclass_core::extend::Resource;
 use uclass_core::{Name, Obj, ObjectName, Objects};
 
-use crate::aliases::Aliases;
-use crate::hash::{HashMap, HashSet};
-use crate::{UnknownData, paths, tree};
+use super::Listing;
+use crate::absent::{self, Absent};
+use crate::hash::HashMap;
+use crate::{paths, tree};
 
-/// A store's baselines, by the root of each load.
+/// A store's baselines, by the root of each load. That of a destroyed load stays until the references
+/// to its objects have been given addresses.
 #[derive(Default)]
 pub(crate) struct Baselines {
     by_root: HashMap<Obj, Baseline>,
@@ -23,14 +26,16 @@ pub(crate) struct Baselines {
     imports: HashMap<Obj, Vec<String>>,
 }
 
+/// Keeps the texts of names, which the objects may give up.
+pub(super) type Texts = Arc<[ObjectName]>;
+
 pub(crate) struct Baseline {
-    file: String,
-    /// Each object with its outer and its name, outers first.
-    members: Vec<(Obj, Obj, Name)>,
-    /// Keeps the texts of those names, which the objects may give up.
-    texts: Arc<[ObjectName]>,
+    pub(super) file: String,
+    /// Each object with its outer and its name, breadth first.
+    pub(crate) members: Vec<(Obj, Obj, Name)>,
+    pub(super) texts: Texts,
     /// For each object that has any, how many unknown values it has from its file.
-    unknown_counts: Vec<(Obj, usize)>,
+    pub(super) unknown_counts: HashMap<Obj, usize>,
 }
 
 /// An object that a load makes. It is stale or null if the program has destroyed it.
@@ -42,24 +47,34 @@ pub(crate) struct Member {
     pub(crate) unknown_count: usize,
 }
 
+/// The outer and the name of objects, as their files have them.
+type Places = HashMap<Obj, (Obj, Name)>;
+
+/// The objects of the loads that have been destroyed.
+#[derive(Default)]
+pub(crate) struct Destroyed(Places);
+
 impl Resource for Baselines {}
 
+/// Recording them.
 impl Baselines {
     /// Notes the objects that a load has just made in `root`.
     pub(crate) fn insert(objects: &mut Objects, root: Obj, baseline: Baseline) {
-        let mut all = std::mem::take(objects.resource_mut::<Baselines>());
+        let slots = tree::slot_count(objects) as usize;
+        let all = objects.resource_mut::<Baselines>();
         all.size += 1 + baseline.members.len();
         all.by_root.insert(root, baseline);
-        if all.size >= all.next_sweep {
-            all.by_root.retain(|root, _| root.is_valid(objects));
+        // A sweep reads the whole store.
+        if all.size >= all.next_sweep.max(slots / 64) {
+            absent::note_destroyed(objects);
+            let all = objects.resource_mut::<Baselines>();
             all.size = all.by_root.values().map(|baseline| 1 + baseline.members.len()).sum();
             all.next_sweep = 2 * all.size;
         }
-        *objects.resource_mut() = all;
     }
 
     /// Makes the baseline of `root`, if it is one of `file`, what a load would make now. The root is
-    /// the first of `members`, and outers come first.
+    /// the first of `members`, which come breadth first.
     pub(crate) fn revise(
         objects: &mut Objects,
         root: Obj,
@@ -73,9 +88,21 @@ impl Baselines {
         (baseline.members, baseline.unknown_counts) = Default::default();
         for Member { object, outer, name, unknown_count } in members {
             baseline.members.extend((object != root).then_some((object, outer, name)));
-            baseline.unknown_counts.push((object, unknown_count));
+            baseline.unknown_counts.extend((unknown_count > 0).then_some((object, unknown_count)));
         }
         baseline.texts = baseline.members.iter().map(|&(.., name)| name.into()).collect();
+    }
+
+    /// Notes that the tree at `root` has been saved to `file`, which may be the one that it came from.
+    pub(crate) fn note_saved(objects: &mut Objects, root: Obj, file: &str) {
+        if let Some(own) =
+            Baselines::file(objects, root).filter(|own| paths::is_same_file(own, file))
+        {
+            let mut listing = Listing::new(root);
+            listing.advance(objects, usize::MAX);
+            let baseline = listing.finish(own);
+            objects.resource_mut::<Baselines>().by_root.insert(root, baseline);
+        }
     }
 
     /// From now on, the objects inside `root` count as made at run time.
@@ -83,37 +110,40 @@ impl Baselines {
         objects.resource_mut::<Baselines>().by_root.remove(&root);
     }
 
-    /// Each object of the load of `root` that is `wanted`, with the path from there that it had.
-    pub(crate) fn members(
-        objects: &Objects,
-        root: Obj,
-        wanted: impl Fn(Obj) -> bool,
-    ) -> Vec<(String, Obj)> {
-        let baseline = objects.resource::<Baselines>().and_then(|all| all.by_root.get(&root));
-        let members = baseline.map_or(&[][..], |baseline| &baseline.members);
-        let places = LazyCell::new(|| -> HashMap<_, _> {
-            members.iter().map(|&(object, outer, name)| (object, (outer, name))).collect()
-        });
-        let path = |object| {
-            let way = std::iter::successors(places.get(&object), |(outer, _)| places.get(outer));
-            let mut names: Vec<_> =
-                way.take(members.len()).map(|place| place.1.to_string()).collect();
-            names.reverse();
-            names.join("/")
+    pub(crate) fn forget_destroyed(objects: &mut Objects) {
+        let mut all = std::mem::take(&mut objects.resource_mut::<Baselines>().by_root);
+        all.retain(|root, _| root.is_valid(objects));
+        objects.resource_mut::<Baselines>().by_root = all;
+    }
+
+    /// For a load that is about to be destroyed: what it has lost by now does not come back with its file.
+    pub(crate) fn forget_lost_members(objects: &mut Objects, root: Obj) {
+        let Some(mut baseline) = objects.resource_mut::<Baselines>().by_root.remove(&root) else {
+            return;
         };
-        members
-            .iter()
-            .filter(|member| wanted(member.0))
-            .map(|member| (path(member.0), member.0))
-            .collect()
+        baseline.members.retain(|&(object, outer, _)| objects.outer(object) == Some(outer));
+        objects.resource_mut::<Baselines>().by_root.insert(root, baseline);
     }
 
     /// Puts into the baseline of `root` the objects that a restore has made in place of its own.
     pub(crate) fn replace(objects: &mut Objects, root: Obj, successors: &HashMap<Obj, Obj>) {
-        let baseline = objects.resource_mut::<Baselines>().by_root.get_mut(&root);
-        for (object, outer, _) in baseline.into_iter().flat_map(|baseline| &mut baseline.members) {
-            for handle in [object, outer] {
-                *handle = successors.get(handle).copied().unwrap_or(*handle);
+        let all = &mut objects.resource_mut::<Baselines>().by_root;
+        let Some(mut baseline) = all.remove(&root) else { return };
+        let present = |object: Obj| successors.get(&object).copied().unwrap_or(object);
+        for (object, outer, _) in &mut baseline.members {
+            (*object, *outer) = (present(*object), present(*outer));
+        }
+        let counts =
+            baseline.unknown_counts.iter().map(|(&object, &count)| (present(object), count));
+        baseline.unknown_counts = counts.collect();
+        all.insert(present(root), baseline);
+    }
+
+    /// Follows the objects that had moved out of their roots, and have been away since.
+    pub(crate) fn follow_moved(objects: &mut Objects, successors: &HashMap<Obj, Obj>) {
+        for (&root, baseline) in &mut objects.resource_mut::<Baselines>().by_root {
+            for (object, ..) in baseline.members.iter_mut().take_while(|member| member.1 == root) {
+                *object = successors.get(object).copied().unwrap_or(*object);
             }
         }
     }
@@ -125,6 +155,98 @@ impl Baselines {
         all.insert(root, imports);
         objects.resource_mut::<Baselines>().imports = all;
     }
+}
+
+/// Asking them.
+impl Baselines {
+    fn all(objects: &Objects) -> impl Iterator<Item = (Obj, &Baseline)> {
+        let all = objects.resource::<Baselines>().into_iter().flat_map(|all| &all.by_root);
+        all.map(|(&root, baseline)| (root, baseline))
+    }
+
+    pub(crate) fn get(objects: &Objects, root: Obj) -> Option<&Baseline> {
+        objects.resource::<Baselines>()?.by_root.get(&root)
+    }
+
+    /// The file of which the object is, or was, the root.
+    pub(crate) fn file(objects: &Objects, root: Obj) -> Option<&str> {
+        Baselines::get(objects, root).map(|baseline| &*baseline.file)
+    }
+
+    /// The loads whose roots are `top` or lie inside it, in no particular order.
+    pub(crate) fn inside(objects: &Objects, top: Obj) -> Vec<(Obj, &Baseline)> {
+        let is_inside = |root| tree::outwards(objects, root).any(|outer| outer == top);
+        Baselines::all(objects).filter(|&(root, _)| is_inside(root)).collect()
+    }
+
+    /// Whether a load of a file that is `wanted` has been destroyed, and not forgotten.
+    pub(crate) fn has_destroyed(objects: &Objects, wanted: &dyn Fn(&str) -> bool) -> bool {
+        Baselines::all(objects)
+            .any(|(root, baseline)| !root.is_valid(objects) && wanted(&baseline.file))
+    }
+
+    pub(crate) fn destroyed(objects: &Objects) -> Destroyed {
+        let destroyed = Baselines::all(objects).filter(|(root, _)| !root.is_valid(objects));
+        Destroyed(destroyed.flat_map(|(_, baseline)| baseline.places()).collect())
+    }
+
+    /// The object that the load of `root` has made in `outer` under that name.
+    pub(crate) fn member(objects: &Objects, root: Obj, outer: Obj, name: &str) -> Option<Obj> {
+        let (members, name) = (&Baselines::get(objects, root)?.members, tree::existing_name(name)?);
+        members.iter().find(|member| (member.1, member.2) == (outer, name)).map(|member| member.0)
+    }
+
+    /// Each object of the load of `root`, with the path from there that it had.
+    pub(crate) fn paths(objects: &Objects, root: Obj) -> Vec<(String, Obj)> {
+        let places: Places =
+            Baselines::get(objects, root).into_iter().flat_map(Baseline::places).collect();
+        places.keys().map(|&object| (origin(&places, object).1, object)).collect()
+    }
+
+    /// The objects of the load of `root` that are somewhere else now, by the paths that they had.
+    pub(crate) fn moved(objects: &Objects, root: Obj) -> BTreeMap<String, Obj> {
+        let members = Baselines::get(objects, root).map_or(&[][..], |baseline| &baseline.members);
+        let is_displaced = |&at: &usize| {
+            let (object, outer, name) = members[at];
+            objects.outer(object) != Some(outer) || tree::name(objects, object) != Some(name)
+        };
+        Baselines::moved_among(objects, root, (0..members.len()).filter(is_displaced))
+    }
+
+    /// As `moved`, given the positions of the members that are not where they were.
+    pub(crate) fn moved_among(
+        objects: &Objects,
+        root: Obj,
+        displaced: impl Iterator<Item = usize>,
+    ) -> BTreeMap<String, Obj> {
+        let Some(baseline) = Baselines::get(objects, root) else { return BTreeMap::new() };
+        let places = LazyCell::new(|| baseline.places().collect());
+        let path = |&(object, outer, name): &(Obj, Obj, Name)| match outer == root {
+            true => (name.to_string(), object),
+            false => (origin(&places, object).1, object),
+        };
+        let is_somewhere = |member: &&(Obj, Obj, Name)| {
+            member.0.is_valid(objects) || Absent::address(objects, member.0).is_some()
+        };
+        displaced.filter_map(|at| baseline.members.get(at)).filter(is_somewhere).map(path).collect()
+    }
+
+    /// The objects that have moved from the roots of other loads into `top`.
+    pub(crate) fn moved_into(objects: &Objects, top: Obj) -> Vec<Obj> {
+        let others =
+            Baselines::all(objects).filter(|&(root, _)| root != top && root.is_valid(objects));
+        let placed = others.flat_map(|(root, baseline)| {
+            baseline.members.iter().take_while(move |member| member.1 == root)
+        });
+        placed.map(|member| member.0).filter(|&object| objects.outer(object) == Some(top)).collect()
+    }
+
+    /// How many of an object's unknown values are from the file of `root`. The rest came from a save game.
+    pub(crate) fn unknown_count(objects: &Objects, root: Obj, object: Obj) -> usize {
+        Baselines::get(objects, root)
+            .and_then(|baseline| baseline.unknown_counts.get(&object).copied())
+            .unwrap_or(0)
+    }
 
     pub(crate) fn imports(objects: &Objects, root: Obj) -> &[String] {
         let imports = objects.resource::<Baselines>().and_then(|all| all.imports.get(&root));
@@ -132,155 +254,31 @@ impl Baselines {
     }
 }
 
-/// A baseline that is being drawn up, some objects at a time.
-pub(crate) struct Listing {
-    members: Vec<(Obj, Obj, Name)>,
-    unknown_counts: Vec<(Obj, usize)>,
-    texts: HashMap<Name, ObjectName>,
-    /// The last few keys of `texts`. Most names repeat one, and so need no hashing.
-    recent: [Option<Name>; 8],
-    /// The object whose subobjects are being listed, and the last of them that has been.
-    place: (Obj, Obj),
-    /// The position in `members` of the next outer.
-    next: usize,
-}
-
-impl Listing {
-    pub(crate) fn new(root: Obj) -> Listing {
-        let (members, unknown_counts, texts, recent) = Default::default();
-        Listing { members, unknown_counts, texts, recent, place: (root, Obj::null()), next: 0 }
-    }
-
-    /// Looks at about `count` more objects, and tells whether that was all.
-    pub(crate) fn advance(&mut self, objects: &Objects, mut count: usize) -> bool {
-        loop {
-            let (outer, last) = self.place;
-            for object in tree::subobjects_after(objects, outer, last) {
-                self.add(objects, object, outer);
-                count = count.saturating_sub(1);
-                if count == 0 {
-                    self.place.1 = object;
-                    return false;
-                }
-            }
-            let Some(&(object, ..)) = self.members.get(self.next) else {
-                self.place = Default::default();
-                return true;
-            };
-            (self.place, self.next) = ((object, Obj::null()), self.next + 1);
-            count = count.saturating_sub(1);
-            if count == 0 {
-                return false;
-            }
-        }
-    }
-
-    #[inline]
-    fn add(&mut self, objects: &Objects, object: Obj, outer: Obj) {
-        if objects.is_transient(object) {
-            return;
-        }
-        if let Some(holder) = object.cast::<UnknownData>(objects) {
-            let count = UnknownData::own(objects, holder).map(|kept| kept.values.len());
-            self.unknown_counts.extend(count.map(|count| (outer, count)));
-        } else if let Some(name) = tree::name(objects, object) {
-            self.members.push((object, outer, name));
-            let stem = name.with_number(0);
-            if !self.recent.contains(&Some(stem)) {
-                self.recent.rotate_right(1);
-                self.recent[0] = Some(stem);
-                self.texts.entry(stem).or_insert_with(|| stem.into());
-            }
-        }
-    }
-
-    pub(crate) fn finish(self, file: &str) -> Baseline {
-        let Listing { members, unknown_counts, texts, .. } = self;
-        Baseline {
-            file: file.into(),
-            members,
-            texts: texts.into_values().collect(),
-            unknown_counts,
-        }
+impl Baseline {
+    fn places(&self) -> impl Iterator<Item = (Obj, (Obj, Name))> {
+        self.members.iter().map(|&(object, outer, name)| (object, (outer, name)))
     }
 }
 
-/// The objects of a tree that loads have made.
-#[derive(Default)]
-pub(crate) struct Originals {
-    /// The roots of loads, each with its file.
-    files: HashMap<Obj, String>,
-    /// Those roots, and the objects that are still where a load has put them, under the same name.
-    all: HashSet<Obj>,
-    /// For each original, the names of the subobjects that it has lost since the load.
-    gone: HashMap<Obj, Vec<Name>>,
-    /// The aliases of those subobjects.
-    gone_aliases: HashMap<Obj, Vec<Name>>,
-    unknown_counts: HashMap<Obj, usize>,
-    /// Keeps the texts of the names that are gone.
-    texts: Vec<Arc<[ObjectName]>>,
+impl Destroyed {
+    /// The file of an object that is gone with its load, and its path there.
+    pub(crate) fn origin<'a>(
+        &self,
+        objects: &'a Objects,
+        object: Obj,
+    ) -> Option<(&'a str, String)> {
+        let (root, path) = origin(&self.0, object);
+        let is_gone = !object.is_valid(objects) && !root.is_valid(objects);
+        Some((Baselines::file(objects, root).filter(|_| is_gone)?, path))
+    }
 }
 
-impl Originals {
-    pub(crate) fn of(objects: &Objects, top: Obj) -> Originals {
-        let mut originals = Originals::default();
-        let is_inside = |&&root: &&Obj| tree::outwards(objects, root).any(|outer| outer == top);
-        let roots = objects.resource::<Baselines>().into_iter().flat_map(|all| all.by_root.keys());
-        roots.filter(is_inside).for_each(|&root| originals.add(objects, root));
-        originals
+/// The outermost object that `places` knows above this one, and the path from there.
+fn origin(places: &Places, mut object: Obj) -> (Obj, String) {
+    let mut names = Vec::new();
+    while let Some(&(outer, name)) = places.get(&object).filter(|_| names.len() < places.len()) {
+        names.insert(0, name.to_string());
+        object = outer;
     }
-
-    /// Adds the objects of a load.
-    pub(crate) fn add(&mut self, objects: &Objects, root: Obj) {
-        let baseline = objects.resource::<Baselines>().and_then(|all| all.by_root.get(&root));
-        let Some(baseline) = baseline else { return };
-        self.files.insert(root, baseline.file.clone());
-        self.all.insert(root);
-        self.texts.push(Arc::clone(&baseline.texts));
-        self.unknown_counts.extend(baseline.unknown_counts.iter().copied());
-        for &(object, outer, name) in &baseline.members {
-            if !self.all.contains(&outer) {
-                continue;
-            } else if objects.outer(object) == Some(outer)
-                && tree::name(objects, object) == Some(name)
-            {
-                self.all.insert(object);
-            } else {
-                self.gone.entry(outer).or_default().push(name);
-                self.gone_aliases.entry(outer).or_default().extend(Aliases::of(objects, object));
-            }
-        }
-    }
-
-    pub(crate) fn contains(&self, object: Obj) -> bool {
-        self.all.contains(&object)
-    }
-
-    /// Whether it is an original, and not the root of a file.
-    pub(crate) fn is_member(&self, object: Obj) -> bool {
-        self.contains(object) && !self.files.contains_key(&object)
-    }
-
-    /// The file of which the object is the root.
-    pub(crate) fn file(&self, root: Obj) -> Option<&str> {
-        self.files.get(&root).map(String::as_str)
-    }
-
-    /// In no particular order.
-    pub(crate) fn roots(&self) -> impl Iterator<Item = (Obj, &str)> {
-        self.files.iter().map(|(&root, file)| (root, file.as_str()))
-    }
-
-    pub(crate) fn gone(&self, outer: Obj) -> &[Name] {
-        self.gone.get(&outer).map_or(&[], Vec::as_slice)
-    }
-
-    pub(crate) fn gone_aliases(&self, outer: Obj) -> &[Name] {
-        self.gone_aliases.get(&outer).map_or(&[], Vec::as_slice)
-    }
-
-    /// How many of the object's unknown values are its file's. The rest came from a save game.
-    pub(crate) fn unknown_count(&self, object: Obj) -> usize {
-        self.unknown_counts.get(&object).copied().filter(|_| self.contains(object)).unwrap_or(0)
-    }
+    (object, names.join("/"))
 }

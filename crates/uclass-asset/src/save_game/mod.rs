@@ -1,21 +1,45 @@
 //! Save games: how a running tree of objects differs from what its files made.
 //!
 //! `save::game` writes one and `load::game` restores it, each with the machinery of ordinary files.
+//! A tree that is taken out is packed in the same form, by `save::packing`.
 
 mod baseline;
+mod engine;
+mod listing;
+mod originals;
 
-pub(crate) use baseline::{Baselines, Listing, Member, Originals};
+pub(crate) use baseline::{Baselines, Destroyed, Member};
+pub use engine::Engine;
+pub(crate) use engine::NoEngine;
+pub(crate) use listing::Listing;
+pub(crate) use originals::{Original, Originals};
 
 /// The keys of a document's `save_game` table.
 pub(crate) mod key {
+    /// The entries of placed objects have all that play changed. In format 1 they have only the
+    /// properties that are marked `save_game`.
+    pub(crate) const COMPLETE: &str = "complete";
     /// The file of each object that is the root of one.
     pub(crate) const FILES: &str = "files";
-    /// For each object of a file that was renamed or moved, by the path that it had, its new one.
+    /// The files whose objects a reference does not load.
+    pub(crate) const APART: &str = "apart";
+    /// Each object of a file that was renamed or moved, by the path that it had.
     pub(crate) const MOVED: &str = "moved";
+    /// The trees that have been taken out of the root, by name.
+    pub(crate) const ABSENT: &str = "absent";
+    /// The objects that have bindings from `Event::bind`, each with those.
+    pub(crate) const BINDINGS: &str = "bindings";
+    /// What has been changed in classes and templates.
+    pub(crate) const EDITS: &str = "edits";
     /// The next number of each stem of generated names.
     pub(crate) const NUMBERING: &str = "numbering";
     /// What an engine keeps beside its objects.
-    pub(crate) const WORLD: &str = "world";
+    pub(crate) const STATE: &str = "state";
+    /// The same in format 1, which names objects by text.
+    pub(crate) const FORMER_STATE: &str = "world";
+
+    pub(crate) const ALL: [&str; 10] =
+        [COMPLETE, FILES, APART, MOVED, ABSENT, BINDINGS, EDITS, NUMBERING, STATE, FORMER_STATE];
 }
 
 /// The path of the tree's root in a save game.

@@ -10,6 +10,7 @@ use uclass_core::{Obj, Objects, Property, UClass};
 
 pub use save_games::SaveGameExt;
 
+use crate::absent::Remembered;
 use crate::load::{Mode, load};
 use crate::moves::MOST_MOVES;
 use crate::paths::Spellings;
@@ -232,6 +233,11 @@ fn find_or_load(objects: &mut Objects, path: &str) -> Result<Obj, FileError> {
             continue;
         }
         let canonical = file_to_load(objects, &file)?;
+        if Remembered::has_any_for(objects, &canonical) {
+            let fault =
+                format!("`{inside}` is not there: its level has streamed out, so load that first");
+            return Err(FileError::about(&file, fault));
+        }
         let root = objects.load_file(&canonical)?.root();
         Spellings::insert(objects, &file, &canonical);
         if find(objects, &path).is_none() && moved_on(objects, &path).is_none() {

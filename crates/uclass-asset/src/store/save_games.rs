@@ -6,8 +6,9 @@ use uclass_core::extend::retype;
 use uclass_core::{Obj, Objects, UClass};
 
 use super::sealed::Sealed;
-use crate::tree;
-use crate::{Diagnostic, FileError, Load, load, save};
+use crate::load::Staged;
+use crate::save_game::NoEngine;
+use crate::{Diagnostic, FileError, Load, save, tree};
 
 /// The methods of a store that save and restore the state of a tree of objects. A world has methods
 /// of the same names on its handle.
@@ -34,8 +35,8 @@ use crate::{Diagnostic, FileError, Load, load, save};
 /// # Ok::<(), uclass_asset::FileError>(())
 /// ```
 pub trait SaveGameExt: Sealed {
-    /// Saves what has become of `root` and the objects inside it: the `save_game` properties of those
-    /// that came from a file, the ones that are gone since, and all the overrides of the others.
+    /// Saves what has become of `root` and the objects inside it: all that differs from the files
+    /// that they came from, and the `save_game` properties whether they differ or not.
     ///
     /// It returns the warnings, as a world's method does; at present only a world has any.
     ///
@@ -50,7 +51,7 @@ pub trait SaveGameExt: Sealed {
 
     /// Makes the objects inside `root` what they were in a save game, and returns the warnings.
     ///
-    /// If the saved root came from a file, `root` must be a fresh load of that.
+    /// If the saved root came from a file, `root` must be a load of that.
     ///
     /// # Errors
     /// If the save has an error or does not fit `root`, if that is a world or in one, and while a
@@ -84,7 +85,7 @@ impl SaveGameExt for Objects {
     ) -> Result<Vec<Diagnostic>, FileError> {
         let root = retype(root);
         check_plain(self, root, path.as_ref())?;
-        save::save_game(self, root, path.as_ref(), |_| Ok(None)).map(|()| Vec::new())
+        save::save_game(self, root, path.as_ref(), &NoEngine)
     }
 
     fn restore_game(
@@ -102,7 +103,9 @@ impl SaveGameExt for Objects {
     ) -> Result<Vec<Diagnostic>, FileError> {
         let root = retype(root);
         check_plain(self, root, save.path())?;
-        load::restore_game(self, root, save, None)
+        let staged = Staged::new(self, root, save, &NoEngine)?;
+        let (_, _, restored) = staged.accept(self)?.commit(self, ());
+        Ok(restored.finish(self, Vec::new()))
     }
 }
 

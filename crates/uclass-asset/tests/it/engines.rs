@@ -1,85 +1,81 @@
 //! An engine's own state in a save game, and its say in a restore.
 
-use std::cell::RefCell;
-
-use uclass_asset::engine::{self, Engine, Findings, Finished, Paths};
-use uclass_asset::{FileError, FileExt, Load, MemoryFiles, SaveGameExt};
+use uclass_asset::engine::{self, Engine, Staged};
+use uclass_asset::{FileError, FileExt, Load, MemoryFiles, SaveGameExt, Severity};
+use uclass_core::extend::{OwnedValue, View};
 use uclass_core::prelude::*;
 
 use crate::fixture::Lamp;
 
-/// Its state is the path of the lamp that is in focus.
-struct Stage<'a> {
-    focus: String,
-    log: &'a RefCell<Vec<String>>,
-}
+/// Its state is the lamp that is in focus.
+struct Theatre;
 
-impl Engine for Stage<'_> {
-    fn check(&self, _: &Objects, class_at: &dyn Fn(&str) -> Option<Class>) -> Findings {
-        let error = class_at(&self.focus).is_none().then(|| format!("no `{}`", self.focus));
-        Findings { errors: error.into_iter().collect(), warnings: Vec::new() }
-    }
-
-    fn begin(&mut self, _: &mut Objects) {
-        self.log.borrow_mut().push("begin".into());
-    }
-
-    fn admit(&mut self, _: &mut Objects, _: Obj, path: &str) {
-        self.log.borrow_mut().push(format!("admit {path}"));
-    }
-
-    fn finish(&mut self, objects: &mut Objects, paths: &Paths, _: &Paths) -> Finished {
-        let lamp = paths[&self.focus].cast::<Lamp>(objects).unwrap();
-        let warnings = vec![format!("the focus is {} bright", objects[lamp].brightness)];
-        Finished { warnings, ..Finished::default() }
+impl Engine for Theatre {
+    fn state(
+        &self,
+        objects: &Objects,
+        root: Obj,
+        warnings: &mut Vec<String>,
+    ) -> Result<Option<OwnedValue>, String> {
+        let focus = objects.find_subobject::<Lamp>(root, "Spot").ok_or("nothing is in focus")?;
+        warnings.push("the fog is not saved".into());
+        Ok(Some(View::of(&focus).to_owned_value()))
     }
 }
 
-/// A store with a save of a root that has one lamp, and another root that has nothing.
-fn saved(focus: Option<&str>) -> (Box<Objects>, Obj) {
+/// A store with a save of a root that has one lamp, that root, and another that has nothing.
+fn saved() -> (Box<Objects>, [Obj; 2]) {
     let mut objects = Objects::new();
     objects.set_file_source(MemoryFiles::new());
     let [root, empty] = [(); 2].map(|()| objects.create::<Object>());
     let lamp =
         objects.create_with(NewObject::<Lamp>::new().subobject_of(root).name("Spot")).unwrap();
     objects[lamp].brightness = 3.0;
-    let warnings = engine::save_game(&objects, root, "slot.toml", |path_of| {
-        assert_eq!((path_of(root).as_deref(), path_of(empty)), (Some("/"), None));
-        let focus = focus.map(String::from).or_else(|| path_of(lamp.upcast())).unwrap();
-        Ok((focus, vec!["the fog is not saved".into()]))
-    });
+    let warnings = engine::save_game(&objects, root, "slot.toml", &Theatre);
     assert_eq!(warnings.unwrap()[0].message(), "the fog is not saved");
-    (objects, empty)
+    objects[lamp].brightness = 9.0;
+    (objects, [root, empty])
+}
+
+fn stage(objects: &mut Objects, root: Obj) -> Staged {
+    Staged::new(objects, root, Load::file("slot.toml"), &Theatre).unwrap()
 }
 
 #[test]
-fn an_engine_starts_from_its_saved_state_and_hears_of_each_step() {
-    let ((mut objects, root), log) = (saved(None), &RefCell::default());
-    let start = |_: &Objects, focus| Ok(Stage { focus, log });
-    let warnings =
-        engine::restore_game(&mut objects, root, Load::file("slot.toml"), start).unwrap();
-    assert_eq!(*log.borrow(), ["begin", "admit Spot"]);
-    assert_eq!(warnings[0].message(), "the focus is 3 bright");
+fn the_handles_in_an_engines_state_lead_to_the_restored_objects() {
+    let (mut objects, roots) = saved();
+    for root in roots {
+        let mut staged = stage(&mut objects, root);
+        let focus: Obj<Lamp> = staged.state(&objects).unwrap();
+        assert!(objects[focus].brightness == 3.0 && objects.outer(focus) != Some(root));
+
+        let (focus, listed, restored) =
+            staged.accept(&mut objects).unwrap().commit(&mut objects, focus);
+        assert_eq!((objects.outer(focus), objects[focus].brightness), (Some(root), 3.0));
+        assert_eq!(listed.made[..2], [root, focus.upcast()]);
+        assert_eq!(
+            restored.finish(&mut objects, vec!["it is dark".into()])[0].message(),
+            "it is dark"
+        );
+    }
 }
 
 #[test]
 fn a_state_that_is_refused_changes_nothing() {
-    let ((mut objects, root), log) = (saved(Some("Moon")), &RefCell::default());
-    let slot = || Load::file("slot.toml");
+    let (mut objects, [_, root]) = saved();
     let message = |error: FileError| error.diagnostics()[0].message().to_owned();
+    let count = objects.top_level().count();
 
-    let checked =
-        engine::restore_game(&mut objects, root, slot(), |_, focus| Ok(Stage { focus, log }));
-    assert_eq!(message(checked.unwrap_err()), "no `Moon`");
-    let refuse = |_: &Objects, _: String| Err::<Stage, _>("not now".into());
-    assert_eq!(
-        message(engine::restore_game(&mut objects, root, slot(), refuse).unwrap_err()),
-        "not now"
-    );
-    let mistyped = |_: &Objects, _: u32| Ok(Stage { focus: String::new(), log });
-    let error = engine::restore_game(&mut objects, root, slot(), mistyped).unwrap_err();
-    assert!(message(error).contains("expected an integer"));
+    let staged = stage(&mut objects, root);
+    staged.report(&objects, Severity::Error, "not now");
+    assert_eq!(message(staged.accept(&mut objects).unwrap_err()), "not now");
+    let mut staged = stage(&mut objects, root);
+    assert_eq!(staged.state::<u32>(&objects), None);
+    assert!(message(staged.accept(&mut objects).unwrap_err()).contains("expected an integer"));
     assert!(message(objects.restore_game(root, "slot.toml").unwrap_err()).contains("of a world"));
-
-    assert_eq!((log.borrow().len(), objects.subobjects(root).count()), (0, 0));
+    assert_eq!(
+        message(engine::save_game(&objects, root, "slot.toml", &Theatre).unwrap_err()),
+        "nothing is in focus"
+    );
+    assert_eq!((objects.top_level().count(), objects.subobjects(root).count()), (count, 0));
 }

@@ -81,7 +81,7 @@ fn text(files: &MemoryFiles, path: &str) -> String {
 }
 
 #[test]
-fn of_a_loaded_object_only_the_marked_values_are_saved_and_those_in_full() {
+fn of_a_loaded_object_all_that_has_changed_is_saved() {
     for slot in ["slot.toml", "slot.ucb"] {
         let files = book();
         let (mut objects, root) = open(&files);
@@ -95,7 +95,7 @@ fn of_a_loaded_object_only_the_marked_values_are_saved_and_those_in_full() {
         assert_eq!(objects.restore_game(root, slot).unwrap(), []);
         let rats = errand(&objects, root, "Rats");
         let Errand { paid, progress, title, .. } = &objects[rats];
-        assert_eq!((*paid, progress.done, progress.needed, &**title), (0, 2, 9, "Rats"));
+        assert_eq!((*paid, progress.done, progress.needed, &**title), (0, 2, 9, "Mice"));
         assert_eq!(objects.get_property::<i32>(rats, "mood").unwrap(), -4);
     }
 }
@@ -189,20 +189,17 @@ fn an_old_save_is_migrated_and_what_is_unknown_in_it_is_kept() {
 }
 
 #[test]
-fn a_restore_needs_a_fresh_load_of_the_saved_file() {
+fn a_restore_needs_a_load_of_the_saved_file() {
     let files = book();
     files.insert("other.toml", "format = 1");
     let (mut objects, root) = open(&files);
     objects.save_game(root, "slot.ucb").unwrap();
     errand(&objects, root, "Wolves").destroy(&mut objects);
     let (other, made) = (objects.load_file("other.toml").unwrap().root(), objects.create());
-    for (root, fault) in
-        [(root, "have lost `Wolves`"), (other, "from `other.toml`"), (made, "from no file")]
-    {
+    assert_eq!(objects.restore_game(root, "slot.ucb").unwrap(), []);
+    assert_eq!(names(&objects, root), ["Rats", "Wolves"]);
+    for (root, fault) in [(other, "from `other.toml`"), (made, "from no file")] {
         let error = objects.restore_game(root, "slot.ucb").unwrap_err().to_string();
-        assert!(
-            error.contains("freshly loaded objects of `book.toml`") && error.contains(fault),
-            "{error}"
-        );
+        assert!(error.contains("needs objects of `book.toml`") && error.contains(fault), "{error}");
     }
 }

@@ -41,8 +41,8 @@ pub trait Resource: Default + Send + Sync + 'static {
     fn after_collection(objects: &mut Objects) {}
 
     /// The object that [`Soft::resolve`](crate::Soft::resolve) is to give for a path that is none of
-    /// the store's own.
-    fn resolve_soft(objects: &Objects, path: &str) -> Option<Obj> {
+    /// the store's own. `origin` is the root of the level that the reference was loaded in, or null.
+    fn resolve_soft(objects: &Objects, path: &str, origin: Obj) -> Option<Obj> {
         None
     }
 
@@ -104,7 +104,7 @@ struct Entry {
     objects_replaced: fn(&mut Objects, &[(Obj, Obj)]),
     objects_duplicated: fn(&mut Objects, &[(Obj, Obj)]),
     collection: Collection,
-    resolve_soft: fn(&Objects, &str) -> Option<Obj>,
+    resolve_soft: fn(&Objects, &str, Obj) -> Option<Obj>,
     is_awaited: fn(&Objects, Weak) -> bool,
 }
 
@@ -150,7 +150,7 @@ impl Resources {
         self.0.iter().rev().map(|entry| entry.before_shutdown).collect()
     }
 
-    pub(crate) fn resolve_soft(&self, objects: &Objects, path: &str) -> Option<Obj> {
-        self.0.iter().find_map(|entry| (entry.resolve_soft)(objects, path))
+    pub(crate) fn resolve_soft(&self, objects: &Objects, path: &str, origin: Obj) -> Option<Obj> {
+        self.0.iter().find_map(|entry| (entry.resolve_soft)(objects, path, origin))
     }
 }

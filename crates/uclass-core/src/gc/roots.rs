@@ -73,6 +73,10 @@ impl Collector {
         token
     }
 
+    pub(crate) fn is_guarded(&self, object: RawHandle) -> bool {
+        self.roots.guarded().any(|guarded| guarded == object)
+    }
+
     /// Lets each guard keep the replacement of its object, too.
     pub(crate) fn extend_roots(&mut self, replacement: impl Fn(RawHandle) -> Option<RawHandle>) {
         let guards = &mut self.roots.guards;

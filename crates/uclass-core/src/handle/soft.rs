@@ -13,6 +13,9 @@ use crate::{Context, Object, UClass};
 #[doc(alias = "TSoftObjectPtr")]
 pub struct Soft<T = Object> {
     path: Option<Arc<str>>,
+    /// The root of the loaded tree that it was in when that came into a world, or null. It is no part
+    /// of the value.
+    origin: Obj,
     class: PhantomData<fn() -> T>,
 }
 
@@ -22,12 +25,16 @@ impl<T> Soft<T> {
     /// Refers to the object at `path`, as [`Objects::path`](crate::Objects::path) spells it, or to
     /// one in a file, as in `items.toml#Sword`. An empty path gives the null reference.
     pub fn new(path: &str) -> Self {
-        Soft { path: (!path.is_empty()).then(|| path.into()), class: PhantomData }
+        Soft {
+            path: (!path.is_empty()).then(|| path.into()),
+            origin: Obj::null(),
+            class: PhantomData,
+        }
     }
 
     /// The reference to nothing.
     pub const fn null() -> Self {
-        Soft { path: None, class: PhantomData }
+        Soft { path: None, origin: Obj::null(), class: PhantomData }
     }
 
     /// Whether this is the null reference.
@@ -39,20 +46,27 @@ impl<T> Soft<T> {
     pub fn path(&self) -> &str {
         self.path.as_deref().unwrap_or_default()
     }
+
+    pub(crate) fn set_origin(&mut self, origin: Obj) {
+        self.origin = origin;
+    }
 }
 
 impl<T: UClass> Soft<T> {
     /// The object now at that path, if there is one and it is a `T`. It loads no file.
+    ///
+    /// In a level that is loaded twice, a path into its own file leads into the same instance.
     pub fn resolve(&self, cx: &(impl Context + ?Sized)) -> Option<Obj<T>> {
         let (objects, path) = (cx.objects(), self.path.as_deref()?);
-        let elsewhere = || objects.store.resources.resolve_soft(objects, path)?.cast(objects);
+        let elsewhere =
+            || objects.store.resources.resolve_soft(objects, path, self.origin)?.cast(objects);
         objects.find(path).or_else(elsewhere)
     }
 }
 
 impl<T> Clone for Soft<T> {
     fn clone(&self) -> Self {
-        Soft { path: self.path.clone(), class: PhantomData }
+        Soft { path: self.path.clone(), origin: self.origin, class: PhantomData }
     }
 }
 

@@ -116,6 +116,11 @@ impl Objects {
         Ok(root)
     }
 
+    pub(crate) fn create_without_hooks<T>(&mut self, new: NewObject<T>) -> Result<Obj<T>, Error> {
+        let mut job = Job::prepare(&mut self.store, &new.request)?;
+        Ok(Obj::from_raw(job.run(&mut self.store, &new.request)))
+    }
+
     fn create_many(
         &mut self,
         request: &Request,

@@ -3,16 +3,21 @@
 //! version. Whatever can be offered safely belongs in [`extend`](crate::extend) instead.
 
 mod builder;
+mod contents;
 mod definitions;
 mod dispatch;
 mod held;
 mod queries;
 mod state;
+mod stray;
 mod types;
 mod unchecked;
 mod walks;
 
 pub use builder::Builder;
+pub use contents::{
+    copy_saved_properties, create_bare, set_soft_origins, soft_properties, swap_contents,
+};
 pub use definitions::{commit, revise};
 pub use dispatch::{hooks, overrides, own_fields, tree_overrides, with_each};
 pub use held::{HeldLeaves, ObjectMap, add_leaves_at, leaf_name, leaf_refers_to};
@@ -22,6 +27,10 @@ pub use queries::{
     numbering, own_leaves, prefetch, standing, unedited_copy,
 };
 pub use state::{configured_value, relocations, template_edits};
+pub use stray::{
+    for_each_target, handle_of_nothing, is_guarded, objects_in_slots, redirect_in, redirect_value,
+    slot_count,
+};
 pub use types::{
     Migratable, Migration, class_versions, has_proxy, inner_types, migration, property_of,
     property_type,

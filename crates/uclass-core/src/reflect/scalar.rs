@@ -56,6 +56,8 @@ pub(crate) trait ScalarOps: Sync {
     fn get<'a>(&self, value: View<'a>) -> Scalar<'a>;
     fn set(&self, target: ValueMut<'_>, scalar: Scalar<'_>) -> Result<(), Misfit>;
     fn identical(&self, a: View<'_>, b: View<'_>) -> bool;
+    /// Only a [`Soft`] has one.
+    fn set_origin(&self, _target: ValueMut<'_>, _origin: Obj) {}
 }
 
 struct Typed<T>(PhantomData<fn() -> T>);
@@ -63,7 +65,7 @@ struct Typed<T>(PhantomData<fn() -> T>);
 /// Makes a type a property. `set` lists the scalars that fit it, and `same` compares two values.
 macro_rules! scalar {
     ([$($generics:tt)*] $type:ty: $kind:expr, get |$this:ident| $get:expr,
-        set { $($pattern:pat => $new:expr),* }, same $same:expr $(, $mark:ident)?) => {
+        set { $($pattern:pat => $new:expr),* }, same $same:expr $(, $mark:ident)? $(; $more:item)?) => {
         impl<$($generics)*> ScalarOps for Typed<$type> {
             fn kind(&self) -> Kind {
                 $kind
@@ -87,6 +89,8 @@ macro_rules! scalar {
                 let same: fn(&$type, &$type) -> bool = $same;
                 same(a.expect(), b.expect())
             }
+
+            $($more)?
         }
 
         impl<$($generics)*> Property for $type {
@@ -175,8 +179,16 @@ texts! {
     [] Box<str>: Kind::String, |this| Scalar::Text(this), Box::from;
     [] Arc<str>: Kind::String, |this| Scalar::Text(this), Arc::from;
     [] Cow<'static, str>: Kind::String, |this| Scalar::Text(this), |text: &str| Cow::Owned(text.into());
-    [T: UClass] Soft<T>: Kind::Soft(Class::native::<T>()), |this| Scalar::Text(this.path()), Soft::new;
 }
+
+scalar!([T: UClass] Soft<T>: Kind::Soft(Class::native::<T>()), get |this| Scalar::Text(this.path()), set {
+    Scalar::Text(text) => Soft::new(text),
+    Scalar::Name(name) => Soft::new(&name.text()),
+    Scalar::Char(char) => Soft::new(char.encode_utf8(&mut [0; 4]))
+}, same PartialEq::eq;
+fn set_origin(&self, target: ValueMut<'_>, origin: Obj) {
+    target.expect::<Soft<T>>().set_origin(origin);
+});
 
 scalar!([] bool: Kind::Bool, get |this| Scalar::Bool(*this), set { Scalar::Bool(flag) => flag },
     same PartialEq::eq);

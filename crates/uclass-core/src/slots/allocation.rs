@@ -90,6 +90,16 @@ impl Slots {
         }
     }
 
+    /// Exchanges the structs in two occupied slots of one native class.
+    pub(crate) fn swap_objects(&mut self, a: Slot, b: Slot) {
+        let class = self.class(a);
+        assert!(a != b && std::ptr::eq(class, self.class(b)), "they are two objects of one class");
+        let [a, b] = [a, b].map(|slot| self.address(slot).expect("the slot is occupied").as_ptr());
+        // SAFETY: both are whole values of one type, which any Rust value may be swapped with, and they
+        // do not overlap. Nothing borrows either, since a hook reaches the store only through its `This`.
+        unsafe { std::ptr::swap_nonoverlapping(a, b, class.memory_layout().size()) }
+    }
+
     /// Frees the slots of a creation that has failed.
     #[cold]
     pub(crate) fn discard(&mut self, objects: &[RawHandle]) {

@@ -1,83 +1,87 @@
-//! Objects of files that play has renamed or moved.
+//! Objects of files that play has renamed, moved or replaced.
 //!
 //! A restore makes each of them anew. What a file has set is not in the save, so the references that
-//! it has set still lead to the object that was loaded.
+//! it has set still lead to the object that was loaded, which the restore has destroyed.
 
-use uclass_core::extend::View;
-use uclass_core::{Obj, ObjectName, Objects, Value};
+use uclass_core::{Obj, Objects};
 
-use super::matches::Matches;
-use crate::builder::Builder;
-use crate::codec::Plans;
+use super::stage::Found;
+use super::table::Table;
+use crate::builder::restoring;
+use crate::codec::{Lookup, NameLookup};
 use crate::hash::HashMap;
-use crate::instances::Instances;
-use crate::save_game::{Baselines, path_inside};
-use crate::tree;
+use crate::load::resolver::Resolver;
+use crate::save_game::{Baselines, key};
+use crate::{Data, Reference, tree};
 
-#[derive(Default)]
-pub(super) struct Moved {
-    /// The roots of the loads that made the objects.
-    roots: Vec<Obj>,
-    /// Each object as it was loaded, with the path that it has in the save.
-    objects: Vec<(Obj, String)>,
+/// Leads the files' references to the new objects. A save that `is_complete` has each reference that
+/// does not lead where its file's path does now, so there an object with the same name comes first.
+pub(super) fn redirect(
+    objects: &mut Objects,
+    resolver: &Resolver,
+    found: &Found,
+    is_complete: bool,
+) {
+    let moved = moved(objects, resolver, found);
+    let namesake = |(gone, outer, name): &(Obj, Obj, String)| {
+        Some((*gone, tree::child_called(objects, *outer, name)?))
+    };
+    let mut successors = moved.clone();
+    successors.extend(found.removed.iter().filter(|_| is_complete).filter_map(namesake));
+    if !successors.is_empty() {
+        let holders = Vec::from_iter(tree::descendants(objects, [found.top]));
+        restoring::redirect_where_it_fits(objects, &holders, &|old| successors.get(&old).copied());
+        found.roots.iter().for_each(|&root| Baselines::replace(objects, root, &moved));
+        crate::instances::Instances::replace(objects, &moved);
+    }
 }
 
-impl Moved {
-    /// To be called while the objects are still there as they were loaded.
-    pub(super) fn find(objects: &Objects, matches: &Matches) -> Moved {
-        let (state, mut moved) = (&matches.state, Moved::default());
-        for start in state.files.keys().filter(|_| !state.moved.is_empty()) {
-            let Some(root) = matches.at_path(start).map(|found| found.object) else { continue };
-            let members = HashMap::from_iter(Baselines::members(objects, root, |_| true));
-            let (prefix, step) = (path_inside(start, ""), |outer, name: &str| {
-                matches.original_in(objects, outer, tree::lend(&ObjectName::from(name)))
-            });
-            moved.roots.push(root);
-            moved.objects.extend(state.moved.iter().filter_map(|(old, new)| {
-                let old = old.strip_prefix(&prefix)?;
-                let by_former_names = || old.split('/').try_fold(root, step);
-                Some((members.get(old).copied().or_else(by_former_names)?, new.clone()))
-            }));
-        }
-        moved
-    }
+/// Each moved object as it was loaded, with the one that it is now.
+fn moved(objects: &Objects, resolver: &Resolver, found: &Found) -> HashMap<Obj, Obj> {
+    let table = Table { save: &resolver.files.all[0], faults: resolver.faults };
+    let Some(Data::Table(moved)) = table.all().get(key::MOVED) else { return HashMap::default() };
+    let scope = resolver.scope(objects, table.save, found.top);
+    let start = |&root: &Obj| Some((root, tree::path_inside(objects, found.top, root)?));
+    let roots: Vec<_> = found.roots.iter().filter_map(start).collect();
+    let removed: HashMap<_, _> =
+        found.removed.iter().map(|(gone, outer, name)| ((*outer, &**name), *gone)).collect();
 
-    /// Leads all references in the tree to the new objects. The saved values are written afterwards.
-    pub(super) fn redirect(self, objects: &mut Objects, matches: &Matches, plans: &Plans) {
-        let pairs = self
-            .objects
-            .iter()
-            .filter_map(|(old, path)| Some((*old, matches.at_path(path)?.object)));
-        let successors: HashMap<_, _> =
-            pairs.filter(|(old, new)| old != new && new.is_valid(objects)).collect();
-        if successors.is_empty() {
-            return;
-        }
-        self.roots.into_iter().for_each(|root| Baselines::replace(objects, root, &successors));
-        Instances::replace(objects, &successors);
-        for object in Vec::from_iter(tree::descendants(objects, [matches.save.root.get()])) {
-            let Some(plan) = plans.of(objects, object) else { continue };
-            for member in &plan.leaves {
-                if let Ok(mut value) = objects.view(object, &member.path).map(View::to_value)
-                    && redirect(objects, &mut value, &successors)
-                    && let Ok(mut copy) = objects.view(object, &member.path).map(View::to_owned_value)
-                    // A placeholder is of the wrong class, and has had its warning.
-                    && copy.view_mut().set_value(&value, objects).is_ok()
-                {
-                    Builder::new(objects).swap_members(object, [(member, &mut copy)].into_iter());
-                }
+    let pair = |(old, new): (&String, &Data)| {
+        let new = match new {
+            // Format 1 has the path as text.
+            Data::Text(path) => &Reference::new(path),
+            Data::Ref(reference) => reference,
+            _ => return None,
+        };
+        let Lookup::Found(new) = scope.object(new, uclass_core::Class::of::<uclass_core::Object>())
+        else {
+            return None;
+        };
+        let inside = |(root, start): &(Obj, String)| match start.is_empty() {
+            true => Some((start.len(), *root, &**old)),
+            false => Some((start.len(), *root, old.strip_prefix(start)?.strip_prefix('/')?)),
+        };
+        let (_, root, path) = roots.iter().filter_map(inside).max_by_key(|&(length, ..)| length)?;
+        let old = path.split('/').try_fold(root, |outer, name| {
+            let removed = removed.get(&(outer, name)).copied();
+            removed
+                .or_else(|| tree::child_called(objects, outer, name))
+                .or_else(|| Baselines::member(objects, root, outer, name))
+        });
+        Some((old?, new)).filter(|_| !new.is_null())
+    };
+    let mut pairs: HashMap<_, _> = moved.iter().filter_map(pair).collect();
+    // What was inside one has gone along.
+    for &(root, _) in roots.iter().filter(|_| !moved.is_empty()) {
+        for (object, outer, name) in
+            Baselines::get(objects, root).into_iter().flat_map(|baseline| &baseline.members)
+        {
+            if let Some(new) =
+                pairs.get(outer).and_then(|&outer| objects.subobject_named(outer, *name))
+            {
+                pairs.entry(*object).or_insert(new);
             }
         }
     }
-}
-
-/// Tells whether any reference has got a successor. The others that lead nowhere become null.
-fn redirect(objects: &Objects, value: &mut Value, successors: &HashMap<Obj, Obj>) -> bool {
-    let mut has_any = false;
-    tree::for_each_reference(value, &mut |target| {
-        let successor = successors.get(target).copied();
-        *target = successor.or(target.cast(objects)).unwrap_or_default();
-        has_any |= successor.is_some();
-    });
-    has_any
+    pairs
 }

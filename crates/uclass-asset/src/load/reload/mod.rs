@@ -99,7 +99,14 @@ impl<'a> Reload<'a> {
             merge.declare_aliases(objects);
             Baselines::revise(objects, root, &file.parsed.path, merge.members());
             let (content, gaps) = (file.packed().content(), file.gaps.found());
-            instances.push(Instance { root, content, objects: merge.entries(), gaps, ..instance });
+            instances.push(Instance {
+                root,
+                content,
+                index: None,
+                objects: merge.entries(),
+                gaps,
+                ..instance
+            });
             added.extend(merge.added);
         }
         Registry::insert(objects, record, Obj::null());

@@ -27,7 +27,7 @@ impl Resource for Favourite {
         *object = pairs.iter().find(|(old, _)| old == object).map_or(*object, |&(_, new)| new);
     }
 
-    fn resolve_soft(objects: &Objects, path: &str) -> Option<Obj> {
+    fn resolve_soft(objects: &Objects, path: &str, _: Obj) -> Option<Obj> {
         (path == "favourite").then_some(objects.resource::<Self>()?.object)
     }
 }

@@ -23,7 +23,7 @@ fn refusal(files: &MemoryFiles, save: &str) -> String {
     world.spawn::<Actor>(&mut objects, HERE).unwrap();
     let error = world.restore_game(&mut objects, save).unwrap_err().to_string();
     assert_eq!(actor_names(&objects, world), ["Actor_0"]);
-    assert!(objects.find::<Level>("map").is_none());
+    assert!(objects.find::<Level>("map").is_none() && objects.files().is_empty());
     assert_eq!(world.phase(&objects), Some(uclass::WorldPhase::Loaded));
     error
 }
@@ -86,8 +86,9 @@ fn a_world_must_be_between_frames_with_no_spawn_pending() {
     let (mut objects, world) = loaded(&files);
     world.save_game(&objects, "early.ucb").unwrap();
     world.start_play(&mut objects);
-    let error = world.restore_game(&mut objects, "early.ucb").unwrap_err().to_string();
-    assert!(error.contains("saved before it had come as far"), "{error}");
+    world.restore_game(&mut objects, "early.ucb").unwrap();
+    assert_eq!(world.phase(&objects), Some(uclass::WorldPhase::Loaded));
+    world.start_play(&mut objects);
 
     world.save_game(&objects, "slot.ucb").unwrap();
     world.begin_frame(&mut objects, 0.1).unwrap();

@@ -40,7 +40,6 @@ struct Tower {
     actor: Actor,
     #[uproperty(save_game)]
     health: u32,
-    /// It is not saved.
     guard: Obj<Actor>,
     #[uproperty(transient)]
     health_at_begin: u32,
@@ -96,14 +95,14 @@ fn the_hooks_of_a_removed_actor_change_nothing_that_the_save_has() {
 }
 
 #[test]
-fn a_new_actor_begins_with_its_saved_values_and_ends_up_with_them() {
+fn an_actor_begins_with_its_saved_values_and_ends_up_with_them() {
     let files = without_keg("values.is_armed = false");
     let (mut objects, world) = empty(&files);
     world.restore_game(&mut objects, "slot.toml").unwrap();
     let east = &objects[find::<Tower>(&objects, world, "map/East")];
     assert_eq!((east.health_at_begin, east.health, &*east.health_after_restore), (8, 8, &[8][..]));
     let west = &objects[find::<Tower>(&objects, world, "map/West")];
-    assert_eq!((west.health_at_begin, &*west.health_after_restore), (0, &[7][..]));
+    assert_eq!((west.health_at_begin, &*west.health_after_restore), (7, &[7][..]));
     assert_eq!(west.guard, find(&objects, world, "map/WestGuard"));
 }
 
@@ -119,7 +118,7 @@ fn a_restore_is_completed_before_a_hooks_panic_goes_on() {
 }
 
 #[test]
-fn a_transient_actor_is_neither_saved_nor_removed() {
+fn a_transient_actor_is_not_saved_and_does_not_outlast_a_restore() {
     let files = files(&[("map.toml", "")]);
     let (mut objects, world) = playing(&files);
     world.spawn_with(&mut objects, SpawnParams::<Actor>::new().name("Old").transient()).unwrap();
@@ -127,5 +126,5 @@ fn a_transient_actor_is_neither_saved_nor_removed() {
     let (mut objects, world) = playing(&files);
     world.spawn_with(&mut objects, SpawnParams::<Actor>::new().name("Hud").transient()).unwrap();
     world.restore_game(&mut objects, "slot.ucb").unwrap();
-    assert_eq!(actor_names(&objects, world), ["Hud"]);
+    assert_eq!(world.actors::<Actor>(&objects).len(), 0);
 }

@@ -1,11 +1,15 @@
 //! Save games of worlds.
 
+mod changes;
 mod faults;
 mod hive;
 mod hooks;
 mod levels;
+mod memory;
 mod patches;
+mod random_games;
 mod replay;
+mod requests;
 mod sample;
 mod timers;
 

@@ -145,7 +145,7 @@ fn a_new_root_takes_the_saved_place() {
 
     patch(&files, "props.toml", &class.replace("Mesh", "Model"));
     let (_, _, warnings) = restored(&files, "new.ucb");
-    let names_it = |it: &&str| it.contains("`map/Post` has the new root `Model`");
+    let names_it = |it: &&str| it.contains("map/Post` has the new root `Model`");
     assert!(messages(&warnings).iter().any(names_it), "{warnings:?}");
 }
 
@@ -192,7 +192,7 @@ fn a_rider_stays_where_it_was_when_its_mount_is_gone() {
         patch(&files, "map.toml", rider);
         let (objects, world, warnings) = restored(&files, "slot.toml");
         assert_eq!(place(&objects, world, "map/Rider"), at(101.0));
-        let names_it = |it: &&str| it.contains("`map/Rider/Back` is detached");
+        let names_it = |it: &&str| it.contains("map/Rider/Back` is detached");
         assert!(messages(&warnings).iter().any(names_it), "{warnings:?}");
         world.save_game(&objects, "slot.toml").unwrap();
 

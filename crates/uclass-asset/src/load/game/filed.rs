@@ -1,0 +1,58 @@
+//! Comparing loaded objects with what their file gave them.
+
+use std::sync::Arc;
+
+use uclass_core::extend::LeafSet;
+use uclass_core::{Obj, Objects};
+
+use crate::CoreRedirects;
+use crate::absent::Locator;
+use crate::binary::Packed;
+use crate::codec::Plans;
+use crate::instances::Instances;
+use crate::load::definitions::Definitions;
+use crate::load::faults::Faults;
+use crate::load::files::{Files, Mode};
+use crate::load::gaps::Policy;
+use crate::load::gather::ParsedFile;
+use crate::load::resolver::Resolver;
+use crate::load::values::Filler;
+
+/// What a file said when one of its instances was loaded. Reading that again at a save costs a load
+/// nothing, and takes no second copy of each object.
+pub(crate) struct Filed(Files);
+
+impl Filed {
+    /// References to other files lead into `scope`.
+    pub(crate) fn of(objects: &Objects, root: Obj, file: &str, scope: Obj) -> Option<Filed> {
+        let instance = Instances::find(objects, root, file)?;
+        let parse = || Packed::parse(Arc::clone(&instance.content)).ok().map(Arc::new);
+        let mut parsed = ParsedFile::new(file, instance.index.clone().or_else(parse)?, None);
+        parsed.learn_spellings(&*crate::redirects::source(objects));
+        let mut files =
+            Files::new(vec![parsed], Mode::Load, &Policy::Repeat(instance.gaps.clone()));
+        files.locator = Locator::new(scope);
+        files.all[0].root.set(root);
+        Some(Filed(files))
+    }
+
+    /// For each object with the node of its entry: puts the leaves that the entry sets into the set if
+    /// they have other values now, and takes them out if not.
+    pub(crate) fn compare(
+        &self,
+        objects: &Objects,
+        plans: &Plans,
+        entries: &mut dyn Iterator<Item = (usize, Obj, &mut LeafSet)>,
+    ) {
+        let (Filed(files), definitions, ignored) =
+            (self, Definitions::default(), Faults::ignored());
+        let resolver =
+            Resolver::new(files, &definitions, plans, &ignored, CoreRedirects::built(objects));
+        let (file, filler) = (&files.all[0], Filler::new(&resolver, plans, &ignored));
+        for (node, object, changed) in entries {
+            filler.compare(objects, file.entry(node), object, |leaf, differs| {
+                changed.set(leaf, differs)
+            });
+        }
+    }
+}

@@ -1,0 +1,87 @@
+//! Finding out what play has changed in the objects that files have made.
+
+use uclass_core::extend::{LeafSet, Member};
+use uclass_core::{Obj, PropertyFlags};
+
+use super::Game;
+use crate::codec::is_transient;
+use crate::limits::{MAX_OBJECT_DEPTH, too_deep_objects};
+use crate::save::saver::Saver;
+use crate::save::survey::Item;
+use crate::save_game::Original;
+use crate::tree::{self, saved_subobjects};
+
+impl Game {
+    #[inline]
+    pub(in crate::save) fn original(&self, object: Obj) -> Option<Original> {
+        self.originals.get(object)
+    }
+}
+
+impl<'a> Saver<'a> {
+    /// As `survey_object`, for an object that a load will make again. Until `keep_changes`, its item
+    /// also has the leaves that its file sets.
+    pub(in crate::save) fn survey_original(
+        &mut self,
+        game: &'a Game,
+        (object, original): (Obj, Original),
+        depth: usize,
+        items: &mut Vec<Item<'a>>,
+    ) {
+        let (objects, at) = (self.objects, items.len());
+        let part = game.part.as_ref().filter(|_| depth == 0);
+        let mut item = Item::bare(object);
+        if part.is_none_or(|part| part.is_first) {
+            (item.own, item.kept) =
+                (tree::chosen_leaves(objects, object), game.originals.unknown(object));
+            item.original = Some(original);
+            self.add_waiting_leaves(&mut item);
+            for name in game.originals.gone(object) {
+                item.details().removed.push(name.to_string());
+            }
+        }
+        items.push(item);
+        let mut survey = |subobject: Obj| match depth {
+            MAX_OBJECT_DEPTH => self.fail(subobject, too_deep_objects()),
+            _ => self.survey_object(subobject, false, depth + 1, items),
+        };
+        match part {
+            Some(part) => part.objects.iter().copied().for_each(&mut survey),
+            None => saved_subobjects(objects, object).for_each(&mut survey),
+        }
+        items[at].end = items.len();
+    }
+
+    /// Leaves the items of originals with what differs from their files, and what is marked `save_game`.
+    pub(in crate::save) fn keep_changes(&mut self, game: &Game, items: &mut [Item<'a>]) {
+        let objects = self.objects;
+        for (at, load) in game.originals.loads.iter().enumerate() {
+            let mut entries = items.iter_mut().filter_map(|item| {
+                let original = item.original.filter(|original| original.load as usize == at)?;
+                Some((original.node? as usize, item.object, &mut item.own))
+            });
+            load.filed.iter().for_each(|filed| filed.compare(objects, &self.plans, &mut entries));
+        }
+        for item in items.iter_mut().filter(|item| item.original.is_some()) {
+            let plan = self.plans.of(objects, item.object).expect("an item is live");
+            let set = |own: &mut LeafSet, property: &Member, is_saved| {
+                property.leaves.clone().for_each(|leaf| own.set(leaf, is_saved));
+            };
+            game.engine.overrule(objects, item.object, &mut |name, is_saved| {
+                let property = plan.table.field_named(name).map(|at| &plan.properties[at]);
+                property.into_iter().for_each(|property| set(&mut item.own, property, is_saved));
+            });
+            plan.transient.iter().for_each(|&leaf| item.own.set(leaf, false));
+            let is_marked =
+                |property: &&Member| property.info.flags().contains(PropertyFlags::SAVE_GAME);
+            for property in
+                plan.properties.iter().filter(is_marked).filter(|marked| !is_transient(marked))
+            {
+                set(&mut item.own, property, true);
+            }
+        }
+        if items.iter().any(|item| item.kept.is_some()) {
+            self.keep_restored_imports();
+        }
+    }
+}
