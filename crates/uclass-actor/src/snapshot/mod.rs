@@ -179,6 +179,17 @@ impl Snapshot {
         findings
     }
 
+    /// Gives a warning for each timer that can no longer call its function, which a restore would
+    /// otherwise give when it is too late to refuse. It passes over the objects that `is_placeholder`
+    /// accepts, whose timers wait for a program that has their classes.
+    pub fn review_timers(
+        &mut self,
+        objects: &Objects,
+        is_placeholder: impl Fn(Obj) -> bool,
+    ) -> Vec<String> {
+        self.timers.review(objects, &is_placeholder)
+    }
+
     /// The levels, the persistent one first.
     pub fn levels(&self) -> impl Iterator<Item = Weak<Level>> {
         self.levels.iter().copied()

@@ -195,6 +195,12 @@ impl UnknownData {
         self.kept.missing_template.is_some()
     }
 
+    /// False if the store has never had any, which spares a search of each object.
+    pub(crate) fn may_exist(objects: &Objects) -> bool {
+        let cdo = format!("Default__{}", Class::<UnknownData>::of::<UnknownData>());
+        objects.find::<UnknownData>(&cdo).is_some()
+    }
+
     pub(crate) fn is_placeholder(objects: &Objects, object: Obj) -> bool {
         UnknownData::of(objects, object).is_some_and(|holder| objects[holder].class.is_some())
     }

@@ -9,7 +9,7 @@ use std::path::Path;
 use uclass_actor::persist::{self, PathSnapshot};
 use uclass_actor::{World, WorldError};
 use uclass_asset::engine::{self, Staged};
-use uclass_asset::{Diagnostic, FileError, Load, Severity};
+use uclass_asset::{Diagnostic, FileError, Load, Severity, UnknownData};
 use uclass_core::{Context, Obj, Objects};
 
 use crate::level_memory;
@@ -189,12 +189,16 @@ fn restore(
 
 /// It reports what is wrong with the state to `staged`.
 fn checked_state(objects: &Objects, world: Obj<World>, staged: &mut Staged) -> Option<SavedWorld> {
-    let saved = staged.state(objects).or_else(|| {
+    let mut saved = staged.state(objects).or_else(|| {
         let former: PathSnapshot = staged.former_state(objects)?;
         let world = former.into_snapshot(&|path| staged.find(objects, path).unwrap_or_default());
         Some(SavedWorld { world, ..SavedWorld::default() })
     })?;
-    let findings = saved.world.check(objects, world);
+    let mut findings = saved.world.check(objects, world);
+    findings.warnings.extend(saved.world.review_timers(objects, |object| {
+        UnknownData::of(objects, object)
+            .is_some_and(|data| objects[data].placeholder_for().is_some())
+    }));
     findings.errors.into_iter().for_each(|fault| staged.report(objects, Severity::Error, &fault));
     findings
         .warnings

@@ -13,7 +13,7 @@ use uclass_core::extend::retype;
 use uclass_core::{Obj, Objects, Weak};
 
 use super::queue::{Action, Closure, LIFE_SPAN, Timer, Timers, visit_of};
-use super::saved::{Closures, Progress, REMEDY, SavedAction, SavedTimer, SavedTimers};
+use super::saved::{Closures, Progress, REMEDY, SavedAction, SavedTimer, SavedTimers, dropped};
 use super::{TimerHandle, owned_by};
 use crate::handles::{enclosing, path_of};
 use crate::lifecycle::{actor_state, actor_state_mut};
@@ -417,7 +417,7 @@ impl Settling<'_> {
         match (timer.action_on(self.objects, self.object), &timer.action, set_again) {
             (Some(Ok(action)), ..) | (Some(Err(_)), _, Some(action)) => Some(action),
             (Some(Err(reason)), _, None) => {
-                self.warnings.push(format!("a timer of `{name}` is dropped: {reason}"));
+                self.warnings.push(dropped(self.objects, self.object, &reason));
                 None
             }
             (

@@ -78,7 +78,8 @@ pub(super) enum Progress {
         deadline: f64,
         turn: u64,
     },
-    /// An end hook has cancelled it as its level left. It goes on only if start-up sets it again.
+    /// It goes on only if start-up sets it again: an end hook has cancelled it as its level left, or
+    /// its function is gone.
     Suspended {
         deadline: f64,
         turn: u64,
@@ -203,6 +204,28 @@ impl SavedTimers {
             }
         }
         (!saved.objects.is_empty()).then_some(saved)
+    }
+
+    /// Warns now of the functions that are gone, so that `settle_timers` need not.
+    pub(crate) fn review(
+        &mut self,
+        objects: &Objects,
+        is_placeholder: &dyn Fn(Obj) -> bool,
+    ) -> Vec<String> {
+        let mut warnings = Vec::new();
+        for saved in &mut self.objects {
+            let Some(object) = saved.object.upgrade(objects) else { continue };
+            for timer in saved.timers.iter_mut().filter(|timer| timer.progress != Progress::Ended) {
+                if let Some(Err(reason)) = timer.action_on(objects, object)
+                    && !is_placeholder(object)
+                {
+                    warnings.push(dropped(objects, object, &reason));
+                    // Start-up may still set one with the same delay, which takes the times over.
+                    timer.progress = timer.progress.suspended();
+                }
+            }
+        }
+        warnings
     }
 
     /// Finds what is wrong with timers from a file, whose handles lead to the objects that they will
@@ -365,7 +388,15 @@ impl SavedTimer {
     }
 }
 
+pub(super) fn dropped(objects: &Objects, object: Obj, reason: &str) -> String {
+    format!("a timer of `{}` is dropped: {reason}", path_of(objects, object))
+}
+
 impl Progress {
+    fn suspended(self) -> Progress {
+        self.place().map_or(self, |(deadline, turn)| Progress::Suspended { deadline, turn })
+    }
+
     /// The deadline and the turn, unless the timer has ended.
     pub(super) fn place(self) -> Option<(f64, u64)> {
         match self {

@@ -20,7 +20,7 @@ pub struct Listed {
     pub placed: Vec<Obj>,
     /// Those that were made from a class or a template, and their subobjects.
     pub made: Vec<Obj>,
-    /// Those of `made` that stand for objects which the program lacks.
+    /// Those of both lists that stand for objects which the program lacks.
     pub placeholders: Vec<Obj>,
     /// A save of format 1 has only these leaves of each placed object.
     pub only: Option<HashMap<Obj, LeafSet>>,
@@ -49,7 +49,7 @@ impl Stage {
         let found = &mut self.found;
         let only = found.only.take();
         let list = |wanted: fn(Kind) -> bool| found.of_kind(wanted).map(&present).collect();
-        let listed = Listed {
+        let mut listed = Listed {
             placed: list(|kind| kind == Kind::Placed),
             made: list(|kind| kind != Kind::Placed),
             placeholders: list(|kind| kind == Kind::Placeholder),
@@ -57,6 +57,12 @@ impl Stage {
                 only.into_iter().map(|(object, leaves)| (present(object), leaves)).collect()
             }),
         };
+        if UnknownData::may_exist(objects) {
+            let placed = listed.placed.iter().copied();
+            listed
+                .placeholders
+                .extend(placed.filter(|&object| UnknownData::is_placeholder(objects, object)));
+        }
         let to_tell = found.to_tell.iter().copied().map(&present).collect();
         let loose =
             found.guards.iter().chain(&found.templates).map(|guard| present(guard.handle()));

@@ -1,4 +1,4 @@
-//! Timers that a save game cannot hold, or does not know.
+//! Timers in save games: closures, arguments, and what a patch has changed.
 
 use super::*;
 
@@ -30,6 +30,11 @@ impl Tap {
     fn gush(this: &mut This<Self>) {
         this.gushes += 1;
     }
+
+    #[ufunction]
+    fn pour(this: &mut This<Self>, into: Option<Obj<Tap>>, drops: Vec<u32>) {
+        this[into.unwrap()].gushes += drops.iter().sum::<u32>();
+    }
 }
 
 const MAP: &str = "objects.Tap.class = 'Tap'";
@@ -39,19 +44,11 @@ fn a_closure_timer_that_begin_play_sets_is_neither_doubled_nor_dropped() {
     let files = files(&[("map.toml", MAP)]);
     let (mut objects, world) = playing(&files);
     world.tick(&mut objects, 3.0);
-    let warnings = world.save_game(&objects, "slot.toml").unwrap();
-    let expected = "a timer of `World_0/map/Tap` calls a closure, which cannot be saved; make it a \
-                    `#[ufunction]`, and use `set_function_timer`";
-    assert_eq!(messages(&warnings), [expected]);
+    assert_eq!(world.save_game(&objects, "slot.toml").unwrap(), []);
 
     for start in STARTS {
         let (mut objects, world) = start(&files);
-        let warnings = world.restore_game(&mut objects, "slot.toml").unwrap();
-        let [warning] = messages(&warnings)[..] else { panic!("{warnings:?}") };
-        assert!(
-            warning.contains("`World_0/map/Tap` that calls a closure is cancelled"),
-            "{warning}"
-        );
+        assert_eq!(world.restore_game(&mut objects, "slot.toml").unwrap(), []);
         let tap = find::<Tap>(&objects, world, "map/Tap");
         assert_eq!(world.remaining_time(&objects, objects[tap].drip), Some(1.0));
         world.tick(&mut objects, 3.0);
@@ -60,19 +57,69 @@ fn a_closure_timer_that_begin_play_sets_is_neither_doubled_nor_dropped() {
 }
 
 #[test]
-fn a_closure_timer_that_no_hook_sets_again_is_reported_lost() {
+fn a_closure_timer_that_no_hook_sets_again_fails_the_save_unless_it_is_expendable() {
     let files = files(&[("map.toml", "objects.Rock.class = 'Actor'")]);
     let (mut objects, world) = playing(&files);
     let rock = find::<Actor>(&objects, world, "map/Rock");
-    world.set_timer(&mut objects, rock, 1.0, |_| {}).unwrap();
+    let (timer, line) = (world.set_timer(&mut objects, rock, 1.0, |_| {}).unwrap(), line!());
+    let error = world.save_game(&objects, "slot.ucb").unwrap_err().to_string();
+    assert!(error.contains("`World_0/map/Rock`"), "{error}");
+    assert!(error.contains(&format!("timers.rs:{line}:")), "{error}");
+    assert!(files.read("slot.ucb").is_err());
+
+    timer.expendable(&mut objects);
     let stray = objects.create::<Object>();
     world.set_timer(&mut objects, stray, 1.0, |_| {}).unwrap();
     let warnings = world.save_game(&objects, "slot.ucb").unwrap();
-    assert!(messages(&warnings)[1].ends_with("the object is outside the world"), "{warnings:?}");
+    let [warning] = messages(&warnings)[..] else { panic!("{warnings:?}") };
+    assert!(warning.ends_with("the object is outside the world"), "{warning}");
 
     let (mut objects, world) = empty(&files);
-    let warnings = world.restore_game(&mut objects, "slot.ucb").unwrap();
-    assert!(messages(&warnings)[0].contains("`World_0/map/Rock` is lost"), "{warnings:?}");
+    assert_eq!(world.restore_game(&mut objects, "slot.ucb").unwrap(), []);
+}
+
+#[test]
+fn arguments_are_saved_and_keep_their_target_while_its_level_is_out() {
+    for slot in ["slot.toml", "slot.ucb"] {
+        let files = files(&[("map.toml", MAP), ("cellar.toml", MAP)]);
+        let (mut objects, world) = playing(&files);
+        let cellar = world.load_level(&mut objects, "cellar.toml").unwrap().root();
+        let [tap, below] = ["map/Tap", "cellar/Tap"].map(|path| find::<Tap>(&objects, world, path));
+        let arguments = (Some(below), vec![10, 20]);
+        world.set_function_timer_with(&mut objects, tap, 9.0, "pour", arguments).unwrap();
+        world.tick(&mut objects, 1.5);
+        drop(world.remove_level(&mut objects, cellar).unwrap());
+        world.tick(&mut objects, 4.0);
+        assert!(!below.is_valid(&objects));
+        assert_eq!(world.save_game(&objects, slot).unwrap(), []);
+
+        let mut restored = empty(&files);
+        assert_eq!(restored.1.restore_game(&mut restored.0, slot).unwrap(), []);
+        for (mut objects, world) in [(objects, world), restored] {
+            world.load_level(&mut objects, "cellar.toml").unwrap();
+            let below = find::<Tap>(&objects, world, "cellar/Tap");
+            assert_eq!(world.remaining_time(&objects, objects[below].drip), Some(0.5));
+            world.tick(&mut objects, 4.0);
+            assert_eq!((objects[below].drops, objects[below].gushes), (2, 31));
+        }
+    }
+}
+
+#[test]
+fn a_closure_waits_for_the_new_objects_of_its_level_and_fails_saves_meanwhile() {
+    let files = files(&[("map.toml", ""), ("cellar.toml", MAP)]);
+    let (mut objects, world) = playing(&files);
+    let cellar = world.load_level(&mut objects, "cellar.toml").unwrap().root();
+    let old = find::<Tap>(&objects, world, "cellar/Tap");
+    world.set_timer(&mut objects, old, 0.5, |this| this.gushes = 7).unwrap();
+    drop(world.remove_level(&mut objects, cellar).unwrap());
+    world.tick(&mut objects, 4.0);
+    let error = world.save_game(&objects, "slot.ucb").unwrap_err().to_string();
+    assert!(error.contains("`World_0/cellar/Tap`") && !old.is_valid(&objects), "{error}");
+
+    world.load_level(&mut objects, "cellar.toml").unwrap();
+    world.tick(&mut objects, 0.5);
+    assert_eq!(objects[find::<Tap>(&objects, world, "cellar/Tap")].gushes, 7);
 }
 
 #[test]
@@ -103,5 +150,9 @@ fn a_timer_whose_function_is_gone_is_a_warning_and_a_strict_error() {
     let (mut objects, world) = empty(&files);
     assert!(world.restore_game_with(&mut objects, Load::file("slot.toml").strict()).is_err());
     let warnings = world.restore_game(&mut objects, "slot.toml").unwrap();
-    assert!(messages(&warnings)[0].contains("did you mean `gush`"), "{warnings:?}");
+    let [warning] = messages(&warnings)[..] else { panic!("{warnings:?}") };
+    assert!(
+        warning.contains("map/Tap` is dropped") && warning.contains("did you mean `gush`"),
+        "{warning}"
+    );
 }
