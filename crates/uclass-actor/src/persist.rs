@@ -33,10 +33,10 @@
 //! ```
 
 pub use crate::lifecycle::{
-    Keeper, LevelEntry, LevelExit, Paused, Restoration, RestoreReport, Resumption, has_keeper,
+    Keeper, LevelEntry, LevelExit, Paused, RestoreReport, Resumption, has_keeper,
     redirect_references, restore, set_keeper,
 };
-pub use crate::scene::{as_loaded, copy_as_loaded, migrate_placement};
-pub use crate::snapshot::{Findings, PathSnapshot, Paths, Snapshot};
+pub use crate::scene::{as_loaded, migrate_placement};
+pub use crate::snapshot::{Findings, PathSnapshot, Snapshot};
 pub use crate::spawn::abandoned_spawns;
 pub use crate::tick::saved::Closures;

@@ -14,7 +14,6 @@ pub(crate) mod editing;
 mod fingerprints;
 mod keeper;
 pub(crate) mod moving;
-mod old_restoring;
 mod passage;
 pub(crate) mod placement;
 mod reconstruction;
@@ -26,10 +25,8 @@ mod start_up;
 mod state;
 pub(crate) mod tear_down;
 mod transition;
-mod watch;
 
 pub use keeper::{Keeper, has_keeper, set_keeper};
-pub use old_restoring::Restoration;
 pub use passage::{LevelEntry, LevelExit, Paused};
 pub(crate) use reconstruction::rerun_construction;
 pub use restoring::restore;

@@ -1,9 +1,9 @@
 //! Taking a whole world to a saved game: all its actors end, and those of the save start.
 
-use uclass_core::extend::retype;
+use uclass_core::extend::{ChangeReader, retype};
 use uclass_core::{NewObject, Obj, Objects};
 
-use super::resume::{Resuming, for_tree, oversee, spare_members, with_resuming};
+use super::resume::{Resuming, oversee, spare_members, with_resuming};
 use super::state::{level_state_mut, reset_actor};
 use super::{
     ActorScope, Flags, HookRunner, RestoreReport, Resumption, Stage, actor_state_mut, level_state,
@@ -11,7 +11,7 @@ use super::{
 use crate::level::actors_in;
 use crate::privileged::unchecked;
 use crate::snapshot::{Facts, Snapshot, check_restorable};
-use crate::world::{has_listeners, world_members, world_state, world_state_mut};
+use crate::world::{world_members, world_state, world_state_mut};
 use crate::{Actor, EndPlayReason, Level, World, WorldError, WorldKind};
 
 /// Makes `world` the one of a saved game. The [module](crate::persist) has an example.
@@ -48,6 +48,7 @@ pub fn restore(
         oversee(runner.objects, world);
         runner.catch(|runner| runner.start_all(world, resumption));
         unchecked::set_overseer(runner.objects, overseer);
+        runner.is_holding = false;
 
         let resuming = world_state_mut(runner.objects, world).and_then(|state| {
             state.waiting.truncate(earlier_requests);
@@ -97,15 +98,16 @@ impl HookRunner<'_> {
         let is_editor = state.kind == WorldKind::Editor;
         while resuming.list_next(objects) {}
         while resuming.apply_next(objects, world) {}
-        resuming.has_hooks = has_listeners(objects, world);
+        resuming.reader = Some(ChangeReader::new(objects));
         world_state_mut(objects, world).map(|state| state.resuming = Some(resuming));
 
         self.join_saved_levels(world, &snapshot);
-        self.hold_and_load(world);
+        self.is_holding = true;
+        self.load_all(world);
         self.advance_world(world, if is_editor { Stage::Registered } else { snapshot.stage() });
 
         with_resuming(self.objects, world, |resuming, objects| {
-            resuming.watch = None;
+            resuming.reader = None;
             for actor in world_members(objects, world).collect::<Vec<Obj<Actor>>>() {
                 resuming.restore_life_span(objects, actor);
             }
@@ -133,8 +135,8 @@ impl HookRunner<'_> {
         }
     }
 
-    /// Copies the saved values, and then runs `post_load`, for the objects of each level before it.
-    fn hold_and_load(&mut self, world: Obj<World>) {
+    /// Runs `post_load`, for the objects of each level before it.
+    fn load_all(&mut self, world: Obj<World>) {
         let (levels, mut parts) = (self.levels_of(world), Vec::new());
         with_resuming(self.objects, world, |resuming, objects| {
             for outer in objects.subobjects(world) {
@@ -143,9 +145,6 @@ impl HookRunner<'_> {
                 parts.extend((is_level || resuming.is_listed(outer)).then_some(outer));
             }
             parts.iter().for_each(|&part| resuming.prepare(objects, part));
-            if resuming.has_hooks {
-                for_tree(objects, world.upcast(), |objects, object| resuming.hold(objects, object));
-            }
         });
         for part in parts {
             self.step(world, |runner| {

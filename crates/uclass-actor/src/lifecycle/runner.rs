@@ -23,6 +23,8 @@ pub(crate) struct HookRunner<'a> {
     /// Counts calls of user code. While it is unchanged, so is all that the operation has read.
     pub(super) calls: u64,
     pub(super) is_traced: bool,
+    /// It is starting the objects of a resumption that holds their values.
+    pub(super) is_holding: bool,
     panic: Option<Box<dyn Any + Send>>,
 }
 
@@ -31,7 +33,8 @@ impl HookRunner<'_> {
     #[inline]
     pub(crate) fn run<R>(objects: &mut Objects, operation: impl FnOnce(&mut HookRunner) -> R) -> R {
         let is_traced = tracing::enabled!(target: TARGET, Level::DEBUG);
-        let mut runner = HookRunner { objects, calls: 0, is_traced, panic: None };
+        let mut runner =
+            HookRunner { objects, calls: 0, is_traced, is_holding: false, panic: None };
         let result = operation(&mut runner);
         match runner.panic {
             Some(panic) => resume_unwind(panic),

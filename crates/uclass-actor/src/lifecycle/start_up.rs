@@ -71,18 +71,6 @@ impl HookRunner<'_> {
         old
     }
 
-    /// Runs one object's part of a pass over a level. In a resumption it undoes what that repeats.
-    #[inline]
-    pub(super) fn step(&mut self, world: Obj<World>, step: impl FnOnce(&mut Self)) {
-        let calls = self.calls;
-        step(self);
-        if self.calls != calls
-            && world_state(self.objects, world).is_some_and(|state| state.resuming.is_some())
-        {
-            self.undo_repeats(world);
-        }
-    }
-
     /// Gives `post_load` to the objects in the tree of `root`, or to that one `alone`.
     pub(super) fn post_load(&mut self, world: Obj<World>, root: Obj, alone: bool) {
         // An actor that has started already was spawned into the level, or has travelled there.

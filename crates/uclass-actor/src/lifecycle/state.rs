@@ -12,8 +12,7 @@ use crate::scene::SceneIndex;
 use crate::snapshot::Spawned;
 use crate::tick::TickSlot;
 use crate::{
-    Actor, Component, EndPlayReason, Level, SceneComponent, TickSettings, TimerHandle, Transform,
-    World,
+    Actor, Component, EndPlayReason, Level, SceneComponent, TickSettings, TimerHandle, World,
 };
 
 /// How far start-up has come. A component's stage is the last step that it has taken. An actor's is
@@ -128,8 +127,6 @@ pub(crate) struct Extras {
     pub(crate) index: Option<Box<SceneIndex>>,
     /// What its start-up hooks have spawned.
     pub(crate) spawned: Vec<Spawned>,
-    /// Where `migrate_placement` has put an actor's root.
-    pub(crate) migrated: Option<Transform>,
 }
 
 #[derive(Default)]

@@ -5,10 +5,8 @@
 //! over a whole class in a tight loop. Both need core's hook tables and its count of nested hooks.
 
 use uclass_core::__private::{Family, privileged};
-use uclass_core::extend::retype;
 use uclass_core::{Error, Obj, ObjectHooks, Objects, This, UClass};
 
-use super::unchecked::inner_first;
 use crate::{Actor, ActorHooks, Component, ComponentHooks, WorldError};
 
 /// A class's [`ActorHooks`], each `None` unless the class or a base overrides it.
@@ -47,23 +45,6 @@ pub(crate) fn may_hold_hooked_components(objects: &Objects, root: Obj) -> bool {
 pub(crate) fn has_load_hooks(objects: &Objects, object: Obj) -> bool {
     let hooks = privileged::hooks::<dyn ObjectHooks>(objects, object);
     hooks.is_some_and(|hooks| hooks.post_load.or(hooks.post_load_subobjects).is_some())
-}
-
-/// False only if starting `root` and all inside it runs no hook.
-pub(crate) fn has_start_up_hooks(objects: &Objects, root: Obj) -> bool {
-    inner_first(objects, root).any(|object| {
-        let actor =
-            privileged::hooks::<dyn ActorHooks>(objects, retype(object)).and_then(|hooks| {
-                (hooks.post_actor_created.or(hooks.on_construction).or(hooks.begin_play))
-                    .or(hooks.pre_initialize_components.or(hooks.post_initialize_components))
-            });
-        let component =
-            privileged::hooks::<dyn ComponentHooks>(objects, retype(object)).and_then(|hooks| {
-                (hooks.on_component_created.or(hooks.on_register))
-                    .or(hooks.initialize_component.or(hooks.begin_play))
-            });
-        actor.is_some() || component.is_some() || has_load_hooks(objects, object)
-    })
 }
 
 /// False only if the actor can leave its world without a hook.

@@ -10,8 +10,9 @@ use uclass_core::{Error, Obj, Objects};
 use crate::{Actor, Component, Level, World};
 
 pub(crate) use privileged::{
-    HeldLeaves, ObjectMap, Overseer, add_leaves_at, is_inherited, leaf_name, leaf_refers_to,
-    newest_subobjects, post_load, redirect, set_loaded, set_overseer, subobjects_after,
+    ObjectMap, Original, Originals, Overseer, add_leaves_at, is_inherited, keep_originals,
+    leaf_name, leaf_refers_to, newest_subobjects, post_load, redirect, set_loaded, set_overseer,
+    subobjects_after,
 };
 
 /// The tree of `root`, with each object after all that are inside it.

@@ -7,9 +7,8 @@ use uclass_core::extend::{Member, retype};
 use uclass_core::{Class, IsA, Obj, Object, Objects};
 
 use super::root_of;
-use crate::lifecycle::{actor_state, actor_state_mut};
+use crate::Actor;
 use crate::privileged::unchecked;
-use crate::{Actor, Transform};
 
 static ROOTLESS: BuiltInProperty = BuiltInProperty::named("rootless_transform");
 static RELATIVE: BuiltInProperty = BuiltInProperty::named("relative_transform");
@@ -24,45 +23,19 @@ pub fn migrate_placement(objects: &mut Objects, actor: Obj<Actor>) {
         && let Some(root) = root_of(objects, actor)
         && !RELATIVE.is_pinned_in(objects, root)
     {
-        let place = objects[root].relative_transform.then(objects[actor].rootless_transform);
-        objects[root].relative_transform = place;
+        let placement = objects[actor].rootless_transform;
+        objects[root].relative_transform = objects[root].relative_transform.then(placement);
         unchecked::revert_rootless_transform(objects, actor);
-        note_migration(objects, actor, place);
     }
 }
 
-/// The properties of an object from a file that only a world's own start-up has changed, so that a save
-/// leaves them out. Those of [`migrate_placement`] are among them until play moves the actor.
+/// The properties of an object from a file that only a world's own start-up changes, so that a save
+/// leaves them out.
+#[inline]
 pub fn as_loaded(objects: &Objects, object: Obj) -> &'static [&'static str] {
-    const OF_ACTOR: &[&str] = &["constructed", "construction", "rootless_transform"];
-    let unmoved_root = |actor: Obj<Actor>| {
-        let place = migrated_place(objects, actor)?;
-        root_of(objects, actor).filter(|&root| objects[root].relative_transform == place)
-    };
     match object.cast::<Actor>(objects) {
-        Some(actor) if unmoved_root(actor).is_some() => OF_ACTOR,
-        Some(_) => &OF_ACTOR[..2],
-        None => match objects.outer(object).and_then(|outer| unmoved_root(retype(outer))) {
-            Some(root) if root.upcast() == object => &["relative_transform"],
-            _ => &[],
-        },
-    }
-}
-
-/// Makes [`as_loaded`] treat `to` as it does `from`, whose values it has taken over.
-pub fn copy_as_loaded(objects: &mut Objects, from: Obj<Actor>, to: Obj<Actor>) {
-    if let Some(place) = migrated_place(objects, from) {
-        note_migration(objects, to, place);
-    }
-}
-
-fn migrated_place(objects: &Objects, actor: Obj<Actor>) -> Option<Transform> {
-    actor_state(objects, actor)?.record.extras.as_ref()?.migrated
-}
-
-fn note_migration(objects: &mut Objects, actor: Obj<Actor>, place: Transform) {
-    if let Some(state) = actor_state_mut(objects, actor) {
-        state.record.extras_mut().migrated = Some(place);
+        Some(_) => &["constructed", "construction"],
+        None => &[],
     }
 }
 

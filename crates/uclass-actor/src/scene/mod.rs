@@ -18,7 +18,7 @@ pub(crate) use attachment::{
 };
 pub(crate) use index::{SceneIndex, index_if_large};
 pub(crate) use migration::has_own_rootless_transform;
-pub use migration::{as_loaded, copy_as_loaded, migrate_placement};
+pub use migration::{as_loaded, migrate_placement};
 pub(crate) use transforms::{
     actor_transform, compose, placement_of, restore_placement, root_of, self_and_ancestors,
     set_actor_transform, set_world_transform, uncollapsed_space, uncollapsed_transform,

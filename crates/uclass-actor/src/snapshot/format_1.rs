@@ -1,11 +1,44 @@
 //! The snapshots in save games of format 1, which name objects by paths.
 
-use uclass_core::Obj;
-use uclass_core::extend::retype;
+use std::collections::BTreeMap;
 
-use super::{Fact, Facts, PathSnapshot, Place, Snapshot};
+use uclass_core::extend::retype;
+use uclass_core::{Obj, Property};
+
+use super::{Fact, Facts, Phase, Place, Snapshot};
+use crate::Transform;
+use crate::tick::{PathTicking, PathTimers};
+
+/// A [`Snapshot`] as a save game of format 1 holds it.
+// The names of these fields, and of their types, are in those saves.
+#[derive(Property, Clone, Debug, Default, PartialEq)]
+pub struct PathSnapshot {
+    phase: Phase,
+    time: f64,
+    paused: bool,
+    /// The persistent level comes first.
+    levels: Vec<String>,
+    /// Each actor in the world, with its creation time.
+    actors: BTreeMap<String, f64>,
+    remote_owned: Vec<String>,
+    /// The life spans that `set_life_span` has chosen.
+    life_spans: BTreeMap<String, f32>,
+    /// The components that `register_component` was called for.
+    registered: Vec<String>,
+    /// The order of a component's children in other actors, where it has several.
+    attached: BTreeMap<String, Vec<String>>,
+    /// The transform in the world of each component that is attached to another actor's.
+    places: BTreeMap<String, Transform>,
+    ticking: PathTicking,
+    timers: PathTimers,
+}
 
 impl PathSnapshot {
+    /// The paths of the levels, the persistent one first.
+    pub fn levels(&self) -> &[String] {
+        &self.levels
+    }
+
     /// The same with handles. `find` gives the object at a path, or null.
     pub fn into_snapshot(self, find: &dyn Fn(&str) -> Obj) -> Snapshot {
         let mut facts = Facts::default();

@@ -10,15 +10,14 @@ use std::fmt::Display;
 
 use uclass_core::{Obj, Objects, Property, Weak};
 
-use crate::lifecycle::{Flags, Stage, actor_state, components_in, level_state};
+use crate::lifecycle::{Flags, Stage, actor_state, level_state};
 use crate::privileged::hooks::check_depth;
 use crate::tick::saved::{SavedTicking, SavedTimers};
-use crate::world::{check_open, world_members};
+use crate::world::check_open;
 use crate::{Level, World, WorldError, WorldKind};
 pub(crate) use facts::{Fact, Facts, Place, Severed, Spawned, may_matter};
-pub use old::PathSnapshot;
-pub use old::Paths;
-pub(crate) use old::{CarryOver, PathOf, PlaceholderState, Restored};
+pub use format_1::PathSnapshot;
+pub(crate) use old::{CarryOver, PathOf, Restored, actors_and_components};
 pub(crate) use places::{keep_detached_place, keep_rootless_place};
 
 /// What a world keeps beside its objects' properties, between two frames: its clock, its levels, its
@@ -75,16 +74,6 @@ impl Findings {
             self.errors.push(format!("{seconds} seconds cannot be {what}"));
         }
     }
-}
-
-pub(crate) fn actors_and_components(
-    objects: &Objects,
-    world: Obj<World>,
-) -> impl Iterator<Item = Obj> {
-    world_members(objects, world).flat_map(|actor| {
-        std::iter::once(actor.upcast())
-            .chain(components_in(objects, actor.upcast()).map(Obj::upcast))
-    })
 }
 
 /// Fails unless the world is between frames, with none of its hooks running.

@@ -86,10 +86,6 @@ pub trait WorldEventExt: HandleOf<World> {
 
 impl WorldEventExt for Obj<World> {}
 
-pub(crate) fn has_listeners(objects: &Objects, world: Obj<World>) -> bool {
-    world_state(objects, world).is_some_and(|state| !state.listeners.all.is_empty())
-}
-
 impl HookRunner<'_> {
     #[inline]
     pub(crate) fn emit(&mut self, world: Obj<World>, event: WorldEvent, actor: Obj<Actor>) {

@@ -12,7 +12,6 @@ use uclass_core::{
     Context, IsA, NewObject, Obj, ObjectHooks, Objects, Root, This, UClass, uoverride,
 };
 
-pub(crate) use events::has_listeners;
 pub use events::{ListenerHandle, WorldEvent, WorldEventExt};
 pub use queries::{ObjWorldExt, ThisWorldExt, WorldQueryExt};
 pub(crate) use queries::{world_members, world_of};

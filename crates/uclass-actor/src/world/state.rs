@@ -9,7 +9,7 @@ use uclass_core::{MAX_CALL_DEPTH, Obj, Objects, Root};
 
 use super::events::Listeners;
 use crate::lifecycle::{HookRunner, Resuming, Stage, Transition};
-use crate::snapshot::{Facts, PlaceholderState};
+use crate::snapshot::Facts;
 use crate::tick::{Clock, Schedule, Timers};
 use crate::{Actor, EndPlayReason, Level, SpawnCollision, World, WorldError, WorldKind};
 
@@ -30,8 +30,6 @@ pub(crate) struct WorldState {
     pub(crate) clock: Clock,
     pub(crate) schedule: Schedule,
     pub(crate) timers: Timers,
-    /// What the last restored snapshot said of placeholders.
-    pub(crate) placeholder_state: Option<Box<PlaceholderState>>,
     /// What resumed snapshots have said that is not in force: of placeholders that are neither actors nor
     /// components, and of attachments with an end in an absent level.
     pub(crate) kept_facts: Facts,
@@ -58,7 +56,6 @@ impl Default for WorldState {
             clock: Clock::default(),
             schedule: Schedule::default(),
             timers: Timers::default(),
-            placeholder_state: None,
             kept_facts: Facts::default(),
             starter: Obj::null(),
             far_spawners: IndexSet::new(),

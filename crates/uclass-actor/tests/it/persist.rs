@@ -508,21 +508,21 @@ fn a_restore_is_refused_in_a_frame_and_in_a_transaction() {
 }
 
 #[test]
-fn a_placement_from_before_the_root_moves_to_the_root_once_and_is_not_for_a_save() {
+fn a_placement_from_before_the_root_moves_to_the_root_once() {
     let mut objects = Objects::new();
     let actor = objects.create::<Probe>();
-    let (body, arm) = (objects[actor].body.upcast(), objects[actor].arm.upcast());
     objects.set_property(actor, "rootless_transform", at(4.0, 0.0, 0.0)).unwrap();
     for _ in 0..2 {
         migrate_placement(&mut objects, actor.upcast());
         assert_eq!(actor.actor_transform(&objects), Some(at(4.0, 0.0, 0.0)));
         assert_eq!(objects[actor].rootless_transform(), Transform::IDENTITY);
     }
-    assert!(as_loaded(&objects, actor.upcast()).contains(&"rootless_transform"));
-    assert_eq!(as_loaded(&objects, body), ["relative_transform"]);
-    assert_eq!(as_loaded(&objects, arm), [""; 0]);
+}
 
-    actor.set_actor_transform(&mut objects, HERE).unwrap();
-    assert_eq!(as_loaded(&objects, actor.upcast()), ["constructed", "construction"]);
-    assert_eq!(as_loaded(&objects, body), [""; 0]);
+#[test]
+fn a_save_leaves_out_that_a_placed_actor_has_been_constructed() {
+    let (mut objects, world) = playing();
+    let probe = spawn::<Probe>(&mut objects, world, "Probe");
+    assert_eq!(as_loaded(&objects, probe.upcast()), ["constructed", "construction"]);
+    assert_eq!(as_loaded(&objects, objects[probe].body.upcast()), [""; 0]);
 }

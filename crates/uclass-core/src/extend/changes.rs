@@ -128,6 +128,7 @@ pub(crate) struct Changes {
     backlogs: Vec<Backlog>,
     has_lost_reader: Arc<AtomicBool>,
     feed: Option<ChangeReader>,
+    pub(crate) originals: Option<crate::mutator::Originals>,
 }
 
 /// What one reader has been handed and has not read.

@@ -68,9 +68,8 @@ impl Objects {
     #[inline]
     pub fn bindings(&self, object: Obj<impl UClass>) -> Bindings {
         match self.class_info_of(object) {
-            Some(class) if class.event_mask != 0 => {
-                self.find_bindings(Obj::from_raw(object.raw), class)
-            }
+            Some(class) if class.event_mask != 0 => self
+                .find_bindings(class, |at| Some(self.store.heap.property(object.raw.slot(), at))),
             _ => Bindings::default(),
         }
     }
@@ -93,12 +92,17 @@ impl Objects {
         self.replace_bindings(Obj::from_raw(object.raw), &present, bindings, &keep)
     }
 
-    fn find_bindings(&self, object: Obj, class: &ClassInfo) -> Bindings {
+    /// The bindings in an object of `class`, whose properties `value` gives by their positions.
+    pub(crate) fn find_bindings<'a>(
+        &self,
+        class: &ClassInfo,
+        value: impl Fn(usize) -> Option<View<'a>>,
+    ) -> Bindings {
         let mut events = Vec::new();
         let is_in_mask = |at: &usize| class.event_mask & mask_bit(*at) != 0;
         let indices = (0..class.properties.len()).filter(is_in_mask);
         for index in indices.filter(|&at| may_hold_events(&class.properties[at])) {
-            let value = self.store.heap.property(object.raw.slot(), index);
+            let Some(value) = value(index) else { continue };
             for_each_bound(value, &mut Vec::new(), &mut |trail, all| {
                 let mut seen = SeededSet::default();
                 let counts =

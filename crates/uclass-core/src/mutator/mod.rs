@@ -3,8 +3,10 @@
 //! *Mutator* is a collector's word for the code that changes objects. Nothing here runs a hook or
 //! can be undone: the [`Journal`](crate::history::Journal) above adds the latter.
 
+mod originals;
 mod parking;
 
+pub use originals::{Original, Originals};
 pub(crate) use parking::Position;
 
 use crate::ObjectChange;
@@ -34,6 +36,9 @@ impl Mutator<'_> {
     pub(crate) fn note_write(&mut self, slot: Slot) {
         if self.heap.slots.flags(slot).intersects(Flags::WATCHED) {
             self.gc.note_write(&mut self.heap.slots, slot);
+        }
+        if let Some(originals) = &mut self.changes.originals {
+            originals.copy(self.heap, self.templates, slot);
         }
         self.changes.report_write(&mut self.heap.slots, slot);
     }

@@ -6,7 +6,8 @@ mod builder;
 mod contents;
 mod definitions;
 mod dispatch;
-mod held;
+mod object_map;
+mod originals;
 mod queries;
 mod state;
 mod stray;
@@ -20,7 +21,8 @@ pub use contents::{
 };
 pub use definitions::{commit, revise};
 pub use dispatch::{hooks, overrides, own_fields, tree_overrides, with_each};
-pub use held::{HeldLeaves, ObjectMap, add_leaves_at, leaf_name, leaf_refers_to};
+pub use object_map::ObjectMap;
+pub use originals::{add_leaves_at, keep_originals, leaf_name, leaf_refers_to};
 pub use queries::{
     Standing, authored_value, declared_aliases, has_edited_native_cdos, has_fixed_objects,
     is_inherited, is_lacked, lasting_subobjects, leaf_values, names_inside, newest_subobjects,
@@ -37,7 +39,7 @@ pub use types::{
 };
 pub use unchecked::{
     duplicate_with, forget_override, redirect, relocate, set_loaded, set_numbering, set_overseer,
-    set_owned, skip_post_load, spare, spare_none, unpin_all,
+    set_owned, skip_post_load, unpin_all,
 };
 pub use walks::{inner_first_after, post_load, subobjects_after};
 
@@ -46,6 +48,7 @@ pub use crate::functions::{has_late_targets, unfit_targets};
 pub use crate::gc::remove_unused;
 pub use crate::hooks::{check_depth, nest};
 pub use crate::instancing::Overseer;
+pub use crate::mutator::{Original, Originals};
 pub use crate::naming::check_spelling as check_name;
 pub use crate::slots::CacheHint;
 pub use crate::supervisor::{Destroy, Notice, Operation, Release, Supervisor, Writer};

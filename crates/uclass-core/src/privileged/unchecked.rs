@@ -86,15 +86,6 @@ pub fn set_owned(objects: &mut Objects, object: Obj<impl UClass>) {
     }
 }
 
-/// Makes `destroy` pass over the object, until `spare_none`.
-pub fn spare(objects: &mut Objects, object: Obj) {
-    objects.store.destruction.spared.insert(object.raw);
-}
-
-pub fn spare_none(objects: &mut Objects) {
-    objects.store.destruction.spared = Default::default();
-}
-
 /// Makes generated names go on from these numbers, and those of any other stem from zero.
 pub fn set_numbering<'a>(objects: &mut Objects, numbering: impl Iterator<Item = (&'a str, u32)>) {
     objects.store.heap.names.counters.set_numbering(numbering);

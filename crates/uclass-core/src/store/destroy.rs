@@ -5,7 +5,6 @@ use std::collections::VecDeque;
 use super::Objects;
 use crate::extend::retype;
 use crate::handle::{RawHandle, Slot};
-use crate::hash::HashSet;
 use crate::heap::Heap;
 use crate::hooks::{check_depth, nest};
 use crate::panics::FirstPanic;
@@ -20,8 +19,6 @@ pub(crate) struct Destruction {
     nesting: usize,
     /// Asked for too deep in the stack; the outermost destruction carries them out.
     queued: VecDeque<RawHandle>,
-    /// Objects that `destroy` passes over for now.
-    pub(crate) spared: HashSet<RawHandle>,
 }
 
 impl Objects {
@@ -45,8 +42,10 @@ impl Objects {
         let slot = self.store.heap.slot(object)?;
         if self.store.heap.is_template(slot) {
             self.check_template_can_go(slot)?;
-        } else if self.store.destruction.spared.contains(&object.raw)
-            || self.store.overseer.is_some_and(|own| (own.spares)(self, own.holder, retype(object)))
+        } else if self
+            .store
+            .overseer
+            .is_some_and(|own| (own.spares)(self, own.holder, retype(object)))
         {
             return Ok(());
         }

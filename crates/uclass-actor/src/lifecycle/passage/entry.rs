@@ -1,6 +1,6 @@
 //! The steps by which a level enters a world, for the first time or again.
 
-use uclass_core::extend::retype;
+use uclass_core::extend::{ChangeReader, retype};
 use uclass_core::{Obj, Objects};
 
 use super::roll::Roll;
@@ -10,7 +10,7 @@ use crate::lifecycle::start_up::{STAGES, StartUpStep, steps_to};
 use crate::lifecycle::state::level_state_mut;
 use crate::lifecycle::{ActorScope, HookRunner, Resumption, Stage, level_state};
 use crate::privileged::unchecked;
-use crate::world::{has_listeners, world_state, world_state_mut};
+use crate::world::{world_state, world_state_mut};
 use crate::{Actor, Level, World, WorldError};
 
 /// A level's entry. Each pass takes all the level's actors one step further.
@@ -32,7 +32,6 @@ enum Pass {
     ListPresent,
     ApplyFacts,
     Join,
-    Hold,
     PostLoad,
     /// One step that raises the level to a stage.
     Reach(Stage),
@@ -84,8 +83,8 @@ impl HookRunner<'_> {
 
         let mut passes = match left_at {
             None => vec![Pass::Join],
-            Some(_) if holds => vec![Pass::ListSaved, Pass::ApplyFacts, Pass::Join, Pass::Hold],
-            Some(_) => vec![Pass::ListPresent, Pass::ApplyFacts, Pass::Join, Pass::Hold],
+            Some(_) if holds => vec![Pass::ListSaved, Pass::ApplyFacts, Pass::Join],
+            Some(_) => vec![Pass::ListPresent, Pass::ApplyFacts, Pass::Join],
         };
         passes.extend((is_new || holds).then_some(Pass::PostLoad));
         for stage in STAGES.into_iter().filter(|&stage| stage <= target) {
@@ -105,8 +104,7 @@ impl HookRunner<'_> {
             );
         }
 
-        let mut resuming = resuming.map(|(resuming, _)| resuming);
-        resuming.as_mut().map(|resuming| resuming.has_hooks = has_listeners(self.objects, world));
+        let resuming = resuming.map(|(resuming, _)| resuming);
         let is_returning = resuming.is_some();
         let entry = Entry { passes, roll: Roll::default(), resuming, is_returning, is_new };
         if self.objects.outer(level) != Some(world.upcast()) {
@@ -133,7 +131,8 @@ impl Entry {
         should_stop: &mut dyn FnMut() -> bool,
     ) -> bool {
         let overseer = self.resuming.take().map(|mut resuming| {
-            resuming.watch.as_mut().map(|watch| watch.accept_changes(runner.objects));
+            resuming.reader = Some(ChangeReader::new(runner.objects));
+            runner.is_holding = resuming.holds;
             world_state_mut(runner.objects, world).map(|state| state.resuming = Some(resuming));
             oversee(runner.objects, world)
         });
@@ -148,7 +147,10 @@ impl Entry {
         });
         if let Some(overseer) = overseer {
             unchecked::set_overseer(runner.objects, overseer);
+            runner.is_holding = false;
             self.resuming = take_resuming(runner.objects, world);
+            // Play goes on between the slices, and pays nothing for this one.
+            self.resuming.as_mut().map(|resuming| resuming.reader = None);
         }
         self.roll.pass == self.passes.len()
     }
@@ -212,13 +214,6 @@ impl Entry {
                 runner.join_loaded(actor, world);
                 with_resuming(runner.objects, world, |own, objects| own.prepare(objects, object));
             }
-            Pass::Hold => {
-                with_resuming(runner.objects, world, |resuming, objects| {
-                    if resuming.has_hooks && resuming.holds {
-                        for_tree(objects, object, |objects, inner| resuming.hold(objects, inner));
-                    }
-                });
-            }
             Pass::PostLoad => runner.step(world, |runner| runner.post_load(world, object, false)),
             Pass::Start { step, is_last } if is_member => {
                 let mut scope = ActorScope::new(runner.objects, actor, world);
@@ -228,7 +223,7 @@ impl Entry {
                 }
             }
             Pass::ResumeTicks if is_member => {
-                if is_held(runner.objects, world, object) {
+                if is_listed(runner.objects, world, object) {
                     runner.start_ticks(&mut ActorScope::new(runner.objects, actor, world));
                 }
                 with_resuming(runner.objects, world, |resuming, objects| {
@@ -251,6 +246,7 @@ fn visit_level(runner: &mut HookRunner, world: Obj<World>, pass: Pass, level: Ob
     match pass {
         Pass::PostLoad => runner.step(world, |runner| runner.post_load(world, object, true)),
         Pass::Forget => {
+            runner.is_holding = false;
             if let Some(resuming) = take_resuming(runner.objects, world).filter(|own| own.holds) {
                 let report = resuming.into_report();
                 runner.ask_keeper(|keeper, objects| keeper.resumed(objects, world, level, report));
@@ -259,8 +255,6 @@ fn visit_level(runner: &mut HookRunner, world: Obj<World>, pass: Pass, level: Ob
         _ => {
             with_resuming(runner.objects, world, |resuming, objects| match pass {
                 Pass::ListPresent => resuming.list(objects, object),
-                Pass::Join => resuming.prepare(objects, object),
-                Pass::Hold => resuming.hold(objects, object),
                 Pass::Start { is_last: true, .. } => {
                     resuming.settle_timers(objects, world, object);
                     resuming.take_severed(objects, world);
@@ -278,14 +272,14 @@ fn settle_actor(runner: &mut HookRunner, scope: &mut ActorScope) {
         resuming.restore_life_span(objects, actor);
         resuming.settle_timers(objects, world, actor.upcast());
     });
-    // It waits for the others, or each slice would have to copy all that has ticked since the last.
-    if is_held(runner.objects, world, actor.upcast()) {
+    // Its tick settings and prerequisites come back only once all the others have begun.
+    if is_listed(runner.objects, world, actor.upcast()) {
         runner.stop_ticks(scope);
     }
 }
 
-fn is_held(objects: &Objects, world: Obj<World>, object: Obj) -> bool {
-    crate::lifecycle::is_resumed(objects, world, object) == Some(true)
+fn is_listed(objects: &Objects, world: Obj<World>, object: Obj) -> bool {
+    crate::lifecycle::is_resumed(objects, world, object).is_some()
 }
 
 fn take_resuming(objects: &mut Objects, world: Obj<World>) -> Option<Box<Resuming>> {

@@ -1,20 +1,17 @@
 //! The steps by which a level streams out, and what it remembers for its return.
 
 use indexmap::IndexSet;
-use uclass_core::extend::{LeafSet, retype};
-use uclass_core::{Obj, ObjectChange, Objects, Weak};
+use uclass_core::extend::{ChangeReader, LeafSet, retype};
+use uclass_core::{Obj, Objects, Weak};
 
 use super::roll::Roll;
 use crate::handles::enclosing;
-use crate::lifecycle::resume::for_tree;
 use crate::lifecycle::state::level_state_mut;
-use crate::lifecycle::watch::Watch;
 use crate::lifecycle::{
-    ActorScope, Flags, HookRunner, Resumption, actor_state, components_in, has_keeper, level_state,
-    record_of,
+    ActorScope, Flags, HookRunner, Resumption, actor_state, has_keeper, level_state, record_of,
 };
 use crate::privileged::hooks::has_end_hooks;
-use crate::privileged::unchecked::{self, ObjectMap};
+use crate::privileged::unchecked::{self, ObjectMap, Original, Originals};
 use crate::snapshot::{Fact, Facts, Severed, Snapshot};
 use crate::tick::saved::{Closures, SavedTicking, SavedTimers};
 use crate::world::world_state_mut;
@@ -66,15 +63,12 @@ impl Paused {
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Pass {
-    StopTicks,
-    /// Copies the values, to tell what end hooks change.
-    Hold,
     EndPlay,
     Leave,
     Clear,
 }
 
-const PASSES: [Pass; 5] = [Pass::StopTicks, Pass::Hold, Pass::EndPlay, Pass::Leave, Pass::Clear];
+const PASSES: [Pass; 3] = [Pass::EndPlay, Pass::Leave, Pass::Clear];
 
 /// A level's exit. Each pass takes all the level's actors one step further.
 pub(in crate::lifecycle) struct Exit {
@@ -85,8 +79,6 @@ pub(in crate::lifecycle) struct Exit {
     roll: Roll,
     facts: Facts,
     closures: Closures,
-    has_hooks: bool,
-    watch: Option<Watch>,
     /// What `facts` says already about the work of end hooks.
     ended: ObjectMap<Ended>,
 }
@@ -106,8 +98,6 @@ impl Exit {
             roll: Roll::default(),
             facts: Facts::default(),
             closures: Closures::default(),
-            has_hooks: false,
-            watch: None,
             ended: ObjectMap::default(),
         }
     }
@@ -155,97 +145,62 @@ impl Exit {
         should_stop: &mut dyn FnMut() -> bool,
     ) {
         runner.mark_leaving(&[level]);
-        self.watch.as_mut().map(|watch| watch.accept_changes(runner.objects));
+        // Only a keeper's resumption holds, and so needs to know what end hooks have done.
+        let is_watched = self.remembers && has_keeper(runner.objects);
+        // A store keeps originals only while it has a reader.
+        let _reader = is_watched.then(|| ChangeReader::new(runner.objects));
+        let outer = unchecked::keep_originals(runner.objects, None);
         runner.catch(|runner| {
             while let Some(&pass) = PASSES.get(self.roll.pass).filter(|&&pass| Some(pass) != end) {
                 let Some(object) = self.roll.next(runner.objects, level) else {
-                    self.visit_level(runner.objects, world, level, pass);
+                    if pass == Pass::Leave {
+                        self.pause_timers(runner.objects, world, level.upcast());
+                    }
                     self.roll.end_pass();
                     continue;
                 };
                 if runner.objects.outer(object) == Some(level.upcast())
                     && !self.travellers.contains(&retype::<Actor>(object))
                 {
-                    self.visit(runner, world, level, pass, object);
+                    self.visit(runner, (world, level), pass, retype(object), is_watched);
                 }
                 if should_stop() {
                     break;
                 }
             }
         });
+        unchecked::keep_originals(runner.objects, outer);
     }
 
-    /// Takes a direct subobject of the level through a pass.
+    /// Takes a direct subobject of the level through a pass, if it is an actor.
     fn visit(
         &mut self,
         runner: &mut HookRunner,
-        world: Obj<World>,
-        level: Obj<Level>,
+        (world, level): (Obj<World>, Obj<Level>),
         pass: Pass,
-        object: Obj,
+        actor: Obj<Actor>,
+        is_watched: bool,
     ) {
-        let actor: Obj<Actor> = retype(object);
         let record = actor_state(runner.objects, actor).map(|state| &state.record);
-        let is_member = record.is_some_and(|record| record.flags.contains(Flags::IN_WORLD));
-        let was_member = record.is_some_and(|record| record.world == world);
-        let (mut scope, calls) = (ActorScope::new(runner.objects, actor, world), runner.calls);
+        let Some(record) = record.filter(|record| record.world == world) else { return };
+        let is_member = record.flags.contains(Flags::IN_WORLD);
+        let mut scope = ActorScope::new(runner.objects, actor, world);
         match pass {
-            Pass::StopTicks if is_member => {
-                self.has_hooks = self.has_hooks || has_end_hooks(runner.objects, actor);
+            Pass::EndPlay if is_member => {
                 if let Some(ticking) = SavedTicking::pause(runner.objects, world, actor) {
                     self.facts.push(actor, Fact::Ticking(Box::new(ticking)));
                 }
-                runner.stop_ticks(&mut scope);
-            }
-            Pass::Hold => {
-                if let Some(watch) = &mut self.watch
-                    && !runner.objects.is_transient(object)
-                {
-                    for_tree(runner.objects, object, |objects, inner| {
-                        if !objects.is_transient(inner) {
-                            watch.hold(objects, inner);
-                        }
-                    });
-                }
-            }
-            Pass::EndPlay if is_member => {
-                runner.end_play(&mut scope, self.reason);
-                self.pause_timers(runner.objects, world, object);
+                let reason = self.reason;
+                self.observe(runner, is_watched, actor, |runner| {
+                    runner.end_play(&mut scope, reason)
+                });
+                self.pause_timers(runner.objects, world, actor.upcast());
             }
             Pass::Leave if is_member => {
                 self.record(runner.objects, &scope, level);
-                runner.leave(&mut scope);
+                self.observe(runner, is_watched, actor, |runner| runner.leave(&mut scope));
             }
-            Pass::Clear => {
-                if was_member {
-                    runner.clear_world(&mut scope);
-                }
-                if let Some(watch) = &mut self.watch {
-                    for_tree(runner.objects, object, |_, inner| _ = watch.held.remove(inner));
-                }
-            }
-            _ => {}
-        }
-        if runner.calls != calls {
-            self.note_changes(runner.objects, actor);
-        }
-    }
-
-    /// Takes the level itself through a pass, after all that is inside it.
-    fn visit_level(
-        &mut self,
-        objects: &mut Objects,
-        world: Obj<World>,
-        level: Obj<Level>,
-        pass: Pass,
-    ) {
-        match pass {
-            // Only a keeper's resumption holds, and so needs to know what end hooks have done.
-            Pass::StopTicks if self.has_hooks && self.remembers && has_keeper(objects) => {
-                self.watch = Some(Watch::new(objects));
-            }
-            Pass::Hold => _ = self.watch.as_mut().map(|watch| watch.hold(objects, level.upcast())),
-            Pass::Leave => self.pause_timers(objects, world, level.upcast()),
+            Pass::Clear => runner.clear_world(&mut scope),
             _ => {}
         }
     }
@@ -276,42 +231,48 @@ impl Exit {
         }
     }
 
-    /// Records what the end hooks of `actor` have just done. Its start-up hooks are taken to undo
-    /// that, so holding must leave it to them.
-    fn note_changes(&mut self, objects: &mut Objects, actor: Obj<Actor>) {
-        let Some(watch) = &self.watch else { return };
-        let mut rebuilds = false;
-        for change in watch.read(objects) {
-            match change {
-                ObjectChange::Destroyed(object) if !rebuilds => {
-                    rebuilds =
-                        watch.held.get(object).is_some() || has_spawned(objects, actor, object);
-                }
-                ObjectChange::Changed(object) => {
-                    let Some(held) = watch.held.get(object) else { continue };
-                    let leaves = held.leaves.changed(objects, object);
-                    let bindings = objects.bindings(object) != held.bindings;
-                    if leaves.is_empty() && !bindings {
-                        continue;
-                    }
-                    let mut ended = self.ended.remove(object).unwrap_or_default();
-                    for leaf in leaves {
-                        if !ended.leaves.contains(leaf) {
-                            ended.leaves.set(leaf, true);
-                            let path = unchecked::leaf_name(objects, object, leaf);
-                            self.facts.push(object, Fact::EndedLeaf(path));
-                        }
-                    }
-                    if bindings && !std::mem::replace(&mut ended.bindings, true) {
-                        self.facts.push(object, Fact::EndedBindings);
-                    }
-                    self.ended.insert(objects, object, ended);
-                }
-                _ => {}
+    /// Runs end hooks of `actor`, and records what they do. Its start-up hooks are taken to undo that,
+    /// so holding must leave it to them.
+    fn observe(
+        &mut self,
+        runner: &mut HookRunner,
+        is_watched: bool,
+        actor: Obj<Actor>,
+        hooks: impl FnOnce(&mut HookRunner),
+    ) {
+        if !is_watched || !has_end_hooks(runner.objects, actor) {
+            return hooks(runner);
+        }
+        let belongings = count_belongings(runner.objects, actor);
+        let (calls, level) = (runner.calls, runner.objects.outer(actor).map(retype::<Level>));
+        unchecked::keep_originals(runner.objects, Some(Originals::default()));
+        hooks(runner);
+        let originals = unchecked::keep_originals(runner.objects, None);
+        let Some(mut originals) = originals.filter(|_| runner.calls != calls) else { return };
+        let objects = &mut *runner.objects;
+        if count_belongings(objects, actor) < belongings {
+            self.facts.push(actor, Fact::Rebuilds);
+        }
+        let is_saved = |own| enclosing(objects, own) == level && !objects.is_transient(own);
+        originals.take(is_saved).iter().for_each(|original| self.note_ended(objects, original));
+    }
+
+    fn note_ended(&mut self, objects: &Objects, original: &Original) {
+        let object = original.object();
+        let mut ended = self.ended.remove(object).unwrap_or_default();
+        for leaf in original.changed_leaves(objects) {
+            if !ended.leaves.contains(leaf) {
+                ended.leaves.set(leaf, true);
+                self.facts
+                    .push(object, Fact::EndedLeaf(unchecked::leaf_name(objects, object, leaf)));
             }
         }
-        if rebuilds {
-            self.facts.push(actor, Fact::Rebuilds);
+        if !ended.bindings && objects.bindings(object) != original.bindings(objects) {
+            ended.bindings = true;
+            self.facts.push(object, Fact::EndedBindings);
+        }
+        if ended.bindings || !ended.leaves.is_empty() {
+            self.ended.insert(objects, object, ended);
         }
     }
 
@@ -328,7 +289,6 @@ impl Exit {
     }
 
     fn finish(&mut self, runner: &mut HookRunner, world: Obj<World>, level: Obj<Level>) {
-        self.watch = None;
         self.take_kept_facts(runner.objects, world, level);
         if let Some(state) = level_state_mut(runner.objects, level).filter(|_| self.remembers) {
             self.facts.push(level, Fact::CreatedAt(state.entered_at));
@@ -345,9 +305,13 @@ impl Exit {
     }
 }
 
-/// Whether a start-up hook of the actor or of one of its components has spawned `object`.
-fn has_spawned(objects: &Objects, actor: Obj<Actor>, object: Obj) -> bool {
-    let starters = components_in(objects, actor.upcast()).map(Obj::upcast).chain([actor.upcast()]);
-    let mut extras = starters.filter_map(|starter| record_of(objects, starter)?.extras.as_ref());
-    extras.any(|extras| extras.spawned.iter().any(|note| note.actor.upcast() == object.downgrade()))
+/// How many objects that a save would have are inside the actor, or were spawned by its start-up.
+fn count_belongings(objects: &Objects, actor: Obj<Actor>) -> usize {
+    let spawned = |object| {
+        let extras = record_of(objects, object).and_then(|record| record.extras.as_ref());
+        let notes = extras.into_iter().flat_map(|extras| &extras.spawned);
+        notes.filter(|note| note.actor.upgrade(objects).is_some()).count()
+    };
+    let tree = unchecked::inner_first(objects, actor.upcast());
+    tree.filter(|&object| !objects.is_transient(object)).map(|object| 1 + spawned(object)).sum()
 }

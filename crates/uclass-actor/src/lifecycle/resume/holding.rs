@@ -3,11 +3,11 @@
 use uclass_core::extend::retype;
 use uclass_core::{MAX_CALL_DEPTH, Obj, ObjectChange, Objects};
 
-use super::{Resuming, for_tree, with_resuming};
+use super::{Resuming, with_resuming};
 use crate::handles::enclosing;
 use crate::lifecycle::state::level_state_mut;
 use crate::lifecycle::{ActorScope, Flags, HookRunner, actor_state_mut, level_state};
-use crate::privileged::unchecked;
+use crate::privileged::unchecked::{self, Original, Originals};
 use crate::world::world_state;
 use crate::{Actor, EndPlayReason, World, WorldEvent, scene};
 
@@ -39,22 +39,13 @@ impl Resuming {
 
     /// Takes in what has happened since the last call, as the doing of `maker`'s hook.
     fn note_changes(&mut self, objects: &mut Objects, maker: Obj) {
-        let Some(changes) = self.watch.as_ref().map(|watch| watch.read(objects)) else { return };
+        let Some(changes) = self.reader.as_ref().map(|reader| reader.read(objects)) else { return };
         for change in changes.into_iter().filter(|_| self.holds) {
-            match change {
-                ObjectChange::Changed(object) if self.listed.get(object).is_some() => {
-                    self.changed.insert(object);
-                }
-                ObjectChange::Created(object) => {
-                    let outer = objects.outer(object).unwrap_or_default();
-                    let inherited = self.new.get(&outer).copied();
-                    let fate = inherited.unwrap_or_else(|| self.fate(objects, object, maker));
-                    self.twins
-                        .extend((inherited.is_none() && fate == Fate::Twin).then_some(object));
-                    self.new.insert(object, fate);
-                }
-                _ => {}
-            }
+            let ObjectChange::Created(object) = change else { continue };
+            let inherited = objects.outer(object).and_then(|outer| self.new.get(&outer).copied());
+            let fate = inherited.unwrap_or_else(|| self.fate(objects, object, maker));
+            self.twins.extend((inherited.is_none() && fate == Fate::Twin).then_some(object));
+            self.new.insert(object, fate);
         }
     }
 
@@ -85,28 +76,37 @@ impl Resuming {
     }
 
     /// Gives a listed object its values and bindings back, and tells whether a leaf had changed.
-    fn put_back(&mut self, objects: &mut Objects, object: Obj) -> Option<bool> {
-        let (listed, held) = (self.listed.get(object)?, self.watch.as_ref()?.held.get(object)?);
+    fn put_back(&mut self, objects: &mut Objects, original: &Original) -> Option<bool> {
+        let object = original.object();
+        let listed = self.listed.get(object)?;
         let only = self.only.as_ref().filter(|_| !listed.is_made).map(|only| only.get(&object));
-        let mut leaves = held.leaves.changed(objects, object);
+        let mut leaves = original.changed_leaves(objects);
         leaves.retain(|&leaf| {
             let is_unsaved = |target| self.is_unsaved(objects, target);
             only.is_none_or(|saved| saved.is_some_and(|saved| saved.contains(leaf)))
                 && !listed.ended_leaves.as_ref().is_some_and(|ended| ended.contains(leaf))
                 && !unchecked::leaf_refers_to(objects, object, leaf, &is_unsaved)
         });
-        leaves.iter().for_each(|&leaf| held.leaves.put_back(objects, object, leaf));
+        leaves.iter().for_each(|&leaf| original.put_back(objects, leaf));
         if self.only.is_none() && !listed.has_ended_bindings {
-            let stays = |target| self.listed.get(target).is_none();
-            self.report.warnings.extend(objects.set_bindings(object, &held.bindings, stays));
+            let (bindings, stays) = (original.bindings(objects), |target| !self.is_listed(target));
+            let warnings = objects.set_bindings(object, &bindings, stays);
+            self.report.warnings.extend(warnings);
         }
         Some(!leaves.is_empty())
     }
 
-    fn put_back_all(&mut self, objects: &mut Objects, mut changed: Vec<Obj>) {
-        changed.retain(|&object| self.put_back(objects, object) == Some(true));
+    /// Puts back those of the objects that hooks have written to which pass `test`.
+    fn put_back_all(&mut self, objects: &mut Objects, test: impl Fn(&Objects, Obj) -> bool) {
+        // Taken from the store meanwhile, so that these writes are not copied.
+        let Some(mut originals) = unchecked::keep_originals(objects, None) else { return };
+        let mut written = originals.take(|object| test(objects, object));
+        written.retain(|original| self.put_back(objects, original) == Some(true));
         // Only now, since the attachments half way through may form a cycle.
-        changed.into_iter().for_each(|object| scene::track_attachment(objects, retype(object)));
+        for original in written {
+            scene::track_attachment(objects, retype(original.object()));
+        }
+        unchecked::keep_originals(objects, Some(originals));
     }
 }
 
@@ -119,9 +119,28 @@ impl HookRunner<'_> {
         });
     }
 
-    /// Ends a step of a resumption in which hooks have run.
-    #[cold]
-    pub(in crate::lifecycle) fn undo_repeats(&mut self, world: Obj<World>) {
+    /// Runs one object's part of a pass over a level. In a resumption it undoes what that repeats.
+    #[inline]
+    pub(in crate::lifecycle) fn step(
+        &mut self,
+        world: Obj<World>,
+        step: impl FnOnce(&mut HookRunner),
+    ) {
+        if !self.is_holding {
+            return step(self);
+        }
+        let outer = unchecked::keep_originals(self.objects, Some(Originals::default()));
+        let calls = self.calls;
+        self.catch(|runner| {
+            step(runner);
+            if runner.calls != calls {
+                runner.undo_repeats(world);
+            }
+        });
+        unchecked::keep_originals(self.objects, outer);
+    }
+
+    fn undo_repeats(&mut self, world: Obj<World>) {
         // A twin's end hooks may make more, but not for ever.
         for _ in 0..MAX_CALL_DEPTH {
             let twins = with_resuming(self.objects, world, |resuming, objects| {
@@ -132,18 +151,14 @@ impl HookRunner<'_> {
             self.destroy_twins(world, &twins);
         }
         with_resuming(self.objects, world, |resuming, objects| {
-            let changed = resuming.changed.drain(..).collect();
-            resuming.put_back_all(objects, changed);
-            resuming.watch.as_ref().map(|watch| watch.read(objects));
+            resuming.put_back_all(objects, |_, _| true);
         });
     }
 
     /// Gives a claimed actor its saved values back before it goes on with its start-up.
     pub(crate) fn undo_changes_to(&mut self, world: Obj<World>, actor: Obj<Actor>) {
         with_resuming(self.objects, world, |resuming, objects| {
-            let mut tree = Vec::new();
-            for_tree(objects, actor.upcast(), |_, object| tree.push(object));
-            resuming.put_back_all(objects, tree);
+            resuming.put_back_all(objects, |objects, own| enclosing(objects, own) == Some(actor));
         });
     }
 

@@ -14,16 +14,15 @@ mod holding;
 use std::collections::{HashMap, VecDeque};
 
 use indexmap::IndexSet;
-use uclass_core::extend::{LeafSet, retype};
+use uclass_core::extend::{ChangeReader, LeafSet, retype};
 use uclass_core::{Obj, Objects, Weak};
 
 use super::state::level_state_mut;
-use super::watch::Watch;
 use super::{
     Flags, Stage, actor_state_mut, component_state_mut, components_in, record_of, record_of_mut,
     require_cleanup,
 };
-use crate::privileged::hooks::{actor_hooks, has_start_up_hooks};
+use crate::privileged::hooks::actor_hooks;
 use crate::privileged::unchecked::{self, ObjectMap};
 use crate::snapshot::{
     Fact, Severed, Snapshot, Spawned, keep_detached_place, keep_rootless_place, may_matter,
@@ -84,13 +83,12 @@ pub(crate) struct Resuming {
     pub(super) placeholders: IndexSet<Obj>,
     only: Option<HashMap<Obj, LeafSet>>,
     closures: Closures,
-    /// Whether any start-up hook will run. If none does, there is nothing to hold.
-    pub(super) has_hooks: bool,
-    pub(super) watch: Option<Watch>,
+    /// Tells what hooks make. There is one whenever they can run, since only a store that is watched
+    /// asks its overseer and keeps originals.
+    pub(super) reader: Option<ChangeReader>,
     /// What hooks have made.
     new: HashMap<Obj, Fate>,
     twins: Vec<Obj>,
-    changed: IndexSet<Obj>,
     /// For each object whose hooks have spawned again, its earlier spawns that are unclaimed.
     offers: HashMap<Obj, VecDeque<(usize, Spawned)>>,
     /// For a save of format 1, the unclaimed actors that were made from each archetype.
@@ -143,11 +141,9 @@ impl Resuming {
             placeholders: placeholders.into_iter().collect(),
             only,
             closures,
-            has_hooks: false,
-            watch: None,
+            reader: None,
             new: HashMap::new(),
             twins: Vec::new(),
-            changed: IndexSet::new(),
             offers: HashMap::new(),
             spawned_from: HashMap::new(),
             report: RestoreReport::default(),
@@ -276,9 +272,8 @@ impl Resuming {
         (joining, listed.has_creation_time)
     }
 
-    /// Readies a direct subobject of a level or of the world for its start-up, once it has joined.
+    /// Readies an actor for its start-up, once it has joined.
     pub(super) fn prepare(&mut self, objects: &mut Objects, object: Obj) {
-        self.has_hooks = self.has_hooks || has_start_up_hooks(objects, object);
         let is_held = self.holds && self.is_listed(object);
         let Some(actor) = object.cast::<Actor>(objects).filter(|_| is_held) else { return };
         // Set now, so that holding does not take it back.
@@ -299,17 +294,6 @@ impl Resuming {
                 &is_placeholder,
                 &mut self.report,
             );
-        }
-    }
-
-    /// Copies a listed object, if there is anything to hold it against.
-    pub(super) fn hold(&mut self, objects: &mut Objects, object: Obj) {
-        if self.has_hooks {
-            // Claiming needs the reader too: a store that nobody watches asks no overseer.
-            let watch = self.watch.get_or_insert_with(|| Watch::new(objects));
-            if self.holds && self.listed.get(object).is_some() {
-                watch.hold(objects, object);
-            }
         }
     }
 
@@ -388,7 +372,6 @@ impl Resuming {
     /// Frees what is kept about an object. A level in slices does so one by one.
     pub(super) fn forget(&mut self, object: Obj) {
         self.listed.remove(object);
-        self.watch.as_mut().map(|watch| watch.held.remove(object));
     }
 
     /// Has the components that `add_component` once made get `on_component_created` again.

@@ -1,20 +1,37 @@
-//! Keeping the saved state of objects whose classes this program lacks.
-//!
-//! Such an object is restored as a placeholder, which neither ticks nor has timers. What the
-//! snapshot said of it is kept here and goes into the next snapshot, so that saving again loses
-//! nothing.
+//! What the unused halves of `tick::format1` still name.
+#![allow(dead_code)]
 
 use std::collections::BTreeMap;
 
+use indexmap::IndexSet;
 use uclass_core::extend::retype;
 use uclass_core::{Obj, Objects};
 
-use super::{PathOf, PathSnapshot, Paths};
-use crate::lifecycle::actor_state;
+use crate::World;
+use crate::lifecycle::{actor_state, components_in};
+use crate::world::world_members;
+
+pub(crate) type PathOf<'a> = &'a dyn Fn(Obj) -> Option<String>;
+type Paths = BTreeMap<String, Obj>;
+
+/// The live objects that a save game knows of.
+pub(crate) struct Restored<'a> {
+    paths: &'a Paths,
+    all: IndexSet<Obj>,
+}
+
+impl Restored<'_> {
+    pub(crate) fn find(&self, path: &str) -> Option<Obj> {
+        self.paths.get(path).copied()
+    }
+
+    pub(crate) fn contains(&self, object: Obj) -> bool {
+        self.all.contains(&object)
+    }
+}
 
 /// The snapshot that was last restored, and the objects that its paths led to.
 pub(crate) struct PlaceholderState {
-    snapshot: PathSnapshot,
     present: Paths,
     placeholders: Paths,
 }
@@ -59,33 +76,12 @@ impl CarryOver<'_> {
     }
 }
 
-impl PlaceholderState {
-    /// `None` if there are no placeholders.
-    pub(crate) fn new(
-        snapshot: &PathSnapshot,
-        present: &Paths,
-        placeholders: &Paths,
-    ) -> Option<Box<PlaceholderState>> {
-        (!placeholders.is_empty()).then(|| {
-            let (present, placeholders) = (present.clone(), placeholders.clone());
-            Box::new(PlaceholderState { snapshot: snapshot.clone(), present, placeholders })
-        })
-    }
-
-    pub(super) fn add_to(
-        &self,
-        new: &mut PathSnapshot,
-        objects: &Objects,
-        path: PathOf<'_>,
-        warnings: &mut Vec<String>,
-    ) {
-        let (old, carry) = (&self.snapshot, CarryOver { placeholder_state: self, objects, path });
-        carry.map(&old.actors, &mut new.actors);
-        carry.list(&old.remote_owned, &mut new.remote_owned);
-        carry.map(&old.life_spans, &mut new.life_spans);
-        carry.list(&old.registered, &mut new.registered);
-        carry.map(&old.places, &mut new.places);
-        new.ticking.carry_over(&old.ticking, &carry, warnings);
-        new.timers.carry_over(&old.timers, &carry, new.time - old.time);
-    }
+pub(crate) fn actors_and_components(
+    objects: &Objects,
+    world: Obj<World>,
+) -> impl Iterator<Item = Obj> {
+    world_members(objects, world).flat_map(|actor| {
+        std::iter::once(actor.upcast())
+            .chain(components_in(objects, actor.upcast()).map(Obj::upcast))
+    })
 }
