@@ -29,7 +29,7 @@
 //! | Spawn and tick actors | [`World`], [`Actor`], [`Component`] |
 //! | Inspect and set properties | [`ClassInfo`], [`PropertyPath`], [`Value`] |
 //! | Change templates, and undo | [`Obj::edit_template`], [`ClassDefinition`], [`Objects::transaction`] |
-//! | Load and save | `FileExt`, `WorldFileExt`, `Document` |
+//! | Load and save | `FileExt`, `WorldFileExt`, `WorldStreamExt`, `Document` |
 //! | Collect garbage | [`Objects::collect_garbage`], [`GcPolicy`], [`Root`] |
 //!
 //! The manual is in the `docs` folder of the repository.
@@ -56,6 +56,8 @@ mod levels;
 mod manual;
 #[cfg(feature = "files")]
 mod save_games;
+#[cfg(feature = "files")]
+mod streaming;
 #[cfg(feature = "watch")]
 mod watcher;
 
@@ -63,6 +65,8 @@ mod watcher;
 pub use levels::{LoadLevelExt, WorldFileExt};
 #[cfg(feature = "files")]
 pub use save_games::{RequestOutcome, WorldSaveExt};
+#[cfg(feature = "files")]
+pub use streaming::{LevelRequest, StreamBudget, Streamed, WorldStreamExt};
 pub use uclass_actor::*;
 #[cfg(feature = "files")]
 pub use uclass_asset::*;
@@ -84,5 +88,5 @@ pub mod prelude {
     pub use uclass_core::prelude::*;
 
     #[cfg(feature = "files")]
-    pub use crate::{LoadLevelExt, WorldFileExt, WorldSaveExt};
+    pub use crate::{LoadLevelExt, WorldFileExt, WorldSaveExt, WorldStreamExt};
 }

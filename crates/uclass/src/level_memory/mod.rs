@@ -106,6 +106,7 @@ impl Keeper for LevelKeeper {
     }
 
     fn travelling(&self, objects: &mut Objects, world: Obj<World>, remembers: bool) {
+        crate::streaming::cancel_all(objects, world);
         if !remembers {
             all_remembered(objects, world)
                 .into_iter()
@@ -119,6 +120,7 @@ impl Keeper for LevelKeeper {
 
     fn frame_ends(&self, objects: &mut Objects, world: Obj<World>) {
         departure::pack_unguarded(objects, world);
+        crate::streaming::run(objects, world);
         crate::save_games::carry_out_requests(objects, world);
     }
 }

@@ -12,8 +12,8 @@ use uclass_asset::engine::{self, Staged};
 use uclass_asset::{Diagnostic, FileError, Load, Severity, UnknownData};
 use uclass_core::{Context, Obj, Objects};
 
-use crate::level_memory;
 use crate::levels::sealed::Sealed;
+use crate::{level_memory, streaming};
 use requests::Request;
 use worlds::SavedWorld;
 
@@ -41,7 +41,8 @@ pub trait WorldSaveExt: Sealed {
     /// singletons, and in its clock, timers and order of ticks. It returns the warnings.
     ///
     /// # Errors
-    /// During a frame, where [`request_save`](Self::request_save) serves; for a timer that calls a
+    /// During a frame and while a streamed level is entering or leaving, where
+    /// [`request_save`](Self::request_save) serves; for a timer that calls a
     /// closure which start-up will not set again; while a deferred spawn is unfinished; and as
     /// [`SaveGameExt::save_game`](crate::SaveGameExt::save_game). The old file stays whole.
     #[doc(alias = "SaveGameToSlot")]
@@ -168,6 +169,8 @@ fn restore(
     let saved = checked_state(objects, world, &mut staged).unwrap_or_default();
     let (name, accepted) = (staged.name().to_owned(), staged.accept(objects)?);
 
+    streaming::cancel_all(objects, world);
+    let streams = saved.streaming.clone();
     let (waiting, mut restored) = (requests::take_waiting(objects, world), None);
     let outcome = catch_unwind(AssertUnwindSafe(|| {
         persist::restore(objects, world, |objects| {
@@ -184,6 +187,7 @@ fn restore(
         restored.map(|restored| level_memory::finish_restoring(objects, restored, report));
     // The saved game has had the effects of what its start-up asks for.
     requests::set_waiting(objects, world, waiting);
+    streaming::set_waiting(objects, world, streams);
     panic.map_or(Ok(warnings.unwrap_or_default()), |panic| resume_unwind(panic))
 }
 

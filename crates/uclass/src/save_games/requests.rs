@@ -9,7 +9,7 @@ use uclass_core::extend::Column;
 use uclass_core::{Obj, Objects};
 
 use super::WorldSaveExt;
-use crate::level_memory;
+use crate::{level_memory, streaming};
 
 /// What has come of a [`request_save`](WorldSaveExt::request_save) or a
 /// [`request_restore`](WorldSaveExt::request_restore).
@@ -74,7 +74,10 @@ pub(crate) fn carry_out_requests(objects: &mut Objects, world: Obj<World>) {
     for Request { path, is_restore } in take_waiting(objects, world) {
         let result = match is_restore {
             true => world.restore_game(objects, &path),
-            false => world.save_game(objects, &path),
+            false => {
+                streaming::finish(objects, world);
+                world.save_game(objects, &path)
+            }
         };
         if let Err(error) = &result {
             tracing::error!(target: "uclass::files", "a request has failed: {error}");

@@ -9,6 +9,7 @@ use uclass_core::{Obj, Objects, Property};
 
 use crate::level_memory::{self, placement};
 use crate::levels::level_load;
+use crate::streaming::{self, Waiting};
 
 /// The `state` of a world's save game. The names of these fields are in saves.
 #[derive(Property, Clone, Default)]
@@ -16,6 +17,7 @@ pub(super) struct SavedWorld {
     /// The names of the levels. A restore needs them before there are objects for handles to lead to.
     pub(super) levels: Vec<String>,
     pub(super) world: Snapshot,
+    pub(super) streaming: Waiting,
 }
 
 pub(crate) struct Worlds;
@@ -32,13 +34,17 @@ impl Engine for Worlds {
                 .map(|paused| View::of(paused.snapshot()).to_owned_value()));
         }
         let world = uclass_core::extend::retype::<World>(root);
+        let streaming = streaming::waiting(objects, world)?;
         let taken = Snapshot::take(objects, world)
             .and_then(|taken| level_memory::check_savable(objects, world).map(|()| taken));
         let (snapshot, found) = taken.map_err(|error| error.to_string())?;
         warnings.extend(found);
         let names = world.levels(objects).filter_map(|level| objects.object_name(level));
-        let saved =
-            SavedWorld { levels: names.map(|name| name.to_string()).collect(), world: snapshot };
+        let saved = SavedWorld {
+            levels: names.map(|name| name.to_string()).collect(),
+            world: snapshot,
+            streaming,
+        };
         Ok(Some(View::of(&saved).to_owned_value()))
     }
 

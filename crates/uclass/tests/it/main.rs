@@ -11,6 +11,8 @@ mod reloading_objects;
 mod save_games;
 #[cfg(any(feature = "linkme", feature = "inventory"))]
 mod stored_saves;
+#[cfg(any(feature = "linkme", feature = "inventory"))]
+mod streaming;
 mod thorough_loads;
 #[cfg(feature = "unreal")]
 mod undoing_config;

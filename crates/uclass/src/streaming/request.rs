@@ -1,0 +1,113 @@
+//! What a program asks to have streamed.
+
+use std::path::Path;
+
+use uclass_actor::Transform;
+use uclass_asset::tools::normalise_path;
+use uclass_asset::{FileError, FileExt, FileSource};
+use uclass_core::{Objects, Property};
+
+/// A level to [stream in](crate::WorldStreamExt::stream_in). A path alone converts into one.
+#[derive(Property, Clone, Debug, Default, PartialEq)]
+#[must_use]
+pub struct LevelRequest {
+    pub(super) file: String,
+    pub(super) name: String,
+    pub(super) offset: Transform,
+}
+
+impl LevelRequest {
+    /// The level in that file, called as the file is without its folder and extension.
+    pub fn file(path: impl AsRef<Path>) -> LevelRequest {
+        let path = path.as_ref();
+        let name = path.file_stem().unwrap_or_default().to_string_lossy().into();
+        LevelRequest { file: path.to_string_lossy().into(), name, offset: Transform::IDENTITY }
+    }
+
+    /// Chooses the name by which the world knows and remembers the level. A file can be in a world
+    /// under many.
+    pub fn name(self, name: impl Into<String>) -> LevelRequest {
+        LevelRequest { name: name.into(), ..self }
+    }
+
+    /// Composes the transform of each actor that is attached to nothing with `offset`.
+    pub fn offset(self, offset: Transform) -> LevelRequest {
+        LevelRequest { offset, ..self }
+    }
+
+    pub(super) fn check(&self) -> Result<(), FileError> {
+        if self.name.is_empty() || self.name.contains('/') {
+            return Err(self.error(format_args!("a level cannot be called `{}`", self.name)));
+        }
+        self.offset.validate().map_err(|error| self.error(format_args!("its offset: {error}")))
+    }
+
+    pub(super) fn error(&self, fault: impl std::fmt::Display) -> FileError {
+        FileError::about(&self.file, fault)
+    }
+
+    pub(super) fn name_is_taken(&self) -> FileError {
+        self.error(format_args!(
+            "the world knows `{}` as a level with another file or offset; give this one a name of its own",
+            self.name
+        ))
+    }
+}
+
+impl<P: AsRef<Path>> From<P> for LevelRequest {
+    fn from(path: P) -> LevelRequest {
+        LevelRequest::file(path)
+    }
+}
+
+#[derive(Property, Clone, Debug, PartialEq)]
+pub(super) enum Request {
+    In(LevelRequest),
+    /// With the level's name.
+    Out(String),
+    /// With the soft path.
+    Soft(String),
+}
+
+impl Default for Request {
+    fn default() -> Self {
+        Request::Out(String::new())
+    }
+}
+
+/// What requests are about: a level by its name, or a soft path.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Subject<'a> {
+    Level(&'a str),
+    Soft(&'a str),
+}
+
+impl Request {
+    pub(super) fn subject(&self) -> Subject<'_> {
+        match self {
+            Request::In(LevelRequest { name, .. }) | Request::Out(name) => Subject::Level(name),
+            Request::Soft(path) => Subject::Soft(path),
+        }
+    }
+
+    /// Checks one that has come from a save, which may name only what any file may.
+    pub(super) fn check_saved(&self, source: &dyn FileSource) -> Result<(), FileError> {
+        let file = match self {
+            Request::In(level) => level.check().map(|()| &*level.file)?,
+            Request::Out(_) => return Ok(()),
+            Request::Soft(path) => path.split('#').next().unwrap_or_default(),
+        };
+        let twin = |format| Path::new(file).with_extension(format).to_string_lossy().into_owned();
+        let is_allowed = |format| source.may_be_named(&normalise_path(&twin(format)));
+        let fault =
+            || FileError::about(file, "a save cannot name a file outside the source's root");
+        ["toml", "ucb"].into_iter().all(is_allowed).then_some(()).ok_or_else(fault)
+    }
+}
+
+/// Whether the two paths lead to one file, in whichever format.
+pub(super) fn is_same_file(objects: &Objects, one: &str, other: &str) -> bool {
+    let source = objects.file_source();
+    let known = |path| Path::new(&source.canonical(&normalise_path(path))).with_extension("");
+    one == other || known(one) == known(other)
+}
