@@ -13,6 +13,7 @@ mod report;
 mod spawn;
 mod tick;
 mod workloads;
+mod worlds;
 
 use std::alloc::System;
 use std::env;

@@ -6,7 +6,7 @@ use crate::contest::Contestant;
 use crate::edit::Layout::{Adjacent, Scattered};
 use crate::payload::PARTS;
 use crate::spawn::Memory::{Fresh, Reused};
-use crate::{access, compile, edit, files, gc, level, path, spawn, tick};
+use crate::{access, compile, edit, files, gc, level, path, spawn, tick, worlds};
 
 /// A piece of work that several contestants do alike.
 pub struct Workload {
@@ -173,6 +173,24 @@ pub const WORKLOADS: &[Workload] = &[
         unit: "ms",
         ratios: &[beside("floor"), target(0.15, "bevy")],
         contestants: files::load_mixed,
+    },
+    Workload {
+        name: "stream_slice",
+        unit: "ms",
+        ratios: &[target(1.25, "floor")],
+        contestants: worlds::streaming::contestants,
+    },
+    Workload {
+        name: "save_game",
+        unit: "ms",
+        ratios: &[target(0.5, "level")],
+        contestants: worlds::saves::save,
+    },
+    Workload {
+        name: "restore_game",
+        unit: "ms",
+        ratios: &[target(2.0, "level")],
+        contestants: worlds::saves::restore,
     },
     Workload {
         name: "file_time_scaling",
