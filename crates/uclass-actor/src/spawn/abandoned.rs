@@ -55,6 +55,11 @@ fn is_unfinished(objects: &Objects, actor: Obj<Actor>) -> bool {
     actor_state(objects, actor).is_some_and(|state| state.record.flags.contains(Flags::UNFINISHED))
 }
 
+pub(crate) fn is_abandoned(objects: &Objects, world: Obj<World>, actor: Obj<Actor>) -> bool {
+    is_unfinished(objects, actor)
+        && objects.column::<Dropped>(world).is_some_and(|dropped| dropped.actors().contains(&actor))
+}
+
 /// The actors whose [`PendingSpawn`](crate::PendingSpawn) has been dropped. The end of the frame will
 /// destroy them, so a save leaves them out.
 pub fn abandoned_spawns(objects: &Objects, world: Obj<World>) -> Vec<Obj<Actor>> {

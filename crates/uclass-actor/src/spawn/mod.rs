@@ -15,6 +15,7 @@ use uclass_core::{Context, IsA, Obj, UClass};
 
 use abandoned::Token;
 pub use abandoned::abandoned_spawns;
+pub(crate) use abandoned::is_abandoned;
 pub use params::{ScaleMethod, SpawnParams};
 use steps::Unfinished;
 

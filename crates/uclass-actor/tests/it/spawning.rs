@@ -290,6 +290,17 @@ fn a_dropped_pending_spawn_is_destroyed_when_the_frame_ends_and_no_save_fails_fo
 }
 
 #[test]
+fn a_level_does_not_take_a_dropped_pending_spawn_along() {
+    let (mut objects, world) = playing();
+    let cave = objects.create::<Level>();
+    world.add_level(&mut objects, cave).unwrap();
+    drop(world.spawn_deferred_with(&mut objects, named::<Probe>("Dropped").level(cave)).unwrap());
+    let _kept = world.remove_level(&mut objects, cave).unwrap();
+    assert_eq!(cave.level_actors::<Actor>(&objects).len(), 0);
+    audit(objects);
+}
+
+#[test]
 fn only_another_transform_at_finish_moves_the_actor() {
     let (mut objects, world) = playing();
     let mut finish_at = |transform| {

@@ -186,6 +186,10 @@ impl Exit {
         let is_member = record.flags.contains(Flags::IN_WORLD);
         let mut scope = ActorScope::new(runner.objects, actor, world);
         match pass {
+            // The level would remember it before the end of the frame could destroy it.
+            Pass::EndPlay if crate::spawn::is_abandoned(runner.objects, world, actor) => {
+                runner.destroy(actor);
+            }
             Pass::EndPlay if is_member => {
                 if let Some(ticking) = SavedTicking::pause(runner.objects, world, actor) {
                     self.facts.push(actor, Fact::Ticking(Box::new(ticking)));
