@@ -3,7 +3,6 @@
 
 mod facts;
 mod format_1;
-mod old;
 mod places;
 
 use std::fmt::Display;
@@ -17,7 +16,6 @@ use crate::world::check_open;
 use crate::{Level, World, WorldError, WorldKind};
 pub(crate) use facts::{Fact, Facts, Place, Severed, Spawned, may_matter};
 pub use format_1::PathSnapshot;
-pub(crate) use old::{CarryOver, PathOf, Restored, actors_and_components};
 pub(crate) use places::{keep_detached_place, keep_rootless_place};
 
 /// What a world keeps beside its objects' properties, between two frames: its clock, its levels, its

@@ -66,11 +66,6 @@ impl TickGraph {
         self.nodes.get(&child)?.parent
     }
 
-    /// Each object with those that have it as a prerequisite.
-    pub(super) fn followers(&self) -> impl Iterator<Item = (Obj, &IndexSet<Obj>)> {
-        self.nodes.iter().map(|(&ticker, node)| (ticker, &node.followers))
-    }
-
     /// Fails with the prerequisites that lead from `earlier` back to `later`, if there are such.
     pub(super) fn add_prerequisite(
         &mut self,

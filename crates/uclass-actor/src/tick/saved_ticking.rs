@@ -135,11 +135,7 @@ impl SavedTicking {
             lists.values().flat_map(|members| starts_of_runs(members)).collect()
         } else {
             // Some are about to change lists, so tree order within today's lists says nothing.
-            schedule
-                .tickers()
-                .map(|(ticker, _)| ticker)
-                .filter(|&ticker| is_saved(ticker))
-                .collect()
+            schedule.tickers().into_iter().filter(|&ticker| is_saved(ticker)).collect()
         };
         let kept_runs = kept.runs.iter().copied().filter(|&placeholder| is_saved(placeholder));
         saved.runs = runs.into_iter().chain(kept_runs).map(Obj::downgrade).collect();
@@ -222,7 +218,9 @@ impl SavedTicking {
         let runs: IndexSet<_> =
             self.runs.iter().filter_map(|start| start.upgrade(objects)).collect();
         let kept_runs = runs.iter().filter(|&start| placeholders.contains(start));
-        kept_mut(objects, world).map(|kept| kept.runs.extend(kept_runs));
+        if let Some(kept) = kept_mut(objects, world) {
+            kept.runs.extend(kept_runs);
+        }
 
         // Each object gets the number of its run, and a stable sort does the rest.
         let (mut order, mut run_by_list) = (Vec::new(), BTreeMap::new());
@@ -243,8 +241,8 @@ impl SavedTicking {
         let slots = order.iter().map(|&(_, slot, _)| slot);
         if !schedule_of(objects, world).is_some_and(|schedule| schedule.has_order(&classes, slots))
         {
-            let order: Vec<_> = order.into_iter().map(|(.., ticker)| (ticker, 0.0)).collect();
-            schedule::rebuild(objects, world, &classes, &order);
+            let tickers = order.into_iter().map(|(.., ticker)| ticker);
+            schedule::rebuild(objects, world, &classes, tickers);
         }
         self.apply_waits(objects, world);
     }

@@ -353,39 +353,34 @@ impl Schedule {
         f64::from_bits(list.entries[slot.index as usize].waited.load(Relaxed))
     }
 
-    /// All that ticks, with the seconds that each has waited. Those that will share a list in the
-    /// next frame are in their order.
-    pub(super) fn tickers(&self) -> impl Iterator<Item = (Obj, f64)> {
+    /// All that ticks. Those that will share a list in the next frame are in their order.
+    pub(super) fn tickers(&self) -> Vec<Obj> {
         let lists = self.order.values().map(|number| &self.lists[number.get() as usize - 1]);
         let entries = lists.flat_map(|list| list.entries.iter());
         let live = entries.filter(|entry| entry.mode.load(Relaxed) != REMOVED);
-        let live = live.map(|entry| (entry.ticker, f64::from_bits(entry.waited.load(Relaxed))));
-        let (mut tickers, unsettled) = (Vec::from_iter(live), self.graph.unsettled());
-        tickers.sort_by_key(|(ticker, _)| unsettled.get_index_of(ticker));
-        tickers.into_iter()
+        let (mut tickers, unsettled) =
+            (Vec::from_iter(live.map(|entry| entry.ticker)), self.graph.unsettled());
+        tickers.sort_by_key(|ticker| unsettled.get_index_of(ticker));
+        tickers
     }
 }
 
 /// Starts the schedule afresh, with the native `classes` and then the `tickers` in the order given.
-/// Each ticker comes with the seconds that it has waited.
 pub(super) fn rebuild(
     objects: &mut Objects,
     world: Obj<World>,
     classes: &[usize],
-    tickers: &[(Obj, f64)],
+    tickers: impl Iterator<Item = Obj>,
 ) -> Option<()> {
     let schedule = &mut world_state_mut(objects, world)?.schedule;
     let mut old = std::mem::take(schedule);
-    schedule.graph = std::mem::take(&mut old.graph);
-    schedule.kept = std::mem::take(&mut old.kept);
+    (schedule.graph, schedule.kept) =
+        (std::mem::take(&mut old.graph), std::mem::take(&mut old.kept));
     classes.iter().for_each(|&class| _ = schedule.turn(class));
-    for (ticker, _) in old.tickers() {
+    for ticker in old.tickers() {
         record_of_mut(objects, ticker).map(|state| state.tick_slot.take());
     }
-    for &(ticker, waited) in tickers {
-        reschedule(objects, world, ticker);
-        set_waited(objects, world, ticker, waited);
-    }
+    tickers.for_each(|ticker| _ = reschedule(objects, world, ticker));
     Some(())
 }
 

@@ -3,7 +3,7 @@
 use std::sync::Mutex;
 
 use proptest::prelude::*;
-use uclass_actor::persist::{self, Keeper, Paused, Resumption, Snapshot};
+use uclass_actor::persist::{self, Keeper, PathSnapshot, Paused, Resumption, Snapshot};
 use uclass_core::Value;
 use uclass_core::extend::{Pinning, Resource, View};
 
@@ -124,6 +124,7 @@ fn quickload(objects: &mut Objects, world: Obj<World>) -> Vec<String> {
 #[derive(UClass, Default)]
 struct Memory {
     snapshot: Snapshot,
+    format_1: PathSnapshot,
 }
 
 struct Once(Mutex<Option<Resumption>>);
@@ -260,13 +261,47 @@ fn a_closure_whose_line_has_moved_is_known_by_its_delay() {
 }
 
 #[test]
+fn format_1_knows_a_closure_by_its_number_and_delay() {
+    let (mut objects, world, level, bell) = with_bell(|this| {
+        after(this, 4.0, "cancelled");
+        after(this, 4.0, "running");
+    });
+    let [level, bell] =
+        [objects.path(level), objects.path(bell)].map(|path| Value::Text(path.unwrap()));
+    let members = [
+        ("object", bell.clone()),
+        ("number", Value::Int(2)),
+        ("deadline", Value::F64(4.0)),
+        ("seconds", Value::F32(4.0)),
+    ];
+    let timer = Value::Struct(members.map(|(name, value)| (name.into(), value)).into());
+    let memory = objects.create::<Memory>();
+    for (path, value) in [
+        ("phase", Value::Variant("Playing".into(), Vec::new())),
+        ("time", Value::F64(3.0)),
+        ("levels", Value::List(vec![level])),
+        ("timers.last_numbers", Value::Map(vec![(bell, Value::Int(2))])),
+        ("timers.running", Value::List(vec![timer])),
+    ] {
+        objects.set_value(memory, &*format!("format_1.{path}"), &value).unwrap();
+    }
+    let find = |path: &str| objects.find(path).unwrap_or_default();
+    let snapshot = objects[memory].format_1.clone().into_snapshot(&find);
+    assert_eq!(restore(&mut objects, world, snapshot), [""; 0]);
+    assert_eq!(frames(&mut objects, world, 5), ["running", "", "", "", ""]);
+}
+
+#[test]
 fn start_up_can_take_over_an_expendable_closure_that_was_set_in_play() {
     fn light(this: &mut This<Bell>) {
         this.rings = 1;
         after(this, 3.0, "bang").expendable(this);
     }
-    let (mut objects, world, _, bell) =
-        with_bell(|this| (this.rings > 0).then(|| light(this)).unwrap_or(()));
+    let (mut objects, world, _, bell) = with_bell(|this| {
+        if this.rings > 0 {
+            light(this);
+        }
+    });
     objects.with_this(bell, light);
     frames(&mut objects, world, 1);
     assert_eq!(quickload(&mut objects, world), [""; 0]);

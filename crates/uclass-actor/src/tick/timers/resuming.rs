@@ -299,6 +299,9 @@ pub(crate) fn settle_timers(
     }
 }
 
+/// The origin of a timer that start-up has set again, and its action unless a hook has cancelled it.
+type SetAgain = (SavedTimer, Option<Action>);
+
 struct Settling<'a> {
     objects: &'a mut Objects,
     world: Obj<World>,
@@ -368,12 +371,12 @@ impl Settling<'_> {
     }
 
     /// Takes the timers that start-up has set again off the object. For each of `saved`, it gives the
-    /// one that fits it, as its origin and, unless a hook has cancelled it since, its action.
+    /// one that fits it.
     fn take_calls(
         &mut self,
         saved: &[SavedTimer],
         started: &dyn Fn(Obj) -> bool,
-    ) -> Option<Vec<Option<(SavedTimer, Option<Action>)>>> {
+    ) -> Option<Vec<Option<SetAgain>>> {
         let object = self.object;
         let origins = std::mem::take(&mut self.timers()?.owners.entry(object).or_default().origins);
         let own = visit_of(self.objects, object);
