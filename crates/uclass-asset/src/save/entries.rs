@@ -24,7 +24,14 @@ impl Saver<'_> {
         }
         let mut items = self.survey(self.root);
         self.saved = items.iter().map(|item| item.object).collect();
-        self.write_item(&mut items, 0, self.root, Some(("", Role::Root)));
+        self.open_item(&mut items, 0, self.root, Some(("", Role::Root)));
+        while let Some((outsider, name)) = self.outsiders.next_to_write() {
+            let mut items = self.survey(outsider);
+            items[0].details().is_loose = true;
+            self.saved.extend(items.iter().map(|item| item.object));
+            self.write_item(&mut items, 0, self.root, Some((&name, Role::Other)));
+        }
+        self.writer.end();
     }
 
     /// Writes a template, which had the name `former` when the file was loaded if that is given.
@@ -44,6 +51,19 @@ impl Saver<'_> {
     }
 
     fn write_item(
+        &mut self,
+        items: &mut [Item<'_>],
+        at: usize,
+        scope: Obj,
+        top: Option<(&str, Role)>,
+    ) {
+        self.open_item(items, at, scope, top);
+        self.writer.end();
+    }
+
+    /// Writes an entry and those inside it, and leaves room for more of these.
+    #[inline]
+    fn open_item(
         &mut self,
         items: &mut [Item<'_>],
         at: usize,
@@ -72,7 +92,6 @@ impl Saver<'_> {
             self.write_item(items, next, scope, None);
             next = items[next].end;
         }
-        self.writer.end();
     }
 }
 

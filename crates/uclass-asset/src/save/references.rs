@@ -33,6 +33,35 @@ impl Saver<'_> {
         Some(())
     }
 
+    /// The reference to `target` in a property of `object`. A weak one out of the file is null. Any other
+    /// would lose its target, and fails the save.
+    pub(super) fn spell(
+        &mut self,
+        scope: Obj,
+        (object, property): (Obj, &str),
+        target: Obj,
+        is_weak: bool,
+    ) -> Reference {
+        let reference = self.reach(scope, target, is_weak);
+        if reference.is_none() && !is_weak {
+            let target = self.objects.path(target).unwrap_or_default();
+            let remedy = "save that first, or make the property a `Weak` if it need not be saved";
+            self.fail(
+                object,
+                format_args!("`{property}` refers to `{target}`, which is in no file: {remedy}"),
+            );
+        }
+        reference.unwrap_or_default()
+    }
+
+    /// As `reference`, but a part of a packed tree keeps any other handle, and a save game takes the
+    /// target along.
+    pub(super) fn reach(&mut self, scope: Obj, target: Obj, is_weak: bool) -> Option<Reference> {
+        self.reference(scope, target)
+            .or_else(|| self.game?.link(target, is_weak))
+            .or_else(|| self.take_along(target, is_weak).then(|| self.reference(scope, target))?)
+    }
+
     /// `None` if no file has the target. One that is gone for good or transient is null.
     pub(super) fn reference(&mut self, scope: Obj, target: Obj) -> Option<Reference> {
         let (objects, mut names) = (self.objects, Vec::new());
@@ -50,6 +79,9 @@ impl Saver<'_> {
                 break Reference::default();
             } else if object == self.root {
                 break Reference::new("/objects");
+            } else if let Some(entry) = self.outsiders.entry_name(object) {
+                names.insert(0, entry.into());
+                break Reference::new(if scope == self.root { "" } else { "/objects" });
             } else if let Some(start) = self.start_at(object) {
                 self.check_filed(object, target);
                 break start;
@@ -119,32 +151,9 @@ impl Saver<'_> {
         Some(Reference::new(format!("/templates/{}", self.template_names[&object])))
     }
 
-    /// A weak reference out of the file is null. Any other would lose its target, and fails the save.
-    pub(super) fn stray_reference(
-        &mut self,
-        object: Obj,
-        property: &str,
-        target: Obj,
-        is_weak: bool,
-    ) -> Reference {
-        if let Some(link) = self.game.and_then(|game| game.link(target, is_weak)) {
-            return link;
-        } else if !is_weak {
-            let target = self.objects.path(target).unwrap_or_default();
-            let remedy = "save that first, or make the property `transient` or a `Weak`";
-            self.fail(
-                object,
-                format_args!("`{property}` refers to `{target}`, which is in no file: {remedy}"),
-            );
-        }
-        Reference::default()
-    }
-
     /// The reference for an entry's `template`, as short as it can be.
     pub(super) fn template_reference(&mut self, object: Obj, template: Obj) -> Reference {
-        let reference = self.reference(Obj::null(), template);
-        let mut reference =
-            reference.unwrap_or_else(|| self.stray_reference(object, "template", template, false));
+        let mut reference = self.spell(Obj::null(), (object, "template"), template, false);
         let Some(path) = reference.path.strip_prefix("/templates/") else { return reference };
         let name = path.split('/').next().unwrap_or(path);
         let home = reference
@@ -192,10 +201,7 @@ impl Saver<'_> {
         data.for_each_reference(&mut |reference| match anchors.next().copied().flatten() {
             None => self.rebase(reference),
             Some(anchor) => {
-                let start = self.reference(subject.scope, anchor);
-                let start = start.unwrap_or_else(|| {
-                    self.stray_reference(subject.object, "(unknown)", anchor, false)
-                });
+                let start = self.spell(subject.scope, (subject.object, "(unknown)"), anchor, false);
                 *reference =
                     if start.path.is_empty() { start } else { extended(start, &reference.path) };
             }

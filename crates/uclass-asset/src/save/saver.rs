@@ -8,7 +8,7 @@ use uclass_core::{Class, Name, Obj, Objects};
 
 use super::archetypes::Archetypes;
 use super::filed::FiledObjects;
-use super::game::Game;
+use super::game::{Game, Outsiders};
 use super::references::TemplateHomes;
 use crate::absent::{Absent, Locator};
 use crate::binary::Writer;
@@ -63,6 +63,7 @@ pub(super) struct Saver<'a> {
     /// The names from a reference's target up, kept for its capacity.
     pub(super) way: Vec<Name>,
     pub(super) game: Option<&'a Game>,
+    pub(super) outsiders: Outsiders,
     pub(super) locator: Locator,
     /// False if no stale reference has an address.
     pub(super) has_absent_objects: bool,
@@ -139,6 +140,7 @@ impl<'a> Saver<'a> {
             faults: Vec::new(),
             way: Vec::new(),
             game: None,
+            outsiders: Outsiders::default(),
             locator: Locator::default(),
             has_absent_objects: Absent::has_any(objects),
         };

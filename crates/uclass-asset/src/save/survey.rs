@@ -47,7 +47,7 @@ impl<'a> Saver<'a> {
     pub(super) fn survey(&mut self, top: Obj) -> Vec<Item<'a>> {
         let mut items = Vec::new();
         self.survey_object(top, false, 0, &mut items);
-        self.game.inspect(|game| self.keep_changes(game, &mut items));
+        self.game.inspect(|game| self.keep_changes(game, top, &mut items));
         items
     }
 

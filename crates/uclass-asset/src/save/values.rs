@@ -46,9 +46,7 @@ struct LeafSink<'s, 'a> {
 impl Mentions for LeafSink<'_, '_> {
     fn spell(&mut self, target: Obj, is_weak: bool) -> Reference {
         let (saver, Subject { object, scope, .. }) = (&mut *self.saver, self.subject);
-        saver
-            .reference(*scope, target)
-            .unwrap_or_else(|| saver.stray_reference(*object, &self.leaf.name, target, is_weak))
+        saver.spell(*scope, (*object, &self.leaf.name), target, is_weak)
     }
 
     fn need_class(&mut self, class: Class) {

@@ -27,6 +27,8 @@ pub(crate) mod key {
     pub(crate) const MOVED: &str = "moved";
     /// The trees that have been taken out of the root, by name.
     pub(crate) const ABSENT: &str = "absent";
+    /// Those of the root's entries that stand for top-level objects, each with an [`Outsider`](super::Outsider).
+    pub(crate) const OUTSIDE: &str = "outside";
     /// The objects that have bindings from `Event::bind`, each with those.
     pub(crate) const BINDINGS: &str = "bindings";
     /// What has been changed in classes and templates.
@@ -38,8 +40,27 @@ pub(crate) mod key {
     /// The same in format 1, which names objects by text.
     pub(crate) const FORMER_STATE: &str = "world";
 
-    pub(crate) const ALL: [&str; 10] =
-        [COMPLETE, FILES, APART, MOVED, ABSENT, BINDINGS, EDITS, NUMBERING, STATE, FORMER_STATE];
+    pub(crate) const ALL: [&str; 11] = [
+        COMPLETE,
+        FILES,
+        APART,
+        MOVED,
+        ABSENT,
+        OUTSIDE,
+        BINDINGS,
+        EDITS,
+        NUMBERING,
+        STATE,
+        FORMER_STATE,
+    ];
+}
+
+/// A top-level object that a save game has taken along. The names of these fields are in saves.
+#[derive(uclass_core::Property, Clone, Default)]
+pub(crate) struct Outsider {
+    pub(crate) name: String,
+    /// The program held it with a `Root`.
+    pub(crate) rooted: bool,
 }
 
 /// The path of the tree's root in a save game.

@@ -18,6 +18,9 @@ pub(super) enum Fate {
     New,
     /// No save has it, so it stays. What its hooks make may have been saved.
     Unsaved,
+    /// It is at the top level, and the save has the one that was made before if the game still referred
+    /// to that. So it stays only for what is `transient`.
+    Spare,
     /// It was made before and has ended since, so it is destroyed.
     Twin,
 }
@@ -60,6 +63,8 @@ impl Resuming {
             && (is_of_twin || !objects.is_transient(object))
         {
             Fate::Twin
+        } else if outer.is_null() && !objects.is_transient(object) {
+            Fate::Spare
         } else {
             Fate::Unsaved
         }
@@ -70,7 +75,7 @@ impl Resuming {
         let mut outers = std::iter::successors(Some(target), |&inner| objects.outer(inner));
         match self.new.get(&target) {
             _ if !target.is_valid(objects) || self.is_listed(target) => false,
-            Some(&fate) => fate != Fate::Twin,
+            Some(&fate) => matches!(fate, Fate::New | Fate::Unsaved),
             None => outers.any(|outer| outer == self.scope || objects.is_transient(outer)),
         }
     }

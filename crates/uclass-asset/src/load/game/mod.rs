@@ -8,6 +8,7 @@
 mod edits;
 mod filed;
 mod moved;
+mod outside;
 mod restored;
 mod stage;
 mod structure;
@@ -30,7 +31,7 @@ use crate::builder::{Builder, restoring};
 use crate::edits::Edits;
 use crate::load::Slice;
 use crate::registry::{Mark, Registry};
-use crate::save_game::{Baselines, Engine, ROOT, key};
+use crate::save_game::{Baselines, Engine, Outsider, ROOT, key};
 use crate::{Data, FileError, Severity, paths, tree};
 use stage::{Found, Kind, Stage};
 use structure::Structure;
@@ -47,6 +48,7 @@ pub struct Staged {
     root: Obj,
     stage: Stage,
     numbering: restoring::Numbering,
+    outsiders: BTreeMap<String, Outsider>,
     edits: Option<Edits>,
     before: Before,
 }
@@ -97,7 +99,8 @@ impl Staged {
             numbering,
         };
         let stage = Stage::new(objects, vec![save], request.is_strict, engine)?;
-        let mut staged = Staged { root, stage, numbering: BTreeMap::new(), edits: None, before };
+        let (numbering, outsiders) = Default::default();
+        let mut staged = Staged { root, stage, numbering, outsiders, edits: None, before };
         let _guard = root.root(objects);
         match staged.build(objects) {
             Some(()) => Ok(staged),
@@ -120,6 +123,7 @@ impl Staged {
             _ => table.warn_of_unknown_keys(),
         }
         self.numbering = stage.read_state(objects, key::NUMBERING).unwrap_or_default();
+        self.outsiders = stage.read_state(objects, key::OUTSIDE).unwrap_or_default();
         for file in stage.read_state::<Vec<String>>(objects, key::APART).into_iter().flatten() {
             let file = crate::redirects::file(objects, &file).into_owned();
             (!Absent::is_apart(objects, &file)).then(|| Absent::keep_apart(objects, &file, false));
@@ -205,9 +209,9 @@ impl Accepted {
     /// Puts the saved objects in the place of those in the root, and makes the handles in `state` lead
     /// to them. The engine must have ended the old ones.
     pub fn commit<S: Property>(self, objects: &mut Objects, state: S) -> (S, Listed, Restored) {
-        let Staged { root, mut stage, numbering, edits, .. } = self.0;
-        let templates = stage.found.templates.iter().map(Root::handle);
-        let successors = transplant::transplant(objects, &stage, root, templates);
+        let Staged { root, mut stage, numbering, outsiders, edits, .. } = self.0;
+        let outside = outside::move_out(objects, &stage, root, &outsiders);
+        let successors = transplant::transplant(objects, &stage, root, &outside);
         if let Some(saved) = edits {
             // Once more, for the references to saved objects. All else has been tried and reported.
             stage.with_resolver(|resolver, _, _| _ = edits::apply(objects, resolver, &saved, root));

@@ -3,8 +3,9 @@
 //! An old object *keeps its handle* where the stage has a twin of it: one at the same path and from the
 //! same archetype. It gets the twin's content, and the twin is destroyed in its place.
 
-use uclass_core::{Obj, Objects};
+use uclass_core::{Obj, Objects, Root};
 
+use super::outside::Outside;
 use super::stage::{Stage, put_in_order};
 use crate::absent::Remembered;
 use crate::aliases::Aliases;
@@ -21,22 +22,25 @@ struct Transplant<'a> {
     twins: Vec<(Obj, Obj)>,
 }
 
-/// Returns the handle that each twin's content has now. `others` are further objects that may refer to
-/// the staged ones.
+/// Returns the handle that each twin's content has now.
 pub(super) fn transplant(
     objects: &mut Objects,
     stage: &Stage,
     root: Obj,
-    others: impl Iterator<Item = Obj>,
+    outside: &[Outside],
 ) -> HashMap<Obj, Obj> {
     let (engine, staged) = (stage.engine, stage.found.top);
+    let held = outside.iter().filter(|object| !object.twin.is_null());
     let mut transplant = Transplant { engine, twins: vec![(staged, root)] };
+    transplant.twins.extend(held.clone().map(|object| (object.staged, object.twin)));
     transplant.find_twins(objects, engine.has_state());
     let twins = transplant.twins;
     let successors: HashMap<_, _> = twins.iter().copied().collect();
     let kept: HashSet<_> = successors.values().copied().collect();
 
-    let holders = Vec::from_iter(tree::descendants(objects, [staged].into_iter().chain(others)));
+    let tops = outside.iter().map(|object| object.staged);
+    let tops = tops.chain(stage.found.templates.iter().map(Root::handle));
+    let holders = Vec::from_iter(tree::descendants(objects, [staged].into_iter().chain(tops)));
     restoring::redirect(objects, &holders, &|new| successors.get(&new).copied());
     let restarts = Vec::from_iter(twins.iter().map(|&(_, old)| engine.restarts(objects, old)));
     for (&(new, old), restarts) in twins.iter().zip(restarts) {
@@ -59,6 +63,7 @@ pub(super) fn transplant(
     Registry::follow(objects, &twins);
     Aliases::follow(objects, &successors);
     staged.destroy(objects);
+    held.for_each(|object| _ = object.staged.destroy(objects));
     successors
 }
 

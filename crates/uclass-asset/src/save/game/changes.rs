@@ -4,7 +4,6 @@ use uclass_core::extend::{LeafSet, Member};
 use uclass_core::{Obj, PropertyFlags};
 
 use super::Game;
-use crate::codec::is_transient;
 use crate::limits::{MAX_OBJECT_DEPTH, too_deep_objects};
 use crate::save::saver::Saver;
 use crate::save::survey::Item;
@@ -52,36 +51,46 @@ impl<'a> Saver<'a> {
         items[at].end = items.len();
     }
 
-    /// Leaves the items of originals with what differs from their files, and what is marked `save_game`.
-    pub(in crate::save) fn keep_changes(&mut self, game: &Game, items: &mut [Item<'a>]) {
+    /// Leaves the items of originals with what differs from their files, and gives the items of all
+    /// objects what is marked `save_game`.
+    pub(in crate::save) fn keep_changes(&mut self, game: &Game, top: Obj, items: &mut [Item<'a>]) {
         let objects = self.objects;
-        for (at, load) in game.originals.loads.iter().enumerate() {
+        for (at, load) in game.originals.loads.iter().enumerate().filter(|_| top == self.root) {
             let mut entries = items.iter_mut().filter_map(|item| {
                 let original = item.original.filter(|original| original.load as usize == at)?;
                 Some((original.node? as usize, item.object, &mut item.own))
             });
             load.filed.iter().for_each(|filed| filed.compare(objects, &self.plans, &mut entries));
         }
-        for item in items.iter_mut().filter(|item| item.original.is_some()) {
+        if items.iter().any(|item| item.kept.is_some()) {
+            self.keep_restored_imports();
+        }
+        let has_root_values = game.part.as_ref().is_none_or(|part| part.is_first);
+        let first = match objects.is_template(top) {
+            true => items.len(),
+            false => usize::from(!has_root_values),
+        };
+        for item in &mut items[first..] {
             let plan = self.plans.of(objects, item.object).expect("an item is live");
             let set = |own: &mut LeafSet, property: &Member, is_saved| {
                 property.leaves.clone().for_each(|leaf| own.set(leaf, is_saved));
             };
-            game.engine.overrule(objects, item.object, &mut |name, is_saved| {
-                let property = plan.table.field_named(name).map(|at| &plan.properties[at]);
-                property.into_iter().for_each(|property| set(&mut item.own, property, is_saved));
-            });
-            plan.transient.iter().for_each(|&leaf| item.own.set(leaf, false));
-            let is_marked =
-                |property: &&Member| property.info.flags().contains(PropertyFlags::SAVE_GAME);
-            for property in
-                plan.properties.iter().filter(is_marked).filter(|marked| !is_transient(marked))
-            {
-                set(&mut item.own, property, true);
+            if item.original.is_some() {
+                game.engine.overrule(objects, item.object, &mut |name, is_saved| {
+                    let property = plan.table.field_named(name).map(|at| &plan.properties[at]);
+                    property
+                        .into_iter()
+                        .for_each(|property| set(&mut item.own, property, is_saved));
+                });
             }
-        }
-        if items.iter().any(|item| item.kept.is_some()) {
-            self.keep_restored_imports();
+            // A placeholder's class is a guess, and its defaults are not the saved object's.
+            if !item.kept.is_some_and(|kept| kept.is_stand_in) {
+                let is_marked =
+                    |property: &&Member| property.info.flags().contains(PropertyFlags::SAVE_GAME);
+                let marked = plan.properties.iter().filter(is_marked);
+                marked.for_each(|property| set(&mut item.own, property, true));
+            }
+            plan.transient.iter().for_each(|&leaf| item.own.set(leaf, false));
         }
     }
 }

@@ -1,6 +1,7 @@
 //! Writing a save game. It lists every object, so that a restore can tell those that it never knew.
 
 mod changes;
+mod outside;
 mod packing;
 mod table;
 
@@ -20,6 +21,7 @@ use crate::registry::{Record, Registry};
 use crate::save_game::{Baselines, Engine, Originals};
 use crate::{Diagnostic, FileError, Reference, Values, diagnostic, load, tree};
 
+pub(super) use outside::Outsiders;
 pub use packing::Packing;
 
 /// What the saver needs to know to write a save game, or a part of a packed tree, and not an ordinary
@@ -126,23 +128,25 @@ impl Game {
         path: &str,
         table: impl Fn(&mut Saver) -> Values,
     ) -> Result<Vec<u8>, FileError> {
-        // The classes that it has to take along are known only once it has been written.
-        let (record, mut classes) = (Record { root, ..Record::default() }, Vec::new());
+        // The classes and objects that it has to take along are known only once it has been written.
+        let record = Record { root, ..Record::default() };
+        let (mut classes, mut outsiders) = (Vec::new(), Outsiders::default());
         loop {
             let mut saver = Saver::new(objects, path, &record);
             (saver.game, saver.locator) = (Some(self), Locator::new(self.scope));
             // A restore edits the templates before it makes anything from them.
             saver.archetypes.may_differ = false;
             classes.into_iter().for_each(|filed| saver.add_class(filed));
+            saver.outsiders = outsiders;
             saver.write_root();
             let table = table(&mut saver);
             let written = saver.write_classes();
             saver.write_templates(&record);
-            if written == saver.classes.len() {
+            if written == saver.classes.len() && saver.outsiders.are_settled() {
                 saver.writer.save_game(Some(&table));
                 return saver.finish();
             }
-            classes = saver.classes;
+            (classes, outsiders) = (saver.classes, saver.outsiders.rewound());
         }
     }
 

@@ -22,8 +22,7 @@ struct TableSink<'s, 'a> {
 impl Mentions for TableSink<'_, '_> {
     fn spell(&mut self, target: Obj, is_weak: bool) -> crate::Reference {
         let (saver, (object, what)) = (&mut *self.saver, self.subject);
-        let reference = saver.reference(saver.root, target);
-        reference.unwrap_or_else(|| saver.stray_reference(object, what, target, is_weak))
+        saver.spell(saver.root, (object, what), target, is_weak)
     }
 
     fn need_class(&mut self, class: Class) {
@@ -102,8 +101,7 @@ pub(super) fn add_whole(
     let memories: Values = memories.collect();
     table.extend((!memories.is_empty()).then(|| (key::ABSENT.into(), Data::Table(memories))));
     match edits::take(objects, &mut |target| {
-        let reference = saver.reference(saver.root, target);
-        reference.ok_or_else(|| {
+        saver.reach(saver.root, target, false).ok_or_else(|| {
             format!(
                 "it refers to `{}`, which is in no file",
                 objects.path(target).unwrap_or_default()
@@ -114,6 +112,7 @@ pub(super) fn add_whole(
         Ok(edits) => _ = table.insert(key::EDITS.into(), edits),
         Err(fault) => saver.fail(saver.root, fault),
     }
+    add(saver, table, key::OUTSIDE, &saver.describe_outsiders());
     add(saver, table, key::APART, &Vec::from_iter(Absent::files_apart(objects).map(String::from)));
     add(saver, table, key::NUMBERING, &tree::numbering(objects));
 }

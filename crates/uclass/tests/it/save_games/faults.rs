@@ -36,11 +36,10 @@ fn a_save_with_a_fault_names_it_and_changes_nothing() {
         ("time = 0.0", "time = -1.0", "-1 seconds cannot be the world's time"),
         ("seconds = 0.7", "seconds = 0.0", "a timer of `map/South` cannot repeat"),
         ("seconds = 0.7", "seconds = 'x'", "expected a number"),
-        ("= [\"map/Queen\"]", "= [\"map/Consort\"]", "form a cycle"),
-        ("levels = [\"map\"]", "levels = [\"map/Queen\"]", "no level `map/Queen`"),
+        ("later = { ref = \"map/Queen\" }", "later = { ref = \"map/Consort\" }", "form a cycle"),
+        ("[{ ref = \"map\" }]", "[{ ref = \"map/Queen\" }]", "not `uclass.Level`"),
         ("\"map.toml\"", "\"lost.toml\"", "the save needs `lost.toml`"),
         ("beats = 0", "beats = -1", "`beats`: -1 is outside"),
-        ("{ ref = \"map/North\" }", "{ ref = \"map/Nroth\" }", "map/Nroth"),
         ("{ ref = \"map/North\" }", "{ ref = \"map\" }", "not `uclass.Actor`"),
     ] {
         assert!(good.contains(old), "no `{old}` in\n{good}");
@@ -48,6 +47,21 @@ fn a_save_with_a_fault_names_it_and_changes_nothing() {
         let error = refusal(&files, "bad.toml");
         assert!(error.contains(fault), "no `{fault}` in\n{error}");
     }
+}
+
+/// A patch can take the target away, which must not cost the player the save.
+#[test]
+fn a_reference_to_no_object_is_a_warning_that_only_a_strict_restore_refuses() {
+    let files = saved();
+    let bad = text(&files, "slot.toml").replace("ref = \"map/North\"", "ref = \"map/Nroth\"");
+    files.insert("bad.toml", bad);
+    let (mut objects, world) = empty(&files);
+    let error = world.restore_game_with(&mut objects, Load::file("bad.toml").strict()).unwrap_err();
+    assert!(error.to_string().contains("there is no object `map/Nroth`"), "{error}");
+    assert_eq!(actor_names(&objects, world), [""; 0]);
+
+    let warnings = world.restore_game(&mut objects, "bad.toml").unwrap();
+    assert!(messages(&warnings)[0].contains("`map/Nroth`"), "{warnings:?}");
 }
 
 #[test]

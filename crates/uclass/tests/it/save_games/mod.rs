@@ -6,6 +6,7 @@ mod hive;
 mod hooks;
 mod levels;
 mod memory;
+mod outside;
 mod patches;
 mod random_games;
 mod replay;

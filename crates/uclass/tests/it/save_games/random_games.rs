@@ -118,8 +118,10 @@ fn facts(objects: &mut Objects, world: Obj<World>) -> Vec<String> {
                 others.map(|other| path(objects, other)),
                 world.remaining_time(objects, critter.alarm),
             );
+            // Start-up cannot be given a pet whose level is away, and makes one that does not last.
             assert!(
-                critter.same_pet == critter.pet || !critter.pet.is_valid(objects),
+                critter.same_pet == critter.pet
+                    || !(critter.pet.is_valid(objects) && critter.same_pet.is_valid(objects)),
                 "{facts:#?}"
             );
             facts.push(format!("{} gold, {others:?} {alarm:?}", critter.gold));
