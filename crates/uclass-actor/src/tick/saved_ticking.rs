@@ -125,14 +125,16 @@ impl SavedTicking {
                 continue;
             }
             saved.tickers.extend(SavedTicker::of(objects, schedule, ticker));
-            let earlier = schedule.graph.prerequisites_of(ticker).filter(|&other| is_saved(other));
-            saved.prerequisites.extend(earlier.map(|earlier| Prerequisite::new(ticker, earlier)));
+            // In the order of the followers, since they change lists in that order when this one does.
+            let later = schedule.graph.followers_of(ticker).filter(|&other| is_saved(other));
+            saved.prerequisites.extend(later.map(|later| Prerequisite::new(later, ticker)));
             if let Some(slot) = record.tick_slot {
                 lists.entry(slot.list).or_default().push((slot.index, ticker));
             }
         }
         let runs: Vec<_> = if schedule.graph.postponed.is_empty() {
-            lists.values().flat_map(|members| starts_of_runs(members)).collect()
+            let members = schedule.lists_in_order().filter_map(|list| lists.get(&list));
+            members.flat_map(|members| starts_of_runs(members)).collect()
         } else {
             // Some are about to change lists, so tree order within today's lists says nothing.
             schedule.tickers().into_iter().filter(|&ticker| is_saved(ticker)).collect()
@@ -290,7 +292,6 @@ impl SavedTicking {
                 with_settings.insert(ticker);
             }
         }
-        let links: IndexSet<_> = self.prerequisites.iter().chain(&self.waiting).copied().collect();
         for &ticker in tickers {
             let has_changed = record_of(objects, ticker).is_some_and(schedule::has_records);
             if !has_changed || !started(ticker) {
@@ -300,14 +301,17 @@ impl SavedTicking {
                 replace_settings(objects, ticker, None);
             }
             let Some(schedule) = schedule_of(objects, world) else { return };
-            let unwanted = schedule.graph.prerequisites_of(ticker).filter(|&earlier| {
-                started(earlier) && !links.contains(&Prerequisite::new(ticker, earlier))
-            });
+            // Also those that are saved, which come back in their saved order.
+            let unwanted =
+                schedule.graph.prerequisites_of(ticker).filter(|&earlier| started(earlier));
             for earlier in unwanted.collect::<Vec<_>>() {
                 order::remove_prerequisite(objects, ticker, earlier);
             }
         }
-        links.iter().for_each(|link| link.add(objects, world, warnings));
+        self.prerequisites
+            .iter()
+            .chain(&self.waiting)
+            .for_each(|link| link.add(objects, world, warnings));
     }
 
     fn apply_waits(&self, objects: &mut Objects, world: Obj<World>) {

@@ -146,6 +146,11 @@ impl Schedule {
         })
     }
 
+    /// The numbers of the lists, in the order in which a frame runs them.
+    pub(super) fn lists_in_order(&self) -> impl Iterator<Item = NonZeroU32> {
+        self.order.values().copied()
+    }
+
     pub(super) fn freeze(&mut self) {
         self.is_frozen = true;
     }
