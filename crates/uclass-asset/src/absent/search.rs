@@ -18,8 +18,16 @@ use crate::{paths, tree};
 /// what that gives, if anything.
 pub type Redirect<'a> = &'a dyn Fn(&mut Objects, &dyn Fn(Weak) -> Option<Obj>);
 
-/// Slots between two looks at the budget. Reading one costs a fraction of making an object.
-const SLOTS_A_STEP: u32 = 512;
+/// Slots between two looks at the budget.
+const SLOTS_A_STEP: u32 = 256;
+
+/// Reading an object costs a fraction of making one.
+const OBJECTS_A_UNIT: usize = 16;
+
+/// A search is paid for in advance: for so many objects for each one at the top of a tree in its
+/// scope, and for so many more. What the store holds besides, garbage above all, is in no save. So
+/// only such a price makes a search take the same frames in a restored game.
+const PREPAID: (usize, usize) = (16, 4096);
 
 /// Lists the objects that have a stale reference, or one into a tree.
 #[derive(Debug, Default)]
@@ -28,13 +36,18 @@ pub(crate) struct Search {
     tree: Obj,
     next_slot: u32,
     holders: Vec<Obj>,
+    /// How many objects it has looked at.
+    seen: usize,
+    /// How many units of work it has counted, and how many it counts at the least.
+    spent: usize,
+    price: usize,
     /// From its first pause on, since the game may then copy a reference to where it has looked.
     reader: Option<ChangeReader>,
 }
 
 impl Search {
-    pub(crate) fn into_tree(tree: Obj) -> Search {
-        Search { tree, ..Search::default() }
+    pub(crate) fn into_tree(objects: &Objects, tree: Obj, scope: Obj) -> Search {
+        Search { tree, price: price(objects, tree, scope), ..Search::default() }
     }
 
     fn is_in_tree(&self, objects: &Objects, object: Obj) -> bool {
@@ -54,23 +67,37 @@ impl Search {
 
     /// Tells whether it has seen the store as it is now.
     pub(crate) fn step(&mut self, objects: &mut Objects, slice: &mut Slice) -> bool {
-        while self.next_slot < tree::slot_count(objects) {
-            let (start, store) = (self.next_slot, &*objects);
-            self.next_slot += SLOTS_A_STEP;
-            let mut seen = 0;
-            for holder in tree::objects_in_slots(store, start..self.next_slot) {
-                self.look_at(store, holder);
-                seen += 1;
-            }
-            if slice.is_over_after(seen / 8) {
+        loop {
+            let is_complete = self.next_slot >= tree::slot_count(objects);
+            let due = (self.seen / OBJECTS_A_UNIT).max(if is_complete { self.price } else { 0 });
+            if !self.pay(due, slice) {
                 self.pause(objects);
                 return false;
+            } else if is_complete {
+                break;
+            }
+            let (start, store) = (self.next_slot, &*objects);
+            self.next_slot += SLOTS_A_STEP;
+            for holder in tree::objects_in_slots(store, start..self.next_slot) {
+                self.look_at(store, holder);
+                self.seen += 1;
             }
         }
         for change in self.reader.iter().flat_map(|reader| reader.read(objects)).collect::<Vec<_>>()
         {
             if let ObjectChange::Created(holder) | ObjectChange::Changed(holder) = change {
                 self.look_at(objects, holder);
+            }
+        }
+        true
+    }
+
+    /// Counts units of work until there are that many, and tells whether the slice goes on.
+    fn pay(&mut self, total: usize, slice: &mut Slice) -> bool {
+        while self.spent < total {
+            self.spent += 1;
+            if slice.is_over_after(1) {
+                return false;
             }
         }
         true
@@ -103,6 +130,13 @@ impl Search {
             }
         }
     }
+}
+
+/// The units of work of a search for a tree that enters or leaves `scope`.
+fn price(objects: &Objects, tree: Obj, scope: Obj) -> usize {
+    let trees = objects.subobjects(scope).chain([tree]);
+    let tops: usize = trees.map(|tree| objects.subobjects(tree).count()).sum();
+    (tops * PREPAID.0 + PREPAID.1) / OBJECTS_A_UNIT
 }
 
 fn targets_of(objects: &mut Objects, holders: &[Obj], redirect: Redirect) -> HashSet<Obj> {
@@ -147,7 +181,13 @@ impl Arrival {
         if !self.tie_soft_paths(objects, slice) {
             return false;
         }
-        let is_done = !self.has_references_to_connect(objects) || self.search.step(objects, slice);
+        if self.search.price == 0 {
+            self.search.price = price(objects, self.root, self.outer);
+        }
+        let is_done = match self.has_references_to_connect(objects) {
+            true => self.search.step(objects, slice),
+            false => self.search.pay(self.search.price, slice),
+        };
         if self.search.next_slot > 0 {
             self.search.pause(objects);
         }

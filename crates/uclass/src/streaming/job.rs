@@ -26,9 +26,6 @@ use super::request::{LevelRequest, Request, is_same_file};
 use crate::level_memory::{Arrival, Departure, remembered};
 use crate::levels::level_load;
 
-/// The units of work between two questions of an `Arrival` or a `Departure`.
-const PACKING_UNITS: usize = 8;
-
 pub(super) struct Job {
     world: Obj<World>,
     request: Request,
@@ -157,7 +154,7 @@ impl Job {
             }
             (Phase::Arriving(level, arrival), _) => {
                 let arrival = arrival.get_mut().unwrap_or_else(PoisonError::into_inner);
-                ready!(over(arrival.step(objects, &mut || meter.spend(PACKING_UNITS))?));
+                ready!(over(arrival.step(objects, &mut || meter.spend(1))?));
                 Phase::Checking(level.clone(), CycleSearch::new(objects, level.handle()))
             }
             (Phase::Checking(level, search), Request::In(request)) => {
@@ -193,7 +190,7 @@ impl Job {
                 }
             }
             (Phase::Departing { departure, .. }, _) => {
-                ready!(over(departure.step(objects, &mut || meter.spend(PACKING_UNITS))));
+                ready!(over(departure.step(objects, &mut || meter.spend(1))));
                 Phase::Over
             }
             (Phase::Discarding(level), _) => {

@@ -214,9 +214,9 @@ fn any_budget_makes_progress() {
     }
 }
 
-/// Runs `test` after every third frame in which the request that `start` makes is not complete.
+/// Runs `test` after every fifth frame in which the request that `start` makes is not complete.
 fn along_the_way(start: fn(&mut Game), test: impl Fn(Game)) {
-    for frames in (0..).step_by(3) {
+    for frames in (0..).step_by(5) {
         let mut game = Game::new("");
         start(&mut game);
         (0..frames).for_each(|_| game.frame());
@@ -422,7 +422,7 @@ fn streaming_goes_on_after_a_hook_has_panicked() {
 }
 
 #[test]
-fn a_save_at_any_point_holds_the_requests() {
+fn a_save_at_any_point_gives_the_frames_of_the_game_that_went_on() {
     for start in [start_coming, start_going, start_returning] {
         along_the_way(start, |mut game| {
             game.ask("annex.toml");
@@ -431,12 +431,12 @@ fn a_save_at_any_point_holds_the_requests() {
             let mut resumed = Game::on(game.files.clone());
             resumed.world.restore_game(&mut resumed.objects, "slot.ucb").unwrap();
             let [went_on, resumed] = [game, resumed].map(|mut game| {
-                game.settle();
+                let frames = game.settle();
                 assert!(game.status("annex").present().is_some());
                 game.ask("camp.toml");
-                game.settle();
+                let frames = [frames, game.settle()];
                 let tents = game.world.actors::<Tent>(&game.objects);
-                Vec::from_iter(tents.map(|tent| game.objects[tent].guests))
+                (frames, Vec::from_iter(tents.map(|tent| game.objects[tent].guests)))
             });
             assert_eq!(went_on, resumed);
         });

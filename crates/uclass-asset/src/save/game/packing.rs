@@ -86,10 +86,11 @@ impl Packing {
         redirect: Redirect,
         slice: &mut Slice,
     ) -> Result<bool, FileError> {
+        let scope = objects.outer(self.remembered).unwrap_or_default();
         if self.has_changed(objects) {
             // At once, or a game that writes in each frame would never see the end.
             objects[self.remembered].memory = pack(objects, self.remembered, "", self.engine)?;
-            self.step = Step::Search(Search::into_tree(self.tree));
+            self.step = Step::Search(Search::into_tree(objects, self.tree, scope));
             return self.pack(objects, redirect, &mut Slice::unlimited());
         }
         if let Step::Write(packer) = &mut self.step {
@@ -100,13 +101,12 @@ impl Packing {
             if !outcome? {
                 return Ok(false);
             }
-            self.step = Step::Search(Search::into_tree(self.tree));
+            self.step = Step::Search(Search::into_tree(objects, self.tree, scope));
         }
         let Step::Search(search) = &mut self.step else { return Ok(true) };
         if !search.step(objects, slice) {
             return Ok(false);
         }
-        let scope = objects.outer(self.remembered).unwrap_or_default();
         std::mem::take(search).note_departure(objects, scope, redirect);
         self.step = Step::Destroy;
         Ok(true)
