@@ -134,3 +134,15 @@ fn an_undo_takes_an_actor_out_of_the_world_if_its_old_level_has_left_and_a_redo_
     assert!(world.actors::<Probe>(&objects).eq([barrel]));
     audit(objects);
 }
+
+#[test]
+fn an_actor_can_move_to_a_level_where_its_name_is_taken() {
+    let (mut objects, world) = playing();
+    let west = add_level(&mut objects, world, &["Barrel"]);
+    let east = add_level(&mut objects, world, &["Barrel"]);
+    let barrel = inside(&objects, west, "Barrel");
+    assert_refused(objects.reparent_unique(barrel, world), "another level of that world");
+    objects.reparent_unique(barrel, east).unwrap();
+    assert_eq!(names(&objects, east.level_actors::<Probe>(&objects)), ["Barrel", "Barrel_0"]);
+    audit(objects);
+}

@@ -12,26 +12,50 @@ impl Collector {
     /// The write barrier: a reached object that changes will be scanned again.
     #[inline(never)]
     pub(crate) fn note_write(&mut self, slots: &mut Slots, slot: Slot) {
+        if self.phase == Phase::Marking && slots.flags(slot).contains(Flags::BARRIER) {
+            self.rescan_if_due(slots);
+        }
+        self.pass_barrier(slots, slot);
+    }
+
+    /// As `note_write` for objects that are borrowed together. Noting them one by one could scan the
+    /// first before it has changed.
+    pub(crate) fn note_joint_write(&mut self, slots: &mut Slots, all: impl Iterator<Item = Slot>) {
+        if self.phase == Phase::Marking {
+            self.rescan_if_due(slots);
+        }
+        all.for_each(|slot| self.pass_barrier(slots, slot));
+    }
+
+    #[inline]
+    fn pass_barrier(&mut self, slots: &mut Slots, slot: Slot) {
         self.clusters.dissolve_around(slots, slot);
-        let flags = slots.flags(slot);
-        if flags.contains(Flags::BARRIER) {
+        if slots.flags(slot).contains(Flags::BARRIER) {
             // The flag may be left from an earlier cycle.
             if self.phase == Phase::Marking && slots.status(slot) == slots.reached() {
-                self.make_dirty(slots, slot);
+                self.list_dirty(slots, slot);
             }
             slots.flags_mut(slot).remove(Flags::BARRIER);
         }
     }
 
     fn make_dirty(&mut self, slots: &mut Slots, slot: Slot) {
-        if slots.flags(slot).contains(Flags::HEAVY) {
-            return self.marking.dirty_heavy.push(slot);
-        }
+        self.rescan_if_due(slots);
+        self.list_dirty(slots, slot);
+    }
+
+    fn rescan_if_due(&mut self, slots: &mut Slots) {
         if self.marking.dirty.len() >= MOST_DIRTY {
             // Whoever borrowed these has finished, since the store is borrowed now.
             self.marking.rescan_dirty(slots);
         }
-        self.marking.dirty.push(slot);
+    }
+
+    fn list_dirty(&mut self, slots: &Slots, slot: Slot) {
+        match slots.flags(slot).contains(Flags::HEAVY) {
+            true => self.marking.dirty_heavy.push(slot),
+            false => self.marking.dirty.push(slot),
+        }
     }
 
     /// New objects count as reached, so during marking their references have to be followed.

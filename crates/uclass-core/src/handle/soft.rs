@@ -5,9 +5,9 @@ use std::marker::PhantomData;
 use std::sync::Arc;
 
 use super::Obj;
-use crate::{Context, Object, UClass};
+use crate::{Class, Context, Object, UClass};
 
-/// A reference by path, to an object that need not exist yet.
+/// A reference by path, to an object or a class that need not exist yet.
 ///
 /// It keeps nothing alive, and instancing copies it unchanged.
 #[doc(alias = "TSoftObjectPtr")]
@@ -23,7 +23,8 @@ super::by_value!(Soft, path);
 
 impl<T> Soft<T> {
     /// Refers to the object at `path`, as [`Objects::path`](crate::Objects::path) spells it, or to
-    /// one in a file, as in `items.toml#Sword`. An empty path gives the null reference.
+    /// one in a file, as in `items.toml#Sword`. A class is at `monsters.toml#Ogre` if that file defines
+    /// it, and otherwise at `/classes/Ogre`. An empty path gives the null reference.
     pub fn new(path: &str) -> Self {
         Soft {
             path: (!path.is_empty()).then(|| path.into()),
@@ -53,7 +54,8 @@ impl<T> Soft<T> {
 }
 
 impl<T: UClass> Soft<T> {
-    /// The object now at that path, if there is one and it is a `T`. It loads no file.
+    /// The object now at that path, if there is one and it is a `T`. It loads no file. The path of a
+    /// class leads to its default object, which serves wherever a template does.
     ///
     /// In a level that is loaded twice, a path into its own file leads into the same instance.
     pub fn resolve(&self, cx: &(impl Context + ?Sized)) -> Option<Obj<T>> {
@@ -61,6 +63,13 @@ impl<T: UClass> Soft<T> {
         let elsewhere =
             || objects.store.resources.resolve_soft(objects, path, self.origin)?.cast(objects);
         objects.find(path).or_else(elsewhere)
+    }
+
+    /// The class at that path, if it is loaded and is `T` or a subclass.
+    #[doc(alias = "TSoftClassPtr")]
+    pub fn resolve_class(&self, cx: &(impl Context + ?Sized)) -> Option<Class<T>> {
+        let (objects, target) = (cx.objects(), self.resolve(cx)?);
+        objects.class_of(target).filter(|_| objects.store.heap.is_cdo(target.raw.slot()))
     }
 }
 

@@ -213,7 +213,7 @@ impl<T: UClass> This<T> {
     }
 
     #[inline]
-    fn address(&self) -> NonNull<T> {
+    pub(crate) fn address(&self) -> NonNull<T> {
         // SAFETY: the `T` lies inside the object (4).
         unsafe { self.frame.object.add(self.offset.len()).cast() }
     }

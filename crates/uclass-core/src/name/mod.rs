@@ -7,11 +7,16 @@ mod stem;
 use std::borrow::Cow;
 use std::cmp::Ordering;
 use std::fmt;
+use std::sync::LazyLock;
+
+use parking_lot::RwLock;
 
 pub use object_name::ObjectName;
 pub use outside::TentativeNames;
 pub(crate) use outside::charge;
 pub(crate) use stem::{Lease, Stem};
+
+use crate::hash::SeededMap;
 
 /// An interned, case-sensitive string that copies and compares like an integer.
 ///
@@ -42,6 +47,33 @@ impl Name {
     pub fn new(text: &str) -> Name {
         let (stem, suffix) = split(text);
         Name { stem: Stem::new(stem), suffix }
+    }
+
+    /// The whole text, which stays for the rest of the process.
+    ///
+    /// A numbered name is spelt out when this is first asked of it. Comparing a name with text and
+    /// formatting it keep nothing, so do that with the generated names of short-lived objects.
+    ///
+    /// ```
+    /// # use uclass_core::Name;
+    /// assert!(matches!(Name::new("Goblin_7").as_str(), "Goblin_7"));
+    /// ```
+    #[inline]
+    pub fn as_str(self) -> &'static str {
+        // From here on the stem's number cannot pass to another text, so it is good as a key.
+        let base = self.base_text();
+        self.number().map_or(base, |number| self.spelt_out(base, number))
+    }
+
+    fn spelt_out(self, base: &str, number: u32) -> &'static str {
+        static TEXTS: LazyLock<RwLock<SeededMap<Name, &str>>> = LazyLock::new(RwLock::default);
+        let known = TEXTS.read().get(&self).copied();
+        known.unwrap_or_else(|| {
+            TEXTS
+                .write()
+                .entry(self)
+                .or_insert_with(|| Box::leak(format!("{base}_{number}").into()))
+        })
     }
 
     /// The number at its end, as the 7 of `Goblin_7`.

@@ -126,7 +126,7 @@ impl Names {
         self.counters.may_repeat(counter) || self.has_numbered_child(slots, outer)
     }
 
-    fn is_free(&self, slots: &Slots, outer: Slot, name: Name) -> bool {
+    pub(crate) fn is_free(&self, slots: &Slots, outer: Slot, name: Name) -> bool {
         self.indices.find(slots, outer, name).is_none() && !self.is_reserved(slots, outer, name)
     }
 

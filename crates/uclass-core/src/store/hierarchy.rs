@@ -132,7 +132,24 @@ impl Objects {
         outer: Obj<impl UClass>,
     ) -> Result<(), Error> {
         let heap = &self.store.heap;
-        let (slot, outer) = (heap.instance_slot(object)?, heap.outer_slot(outer)?);
+        self.move_object(heap.instance_slot(object)?, heap.outer_slot(outer)?, false)
+    }
+
+    /// As [`Objects::reparent`], but if its name is taken there the object gets a new number.
+    ///
+    /// # Errors
+    /// As that, except for the name.
+    pub fn reparent_unique<T: UClass>(
+        &mut self,
+        object: Obj<T>,
+        outer: Obj<impl UClass>,
+    ) -> Result<(), Error> {
+        let heap = &self.store.heap;
+        self.move_object(heap.instance_slot(object)?, heap.outer_slot(outer)?, true)
+    }
+
+    fn move_object(&mut self, slot: Slot, outer: Slot, may_rename: bool) -> Result<(), Error> {
+        let heap = &self.store.heap;
         if heap.is_within(outer, slot) {
             return Err(heap.refusal("move", slot, "it would be inside itself"));
         }
@@ -149,8 +166,20 @@ impl Objects {
         if let Some(reason) = objection {
             return Err(heap.refusal("move", slot, reason));
         }
-        if heap.outer(slot) != outer {
-            heap.check_name_is_free(outer, heap.name(slot))?;
+        let home = heap.outer(slot);
+        if home != outer
+            && let Err(taken) = heap.check_name_is_free(outer, heap.name(slot))
+        {
+            may_rename.then_some(()).ok_or(taken)?;
+            // Renaming is a change of its own, so that an undo gives the old name back.
+            let heap = &mut self.store.heap;
+            let name = loop {
+                let name = heap.unique_name(slot, outer);
+                if heap.names.is_free(&heap.slots, home, name) {
+                    break name;
+                }
+            };
+            self.store.journal().rename(slot, name)?;
         }
         self.store.journal().move_to(slot, outer, Slot::NONE);
         Ok(())

@@ -14,6 +14,7 @@
 mod access;
 mod classes;
 mod destroy;
+mod disjoint;
 mod dump;
 mod hierarchy;
 mod objects;
@@ -23,6 +24,7 @@ mod tidying;
 
 use std::sync::Arc;
 
+pub use disjoint::Handles;
 pub use objects::Objects;
 pub use options::StoreOptions;
 

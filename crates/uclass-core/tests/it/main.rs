@@ -9,6 +9,7 @@ mod construction;
 mod creation;
 mod defined_classes;
 mod derive;
+mod disjoint;
 mod duplication;
 mod events;
 mod extend;

@@ -320,3 +320,40 @@ fn the_top_level_lists_live_objects_and_archetypes_without_an_outer() {
     gone.destroy(&mut objects);
     assert!(objects.top_level().eq([first, archetype]));
 }
+
+#[test]
+fn a_move_can_find_a_name_that_is_free_and_an_undo_gives_the_old_one_back() {
+    let mut objects = store();
+    let (from, to) = (objects.create::<Object>(), objects.create::<Object>());
+    let [key, _, map] = ["Key", "Key_0", "Map"].map(|name| add::<Item>(&mut objects, from, name));
+    add::<Item>(&mut objects, to, "Key");
+    objects.reparent_unique(map, to).unwrap();
+    objects.transaction("Take", |objects| objects.reparent_unique(key, to)).unwrap();
+    assert_eq!(names_in(&objects, to), ["Key", "Map", "Key_1"]);
+    objects.undo().unwrap();
+    assert_eq!(names_in(&objects, from), ["Key", "Key_0"]);
+    objects.redo().unwrap();
+    objects.reparent_unique(key, to).unwrap();
+    assert_eq!(names_in(&objects, to), ["Key", "Map", "Key_1"]);
+}
+
+#[test]
+fn the_text_of_a_name_outlasts_the_input_that_it_came_from() {
+    use uclass_core::extend::{OwnedValue, Scalar, TentativeNames};
+
+    let names = TentativeNames::default();
+    let read = |text| {
+        let build = || {
+            OwnedValue::build(uclass_core::TypeInfo::of::<Name>(), |name| {
+                name.set(Scalar::Text(text))
+            })
+        };
+        names.during(build).unwrap().into_inner::<Name>()
+    };
+    let (asked, unasked) = (read("SpeltInTime_7"), read("SpeltTooLate"));
+    let text = asked.as_str();
+    names.take_back();
+    assert_eq!((text, unasked.as_str()), ("SpeltInTime_7", "(forgotten)"));
+    assert!(std::ptr::eq(text, Name::new("SpeltInTime_7").as_str()));
+    assert_eq!(asked.with_number(8).as_str(), "SpeltInTime_8");
+}
