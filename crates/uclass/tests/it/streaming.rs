@@ -161,6 +161,8 @@ fn a_level_comes_a_little_in_each_frame_and_survives_collections() {
     }
     assert!(last > 0.9);
     assert_eq!(game.census(), Census { begun: TENTS, ended: 0 });
+    let born = |at| game.tent("camp", at).actor_status(&game.objects).unwrap().creation_time;
+    assert_eq!(born(0), born(29), "or a save would have to list each");
     assert_eq!(game.objects[game.tent("camp", 29)].neighbour, game.tent("camp", 0));
 }
 

@@ -7,7 +7,7 @@ use super::roll::Roll;
 use super::{Passage, Paused};
 use crate::lifecycle::resume::{Resuming, for_tree, oversee, with_resuming};
 use crate::lifecycle::start_up::{STAGES, StartUpStep, steps_to};
-use crate::lifecycle::state::level_state_mut;
+use crate::lifecycle::state::{actor_state_mut, level_state_mut};
 use crate::lifecycle::{ActorScope, HookRunner, Resumption, Stage, level_state};
 use crate::privileged::unchecked;
 use crate::world::{world_state, world_state_mut};
@@ -212,6 +212,9 @@ impl Entry {
                     return self.roll.meet_again();
                 }
                 runner.join_loaded(actor, world);
+                if !is_member && !self.is_returning {
+                    date_with_level(runner.objects, actor);
+                }
                 with_resuming(runner.objects, world, |own, objects| own.prepare(objects, object));
             }
             Pass::PostLoad => runner.step(world, |runner| runner.post_load(world, object, false)),
@@ -262,6 +265,16 @@ fn visit_level(runner: &mut HookRunner, world: Obj<World>, pass: Pass, level: Ob
                 _ => {}
             });
         }
+    }
+}
+
+/// Makes an actor as old as its level, in whichever frame it has joined. A snapshot then need not list it.
+fn date_with_level(objects: &mut Objects, actor: Obj<Actor>) {
+    let level = objects.outer(actor).and_then(|level| level_state(objects, retype(level)));
+    if let Some(entered_at) = level.map(|level| level.entered_at)
+        && let Some(state) = actor_state_mut(objects, actor)
+    {
+        state.creation_time = entered_at;
     }
 }
 
