@@ -83,7 +83,7 @@ pub use reflect::{
     VariantInfo,
 };
 pub use role::Role;
-pub use store::{Handles, Objects, StoreOptions};
+pub use store::{HandleGroup, Objects, StoreOptions};
 pub use uclass_derive::{Property, UClass, ufunction, uinterface, umethods, uoverride, uvirtual};
 
 /// What nearly every file that declares or uses classes needs.

@@ -12,7 +12,7 @@ use crate::{Error, Obj, This, UClass};
 
 /// Handles whose objects can be borrowed mutably together, by [`Objects::get_disjoint_mut`] or
 /// [`This::and_mut`]: an [`Obj`], or a tuple, an array, a slice or a `Vec` of such.
-pub trait Handles: Sealed {
+pub trait HandleGroup: Sealed {
     /// The same shape with `&mut T` for each `Obj<T>`. A slice gives a `Vec`.
     type Mut<'a>;
 
@@ -37,7 +37,7 @@ impl Loan {
     fn open(
         objects: &mut Objects,
         own: Option<RawHandle>,
-        handles: &impl Handles,
+        handles: &impl HandleGroup,
     ) -> Result<(), Error> {
         let mut loan = Loan(objects.store.spare_lists.take());
         loan.0.extend(own);
@@ -79,7 +79,7 @@ impl Objects {
     /// # Ok::<(), uclass_core::Error>(())
     /// ```
     #[doc(alias = "get_many_mut", alias = "get2_mut")]
-    pub fn get_disjoint_mut<H: Handles>(&mut self, handles: H) -> Result<H::Mut<'_>, Error> {
+    pub fn get_disjoint_mut<H: HandleGroup>(&mut self, handles: H) -> Result<H::Mut<'_>, Error> {
         Loan::open(self, None, &handles)?;
         // SAFETY: the loan is open, and the result takes over the borrow of the store.
         Ok(unsafe { handles.__lend(self) })
@@ -93,7 +93,10 @@ impl<T: UClass> This<T> {
     /// # Errors
     /// As [`Objects::get_disjoint_mut`], and if the hook's object is among `others`. That object
     /// itself may have been destroyed.
-    pub fn and_mut<H: Handles>(this: &mut Self, others: H) -> Result<(&mut T, H::Mut<'_>), Error> {
+    pub fn and_mut<H: HandleGroup>(
+        this: &mut Self,
+        others: H,
+    ) -> Result<(&mut T, H::Mut<'_>), Error> {
         let own = this.handle().raw;
         Loan::open(this.objects_mut(), Some(own), &others)?;
         let mut own = this.address();
@@ -105,7 +108,7 @@ impl<T: UClass> This<T> {
 
 impl<T: UClass> Sealed for Obj<T> {}
 
-impl<T: UClass> Handles for Obj<T> {
+impl<T: UClass> HandleGroup for Obj<T> {
     type Mut<'a> = &'a mut T;
 
     fn __enlist(&self, objects: &Objects, loan: &mut Loan) -> Result<(), Error> {
@@ -122,9 +125,9 @@ impl<T: UClass> Handles for Obj<T> {
 
 macro_rules! lists {
     ($([$($generics:tt)*] $list:ty => $borrowed:ty, |$all:ident, $lend:ident| $map:expr;)*) => {$(
-        impl<H: Handles, $($generics)*> Sealed for $list {}
+        impl<H: HandleGroup, $($generics)*> Sealed for $list {}
 
-        impl<H: Handles, $($generics)*> Handles for $list {
+        impl<H: HandleGroup, $($generics)*> HandleGroup for $list {
             type Mut<'a> = $borrowed;
 
             fn __enlist(&self, objects: &Objects, loan: &mut Loan) -> Result<(), Error> {
@@ -148,9 +151,9 @@ lists! {
 
 macro_rules! tuples {
     ($(($($member:ident $index:tt)*))*) => {$(
-        impl<$($member: Handles),*> Sealed for ($($member,)*) {}
+        impl<$($member: HandleGroup),*> Sealed for ($($member,)*) {}
 
-        impl<$($member: Handles),*> Handles for ($($member,)*) {
+        impl<$($member: HandleGroup),*> HandleGroup for ($($member,)*) {
             type Mut<'a> = ($($member::Mut<'a>,)*);
 
             fn __enlist(&self, objects: &Objects, loan: &mut Loan) -> Result<(), Error> {

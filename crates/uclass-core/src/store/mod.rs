@@ -24,7 +24,7 @@ mod tidying;
 
 use std::sync::Arc;
 
-pub use disjoint::Handles;
+pub use disjoint::HandleGroup;
 pub use objects::Objects;
 pub use options::StoreOptions;
 
