@@ -43,7 +43,22 @@ pub(super) fn steps_to(stage: Stage) -> &'static [StartUpStep] {
     }
 }
 
+impl Record {
+    /// Makes a destruction of the actor wait, and tells whether one had to already.
+    #[inline]
+    fn mark_beginning(&mut self) -> bool {
+        let was_beginning = self.flags.contains(Flags::BEGINNING);
+        self.flags |= Flags::BEGINNING;
+        was_beginning
+    }
+}
+
 impl HookRunner<'_> {
+    #[inline]
+    pub(crate) fn is_traced(&self) -> bool {
+        self.is_traced
+    }
+
     /// As `hook`, for a start-up hook. The world knows meanwhile whose it is.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn start_hook<T: UClass>(
@@ -174,7 +189,8 @@ impl HookRunner<'_> {
     pub(crate) fn create_spawned(&mut self, scope: &mut ActorScope) {
         self.advance(scope, Stage::Created);
         self.advance(scope, Stage::Registered);
-        if self.active(scope.actor).is_some() {
+        let is_heard = scope.hooks.post_actor_created.is_some() || self.is_traced;
+        if is_heard && self.active(scope.actor).is_some() {
             self.start_hook(
                 scope.world,
                 scope.actor,
@@ -213,7 +229,7 @@ impl HookRunner<'_> {
     }
 
     /// Takes an actor and then its components to `stage`.
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn advance(&mut self, scope: &mut ActorScope, stage: Stage) {
         if let Some(state) = self.active(scope.actor).filter(|state| state.stage < stage) {
             state.stage = stage;
@@ -268,26 +284,22 @@ impl HookRunner<'_> {
             return;
         }
         state.stage = Stage::Begun;
-        self.while_beginning(actor, |runner| {
-            runner.advance_components(scope, Stage::Begun);
-            let Some(state) = runner.active(actor) else { return };
-            state.flags |= Flags::BEGUN;
-            runner.start_hook(scope.world, actor, "begin_play", scope.hooks.begin_play);
-            tick::start_life_span(runner.objects, scope.world, actor);
-            if scope.hooks.tick.is_some() {
-                tick::start(runner.objects, scope.world, actor.upcast());
-            }
-        });
+        let was_beginning = state.mark_beginning();
+        self.advance_components(scope, Stage::Begun);
+        let Some(state) = self.active(actor) else { return };
+        state.flags |= Flags::BEGUN;
+        self.start_hook(scope.world, actor, "begin_play", scope.hooks.begin_play);
+        tick::start_life_span(self.objects, scope.world, actor);
+        if scope.hooks.tick.is_some() {
+            tick::start(self.objects, scope.world, actor.upcast());
+        }
+        self.end_beginning(actor, was_beginning);
     }
 
-    /// Makes a destruction of the actor wait until `steps` are over.
+    /// Undoes `mark_beginning`, and carries out a destruction that has waited.
     #[inline]
-    fn while_beginning(&mut self, actor: Obj<Actor>, steps: impl FnOnce(&mut Self)) {
-        let Some(state) = self.active(actor) else { return };
-        let is_outermost = !state.flags.contains(Flags::BEGINNING);
-        state.flags |= Flags::BEGINNING;
-        steps(self);
-        if is_outermost && let Some(state) = self.active(actor) {
+    fn end_beginning(&mut self, actor: Obj<Actor>, was_beginning: bool) {
+        if !was_beginning && let Some(state) = self.active(actor) {
             state.flags -= Flags::BEGINNING;
             if state.flags.contains(Flags::DESTROY_PENDING) {
                 self.destroy(actor);
@@ -300,10 +312,12 @@ impl HookRunner<'_> {
         let Some(&mut Record { world, stage, .. }) = self.active(actor) else { return };
         let mut scope = ActorScope::new(self.objects, actor, world).only(component);
         self.advance_components(&mut scope, stage.min(Stage::Initialized));
-        if stage == Stage::Begun {
-            self.while_beginning(actor, |runner| {
-                runner.advance_components(&mut scope, Stage::Begun)
-            });
+        if stage == Stage::Begun
+            && let Some(state) = self.active(actor)
+        {
+            let was_beginning = state.mark_beginning();
+            self.advance_components(&mut scope, Stage::Begun);
+            self.end_beginning(actor, was_beginning);
         }
     }
 

@@ -5,24 +5,18 @@ use uclass_core::extend::retype;
 use uclass_core::{Obj, Objects, PropertyFlags};
 
 use super::params::Request;
-use super::steps::{level_for, source_of};
+use super::steps::{Home, source_of};
 use crate::lifecycle::{
     ActorScope, Claim, HookRunner, Site, Wanted, actor_state, level_state, note_spawn,
 };
 use crate::privileged::hooks::check_depth;
-use crate::world::{check_open, world_state};
+use crate::world::check_open;
 use crate::{Actor, CollisionHandling, World, WorldError};
 
 pub(super) enum Spawn<T> {
     New(T),
     /// It has yet to [`catch_up`].
     Claimed(Obj<Actor>),
-}
-
-/// Whether a start-up hook of the world is running.
-#[inline]
-pub(super) fn is_starting(objects: &Objects, world: Obj<World>) -> bool {
-    world_state(objects, world).is_some_and(|state| !state.starter.is_null())
 }
 
 /// Claims the actor, or else has `spawn_new` make it.
@@ -32,20 +26,21 @@ pub(super) fn spawn<T>(
     world: Obj<World>,
     request: &Request,
     site: Site,
-    spawn_new: fn(&mut Objects, Obj<World>, &Request) -> Result<T, WorldError>,
+    spawn_new: fn(&mut Objects, Obj<World>, Home, &Request) -> Result<T, WorldError>,
     actor_of: fn(&T) -> Obj<Actor>,
 ) -> Result<Spawn<T>, WorldError> {
+    let home = Home::new(objects, check_open(objects, world)?, request);
     if request.transient {
-        return spawn_new(objects, world, request).map(Spawn::New);
+        return spawn_new(objects, world, home, request).map(Spawn::New);
     }
-    match claim(objects, world, request, site)? {
+    match claim(objects, world, home, request, site)? {
         Claim::Found(actor) => {
             set_transient_values(objects, actor, request)?;
             Ok(Spawn::Claimed(actor))
         }
-        Claim::Twin => spawn_new(objects, world, &twin_of(request)).map(Spawn::New),
+        Claim::Twin => spawn_new(objects, world, home, &twin_of(request)).map(Spawn::New),
         Claim::New(position) => {
-            let new = spawn_new(objects, world, request)?;
+            let new = spawn_new(objects, world, home, request)?;
             note_spawn(objects, world, (site, actor_of(&new)), position);
             Ok(Spawn::New(new))
         }
@@ -55,13 +50,13 @@ pub(super) fn spawn<T>(
 fn claim(
     objects: &mut Objects,
     world: Obj<World>,
+    home: Home,
     request: &Request,
     site: Site,
 ) -> Result<Claim, WorldError> {
     check_depth()?;
-    let level = level_for(objects, check_open(objects, world)?, request);
     let name = request.name.as_ref().filter(|_| request.name_is_required);
-    let name = level.zip(name.map(|name| name.lent()));
+    let name = home.level.zip(name.map(|name| name.lent()));
     Ok(Wanted { site, source: source_of(objects, request)?, name }.claim(objects, world))
 }
 

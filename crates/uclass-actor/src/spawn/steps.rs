@@ -54,10 +54,22 @@ pub(super) fn spawn(
     request: &Request,
     site: Site,
 ) -> Result<Obj<Actor>, WorldError> {
-    if !from_hook::is_starting(objects, world) {
-        return spawn_new(objects, world, request);
+    let state = check_open(objects, world)?;
+    if !state.starter.is_null() {
+        return spawn_from_hook(objects, world, request, site);
     }
-    match from_hook::spawn(objects, world, request, site, spawn_new, |&actor| actor)? {
+    let home = Home::new(objects, state, request);
+    spawn_at(objects, world, home, request)
+}
+
+#[cold]
+fn spawn_from_hook(
+    objects: &mut Objects,
+    world: Obj<World>,
+    request: &Request,
+    site: Site,
+) -> Result<Obj<Actor>, WorldError> {
+    match from_hook::spawn(objects, world, request, site, spawn_at, |&actor| actor)? {
         Spawn::New(actor) => Ok(actor),
         Spawn::Claimed(actor) => {
             from_hook::catch_up(objects, actor);
@@ -66,13 +78,14 @@ pub(super) fn spawn(
     }
 }
 
-#[inline(never)]
-fn spawn_new(
+#[cfg_attr(not(debug_assertions), inline(always))]
+fn spawn_at(
     objects: &mut Objects,
     world: Obj<World>,
+    home: Home,
     request: &Request,
 ) -> Result<Obj<Actor>, WorldError> {
-    let plan = SpawnPlan::new(objects, world, request)?;
+    let plan = SpawnPlan::new(objects, world, home, request)?;
     let actor = HookRunner::run_holding(objects, world, |runner| {
         let (mut scope, _) = plan.start(runner, request, Flags::empty())?;
         runner.catch_up(&mut scope, plan.stage);
@@ -87,10 +100,12 @@ pub(super) fn spawn_deferred(
     request: &Request,
     site: Site,
 ) -> Result<Unfinished, WorldError> {
-    if !from_hook::is_starting(objects, world) {
-        return spawn_new_deferred(objects, world, request);
+    let state = check_open(objects, world)?;
+    if state.starter.is_null() {
+        let home = Home::new(objects, state, request);
+        return spawn_deferred_at(objects, world, home, request);
     }
-    match from_hook::spawn(objects, world, request, site, spawn_new_deferred, |new| new.actor)? {
+    match from_hook::spawn(objects, world, request, site, spawn_deferred_at, |new| new.actor)? {
         Spawn::New(unfinished) => Ok(unfinished),
         Spawn::Claimed(actor) => {
             let claimed = Unfinished::new(actor, request.base, request, Transform::IDENTITY);
@@ -99,12 +114,13 @@ pub(super) fn spawn_deferred(
     }
 }
 
-fn spawn_new_deferred(
+fn spawn_deferred_at(
     objects: &mut Objects,
     world: Obj<World>,
+    home: Home,
     request: &Request,
 ) -> Result<Unfinished, WorldError> {
-    let plan = SpawnPlan::new(objects, world, request)?;
+    let plan = SpawnPlan::new(objects, world, home, request)?;
     let class = class_of(objects, plan.source, request);
     let (actor, default) = HookRunner::run_holding(objects, world, |runner| {
         let (scope, default) = plan.start(runner, request, Flags::UNFINISHED)?;
@@ -235,7 +251,7 @@ pub(super) fn add_actor(
 }
 
 /// The stage of a level of `world` that can take an actor. There is none in the middle of a travel.
-#[inline]
+#[cfg_attr(not(debug_assertions), inline(always))]
 fn open_level(
     objects: &Objects,
     world: Obj<World>,
@@ -249,18 +265,25 @@ fn open_level(
     }
 }
 
-/// The level that a spawn goes to.
-#[inline]
-pub(super) fn level_for(
-    objects: &Objects,
-    world: &WorldState,
-    request: &Request,
-) -> Option<Obj<Level>> {
-    let owners_level = || {
-        let level = objects.outer(request.owner).map(retype);
-        level.filter(|&level| level_state(objects, level).is_some_and(|state| !state.is_leaving))
-    };
-    request.level.or_else(owners_level).or(world.levels.first().copied())
+/// What a spawn takes from its world.
+#[derive(Clone, Copy)]
+pub(super) struct Home {
+    /// The level that it goes to.
+    pub(super) level: Option<Obj<Level>>,
+    time: f64,
+}
+
+impl Home {
+    #[inline]
+    pub(super) fn new(objects: &Objects, world: &WorldState, request: &Request) -> Home {
+        let owners_level = || {
+            let level = objects.outer(request.owner).map(retype);
+            level
+                .filter(|&level| level_state(objects, level).is_some_and(|state| !state.is_leaving))
+        };
+        let level = request.level.or_else(owners_level).or(world.levels.first().copied());
+        Home { level, time: world.clock.time }
+    }
 }
 
 /// The CDO, archetype or live actor that a spawn copies.
@@ -281,11 +304,11 @@ impl SpawnPlan {
     fn new(
         objects: &mut Objects,
         world: Obj<World>,
+        Home { level, time }: Home,
         request: &Request,
     ) -> Result<SpawnPlan, WorldError> {
         check_depth()?;
         request.transform.validate()?;
-        let state = check_open(objects, world)?;
         for actor in [request.owner, request.instigator] {
             if !actor.is_null()
                 && actor_state(objects, actor).is_none_or(|state| state.record.world != world)
@@ -293,8 +316,7 @@ impl SpawnPlan {
                 return Err(WorldError::not_in(objects, actor, world));
             }
         }
-        let level = level_for(objects, state, request);
-        let (stage, time) = (open_level(objects, world, level)?, state.clock.time);
+        let stage = open_level(objects, world, level)?;
 
         let source = source_of(objects, request)?;
         let handling = request.collision.unwrap_or(objects.try_get(source)?.spawn_collision);

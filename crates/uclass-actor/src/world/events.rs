@@ -87,19 +87,23 @@ pub trait WorldEventExt: HandleOf<World> {
 impl WorldEventExt for Obj<World> {}
 
 impl HookRunner<'_> {
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn emit(&mut self, world: Obj<World>, event: WorldEvent, actor: Obj<Actor>) {
         let Some(state) = world_state(self.objects, world) else { return };
-        let (is_heard, end) = (!state.listeners.all.is_empty(), state.listeners.next_id);
+        if self.is_traced() || !state.listeners.all.is_empty() {
+            self.emit_to_all(world, event, actor, state.listeners.next_id);
+        }
+    }
+
+    #[inline(never)]
+    fn emit_to_all(&mut self, world: Obj<World>, event: WorldEvent, actor: Obj<Actor>, end: u64) {
         let name = match event {
             WorldEvent::ActorPreSpawn => "actor_pre_spawn",
             WorldEvent::ActorSpawned => "actor_spawned",
             WorldEvent::ActorDestroyed => "actor_destroyed",
         };
         self.trace_step(actor, name);
-        if is_heard {
-            as_nested_hook(|| self.call_listeners(world, event, actor, end));
-        }
+        as_nested_hook(|| self.call_listeners(world, event, actor, end));
     }
 
     fn call_listeners(

@@ -40,6 +40,7 @@ impl Objects {
     ///
     /// # Errors
     /// If the class is null, unknown or wrongly defined.
+    #[inline]
     pub fn cdo_of<T: UClass>(&mut self, class: Class<T>) -> Result<Obj<T>, Error> {
         let class = self.store.heap.register(class.retype())?;
         self.store.default_object(class).map(|cdo| Obj::from_raw(self.store.heap.handle(cdo)))

@@ -35,10 +35,14 @@ impl Original {
         let (leaves, value) = (&heap.class_info(slot).leaves, heap.properties(slot));
         let is_newly_pinned =
             |leaf| pins.is_some_and(|pins| pins.contains(leaf)) && !self.pins.contains(leaf);
+        let has_new_pins = pins.is_some_and(|pins| pins.iter().any(is_newly_pinned));
         let mut changed = Vec::new();
         for (property, old) in &self.values {
             let (old, new) = (old.view(), value(*property));
             let differs = !identical(old, new);
+            if !differs && !has_new_pins {
+                continue;
+            }
             changed.extend(leaves.of_property(*property).filter(|&at| {
                 let leaf = &leaves[at];
                 (differs && !identical(leaf.of(old), leaf.of(new)) || is_newly_pinned(at))

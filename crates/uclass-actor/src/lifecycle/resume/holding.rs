@@ -9,7 +9,7 @@ use crate::lifecycle::state::level_state_mut;
 use crate::lifecycle::{ActorScope, Flags, HookRunner, actor_state_mut, level_state};
 use crate::privileged::unchecked::{self, Original, Originals};
 use crate::world::world_state;
-use crate::{Actor, EndPlayReason, World, WorldEvent, scene};
+use crate::{Actor, Component, EndPlayReason, World, WorldEvent, scene};
 
 /// What becomes of an object that a hook has made.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -105,12 +105,15 @@ impl Resuming {
     fn put_back_all(&mut self, objects: &mut Objects, test: impl Fn(&Objects, Obj) -> bool) {
         // Taken from the store meanwhile, so that these writes are not copied.
         let Some(mut originals) = unchecked::keep_originals(objects, None) else { return };
-        let mut written = originals.take(|object| test(objects, object));
-        written.retain(|original| self.put_back(objects, original) == Some(true));
-        // Only now, since the attachments half way through may form a cycle.
-        for original in written {
-            scene::track_attachment(objects, retype(original.object()));
+        let (written, mut changed) = (originals.take(|object| test(objects, object)), Vec::new());
+        for original in &written {
+            if self.put_back(objects, original) == Some(true) {
+                changed.extend(original.object().cast::<Component>(objects));
+            }
         }
+        // Only now, since the attachments half way through may form a cycle.
+        changed.into_iter().for_each(|component| scene::track_attachment(objects, component));
+        originals.recycle(written);
         unchecked::keep_originals(objects, Some(originals));
     }
 }
@@ -134,7 +137,9 @@ impl HookRunner<'_> {
         if !self.is_holding {
             return step(self);
         }
-        let outer = unchecked::keep_originals(self.objects, Some(Originals::default()));
+        let own = with_resuming(self.objects, world, |resuming, _| resuming.originals.take());
+        let outer =
+            unchecked::keep_originals(self.objects, Some(own.flatten().unwrap_or_default()));
         let calls = self.calls;
         self.catch(|runner| {
             step(runner);
@@ -142,7 +147,8 @@ impl HookRunner<'_> {
                 runner.undo_repeats(world);
             }
         });
-        unchecked::keep_originals(self.objects, outer);
+        let own = unchecked::keep_originals(self.objects, outer).filter(Originals::is_empty);
+        with_resuming(self.objects, world, |resuming, _| resuming.originals = own);
     }
 
     fn undo_repeats(&mut self, world: Obj<World>) {

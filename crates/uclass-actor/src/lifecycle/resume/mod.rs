@@ -23,7 +23,7 @@ use super::{
     require_cleanup,
 };
 use crate::privileged::hooks::actor_hooks;
-use crate::privileged::unchecked::{self, ObjectMap};
+use crate::privileged::unchecked::{self, ObjectMap, Originals};
 use crate::snapshot::{
     Fact, Severed, Snapshot, Spawned, keep_detached_place, keep_rootless_place, may_matter,
 };
@@ -86,6 +86,8 @@ pub(crate) struct Resuming {
     /// Tells what hooks make. There is one whenever they can run, since only a store that is watched
     /// asks its overseer and keeps originals.
     pub(super) reader: Option<ChangeReader>,
+    /// Empty, and kept between steps for the sake of its memory.
+    originals: Option<Originals>,
     /// What hooks have made.
     new: HashMap<Obj, Fate>,
     twins: Vec<Obj>,
@@ -142,6 +144,7 @@ impl Resuming {
             only,
             closures,
             reader: None,
+            originals: None,
             new: HashMap::new(),
             twins: Vec::new(),
             offers: HashMap::new(),
