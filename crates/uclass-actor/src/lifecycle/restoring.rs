@@ -99,7 +99,9 @@ impl HookRunner<'_> {
         while resuming.list_next(objects) {}
         while resuming.apply_next(objects, world) {}
         resuming.reader = Some(ChangeReader::new(objects));
-        world_state_mut(objects, world).map(|state| state.resuming = Some(resuming));
+        if let Some(state) = world_state_mut(objects, world) {
+            state.resuming = Some(resuming);
+        }
 
         self.join_saved_levels(world, &snapshot);
         self.is_holding = true;

@@ -133,7 +133,9 @@ impl Entry {
         let overseer = self.resuming.take().map(|mut resuming| {
             resuming.reader = Some(ChangeReader::new(runner.objects));
             runner.is_holding = resuming.holds;
-            world_state_mut(runner.objects, world).map(|state| state.resuming = Some(resuming));
+            if let Some(state) = world_state_mut(runner.objects, world) {
+                state.resuming = Some(resuming);
+            }
             oversee(runner.objects, world)
         });
         runner.catch(|runner| {
@@ -150,7 +152,9 @@ impl Entry {
             runner.is_holding = false;
             self.resuming = take_resuming(runner.objects, world);
             // Play goes on between the slices, and pays nothing for this one.
-            self.resuming.as_mut().map(|resuming| resuming.reader = None);
+            if let Some(resuming) = &mut self.resuming {
+                resuming.reader = None;
+            }
         }
         self.roll.pass == self.passes.len()
     }

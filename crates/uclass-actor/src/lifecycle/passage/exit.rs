@@ -289,7 +289,9 @@ impl Exit {
             home == Some(level) && !matches!(fact, Fact::Severed(_))
         };
         self.facts.0.extend(kept.extract_if(.., is_own));
-        world_state_mut(objects, world).map(|state| state.kept_facts.0 = kept);
+        if let Some(state) = world_state_mut(objects, world) {
+            state.kept_facts.0 = kept;
+        }
     }
 
     fn finish(&mut self, runner: &mut HookRunner, world: Obj<World>, level: Obj<Level>) {

@@ -223,7 +223,9 @@ impl HookRunner<'_> {
         {
             return;
         }
-        level_state_mut(self.objects, level).map(|state| state.passage = Some(passage));
+        if let Some(state) = level_state_mut(self.objects, level) {
+            state.passage = Some(passage);
+        }
     }
 
     pub(super) fn finish_passage(&mut self, world: Obj<World>, level: Obj<Level>) {

@@ -105,7 +105,9 @@ impl Resuming {
             });
         match found {
             Some(actor) => {
-                self.listed.get_mut(actor.upcast()).map(|listed| listed.is_claimed = true);
+                if let Some(listed) = self.listed.get_mut(actor.upcast()) {
+                    listed.is_claimed = true;
+                }
                 Claim::Found(actor)
             }
             None if repeats => Claim::Twin,
@@ -153,7 +155,9 @@ pub(super) fn track(objects: &mut Objects, world: Obj<World>, starter: Obj, note
             far.reserve(far.len());
         }
         far.insert(starter);
-        world_state_mut(objects, world).map(|state| state.far_spawners = far);
+        if let Some(state) = world_state_mut(objects, world) {
+            state.far_spawners = far;
+        }
     }
 }
 
@@ -165,7 +169,9 @@ pub fn redirect_references(
     new: &dyn Fn(Weak) -> Option<Obj>,
 ) {
     tick::saved::redirect(objects, world, new);
-    world_state_mut(objects, world).map(|state| state.kept_facts.redirect(new));
+    if let Some(state) = world_state_mut(objects, world) {
+        state.kept_facts.redirect(new);
+    }
     let far = world_state(objects, world).map(|state| state.far_spawners.clone());
     for starter in far.into_iter().flatten() {
         let extras = record_of_mut(objects, starter).and_then(|record| record.extras.as_mut());

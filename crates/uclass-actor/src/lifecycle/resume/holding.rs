@@ -193,7 +193,9 @@ impl HookRunner<'_> {
             self.destroy(twin);
         }
         for level in open {
-            level_state_mut(self.objects, level).map(|state| state.is_leaving = false);
+            if let Some(state) = level_state_mut(self.objects, level) {
+                state.is_leaving = false;
+            }
         }
     }
 }

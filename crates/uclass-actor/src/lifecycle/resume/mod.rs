@@ -359,7 +359,8 @@ impl Resuming {
                 scene::order_children(objects, retype(parent.unwrap_or_default()), &children);
             }
             (child, Fact::Severed(severed)) => {
-                if mend(objects, world, *child, severed).is_none() && may_matter(objects, &next) {
+                let is_over = mend(objects, world, *child, severed).is_some();
+                if !is_over && may_matter(objects, &next) {
                     keep(objects, world, next);
                 }
             }
@@ -382,13 +383,17 @@ impl Resuming {
         let components = components_in(objects, actor.upcast());
         let made: Vec<_> = components.filter(|&inner| self.is_made(inner.upcast())).collect();
         for component in made {
-            component_state_mut(objects, component).map(|record| record.stage = Stage::None);
+            if let Some(record) = component_state_mut(objects, component) {
+                record.stage = Stage::None;
+            }
         }
     }
 }
 
 fn keep(objects: &mut Objects, world: Obj<World>, fact: (Weak, Fact)) {
-    world_state_mut(objects, world).map(|state| state.kept_facts.0.push(fact));
+    if let Some(state) = world_state_mut(objects, world) {
+        state.kept_facts.0.push(fact);
+    }
 }
 
 /// Makes a severed attachment again unless its child has moved on. `None` if an end is not in `world`.
