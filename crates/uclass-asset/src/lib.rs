@@ -41,5 +41,5 @@ pub use redirects::CoreRedirects;
 pub use save::Save;
 pub use schema::json_schema;
 pub use source::{FileSource, Folder, MemoryFiles};
-pub use store::{FileExt, SaveGameExt};
+pub use store::{FileExt, SaveGameExt, SoftExt};
 pub use unknown::UnknownData;

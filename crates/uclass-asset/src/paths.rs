@@ -156,3 +156,8 @@ pub(crate) fn split_soft(path: &str) -> (String, &str) {
     let (file, inside) = path.split_once('#').unwrap_or((path, ""));
     (normalise_path(file), inside)
 }
+
+/// The name in a soft path such as `/classes/Ogre`, which is that of a class in no file.
+pub(crate) fn class_without_file(path: &str) -> Option<&str> {
+    path.strip_prefix("/classes/").filter(|name| !name.contains(['#', '/']))
+}

@@ -159,3 +159,8 @@ pub(crate) const DEFAULT_PACKAGE: &str = "game";
 pub(crate) fn qualified(name: &str) -> String {
     if name.contains('.') { name.into() } else { format!("{DEFAULT_PACKAGE}.{name}") }
 }
+
+/// A class's name without its package.
+pub(crate) fn short_name(class: &str) -> &str {
+    class.rsplit('.').next().unwrap_or(class)
+}

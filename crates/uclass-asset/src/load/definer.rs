@@ -223,7 +223,8 @@ impl<'a> Definer<'a> {
             self.defined.classes.insert(definition.index, FiledClass::Shared(shared));
             return Some(());
         }
-        let parent = match self.resolver.parent(builder.objects(), &class.parent, &name) {
+        let parent = match self.resolver.parent(builder.objects(), entry.file, &class.parent, &name)
+        {
             Lookup::Found(parent) => parent,
             // Without a parent it can be kept as it is written, unless it may have instances already.
             Lookup::Missing(severity, fault) if severity != Some(Severity::Error) && !exists => {

@@ -8,6 +8,7 @@ use uclass_core::{Name, Obj, ObjectName, Objects};
 
 use super::gaps::{Gap, Gaps, Policy};
 use super::gather::ParsedFile;
+use super::hints::NearbyDefinitions;
 use crate::absent::Locator;
 use crate::binary::{NameCode, Packed};
 use crate::document::EntryPath;
@@ -26,6 +27,8 @@ pub(super) struct Files {
     pub(super) links: Vec<Obj>,
     /// In a restore, the objects that a patch has moved, by the outer and the name that they had.
     pub(super) forwarded: RefCell<HashMap<(Obj, ObjectName), Obj>>,
+    /// Read when a class or a template is first missed.
+    nearby: OnceCell<NearbyDefinitions>,
 }
 
 pub(super) struct File {
@@ -82,7 +85,14 @@ impl Files {
             locator: Locator::default(),
             links: Vec::new(),
             forwarded: RefCell::default(),
+            nearby: OnceCell::new(),
         }
+    }
+
+    /// What `file` could import, if it is worth finding out.
+    pub(super) fn nearby(&self, objects: &Objects, file: &File) -> Option<&NearbyDefinitions> {
+        let search = || NearbyDefinitions::around(objects, file);
+        NearbyDefinitions::can_help(file).then(|| self.nearby.get_or_init(search))
     }
 
     pub(super) fn find(&self, path: &str) -> Option<&File> {

@@ -10,8 +10,9 @@ use super::files::{Entry, File};
 use super::gather::ParsedFile;
 use super::resolver::Resolver;
 use super::trees::Tree;
+use crate::binary::Packed;
 use crate::codec::{Lookup, NameLookup};
-use crate::document::keys;
+use crate::document::{keys, qualified, short_name};
 use crate::hash::{HashMap, HashSet};
 use crate::moves::Moves;
 use crate::paths::{self, Format};
@@ -96,9 +97,18 @@ impl<'a> Foresight<'a> {
 
     /// It loads nothing, so in a file that is not loaded it checks only the path's first name.
     fn check_soft(&self, objects: &Objects, path: &str, class: Class) -> Result<(), String> {
+        if let Some(name) = paths::class_without_file(path) {
+            let found = self.resolver.redirects.find_class(objects, name);
+            let found = found.map_err(|error| error.to_string())?;
+            return found
+                .is_a(class)
+                .then_some(())
+                .ok_or_else(|| wrong_class(found.class(), class));
+        }
         let ((file, inside), registry) = (paths::split_soft(path), Registry::of(objects));
         let file = crate::redirects::source(objects).canonical(&file);
-        let inside = inside.strip_prefix("/templates/").unwrap_or(inside).trim_start_matches('/');
+        let in_section = inside.strip_prefix("/templates/").or(inside.strip_prefix("/classes/"));
+        let inside = in_section.unwrap_or(inside).trim_start_matches('/');
         let missing = || format!("`{file}` has no object or template `{inside}`");
         let target = if let Some(own) = self.resolver.files.find(&file) {
             let scope = self.resolver.scope(objects, own, Obj::null());
@@ -111,7 +121,9 @@ impl<'a> Foresight<'a> {
             if Moves::listed(&file, &own.packed().moved).follow(&file, inside).is_some() {
                 return Ok(());
             }
-            root.or_else(|| find("objects")).or_else(|| find("templates")).ok_or_else(missing)?
+            let is_class = class_names(own.packed()).any(|name| name == tree::first_step(inside).0);
+            let found = root.or_else(|| find("objects")).or_else(|| find("templates"));
+            found.or_else(|| is_class.then(|| find("classes"))?).ok_or_else(missing)?
         } else if let Some(target) = objects.find(path).or_else(|| registry::find(objects, path)) {
             target
         } else if registry.whole_record(objects, &file).is_some() {
@@ -129,14 +141,25 @@ impl<'a> Foresight<'a> {
         };
         match objects.class_info_of(target).filter(|found| !found.is_a(class)) {
             Some(found) if !UnknownData::is_placeholder(objects, target) => {
-                Err(format!("it is of class `{}`, not `{class}`", found.class()))
+                Err(wrong_class(found.class(), class))
             }
             _ => Ok(()),
         }
     }
 }
 
-/// The names and aliases of a file's templates and outermost objects.
+fn wrong_class(found: Class, wanted: Class) -> String {
+    format!("it is of class `{found}`, not `{wanted}`")
+}
+
+/// The names and aliases of a file's classes, with and without their packages.
+fn class_names(packed: &Packed) -> impl Iterator<Item = String> {
+    let names =
+        packed.classes.iter().flat_map(|(class, _)| class.aliases.iter().chain([&class.name]));
+    names.flat_map(|name| [short_name(name).to_owned(), qualified(name)])
+}
+
+/// The names and aliases of a file's classes, templates and outermost objects.
 fn first_names(objects: &Objects, file: &str) -> Result<HashSet<String>, String> {
     let format = Format::of(file).map_err(|_| "it names no `.toml` or `.ucb` file".to_owned())?;
     let source = &*Registry::of(objects).source;
@@ -148,5 +171,6 @@ fn first_names(objects: &Objects, file: &str) -> Result<HashSet<String>, String>
         let aliases = packed.nodes[node].details.iter().flat_map(|details| details.aliases.clone());
         aliases.chain([packed.name(node)])
     });
+    let names = names.chain(class_names(&packed));
     Ok(names.chain(packed.moved.keys().map(|former| tree::first_step(former).0.into())).collect())
 }

@@ -108,7 +108,11 @@ impl ParsedFile {
         Ok(ParsedFile::of_bytes(path, format, bytes))
     }
 
-    fn of_bytes(path: &str, format: Format, bytes: Vec<u8>) -> Result<ParsedFile, FileError> {
+    pub(super) fn of_bytes(
+        path: &str,
+        format: Format,
+        bytes: Vec<u8>,
+    ) -> Result<ParsedFile, FileError> {
         let file = format.twin_of(path);
         check_size(bytes.len(), MAX_FILE_BYTES).map_err(|fault| FileError::about(&file, fault))?;
         let (packed, checksum, locate) = match format {

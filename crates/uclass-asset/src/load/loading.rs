@@ -74,7 +74,8 @@ impl Loading {
     pub fn start_soft(objects: &mut Objects, path: &str) -> Result<Option<Loading>, FileError> {
         let moves = std::iter::successors(Some(path.to_owned()), |path| moved_on(objects, path));
         let path = moves.take(MOST_MOVES).last().unwrap_or_default();
-        if objects.find(&path).or_else(|| find(objects, &path)).is_some() {
+        let is_there = objects.find(&path).or_else(|| find(objects, &path)).is_some();
+        if is_there || paths::class_without_file(&path).is_some() {
             return Ok(None);
         }
         let file = file_to_load(objects, &paths::split_soft(&path).0)?;

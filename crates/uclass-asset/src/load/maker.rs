@@ -103,7 +103,7 @@ impl<'a> Maker<'a> {
     fn class_origin(&mut self, builder: &mut Builder, entry: Entry, class: u32) -> Origin {
         let (name, mut origin) = (entry.packed().string(class), Origin::Unknown);
         let report = |severity, fault: &str| self.faults.report(severity, entry, &["class"], fault);
-        let lookup = self.resolver.class(builder.objects(), name);
+        let lookup = self.resolver.class(builder.objects(), entry.file, name);
         match entry.file.gaps.watch(|| Gap::Class(name.into()), lookup) {
             // A placeholder could not tell this from an entry that names no class.
             _ if name.is_empty() => report(Severity::Error, "`class` is empty"),

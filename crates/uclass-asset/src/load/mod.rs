@@ -35,6 +35,7 @@ mod foresight;
 mod game;
 mod gaps;
 mod gather;
+mod hints;
 mod job;
 mod loader;
 mod loading;

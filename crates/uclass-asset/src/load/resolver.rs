@@ -9,6 +9,7 @@ use super::definitions::{Definition, Definitions, State};
 use super::faults::Faults;
 use super::files::{Entry, File, Files};
 use super::gaps::Gap;
+use super::hints::{NearbyDefinitions, rebased_path};
 use super::options::StandIn;
 use super::template_names::{Bearer, Template, TemplateNames};
 use crate::absent::{Absent, Address, Home, Remembered};
@@ -221,7 +222,12 @@ impl<'a> Resolver<'a> {
         })
     }
 
-    pub(super) fn class(&self, objects: &Objects, name: &str) -> Lookup<Class> {
+    fn nearby(&self, objects: &Objects, file: &File) -> Option<&NearbyDefinitions> {
+        self.faults.wants_hints().then(|| self.files.nearby(objects, file))?
+    }
+
+    /// The class that `file` calls `name`.
+    pub(super) fn class(&self, objects: &Objects, file: &File, name: &str) -> Lookup<Class> {
         let Resolver { definitions, redirects, .. } = self;
         let named = || redirects.class_names(name).flat_map(|name| definitions.classes_named(name));
         let error = match redirects.find_class(objects, name) {
@@ -252,7 +258,12 @@ impl<'a> Resolver<'a> {
             Some(error @ Error::UnknownClass { .. }) => {
                 let is_reported = named().next().is_some()
                     || self.kept_classes.get_or_init(list_kept).contains(&qualified(name));
-                Lookup::Missing((!is_reported).then_some(Severity::Warning), error.to_string())
+                let nearby = (!is_reported).then(|| self.nearby(objects, file)).flatten();
+                let fault = match nearby.and_then(|nearby| nearby.for_class(objects, file, name)) {
+                    Some(hint) => format!("there is no class `{name}`{hint}"),
+                    None => error.to_string(),
+                };
+                Lookup::Missing((!is_reported).then_some(Severity::Warning), fault)
             }
             Some(error) => Lookup::error(error.to_string()),
             None => Lookup::SILENTLY_MISSING,
@@ -260,16 +271,22 @@ impl<'a> Resolver<'a> {
     }
 
     /// As `class`, for the parent of the class `own`, which may have the same short name.
-    pub(super) fn parent(&self, objects: &Objects, name: &str, own: &str) -> Lookup<Class> {
+    pub(super) fn parent(
+        &self,
+        objects: &Objects,
+        file: &File,
+        name: &str,
+        own: &str,
+    ) -> Lookup<Class> {
         match objects.find_class(name) {
             Err(Error::AmbiguousClass { ref candidates, .. })
                 if let [other] =
                     Vec::from_iter(candidates.iter().filter(|class| *class != own))[..] =>
             {
-                self.class(objects, other)
+                self.class(objects, file, other)
             }
             Ok(class) if class.to_string() != own => Lookup::Found(class),
-            _ => self.class(objects, name),
+            _ => self.class(objects, file, name),
         }
     }
 
@@ -286,7 +303,7 @@ impl<'a> Resolver<'a> {
     /// Builds the CDO that `path` starts at, if any. A `Scope` only reads the store, so it cannot.
     pub(super) fn build_cdo(&self, builder: &mut Builder, file: &File, path: &str) {
         if let ("classes", name, _) = split_template_path(path)
-            && let Lookup::Found(class) = self.class(builder.objects(), name)
+            && let Lookup::Found(class) = self.class(builder.objects(), file, name)
         {
             self.faults.check(file.entry(0), builder.cdo(class));
         }
@@ -321,7 +338,10 @@ impl Scope<'_> {
         let bearer = match (own, &imported[..]) {
             (None, []) => {
                 let names = templates.names().take_while(|_| self.wants_hints());
-                let hint = did_you_mean(name, names.filter(|other| *other != name));
+                let nearby = self.resolver.nearby(self.objects, self.file);
+                let hint = nearby
+                    .and_then(|nearby| nearby.for_template(self.objects, self.file, name))
+                    .unwrap_or_else(|| did_you_mean(name, names.filter(|other| *other != name)));
                 return self.absent(reference, format!("there is no template `{name}`{hint}"));
             }
             (None, [Bearer { path: first, .. }, Bearer { path: second, .. }, ..]) => {
@@ -372,9 +392,10 @@ impl Scope<'_> {
             {
                 Lookup::Found(target)
             }
-            _ => Lookup::error(
-                "a path that starts with `/` goes on with `objects`, `templates` or `classes`",
-            ),
+            _ => Lookup::error(format!(
+                "a path that starts with `/` goes on with `objects`, `templates` or `classes`{}",
+                self.misplaced(reference).unwrap_or_default()
+            )),
         };
         match start.and_then(|start| self.follow(start, rest, reference)) {
             Lookup::Found(trail) if trail.is_own && self.is_about_to_get(trail.rest) => {
@@ -473,7 +494,7 @@ impl Scope<'_> {
             return Lookup::SILENTLY_MISSING;
         }
         let siblings = tree::child_names(objects, reached).take_while(|_| self.wants_hints());
-        let hint = tree::suggest(name, siblings);
+        let hint = self.misplaced(reference).unwrap_or_else(|| tree::suggest(name, siblings));
         let fault = no_object(reference, &hint);
         // Anything but the file's own objects can go in a refactoring, which must not cost the file.
         if is_own {
@@ -481,6 +502,41 @@ impl Scope<'_> {
         } else {
             Lookup::Missing(Some(Severity::Warning), fault)
         }
+    }
+
+    /// The end of a message about a reference that would lead somewhere if it started elsewhere.
+    #[cold]
+    fn misplaced(&self, reference: &Reference) -> Option<String> {
+        let &Scope { objects, root, holder, .. } = self;
+        self.wants_hints().then_some(())?;
+        let path = reference.path.trim_start_matches('/');
+        let is_bare = path.len() == reference.path.len();
+        let top =
+            || if let Lookup::Found(top) = self.root_of(reference) { Some(top) } else { None };
+        let among_objects = || rebased_path(objects, top()?, Obj::null(), path);
+        let among_templates = || {
+            let (own, imported) = self.resolver.templates(objects).find(
+                self.file,
+                reference,
+                tree::first_step(path).0,
+            );
+            (own.is_some() || !imported.is_empty()).then(|| format!("/templates/{path}"))
+        };
+        let (start, meant) = match &reference.file {
+            Some(_) => ("that file's root", among_objects().or_else(among_templates)),
+            None if objects.is_template(root) => (
+                "the template or class that it is in",
+                (rebased_path(objects, root, holder, path).or_else(among_templates))
+                    .or_else(|| Some(format!("/objects/{}", among_objects()?))),
+            ),
+            None => (
+                "the file's root",
+                rebased_path(objects, root, holder, path).or_else(among_templates),
+            ),
+        };
+        let meant = meant.filter(|meant| *meant != reference.path)?;
+        let rule = if is_bare { format!("a path starts at {start}, so ") } else { String::new() };
+        Some(format!("; {rule}did you mean `{meant}`?"))
     }
 
     /// The template that an entry's `template` names.
@@ -587,6 +643,8 @@ impl NameLookup for Scope<'_> {
     }
 
     fn class(&self, name: &str) -> Lookup<Class> {
-        self.file.gaps.watch(|| Gap::Class(name.into()), self.resolver.class(self.objects, name))
+        self.file
+            .gaps
+            .watch(|| Gap::Class(name.into()), self.resolver.class(self.objects, self.file, name))
     }
 }

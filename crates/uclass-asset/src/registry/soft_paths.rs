@@ -8,9 +8,10 @@ use crate::aliases::Aliases;
 use crate::load::Underway;
 use crate::moves::MOST_MOVES;
 use crate::paths::{self, Spellings};
-use crate::{redirects, tree};
+use crate::{CoreRedirects, redirects, tree};
 
-/// What a soft path leads to: an object of a loaded file, or else a template of it.
+/// What a soft path leads to: an object of a loaded file, or else a template of it, or else the default
+/// object of one of its classes.
 pub(crate) fn find(objects: &Objects, path: &str) -> Option<Obj> {
     find_from(objects, path, Obj::null())
 }
@@ -39,6 +40,10 @@ enum Lead {
 }
 
 fn look_up(objects: &Objects, path: &str, origin: Obj) -> Option<Lead> {
+    let class_named = |name| CoreRedirects::built(objects).find_class(objects, name).ok();
+    if let Some(name) = paths::class_without_file(path) {
+        return class_named(name)?.existing_cdo().map(Lead::Object);
+    }
     let (file, inside) = paths::split_soft(path);
     let record = record_of(objects, &file).filter(|it| !Underway::hides(objects, it.root))?;
     let root = root_for(objects, record, origin);
@@ -59,12 +64,22 @@ fn look_up(objects: &Objects, path: &str, origin: Obj) -> Option<Lead> {
         let (file, path) = record.moves.follow(&record.path, inside.trim_start_matches('/'))?;
         Some(Lead::Path(format!("{file}#{path}")))
     };
-    match inside.strip_prefix("/templates/") {
-        Some(path) => template(path),
-        None => descend(root, inside, false)
+    let class = |path| {
+        let (name, rest) = tree::first_step(path);
+        let own = || record.classes.iter().filter_map(|filed| filed.written_from()?.info(objects));
+        let renamed =
+            || class_named(name).filter(|found| own().any(|own| own.class() == found.class()));
+        let found = own().find(|own| own.name() == name).or_else(renamed)?;
+        descend(found.existing_cdo()?, rest, true)
+    };
+    match inside {
+        _ if let Some(path) = inside.strip_prefix("/templates/") => template(path),
+        _ if let Some(path) = inside.strip_prefix("/classes/") => class(path),
+        _ => descend(root, inside, false)
             .or_else(moved)
             .or_else(|| descend(root, inside, true))
-            .or_else(|| template(inside)),
+            .or_else(|| template(inside))
+            .or_else(|| class(inside)),
     }
 }
 

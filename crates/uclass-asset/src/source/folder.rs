@@ -141,6 +141,16 @@ impl FileSource for Folder {
         Ok(())
     }
 
+    fn list(&self, folder: &str) -> Vec<String> {
+        let entries =
+            fs::read_dir(self.join(&format!("{folder}."))).into_iter().flatten().flatten();
+        let name = |entry: fs::DirEntry| {
+            let end = if entry.file_type().ok()?.is_dir() { "/" } else { "" };
+            Some(entry.file_name().into_string().ok()? + end)
+        };
+        entries.filter_map(name).collect()
+    }
+
     fn disk_path(&self, path: &str) -> Option<PathBuf> {
         Some(self.join(path))
     }

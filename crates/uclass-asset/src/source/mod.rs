@@ -31,6 +31,14 @@ pub trait FileSource: Send + Sync + 'static {
         Err(io::Error::new(io::ErrorKind::Unsupported, "the file source is read-only"))
     }
 
+    /// The names of the files in a folder, and of the folders there with a `/` at the end. `folder` is
+    /// empty or ends in `/`. It only serves to tell an author which file to import, so by default it
+    /// lists nothing.
+    fn list(&self, folder: &str) -> Vec<String> {
+        let _ = folder;
+        Vec::new()
+    }
+
     /// Where the file is on disk, if it is, so that it can be watched.
     fn disk_path(&self, path: &str) -> Option<PathBuf> {
         let _ = path;
@@ -89,6 +97,15 @@ impl FileSource for MemoryFiles {
     fn write(&self, path: &str, bytes: &[u8]) -> io::Result<()> {
         self.insert(path, bytes);
         Ok(())
+    }
+
+    fn list(&self, folder: &str) -> Vec<String> {
+        let files = self.files();
+        let inside = files.keys().filter_map(|path| path.strip_prefix(folder));
+        let mut names: Vec<_> =
+            inside.filter_map(|rest| rest.split_inclusive('/').next().map(String::from)).collect();
+        names.dedup();
+        names
     }
 }
 

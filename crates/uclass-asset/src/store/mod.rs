@@ -1,6 +1,7 @@
 //! The methods that a store gets for files.
 
 mod save_games;
+mod soft;
 
 use std::path::Path;
 use std::sync::Arc;
@@ -9,13 +10,18 @@ use uclass_core::extend::retype;
 use uclass_core::{Obj, Objects, Property, UClass};
 
 pub use save_games::SaveGameExt;
+pub use soft::SoftExt;
 
 use crate::absent::Remembered;
+use crate::document::short_name;
 use crate::load::{Mode, load};
 use crate::moves::MOST_MOVES;
 use crate::paths::Spellings;
 use crate::registry::{Record, Registry, find, moved_on};
-use crate::{Document, FileError, FileSource, Load, Loaded, Save, paths, redirects, save, tree};
+use crate::{
+    CoreRedirects, Document, FileError, FileSource, Load, Loaded, Save, paths, redirects, save,
+    tree,
+};
 
 mod sealed {
     pub trait Sealed {}
@@ -76,8 +82,8 @@ pub trait FileExt: sealed::Sealed {
     /// As that, and if the root is no `T` or a [strict](Load::strict) load has a warning.
     fn load_with<T: UClass>(&mut self, load: Load<T>) -> Result<Loaded<T>, FileError>;
 
-    /// The object or template at a [`Soft`](uclass_core::Soft) path such as `items.toml#Sword/Gem`,
-    /// after loading its file if need be.
+    /// The object, template or class default object at a [`Soft`](uclass_core::Soft) path such as
+    /// `items.toml#Sword/Gem`, after loading its file if need be.
     ///
     /// # Errors
     /// As [`load_file`](Self::load_file), and if the path leads to nothing or to no `T`. Such
@@ -222,6 +228,15 @@ impl FileExt for Objects {
 
 /// Loads the file of a soft path, and each that its object has moved to.
 fn find_or_load(objects: &mut Objects, path: &str) -> Result<Obj, FileError> {
+    if let Some(name) = paths::class_without_file(path) {
+        let redirects = CoreRedirects::of(objects);
+        let class =
+            redirects.and_then(|redirects| Ok(redirects.find_class(objects, name)?.class()));
+        // Resolving the path afterwards takes the registry.
+        Registry::of_mut(objects);
+        let cdo = class.and_then(|class| objects.cdo_of(class));
+        return cdo.map_err(|error| FileError::about(path, error));
+    }
     let mut path = path.to_owned();
     for _ in 0..MOST_MOVES {
         if let Some(found) = find(objects, &path) {
@@ -259,8 +274,10 @@ pub(crate) fn file_to_load(objects: &mut Objects, file: &str) -> Result<String, 
 
 /// The error for a path `inside` a file, which is loaded at `root`, that leads to nothing.
 fn not_found(objects: &Objects, root: Obj, file: &str, inside: &str) -> FileError {
-    let templates = Registry::of(objects).record(file).map_or(&[][..], |record| &record.templates);
-    let templates = templates.iter().map(|filed| filed.name.clone());
-    let hint = tree::suggest(inside, tree::child_names(objects, root).chain(templates));
+    let definitions = Registry::of(objects).record(file).into_iter().flat_map(|record| {
+        let classes = record.classes.iter().map(|filed| short_name(&filed.name()).to_owned());
+        record.templates.iter().map(|filed| filed.name.clone()).chain(classes)
+    });
+    let hint = tree::suggest(inside, tree::child_names(objects, root).chain(definitions));
     FileError::about(file, format_args!("there is no object or template `{inside}`{hint}"))
 }
