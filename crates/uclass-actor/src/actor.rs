@@ -22,7 +22,8 @@ use crate::{
 
 /// An object that lives in a level. Its components are its subobjects of class [`Component`].
 ///
-/// Its methods are on its handle: see [`ActorExt`] and [`TickExt`](crate::TickExt).
+/// Its methods are on its handle: see [`ActorExt`] and [`TickExt`](crate::TickExt). Its own hooks have
+/// short forms of them, such as [`Actor::destroy`].
 #[doc(alias = "AActor")]
 #[derive(UClass, Debug, Default)]
 #[uclass(package = "uclass", column = ActorState, supervisor = ActorSupervisor)]
@@ -273,6 +274,78 @@ pub trait ActorExt: HandleOf<Actor> {
         Ok(())
     }
 
+    /// Where the actor is in the world.
+    fn actor_location(self, cx: &(impl Context + ?Sized)) -> Option<[f32; 3]> {
+        Some(self.actor_transform(cx)?.location)
+    }
+
+    /// Changes the actor's location in the world, and nothing else of its transform.
+    ///
+    /// # Errors
+    /// As for [`set_actor_transform`](Self::set_actor_transform).
+    fn set_actor_location(
+        self,
+        cx: &mut (impl Context + ?Sized),
+        location: impl Into<[f32; 3]>,
+    ) -> Result<(), WorldError> {
+        let value = Transform::IDENTITY.with_location(location.into());
+        set_part(cx.objects_mut(), self.base_handle(), value, |to, from| {
+            to.location = from.location
+        })
+    }
+
+    /// The actor's rotation in the world, as a quaternion.
+    fn actor_rotation(self, cx: &(impl Context + ?Sized)) -> Option<[f32; 4]> {
+        Some(self.actor_transform(cx)?.rotation)
+    }
+
+    /// Changes the actor's rotation in the world, and nothing else of its transform.
+    ///
+    /// # Errors
+    /// As for [`set_actor_transform`](Self::set_actor_transform).
+    fn set_actor_rotation(
+        self,
+        cx: &mut (impl Context + ?Sized),
+        rotation: impl Into<[f32; 4]>,
+    ) -> Result<(), WorldError> {
+        let value = Transform::IDENTITY.with_rotation(rotation.into());
+        set_part(cx.objects_mut(), self.base_handle(), value, |to, from| {
+            to.rotation = from.rotation
+        })
+    }
+
+    /// The actor's scale in the world.
+    fn actor_scale(self, cx: &(impl Context + ?Sized)) -> Option<[f32; 3]> {
+        Some(self.actor_transform(cx)?.scale)
+    }
+
+    /// Changes the actor's scale in the world, and nothing else of its transform.
+    ///
+    /// # Errors
+    /// As for [`set_actor_transform`](Self::set_actor_transform).
+    fn set_actor_scale(
+        self,
+        cx: &mut (impl Context + ?Sized),
+        scale: impl Into<[f32; 3]>,
+    ) -> Result<(), WorldError> {
+        let value = Transform::IDENTITY.with_scale(scale.into());
+        set_part(cx.objects_mut(), self.base_handle(), value, |to, from| to.scale = from.scale)
+    }
+
+    /// Moves the actor by `offset`, along the world's axes.
+    ///
+    /// # Errors
+    /// As for [`set_actor_transform`](Self::set_actor_transform).
+    #[doc(alias = "AddActorWorldOffset")]
+    fn add_actor_offset(
+        self,
+        cx: &mut (impl Context + ?Sized),
+        offset: impl Into<[f32; 3]>,
+    ) -> Result<(), WorldError> {
+        let (from, offset) = (self.actor_location(cx).unwrap_or_default(), offset.into());
+        self.set_actor_location(cx, [0, 1, 2].map(|axis| from[axis] + offset[axis]))
+    }
+
     /// Attaches the actor's root to the root of `parent`.
     ///
     /// # Errors
@@ -364,6 +437,29 @@ pub trait ActorExt: HandleOf<Actor> {
 }
 
 impl<T: IsA<Actor>> ActorExt for Obj<T> {}
+
+/// Sets the part of the actor's world transform that `copy` takes from `value`.
+fn set_part(
+    objects: &mut Objects,
+    actor: Obj<Actor>,
+    value: Transform,
+    copy: fn(&mut Transform, &Transform),
+) -> Result<(), WorldError> {
+    check_instance(objects, actor)?;
+    value.validate()?;
+    let Some(root) = scene::root_of(objects, actor) else {
+        copy(&mut objects[actor].rootless_transform, &value);
+        return Ok(());
+    };
+    let mut relative = objects[root].relative_transform;
+    let mut wanted = scene::actor_transform(objects, actor).unwrap_or_default();
+    copy(&mut wanted, &value);
+    scene::set_actor_transform(objects, actor, wanted);
+    // The way through a parent's space would round the other parts a little each time.
+    copy(&mut relative, &objects[root].relative_transform);
+    objects[root].relative_transform = relative;
+    Ok(())
+}
 
 fn required_root(objects: &Objects, actor: Obj<Actor>) -> Result<Obj<SceneComponent>, WorldError> {
     objects.try_get(actor)?;

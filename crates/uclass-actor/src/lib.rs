@@ -45,6 +45,7 @@ mod snapshot;
 mod spawn;
 mod tick;
 mod transform;
+mod verbs;
 mod world;
 
 pub use actor::{Actor, ActorExt, ActorHooks, ActorStatus, EndPlayReason, NetRole};

@@ -25,4 +25,5 @@ mod tick_order;
 mod ticking;
 mod timers;
 mod trace;
+mod verbs;
 mod worlds;
