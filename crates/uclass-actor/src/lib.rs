@@ -43,6 +43,7 @@ mod scene;
 mod serde_impls;
 mod snapshot;
 mod spawn;
+mod tasks;
 mod tick;
 mod transform;
 mod verbs;
@@ -59,6 +60,7 @@ pub use handles::Handles;
 pub use level::{Level, LevelExt};
 pub use scene::{AttachRule, SceneComponent, SceneComponentExt};
 pub use spawn::{PendingSpawn, ScaleMethod, SpawnParams, WorldSpawnExt};
+pub use tasks::{Task, TaskHandle, Winner, WorldTaskExt};
 pub use tick::{TickExt, TickGroup, TickSettings, TimerHandle, WorldTickExt, WorldTimerExt};
 pub use transform::Transform;
 pub use world::{
@@ -71,9 +73,9 @@ pub mod prelude {
     pub use crate::{
         Actor, ActorExt, ActorHooks, AttachRule, BoxComponent, CollisionHandling, Component,
         ComponentExt, ComponentHooks, EndPlayReason, Level, LevelExt, ObjWorldExt, PendingSpawn,
-        ScaleMethod, SceneComponent, SceneComponentExt, SpawnParams, SphereComponent, ThisWorldExt,
-        TickExt, TickGroup, TickSettings, TimerHandle, Transform, Travel, World, WorldError,
-        WorldEvent, WorldEventExt, WorldExt, WorldQueryExt, WorldSpawnExt, WorldTickExt,
-        WorldTimerExt,
+        ScaleMethod, SceneComponent, SceneComponentExt, SpawnParams, SphereComponent, Task,
+        TaskHandle, ThisWorldExt, TickExt, TickGroup, TickSettings, TimerHandle, Transform, Travel,
+        Winner, World, WorldError, WorldEvent, WorldEventExt, WorldExt, WorldQueryExt,
+        WorldSpawnExt, WorldTaskExt, WorldTickExt, WorldTimerExt,
     };
 }

@@ -27,6 +27,7 @@
 //! | Declare classes and hooks | [`macro@UClass`], [`Construct`], [`macro@uvirtual`], [`This`] |
 //! | Create and reach objects | [`Objects`], [`Obj`], [`NewObject`] |
 //! | Spawn and tick actors | [`World`], [`Actor`], [`Component`] |
+//! | Write behaviour that takes time | [`Task`] |
 //! | Inspect and set properties | [`ClassInfo`], [`PropertyPath`], [`Value`] |
 //! | Change templates, and undo | [`Obj::edit_template`], [`ClassDefinition`], [`Objects::transaction`] |
 //! | Load and save | `FileExt`, `WorldFileExt`, `WorldStreamExt`, `Document` |
@@ -66,7 +67,7 @@ pub use levels::{LoadLevelExt, WorldFileExt};
 #[cfg(feature = "files")]
 pub use save_games::{RequestOutcome, WorldSaveExt};
 #[cfg(feature = "files")]
-pub use streaming::{LevelRequest, StreamBudget, Streamed, WorldStreamExt};
+pub use streaming::{LevelRequest, StreamBudget, Streamed, TaskStreamExt, WorldStreamExt};
 pub use uclass_actor::*;
 #[cfg(feature = "files")]
 pub use uclass_asset::*;
@@ -88,5 +89,5 @@ pub mod prelude {
     pub use uclass_core::prelude::*;
 
     #[cfg(feature = "files")]
-    pub use crate::{LoadLevelExt, WorldFileExt, WorldSaveExt, WorldStreamExt};
+    pub use crate::{LoadLevelExt, TaskStreamExt, WorldFileExt, WorldSaveExt, WorldStreamExt};
 }

@@ -1,4 +1,4 @@
-//! The one way in which this crate calls user code: hooks, listeners and timers.
+//! The one way in which this crate calls user code: hooks, listeners, timers and tasks.
 //!
 //! A [`HookRunner`] lasts for one operation, such as a spawn or a frame. It catches panics so that
 //! the operation can finish, and writes the trace. The modules beside this one add the lifecycle's
@@ -71,7 +71,9 @@ impl HookRunner<'_> {
     pub(crate) fn release(&mut self, world: Obj<World>) {
         if let Some(state) = world_state_mut(self.objects, world) {
             state.holds -= 1;
-            if state.holds == 0 && !state.waiting.is_empty() {
+            let has_resumed_tasks = !state.timers.agenda.resumed.is_empty();
+            if state.holds == 0 && (has_resumed_tasks || !state.waiting.is_empty()) {
+                self.resume_tasks(world);
                 self.run_waiting(world);
             }
         }

@@ -4,8 +4,8 @@
 //! overrides it, so that spawns and frames pass over those that do not, and has to run one `tick`
 //! over a whole class in a tight loop. Both need core's hook tables and its count of nested hooks.
 
-use uclass_core::__private::{Family, privileged};
-use uclass_core::{Error, Obj, ObjectHooks, Objects, This, UClass};
+use uclass_core::__private::{Family, downcast, privileged};
+use uclass_core::{Error, Obj, Object, ObjectHooks, Objects, This, UClass};
 
 use crate::{Actor, ActorHooks, Component, ComponentHooks, WorldError};
 
@@ -64,6 +64,11 @@ pub(crate) fn check_depth() -> Result<(), WorldError> {
 pub(crate) fn as_nested_hook(listeners: impl FnOnce()) {
     let _level = privileged::nest();
     listeners();
+}
+
+/// The receiver of a task, which the world polls without knowing its class.
+pub(crate) fn as_class<T: UClass>(this: &mut This<Object>) -> &mut This<T> {
+    downcast(this)
 }
 
 /// Calls `tick` on each object with its delta. Objects that lie side by side share one look-up.

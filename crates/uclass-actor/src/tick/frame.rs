@@ -18,6 +18,8 @@ const LOOKAHEAD: usize = 48;
 pub(crate) struct Clock {
     pub(crate) time: f64,
     pub(crate) is_paused: bool,
+    /// How many frames have begun.
+    pub(crate) frames: u64,
     frame: Option<Frame>,
     /// A group's ticks or the timers are running.
     is_running: bool,
@@ -143,6 +145,7 @@ impl HookRunner<'_> {
         }
         self.run_waiting(world);
         self.frame_begins(world);
+        self.resume_tasks(world);
         check_idle(self.objects, world)?;
         super::order::settle(self.objects, world);
         if let Some(state) = world_state_mut(self.objects, world) {
@@ -152,6 +155,7 @@ impl HookRunner<'_> {
             }
             state.clock.frame =
                 Some(Frame { delta, is_paused, is_playing, next: TickGroup::ALL[0] });
+            state.clock.frames += 1;
             state.schedule.freeze();
         }
         Ok(())
@@ -166,6 +170,7 @@ impl HookRunner<'_> {
         {
             if group == TickGroup::PostUpdateWork && frame.is_playing && !frame.is_paused {
                 self.fire_timers(world, slack(frame.delta));
+                self.check_tasks(world, frame.delta);
             }
             self.run_group(world, group, frame);
         }
@@ -178,6 +183,7 @@ impl HookRunner<'_> {
             thaw(self.objects, world);
             self.destroy_abandoned_spawns(world);
             self.frame_ends(world);
+            self.resume_tasks(world);
             self.call(|objects| objects.run_gc_policy(frame.delta));
         }
     }

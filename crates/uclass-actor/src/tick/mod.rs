@@ -19,5 +19,8 @@ pub(crate) use schedule::{
 };
 pub(crate) use settings::settings_changed;
 pub use settings::{TickExt, TickGroup, TickSettings};
-pub(crate) use timers::{PathTimers, Timers, remaining_life_span, set_life_span, start_life_span};
+pub(crate) use timers::{
+    Key as TimerKey, NEVER, PathTimers, Site, TaskTimer, Timers, checked_arguments, redirect_value,
+    remaining_life_span, set_life_span, set_task_timer, start_life_span, tasks_of, to_values,
+};
 pub use timers::{TimerHandle, WorldTimerExt};

@@ -209,11 +209,12 @@ pub(crate) fn has_records(state: &Record) -> bool {
     state.extras.is_some() || state.flags.contains(Flags::IN_TICK_GRAPH)
 }
 
-/// Drops the settings, prerequisites and life span of an object that leaves its world.
+/// Drops the settings, prerequisites, life span and tasks of an object that leaves its world.
 pub(crate) fn clear_records(objects: &mut Objects, ticker: Obj) {
     let Some(state) = record_of_mut(objects, ticker) else { return };
     let (world, is_linked) = (state.world, state.flags.contains(Flags::IN_TICK_GRAPH));
     state.flags -= Flags::IN_TICK_GRAPH;
+    let may_have_tasks = state.extras.is_some();
     let life_timer = state.extras.as_mut().and_then(|extras| {
         (extras.tick, extras.life_span) = (None, None);
         extras.life_timer.take()
@@ -223,6 +224,9 @@ pub(crate) fn clear_records(objects: &mut Objects, ticker: Obj) {
     }
     if is_linked {
         order::remove_from_graph(objects, world, ticker);
+    }
+    if may_have_tasks {
+        crate::tasks::end_tasks_of(objects, ticker);
     }
 }
 

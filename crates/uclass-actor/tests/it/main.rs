@@ -21,6 +21,7 @@ mod restructuring;
 mod resuming;
 mod scales;
 mod spawning;
+mod tasks;
 mod tick_order;
 mod ticking;
 mod timers;

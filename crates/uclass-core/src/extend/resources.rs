@@ -40,6 +40,11 @@ pub trait Resource: Default + Send + Sync + 'static {
     /// A collection has ended.
     fn after_collection(objects: &mut Objects) {}
 
+    /// An event of `source` is being broadcast, and no bound function has been called yet. Its address
+    /// tells it from the object's other events.
+    fn before_broadcast(objects: &mut Objects, source: Obj, event: *const (), arguments: &dyn Any) {
+    }
+
     /// The object that [`Soft::resolve`](crate::Soft::resolve) is to give for a path that is none of
     /// the store's own. `origin` is the root of the level that the reference was loaded in, or null.
     fn resolve_soft(objects: &Objects, path: &str, origin: Obj) -> Option<Obj> {
@@ -86,6 +91,17 @@ impl Objects {
         }
     }
 
+    pub(crate) fn tell_resources_of_broadcast(
+        &mut self,
+        source: Obj,
+        event: *const (),
+        arguments: &dyn Any,
+    ) {
+        for at in 0..self.store.resources.0.len() {
+            (self.store.resources.0[at].before_broadcast)(self, source, event, arguments);
+        }
+    }
+
     pub(crate) fn tell_resources_of_duplicates(&mut self, pairs: &[(Obj, Obj)]) {
         for at in 0..self.store.resources.0.len() {
             (self.store.resources.0[at].objects_duplicated)(self, pairs);
@@ -104,6 +120,7 @@ struct Entry {
     objects_replaced: fn(&mut Objects, &[(Obj, Obj)]),
     objects_duplicated: fn(&mut Objects, &[(Obj, Obj)]),
     collection: Collection,
+    before_broadcast: fn(&mut Objects, Obj, *const (), &dyn Any),
     resolve_soft: fn(&Objects, &str, Obj) -> Option<Obj>,
     is_awaited: fn(&Objects, Weak) -> bool,
 }
@@ -137,6 +154,7 @@ impl Resources {
                 objects_replaced: R::objects_replaced,
                 objects_duplicated: R::objects_duplicated,
                 collection: Collection { before: R::before_collection, after: R::after_collection },
+                before_broadcast: R::before_broadcast,
                 resolve_soft: R::resolve_soft,
                 is_awaited: R::is_awaited,
             });

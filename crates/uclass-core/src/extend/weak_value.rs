@@ -1,6 +1,7 @@
 //! A neutral value that can itself be stored.
 
-use crate::{Obj, Objects, Property, Value, Weak};
+use crate::reflect::build;
+use crate::{Obj, Objects, Property, TypeInfo, Value, Weak};
 
 /// A [`Value`] in the form of a [`Property`], so that whatever stores properties can store a value
 /// whose type is only known at run time. Its references keep nothing alive.
@@ -73,6 +74,12 @@ impl WeakValue {
     /// The value, with null for each reference whose target is gone.
     pub fn to_value(&self, objects: &Objects) -> Value {
         self.to_value_with(&|target| target.upgrade(objects).unwrap_or_default())
+    }
+
+    /// As [`to_value`](Self::to_value), converted to a `T` if it fits one.
+    pub fn to_typed<T: Property>(&self, objects: &Objects) -> Option<T> {
+        let built = build(TypeInfo::of::<T>(), &self.to_value(objects), &objects.store.heap);
+        Some(built.ok()?.into_inner())
     }
 
     /// The value, with what `resolve` gives for each reference.

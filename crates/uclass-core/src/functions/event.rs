@@ -194,7 +194,9 @@ impl<T: UClass> Obj<T> {
         arguments: A,
     ) -> Result<(), Error> {
         let objects = cx.objects_mut();
-        let bindings: Vec<_> = select(objects.try_get(self)?).bindings().collect();
+        let event = select(objects.try_get(self)?);
+        let (bindings, event) = (Vec::from_iter(event.bindings()), std::ptr::from_ref(event));
+        objects.tell_resources_of_broadcast(Obj::from_raw(self.raw), event.cast(), &arguments);
         let mut outcome = Ok(());
         for (position, binding) in bindings {
             let is_in = |event: &Event<A>| event.holds(&binding, position);

@@ -10,6 +10,7 @@ use uclass_core::{Obj, Objects};
 use super::budget::Meter;
 use super::job::Job;
 use super::queue::{Current, Fate, Queue};
+use super::waits;
 
 /// For how many waiting requests files are read at once, each on a thread.
 const MOST_READ_AHEAD: usize = 4;
@@ -68,6 +69,7 @@ const MOST_ROUNDS: usize = 64;
 
 /// Drops all requests, for a travel or a restore.
 pub(crate) fn cancel_all(objects: &mut Objects, world: Obj<World>) {
+    waits::notify(objects, world);
     let Some(queue) = objects.column_mut::<Queue>(world) else { return };
     queue.waiting.clear();
     queue.failures.clear();
@@ -139,5 +141,6 @@ fn step(objects: &mut Objects, world: Obj<World>, meter: &mut Meter) -> bool {
             return false;
         }
     }
+    waits::notify(objects, world);
     outcome.map_or_else(|panic| resume_unwind(panic), |_| true)
 }

@@ -6,6 +6,7 @@
 //! | `queue` | A world's requests, of which one at a time is carried out |
 //! | `job` | Takes one request through its phases |
 //! | `driver` | Runs the jobs when a frame ends |
+//! | `waits` | Lets tasks wait for requests |
 
 mod budget;
 mod cycles;
@@ -13,6 +14,7 @@ mod driver;
 mod job;
 mod queue;
 mod request;
+mod waits;
 
 use uclass_actor::prelude::*;
 use uclass_asset::{FileError, FileExt};
@@ -25,6 +27,7 @@ use queue::Queue;
 pub(crate) use queue::{Waiting, set_waiting, waiting};
 pub use request::LevelRequest;
 use request::{Request, Subject, is_same_file};
+pub use waits::TaskStreamExt;
 
 use crate::levels::sealed::Sealed;
 
@@ -161,6 +164,7 @@ impl WorldStreamExt for Obj<World> {
     fn cancel_soft<T: UClass>(self, cx: &mut (impl Context + ?Sized), soft: &Soft<T>) {
         if let Some(queue) = cx.objects_mut().column_mut::<Queue>(self) {
             queue.withdraw(Subject::Soft(soft.path()));
+            waits::notify(cx.objects_mut(), self);
         }
     }
 
@@ -219,6 +223,9 @@ fn stream_in(
         (None, Some(_)) => {}
         (None, None) => queue.push(Request::In(level)),
     }
+    if is_going {
+        waits::notify(objects, world);
+    }
     Ok(())
 }
 
@@ -233,6 +240,7 @@ fn stream_out(objects: &mut Objects, world: Obj<World>, name: &str) -> Result<()
         if level.is_some() && !queue.is_working_on(subject) {
             queue.push(Request::Out(name.into()));
         }
+        waits::notify(objects, world);
     }
     Ok(())
 }

@@ -13,6 +13,8 @@ mod save_games;
 mod stored_saves;
 #[cfg(any(feature = "linkme", feature = "inventory"))]
 mod streaming;
+#[cfg(any(feature = "linkme", feature = "inventory"))]
+mod tasks;
 mod thorough_loads;
 #[cfg(feature = "unreal")]
 mod undoing_config;

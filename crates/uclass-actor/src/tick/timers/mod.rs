@@ -1,10 +1,11 @@
-//! Timers, and the life spans that are built on them.
+//! Timers, on which life spans and tasks are built.
 
 mod format1;
 mod life_span;
 mod queue;
 mod resuming;
 mod saved;
+mod tasks;
 
 use std::panic::Location;
 
@@ -13,12 +14,13 @@ use uclass_core::{Context, Error, Name, Obj, Objects, Property, This, UClass, Va
 
 pub(crate) use format1::PathTimers;
 pub(crate) use life_span::{remaining_life_span, set_life_span, start_life_span};
-pub(crate) use queue::Timers;
-use queue::{Action, Closure, Key, LIFE_SPAN, Timer, sweep, visit_of};
+use queue::{Action, Closure, LIFE_SPAN, Timer, sweep, visit_of};
+pub(crate) use queue::{Key, Timers};
 pub(crate) use resuming::settle_timers;
 pub use saved::Closures;
-pub(crate) use saved::SavedTimers;
 use saved::{Progress, SavedTimer};
+pub(crate) use saved::{SavedTimers, Site, redirect_value};
+pub(crate) use tasks::{NEVER, TaskTimer, set_task_timer, tasks_of};
 
 use crate::error::{check_instance, check_time};
 use crate::handles::{HandleOf, enclosing, erase};
@@ -34,10 +36,10 @@ use crate::{Actor, Level, World, WorldError};
 pub struct TimerHandle {
     /// The world whose clock the timer runs by.
     #[uproperty(read_only)]
-    world: Weak<World>,
+    pub(crate) world: Weak<World>,
     /// The object that it calls.
     #[uproperty(read_only)]
-    object: Weak,
+    pub(crate) object: Weak,
     /// Which of that object's timers it is.
     #[uproperty(read_only)]
     number: u64,
@@ -71,7 +73,7 @@ impl TimerHandle {
         self
     }
 
-    fn key(self) -> Key {
+    pub(crate) fn key(self) -> Key {
         (self.object, self.number)
     }
 }
@@ -160,7 +162,7 @@ pub trait WorldTimerExt: HandleOf<World> {
     /// impl Fuse {
     ///     #[ufunction]
     ///     fn burn_out(this: &mut This<Self>) {
-    ///         this.handle().destroy(this);
+    ///         Actor::destroy(this);
     ///     }
     /// }
     ///
@@ -307,6 +309,9 @@ fn cancel(objects: &mut Objects, world: Obj<World>, key: Key) -> Option<()> {
             owner.and_then(|owner| owner.origins.iter_mut().rfind(|origin| origin.number == key.1));
         if let Some(origin) = origin {
             origin.progress = Progress::Suspended { deadline: timer.deadline, turn: timer.turn };
+            if let Action::Task(_) = timer.action {
+                origin.action = timer.to_saved(key.1).action;
+            }
         }
     }
     Some(())
@@ -340,6 +345,17 @@ fn function_action(
     function: &str,
     arguments: View<'_>,
 ) -> Result<Action, WorldError> {
+    let arguments = checked_arguments(objects, object, function, arguments)?;
+    Ok(Action::Function { name: Name::new(function), arguments })
+}
+
+/// One argument or a tuple of them, as a list that fits the object's function.
+pub(crate) fn checked_arguments(
+    objects: &Objects,
+    object: Obj,
+    function: &str,
+    arguments: View<'_>,
+) -> Result<Vec<WeakValue>, Error> {
     let is_tuple = arguments.ty().full_name().starts_with('(');
     let arguments: Vec<_> = match arguments.to_value() {
         Value::Struct(members) if is_tuple => {
@@ -348,10 +364,10 @@ fn function_action(
         single => vec![WeakValue::new(&single)],
     };
     check_call(objects, object, function, &arguments)?;
-    Ok(Action::Function { name: Name::new(function), arguments })
+    Ok(arguments)
 }
 
-fn to_values(objects: &Objects, arguments: &[WeakValue]) -> Vec<Value> {
+pub(crate) fn to_values(objects: &Objects, arguments: &[WeakValue]) -> Vec<Value> {
     arguments.iter().map(|argument| argument.to_value(objects)).collect()
 }
 
@@ -403,7 +419,7 @@ fn set_timer(
     let setter = if is_life_span { Obj::null() } else { state.starter };
     let deadline = match (is_life_span || !setter.is_null()) && timers.is_unsettled(object) {
         true => f64::INFINITY,
-        false => (state.clock.time + f64::from(seconds)).max(timers.horizon.next_up()),
+        false => timers.deadline_after(state.clock.time, seconds),
     };
     let (turn, setter) = (timers.next_turn, setter.downgrade());
     let timer = Timer { deadline, seconds, repeats, turn, object, actor_visit, setter, action };

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::panic::Location;
+use std::sync::Arc;
 
 use indexmap::IndexMap;
 use uclass_core::extend::WeakValue;
@@ -12,6 +13,7 @@ use super::resuming::Expected;
 use super::saved::SavedTimer;
 use crate::handles::enclosing;
 use crate::lifecycle::{HookRunner, actor_state};
+use crate::tasks::{Agenda, Job};
 use crate::world::{world_state, world_state_mut};
 use crate::{Actor, World};
 
@@ -20,7 +22,7 @@ const MOST_REPEATS_IN_A_FRAME: f64 = 1000.0;
 
 /// A timer's object and its number among that object's timers. Counting for each object apart lets a
 /// timer keep its number while its level is out.
-pub(super) type Key = (Weak, u64);
+pub(crate) type Key = (Weak, u64);
 
 /// The number of an actor's life span. Other timers count from one.
 pub(super) const LIFE_SPAN: u64 = 0;
@@ -48,13 +50,14 @@ pub(crate) struct Timers {
     pub(super) horizon: f64,
     /// The count at which to look for timers whose objects are gone.
     next_sweep: usize,
+    pub(crate) agenda: Agenda,
 }
 
 #[derive(Default)]
 pub(super) struct Owner {
     pub(super) last_number: u64,
     /// The numbers of its running timers, among some that have ended or are there twice.
-    numbers: smallvec::SmallVec<[u64; 2]>,
+    pub(super) numbers: smallvec::SmallVec<[u64; 2]>,
     /// The timers that start-up hooks have set on it in `visit`, in order, also those that have ended.
     pub(super) origins: Vec<SavedTimer>,
     visit: Visit,
@@ -93,6 +96,7 @@ pub(super) enum Action {
     Destroy,
     Function { name: Name, arguments: Vec<WeakValue> },
     Closure(Closure),
+    Task(Arc<Job>),
 }
 
 pub(super) struct Closure {
@@ -114,7 +118,11 @@ impl Timer {
     }
 
     pub(super) fn is_expendable(&self) -> bool {
-        matches!(self.action, Action::Closure(Closure { is_expendable: true, .. }))
+        match &self.action {
+            Action::Closure(closure) => closure.is_expendable,
+            Action::Task(job) => job.is_expendable(),
+            _ => false,
+        }
     }
 
     fn place(&self, key: Key) -> (u64, u64, Key) {
@@ -127,6 +135,28 @@ impl Timers {
         let owner = self.owners.entry(object).or_default();
         owner.last_number += 1;
         owner.last_number
+    }
+
+    /// When a timer that is set at `now` is due.
+    pub(crate) fn deadline_after(&self, now: f64, seconds: f32) -> f64 {
+        (now + f64::from(seconds)).max(self.horizon.next_up())
+    }
+
+    /// Queues a timer that has stood still. A task must then be listed anew.
+    pub(super) fn put_back(&mut self, number: u64, timer: Timer) {
+        if let Action::Task(_) = timer.action {
+            self.agenda.resumed.push_back((timer.object.downgrade(), number));
+        }
+        self.insert(number, timer);
+    }
+
+    /// Gives a timer another deadline. It may have been taken off the queue to fire.
+    pub(super) fn requeue(&mut self, key: Key, deadline: f64) -> Option<()> {
+        let timer = self.all.get_mut(&key)?;
+        self.queue.remove(&timer.place(key));
+        timer.deadline = deadline;
+        self.queue.insert(timer.place(key));
+        Some(())
     }
 
     /// Queues a timer in place of any with its number.
@@ -159,10 +189,11 @@ impl Timers {
     }
 
     /// Forgets the object, and gives the timers that it had.
-    pub(super) fn remove_all_of(&mut self, object: Obj) -> Vec<Timer> {
+    pub(super) fn remove_all_of(&mut self, object: Obj) -> Vec<(Key, Timer)> {
         let numbers = self.owners.swap_remove(&object).unwrap_or_default().numbers;
         let numbers = numbers.into_iter().chain([LIFE_SPAN]);
-        numbers.filter_map(|number| self.remove((object.downgrade(), number))).collect()
+        let keys = numbers.map(|number| (object.downgrade(), number));
+        keys.filter_map(|key| Some((key, self.remove(key)?))).collect()
     }
 
     /// The object's running timers with their numbers. One may come twice.
@@ -226,6 +257,7 @@ pub(super) fn sweep(objects: &mut Objects, world: Obj<World>) {
     timers.owners.retain(|object, _| object.is_valid(objects));
     let _unused: Vec<_> =
         timers.expected.extract_if(.., |object, _| !object.is_valid(objects)).collect();
+    timers.agenda.sweep(|key| timers.all.contains_key(key));
     timers.next_sweep = 2 * timers.size() + 64;
     if let Some(state) = world_state_mut(objects, world) {
         state.timers = timers;
@@ -251,6 +283,7 @@ impl HookRunner<'_> {
         let timer = timers.all.get_mut(&key)?;
         let object = timer.object;
         let action = match &mut timer.action {
+            Action::Task(_) => return self.fire_task(TimerHandle::new(world, key)),
             Action::Destroy => Action::Destroy,
             Action::Function { name, arguments } => {
                 Action::Function { name: *name, arguments: arguments.clone() }
@@ -283,6 +316,7 @@ impl HookRunner<'_> {
                     closure.callback.get_or_insert(callback);
                 }
             }
+            Action::Task(_) => {}
         }
         Some(())
     }

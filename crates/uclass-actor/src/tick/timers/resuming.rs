@@ -12,8 +12,8 @@ use indexmap::IndexSet;
 use uclass_core::extend::retype;
 use uclass_core::{Obj, Objects, Weak};
 
-use super::queue::{Action, Closure, LIFE_SPAN, Timer, Timers, visit_of};
-use super::saved::{Closures, Progress, REMEDY, SavedAction, SavedTimer, SavedTimers, dropped};
+use super::queue::{Action, LIFE_SPAN, Timer, Timers, visit_of};
+use super::saved::{Closures, Progress, REMEDY, SavedAction, SavedTimer, SavedTimers};
 use super::{TimerHandle, owned_by};
 use crate::handles::{enclosing, path_of};
 use crate::lifecycle::{actor_state, actor_state_mut};
@@ -28,7 +28,7 @@ pub(super) struct Expected {
     /// The world's time when they stopped.
     pub(super) time: f64,
     /// By turn, those that were kept while the object's level was out.
-    pub(super) closures: HashMap<u64, Closure>,
+    pub(super) closures: HashMap<u64, Action>,
     /// The positions of the timers whose numbers no hook has been given.
     unclaimed: Vec<usize>,
     is_placeholder: bool,
@@ -57,7 +57,7 @@ struct Call<'a> {
 
 impl Call<'_> {
     fn likeness(self, saved: &SavedTimer) -> Option<Likeness> {
-        use SavedAction::{Closure, Function};
+        use SavedAction::{Closure, Function, Task};
         let (same_delay, same_setter) =
             (self.timer.seconds == saved.seconds, self.timer.setter == saved.setter);
         (self.timer.repeats == saved.repeats).then_some(())?;
@@ -69,6 +69,7 @@ impl Call<'_> {
             }
             (Closure { site, .. }, Closure { site: saved, .. }) => site == saved,
             (Function { name, .. }, Function { name: saved, .. }) => name == saved,
+            (Task(task), Task(saved)) => task.site == saved.site,
             _ => return None,
         };
         // A hook may start again, from saved values, what was started in play. And a transient
@@ -130,8 +131,8 @@ impl Timers {
         if self.all.get(&key).is_some_and(|timer| timer.deadline.is_infinite())
             && let Some(timer) = self.remove(key)
         {
-            let deadline = (now + f64::from(timer.seconds)).max(self.horizon.next_up());
-            self.insert(number, Timer { deadline, ..timer });
+            let deadline = self.deadline_after(now, timer.seconds);
+            self.put_back(number, Timer { deadline, ..timer });
         }
     }
 
@@ -142,7 +143,11 @@ impl Timers {
         let timer = &expected.timers[expected.position(number)?];
         let is_sure = self.all.contains_key(&(object.downgrade(), number))
             || matches!(timer.progress, Progress::Running { .. })
-                && !matches!(timer.action, SavedAction::Closure { .. });
+                && match &timer.action {
+                    SavedAction::Closure { .. } => false,
+                    SavedAction::Task(task) => task.stand_in().is_some() || timer.setter.is_null(),
+                    _ => true,
+                };
         Some(timer.progress.place().filter(|_| is_sure)?.0 - expected.time)
     }
 
@@ -203,7 +208,7 @@ impl SavedTimers {
         for ((_, number), timer) in old.all {
             if timer.setter.is_null() && timer.is_alive(objects) && is_outside(timer.object) {
                 let deadline = (timer.deadline + jump).max(timers.horizon.next_up());
-                timers.insert(number, Timer { deadline, turn: timers.next_turn, ..timer });
+                timers.put_back(number, Timer { deadline, turn: timers.next_turn, ..timer });
             }
         }
         if let Some(state) = world_state_mut(objects, world) {
@@ -353,7 +358,7 @@ impl Settling<'_> {
                 Progress::Suspended { turn, .. } if is_set_again => turn,
                 _ => continue,
             };
-            let kept = closures.remove(&turn).map(Action::Closure);
+            let kept = closures.remove(&turn);
             // Only a closure that start-up has just set is known to be set again next time.
             let restarts = set_again.is_some() || kept.is_none();
             if let Some(action) = self.choose_action(timer, set_again, kept) {
@@ -420,7 +425,7 @@ impl Settling<'_> {
         match (timer.action_on(self.objects, self.object), &timer.action, set_again) {
             (Some(Ok(action)), ..) | (Some(Err(_)), _, Some(action)) => Some(action),
             (Some(Err(reason)), _, None) => {
-                self.warnings.push(dropped(self.objects, self.object, &reason));
+                self.warnings.push(timer.dropped(self.objects, self.object, &reason));
                 None
             }
             (
@@ -444,6 +449,16 @@ impl Settling<'_> {
                     "a timer of `{name}` is lost: it called the closure at {site}, and start-up has \
                      not set that again; {REMEDY}"
                 ));
+                None
+            }
+            (None, SavedAction::Task(task), Some(Action::Task(job))) => {
+                let fault = task.hand_over(&job);
+                self.warnings.extend(fault.map(|fault| format!("a task of `{name}` {fault}")));
+                Some(Action::Task(job))
+            }
+            (None, SavedAction::Task(task), _) if kept.is_none() => {
+                self.warnings
+                    .extend(task.loss().map(|fault| format!("a task of `{name}` {fault}")));
                 None
             }
             _ => kept,
@@ -470,7 +485,7 @@ impl Settling<'_> {
         let deadline = deadline + (state.clock.time - stopped);
         let deadline = deadline.max(state.timers.horizon.next_up());
         let timer = Timer { deadline, seconds, repeats, turn, object, actor_visit, setter, action };
-        state.timers.insert(number, timer);
+        state.timers.put_back(number, timer);
         if number == LIFE_SPAN {
             let timer =
                 TimerHandle { world: self.world.downgrade(), object: object.downgrade(), number };

@@ -14,6 +14,7 @@ use super::queue::{Action, Closure, LIFE_SPAN, Timer, Timers, Visit};
 use super::{check_call, owned_by};
 use crate::handles::{enclosing, path_of};
 use crate::snapshot::Findings;
+use crate::tasks::SavedTask;
 use crate::tick::saved::{Standing, standing};
 use crate::world::{world_state, world_state_mut};
 use crate::{Level, World, WorldError};
@@ -67,6 +68,7 @@ pub(super) enum SavedAction {
         site: Site,
         expendable: bool,
     },
+    Task(Box<SavedTask>),
 }
 
 #[derive(Property, Clone, Copy, Debug, Default, PartialEq)]
@@ -86,9 +88,9 @@ pub(super) enum Progress {
     },
 }
 
-/// The place in the source at which a closure was set. Format 1 has none, which is line 0.
+/// The place in the source at which a closure was set or a task started. Format 1 has none, which is line 0.
 #[derive(Property, Clone, Copy, Debug, Default, PartialEq)]
-pub(super) struct Site {
+pub(crate) struct Site {
     pub(super) file: Name,
     pub(super) line: u32,
     pub(super) column: u32,
@@ -109,11 +111,11 @@ impl fmt::Display for Site {
     }
 }
 
-/// The closures of the timers of a level that has left its world, which no file can hold.
+/// The closures and tasks of a level that has left its world, which no file can hold.
 #[derive(Default)]
 pub struct Closures {
     /// By the turns of their timers, which last when the objects get new handles.
-    pub(super) by_turn: HashMap<u64, Closure>,
+    pub(super) by_turn: HashMap<u64, Action>,
     unsavable: Option<WorldError>,
 }
 
@@ -129,7 +131,7 @@ impl Closures {
 
 impl fmt::Debug for Closures {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_set().entries(self.by_turn.values().map(|closure| closure.site)).finish()
+        f.debug_struct("Closures").field("len", &self.by_turn.len()).finish_non_exhaustive()
     }
 }
 
@@ -197,9 +199,12 @@ impl SavedTimers {
             if let Some(expected) = timers.expected.swap_remove(&object) {
                 closures.by_turn.extend(expected.closures);
             }
-            for timer in timers.remove_all_of(object) {
-                if let Action::Closure(closure) = timer.action {
-                    closures.by_turn.insert(timer.turn, closure);
+            for (key, timer) in timers.remove_all_of(object) {
+                if let Action::Task(job) = &timer.action {
+                    timers.agenda.see_off(key, job);
+                }
+                if let Action::Closure(_) | Action::Task(_) = timer.action {
+                    closures.by_turn.insert(timer.turn, timer.action);
                 }
             }
         }
@@ -219,7 +224,7 @@ impl SavedTimers {
                 if let Some(Err(reason)) = timer.action_on(objects, object)
                     && !is_placeholder(object)
                 {
-                    warnings.push(dropped(objects, object, &reason));
+                    warnings.push(timer.dropped(objects, object, &reason));
                     // Start-up may still set one with the same delay, which takes the times over.
                     timer.progress = timer.progress.suspended();
                 }
@@ -248,8 +253,15 @@ impl SavedTimers {
                 findings.check_time(format_args!("the deadline of a timer of `{name}`"), deadline);
                 findings
                     .check_time(format_args!("the delay of a timer of `{name}`"), timer.seconds);
+                if let SavedAction::Task(task) = &timer.action {
+                    for deadline in task.deadlines() {
+                        findings
+                            .check_time(format_args!("the end of a wait of `{name}`"), deadline);
+                    }
+                }
                 let is_life_span = timer.action == SavedAction::Destroy;
-                let fault = if timer.repeats && (timer.seconds == 0.0 || is_life_span) {
+                let is_task = matches!(timer.action, SavedAction::Task(_));
+                let fault = if timer.repeats && (timer.seconds == 0.0 || is_life_span || is_task) {
                     "cannot repeat"
                 } else if is_life_span != (timer.number == LIFE_SPAN) {
                     "has the wrong number: a life span has 0, and no other timer"
@@ -268,24 +280,31 @@ impl SavedTimers {
     }
 }
 
-/// Fails for a closure that a restore would lose. `restarts` tells the objects whose start-up will run
+/// Fails for a closure or a task that a restore would lose. `restarts` tells the objects whose start-up will run
 /// again with the timer's object there.
 fn check_savable(
     objects: &Objects,
     timer: &Timer,
     restarts: &dyn Fn(Obj) -> bool,
 ) -> Result<(), WorldError> {
-    let Action::Closure(Closure { site, is_expendable: false, .. }) = timer.action else {
-        return Ok(());
+    let restarts = || timer.setter.upgrade(objects).is_some_and(restarts);
+    let obstacle = match &timer.action {
+        Action::Closure(Closure { site, is_expendable: false, .. }) if !restarts() => {
+            Some(format!(
+                "its timer that was set at {site} calls a closure, which no start-up hook will set \
+             again; {REMEDY}"
+            ))
+        }
+        Action::Task(job) => job.obstacle_to_saving(restarts()),
+        _ => None,
     };
-    if timer.setter.upgrade(objects).is_some_and(restarts) {
-        return Ok(());
-    }
-    let reason = format!(
-        "its timer that was set at {site} calls a closure, which no start-up hook will set again; \
-         {REMEDY}"
-    );
-    Err(WorldError::refused(objects, "save", timer.object, &reason))
+    obstacle
+        .map_or(Ok(()), |reason| Err(WorldError::refused(objects, "save", timer.object, &reason)))
+}
+
+/// Points the references in `value` at what `new` gives for them.
+pub(crate) fn redirect_value(value: &mut WeakValue, new: &dyn Fn(Weak) -> Weak) {
+    *value = WeakValue::new(&value.to_value_with(&|old| Obj::from_bits(new(old).to_bits())));
 }
 
 impl Timers {
@@ -313,23 +332,25 @@ impl Timers {
 
     pub(in crate::tick) fn redirect(&mut self, new: &dyn Fn(Weak) -> Weak) {
         let redirect_arguments = |arguments: &mut [WeakValue]| {
-            for argument in arguments {
-                let value = argument.to_value_with(&|old| Obj::from_bits(new(old).to_bits()));
-                *argument = WeakValue::new(&value);
-            }
+            arguments.iter_mut().for_each(|argument| redirect_value(argument, new));
         };
+        self.agenda.redirect(new);
         for origin in self.owners.values_mut().flat_map(|owner| &mut owner.origins) {
             origin.setter = new(origin.setter);
         }
-        for timer in self.all.values_mut() {
+        for (&key, timer) in &mut self.all {
             timer.setter = new(timer.setter);
-            if let Action::Function { arguments, .. } = &mut timer.action {
-                redirect_arguments(arguments);
+            match &mut timer.action {
+                Action::Function { arguments, .. } => redirect_arguments(arguments),
+                Action::Task(job) => self.agenda.resumed.extend(job.redirect(new).then_some(key)),
+                _ => {}
             }
         }
         for timer in self.expected.values_mut().flat_map(|expected| &mut expected.timers) {
-            if let SavedAction::Function { arguments, .. } = &mut timer.action {
-                redirect_arguments(arguments);
+            match &mut timer.action {
+                SavedAction::Function { arguments, .. } => redirect_arguments(arguments),
+                SavedAction::Task(task) => task.redirect(new),
+                _ => {}
             }
         }
     }
@@ -347,6 +368,7 @@ impl Timer {
                 site: closure.site.into(),
                 expendable: closure.is_expendable,
             },
+            Action::Task(job) => SavedAction::Task(Box::new(job.to_saved())),
         };
         let progress = Progress::Running { deadline, turn };
         SavedTimer { number, action, seconds, repeats, setter, progress, setter_visit: None }
@@ -370,7 +392,8 @@ impl SavedTimer {
         timer
     }
 
-    /// What it does when it fires on `object`, or why it cannot be done. `None` for a closure.
+    /// What it does when it fires on `object`, or why it cannot be done. `None` for a closure, and for a
+    /// task without a stand-in.
     pub(super) fn action_on(
         &self,
         objects: &Objects,
@@ -379,6 +402,11 @@ impl SavedTimer {
         match &self.action {
             SavedAction::Destroy => Some(Ok(Action::Destroy)),
             SavedAction::Closure { .. } => None,
+            SavedAction::Task(task) => task.stand_in().map(|(name, arguments)| {
+                check_call(objects, object, &name.to_string(), arguments)
+                    .map(|()| Action::Task(task.to_job()))
+                    .map_err(|error| error.to_string())
+            }),
             SavedAction::Function { name, arguments } => Some(
                 check_call(objects, object, &name.to_string(), arguments)
                     .map(|()| Action::Function { name: *name, arguments: arguments.clone() })
@@ -386,10 +414,11 @@ impl SavedTimer {
             ),
         }
     }
-}
 
-pub(super) fn dropped(objects: &Objects, object: Obj, reason: &str) -> String {
-    format!("a timer of `{}` is dropped: {reason}", path_of(objects, object))
+    pub(super) fn dropped(&self, objects: &Objects, object: Obj, reason: &str) -> String {
+        let what = if let SavedAction::Task(_) = self.action { "task" } else { "timer" };
+        format!("a {what} of `{}` is dropped: {reason}", path_of(objects, object))
+    }
 }
 
 impl Progress {
