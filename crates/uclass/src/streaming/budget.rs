@@ -47,6 +47,8 @@ pub(super) struct Meter {
     deadline: Option<Instant>,
     /// What is left until a job has to pause, even if the frame goes on.
     lap: usize,
+    /// The units so far.
+    pub(super) spent: u64,
 }
 
 impl Meter {
@@ -60,7 +62,7 @@ impl Meter {
     }
 
     pub(super) fn unlimited() -> Meter {
-        Meter { units: usize::MAX, deadline: None, lap: usize::MAX }
+        Meter { units: usize::MAX, deadline: None, lap: usize::MAX, spent: 0 }
     }
 
     /// New objects oblige a running collection to work. A budget of time has to cover that, so its
@@ -79,6 +81,7 @@ impl Meter {
         let is_late = self.deadline.is_some_and(|deadline| Instant::now() >= deadline);
         self.units = if is_late { 0 } else { self.units.saturating_sub(units) };
         self.lap = self.lap.saturating_sub(units);
+        self.spent += units as u64;
         self.is_spent() || self.is_lap_over()
     }
 

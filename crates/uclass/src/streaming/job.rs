@@ -17,9 +17,9 @@ use uclass_actor::prelude::*;
 use uclass_asset::engine::{Loading, Remembered, dismantle};
 use uclass_asset::{FileError, FileExt};
 use uclass_core::extend::Pinning;
-use uclass_core::{Error, Obj, Object, Objects, Root};
+use uclass_core::{Error, Obj, Object, Objects, Property, Root};
 
-use super::budget::Meter;
+use super::budget::{Meter, StreamBudget};
 use super::cycles::CycleSearch;
 use super::level_named;
 use super::request::{LevelRequest, Request, is_same_file};
@@ -34,6 +34,15 @@ pub(super) struct Job {
     is_ready: bool,
     /// Why it is being taken back.
     error: Option<FileError>,
+    pub(super) effort: Effort,
+}
+
+/// What a job has had so far. A save holds it, so the names of these fields are in saves.
+#[derive(Property, Clone, Copy, Debug, Default, PartialEq)]
+pub(super) struct Effort {
+    /// The frames in which it has waited for its files.
+    frames: u32,
+    units: u64,
 }
 
 enum Phase {
@@ -69,7 +78,25 @@ impl Job {
             Request::Soft(path) => next_soft_load(objects, path),
         };
         let (phase, error) = phase.map_or_else(|error| (Phase::Over, Some(error)), |ok| (ok, None));
-        Job { world, request, phase, is_ready: false, error }
+        Job { world, request, phase, is_ready: false, error, effort: Effort::default() }
+    }
+
+    /// Takes a new job as far as that of a saved game had come, and tells whether that had begun to work.
+    pub(super) fn catch_up(
+        &mut self,
+        objects: &mut Objects,
+        Effort { frames, units }: Effort,
+    ) -> bool {
+        while self.effort.frames < frames && !self.is_ready {
+            self.look_at_files(false);
+        }
+        let meter = &mut Meter::new(StreamBudget::work(units.try_into().unwrap_or(usize::MAX)));
+        if units > 0
+            && let Poll::Ready(outcome) = self.step(objects, meter, &|_| true)
+        {
+            self.error = outcome.err();
+        }
+        units > 0
     }
 
     /// To be called once a frame before the first step. Unless the budget is one of time, it goes by
@@ -78,6 +105,7 @@ impl Job {
         fn is_read<T: uclass_core::UClass>(loading: &mut Loading<T>, is_timed: bool) -> bool {
             if is_timed { loading.is_read() } else { loading.count_frame() }
         }
+        self.effort.frames += u32::from(!self.is_ready);
         self.is_ready = match &mut self.phase {
             Phase::LoadingSoft(loading) => is_read(loading, is_timed),
             Phase::Loading(loading) => is_read(loading, is_timed),
@@ -96,6 +124,18 @@ impl Job {
 
     /// Goes on until the budget is spent. Hooks can change what `is_wanted` says.
     pub(super) fn step(
+        &mut self,
+        objects: &mut Objects,
+        meter: &mut Meter,
+        is_wanted: &dyn Fn(&Objects) -> bool,
+    ) -> Poll<Result<(), FileError>> {
+        let before = meter.spent;
+        let outcome = self.run_phases(objects, meter, is_wanted);
+        self.effort.units += meter.spent - before;
+        outcome
+    }
+
+    fn run_phases(
         &mut self,
         objects: &mut Objects,
         meter: &mut Meter,

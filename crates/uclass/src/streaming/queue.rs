@@ -10,7 +10,7 @@ use uclass_core::{Error, Obj, Objects, Property, UClass};
 use super::Streamed;
 use super::budget::StreamBudget;
 use super::driver::cancel_all;
-use super::job::Job;
+use super::job::{Effort, Job};
 use super::request::{Request, Subject};
 use crate::level_memory;
 
@@ -118,10 +118,15 @@ impl Queue {
     }
 }
 
-/// The requests that a save holds. After a restore each starts from its beginning.
+/// No save has more, and each starts a thread.
+const MOST_EFFORTS: usize = 16;
+
+/// The requests that a save holds. The names of these fields are in saves.
 #[derive(Property, Clone, Debug, Default, PartialEq)]
 pub(crate) struct Waiting {
     requests: Vec<Request>,
+    /// Those of the first few, which have a job.
+    efforts: Vec<Effort>,
 }
 
 /// It fails while a level is partly in play.
@@ -135,20 +140,33 @@ pub(crate) fn waiting(objects: &Objects, world: Obj<World>) -> Result<Waiting, S
             "the level `{name}` is half way into or out of the world; `request_save` completes that first"
         ));
     }
-    Ok(Waiting { requests: queue.requests().cloned().collect() })
+    let wanted = queue.current.iter().filter(|current| current.fate == Fate::Wanted);
+    let jobs = wanted.map(|current| &current.job).chain(queue.waiting.iter().map(|(_, job)| job));
+    let efforts = jobs.map_while(|job| Some(job.as_ref()?.effort)).collect();
+    Ok(Waiting { requests: queue.requests().cloned().collect(), efforts })
 }
 
-/// Puts a save's requests in place of those that the hooks of its restore have made.
+/// Puts a save's requests in place of those that the hooks of its restore have made. Each catches up
+/// with the saved one, so that its level arrives in the same frame.
 pub(crate) fn set_waiting(objects: &mut Objects, world: Obj<World>, saved: Waiting) {
     cancel_all(objects, world);
-    let source = objects.file_source();
-    let Some(Ok(queue)) = (!saved.requests.is_empty()).then(|| Queue::of(objects, world)) else {
-        return;
-    };
+    let (source, mut efforts) =
+        (objects.file_source(), saved.efforts.into_iter().take(MOST_EFFORTS));
     for request in saved.requests {
-        match request.check_saved(&*source) {
-            Ok(()) => queue.push(request),
-            Err(error) => queue.fail(request, error),
+        let (checked, mut has_begun) = (request.check_saved(&*source), false);
+        let job = efforts.next().filter(|_| checked.is_ok()).map(|effort| {
+            let mut job = Job::new(objects, world, request.clone());
+            has_begun = job.catch_up(objects, effort);
+            job
+        });
+        let Ok(queue) = Queue::of(objects, world) else { return };
+        if let Err(error) = checked {
+            queue.fail(request, error);
+        } else if has_begun && queue.current.is_none() {
+            let progress = job.as_ref().map_or(0.0, Job::progress);
+            queue.current = Some(Current { request, job, progress, fate: Fate::Wanted });
+        } else {
+            queue.waiting.push_back((request, job));
         }
     }
 }

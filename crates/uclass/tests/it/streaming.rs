@@ -446,15 +446,17 @@ fn a_save_at_any_point_gives_the_frames_of_the_game_that_went_on() {
 }
 
 #[test]
-fn a_save_between_frames_holds_the_request_unless_the_level_is_half_way_in() {
-    along_the_way(start_returning, |game| {
+fn a_save_between_frames_gives_the_same_frames_unless_the_level_is_half_way_in() {
+    along_the_way(start_returning, |mut game| {
+        game.ask("annex.toml");
+        game.frame();
         if let Err(error) = game.world.save_game(&game.objects, "slot.ucb") {
             assert_eq!(game.world.levels(&game.objects).len(), 2, "{error}");
             return assert!(error.to_string().contains("request_save"), "{error}");
         }
         let mut resumed = Game::on(game.files.clone());
         resumed.world.restore_game(&mut resumed.objects, "slot.ucb").unwrap();
-        resumed.settle();
+        assert_eq!(resumed.settle(), game.settle());
         resumed.assert_visited();
     });
 }
