@@ -11,7 +11,7 @@ use super::files::{Entry, File};
 use super::gaps::{Gap, Policy};
 use super::records::severity_of_unknown;
 use super::resolver::Resolver;
-use super::slice::{Slice, Step};
+use super::slice::{Halt, Slice, Step};
 use crate::builder::Builder;
 use crate::codec::Lookup;
 use crate::hash::{HashMap, HashSet};
@@ -205,17 +205,19 @@ impl<'a> Maker<'a> {
             }
             let child = file.entry(rest.start);
             rest.start = file.packed().tree(child.node).end;
+            let mut units = 1;
             // A hook may have destroyed it.
             if outer.is_valid(builder.objects())
                 && let Some(subobject) = self.subobject(builder, child, outer)
             {
                 self.open(builder, child, subobject);
                 if slice.is_limited() {
-                    (0..self.units_for(builder.objects(), subobject))
-                        .try_for_each(|_| slice.spend())?;
+                    units += self.units_for(builder.objects(), subobject);
                 }
             }
-            slice.spend()?;
+            if slice.is_over_after(units) {
+                return Err(Halt::Paused);
+            }
         }
         Ok(())
     }
