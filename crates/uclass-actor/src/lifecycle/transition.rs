@@ -292,7 +292,7 @@ impl HookRunner<'_> {
         }
     }
 
-    pub(super) fn unlist_level(&mut self, world: Obj<World>, level: Obj<Level>) {
+    pub(crate) fn unlist_level(&mut self, world: Obj<World>, level: Obj<Level>) {
         if let Some(state) = level_state_mut(self.objects, level) {
             (state.world, state.stage, state.is_leaving) = (Obj::null(), Stage::None, false);
             state.passage = None;

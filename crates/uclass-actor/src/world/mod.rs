@@ -112,8 +112,24 @@ impl ObjectHooks for World {
 
     fn post_load(this: &mut This<Self>) {
         let world = this.handle();
+        set_up_again(this.objects_mut(), world);
         advance(this.objects_mut(), world, Stage::Registered);
     }
+}
+
+/// A load adds its levels and actors after `post_init_properties`, which has found none.
+fn set_up_again(objects: &mut Objects, world: Obj<World>) {
+    let is_empty = world.actors::<crate::Actor>(objects).len() == 0;
+    let state = world_state_mut(objects, world);
+    let Some(state) = state.filter(|state| is_empty && state.stage == Stage::Registered) else {
+        return;
+    };
+    state.stage = Stage::None;
+    let levels = state.levels.clone();
+    HookRunner::run(objects, |runner| {
+        levels.iter().for_each(|&level| runner.unlist_level(world, level));
+    });
+    set_up(objects, world);
 }
 
 /// Roots the world and takes in the levels inside it, the first of which is the persistent one.

@@ -1,4 +1,4 @@
-//! A save game of two levels that format 1 has stored, which must keep the meaning that it had.
+//! A save game of two levels in each version of the format, which must keep the meaning that it had.
 //!
 //! The game behind `harbour-save` ran for three seconds. After the first:
 //!
@@ -8,9 +8,11 @@
 //! - `Wool` got the component `Label` and a timer that calls `haggle` every four seconds.
 //! - `Rum` was attached to `Tea`, which is in the other level, and made to tick after `Wool`.
 //! - The singleton `Ledger` was made, and the crane's `Hook` got a `price`.
+//!
+//! The game behind the one of format 2 goes on from there, as the last test tells.
 
 use uclass::prelude::*;
-use uclass::{Document, Folder};
+use uclass::{Document, FileSource, Folder, MemoryFiles};
 
 #[derive(UClass, Default)]
 #[uclass(package = "harbour", overrides(ActorHooks))]
@@ -22,6 +24,8 @@ struct Cargo {
     price: u32,
     #[uproperty(save_game)]
     beside: Obj<Cargo>,
+    bill: Obj<Ledger>,
+    sold: Event<u32>,
 }
 
 impl Construct for Cargo {
@@ -45,6 +49,11 @@ impl Cargo {
     #[ufunction]
     fn haggle(this: &mut This<Self>) {
         this.price += 10;
+    }
+
+    #[ufunction]
+    fn load(this: &mut This<Self>, weight: u32) {
+        this.weight += weight;
     }
 }
 
@@ -162,4 +171,48 @@ fn timers_life_spans_and_ticks_go_on() {
         let ticks = &objects[world.singleton::<Ledger>(objects).unwrap()].ticks;
         assert_eq!(ticks[..6], ["Hook", "Tea", "Pepper", "Wool", "Silk", "Rum"]);
     });
+}
+
+/// The files of the harbour, with the save games of format 2.
+fn version_2() -> MemoryFiles {
+    let files = MemoryFiles::new();
+    let newer =
+        Folder::new(concat!(env!("CARGO_MANIFEST_DIR"), "/../uclass-asset/tests/samples/v2"));
+    for (folder, paths) in [(version_1(), ["quay.toml", "ship.toml"]), (newer, SAVES)] {
+        paths.iter().for_each(|path| files.insert(path, folder.read(path).unwrap()));
+    }
+    files
+}
+
+#[test]
+fn format_2_has_all_that_play_changed_and_the_level_that_has_left() {
+    let [text, binary] = SAVES.map(|path| Document::read(&version_2(), path).unwrap());
+    assert_eq!(text, binary);
+    for path in SAVES {
+        let objects = &mut *Objects::new();
+        objects.set_file_source(version_2());
+        let world = World::create(objects);
+        assert_eq!(world.restore_game_with(objects, Load::file(path).strict()).unwrap(), []);
+
+        // `Tea` got a weight and a created object, and its event was bound to `Silk`.
+        let [tea, silk] = ["quay/Tea", "quay/Silk"].map(|path| find::<Cargo>(objects, world, path));
+        assert_eq!((objects[tea].weight, objects[objects[tea].bill].dues), (77, 5));
+        tea.broadcast(objects, |cargo| &cargo.sold, 4).unwrap();
+        assert_eq!(objects[silk].weight, 7);
+        // The template was edited.
+        let template = objects.load_object::<Cargo>("quay.toml#Crate").unwrap();
+        assert_eq!(objects[template].weight, 25);
+
+        // `Wool` moved to the quay, and `Rum` got a timer with an argument. Then the ship left, and
+        // was asked to come back.
+        assert_eq!(world.levels(objects).count(), 1);
+        assert_eq!(objects[find::<Cargo>(objects, world, "quay/Wool")].price, 2);
+        world.finish_streaming(objects);
+        let rum = find::<Cargo>(objects, world, "ship/Rum");
+        assert!(objects.find_subobject::<Cargo>(world, "ship/Wool").is_none());
+        assert!(tea.attached_actors(objects).eq([rum.upcast()]));
+        assert_eq!((objects[tea].beside, objects[rum].weight), (rum, 35));
+        world.tick(objects, 1.0);
+        assert_eq!(objects[rum].weight, 41);
+    }
 }

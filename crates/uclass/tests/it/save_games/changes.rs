@@ -183,3 +183,87 @@ fn an_actor_whose_template_is_gone_waits_for_it_to_come_back() {
     let boss = &objects[orc(&objects, world, "Boss")];
     assert_eq!((boss.speed, &*boss.loot), (3.0, &[4][..]));
 }
+
+fn edit_speed(objects: &mut Objects, template: Obj<Orc>, speed: f32) {
+    let edit = |orc: &mut uclass::Edit<Orc>| {
+        orc.speed = speed;
+        Ok(())
+    };
+    template.edit_template(objects, edit).unwrap();
+}
+
+#[test]
+fn a_restore_has_the_template_edits_of_its_save_and_no_later_ones() {
+    let kit = "templates.Chief = { class = 'Orc', values = { speed = 3, level = 2 } }";
+    let map =
+        "imports = ['kit.toml']\nobjects.Boss.template = 'Chief'\nobjects.Grunt.class = 'Orc'";
+    let files = files(&[("map.toml", map), ("kit.toml", kit)]);
+    let speeds = |objects: &mut Objects, world| {
+        let new = World::create(objects).spawn::<Orc>(objects, HERE).unwrap();
+        [orc(objects, world, "Boss"), orc(objects, world, "Grunt"), new]
+            .map(|orc| objects[orc].speed)
+    };
+    let (mut objects, world) = playing(&files);
+    world.save_game(&objects, "before.ucb").unwrap();
+    let (chief, cdo) = (objects.load_object("kit.toml#Chief").unwrap(), objects.cdo::<Orc>());
+    edit_speed(&mut objects, chief, 5.0);
+    edit_speed(&mut objects, cdo, 1.0);
+    world.save_game(&objects, "after.toml").unwrap();
+    edit_speed(&mut objects, chief, 9.0);
+
+    for (mut objects, world) in [(objects, world), empty(&files), playing(&files)] {
+        for (slot, expected) in [("after.toml", [5.0, 1.0, 1.0]), ("before.ucb", [3.0, 0.0, 0.0])] {
+            assert_eq!(world.restore_game(&mut objects, slot).unwrap(), []);
+            assert_eq!(speeds(&mut objects, world), expected, "{slot}");
+        }
+    }
+}
+
+#[test]
+fn a_world_that_a_file_has_made_is_restored_into_another_load_of_that() {
+    let files = files(&[]);
+    let (mut objects, editor) = empty(&files);
+    editor.spawn_with(&mut objects, SpawnParams::<Orc>::new().name("Chief")).unwrap();
+    objects.save_file(editor, "realm.toml").unwrap();
+    let start = || {
+        let (mut objects, _) = empty(&files);
+        let world = objects.load_with(Load::file("realm.toml")).unwrap().root();
+        let world: Obj<World> = world.cast(&objects).unwrap();
+        world.start_play(&mut objects);
+        (objects, world)
+    };
+    let (mut objects, world) = start();
+    let chief = world.actors::<Orc>(&objects).next().unwrap();
+    objects[chief].health = 7;
+    world.save_game(&objects, "slot.toml").unwrap();
+
+    for (mut objects, world) in [(objects, world), start()] {
+        assert_eq!(world.restore_game(&mut objects, "slot.toml").unwrap(), []);
+        let orcs =
+            world.actors::<Orc>(&objects).map(|orc| (objects[orc].health, objects[orc].begins));
+        assert_eq!(Vec::from_iter(orcs), [(7, 1)]);
+    }
+}
+
+#[test]
+fn an_old_save_follows_actors_that_a_patch_has_moved_to_another_of_its_levels() {
+    let files = files(&[("map.toml", &map("speed = 1", 0)), ("cave.toml", "")]);
+    let (mut objects, world) = playing(&files);
+    world.load_level(&mut objects, "cave.toml").unwrap();
+    let [busy, idle] = ["Busy", "Idle"].map(|name| orc(&objects, world, name));
+    objects[busy].loot = vec![4];
+    idle.destroy(&mut objects);
+    let hunter = world.spawn_with(&mut objects, SpawnParams::<Orc>::new().name("Hunter")).unwrap();
+    objects[hunter].chief = busy;
+    world.save_game(&objects, "slot.ucb").unwrap();
+
+    let moved = |name: &str| format!("moved.{name} = {{ ref = '{name}', file = 'cave.toml' }}\n");
+    files.insert("map.toml", format!("format = 2\n{}{}", moved("Busy"), moved("Idle")));
+    files.insert("cave.toml", format!("format = 1\n{}", map("speed = 2", 0)));
+    let (mut objects, world) = empty(&files);
+    assert_eq!(world.restore_game(&mut objects, "slot.ucb").unwrap(), []);
+    let busy = find::<Orc>(&objects, world, "cave/Busy");
+    assert_eq!((objects[busy].speed, &*objects[busy].loot), (2.0, &[4][..]));
+    assert_eq!(objects[orc(&objects, world, "Hunter")].chief, busy);
+    assert_eq!(actor_names(&objects, world), ["Hunter", "Busy"]);
+}

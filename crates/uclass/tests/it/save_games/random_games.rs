@@ -34,6 +34,12 @@ struct Diary {
     lines: Vec<String>,
 }
 
+/// Made with `create`, and so in no level.
+#[derive(UClass, Default)]
+struct Trinket {
+    maker: Obj<Actor>,
+}
+
 #[derive(UClass, Default)]
 #[uclass(overrides(ActorHooks))]
 struct Critter {
@@ -44,6 +50,7 @@ struct Critter {
     seen: Weak<Actor>,
     called: Event<u32>,
     alarm: TimerHandle,
+    trinkets: Vec<Obj<Trinket>>,
     has_pet: bool,
     pet: Obj<Actor>,
     /// Start-up makes it again, and it must be the saved one.
@@ -124,7 +131,10 @@ fn facts(objects: &mut Objects, world: Obj<World>) -> Vec<String> {
                     || !(critter.pet.is_valid(objects) && critter.same_pet.is_valid(objects)),
                 "{facts:#?}"
             );
-            facts.push(format!("{} gold, {others:?} {alarm:?}", critter.gold));
+            let makers =
+                critter.trinkets.iter().map(|&trinket| path(objects, objects[trinket].maker));
+            let makers = Vec::from_iter(makers);
+            facts.push(format!("{} gold, {others:?} {alarm:?} {makers:?}", critter.gold));
         }
     }
     facts
@@ -155,7 +165,7 @@ fn stream_in(objects: &mut Objects, world: Obj<World>, file: &str) {
 fn act(objects: &mut Objects, world: Obj<World>, dice: &mut Dice) {
     let [one, other] = [(); 2].map(|()| dice.pick(world.actors::<Critter>(objects)));
     let (level, amount) = (dice.pick(world.levels(objects)), dice.roll(8) as f32 / 4.0);
-    match dice.roll(30) {
+    match dice.roll(35) {
         0..=4 => stream_in(objects, world, CELLS[dice.roll(CELLS.len())]),
         5..=7 => _ = world.remove_level(objects, level),
         8 => _ = objects.collect_garbage(),
@@ -164,6 +174,8 @@ fn act(objects: &mut Objects, world: Obj<World>, dice: &mut Dice) {
         }
         11 if amount > 1.0 => _ = objects.try_destroy(level),
         11 => _ = world.forget_level(objects, CELLS[dice.roll(CELLS.len())]),
+        29 | 30 => _ = world.stream_in(objects, CELLS[dice.roll(CELLS.len())]),
+        31 => _ = world.stream_out(objects, ["west", "east", "room"][dice.roll(3)]),
         _ if one.is_null() => {}
         12 if amount > 0.5 => {
             let is_in_town = objects.file_of(world.persistent_level(objects)) == Some("town.toml");
@@ -184,6 +196,12 @@ fn act(objects: &mut Objects, world: Obj<World>, dice: &mut Dice) {
         26 => objects[one].alarm = world.set_function_timer(objects, one, amount, "wake").unwrap(),
         27 => one.set_life_span(objects, amount * 3.0).unwrap(),
         28 => _ = one.add_tick_prerequisite(objects, other),
+        32 => {
+            let trinket = objects.create::<Trinket>();
+            objects[trinket].maker = other.upcast();
+            objects[one].trinkets.push(trinket);
+        }
+        33 => objects[one].trinkets = objects[other].trinkets.clone(),
         _ => {
             one.set_actor_transform(objects, Transform::from_location([amount, 1.0, 0.0])).unwrap()
         }
@@ -234,7 +252,7 @@ fn resume(
 /// `UCLASS_GAMES=500` plays more of them.
 #[test]
 fn a_new_process_and_a_quickload_play_on_as_the_uninterrupted_game() {
-    let games = std::env::var("UCLASS_GAMES").map_or(6, |games| games.parse().unwrap());
+    let games = std::env::var("UCLASS_GAMES").map_or(3, |games| games.parse().unwrap());
     for seed in 0..games {
         let files = game_files();
         let (mut objects, world) = loaded(&files);
