@@ -131,11 +131,24 @@ impl Locator {
 
     /// The object at the address, or a handle that stands for it, unless it is gone.
     pub(crate) fn handle(&self, objects: &Objects, address: Address) -> Option<Obj> {
-        match self.locate(objects, address) {
+        match self.locate(objects, address.clone()) {
             Whereabouts::Here(object) => Some(object),
             Whereabouts::Away(address) => Some(Absent::handle(objects, address)),
-            Whereabouts::Gone => None,
+            // What is being loaded may yet enter a scope with another instance, as in a travel.
+            Whereabouts::Gone => (self.scope.is_null()
+                && self.as_loaded(objects, &address).is_some())
+            .then(|| Absent::handle(objects, address)),
         }
+    }
+
+    /// The object that the file's instance had at the address when it was loaded.
+    fn as_loaded(&self, objects: &Objects, address: &Address) -> Option<Obj> {
+        let Home::File(file) = &address.home else { return None };
+        let root = self.first_instance(objects, file)?;
+        address
+            .path
+            .split('/')
+            .try_fold(root, |outer, name| Baselines::member(objects, root, outer, name))
     }
 
     /// The address of a target that is away, or in a tree that has been taken out.

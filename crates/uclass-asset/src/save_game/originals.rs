@@ -101,6 +101,7 @@ impl Originals {
                 }
                 _ => {
                     self.loads[at].displaced.push(position);
+                    self.loads[at].filed.iter().for_each(|filed| filed.follow(members[position]));
                     is_in_original.then(|| self.gone.entry(outer).or_default().push(name));
                 }
             }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use uclass_core::extend::LeafSet;
-use uclass_core::{Obj, Objects};
+use uclass_core::{Name, Obj, Objects};
 
 use crate::CoreRedirects;
 use crate::absent::Locator;
@@ -34,6 +34,12 @@ impl Filed {
         files.locator = Locator::new(scope);
         files.all[0].root.set(root);
         Some(Filed(files))
+    }
+
+    /// Has the file's paths go on leading to an object that is no longer where the file has it, unless
+    /// another is there now. A restore does the same.
+    pub(crate) fn follow(&self, (object, outer, name): (Obj, Obj, Name)) {
+        self.0.forwarded.borrow_mut().insert((outer, name.into()), object);
     }
 
     /// For each object with the node of its entry: puts the leaves that the entry sets into the set if

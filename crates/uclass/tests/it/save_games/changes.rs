@@ -267,3 +267,16 @@ fn an_old_save_follows_actors_that_a_patch_has_moved_to_another_of_its_levels() 
     assert_eq!(objects[orc(&objects, world, "Hunter")].chief, busy);
     assert_eq!(actor_names(&objects, world), ["Hunter", "Busy"]);
 }
+
+#[test]
+fn a_files_reference_that_play_has_cleared_stays_so_when_its_target_has_moved() {
+    let follower = "objects.Follower = { class = 'Orc', values.chief.ref = 'Busy' }";
+    let files = files(&[("map.toml", &format!("{follower}\n{}", map("speed = 1", 0)))]);
+    let (mut objects, world) = playing(&files);
+    objects.rename(orc(&objects, world, "Busy"), "Retired").unwrap();
+    let follower = orc(&objects, world, "Follower");
+    objects[follower].chief = Obj::null();
+    world.save_game(&objects, "slot.ucb").unwrap();
+    world.restore_game(&mut objects, "slot.ucb").unwrap();
+    assert!(objects[follower].chief.is_null());
+}

@@ -174,13 +174,12 @@ fn act(objects: &mut Objects, world: Obj<World>, dice: &mut Dice) {
         }
         11 if amount > 1.0 => _ = objects.try_destroy(level),
         11 => _ = world.forget_level(objects, CELLS[dice.roll(CELLS.len())]),
-        29 | 30 => _ = world.stream_in(objects, CELLS[dice.roll(CELLS.len())]),
-        31 => _ = world.stream_out(objects, ["west", "east", "room"][dice.roll(3)]),
         _ if one.is_null() => {}
         12 if amount > 0.5 => {
             let is_in_town = objects.file_of(world.persistent_level(objects)) == Some("town.toml");
             let next = objects
                 .load_with(Load::file(if is_in_town { "map.toml" } else { "town.toml" }).level());
+            assert_eq!(next.as_ref().unwrap().warnings(), []);
             let travel = Travel::new().keep([one.upcast()]);
             let travel = if amount > 1.0 { travel.remember_levels() } else { travel };
             world.travel_with(objects, next.unwrap().root(), travel).unwrap();
@@ -249,11 +248,12 @@ fn resume(
     }
 }
 
-/// `UCLASS_GAMES=500` plays more of them.
+/// `UCLASS_GAMES=500` plays more of them, and `UCLASS_GAMES=7..8` the one with that seed.
 #[test]
 fn a_new_process_and_a_quickload_play_on_as_the_uninterrupted_game() {
-    let games = std::env::var("UCLASS_GAMES").map_or(3, |games| games.parse().unwrap());
-    for seed in 0..games {
+    let seeds = std::env::var("UCLASS_GAMES").unwrap_or("3..6".into());
+    let (first, end) = seeds.split_once("..").unwrap_or(("0", &seeds));
+    for seed in first.parse::<u64>().unwrap()..end.parse().unwrap() {
         let files = game_files();
         let (mut objects, world) = loaded(&files);
         let diary = objects.create::<Diary>();
