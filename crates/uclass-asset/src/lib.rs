@@ -32,6 +32,7 @@ pub mod tools;
 mod tree;
 mod type_names;
 mod unknown;
+mod vocabulary;
 
 pub use diagnostic::{Diagnostic, FileError, Severity};
 pub use document::{ClassEntry, Data, Document, ObjectEntry, PropertyEntry, Reference, Values};

@@ -18,6 +18,7 @@ use crate::paths::Format;
 pub use crate::paths::{normalise_path, resolve_path};
 pub use crate::registry::Checksum;
 use crate::registry::Registry;
+pub use crate::vocabulary::{Term, Vocabulary};
 use crate::{Diagnostic, FileSource, text};
 
 /// Points each diagnostic at the line that its [keys](Diagnostic::at) lead to in the TOML file `path`,

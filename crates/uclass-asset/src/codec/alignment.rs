@@ -233,8 +233,14 @@ impl Decoder<'_> {
             .into_iter()
             .map(|[key, value]| [self.align_new(&inner[0], key), self.align_new(&inner[1], value)]);
         if is_table {
-            let named = entries
-                .map(|[key, value]| (key.written.as_str().unwrap_or_default().into(), value));
+            // A key with a vocabulary can be renamed or left out.
+            let named = entries.map(|[key, value]| match key.loaded {
+                Data::Text(name) => (name, value),
+                _ => {
+                    let name = key.written.as_str().unwrap_or_default().into();
+                    (name, Aligned { loaded: gap(), ..value })
+                }
+            });
             return Aligned::table(named, [(MAP_MARK.into(), gap())].into());
         }
         Aligned::list(entries.map(|entry| {

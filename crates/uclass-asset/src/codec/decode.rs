@@ -12,6 +12,7 @@ use super::{Form, Layout, Lookup, NameLookup, Table};
 use crate::binary::{Cursor, tag};
 use crate::document::{Key, Keys, shortest};
 use crate::limits::{MAX_VALUE_DEPTH, too_deep_value};
+use crate::vocabulary::Vocabulary;
 use crate::{Data, Severity};
 
 /// Reads on after a fault, so that all are reported.
@@ -157,6 +158,12 @@ impl<'a> Decoder<'a> {
             // Options and newtypes nest types without nesting the data.
             _ if layout.depth >= 4 * MAX_VALUE_DEPTH => self.too_deep(),
             Kind::Name if tag == tag::TEXT => name(cursor, target, layout),
+            Kind::String
+                if tag == tag::TEXT
+                    && let Some(vocabulary) = layout.vocabulary =>
+            {
+                self.term(vocabulary, cursor.text(), target)
+            }
             Kind::Option(_) => self.option(tag, cursor, target, layout),
             Kind::Array(..)
                 if tag == tag::F32_LIST
@@ -175,6 +182,13 @@ impl<'a> Decoder<'a> {
             Kind::Enum(_) if tag == tag::TABLE => self.variant(cursor, target, layout),
             _ => self.scalar(tag, cursor, target, layout),
         }
+    }
+
+    #[inline(never)]
+    fn term(&mut self, vocabulary: &Vocabulary, text: &str, target: ViewMut<'_>) -> Decoded {
+        let found = self.names.term(text, vocabulary.0(self.names.objects(), text));
+        let text = self.found(found.and_then(|text| Lookup::Found(Some(text))));
+        Ok(target.set(Scalar::Text(&text.ok_or(Refused(None))?))?)
     }
 
     #[cold]
@@ -380,7 +394,7 @@ impl<'a> Decoder<'a> {
                     |this| {
                         entries.insert(|key, value| {
                             let key = match of_key.kind {
-                                Kind::String | Kind::Name => {
+                                Kind::String | Kind::Name if of_key.vocabulary.is_none() => {
                                     key.set(Scalar::Text(name)).map_err(Into::into)
                                 }
                                 _ => this.data(&key_data(name, of_key), key, of_key),

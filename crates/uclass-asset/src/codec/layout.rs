@@ -7,6 +7,7 @@ use uclass_core::{Kind, PropertyInfo, TypeInfo, VariantInfo};
 use super::names::KnownNames;
 use super::stencil::{Stencil, float_levels};
 use crate::binary::{Cursor, FileId, KeyCache, tag};
+use crate::vocabulary::Vocabulary;
 
 /// The layouts of a type's parts are made when a value first has them, since types can be recursive.
 pub(crate) struct Layout {
@@ -21,6 +22,7 @@ pub(crate) struct Layout {
     pub(super) is_read_whole: bool,
     /// It is plain and holds `f32`s alone, each as a file has it.
     pub(super) is_floats: bool,
+    pub(super) vocabulary: Option<&'static Vocabulary>,
     inner: OnceCell<Box<[Layout]>>,
     tables: OnceCell<Box<[Table]>>,
     /// With the file that it was looked for in.
@@ -44,6 +46,7 @@ impl Layout {
             is_floats: ty.plain_size().is_some()
                 && float_levels(ty).is_some()
                 && cfg!(target_endian = "little"),
+            vocabulary: ty.attribute(),
             inner,
             tables,
             stencil,
@@ -80,6 +83,7 @@ impl Layout {
     #[inline]
     pub(super) fn has_parts(&self) -> bool {
         !self.inner().is_empty()
+            || self.vocabulary.is_some()
             || matches!(self.kind, Kind::Struct(_) | Kind::Enum(_) | Kind::Freeform)
     }
 

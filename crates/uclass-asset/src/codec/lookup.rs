@@ -1,8 +1,11 @@
 //! Finding the objects and classes that a value names.
 
+use std::borrow::Cow;
+
 use uclass_core::{Class, Obj, Objects};
 
 use crate::binary::Cursor;
+use crate::vocabulary::Term;
 use crate::{CoreRedirects, Reference, Severity};
 
 /// What only the load can say about the names in a value.
@@ -13,6 +16,11 @@ pub(crate) trait NameLookup {
     fn class(&self, name: &str) -> Lookup<Class>;
     /// False once there are so many faults that looking for similar names would take long.
     fn wants_hints(&self) -> bool;
+
+    /// What to read for `text`, of which its type's vocabulary says `term`.
+    fn term<'t>(&self, text: &'t str, term: Term) -> Lookup<Cow<'t, str>> {
+        Lookup::of_term(text, term, || Severity::Warning)
+    }
 
     /// As `object` for the path at the cursor, if that can be followed without spelling it out.
     fn nearby_object(&self, _cursor: &mut Cursor<'_>, _class: Class) -> Option<Obj> {
@@ -27,6 +35,17 @@ pub(crate) enum Lookup<T> {
     Pending,
     /// Without a severity it is kept in silence, as its cause has been reported or is no fault.
     Missing(Option<Severity>, String),
+}
+
+impl<'t> Lookup<Cow<'t, str>> {
+    pub(crate) fn of_term(text: &'t str, term: Term, unknown: impl Fn() -> Severity) -> Self {
+        match term {
+            Term::Known => Lookup::Found(text.into()),
+            Term::Renamed(new) => Lookup::Found(new.into()),
+            Term::Unknown(message) => Lookup::Missing(Some(unknown()), message),
+            Term::Refused(message) => Lookup::error(message),
+        }
+    }
 }
 
 impl<T> Lookup<T> {

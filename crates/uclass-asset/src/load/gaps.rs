@@ -1,4 +1,4 @@
-//! What a file names and the store lacks: files, classes, templates and objects.
+//! What a file names and the store lacks: files, classes, templates, objects and terms.
 //!
 //! An editor opens a file with such *gaps*, and a game does not. A reload accepts only those that the
 //! file had, and has to know them to tell what an earlier load made of it.
@@ -15,6 +15,7 @@ pub(crate) enum Gap {
     File(String),
     Class(String),
     Object(Reference),
+    Term(String),
 }
 
 /// The gaps of one file in one load.

@@ -1,5 +1,6 @@
 //! Finding the objects, templates and classes that a file names.
 
+use std::borrow::Cow;
 use std::cell::{Cell, OnceCell, RefCell};
 
 use uclass_core::extend::{did_you_mean, retype};
@@ -21,6 +22,7 @@ use crate::document::qualified;
 use crate::hash::{HashMap, HashSet};
 use crate::registry::{FiledClass, Registry};
 use crate::unknown::AnchoredData;
+use crate::vocabulary::Term;
 use crate::{CoreRedirects, Data, Reference, Severity, UnknownData, tree};
 
 /// Looks in the files of the load first, and then in those that the store has loaded before.
@@ -640,6 +642,16 @@ impl NameLookup for Scope<'_> {
             }
         });
         self.file.gaps.watch(|| Gap::Object(reference.clone()), found)
+    }
+
+    fn term<'t>(&self, text: &'t str, term: Term) -> Lookup<Cow<'t, str>> {
+        let (gaps, gap) = (&self.file.gaps, || Gap::Term(text.into()));
+        // A patch can remove a term, which must not cost a save game.
+        let severity = || match self.file.packed().save_game {
+            Some(_) => Severity::Warning,
+            None => gaps.policy().severity(&gap()),
+        };
+        gaps.watch(gap, Lookup::of_term(text, term, severity))
     }
 
     fn class(&self, name: &str) -> Lookup<Class> {

@@ -1,6 +1,6 @@
 //! Descriptions of property types.
 
-use std::any::TypeId;
+use std::any::{Any, TypeId};
 use std::fmt;
 use std::marker::PhantomData;
 
@@ -13,6 +13,7 @@ use super::scalar::ScalarOps;
 use super::sequence::{SequenceKind, SequenceOps};
 use super::{Parts, PropertyInfo, Value, VariantInfo};
 use crate::Class;
+use crate::attribute::Attribute;
 
 /// A type that a reflected field can have.
 ///
@@ -51,9 +52,17 @@ impl<T: Clone + Send + Sync + 'static> Type<T> {
                 ops: value_ops::<T>(),
                 default: None,
                 is_implemented_by: None,
+                attribute: None,
             },
             invariant: PhantomData,
         }
+    }
+
+    /// Gives the type an option of another crate's, in place of any that it has.
+    #[must_use]
+    pub const fn with_attribute(mut self, attribute: &'static dyn Attribute) -> Self {
+        self.info.attribute = Some(attribute);
+        self
     }
 
     pub(super) const fn with_default(mut self, default: Option<fn() -> T>) -> Self {
@@ -79,6 +88,7 @@ pub struct TypeInfo {
     pub(super) default: Option<DefaultFn>,
     /// Only an `Interface` has it.
     pub(crate) is_implemented_by: Option<fn(&crate::ClassInfo) -> bool>,
+    attribute: Option<&'static dyn Attribute>,
 }
 
 /// Types refer to each other through functions, so that they can be recursive.
@@ -139,6 +149,17 @@ impl TypeInfo {
     #[inline]
     pub fn is<T: 'static>(&self) -> bool {
         self.id == TypeId::of::<T>()
+    }
+
+    /// The type's [attribute](Type::with_attribute) if it is an `A`, or else that of its proxy or of
+    /// what is in its `Box`.
+    pub fn attribute<A: Attribute>(&self) -> Option<&'static A> {
+        let own = self.attribute.and_then(|attribute| (attribute as &dyn Any).downcast_ref());
+        own.or_else(|| match self.shape {
+            Shape::Proxy { proxy: inner, .. }
+            | Shape::Sequence { kind: SequenceKind::Boxed, item: inner, .. } => inner().attribute(),
+            _ => None,
+        })
     }
 
     /// What sort of type this is. A `Box` reports its content, and an adapted type its proxy.
