@@ -28,6 +28,7 @@ mod schema;
 mod source;
 mod store;
 mod text;
+mod text_file;
 pub mod tools;
 mod tree;
 mod type_names;

@@ -7,6 +7,8 @@
 //! | Notice that a loaded file has changed | [`stored_files`], [`Checksum`] |
 //! | Convert between a file's data and a property's value | [`Data::from_view`](crate::Data::from_view), [`Data::to_value`](crate::Data::to_value) |
 //! | Load another format, with messages that point into it | [`Load::document`](crate::Load::document), [`Load::locate`](crate::Load::locate) |
+//! | Read a text format of your own, with hot reload | [`TextFile`] |
+//! | Have a load check text that names something | [`Vocabulary`] |
 //!
 //! A game needs none of this, so it is not in the prelude.
 
@@ -18,6 +20,8 @@ use crate::paths::Format;
 pub use crate::paths::{normalise_path, resolve_path};
 pub use crate::registry::Checksum;
 use crate::registry::Registry;
+use crate::text_file::KeptTexts;
+pub use crate::text_file::{Reloader, TextFile};
 pub use crate::vocabulary::{Term, Vocabulary};
 use crate::{Diagnostic, FileSource, text};
 
@@ -52,5 +56,7 @@ pub fn locate(
 /// content that the store knows. A path has the extension of the format that was found.
 pub fn stored_files(objects: &Objects) -> impl Iterator<Item = (&str, Checksum)> {
     let stored = Registry::of(objects).records().filter_map(|record| record.stored.as_ref());
-    stored.map(|(path, checksum)| (path.as_str(), *checksum))
+    let texts = objects.resource::<KeptTexts>().into_iter().flat_map(|texts| &texts.0);
+    let texts = texts.map(|(path, (checksum, _))| (path.as_str(), *checksum));
+    stored.map(|(path, checksum)| (path.as_str(), *checksum)).chain(texts)
 }

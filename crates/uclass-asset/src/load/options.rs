@@ -279,6 +279,12 @@ impl<T: UClass> Loaded<T> {
     }
 }
 
+impl Loaded {
+    pub(crate) fn without_objects(objects: &mut Objects, warnings: Vec<Diagnostic>) -> Self {
+        Loaded { root: Obj::null().root(objects), warnings }
+    }
+}
+
 impl<T> Loaded<T> {
     /// The object that stands for the file. The file's objects are its subobjects.
     pub fn root(&self) -> Obj<T> {

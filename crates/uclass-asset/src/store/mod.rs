@@ -93,6 +93,7 @@ pub trait FileExt: sealed::Sealed {
 
     /// Reads a loaded file again. Its classes and templates get their new definitions, and each tree
     /// that was loaded from it or saved to it gets its changes, but keeps those that the program has made.
+    /// For a [text of another format](crate::tools::TextFile::keep), such as a table, the root is null.
     ///
     /// # Errors
     /// As [`load_file`](Self::load_file), and if the file is not loaded or names an unknown class or
@@ -176,7 +177,9 @@ impl FileExt for Objects {
 
     fn reload_file(&mut self, path: impl AsRef<Path>) -> Result<Loaded, FileError> {
         let path = paths::own(&*self.file_source(), path.as_ref())?;
-        if Registry::of(self).record(&path).is_none() {
+        if let Some(outcome) = crate::text_file::reload(self, &path) {
+            return outcome;
+        } else if Registry::of(self).record(&path).is_none() {
             return Err(FileError::about(&path, "the file is not loaded"));
         }
         load(self, Load::file(path), Mode::Reload)

@@ -10,7 +10,7 @@ mod write;
 
 pub(crate) use encoding::decode;
 pub(crate) use position::locate;
-pub(crate) use read::parse;
+pub(crate) use read::{parse, parse_values};
 pub(crate) use rewrite::{Renames, Whither, rewrite};
 pub(crate) use vocabulary::{FORMAT, escape};
 pub(crate) use write::write;

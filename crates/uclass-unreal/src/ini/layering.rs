@@ -3,14 +3,15 @@
 use std::convert::Infallible;
 use std::sync::Arc;
 
-use uclass_core::{ConfigError, ConfigOrigin};
+use uclass_core::extend::OwnedValue;
+use uclass_core::{ConfigError, ConfigOrigin, Objects, Property, TypeInfo};
 
 use super::IniError;
 use super::list::{Label, List};
 use super::syntax::{Operator, before_brackets};
 use crate::excerpt::excerpt;
 use crate::names::loosely_equal;
-use crate::value_text::Node;
+use crate::value_text::{self, Node};
 
 /// One value of a key after layering, with the line that gave it.
 #[derive(Clone, Copy, Debug)]
@@ -49,10 +50,24 @@ impl<'a> IniValue<'a> {
     /// # Errors
     /// If one is malformed or unbalanced, with the line of the value.
     pub fn check_syntax(&self) -> Result<(), IniError> {
-        Node::parse(self.text).map(drop).map_err(|reason| {
-            let reason = format!("{}: {reason}", excerpt(&self.edit.key));
-            IniError::malformed(self.file(), self.line(), reason)
-        })
+        Node::parse(self.text).map(drop).map_err(|reason| self.malformed(reason))
+    }
+
+    /// Reads it as a `T`, as config would for a property of that type. `objects` has the classes that
+    /// it may name.
+    ///
+    /// # Errors
+    /// If it is malformed or does not fit, with the line of the value.
+    pub fn parse<T: Property>(&self, objects: &Objects) -> Result<T, IniError> {
+        let ty = TypeInfo::of::<T>();
+        let value = value_text::read(self.text, ty, None).map_err(|fault| self.malformed(fault))?;
+        let built = OwnedValue::build(ty, |target| target.set_value(&value, objects));
+        built.map(OwnedValue::into_inner).map_err(|misfit| self.malformed(misfit.to_string()))
+    }
+
+    fn malformed(&self, reason: String) -> IniError {
+        let reason = format!("{}: {reason}", excerpt(&self.edit.key));
+        IniError::malformed(self.file(), self.line(), reason)
     }
 }
 

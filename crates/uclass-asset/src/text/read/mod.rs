@@ -10,7 +10,7 @@ use super::position::{Fault, is_ours, refuse};
 use super::syntax::{Form, Node, Scalar, Tree, conflicts};
 use super::vocabulary::{FILE_KEYS, FORMAT};
 use crate::document::is_save_key_of_format_1;
-use crate::{Document, FileError};
+use crate::{Data, Document, FileError};
 
 /// Reads a document, or reports all that is wrong with it.
 pub(crate) fn parse(file: &str, text: &str) -> Result<Document, FileError> {
@@ -26,6 +26,14 @@ pub(crate) fn parse(file: &str, text: &str) -> Result<Document, FileError> {
         !is_ours(text) && keys.any(|key| key == "format" || !FILE_KEYS.contains(&&*key));
     let faults = if is_foreign { vec![no_format(tree.root())] } else { reader.faults };
     Err(refuse(file, text, faults))
+}
+
+/// Reads TOML that holds only values: each top-level key in order, with its own.
+pub(crate) fn parse_values(file: &str, text: &str) -> Result<Vec<(String, Data)>, FileError> {
+    let (tree, faults) = syntax(file, text)?;
+    let mut reader = Reader { faults, objects: 0 };
+    let values = reader.each(tree.root(), |reader, node| (node.key().into(), reader.data(node, 0)));
+    if reader.faults.is_empty() { Ok(values) } else { Err(refuse(file, text, reader.faults)) }
 }
 
 fn no_format(file: Node<'_>) -> Fault {
