@@ -42,6 +42,7 @@
 //! | `linkme` (default) | Discovery of classes, through the linker |
 //! | `inventory` | Discovery for the targets that linkme lacks |
 //! | `files` (default) | Classes, levels and save games in TOML and binary files |
+//! | `data` (default) | Gameplay tags and data tables |
 //! | `unreal` (default) | Unreal's INI config and T3D files |
 //! | `serde` | Objects in any serde format, patches, and `#[uproperty(serde)]` |
 //! | `watch` | `Watcher`, which reloads files that change on disk |
@@ -74,6 +75,8 @@ pub use uclass_asset::*;
 #[doc(hidden)]
 pub use uclass_core::__private;
 pub use uclass_core::*;
+#[cfg(feature = "data")]
+pub use uclass_data::*;
 #[cfg(feature = "serde")]
 pub use uclass_serde::*;
 #[cfg(feature = "unreal")]
@@ -87,6 +90,8 @@ pub mod prelude {
     #[cfg(feature = "files")]
     pub use uclass_asset::{FileExt, Load, Save, SaveGameExt};
     pub use uclass_core::prelude::*;
+    #[cfg(feature = "data")]
+    pub use uclass_data::{DataExt, RowRef, Tag, TagQuery, TagSet, tags};
 
     #[cfg(feature = "files")]
     pub use crate::{LoadLevelExt, TaskStreamExt, WorldFileExt, WorldSaveExt, WorldStreamExt};

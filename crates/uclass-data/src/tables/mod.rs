@@ -1,0 +1,12 @@
+//! Data tables: rows of one struct by name.
+
+mod csv;
+mod names;
+mod row_ref;
+mod rows;
+mod table;
+
+pub(crate) use names::RowNames;
+pub use row_ref::RowRef;
+pub(crate) use rows::Rows;
+pub use table::DataTable;
