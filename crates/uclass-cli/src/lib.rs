@@ -18,6 +18,7 @@
 
 mod arguments;
 mod commands;
+mod data;
 mod failure;
 mod json;
 #[cfg(doctest)]

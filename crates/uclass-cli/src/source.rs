@@ -12,7 +12,7 @@ use uclass::{
 };
 
 use crate::output::{warn, warn_briefly, warn_of};
-use crate::{Failure, progress, transforms};
+use crate::{Failure, data, progress, transforms};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Format {
@@ -50,6 +50,7 @@ pub(crate) fn config_faults(report: &ConfigReport) -> impl Iterator<Item = Strin
 pub(crate) struct Stores<'a> {
     new_store: &'a dyn Fn() -> Box<Objects>,
     config: Option<IniConfig>,
+    tag_files: Vec<PathBuf>,
     /// What has been said of the config so far.
     warned: RefCell<HashSet<String>>,
 }
@@ -59,12 +60,27 @@ impl<'a> Stores<'a> {
         new_store: &'a dyn Fn() -> Box<Objects>,
         config: &[PathBuf],
     ) -> Result<Self, Failure> {
+        let tag_files = config.iter().filter(|file| data::is_tag_file(file)).cloned().collect();
         let config = (!config.is_empty()).then(|| layered(config)).transpose()?;
-        Ok(Stores { new_store, config, warned: RefCell::default() })
+        Ok(Stores { new_store, config, tag_files, warned: RefCell::default() })
+    }
+
+    /// The same, for stores that also have the tags of those files.
+    pub(crate) fn with_tags(&self, files: impl Iterator<Item = PathBuf>) -> Self {
+        let tag_files = self.tag_files.iter().cloned().chain(files).collect();
+        Stores { config: self.config.clone(), tag_files, warned: self.warned.clone(), ..*self }
+    }
+
+    /// Where the tag and table files are, and what is wrong with them.
+    pub(crate) fn check_data(&self) -> (Vec<PathBuf>, Vec<Diagnostic>) {
+        let mut objects = (self.new_store)();
+        let faults = data::load(&mut objects, &self.tag_files);
+        (data::places(&objects), faults.unwrap_or_else(|error| error.diagnostics().to_vec()))
     }
 
     pub(crate) fn make(&self) -> Result<Box<Objects>, Failure> {
         let mut objects = (self.new_store)();
+        data::load(&mut objects, &self.tag_files)?;
         // Paths on a command line start at the working directory, wherever the game keeps its files.
         objects.set_file_source(Folder::unconfined());
         if let Some(config) = &self.config {
@@ -127,6 +143,10 @@ pub(crate) fn read_quietly<'a>(
                 Document::read(&Folder::default(), path).map(Content::Own)
             }
             Some(Format::Ini) => refuse("an INI file holds no objects; `config` shows its values"),
+            None if path.extension().is_some_and(|extension| extension == "csv") => refuse(
+                "only a game's own command can check a table, once its store names the file with \
+                 `add_table`",
+            ),
             None => refuse("the file's name must end in `.toml`, `.ucb`, `.t3d` or `.copy`"),
         })?;
     Ok(Source { path, content })

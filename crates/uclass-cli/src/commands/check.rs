@@ -10,7 +10,7 @@ use walkdir::{DirEntry, WalkDir};
 use crate::output::note;
 use crate::shown::{count, shown};
 use crate::source::{self, Format, Opened};
-use crate::{Failure, Output, Stores, transforms};
+use crate::{Failure, Output, Stores, data, transforms};
 
 /// Report every error in files or folders
 #[derive(clap::Args)]
@@ -20,7 +20,8 @@ Examples:
   uclass check levels config --strict
 
 A folder is searched for .toml, .ucb, .t3d, .copy and .ini files. Hidden files and other programs'
-TOML are left out. A save game is checked only for its form.")]
+TOML are left out. The tables that the program adds are always checked.
+A save game is checked only for its form.")]
 pub(crate) struct Check {
     /// Files and folders
     #[arg(required = true, value_name = "PATH")]
@@ -34,8 +35,12 @@ impl Check {
     pub(super) fn run(self, stores: &Stores<'_>, output: &Output) -> Result<(), Failure> {
         let (mut files, mut tally) = (0, Tally::default());
         let (mut configs, mut class_files) = (Vec::new(), Vec::new());
+        let inis = self.paths.iter().flat_map(|path| files_in(path, &[])).flatten();
+        let inis = inis.filter(|file| Format::of(file) == Some(Format::Ini));
+        let stores = &stores.with_tags(inis.filter(|file| data::is_tag_file(file)));
+        let data_files = self.check_data(stores, &mut tally)?;
         for path in &self.paths {
-            let found = files_in(path);
+            let found = files_in(path, &data_files);
             if found.is_empty() {
                 let reason = "the folder has no `.toml`, `.ucb`, `.t3d` or `.ini` file to check";
                 tally.report(vec![about(path, Severity::Error, reason)]);
@@ -44,6 +49,7 @@ impl Check {
                 files += 1;
                 match file {
                     Ok(file) if Format::of(&file) == Some(Format::Ini) => configs.push(file),
+                    Ok(file) if data_files.contains(&data::place(&file)) => {}
                     Ok(file) => tally.report(self.check(stores, &file, &mut class_files)?),
                     Err(error) => tally.report(vec![about(path, Severity::Error, error)]),
                 }
@@ -62,6 +68,20 @@ impl Check {
         let (errors, warnings) = (count(tally.errors, "error"), count(tally.warnings, "warning"));
         output.line(format_args!("{} checked: {errors}, {warnings}", count(files, "file")));
         if tally.errors == 0 { Ok(()) } else { Err(Failure::Reported) }
+    }
+
+    /// Checks the tags and tables, and returns the places of their files.
+    fn check_data(&self, stores: &Stores<'_>, tally: &mut Tally) -> Result<Vec<PathBuf>, Failure> {
+        let (places, faults) = stores.check_data();
+        tally.report(faults);
+        if tally.errors > 0 {
+            return Err(Failure::new(
+                "the other files need the tags and tables, and are not checked",
+            ));
+        } else if self.strict {
+            tally.errors = std::mem::take(&mut tally.warnings);
+        }
+        Ok(places)
     }
 
     /// Each file gets a store of its own, so that it cannot lean on one that it does not import.
@@ -111,6 +131,7 @@ fn check_ini(objects: &mut uclass::Objects, path: &Path, unknown: Severity) -> V
             let sections = report
                 .unknown_sections()
                 .iter()
+                .filter(|section| !data::is_tag_section(section))
                 .map(|section| format!("`[{section}]` names no class"));
             sections
                 .chain(source::config_faults(&report))
@@ -122,8 +143,8 @@ fn check_ini(objects: &mut uclass::Objects, path: &Path, unknown: Severity) -> V
     }
 }
 
-/// The file itself, or those in the folder by name.
-fn files_in(path: &Path) -> Vec<walkdir::Result<PathBuf>> {
+/// The file itself, or those in the folder by name. Those include any of `data_files`.
+fn files_in(path: &Path, data_files: &[PathBuf]) -> Vec<walkdir::Result<PathBuf>> {
     if !path.is_dir() {
         return vec![Ok(path.into())];
     }
@@ -135,7 +156,8 @@ fn files_in(path: &Path) -> Vec<walkdir::Result<PathBuf>> {
     // As the messages of a load name them.
     let files =
         files.map(|file| file.map(|path| path.strip_prefix(".").unwrap_or(&path).to_owned()));
-    files.filter(|file| file.as_ref().map_or(true, |file| is_ours(file))).collect()
+    let is_wanted = |file: &PathBuf| data_files.contains(&data::place(file)) || is_ours(file);
+    files.filter(|file| file.as_ref().map_or(true, is_wanted)).collect()
 }
 
 fn is_ours(path: &Path) -> bool {

@@ -6,6 +6,7 @@ mod check;
 mod classes;
 mod config;
 mod convert;
+mod data;
 mod diff;
 mod game;
 mod run;
