@@ -6,6 +6,7 @@
 
 mod load;
 mod store;
+mod suggest;
 mod tables;
 mod tags;
 

@@ -21,6 +21,9 @@ mod config {}
 #[doc = include_str!("../../../docs/data-defined-classes.md")]
 mod data_defined_classes {}
 
+#[doc = include_str!("../../../docs/data-tables.md")]
+mod data_tables {}
+
 #[doc = include_str!("../../../docs/embedding.md")]
 mod embedding {}
 
@@ -63,6 +66,9 @@ mod serde {}
 
 #[doc = include_str!("../../../docs/t3d.md")]
 mod t3d {}
+
+#[doc = include_str!("../../../docs/tags.md")]
+mod tags {}
 
 #[doc = include_str!("../../../docs/templates.md")]
 mod templates {}

@@ -9,11 +9,12 @@ use super::Scratch;
 use crate::workspace::output_of;
 
 /// How the names start of the crates that serve files, serde, the command line or a UI.
-const OPTIONAL: [&str; 15] = [
+const OPTIONAL: [&str; 17] = [
     "annotate-snippets",
     "anst",
     "clap",
     "crc32fast",
+    "csv",
     "egui",
     "encoding_rs",
     "serde",
@@ -21,6 +22,7 @@ const OPTIONAL: [&str; 15] = [
     "toml",
     "uclass-asset",
     "uclass-cli",
+    "uclass-data",
     "uclass-egui",
     "uclass-serde",
     "uclass-unreal",

@@ -5,12 +5,12 @@ use std::collections::hash_map::Entry;
 use std::sync::{Arc, OnceLock};
 
 use uclass_asset::{Diagnostic, Severity};
-use uclass_core::extend::did_you_mean;
 
 use super::Rows;
+use crate::suggest::nearest;
 
-/// How many names on each side of a misspelt one, in the order of the alphabet, are tried first.
-const NEIGHBOURS: usize = 100;
+/// How many names before a misspelt one, in the order of the alphabet, the search for it starts.
+const NEIGHBOURS: usize = 1024;
 /// How many rows a warning lists.
 const MOST_LISTED: usize = 5;
 
@@ -75,7 +75,8 @@ impl RowNames {
         let start = sorted.partition_point(|other| **other < *name).saturating_sub(NEIGHBOURS);
         let candidates = sorted[start..].iter().chain(&sorted[..start]).map(|other| &**other);
         let files = Vec::from_iter(self.files.iter().map(|(path, _)| &**path)).join("` or `");
-        format!("there is no row `{name}` in `{files}`{}", did_you_mean(name, candidates))
+        let hint = nearest(name, candidates).map(|row| format!("; did you mean `{row}`?"));
+        format!("there is no row `{name}` in `{files}`{}", hint.unwrap_or_default())
     }
 
     /// Warns of the rows that `new` lacks, since objects in play may refer to them.

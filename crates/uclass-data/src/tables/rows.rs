@@ -40,6 +40,9 @@ impl<'a> Rows<'a> {
         };
         let extension = file.path().rsplit_once('.').unwrap_or_default().1.to_ascii_lowercase();
         let rows = match &*extension {
+            _ if file.text().trim().is_empty() && extension == "toml" => {
+                return refuse("the file is empty; a table without rows needs a comment".into());
+            }
             "toml" => Rows::from_toml(file, members)?,
             "csv" | "tsv" | "txt" => csv::read(file, row)?,
             _ => {

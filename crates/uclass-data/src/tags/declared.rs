@@ -7,11 +7,11 @@ use std::collections::BTreeMap;
 use std::sync::{LazyLock, PoisonError, RwLock};
 
 use uclass_core::Objects;
-use uclass_core::extend::nearest_name;
 
 use super::tag::flaw;
 use super::{Tag, TagError};
 use crate::load::Catalog;
+use crate::suggest::nearest;
 
 /// Declares gameplay tags as constants. Their parents are declared with them.
 ///
@@ -162,7 +162,7 @@ impl Declared {
     }
 
     fn unknown(&self, name: &str) -> TagError {
-        let hint = match self.nearest(name) {
+        let hint = match self.suggestion(name) {
             Some(nearest) => format!("; did you mean `{nearest}`?"),
             None if self.entries.is_empty() => {
                 "; no tag is declared yet, by `tags!` or by `load_tags`".into()
@@ -174,16 +174,16 @@ impl Declared {
 
     /// Corrects each part among its siblings, which is quick among any number of tags. Failing that it
     /// looks for a missing or a wrong parent, and then for a slip in the dots.
-    fn nearest(&self, name: &str) -> Option<Tag> {
+    fn suggestion(&self, name: &str) -> Option<Tag> {
         let by_parts = name.split('.').try_fold(Tag::NONE, |parent, part| {
             let children = &self.entries.get(parent.0)?.children;
             let called = |leaf| children.iter().copied().find(|child| child.leaf() == leaf);
             called(part)
-                .or_else(|| called(nearest_name(part, children.iter().map(|child| child.leaf()))?))
+                .or_else(|| called(nearest(part, children.iter().map(|child| child.leaf()))?))
         });
         let tags = || self.entries.keys().skip(1).map(|name| Tag(name));
         by_parts
             .or_else(|| tags().find(|tag| name.rsplit('.').next() == Some(tag.leaf())))
-            .or_else(|| nearest_name(name, tags().map(Tag::as_str)).map(Tag))
+            .or_else(|| nearest(name, tags().map(Tag::as_str)).map(Tag))
     }
 }

@@ -1,5 +1,7 @@
 use std::collections::HashMap;
 
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
 use uclass_data::{DataExt, DataTable};
 
 use crate::*;
@@ -117,6 +119,8 @@ fn what_is_ambiguous_or_wrong_is_named_by_row_and_column() {
             "t.csv:1:5: row 1, column B: `Item` has no member `prise`; did you mean `price`?",
         ),
         ("row,price,Price\nA,1,2", "column C: column B sets `price` already"),
+        ("row,price\nA,1\nTotal,1", "row 3, column A (`row`): this may be a row of sums"),
+        ("row,price (gold)\nA,1", "has no member `price (gold)`"),
         ("label,price\nA,1", "t.csv: no column has the names of the rows"),
         ("", "t.csv: no column has the names of the rows"),
         (
@@ -242,4 +246,41 @@ fn the_names_fill_their_member_only_if_no_other_column_does() {
     assert_eq!(read::<Loot>("Name,name\nRat,Giant rat").unwrap()["Rat"].name, "Giant rat");
     assert_eq!(read::<Loot>("name,id\nGiant rat,Rat").unwrap()["Rat"].name, "Giant rat");
     assert!(read::<Loot>("name,count\n").unwrap().is_empty());
+}
+
+#[test]
+fn a_column_like_no_member_is_passed_over_with_a_warning() {
+    let (mut objects, _) = store(&[("t.csv", "```csv\nrow,Remarks,price\nA,cheap,3\n```")]);
+    objects.add_table::<Item>("t.csv");
+    let warnings = listed(&objects.load_data().unwrap());
+    assert!(matches!(&warnings[..], [only] if only.contains("column B: `Item` has no member")));
+    assert_eq!(objects.table::<Item>().unwrap().rows(), [Item { price: 3, ..Item::default() }]);
+}
+
+/// Text out of the signs that mean something to the reader.
+fn scraps() -> impl Strategy<Value = String> {
+    let scraps =
+        "\"|\"|,|;|\t|\r|\n|\n| |é|\u{feff}|1|000|.|-|%|e|[|]|{|}|=|#|A|name|loot|offset|0";
+    let scrap = prop::sample::select(Vec::from_iter(scraps.split('|')));
+    prop::collection::vec(scrap, 0..24).prop_map(String::from_iter)
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
+
+    #[test]
+    fn any_text_loads_or_has_a_message(above in scraps(), heading in scraps(), below in scraps()) {
+        for text in [format!("{above}\nname,reach,offset,loot\n{below}"), format!("row;{heading}\n{below}")] {
+            match read::<Monster>(text) {
+                Ok(table) => prop_assert!(table.iter().all(|(row, _)| table.get(row.name()).is_some())),
+                Err(error) => prop_assert!(error.to_string().starts_with("error: ")),
+            }
+        }
+    }
+
+    #[test]
+    fn any_text_in_quotes_comes_back(label in scraps(), delimiter in prop::sample::select(&[',', ';', '\t'][..])) {
+        let text = format!("row{delimiter}label\r\nA{delimiter}\"{}\"\r\n", label.replace('"', "\"\""));
+        prop_assert_eq!(&read::<Item>(text).unwrap()["A"].label, &label.replace("\r\n", "\n"));
+    }
 }

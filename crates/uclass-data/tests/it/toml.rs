@@ -39,6 +39,7 @@ fn a_file_that_is_no_table_is_refused() {
     let (mut objects, _) = store(&[("t.xlsx", ""), ("t.toml", "")]);
     assert_fault(objects.load_table::<Item>("t.xlsx"), "must end in `.csv`");
     assert_fault(objects.load_table::<Item>("u.csv"), "u.csv: cannot read the file");
+    assert_fault(objects.load_table::<Item>("t.toml"), "the file is empty");
     assert_fault(objects.load_table::<u8>("t.toml"), "rows must be structs");
     assert!(objects.table::<Item>().is_none());
 }

@@ -172,3 +172,26 @@ fn a_config_layer_that_is_being_written_counts_as_it_was() {
     assert!(reloads[0].file.ends_with("user.ini"), "{}", reloads[0]);
     assert_eq!(objects[sentry].sight, 5.0);
 }
+
+#[cfg(feature = "data")]
+#[test]
+fn a_changed_table_reaches_the_running_game_and_a_broken_one_is_reported() {
+    #[derive(Property, Clone, Default)]
+    struct Ration {
+        days: u32,
+    }
+
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("rations.csv");
+    replace(&path, "row,days\nBread,1\n");
+    let (mut objects, mut watcher) = (Objects::new(), Watcher::new().unwrap());
+    objects.set_file_source(Folder::new(folder.path()));
+    let bread = objects.load_table::<Ration>("rations.csv").unwrap().find("Bread").unwrap();
+    assert!(watcher.apply(&mut objects).is_empty());
+
+    for (days, is_taken, in_use) in [("2", true, 2), ("many", false, 2), ("3", true, 3)] {
+        replace(&path, &format!("row,days\nBread,{days}\n"));
+        assert_eq!(next_reloads(&mut watcher, &mut objects)[0].outcome.is_ok(), is_taken);
+        assert_eq!(bread.get(&objects).unwrap().days, in_use);
+    }
+}

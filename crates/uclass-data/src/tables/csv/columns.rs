@@ -3,8 +3,8 @@
 use std::cmp::Ordering;
 
 use uclass_asset::tools::Key;
-use uclass_asset::{Diagnostic, MAX_VALUE_DEPTH};
-use uclass_core::extend::did_you_mean;
+use uclass_asset::{Diagnostic, MAX_VALUE_DEPTH, Severity};
+use uclass_core::extend::{did_you_mean, nearest_name};
 use uclass_core::{Kind, PropertyInfo, TypeInfo};
 
 use super::sheet::{Sheet, letters};
@@ -34,10 +34,11 @@ impl Columns {
         row: &'static TypeInfo,
         faults: &mut Vec<Diagnostic>,
     ) -> Columns {
-        let mut report = |column, fault: &str| {
-            faults.extend(
-                (faults.len() < MOST_FAULTS).then(|| sheet.fault(&sheet.headings, column, fault)),
-            );
+        let mut report = |severity, column, fault: &str| {
+            // Warnings must not crowd out the errors.
+            let listed = faults.iter().filter(|listed| listed.severity() == severity).count();
+            let fault = || sheet.diagnostic(severity, &sheet.headings, column, fault);
+            faults.extend((listed < MOST_FAULTS / 4).then(fault));
         };
         let headings = sheet.headings.cells.iter().map(|cell| (cell.column, cell.text.trim()));
         let headings = headings.filter(|(_, text)| !text.is_empty() && !text.starts_with('#'));
@@ -51,7 +52,11 @@ impl Columns {
                 Ok((path, ty)) => members.push(Column { index, path, ty }),
                 Err(_) if index == names => {}
                 Err(_) if fold(heading) == ALIASES && aliases.is_none() => aliases = Some(index),
-                Err(fault) => report(index, &fault),
+                Err(fault) if is_foreign(row, heading) => {
+                    let advice = "so the column is passed over; start a heading of notes with `#`";
+                    report(Severity::Warning, index, &format!("{fault}, {advice}"));
+                }
+                Err(fault) => report(Severity::Error, index, &fault),
             }
         }
         // The names also fill a member that is called as their column, unless another column does.
@@ -62,7 +67,11 @@ impl Columns {
             let overlaps = later.path.starts_with(&first.path);
             if overlaps && later.index != names {
                 let (path, other) = (spell(&first.path), letters(first.index));
-                report(later.index, &format!("column {other} sets `{path}` already"));
+                report(
+                    Severity::Error,
+                    later.index,
+                    &format!("column {other} sets `{path}` already"),
+                );
             }
             overlaps
         });
@@ -97,6 +106,14 @@ pub(super) fn fold(text: &str) -> String {
     text.chars().filter(is_kept).flat_map(char::to_lowercase).collect()
 }
 
+/// Whether the heading is like no member of the row, and so is likely not meant for the game.
+fn is_foreign(row: &TypeInfo, heading: &str) -> bool {
+    let first = heading.split(['.', '[', '(']).next().unwrap_or(heading).trim();
+    let Kind::Struct(members) = row.kind() else { return false };
+    member(row, members, first).is_err()
+        && nearest_name(first, members.iter().map(PropertyInfo::name)).is_none()
+}
+
 /// Follows a heading such as `stats.luck` or `loot[0].count` from the row's type.
 fn resolve(row: &'static TypeInfo, heading: &str) -> Result<(Vec<Key>, &'static TypeInfo), String> {
     let (mut path, mut ty, mut rest) = (Vec::new(), row, heading);
@@ -111,7 +128,7 @@ fn resolve(row: &'static TypeInfo, heading: &str) -> Result<(Vec<Key>, &'static 
             Kind::Option(inner) => (None, inner, rest),
             Kind::Struct([only]) if only.name() == "0" => (None, only.ty(), rest),
             Kind::Struct(members) => {
-                let member = member(ty, members, step, path.is_empty())?;
+                let member = member(ty, members, step)?;
                 (Some(Key::Name(member.name().into())), member.ty(), after)
             }
             Kind::Array(item, _) | Kind::List(item) | Kind::Set(item) => {
@@ -140,7 +157,6 @@ fn member<'a>(
     ty: &TypeInfo,
     members: &'a [PropertyInfo],
     name: &str,
-    is_row: bool,
 ) -> Result<&'a PropertyInfo, String> {
     let saved = || members.iter().filter(|member| member.ty().is_saved());
     let is_like = |own: &str| fold(own) == fold(name);
@@ -148,12 +164,7 @@ fn member<'a>(
         .or_else(|| saved().find(|member| is_like(member.name())))
         .or_else(|| saved().find(|member| member.aliases().iter().any(|alias| is_like(alias))));
     found.ok_or_else(|| {
-        let hint = match did_you_mean(name, saved().map(PropertyInfo::name)) {
-            hint if hint.is_empty() && is_row => {
-                "; start the heading of a column of notes with `#`".into()
-            }
-            hint => hint,
-        };
+        let hint = did_you_mean(name, saved().map(PropertyInfo::name));
         format!("`{ty:?}` has no member `{name}`{hint}")
     })
 }

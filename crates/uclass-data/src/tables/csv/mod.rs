@@ -13,9 +13,13 @@ use uclass_asset::{Data, Diagnostic, FileError};
 use uclass_core::TypeInfo;
 
 use super::rows::{MOST_FAULTS, Places, Rows, spell, texts};
-use columns::{Column, Columns};
+use columns::{Column, Columns, fold};
 use numbers::Convention;
 use sheet::{Row, Sheet};
+
+/// What a spreadsheet calls the last row when it sums up the others.
+const TOTALS: [&str; 8] =
+    ["total", "totals", "grandtotal", "sum", "summe", "gesamt", "ergebnis", "totale"];
 
 /// A sheet whose headings are understood.
 pub(super) struct Grid<'a> {
@@ -43,6 +47,11 @@ pub(super) fn read<'a>(file: &'a TextFile, ty: &'static TypeInfo) -> Result<Rows
     let (names, values) = grid.sheet.rows.iter().map(read_row).unzip();
     let mut rows = Rows::new(file, Places::Csv(grid));
     (rows.names, rows.values, rows.faults) = (names, values, faults);
+    if let Some((name, _)) = rows.names.last().filter(|(name, _)| TOTALS.contains(&&*fold(name))) {
+        let fault =
+            format!("this may be a row of sums; if so write `# {name}`, and if not move it up");
+        rows.report(rows.names.len() - 1, fault);
+    }
     Ok(rows)
 }
 

@@ -1,5 +1,6 @@
 //! From the text of a CSV file to its cells, with their places.
 
+use std::cmp::Reverse;
 use std::ops::Range;
 
 use uclass_asset::tools::TextFile;
@@ -50,8 +51,11 @@ impl Row {
         self.cells.iter().all(|cell| cell.text.trim().is_empty())
     }
 
+    /// Pasting from Markdown brings its fence along.
     fn is_comment(&self) -> bool {
-        self.cell(0).is_some_and(|cell| cell.text == "#" || cell.text.starts_with("# "))
+        let starts_one =
+            |text: &str| text == "#" || text.starts_with("# ") || text.starts_with("```");
+        self.cell(0).is_some_and(|cell| starts_one(&cell.text))
     }
 
     fn names_rows(&self) -> bool {
@@ -60,19 +64,18 @@ impl Row {
 }
 
 impl<'a> Sheet<'a> {
-    /// The delimiter is the one that gives the widest row with a heading for the names of the rows.
+    /// The delimiter is the one that first gives several cells, of which one heads the names of the rows.
     pub(super) fn read(file: &'a TextFile) -> Result<Sheet<'a>, FileError> {
         let candidates = DELIMITERS.into_iter().rev().filter_map(|delimiter| {
             let top = Vec::from_iter(rows(file.text(), delimiter).take(MOST_ROWS_ABOVE));
             let wide = top.iter().position(|row| row.names_rows() && row.cells.len() > 1);
             let at = wide.or_else(|| top.iter().position(Row::names_rows))?;
-            Some((top[at].cells.len(), delimiter, at))
+            Some(((wide.is_some(), Reverse(top[at].number), top[at].cells.len()), delimiter, at))
         });
-        let (_, delimiter, above) =
-            candidates.max_by_key(|&(width, ..)| width).ok_or_else(|| {
-                let fault = "no column has the names of the rows; head one `row`, `id` or `name`";
-                FileError::about(file.path(), fault)
-            })?;
+        let (_, delimiter, above) = candidates.max_by_key(|&(rank, ..)| rank).ok_or_else(|| {
+            let fault = "no column has the names of the rows; head one `row`, `id` or `name`";
+            FileError::about(file.path(), fault)
+        })?;
         let mut all = rows(file.text(), delimiter).skip(above);
         let headings = all.next().expect("the headings have been found");
         let mut sheet = Sheet { file, delimiter, headings, rows: all.collect() };
@@ -115,6 +118,16 @@ impl<'a> Sheet<'a> {
 
     /// A fault that names the cell as a spreadsheet does, and shows its line.
     pub(super) fn fault(&self, row: &Row, column: usize, message: &str) -> Diagnostic {
+        self.diagnostic(Severity::Error, row, column, message)
+    }
+
+    pub(super) fn diagnostic(
+        &self,
+        severity: Severity,
+        row: &Row,
+        column: usize,
+        message: &str,
+    ) -> Diagnostic {
         let heading = self.headings.cell(column).filter(|_| row.number != self.headings.number);
         let heading = heading.map(|cell| format!(" (`{}`)", cell.text.trim())).unwrap_or_default();
         let message = format!("row {}, column {}{heading}: {message}", row.number, letters(column));
@@ -122,7 +135,7 @@ impl<'a> Sheet<'a> {
         let text = self.file.text();
         let start = text[..span.start].rfind(['\r', '\n']).map_or(0, |end| end + 1);
         let line = text[start..].split(['\r', '\n']).next().unwrap_or_default();
-        Diagnostic::new(Severity::Error, self.file.path(), message).on_line(
+        Diagnostic::new(severity, self.file.path(), message).on_line(
             1 + line_ends(&text[..start]),
             line,
             span.start - start..span.end - start,
