@@ -15,7 +15,7 @@ enum Limit {
 }
 
 impl StreamBudget {
-    /// Streaming stops soon after this much time, and never waits for a file.
+    /// Streaming stops when its next step would take it past this much time, and never waits for a file.
     pub const fn time(duration: Duration) -> StreamBudget {
         StreamBudget(Limit::Time(duration))
     }
@@ -44,7 +44,7 @@ const UNITS_PER_LAP: usize = 512;
 /// What is left of a frame's budget.
 pub(super) struct Meter {
     units: usize,
-    deadline: Option<Instant>,
+    clock: Option<Clock>,
     /// What is left until a job has to pause, even if the frame goes on.
     lap: usize,
     /// The units so far.
@@ -55,20 +55,18 @@ impl Meter {
     pub(super) fn new(budget: StreamBudget) -> Meter {
         match budget.0 {
             Limit::Work(units) => Meter { units: units.max(1), ..Meter::unlimited() },
-            Limit::Time(time) => {
-                Meter { deadline: Instant::now().checked_add(time), ..Meter::unlimited() }
-            }
+            Limit::Time(time) => Meter { clock: Some(Clock::start(time)), ..Meter::unlimited() },
         }
     }
 
     pub(super) fn unlimited() -> Meter {
-        Meter { units: usize::MAX, deadline: None, lap: usize::MAX, spent: 0 }
+        Meter { units: usize::MAX, clock: None, lap: usize::MAX, spent: 0 }
     }
 
     /// New objects oblige a running collection to work. A budget of time has to cover that, so its
     /// jobs go in laps. A budget of work cannot, since the collector's phase is in no save.
     pub(super) fn start_lap(&mut self, is_collecting: bool) {
-        let has_laps = is_collecting && self.deadline.is_some();
+        let has_laps = is_collecting && self.clock.is_some();
         self.lap = if has_laps { UNITS_PER_LAP } else { usize::MAX };
     }
 
@@ -78,7 +76,7 @@ impl Meter {
 
     /// Counts work that has been done, and tells whether to stop.
     pub(super) fn spend(&mut self, units: usize) -> bool {
-        let is_late = self.deadline.is_some_and(|deadline| Instant::now() >= deadline);
+        let is_late = self.clock.as_mut().is_some_and(Clock::is_late);
         self.units = if is_late { 0 } else { self.units.saturating_sub(units) };
         self.lap = self.lap.saturating_sub(units);
         self.spent += units as u64;
@@ -87,5 +85,27 @@ impl Meter {
 
     pub(super) fn is_spent(&self) -> bool {
         self.units == 0
+    }
+}
+
+/// Times the steps of one frame.
+struct Clock {
+    left: Duration,
+    last_look: Instant,
+    longest_step: Duration,
+}
+
+impl Clock {
+    fn start(budget: Duration) -> Clock {
+        Clock { left: budget, last_look: Instant::now(), longest_step: Duration::ZERO }
+    }
+
+    /// Whether another step like the longest so far would not fit.
+    fn is_late(&mut self) -> bool {
+        let now = Instant::now();
+        let step = now - std::mem::replace(&mut self.last_look, now);
+        (self.left, self.longest_step) =
+            (self.left.saturating_sub(step), self.longest_step.max(step));
+        self.left <= self.longest_step
     }
 }
