@@ -174,6 +174,8 @@ fn act(objects: &mut Objects, world: Obj<World>, dice: &mut Dice) {
         }
         11 if amount > 1.0 => _ = objects.try_destroy(level),
         11 => _ = world.forget_level(objects, CELLS[dice.roll(CELLS.len())]),
+        29 | 30 => _ = world.stream_in(objects, CELLS[dice.roll(CELLS.len())]),
+        31 => _ = world.stream_out(objects, ["west", "east", "room"][dice.roll(3)]),
         _ if one.is_null() => {}
         12 if amount > 0.5 => {
             let is_in_town = objects.file_of(world.persistent_level(objects)) == Some("town.toml");
