@@ -116,6 +116,7 @@ pub trait WorldStreamExt: Sealed {
     fn soft_status<T: UClass>(self, cx: &(impl Context + ?Sized), soft: &Soft<T>) -> Streamed<T>;
 
     /// Whether any request is still to be carried out.
+    #[expect(clippy::wrong_self_convention, reason = "a handle is `Copy`")]
     fn is_streaming(self, cx: &(impl Context + ?Sized)) -> bool;
 
     /// Carries out all requests now, as behind a loading screen, and tells whether it could. It cannot
