@@ -61,7 +61,9 @@ pub use level::{Level, LevelExt};
 pub use scene::{AttachRule, SceneComponent, SceneComponentExt};
 pub use spawn::{PendingSpawn, ScaleMethod, SpawnParams, WorldSpawnExt};
 pub use tasks::{Task, TaskHandle, Winner, WorldTaskExt};
-pub use tick::{TickExt, TickGroup, TickSettings, TimerHandle, WorldTickExt, WorldTimerExt};
+pub use tick::{
+    FrameTimes, TickExt, TickGroup, TickSettings, TimerHandle, WorldTickExt, WorldTimerExt,
+};
 pub use transform::Transform;
 pub use world::{
     ListenerHandle, ObjWorldExt, ThisWorldExt, Travel, World, WorldEvent, WorldEventExt, WorldExt,

@@ -51,6 +51,9 @@ mod objects {}
 #[doc = include_str!("../../../docs/performance.md")]
 mod performance {}
 
+#[doc = include_str!("../../../docs/profiling.md")]
+mod profiling {}
+
 #[doc = include_str!("../../../docs/refactoring.md")]
 mod refactoring {}
 
@@ -69,6 +72,9 @@ mod t3d {}
 
 #[doc = include_str!("../../../docs/tags.md")]
 mod tags {}
+
+#[doc = include_str!("../../../docs/tasks.md")]
+mod tasks {}
 
 #[doc = include_str!("../../../docs/templates.md")]
 mod templates {}

@@ -1,8 +1,11 @@
 //! Running a frame: the world's clock, and the loop over each group's lists of what ticks.
 
+use std::time::Instant;
+
 use uclass_core::extend::retype;
 use uclass_core::{Context, Obj, Objects, This, UClass};
 
+use super::profile::{FrameTimes, Part, Stopwatch, add_time, class_of, is_timed, profile_scope};
 use super::schedule::{Entry, TickHook, thaw};
 use crate::error::check_time;
 use crate::handles::{HandleOf, erase, path_of};
@@ -23,6 +26,7 @@ pub(crate) struct Clock {
     frame: Option<Frame>,
     /// A group's ticks or the timers are running.
     is_running: bool,
+    pub(super) stopwatch: Option<Box<Stopwatch>>,
 }
 
 impl Clock {
@@ -36,7 +40,15 @@ struct Frame {
     delta: f32,
     is_paused: bool,
     is_playing: bool,
+    is_timed: bool,
     next: TickGroup,
+}
+
+impl Frame {
+    /// `part`, if the frame is timed.
+    fn part(self, part: Part) -> Option<Part> {
+        self.is_timed.then_some(part)
+    }
 }
 
 /// How early a deadline may count as met. Without it, three frames of 0.1 s would not be 0.3 s.
@@ -54,6 +66,7 @@ pub trait WorldTickExt: HandleOf<World> {
     /// # Panics
     /// If a hook or a timer does, once the frame is finished.
     fn tick(self, cx: &mut (impl Context + ?Sized), delta: f32) -> bool {
+        profile_scope!("frame");
         let world = self.base_handle();
         let result = HookRunner::run(cx.objects_mut(), |runner| {
             runner.begin_frame(world, delta)?;
@@ -71,6 +84,7 @@ pub trait WorldTickExt: HandleOf<World> {
     /// If the world is stale or ending, one of its hooks or timers is running, hooks are nested too
     /// deep, or `delta` is negative or not finite.
     fn begin_frame(self, cx: &mut (impl Context + ?Sized), delta: f32) -> Result<(), WorldError> {
+        profile_scope!("frame");
         HookRunner::run(cx.objects_mut(), |runner| runner.begin_frame(self.base_handle(), delta))
     }
 
@@ -93,6 +107,7 @@ pub trait WorldTickExt: HandleOf<World> {
             None => "no frame has begun",
             Some(frame) if group < frame.next => "this frame has run that group already",
             Some(_) => {
+                profile_scope!("frame");
                 HookRunner::run(objects, |runner| runner.run_groups(world, group));
                 return Ok(());
             }
@@ -123,6 +138,29 @@ pub trait WorldTickExt: HandleOf<World> {
         }
         Ok(())
     }
+
+    /// From the next frame on, measures the [times](Self::frame_times) of each, or stops doing so.
+    ///
+    /// # Errors
+    /// If the world is stale or ending.
+    #[doc(alias("profile", "stat"))]
+    fn set_frames_timed(
+        self,
+        cx: &mut (impl Context + ?Sized),
+        timed: bool,
+    ) -> Result<(), WorldError> {
+        check_open(cx.objects(), self.base_handle())?;
+        if let Some(state) = world_state_mut(cx.objects_mut(), self.base_handle()) {
+            let stopwatch = &mut state.clock.stopwatch;
+            *stopwatch = timed.then(|| stopwatch.take().unwrap_or_default());
+        }
+        Ok(())
+    }
+
+    /// The times of the last whole frame, while frames are [timed](Self::set_frames_timed).
+    fn frame_times(self, cx: &(impl Context + ?Sized)) -> Option<&FrameTimes> {
+        world_state(cx.objects(), self.base_handle())?.clock.stopwatch.as_ref()?.last.as_ref()
+    }
 }
 
 impl WorldTickExt for Obj<World> {}
@@ -143,6 +181,7 @@ impl HookRunner<'_> {
         if check_idle(self.objects, world)?.is_some() {
             self.run_groups(world, TickGroup::PostUpdateWork);
         }
+        let start = is_timed(self.objects, world).then(Instant::now);
         self.run_waiting(world);
         self.frame_begins(world);
         self.resume_tasks(world);
@@ -153,10 +192,16 @@ impl HookRunner<'_> {
             if is_playing && !is_paused {
                 state.clock.time += f64::from(delta);
             }
+            let stopwatch = state.clock.stopwatch.as_mut();
+            let is_timed =
+                stopwatch.map(|watch| watch.current.insert(FrameTimes::default())).is_some();
             state.clock.frame =
-                Some(Frame { delta, is_paused, is_playing, next: TickGroup::ALL[0] });
+                Some(Frame { delta, is_paused, is_playing, is_timed, next: TickGroup::ALL[0] });
             state.clock.frames += 1;
             state.schedule.freeze();
+        }
+        if let Some(start) = start {
+            add_time(self.objects, world, Part::Frame, start.elapsed());
         }
         Ok(())
     }
@@ -166,11 +211,25 @@ impl HookRunner<'_> {
         let Some(state) = world_state_mut(self.objects, world) else { return };
         let Some(frame) = state.clock.frame else { return };
         state.clock.is_running = true;
+        self.timed(world, frame.part(Part::Frame), |runner| runner.run_stretch(world, frame, last));
+        if frame.is_timed
+            && last == TickGroup::PostUpdateWork
+            && let Some(state) = world_state_mut(self.objects, world)
+            && let Some(stopwatch) = &mut state.clock.stopwatch
+        {
+            stopwatch.end_frame();
+        }
+    }
+
+    fn run_stretch(&mut self, world: Obj<World>, frame: Frame, last: TickGroup) {
         for group in TickGroup::ALL.into_iter().filter(|group| (frame.next..=last).contains(group))
         {
             if group == TickGroup::PostUpdateWork && frame.is_playing && !frame.is_paused {
-                self.fire_timers(world, slack(frame.delta));
-                self.check_tasks(world, frame.delta);
+                profile_scope!("timers");
+                self.timed(world, frame.part(Part::Timers), |runner| {
+                    runner.fire_timers(world, slack(frame.delta));
+                    runner.check_tasks(world, frame.delta);
+                });
             }
             self.run_group(world, group, frame);
         }
@@ -182,26 +241,33 @@ impl HookRunner<'_> {
         if next.is_none() {
             thaw(self.objects, world);
             self.destroy_abandoned_spawns(world);
-            self.frame_ends(world);
+            self.timed(world, frame.part(Part::Streaming), |runner| runner.frame_ends(world));
             self.resume_tasks(world);
-            self.call(|objects| objects.run_gc_policy(frame.delta));
+            self.timed(world, frame.part(Part::Collection), |runner| {
+                runner.call(|objects| objects.run_gc_policy(frame.delta));
+            });
         }
     }
 
     fn run_group(&mut self, world: Obj<World>, group: TickGroup, frame: Frame) {
+        profile_scope!("group", ?group);
         let mut previous = None;
         while let Some(state) = world_state(self.objects, world)
             && let Some((key, hook, entries)) = state.schedule.next_list(group, previous)
         {
             previous = Some(key);
-            let mut rest = entries.iter();
-            // After a panic, the same iterator goes on with the next entry.
-            while rest.len() > 0 {
-                self.call(|objects| match hook {
-                    TickHook::Actor(hook) => tick_all(objects, &mut rest, hook, frame),
-                    TickHook::Component(hook) => tick_all(objects, &mut rest, hook, frame),
-                });
-            }
+            profile_scope!("class", class = %class_of(self.objects, &entries));
+            let part = frame.is_timed.then(|| Part::Class(class_of(self.objects, &entries)));
+            self.timed(world, part, |runner| {
+                let mut rest = entries.iter();
+                // After a panic, the same iterator goes on with the next entry.
+                while rest.len() > 0 {
+                    runner.call(|objects| match hook {
+                        TickHook::Actor(hook) => tick_all(objects, &mut rest, hook, frame),
+                        TickHook::Component(hook) => tick_all(objects, &mut rest, hook, frame),
+                    });
+                }
+            });
         }
     }
 }

@@ -4,6 +4,7 @@ mod format1;
 mod frame;
 mod graph;
 mod order;
+mod profile;
 pub(crate) mod saved;
 mod saved_ticking;
 mod schedule;
@@ -14,6 +15,7 @@ pub(crate) use format1::PathTicking;
 pub(crate) use frame::Clock;
 pub use frame::WorldTickExt;
 pub(crate) use order::follow_attachment;
+pub use profile::FrameTimes;
 pub(crate) use schedule::{
     Schedule, TickSlot, clear_records, has_records, start, start_component, stop,
 };

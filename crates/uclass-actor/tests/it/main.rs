@@ -17,6 +17,7 @@ mod order;
 mod passages;
 mod persist;
 mod probe;
+mod profiling;
 mod restructuring;
 mod resuming;
 mod scales;

@@ -11,7 +11,7 @@ use super::job::{CANCELLED, Job, Outcome};
 use super::options::{Content, Load, Loaded, Request};
 use super::reader::{Read, Reader};
 use super::slice::Slice;
-use super::start::{Start, is_needed, start};
+use super::start::{Start, is_needed, load_span, start};
 use super::underway::{SharedJob, Underway};
 use crate::absent::Absent;
 use crate::moves::MOST_MOVES;
@@ -126,6 +126,7 @@ impl<T: UClass> Loading<T> {
         objects: &mut Objects,
         should_stop: &mut dyn FnMut() -> bool,
     ) -> Poll<Result<Loaded<T>, FileError>> {
+        let _span = load_span(&self.path);
         let outcome = std::task::ready!(self.advance(objects, &mut Slice::until(should_stop)));
         (self.state, self.guards) = (State::Over, Vec::new());
         Poll::Ready(outcome.map(|outcome| Loaded::new(objects, outcome)))

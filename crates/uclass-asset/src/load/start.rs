@@ -26,8 +26,14 @@ pub(crate) fn load<T: UClass>(
     load: Load<T>,
     mode: Mode,
 ) -> Result<Loaded<T>, FileError> {
+    let _span = load_span(&load.request.path.display());
     let outcome = load_root(objects, load.request, mode)?;
     Ok(Loaded::new(objects, outcome))
+}
+
+/// Shows a profiler the time until it is dropped.
+pub(super) fn load_span(file: &dyn std::fmt::Display) -> tracing::span::EnteredSpan {
+    tracing::trace_span!(target: "uclass::profile", "load", %file).entered()
 }
 
 fn load_root(objects: &mut Objects, request: Request, mode: Mode) -> Outcome {
