@@ -22,6 +22,8 @@ pub(crate) struct Plan {
     pub(crate) staged: RefCell<Vec<Option<OwnedValue>>>,
     /// The leaves that are not saved.
     pub(crate) transient: Vec<usize>,
+    /// The leaves of the properties that are marked `save_game`.
+    pub(crate) always_saved: Vec<usize>,
     /// The properties that can name something which fails only when the program uses it.
     pub(crate) with_late_targets: Vec<usize>,
     /// The classes of the lineage that have a version, bases first.
@@ -62,6 +64,9 @@ impl Plan {
         let (properties, mut leaves) = (Member::all(class), Vec::new());
         add_leaves(&properties, &mut leaves);
         let transient = properties.iter().filter(|property| is_transient(property));
+        let is_marked = |property: &&Member| {
+            property.info.flags().contains(PropertyFlags::SAVE_GAME) && !is_transient(property)
+        };
         let version = |(class, number, migration)| Version { class, number, migration };
         Plan {
             class: class.class(),
@@ -72,6 +77,11 @@ impl Plan {
             staged: vec![None; leaves.len()].into(),
             leaves,
             transient: transient.flat_map(|property| property.leaves.clone()).collect(),
+            always_saved: properties
+                .iter()
+                .filter(is_marked)
+                .flat_map(|marked| marked.leaves.clone())
+                .collect(),
             with_late_targets: (0..properties.len())
                 .filter(|&at| privileged::has_late_targets(properties[at].info.ty()))
                 .collect(),

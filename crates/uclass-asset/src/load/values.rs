@@ -47,6 +47,10 @@ impl<'a> Filler<'a> {
     /// yet to make; then nothing is reported, and it has to be called again.
     pub(super) fn fill(&self, builder: &mut Builder, entry: Entry, object: Obj, root: Obj) -> bool {
         let Some(plan) = self.plans.of(builder.objects(), object) else { return true };
+        // As most entries of a save game are.
+        if is_regular(entry, &plan) && entry.packed().values(entry.node).key().is_none() {
+            return true;
+        }
         let mut outcome = Outcome::default();
         self.read(builder, entry, (object, &plan), root, &mut outcome);
         let Outcome { leaves, unread, notes, pending } = outcome;
@@ -119,22 +123,23 @@ impl<'a> Filler<'a> {
         else {
             return;
         };
-        let (mut outcome, root) = (Outcome::default(), entry.file.root.get());
-        let mut read = |cursor: Cursor<'_>| {
-            self.read_table(objects, entry, (model, &plan), root, cursor, &mut outcome)
-        };
-        match self.read_regular(objects, entry, (model, &plan), root) {
-            Some(leaves) => outcome.leaves = leaves,
-            None if let Some(values) = self.migrated(objects, entry, (object, &plan)) => {
-                Data::Table(values).read_as_file(|cursor| {
+        let root = entry.file.root.get();
+        let leaves = self.read_regular(objects, entry, (model, &plan), root).unwrap_or_else(|| {
+            let mut outcome = Outcome::default();
+            let mut read = |cursor: Cursor<'_>| {
+                self.read_table(objects, entry, (model, &plan), root, cursor, &mut outcome)
+            };
+            match self.migrated(objects, entry, (object, &plan)) {
+                Some(values) => Data::Table(values).read_as_file(|cursor| {
                     cursor.byte();
                     read(cursor.clone());
-                });
+                }),
+                None => read(entry.packed().values(entry.node)),
             }
-            None => read(entry.packed().values(entry.node)),
-        }
+            outcome.leaves
+        });
         let (staged, present) = (plan.staged.borrow(), tree::leaf_values(objects, object));
-        for leaf in outcome.leaves.iter() {
+        for leaf in leaves.iter() {
             report(
                 leaf,
                 staged[leaf].as_ref().is_none_or(|given| !given.view().is_identical(present(leaf))),
@@ -191,9 +196,7 @@ impl<'a> Filler<'a> {
         (object, plan): (Obj, &Plan),
         root: Obj,
     ) -> Option<LeafSet> {
-        let (packed, has_versions) =
-            (entry.packed(), !plan.versions.is_empty() || !entry.details().versions.is_empty());
-        (!has_versions && packed.class_position(entry.node).is_none()).then_some(())?;
+        let packed = is_regular(entry, plan).then(|| entry.packed())?;
         let mut scope = self.resolver.scope(objects, entry.file, root);
         scope.holder = object;
         self.faults
@@ -430,4 +433,11 @@ fn property_path(keys: &[Key]) -> String {
         };
     }
     path
+}
+
+/// Whether the entry has only its own values to give, as they are written.
+#[inline(always)]
+fn is_regular(entry: Entry, plan: &Plan) -> bool {
+    let has_versions = !plan.versions.is_empty() || !entry.details().versions.is_empty();
+    !has_versions && entry.packed().class_position(entry.node).is_none()
 }

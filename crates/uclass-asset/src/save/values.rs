@@ -106,6 +106,9 @@ impl Saver<'_> {
         let subject = Subject { object: item.object, scope, own: &item.own, kept, is_cdo };
         let has_bases = self.seeks_bases() && unknown::has_bases(self.objects, item.object);
         if kept.is_empty() && !is_cdo && !has_bases {
+            if item.own.is_empty() {
+                return self.writer.end();
+            }
             let leaves = &tree::leaf_values(self.objects, item.object);
             let written = self.write_table(
                 (&subject, leaves),

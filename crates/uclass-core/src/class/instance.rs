@@ -13,6 +13,7 @@ use std::any::Any;
 use std::marker::PhantomData;
 use std::ops::RangeInclusive;
 use std::ptr::{self, NonNull};
+use std::slice;
 use std::sync::Arc;
 
 use super::layout::RefSite;
@@ -211,6 +212,24 @@ impl<'a> ObjectRef<'a> {
             // SAFETY: a value of that type is there, and shares the borrow (1, 2).
             Some(unsafe { View::from_raw(self.ptr.add(offset), ty) })
         }
+    }
+
+    /// A bit for each of the first `places` in which bytes alone show `other` to have the same value.
+    #[inline]
+    pub(crate) fn same_places(self, other: ObjectRef<'_>, places: &Places) -> u64 {
+        if ![self.class, other.class].iter().all(|class| ptr::eq(class.native, places.class.native))
+        {
+            return 0;
+        }
+        let same = places.runs.iter().filter(|(run, _)| {
+            // SAFETY: both are of the class of `places` (1, 2). A run covers only numbers and `bool`s, so
+            // it has no padding and no cell.
+            let bytes = |at: NonNull<u8>| unsafe {
+                slice::from_raw_parts(at.add(run.start).as_ptr(), run.len())
+            };
+            bytes(self.ptr) == bytes(other.ptr)
+        });
+        same.fold(0, |all, (_, bits)| all | bits)
     }
 
     #[inline]

@@ -3,6 +3,7 @@
 //! `instance` dereferences these offsets, so they can be made only here, and only from the tables
 //! that the derive vouches for.
 
+use std::any::TypeId;
 use std::ops::Range;
 
 use super::{Linked, NativeClass};
@@ -179,15 +180,33 @@ pub(crate) struct Places {
     pub(super) class: &'static Linked,
     /// Offsets and types, as in a [`Place`].
     pub(super) all: Vec<(usize, &'static TypeInfo)>,
+    /// The bytes of those of the first 64 that are plain or a `bool`, with neighbours merged. Each run
+    /// has a bit for each of its places.
+    pub(super) runs: Vec<(Range<usize>, u64)>,
 }
 
 impl Places {
     pub(super) fn new(class: &'static Linked) -> Places {
-        Places { class, all: Vec::new() }
+        Places { class, all: Vec::new(), runs: Vec::new() }
     }
 
     pub(super) fn push(&mut self, place: Place) {
         assert!(std::ptr::eq(place.class, self.class.native), "the place is of another class");
+        let is_bytes = place.ty.plain_size().is_some() || place.ty.id == TypeId::of::<bool>();
+        if is_bytes && self.all.len() < u64::BITS as usize {
+            let (mut bytes, mut bits) =
+                (place.offset..place.offset + place.ty.size, 1 << self.all.len());
+            // The compiler orders the fields, so a neighbour can be on either side.
+            self.runs.retain(|(run, its_bits)| {
+                let touches = run.end == bytes.start || run.start == bytes.end;
+                if touches {
+                    (bytes, bits) =
+                        (bytes.start.min(run.start)..bytes.end.max(run.end), bits | its_bits);
+                }
+                !touches
+            });
+            self.runs.push((bytes, bits));
+        }
         self.all.push((place.offset, place.ty));
     }
 }

@@ -155,6 +155,12 @@ impl LeafSet {
         &mut self.rest[at]
     }
 
+    /// A bit for each of its leaves below 64.
+    #[inline]
+    pub(crate) fn first_bits(&self) -> u64 {
+        self.first
+    }
+
     /// Whether no leaf is in it.
     #[inline]
     pub fn is_empty(&self) -> bool {

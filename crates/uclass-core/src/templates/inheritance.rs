@@ -132,7 +132,8 @@ impl<'a> Inheritance<'a> {
                 && own == heap.or_null(self.reference(original, leaf.mode))
         };
         if let Shape::Handle { .. } = value.ty().shape {
-            return Some(same(value.handle(), original.handle()));
+            let (own, original) = (value.handle(), original.handle());
+            return Some(own.is_null() && original.is_null() || same(own, original));
         }
         let (own, _) = value.as_run()?.as_handle_words()?;
         let (originals, _) = original.as_run()?.as_handle_words()?;
@@ -156,8 +157,17 @@ impl<'a> Inheritance<'a> {
         let mut found = LeafSet::default();
         let Some(archetype) = self.heap.archetype(self.slot).some() else { return found };
         let (own, original) = (self.heap.leaf_values(self.slot), self.heap.leaf_values(archetype));
-        let mut instanced = None;
-        for (at, leaf) in self.leaves().of_first(self.properties().end).iter().enumerate() {
+        let (leaves, mut instanced) = (self.leaves().of_first(self.properties().end), None);
+        let objects = self.heap.slots.object(self.slot).zip(self.heap.slots.object(archetype));
+        let same = objects.map_or(0, |(own, other)| own.same_places(other, &self.leaves().places));
+        let mut open = !same | pins.map_or(0, LeafSet::first_bits);
+        let first = std::iter::from_fn(|| {
+            let at = (open != 0).then(|| open.trailing_zeros() as usize)?;
+            open &= open - 1;
+            Some(at)
+        });
+        for at in first.chain(u64::BITS as usize..).take_while(|&at| at < leaves.len()) {
+            let leaf = &leaves[at];
             let agrees = match leaf.holds_references {
                 _ if pins.is_some_and(|pins| pins.contains(at)) => false,
                 true => self.references_agree(leaf, own(at), original(at), &mut instanced),

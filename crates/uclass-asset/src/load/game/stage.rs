@@ -369,8 +369,14 @@ impl Found {
         if !self.is_filled_first(object) {
             self.fill(objects, filler, engine, entry);
         }
-        entry.children().for_each(|child| self.fill_tree(objects, filler, engine, child));
-        put_in_order(objects, object, entry.children().map(|child| self.object(child)));
+        let mut count = 0;
+        for child in entry.children() {
+            self.fill_tree(objects, filler, engine, child);
+            count += 1;
+        }
+        if count > 1 {
+            put_in_order(objects, object, entry.children().map(|child| self.object(child)));
+        }
         self.note_hook(objects, object);
     }
 

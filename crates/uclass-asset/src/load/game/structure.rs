@@ -132,7 +132,16 @@ impl<'a> Structure<'a> {
             }
             _ => MadeByHooks::default(),
         };
+        let mut last = Obj::null();
         for child in entry.children() {
+            if kind == Kind::Placed
+                && !has_roots
+                && let Some(next) = next_if_listed(objects, (object, last), child)
+            {
+                last = next;
+                self.build(objects, child, "", (next, Kind::Placed));
+                continue;
+            }
             let path = if has_roots {
                 path_inside(path, &child.name().to_string())
             } else {
@@ -143,7 +152,10 @@ impl<'a> Structure<'a> {
                 true => self.add_file(objects, child, &path, object),
                 false => self.find_or_make(objects, child, (object, kind), &mut made_by_hooks),
             };
-            found.into_iter().for_each(|found| self.build(objects, child, &path, found));
+            if let Some(found) = found {
+                last = found.0;
+                self.build(objects, child, &path, found);
+            }
         }
         // Play had destroyed these.
         made_by_hooks.0.into_values().flatten().for_each(|extra| _ = extra.destroy(objects));
@@ -359,6 +371,13 @@ impl<'a> Structure<'a> {
             }
         }
     }
+}
+
+/// The subobject of `outer` after `last`, if the entry is for that. Most are in their file's order, and
+/// this spares them a search by name.
+fn next_if_listed(objects: &Objects, (outer, last): (Obj, Obj), entry: Entry) -> Option<Obj> {
+    let next = tree::subobjects_after(objects, outer, last).next().filter(|_| is_unnamed(entry))?;
+    (tree::name(objects, next) == Some(entry.name())).then_some(next)
 }
 
 fn is_unnamed(entry: Entry) -> bool {

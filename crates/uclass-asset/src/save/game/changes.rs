@@ -1,7 +1,6 @@
 //! Finding out what play has changed in the objects that files have made.
 
-use uclass_core::extend::{LeafSet, Member};
-use uclass_core::{Obj, PropertyFlags};
+use uclass_core::Obj;
 
 use super::Game;
 use crate::limits::{MAX_OBJECT_DEPTH, too_deep_objects};
@@ -72,25 +71,24 @@ impl<'a> Saver<'a> {
         };
         for item in &mut items[first..] {
             let plan = self.plans.of(objects, item.object).expect("an item is live");
-            let set = |own: &mut LeafSet, property: &Member, is_saved| {
-                property.leaves.clone().for_each(|leaf| own.set(leaf, is_saved));
-            };
+            plan.transient.iter().for_each(|&leaf| item.own.set(leaf, false));
             if item.original.is_some() {
                 game.engine.overrule(objects, item.object, &mut |name, is_saved| {
-                    let property = plan.table.field_named(name).map(|at| &plan.properties[at]);
-                    property
-                        .into_iter()
-                        .for_each(|property| set(&mut item.own, property, is_saved));
+                    if let Some(at) = (is_saved || !item.own.is_empty())
+                        .then(|| plan.table.field_named(name))
+                        .flatten()
+                    {
+                        plan.properties[at]
+                            .leaves
+                            .clone()
+                            .for_each(|leaf| item.own.set(leaf, is_saved));
+                    }
                 });
             }
             // A placeholder's class is a guess, and its defaults are not the saved object's.
             if !item.kept.is_some_and(|kept| kept.is_stand_in) {
-                let is_marked =
-                    |property: &&Member| property.info.flags().contains(PropertyFlags::SAVE_GAME);
-                let marked = plan.properties.iter().filter(is_marked);
-                marked.for_each(|property| set(&mut item.own, property, true));
+                plan.always_saved.iter().for_each(|&leaf| item.own.set(leaf, true));
             }
-            plan.transient.iter().for_each(|&leaf| item.own.set(leaf, false));
         }
     }
 }
