@@ -10,7 +10,8 @@ const UNIT_TOLERANCE: f32 = 0.01;
 
 /// Scales, then rotates, then moves. It has no units and no up axis: those are the host's.
 ///
-/// Its parts are arrays, which every maths library converts to and from.
+/// Its parts are arrays, which every maths library converts to and from. With the feature `glam-0_33` or
+/// `glam-0_34`, the whole converts to and from glam's types.
 ///
 /// ```
 /// # use uclass_actor::Transform;
@@ -164,3 +165,90 @@ impl Transform {
         Err(WorldError::InvalidTransform { transform: self, reason })
     }
 }
+
+/// The conversions between a transform and the types of one version of glam.
+#[cfg(any(feature = "glam-0_33", feature = "glam-0_34"))]
+macro_rules! glam_conversions {
+    ($glam:ident) => {
+        const _: () = {
+            use $glam::{Affine3A, Mat4, Quat, Vec3};
+
+            /// From a location.
+            impl From<Vec3> for Transform {
+                fn from(location: Vec3) -> Transform {
+                    Transform::from_location(location.into())
+                }
+            }
+
+            /// From a location and a rotation.
+            impl From<(Vec3, Quat)> for Transform {
+                fn from((location, rotation): (Vec3, Quat)) -> Transform {
+                    (location, rotation, Vec3::ONE).into()
+                }
+            }
+
+            /// From a location, a rotation and a scale.
+            impl From<(Vec3, Quat, Vec3)> for Transform {
+                fn from((location, rotation, scale): (Vec3, Quat, Vec3)) -> Transform {
+                    Transform::new(location.into(), rotation.to_array(), scale.into())
+                }
+            }
+
+            /// A shear is lost.
+            impl From<Affine3A> for Transform {
+                fn from(affine: Affine3A) -> Transform {
+                    let (scale, rotation, location) = affine.to_scale_rotation_translation();
+                    (location, rotation, scale).into()
+                }
+            }
+
+            /// A shear or a projection is lost.
+            impl From<Mat4> for Transform {
+                fn from(matrix: Mat4) -> Transform {
+                    Affine3A::from_mat4(matrix).into()
+                }
+            }
+
+            /// The location, the rotation and the scale.
+            impl From<Transform> for (Vec3, Quat, Vec3) {
+                fn from(transform: Transform) -> Self {
+                    (transform.location.into(), transform.into(), transform.scale.into())
+                }
+            }
+
+            /// The rotation.
+            impl From<Transform> for Quat {
+                fn from(transform: Transform) -> Quat {
+                    Quat::from_array(transform.rotation)
+                }
+            }
+
+            impl From<Transform> for Affine3A {
+                fn from(transform: Transform) -> Affine3A {
+                    let (location, rotation, scale) = transform.into();
+                    Affine3A::from_scale_rotation_translation(scale, rotation, location)
+                }
+            }
+
+            impl From<Transform> for Mat4 {
+                fn from(transform: Transform) -> Mat4 {
+                    Affine3A::from(transform).into()
+                }
+            }
+
+            /// As [`Transform::transform_point`].
+            impl std::ops::Mul<Vec3> for Transform {
+                type Output = Vec3;
+
+                fn mul(self, point: Vec3) -> Vec3 {
+                    self.transform_point(point.into()).into()
+                }
+            }
+        };
+    };
+}
+
+#[cfg(feature = "glam-0_33")]
+glam_conversions!(glam_0_33);
+#[cfg(feature = "glam-0_34")]
+glam_conversions!(glam);

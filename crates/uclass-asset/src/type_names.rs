@@ -1,6 +1,10 @@
 //! The types that a class in a file can give its properties.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::num::NonZero;
+use std::ops::{Range, RangeInclusive};
+use std::path::PathBuf;
+use std::time::Duration;
 
 use uclass_core::__private::privileged;
 use uclass_core::extend::did_you_mean;
@@ -32,9 +36,10 @@ fn built_in() -> Vec<LazyType> {
     }
     types!(
         bool, u8, i32, u32, i64, u64, f32, f64, String, Name, [f32; 2], [f32; 3], [f32; 4],
-        Obj, Weak, Soft, Class;
+        Obj, Weak, Soft, Class, Duration;
         i8, i16, u16, char, [u8; 4], BTreeSet<String>, BTreeMap<String, bool>,
-        BTreeMap<String, i32>, BTreeMap<String, f32>, BTreeMap<String, String>, BTreeMap<String, Obj>
+        BTreeMap<String, i32>, BTreeMap<String, f32>, BTreeMap<String, String>, BTreeMap<String, Obj>,
+        PathBuf, NonZero<u32>, Range<i32>, Range<f32>, RangeInclusive<i32>, RangeInclusive<f32>
     )
 }
 
@@ -60,7 +65,7 @@ impl TypeNames {
         while let Some(ty) = pending.pop() {
             let full = ty().full_name();
             // One foreign type can have several adapters, so its name does not say which.
-            let is_adapted = privileged::has_proxy(ty());
+            let is_adapted = privileged::has_field_adapter(ty());
             if seen.insert((full, is_adapted)) {
                 pending.extend(privileged::inner_types(ty()));
                 let mut names = vec![key(&ty().name()), key(full)];

@@ -13,7 +13,7 @@ use macros::Paths;
 ///
 /// The struct must be `Default + Send + Sync`, and cannot be generic or packed. One field may be
 /// marked `#[base]`: the class inherits from that field's type and dereferences to it. Every other
-/// field is a property, and its type must implement `Property`, unless it is skipped or adapted.
+/// field is a property, and its type must implement `Property`, unless it is skipped, opaque or adapted.
 ///
 /// ```
 /// # use uclass_core::prelude::*;
@@ -55,6 +55,7 @@ use macros::Paths;
 /// | Option | Meaning |
 /// |---|---|
 /// | `skip` | Not reflected, copied or traced: each instance gets it from the struct's `Default` |
+/// | `opaque` | Not reflected, saved or traced, but cloned from the template: for an `Arc<Mesh>`, say |
 /// | `with = Type` | Reflects another crate's type through an `Adapter` |
 /// | `serde` | Reflects the field through its `Serialize` and `Deserialize`; needs the feature `serde` |
 /// | `config`, `global_config`, `transient`, `duplicate_transient`, `save_game`, `expose_on_spawn`, `shared`, `read_only` | The `PropertyFlags` of those names |
@@ -91,11 +92,11 @@ pub fn derive_uclass(item: TokenStream) -> TokenStream {
 ///
 /// | On | Options |
 /// |---|---|
-/// | A field | `skip`, `with`, `serde`, `shared`, `read_only`, `category`, `range`, `alias` and `attribute`, as in a class |
+/// | A field | `skip`, `opaque`, `with`, `serde`, `shared`, `read_only`, `category`, `range`, `alias` and `attribute`, as in a class |
 /// | A variant | `alias` and `attribute` |
 /// | The type | `default`: use the `Default` of a generic type, and require that it has one |
 ///
-/// A skipped field is cloned with its value. When reflection builds a value from its members, the
+/// A skipped or opaque field is cloned with its value. When reflection builds a value from its members, the
 /// field gets its own type's `Default`; without one, that is an error at run time.
 #[proc_macro_derive(Property, attributes(uproperty))]
 pub fn derive_property(item: TokenStream) -> TokenStream {

@@ -46,7 +46,8 @@
 //! | `unreal` (default) | Unreal's INI config and T3D files |
 //! | `serde` | Objects in any serde format, patches, and `#[uproperty(serde)]` |
 //! | `watch` | `Watcher`, which reloads files that change on disk |
-//! | `glam-0_33`, `glam-0_34` | That version of glam's types as properties |
+//! | `glam-0_33`, `glam-0_34` | That version of glam's types as properties, and conversions of `Transform` |
+//! | `indexmap-2`, `smallvec-1`, `uuid-1` | `IndexMap` and `IndexSet`, `SmallVec`, and `Uuid` as properties |
 
 #![forbid(unsafe_code)]
 
@@ -88,7 +89,7 @@ pub use watcher::{Reload, Watcher};
 pub mod prelude {
     pub use uclass_actor::prelude::*;
     #[cfg(feature = "files")]
-    pub use uclass_asset::{FileExt, Load, Save, SaveGameExt};
+    pub use uclass_asset::{FileExt, Load, Save, SaveGameExt, SoftExt};
     pub use uclass_core::prelude::*;
     #[cfg(feature = "data")]
     pub use uclass_data::{DataExt, RowRef, Tag, TagQuery, TagSet, tags};

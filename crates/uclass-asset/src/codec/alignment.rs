@@ -30,6 +30,10 @@ pub(super) fn gap() -> Data {
 /// A loaded table that is a map has a `gap` under this key, which no member of a struct can have.
 pub(super) const MAP_MARK: &str = "\0map";
 
+/// A loaded table that a save would write as a list has a `gap` under a key that starts with this, and
+/// goes on with the names of its members in order.
+pub(super) const LIST_MARK: &str = "\0list ";
+
 impl Aligned {
     /// For a value without a type to go by. `known` is `written` with a `gap` for each unknown part.
     fn freeform(written: Data, known: Data, loaded: Data) -> Aligned {
@@ -86,10 +90,6 @@ impl Aligned {
         }
         Aligned { written: Data::Table(written), loaded: Data::Table(loaded) }
     }
-}
-
-pub(super) fn by_position(items: Vec<Data>) -> Values {
-    items.into_iter().enumerate().map(|(at, item)| (at.to_string(), item)).collect()
 }
 
 /// The data with a `gap` in place of each of the parts, and the way to each.
@@ -257,9 +257,10 @@ impl Decoder<'_> {
         written: Data,
         loaded: Data,
     ) -> Aligned {
-        let loaded = match (table.form, loaded) {
+        let names = || table.fields.iter().map(|field| &*field.name);
+        let mut loaded: Values = match (table.form, loaded) {
             (Form::Newtype, loaded) => return self.align(&table.fields[0].layout, written, loaded),
-            (_, Data::List(members)) => by_position(members),
+            (_, Data::List(members)) => names().map(String::from).zip(members).collect(),
             (_, Data::Table(members)) => members,
             (_, loaded) => return Aligned { written, loaded },
         };
@@ -279,10 +280,14 @@ impl Decoder<'_> {
             })
         });
         match written {
-            Data::List(_) => {
-                Aligned::list((0..parts.len()).filter_map(|at| parts.remove(&at.to_string())))
+            Data::List(_) => Aligned::list(names().map_while(|name| parts.remove(name))),
+            _ => {
+                if table.form == Form::Tuple {
+                    loaded
+                        .insert(format!("{LIST_MARK}{}", Vec::from_iter(names()).join(" ")), gap());
+                }
+                Aligned::table(parts, loaded)
             }
-            _ => Aligned::table(parts, loaded),
         }
     }
 }

@@ -221,11 +221,17 @@ impl<'a> Decoder<'a> {
         Ok(target.set(scalar)?)
     }
 
-    /// A freeform value, or one of the wrong sort.
+    /// A freeform value, a duration in seconds, or one of the wrong sort.
     #[cold]
     fn other(&mut self, data: &Data, target: ViewMut<'_>, layout: &Layout) -> Decoded {
-        match layout.kind {
-            Kind::Freeform => self.freeform(data, target, layout),
+        match (layout.kind, data) {
+            (Kind::Freeform, _) => self.freeform(data, target, layout),
+            (_, &Data::Int(seconds)) if layout.ty.is_duration() => {
+                Ok(target.set(Scalar::Int(seconds.into()))?)
+            }
+            (_, &Data::Float(seconds)) if layout.ty.is_duration() => {
+                Ok(target.set(Scalar::F64(seconds))?)
+            }
             _ => self.expected(&wanted(layout), data),
         }
     }
@@ -387,8 +393,10 @@ impl<'a> Decoder<'a> {
     #[inline(never)]
     fn keyed(&mut self, cursor: &mut Cursor<'_>, target: ViewMut<'_>, layout: &Layout) -> Decoded {
         let (of_key, of_value) = (&layout.inner()[0], &layout.inner()[1]);
-        target.set_items(|entries| {
+        let mut count = 0;
+        let outcome = target.set_items(|entries| {
             while let Some(name) = cursor.key_text() {
+                count += 1;
                 _ = self.inside(
                     || Key::Name(name.into()),
                     |this| {
@@ -405,7 +413,18 @@ impl<'a> Decoder<'a> {
                 );
             }
             Ok(())
-        })
+        });
+        if count > 1 && layout.ty.keeps_order() {
+            let message = "a table has no order, so its entries are sorted by key; to choose their \
+                           order, write pairs: `[[\"b\", 1], [\"a\", 2]]`";
+            // Not through `note`, since nothing is left out that a save would have to write back.
+            self.notes.push(Note {
+                severity: Severity::Warning,
+                keys: Keys::new(),
+                message: message.into(),
+            });
+        }
+        outcome
     }
 
     /// A struct, or the fields of that variant.
@@ -452,7 +471,8 @@ impl<'a> Decoder<'a> {
         match (table.form, tag) {
             (Form::Newtype, _) => visit(self, Ok(0), tag, cursor),
             (Form::Tuple, tag::LIST | tag::F32_LIST)
-                if cursor.peek_count() <= table.fields.len() =>
+                if cursor.peek_count() == table.fields.len()
+                    || cursor.peek_count() < table.fields.len() && !ty.is_positional() =>
             {
                 for at in 0..cursor.count() {
                     let tag = cursor.element_tag(tag);
@@ -468,6 +488,16 @@ impl<'a> Decoder<'a> {
                     visit(this, found, cursor.byte(), cursor)
                 });
                 Ok(())
+            }
+            (Form::Tuple, tag::LIST | tag::F32_LIST) if ty.is_positional() => {
+                let (count, names) =
+                    (cursor.peek_count(), table.fields.iter().map(|field| &*field.name));
+                cursor.skip(tag);
+                let names = Vec::from_iter(names).join(", ");
+                self.refuse(
+                    Severity::Error,
+                    format!("expected `[{names}]`, found a list of {count}"),
+                )
             }
             (Form::Tuple, _) => self
                 .expected(&format!("a list of {}", table.fields.len()), &cursor.tagged_data(tag)),
@@ -636,6 +666,7 @@ fn wanted(layout: &Layout) -> String {
         Kind::Array(..) | Kind::List(_) | Kind::Set(_) => "a list".into(),
         Kind::Map(..) => "a table or a list of pairs".into(),
         Kind::Enum(_) => format!("a variant of `{:?}`: \"Name\" or `{{ Name = .. }}`", layout.ty),
+        _ if layout.ty.is_duration() => "seconds, or a string such as \"250ms\"".into(),
         _ => "a string".into(),
     }
 }

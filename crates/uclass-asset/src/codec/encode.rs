@@ -221,11 +221,12 @@ impl Rank<'_> {
     }
 }
 
-/// Writes a set or a map in the order of its spelling, which no hasher and no handle's bits affect.
+/// Writes a set or a map in the order that it keeps, or else in that of its spelling, which no hasher and
+/// no handle's bits affect.
 #[inline(never)]
 fn keyed(sink: &mut impl Sink, entries: Entries<'_>, layout: &Layout, levels: usize) -> Encoded {
     let (inner, mut ranked) = (layout.inner(), Vec::new());
-    let is_in_order = entries.is_ordered() && inner[0].is_spelt_in_order();
+    let is_in_order = entries.keeps_order() || entries.is_ordered() && inner[0].is_spelt_in_order();
     if !is_in_order {
         ranked.reserve(entries.len());
         entries.for_each(|key, value| ranked.extend(Rank::of(key).map(|rank| (rank, key, value))));
@@ -241,7 +242,7 @@ fn keyed(sink: &mut impl Sink, entries: Entries<'_>, layout: &Layout, levels: us
     };
     let mut note = |written: Encoded| written.unwrap_or_else(|fault| outcome = Err(fault));
     match inner {
-        [Layout { kind: Kind::String | Kind::Name, .. }, of_value] => {
+        [Layout { kind: Kind::String | Kind::Name, .. }, of_value] if !entries.keeps_order() => {
             sink.writer().byte(tag::TABLE);
             in_order(&mut |key, value| {
                 let Some(Rank::Text(key)) = Rank::of(key) else {

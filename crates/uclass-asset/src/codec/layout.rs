@@ -108,6 +108,9 @@ impl Layout {
             Table::new(fields.iter().map(|field| (field.name(), field)), self.depth + 1)
         };
         self.tables.get_or_init(|| match self.kind {
+            Kind::Struct(fields) if self.ty.is_positional() => {
+                [Table { form: Form::Tuple, ..of(fields) }].into()
+            }
             Kind::Struct(fields) => [of(fields)].into(),
             Kind::Enum(variants) => variants.iter().map(|variant| of(variant.fields())).collect(),
             _ => Box::default(),

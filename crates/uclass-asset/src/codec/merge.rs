@@ -5,7 +5,7 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
-use super::alignment::{MAP_MARK, by_position, gap};
+use super::alignment::{LIST_MARK, MAP_MARK, gap};
 use crate::{Data, Values};
 
 /// What to write for a value that is `current` now, given how it was aligned at its load.
@@ -17,11 +17,15 @@ pub(crate) fn merge(written: &Data, loaded: &Data, current: Data) -> Data {
         {
             Data::List(merge_list(written, loaded, current))
         }
-        // A tuple that the file has as a table.
+        // A tuple or a vector that the file has as a table.
         (Data::Table(_), Data::Table(members), Data::List(current))
-            if members.contains_key("1") =>
+            if let Some(names) = members.keys().find_map(|key| key.strip_prefix(LIST_MARK)) =>
         {
-            merge(written, loaded, Data::Table(by_position(current)))
+            merge(
+                written,
+                loaded,
+                Data::Table(names.split(' ').map(String::from).zip(current).collect()),
+            )
         }
         (Data::Table(written), Data::Table(loaded), Data::Table(mut current)) => {
             let renamed = renamed_keys(loaded, &current);

@@ -29,6 +29,9 @@ impl Schema<'_> {
             Kind::Int { min, max } => integer(min, max, range),
             Kind::F32 | Kind::F64 => float(range),
             Kind::Char => json!({ "type": "string", "minLength": 1, "maxLength": 1 }),
+            Kind::String if ty.is_duration() => {
+                json!({ "type": ["string", "number"], "minimum": 0 })
+            }
             Kind::String | Kind::Name | Kind::Soft(_) => json!({ "type": "string" }),
             Kind::Class(base) => self.class_name(base),
             Kind::Obj(_) | Kind::Weak(_) => json!({ "anyOf": [refer("reference"), refer("none")] }),
@@ -47,6 +50,12 @@ impl Schema<'_> {
                 let value = self.value(value, range);
                 let pair = whole_tuple([self.value(key, None), value.clone()]);
                 json!({ "anyOf": [table_of(value), { "type": "array", "items": pair }] })
+            }
+            Kind::Struct(fields) if ty.is_positional() => {
+                let items = fields.iter().map(|field| self.value(field.ty(), range.clone()));
+                let mut list = tuple(items.collect());
+                list["minItems"] = fields.len().into();
+                json!({ "anyOf": [list, self.fields(fields)] })
             }
             Kind::Struct(fields) => self.named(ty, fields.as_ptr().addr(), |it| it.fields(fields)),
             Kind::Enum(variants) => {

@@ -103,7 +103,6 @@ impl<T: UClass> ClassDefinition<T> {
             }
             check_attributes(name, decl.attributes)?;
             let info = definition.info(class);
-            super::linked::hidden_references(&info).map_or(Ok(()), |reason| Err(fault(reason)))?;
             let default = match default {
                 Initial::Typed(value) => value.clone(),
                 Initial::Neutral(value) => {

@@ -17,7 +17,7 @@ use std::slice;
 use std::sync::Arc;
 
 use super::layout::RefSite;
-use super::{CopyList, Linked, Place, Places, UClass};
+use super::{CopyList, Fingerprint, Linked, Place, Places, UClass};
 use crate::handle::RawHandle;
 use crate::reflect::{RefMode, ValueMut, View, for_each_reference, redirect_references};
 
@@ -31,6 +31,9 @@ pub(crate) struct ClassOps {
     write_default: unsafe fn(NonNull<u8>),
     write_copy: unsafe fn(NonNull<u8>, NonNull<u8>),
     drop: Option<unsafe fn(NonNull<u8>)>,
+    /// These two take an object of a subclass as well, and touch only this class's own fields.
+    copy_opaque: Option<fn(ObjectMut<'_>, ObjectRef<'_>)>,
+    fingerprints: Option<fn(ObjectRef<'_>, &mut Vec<Fingerprint>)>,
 }
 
 impl ClassOps {
@@ -47,7 +50,19 @@ impl ClassOps {
             // SAFETY: the caller passes a `T` that it will not use again.
             unsafe { object.cast::<T>().drop_in_place() }
         }
+        fn copy_opaque<T: UClass>(target: ObjectMut<'_>, source: ObjectRef<'_>) {
+            let (target, source) =
+                target.downcast().zip(source.downcast()).expect("both are a `T`");
+            T::__copy_opaque(target, source);
+        }
+        fn fingerprints<T: UClass>(object: ObjectRef<'_>, all: &mut Vec<Fingerprint>) {
+            let mut add =
+                |field, print| all.push(Fingerprint { class: T::__DECL.name, field, print });
+            T::__fingerprints(object.downcast().expect("it is a `T`"), &mut add);
+        }
         ClassOps {
+            copy_opaque: if T::__DECL.has_opaque_fields { Some(copy_opaque::<T>) } else { None },
+            fingerprints: if T::__DECL.has_skipped_fields { Some(fingerprints::<T>) } else { None },
             type_name: std::any::type_name::<T>,
             layout: Layout::new::<T>(),
             boxed_default: || Box::new(T::default()),
@@ -111,6 +126,7 @@ impl Recipe {
         if class.starts_from_default {
             Recipe::only(class, 0..properties.len())
         } else if PlainSize::RANGE.contains(&size)
+            && !class.has_opaque_fields
             && properties.iter().all(|property| property.decl.plain)
         {
             Recipe::Bytes(PlainSize { size, class })
@@ -301,8 +317,21 @@ impl<'a> ObjectRef<'a> {
         // SAFETY: the object is whole between assignments, and the caller will not own it.
         let guard = scopeguard::guard((), |()| unsafe { class.drop_in_place(target) });
         // SAFETY: it was just initialised, and nothing else refers to it.
-        unsafe { ObjectMut::from_raw(target, class) }.copy_properties(self, list);
+        let mut copy = unsafe { ObjectMut::from_raw(target, class) };
+        copy.reborrow().copy_properties(self, list);
+        if class.has_opaque_fields {
+            let copiers =
+                class.layout.ancestors().iter().filter_map(|base| base.class.ops.copy_opaque);
+            copiers.for_each(|copy_opaque| copy_opaque(copy.reborrow(), self));
+        }
         scopeguard::ScopeGuard::into_inner(guard);
+    }
+
+    /// Those of all its skipped fields, bases first.
+    pub(crate) fn fingerprints(self) -> Vec<Fingerprint> {
+        let (mut all, bases) = (Vec::new(), self.class.layout.ancestors().iter());
+        bases.filter_map(|base| base.class.ops.fingerprints).for_each(|add| add(self, &mut all));
+        all
     }
 }
 

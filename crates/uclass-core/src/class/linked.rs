@@ -5,10 +5,9 @@ use super::layout::ClassLayout;
 use super::{NativeClass, ObjectHooks};
 use crate::hash::HashSet;
 use crate::hooks::{Family, HookTables};
-use crate::reflect::{Shape, holds_references};
 use crate::slots::DeclaredColumn;
 use crate::supervisor::Supervisor;
-use crate::{FunctionInfo, PropertyInfo, Role, TypeInfo};
+use crate::{FunctionInfo, Role};
 
 /// Everything about a native class that is the same in every store.
 pub(crate) struct Linked {
@@ -28,6 +27,8 @@ pub(crate) struct Linked {
     pub(crate) post_construct: bool,
     /// Each instance runs `Default`, and then has properties copied over that.
     pub(crate) starts_from_default: bool,
+    /// It or a base has fields that are cloned but not reflected.
+    pub(crate) has_opaque_fields: bool,
     /// Marking has something to follow, apart from the object's links.
     pub(crate) is_traced: bool,
     /// There is more to that than the words of its layout.
@@ -72,6 +73,7 @@ impl Linked {
             starts_from_default: post_construct
                 || decl.has_skipped_fields
                 || inherits(|base| base.starts_from_default),
+            has_opaque_fields: decl.has_opaque_fields || inherits(|base| base.has_opaque_fields),
             is_traced: has_deep_edges || !layout.strong_words.is_empty(),
             has_deep_edges,
             reports_references,
@@ -94,11 +96,6 @@ impl Linked {
     pub(crate) fn derives_from(&self, base: &Linked) -> bool {
         self.layout.offset_of(base.native, base.depth()).is_some()
     }
-
-    /// What is wrong with the class's own fields that the derive could not see.
-    pub(super) fn fault(&self) -> Option<String> {
-        self.native.decl.properties.iter().find_map(hidden_references)
-    }
 }
 
 fn functions(native: &'static NativeClass, base: Option<&Linked>) -> Vec<&'static FunctionInfo> {
@@ -107,14 +104,4 @@ fn functions(native: &'static NativeClass, base: Option<&Linked>) -> Vec<&'stati
     let mut names = HashSet::default();
     let all = own.chain(base.into_iter().flat_map(|base| base.functions.iter().copied()));
     all.filter(|function| names.insert(function.name())).collect()
-}
-
-/// The fault, if the property has an adapter whose proxy holds references.
-pub(super) fn hidden_references(property: &PropertyInfo) -> Option<String> {
-    let hides =
-        |ty: &TypeInfo| matches!(ty.shape, Shape::Proxy { proxy, .. } if holds_references(proxy()));
-    property.ty().contains(&hides).then(|| {
-        let name = property.name();
-        format!("the adapter of `{name}` has a proxy with references, which could be neither traced nor redirected")
-    })
 }

@@ -3,6 +3,7 @@
 mod definition;
 mod directory;
 mod discovery;
+mod fingerprint;
 mod identity;
 mod info;
 mod instance;
@@ -18,6 +19,7 @@ mod versions;
 pub(crate) use definition::Declaration;
 pub use definition::{ClassDefinition, PropertyDefinition};
 pub use discovery::backend;
+pub(crate) use fingerprint::Fingerprint;
 pub use identity::Class;
 pub(crate) use info::ClassId;
 pub use info::ClassInfo;

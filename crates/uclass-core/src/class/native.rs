@@ -44,6 +44,14 @@ pub unsafe trait UClass: Default + Send + Sync + 'static {
         Self::default()
     }
 
+    /// Clones the class's own opaque fields, for a copy that does not go through `__copy`.
+    #[doc(hidden)]
+    fn __copy_opaque(_target: &mut Self, _source: &Self) {}
+
+    /// Gives the name of each of the class's own skipped fields, and a number that may change with it.
+    #[doc(hidden)]
+    fn __fingerprints(_value: &Self, _visit: &mut dyn FnMut(&'static str, [u64; 2])) {}
+
     /// Never called. It is where the derive has the compiler check the table.
     #[doc(hidden)]
     fn __check_layout(_value: &mut Self) {}
@@ -112,6 +120,7 @@ pub struct ClassDecl {
     pub cluster: bool,
     pub only_for: Option<Role>,
     pub has_skipped_fields: bool,
+    pub has_opaque_fields: bool,
     pub properties: &'static [PropertyInfo],
     pub construct: Option<Constructor>,
     pub overrides: &'static [FamilyOverride],
@@ -136,6 +145,7 @@ impl ClassDecl {
         cluster: false,
         only_for: None,
         has_skipped_fields: false,
+        has_opaque_fields: false,
         properties: &[],
         construct: None,
         overrides: &[],

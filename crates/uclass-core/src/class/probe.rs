@@ -71,6 +71,14 @@ pub trait Fallback<T> {
     {
         value.clone()
     }
+
+    fn debug_hash(_: &T) -> u64 {
+        0
+    }
+
+    fn outline(_: &T) -> u64 {
+        0
+    }
 }
 
 impl<T> Fallback<T> for Probe<T> {}

@@ -130,9 +130,6 @@ impl Registry {
             if let Some(first) = registered.or(inherited.copied()) {
                 return Err(clash(first.native, new.native));
             }
-            if let Some(reason) = new.fault() {
-                return Err(Error::InvalidClass { chain: vec![new.native.name().into()], reason });
-            }
             admitted.push(new);
         }
         Ok(())

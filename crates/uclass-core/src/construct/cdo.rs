@@ -130,12 +130,21 @@ impl Store {
         *self.heap.slots.flags_mut(slot) = flags;
         let mut store = scopeguard::guard(self, |store| discard(store.mutator(), slot));
 
-        let mut state = Construction { object, overrides, error: None, stand_ins: Vec::new() };
+        let (stand_ins, borrowed) = Default::default();
+        let mut state = Construction { object, overrides, error: None, stand_ins, borrowed };
+        let skipped = constructors.clone().next().map(|_| value.as_ref().fingerprints());
         for constructor in constructors {
             (constructor.construct)(value.as_mut(), &mut store, &mut state);
             state.error.take().map_or(Ok(()), Err)?;
         }
         let heap = &store.heap;
+        let parts = state
+            .borrowed
+            .iter()
+            .filter_map(|(part, before)| Some((before, heap.slots.object(heap.locate(*part)?)?)));
+        for (before, object) in skipped.iter().map(|before| (before, value.as_ref())).chain(parts) {
+            super::skipped::report_changes(heap.classes[class].name(), before, object);
+        }
         if let Some(Choice { path, .. }) =
             state.overrides.choices.iter().find(|choice| !choice.used)
         {

@@ -226,6 +226,12 @@ impl<T: UClass, U: UClass> IndexMut<Obj<U>> for ObjectInitializer<'_, T> {
             None => {
                 let slot = self.own_slot(subobject);
                 self.store.before_write(slot);
+                if self.state.borrowed.iter().all(|(known, _)| *known != subobject.raw) {
+                    let before =
+                        self.store.heap.slots.object(slot).map(|object| object.fingerprints());
+                    let before = before.filter(|before| !before.is_empty());
+                    self.state.borrowed.extend(before.map(|before| (subobject.raw, before)));
+                }
                 self.store.heap.slots.object_mut(slot)
             }
         };

@@ -3,6 +3,7 @@
 mod cdo;
 mod initializer;
 mod overrides;
+mod skipped;
 mod subobjects;
 
 pub use initializer::{Construct, Constructor, ObjectInitializer};

@@ -1,7 +1,7 @@
 //! Creating the default subobjects of one object under construction.
 
 use super::{Stage, SubobjectOverrides};
-use crate::class::{Linked, OwnedObject};
+use crate::class::{Fingerprint, Linked, OwnedObject};
 use crate::handle::{RawHandle, Slot};
 use crate::instancing::{InstancingGraph, Purpose};
 use crate::slots::Flags;
@@ -17,6 +17,8 @@ pub(crate) struct Construction {
     pub(super) error: Option<Error>,
     /// What `construct` goes on with after a mistake, since its calls return no `Result`.
     pub(super) stand_ins: Vec<OwnedObject>,
+    /// The skipped fields of each subobject before it was first borrowed mutably.
+    pub(super) borrowed: Vec<(RawHandle, Vec<Fingerprint>)>,
 }
 
 /// No object has generation 0, so those handles are free to number the stand-ins.

@@ -1,16 +1,15 @@
 //! Finding the targets that a value's type cannot rule out, but that a call would fail for.
 
 use super::event::{event_arguments, unfit_bindings};
-use crate::reflect::{Shape, View};
+use crate::reflect::View;
 use crate::{Kind, Obj, Objects, TypeInfo};
 
-/// Whether the type can hold an `Event`, an `Interface` or a `Soft`. An adapted one is taken to.
+/// Whether the type can hold an `Event`, an `Interface` or a `Soft`.
 #[doc(hidden)]
 pub fn has_late_targets(ty: &TypeInfo) -> bool {
     ty.contains(&|part| {
         part.is_implemented_by.is_some()
             || event_arguments(part).is_some()
-            || matches!(part.shape, Shape::Proxy { .. })
             || matches!(part.kind(), Kind::Soft(_))
     })
 }

@@ -153,6 +153,7 @@ fn for_each_class(value: View<'_>, visit: &mut dyn FnMut(Class)) {
     match value.read() {
         Content::Scalar(Scalar::Class(class)) => visit(class),
         Content::Option(Some(content)) => for_each_class(content, visit),
+        Content::Adapted(proxy) => for_each_class(proxy.view(), visit),
         Content::List(items) => items.iter().for_each(|item| for_each_class(item, visit)),
         Content::Set(entries) | Content::Map(entries) => entries.for_each(|key, mapped| {
             for_each_class(key, visit);

@@ -395,12 +395,12 @@ impl Marking {
         collector: &mut ReferenceCollector,
     ) {
         match value.ty().shape {
-            Shape::Scalar(_) | Shape::Proxy { .. } => {}
+            Shape::Scalar(_) => {}
             Shape::Handle { weak, .. } => {
                 collector.add_unless_weak(value.handle(), mode.weak_if(weak))
             }
-            // A map has no position at which a later slice could go on.
-            Shape::Keyed { .. } => collector.add_value(value, mode),
+            // Neither has a position at which a later slice could go on.
+            Shape::Keyed { .. } | Shape::Proxy { .. } => collector.add_value(value, mode),
             _ => self.scan_parts(&way, (value, mode), most_edges, collector),
         }
     }

@@ -99,9 +99,9 @@ fn conversion_fault(value: View<'_>) -> Option<String> {
             Content::Adapted(proxy) => search(proxy.view()),
         }
     }
-    let can_fail = value.ty().contains(&|part| {
-        matches!(part.shape, Shape::Proxy { .. }) || part.is::<crate::extend::Freeform>()
-    });
+    let can_fail = value
+        .ty()
+        .contains(&|part| part.is::<crate::extend::Freeform>() || part.is::<std::path::PathBuf>());
     can_fail.then(|| search(value))?
 }
 

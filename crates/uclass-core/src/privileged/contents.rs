@@ -81,6 +81,13 @@ pub fn set_soft_origins(objects: &mut Objects, object: Obj, property: usize, ori
             Shape::Keyed { ops, .. } => {
                 ops.for_each_value_mut(value, &mut |mapped| set(mapped, origin))
             }
+            Shape::Proxy { proxy, ops } if holds_soft_paths(proxy()) => {
+                let mut proxy = ops.proxy(value.as_ref());
+                set(proxy.as_mut(), origin);
+                if let Ok(mut new) = ops.restore(value.ty(), proxy) {
+                    value.swap(&mut new);
+                }
+            }
             _ => {}
         }
     }

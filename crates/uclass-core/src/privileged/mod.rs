@@ -34,7 +34,7 @@ pub use stray::{
     slot_count,
 };
 pub use types::{
-    Migratable, Migration, class_versions, has_proxy, inner_types, migration, property_of,
+    Migratable, Migration, class_versions, has_field_adapter, inner_types, migration, property_of,
     property_type,
 };
 pub use unchecked::{

@@ -25,9 +25,9 @@ pub fn inner_types(ty: &TypeInfo) -> Vec<LazyType> {
     }
 }
 
-/// Whether it is adapted, or holds something that is.
-pub fn has_proxy(ty: &TypeInfo) -> bool {
-    ty.contains(&|part| matches!(part.shape, Shape::Proxy { .. }))
+/// Whether it has a field's adapter, or holds something that has.
+pub fn has_field_adapter(ty: &TypeInfo) -> bool {
+    ty.contains(&|part| part.has_field_adapter)
 }
 
 /// As `PropertyDefinition::from_value`, for a type that is known only at run time.

@@ -10,41 +10,46 @@ use super::keyed::{Storable, keyed_type};
 use super::sequence::sequence_type;
 use super::{
     Freeform, OwnedValue, Property, SequenceKind, Shape, Type, TypeInfo, UnknownPart, View,
+    identical,
 };
 
 /// Lets a type of another crate be a property, by naming a property type that can stand for it.
 ///
 /// Put `#[uproperty(with = TheAdapter)]` on the field. The foreign type may sit inside options,
 /// boxes, arrays, lists, sets and maps. It is copied with its own `Clone`, and compared, shown and
-/// saved as its proxy. A proxy cannot hold references to objects.
+/// saved as its proxy.
+///
+/// References in the proxy are traced and instanced, so any container of handles can be adapted. The
+/// collector then calls `to_proxy` at each scan, and a copy calls `from_proxy` with other handles in
+/// place of the old, null among them. If that refuses them, the copy keeps the old ones.
 ///
 /// ```
 /// # use uclass_core::prelude::*;
 /// # use uclass_core::{Adapter, Value};
-/// use std::time::Duration;
+/// use std::num::Wrapping;
 ///
-/// struct Seconds;
+/// struct Counter;
 ///
-/// impl Adapter for Seconds {
-///     type Foreign = Duration;
-///     type Proxy = f64;
+/// impl Adapter for Counter {
+///     type Foreign = Wrapping<u8>;
+///     type Proxy = u8;
 ///
-///     fn to_proxy(duration: &Duration) -> f64 {
-///         duration.as_secs_f64()
+///     fn to_proxy(counter: &Wrapping<u8>) -> u8 {
+///         counter.0
 ///     }
 ///
-///     fn from_proxy(seconds: f64) -> Result<Duration, String> {
-///         Duration::try_from_secs_f64(seconds).map_err(|error| error.to_string())
+///     fn from_proxy(count: u8) -> Result<Wrapping<u8>, String> {
+///         Ok(Wrapping(count))
 ///     }
 /// }
 ///
 /// #[derive(UClass, Default)]
-/// struct Race { #[uproperty(with = Seconds)] laps: Vec<Duration> }
+/// struct Race { #[uproperty(with = Counter)] laps: Vec<Wrapping<u8>> }
 ///
 /// let mut objects = Objects::new();
 /// let race = objects.create::<Race>();
-/// objects.set_value(race, "laps", &Value::List(vec![Value::F64(1.5)]))?;
-/// assert_eq!(objects[race].laps, [Duration::from_millis(1500)]);
+/// objects.set_value(race, "laps", &Value::List(vec![Value::Int(3)]))?;
+/// assert_eq!(objects[race].laps, [Wrapping(3)]);
 /// # Ok::<(), uclass_core::Error>(())
 /// ```
 pub trait Adapter: 'static {
@@ -94,7 +99,19 @@ where
 impl<T: Clone + Send + Sync + 'static> Type<T> {
     /// Describes `T` through an adapter, for a hand-written [`Property`] impl.
     pub const fn adapted<A: Adapter<Foreign = T>>() -> Self {
-        Type::new(Shape::Proxy { proxy: TypeInfo::of::<A::Proxy>, ops: &Typed::<A>(PhantomData) })
+        Type::new(Shape::Proxy {
+            proxy: TypeInfo::of::<A::Proxy>,
+            ops: const { &Typed::<A> { same: None } },
+        })
+    }
+
+    /// As `adapted`, for a type whose `==` agrees with its proxies, which a comparison then need not make.
+    pub(super) const fn adapted_exactly<A: Adapter<Foreign = T>>() -> Self
+    where
+        T: Eq,
+    {
+        let ops = const { &Typed::<A> { same: Some(T::eq) } };
+        Type::new(Shape::Proxy { proxy: TypeInfo::of::<A::Proxy>, ops })
     }
 }
 
@@ -112,10 +129,15 @@ impl TypeInfo {
 pub(crate) trait ProxyOps: Sync {
     fn unknown_parts(&self, proxy: View<'_>) -> Vec<UnknownPart>;
     fn proxy(&self, value: View<'_>) -> OwnedValue;
+    fn identical(&self, a: View<'_>, b: View<'_>) -> bool;
     fn restore(&self, ty: &'static TypeInfo, proxy: OwnedValue) -> Result<OwnedValue, String>;
 }
 
-struct Typed<A>(PhantomData<fn() -> A>);
+type Same<T> = fn(&T, &T) -> bool;
+
+struct Typed<A: Adapter> {
+    same: Option<Same<A::Foreign>>,
+}
 
 impl<A: Adapter> ProxyOps for Typed<A> {
     fn unknown_parts(&self, proxy: View<'_>) -> Vec<UnknownPart> {
@@ -124,6 +146,15 @@ impl<A: Adapter> ProxyOps for Typed<A> {
 
     fn proxy(&self, value: View<'_>) -> OwnedValue {
         OwnedValue::new(A::to_proxy(value.expect()), TypeInfo::of::<A::Proxy>())
+    }
+
+    fn identical(&self, a: View<'_>, b: View<'_>) -> bool {
+        match self.same {
+            Some(same) => same(a.expect(), b.expect()),
+            None => {
+                identical(View::of(&A::to_proxy(a.expect())), View::of(&A::to_proxy(b.expect())))
+            }
+        }
     }
 
     fn restore(&self, ty: &'static TypeInfo, proxy: OwnedValue) -> Result<OwnedValue, String> {
@@ -158,7 +189,11 @@ mod route {
 }
 
 impl<A: Adapter<Foreign = T>, T: Storable> Holds<A, route::Here> for T {
-    const TYPE: Type<Self> = Type::adapted::<A>();
+    const TYPE: Type<Self> = {
+        let mut ty = Type::adapted::<A>();
+        ty.info.has_field_adapter = true;
+        ty
+    };
 }
 
 macro_rules! holds {
@@ -196,3 +231,18 @@ macro_rules! map_holds {
 
 map_holds!(BTreeMap<K, V>, [Ord], []);
 map_holds!(HashMap<K, V, S>, [Eq + Hash], [S: Storable + BuildHasher + Default]);
+
+#[cfg(feature = "indexmap-2")]
+map_holds!(indexmap::IndexMap<K, V, S>, [Eq + Hash], [S: Storable + BuildHasher + Default]);
+
+#[cfg(feature = "indexmap-2")]
+holds! {
+    [K: Holds<A, R> + Eq + Hash, S: Storable + BuildHasher + Default] indexmap::IndexSet<K, S>, route::Key<R>
+        => keyed_type(adapted::<K, A, R>, None);
+}
+
+#[cfg(feature = "smallvec-1")]
+holds! {
+    [L: smallvec::Array<Item: Holds<A, R>> + Send + Sync + 'static] smallvec::SmallVec<L>, route::Item<R>
+        => Type::list_of::<L::Item>(adapted::<L::Item, A, R>);
+}

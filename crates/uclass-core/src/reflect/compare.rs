@@ -1,5 +1,6 @@
 //! Equality by bits.
 
+use super::keyed::Order;
 use super::{Items, SequenceKind, Shape, View};
 
 /// Whether two values of one type are the same in every reflected part. NaN equals itself, and the
@@ -39,6 +40,7 @@ fn identical_parts(a: View<'_>, b: View<'_>) -> bool {
                 None => a.iter().zip(b.iter()).all(|(a, b)| identical(a, b)),
             }
         }
+        Shape::Keyed { ops, .. } if ops.order() == Order::Inserted => ops.identical_in_order(a, b),
         Shape::Keyed { ops, .. } => {
             let mut same = true;
             ops.for_each(a, &mut |key, value| {
@@ -46,7 +48,7 @@ fn identical_parts(a: View<'_>, b: View<'_>) -> bool {
             });
             same
         }
-        Shape::Proxy { ops, .. } => identical(ops.proxy(a).view(), ops.proxy(b).view()),
+        Shape::Proxy { ops, .. } => ops.identical(a, b),
         _ => (0..a.fields().len()).all(|at| identical(a.field(at), b.field(at))),
     }
 }

@@ -18,6 +18,8 @@
 use std::alloc::Layout;
 use std::any::Any;
 use std::marker::PhantomData;
+use std::mem::offset_of;
+use std::ops::Range;
 use std::ptr::NonNull;
 use std::slice;
 
@@ -542,6 +544,34 @@ impl Clone for OwnedValue {
     }
 }
 
+impl<T: Property> Property for Range<T> {
+    const TYPE: Type<Self> = {
+        let fields = const {
+            let end = super::PropertyDecl { ty: TypeInfo::of::<T>, ..super::PropertyDecl::BLANK };
+            &[
+                super::property(super::PropertyDecl {
+                    name: "start",
+                    offset: offset_of!(Self, start),
+                    ..end
+                }),
+                super::property(super::PropertyDecl {
+                    name: "end",
+                    offset: offset_of!(Self, end),
+                    ..end
+                }),
+            ]
+        };
+        // SAFETY: each offset and type comes from the range's own public field.
+        unsafe { struct_type(fields, None) }.positional()
+    };
+}
+
+impl<T: Property> Assemble for Range<T> {
+    fn assemble(_: usize, parts: &mut super::Parts) -> Option<Self> {
+        Some(parts.take()?..parts.take()?)
+    }
+}
+
 macro_rules! tuples {
     ($(($($member:ident $index:tt)*))*) => {$(
         impl<$($member: Property),*> Property for ($($member,)*) {
@@ -549,7 +579,7 @@ macro_rules! tuples {
             const TYPE: Type<Self> = unsafe {
                 struct_type(const { &[$(super::property(super::PropertyDecl {
                     name: stringify!($index),
-                    offset: std::mem::offset_of!(Self, $index),
+                    offset: offset_of!(Self, $index),
                     ty: TypeInfo::of::<$member>,
                     ..super::PropertyDecl::BLANK
                 })),*] }, None)

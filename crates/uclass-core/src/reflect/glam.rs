@@ -22,7 +22,7 @@ macro_rules! members {
                 })),*] };
                 // SAFETY: the type is `repr(C)` or a SIMD register of plain numbers, and the
                 // assertions keep each member inside it and aligned.
-                unsafe { struct_type(fields, Some(Self::default)) }
+                unsafe { struct_type(fields, Some(Self::default)) }.positional()
             };
         }
 

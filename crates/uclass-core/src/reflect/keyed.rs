@@ -7,12 +7,21 @@ use std::marker::PhantomData;
 
 use super::type_info::LazyType;
 use super::view_mut::{Filled, make};
-use super::{Property, Shape, Type, TypeInfo, Value, ValueMut, View, ViewMut};
+use super::{Property, Shape, Type, TypeInfo, Value, ValueMut, View, ViewMut, identical};
+
+/// The order in which a map or a set gives its entries.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Order {
+    Hashed,
+    Sorted,
+    /// It is part of the value.
+    Inserted,
+}
 
 pub(super) trait Keyed: Default + Clone + Send + Sync + 'static {
     type Key: Clone + 'static;
     type Value: Clone + 'static;
-    const IS_ORDERED: bool;
+    const ORDER: Order;
 
     fn len(&self) -> usize;
     fn entries(&self) -> impl Iterator<Item = (&Self::Key, &Self::Value)>;
@@ -33,23 +42,14 @@ pub(super) const fn keyed_type<M: Keyed>(key: LazyType, value: Option<LazyType>)
 pub trait Storable: Clone + Send + Sync + 'static {}
 impl<T: Clone + Send + Sync + 'static> Storable for T {}
 
-macro_rules! is_unhashed {
-    () => {
-        true
-    };
-    ($hasher:ident) => {
-        false
-    };
-}
-
 macro_rules! map {
-    ($map:ty, [$($hasher:ident)?], $($key:tt)*) => {
+    ($map:ty, $order:ident, [$($hasher:ident)?], $($key:tt)*) => {
         impl<K: Storable + $($key)*, V: Storable $(, $hasher: Storable + BuildHasher + Default)?>
             Keyed for $map
         {
             type Key = K;
             type Value = V;
-            const IS_ORDERED: bool = is_unhashed!($($hasher)?);
+            const ORDER: Order = Order::$order;
 
             fn len(&self) -> usize { self.len() }
             fn entries(&self) -> impl Iterator<Item = (&K, &V)> { self.iter() }
@@ -69,11 +69,11 @@ macro_rules! map {
 }
 
 macro_rules! set {
-    ($set:ty, [$($hasher:ident)?], $($key:tt)*) => {
+    ($set:ty, $order:ident, [$($hasher:ident)?], $($key:tt)*) => {
         impl<K: Storable + $($key)* $(, $hasher: Storable + BuildHasher + Default)?> Keyed for $set {
             type Key = K;
             type Value = ();
-            const IS_ORDERED: bool = is_unhashed!($($hasher)?);
+            const ORDER: Order = Order::$order;
 
             fn len(&self) -> usize { self.len() }
             fn entries(&self) -> impl Iterator<Item = (&K, &())> { self.iter().map(|key| (key, &())) }
@@ -90,16 +90,22 @@ macro_rules! set {
     };
 }
 
-map!(HashMap<K, V, S>, [S], Eq + Hash);
-map!(BTreeMap<K, V>, [], Ord);
-set!(HashSet<K, S>, [S], Eq + Hash);
-set!(BTreeSet<K>, [], Ord);
+map!(HashMap<K, V, S>, Hashed, [S], Eq + Hash);
+map!(BTreeMap<K, V>, Sorted, [], Ord);
+set!(HashSet<K, S>, Hashed, [S], Eq + Hash);
+set!(BTreeSet<K>, Sorted, [], Ord);
+#[cfg(feature = "indexmap-2")]
+map!(indexmap::IndexMap<K, V, S>, Inserted, [S], Eq + Hash);
+#[cfg(feature = "indexmap-2")]
+set!(indexmap::IndexSet<K, S>, Inserted, [S], Eq + Hash);
 
 type FillEntry<'f> = &'f mut dyn FnMut(ViewMut<'_>, ViewMut<'_>) -> Filled;
 
 pub(crate) trait KeyedOps: Sync {
     fn len(&self, map: View<'_>) -> usize;
-    fn is_ordered(&self) -> bool;
+    fn order(&self) -> Order;
+    /// For two of one length.
+    fn identical_in_order(&self, a: View<'_>, b: View<'_>) -> bool;
     fn for_each<'a>(&self, map: View<'a>, visit: &mut dyn FnMut(View<'a>, View<'a>));
     fn for_each_value_mut(&self, map: ValueMut<'_>, visit: &mut dyn FnMut(ValueMut<'_>));
     fn get<'a>(&self, map: View<'a>, key: View<'_>) -> Option<View<'a>>;
@@ -149,8 +155,15 @@ fn make_entry<K: 'static, V: 'static>(
 struct Typed<M>(PhantomData<fn() -> M>);
 
 impl<M: Keyed> KeyedOps for Typed<M> {
-    fn is_ordered(&self) -> bool {
-        M::IS_ORDERED
+    fn order(&self) -> Order {
+        M::ORDER
+    }
+
+    fn identical_in_order(&self, a: View<'_>, b: View<'_>) -> bool {
+        let (key_type, value_type) = a.ty().entry_types();
+        let same = |a: &dyn Any, b: &dyn Any, ty| identical(View::new(a, ty), View::new(b, ty));
+        let mut pairs = a.expect::<M>().entries().zip(b.expect::<M>().entries());
+        pairs.all(|(a, b)| same(a.0, b.0, key_type) && same(a.1, b.1, value_type))
     }
 
     fn len(&self, map: View<'_>) -> usize {

@@ -4,6 +4,7 @@ mod adapter;
 mod aggregate;
 mod apply;
 mod compare;
+mod duration;
 mod erased;
 mod freeform;
 #[cfg(any(feature = "glam-0_33", feature = "glam-0_34"))]
@@ -15,6 +16,7 @@ mod record;
 mod references;
 mod scalar;
 mod sequence;
+mod standard;
 mod texts;
 mod type_info;
 mod value;

@@ -1,5 +1,8 @@
 //! Finding and redirecting the references inside a value.
 
+use std::any::TypeId;
+use std::cell::Cell;
+
 use super::erased::Run;
 use super::{PropertyFlags, Shape, TypeInfo, ValueMut, View};
 use crate::handle::RawHandle;
@@ -36,20 +39,33 @@ impl RefMode {
 }
 
 impl TypeInfo {
-    /// Whether `test` holds for this type or one inside it. A proxy counts as a leaf.
+    /// Whether `test` holds for this type or one inside it, proxies included.
     pub(crate) fn contains(&self, test: &dyn Fn(&TypeInfo) -> bool) -> bool {
         // The way down, kept on the stack: the collector asks this, and must not allocate.
         struct Trail<'a>(&'a TypeInfo, Option<&'a Trail<'a>>);
 
+        fn proxy_id(ty: &TypeInfo) -> Option<TypeId> {
+            if let Shape::Proxy { proxy, .. } = ty.shape { Some(proxy().id) } else { None }
+        }
+
         fn search(trail: &Trail<'_>, test: &dyn Fn(&TypeInfo) -> bool) -> bool {
             let ty = trail.0;
-            if std::iter::successors(trail.1, |step| step.1).any(|step| step.0.id == ty.id) {
+            let mut outer = std::iter::successors(trail.1, |step| step.1).map(|step| step.0);
+            // One Rust type can have different descriptions on the two sides of an adapter.
+            let is_repeat = match proxy_id(ty) {
+                None => {
+                    outer.take_while(|ty| proxy_id(ty).is_none()).any(|outer| outer.id == ty.id)
+                }
+                proxy => outer.any(|outer| outer.id == ty.id && proxy_id(outer) == proxy),
+            };
+            if is_repeat {
                 return false;
             }
             let inside = |part: &TypeInfo| search(&Trail(part, Some(trail)), test);
             test(ty)
                 || match ty.shape {
-                    Shape::Scalar(_) | Shape::Handle { .. } | Shape::Proxy { .. } => false,
+                    Shape::Scalar(_) | Shape::Handle { .. } => false,
+                    Shape::Proxy { proxy, .. } => inside(proxy()),
                     Shape::Struct { fields, .. } => fields.iter().any(|field| inside(field.ty())),
                     Shape::Enum { variants, .. } => {
                         variants.iter().flat_map(|it| it.fields()).any(|field| inside(field.ty()))
@@ -72,14 +88,20 @@ pub(crate) fn holds_references(ty: &TypeInfo) -> bool {
 /// Below this many items, looking at them is cheaper than asking their type.
 const FEW_ITEMS: usize = 8;
 
-/// Calls `visit` with each handle in `value`, null ones included. It runs no user code.
+/// Calls `visit` with each handle in `value`, null ones included. Adapters and other crates'
+/// lists are the only user code that it runs.
 pub(crate) fn for_each_reference(
     value: View<'_>,
     mode: RefMode,
     visit: &mut impl FnMut(RawHandle, RefMode),
 ) {
     match value.ty().shape {
-        Shape::Scalar(_) | Shape::Proxy { .. } => {}
+        Shape::Scalar(_) => {}
+        Shape::Proxy { proxy, ops } => {
+            if holds_references(proxy()) {
+                for_each_reference(ops.proxy(value).view(), mode, visit);
+            }
+        }
         Shape::Handle { weak, .. } => visit(value.handle(), mode.weak_if(weak)),
         Shape::Struct { .. } | Shape::Enum { .. } => {
             for (at, field) in value.fields().iter().enumerate() {
@@ -126,7 +148,23 @@ pub(crate) fn redirect_references(
     redirect: &dyn Fn(RawHandle, RefMode) -> RawHandle,
 ) {
     match value.ty().shape {
-        Shape::Scalar(_) | Shape::Proxy { .. } => {}
+        Shape::Scalar(_) => {}
+        Shape::Proxy { proxy, ops } => {
+            if holds_references(proxy()) {
+                let (mut proxy, has_changed) = (ops.proxy(value.as_ref()), Cell::new(false));
+                redirect_references(proxy.as_mut(), mode, &|old, mode| {
+                    let new = redirect(old, mode);
+                    has_changed.set(has_changed.get() || new != old);
+                    new
+                });
+                // The way through a proxy may lose what that leaves out, so it is not taken for nothing.
+                if has_changed.get()
+                    && let Ok(mut new) = ops.restore(value.ty(), proxy)
+                {
+                    value.swap(&mut new);
+                }
+            }
+        }
         Shape::Handle { weak, .. } => {
             let handle = value.handle();
             *handle = redirect(*handle, mode.weak_if(weak));

@@ -2,8 +2,11 @@
 
 use std::borrow::Cow;
 use std::marker::PhantomData;
-use std::sync::Arc;
+use std::num::NonZero;
+use std::path::PathBuf;
+use std::sync::{Arc, LazyLock};
 
+use super::duration::DurationText;
 use super::number::IsNumber;
 use super::view_mut::wrong_sort;
 use super::{Freeform, Kind, Misfit, Property, Shape, Type, ValueMut, View};
@@ -31,7 +34,7 @@ pub enum Scalar<'a> {
     Class(Class),
     /// A strong or weak reference, which may be null or stale.
     Ref(Obj),
-    /// A value whose shape no type describes.
+    /// A value whose shape no type describes. A path that is not UTF-8 is a [failed](Freeform::failed) one.
     Freeform(&'a Freeform),
 }
 
@@ -62,10 +65,11 @@ pub(crate) trait ScalarOps: Sync {
 
 struct Typed<T>(PhantomData<fn() -> T>);
 
-/// Makes a type a property. `set` lists the scalars that fit it, and `same` compares two values.
+/// Makes a type a property. `set` lists the scalars that fit it, `same` compares two values, and `starts` stands
+/// in for a `Default`.
 macro_rules! scalar {
     ([$($generics:tt)*] $type:ty: $kind:expr, get |$this:ident| $get:expr,
-        set { $($pattern:pat => $new:expr),* }, same $same:expr $(, $mark:ident)? $(; $more:item)?) => {
+        set { $($pattern:pat => $new:expr),* }, same $same:expr $(, starts $first:expr)? $(=> $mark:ident)? $(; $more:item)?) => {
         impl<$($generics)*> ScalarOps for Typed<$type> {
             fn kind(&self) -> Kind {
                 $kind
@@ -95,15 +99,24 @@ macro_rules! scalar {
 
         impl<$($generics)*> Property for $type {
             const TYPE: Type<Self> = Type::new(Shape::Scalar(&Typed::<Self>(PhantomData)))
-                .with_default(Some(Self::default)) $(.$mark())?;
+                .with_default(Some(or_default!($($first)?))) $(.$mark())?;
         }
+    };
+}
+
+macro_rules! or_default {
+    () => {
+        Self::default
+    };
+    ($first:expr) => {
+        || $first
     };
 }
 
 macro_rules! number {
     ($type:ty: $kind:expr, set $set:tt) => {
         scalar!([] $type: $kind, get |this| <$type>::NUMBER.get(View::of(this)), set $set,
-            same |a, b| bytemuck::bytes_of(a) == bytemuck::bytes_of(b), number_type);
+            same |a, b| bytemuck::bytes_of(a) == bytemuck::bytes_of(b) => number_type);
     };
 }
 
@@ -130,6 +143,17 @@ macro_rules! integers {
                 Scalar::F32(float) => narrowed(whole_number(float)?, RANGE)?,
                 Scalar::F64(float) => narrowed(whole_number(float)?, RANGE)?
             });
+
+            const NON_ZERO: (i128, i128) = (if RANGE.0 == 0 { 1 } else { RANGE.0 }, RANGE.1);
+            fn non_zero(int: i128) -> Result<NonZero<$int>, String> {
+                NonZero::new(narrowed(int, NON_ZERO)?).ok_or_else(|| "it cannot be 0".into())
+            }
+            scalar!([] NonZero<$int>: Kind::Int { min: NON_ZERO.0, max: NON_ZERO.1 },
+            get |this| Scalar::Int(this.get() as i128), set {
+                Scalar::Int(int) => non_zero(int)?,
+                Scalar::F32(float) => non_zero(whole_number(float)?)?,
+                Scalar::F64(float) => non_zero(whole_number(float)?)?
+            }, same PartialEq::eq, starts const { NonZero::new(1).unwrap() });
         };
     )*};
 }
@@ -180,6 +204,23 @@ texts! {
     [] Arc<str>: Kind::String, |this| Scalar::Text(this), Arc::from;
     [] Cow<'static, str>: Kind::String, |this| Scalar::Text(this), |text: &str| Cow::Owned(text.into());
 }
+
+/// What a path reads as if it is no text. It fails whatever would store the path.
+static NO_TEXT: LazyLock<Freeform> =
+    LazyLock::new(|| Freeform::failed("the path is not valid UTF-8"));
+
+scalar!([] PathBuf: Kind::String,
+    get |this| this.to_str().map_or_else(|| Scalar::Freeform(&NO_TEXT), Scalar::Text), set {
+    Scalar::Text(text) => text.into(),
+    Scalar::Name(name) => PathBuf::from(&*name.text())
+}, same |a, b| a.as_os_str() == b.as_os_str());
+
+scalar!([] DurationText: Kind::String, get |this| Scalar::Text(&this.0), set {
+    Scalar::Text(text) => DurationText(text.into()),
+    Scalar::Int(seconds) => DurationText(seconds.to_string()),
+    Scalar::F32(seconds) => DurationText(seconds.to_string()),
+    Scalar::F64(seconds) => DurationText(seconds.to_string())
+}, same PartialEq::eq);
 
 scalar!([T: UClass] Soft<T>: Kind::Soft(Class::native::<T>()), get |this| Scalar::Text(this.path()), set {
     Scalar::Text(text) => Soft::new(text),

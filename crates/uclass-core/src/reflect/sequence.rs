@@ -6,6 +6,7 @@ use std::marker::PhantomData;
 use std::slice;
 
 use super::erased::{Run, RunMut};
+use super::keyed::Storable;
 use super::type_info::LazyType;
 use super::view_mut::{Fill, Filled, make};
 use super::{OwnedValue, Property, Shape, Type, TypeInfo, ValueMut, View};
@@ -28,7 +29,8 @@ impl SequenceKind {
     }
 }
 
-pub(super) trait Sequence: Clone + Send + Sync + 'static {
+/// `Way` keeps the impl for all [contiguous](Contiguous) lists apart from those for single types.
+pub(super) trait Sequence<Way = ()>: Clone + Send + Sync + 'static {
     type Item: 'static;
     const KIND: SequenceKind;
 
@@ -91,8 +93,12 @@ where
 }
 
 pub(super) const fn sequence_type<S: Sequence>(item: LazyType) -> Type<S> {
+    sequence_type_by::<S, ()>(item)
+}
+
+const fn sequence_type_by<S: Sequence<Way>, Way: 'static>(item: LazyType) -> Type<S> {
     let can_be_empty = matches!(S::KIND, SequenceKind::Option | SequenceKind::List);
-    Type::new(Shape::Sequence { kind: S::KIND, item, ops: &Typed::<S>(PhantomData) })
+    Type::new(Shape::Sequence { kind: S::KIND, item, ops: &Typed::<S, Way>(PhantomData) })
         .with_default(if can_be_empty { Some(|| S::from_items(Vec::new())) } else { None })
 }
 
@@ -153,6 +159,89 @@ sequences! {
         this.as_slices().into(), this.get_mut(index), items.into(), refill_list::<_, T>(this, fill);
 }
 
+/// A list of `T`s that lends them as one slice.
+struct Contiguous<T>(PhantomData<T>);
+
+impl<L, T> Sequence<Contiguous<T>> for L
+where
+    L: Storable + AsRef<[T]> + AsMut<[T]> + FromIterator<T>,
+    T: Clone + 'static,
+{
+    type Item = T;
+    const KIND: SequenceKind = SequenceKind::List;
+
+    fn slices(&self) -> [&[T]; 2] {
+        [self.as_ref(), &[]]
+    }
+
+    fn item_mut(&mut self, index: usize) -> Option<&mut T> {
+        self.as_mut().get_mut(index)
+    }
+
+    fn from_items(items: Vec<T>) -> Self {
+        L::from_iter(items)
+    }
+
+    fn refill(&mut self, fill: &mut dyn FnMut(&mut dyn Growing)) {
+        let mut items = Vec::<T>::new();
+        fill(&mut items);
+        *self = L::from_iter(items);
+    }
+}
+
+impl<L: Clone + Send + Sync + 'static> Type<L> {
+    /// Describes a list of `T`s, for a hand-written [`Property`] impl. Its elements are traced, instanced
+    /// and edited in place, as those of a `Vec` are.
+    ///
+    /// It must take any number of elements. For a container that can be full, or that is no slice, use
+    /// [`Type::adapted`].
+    ///
+    /// ```
+    /// # use uclass_core::{Type, prelude::*};
+    /// #[derive(Clone, Default)]
+    /// struct Stack<T>(Vec<T>);
+    ///
+    /// impl<T: Property> Property for Stack<T> {
+    ///     const TYPE: Type<Self> = Type::list::<T>();
+    /// }
+    /// # impl<T> AsRef<[T]> for Stack<T> { fn as_ref(&self) -> &[T] { &self.0 } }
+    /// # impl<T> AsMut<[T]> for Stack<T> { fn as_mut(&mut self) -> &mut [T] { &mut self.0 } }
+    /// # impl<T> FromIterator<T> for Stack<T> {
+    /// #     fn from_iter<I: IntoIterator<Item = T>>(items: I) -> Self { Stack(Vec::from_iter(items)) }
+    /// # }
+    ///
+    /// #[derive(UClass, Default)]
+    /// struct Menu { open: Stack<Obj<Menu>> }
+    ///
+    /// let mut objects = Objects::new();
+    /// let menu = objects.create::<Menu>();
+    /// objects[menu].open.0.push(menu);
+    /// let copy = objects.duplicate(menu)?;
+    /// assert_eq!(objects[copy].open.0, [copy]);
+    /// # Ok::<(), uclass_core::Error>(())
+    /// ```
+    pub const fn list<T: Property>() -> Self
+    where
+        L: AsRef<[T]> + AsMut<[T]> + FromIterator<T>,
+    {
+        Type::list_of::<T>(TypeInfo::of::<T>)
+    }
+
+    pub(super) const fn list_of<T: Clone + 'static>(item: LazyType) -> Self
+    where
+        L: AsRef<[T]> + AsMut<[T]> + FromIterator<T>,
+    {
+        sequence_type_by::<L, Contiguous<T>>(item)
+    }
+}
+
+#[cfg(feature = "smallvec-1")]
+impl<A: smallvec::Array<Item: Property> + Send + Sync + 'static> Property
+    for smallvec::SmallVec<A>
+{
+    const TYPE: Type<Self> = Type::list::<A::Item>();
+}
+
 pub(crate) trait SequenceOps: Sync {
     fn len(&self, value: View<'_>) -> usize;
     fn runs<'a>(&self, value: View<'a>, item: &'static TypeInfo) -> [Run<'a>; 2];
@@ -170,9 +259,9 @@ pub(crate) trait SequenceOps: Sync {
     fn collect(&self, ty: &'static TypeInfo, items: Vec<OwnedValue>) -> OwnedValue;
 }
 
-struct Typed<S>(PhantomData<fn() -> S>);
+struct Typed<S, Way>(PhantomData<fn(S, Way)>);
 
-impl<S: Sequence> SequenceOps for Typed<S> {
+impl<S: Sequence<Way>, Way> SequenceOps for Typed<S, Way> {
     fn len(&self, value: View<'_>) -> usize {
         let [front, back] = value.expect::<S>().slices();
         front.len() + back.len()

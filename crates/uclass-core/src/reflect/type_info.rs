@@ -6,8 +6,9 @@ use std::marker::PhantomData;
 
 use super::adapter::ProxyOps;
 use super::aggregate::{AssembleFn, EnumOps};
+use super::duration::DurationText;
 use super::erased::{DefaultFn, OwnedValue, ValueOps, value_ops};
-use super::keyed::KeyedOps;
+use super::keyed::{KeyedOps, Order};
 use super::number::Number;
 use super::scalar::ScalarOps;
 use super::sequence::{SequenceKind, SequenceOps};
@@ -25,6 +26,7 @@ use crate::attribute::Attribute;
     note = "for a type of your own, add `#[derive(Property, Clone)]`",
     note = "for a class, hold an `Obj<TheClass>`, or mark the field `#[base]` to inherit from it",
     note = "for another crate's type, add `#[uproperty(with = AsText<TheType>)]` or another adapter to the field",
+    note = "to clone the field from the template and never save it, add `#[uproperty(opaque)]`",
     note = "to leave the field out of copying, saving and tracing, add `#[uproperty(skip)]`"
 )]
 pub trait Property: Clone + Send + Sync + 'static {
@@ -34,7 +36,7 @@ pub trait Property: Clone + Send + Sync + 'static {
 
 /// The description of exactly `T`, so that no [`Property`] can pass off another type's as its own.
 ///
-/// The derive makes one; a hand-written impl uses [`Type::adapted`].
+/// The derive makes one; a hand-written impl uses [`Type::list`] or [`Type::adapted`].
 pub struct Type<T> {
     pub(super) info: TypeInfo,
     invariant: PhantomData<fn(T) -> T>,
@@ -53,6 +55,8 @@ impl<T: Clone + Send + Sync + 'static> Type<T> {
                 default: None,
                 is_implemented_by: None,
                 attribute: None,
+                is_positional: false,
+                has_field_adapter: false,
             },
             invariant: PhantomData,
         }
@@ -67,6 +71,11 @@ impl<T: Clone + Send + Sync + 'static> Type<T> {
 
     pub(super) const fn with_default(mut self, default: Option<fn() -> T>) -> Self {
         self.info.default = DefaultFn::new(default);
+        self
+    }
+
+    pub(super) const fn positional(mut self) -> Self {
+        self.info.is_positional = true;
         self
     }
 }
@@ -89,6 +98,9 @@ pub struct TypeInfo {
     /// Only an `Interface` has it.
     pub(crate) is_implemented_by: Option<fn(&crate::ClassInfo) -> bool>,
     attribute: Option<&'static dyn Attribute>,
+    is_positional: bool,
+    /// A field's `with` has made this description, so it is not the one that the type's name stands for.
+    pub(crate) has_field_adapter: bool,
 }
 
 /// Types refer to each other through functions, so that they can be recursive.
@@ -182,6 +194,32 @@ impl TypeInfo {
         }
     }
 
+    /// Whether it is a struct whose members have names, but which people write as a list of them all,
+    /// as they do a vector or a range.
+    pub fn is_positional(&self) -> bool {
+        self.unwrapped().is_positional
+    }
+
+    /// Whether it is a map or a set whose order is part of its value, as that of an `IndexMap` is.
+    pub fn keeps_order(&self) -> bool {
+        matches!(self.unwrapped().shape, Shape::Keyed { ops, .. } if ops.order() == Order::Inserted)
+    }
+
+    /// Whether it is a `Duration`, or a box or an adapter of one. Its kind is [`Kind::String`], and it
+    /// takes a number of seconds too.
+    pub fn is_duration(&self) -> bool {
+        self.unwrapped().is::<DurationText>()
+    }
+
+    /// What lies inside any boxes and adapters.
+    fn unwrapped(&self) -> &TypeInfo {
+        match self.shape {
+            Shape::Proxy { proxy: inner, .. }
+            | Shape::Sequence { kind: SequenceKind::Boxed, item: inner, .. } => inner().unwrapped(),
+            _ => self,
+        }
+    }
+
     /// The value of a new list element of this type: its `Default`, or for a struct without one,
     /// its members' defaults. `None` if there is no such value.
     pub fn default_value(&'static self) -> Option<Value> {
@@ -259,7 +297,7 @@ pub enum Kind {
     F64,
     /// `char`, as [`Value::Text`].
     Char,
-    /// A string, as [`Value::Text`].
+    /// A string, a path, a `Duration` or a `Uuid`, as [`Value::Text`].
     String,
     /// A [`Name`](crate::Name), as [`Value::Text`].
     Name,

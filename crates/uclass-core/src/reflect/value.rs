@@ -32,9 +32,9 @@ pub enum Value {
     Text(String),
     /// An `Option`.
     Option(Option<Box<Value>>),
-    /// An array, list or set. A set is read in sorted order.
+    /// An array, list or set. A set is read in sorted order, unless it keeps one of its own.
     List(Vec<Value>),
-    /// The keys and values of a map, read in sorted order.
+    /// The keys and values of a map, read in sorted order unless it keeps one of its own.
     Map(Vec<(Value, Value)>),
     /// The members of a struct or tuple, by name.
     Struct(Vec<(String, Value)>),
@@ -52,7 +52,9 @@ impl Value {
         let sorted = |entries: Entries<'_>| {
             let mut pairs = Vec::with_capacity(entries.len());
             entries.for_each(|key, value| pairs.push((Value::of(key), Value::of(value))));
-            pairs.sort_by(|a, b| a.0.total_cmp(&b.0));
+            if !entries.keeps_order() {
+                pairs.sort_by(|a, b| a.0.total_cmp(&b.0));
+            }
             pairs
         };
         match value.read() {

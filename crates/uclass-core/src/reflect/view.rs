@@ -3,6 +3,7 @@
 use std::fmt;
 
 use super::erased::Run;
+use super::keyed::Order;
 use super::{
     OwnedValue, Property, PropertyInfo, Scalar, SequenceKind, Shape, TypeInfo, Value, VariantInfo,
     View, identical,
@@ -147,7 +148,13 @@ impl<'a> Entries<'a> {
     /// Whether the container's own order is that of its keys' `Ord`.
     #[inline]
     pub fn is_ordered(self) -> bool {
-        self.0.ty().keyed_ops().is_ordered()
+        self.0.ty().keyed_ops().order() == Order::Sorted
+    }
+
+    /// Whether the container's own order is [part of its value](TypeInfo::keeps_order).
+    #[inline]
+    pub fn keeps_order(self) -> bool {
+        self.0.ty().keyed_ops().order() == Order::Inserted
     }
 
     /// Visits each key and value in the container's own order, which for a hashed one differs from
@@ -157,12 +164,15 @@ impl<'a> Entries<'a> {
         self.0.ty().keyed_ops().for_each(self.0, &mut visit);
     }
 
-    /// The keys and values in the order that a [`Value`] lists them in. That is the same on every
-    /// run, unless the keys hold references.
+    /// The keys and values in the order that a [`Value`] lists them in: their own if they
+    /// [keep one](Self::keeps_order), and otherwise by key. That is the same on every run, unless keys are
+    /// sorted that hold references.
     pub fn sorted(self) -> impl ExactSizeIterator<Item = (View<'a>, View<'a>)> {
         let mut entries = Vec::with_capacity(self.len());
         self.for_each(|key, value| entries.push((key.to_value(), key, value)));
-        entries.sort_by(|a, b| a.0.total_cmp(&b.0));
+        if !self.keeps_order() {
+            entries.sort_by(|a, b| a.0.total_cmp(&b.0));
+        }
         entries.into_iter().map(|(_, key, value)| (key, value))
     }
 }

@@ -267,37 +267,3 @@ fn a_repeated_property_name_finds_the_derived_one_and_the_other_by_its_class() {
         "`Oak` has no property `Plant.crown`"
     );
 }
-
-#[test]
-fn an_adapter_that_hides_references_makes_its_class_invalid() {
-    #[derive(Clone, Default)]
-    struct Pot(Obj);
-
-    impl uclass_core::Adapter for Pot {
-        type Foreign = Pot;
-        type Proxy = Obj;
-
-        fn to_proxy(pot: &Pot) -> Obj {
-            pot.0
-        }
-
-        fn from_proxy(plant: Obj) -> Result<Pot, String> {
-            Ok(Pot(plant))
-        }
-    }
-
-    #[derive(UClass, Default)]
-    #[uclass(package = "garden")]
-    struct Sill {
-        #[uproperty(with = Pot)]
-        pots: Vec<Pot>,
-    }
-
-    let mut objects = store();
-    assert_eq!(
-        refusal(objects.register::<Sill>()),
-        "cannot construct Sill: the adapter of `pots` has a proxy with references, \
-         which could be neither traced nor redirected"
-    );
-    assert_eq!(class_names(objects.classes()), ["uclass.Object"]);
-}

@@ -336,38 +336,6 @@ fn a_wrong_definition_is_refused_and_leaves_no_class() {
 }
 
 #[test]
-fn a_property_whose_adapter_hides_references_is_refused() {
-    #[derive(Clone, Default)]
-    struct Sealed(Obj);
-
-    impl uclass_core::Adapter for Sealed {
-        type Foreign = Sealed;
-        type Proxy = Obj;
-
-        fn to_proxy(sealed: &Sealed) -> Obj {
-            sealed.0
-        }
-
-        fn from_proxy(content: Obj) -> Result<Sealed, String> {
-            Ok(Sealed(content))
-        }
-    }
-
-    #[derive(Property, Clone, Default)]
-    struct Cargo {
-        #[uproperty(with = Sealed)]
-        sealed: Sealed,
-    }
-
-    let definition = below::<Truck>("Van").property(property("cargo", Cargo::default()));
-    assert_eq!(
-        refusal(store().define_class(definition, |_| Ok(()))),
-        "cannot construct Van: the adapter of `cargo` has a proxy with references, which could be \
-         neither traced nor redirected"
-    );
-}
-
-#[test]
 fn a_native_class_cannot_take_its_name() {
     let mut objects = store();
     define(&mut objects, ClassDefinition::<Part>::new("garage.Ski", Class::of::<Part>()));

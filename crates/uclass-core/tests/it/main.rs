@@ -48,4 +48,5 @@ mod template_model;
 mod twins;
 mod undo;
 mod undo_templates;
+mod unreflected;
 mod values;

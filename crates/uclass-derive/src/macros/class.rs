@@ -211,7 +211,15 @@ impl Class {
     }
 
     fn has_skipped_fields(&self) -> bool {
-        self.fields.iter().any(|field| field.skip)
+        self.skipped_fields().next().is_some()
+    }
+
+    fn skipped_fields(&self) -> impl Iterator<Item = &Field> {
+        self.fields.iter().filter(|field| field.skip && !field.opaque)
+    }
+
+    fn has_opaque_fields(&self) -> bool {
+        self.fields.iter().any(|field| field.opaque)
     }
 
     fn expand(&self, paths: &Paths) -> TokenStream {
@@ -223,7 +231,9 @@ impl Class {
             Some(Base { member, .. }) => quote!(::core::mem::offset_of!(Self, #member)),
             None => quote!(0),
         };
-        let copy = (!self.has_skipped_fields()).then(|| self.copy(paths));
+        let copy =
+            if self.has_skipped_fields() { self.fingerprints(paths) } else { self.copy(paths) };
+        let copy_opaque = self.has_opaque_fields().then(|| self.copy_opaque(paths));
         let base_field = self.base.as_ref().map(|base| (&base.member, &base.ty));
         let check = field::check_layout(base_field, &self.fields);
         let deref = self.deref(&Generics::default());
@@ -247,6 +257,7 @@ impl Class {
                         &__CLASS
                     }
                     #copy
+                    #copy_opaque
                     #check
                 }
                 #[automatically_derived]
@@ -299,6 +310,9 @@ impl Class {
         if self.has_skipped_fields() {
             entry.extend(quote!(has_skipped_fields: true,));
         }
+        if self.has_opaque_fields() {
+            entry.extend(quote!(has_opaque_fields: true,));
+        }
         if !families.is_empty() {
             let (family, class) = (quote!(#private::FamilyOverride), &self.ident);
             entry.extend(quote!(overrides: &[#(#family::of::<#class, dyn #families>()),*],));
@@ -337,6 +351,28 @@ impl Class {
                 Self { #(#fields),* }
             }
         }
+    }
+
+    fn copy_opaque(&self, Paths { private, .. }: &Paths) -> TokenStream {
+        let (target, source) = (local("target"), local("source"));
+        let opaque = self.fields.iter().filter(|field| field.opaque);
+        let assignments = opaque.map(|Field { member, ty, .. }| {
+            quote_spanned!(at(ty)=> #target.#member = #private::Probe::<#ty>::copy(&#source.#member);)
+        });
+        quote!(fn __copy_opaque(#target: &mut Self, #source: &Self) { #(#assignments)* })
+    }
+
+    /// Lets the store see that `construct` has set a skipped field.
+    fn fingerprints(&self, Paths { private, .. }: &Paths) -> TokenStream {
+        let (value, visit) = (local("value"), local("visit"));
+        let calls = self.skipped_fields().map(|field @ Field { member, ty, .. }| {
+            let (name, probe) = (field.name(), quote!(#private::Probe::<#ty>));
+            quote!(#visit(#name, [#probe::debug_hash(&#value.#member), #probe::outline(&#value.#member)]);)
+        });
+        let visitor = quote!(
+            dyn ::core::ops::FnMut(&'static ::core::primitive::str, [::core::primitive::u64; 2])
+        );
+        quote!(fn __fingerprints(#value: &Self, #visit: &mut #visitor) { #(#calls)* })
     }
 
     fn deref(&self, generics: &Generics) -> Option<TokenStream> {

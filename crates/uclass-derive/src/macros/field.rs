@@ -14,7 +14,9 @@ use super::syntax::{at, doc, local, ungroup_expr};
 pub(super) struct Field {
     pub(super) member: Member,
     pub(super) ty: Type,
+    /// It is not reflected, which holds for an opaque one too.
     pub(super) skip: bool,
+    pub(super) opaque: bool,
     pub(super) adapter: Option<Adapter>,
     pub(super) aliases: Vec<LitStr>,
     attributes: Attributes,
@@ -44,8 +46,8 @@ pub(super) enum Owner {
 const CLASS_FLAGS: [&str; 6] =
     ["config", "global_config", "transient", "duplicate_transient", "save_game", "expose_on_spawn"];
 const FLAGS: [&str; 2] = ["shared", "read_only"];
-const OTHER_OPTIONS: [&str; 7] =
-    ["skip", "category", "range", "alias", "with", "serde", "attribute"];
+const OTHER_OPTIONS: [&str; 8] =
+    ["skip", "opaque", "category", "range", "alias", "with", "serde", "attribute"];
 
 const CONFLICTS: [(&str, &str, &str); 3] = [
     ("with", "serde", "each names an adapter"),
@@ -64,6 +66,7 @@ impl Field {
             member,
             ty: field.ty.clone(),
             skip: false,
+            opaque: false,
             adapter: None,
             aliases: Vec::new(),
             attributes: Attributes::default(),
@@ -81,6 +84,7 @@ impl Field {
     fn set(&mut self, option: &Setting<'_>, owner: Owner) -> syn::Result<()> {
         match option.name.as_str() {
             "skip" => self.skip = true,
+            "opaque" => (self.skip, self.opaque) = (true, true),
             "category" => self.category = Some(option.text()?),
             "range" => self.range = Some(check_range(option.value("0.0..=1.0")?)?),
             "alias" => self.aliases.push(option.text()?),
@@ -217,6 +221,13 @@ fn check_conflicts(given: &[Ident], errors: &mut Errors) {
     {
         errors
             .at(other, format!("`{other}` has no effect on a skipped field; remove it or `skip`"));
+    } else if find("opaque").is_some()
+        && let Some(other) = given.iter().find(|key| *key != "opaque")
+    {
+        let message = format!(
+            "`{other}` has no effect on an opaque field, which is not reflected; remove it or `opaque`"
+        );
+        errors.at(other, message);
     }
     for (first, second, reason) in CONFLICTS {
         if let (Some(_), Some(key)) = (find(first), find(second)) {

@@ -150,7 +150,7 @@ impl Sheet<'_> {
         let default = self.fresh(field, ty)?;
         let other = |n: usize| match ty.kind() {
             Kind::Bool => Some(Value::Bool(true)),
-            Kind::Int { .. } => Some(Value::Int(n as i128)),
+            Kind::Int { .. } => Some(Value::Int(n as i128 + 1)),
             Kind::String | Kind::Name => Some(Value::Text(format!("New_{n}"))),
             Kind::Enum(variants) => variants
                 .get(n)

@@ -150,3 +150,40 @@ fn properties_have_categories_tooltips_and_a_search() {
     host.harness.run_steps(8);
     assert!(host.shows("Metres a second.") && host.shows("From 0 to 50"));
 }
+
+#[test]
+fn durations_paths_ranges_and_numbers_that_are_not_zero_are_edited() {
+    use std::collections::BTreeSet;
+    use std::num::NonZero;
+    use std::ops::RangeInclusive;
+    use std::path::PathBuf;
+    use std::time::Duration;
+
+    use uclass_core::prelude::*;
+
+    #[derive(UClass, Default)]
+    struct Signal {
+        delay: Duration,
+        sound: PathBuf,
+        hours: Vec<RangeInclusive<u8>>,
+        tracks: BTreeSet<NonZero<u8>>,
+    }
+
+    let mut host = Host::new();
+    let signal = host.objects().create::<Signal>();
+    host.select(signal.upcast());
+    host.enter("delay", "1m 30s");
+    host.enter("delay", "-2");
+    assert!(host.shows("cannot set `delay`: `-2` is no duration: it is negative"));
+    host.enter("sound", "bell.ogg");
+    host.click("Add to hours");
+    host.click("Inside hours[0]");
+    host.enter("hours[0].end", "9");
+    host.click("Add to tracks");
+    host.click("Add to tracks");
+
+    let signal = &host.objects()[signal];
+    assert_eq!((signal.delay.as_secs(), signal.sound.to_str()), (90, Some("bell.ogg")));
+    assert_eq!(signal.hours, [0..=9]);
+    assert!(signal.tracks.iter().map(|track| track.get()).eq([1, 2]));
+}

@@ -106,7 +106,7 @@ impl<'r, 'o> Target<'r, 'o> {
     fn ask_by_type<'de, D: Deserializer<'de>>(self, input: D) -> Result<(), D::Error> {
         match self.view.ty().kind() {
             Kind::Bool => input.deserialize_bool(self),
-            Kind::Int { min: 0, .. } => input.deserialize_u64(self),
+            Kind::Int { min: 0.., .. } => input.deserialize_u64(self),
             Kind::Int { max: i128::MAX, .. } => input.deserialize_i128(self),
             Kind::Int { .. } => input.deserialize_i64(self),
             Kind::F32 => input.deserialize_f32(self),

@@ -5,19 +5,21 @@ use uclass_core::{Kind, Value};
 
 use crate::outline::Survey;
 
-/// The keys and values, sorted. References count by their paths, since their bits differ from store
+/// The keys and values, sorted unless they keep an order. References count by their paths, since their bits differ from store
 /// to store. Keys that differ only in stale references become equal, and the least value stays,
 /// as in a copy.
 pub(super) fn sorted<'a>(
     entries: Entries<'a>,
     survey: &Survey<'_>,
 ) -> Result<Vec<(View<'a>, View<'a>)>, String> {
+    let keeps_order = entries.keeps_order();
     let entries: Vec<_> = entries.sorted().collect();
     let is_simple =
         |key: View<'_>| matches!(key.ty().kind(), Kind::Int { .. } | Kind::String | Kind::Name);
-    if entries
-        .iter()
-        .all(|&(key, _)| is_simple(key) || !references(&mut key.to_value(), &mut |_| ()))
+    if keeps_order
+        || entries
+            .iter()
+            .all(|&(key, _)| is_simple(key) || !references(&mut key.to_value(), &mut |_| ()))
     {
         return Ok(entries);
     }

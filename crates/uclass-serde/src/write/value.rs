@@ -110,7 +110,7 @@ impl<'a> Written<'a> {
                 serializer.serialize_i64(int)
             }
             (Scalar::Int(int), false) => match self.view.ty().kind() {
-                Kind::Int { min: 0, .. } => serializer.serialize_u64(int as u64),
+                Kind::Int { min: 0.., .. } => serializer.serialize_u64(int as u64),
                 Kind::Int { max: i128::MAX, .. } => serializer.serialize_i128(int),
                 _ => serializer.serialize_i64(int as i64),
             },
