@@ -88,6 +88,7 @@ impl Objects {
     }
 
     pub(super) fn slice(&mut self, mut meter: Meter) -> Option<GcReport> {
+        let _span = tracing::trace_span!(target: "uclass::profile", "collect").entered();
         self.exclusively(|objects| {
             if objects.store.gc.has_waiting() {
                 meter.share(|meter| objects.poll_waiting(meter));

@@ -5,6 +5,7 @@
 mod level_files;
 mod levels;
 mod names_from_files;
+mod profiling;
 mod property_types;
 mod reloading;
 mod reloading_objects;
