@@ -229,7 +229,9 @@ impl Resource for WorldsWithTasks {
             let plain = std::mem::take(&mut agenda.plain_objects);
             let (live, gone): (IndexSet<_>, IndexSet<_>) =
                 plain.into_iter().partition(|object| object.is_valid(objects));
-            agenda_mut(objects, world).map(|agenda| agenda.plain_objects = live);
+            if let Some(agenda) = agenda_mut(objects, world) {
+                agenda.plain_objects = live;
+            }
             for object in gone {
                 end_all(objects, world, object);
             }

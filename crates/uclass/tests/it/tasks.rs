@@ -254,6 +254,17 @@ fn a_task_awaits_streaming() {
 }
 
 #[test]
+fn a_wait_for_streaming_ends_in_the_same_frame_after_a_restore() {
+    let log = same_through_restores("", |game, frame| {
+        if frame == 0 {
+            game.troll("map/Tom").explore(&mut game.objects).unwrap();
+        }
+    });
+    let lines: Vec<_> = log.iter().map(|line| line.split(" at ").next().unwrap()).collect();
+    assert_eq!(lines, ["true", "1 trolls", "false"]);
+}
+
+#[test]
 fn a_task_awaits_a_soft_reference_and_hears_of_a_cancelled_request() {
     let mut game = Game::new("");
     let (tom, will) = (game.troll("map/Tom"), Soft::<Troll>::new("den.toml#Will"));
