@@ -1,5 +1,7 @@
 //! From the text of a cell to data, by the type of its column.
 
+use std::time::Duration;
+
 use uclass_asset::tools::Vocabulary;
 use uclass_asset::{Data, MAX_VALUE_DEPTH};
 use uclass_core::{Kind, PropertyInfo, TypeInfo};
@@ -45,13 +47,19 @@ fn content(ty: &'static TypeInfo) -> &'static TypeInfo {
 }
 
 pub(super) fn is_number(ty: &'static TypeInfo) -> bool {
-    matches!(content(ty).kind(), Kind::Int { .. } | Kind::F32 | Kind::F64)
+    has_decimals(ty) || matches!(content(ty).kind(), Kind::Int { .. })
+}
+
+fn has_decimals(ty: &'static TypeInfo) -> bool {
+    matches!(content(ty).kind(), Kind::F32 | Kind::F64) || content(ty).is::<Duration>()
 }
 
 /// Whether it is a person's own text, in which even a space counts.
 fn is_prose(ty: &'static TypeInfo) -> bool {
     let ty = content(ty);
-    matches!(ty.kind(), Kind::String | Kind::Char) && ty.attribute::<Vocabulary>().is_none()
+    matches!(ty.kind(), Kind::String | Kind::Char)
+        && !is_number(ty)
+        && ty.attribute::<Vocabulary>().is_none()
 }
 
 /// `None` for a cell that leaves its member at the default.
@@ -80,6 +88,9 @@ pub(super) fn read(
 fn single(text: &str, ty: &'static TypeInfo, numbers: Convention) -> Result<Data, String> {
     let ty = content(ty);
     match ty.kind() {
+        _ if ty.is::<Duration>() && !text.ends_with(char::is_alphabetic) => {
+            numbers.read(text, &Kind::F64)
+        }
         Kind::String | Kind::Char | Kind::Name | Kind::Soft(_) | Kind::Class(_) => {
             Ok(Data::Text(text.into()))
         }
@@ -117,10 +128,7 @@ fn list(
     let is_between_digits = |three: &[u8]| matches!(three, [b'0'..=b'9', b',', b'0'..=b'9']);
     if separator == ','
         && numbers.allows_comma()
-        && types
-            .clone()
-            .next()
-            .is_some_and(|ty| matches!(content(ty).kind(), Kind::F32 | Kind::F64))
+        && types.clone().next().is_some_and(has_decimals)
         && text.as_bytes().windows(3).any(is_between_digits)
     {
         return Err(format!(
