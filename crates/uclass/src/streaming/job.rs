@@ -286,8 +286,9 @@ impl Job {
 }
 
 fn start_loading(objects: &mut Objects, world: Obj<World>, level: &LevelRequest) -> Phase {
-    let (load, is_editor) =
-        (level_load(&level.file), world.kind(objects) == Some(WorldKind::Editor));
+    let load = level_load(&level.file);
+    let load = if level.is_strict { load.strict() } else { load };
+    let is_editor = world.kind(objects) == Some(WorldKind::Editor);
     Phase::Loading(Loading::start(objects, if is_editor { load.for_editing() } else { load }))
 }
 

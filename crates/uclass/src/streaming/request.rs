@@ -14,6 +14,7 @@ pub struct LevelRequest {
     pub(super) file: String,
     pub(super) name: String,
     pub(super) offset: Transform,
+    pub(super) is_strict: bool,
 }
 
 impl LevelRequest {
@@ -21,7 +22,7 @@ impl LevelRequest {
     pub fn file(path: impl AsRef<Path>) -> LevelRequest {
         let path = path.as_ref();
         let name = path.file_stem().unwrap_or_default().to_string_lossy().into();
-        LevelRequest { file: path.to_string_lossy().into(), name, offset: Transform::IDENTITY }
+        LevelRequest { file: path.to_string_lossy().into(), name, ..LevelRequest::default() }
     }
 
     /// Chooses the name by which the world knows and remembers the level. A file can be in a world
@@ -33,6 +34,12 @@ impl LevelRequest {
     /// Composes the transform of each actor that is attached to nothing with `offset`.
     pub fn offset(self, offset: Transform) -> LevelRequest {
         LevelRequest { offset, ..self }
+    }
+
+    /// Makes the load [strict](uclass_asset::Load::strict), so that the request fails if a file names
+    /// an unknown class or property.
+    pub fn strict(self) -> LevelRequest {
+        LevelRequest { is_strict: true, ..self }
     }
 
     pub(super) fn check(&self) -> Result<(), FileError> {
