@@ -64,6 +64,16 @@ impl<'a> Saver<'a> {
         if items.iter().any(|item| item.kept.is_some()) {
             self.keep_restored_imports();
         }
+        // Without its unknown parts a restored value may equal the file's, and it is a change all the same.
+        for item in items.iter_mut().filter(|item| item.original.is_some()) {
+            let Some(kept) = item.kept else { continue };
+            let plan = self.plans.of(objects, item.object).expect("an item is live");
+            for value in kept.values.iter().filter(|value| value.understood.is_some()) {
+                let place = value.place();
+                let leaf = plan.leaves.iter().position(|leaf| leaf.path.to_string() == place);
+                leaf.inspect(|&leaf| item.own.set(leaf, true));
+            }
+        }
         let has_root_values = game.part.as_ref().is_none_or(|part| part.is_first);
         let first = match objects.is_template(top) {
             true => items.len(),

@@ -1,6 +1,8 @@
 //! Save games of worlds.
 
 mod changes;
+#[cfg(all(feature = "data", feature = "unreal"))]
+mod data;
 mod faults;
 mod hive;
 mod hooks;
