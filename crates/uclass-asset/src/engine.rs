@@ -44,6 +44,7 @@
 //! | Load or destroy a tree in slices | [`Loading`], [`dismantle`] |
 //! | Take a loaded tree out, and keep what play has changed in it | [`Remembered`], [`Packing`] |
 //! | Bring it back | [`Unpacking`] |
+//! | Start it afresh without doubling what has moved out | [`Emigrant`] |
 //! | Connect the references into and out of a tree that comes in | [`Arrival`] |
 
 use std::path::Path;
@@ -52,13 +53,19 @@ use uclass_core::{Obj, Objects};
 
 pub use crate::absent::{Arrival, Redirect, Remembered};
 pub use crate::load::{Accepted, Listed, Loading, Restored, Staged, Unpacking, dismantle};
+pub use crate::redirects::renamed_files;
 pub use crate::save::Packing;
-pub use crate::save_game::Engine;
+pub use crate::save_game::{Emigrant, Engine};
 use crate::{Diagnostic, FileError, save};
 
 /// Whether a [`Root`](uclass_core::Root) keeps this very object.
 pub fn is_guarded(objects: &Objects, object: Obj) -> bool {
     crate::tree::is_guarded(objects, object)
+}
+
+/// The file of which the tree at `root` is a load, also if it was copied with its outer.
+pub fn source_of(objects: &Objects, root: Obj) -> Option<&str> {
+    crate::save_game::Baselines::file(objects, root)
 }
 
 /// Saves the tree at `root` as [`SaveGameExt::save_game`](crate::SaveGameExt::save_game) does, with the

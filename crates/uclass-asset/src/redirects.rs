@@ -201,6 +201,13 @@ pub(crate) fn file<'a>(objects: &Objects, path: &'a str) -> Cow<'a, str> {
     renamed_file(&file_redirects(objects), path).map_or(path.into(), Cow::Owned)
 }
 
+/// Each former path of a file that `FileRedirects` names, with its present one.
+pub fn renamed_files(objects: &Objects) -> Vec<(String, String)> {
+    let redirects = file_redirects(objects);
+    let old = redirects.iter().map(|rename| normalise_path(&rename.old_name));
+    old.filter_map(|old| renamed_file(&redirects, &old).map(|new| (old, new))).collect()
+}
+
 /// The store's source for reading: the canonical path of a renamed file is its new one.
 pub(crate) fn source(objects: &Objects) -> Arc<dyn FileSource> {
     let (source, redirects) = (Arc::clone(&Registry::of(objects).source), file_redirects(objects));

@@ -51,9 +51,9 @@ pub trait WorldFileExt: sealed::Sealed {
         path: impl AsRef<Path>,
     ) -> Result<Loaded<Level>, FileError>;
 
-    /// Forgets the levels from that file which have streamed out, so that its next load starts afresh.
-    /// Tells whether there were any.
-    fn forget_level(self, cx: &mut (impl Context + ?Sized), path: impl AsRef<Path>) -> bool;
+    /// Forgets the level of that name, or all from that file, if they have streamed out. The next load
+    /// starts afresh, but for the actors that have moved to other levels. Tells whether there were any.
+    fn forget_level(self, cx: &mut (impl Context + ?Sized), level: impl AsRef<Path>) -> bool;
 }
 
 impl WorldFileExt for Obj<World> {
@@ -76,8 +76,8 @@ impl WorldFileExt for Obj<World> {
         Ok(loaded)
     }
 
-    fn forget_level(self, cx: &mut (impl Context + ?Sized), path: impl AsRef<Path>) -> bool {
-        level_memory::forget(cx.objects_mut(), self, path.as_ref())
+    fn forget_level(self, cx: &mut (impl Context + ?Sized), level: impl AsRef<Path>) -> bool {
+        level_memory::forget(cx.objects_mut(), self, level.as_ref())
     }
 }
 

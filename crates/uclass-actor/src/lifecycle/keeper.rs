@@ -7,7 +7,7 @@ use uclass_core::{Obj, ObjectName, Objects};
 
 use super::{HookRunner, RestoreReport, Resumption};
 use crate::world::world_state;
-use crate::{Level, World};
+use crate::{Actor, Level, World};
 
 /// What the worlds of a store tell the crate that keeps their levels and saves. Each method does
 /// nothing by default.
@@ -44,9 +44,16 @@ pub trait Keeper: Send + Sync + 'static {
     /// [`Paused`](crate::persist::Paused).
     fn left(&self, objects: &mut Objects, world: Obj<World>, level: Obj<Level>, name: ObjectName) {}
 
-    /// `level` is about to be destroyed, by itself or by a travel. None of its actors has ended yet. A
-    /// restore and the end of the world do not call this.
-    fn ending(&self, objects: &mut Objects, world: Obj<World>, level: Obj<Level>) {}
+    /// `level` is about to be destroyed, by itself or by a travel. None of its actors has ended yet, and
+    /// the `travellers` will not. A restore and the end of the world do not call this.
+    fn ending(
+        &self,
+        objects: &mut Objects,
+        world: Obj<World>,
+        level: Obj<Level>,
+        travellers: &[Obj<Actor>],
+    ) {
+    }
 
     /// A travel has destroyed the old levels, or if it `remembers` them, streamed them out. The actors
     /// that it keeps lie directly in the world until the new level's `entering` is over.

@@ -55,4 +55,5 @@ pub(crate) fn on_actor_moved(objects: &mut Objects, actor: Obj) {
         editing::on_park_actor(objects, actor);
         editing::on_actor_arrival(objects, actor);
     }
+    super::resume::note_move(objects, world, retype(actor));
 }

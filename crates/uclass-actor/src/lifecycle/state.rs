@@ -127,6 +127,8 @@ pub(crate) struct Extras {
     pub(crate) index: Option<Box<SceneIndex>>,
     /// What its start-up hooks have spawned.
     pub(crate) spawned: Vec<Spawned>,
+    /// The object that has this actor in its `spawned`, or null.
+    pub(crate) spawner: Obj,
 }
 
 #[derive(Default)]

@@ -244,7 +244,7 @@ pub(crate) fn on_destroy_level(objects: &mut Objects, level: Obj, root: Obj) -> 
         return wait_for(objects, world, root);
     }
     HookRunner::run_holding(objects, world, |runner| {
-        runner.ask_keeper(|keeper, objects| keeper.ending(objects, world, level));
+        runner.ask_keeper(|keeper, objects| keeper.ending(objects, world, level, &[]));
         runner.destroy_levels(world, &[level], EndPlayReason::RemovedFromWorld);
     });
     Destruction::Proceeds

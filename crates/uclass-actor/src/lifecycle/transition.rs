@@ -340,8 +340,9 @@ impl HookRunner<'_> {
         if travel.remembers {
             self.stream_out_all(world, &old, &keep);
         } else {
+            let travellers = Vec::from_iter(keep.iter().copied());
             for &old in &old {
-                self.ask_keeper(|keeper, objects| keeper.ending(objects, world, old));
+                self.ask_keeper(|keeper, objects| keeper.ending(objects, world, old, &travellers));
             }
             self.destroy_actors(world, &old, EndPlayReason::LevelTransition, &keep);
             self.move_travellers(world, &keep, world.upcast());
@@ -388,6 +389,7 @@ impl HookRunner<'_> {
         for &actor in actors {
             if is_member(self.objects, actor, world) {
                 unchecked::move_kept_actor(self.objects, actor, outer);
+                super::resume::note_move(self.objects, world, actor);
             }
         }
     }

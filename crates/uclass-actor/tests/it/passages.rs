@@ -40,7 +40,7 @@ impl Keeper for Memory {
         mark(format!("left({name})"));
     }
 
-    fn ending(&self, _: &mut Objects, _: Obj<World>, _: Obj<Level>) {
+    fn ending(&self, _: &mut Objects, _: Obj<World>, _: Obj<Level>, _: &[Obj<Actor>]) {
         mark("ending");
     }
 

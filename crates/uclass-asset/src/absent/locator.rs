@@ -89,6 +89,26 @@ impl Locator {
             Home::File(file) => self.first_instance(objects, file),
         };
         let Some(instance) = instance else { return Whereabouts::Away(address) };
+        self.in_instance(objects, instance, address, steps)
+    }
+
+    /// The live object that play has moved away from `path` in a load or its stand-in.
+    pub(crate) fn moved_from(objects: &Objects, instance: Obj, path: &str) -> Option<Obj> {
+        let locator = Locator::new(objects.outer(instance)?);
+        match locator.in_instance(objects, instance, Address::in_file("", path), 0) {
+            // One in a tree that has been taken out is away.
+            Whereabouts::Here(found) => locator.address(objects, found).is_none().then_some(found),
+            _ => None,
+        }
+    }
+
+    fn in_instance(
+        &self,
+        objects: &Objects,
+        instance: Obj,
+        address: Address,
+        steps: usize,
+    ) -> Whereabouts {
         let Some(memory) = instance.cast::<Remembered>(objects) else {
             return self.in_tree(objects, instance, &address.path, steps);
         };

@@ -117,8 +117,13 @@ impl Remembered {
 
     /// Whether the store has a stand-in for a load of the file.
     pub(crate) fn has_any_for(objects: &Objects, file: &str) -> bool {
+        Remembered::oldest_for(objects, file).is_some()
+    }
+
+    pub(crate) fn oldest_for(objects: &Objects, file: &str) -> Option<Obj<Remembered>> {
         let all = objects.resource::<Absent>().into_iter().flat_map(|absent| &absent.memories);
-        all.filter_map(|&one| objects.get(one)).any(|one| paths::is_same_file(one.file(), file))
+        all.copied()
+            .find(|&one| objects.get(one).is_some_and(|one| paths::is_same_file(one.file(), file)))
     }
 
     /// The file that the tree came from.

@@ -16,6 +16,8 @@ const MOST_HINTS: usize = 200;
 pub(super) struct Faults {
     /// Warnings count as errors.
     is_strict: bool,
+    /// Errors count as warnings.
+    pub(super) is_lenient: bool,
     has_errors: Cell<bool>,
     /// Nobody will read the messages.
     is_ignored: bool,
@@ -28,7 +30,7 @@ pub(super) struct Faults {
 impl Faults {
     pub(super) fn new(is_strict: bool) -> Faults {
         let (has_errors, list, names) = Default::default();
-        Faults { is_strict, has_errors, is_ignored: false, list, names }
+        Faults { is_strict, is_lenient: false, has_errors, is_ignored: false, list, names }
     }
 
     pub(super) fn ignored() -> Faults {
@@ -57,6 +59,7 @@ impl Faults {
     }
 
     pub(super) fn report_in(&self, severity: Severity, file: &File, place: Keys, message: String) {
+        let severity = if self.is_lenient { Severity::Warning } else { severity };
         let severity = if self.is_strict { Severity::Error } else { severity };
         self.has_errors.set(self.has_errors() || severity == Severity::Error);
         let diagnostic = Diagnostic::new(severity, file.parsed.name(), message);

@@ -3,7 +3,7 @@
 use uclass_core::{Obj, Objects};
 
 use super::{Record, Registry};
-use crate::absent::{Remembered, instances_in};
+use crate::absent::{Locator, Remembered, instances_in};
 use crate::aliases::Aliases;
 use crate::load::Underway;
 use crate::moves::MOST_MOVES;
@@ -21,12 +21,24 @@ pub(crate) fn find(objects: &Objects, path: &str) -> Option<Obj> {
 pub(super) fn find_from(objects: &Objects, path: &str, origin: Obj) -> Option<Obj> {
     let mut moved: Option<String> = None;
     for _ in 0..MOST_MOVES {
-        match look_up(objects, moved.as_deref().unwrap_or(path), origin)? {
-            Lead::Object(found) => return Some(found),
-            Lead::Path(next) => moved = Some(next),
+        let path = moved.as_deref().unwrap_or(path);
+        match look_up(objects, path, origin) {
+            Some(Lead::Object(found)) => return Some(found),
+            Some(Lead::Path(next)) => moved = Some(next),
+            None => return moved_in_play(objects, path, origin),
         }
     }
     None
+}
+
+/// The object that play has renamed, or moved out of its level.
+fn moved_in_play(objects: &Objects, path: &str, origin: Obj) -> Option<Obj> {
+    let (file, inside) = paths::split_soft(path);
+    let root = record_of(objects, &file).map(|record| root_for(objects, record, origin));
+    let remembered =
+        || Remembered::oldest_for(objects, &redirects::file(objects, &file)).map(Obj::upcast);
+    let instance = root.filter(|root| !root.is_null()).or_else(remembered)?;
+    Locator::moved_from(objects, instance, inside)
 }
 
 /// The soft path of the place to which a loaded file says that the object at `path` has moved.

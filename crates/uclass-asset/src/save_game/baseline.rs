@@ -54,7 +54,40 @@ type Places = HashMap<Obj, (Obj, Name)>;
 #[derive(Default)]
 pub(crate) struct Destroyed(Places);
 
-impl Resource for Baselines {}
+impl Resource for Baselines {
+    /// A load that is copied with its outer, as a level is for playing in an editor, goes on as a load.
+    /// What had been edited counts as changed by play.
+    fn objects_duplicated(objects: &mut Objects, pairs: &[(Obj, Obj)]) {
+        if pairs.iter().all(|(source, _)| Baselines::get(objects, *source).is_none()) {
+            return;
+        }
+        let copies = HashMap::from_iter(pairs.iter().copied());
+        let copy_of = |object| copies.get(&object).copied().unwrap_or_default();
+        let copy = |&(source, root): &(Obj, Obj)| {
+            let Baseline { file, members, texts, unknown_counts } =
+                Baselines::get(objects, source)?;
+            copies.get(&objects.outer(source)?)?;
+            let members = members
+                .iter()
+                .map(|&(object, outer, name)| (copy_of(object), copy_of(outer), name));
+            let counts = unknown_counts.iter().map(|(&object, &count)| (copy_of(object), count));
+            let (file, texts) = (file.clone(), texts.clone());
+            Some((
+                root,
+                Baseline {
+                    file,
+                    members: members.collect(),
+                    texts,
+                    unknown_counts: counts.collect(),
+                },
+            ))
+        };
+        let made = Vec::from_iter(pairs.iter().filter_map(copy));
+        let all = objects.resource_mut::<Baselines>();
+        all.size += made.iter().map(|(_, baseline)| 1 + baseline.members.len()).sum::<usize>();
+        all.by_root.extend(made);
+    }
+}
 
 /// Recording them.
 impl Baselines {
@@ -121,8 +154,29 @@ impl Baselines {
         let Some(mut baseline) = objects.resource_mut::<Baselines>().by_root.remove(&root) else {
             return;
         };
+        // A reference must not pass to the neighbouring copy of a room.
+        if !absent::instances_in(objects, objects.outer(root).unwrap_or_default(), &baseline.file)
+            .is_empty()
+        {
+            return;
+        }
         baseline.members.retain(|&(object, outer, _)| objects.outer(object) == Some(outer));
         objects.resource_mut::<Baselines>().by_root.insert(root, baseline);
+    }
+
+    /// Notes that play had removed objects which the file no longer has, in case a patch brings them back.
+    pub(crate) fn add_lost_members(objects: &mut Objects, root: Obj, lost: Vec<(Obj, ObjectName)>) {
+        if let Some(baseline) = objects.resource_mut::<Baselines>().by_root.get_mut(&root) {
+            baseline
+                .members
+                .extend(lost.iter().map(|(outer, name)| (Obj::null(), *outer, tree::lend(name))));
+            baseline.texts = baseline
+                .texts
+                .iter()
+                .cloned()
+                .chain(lost.into_iter().map(|(_, name)| name))
+                .collect();
+        }
     }
 
     /// Puts into the baseline of `root` the objects that a restore has made in place of its own.

@@ -4,11 +4,13 @@
 //! A tree that is taken out is packed in the same form, by `save::packing`.
 
 mod baseline;
+mod emigrants;
 mod engine;
 mod listing;
 mod originals;
 
 pub(crate) use baseline::{Baselines, Destroyed, Member};
+pub use emigrants::Emigrant;
 pub use engine::Engine;
 pub(crate) use engine::NoEngine;
 pub(crate) use listing::Listing;

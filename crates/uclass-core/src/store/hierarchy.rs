@@ -4,7 +4,7 @@ use super::Objects;
 use crate::handle::Slot;
 use crate::naming::CDO_PREFIX;
 use crate::slots::Flags;
-use crate::supervisor::{Move, Operation};
+use crate::supervisor::{Move, Notice, Operation};
 use crate::{Error, Name, Obj, ObjectName, UClass};
 
 /// Each query gives `None`, `false` or nothing for a null or stale handle.
@@ -155,6 +155,7 @@ impl Objects {
         }
         let target = heap.object_in(outer).unwrap_or_default();
         let answer = heap.supervisor(slot).map(|own| own.moving(self, heap.obj(slot), target));
+        let is_supervised = matches!(answer, Some(Move::Proceed));
         let objection = match answer.unwrap_or(Move::AskTree) {
             Move::AskTree => {
                 self.store.objection_in_tree(slot, Operation::Move).map(|(_, why)| why)
@@ -182,6 +183,9 @@ impl Objects {
             self.store.journal().rename(slot, name)?;
         }
         self.store.journal().move_to(slot, outer, Slot::NONE);
+        if is_supervised {
+            self.notify(self.store.heap.handle(slot), Notice::Moved);
+        }
         Ok(())
     }
 }

@@ -11,7 +11,7 @@ use uclass_asset::{Diagnostic, FileError, FileExt};
 use uclass_core::extend::Column;
 use uclass_core::{Obj, Objects};
 
-use super::{departure, placement, redirect_in};
+use super::{departure, emigrants, placement, redirect_in};
 use crate::save_games::Worlds;
 
 /// The work on a level before it enters, in slices. Dropping it changes nothing but that level.
@@ -131,6 +131,9 @@ pub(super) fn enter(
         let closures = departure::take_closures(objects, remembered);
         returning = Some(Resumption { closures, ..resumption(snapshot, listed) });
         _ = objects.insert_column(level, Returning(restored));
+    }
+    if work.remembered.is_none() && !placement::is_done(objects, level) {
+        emigrants::displace_twins(objects, world, level);
     }
     placement::mark_done(objects, level);
     work.references.finish(objects, work.remembered, &redirect_in(world));

@@ -4,12 +4,12 @@ use std::sync::{Mutex, PoisonError};
 
 use uclass_actor::persist::{Closures, Paused};
 use uclass_actor::prelude::*;
-use uclass_asset::engine::{self, Packing, Remembered};
+use uclass_asset::engine::{self, Emigrant, Packing, Remembered};
 use uclass_asset::{FileError, FileExt};
 use uclass_core::extend::{Column, retype};
 use uclass_core::{Obj, Objects};
 
-use super::{all_remembered, left_of, redirect_in};
+use super::{all_remembered, emigrants, left_of, redirect_in};
 use crate::save_games::Worlds;
 
 /// Beside a stand-in whose level is being packed. Whoever needs that done goes on with it.
@@ -105,7 +105,9 @@ pub(super) fn forget(objects: &mut Objects, world: Obj<World>, remembered: Obj<R
         // Packing is what notes the references into it.
         _ = pack(objects, remembered, &mut || false);
     }
+    let left = Emigrant::of(objects, remembered, &|_| false);
     Remembered::forget(objects, remembered);
+    emigrants::add(objects, world, left);
 }
 
 /// An editor's references into a level that it has closed keep that alive. They are to lead into the

@@ -6,12 +6,15 @@
 
 mod arrival;
 mod departure;
+pub(crate) mod emigrants;
 pub(crate) mod placement;
+
+use std::collections::HashSet;
 
 use uclass_actor::WorldKind;
 use uclass_actor::persist::{self, Keeper, RestoreReport, Resumption};
 use uclass_actor::prelude::*;
-use uclass_asset::engine::{self, Remembered};
+use uclass_asset::engine::{self, Emigrant, Remembered};
 use uclass_core::extend::Column;
 use uclass_core::{Obj, ObjectName, Objects, Weak};
 
@@ -45,6 +48,8 @@ struct Left {
     to_pack: Vec<Obj<Remembered>>,
     /// Those of an editor, which remembers nothing.
     closed: Vec<Weak<Level>>,
+    /// Those of a game that came from no file, so that nothing could load them again.
+    without_files: Vec<Weak<Level>>,
 }
 
 impl Column for Left {}
@@ -56,9 +61,21 @@ fn left_of(objects: &mut Objects, world: Obj<World>) -> Option<&mut Left> {
     objects.column_mut(world)
 }
 
+/// The levels that have left and that the program still holds, but that no save can bring back.
+pub(crate) fn unsaved(objects: &Objects, world: Obj<World>) -> Vec<Obj<Level>> {
+    let all = objects.column::<Left>(world).into_iter().flat_map(|left| &left.without_files);
+    let is_held = |level: &Obj<Level>| {
+        level.world(objects).is_null() && engine::is_guarded(objects, level.upcast())
+    };
+    all.filter_map(|level| level.upgrade(objects)).filter(is_held).collect()
+}
+
 /// Passes the handles that the world keeps outside properties to `new`.
 fn redirect_in(world: Obj<World>) -> impl Fn(&mut Objects, &dyn Fn(Weak) -> Option<Obj>) {
-    move |objects, new| persist::redirect_references(objects, world, new)
+    move |objects, new| {
+        persist::redirect_references(objects, world, new);
+        emigrants::redirect(objects, world, new);
+    }
 }
 
 struct LevelKeeper;
@@ -91,6 +108,14 @@ impl Keeper for LevelKeeper {
                 .for_each(|left| left.closed.push(level.downgrade()));
             return;
         }
+        // One that was copied with its world has no such mark.
+        placement::mark_done(objects, level);
+        if engine::source_of(objects, level.upcast()).is_none() {
+            let others = unsaved(objects, world).into_iter().filter(|&other| other != level);
+            let all = others.chain([level]).map(Obj::downgrade).collect();
+            left_of(objects, world).map(|left| left.without_files = all);
+            return;
+        }
         // An end hook may have given the name to something else.
         let remembered = Remembered::for_tree(objects, level, world, name).or_else(|_| {
             let unique = ObjectName::from(format!("Level{:x}", level.to_bits()));
@@ -101,7 +126,18 @@ impl Keeper for LevelKeeper {
             .for_each(|left| left.to_pack.extend(remembered.iter().flatten()));
     }
 
-    fn ending(&self, objects: &mut Objects, _: Obj<World>, level: Obj<Level>) {
+    fn ending(
+        &self,
+        objects: &mut Objects,
+        world: Obj<World>,
+        level: Obj<Level>,
+        travellers: &[Obj<Actor>],
+    ) {
+        if world.kind(objects) != Some(WorldKind::Editor) {
+            let travellers: HashSet<Obj> = travellers.iter().map(|actor| actor.upcast()).collect();
+            let left = Emigrant::of(objects, level, &|actor| travellers.contains(&actor));
+            emigrants::add(objects, world, left);
+        }
         engine::Arrival::expect_after_destruction(objects, level);
     }
 
@@ -125,9 +161,11 @@ impl Keeper for LevelKeeper {
     }
 }
 
-/// Has the world forget its loads of `file`, and tells whether it had any.
-pub(crate) fn forget(objects: &mut Objects, world: Obj<World>, file: &std::path::Path) -> bool {
-    let levels = Remembered::of_file(objects, world, file);
+/// Has the world forget the level of that name, or its loads of that file, and tells whether it had any.
+pub(crate) fn forget(objects: &mut Objects, world: Obj<World>, level: &std::path::Path) -> bool {
+    let named = level.to_str().and_then(|name| remembered(objects, world, name));
+    let levels =
+        named.map_or_else(|| Remembered::of_file(objects, world, level), |named| vec![named]);
     levels.iter().for_each(|&level| departure::forget(objects, world, level));
     !levels.is_empty()
 }

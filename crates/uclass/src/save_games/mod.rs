@@ -176,6 +176,7 @@ fn restore(
         persist::restore(objects, world, |objects| {
             let (saved, listed, rest) = accepted.commit(objects, saved);
             restored = Some(rest);
+            level_memory::emigrants::set(objects, world, saved.emigrants);
             level_memory::resumption(saved.world, listed)
         })
     }));

@@ -2,7 +2,7 @@
 
 use uclass_actor::persist::{self, Paused, Resumption, Snapshot};
 use uclass_actor::prelude::*;
-use uclass_asset::engine::Engine;
+use uclass_asset::engine::{Emigrant, Engine};
 use uclass_asset::{Data, Load, Values};
 use uclass_core::extend::{OwnedValue, View};
 use uclass_core::{Obj, Objects, Property};
@@ -18,6 +18,7 @@ pub(super) struct SavedWorld {
     pub(super) levels: Vec<String>,
     pub(super) world: Snapshot,
     pub(super) streaming: Waiting,
+    pub(super) emigrants: Vec<Emigrant>,
 }
 
 pub(crate) struct Worlds;
@@ -39,10 +40,17 @@ impl Engine for Worlds {
             .and_then(|taken| level_memory::check_savable(objects, world).map(|()| taken));
         let (snapshot, found) = taken.map_err(|error| error.to_string())?;
         warnings.extend(found);
+        warnings.extend(level_memory::unsaved(objects, world).into_iter().map(|level| {
+            let name = objects.path(level).unwrap_or_default();
+            format!(
+                "the level `{name}` is not saved, since it is neither in the world nor from a file"
+            )
+        }));
         let names = world.levels(objects).filter_map(|level| objects.object_name(level));
         let saved = SavedWorld {
             levels: names.map(|name| name.to_string()).collect(),
             world: snapshot,
+            emigrants: level_memory::emigrants::all(objects, world),
             streaming,
         };
         Ok(Some(View::of(&saved).to_owned_value()))

@@ -17,7 +17,7 @@ mod request;
 mod waits;
 
 use uclass_actor::prelude::*;
-use uclass_asset::{FileError, FileExt};
+use uclass_asset::{FileError, engine};
 use uclass_core::extend::retype;
 use uclass_core::{Context, Obj, Object, Objects, Soft, UClass};
 
@@ -26,7 +26,7 @@ pub(crate) use driver::{cancel_all, finish, run};
 use queue::Queue;
 pub(crate) use queue::{Waiting, set_waiting, waiting};
 pub use request::LevelRequest;
-use request::{Request, Subject, is_same_file};
+use request::{Request, Subject, is_same_file, known_name};
 pub use waits::TaskStreamExt;
 
 use crate::levels::sealed::Sealed;
@@ -145,7 +145,7 @@ impl WorldStreamExt for Obj<World> {
     }
 
     fn level_status(self, cx: &(impl Context + ?Sized), name: &str) -> Streamed<Level> {
-        let objects = cx.objects();
+        let (objects, name) = (cx.objects(), &known_name(cx.objects(), self, name));
         status(objects, self, Subject::Level(name), level_named(objects, self, name))
     }
 
@@ -201,6 +201,7 @@ fn stream_in(
     level: LevelRequest,
 ) -> Result<(), FileError> {
     level.check()?;
+    let level = LevelRequest { name: known_name(objects, world, &level.name), ..level };
     let subject = Subject::Level(&level.name);
     let queue = open_queue(objects, world, &level.file)?;
     let (coming, is_going) = match queue.last_about(subject) {
@@ -209,8 +210,9 @@ fn stream_in(
     };
     let is_under_way = queue.is_working_on(subject);
     let present = level_named(objects, world, &level.name).filter(|_| !is_under_way);
-    let place =
-        |there: Obj<Level>| (objects.file_of(there).map(str::to_owned), objects[there].offset());
+    let place = |there: Obj<Level>| {
+        (engine::source_of(objects, there.upcast()).map(str::to_owned), objects[there].offset())
+    };
     if let Some((file, offset)) = coming.clone().or(present.map(place)) {
         let is_same = file.is_some_and(|file| is_same_file(objects, &file, &level.file));
         if !is_same || offset != level.offset {
@@ -231,6 +233,7 @@ fn stream_in(
 }
 
 fn stream_out(objects: &mut Objects, world: Obj<World>, name: &str) -> Result<(), FileError> {
+    let name = &known_name(objects, world, name);
     let (subject, level) = (Subject::Level(name), level_named(objects, world, name));
     if level == Some(world.persistent_level(objects)) {
         return Err(FileError::about(name, "the persistent level cannot stream out"));

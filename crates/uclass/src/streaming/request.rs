@@ -2,10 +2,10 @@
 
 use std::path::Path;
 
-use uclass_actor::Transform;
+use uclass_actor::{Transform, World};
 use uclass_asset::tools::normalise_path;
-use uclass_asset::{FileError, FileExt, FileSource};
-use uclass_core::{Objects, Property};
+use uclass_asset::{FileError, FileExt, FileSource, engine};
+use uclass_core::{Obj, Object, Objects, Property};
 
 /// A level to [stream in](crate::WorldStreamExt::stream_in). A path alone converts into one.
 #[derive(Property, Clone, Debug, Default, PartialEq)]
@@ -117,4 +117,29 @@ pub(super) fn is_same_file(objects: &Objects, one: &str, other: &str) -> bool {
     let source = objects.file_source();
     let known = |path| Path::new(&source.canonical(&normalise_path(path))).with_extension("");
     one == other || known(one) == known(other)
+}
+
+/// The name by which the world knows a level. The path of a file stands for the name that it gives, and
+/// the level of a renamed file may have come under its other name, as in an old save.
+pub(super) fn known_name(objects: &Objects, world: Obj<World>, text: &str) -> String {
+    let name_of = |path: &str| LevelRequest::file(path).name;
+    let is_known = |name: &str| objects.find_subobject::<Object>(world, name).is_some();
+    let is_path = text.ends_with(".toml") || text.ends_with(".ucb");
+    let name = if is_path && !is_known(text) { name_of(text) } else { text.into() };
+    if is_known(&name) {
+        return name;
+    }
+    let renamed = engine::renamed_files(objects);
+    let file = renamed.iter().find(|(old, new)| name_of(old) == name || name_of(new) == name);
+    let Some((_, file)) = file else { return name };
+    let is_of_file = |other: &String| {
+        let level = objects.find_subobject::<Object>(world, other).unwrap_or_default();
+        let remembered =
+            level.cast::<engine::Remembered>(objects).map(|memory| objects[memory].file());
+        remembered
+            .or_else(|| engine::source_of(objects, level))
+            .is_some_and(|own| is_same_file(objects, own, file))
+    };
+    let paths = renamed.iter().filter(|(_, new)| new == file).map(|(old, _)| old).chain([file]);
+    paths.map(|path| name_of(path)).find(is_of_file).unwrap_or(name)
 }

@@ -5,7 +5,7 @@ use std::panic::Location;
 use uclass_core::extend::retype;
 use uclass_core::{Name, Obj, Objects, Weak};
 
-use super::{Resuming, with_resuming};
+use super::{Listed, Resuming, for_tree, with_resuming};
 use crate::handles::enclosing;
 use crate::lifecycle::{actor_state, record_of, record_of_mut, require_cleanup};
 use crate::privileged::unchecked::{self, Overseer};
@@ -105,6 +105,9 @@ impl Resuming {
             });
         match found {
             Some(actor) => {
+                if self.holds && !self.is_listed(actor.upcast()) {
+                    self.hold_outsider(objects, actor);
+                }
                 if let Some(listed) = self.listed.get_mut(actor.upcast()) {
                     listed.is_claimed = true;
                 }
@@ -112,6 +115,20 @@ impl Resuming {
             }
             None if repeats => Claim::Twin,
             None => Claim::New(offer.map(|(position, _)| position)),
+        }
+    }
+
+    /// An actor in another level has played on meanwhile, and is not to be set up again either. Its
+    /// bindings are left to the hook, since an end hook may have removed them.
+    fn hold_outsider(&mut self, objects: &Objects, actor: Obj<Actor>) {
+        for object in unchecked::inner_first(objects, actor.upcast()) {
+            if !objects.is_transient(object) {
+                self.listed.insert(
+                    objects,
+                    object,
+                    Listed { has_ended_bindings: true, ..Listed::default() },
+                );
+            }
         }
     }
 }
@@ -145,8 +162,27 @@ pub(super) fn track(objects: &mut Objects, world: Obj<World>, starter: Obj, note
     if starter.cast::<Actor>(objects).is_none() {
         require_cleanup(objects, retype(starter));
     }
-    let level = note.actor.upgrade(objects).and_then(|actor| objects.outer(actor));
-    if level != enclosing::<Level>(objects, starter).map(Obj::upcast)
+    let actor = note.actor.upgrade(objects).unwrap_or_default();
+    record_of_mut(objects, actor.upcast()).map(|record| record.extras_mut().spawner = starter);
+    if objects.outer(actor) != enclosing::<Level>(objects, starter).map(Obj::upcast) {
+        note_far(objects, world, starter);
+    }
+}
+
+/// For an actor that has left its level, and with it what it has spawned or the one that spawned it.
+pub(in crate::lifecycle) fn note_move(objects: &mut Objects, world: Obj<World>, actor: Obj<Actor>) {
+    for_tree(objects, actor.upcast(), |objects, object| {
+        let Some(extras) = record_of(objects, object).and_then(|record| record.extras.as_ref())
+        else {
+            return;
+        };
+        let starters = [(!extras.spawned.is_empty()).then_some(object), Some(extras.spawner)];
+        starters.into_iter().flatten().for_each(|starter| note_far(objects, world, starter));
+    });
+}
+
+fn note_far(objects: &mut Objects, world: Obj<World>, starter: Obj) {
+    if starter.is_valid(objects)
         && let Some(state) = world_state_mut(objects, world)
     {
         let mut far = std::mem::take(&mut state.far_spawners);

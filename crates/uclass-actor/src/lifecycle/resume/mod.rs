@@ -32,7 +32,7 @@ use crate::world::{world_of, world_state_mut};
 use crate::{Actor, AttachRule, Level, SceneComponent, World, scene};
 pub use claims::redirect_references;
 pub(crate) use claims::{Claim, Site, Wanted, is_resumed, note_spawn};
-pub(super) use claims::{oversee, spare_members};
+pub(super) use claims::{note_move, oversee, spare_members};
 use holding::Fate;
 
 /// Saved objects that are in place, and how they are to start. Build it with `..Default::default()`.

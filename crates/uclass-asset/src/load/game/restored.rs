@@ -102,7 +102,9 @@ impl Restored {
                 catch_unwind(AssertUnwindSafe(|| restoring::call_post_restore(objects, object)));
             first_panic = first_panic.or(outcome.err());
         }
-        first_panic.into_iter().for_each(|panic| resume_unwind(panic));
+        if let Some(panic) = first_panic {
+            resume_unwind(panic);
+        }
         self.warnings.iter().for_each(diagnostic::log);
         self.warnings.extend(diagnostic::logged_warnings(&self.name, warnings));
         self.warnings

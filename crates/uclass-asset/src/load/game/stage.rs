@@ -38,6 +38,8 @@ pub(super) struct Stage {
     /// `None` only while a resolver has it.
     names: Option<Memory>,
     pub(super) found: Found,
+    /// A value that does not fit is only a warning, and is kept.
+    pub(super) spares_values: bool,
     budget: Budget,
     step: Step,
 }
@@ -132,6 +134,7 @@ impl Stage {
             definitions,
             names,
             found,
+            spares_values: false,
             budget,
             step: Step::Objects(0),
         })
@@ -237,9 +240,9 @@ impl Stage {
                 let define = |objects: &mut Objects| {
                     definer.define_file(objects, save).filter(|()| !faults.has_errors())
                 };
-                all_or_nothing(objects, None, define)?
-                    .into_iter()
-                    .for_each(|panic| resume_unwind(panic));
+                if let Some(panic) = all_or_nothing(objects, None, define)? {
+                    resume_unwind(panic);
+                }
                 copies::check(objects, resolver, &definer.defined.classes, faults);
                 let templates = definitions.all.iter().filter(|made| !made.is_class());
                 found.templates = templates.map(|made| made.template.get().root(objects)).collect();
@@ -312,6 +315,7 @@ impl Stage {
 
     fn fill_part(&mut self, objects: &mut Objects, part: usize) -> usize {
         let (engine, is_last) = (self.engine, part + 1 == self.parts.all.len());
+        self.faults.is_lenient = self.spares_values;
         self.with_resolver(|resolver, found, _| {
             let (save, filler) =
                 (&resolver.files.all[part], Filler::new(resolver, resolver.plans, resolver.faults));
@@ -325,6 +329,7 @@ impl Stage {
                 found.note_hook(objects, found.top);
             }
         });
+        self.faults.is_lenient = false;
         self.step = if is_last { Step::Done } else { Step::Values(part + 1) };
         self.found.objects[part].len()
     }

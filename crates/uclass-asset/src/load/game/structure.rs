@@ -341,10 +341,16 @@ impl<'a> Structure<'a> {
 
     /// Finds the objects of the entries that were missed, among those that no other entry has.
     pub(super) fn find_missed(&mut self, objects: &mut Objects) {
+        let mut lost = HashMap::<Obj, Vec<_>>::default();
         for (outer, name) in std::mem::take(&mut self.found.removed_in_vain) {
-            self.forwarded(objects, outer, tree::lend(&name))
-                .inspect(|gone| _ = gone.destroy(objects));
+            let root =
+                tree::outwards(objects, outer).find(|outer| self.found.roots.contains(outer));
+            match self.forwarded(objects, outer, tree::lend(&name)) {
+                Some(gone) => _ = gone.destroy(objects),
+                None => lost.entry(root.unwrap_or_default()).or_default().push((outer, name)),
+            }
         }
+        lost.into_iter().for_each(|(root, lost)| Baselines::add_lost_members(objects, root, lost));
         while !self.found.missed.is_empty() && self.read_files(objects).is_some() {
             let mut claimed: HashSet<_> = self.found.of_kind(|_| true).collect();
             let mut made_by_hooks = HashMap::<Obj, MadeByHooks>::default();

@@ -34,8 +34,7 @@ impl Unpacking {
     /// Works until `should_stop` says so, and tells whether it is done.
     ///
     /// # Errors
-    /// If the stand-in is gone or damaged, needs a file that does not load, or has a value that no
-    /// longer fits.
+    /// If the stand-in is gone or damaged, or needs a file that does not load.
     pub fn step(
         &mut self,
         objects: &mut Objects,
@@ -65,6 +64,8 @@ impl Unpacking {
                     self.engine,
                 )?));
                 stage.set_top(self.root, Kind::Placed);
+                // The restore could not check them, and an error now would shut the tree out for good.
+                stage.spares_values = true;
                 stage
             }
         };

@@ -8,6 +8,7 @@ mod hive;
 mod hooks;
 mod levels;
 mod memory;
+mod moves;
 mod outside;
 mod patches;
 mod random_games;

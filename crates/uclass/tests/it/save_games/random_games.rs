@@ -253,7 +253,7 @@ fn resume(
 /// `UCLASS_GAMES=500` plays more of them, and `UCLASS_GAMES=7..8` the one with that seed.
 #[test]
 fn a_new_process_and_a_quickload_play_on_as_the_uninterrupted_game() {
-    let seeds = std::env::var("UCLASS_GAMES").unwrap_or("3..6".into());
+    let seeds = std::env::var("UCLASS_GAMES").unwrap_or("5..9".into());
     let (first, end) = seeds.split_once("..").unwrap_or(("0", &seeds));
     for seed in first.parse::<u64>().unwrap()..end.parse().unwrap() {
         let files = game_files();

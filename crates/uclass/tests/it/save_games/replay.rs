@@ -86,7 +86,7 @@ fn a_restored_game_saves_to_the_same_bytes() {
 }
 
 #[test]
-fn a_world_that_came_from_no_file_is_saved_whole() {
+fn a_world_that_plays_in_an_editor_is_saved_like_any_other() {
     let files = files(&[("map.toml", MAP)]);
     let (mut objects, editor) = loaded(&files);
     let hive = objects.create::<Hive>();
@@ -96,7 +96,6 @@ fn a_world_that_came_from_no_file_is_saved_whole() {
     world.save_game(&objects, slot(0)).unwrap();
     let frames: Vec<_> = (0..15).map(|frame| play(&mut objects, world, frame)).collect();
 
-    files.insert("map.toml", "the restore does not read this");
     let (mut objects, world) = empty(&files);
     resume(&mut objects, world, 0, &frames);
 }
