@@ -215,7 +215,7 @@ impl<T> Load<T> {
     }
 
     /// For a file that a save game names. Of one that `is_apart` it loads no objects.
-    pub(super) fn as_needed(mut self, is_apart: bool) -> Self {
+    pub(super) fn needed_by_save(mut self, is_apart: bool) -> Self {
         if is_apart {
             (self.request.purpose, self.request.is_fresh) = (Purpose::Definitions, true);
         }

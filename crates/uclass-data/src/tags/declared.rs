@@ -64,6 +64,8 @@ pub struct Declaration {
 }
 
 impl Declaration {
+    /// # Panics
+    /// If `name` is no tag, which in a constant is a compile error.
     pub const fn tag(name: &'static str) -> Tag {
         match flaw(name) {
             Some(flaw) => panic!("{}", flaw),

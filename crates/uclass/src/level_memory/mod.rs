@@ -113,7 +113,9 @@ impl Keeper for LevelKeeper {
         if engine::source_of(objects, level.upcast()).is_none() {
             let others = unsaved(objects, world).into_iter().filter(|&other| other != level);
             let all = others.chain([level]).map(Obj::downgrade).collect();
-            left_of(objects, world).map(|left| left.without_files = all);
+            if let Some(left) = left_of(objects, world) {
+                left.without_files = all;
+            }
             return;
         }
         // An end hook may have given the name to something else.

@@ -163,7 +163,9 @@ pub(super) fn track(objects: &mut Objects, world: Obj<World>, starter: Obj, note
         require_cleanup(objects, retype(starter));
     }
     let actor = note.actor.upgrade(objects).unwrap_or_default();
-    record_of_mut(objects, actor.upcast()).map(|record| record.extras_mut().spawner = starter);
+    if let Some(record) = record_of_mut(objects, actor.upcast()) {
+        record.extras_mut().spawner = starter;
+    }
     if objects.outer(actor) != enclosing::<Level>(objects, starter).map(Obj::upcast) {
         note_far(objects, world, starter);
     }

@@ -198,7 +198,7 @@ impl Stage {
                 );
                 continue;
             }
-            let load = Load::file(&file).as_needed(Absent::is_apart(objects, &file));
+            let load = Load::file(&file).needed_by_save(Absent::is_apart(objects, &file));
             match objects.load_with(load) {
                 Ok(loaded) => {
                     self.found.of_other_files.extend_from_slice(loaded.warnings());
