@@ -38,7 +38,7 @@ fn check(objects: &mut Objects, text: &str) {
         }
         let current = objects.get_value(keeper, name.as_str()).unwrap();
         let info = objects.class_info(class).unwrap();
-        accepted(config.value(info, info.property(name).unwrap(), &current));
+        accepted(config.value(&[], info, info.property(name).unwrap(), &current));
     }
     keeper.destroy(objects);
     objects.collect_garbage();

@@ -16,7 +16,7 @@ pub use tags::{Tag, TagError, TagQuery, TagSet};
 
 /// Support for [`tags!`]. Not public API.
 #[doc(hidden)]
-pub mod __tags {
+pub mod tag_macro_support {
     pub use inventory::submit;
 
     pub use crate::tags::Declaration;

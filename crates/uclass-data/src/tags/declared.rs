@@ -42,10 +42,10 @@ macro_rules! tags {
         #[doc = ""]
         #[doc = concat!("The tag `", $name, "`.")]
         #[allow(dead_code, reason = "files may be all that use it")]
-        $visibility const $constant: $crate::Tag = $crate::__tags::Declaration::tag($name);
+        $visibility const $constant: $crate::Tag = $crate::tag_macro_support::Declaration::tag($name);
 
-        $crate::__tags::submit! {
-            $crate::__tags::Declaration {
+        $crate::tag_macro_support::submit! {
+            $crate::tag_macro_support::Declaration {
                 tag: $constant,
                 doc: &[$($doc),*],
                 aliases: &[$($($alias),*)?],
