@@ -2,6 +2,8 @@
 
 use uclass_core::{Kind, PropertyInfo, TypeInfo, Value};
 
+use crate::value_text::Unknown;
+
 /// Text that equal values of the type share, whichever members they leave to `default` or else to
 /// their type's.
 pub(super) fn meaning(value: &Value, ty: &'static TypeInfo, default: Option<&Value>) -> String {
@@ -43,5 +45,7 @@ fn members(given: &Members, fields: &[PropertyInfo], defaults: &Members) -> Vec<
         });
         given.or(default).map(|value| meaning(value, field.ty(), default)).unwrap_or_default()
     };
-    fields.iter().map(member).collect()
+    let unknown = given.iter().filter_map(|(name, value)| Some((name, Unknown::of(value)?)));
+    let unknown = unknown.map(|(name, part)| format!("{name}={}", part.source));
+    fields.iter().map(member).chain(unknown).collect()
 }

@@ -8,7 +8,7 @@ use super::layering::{Edit, layer, layer_typed};
 use super::meaning::meaning;
 use super::syntax::{Operator, trailing_comment};
 use crate::excerpt::excerpt;
-use crate::value_text::{Collection, Form, Node, is_none, is_tuple, read};
+use crate::value_text::{Collection, Form, Node, Unknown, is_none, is_tuple, known, read};
 
 /// What the lines of a class make of a property of type `ty` that holds `current`.
 ///
@@ -85,7 +85,19 @@ fn layered<'a>(
             })?;
             origins.push((builder.len() - 1, given.edit.origin()));
         }
-        builder.finish()
+        let whole = builder.finish();
+        if let (Collection::List(item) | Collection::Set(item), Value::List(items)) =
+            (collection, &whole)
+            && Unknown::first_in(&whole).is_some()
+        {
+            let is_lost = |&at: &usize| known(items[at].clone(), item, None).is_none();
+            let lost = Vec::from_iter((0..items.len()).filter(is_lost));
+            origins.retain_mut(|(at, _)| {
+                lost.binary_search(at).map_err(|before| *at -= before).is_err()
+            });
+        }
+        let Some(value) = known(whole, list_type, held) else { return Ok(None) };
+        value
     };
     let value = if is_optional { Value::Option(Some(Box::new(value))) } else { value };
     Ok(Some(ConfigValue::new(value, last.origin()).with_element_origins(origins)))
@@ -142,9 +154,10 @@ fn single(
     if let Some(edit) = edits.iter().find(|edit| matches!(edit.operator, Operator::SetElement(_))) {
         return Err(edit.error(format!("a `{}` is no list, so it takes no index", ty.name())));
     }
-    layer(edits).into_iter().try_fold(None, |_, given| {
+    layer(edits).into_iter().try_fold(None, |earlier, given| {
         let value = read(given.text(), ty, Some(current)).map_err(|why| given.edit.error(why))?;
-        Ok(Some(ConfigValue::new(value, given.edit.origin())))
+        let value = known(value, ty, Some(current));
+        Ok(value.map(|value| ConfigValue::new(value, given.edit.origin())).or(earlier))
     })
 }
 
@@ -167,7 +180,9 @@ fn without(held: &Value, ty: &'static TypeInfo, removals: impl Iterator<Item = S
 
 /// A warning for a line that has a meaning, but likely not the one that its author had in mind.
 pub(super) fn doubt(edit: &Edit, ty: &'static TypeInfo) -> Option<ConfigError> {
-    if let Some(hint) = collection_in(ty).and_then(|_| two_spellings(edit)) {
+    if let Some(reason) = unknown_part(edit, ty) {
+        return Some(edit.error(format!("a part is left out: {reason}")));
+    } else if let Some(hint) = collection_in(ty).and_then(|_| two_spellings(edit)) {
         return Some(edit.error(format!("this is taken as one element; {hint}")));
     }
     let Form::Quoted(string) = Node::parse(&edit.text).ok()?.form else { return None };
@@ -177,6 +192,24 @@ pub(super) fn doubt(edit: &Edit, ty: &'static TypeInfo) -> Option<ConfigError> {
         edit.error(format!(
             "{taken} has a line break or a tab; in quotes, write each `\\` as `\\\\`"
         ))
+    })
+}
+
+/// What is wrong with the first variant or member of the line that the type does not have.
+pub(super) fn unknown_part(edit: &Edit, ty: &'static TypeInfo) -> Option<String> {
+    let Edit { text, operator, .. } = checked(edit, ty).ok()?;
+    let gives = !matches!(operator, Operator::Clear | Operator::Remove) && !operator.names_member();
+    let reason = |value: Value| Some(Unknown::first_in(&value)?.reason.to_owned());
+    let (_, collection) = match collection_in(ty) {
+        _ if !gives || is_none(&text) && matches!(ty.kind(), Kind::Option(_)) => return None,
+        None => return reason(read(&text, ty, None).ok()?),
+        Some(found) => found,
+    };
+    let texts =
+        if operator == Operator::Set { collection.split(&text).ok()? } else { vec![&*text] };
+    texts.into_iter().find_map(|text| {
+        let mut one = collection.builder(None);
+        one.add_text(0, text).ok().and_then(|()| reason(one.finish()))
     })
 }
 

@@ -35,6 +35,10 @@ pub(super) fn fault(
     if let Operator::SetElement(index) = &mut alone.operator {
         *index = 0;
     }
-    let error = property::value(&[], &[&alone], property.ty(), &Value::List(Vec::new())).err()?;
-    Some(edit.error(format!("the redirect is left out: {}", error.reason())))
+    let reason = match property::value(&[], &[&alone], property.ty(), &Value::List(Vec::new())) {
+        Err(error) => error.reason().to_string(),
+        // Without a member such as `MatchWildcard` it would mean something else.
+        Ok(_) => property::unknown_part(&alone, property.ty())?,
+    };
+    Some(edit.error(format!("the redirect is left out: {reason}")))
 }

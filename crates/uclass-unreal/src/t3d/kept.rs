@@ -36,6 +36,29 @@ pub(super) fn data(outline: &Outline<'_>, from: Id, lines: &[Assignment<'_>]) ->
     }
 }
 
+/// The text `source` of the member `name`, which its struct does not have.
+pub(super) fn member(outline: &Outline<'_>, from: Id, name: &str, source: &str) -> Data {
+    let keep = |node| Keeper { outline, from }.value(&node, name, 1);
+    Node::parse(source).map_or_else(|_| Data::Text(source.into()), keep)
+}
+
+/// The text `source` of a variant that its enum does not have, as a file spells variants.
+pub(super) fn variant(outline: &Outline<'_>, from: Id, source: &str) -> Data {
+    let keeper = Keeper { outline, from };
+    let unqualified = |name: &str| name.rsplit("::").next().unwrap_or(name).to_owned();
+    let spelt = Node::parse(source).ok().and_then(|node| match &node.form {
+        Form::Call(name, items) => {
+            let fields = match &items[..] {
+                [Item { name: None, value, .. }] => keeper.value(value, name, 2),
+                items => keeper.group(items, name, 2)?,
+            };
+            Some(Data::Table([(unqualified(name), fields)].into()))
+        }
+        _ => Some(Data::Text(unqualified(node.word()))),
+    });
+    spelt.unwrap_or_else(|| Data::Text(source.into()))
+}
+
 struct Keeper<'k, 'a> {
     outline: &'k Outline<'a>,
     from: Id,

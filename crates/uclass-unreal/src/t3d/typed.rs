@@ -1,13 +1,16 @@
 //! Values for the properties of known classes.
 
+use std::collections::HashSet;
+
 use uclass_asset::{Data, Reference};
 use uclass_core::{Class, Kind, Objects, PropertyInfo, TypeInfo, Value};
 
 use super::classes::Classes;
+use super::kept;
 use super::line::Assignment;
 use super::outline::{Id, Outline};
 use crate::excerpt::excerpt;
-use crate::value_text::{Collection, Form, Node, convert, is_none, is_tuple, read};
+use crate::value_text::{Collection, Form, Node, Unknown, convert, is_none, is_tuple, read};
 
 /// How many elements a list may skip beyond one for each that it has. It keeps the memory for a file
 /// in proportion to its size.
@@ -75,6 +78,9 @@ impl Reader<'_, '_> {
 
     /// As `Data::from_value`, for a value whose references are numbers of blocks and whose tuples may have gaps.
     fn spell(&mut self, value: Value, ty: &'static TypeInfo) -> Result<Data, String> {
+        if let Some(unknown) = Unknown::of(&value) {
+            return Ok(kept::variant(self.outline, self.from, unknown.source));
+        }
         Ok(match (value, ty.kind()) {
             (Value::Int(target), Kind::Obj(class) | Kind::Weak(class)) => {
                 self.reference(target as Id, class)?
@@ -128,6 +134,14 @@ impl Reader<'_, '_> {
                 let (name, value) = members.swap_remove(at);
                 spelt.push((name, self.spell(value, field.ty())?));
             }
+        }
+        let mut names = HashSet::new();
+        for (name, value) in &members {
+            if !names.insert(name) {
+                return Err(format!("{} is given twice", excerpt(name)));
+            }
+            let keep = |part: Unknown| kept::member(self.outline, self.from, name, part.source);
+            spelt.extend(Unknown::of(value).map(|part| (name.clone(), keep(part))));
         }
         Ok(match spelt.len() {
             given if given < fields.len() || !is_tuple(fields) => {

@@ -5,9 +5,9 @@
 
 use uclass_core::{Kind, Obj, PropertyInfo, TypeInfo, Value, VariantInfo};
 
-use super::Collection;
 use super::scalar::is_quoted_or_macro;
 use super::syntax::{Form, Item, Node};
+use super::{Collection, Unknown};
 use crate::excerpt::excerpt;
 use crate::names::{self, Named};
 
@@ -34,7 +34,8 @@ fn is_text(ty: &TypeInfo) -> bool {
     }
 }
 
-/// A reference to an object of the file becomes that object's number, as a [`Value::Int`].
+/// A reference to an object of the file becomes that object's number, as a [`Value::Int`]. A variant or
+/// a member that the type lacks becomes an [`Unknown`].
 pub(crate) fn convert(
     node: &Node<'_>,
     ty: &'static TypeInfo,
@@ -120,7 +121,12 @@ fn variant(
         _ => (node.word(), &[][..]),
     };
     let unqualified = written.rsplit_once("::").map_or(written, |(_enum, name)| name);
-    let variant = find("variant", unqualified, ty, variants)?;
+    let is_name = unqualified.starts_with(|c: char| c.is_alphabetic() || c == '_')
+        && unqualified.chars().all(|c| c.is_alphanumeric() || c == '_');
+    let variant = match find("variant", unqualified, ty, variants) {
+        Err(reason) if is_name => return Ok(Unknown::stand_in(node.source, reason)),
+        found => found?,
+    };
     let held = match current {
         Some(Value::Variant(name, held)) if name == variant.name() => held.as_slice(),
         _ => &[],
@@ -134,10 +140,17 @@ fn members(
     fields: &[PropertyInfo],
     held: &[(String, Value)],
 ) -> Result<Members, String> {
-    let mut given = Members::new();
+    let (mut given, mut unknown) = (Members::new(), Members::new());
     for (position, item) in items.iter().enumerate() {
         let field = match item.name {
-            Some(written) => find("member", written, owner, fields)?,
+            Some(written) => match find("member", written, owner, fields) {
+                Err(reason) if !fields.is_empty() && !is_tuple(fields) => {
+                    let key = item.index.map_or(written.into(), |at| format!("{written}[{at}]"));
+                    unknown.push((key, Unknown::stand_in(item.value.source, reason)));
+                    continue;
+                }
+                found => found?,
+            },
             None if is_tuple(fields) || fields.is_empty() => {
                 fields.get(position).ok_or_else(|| item.value.expected("no more members"))?
             }
@@ -155,6 +168,7 @@ fn members(
         let value = value.map_err(|reason| format!("in {}: {reason}", excerpt(written)))?;
         given.push((field.name().into(), value));
     }
+    given.append(&mut unknown);
     Ok(given)
 }
 

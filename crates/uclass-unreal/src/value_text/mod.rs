@@ -8,8 +8,10 @@ mod freeform;
 mod quoted;
 mod scalar;
 mod syntax;
+mod unknown;
 
 pub(crate) use collection::Collection;
 pub(crate) use convert::{convert, is_none, is_tuple, read};
 pub(crate) use quoted::unquote;
 pub(crate) use syntax::{Form, Item, Node, split_index};
+pub(crate) use unknown::{Unknown, known};

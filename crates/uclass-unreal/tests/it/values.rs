@@ -77,6 +77,7 @@ pub(crate) struct Kinds {
     #[uproperty(config)] length: Meters,
     #[uproperty(config)] chain: Chain,
     #[uproperty(config)] shape: Shape,
+    #[uproperty(config)] shapes: Vec<Shape>,
     #[uproperty(config)] array: [u8; 3],
     #[uproperty(config)] corners: [Point; 2],
     #[uproperty(config)] words: Vec<String>,
@@ -348,7 +349,6 @@ fn a_wrong_value_is_refused_at_its_line_with_the_cause() {
         ("Point=1", "expected a `Point` in parentheses, found `1`"),
         ("Point=(1,2)", "expected `Member=Value`, found `1`"),
         ("Point=(X=1,x=2)", "in `x`: it is given twice"),
-        ("Route=(Nmae=a)", "expected a member of `Route`, found `Nmae`; did you mean `name`?"),
         ("Route=(Points=((X=a)))", "in `Points`: in element 0: in `X`: expected a number"),
         ("Route=(Points=(X=1))", "expected a list such as `(a,b)`"),
         ("Route=(Points[0]=())", "only a member that is a fixed array takes an index"),
@@ -356,7 +356,7 @@ fn a_wrong_value_is_refused_at_its_line_with_the_cause() {
         ("Route=(Name=(a))", "expected text"),
         ("Pair=(1,a,b)", "expected no more members, found `b`"),
         ("Chain=1", "expected a `Chain` in parentheses"),
-        ("Shape=Hexagon", "found `Hexagon`; it has `Dot`, `LongLine`, `Circle`, `Grid`"),
+        ("Shape=6", "found `6`; it has `Dot`, `LongLine`, `Circle`, `Grid`"),
         ("Array=(1,2,3,4)", "the array has 3 elements"),
         ("Words=(a,b", "a `(` has no closing `)`"),
         ("Words=(a,b=c)", "expected a list such as `(a,b)`"),
@@ -380,4 +380,20 @@ fn the_deepest_value_allowed_fits_the_stack() {
     let chain = format!("Chain={}None{}", "(".repeat(64), ")".repeat(64));
     let links = |it: &Kinds| std::iter::successors(Some(&it.chain), |it| it.0.as_deref()).count();
     assert_eq!(read(&chain, links).unwrap(), 64);
+}
+
+#[test]
+fn an_unknown_variant_or_member_costs_only_itself_and_is_reported() {
+    reads!(point: "Point=(X=5,Z=6)" => point(5.0, 2.0));
+    reads!(points: "+Points=(X=5,Z=6)\n+Points=(X=5,Z=7)" => [point(5.0, -1.0); 2]);
+    reads!(shape: "Shape=Hexagon" => Shape::Circle { radius: 1.0, filled: true });
+    reads!(shapes: "Shapes=(Dot,Star(Tips=5),LongLine)" => [Shape::Dot, Shape::LongLine]);
+
+    let config = crate::layers(&["[Kinds]\nRoute=(Nmae=a)\n+Shapes=Hexagon"]);
+    let mut objects = Objects::new();
+    let report = objects.load_config(config).unwrap();
+    let warnings = Vec::from_iter(report.warnings().iter().map(ToString::to_string)).join("\n");
+    for part in ["a member of `Route`, found `Nmae`; did you mean `name`?", "found `Hexagon`"] {
+        assert!(warnings.contains(part), "{warnings}");
+    }
 }

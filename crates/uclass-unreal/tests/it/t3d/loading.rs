@@ -32,6 +32,42 @@ fn typed_values_load() {
     );
 }
 
+#[derive(Property, Clone, Debug, Default, PartialEq)]
+enum Flag {
+    #[default]
+    Red,
+    Green,
+}
+
+#[derive(Property, Clone, Debug, Default, PartialEq)]
+struct Bell {
+    pitch: u32,
+}
+
+#[derive(UClass, Default)]
+struct Beacon {
+    #[base]
+    actor: Actor,
+    flags: Vec<Flag>,
+    bell: Bell,
+}
+
+#[test]
+fn an_unknown_variant_or_member_costs_only_itself_and_is_kept() {
+    let lines = "Flags(0)=Green\nFlags(1)=EFlag::Blue\nFlags(2)=Striped(Bands=2)\nFlags(3)=Red\n\
+                 Bell=(Pitch=4,Echo=2)";
+    let (mut objects, import) = (Objects::new(), import(&actor("Beacon", lines)));
+    let loaded = objects.load_with(import.to_load()).unwrap();
+    let beacon = &objects[objects.find_subobject::<Beacon>(loaded.root(), "A").unwrap()];
+    assert_eq!((&beacon.flags[..], beacon.bell.pitch), (&[Flag::Green, Flag::Red][..], 4));
+    assert_eq!(loaded.warnings().len(), 3);
+    let saved = objects.to_document(Save::to("a.toml").root(loaded.root())).unwrap();
+    assert_eq!(
+        ["flags", "bell"].map(|name| show(&saved.root.subobjects[0].values[name])),
+        ["[<Green>,<Blue>,{Striped:{Bands:2}},<Red>]", "{Echo:2,pitch:4}"]
+    );
+}
+
 #[test]
 fn a_save_writes_back_all_that_was_kept() {
     let import = import(&actor(
