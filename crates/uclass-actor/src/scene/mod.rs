@@ -88,7 +88,7 @@ impl SceneComponent {
 pub enum AttachRule {
     /// It keeps its relative transform, and so moves.
     KeepRelative,
-    /// It stays where it is. A zero in the scale of its old or new ancestors counts as one.
+    /// It stays where it is. A scale of its old or new ancestors below a billionth counts as one.
     KeepWorld,
     /// It takes its new parent's location, rotation and scale.
     SnapToTarget,

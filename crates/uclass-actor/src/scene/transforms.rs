@@ -12,6 +12,9 @@ use crate::component::actor_of;
 use crate::lifecycle::components_in;
 use crate::{Actor, SceneComponent, Transform};
 
+/// A smaller scale collapses as zero does. Dividing by a few such would overflow.
+const LEAST_SCALE: f32 = 1e-9;
+
 /// `start` and its ancestors. A plain write can make a cycle, which Brent's method ends.
 pub(crate) fn self_and_ancestors(
     objects: &Objects,
@@ -58,7 +61,9 @@ pub(crate) fn uncollapsed_space(
     parent: Obj<SceneComponent>,
 ) -> Option<Transform> {
     let uncollapse = |transform: Transform| {
-        transform.with_scale(transform.scale.map(|factor| if factor == 0.0 { 1.0 } else { factor }))
+        let unit = |factor: f32| if factor < 0.0 { -1.0 } else { 1.0 };
+        let open = |factor: f32| if factor.abs() < LEAST_SCALE { unit(factor) } else { factor };
+        transform.with_scale(transform.scale.map(open))
     };
     let chain = self_and_ancestors(objects, parent);
     compose(chain.map(|(_, component)| uncollapse(component.relative_transform)))

@@ -64,7 +64,7 @@ fn box_and_gem(scale: [f32; 3]) -> (Box<Objects>, Obj<Probe>, Obj<Probe>) {
     (objects, container, gem)
 }
 
-const COLLAPSED: [[f32; 3]; 3] = [[0.0; 3], [1.0, 0.0, 1.0], [-0.0, 1.0, 0.0]];
+const COLLAPSED: [[f32; 3]; 4] = [[0.0; 3], [1e-40; 3], [1.0, 0.0, 1.0], [-0.0, 1.0, 0.0]];
 
 #[test]
 fn what_is_attached_to_a_parent_of_zero_scale_is_in_place_when_that_grows() {
