@@ -171,7 +171,8 @@ pub(super) fn defined_class(qualified_name: &str) -> Result<Class, String> {
     if let Some(identity) = defined.get(qualified_name) {
         return Ok(identity.class());
     }
-    crate::name::charge(qualified_name)?;
+    // Its short name stays too, as the stem of its objects' names.
+    crate::name::charge(&qualified_name.repeat(2))?;
     let identity = &*Box::leak(Box::new(Identity::new(qualified_name.into(), None)));
     defined.insert(&identity.qualified_name, identity);
     Ok(identity.class())

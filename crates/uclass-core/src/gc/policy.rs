@@ -5,7 +5,7 @@ use std::time::Duration;
 use super::budget::Meter;
 use super::{Collector, GcBudget, GcReport};
 use crate::Objects;
-use crate::slots::Slots;
+use crate::heap::Heap;
 
 /// When to start a collection and how much of it to do each frame: see
 /// [`Objects::run_gc_policy`].
@@ -54,6 +54,11 @@ impl GcPolicy {
 }
 
 const LEAST_CHURN: usize = 1024;
+/// How many intervals the automatic policy waits while no object comes or goes. A dropped reference
+/// or `Root` is not counted, so it cannot wait for ever.
+const INTERVALS_AT_REST: f64 = 6.0;
+/// With fewer destroyed objects, a store that runs no frames leaves them.
+const LEAST_DESTROYED: usize = 64;
 /// The work that each new object pays for: its own teardown, and a share of marking the others.
 const UNITS_PER_BIRTH: usize = 16;
 
@@ -64,7 +69,7 @@ enum Mode {
     #[default]
     SettingUp,
     /// The program has not said. The default policy applies, but spares the objects of the set-up
-    /// and rests while no object comes or goes.
+    /// and slows down while no object comes or goes.
     Automatic,
     Chosen(Option<GcPolicy>),
 }
@@ -110,16 +115,17 @@ impl Pacing {
     fn is_due(&self, policy: &GcPolicy) -> bool {
         let churn = (self.births - self.at_last_start.0).max(self.deaths - self.at_last_start.1);
         let is_resting = matches!(self.mode, Mode::Automatic) && churn == 0 && !self.has_dropped;
+        let intervals = if is_resting { INTERVALS_AT_REST } else { 1.0 };
         churn >= LEAST_CHURN.max((self.survivors as f32 * policy.growth) as usize)
-            || !is_resting && self.idle_seconds >= policy.interval.as_secs_f64()
+            || self.idle_seconds >= intervals * policy.interval.as_secs_f64()
     }
 }
 
 impl Collector {
     /// Ends the set-up. Its objects count as survivors, so that they alone start no cycle.
     #[cold]
-    fn become_automatic(&mut self, slots: &Slots) {
-        self.roots.note_set_up(slots);
+    fn become_automatic(&mut self, heap: &Heap) {
+        self.roots.note_set_up(heap);
         let pacing = &mut self.pacing;
         pacing.mode = Mode::Automatic;
         (pacing.at_last_start.0, pacing.births_at_last_run) = (pacing.births, pacing.births);
@@ -131,8 +137,8 @@ impl Objects {
     /// Sets the policy that [`Objects::run_gc_policy`] follows. `None` turns it off.
     ///
     /// Until this is called, a store follows [`GcPolicy::default`] with two differences. It spares
-    /// the objects that had no owner and no [`Root`](crate::Root) at the end of the first frame,
-    /// and it starts no collection while no object is created or destroyed.
+    /// the objects that only the program's variables held at the end of the first frame, and it waits
+    /// six intervals while no object is created or destroyed.
     pub fn set_gc_policy(&mut self, policy: Option<GcPolicy>) {
         let pacing = &mut self.store.gc.pacing;
         (pacing.mode, pacing.births_at_last_run) = (Mode::Chosen(policy), pacing.births);
@@ -145,7 +151,7 @@ impl Objects {
     pub fn run_gc_policy(&mut self, delta: f32) -> Option<GcReport> {
         let is_collecting = self.is_collecting();
         if let Mode::SettingUp = self.store.gc.pacing.mode {
-            self.store.gc.become_automatic(&self.store.heap.slots);
+            self.store.gc.become_automatic(&self.store.heap);
         }
         let pacing = &mut self.store.gc.pacing;
         let policy = match pacing.mode {
@@ -168,6 +174,25 @@ impl Objects {
                 self.exclusively(|objects| objects.poll_waiting(&mut meter));
             }
             None
+        }
+    }
+
+    /// Frees the destroyed objects of a store that runs no frames, once they are a third of all. It
+    /// keeps every live object, reachable or not.
+    ///
+    /// A tool without a frame loop can call this after each command. It does nothing after the first
+    /// [`Objects::run_gc_policy`] or [`Objects::set_gc_policy`], or inside a transaction.
+    ///
+    /// # Panics
+    /// As [`Objects::collect_garbage`].
+    pub fn free_destroyed(&mut self) {
+        let Pacing { mode, births, deaths, at_last_start, .. } = self.store.gc.pacing;
+        let least = LEAST_DESTROYED.max(births.saturating_sub(deaths) / 2);
+        let is_busy = self.is_collecting() || self.store.gc.running || self.is_recording();
+        if matches!(mode, Mode::SettingUp) && deaths - at_last_start.1 >= least && !is_busy {
+            self.store.gc.roots.note_unowned(&self.store.heap.slots);
+            self.store.gc.roots.spare_set_up();
+            self.slice(Meter::unlimited());
         }
     }
 

@@ -3,10 +3,11 @@
 use std::sync::{Arc, Weak};
 
 use super::budget::Meter;
-use super::{Collector, Phase};
+use super::{Collector, Phase, ReferenceCollector};
 use crate::Objects;
 use crate::handle::RawHandle;
 use crate::hash::HashSet;
+use crate::heap::Heap;
 use crate::slots::{Flags, Slots};
 
 #[derive(Default)]
@@ -17,8 +18,8 @@ pub(super) struct Roots {
     marked: usize,
     /// Objects that an operation in progress needs, innermost last.
     pub(super) in_use: Vec<RawHandle>,
-    /// What nothing owned or guarded at the first frame. A program mostly has these in variables,
-    /// so a collection that it did not ask for keeps them. The list never grows.
+    /// What had no owner at the first frame, and was out of each guard's reach. A program mostly has
+    /// these in variables, so a collection that it did not ask for keeps them.
     set_up: Vec<RawHandle>,
     /// How many of `set_up` this cycle has yet to mark.
     to_spare: usize,
@@ -29,13 +30,37 @@ impl Roots {
         self.guards.iter().filter(|(_, token)| token.strong_count() > 0).map(|(object, _)| *object)
     }
 
-    pub(super) fn note_set_up(&mut self, slots: &Slots) {
-        let guarded: HashSet<_> = self.guarded().collect();
+    /// Takes all live objects without an owner for the set-up.
+    pub(super) fn note_unowned(&mut self, slots: &Slots) {
         let unowned = slots
             .occupied()
             .filter(|&slot| slots.is_live(slot) && !slots.flags(slot).contains(Flags::OWNED));
-        let handles = unowned.map(|slot| slots.handle(slot));
-        self.set_up = handles.filter(|object| !guarded.contains(object)).collect();
+        self.set_up = unowned.map(|slot| slots.handle(slot)).collect();
+    }
+
+    /// Ends the set-up. What the guards keep through references and subobjects needs no sparing, and
+    /// so goes when they let go of it.
+    pub(super) fn note_set_up(&mut self, heap: &Heap) {
+        let slots = &heap.slots;
+        self.note_unowned(slots);
+        let mut pending = ReferenceCollector { edges: self.guarded().collect() };
+        let guarded = HashSet::from_iter(pending.edges.iter().copied());
+        self.set_up.retain(|object| !guarded.contains(object) && !heap.is_cdo(object.slot()));
+        if self.set_up.is_empty() {
+            return;
+        }
+        let mut is_kept = vec![false; slots.end() as usize];
+        while let Some(object) = pending.edges.pop() {
+            if let Some(slot) = heap.locate(object)
+                && !std::mem::replace(&mut is_kept[slot.0 as usize], true)
+            {
+                pending.add_contents(slots, slot);
+                let owned =
+                    slots.children(slot).filter(|&child| slots.flags(child).contains(Flags::OWNED));
+                pending.edges.extend(owned.map(|child| slots.handle(child)));
+            }
+        }
+        self.set_up.retain(|object| !is_kept[object.slot().0 as usize]);
     }
 
     /// Makes the objects of the set-up roots of the cycle that is about to start.

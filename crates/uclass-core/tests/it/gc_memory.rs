@@ -75,13 +75,40 @@ fn a_new_store_spares_its_set_up_until_the_program_takes_over() {
 }
 
 #[test]
-fn a_new_store_rests_while_no_object_comes_or_goes() {
+fn a_new_store_finds_what_a_root_lets_go_of_although_no_object_comes_or_goes() {
+    let mut objects = Objects::new();
+    let (keeper, _guard) = rooted::<Knot>(&mut objects);
+    let [held, ann, bob] = [(); 3].map(|()| objects.create::<Knot>());
+    for (from, to) in [(keeper, held), (ann, bob), (bob, ann)] {
+        objects[from].next = to.upcast();
+    }
+    run_frames(&mut objects, 100);
+    assert!(held.is_valid(&objects));
+    objects[keeper].next = Obj::null();
+    run_frames(&mut objects, 61);
+    assert_eq!([held, ann, bob].map(|knot| knot.is_valid(&objects)), [false, true, true]);
+}
+
+#[test]
+fn a_store_without_frames_frees_destroyed_objects_and_no_others() {
+    let mut objects = Objects::new();
+    let in_a_variable = objects.create::<Knot>();
+    for _ in 0..50 {
+        assert!(plain_objects(&mut objects, 100).iter().all(|it| it.destroy(&mut objects)));
+        objects.free_destroyed();
+    }
+    assert!(in_a_variable.is_valid(&objects));
+    assert_eq!(objects.collect_garbage().dropped, 1);
+}
+
+#[test]
+fn a_new_store_slows_down_while_no_object_comes_or_goes() {
     let mut objects = Objects::new();
     let (level, _) = load_level(&mut objects);
     let loaded = reserved(&objects);
-    assert_eq!(run_frames(&mut objects, 100), 0);
+    assert_eq!(run_frames(&mut objects, 59), 0);
     level.handle().destroy(&mut objects);
-    assert_eq!(run_frames(&mut objects, 100), 2);
+    assert_eq!(run_frames(&mut objects, 59), 2);
     assert!(reserved(&objects) < loaded / 100);
 }
 
