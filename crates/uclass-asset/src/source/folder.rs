@@ -3,7 +3,7 @@
 use std::fs::{self, File};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
-use std::sync::Mutex;
+use std::sync::{LazyLock, Mutex};
 
 use super::replace::{clear_leftovers, replace};
 use super::{FileSource, lock};
@@ -20,8 +20,9 @@ const ENTRIES_PER_SAVE: usize = 256;
 /// Files on disk, with relative paths starting at one folder.
 ///
 /// The program's own paths can lead anywhere, and those that a file names only where the folder lets
-/// them. The default starts at the working directory. It lets a file name what is inside that, and inside
-/// the folder of any file that the program has named.
+/// them. The default starts at the working directory. It lets a file name what is inside that, inside
+/// the executable's folder, inside the folder of any file that the program has named, and in the folders
+/// beside that of a save game which it restores.
 ///
 /// A write is on disk when it returns, and keeps the file's owner, permissions and links. It goes to
 /// a temporary file, which then takes the old one's place. A file that has hard links, or whose owner
@@ -163,6 +164,8 @@ impl FileSource for Folder {
         let is_within_reach = |file: PathBuf| {
             self.real(".").is_ok_and(|start| file.starts_with(start))
                 || file.ancestors().any(|place| lock(&self.admitted).contains(place))
+                || matches!(self.reach, Reach::Admitted)
+                    && PROGRAM_FOLDER.as_ref().is_some_and(|folder| file.starts_with(folder))
         };
         matches!(self.reach, Reach::Anywhere) || self.real(path).is_ok_and(is_within_reach)
     }
@@ -183,6 +186,25 @@ impl FileSource for Folder {
             real.filter(|place| start.as_ref().is_none_or(|start| !place.starts_with(start))),
         );
     }
+
+    fn admit_save_game(&self, path: &str) {
+        let file = self.real(path).ok().filter(|_| matches!(self.reach, Reach::Admitted));
+        let around = file.as_deref().and_then(|file| file.ancestors().nth(2));
+        lock(&self.admitted).extend(around.filter(|place| !is_too_wide(place)).map(Path::to_owned));
+    }
+}
+
+/// The folder of the executable, in which a game is mostly shipped with its files.
+static PROGRAM_FOLDER: LazyLock<Option<PathBuf>> = LazyLock::new(|| {
+    let program = std::env::current_exe().and_then(fs::canonicalize).ok()?;
+    program.parent().filter(|folder| !is_too_wide(folder)).map(Path::to_owned)
+});
+
+/// Whether the real `folder` holds far more than one game's files, as the home folder does.
+fn is_too_wide(folder: &Path) -> bool {
+    let shared = [std::env::home_dir(), Some(std::env::temp_dir()), std::env::current_dir().ok()];
+    let mut real = shared.into_iter().flatten().filter_map(|place| fs::canonicalize(place).ok());
+    folder.parent().is_none() || real.any(|place| place.starts_with(folder))
 }
 
 /// Where the absolute `path` leads, even if nothing is there yet. `links` counts those followed.

@@ -62,6 +62,11 @@ pub trait FileSource: Send + Sync + 'static {
     fn admit(&self, path: &str) {
         let _ = path;
     }
+
+    /// Hears that the program restores the save game at `path`, before the files that it names are read.
+    fn admit_save_game(&self, path: &str) {
+        let _ = path;
+    }
 }
 
 /// Files in memory, for tests and for files that are built into a program. Clones share them.

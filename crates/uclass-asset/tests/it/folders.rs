@@ -301,3 +301,26 @@ fn by_default_a_file_reaches_only_the_folders_of_the_files_that_the_program_name
     // Where no file has said it, the path is the program's own.
     store().load_object::<Keeper>(&outside).unwrap();
 }
+
+#[test]
+fn by_default_a_save_game_reaches_the_folders_beside_its_own_and_no_further() {
+    let disk = Disk::new();
+    fs::create_dir(disk.path("assets/saves")).unwrap();
+    ["assets/levels/a.toml", "private.toml"].into_iter().for_each(|file| disk.write(file, ""));
+    let restore = |slot: &str, file: &str| {
+        let file = disk.path(file).display().to_string();
+        disk.write(slot, &format!("objects.A.class = 'Object'\nsave_game.files.A = '{file}'"));
+        let mut objects = Objects::new();
+        let root = objects.create::<uclass_core::Object>();
+        objects.restore_game(root, disk.path(slot)).map_err(|error| error.to_string())
+    };
+    restore("assets/saves/slot.toml", "assets/levels/a.toml").unwrap();
+    let error = restore("assets/saves/slot.toml", "private.toml").unwrap_err();
+    assert!(error.contains("outside the source's root"), "{error}");
+
+    // Beside the folder of this save are those of all other programs.
+    let other = Disk::new();
+    other.write("private.toml", "");
+    let error = restore("slot.toml", other.path("private.toml").to_str().unwrap()).unwrap_err();
+    assert!(error.contains("outside the source's root"), "{error}");
+}

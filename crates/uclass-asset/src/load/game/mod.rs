@@ -80,9 +80,10 @@ impl Staged {
         engine: &'static dyn Engine,
     ) -> Result<Staged, FileError> {
         let Load { mut request, .. } = save;
-        let mut read =
-            gather(&mut request, &*Registry::of(objects).source, &|_| true, &Policy::Refuse)?;
+        let source = &*Registry::of_mut(objects).source;
+        let mut read = gather(&mut request, source, &|_| true, &Policy::Refuse)?;
         let save = read.pop().expect("the requested file is the last");
+        source.admit_save_game(&save.path);
         let name = save.name().to_owned();
         if objects.is_recording() {
             return Err(FileError::about(
