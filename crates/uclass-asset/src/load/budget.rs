@@ -23,6 +23,8 @@ const VALUE_BYTES: usize = 24;
 /// What is left of a limit.
 pub(super) struct Budget {
     limit: Limit,
+    /// The bytes that the size of the load's files adds to it.
+    allowance: usize,
     spent: Weight,
 }
 
@@ -37,10 +39,10 @@ pub(super) struct Weight {
 
 impl Budget {
     /// Large files get more bytes, since they have to hold what they spell out.
-    pub(super) fn new(mut limit: Limit, files: &Files) -> Budget {
+    pub(super) fn new(limit: Limit, files: &Files) -> Budget {
         let size: usize = files.all.iter().map(|file| file.parsed.size).sum();
-        limit.bytes = limit.bytes.saturating_add(size.saturating_mul(BYTES_PER_FILE_BYTE));
-        Budget { limit, spent: Weight::default() }
+        let allowance = size.saturating_mul(BYTES_PER_FILE_BYTE);
+        Budget { limit, allowance, spent: Weight::default() }
     }
 
     #[inline]
@@ -53,7 +55,7 @@ impl Budget {
         let Limit { objects, bytes, subject } = self.limit;
         if self.spent.objects > objects {
             Err(format!("{subject} more than {objects} objects"))
-        } else if self.spent.bytes > bytes {
+        } else if self.spent.bytes > bytes.saturating_add(self.allowance) {
             Err(format!("{subject} more than {} MiB of objects", bytes >> 20))
         } else {
             Ok(())
