@@ -42,7 +42,7 @@ impl Aligned {
                 // A set comes back sorted.
                 let read = Vec::from_iter((0..known.len()).filter(|&at| known[at] != gap()));
                 let given = Vec::from_iter(read.iter().map(|&at| without_gaps(&known[at])));
-                let pairs = origins(&given, &loaded).into_iter().zip(loaded);
+                let pairs = origins(&given, given.len(), &loaded).into_iter().zip(loaded);
                 let mut results: BTreeMap<_, _> =
                     pairs.filter_map(|(origin, item)| Some((read[origin?], item))).collect();
                 Aligned::list(written.into_iter().zip(known).enumerate().filter_map(

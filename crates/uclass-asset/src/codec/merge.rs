@@ -8,83 +8,141 @@ use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use super::alignment::{LIST_MARK, MAP_MARK, gap};
 use crate::{Data, Values};
 
-/// What to write for a value that is `current` now, given how it was aligned at its load.
-pub(crate) fn merge(written: &Data, loaded: &Data, current: Data) -> Data {
+/// Which part of a value as it was loaded each part had become at the last save. The next save compares
+/// with that, so that edits do not add up until an element cannot be recognised.
+#[derive(Clone, Default)]
+pub(crate) struct Pairing {
+    /// Those that the value had, and then the loaded ones that it had lost, which an undo may bring
+    /// back. It is empty while the value is as it was loaded.
+    parts: Vec<Part>,
+    /// How many of them it had.
+    present: usize,
+}
+
+/// An element of a list, which has no key, or an entry of a table.
+#[derive(Clone)]
+struct Part {
+    key: String,
+    value: Data,
+    /// Its position in the loaded value, unless it has been added since.
+    origin: Option<usize>,
+    inner: Pairing,
+}
+
+impl Pairing {
+    /// The values of the parts, which are those that were `loaded` unless a save has seen others.
+    fn values<'a>(&mut self, loaded: impl Iterator<Item = (&'a str, &'a Data)>) -> Vec<Data> {
+        if self.parts.is_empty() {
+            let known = loaded.enumerate().filter(|(_, (_, value))| **value != gap());
+            self.parts.extend(known.map(|(at, (key, value))| Part {
+                key: key.into(),
+                value: without_gaps(value),
+                origin: Some(at),
+                inner: Pairing::default(),
+            }));
+            self.present = self.parts.len();
+        }
+        self.parts.iter().map(|part| part.value.clone()).collect()
+    }
+
+    /// Makes `current` the parts, each in succession to its match among the former ones, and returns them.
+    fn advance(
+        &mut self,
+        current: impl IntoIterator<Item = (String, Data)>,
+        matches: Vec<Option<usize>>,
+    ) -> &mut [Part] {
+        let mut former = Vec::from_iter(self.parts.drain(..).map(Some));
+        for ((key, value), found) in current.into_iter().zip(matches) {
+            let earlier = found.and_then(|at| former[at].take());
+            let (origin, inner) = earlier.map(|part| (part.origin, part.inner)).unwrap_or_default();
+            self.parts.push(Part { key, value, origin, inner });
+        }
+        self.present = self.parts.len();
+        self.parts.extend(former.into_iter().flatten().filter(|part| part.origin.is_some()));
+        &mut self.parts[..self.present]
+    }
+}
+
+/// What to write for a value that is `current` now, given how it was aligned at its load. It brings
+/// `pairing` up to date.
+pub(crate) fn merge(written: &Data, loaded: &Data, current: Data, pairing: &mut Pairing) -> Data {
     match (written, loaded, current) {
-        (_, _, current) if current == without_gaps(loaded) => written.clone(),
+        (_, _, current) if current == without_gaps(loaded) => {
+            *pairing = Pairing::default();
+            written.clone()
+        }
         (Data::List(written), Data::List(loaded), Data::List(current))
             if written.len() == loaded.len() =>
         {
-            Data::List(merge_list(written, loaded, current))
+            Data::List(merge_list(written, loaded, current, pairing))
         }
         // A tuple or a vector that the file has as a table.
         (Data::Table(_), Data::Table(members), Data::List(current))
             if let Some(names) = members.keys().find_map(|key| key.strip_prefix(LIST_MARK)) =>
         {
-            merge(
-                written,
-                loaded,
-                Data::Table(names.split(' ').map(String::from).zip(current).collect()),
-            )
+            let members = names.split(' ').map(String::from).zip(current);
+            merge(written, loaded, Data::Table(members.collect()), pairing)
         }
-        (Data::Table(written), Data::Table(loaded), Data::Table(mut current)) => {
-            let renamed = renamed_keys(loaded, &current);
-            for (name, (written, loaded)) in
-                written.iter().filter_map(|(name, w)| Some((name, (w, loaded.get(name)?))))
-            {
-                let name = renamed.get(name).unwrap_or(name);
-                let merged = match current.remove(name) {
-                    Some(current) => Some(merge(written, loaded, current)),
-                    None => (*loaded == gap()).then(|| written.clone()),
-                };
-                current.extend(merged.map(|merged| (name.clone(), merged)));
-            }
-            Data::Table(current)
+        (Data::Table(written), Data::Table(loaded), Data::Table(current)) => {
+            Data::Table(merge_table(written, loaded, current, pairing))
         }
         (_, _, current) => current,
     }
 }
 
-/// If the table is a map: the present key of each loaded entry that has most likely got another. That is
-/// a new key with an equal value, or else with the value that shares the most that no other has.
-fn renamed_keys<'a>(loaded: &'a Values, current: &Values) -> BTreeMap<&'a String, String> {
-    let added = Vec::from_iter(current.iter().filter(|(key, _)| !loaded.contains_key(*key)));
-    if added.is_empty() || !loaded.contains_key(MAP_MARK) {
-        return BTreeMap::new();
+/// In a map, an entry with a new key is taken for one whose key is gone, if their values are alike.
+fn merge_table(
+    written: &Values,
+    loaded: &Values,
+    current: Values,
+    pairing: &mut Pairing,
+) -> Values {
+    let former = pairing.values(loaded.iter().map(|(key, value)| (&**key, value)));
+    let by_key = BTreeMap::from_iter(pairing.parts.iter().map(|part| &part.key).zip(0..));
+    let mut matches = Vec::from_iter(current.keys().map(|key| by_key.get(key).copied()));
+    if loaded.contains_key(MAP_MARK) && matches.contains(&None) {
+        let gone = (0..former.len()).filter(|&at| !current.contains_key(&pairing.parts[at].key));
+        let values = Vec::from_iter(current.values());
+        match_by_content(&former, gone, |at| values[at], &mut matches);
     }
-    let known = loaded.iter().filter(|(_, value)| **value != gap());
-    let (keys, values): (Vec<_>, Vec<_>) =
-        known.map(|(key, value)| (key, without_gaps(value))).unzip();
-    let gone = (0..keys.len()).filter(|&old| !current.contains_key(keys[old]));
-    let mut origins = vec![None; added.len()];
-    match_by_content(&values, gone, |at| added[at].1, &mut origins);
-    origins
-        .into_iter()
-        .zip(added)
-        .filter_map(|(old, (key, _))| Some((keys[old?], key.clone())))
-        .collect()
+    let entries = Vec::from_iter(loaded);
+    let left_out = written.iter().filter(|(key, _)| loaded.get(*key) == Some(&gap()));
+    let mut merged = Values::from_iter(left_out.map(|(key, data)| (key.clone(), data.clone())));
+    for Part { key, value, origin, inner } in pairing.advance(current, matches) {
+        let base = origin.and_then(|at| Some((written.get(entries[at].0)?, entries[at].1)));
+        let value = match base {
+            Some((written, loaded)) => merge(written, loaded, value.clone(), inner),
+            None => value.clone(),
+        };
+        merged.insert(key.clone(), value);
+    }
+    merged
 }
 
 /// An element that was left out stays behind the one that it came after, or the nearest before that.
-fn merge_list(written: &[Data], loaded: &[Data], current: Vec<Data>) -> Vec<Data> {
-    let known = Vec::from_iter((0..loaded.len()).filter(|&at| loaded[at] != gap()));
-    let origins =
-        origins(&Vec::from_iter(known.iter().map(|&at| without_gaps(&loaded[at]))), &current);
+fn merge_list(
+    written: &[Data],
+    loaded: &[Data],
+    current: Vec<Data>,
+    pairing: &mut Pairing,
+) -> Vec<Data> {
+    let former = pairing.values(loaded.iter().map(|element| ("", element)));
+    let matches = origins(&former, pairing.present, &current);
+    let parts = pairing.advance(current.into_iter().map(|value| (String::new(), value)), matches);
     let mut is_there = vec![false; loaded.len()];
-    origins.iter().flatten().for_each(|&origin| is_there[known[origin]] = true);
+    parts.iter().filter_map(|part| part.origin).for_each(|at| is_there[at] = true);
     let left_out_from = |start: usize| {
         let run = (start..loaded.len()).take_while(|&at| !is_there[at]);
         run.filter(|&at| loaded[at] == gap()).map(|at| written[at].clone())
     };
     let mut merged = Vec::from_iter(left_out_from(0));
-    for (element, origin) in current.into_iter().zip(origins) {
-        match origin.map(|origin| known[origin]) {
-            Some(at) => merged.extend(
-                [merge(&written[at], &loaded[at], element)]
-                    .into_iter()
-                    .chain(left_out_from(at + 1)),
-            ),
-            None => merged.push(element),
+    for Part { value, origin, inner, .. } in parts {
+        match *origin {
+            Some(at) => {
+                merged.push(merge(&written[at], &loaded[at], value.clone(), inner));
+                merged.extend(left_out_from(at + 1));
+            }
+            None => merged.push(value.clone()),
         }
     }
     merged
@@ -103,11 +161,11 @@ pub(super) fn without_gaps(data: &Data) -> Data {
     }
 }
 
-/// For each present element, the loaded one that it most likely is. Elements have no identity, so that
-/// is an equal one, in the same place if possible, or else the one with which it shares the most values
-/// that no other has, or else the one in its place.
-pub(super) fn origins(loaded: &[Data], current: &[Data]) -> Vec<Option<usize>> {
-    let in_place = |at: usize| loaded.get(at).is_some_and(|old| current.get(at) == Some(old));
+/// For each present element, the loaded one that it most likely is. That is an equal one, in the same
+/// place if possible, or else the one with which it shares the most values that no other has, or else
+/// the one in its place. Only the first `placed` of them have a place.
+pub(super) fn origins(loaded: &[Data], placed: usize, current: &[Data]) -> Vec<Option<usize>> {
+    let in_place = |at: usize| at < placed && current.get(at) == Some(&loaded[at]);
     let mut origins = Vec::from_iter((0..current.len()).map(|at| in_place(at).then_some(at)));
     let moved = (0..loaded.len()).filter(|&at| !in_place(at));
     let mut left = match_by_content(loaded, moved, |at| &current[at], &mut origins);
@@ -117,7 +175,8 @@ pub(super) fn origins(loaded: &[Data], current: &[Data]) -> Vec<Option<usize>> {
         let neighbour = at.checked_add_signed(step).and_then(|next| *origins.get(next)?);
         let places = [neighbour.and_then(|old| old.checked_add_signed(-step)), Some(at)];
         if origins[at].is_none() {
-            origins[at] = places.into_iter().flatten().find(|old| left.remove(old));
+            origins[at] =
+                places.into_iter().flatten().find(|old| *old < placed && left.remove(old));
         }
     }
     origins
@@ -150,22 +209,24 @@ fn match_by_content<'a>(
 type Trait<'a> = (&'a str, &'a Data);
 
 /// The positions of each changed element and each loaded one with which it shares traits that no other
-/// loaded one has, those that share the most first.
+/// loaded one has, those that share the most first. Between equals, a shared name or id decides.
 fn rank_by_traits<'a>(
     loaded: &'a [Data],
     changed: impl Iterator<Item = (usize, &'a Data)>,
-) -> Vec<(Reverse<usize>, usize, usize)> {
+) -> Vec<(Reverse<(usize, bool)>, usize, usize)> {
     let mut owners = BTreeMap::<Trait, Option<usize>>::new();
     for (old, element) in loaded.iter().enumerate() {
         for_each_trait(("", element), &mut |found| {
             owners.entry(found).or_insert(Some(old)).take_if(|owner| *owner != old);
         });
     }
-    let mut shared = BTreeMap::<_, usize>::new();
+    let mut shared = BTreeMap::<_, (usize, bool)>::new();
     for (at, element) in changed {
         for_each_trait(("", element), &mut |found| {
             if let Some(&Some(old)) = owners.get(&found) {
-                *shared.entry((at, old)).or_default() += 1;
+                let (count, is_named) = shared.entry((at, old)).or_default();
+                *count += 1;
+                *is_named |= is_identifying(found.0);
             }
         });
     }
@@ -173,6 +234,11 @@ fn rank_by_traits<'a>(
         Vec::from_iter(shared.into_iter().map(|((at, old), count)| (Reverse(count), at, old)));
     ranked.sort_unstable();
     ranked
+}
+
+/// Whether a member of that name usually tells which element it is in, as `id` and `item_name` do.
+fn is_identifying(member: &str) -> bool {
+    matches!(member.rsplit('_').next(), Some("id" | "guid" | "uuid" | "key" | "name"))
 }
 
 /// Leaves out the values that any new element has.

@@ -25,7 +25,7 @@ pub(crate) use decode::{Decoder, Note, read_value};
 pub(crate) use encode::{Encoded, Mentions, Sink, below, encode, to_data};
 pub(crate) use layout::{Form, Layout, Table};
 pub(crate) use lookup::{Lookup, NameLookup, StoreLookup};
-pub(crate) use merge::merge;
+pub(crate) use merge::{Pairing, merge};
 pub(crate) use plan::{Plan, Plans, Version, is_transient};
 pub(crate) use stage::{Stage, Unread};
 pub(crate) use untyped::struct_data;

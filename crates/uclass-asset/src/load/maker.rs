@@ -441,8 +441,13 @@ impl<'a> Maker<'a> {
             _ => Obj::null(),
         };
         let class = class.unwrap_or_default();
-        let marked =
-            UnknownData::mark_placeholder(builder, object, class, template, entry.details());
+        let marked = UnknownData::mark_placeholder(
+            builder,
+            object,
+            class,
+            template,
+            (&entry.file.identity, entry.details()),
+        );
         self.faults.check(entry, marked);
         if let Some(mut missing) =
             entry.details().template.clone().filter(|_| origin == Origin::Unknown)

@@ -60,6 +60,9 @@ impl<'a> Filler<'a> {
         if !notes.is_empty() && is_final {
             self.report(entry, notes);
         }
+        if entry.packed().save_game.is_some() {
+            self.faults.check(entry, unknown::note_restored(builder, (object, &plan), &leaves));
+        }
         if !unread.is_empty() && (is_final || builder.objects().is_template(object)) {
             self.keep(builder, entry, (object, &plan), root, unread);
         }

@@ -108,7 +108,9 @@ impl<'a> Saver<'a> {
                 item.details().template = Some(template);
             }
             let holder = &objects[UnknownData::of(objects, item.object)?];
-            return holder.placeholder_for().filter(|name| !name.is_empty());
+            let class = holder.placeholder_for()?;
+            self.import_as(&stand_in?.file, class);
+            return Some(class).filter(|name| !name.is_empty());
         }
         if stand_in.is_some() || class.existing_cdo() != Some(archetype) {
             let class = objects.class_info_of(archetype);

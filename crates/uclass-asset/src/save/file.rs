@@ -5,10 +5,9 @@ use std::sync::Arc;
 
 use uclass_core::{Class, Obj, Objects};
 
-use super::renames::Finder;
 use super::saver::{Encoded, encode};
 use super::storing::{old_content, store_over};
-use super::{Save, former_names, unseen};
+use super::{Save, comments, former_names, unseen};
 use crate::binary::Packed;
 use crate::codec::Plans;
 use crate::edits::AsFiled;
@@ -42,7 +41,7 @@ pub(crate) fn save(objects: &mut Objects, save: &Save) -> Result<(), FileError> 
     let mut record =
         contents(objects, &path, save).map_err(|fault| FileError::about(&path, fault))?;
     let mut warnings = former_names::update(objects, &mut record);
-    let Encoded { bytes, saved, unsaved } = encode(objects, &path, &record);
+    let Encoded { bytes, saved, unsaved, pairings } = encode(objects, &path, &record);
     let bytes = Arc::new(bytes?);
     let class = |name: &str| objects.find_class(name).ok();
     // A former name is brought up to date; a short one stays while it means the same.
@@ -64,15 +63,16 @@ pub(crate) fn save(objects: &mut Objects, save: &Save) -> Result<(), FileError> 
         );
         return Err(FileError::about(&path, fault));
     }
-    let mut places = None;
-    let mut find_renames = |old: Option<&Document>, new: &Document| {
-        let finder = Finder::new(objects, &record, &redirects, new);
-        let renames = old.map(|old| finder.renames(old)).unwrap_or_default();
-        places = Some(finder.into_places());
-        renames
+    let mut notes = None;
+    let mut to_text = |new: &Document| {
+        let file = (&*path, &old[..]);
+        let (text, noted) = comments::text(objects, &record, file, new, &redirects, &same_class)?;
+        notes = Some(noted);
+        Ok(text)
     };
-    let checksum = store_over(source, &path, &old, &bytes, &mut find_renames, &same_class)?;
-    places.into_iter().for_each(|places| places.remember(objects, &record));
+    let checksum = store_over(source, &path, &old, &bytes, &mut to_text)?;
+    notes.into_iter().for_each(|notes| notes.remember(objects, &record));
+    pairings.remember(objects);
     Baselines::note_saved(objects, record.root, &path);
     Instances::note_saved(objects, &path, bytes, saved);
     if record.stored.as_ref().is_none_or(|(stored, _)| *stored == path) {

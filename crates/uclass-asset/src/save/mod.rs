@@ -5,6 +5,7 @@
 
 mod archetypes;
 mod classes;
+mod comments;
 mod entries;
 mod file;
 mod filed;

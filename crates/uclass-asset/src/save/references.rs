@@ -118,7 +118,7 @@ impl Saver<'_> {
         })
     }
 
-    fn is_part(&self) -> bool {
+    pub(super) fn is_part(&self) -> bool {
         self.game.is_some_and(Game::is_part)
     }
 

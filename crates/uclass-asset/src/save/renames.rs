@@ -4,7 +4,8 @@
 //! Entries are matched through their objects: the store knows where each stood when the file was
 //! loaded or last saved. Without an object, only a name or an alias matches.
 
-use std::cell::LazyCell;
+use std::borrow::Cow;
+use std::cell::{LazyCell, RefCell};
 use std::collections::{BTreeMap, VecDeque};
 
 use uclass_core::extend::{Member, Resource};
@@ -19,8 +20,8 @@ use crate::text::{Renames, Whither, escape};
 use crate::{CoreRedirects, Data, Document, ObjectEntry, Values, paths, tree};
 
 /// The object of each entry of a text, by the entry's path, such as `/objects/Tent/Pole`.
-#[derive(Default)]
-pub(super) struct Places(HashMap<String, Obj>);
+#[derive(Clone, Default)]
+pub(super) struct Places(pub(super) HashMap<String, Obj>);
 
 /// For each file, the root and the places of the text that was last saved.
 #[derive(Default)]
@@ -32,6 +33,16 @@ impl Places {
     pub(super) fn remember(self, objects: &mut Objects, record: &Record) {
         let saved = objects.resource_mut::<SavedPlaces>();
         saved.0.insert(paths::identity(&record.path), (record.root, self));
+    }
+
+    /// Those of the file's present text.
+    pub(super) fn of<'a>(objects: &'a Objects, record: &Record) -> Cow<'a, Places> {
+        let saved = objects.resource::<SavedPlaces>();
+        let saved = saved.and_then(|saved| saved.0.get(&paths::identity(&record.path)));
+        match saved.filter(|(root, _)| *root == record.root) {
+            Some((_, places)) => Cow::Borrowed(places),
+            None => Cow::Owned(Places::as_loaded(objects, record)),
+        }
     }
 
     fn as_loaded(objects: &Objects, record: &Record) -> Places {
@@ -47,7 +58,7 @@ impl Places {
 }
 
 pub(crate) fn renames_by_alias(old: &Document, new: &Document) -> Renames {
-    Walk { store: None, places: &Places::default() }.document(old, new)
+    Walk { store: None, places: &Places::default(), left: RefCell::default() }.document(old, new)
 }
 
 /// The new document of a save, with the objects that it was made from.
@@ -102,14 +113,10 @@ impl<'a> Finder<'a> {
         class.and_then(|class| class.info(self.objects)?.existing_cdo()).unwrap_or_default()
     }
 
-    pub(super) fn renames(&self, old: &Document) -> Renames {
-        let saved = self.objects.resource::<SavedPlaces>();
-        let saved = saved.and_then(|saved| saved.0.get(&paths::identity(&self.record.path)));
-        let places = match saved.filter(|(root, _)| *root == self.record.root) {
-            Some((_, places)) => places,
-            None => &Places::as_loaded(self.objects, self.record),
-        };
-        Walk { store: Some(self), places }.document(old, self.new)
+    /// `places` are those of `old`. It also gives the objects whose entries have left, each with its path.
+    pub(super) fn renames(&self, old: &Document, places: &Places) -> (Renames, Vec<(Obj, String)>) {
+        let walk = Walk { store: Some(self), places, left: RefCell::default() };
+        (walk.document(old, self.new), walk.left.take())
     }
 
     pub(super) fn into_places(self) -> Places {
@@ -150,6 +157,27 @@ impl<'a> Finder<'a> {
             names.find_map(|name| Member::position(class, name)).map(|at| &plan.properties[at])
         }))
     }
+
+    /// The keys of the value that has taken over from the struct `gone`, if a load has handed that to
+    /// a subobject: one that has changed, and has all its members.
+    fn handed_down(
+        &self,
+        gone: &Values,
+        [old, new]: [&ObjectEntry; 2],
+        object: Obj,
+    ) -> Option<Vec<String>> {
+        let in_file = tree::outwards(self.objects, object).any(|outer| outer == self.record.root);
+        (in_file && object != self.record.root && !gone.is_empty()).then_some(())?;
+        new.subobjects.iter().find_map(|inner| {
+            let before = old.subobjects.iter().find(|before| before.name == inner.name);
+            let (key, _) = inner.values.iter().find(|&(key, data)| {
+                matches!(data, Data::Table(members) if gone.keys().all(|it| members.contains_key(it)))
+                    && before.is_none_or(|before| before.values.get(key) != Some(data))
+            })?;
+            let below = ["subobjects", &inner.name, "values", &escape(key)].map(String::from);
+            Some([self.keys_of(object), below.into()].concat())
+        })
+    }
 }
 
 /// A walk through the old document.
@@ -157,6 +185,8 @@ struct Walk<'a> {
     store: Option<&'a Finder<'a>>,
     /// Those of the old document.
     places: &'a Places,
+    /// The objects that have no entry any more, each with the path of its old one.
+    left: RefCell<Vec<(Obj, String)>>,
 }
 
 impl Walk<'_> {
@@ -215,6 +245,9 @@ impl Walk<'_> {
                 Some((_, object, heir, _)) => (Some(heir), object),
                 None => (heirs.get(&entry.name).copied(), Obj::null()),
             };
+            if let Some(&placed) = self.places.0.get(&path).filter(|_| heir.is_none()) {
+                self.left.borrow_mut().push((placed, path.clone()));
+            }
             let mut renames = self.entry(entry, heir, object, &path, "values");
             renames.whither = match found {
                 Some((store, .., true))
@@ -244,9 +277,19 @@ impl Walk<'_> {
     }
 
     fn values(&self, old: &ObjectEntry, new: Option<&ObjectEntry>, object: Obj) -> Renames {
-        let both = self.store.zip(new);
-        both.and_then(|(store, new)| store.values(&old.values, &new.values, object))
-            .unwrap_or_default()
+        let Some((store, new)) = self.store.zip(new) else { return Renames::default() };
+        let mut all = store.values(&old.values, &new.values, object).unwrap_or_default();
+        for (key, data) in old.values.iter().filter(|(key, _)| !new.values.contains_key(*key)) {
+            if let Data::Table(gone) = data
+                && !all.has(&escape(key))
+                && let Some(keys) = store.handed_down(gone, [old, new], object)
+            {
+                let mut moved = Renames::default();
+                moved.whither = Some(Whither::Path(keys));
+                all.add(&escape(key), moved);
+            }
+        }
+        all
     }
 }
 

@@ -16,7 +16,7 @@ use crate::codec::Plans;
 use crate::hash::{HashMap, HashSet};
 use crate::paths;
 use crate::registry::{FiledClass, Record, Registry};
-use crate::unknown::PartlyKnownTemplates;
+use crate::unknown::{Pairings, PartlyKnownTemplates};
 use crate::{Diagnostic, FileError, Reference, Severity};
 
 pub(super) struct Saver<'a> {
@@ -58,7 +58,12 @@ pub(super) struct Saver<'a> {
     /// The table `moved`, as it is written.
     moved: BTreeMap<String, Reference>,
     pub(super) filed: FiledObjects,
-    pub(super) has_partly_known_templates: bool,
+    /// Whether a value may have unknown parts that its item does not keep: a template's, or in a save
+    /// game those of its object's file.
+    pub(super) seeks_bases: bool,
+    pub(super) pairings: Pairings,
+    /// The files whose imports have been taken over for their placeholders.
+    lenders: HashSet<String>,
     pub(super) faults: Vec<Diagnostic>,
     /// The names from a reference's target up, kept for its capacity.
     pub(super) way: Vec<Name>,
@@ -75,6 +80,7 @@ pub(super) struct Encoded {
     pub(super) saved: Vec<Obj>,
     /// See [`Archetypes::unsaved`].
     pub(super) unsaved: BTreeMap<String, String>,
+    pub(super) pairings: Pairings,
 }
 
 /// The binary form of the file that `record` describes.
@@ -102,7 +108,8 @@ pub(super) fn encode(objects: &Objects, path: &str, record: &Record) -> Encoded 
             }
             let unsaved = std::mem::take(&mut saver.archetypes.unsaved);
             let saved = std::mem::take(&mut saver.saved);
-            return Encoded { bytes: saver.finish(), saved, unsaved };
+            let pairings = std::mem::take(&mut saver.pairings);
+            return Encoded { bytes: saver.finish(), saved, unsaved, pairings };
         }
         classes = saver.classes;
         shadowed.extend(newly_shadowed);
@@ -136,7 +143,9 @@ impl<'a> Saver<'a> {
             named_files: HashSet::default(),
             moved: BTreeMap::new(),
             filed: FiledObjects::default(),
-            has_partly_known_templates: PartlyKnownTemplates::are_in(objects),
+            seeks_bases: PartlyKnownTemplates::are_in(objects),
+            pairings: Pairings::default(),
+            lenders: HashSet::default(),
             faults: Vec::new(),
             way: Vec::new(),
             game: None,
@@ -233,6 +242,25 @@ impl<'a> Saver<'a> {
     pub(super) fn import(&mut self, file: &str) {
         if self.imported.insert(paths::identity(file)) {
             self.imports.push(file.into());
+        }
+    }
+
+    /// For a placeholder of that `class` whose entry `file` had. Any import of that file may be the one
+    /// that is to define its class or template.
+    pub(super) fn import_as(&mut self, file: &str, class: &str) {
+        let is_foreign = self.game.is_none() && !self.is_this_file(file);
+        let Some(record) = self.registry.record(file).filter(|_| is_foreign) else { return };
+        if self.lenders.insert(file.into()) {
+            record.imports.iter().for_each(|import| self.import(import));
+        }
+        // The file itself may list the class, without its parent being known.
+        let is_listed = |classes: &[FiledClass]| {
+            let mut kept = classes.iter().filter(|filed| filed.written_from().is_none());
+            kept.any(|filed| filed.name() == crate::document::qualified(class))
+        };
+        if !self.imported.contains(file) && is_listed(&record.classes) && !is_listed(&self.classes)
+        {
+            self.import(&record.path);
         }
     }
 

@@ -12,18 +12,19 @@ use crate::text::Renames;
 use crate::{Diagnostic, Document, FileError, FileSource, Severity, text};
 
 /// Tells whether a class name in the old file may stay for one in the new.
-type SameClass<'a> = &'a dyn Fn(&str, &str) -> bool;
+pub(super) type SameClass<'a> = &'a dyn Fn(&str, &str) -> bool;
 
-/// Gives the renames between the old document, which is `None` for a new file, and the new one.
-type FindRenames<'a> = &'a mut dyn FnMut(Option<&Document>, &Document) -> Renames;
+/// Gives the renames between the old document and the new one.
+type FindRenames<'a> = &'a mut dyn FnMut(&Document) -> Renames;
 
 /// Stores a binary file in the format of `path`.
 pub(super) fn store(source: &dyn FileSource, path: &str, binary: Vec<u8>) -> Result<(), FileError> {
     Format::of(path)?;
-    let by_alias: FindRenames =
-        &mut |old, new| old.map(|old| renames_by_alias(old, new)).unwrap_or_default();
     let old = old_content(source, path)?;
-    store_over(source, path, &old, &binary.into(), by_alias, &|old, new| old == new).map(drop)
+    let mut to_text = |new: &Document| {
+        text_over(path, &old, new, &mut |old| renames_by_alias(old, new), &|old, new| old == new)
+    };
+    store_over(source, path, &old, &binary.into(), &mut to_text).map(drop)
 }
 
 /// As `store`, where `old` has been read already. It returns the checksum of what it wrote.
@@ -32,8 +33,7 @@ pub(super) fn store_over(
     path: &str,
     old: &[u8],
     binary: &Arc<Vec<u8>>,
-    find_renames: FindRenames<'_>,
-    same_class: SameClass<'_>,
+    to_text: &mut dyn FnMut(&Document) -> Result<String, FileError>,
 ) -> Result<Checksum, FileError> {
     if Format::of(path)? == Format::Binary {
         check_not_newer(old).map_err(|fault| not_replaced(FileError::about(path, fault), path))?;
@@ -42,7 +42,7 @@ pub(super) fn store_over(
     let document = Packed::parse(Arc::clone(binary))
         .map_err(|fault| FileError::about(path, fault))?
         .to_document();
-    let text = text_over(path, old, &document, find_renames, same_class)?;
+    let text = to_text(&document)?;
     write(source, path, text.as_bytes()).map(|()| Checksum::of(text.as_bytes()))
 }
 
@@ -65,7 +65,7 @@ pub(super) fn old_content(source: &dyn FileSource, path: &str) -> Result<Vec<u8>
 
 /// The text to replace `old` with. It refuses an old text that it cannot read, which may hold someone's
 /// work, such as an unfinished merge.
-fn text_over(
+pub(super) fn text_over(
     path: &str,
     old: &[u8],
     document: &Document,
@@ -73,12 +73,11 @@ fn text_over(
     same_class: SameClass<'_>,
 ) -> Result<String, FileError> {
     if old.trim_ascii().is_empty() {
-        find_renames(None, document);
         return Ok(text::write(document));
     }
     let mut rewrite = || {
         let old = text::decode(path, old)?;
-        let renames = find_renames(Some(&text::parse(path, &old)?), document);
+        let renames = find_renames(&text::parse(path, &old)?);
         text::rewrite(path, &old, document, &renames, same_class)
     };
     rewrite().map_err(|error| not_replaced(error, path))

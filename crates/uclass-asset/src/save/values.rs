@@ -12,7 +12,7 @@ use crate::codec::{
 };
 use crate::hash::HashSet;
 use crate::limits::{MAX_VALUE_DEPTH, too_deep_value};
-use crate::unknown::{self, AnchoredData, KeptValue, Understood, mark};
+use crate::unknown::{self, AnchoredData, KeptValue, Pairings, Understood, mark};
 use crate::{Data, Reference, Values, paths, tree};
 
 /// The object whose values are being written.
@@ -104,7 +104,9 @@ impl Saver<'_> {
     pub(super) fn write_values(&mut self, item: &Item<'_>, plan: &Plan, scope: Obj, is_cdo: bool) {
         let kept = item.kept.map_or(&[][..], |kept| &kept.values);
         let subject = Subject { object: item.object, scope, own: &item.own, kept, is_cdo };
-        let has_bases = self.seeks_bases() && unknown::has_bases(self.objects, item.object);
+        let has_bases = self.seeks_bases
+            && !item.own.is_empty()
+            && unknown::has_bases(self.objects, item.object);
         if kept.is_empty() && !is_cdo && !has_bases {
             if item.own.is_empty() {
                 return self.writer.end();
@@ -122,12 +124,6 @@ impl Saver<'_> {
         let (mut values, _) = self.members(&subject, &plan.properties, &mut Vec::new());
         values.retain(|(_, data)| self.check_depth(item.object, data));
         self.writer.values(&values.into_iter().collect());
-    }
-
-    /// Whether a value may have unknown parts from a template. Those are no part of a game's state.
-    #[inline]
-    fn seeks_bases(&self) -> bool {
-        self.has_partly_known_templates && self.game.is_none()
     }
 
     pub(super) fn check_depth(&mut self, object: Obj, data: &Data) -> bool {
@@ -244,7 +240,7 @@ impl Saver<'_> {
                 let (members, is_whole) = self.members(subject, members, path);
                 (!members.is_empty()).then(|| struct_data(members, is_whole))
             }
-            None => self.leaf(subject, part, subject.kept.iter().find(|kept| kept.path == *path)),
+            None => self.leaf(subject, part, subject.kept.iter().rfind(|kept| kept.path == *path)),
         };
         path.pop();
         data
@@ -270,7 +266,9 @@ impl Saver<'_> {
         let data = data
             .map_err(|fault| self.fail(subject.object, format!("`{}`: {fault}", part.path)))
             .ok()?;
-        let inherited = (kept.is_none() && self.seeks_bases())
+        // A value without parts has none to inherit.
+        let has_parts = matches!(data, Data::List(_) | Data::Table(_));
+        let inherited = (kept.is_none() && self.seeks_bases && has_parts)
             .then(|| unknown::base(objects, subject.object, &part.path.to_string()))
             .flatten();
         let Some(KeptValue { written, understood: Some(Understood { loaded, aligned }), .. }) =
@@ -283,15 +281,19 @@ impl Saver<'_> {
             targets.insert(target);
             mark(target)
         });
-        let mut merged = match current.ok()? {
-            current if current == loaded.marked() => written.clone(),
-            current => AnchoredData::from_marked(merge_unread(
-                &aligned[0].marked(),
-                &aligned[1].marked(),
-                current,
-            )),
+        let (current, place) = (current.ok()?, (subject.object, leaf));
+        let mut pairing = Pairings::last(objects, place, &aligned[1]);
+        let mut merged = if current == loaded.marked() {
+            pairing = Default::default();
+            written.clone()
+        } else {
+            let [written, loaded] = aligned.each_ref().map(AnchoredData::marked);
+            AnchoredData::from_marked(merge_unread(&written, &loaded, current, &mut pairing))
         };
+        self.pairings.insert(place, &aligned[1], pairing);
         // The value's own references that lead out of the file have failed the save, unless they are weak.
+        // A part of a packed tree keeps them all.
+        targets.retain(|_| !self.is_part());
         for anchor in merged.anchors.iter_mut().flatten().filter(|anchor| targets.contains(anchor))
         {
             *anchor = self.reference(subject.scope, *anchor).map_or(Obj::null(), |_| *anchor);

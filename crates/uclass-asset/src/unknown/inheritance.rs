@@ -33,7 +33,7 @@ impl PartlyKnownTemplates {
 impl Kept {
     /// `None` if it leaves the leaf's base to the archetype.
     fn base(&self, leaf: &str) -> Option<Option<&KeptValue>> {
-        match self.values.iter().find(|value| value.place() == leaf) {
+        match self.values.iter().rfind(|value| value.place() == leaf) {
             Some(value) => Some(value.understood.is_some().then_some(value)),
             None => Some(self.origins.iter().find(|origin| origin.leaf == leaf)?.base.as_ref()),
         }
@@ -97,6 +97,27 @@ pub(crate) fn note_given(
     }
     let origins = given.into_iter().map(|leaf| Origin { leaf, base: None });
     UnknownData::keep(builder, object, |kept| kept.origins.extend(origins)).map(drop)
+}
+
+/// Notes that a save game has given those leaves, which so owe nothing to what the object's file said.
+pub(crate) fn note_restored(
+    builder: &mut Builder,
+    (object, plan): (Obj, &Plan),
+    leaves: &LeafSet,
+) -> Result<(), Error> {
+    let Some(kept) = UnknownData::kept(builder.objects(), object) else { return Ok(()) };
+    let given = HashSet::from_iter(leaves.iter().map(|leaf| plan.leaves[leaf].path.to_string()));
+    let is_outdated =
+        |value: &KeptValue| value.understood.is_some() && given.contains(&value.place());
+    if !kept.values.iter().any(is_outdated) {
+        return Ok(());
+    }
+    // They stay listed, since a baseline tells the file's values from a save's by their number.
+    let outdate = |kept: &mut Kept| {
+        let outdated = kept.values.iter_mut().filter(|value| is_outdated(value));
+        outdated.for_each(|value| value.understood = None);
+    };
+    UnknownData::keep(builder, object, outdate).map(drop)
 }
 
 /// The bases that a store's overrides have from their archetypes, by object and leaf.

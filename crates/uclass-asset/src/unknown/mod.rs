@@ -1,6 +1,7 @@
 //! What a file says and the program does not understand, kept so that a save writes it back.
 
 mod inheritance;
+mod pairings;
 
 use std::collections::BTreeMap;
 use std::mem::take;
@@ -9,7 +10,10 @@ use std::sync::LazyLock;
 use uclass_core::extend::retype;
 use uclass_core::{Class, Context, Error, Name, Obj, Objects, Property, UClass};
 
-pub(crate) use inheritance::{Bases, PartlyKnownTemplates, base, has_bases, note_given, release};
+pub(crate) use inheritance::{
+    Bases, PartlyKnownTemplates, base, has_bases, note_given, note_restored, release,
+};
+pub(crate) use pairings::Pairings;
 
 use crate::builder::{Builder, UnknownDataSupervisor};
 use crate::tree;
@@ -42,6 +46,8 @@ pub(crate) struct Kept {
     pub(crate) template: Obj,
     /// The template that an editor has had to do without. Its file is from the source's root.
     pub(crate) missing_template: Option<Reference>,
+    /// For a stand-in, the identity of the file that had its entry.
+    pub(crate) file: String,
     pub(crate) from: Option<String>,
     pub(crate) removed: Vec<String>,
     pub(crate) order: Vec<String>,
@@ -230,16 +236,17 @@ impl UnknownData {
         builder.set_property(holder.upcast(), "kept", Box::new(kept)).map(|()| holder.upcast())
     }
 
-    /// Makes `object` the placeholder for an entry with that class, excluded template and `details`.
+    /// Makes `object` the placeholder for an entry with that class, excluded template, file and details.
     pub(crate) fn mark_placeholder(
         builder: &mut Builder<'_>,
         object: Obj,
         class: &str,
         template: Obj,
-        details: &ObjectEntry,
+        (file, details): (&str, &ObjectEntry),
     ) -> Result<(), Error> {
         let holder = UnknownData::keep(builder, object, |kept| {
             (kept.is_stand_in, kept.template) = (true, template);
+            kept.file = file.into();
             kept.stand_in.clone_from(&details.stand_in);
             kept.from.clone_from(&details.from);
             kept.versions.clone_from(&details.versions);

@@ -232,3 +232,55 @@ fn no_series_of_renames_and_moves_loses_or_misplaces_a_comment() {
     });
     outcome.unwrap_or_else(|error| panic!("{error}"));
 }
+
+const COMMENTED: &str = "objects.Bo.class = 'Lamp'
+
+    # why Ann is here
+    [objects.Ann]
+    class = 'Keeper'
+    values.health = 5 # tuned
+    [objects.Ann.subobjects.Lamp]
+    values.lit = true # at night";
+
+#[track_caller]
+fn assert_has_comments(text: &str) {
+    for line in ["# why Ann is here\n[objects.Ann]", "= 5 # tuned", "= true # at night"] {
+        assert_eq!(text.matches(line).count(), 1, "{text}");
+    }
+    assert_eq!(text.matches('#').count(), 3, "{text}");
+}
+
+#[test]
+fn comments_follow_an_object_into_another_file_whichever_is_saved_first() {
+    for order in [["farm.toml", "town.toml"], ["town.toml", "farm.toml"]] {
+        let (mut game, root) = loaded(COMMENTED);
+        game.write("town.toml", "objects.Cy.class = 'Lamp'");
+        let (town, ann) = (game.load("town.toml"), game.at::<Keeper>(root, "Ann"));
+        game.reparent(ann, town).unwrap();
+        [order, order].concat().iter().for_each(|path| game.save_with(Save::to(path)).unwrap());
+        assert_has_comments(&game.text("town.toml"));
+        assert!(!game.text("farm.toml").contains('#'));
+    }
+}
+
+#[test]
+fn a_tree_that_is_saved_under_another_name_keeps_its_comments() {
+    let (mut game, root) = loaded(COMMENTED);
+    game.write("old.toml", "objects.Cy.class = 'Lamp'");
+    game.save_file(root, "new.toml").unwrap();
+    game.save_with(Save::to("old.toml").root(root).overwrite()).unwrap();
+    assert_eq!(game.text("new.toml"), game.text("farm.toml"));
+    assert_has_comments(&game.text("old.toml"));
+}
+
+#[test]
+fn comments_come_back_with_an_object_whose_deletion_is_undone_after_saves() {
+    let (mut game, root) = loaded(COMMENTED);
+    let ann = game.at::<Keeper>(root, "Ann");
+    game.transaction("Delete", |objects| objects.try_destroy(ann)).unwrap();
+    (0..2).for_each(|_| game.save_file(root, "farm.toml").unwrap());
+    assert!(!game.text("farm.toml").contains('#'));
+    game.undo().unwrap();
+    game.save_file(root, "farm.toml").unwrap();
+    assert_has_comments(&game.text("farm.toml"));
+}

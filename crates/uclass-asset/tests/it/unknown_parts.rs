@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
-use uclass_asset::{FileExt, MemoryFiles};
+use uclass_asset::{FileExt, MemoryFiles, SaveGameExt};
 use uclass_core::StoreOptions;
 use uclass_core::prelude::*;
 
@@ -126,6 +126,72 @@ fn a_new_element_gets_nothing_from_a_removed_one_for_a_value_that_others_have_to
         mage.slots.push(early::Slot { id: 9, count: 5, ..Default::default() });
     });
     assert!(saved.contains("charm = 8") && !saved.contains("charm = 7"), "{saved}");
+}
+
+#[test]
+fn an_id_decides_between_two_elements_that_fit_equally_well() {
+    let slots = "[{ id = 1, count = 1, charm = 7 }, { id = 2, count = 5, charm = 8 }]";
+    let saved = after("slots", slots, |mage| {
+        mage.slots.remove(0);
+        mage.slots[0].count = 1;
+    });
+    assert!(saved.contains("charm = 8") && !saved.contains("charm = 7"), "{saved}");
+}
+
+#[test]
+fn a_save_recognises_elements_and_entries_as_the_last_save_had_them() {
+    let values =
+        "slots = [{ id = 1, charm = 7 }, { id = 2, charm = 8 }], bags.a = { id = 3, charm = 9 }";
+    let mut guild = Guild::open(["", values, "", ""]);
+    let mage = guild.at("Mage");
+    let mut charms_after = |edit: fn(&mut early::Mage)| {
+        edit(&mut guild.game[mage]);
+        let all = |mage: &late::Mage| {
+            Vec::from_iter(mage.slots.iter().chain(mage.bags.values()).map(|it| (it.id, it.charm)))
+        };
+        guild.later(all)[0].clone()
+    };
+    assert_eq!(charms_after(|mage| mage.slots.reverse()), [(2, 8), (1, 7), (3, 9)]);
+    assert_eq!(charms_after(|mage| mage.slots[1].id = 5), [(2, 8), (5, 7), (3, 9)]);
+    assert_eq!(charms_after(|mage| _ = mage.slots.pop()), [(2, 8), (3, 9)]);
+    // As an undo would put it back.
+    let put_back = |mage: &mut early::Mage| {
+        mage.slots.push(early::Slot { id: 5, ..Default::default() });
+        mage.bags.get_mut("a").unwrap().id = 6;
+    };
+    assert_eq!(charms_after(put_back), [(2, 8), (5, 7), (6, 9)]);
+    let rename = |mage: &mut early::Mage| {
+        let bag = mage.bags.remove("a").unwrap();
+        mage.bags.insert("z".into(), bag);
+    };
+    assert_eq!(charms_after(rename), [(2, 8), (5, 7), (6, 9)]);
+}
+
+#[test]
+fn a_save_game_keeps_the_unknown_parts_of_the_values_that_play_has_edited() {
+    let storm = "known = ['Storm']";
+    let mut guild = Guild::open([storm, "known = ['Fire', 'Storm']", "", "known = []"]);
+    ["Mage", "Pupil", "Rival"].into_iter().for_each(|name| guild.learn_ice(name));
+    for _ in 0..2 {
+        guild.game.save_game(guild.root, "slot.toml").unwrap();
+        let (mut game, root, _) = late::open(&guild.game.files);
+        game.restore_game(root, "slot.toml").unwrap();
+        let spells = |name| format!("{:?}", game[game.at::<late::Mage>(root, name)].known);
+        let expected = ["{Fire, Ice, Storm}", "{Ice, Storm}", "{Ice}"];
+        assert_eq!(["Mage", "Pupil", "Rival"].map(spells), expected);
+        guild.game.restore_game(guild.root, "slot.toml").unwrap();
+    }
+}
+
+#[test]
+fn a_save_game_does_not_bring_back_an_unknown_part_that_a_later_release_has_removed() {
+    let mut guild = Guild::open(["", "known = ['Fire', 'Storm']", "", ""]);
+    let (mut game, root, mage) = late::open(&guild.game.files);
+    game[mage].known = [late::Spell::Ice].into();
+    game.save_game(root, "slot.toml").unwrap();
+    guild.game.restore_game(guild.root, "slot.toml").unwrap();
+    guild.game.save_game(guild.root, "slot.toml").unwrap();
+    assert!(!guild.game.text("slot.toml").contains("Storm"));
 }
 
 #[test]

@@ -9,7 +9,7 @@ use crate::{PropertyInfo, TypeInfo, Value};
 /// A property, or a member of one that is a struct. Lists, maps, options and enums count whole.
 pub(crate) struct Leaf {
     pub(crate) property: usize,
-    members: Box<[usize]>,
+    pub(crate) members: Box<[usize]>,
     /// The members' names, each after a dot.
     pub(crate) suffix: Box<str>,
     /// How the property and the members on the way hold references.

@@ -110,7 +110,9 @@ impl<T: UClass> Edit<'_, T> {
         path: &(impl AsPath + ?Sized),
         value: V,
     ) -> Result<(), Error> {
-        self.editor.store.set_property(self.own_slot(object)?, path, value)
+        let cleared = self.editor.store.set_property(self.own_slot(object)?, path, value)?;
+        cleared.inspect(|release| release.announce(&mut Builder::editing(self.editor.reborrow())));
+        Ok(())
     }
 
     /// As [`Objects::set_value`], for the template or one of its subobjects.
@@ -123,7 +125,9 @@ impl<T: UClass> Edit<'_, T> {
         path: &(impl AsPath + ?Sized),
         value: &Value,
     ) -> Result<(), Error> {
-        self.editor.store.set_value(self.own_slot(object)?, path, value)
+        let cleared = self.editor.store.set_value(self.own_slot(object)?, path, value)?;
+        cleared.inspect(|release| release.announce(&mut Builder::editing(self.editor.reborrow())));
+        Ok(())
     }
 
     /// As [`Objects::revert`], for the template or one of its subobjects.

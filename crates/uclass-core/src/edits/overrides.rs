@@ -7,7 +7,7 @@ use super::Editor;
 use crate::handle::{RawHandle, Slot};
 use crate::heap::Heap;
 use crate::privileged::Builder;
-use crate::reflect::{OwnedValue, RefMode, redirect_references};
+use crate::reflect::{OwnedValue, RefMode, Shape, redirect_references};
 use crate::store::Store;
 use crate::supervisor::Release;
 use crate::templates::Inheritance;
@@ -192,6 +192,18 @@ impl Store {
         let (property, leaves) = inherited_leaves(&self.heap, slot, path, "revert a value of")?;
         let release = self.release(slot, property, leaves.clone());
         Ok((self.journal().revert(slot, property, leaves), release))
+    }
+
+    /// What to announce once null has been written at the path, if that is a whole leaf. The override
+    /// that it replaces may have been null too, for lack of its target.
+    #[inline]
+    pub(crate) fn cleared(&self, slot: Slot, path: &PropertyPath) -> Option<Release> {
+        matches!(path.ty().shape, Shape::Handle { .. }).then_some(())?;
+        path.read(&self.heap, slot).ok().filter(|value| value.handle().is_null())?;
+        let leaf = &self.heap.class_info(slot).leaves[path.leaves.clone().next()?];
+        (leaf.members.len() == path.steps.len()).then_some(())?;
+        self.heap.slots.children(slot).next()?;
+        Some(self.release(slot, path.property, path.leaves.clone()))
     }
 
     /// To be called while the object still overrides the leaves.

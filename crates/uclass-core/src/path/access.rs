@@ -2,8 +2,10 @@
 
 use super::{AsPath, PropertyPath};
 use crate::handle::{RawHandle, Slot};
+use crate::privileged::Builder;
 use crate::reflect::{Content, Resolver, Scalar, Shape, ValueMut, View, apply};
 use crate::store::Store;
+use crate::supervisor::Release;
 use crate::{Error, Obj, Objects, UClass, Value};
 
 impl Objects {
@@ -44,7 +46,9 @@ impl Objects {
             store.pin_written(slot, resolved);
             return Ok(());
         }
-        store.set_property(store.heap.instance_slot(object)?, path, value)
+        let cleared = store.set_property(store.heap.instance_slot(object)?, path, value)?;
+        cleared.inspect(|release| release.announce(&mut Builder::new(self)));
+        Ok(())
     }
 
     /// The value at `path` in neutral form. Stale references read as null.
@@ -78,7 +82,9 @@ impl Objects {
         path: &(impl AsPath + ?Sized),
         value: &Value,
     ) -> Result<(), Error> {
-        self.store.set_value(self.store.heap.instance_slot(object)?, path, value)
+        let cleared = self.store.set_value(self.store.heap.instance_slot(object)?, path, value)?;
+        cleared.inspect(|release| release.announce(&mut Builder::new(self)));
+        Ok(())
     }
 }
 
@@ -111,7 +117,8 @@ fn wrong_type<V>(path: &PropertyPath) -> Error {
     Error::WrongType { path: path.text().into(), actual: path.ty().name(), given }
 }
 
-/// The writes that `Objects` and `Edit` share. They take templates too.
+/// The writes that `Objects` and `Edit` share. They take templates too, and return what there is to
+/// announce.
 impl Store {
     #[inline(never)]
     pub(crate) fn set_property<V: 'static>(
@@ -119,7 +126,7 @@ impl Store {
         slot: Slot,
         path: &(impl AsPath + ?Sized),
         value: V,
-    ) -> Result<(), Error> {
+    ) -> Result<Option<Release>, Error> {
         let path = PropertyPath::for_object(&self.heap, slot, path)?;
         if !path.ty().is::<V>() {
             return Err(wrong_type::<V>(&path));
@@ -133,7 +140,7 @@ impl Store {
             *self.value_at_mut(slot, &path)?.downcast().expect("the type was just checked") = value;
         }
         self.pin_written(slot, &path);
-        Ok(())
+        Ok(self.cleared(slot, &path))
     }
 
     pub(crate) fn set_value(
@@ -141,7 +148,7 @@ impl Store {
         slot: Slot,
         path: &(impl AsPath + ?Sized),
         value: &Value,
-    ) -> Result<(), Error> {
+    ) -> Result<Option<Release>, Error> {
         let path = PropertyPath::for_object(&self.heap, slot, path)?;
         let mut new = path.read(&self.heap, slot)?.to_owned_value();
         apply(new.as_mut(), value, &self.heap).map_err(|misfit| misfit.at(path.text()))?;
@@ -155,7 +162,7 @@ impl Store {
                 self.journal().set_pins(slot, [leaf], true);
             }
         }
-        Ok(())
+        Ok(self.cleared(slot, &path))
     }
 
     /// Sets the handle at the path, unless the object's supervisor finds fault with that.

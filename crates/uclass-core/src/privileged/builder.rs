@@ -219,7 +219,7 @@ impl<'a> Builder<'a> {
         value: V,
     ) -> Result<(), Error> {
         let slot = self.store().heap.slot(object)?;
-        self.store().set_property(slot, name, value)
+        self.store().set_property(slot, name, value).map(drop)
     }
 
     #[inline]

@@ -8,6 +8,12 @@ use crate::slots::Flags;
 use crate::{Error, Obj, UClass};
 
 impl Objects {
+    /// Whether the handle leads to no object, and no undo or redo can bring one back for it. What a
+    /// resource keeps about the object can be dropped then.
+    pub fn is_gone_for_good<T>(&self, object: Obj<T>) -> bool {
+        object.raw.is_null() || self.store.heap.is_dead(object.raw)
+    }
+
     /// The object, unless the handle is null or stale.
     #[inline]
     pub fn get<T: UClass>(&self, handle: Obj<T>) -> Option<&T> {

@@ -82,7 +82,7 @@ pub trait Supervisor: Sync {
     fn outer_released(&self, builder: &mut Builder<'_>, release: &Release) {}
 }
 
-/// Overrides that `revert` or `apply_to_archetype` has ended.
+/// Overrides that `revert` or `apply_to_archetype` has ended, or that a null reference has replaced.
 #[derive(Debug)]
 #[doc(hidden)]
 pub struct Release {

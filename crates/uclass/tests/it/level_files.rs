@@ -1,7 +1,7 @@
-//! The files of levels that are renamed or left behind.
+//! The files of levels that are renamed, edited or left behind.
 
-use uclass::MemoryFiles;
 use uclass::prelude::*;
+use uclass::{MemoryFiles, Value};
 
 const HOUSE: &str = "format = 1\ntemplates.House.class = 'Actor'\nobjects.Home.template = 'House'";
 
@@ -41,4 +41,64 @@ fn a_map_that_a_travel_has_left_keeps_its_templates_only_for_a_traveller() {
     objects.collect_garbage();
     assert_eq!(objects.files(), ["b.toml", "d.toml"]);
     assert_eq!(objects.top_level().filter(|&top| objects.is_template(top)).count(), 2);
+}
+
+/// An editor's world, on files with those bodies.
+fn editor(bodies: &[(&str, &str)]) -> (Box<Objects>, Obj<World>, MemoryFiles) {
+    let (mut objects, files) = (Objects::new(), MemoryFiles::new());
+    bodies.iter().for_each(|(path, body)| files.insert(path, format!("format = 1\n{body}\n")));
+    objects.set_file_source(files.clone());
+    let world = World::create_editor(&mut objects);
+    (objects, world, files)
+}
+
+fn saved(objects: &mut Objects, level: Obj<Level>, path: &str) -> String {
+    objects.save_file(level, path).unwrap();
+    String::from_utf8(objects.file_source().read(path).unwrap()).unwrap()
+}
+
+#[test]
+fn a_placeholder_takes_the_import_that_it_waits_for_into_another_level() {
+    let (mut objects, world, files) = editor(&[
+        ("a.toml", "imports = ['lib.toml']\nobjects.Home.template = 'House'"),
+        ("b.toml", "objects.Well.class = 'Actor'"),
+    ]);
+    let [a, b] = ["a.toml", "b.toml"].map(|it| world.load_level(&mut objects, it).unwrap().root());
+    let home = objects.find_subobject::<Actor>(a, "Home").unwrap();
+    objects.reparent(home, b).unwrap();
+    objects.save_file(b, "b.toml").unwrap();
+
+    files.insert("lib.toml", "format = 1\ntemplates.House.class = 'Actor'");
+    let (mut objects, world) = World::for_test();
+    objects.set_file_source(files);
+    assert_eq!(world.load_level(&mut objects, "b.toml").unwrap().warnings().len(), 0);
+}
+
+#[test]
+fn null_replaces_a_missing_reference_until_that_is_undone() {
+    let body = "objects.Ann = { class = 'Actor', values.owner = { ref = 'Gone' } }";
+    let (mut objects, world, _) = editor(&[("a.toml", body)]);
+    let level = world.load_level(&mut objects, "a.toml").unwrap().root();
+    let ann = objects.find_subobject::<Actor>(level, "Ann").unwrap();
+    let clear = |objects: &mut Objects| objects.edit_value(ann, "owner", &Value::Ref(Obj::null()));
+    objects.transaction("Clear", clear).unwrap();
+    assert!(!saved(&mut objects, level, "a.toml").contains("Gone"));
+    objects.undo().unwrap();
+    assert!(saved(&mut objects, level, "a.toml").contains("Gone"));
+    objects.set_property(ann, "owner", Obj::<Actor>::null()).unwrap();
+    assert!(!saved(&mut objects, level, "a.toml").contains("Gone"));
+}
+
+#[test]
+fn the_comments_of_a_place_follow_it_to_the_root_component() {
+    let body = "templates.Cart = { class = 'Actor', subobjects.Root.class = 'SceneComponent' }
+        [objects.Ann]
+        template = 'Cart'
+        # by the gate
+        values.rootless_transform.location = [1, 0, 0] # keep clear";
+    let (mut objects, world, _) = editor(&[("a.toml", body)]);
+    let level = world.load_level(&mut objects, "a.toml").unwrap().root();
+    let text = saved(&mut objects, level, "a.toml");
+    let line = "# by the gate\nvalues.relative_transform.location = [1.0, 0.0, 0.0] # keep clear";
+    assert!(text.contains(line), "{text}");
 }

@@ -18,7 +18,7 @@ use self::layout::Layout;
 pub(crate) use self::renames::{Renames, Whither};
 use super::position::refuse;
 use super::read::syntax;
-use super::syntax::{BOM, Tree};
+use super::syntax::{BOM, Node, Tree};
 use super::write::write;
 use crate::{Document, FileError};
 
@@ -42,13 +42,8 @@ pub(crate) fn rewrite(
         return Ok(fresh);
     }
     let new = valid_tree(file, &fresh)?;
-    let is_crlf = old.split_inclusive('\n').next().is_some_and(|line| line.ends_with("\r\n"));
-    let newline = if is_crlf { "\r\n" } else { "\n" };
-    let is_open_ended = !old.ends_with('\n') && !old.trim_start_matches(BOM).is_empty();
-    let mut text = Cow::Borrowed(old);
-    if is_open_ended {
-        text.to_mut().push_str(newline);
-    }
+    let (text, newline) = with_last_break(old);
+    let is_open_ended = text.len() > old.len();
     let (renamed, moves) = renames.apply(text);
     let judge = Judge { same_class };
     let mut merged = merge_fully(file, &renamed, &new, newline, judge)?;
@@ -62,6 +57,37 @@ pub(crate) fn rewrite(
         merged.truncate(merged.strip_suffix(newline).unwrap_or(&merged).len());
     }
     Ok(merged)
+}
+
+/// `text` with the comments that `donor` has for some of its entries. Each of `entries` has the keys of
+/// one in `donor`, and those in `text`. An entry that has comments already gets none.
+pub(crate) fn carry_comments(
+    donor: &str,
+    text: &str,
+    entries: &[[Vec<String>; 2]],
+) -> Option<String> {
+    fn find<'t>(tree: &'t Tree<'t>, keys: &[String]) -> Option<Node<'t>> {
+        keys.iter().try_fold(tree.root(), |outer, key| outer.get(key))
+    }
+    let ((donor, donor_newline), (ended, newline)) =
+        (with_last_break(donor), with_last_break(text));
+    let (from, to) = (valid_tree("", &donor).ok()?, valid_tree("", &ended).ok()?);
+    let mut layout = Layout::new(&ended, &to, newline);
+    let moves = Vec::from_iter(entries.iter().filter_map(|[old, new]| {
+        layout.comments_in(find(&to, new)?).is_empty().then_some(())?;
+        Some((find(&from, old)?.id(), &new[..]))
+    }));
+    let judge = Judge { same_class: &|old, new| old == new };
+    Merge::new(&donor, &from, donor_newline, judge).carry_comments(&from, &to, &moves, &mut layout);
+    Some(layout.render())
+}
+
+/// The text with a line break at its end, and the sort of line break that it uses.
+fn with_last_break(text: &str) -> (Cow<'_, str>, &'static str) {
+    let is_crlf = text.split_inclusive('\n').next().is_some_and(|line| line.ends_with("\r\n"));
+    let newline = if is_crlf { "\r\n" } else { "\n" };
+    let is_open_ended = !text.ends_with('\n') && !text.trim_start_matches(BOM).is_empty();
+    (if is_open_ended { [text, newline].concat().into() } else { text.into() }, newline)
 }
 
 fn merge_fully(

@@ -42,6 +42,10 @@ impl Renames {
         }
     }
 
+    pub(crate) fn has(&self, key: &str) -> bool {
+        self.inside.contains_key(key)
+    }
+
     fn is_empty(&self) -> bool {
         self.whither.is_none() && self.inside.is_empty()
     }
