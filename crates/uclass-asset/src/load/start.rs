@@ -37,6 +37,10 @@ pub(super) fn load_span(file: &dyn std::fmt::Display) -> tracing::span::EnteredS
 }
 
 fn load_root(objects: &mut Objects, request: Request, mode: Mode) -> Outcome {
+    if mode == Mode::Reload {
+        // Each reload makes and destroys the file's objects twice.
+        objects.free_destroyed();
+    }
     match start(objects, request, mode)? {
         Start::Reused(root, warnings) => Ok((root, warnings)),
         Start::Job(mut job) => {
@@ -104,8 +108,10 @@ fn missing_files(
     let registry = Registry::of(objects);
     let skips = request.leaves_files_apart();
     let is_loaded = |path: &str| {
-        registry.whole_record(objects, path).is_some()
-            || skips && Absent::can_stay_unread(objects, path)
+        let is_there = registry.whole_record(objects, path).is_some()
+            || skips && Absent::can_stay_unread(objects, path);
+        // One that is out of reach is refused, or a file would load in one run and not in the next.
+        is_there && paths::check_named(&*registry.source, path).is_ok()
     };
     request.moves = Moves::of_loaded_files(objects);
     gather(request, &*redirects::source(objects), &is_loaded, policy)

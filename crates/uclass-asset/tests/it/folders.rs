@@ -324,3 +324,14 @@ fn by_default_a_save_game_reaches_the_folders_beside_its_own_and_no_further() {
     let error = restore("slot.toml", other.path("private.toml").to_str().unwrap()).unwrap_err();
     assert!(error.contains("outside the source's root"), "{error}");
 }
+
+#[test]
+fn a_file_cannot_name_one_outside_the_root_that_the_program_has_loaded() {
+    let disk = Disk::new();
+    disk.write("private.toml", "");
+    disk.write("assets/mod.toml", "imports = ['../private.toml']");
+    let mut game = disk.game();
+    game.load("../private.toml");
+    let faults = game.faults("mod.toml");
+    assert!(faults[0].contains("outside the source's root"), "{faults:?}");
+}

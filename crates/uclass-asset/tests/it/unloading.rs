@@ -162,3 +162,18 @@ fn a_load_at_any_point_of_a_collection_gets_whole_definitions() {
         }
     }
 }
+
+#[test]
+fn reloads_in_a_store_without_frames_leave_no_pile_of_objects() {
+    let mut game = Game::new();
+    game.write("farm.toml", "objects.Ann.class = 'Keeper'");
+    game.load("farm.toml");
+    for health in 0..100 {
+        game.write(
+            "farm.toml",
+            &format!("[objects.Ann]\nclass = 'Keeper'\nvalues.health = {health}"),
+        );
+        game.reload_file("farm.toml").unwrap();
+    }
+    assert!(game.collect_garbage().dropped < 100);
+}
