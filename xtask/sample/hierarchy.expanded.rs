@@ -681,6 +681,21 @@ const _: () = {
         fn __native() -> &'static ::uclass::__private::NativeClass {
             &__CLASS
         }
+        fn __fingerprints(
+            value: &Self,
+            visit: &mut dyn ::core::ops::FnMut(
+                &'static ::core::primitive::str,
+                [::core::primitive::u64; 2],
+            ),
+        ) {
+            visit(
+                "shots",
+                [
+                    ::uclass::__private::Probe::<u32>::debug_hash(&value.shots),
+                    ::uclass::__private::Probe::<u32>::outline(&value.shots),
+                ],
+            );
+        }
         fn __check_layout(_value: &mut Self) {
             let _: *mut Weapon = &mut _value.weapon;
             let _: *mut Option<Ipv4Addr> = &mut _value.operator;

@@ -39,6 +39,9 @@ mod functions {}
 #[doc = include_str!("../../../docs/garbage-collection.md")]
 mod garbage_collection {}
 
+#[doc = include_str!("../../../docs/guide.md")]
+mod guide {}
+
 #[doc = include_str!("../../../docs/hooks.md")]
 mod hooks {}
 
@@ -66,6 +69,9 @@ mod save_games {}
 #[cfg(feature = "serde")]
 #[doc = include_str!("../../../docs/serde.md")]
 mod serde {}
+
+#[doc = include_str!("../../../docs/streaming.md")]
+mod streaming {}
 
 #[doc = include_str!("../../../docs/t3d.md")]
 mod t3d {}
