@@ -141,7 +141,7 @@ pub enum Notice {
     Parking,
     /// Its tree is back from being parked, or an edit has added that to a live object.
     Arrived,
-    /// An undo or a redo has given it another outer, without asking.
+    /// It has another outer: after [`Move::Proceed`], or without being asked by an undo or a redo.
     Moved,
     /// Its values have changed. This comes before any `post_edit_change`.
     Edited,
