@@ -208,19 +208,22 @@ fn match_by_content<'a>(
 /// A plain value inside an element, with the name of the member that it lies under.
 type Trait<'a> = (&'a str, &'a Data);
 
+/// How many traits two elements share, and whether a name or an id is among them.
+type Likeness = (usize, bool);
+
 /// The positions of each changed element and each loaded one with which it shares traits that no other
 /// loaded one has, those that share the most first. Between equals, a shared name or id decides.
 fn rank_by_traits<'a>(
     loaded: &'a [Data],
     changed: impl Iterator<Item = (usize, &'a Data)>,
-) -> Vec<(Reverse<(usize, bool)>, usize, usize)> {
+) -> Vec<(Reverse<Likeness>, usize, usize)> {
     let mut owners = BTreeMap::<Trait, Option<usize>>::new();
     for (old, element) in loaded.iter().enumerate() {
         for_each_trait(("", element), &mut |found| {
             owners.entry(found).or_insert(Some(old)).take_if(|owner| *owner != old);
         });
     }
-    let mut shared = BTreeMap::<_, (usize, bool)>::new();
+    let mut shared = BTreeMap::<_, Likeness>::new();
     for (at, element) in changed {
         for_each_trait(("", element), &mut |found| {
             if let Some(&Some(old)) = owners.get(&found) {

@@ -73,6 +73,7 @@ impl Staged {
     /// # Errors
     /// If the save has an error, needs a file that does not load, or is not of such a root; and while
     /// a transaction is open. Nothing has changed then, not even which files are loaded.
+    #[expect(clippy::missing_panics_doc, reason = "`gather` gives the requested file or an error")]
     pub fn new(
         objects: &mut Objects,
         root: Obj,
