@@ -26,7 +26,11 @@ pub(crate) fn decode<'a>(file: &str, bytes: &'a [u8]) -> Result<Cow<'a, str>, Fi
         None => return Ok(text),
     };
     let place = at..text.ceil_char_boundary(at + 1);
-    Err(refuse(file, &text, vec![Fault::new(place, format!("the file {cause}; save it as UTF-8"))]))
+    let mut message = format!("the file {cause}; save it as UTF-8");
+    if file.to_ascii_lowercase().ends_with(".csv") {
+        message += ", which a spreadsheet calls \"CSV UTF-8\"";
+    }
+    Err(refuse(file, &text, vec![Fault::new(place, message)]))
 }
 
 pub(super) fn check_size(file: &str, bytes: usize) -> Result<(), FileError> {

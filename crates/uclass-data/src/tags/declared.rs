@@ -95,6 +95,12 @@ pub(super) fn find_in_process(name: &str) -> Result<Tag, TagError> {
     IN_PROCESS.read().unwrap_or_else(PoisonError::into_inner).find(name)
 }
 
+/// The first few words of a text that is no tag, but may be several.
+pub(super) fn words(text: &str) -> impl Iterator<Item = &str> {
+    let is_gap = |sign: char| sign.is_whitespace() || ",;|&+/".contains(sign);
+    text.split(is_gap).filter(|word| !word.is_empty()).take(8)
+}
+
 /// How many renames may follow each other, which also ends a circle of them.
 const MAX_RENAMES: usize = 64;
 
@@ -164,6 +170,10 @@ impl Declared {
     }
 
     fn unknown(&self, name: &str) -> TagError {
+        if words(name).filter(|word| self.exact(word).is_some()).count() > 1 {
+            let advice = "this takes one tag; in a list, part tags with `,`";
+            return TagError(format!("`{name}` is several tags, and {advice}"));
+        }
         let hint = match self.suggestion(name) {
             Some(nearest) => format!("; did you mean `{nearest}`?"),
             None if self.entries.is_empty() => {

@@ -84,7 +84,9 @@ impl<'a> Reader<'a> {
             section.name().to_ascii_lowercase().starts_with("/script/gameplaytags.")
         };
         let known = self.tags.len() + self.redirects.len() + self.faults.len();
-        config.sections().flat_map(IniSection::keys).for_each(|key| self.key(file, key));
+        for section in config.sections() {
+            section.keys().for_each(|key| self.key(file, key, is_about_tags(section)));
+        }
         if known == self.tags.len() + self.redirects.len() + self.faults.len()
             && !config.sections().any(is_about_tags)
         {
@@ -94,17 +96,30 @@ impl<'a> Reader<'a> {
         }
     }
 
-    fn key(&mut self, file: &'a TextFile, key: &IniKey) {
+    fn key(&mut self, file: &'a TextFile, key: &IniKey, is_in_tag_section: bool) {
         let name = key.name();
-        let Some(meant) = nearest_name(name, [TAGS, RESTRICTED_TAGS, REDIRECTS, TABLES]) else {
-            return;
+        let is_tag = |value: IniValue<'_>| {
+            value.parse::<TagLine>(self.objects).is_ok_and(|line| !line.tag.is_empty())
         };
+        let meant = nearest_name(name, [TAGS, RESTRICTED_TAGS, REDIRECTS, TABLES])
+            .or_else(|| (is_in_tag_section && key.values().any(is_tag)).then_some(TAGS));
+        let Some(meant) = meant else { return };
+        if name.eq_ignore_ascii_case(meant) {
+            for line in key.overwriting_lines() {
+                let fault =
+                    format!("this drops every `+{meant}` above it; start the line with `+`");
+                self.faults.push((Severity::Error, Place { file, line }, fault));
+            }
+        }
         for value in key.values() {
             let place = Place { file, line: value.line() };
             match meant {
                 _ if !name.eq_ignore_ascii_case(meant) => {
                     let fault = format!("`{name}` declares nothing; did you mean `{meant}`?");
-                    return self.faults.push((Severity::Warning, place, fault));
+                    // In another section it may be a setting of the game's own.
+                    let severity =
+                        if is_in_tag_section { Severity::Error } else { Severity::Warning };
+                    return self.faults.push((severity, place, fault));
                 }
                 TABLES => {
                     let fault =

@@ -9,6 +9,7 @@
 
 use std::fmt;
 
+use super::declared::words;
 use super::query::{Condition, MAX_DEPTH};
 use super::{Tag, TagError};
 
@@ -88,7 +89,21 @@ impl Parser<'_, '_> {
             return Err(self.expected("a tag"));
         }
         self.rest = rest;
-        (self.find)(name.trim_ascii()).map_err(|TagError(message)| Fault::Unknown(message))
+        let name = name.trim_ascii();
+        // A tag's name can hold spaces, so even one with `and` in it is unknown and not malformed.
+        (self.find)(name).map_err(|TagError(message)| {
+            let signs = "a query has `&` for and, `|` for or, and `!` for not";
+            Fault::Unknown(match self.lacks_signs(name) {
+                true => format!("there is no tag `{name}`; {signs}"),
+                false => message,
+            })
+        })
+    }
+
+    /// Whether `name` looks like a condition that is written in words, or as a list.
+    fn lacks_signs(&mut self, name: &str) -> bool {
+        words(name).any(|word| matches!(&*word.to_lowercase(), "and" | "or" | "not"))
+            || words(name).filter(|word| (self.find)(word).is_ok()).count() > 1
     }
 
     fn take(&mut self, sign: char) -> bool {

@@ -1,4 +1,5 @@
 use std::collections::HashMap;
+use std::time::Duration;
 
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
@@ -132,7 +133,7 @@ fn what_is_ambiguous_or_wrong_is_named_by_row_and_column() {
     }
     assert_fault(
         read::<Item>(b"row,label\nA,\xc9p\xe9e"),
-        "t.csv:2:3: the file is not valid UTF-8",
+        "t.csv:2:3: the file is not valid UTF-8 here; save it as UTF-8, which a spreadsheet calls \"CSV UTF-8\"",
     );
     assert_eq!(faults(read::<Item>("row,prise,price,upgrade\nA,,x,\nB,,y,C")).len(), 4);
 }
@@ -249,12 +250,52 @@ fn the_names_fill_their_member_only_if_no_other_column_does() {
 }
 
 #[test]
-fn a_column_like_no_member_is_passed_over_with_a_warning() {
-    let (mut objects, _) = store(&[("t.csv", "```csv\nrow,Remarks,price\nA,cheap,3\n```")]);
-    objects.add_table::<Item>("t.csv");
+fn a_column_like_no_member_is_an_error_while_a_member_has_no_column() {
+    #[derive(Property, Clone, Debug, Default)]
+    struct Chest {
+        best: Loot,
+    }
+
+    let fault =
+        "t.csv:1:6: row 1, column B: `Loot` has no member `pieces`, and no column sets `count`";
+    assert_fault(read::<Loot>("name,pieces\nA,3"), fault);
+    assert_fault(read::<Chest>("row,best.name,pieces\nA,B,3"), "no column sets `best.count`;");
+    assert_eq!(read::<Loot>("name,# pieces\nA,3").unwrap()["A"].count, 0);
+}
+
+#[test]
+fn a_column_like_no_member_is_passed_over_with_a_warning_once_each_has_its_own() {
+    let (mut objects, _) = store(&[("t.csv", "```csv\nname,Remarks,count\nA,cheap,3\n```")]);
+    objects.add_table::<Loot>("t.csv");
     let warnings = listed(&objects.load_data().unwrap());
-    assert!(matches!(&warnings[..], [only] if only.contains("column B: `Item` has no member")));
-    assert_eq!(objects.table::<Item>().unwrap().rows(), [Item { price: 3, ..Item::default() }]);
+    assert!(matches!(&warnings[..], [only] if only.contains("column B: `Loot` has no member")));
+    assert_eq!(objects.table::<Loot>().unwrap().rows(), [Loot { name: "A".into(), count: 3 }]);
+}
+
+#[test]
+fn a_duration_takes_a_decimal_comma() {
+    #[derive(Property, Clone, Debug, Default)]
+    struct Spell {
+        lasts: Duration,
+    }
+
+    let table = read::<Spell>("row;lasts\nA;1,5\nB;1,250\nC;250ms").unwrap();
+    let millis = Vec::from_iter(table.rows().iter().map(|spell| spell.lasts.as_millis()));
+    assert_eq!(millis, [1500, 1250, 250]);
+    assert_fault(read::<Spell>("row;lasts\nA;1,250"), "`1,250` may have decimals");
+}
+
+#[test]
+fn several_tags_in_the_place_of_one_are_told_apart_from_a_misspelling() {
+    for cell in ["Damage.Fire Status.Wet", "Damage.Fire | Status.Wet"] {
+        assert_csv_fault(&format!("row,tags\nA,{cell}"), "part tags with `,`");
+    }
+    #[derive(Property, Clone, Debug, Default)]
+    struct Blow {
+        deals: Tag,
+    }
+    assert_fault(read::<Blow>("row;deals\nA;Damage.Fire, Status.Wet"), "this takes one tag");
+    assert_fault(read::<Blow>("row;deals\nA;Damage Fire"), "did you mean `Damage.Fire`?");
 }
 
 /// Text out of the signs that mean something to the reader.

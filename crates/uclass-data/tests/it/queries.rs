@@ -76,3 +76,11 @@ proptest! {
         prop_assert_eq!(query.to_string().parse(), Ok(query));
     }
 }
+
+#[test]
+fn a_query_in_words_is_told_the_signs() {
+    for text in ["Damage and not Status", "Damage OR !Status", "not Damage", "Damage, Status"] {
+        let message = text.parse::<TagQuery>().unwrap_err().to_string();
+        assert!(message.ends_with("`&` for and, `|` for or, and `!` for not"), "{message}");
+    }
+}

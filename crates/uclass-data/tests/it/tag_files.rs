@@ -64,6 +64,9 @@ fn a_file_with_a_fault_declares_nothing() {
         ("+GameplayTagList=(Tag=\"A..B\")", "Tags.ini:3:1: `Tag` is `A..B`, but no part"),
         ("+GameplayTagList=(Tagg=\"A\")", "Tags.ini:3:1: `GameplayTagList`"),
         ("+GameplayTagList=(Tag=\"A\"", "Tags.ini:3:1: "),
+        ("GameplayTagList=(Tag=A)", "Tags.ini:3:1: this drops every `+GameplayTagList` above it"),
+        ("+GameplayTagsList=(Tag=A)", "Tags.ini:3:1: `GameplayTagsList` declares nothing; did"),
+        ("+Tags=(Tag=A)", "Tags.ini:3:1: `Tags` declares nothing; did you mean `GameplayTagList`?"),
         ("+GameplayTagRedirects=(OldTagName=\"A\")", "`NewTagName` is ``"),
         (
             "+GameplayTagRedirects=(OldTagName=Damage.Burn,NewTagName=Damage)",
@@ -80,14 +83,27 @@ fn a_file_with_a_fault_declares_nothing() {
 }
 
 #[test]
-fn what_declares_nothing_is_a_warning() {
-    let text = ini(&[], &[]) + "+GameplayTagsList=(Tag=A)\n+GameplayTagTableList=/Game/Tags.Tags";
+fn a_line_without_a_plus_is_blamed_and_no_row() {
+    let text = ini(&["Rune.Old"], &[]) + "GameplayTagList=(Tag=Rune.New)";
+    let (mut objects, files) = store(&[("Tags.ini", &text), ("t.csv", "row,tags\nA,Rune.Old")]);
+    objects.add_tags("Tags.ini");
+    objects.add_table::<Item>("t.csv");
+    assert_fault(objects.load_data(), "Tags.ini:3:1: this drops every");
+
+    let cleared = ini(&["Rune.Gone"], &[]) + "!GameplayTagList\nGameplayTagList=(Tag=Rune.Old)";
+    files.insert("Tags.ini", cleared);
+    assert_eq!(objects.load_data().unwrap(), []);
+}
+
+#[test]
+fn what_may_be_meant_for_unreal_or_the_game_is_a_warning() {
+    let text = ini(&[], &[]) + "+GameplayTagTableList=/Game/Tags.Tags\n[Hero]\nGameplayTags=A";
     let (mut objects, _) = store(&[("Tags.ini", &text)]);
     assert_eq!(
         listed(&objects.load_tags("Tags.ini").unwrap()),
         [
-            "Tags.ini:2:1: `GameplayTagsList` declares nothing; did you mean `GameplayTagList`?",
-            "Tags.ini:3:1: Unreal's assets are not read; list their tags in `GameplayTagList`"
+            "Tags.ini:2:1: Unreal's assets are not read; list their tags in `GameplayTagList`",
+            "Tags.ini:4:1: `GameplayTags` declares nothing; did you mean `GameplayTagList`?"
         ]
     );
 }

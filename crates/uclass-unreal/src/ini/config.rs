@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use uclass_core::PropertyInfo;
 
-use super::layering::{Edit, layer};
+use super::layering::{Edit, layer, overwriting};
 use super::section_name::ClassName;
 use super::syntax::{self, EditLine, Operator, Statement};
 use super::{IniError, IniValue, lines, redirects};
@@ -210,6 +210,12 @@ impl IniKey {
     pub fn values(&self) -> impl ExactSizeIterator<Item = IniValue<'_>> {
         let edits: Vec<_> = self.edits.iter().collect();
         layer(&edits).into_iter()
+    }
+
+    /// The number of each `Key=Value` line that comes after a `+` or `.` line of its own layer, and so
+    /// drops what that has added. Such a line has usually lost its own `+`.
+    pub fn overwriting_lines(&self) -> impl Iterator<Item = usize> {
+        overwriting(&self.edits)
     }
 }
 

@@ -161,6 +161,20 @@ pub(super) fn layer_typed<'a, E>(
     Ok(list.into_entries().map(|(index, (text, edit))| IniValue { index, text, edit }).collect())
 }
 
+/// The `K=V` lines that drop an addition of their own layer, which no `!K` has dropped on purpose.
+pub(super) fn overwriting(edits: &[Edit]) -> impl Iterator<Item = usize> {
+    let mut added_in = None;
+    edits.iter().filter_map(move |edit| {
+        match edit.operator {
+            Operator::Add | Operator::AddUnique => added_in = Some(edit.layer),
+            Operator::Clear => added_in = None,
+            _ => {}
+        }
+        let overwrites = edit.operator == Operator::Set && added_in == Some(edit.layer);
+        overwrites.then_some(edit.line)
+    })
+}
+
 /// Without the lines that the last `K=V` drops: those of earlier classes and layers, and additions.
 fn in_force<'a>(classes: &[&[&'a Edit]]) -> Vec<&'a Edit> {
     let lines = classes

@@ -37,7 +37,7 @@ const FALSE: [&str; 18] = [
 ];
 
 /// The type inside any options and structs of one unnamed field.
-fn content(ty: &'static TypeInfo) -> &'static TypeInfo {
+pub(super) fn content(ty: &'static TypeInfo) -> &'static TypeInfo {
     let inner = |ty: &&'static TypeInfo| match ty.kind() {
         Kind::Option(inner) => Some(inner),
         Kind::Struct([only]) if only.name() == "0" => Some(only.ty()),

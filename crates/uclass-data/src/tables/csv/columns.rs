@@ -7,6 +7,7 @@ use uclass_asset::{Diagnostic, MAX_VALUE_DEPTH, Severity};
 use uclass_core::extend::{did_you_mean, nearest_name};
 use uclass_core::{Kind, PropertyInfo, TypeInfo};
 
+use super::cells::content;
 use super::sheet::{Sheet, letters};
 use crate::tables::rows::{ALIASES, MOST_FAULTS, spell};
 
@@ -46,18 +47,30 @@ impl Columns {
         let ranked = headings.clone().filter_map(|(index, text)| Some((rank(text)?, index)));
         let names = ranked.min().map_or(0, |(_, index)| index);
 
-        let (mut aliases, mut members) = (None, Vec::new());
+        let (mut aliases, mut members, mut foreign) = (None, Vec::new(), Vec::new());
         for (index, heading) in headings {
             match resolve(row, heading) {
                 Ok((path, ty)) => members.push(Column { index, path, ty }),
                 Err(_) if index == names => {}
                 Err(_) if fold(heading) == ALIASES && aliases.is_none() => aliases = Some(index),
-                Err(fault) if is_foreign(row, heading) => {
-                    let advice = "so the column is passed over; start a heading of notes with `#`";
-                    report(Severity::Warning, index, &format!("{fault}, {advice}"));
-                }
+                Err(fault) if is_foreign(row, heading) => foreign.push((index, fault)),
                 Err(fault) => report(Severity::Error, index, &fault),
             }
+        }
+        // A member without a column may be what such a heading means, and would lose its values.
+        let (severity, advice) = match &without_column(row, &[], &members)[..] {
+            [] => (Severity::Warning, "so the column is passed over;".into()),
+            unset => (
+                Severity::Error,
+                format!("and no column sets `{}`; correct the heading, or", unset.join("`, `")),
+            ),
+        };
+        for (index, fault) in foreign {
+            report(
+                severity,
+                index,
+                &format!("{fault}, {advice} start a heading of notes with `#`"),
+            );
         }
         // The names also fill a member that is called as their column, unless another column does.
         members.sort_by(|a, b| {
@@ -87,6 +100,20 @@ impl Columns {
     }
 }
 
+/// The paths of the members that no column sets, within the value of type `ty` at `path`.
+fn without_column(ty: &'static TypeInfo, path: &[Key], columns: &[Column]) -> Vec<String> {
+    let Kind::Struct(members) = content(ty).kind() else { return Vec::new() };
+    let unset = |member: &PropertyInfo| {
+        let path = [path, &[Key::Name(member.name().into())]].concat();
+        match columns.iter().find(|column| column.path.starts_with(&path)) {
+            None => vec![spell(&path)],
+            Some(column) if column.path == path => Vec::new(),
+            Some(_) => without_column(member.ty(), &path, columns),
+        }
+    };
+    members.iter().filter(|member| member.ty().is_saved()).flat_map(unset).collect()
+}
+
 fn compare(a: &[Key], b: &[Key]) -> Ordering {
     fn rank(key: &Key) -> (usize, &str) {
         match key {
@@ -106,7 +133,7 @@ pub(super) fn fold(text: &str) -> String {
     text.chars().filter(is_kept).flat_map(char::to_lowercase).collect()
 }
 
-/// Whether the heading is like no member of the row, and so is likely not meant for the game.
+/// Whether the heading is like no member of the row, and so may not be meant for the game.
 fn is_foreign(row: &TypeInfo, heading: &str) -> bool {
     let first = heading.split(['.', '[', '(']).next().unwrap_or(heading).trim();
     let Kind::Struct(members) = row.kind() else { return false };
