@@ -490,14 +490,12 @@ impl<'a> Decoder<'a> {
                 Ok(())
             }
             (Form::Tuple, tag::LIST | tag::F32_LIST) if ty.is_positional() => {
-                let (count, names) =
-                    (cursor.peek_count(), table.fields.iter().map(|field| &*field.name));
+                let (wanted, count) = (in_brackets(table), cursor.peek_count());
                 cursor.skip(tag);
-                let names = Vec::from_iter(names).join(", ");
-                self.refuse(
-                    Severity::Error,
-                    format!("expected `[{names}]`, found a list of {count}"),
-                )
+                self.refuse(Severity::Error, format!("expected {wanted}, found a list of {count}"))
+            }
+            (Form::Tuple, _) if ty.is_positional() => {
+                self.expected(&in_brackets(table), &cursor.tagged_data(tag))
             }
             (Form::Tuple, _) => self
                 .expected(&format!("a list of {}", table.fields.len()), &cursor.tagged_data(tag)),
@@ -553,7 +551,10 @@ impl<'a> Decoder<'a> {
         let found = find(name)
             .or_else(|| self.names.redirects().member_names(&ty.name(), name).find_map(find));
         if found.is_none() {
-            let hint = self.hint(name, table.fields.iter().map(|field| &*field.name));
+            let hint = match ty.is_positional() {
+                true => format!("; it is {}", in_brackets(table)),
+                false => self.hint(name, table.fields.iter().map(|field| &*field.name)),
+            };
             self.note(Severity::Warning, format!("`{ty:?}` has no member `{name}`{hint}"));
         }
         found
@@ -686,4 +687,10 @@ pub(crate) fn read_value(
 #[inline]
 fn unless_caused_by_a_part(outcome: Decoded, is_whole: bool) -> Decoded {
     outcome.map_err(|refused| if is_whole { refused } else { Refused(None) })
+}
+
+/// How a struct that is written as a list looks, such as `[start, end]`.
+#[cold]
+fn in_brackets(table: &Table) -> String {
+    format!("`[{}]`", Vec::from_iter(table.fields.iter().map(|field| &*field.name)).join(", "))
 }

@@ -4,7 +4,7 @@ use std::cell::Cell;
 use std::fmt::Write;
 
 use uclass_core::extend::{LeafSet, Member};
-use uclass_core::{Obj, Objects};
+use uclass_core::{Kind, Obj, Objects};
 
 use super::faults::Faults;
 use super::files::Entry;
@@ -306,7 +306,7 @@ impl<'a> Filler<'a> {
                         decoder,
                         (object, plan),
                         own,
-                        cursor.spell(key),
+                        (cursor.spell(key), cursor),
                         &mut former_names,
                     ),
                 };
@@ -336,10 +336,10 @@ impl<'a> Filler<'a> {
         decoder: &mut Decoder,
         (object, plan): (Obj, &Plan),
         own: Option<usize>,
-        name: &'c str,
+        (name, value): (&'c str, &Cursor<'_>),
         former_names: &mut Vec<(usize, &'c str)>,
     ) -> Option<usize> {
-        let property = own.or_else(|| self.formerly_named(decoder, (object, plan), name))?;
+        let property = own.or_else(|| self.formerly_named(decoder, (object, plan), name, value))?;
         if is_transient(&plan.properties[property]) {
             decoder.note(Severity::Warning, "it is transient, so no file can set it".into());
             return None;
@@ -360,6 +360,7 @@ impl<'a> Filler<'a> {
         decoder: &mut Decoder,
         (object, plan): (Obj, &Plan),
         name: &str,
+        value: &Cursor<'_>,
     ) -> Option<usize> {
         let objects = decoder.names.objects();
         let class = objects.class_info_of(object)?;
@@ -369,7 +370,11 @@ impl<'a> Filler<'a> {
             .property_names(objects, class, name)
             .find_map(|known| Member::position(class, known));
         if found.is_none() && !UnknownData::is_placeholder(objects, object) {
-            let hint = decoder.hint(name, plan.properties.iter().map(|property| &*property.name));
+            let mut hint =
+                decoder.hint(name, plan.properties.iter().map(|property| &*property.name));
+            if hint.is_empty() && decoder.names.wants_hints() {
+                hint = member_hint(plan, name, &value.clone().data()).unwrap_or_default();
+            }
             decoder
                 .note(Severity::Warning, format!("`{}` has no such property{hint}", class.name()));
         }
@@ -443,4 +448,17 @@ fn property_path(keys: &[Key]) -> String {
 fn is_regular(entry: Entry, plan: &Plan) -> bool {
     let has_versions = !plan.versions.is_empty() || !entry.details().versions.is_empty();
     !has_versions && entry.packed().class_position(entry.node).is_none()
+}
+
+/// Suggests the member of a struct property that is called `name`, or as the first key of `value`.
+fn member_hint(plan: &Plan, name: &str, value: &Data) -> Option<String> {
+    let inner = if let Data::Table(members) = value { members.keys().next() } else { None };
+    std::iter::once(name).chain(inner.map(String::as_str)).find_map(|wanted| {
+        let has_it = |property: &&Member| {
+            let Kind::Struct(members) = property.info.ty().kind() else { return false };
+            !is_transient(property) && members.iter().any(|member| member.name() == wanted)
+        };
+        let holder = plan.properties.iter().find(has_it)?;
+        Some(format!("; did you mean `{}.{wanted}`?", holder.name))
+    })
 }

@@ -1,4 +1,4 @@
-//! The advice for a file that is not imported, and for a path that starts at the wrong place.
+//! The advice for a file that is not imported, and for a path or a value in the wrong place.
 
 use uclass_asset::{FileExt, Folder};
 
@@ -78,5 +78,19 @@ fn a_path_that_starts_at_the_wrong_place_gets_the_right_one() {
             Err(error) => messages(error.diagnostics()),
         };
         assert!(matches!(&faults[..], [fault] if fault.ends_with(end)), "{reference}: {faults:?}");
+    }
+}
+
+#[test]
+fn a_member_outside_its_struct_gets_the_way_to_it() {
+    for (value, end) in [
+        ("luck = 1", "no such property; did you mean `stats.luck`?"),
+        ("traits.luck = 1", "no such property; did you mean `stats.luck`?"),
+        ("traits.charm = 1", "no such property"),
+    ] {
+        let mut game = Game::new();
+        game.write("farm.toml", &format!("[objects.Ann]\nclass = 'Keeper'\nvalues.{value}"));
+        let faults = messages(game.load_file("farm.toml").unwrap().warnings());
+        assert!(matches!(&faults[..], [fault] if fault.ends_with(end)), "{value}: {faults:?}");
     }
 }

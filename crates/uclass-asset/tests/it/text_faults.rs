@@ -218,3 +218,18 @@ fn keys_lead_to_positions() {
     let located = locate(&files, "a.toml", faults.into());
     assert_eq!(located.iter().map(|it| (it.message(), it.position())).collect::<Vec<_>>(), cases);
 }
+
+#[test]
+fn a_slip_in_a_header_gets_what_was_meant() {
+    let text = "format = 1
+[classes.Spider]
+parent = 'Object'
+[classes.Spider.values]
+[classes.Spidr.defaults]
+[objects.Ann.defaults]";
+    let expected = r#"4:17 `values` is not a key of a class; did you mean `defaults`?
+5:10 the class `Spidr` needs a `parent`, such as `parent = "Object"`; did you mean `Spider`?
+6:14 `defaults` is not a key of an object; did you mean `values`?
+"#;
+    assert_eq!(faults(text), expected);
+}

@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use uclass_core::extend::did_you_mean;
+
 use super::Reader;
 use crate::document::FLAG_KEYS;
 use crate::text::syntax::{Form, Node, Scalar};
@@ -10,10 +12,18 @@ use crate::{
     ClassEntry, MAX_LOADED_OBJECTS, MAX_OBJECT_DEPTH, ObjectEntry, PropertyEntry, Reference,
 };
 
+/// After so many faults, looking for similar names would take long.
+const MOST_HINTS: usize = 100;
+
 impl Reader {
-    pub(super) fn class(&mut self, table: Node<'_>) -> ClassEntry {
+    pub(super) fn class(&mut self, table: Node<'_>, classes: Node<'_>) -> ClassEntry {
         let mut class = ClassEntry { name: table.key().into_owned(), ..ClassEntry::default() };
-        self.require(table, "class", "parent", "Object");
+        // A slip in `[classes.Name.defaults]` starts another class, which has no parent.
+        self.require(table, "class", ("parent", "Object"), || {
+            let whole = classes.children().filter(|other| other.get("parent").is_some());
+            let names = Vec::from_iter(whole.map(Node::key));
+            did_you_mean(&class.name, names.iter().map(|name| &**name))
+        });
         for node in self.table(table) {
             match &*node.key() {
                 "parent" => class.parent = self.text(node),
@@ -35,7 +45,7 @@ impl Reader {
     fn property(&mut self, table: Node<'_>) -> PropertyEntry {
         let name = table.key().into_owned();
         let mut property = PropertyEntry { name, ..PropertyEntry::default() };
-        self.require(table, "property", "type", "f32");
+        self.require(table, "property", ("type", "f32"), String::new);
         for node in self.table(table) {
             match &*node.key() {
                 "type" => property.ty = self.text(node),
@@ -57,11 +67,21 @@ impl Reader {
         property
     }
 
-    fn require(&mut self, table: Node<'_>, what: &str, key: &str, example: &str) {
+    fn require(
+        &mut self,
+        table: Node<'_>,
+        what: &str,
+        (key, example): (&str, &str),
+        hint: impl FnOnce() -> String,
+    ) {
         if table.is_table() && table.get(key).is_none() {
             let name = table.key();
             let example = format!("{key} = \"{example}\"");
-            self.fail(table, format!("the {what} `{name}` needs a `{key}`, such as `{example}`"));
+            let hint = if self.faults.len() < MOST_HINTS { hint() } else { String::new() };
+            self.fail(
+                table,
+                format!("the {what} `{name}` needs a `{key}`, such as `{example}`{hint}"),
+            );
         }
     }
 

@@ -93,7 +93,9 @@ impl Reader {
             match &*node.key() {
                 "format" => self.format(node, file),
                 "imports" => document.imports = self.texts(node),
-                "classes" => document.classes = self.each(node, Self::class),
+                "classes" => {
+                    document.classes = self.each(node, |reader, class| reader.class(class, node));
+                }
                 "templates" => document.templates = self.objects(node, 0),
                 "root" => document.root = self.root(node),
                 "objects" => objects = self.objects(node, 1),
@@ -192,6 +194,9 @@ impl Reader {
             (Some(nearest), None) => message += &format!("; did you mean `{nearest}`?"),
             (Some(nearest), Some(under)) => {
                 message += &format!("; did you mean `{nearest}`? Properties go under `{under}`");
+            }
+            (None, Some(under)) if matches!(&*key, "values" | "defaults") => {
+                message += &format!("; did you mean `{under}`?");
             }
             (None, Some(under)) => {
                 message += &format!("; properties go under `{under}`, as in `{under}.{key}`");

@@ -105,7 +105,12 @@ fn a_range_is_its_two_ends() {
     inclusive.assert_spells(2..=12, "[2, 12]");
     assert_eq!(inclusive.read("{ end = 20 }"), 1..=20);
     inclusive.assert_refuses("[1, 2, 3]", "expected `[start, end]`, found a list of 3");
+    inclusive.assert_refuses("'1..3'", "expected `[start, end]`, found a string");
+    inclusive.assert_refuses("3", "expected `[start, end]`, found an integer");
     inclusive.assert_refuses("[-1, 2]", "-1 is outside 0..=255");
+    inclusive.write("{ min = 1 }");
+    let (_, _, warnings) = inclusive.load("typed.toml").unwrap();
+    assert!(warnings[0].ends_with("has no member `min`; it is `[start, end]`"), "{warnings:?}");
 
     Bench::new(Vec::new()).round_trip(&vec![0.5_f32..1.5, 3.0..-1.0]);
     Bench::new(None).round_trip(&Some(Duration::from_millis(1)..=Duration::MAX));
