@@ -60,7 +60,7 @@ pub use handles::Handles;
 pub use level::{Level, LevelExt};
 pub use scene::{AttachRule, SceneComponent, SceneComponentExt};
 pub use spawn::{PendingSpawn, ScaleMethod, SpawnParams, WorldSpawnExt};
-pub use tasks::{Task, TaskHandle, Winner, WorldTaskExt};
+pub use tasks::{IntoSeconds, Task, TaskHandle, Winner, WorldTaskExt};
 pub use tick::{
     FrameTimes, TickExt, TickGroup, TickSettings, TimerHandle, WorldTickExt, WorldTimerExt,
 };

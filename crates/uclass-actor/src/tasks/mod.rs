@@ -30,7 +30,7 @@ pub(crate) use agenda::{Agenda, end_tasks_of};
 pub(crate) use job::Job;
 use job::Shared;
 pub(crate) use saved::SavedTask;
-pub use waits::Winner;
+pub use waits::{IntoSeconds, Winner};
 
 use crate::handles::{HandleOf, erase};
 use crate::lifecycle::HookRunner;

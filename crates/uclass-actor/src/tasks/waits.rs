@@ -6,6 +6,7 @@ use std::any::Any;
 use std::future::poll_fn;
 use std::panic::Location;
 use std::task::Poll;
+use std::time::Duration;
 
 use futures_lite::future::{or, zip};
 use uclass_core::extend::View;
@@ -24,16 +25,39 @@ pub enum Winner<A, B> {
     Second(B),
 }
 
+/// A length of time that a task can wait for: seconds as an `f32`, or a [`Duration`].
+#[diagnostic::on_unimplemented(
+    note = "a wait takes seconds as an `f32`, such as `2.0`, or a `Duration`"
+)]
+pub trait IntoSeconds {
+    /// The length in seconds.
+    fn into_seconds(self) -> f32;
+}
+
+impl IntoSeconds for f32 {
+    fn into_seconds(self) -> f32 {
+        self
+    }
+}
+
+impl IntoSeconds for Duration {
+    fn into_seconds(self) -> f32 {
+        // `as_secs_f32` rounds more than once, so it can differ from the same time as a literal.
+        self.as_secs_f64() as f32
+    }
+}
+
 /// The waits. Each begins when it is awaited, and stops when its future is dropped.
 impl<T: UClass> Task<T> {
-    /// Waits for `seconds` of the world's time, and ends among the timers. Less than zero counts as
-    /// zero.
+    /// Waits for that much of the world's time, in seconds or as a [`Duration`], and ends among the
+    /// timers. Less than zero counts as zero.
     ///
     /// # Panics
-    /// If `seconds` is not a number.
+    /// If `time` is not a number.
     #[doc(alias("delay", "sleep"))]
     #[track_caller]
-    pub fn wait(&self, seconds: f32) -> impl Future<Output = ()> {
+    pub fn wait(&self, time: impl IntoSeconds) -> impl Future<Output = ()> {
+        let seconds = time.into_seconds();
         assert!(!seconds.is_nan(), "a task cannot wait for NaN seconds");
         let cause = Cause::Time { seconds: seconds.clamp(0.0, f32::MAX), deadline: None };
         self.wait_on(cause, |_, _| Some(()))
@@ -109,18 +133,18 @@ impl<T: UClass> Task<T> {
         zip(first, second).await
     }
 
-    /// Runs `future` for at most `seconds`, and gives its result if it is over by then.
+    /// Runs `future` for at most `time`, and gives its result if it is over by then.
     ///
     /// # Panics
-    /// If `seconds` is not a number.
+    /// If `time` is not a number.
     #[doc(alias = "timeout")]
     #[track_caller]
     pub fn within<R>(
         &self,
-        seconds: f32,
+        time: impl IntoSeconds,
         future: impl Future<Output = R>,
     ) -> impl Future<Output = Option<R>> {
-        let limit = self.wait(seconds);
+        let limit = self.wait(time.into_seconds());
         or(async { Some(future.await) }, async {
             limit.await;
             None

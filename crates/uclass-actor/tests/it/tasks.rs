@@ -6,6 +6,7 @@ use std::pin::pin;
 use std::sync::atomic::{AtomicU32, Ordering};
 use std::sync::{Arc, Mutex};
 use std::task::{Poll, Waker};
+use std::time::Duration;
 
 use uclass_actor::prelude::*;
 use uclass_core::prelude::*;
@@ -113,6 +114,19 @@ fn waits_for_time_end_among_the_timers_by_deadline_and_then_by_start() {
     stage.world.set_timer(&mut stage.objects, stage.bard, 0.6, timer).unwrap();
     stage.play(1);
     assert_eq!(stage.log(), ["first at 1", "second at 1", "timer", "late at 1", "condition at 1"]);
+}
+
+#[test]
+fn a_duration_waits_as_long_as_its_seconds() {
+    let mut stage = Stage::new();
+    stage.start(async |task| {
+        task.wait(Duration::from_secs(2)).await;
+        say(&task, "waited");
+        let outcome = task.within(Duration::from_millis(2500), task.wait(Duration::MAX)).await;
+        say(&task, format!("{outcome:?}"));
+    });
+    stage.play(6);
+    assert_eq!(stage.log(), ["waited at 2", "None at 5"]);
 }
 
 #[test]
