@@ -27,13 +27,13 @@ pub struct Attack {
     /// What the enemy does first, such as "shouts".
     warning: String,
     /// The seconds from the warning to the blow.
-    wind_up: f32,
+    pub wind_up: f32,
     /// What it does then, such as "slams the floor".
     blow: String,
     pub damage: u32,
     deals: Tag,
     /// The seconds from the blow to the next warning.
-    recovery: f32,
+    pub recovery: f32,
 }
 
 #[uoverride]
@@ -60,16 +60,16 @@ impl Enemy {
         });
     }
 
-    fn prey(this: &This<Self>) -> Option<Obj<Hero>> {
+    pub fn prey(this: &This<Self>) -> Option<Obj<Hero>> {
         nearest(this, this.handle(), REACH)
     }
 
-    fn warn(this: &mut This<Self>) {
+    pub fn warn(this: &mut This<Self>) {
         this.is_winding_up = true;
         say(this, format!("The {} {}.", this.label, this.attack.warning));
     }
 
-    fn land_blow(this: &mut This<Self>) {
+    pub fn land_blow(this: &mut This<Self>) {
         this.is_winding_up = false;
         say(this, format!("The {} {}.", this.label, this.attack.blow));
         let Attack { damage, deals, .. } = this.attack;

@@ -23,10 +23,12 @@ impl Game {
     pub fn new(assets: impl AsRef<Path>, saves: &Path) -> Result<Game> {
         let mut objects = Objects::new();
         objects.set_file_source(Folder::new(assets.as_ref()));
-        objects.load_tags("tags.ini")?;
-        objects.load_table::<Item>("items.csv")?;
+        objects.add_tags("tags.ini");
+        objects.add_table::<Item>("items.csv");
+        let warnings = objects.load_data()?;
+        let news = warnings.iter().map(ToString::to_string).collect();
         let world = World::create(&mut objects);
-        let host = Host { checkpoint: saves.join("checkpoint.ucb"), ..Host::default() };
+        let host = Host { news, checkpoint: saves.join("checkpoint.ucb"), ..Host::default() };
         Ok(Game { objects, world, host })
     }
 

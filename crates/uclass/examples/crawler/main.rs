@@ -9,6 +9,7 @@
 
 #![forbid(unsafe_code)]
 
+mod berserker;
 mod controller;
 mod corridor;
 mod enemy;

@@ -6,6 +6,7 @@ use std::path::Path;
 use uclass::prelude::*;
 
 use crate::enemy::Enemy;
+use crate::host::Command;
 use crate::{ASSETS, Game, Player, Result};
 
 /// What happened, frame by frame.
@@ -95,6 +96,8 @@ fn a_misspelt_name_ends_the_game_with_a_suggestion() -> Result {
     for (file, right, wrong) in [
         ("crypt.toml", "Mace", "Maec"),
         ("crypt.toml", "Skeleton", "Skelton"),
+        ("crypt.toml", "rootless_transform.location", "location"),
+        ("crypt.toml", "rootless_transform.location", "transform.location"),
         ("enemies.toml", "Damage.Physical.Blunt", "Damage.Physical.Blnut"),
         ("enemies.toml", "health", "helth"),
         ("enemies.toml", "wind_up", "windup"),
@@ -106,6 +109,35 @@ fn a_misspelt_name_ends_the_game_with_a_suggestion() -> Result {
         let error = play(&assets).unwrap_err().to_string();
         assert!(error.contains(file) && error.contains(&format!("{right}`?")), "{error}");
     }
+    Ok(())
+}
+
+#[test]
+fn a_warning_about_the_data_reaches_the_player() -> Result {
+    let assets = copy_of(ASSETS)?;
+    let path = assets.path().join("items.csv");
+    fs::write(&path, read(&path)?.replacen('\n', ",artist\n", 1))?;
+    let first_frame = play(&assets)?[0].concat();
+    assert!(first_frame.contains("`Item` has no member `artist`"), "{first_frame}");
+    Ok(())
+}
+
+#[test]
+fn a_berserker_lands_two_blows_after_one_warning() -> Result {
+    let (assets, saves) = (copy_of(ASSETS)?, tempfile::tempdir()?);
+    let path = assets.path().join("enemies.toml");
+    fs::write(&path, read(&path)?.replace("\"Enemy\"", "\"Berserker\""))?;
+    let mut game = Game::new(&assets, saves.path())?;
+    game.start()?;
+
+    let mut deeds = Vec::new();
+    for _ in 0..60 {
+        let lines = game.frame(if deeds.is_empty() { Command::Advance } else { Command::Wait })?;
+        deeds.extend(
+            lines.iter().filter_map(|line| Some(line.split_once("The rat ")?.1.to_owned())),
+        );
+    }
+    assert_eq!(deeds[..4], ["hisses.", "bites.", "bites.", "hisses."]);
     Ok(())
 }
 
