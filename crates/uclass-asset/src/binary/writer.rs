@@ -91,7 +91,7 @@ impl Writer {
     pub(crate) fn save_game(&mut self, state: Option<&Values>) {
         self.byte(state.is_some().into());
         if let Some(state) = state {
-            self.needs_format_2 = !state.keys().all(|key| is_save_key_of_format_1(key));
+            self.needs_format_2 |= !state.keys().all(|key| is_save_key_of_format_1(key));
             self.values(state);
         }
     }
@@ -408,7 +408,8 @@ impl Writer {
 
     /// Starts a class. The entry of its defaults follows.
     pub(crate) fn class_head(&mut self, class: &ClassEntry) {
-        self.uint(1 | u64::from(class.is_abstract) << 1);
+        self.needs_format_2 |= class.is_copy;
+        self.uint(1 | u64::from(class.is_abstract) << 1 | u64::from(class.is_copy) << 2);
         [&class.name, &class.parent, &class.doc].into_iter().for_each(|text| self.string(text));
         self.strings(&class.aliases);
         self.uint(class.properties.len() as u64);

@@ -24,7 +24,7 @@ pub(super) fn original(objects: &Objects, name: &str) -> Option<(Class, Obj)> {
     Some((class.class(), class.existing_cdo()?))
 }
 
-/// Reports the copies that differ from the code's class, and the classes that two files define for
+/// Reports the copies that differ from the store's class, and the classes that two files define for
 /// any other reason. `classes` is by the index of each one's definition.
 pub(super) fn check(
     objects: &Objects,
@@ -48,10 +48,12 @@ pub(super) fn check(
             own.iter().filter_map(|one| Some((one, shared(one)?))).enumerate()
         {
             let name = class.to_string();
-            let written = file
+            let mut written = file
                 .packed()
                 .class_position(copy.entry(files).node)
                 .map(|at| file.packed().class(at));
+            let is_marked =
+                written.as_mut().is_some_and(|entry| std::mem::replace(&mut entry.is_copy, true));
             let is_same = entries.get(at) == written.as_ref();
             let is_home = |other: &&Definition| {
                 classes.get(&other.index).and_then(FiledClass::class) == Some(class)
@@ -59,7 +61,13 @@ pub(super) fn check(
             let in_load = definitions.classes_named(&name).find(is_home);
             let home = in_load.map(|home| &files.all[home.file].parsed.path);
             match home.or(Registry::of(objects).class_home(class).map(|home| &home.path)) {
-                Some(home) if !is_same || !used.contains(&name) => {
+                Some(home) if is_marked && !is_same => {
+                    let fault = format!(
+                        "`{home}` has `{name}` differently; that is used, and a save writes it here"
+                    );
+                    faults.report(Severity::Warning, copy.entry(files), &[], fault);
+                }
+                Some(home) if !is_marked && (!is_same || !used.contains(&name)) => {
                     faults.fail::<()>(
                         copy.entry(files),
                         format!("`{name}` is defined already, by `{home}`"),

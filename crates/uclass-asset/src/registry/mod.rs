@@ -47,6 +47,10 @@ pub(crate) struct Record {
     /// What it named in vain when it was last read.
     pub(crate) gaps: BTreeSet<Gap>,
     pub(crate) classes: Vec<FiledClass>,
+    /// The qualified names of those that it marks as copies of the code's, as of the last save.
+    pub(crate) copies: BTreeSet<String>,
+    /// The checksum of the content for which `copies` is right.
+    pub(crate) copies_as_of: Option<Checksum>,
     pub(crate) templates: Vec<FiledTemplate>,
     /// Made when the record is put into the registry.
     pub(crate) template_positions: TemplatePositions,

@@ -8,10 +8,11 @@ use uclass_core::{Class, Obj, Objects};
 use super::saver::{Saver, encode};
 use super::values::Subject;
 use crate::binary::Packed;
-use crate::document::DEFAULT_PACKAGE;
+use crate::document::{DEFAULT_PACKAGE, qualified};
+use crate::instances::Instances;
 use crate::registry::{FiledClass, Record};
 use crate::type_names::TypeNames;
-use crate::{ClassEntry, Diagnostic, PropertyEntry, Severity};
+use crate::{ClassEntry, Diagnostic, PropertyEntry, Severity, paths};
 
 /// The classes as a save would write them into the file `path`. Empty if one of them cannot be saved.
 pub(crate) fn class_entries(objects: &Objects, path: &str, classes: &[Class]) -> Vec<ClassEntry> {
@@ -21,15 +22,35 @@ pub(crate) fn class_entries(objects: &Objects, path: &str, classes: &[Class]) ->
     packed.map(|packed| packed.to_document().classes).unwrap_or_default()
 }
 
+/// Brings the record's `copies` up to what its file said when that was last read.
+pub(super) fn note_copies(objects: &Objects, record: &mut Record) {
+    let stored = record.stored.as_ref().map(|&(_, checksum)| checksum);
+    if record.classes.is_empty() || record.copies_as_of == stored {
+        return;
+    }
+    let Some(instance) = Instances::of(objects, &paths::identity(&record.path)).pop() else {
+        return;
+    };
+    if let Some(packed) =
+        instance.index.or_else(|| Packed::parse(instance.content).ok().map(Into::into))
+    {
+        let copies = packed.classes.iter().filter(|(class, _)| class.is_copy);
+        record.copies = copies.map(|(class, _)| qualified(&class.name)).collect();
+    }
+}
+
 impl Saver<'_> {
     /// Returns how many it has written.
-    pub(super) fn write_classes(&mut self) -> usize {
+    pub(super) fn write_classes(&mut self, record: &Record) -> usize {
         let objects = self.objects;
         let (types, mut next) = (LazyCell::new(|| TypeNames::of(objects)), 0);
         while let Some(filed) = self.classes.get(next).cloned() {
             match filed {
-                FiledClass::Defined(class, unknown) => self.write_class(class, &unknown, &types),
-                FiledClass::Shared(class) => self.write_class(class, &[], &types),
+                FiledClass::Defined(class, unknown) => {
+                    let is_copy = record.copies.contains(&class.to_string());
+                    self.write_class(class, is_copy, &unknown, &types);
+                }
+                FiledClass::Shared(class) => self.write_class(class, true, &[], &types),
                 FiledClass::Kept(mut class) => {
                     class.for_each_reference(&mut |reference| self.rebase(reference));
                     self.writer.class_head(&class);
@@ -42,7 +63,13 @@ impl Saver<'_> {
         next
     }
 
-    fn write_class(&mut self, class: Class, unknown: &[(usize, PropertyEntry)], types: &TypeNames) {
+    fn write_class(
+        &mut self,
+        class: Class,
+        is_copy: bool,
+        unknown: &[(usize, PropertyEntry)],
+        types: &TypeNames,
+    ) {
         let info = self.objects.class_info(class).expect("the file's classes were checked");
         let (cdo, parent) = info.existing_cdo().zip(info.parent()).expect("it is data-defined");
         let plan = self.plans.of(self.objects, cdo).expect("a CDO is live");
@@ -69,6 +96,7 @@ impl Saver<'_> {
             parent: parent.to_string(),
             doc: info.doc().into(),
             is_abstract: info.is_abstract(),
+            is_copy,
             aliases: info.aliases().iter().map(|&alias| alias.into()).collect(),
             properties,
             ..ClassEntry::default()

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use uclass_core::{Class, Obj, Objects};
 
+use super::classes::note_copies;
 use super::saver::{Encoded, encode};
 use super::storing::{old_content, store_over};
 use super::{Save, comments, former_names, unseen};
@@ -76,7 +77,7 @@ pub(crate) fn save(objects: &mut Objects, save: &Save) -> Result<(), FileError> 
     Baselines::note_saved(objects, record.root, &path);
     Instances::note_saved(objects, &path, bytes, saved);
     if record.stored.as_ref().is_none_or(|(stored, _)| *stored == path) {
-        record.stored = Some((path, checksum));
+        (record.stored, record.copies_as_of) = (Some((path, checksum)), Some(checksum));
         record.seen.note_root(objects, record.root, checksum);
     }
     record.seen.checksums.insert(checksum);
@@ -139,8 +140,10 @@ fn contents(objects: &mut Objects, path: &str, save: &Save) -> Result<Record, St
         return Err("the file's objects are no longer loaded, and saving would drop them".into());
     }
     let origin = registry.home(record.root).filter(|home| home.path != record.path);
-    let Record { imports, mut classes, mut templates, moves, .. } =
-        origin.cloned().unwrap_or_default();
+    let mut origin = origin.cloned().unwrap_or_default();
+    [&mut record, &mut origin].into_iter().for_each(|record| note_copies(objects, record));
+    let Record { imports, mut classes, mut templates, moves, copies, .. } = origin;
+    record.copies.extend(copies);
     if record.moves.is_empty() {
         record.moves = moves;
     }

@@ -96,7 +96,7 @@ pub(super) fn encode(objects: &Objects, path: &str, record: &Record) -> Encoded 
         saver.shadowed = shadowed.clone();
         classes.into_iter().for_each(|filed| saver.add_class(filed));
         saver.write_root();
-        let written = saver.write_classes();
+        let written = saver.write_classes(&record);
         saver.write_templates(&record);
         let newly_shadowed = saver.shadowed_names();
         if written == saver.classes.len() && newly_shadowed.is_empty() {

@@ -87,6 +87,7 @@ fn class_keys(any_class: &Json) -> Map<String, Json> {
         ("parent", any_class.clone(), "The class that it derives from."),
         ("doc", text(), "Its description."),
         ("abstract", flag(), "Whether only its subclasses can have instances."),
+        ("copy", flag(), "Whether a save has copied it from a class that code defines."),
         ("properties", properties, "The properties that it adds, in order."),
         ("defaults", refer("values"), "The defaults in which it differs from its parent."),
     ]);

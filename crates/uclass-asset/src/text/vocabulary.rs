@@ -12,6 +12,7 @@ pub(super) const CLASS_KEYS: &[&str] = &[
     "parent",
     "doc",
     "abstract",
+    "copy",
     "aliases",
     "removed",
     "order",

@@ -94,6 +94,7 @@ impl Writer {
         self.line("parent", Some(Text(&class.parent)))?;
         self.line("doc", (!class.doc.is_empty()).then_some(Text(&class.doc)))?;
         self.line("abstract", class.is_abstract.then_some(true))?;
+        self.line("copy", class.is_copy.then_some(true))?;
         self.texts("aliases", &class.aliases)?;
         self.structure(&class.defaults)?;
         for property in &class.properties {

@@ -125,6 +125,26 @@ fn the_code_s_class_goes_before_a_copy_that_is_out_of_date() {
 }
 
 #[test]
+fn of_two_copies_that_differ_the_first_to_be_loaded_counts() {
+    let files = Game::new().files;
+    for (path, range) in [("a.toml", 80.0), ("b.ucb", 90.0)] {
+        let mut game = Game::on(&files);
+        let sniper = define_sniper(&mut game, range);
+        save_one(&mut game, path, NewObject::new().class(sniper)).unwrap();
+    }
+    for (first, second, range) in [("a.toml", "b.ucb", 80.0), ("b.ucb", "a.toml", 90.0)] {
+        let mut game = Game::on(&files);
+        game.load(first);
+        let (_, warnings) = game.load_with_warnings(second);
+        let expected = format!("`{first}` has `game.Sniper` differently");
+        assert!(warnings[0].contains(&expected), "{warnings:?}");
+        assert_eq!(range_in(&mut game, second), range);
+        // It stays a copy, although the store has the class from there.
+        game.save_with(Save::to(first)).unwrap();
+    }
+}
+
+#[test]
 fn a_class_with_an_attribute_cannot_be_saved() {
     #[derive(Debug)]
     struct Replicated;

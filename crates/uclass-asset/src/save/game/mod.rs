@@ -141,7 +141,7 @@ impl Game {
             saver.outsiders = outsiders;
             saver.write_root();
             let table = table(&mut saver);
-            let written = saver.write_classes();
+            let written = saver.write_classes(&record);
             saver.write_templates(&record);
             if written == saver.classes.len() && saver.outsiders.are_settled() {
                 saver.writer.save_game(Some(&table));

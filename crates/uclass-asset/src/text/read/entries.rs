@@ -29,6 +29,7 @@ impl Reader {
                 "parent" => class.parent = self.text(node),
                 "doc" => class.doc = self.text(node),
                 "abstract" => class.is_abstract = self.flag(node),
+                "copy" => class.is_copy = self.flag(node),
                 "aliases" => class.aliases = self.texts(node),
                 "removed" => class.defaults.removed = self.texts(node),
                 "order" => class.defaults.order = self.texts(node),

@@ -97,7 +97,7 @@ pub(super) fn is_redundant(node: Node<'_>, outer: Role) -> bool {
         (Role::Class, "doc") | (Role::Property, "doc" | "category") => {
             matches!(node.scalar(), Some(Scalar::Text(text)) if text.is_empty())
         }
-        (Role::Class, "abstract") | (Role::Object | Role::Root, "loose") => is_false,
+        (Role::Class, "abstract" | "copy") | (Role::Object | Role::Root, "loose") => is_false,
         (Role::Property, key) => is_false && FLAG_KEYS.iter().any(|(flag, _)| *flag == key),
         _ => false,
     }

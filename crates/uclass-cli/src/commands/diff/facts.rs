@@ -62,6 +62,7 @@ fn add_class<'a>(class: &'a ClassEntry, items: &mut Vec<Item<'a>>) {
     item.note("parent", text(&class.parent));
     item.note("doc", text(&class.doc));
     item.note("abstract", class.is_abstract.then_some(Data::Bool(true)));
+    item.note("copy", class.is_copy.then_some(Data::Bool(true)));
     item.note("aliases", names(&class.aliases));
     item.note("properties", names(class.properties.iter().map(|property| &property.name)));
     items.push(item);
