@@ -19,7 +19,7 @@ use crate::tree;
 use crate::unknown::{self, PartlyKnownTemplates};
 
 pub(crate) use uclass_core::__private::privileged::{
-    Rework, edit_quietly, post_load, remove_unused, reorder_quietly,
+    Receipt, Rework, edit_quietly, post_load, remove_unused, reorder_quietly,
 };
 
 /// Builds live objects, or inside [`edit_templates`] templates.

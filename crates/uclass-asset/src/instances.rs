@@ -8,6 +8,8 @@ use uclass_core::extend::Resource;
 use uclass_core::{Obj, Objects};
 
 use crate::binary::Packed;
+use crate::builder::Receipt;
+use crate::earlier::Earlier;
 use crate::hash::HashMap;
 use crate::load::{Gap, Making};
 use crate::paths;
@@ -38,6 +40,30 @@ pub(crate) struct Instance {
     pub(crate) objects: Vec<(usize, Obj)>,
     pub(crate) gaps: BTreeSet<Gap>,
     pub(crate) making: Making,
+    /// What it was before each reload.
+    pub(crate) earlier: Earlier<Instance>,
+}
+
+impl Instance {
+    /// The instance as it was before the reloads that have been undone.
+    pub(crate) fn in_force(&self) -> &Instance {
+        self.earlier.in_force().unwrap_or(self)
+    }
+
+    /// Its `earlier` once a reload has started from it.
+    pub(crate) fn into_earlier(mut self, receipt: &Receipt) -> Earlier<Instance> {
+        let mut earlier = std::mem::take(&mut self.earlier);
+        let state = earlier.in_force().cloned().unwrap_or(self);
+        earlier.push(receipt, Instance { index: None, ..state });
+        earlier
+    }
+
+    fn follow(&mut self, successors: &HashMap<Obj, Obj>) {
+        for object in self.objects.iter_mut().map(|(_, object)| object).chain([&mut self.root]) {
+            *object = successors.get(object).copied().unwrap_or(*object);
+        }
+        self.earlier.states_mut().for_each(|earlier| earlier.follow(successors));
+    }
 }
 
 impl Resource for Instances {
@@ -53,13 +79,19 @@ impl Resource for Instances {
         }
         let copies = Arc::new(HashMap::from_iter(pairs.iter().copied()));
         let copy = |source: &Instance| {
+            let source = source.in_force();
             let copy_of = |object| copies.get(object).copied();
             let root = copy_of(&source.root)?;
             let made = source
                 .objects
                 .iter()
                 .map(|(node, object)| (*node, copy_of(object).unwrap_or_default()));
-            Some(Instance { root, objects: made.collect(), ..source.clone() })
+            Some(Instance {
+                root,
+                objects: made.collect(),
+                earlier: Earlier::default(),
+                ..source.clone()
+            })
         };
         for instance in Vec::from_iter(known.all.iter().filter_map(copy)) {
             objects.resource_mut::<Instances>().copies.insert(instance.root, Arc::clone(&copies));
@@ -127,21 +159,28 @@ impl Instances {
         let saved = saved.into_iter().enumerate().collect();
         Instances::add(
             objects,
-            Instance { file, root, content, index: None, objects: saved, gaps, making },
+            Instance {
+                file,
+                root,
+                content,
+                index: None,
+                objects: saved,
+                gaps,
+                making,
+                earlier: Earlier::default(),
+            },
         );
     }
 
     /// Follows objects that others have taken the place of.
     pub(crate) fn replace(objects: &mut Objects, successors: &HashMap<Obj, Obj>) {
         let known = objects.resource_mut::<Instances>();
-        for Instance { root, objects, .. } in &mut known.all {
-            if let Some(&successor) = successors.get(root) {
-                let copies = known.copies.get(root).cloned();
+        for instance in &mut known.all {
+            if let Some(&successor) = successors.get(&instance.root) {
+                let copies = known.copies.get(&instance.root).cloned();
                 known.copies.insert(successor, copies.unwrap_or_default());
             }
-            for object in objects.iter_mut().map(|(_, object)| object).chain([root]) {
-                *object = successors.get(object).copied().unwrap_or(*object);
-            }
+            instance.follow(successors);
         }
     }
 }

@@ -12,6 +12,7 @@ mod codec;
 mod diagnostic;
 mod document;
 mod document_files;
+mod earlier;
 mod edits;
 pub mod engine;
 mod hash;

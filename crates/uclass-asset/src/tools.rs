@@ -4,13 +4,15 @@
 //! |---|---|
 //! | Report a fault at its line | [`EntryPath`], [`Diagnostic::at`](crate::Diagnostic::at), [`locate`] |
 //! | Find and change the files that a file names | [`Document::for_each_reference`](crate::Document::for_each_reference), [`resolve_path`] |
-//! | Notice that a loaded file has changed | [`stored_files`], [`Checksum`] |
+//! | Notice that a loaded file has changed | [`stored_files`], [`missing_files`], [`Checksum`] |
 //! | Convert between a file's data and a property's value | [`Data::from_view`](crate::Data::from_view), [`Data::to_value`](crate::Data::to_value) |
 //! | Load another format, with messages that point into it | [`Load::document`](crate::Load::document), [`Load::locate`](crate::Load::locate) |
 //! | Read a text format of your own, with hot reload | [`TextFile`] |
 //! | Have a load check text that names something | [`Vocabulary`] |
 //!
 //! A game needs none of this, so it is not in the prelude.
+
+use std::collections::BTreeSet;
 
 use uclass_core::Objects;
 
@@ -59,4 +61,10 @@ pub fn stored_files(objects: &Objects) -> impl Iterator<Item = (&str, Checksum)>
     let texts = objects.resource::<KeptTexts>().into_iter().flat_map(|texts| &texts.0);
     let texts = texts.map(|(path, (checksum, _))| (path.as_str(), *checksum));
     stored.map(|(path, checksum)| (path.as_str(), *checksum)).chain(texts)
+}
+
+/// The files that loaded files have named in vain, as a level in an editor can. When one is there,
+/// [`reload_file`](crate::FileExt::reload_file) with its path mends them.
+pub fn missing_files(objects: &Objects) -> BTreeSet<String> {
+    crate::load::missing_files(objects).collect()
 }

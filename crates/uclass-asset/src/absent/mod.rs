@@ -7,6 +7,7 @@
 
 mod locator;
 mod remembered;
+mod removed;
 mod search;
 
 use std::collections::BTreeMap;
@@ -23,6 +24,7 @@ use crate::{paths, tree};
 pub(crate) use locator::{Locator, Whereabouts, descend, instances_in};
 pub use remembered::Remembered;
 pub(crate) use remembered::{Link, Memory, Part};
+pub(crate) use removed::{Referenced, reconnect_removed};
 pub use search::{Arrival, Redirect};
 pub(crate) use search::{Search, file_is_back, note_destroyed, rebind_all};
 
@@ -58,6 +60,8 @@ struct Table {
     /// One handle for each address, so that references to one object are equal.
     handles: HashMap<Address, Obj>,
     made: u32,
+    /// Those of the handles whose objects a reload has removed, each with the root that it was in.
+    removed: HashMap<Obj, Obj>,
 }
 
 struct Apart {
@@ -85,6 +89,11 @@ impl Address {
 }
 
 impl Table {
+    /// Whether an undo has brought a removed object back. A redo needs its address again.
+    fn is_back(&self, objects: &Objects, handle: Obj) -> bool {
+        self.removed.contains_key(&handle) && handle.is_valid(objects)
+    }
+
     fn insert(&mut self, handle: Obj, address: Address) {
         self.remove(handle);
         self.handles.entry(address.clone()).or_insert(handle);
@@ -92,6 +101,7 @@ impl Table {
     }
 
     fn remove(&mut self, handle: Obj) {
+        self.removed.remove(&handle);
         if let Some(address) = self.addresses.remove(&handle)
             && self.handles.get(&address) == Some(&handle)
         {
@@ -111,7 +121,9 @@ impl Absent {
 
     fn entries(objects: &Objects) -> Vec<(Obj, Address)> {
         let table = Absent::table(objects);
-        let entries = table.iter().flat_map(|table| &table.addresses);
+        let entries = table.iter().flat_map(|table| {
+            table.addresses.iter().filter(|&(&handle, _)| !table.is_back(objects, handle))
+        });
         entries.map(|(&handle, address)| (handle, address.clone())).collect()
     }
 
@@ -122,7 +134,8 @@ impl Absent {
     }
 
     pub(crate) fn address(objects: &Objects, handle: Obj) -> Option<Address> {
-        Absent::table(objects)?.addresses.get(&handle).cloned()
+        let table = Absent::table(objects)?;
+        table.addresses.get(&handle).filter(|_| !table.is_back(objects, handle)).cloned()
     }
 
     /// The handle that stands for the address.

@@ -132,6 +132,11 @@ impl Search {
     }
 }
 
+/// The objects that have a stale reference.
+pub(super) fn stale_holders(objects: &mut Objects) -> Vec<Obj> {
+    Search::default().finish(objects)
+}
+
 /// The units of work of a search for a tree that enters or leaves `scope`.
 fn price(objects: &Objects, tree: Obj, scope: Obj) -> usize {
     let trees = objects.subobjects(scope).chain([tree]);
@@ -269,7 +274,7 @@ pub(crate) fn rebind_all(objects: &mut Objects, scope: Obj) {
         Arrival::new(root, scope).tie_soft_paths(objects, &mut Slice::unlimited());
     }
     if Absent::has_any(objects) {
-        let holders = Search::default().finish(objects);
+        let holders = stale_holders(objects);
         Rebinding { scope, arriving: &arriving, back: &|_| None }.run(objects, holders, &|_, _| {});
     }
 }
@@ -281,7 +286,7 @@ pub(crate) fn file_is_back(objects: &mut Objects, file: &str, root: Obj) {
         || Absent::entries(objects).iter().any(|(_, address)| address.home == own)
     {
         let (holders, back) =
-            (Search::default().finish(objects), |home: &Home| (*home == own).then_some(root));
+            (stale_holders(objects), |home: &Home| (*home == own).then_some(root));
         Rebinding { scope: Obj::null(), arriving: &[], back: &back }.run(
             objects,
             holders,
@@ -295,7 +300,7 @@ pub(crate) fn note_destroyed(objects: &mut Objects) {
     if !Baselines::has_destroyed(objects, &|_| true) {
         return;
     }
-    let holders = Search::default().finish(objects);
+    let holders = stale_holders(objects);
     Rebinding { scope: Obj::null(), arriving: &[], back: &|_| None }.note_destroyed(
         objects,
         &holders,
@@ -358,8 +363,11 @@ impl Rebinding<'_> {
         self.apply(objects, &holders, &successors, redirect);
         for (handle, home) in settled {
             // Another scope may yet get an instance of the file.
-            if !has_others || matches!(home, Home::Memory(_)) {
-                Absent::table_mut(objects).remove(handle);
+            let is_over = !has_others || matches!(home, Home::Memory(_));
+            // What a reload has removed, a later one may put back.
+            let table = Absent::table_mut(objects);
+            if is_over && !table.removed.contains_key(&handle) {
+                table.remove(handle);
             }
         }
     }

@@ -14,6 +14,7 @@ mod outline;
 mod take;
 #[cfg(test)]
 mod tests;
+mod unsaved;
 
 use uclass_core::{Obj, Objects};
 
@@ -22,6 +23,7 @@ use self::conform::Conformer;
 pub(crate) use self::outline::AsFiled;
 use self::outline::Outline;
 pub(crate) use self::take::take;
+pub(crate) use self::unsaved::Unsaved;
 use crate::builder::{Rework, all_or_nothing};
 use crate::codec::Plans;
 use crate::hash::HashMap;

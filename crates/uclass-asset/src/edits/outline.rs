@@ -6,7 +6,9 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use uclass_core::extend::{Column, LeafSet, Member};
 use uclass_core::{Class, Obj, Objects, ReferenceCollector};
 
+use crate::builder::Receipt;
 use crate::codec::{Plan, Plans, is_transient};
+use crate::earlier::Earlier;
 use crate::hash::HashSet;
 use crate::tree::{self, saved_subobjects};
 use crate::unknown::mark;
@@ -145,6 +147,15 @@ impl Outline {
         outline
     }
 
+    /// The templates that its own parts are made from, at any depth.
+    fn templates(&self) -> Vec<Obj> {
+        let mut all = Vec::from_iter(self.parts.values().flat_map(Outline::templates));
+        if let Some(Origin::Template(template)) = self.origin {
+            all.push(template);
+        }
+        all
+    }
+
     fn describe(&mut self, objects: &Objects, plans: &Plans, object: Obj, top: Obj) {
         self.describe_values(objects, plans, object, top);
         for part in saved_subobjects(objects, object) {
@@ -232,6 +243,8 @@ pub(crate) struct AsFiled {
     unedited_at: AtomicU64,
     /// The templates that its parts were made from, which are needed to make them again.
     origins: Vec<Obj>,
+    /// Its outline and declaration before each reload.
+    earlier: Earlier<(Outline, String)>,
 }
 
 impl Column for AsFiled {
@@ -242,24 +255,59 @@ impl Column for AsFiled {
 impl AsFiled {
     /// Notes that the template or CDO `top` is as its file has it.
     pub(crate) fn note(objects: &mut Objects, plans: &Plans, top: Obj) {
+        AsFiled::note_with(objects, plans, top, None, |_| {});
+    }
+
+    /// The same, but for the edits that `unedit` takes out of its outline. A reload gives its receipt.
+    pub(super) fn note_with(
+        objects: &mut Objects,
+        plans: &Plans,
+        top: Obj,
+        receipt: Option<&Receipt>,
+        unedit: impl FnOnce(&mut Outline),
+    ) {
         if !top.is_valid(objects) {
             return;
         }
-        let (mut pending, mut origins) = (vec![top], Vec::new());
+        let mut pending = vec![top];
         while let Some(outer) = pending.pop() {
             let first = pending.len();
             pending.extend(saved_subobjects(objects, outer));
             let own = pending[first..].iter().filter(|&&part| !tree::is_inherited(objects, part));
             let mut own = Vec::from_iter(own.copied());
-            origins.extend(own.iter().filter_map(|&part| objects.archetype(part)));
             let has_labels = own.iter().any(|&part| objects.column::<Label>(part).is_some());
             let label = |part| if has_labels { key(objects, part) } else { name_of(objects, part) };
             let labels = Vec::from_iter(own.drain(..).map(|part| (part, Label(label(part)))));
             labels.into_iter().for_each(|(part, label)| _ = objects.insert_column(part, label));
         }
-        let (outline, declaration) = (Outline::of(objects, plans, top), declaration(objects, top));
-        let unedited_at = tree::template_edits(objects).into();
-        _ = objects.insert_column(top, AsFiled { outline, declaration, unedited_at, origins });
+        let (mut outline, mut earlier) = (Outline::of(objects, plans, top), Earlier::default());
+        unedit(&mut outline);
+        let mut unedited_at = tree::template_edits(objects);
+        if let Some(old) = objects.column::<AsFiled>(top) {
+            // It may have edits left, so the next to ask has to compare.
+            unedited_at = unedited_at.wrapping_sub(1);
+            if let Some(receipt) = receipt {
+                let (outline, declaration) = old.in_force();
+                earlier.clone_from(&old.earlier);
+                earlier.push(receipt, (outline.clone(), declaration.into()));
+            }
+        }
+        let (origins, declaration) = (outline.templates(), declaration(objects, top));
+        let unedited_at = unedited_at.into();
+        _ = objects
+            .insert_column(top, AsFiled { outline, declaration, unedited_at, origins, earlier });
+    }
+
+    /// The outline and the declaration, or those from before the reloads that have been undone.
+    fn in_force(&self) -> (&Outline, &str) {
+        let earlier = self.earlier.in_force().map(|(outline, declared)| (outline, &**declared));
+        earlier.unwrap_or((&self.outline, &self.declaration))
+    }
+
+    /// The outline that the program's edits start from, unless it has redefined the class.
+    pub(super) fn before_edits(&self, objects: &Objects, top: Obj) -> Option<&Outline> {
+        let (outline, declared) = self.in_force();
+        (declared == declaration(objects, top)).then_some(outline)
     }
 
     /// Whether `top` is a file's, and no longer as that has it.

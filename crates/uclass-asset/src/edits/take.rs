@@ -84,7 +84,7 @@ impl Taker<'_> {
             let class = objects.class_of(top).unwrap_or_default();
             return Err(format!(
                 "`{class}` has another parent or other properties than its file gives it, which a \
-                 save game cannot hold: save that file, or reload it"
+                 save game cannot hold: save that file first"
             ));
         }
         self.top = top;

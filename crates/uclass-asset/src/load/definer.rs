@@ -11,6 +11,7 @@ use super::definitions::{Definition, Definitions, State};
 use super::faults::Faults;
 use super::files::{File, Files};
 use super::maker::{Maker, Origin};
+use super::moved_classes::MovedClasses;
 use super::order::Order;
 use super::resolver::Resolver;
 use super::slice::Slice;
@@ -20,8 +21,9 @@ use crate::codec::Lookup;
 use crate::codec::Plans;
 use crate::document::Keys;
 use crate::document::qualified;
+use crate::edits::Unsaved;
 use crate::hash::HashMap;
-use crate::registry::{FiledClass, Registry};
+use crate::registry::{FiledClass, Record, Registry};
 use crate::{ClassEntry, Severity, limits, tree};
 
 pub(super) struct Definer<'a> {
@@ -44,6 +46,7 @@ pub(super) struct Defined {
     pub(super) classes: HashMap<usize, FiledClass>,
     /// Those that have been made or redefined, in that order.
     order: Vec<usize>,
+    pub(super) unsaved: Unsaved,
 }
 
 /// An entry with a value that names something that was not there yet.
@@ -56,8 +59,15 @@ struct Deferred {
 
 impl Defined {
     pub(super) fn new(files: &Files) -> Defined {
-        let (deferred, guards, classes, order) = Default::default();
-        Defined { deferred, budget: Budget::new(limits::TEMPLATES, files), guards, classes, order }
+        let (deferred, guards, classes, order, unsaved) = Default::default();
+        Defined {
+            deferred,
+            budget: Budget::new(limits::TEMPLATES, files),
+            guards,
+            classes,
+            order,
+            unsaved,
+        }
     }
 
     /// Gives the definitions that were made, and leaves them to the records of their files.
@@ -91,8 +101,15 @@ impl<'a> Definer<'a> {
 
     /// Takes over what earlier loads of the same files have defined.
     pub(super) fn adopt_existing(&mut self, objects: &Objects) {
-        for file in &self.resolver.files.all {
-            let Some(record) = file.record(objects) else { continue };
+        let (Resolver { files, plans, .. }, unloaded) = (self.resolver, Record::default());
+        let (registry, moved) = (Registry::of(objects), MovedClasses::new(files));
+        if files.all.iter().any(|file| file.is_reloaded) {
+            for top in registry.records().flat_map(|record| record.definitions(objects)) {
+                self.defined.unsaved.take(objects, plans, top);
+            }
+        }
+        for file in &files.all {
+            let record = file.record(objects).unwrap_or(&unloaded);
             let classes: HashMap<_, _> =
                 record.classes.iter().filter_map(|filed| Some((filed.class()?, filed))).collect();
             // Backwards, so that of two that a definition answers to, the first counts.
@@ -102,6 +119,7 @@ impl<'a> Definer<'a> {
             });
             let templates: HashMap<_, _> = templates.collect();
             for definition in self.resolver.definitions.of_file(file) {
+                let mut is_due = file.is_reloaded;
                 let existing = if definition.is_class() {
                     let name = qualified(&definition.name);
                     let named = |name: &str| {
@@ -110,8 +128,9 @@ impl<'a> Definer<'a> {
                     let renamed =
                         || self.renamed_class(objects, definition).filter(|_| file.is_reloaded);
                     let class = named(&name).or_else(renamed).filter(|&class| {
-                        let home = Registry::of(objects).class_home(class);
-                        home.is_some_and(|home| home.path == record.path)
+                        let Some(home) = registry.class_home(class) else { return false };
+                        is_due |= home.path != record.path;
+                        home.path == record.path || moved.has_left(objects, class, home)
                     });
                     if let Some(class) = class {
                         let unlisted = FiledClass::Defined(class, Vec::new());
@@ -124,11 +143,12 @@ impl<'a> Definer<'a> {
                 };
                 if let Some(template) = existing.filter(|template| template.is_valid(objects)) {
                     definition.template.set(template);
-                    definition.state.set(if file.is_reloaded {
-                        State::Unseen
-                    } else {
-                        State::Done
-                    });
+                    if is_due && !self.defined.unsaved.take(objects, plans, template) {
+                        let fault = "the program has redefined it, and it stays as it is there";
+                        self.faults.report(Severity::Warning, definition.entry(files), &[], fault);
+                        is_due = false;
+                    }
+                    definition.state.set(if is_due { State::Unseen } else { State::Done });
                 }
             }
         }
@@ -180,6 +200,7 @@ impl<'a> Definer<'a> {
         // A new native parent replaces whatever was made from the class.
         if defined.is_some() && builder.replaced().len() > known {
             self.resolver.follow_replacements(&builder.replaced()[known..]);
+            self.defined.unsaved.follow_replacements(&builder.replaced()[known..]);
         }
     }
 
@@ -264,14 +285,20 @@ impl<'a> Definer<'a> {
         maker.open_top(builder, top, template, origin);
         _ = maker.build(builder, top.file, &mut Slice::unlimited());
         self.defined.guards.append(&mut maker.made.guards);
-        for (node, object) in maker.made.objects {
-            let entry = top.file.entry(node);
-            if !self.filler.fill(builder, entry, object, template) {
-                let objects = builder.objects();
-                let way = tree::outwards(objects, object).take_while(|&outer| outer != template);
-                let names = way.filter_map(|step| tree::name(objects, step)).collect();
-                self.defined.deferred.push(Deferred { definition: definition.index, node, names });
-            }
+        let mut waiting = maker.made.objects;
+        waiting.retain(|&(node, object)| {
+            !self.filler.fill(builder, top.file.entry(node), object, template)
+        });
+        let (live, plans) = (definition.template.get(), self.resolver.plans);
+        let warnings = self.defined.unsaved.repeat(builder, plans, live, template);
+        for warning in self.faults.check(top, warnings).into_iter().flatten() {
+            self.faults.report(Severity::Warning, top, &[], warning);
+        }
+        let objects = builder.objects();
+        for (node, object) in waiting.into_iter().filter(|(_, object)| object.is_valid(objects)) {
+            let way = tree::outwards(objects, object).take_while(|&outer| outer != template);
+            let names = way.filter_map(|step| tree::name(objects, step)).collect();
+            self.defined.deferred.push(Deferred { definition: definition.index, node, names });
         }
     }
 
@@ -287,6 +314,7 @@ impl<'a> Definer<'a> {
             if let Some(object) = object.filter(|object| object.is_valid(objects)) {
                 let edited = builder.edit(template, |builder, _| {
                     is_done = self.filler.fill(builder, entry, object, template);
+                    self.defined.unsaved.repeat_values(builder, self.resolver.plans, template);
                 });
                 self.faults.check(entry, edited);
             }

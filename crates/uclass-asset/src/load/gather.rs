@@ -138,6 +138,7 @@ impl ParsedFile {
     fn compare_with_text(&mut self, source: &dyn FileSource) {
         let (binary, text) = (self.name(), Format::Text.twin_of(&self.path));
         let is_stale = self.stored.is_some()
+            && self.packed.save_game.is_none()
             && Format::of(binary) == Ok(Format::Binary)
             && read_document(source, &text).is_some_and(|twin| twin != self.packed.to_document());
         self.warnings.extend(is_stale.then(|| (Keys::new(), differing_twin(&text))));
@@ -273,9 +274,7 @@ pub(super) fn gather(
         Content::Unread => ParsedFile::read(source, &path, Format::of(&path)?)
             .map_err(|error| unreadable(&path, &error))??,
     };
-    if request.is_thorough {
-        first.compare_with_text(source);
-    }
+    first.compare_with_text(source);
     first.is_apart = request.purpose == Purpose::Definitions;
     let mut seen: HashSet<_> = [paths::identity(&first.path)].into_iter().collect();
     let (mut files, mut faults) = (Vec::new(), Vec::new());
@@ -322,9 +321,7 @@ pub(super) fn gather(
         };
         match outcome {
             Ok(Ok(mut parsed)) => {
-                if request.is_thorough || Format::of(written) == Ok(Format::Text) {
-                    parsed.compare_with_text(source);
-                }
+                parsed.compare_with_text(source);
                 parsed.is_apart = request.is_neighbour(parsed.root_class());
                 stack.push(Visit::new(parsed, &mut request.moves));
             }

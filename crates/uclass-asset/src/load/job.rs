@@ -20,7 +20,7 @@ use super::resolver::{Memory, Resolver};
 use super::slice::{Halt, LIGHT_OBJECTS, Slice, Step};
 use crate::builder::{Rework, all_or_nothing};
 use crate::codec::Plans;
-use crate::edits::AsFiled;
+use crate::earlier::Earlier;
 use crate::instances::{Instance, Instances};
 use crate::registry::Registry;
 use crate::save_game::{Baselines, Listing};
@@ -202,10 +202,8 @@ impl Job {
         let recorder = self.recorder();
         self.roots = self.files.all.iter().map(|file| recorder.record(objects, file)).collect();
         let Job { request, files, faults, definitions, defined, progress, .. } = self;
-        let plans = &Plans::default();
-        for index in defined.keep() {
-            AsFiled::note(objects, plans, definitions.all[index].template.get());
-        }
+        let made = defined.keep().into_iter().map(|index| definitions.all[index].template.get());
+        std::mem::take(&mut defined.unsaved).note_filed(objects, made.collect());
         let mut due = Vec::new();
         for (tree, listing) in progress.trees.iter_mut().zip(listings) {
             let file = &files.all[tree.file];
@@ -225,7 +223,16 @@ impl Job {
             let (file, made) = (file.identity.clone(), std::mem::take(&mut tree.made.objects));
             Instances::add(
                 objects,
-                Instance { file, root, content, index, objects: made, gaps, making },
+                Instance {
+                    file,
+                    root,
+                    content,
+                    index,
+                    objects: made,
+                    gaps,
+                    making,
+                    earlier: Earlier::default(),
+                },
             );
         }
         self.warnings = faults.take(files);

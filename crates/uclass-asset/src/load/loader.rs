@@ -14,6 +14,7 @@ use super::reload::Reload;
 use super::resolver::Resolver;
 use super::slice::{Halt, Slice, Step};
 use super::trees::Tree;
+use crate::absent::Referenced;
 use crate::builder::{Panic, Rework, all_or_nothing};
 use crate::document::keys;
 use crate::instances::Instances;
@@ -122,6 +123,8 @@ impl<'a, 's> Loader<'a, 's> {
         self.define(objects, |definer, objects| {
             std::iter::once(file).chain(later).try_for_each(|due| definer.define_file(objects, due))
         })?;
+        // A class that has moved into the file may have lost properties on the way.
+        self.definer.lost.drain(..).for_each(|lost| lost_values::keep(objects, &lost));
         if file.awaits_objects() {
             let name = if self.request.is_sliced { UNFINISHED } else { file.root_name() };
             self.progress.trees.push(Tree::new(file, name, self.request.making(file).root_class));
@@ -160,10 +163,10 @@ impl<'a, 's> Loader<'a, 's> {
     fn reload(&mut self, objects: &mut Objects, rework: &mut Rework, file: &'a File) -> Option<()> {
         let (resolver, faults, definer) = (self.resolver, self.faults, &mut *self.definer);
         let instances = Instances::of(objects, &file.identity);
-        let bases = Bases::of(objects);
+        let (bases, referenced) = (Bases::of(objects), Referenced::find(objects));
         rework.quietly(objects, |objects| definer.define_file(objects, file))?;
         lost_values::keep_bases(objects, bases, |object| resolver.current(object));
-        let mut reload = Reload::prepare(objects, resolver, faults, file, instances)?;
+        let mut reload = Reload::prepare(objects, resolver, faults, file, instances, referenced)?;
         definer.lost.drain(..).for_each(|lost| lost_values::keep(objects, &lost));
         lost_values::give_back(objects, &resolver.redirects);
         for report in reload.apply(objects, rework)? {
@@ -172,8 +175,10 @@ impl<'a, 's> Loader<'a, 's> {
         definer.lost.drain(..).for_each(|lost| lost_values::keep(objects, &lost));
         definer.fill_deferred(objects);
         copies::check(objects, resolver, &definer.defined.classes, faults);
+        (!faults.has_errors()).then_some(())?;
+        definer.defined.unsaved.receipt = Some(reload.check(objects, rework)?);
         self.reload = Some(reload);
-        (!faults.has_errors()).then_some(())
+        Some(())
     }
 
     /// Reports what would only fail later.

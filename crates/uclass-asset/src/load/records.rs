@@ -80,11 +80,13 @@ impl Recorder<'_> {
                 None => record.templates.push(FiledTemplate::new(objects, template, name)),
             }
         }
+        Registry::take_over_classes(objects, record);
         let warn = |fault| self.faults.report_in(Severity::Warning, file, Keys::new(), fault);
         let classes: HashSet<_> = record.classes.iter().filter_map(FiledClass::class).collect();
         let templates: HashSet<_> = record.templates.iter().map(FiledTemplate::handle).collect();
         for (filed, old) in old_classes.iter().filter_map(|filed| Some((filed, filed.class()?))) {
-            if classes.contains(&old) {
+            let home = Registry::of(objects).class_home(old);
+            if classes.contains(&old) || home.is_some_and(|home| home.path != record.path) {
                 continue;
             } else if old.info(objects).is_some() {
                 warn(format!("the file no longer has `{old}`, which stays defined for now"));

@@ -13,7 +13,7 @@ use self::soft_paths::find_from;
 pub(crate) use self::soft_paths::{find, moved_on};
 pub(crate) use self::unloading::Mark;
 use crate::absent::Remembered;
-use crate::hash::HashMap;
+use crate::hash::{HashMap, HashSet};
 use crate::load::Gap;
 use crate::moves::Moves;
 use crate::paths::{self, identity};
@@ -372,6 +372,24 @@ impl Registry {
         let mut homes = std::mem::take(&mut Registry::of_mut(objects).class_homes);
         homes.retain(|&class, _| objects.class_info(class).is_some());
         Registry::of_mut(objects).class_homes = homes;
+    }
+
+    /// Takes the classes that a load has defined for `record` from the files that they have left.
+    pub(crate) fn take_over_classes(objects: &mut Objects, record: &Record) {
+        let (Registry { records, class_homes, .. }, key) =
+            (Registry::of_mut(objects), identity(&record.path));
+        let mut taken: HashMap<String, HashSet<Class>> = HashMap::default();
+        for class in record.classes.iter().filter_map(FiledClass::class) {
+            if let Some(home) = class_homes.get_mut(&class).filter(|home| **home != key) {
+                taken.entry(std::mem::replace(home, key.clone())).or_default().insert(class);
+            }
+        }
+        for (home, classes) in taken {
+            if let Some(left) = records.get_mut(&home) {
+                left.classes
+                    .retain(|filed| filed.class().is_none_or(|class| !classes.contains(&class)));
+            }
+        }
     }
 
     /// Replaces a file's record. The file becomes the home of `root` and of the classes and templates

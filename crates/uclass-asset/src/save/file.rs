@@ -60,7 +60,7 @@ pub(crate) fn save(objects: &mut Objects, save: &Save) -> Result<(), FileError> 
     if let Some((file, name)) = unsaved.iter().find(|(file, _)| !waits_for(objects, file, &path)) {
         let fault = format!(
             "the file uses `{name}`, which has changed since `{file}` was loaded or saved, so it would \
-             not load as it is now: save `{file}` first, or reload that to drop the change"
+             not load as it is now: save `{file}` first"
         );
         return Err(FileError::about(&path, fault));
     }

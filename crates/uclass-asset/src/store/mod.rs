@@ -14,7 +14,7 @@ pub use soft::SoftExt;
 
 use crate::absent::Remembered;
 use crate::document::short_name;
-use crate::load::{Mode, load};
+use crate::load::{Mode, load, reload};
 use crate::moves::MOST_MOVES;
 use crate::paths::Spellings;
 use crate::registry::{Record, Registry, find, moved_on};
@@ -92,12 +92,13 @@ pub trait FileExt: sealed::Sealed {
     fn load_object<T: UClass>(&mut self, path: &str) -> Result<Obj<T>, FileError>;
 
     /// Reads a loaded file again. Its classes and templates get their new definitions, and each tree
-    /// that was loaded from it or saved to it gets its changes, but keeps those that the program has made.
+    /// that was loaded from it or saved to it gets its changes. All keep those that the program has made.
+    /// The files that have missed this one, or something in it, are reloaded next and add their warnings.
     /// For a [text of another format](crate::tools::TextFile::keep), such as a table, the root is null.
     ///
     /// # Errors
-    /// As [`load_file`](Self::load_file), and if the file is not loaded or names an unknown class or
-    /// type that is new to it. Nothing has changed.
+    /// As [`load_file`](Self::load_file), and if the file is neither loaded nor missed, names an unknown
+    /// class or type that is new to it, or would close a cycle of attachments. Nothing has changed.
     fn reload_file(&mut self, path: impl AsRef<Path>) -> Result<Loaded, FileError>;
 
     /// Stops keeping a file's objects alive, and tells whether the store did. They go when nothing
@@ -177,12 +178,7 @@ impl FileExt for Objects {
 
     fn reload_file(&mut self, path: impl AsRef<Path>) -> Result<Loaded, FileError> {
         let path = paths::own(&*self.file_source(), path.as_ref())?;
-        if let Some(outcome) = crate::text_file::reload(self, &path) {
-            return outcome;
-        } else if Registry::of(self).record(&path).is_none() {
-            return Err(FileError::about(&path, "the file is not loaded"));
-        }
-        load(self, Load::file(path), Mode::Reload)
+        reload(self, &path)
     }
 
     fn unload_file(&mut self, path: impl AsRef<Path>) -> bool {

@@ -44,6 +44,7 @@ fn a_binary_file_that_stands_in_for_a_text_is_compared_with_it() {
                  again, or delete one";
     assert_eq!(game.load_with_warnings("hut.ucb").1, [stale]);
     assert_eq!(game.load_with_warnings("shop.toml").1, [stale]);
+    assert_eq!(game.restart().load_with_warnings("shop.ucb").1, [stale]);
     let error = game.restart().load_with(Load::file("shop.ucb").strict()).unwrap_err();
     assert_eq!(messages(error.diagnostics()), [stale]);
 }

@@ -17,6 +17,7 @@ mod random_documents;
 mod refactoring;
 mod references;
 mod reloading;
+mod reloading_edits;
 mod renames;
 mod round_trip;
 mod samples;

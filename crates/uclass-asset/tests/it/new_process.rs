@@ -193,7 +193,8 @@ fn the_changed_definitions_of_another_file_have_to_be_saved_first() {
     guard.edit_template(&mut *game, add).unwrap();
     assert!(save(&mut game, "farm.toml").unwrap_err().contains("save `base.toml` first"));
     game.reload_file("base.toml").unwrap();
-    assert_eq!(save(&mut game, "farm.toml"), Ok(()));
+    assert!(save(&mut game, "farm.toml").unwrap_err().contains("save `base.toml` first"));
+    assert_eq!((save(&mut game, "base.toml"), save(&mut game, "farm.toml")), (Ok(()), Ok(())));
 }
 
 #[test]

@@ -207,3 +207,132 @@ fn a_reload_warns_of_a_template_that_has_left_the_file() {
     let renamed = "templates.Colonel = { class = 'Keeper', aliases = ['Major'] }";
     assert_eq!(reload(&mut game, renamed), [""; 0]);
 }
+
+const PORCH: &str = "objects.Ann = { class = 'Keeper', values.anything = { ref = 'Torch', file = 'shop.toml' } }
+    templates.Scout = { class = 'Keeper', values.anything = { ref = 'Torch', file = 'shop.toml' } }";
+
+#[test]
+fn references_from_another_file_wait_for_an_object_that_a_reload_has_removed() {
+    for has_history in [false, true] {
+        let mut game = Game::new();
+        game.write("shop.toml", "objects.Torch.class = 'Lamp'");
+        game.write("farm.toml", PORCH);
+        let root = game.load("farm.toml");
+        let ann = game.at::<Keeper>(root, "Ann");
+        let scout = game.load_object::<Keeper>("farm.toml#Scout").unwrap();
+        if has_history {
+            game.transaction("Wound", |objects| objects.set_property(ann, "health", 5_u32))
+                .unwrap();
+        }
+        let (before, first) = (game.saved(root), game[ann].anything);
+
+        game.write("shop.toml", "objects.Candle.class = 'Lamp'");
+        game.reload_file("shop.toml").unwrap();
+        assert!(!game[ann].anything.is_valid(&*game));
+        assert_eq!(game.saved(root), before);
+        game.reload_file("farm.toml").unwrap();
+        assert_eq!(game.saved(root).matches("Torch").count(), 2);
+
+        game.write("shop.toml", "objects.Torch.class = 'Lamp'");
+        game.reload_file("shop.toml").unwrap();
+        let torch = game.load_object("shop.toml#Torch").unwrap();
+        assert_eq!([game[ann].anything, game[scout].anything], [torch; 2]);
+        assert_eq!(game.saved(root), before);
+        while game.undo_label().is_some_and(|label| label != "Wound") {
+            game.undo().unwrap();
+        }
+        assert_eq!(game[ann].anything == first, has_history);
+        assert_eq!(game.saved(root), before);
+    }
+}
+
+#[test]
+fn a_reference_waits_for_a_subobject_that_its_class_has_lost() {
+    let (mut game, _, ann) = guarded_farm();
+    game.write(
+        "inn.toml",
+        "objects.Di = { class = 'Keeper', values.anything = { ref = 'Cy/Horn', file = 'farm.toml' } }",
+    );
+    let inn = game.load("inn.toml");
+    let before = game.saved(inn);
+    reload(&mut game, &GUARD.replace("subobjects.Horn.class = 'Lamp'", ""));
+    assert_eq!(game.saved(inn), before);
+    reload(&mut game, GUARD);
+    let horn = game.at(game.outer(ann).unwrap(), "Cy/Horn");
+    assert_eq!(game[game.at::<Keeper>(inn, "Di")].anything, horn);
+}
+
+#[test]
+fn a_class_moves_to_another_file_in_any_order() {
+    let class =
+        |speed| format!("classes.Guard = {{ parent = 'Keeper', defaults.speed = {speed} }}");
+    for order in [["old", "new"], ["new", "old"], ["old", "farm"], ["farm", "old"]] {
+        let (mut game, is_new_loaded) = (Game::new(), order.contains(&"new"));
+        game.write("old.toml", &class(1));
+        game.write("new.toml", "");
+        game.write("farm.toml", "imports = ['old.toml']\nobjects.Ann.class = 'Guard'");
+        let root = game.load("farm.toml");
+        is_new_loaded.then(|| game.load("new.toml"));
+
+        game.write("new.toml", &class(2));
+        game.write("farm.toml", "imports = ['new.toml']\nobjects.Ann.class = 'Guard'");
+        let error = game.reload_file(if is_new_loaded { "new.toml" } else { "farm.toml" });
+        assert!(error.unwrap_err().to_string().contains("is defined already, by `old.toml`"));
+        game.write("old.toml", "");
+        for file in order {
+            game.reload_file(format!("{file}.toml")).unwrap();
+        }
+        let ann = game.at::<Keeper>(root, "Ann");
+        assert_eq!(game[ann].speed, 2.0, "{order:?}");
+        assert_eq!(game.file_of(game.archetype(ann).unwrap()), Some("new.toml"));
+        game.save_with(Save::to("old.toml")).unwrap();
+        assert!(!game.text("old.toml").contains("Guard"));
+    }
+}
+
+#[test]
+fn a_reload_brings_back_what_undone_reloads_had_changed() {
+    let version = |number: u32| {
+        format!(
+            "[classes.Guard]
+            parent = 'Keeper'
+            defaults.speed = {number}
+            properties.rank{number}.type = 'i32'
+            [objects]
+            Ann = {{ class = 'Guard', values.stats.luck = {number} }}
+            Guest{number}.class = 'Lamp'"
+        )
+    };
+    for (undos, redos) in [(0, 0), (1, 0), (2, 0), (2, 1), (2, 2)] {
+        let mut game = Game::new();
+        game.write("guard.toml", &version(1));
+        let root = game.load("guard.toml");
+        let ann = game.at::<Keeper>(root, "Ann");
+        game.transaction("Wound", |objects| objects.set_property(ann, "health", 5_u32)).unwrap();
+        reload(&mut game, &version(2));
+        reload(&mut game, &version(3));
+        (0..undos).for_each(|_| _ = game.undo().unwrap());
+        (0..redos).for_each(|_| _ = game.redo().unwrap());
+        game.transaction("Wound", |objects| objects.set_property(ann, "health", 4_u32)).unwrap();
+
+        assert_eq!(reload(&mut game, &version(3)), [""; 0]);
+        assert_eq!((game[ann].speed, game[ann].stats.luck, game[ann].health), (3.0, 3, 4));
+        assert_eq!(game.get_property::<i32>(ann, "rank3"), Ok(0));
+        assert_eq!(game.names(root), ["Ann", "Guest3"]);
+    }
+}
+
+#[test]
+fn reloading_what_a_file_has_missed_mends_that_file() {
+    for at_first in [None, Some("")] {
+        let mut game = Game::new();
+        at_first.inspect(|body| game.write("guard.toml", body));
+        game.write("farm.toml", "imports = ['guard.toml']\nobjects.Ann.template = 'Captain'");
+        let root = game.load_with(Load::file("farm.toml").for_editing()).unwrap().root();
+        assert_eq!(
+            reload(&mut game, "templates.Captain = { class = 'Keeper', values.speed = 4 }"),
+            [""; 0]
+        );
+        assert_eq!(game[game.at::<Keeper>(root, "Ann")].speed, 4.0);
+    }
+}

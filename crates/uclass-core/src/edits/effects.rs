@@ -91,7 +91,10 @@ impl Effects {
     fn add_changed(&mut self, heap: &Heap, restored: &[RawHandle], changes: &[Change]) {
         let objects = changes.iter().filter_map(|change| match change {
             Change::Presence { position, .. } => Some(position.outer),
-            Change::Pin { .. } | Change::Reviewed { .. } | Change::Archetype { .. } => None,
+            Change::Pin { .. }
+            | Change::Receipt(_)
+            | Change::Reviewed { .. }
+            | Change::Archetype { .. } => None,
             _ => change.object(),
         });
         let is_instance =

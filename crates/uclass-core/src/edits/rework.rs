@@ -7,7 +7,7 @@ use super::synchronise::Capture;
 use super::{EditReport, Editor};
 use crate::handle::RawHandle;
 use crate::hash::HashSet;
-use crate::history::Change;
+use crate::history::{Change, Receipt};
 use crate::supervisor::Notice;
 use crate::{Error, Obj, Objects};
 
@@ -17,6 +17,8 @@ use crate::{Error, Obj, Objects};
 pub struct Rework {
     /// The roots of the new trees that have not had `post_init_properties`.
     uninitialised: HashSet<RawHandle>,
+    /// Where its entries start in the journal.
+    mark: usize,
 }
 
 impl Rework {
@@ -32,8 +34,8 @@ impl Rework {
         work: impl FnOnce(&mut Objects, &mut Rework) -> bool,
     ) -> bool {
         assert!(objects.store.history.is_recording(), "a rework needs the journal");
-        let mut rework = Rework { uninitialised: HashSet::default() };
         let mark = objects.store.journal().flush();
+        let mut rework = Rework { uninitialised: HashSet::default(), mark };
         let outcome = catch_unwind(AssertUnwindSafe(|| {
             let is_kept = work(objects, &mut rework);
             objects.store.journal().flush();
@@ -94,6 +96,22 @@ impl Rework {
         if let Some(slot) = objects.store.heap.locate(root.raw) {
             objects.store.journal().remove(slot);
         }
+    }
+
+    /// Checks the references of all that it has changed so far.
+    ///
+    /// # Errors
+    /// As [`Objects::check_references`].
+    pub fn check_references(&self, objects: &mut Objects) -> Result<(), Error> {
+        objects.store.journal().flush();
+        let changed = objects.store.history.since(self.mark).iter().filter_map(Change::object);
+        let live = changed.filter(|&object| objects.store.heap.contains(object));
+        objects.check_references(&Vec::from_iter(live.map(Obj::from_raw)))
+    }
+
+    /// Tells from now on whether the transaction that it is part of is in force.
+    pub fn receipt(&self, objects: &mut Objects) -> Receipt {
+        objects.store.journal().receipt()
     }
 
     /// Tells the supervisors of a new tree that it is there, so that they can start it.

@@ -3,6 +3,7 @@
 use std::mem::{replace, swap, take};
 use std::sync::Arc;
 
+use super::receipt::Counterfoil;
 use crate::class::{ClassId, LeafSet};
 use crate::config::ConfigSource;
 use crate::handle::{RawHandle, Slot};
@@ -77,6 +78,8 @@ pub(crate) enum Change {
         object: RawHandle,
         by: RawHandle,
     },
+    /// No change: its receipt tells whether the entries around it are in force.
+    Receipt(Counterfoil),
 }
 
 /// All that changes with an object's class, while its native class stays.
@@ -98,7 +101,10 @@ impl Change {
             | Change::Archetype { object, .. }
             | Change::Class { object, .. }
             | Change::Reviewed { object } => Some(object),
-            Change::Binding { .. } | Change::Config { .. } | Change::Replaced { .. } => None,
+            Change::Binding { .. }
+            | Change::Config { .. }
+            | Change::Replaced { .. }
+            | Change::Receipt(_) => None,
         }
     }
 
@@ -139,6 +145,7 @@ impl Change {
                 *version = mutator.heap.classes.bind(*class, *version)
             }
             Change::Config { source, .. } => swap(&mut mutator.templates.config, source),
+            Change::Receipt(counterfoil) => counterfoil.exchange(),
             _ if let Some(slot) = live => self.exchange_with_live(mutator, slot),
             _ => {}
         }

@@ -9,6 +9,7 @@
 mod change;
 mod gesture;
 mod journal;
+mod receipt;
 mod recording;
 mod steps;
 mod writes;
@@ -18,6 +19,7 @@ use std::collections::VecDeque;
 pub(crate) use change::{Change, ClassState, replacements};
 pub use gesture::Gesture;
 pub(crate) use journal::Journal;
+pub use receipt::Receipt;
 pub(crate) use recording::Recording;
 pub(crate) use steps::Direction;
 pub use steps::Revision;

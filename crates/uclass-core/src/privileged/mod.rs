@@ -46,6 +46,7 @@ pub use walks::{inner_first_after, post_load, subobjects_after};
 pub use crate::edits::{Rework, edit_quietly, reorder_quietly};
 pub use crate::functions::{has_late_targets, unfit_targets};
 pub use crate::gc::remove_unused;
+pub use crate::history::Receipt;
 pub use crate::hooks::{check_depth, nest};
 pub use crate::instancing::Overseer;
 pub use crate::mutator::{Original, Originals};

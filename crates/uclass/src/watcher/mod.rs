@@ -5,14 +5,16 @@
 
 #[cfg(feature = "unreal")]
 mod config;
+mod failure;
 mod tracker;
 
-use std::collections::{HashMap, VecDeque};
+use std::collections::{BTreeSet, HashMap, VecDeque};
 use std::time::{Duration, Instant};
 use std::{fmt, io};
 
+use failure::Failure;
 use tracker::Tracker;
-use uclass_asset::tools::{Checksum, stored_files};
+use uclass_asset::tools::{Checksum, missing_files, stored_files};
 use uclass_asset::{Diagnostic, FileError, FileExt};
 use uclass_core::Objects;
 
@@ -28,7 +30,7 @@ const MIN_FILES_PER_CALL: usize = 64;
 /// It watches every file that the store has loaded from a [`FileSource`](crate::FileSource) on disk,
 /// also those that are loaded later. It goes by their paths, so it follows links, and folders that are
 /// replaced. A file that is empty or has lost lines may be half written, and counts only when it has
-/// stayed so for two seconds.
+/// stayed so for two seconds. A reload that has failed is tried again when another file changes or arrives.
 ///
 /// ```no_run
 /// # use uclass::{Watcher, prelude::*};
@@ -47,17 +49,17 @@ pub struct Watcher {
     /// The files that this round has yet to look at.
     round: VecDeque<String>,
     round_start: Option<Instant>,
+    missing: BTreeSet<String>,
     last_call: Instant,
     #[cfg(feature = "unreal")]
     config: Vec<config::Layer>,
 }
 
-/// One of the store's files.
+/// One of the store's files, or one that those miss.
 #[derive(Default)]
 struct File {
     tracker: Option<Tracker>,
-    /// The content that failed to load, which is reported once.
-    failed: Option<Checksum>,
+    failure: Option<Failure>,
 }
 
 /// What became of one changed file. It displays as a message for people.
@@ -83,6 +85,7 @@ impl Watcher {
             files: HashMap::new(),
             round: VecDeque::new(),
             round_start: None,
+            missing: BTreeSet::new(),
             last_call: Instant::now(),
             #[cfg(feature = "unreal")]
             config: Vec::new(),
@@ -118,7 +121,8 @@ impl Watcher {
         let due: Vec<_> = self.round.drain(..quota.min(self.round.len())).collect();
         if !due.is_empty() {
             let in_use: HashMap<_, _> = stored_files(objects).collect();
-            let due = due.into_iter().filter_map(|path| Some((*in_use.get(&*path)?, path)));
+            let due = due.into_iter().map(|path| (in_use.get(&*path).copied(), path));
+            let due = due.filter(|(in_use, path)| in_use.is_some() || self.missing.contains(path));
             for (in_use, path) in due.collect::<Vec<_>>() {
                 let file = self.files.entry(path.clone()).or_default();
                 reloads.extend(file.reload(path, in_use, objects, now));
@@ -130,17 +134,20 @@ impl Watcher {
     /// Takes up the files that the store has now, and forgets the others.
     fn start_round(&mut self, objects: &Objects, now: Instant) {
         self.round = stored_files(objects).map(|(path, _)| path.into()).collect();
+        self.missing = missing_files(objects);
+        self.round.extend(self.missing.iter().cloned());
         self.files = self.round.iter().filter_map(|path| self.files.remove_entry(path)).collect();
         self.round_start = Some(now);
     }
 }
 
 impl File {
-    /// Reloads the file if its finished content is not the one that the store has `in_use`.
+    /// Reloads the file if its finished content is not the one that the store has `in_use`, or if
+    /// the reason why that failed may be gone.
     fn reload(
         &mut self,
         path: String,
-        in_use: Checksum,
+        in_use: Option<Checksum>,
         objects: &mut Objects,
         now: Instant,
     ) -> Option<Reload> {
@@ -148,14 +155,30 @@ impl File {
         let on_disk = source.disk_path(&path)?;
         let tracker = self.tracker.get_or_insert_with(|| Tracker::new(&on_disk, now));
         // One that is gone has nothing to apply, and may be about to come back.
-        let bytes = tracker.poll(&on_disk, now, Some(in_use), || source.read(&path))?.ok()?;
-        let content = Checksum::of(&bytes);
-        self.failed.take_if(|failed| *failed != content);
-        if content == in_use || self.failed.is_some() {
+        let finished = tracker.poll(&on_disk, now, in_use, || source.read(&path));
+        let finished = finished.and_then(Result::ok).map(|bytes| Checksum::of(&bytes));
+        self.failure.take_if(|failure| finished.is_some_and(|content| content != failure.content));
+        let content = match &mut self.failure {
+            Some(failure) => {
+                failure.is_worth_retrying(objects, now).then_some(())?;
+                // Any other content waits until it is finished.
+                Some(Checksum::of(&source.read(&path).ok()?))
+                    .filter(|now| *now == failure.content)?
+            }
+            None => finished?,
+        };
+        if Some(content) == in_use {
+            self.failure = None;
             return None;
         }
         let outcome = objects.reload_file(&path).map(|loaded| loaded.warnings().to_vec());
-        self.failed = outcome.is_err().then_some(content);
+        match &outcome {
+            Ok(_) => self.failure = None,
+            Err(error) => {
+                let failure = self.failure.get_or_insert_with(|| Failure::new(content));
+                failure.note(objects, &path, error).then_some(())?;
+            }
+        }
         Some(Reload { file: path, outcome })
     }
 }

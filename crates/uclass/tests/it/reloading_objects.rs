@@ -424,3 +424,18 @@ fn an_editor_constructs_an_actor_again_when_a_reload_changes_its_template() {
         assert_eq!(lengths, [f32::from(length)]);
     }
 }
+
+#[test]
+fn a_reload_that_would_close_a_cycle_with_what_play_has_attached_changes_nothing() {
+    let body = "objects.Ash.class = 'Tree'\nobjects.Elm.class = 'Tree'";
+    let mut orchard = Orchard::playing(body);
+    let (ash, elm) = (orchard.at::<Actor>("Ash"), orchard.at::<Actor>("Elm"));
+    ash.attach_to_actor(&mut orchard.objects, elm, AttachRule::KeepWorld).unwrap();
+    let before = orchard.text(orchard.level);
+
+    let attached = "objects.Elm.subobjects.Trunk.values.attach_parent.ref = 'Ash/Trunk'";
+    write(&orchard.files, "orchard.toml", &format!("{body}\n{attached}"));
+    let error = orchard.objects.reload_file("orchard.toml").unwrap_err().to_string();
+    assert!(error.contains("cycle of attachments"), "{error}");
+    assert_eq!(orchard.text(orchard.level), before);
+}

@@ -195,3 +195,45 @@ fn a_changed_table_reaches_the_running_game_and_a_broken_one_is_reported() {
         assert_eq!(bread.get(&objects).unwrap().days, in_use);
     }
 }
+
+/// A store with `camp.toml` opened for editing, and the root of that.
+fn watch_camp(folder: &Path, body: &str) -> (Box<Objects>, Watcher, Obj) {
+    replace(&folder.join("camp.toml"), &format!("format = 1\n{body}\n"));
+    let (mut objects, mut watcher) = (Objects::new(), Watcher::new().unwrap());
+    objects.set_file_source(Folder::new(folder));
+    let camp = objects.load_with(Load::file("camp.toml").for_editing()).unwrap().root();
+    assert!(watcher.apply(&mut objects).is_empty());
+    (objects, watcher, camp)
+}
+
+const CAMP: &str = "imports = ['data/swift.toml']\nobjects.Lookout.class = 'Swift'";
+
+#[test]
+fn a_failed_reload_is_tried_again_when_what_it_needs_arrives() {
+    for is_imported in [true, false] {
+        let folder = tempfile::tempdir().unwrap();
+        if is_imported {
+            fs::create_dir(folder.path().join("data")).unwrap();
+            replace(&folder.path().join("data/swift.toml"), "format = 1\n");
+        }
+        let imports = if is_imported { "imports = ['data/swift.toml']" } else { "" };
+        let (mut objects, mut watcher, camp) = watch_camp(folder.path(), imports);
+        replace(&folder.path().join("camp.toml"), &format!("format = 1\n{CAMP}\n"));
+        assert!(next_reloads(&mut watcher, &mut objects)[0].outcome.is_err());
+
+        write_swift(&folder.path().join("data"), 4);
+        while objects.find_subobject::<Sentry>(camp, "Lookout").is_none() {
+            let reloads = next_reloads(&mut watcher, &mut objects);
+            assert!(reloads.iter().all(|reload| reload.outcome.is_ok()), "{reloads:?}");
+        }
+    }
+}
+
+#[test]
+fn a_file_with_gaps_is_mended_when_its_import_arrives() {
+    let folder = tempfile::tempdir().unwrap();
+    let (mut objects, mut watcher, camp) = watch_camp(folder.path(), CAMP);
+    write_swift(&folder.path().join("data"), 4);
+    assert_eq!(next_reloads(&mut watcher, &mut objects)[0].to_string(), "reloaded data/swift.toml");
+    assert_eq!(objects[objects.find_subobject::<Sentry>(camp, "Lookout").unwrap()].speed, 4.0);
+}

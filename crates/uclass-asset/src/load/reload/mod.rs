@@ -5,6 +5,7 @@
 //! spellings to the loader. What differs between the two is then done to the live objects, unless play
 //! or the user has changed the same thing (`merge`, `values`).
 
+mod mending;
 mod merge;
 mod sketch;
 mod values;
@@ -19,11 +20,13 @@ use super::files::{File, Files, Mode};
 use super::gaps::Policy;
 use super::gather::ParsedFile;
 use super::resolver::Resolver;
+use crate::absent::{Referenced, reconnect_removed};
 use crate::binary::Packed;
-use crate::builder::Rework;
+use crate::builder::{Receipt, Rework};
 use crate::instances::{Instance, Instances};
 use crate::registry::Registry;
 use crate::save_game::Baselines;
+pub(crate) use mending::{missing_files, reload};
 use merge::Merge;
 use sketch::Sketch;
 
@@ -33,6 +36,8 @@ pub(super) struct Reload<'a> {
     faults: &'a Faults,
     file: &'a File,
     merges: Vec<(Instance, Merge<'a>)>,
+    referenced: Referenced,
+    receipt: Receipt,
 }
 
 impl<'a> Reload<'a> {
@@ -44,12 +49,14 @@ impl<'a> Reload<'a> {
         faults: &'a Faults,
         file: &'a File,
         instances: Vec<Instance>,
+        referenced: Referenced,
     ) -> Option<Reload<'a>> {
-        let mut reload = Reload { resolver, faults, file, merges: Vec::new() };
+        let (merges, receipt) = Default::default();
+        let mut reload = Reload { resolver, faults, file, merges, referenced, receipt };
         for instance in instances {
             let new = Sketch::of(objects, resolver, faults, file, instance.making)?;
             (!faults.has_errors()).then_some(())?;
-            let old = reload.sketch_former(objects, &instance)?;
+            let old = reload.sketch_former(objects, instance.in_force())?;
             reload.merges.push((instance, Merge::new(resolver, faults, file, old, new)));
         }
         Some(reload)
@@ -81,14 +88,25 @@ impl<'a> Reload<'a> {
             instance.root = self.resolver.current(instance.root);
             // Its sketches have been through this, and so have to be compared with what has.
             instance.making.review.inspect(|review| drop(review(objects, instance.root)));
-            merge.run(objects, rework, instance)?;
+            merge.run(objects, rework, instance.in_force())?;
         }
+        reconnect_removed(objects);
         Some(self.merges.iter_mut().flat_map(|(_, merge)| merge.reports.drain(..)).collect())
+    }
+
+    /// The last step that can fail: the file's changes and the program's may not fit together.
+    pub(super) fn check(&mut self, objects: &mut Objects, rework: &Rework) -> Option<Receipt> {
+        let explain = |error| format!("it does not fit what the program has changed: {error}");
+        self.faults.check(self.file.entry(0), rework.check_references(objects).map_err(explain))?;
+        self.receipt = rework.receipt(objects);
+        Some(self.receipt.clone())
     }
 
     /// Brings the store's books up to date, and returns the roots of the new trees.
     pub(super) fn record(self, objects: &mut Objects) -> Vec<Obj> {
-        let (Reload { resolver, file, merges, .. }, mut added) = (self, Vec::new());
+        let (Reload { resolver, file, merges, referenced, receipt, .. }, mut added) =
+            (self, Vec::new());
+        referenced.note_removed(objects, |object| resolver.current(object));
         let (mut record, mut instances) =
             (Registry::of(objects).record_or_new(&file.parsed.path), Vec::new());
         for (instance, merge) in merges {
@@ -105,7 +123,9 @@ impl<'a> Reload<'a> {
                 index: None,
                 objects: merge.entries(),
                 gaps,
-                ..instance
+                file: file.identity.clone(),
+                making: instance.making,
+                earlier: instance.into_earlier(&receipt),
             });
             added.extend(merge.added);
         }
