@@ -53,6 +53,7 @@ pub struct Loading<T = Object> {
     state: State,
     /// The loaded files that it needs, which the program may unload meanwhile.
     guards: Vec<Root>,
+    is_for_soft_path: bool,
     root: PhantomData<fn() -> T>,
 }
 
@@ -81,7 +82,11 @@ impl Loading {
         let file = file_to_load(objects, &paths::split_soft(&path).0)?;
         let record = Registry::of(objects).whole_record(objects, &file);
         let is_missing = record.is_none_or(|record| Underway::hides(objects, record.root));
-        Ok(is_missing.then(|| Loading::start(objects, Load::file(file))))
+        // One that is under way already is the program's own.
+        let is_for_soft_path = record.is_none();
+        let mut loading = is_missing.then(|| Loading::start(objects, Load::file(file)));
+        loading.iter_mut().for_each(|loading| loading.is_for_soft_path = is_for_soft_path);
+        Ok(loading)
     }
 }
 
@@ -96,7 +101,7 @@ impl<T: UClass> Loading<T> {
             true => State::Read(Box::new(Read { request, skipped: Vec::new() })),
             false => State::Reading(Box::new(Reader::start(objects, request))),
         };
-        Loading { path, state, guards: Vec::new(), root: PhantomData }
+        Loading { path, state, guards: Vec::new(), is_for_soft_path: false, root: PhantomData }
     }
 
     /// Whether the files have been read, so that a [step](Self::step) will not wait for them.
@@ -129,6 +134,9 @@ impl<T: UClass> Loading<T> {
         let _span = load_span(&self.path);
         let outcome = std::task::ready!(self.advance(objects, &mut Slice::until(should_stop)));
         (self.state, self.guards) = (State::Over, Vec::new());
+        if let (Ok((root, _)), true) = (&outcome, self.is_for_soft_path) {
+            _ = objects.insert_column(root.handle(), crate::registry::Preview);
+        }
         Poll::Ready(outcome.map(|outcome| Loaded::new(objects, outcome)))
     }
 

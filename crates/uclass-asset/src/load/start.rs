@@ -141,6 +141,7 @@ fn reuse(objects: &mut Objects, path: &str, request: &Request) -> Result<Option<
         return Err(FileError::about(path, misfit));
     }
     let guard = record.root.root(objects);
+    objects.remove_column::<crate::registry::Preview>(guard.handle());
     if let Some(record) = Registry::of_mut(objects).record_mut(path) {
         let keep_alive = KeepAlive { _guard: guard.clone(), is_unclaimed: false };
         record.keep_alive = (!request.is_fresh).then_some(keep_alive);

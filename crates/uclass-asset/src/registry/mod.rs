@@ -6,7 +6,7 @@ mod unloading;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, LazyLock};
 
-use uclass_core::extend::Resource;
+use uclass_core::extend::{Column, Resource};
 use uclass_core::{Class, Obj, ObjectName, Objects, Root};
 
 use self::soft_paths::find_from;
@@ -103,6 +103,12 @@ impl Seen {
         self.roots.push((root, checksum));
     }
 }
+
+/// Beside the root of a file that was loaded only for a soft path or a save game's reference. If it is a
+/// level, it gives way to the one that enters a world.
+pub(crate) struct Preview;
+
+impl Column for Preview {}
 
 /// The store's hold on a file's objects, until `unload_file`.
 #[derive(Clone)]
@@ -306,13 +312,15 @@ impl Registry {
         roots.find(|&root| root.is_valid(objects) && Remembered::of(objects, root).is_none())
     }
 
-    /// Destroys the objects that the store has of the file of `root` only because another file refers
+    /// Destroys the objects that the store has of the file of `root` only because something refers
     /// to them, so that those references can lead into `root`.
     pub(crate) fn replace_preview(objects: &mut Objects, root: Obj) {
         let path = Registry::of(objects).home(root).map(|record| record.path.clone());
+        let old = Registry::of(objects).home(root).map(|record| record.root).unwrap_or_default();
+        let is_preview = objects.column::<Preview>(old).is_some() && objects.outer(old).is_none();
         if let Some(record) = path.and_then(|path| Registry::of_mut(objects).record_mut(&path))
             && record.root != root
-            && record.keep_alive.take_if(|keep| keep.is_unclaimed).is_some()
+            && record.keep_alive.take_if(|keep| keep.is_unclaimed || is_preview).is_some()
         {
             std::mem::replace(&mut record.root, root).destroy(objects);
         }

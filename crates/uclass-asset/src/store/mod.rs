@@ -252,7 +252,9 @@ fn find_or_load(objects: &mut Objects, path: &str) -> Result<Obj, FileError> {
                 format!("`{inside}` is not there: its level has streamed out, so load that first");
             return Err(FileError::about(&file, fault));
         }
+        let is_new = Registry::of(objects).whole_record(objects, &canonical).is_none();
         let root = objects.load_file(&canonical)?.root();
+        is_new.then(|| objects.insert_column(root, crate::registry::Preview));
         Spellings::insert(objects, &file, &canonical);
         if find(objects, &path).is_none() && moved_on(objects, &path).is_none() {
             return Err(not_found(objects, root, &canonical, inside));

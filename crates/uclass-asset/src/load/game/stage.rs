@@ -25,7 +25,7 @@ use crate::load::gather::{ParsedFile, is_missing};
 use crate::load::resolver::{Memory, Resolver};
 use crate::load::values::Filler;
 use crate::load::{Load, copies};
-use crate::registry::{Checksum, Registry};
+use crate::registry::{Checksum, Preview, Registry};
 use crate::save_game::{Baselines, Engine, key};
 use crate::{CoreRedirects, Diagnostic, FileError, FileExt, Severity, UnknownData, limits, tree};
 
@@ -201,6 +201,7 @@ impl Stage {
             let load = Load::file(&file).needed_by_save(Absent::is_apart(objects, &file));
             match objects.load_with(load) {
                 Ok(loaded) => {
+                    _ = objects.insert_column(loaded.root(), Preview);
                     self.found.of_other_files.extend_from_slice(loaded.warnings());
                     self.found.definitions.extend(Registry::hold(objects, &file));
                     // The names of its templates are not listed yet.

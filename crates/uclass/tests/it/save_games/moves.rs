@@ -237,3 +237,31 @@ fn a_save_warns_of_a_level_that_is_held_outside_the_world_and_has_no_file() {
     drop(guard);
     assert_eq!(world.save_game(&objects, "slot.ucb").unwrap(), []);
 }
+
+#[test]
+fn what_a_soft_path_has_loaded_of_a_level_gives_way_to_the_live_actors() {
+    for case in 0..4 {
+        let [is_streamed, is_saved] = [1, 2].map(|bit| case & bit != 0);
+        let (files, mut objects, mut world) = farm();
+        let soft = Soft::<Goat>::new("barn.toml#Nanny");
+        if is_streamed {
+            world.stream_soft(&mut objects, &soft).unwrap();
+            world.finish_streaming(&mut objects);
+        }
+        let suitor =
+            world.spawn_with(&mut objects, SpawnParams::<Goat>::new().name("Suitor")).unwrap();
+        objects[suitor].mate = soft.load(&mut objects).unwrap();
+        if is_saved {
+            (objects, world) = resumed(&files, &objects, world);
+        }
+        enter(&mut objects, world, "barn.toml");
+
+        let [nanny, suitor] =
+            ["barn/Nanny", "map/Suitor"].map(|path| find::<Goat>(&objects, world, path));
+        assert_eq!(
+            (soft.resolve(&objects), objects[suitor].mate),
+            (Some(nanny), nanny),
+            "case {case}"
+        );
+    }
+}
