@@ -2,9 +2,10 @@
 
 use anyhow::{Result, bail};
 
-use super::results::{FLOOR, Figure, Results, SUBJECT, rounded};
+use super::results::{Figure, Results, SUBJECT, rounded};
 
-const CONTESTANTS: [&str; 5] = [SUBJECT, FLOOR, "hecs", "bevy", "gc-arena"];
+/// The other libraries. Any further contestant is a floor, or uclass itself at another job.
+const PEERS: [&str; 5] = ["hecs", "bevy", "gc-arena", "replicon", "mlua"];
 /// The suffixes of the scaled workloads, each with its number of objects.
 const SIZES: [(&str, &str); 3] = [("_10k", "10,000"), ("_100k", "100,000"), ("_1m", "1,000,000")];
 
@@ -34,8 +35,12 @@ fn ratio(of: &Figure, to: &Figure) -> String {
 
 /// A row for each workload, with the ratio of uclass to each other contestant.
 fn peers(results: &Results, workloads: &[&str]) -> Result<Rows> {
-    let takes_part = |name: &&str| workloads.iter().any(|it| results.get(it, name).is_ok());
-    let contestants: Vec<_> = CONTESTANTS.into_iter().filter(takes_part).collect();
+    let mut contestants = Vec::new();
+    for figure in workloads.iter().flat_map(|workload| results.of(workload)) {
+        if !contestants.contains(&figure.contestant.as_str()) {
+            contestants.push(figure.contestant.as_str());
+        }
+    }
     let mut rows = vec![row(["Workload"].into_iter().chain(contestants.iter().copied()))];
     for workload in workloads {
         let subject = results.get(workload, SUBJECT)?;
@@ -82,7 +87,7 @@ fn pairs_of(results: &Results, workload: &str, pairs: &[&str]) -> Result<Rows> {
 /// Every result in which a peer is ahead.
 fn losses(results: &Results) -> Rows {
     let mut rows = vec![row(["Workload", "Peer", "uclass to the peer"])];
-    for peer in results.all().filter(|it| it.contestant != FLOOR) {
+    for peer in results.all().filter(|it| PEERS.contains(&it.contestant.as_str())) {
         if let Ok(subject) = results.get(&peer.workload, SUBJECT)
             && subject.value > peer.value
         {
