@@ -19,6 +19,7 @@ mod hash;
 mod instances;
 mod limits;
 mod load;
+mod merge;
 mod moves;
 mod paths;
 mod redirects;

@@ -7,6 +7,7 @@
 //! | Notice that a loaded file has changed | [`stored_files`], [`missing_files`], [`Checksum`] |
 //! | Convert between a file's data and a property's value | [`Data::from_view`](crate::Data::from_view), [`Data::to_value`](crate::Data::to_value) |
 //! | Load another format, with messages that point into it | [`Load::document`](crate::Load::document), [`Load::locate`](crate::Load::locate) |
+//! | Merge two people's changes to a file | [`merge`] |
 //! | Read a text format of your own, with hot reload | [`TextFile`] |
 //! | Have a load check text that names something | [`Vocabulary`] |
 //!
@@ -18,6 +19,7 @@ use uclass_core::Objects;
 
 pub use crate::document::{EntryPath, Key};
 pub use crate::load::{Review, StandIn};
+pub use crate::merge::{Merged, merge};
 use crate::paths::Format;
 pub use crate::paths::{normalise_path, resolve_path};
 pub use crate::registry::Checksum;

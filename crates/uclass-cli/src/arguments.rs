@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use crate::commands::Command;
 
-/// Look at, check, compare, convert and play uclass files.
+/// Look at, check, compare, merge, convert and play uclass files.
 ///
 /// Wherever it takes a file of objects, that can be TOML (.toml), binary (.ucb) or Unreal's text
 /// export (.t3d).
@@ -25,4 +25,4 @@ Examples:
   uclass check levels --strict
   uclass run harbour.toml --frames 60 --trace
 
-Exit codes: 0 fine, 1 bad input (for diff: the files differ), 2 wrong usage.";
+Exit codes: 0 fine, 1 bad input (for diff: the files differ; for merge: conflicts), 2 wrong usage.";

@@ -77,6 +77,22 @@ impl Data {
         if let Data::Text(text) = self { Some(text) } else { None }
     }
 
+    /// Like `==`, except that the `1` which a person types is the `1.0` which a save writes.
+    pub fn says_same_as(&self, other: &Data) -> bool {
+        match (self, other) {
+            (&Data::Int(int), &Data::Float(float)) | (&Data::Float(float), &Data::Int(int)) => {
+                (int as f64).to_bits() == float.to_bits() && float as i128 == i128::from(int)
+            }
+            (Data::List(a), Data::List(b)) => {
+                a.len() == b.len() && a.iter().zip(b).all(|(a, b)| a.says_same_as(b))
+            }
+            (Data::Table(a), Data::Table(b)) => {
+                a.keys().eq(b.keys()) && a.values().zip(b.values()).all(|(a, b)| a.says_same_as(b))
+            }
+            _ => self == other,
+        }
+    }
+
     /// The rank of the variant in the order, and how an error message names it.
     pub(crate) fn sort(&self) -> (u8, &'static str) {
         match self {

@@ -5,6 +5,7 @@ mod classes;
 mod config;
 mod convert;
 mod diff;
+mod merge;
 mod run;
 mod schema;
 mod tree;
@@ -17,6 +18,7 @@ pub(crate) enum Command {
     Check(check::Check),
     Convert(convert::Convert),
     Diff(diff::Diff),
+    Merge(merge::Merge),
     Run(run::Run),
     Config(config::Config),
     Classes(classes::Classes),
@@ -30,6 +32,7 @@ impl Command {
             Command::Check(command) => command.run(stores, output),
             Command::Convert(command) => command.run(stores),
             Command::Diff(command) => command.run(stores, output),
+            Command::Merge(command) => command.run(),
             Command::Run(command) => command.run(stores, output),
             Command::Config(command) => command.run(output),
             Command::Classes(command) => command.run(stores, output),

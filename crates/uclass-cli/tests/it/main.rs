@@ -9,6 +9,7 @@ mod convert;
 mod data;
 mod diff;
 mod game;
+mod merge;
 mod run;
 mod save_games;
 mod streams;

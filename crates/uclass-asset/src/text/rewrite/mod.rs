@@ -4,6 +4,7 @@
 //! and prints would not do: `toml_edit` regroups dotted keys and drops carriage returns.
 
 mod brackets;
+mod comment_merge;
 mod compare;
 mod inline;
 mod layout;
@@ -13,6 +14,7 @@ mod tables;
 
 use std::borrow::Cow;
 
+pub(crate) use self::comment_merge::merge_comments;
 use self::compare::Judge;
 use self::layout::Layout;
 pub(crate) use self::renames::{Renames, Whither};

@@ -80,7 +80,7 @@ fn print_changes(old: &Item<'_>, new: &Item<'_>, output: &Output) -> bool {
     let mut lines = Vec::new();
     for fact in old.facts.keys().chain(new.facts.keys()).collect::<BTreeSet<&Fact<'_>>>() {
         let [old, new] = [old, new].map(|item| item.facts.get(fact).map(|data| &**data));
-        if !old.zip(new).is_some_and(|(old, new)| is_same(old, new)) {
+        if !old.zip(new).is_some_and(|(old, new)| old.says_same_as(new)) {
             compare(&fact.to_string(), old, new, &mut lines);
         }
     }
@@ -103,7 +103,7 @@ fn compare(name: &str, old: Option<&Data>, new: Option<&Data>, lines: &mut Vec<S
     /// A vector or a quaternion is easier to read whole.
     const SHORT_LIST: usize = 4;
     match (old, new) {
-        (Some(old), Some(new)) if is_same(old, new) => {}
+        (Some(old), Some(new)) if old.says_same_as(new) => {}
         (Some(Data::Table(old)), Some(Data::Table(new))) => {
             for key in old.keys().chain(new.keys()).collect::<BTreeSet<_>>() {
                 compare(&format!("{name}.{key}"), old.get(key), new.get(key), lines);
@@ -120,21 +120,5 @@ fn compare(name: &str, old: Option<&Data>, new: Option<&Data>, lines: &mut Vec<S
             lines.extend(old.map(|old| Side::Removed.fact(name, old)));
             lines.extend(new.map(|new| Side::Added.fact(name, new)));
         }
-    }
-}
-
-/// A person writes `1` where a save writes `1.0`.
-fn is_same(a: &Data, b: &Data) -> bool {
-    match (a, b) {
-        (&Data::Int(int), &Data::Float(float)) | (&Data::Float(float), &Data::Int(int)) => {
-            (int as f64).to_bits() == float.to_bits() && float as i128 == i128::from(int)
-        }
-        (Data::List(a), Data::List(b)) => {
-            a.len() == b.len() && a.iter().zip(b).all(|(a, b)| is_same(a, b))
-        }
-        (Data::Table(a), Data::Table(b)) => {
-            a.len() == b.len() && a.iter().zip(b).all(|(a, b)| a.0 == b.0 && is_same(a.1, b.1))
-        }
-        _ => a == b,
     }
 }
