@@ -48,6 +48,7 @@ use macros::Paths;
 /// | `post_construct` | Instances run `Default`, and copy only what config or `construct` can change |
 /// | `column = AType` | Each instance starts with that `extend::Column`'s default. May be repeated |
 /// | `cluster` | The collector marks an instance and its subobjects as one |
+/// | `replicated`, `replicated(..)` | Replicates the actors of the class, with the options of `net::ReplicatedClass`; needs the feature `net` |
 /// | `attribute = constant` | Another crate's `extend::Attribute`; repeatable, and inherited |
 ///
 /// # `#[uproperty(..)]` on a field
@@ -61,6 +62,7 @@ use macros::Paths;
 /// | `config`, `global_config`, `transient`, `duplicate_transient`, `save_game`, `expose_on_spawn`, `shared`, `read_only` | The `PropertyFlags` of those names |
 /// | `category = ".."`, `range = a..=b` | Hints for editors |
 /// | `alias = ".."` | A former name; repeatable |
+/// | `replicated`, `replicated(..)` | Sends it to clients, with the options of `net::Replicated`; needs the feature `net` |
 /// | `attribute = constant` | Another crate's `extend::Attribute`; repeatable |
 #[proc_macro_derive(UClass, attributes(uclass, uproperty, base))]
 pub fn derive_uclass(item: TokenStream) -> TokenStream {
@@ -228,6 +230,9 @@ pub fn uinterface(args: TokenStream, item: TokenStream) -> TokenStream {
 /// It goes on a function inside [`macro@uvirtual`], [`macro@uinterface`] or [`macro@umethods`]. The
 /// parameters and the result must be owned property types. `#[ufunction(attribute = constant)]`
 /// attaches another crate's `extend::Attribute`, and is repeatable.
+///
+/// With the feature `net`, `server`, `client` or `multicast` makes a shared method a remote call, which
+/// is reliable unless `unreliable` follows. It takes `&mut This<Self>` and returns nothing.
 #[proc_macro_attribute]
 pub fn ufunction(_args: TokenStream, item: TokenStream) -> TokenStream {
     // The enclosing macro removes the attribute, so this runs only where there is none.
@@ -248,7 +253,18 @@ fn paths() -> Paths {
     if cfg!(feature = "serde") {
         paths.serde_crate = serde_crate;
     }
+    paths.net_module = net_module;
     paths
+}
+
+fn net_module() -> Option<Vec<String>> {
+    match (crate_name("uclass-net"), crate_name("uclass")) {
+        (Ok(FoundCrate::Name(name)), _) => Some(vec![name]),
+        (Ok(FoundCrate::Itself), _) => Some(vec!["uclass_net".into()]),
+        (_, Ok(FoundCrate::Name(name))) => Some(vec![name, "net".into()]),
+        _ if crate_name("uclass-core").is_ok() => None,
+        _ => Some(vec!["uclass".into(), "net".into()]),
+    }
 }
 
 fn serde_crate() -> Option<String> {

@@ -45,6 +45,7 @@
 //! | `data` (default) | Gameplay tags and data tables |
 //! | `unreal` (default) | Unreal's INI config and T3D files |
 //! | `serde` | Objects in any serde format, patches, and `#[uproperty(serde)]` |
+//! | `net` | The module `net`, which replicates a world from a server to its clients |
 //! | `watch` | `Watcher`, which reloads files that change on disk |
 //! | `glam-0_33`, `glam-0_34` | That version of glam's types as properties, and conversions of `Transform` |
 //! | `indexmap-2`, `smallvec-1`, `uuid-1` | `IndexMap` and `IndexSet`, `SmallVec`, and `Uuid` as properties |
@@ -78,6 +79,9 @@ pub use uclass_core::__private;
 pub use uclass_core::*;
 #[cfg(feature = "data")]
 pub use uclass_data::*;
+#[cfg(feature = "net")]
+#[doc(inline)]
+pub use uclass_net as net;
 #[cfg(feature = "serde")]
 pub use uclass_serde::*;
 #[cfg(feature = "unreal")]
@@ -93,6 +97,8 @@ pub mod prelude {
     pub use uclass_core::prelude::*;
     #[cfg(feature = "data")]
     pub use uclass_data::{DataExt, RowRef, Tag, TagQuery, TagSet, tags};
+    #[cfg(feature = "net")]
+    pub use uclass_net::NetExt;
 
     #[cfg(feature = "files")]
     pub use crate::{LoadLevelExt, TaskStreamExt, WorldFileExt, WorldSaveExt, WorldStreamExt};

@@ -11,6 +11,7 @@ use super::Paths;
 use super::attributes::Attributes;
 use super::errors::Errors;
 use super::field::{self, Field, Owner};
+use super::net::NetAttribute;
 use super::options::{self, Setting};
 use super::syntax::{at, display, doc, local, named, packed};
 
@@ -44,7 +45,7 @@ struct Options {
 }
 
 /// All but `supervisor`, which is for sibling crates.
-const OPTIONS: [&str; 13] = [
+const OPTIONS: [&str; 14] = [
     "abstract",
     "post_construct",
     "cluster",
@@ -57,6 +58,7 @@ const OPTIONS: [&str; 13] = [
     "overrides",
     "implements",
     "column",
+    "replicated",
     "attribute",
 ];
 
@@ -104,6 +106,7 @@ impl Options {
             "name" => self.name = Some(check_name(option.text()?)?),
             "alias" => self.aliases.push(option.text()?),
             "attribute" => self.attributes.add(option)?,
+            "replicated" => self.attributes.net = Some(NetAttribute::of_class(option)?),
             "version" => self.version = Some(option.value("2")?),
             "migrate" => self.migrate = Some(option.value("a_function")?),
             "overrides" => self.add_families(option.list("ActorHooks, OtherHooks")?)?,

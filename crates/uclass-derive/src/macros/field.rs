@@ -8,6 +8,7 @@ use syn::{Expr, ExprRange, Lit, LitStr, Member, RangeLimits, Type, UnOp};
 use super::Paths;
 use super::attributes::Attributes;
 use super::errors::Errors;
+use super::net::NetAttribute;
 use super::options::{self, Setting};
 use super::syntax::{at, doc, local, ungroup_expr};
 
@@ -43,8 +44,15 @@ pub(super) enum Owner {
 }
 
 /// Flags that are about an object as a whole, and so mean nothing inside a value.
-const CLASS_FLAGS: [&str; 6] =
-    ["config", "global_config", "transient", "duplicate_transient", "save_game", "expose_on_spawn"];
+const CLASS_FLAGS: [&str; 7] = [
+    "config",
+    "global_config",
+    "transient",
+    "duplicate_transient",
+    "save_game",
+    "expose_on_spawn",
+    "replicated",
+];
 const FLAGS: [&str; 2] = ["shared", "read_only"];
 const OTHER_OPTIONS: [&str; 8] =
     ["skip", "opaque", "category", "range", "alias", "with", "serde", "attribute"];
@@ -96,6 +104,7 @@ impl Field {
                     "`{flag}` applies only to a field of a class; put it on the class's field that holds this type"
                 )));
             }
+            "replicated" => self.attributes.net = Some(NetAttribute::of_property(option)?),
             flag if CLASS_FLAGS.contains(&flag) || FLAGS.contains(&flag) => {
                 self.flags.push(format_ident!("{}", flag.to_uppercase()));
             }

@@ -7,6 +7,7 @@ use syn::{Attribute, FnArg, Generics, Pat, ReturnType, Safety, Signature, Type, 
 
 use super::attributes::Attributes;
 use super::errors::Errors;
+use super::net::{NetAttribute, TARGETS};
 use super::syntax::{
     argument_of, display, doc, find_word, generated, leaves, local, named, ungroup,
 };
@@ -24,6 +25,7 @@ pub(super) struct Function {
     pub(super) is_reflected: bool,
     /// Those given in `#[ufunction(..)]`.
     pub(super) attributes: Attributes,
+    is_hook: bool,
     attrs: Vec<Attribute>,
 }
 
@@ -75,13 +77,14 @@ impl Function {
             output: signature.output.clone(),
             is_reflected: false,
             attributes: Attributes::default(),
+            is_hook: false,
             attrs: attrs.to_vec(),
         })
     }
 
     /// Parses a function that must fit in a table of function pointers.
     pub(super) fn parse_hook(attrs: &[Attribute], signature: &Signature) -> syn::Result<Self> {
-        let hook = Function::parse(attrs, signature)?;
+        let hook = Function { is_hook: true, ..Function::parse(attrs, signature)? };
         let generic = "a hook cannot be generic, as it is called through a table; take a `&dyn Trait` or a concrete type, and elide lifetimes";
         if !hook.generics.params.is_empty() {
             return Err(syn::Error::new_spanned(&hook.generics, generic));
@@ -130,10 +133,27 @@ impl Function {
 
     /// Reflects the function if it has a `#[ufunction]` among `marks` and can be reflected.
     pub(super) fn reflect_if(&mut self, marks: &[Attribute], errors: &mut Errors) {
-        options::parse(marks, "ufunction", errors, |option| match option.name.as_str() {
-            "attribute" => self.attributes.add(option),
-            _ => Err(option.unknown("a function", &["attribute"])),
-        });
+        let given =
+            options::parse(marks, "ufunction", errors, |option| match option.name.as_str() {
+                "attribute" => self.attributes.add(option),
+                name if TARGETS.contains(&name) || name == "unreliable" => Ok(()),
+                _ => Err(option
+                    .unknown("a function", &[&TARGETS[..], &["unreliable", "attribute"]].concat())),
+            });
+        self.attributes.net = NetAttribute::of_function(&given, errors);
+        if let Some(remote) = &self.attributes.net {
+            let fault = match (self.is_hook, self.exclusive) {
+                (true, _) => {
+                    "a hook cannot be remote; call it from a remote function in `#[umethods]`"
+                }
+                (_, false) => "a remote function takes `this: &mut This<Self>`",
+                _ => "",
+            };
+            if !fault.is_empty() {
+                errors.keep::<()>(Err(syn::Error::new(remote.option(), fault)));
+                self.attributes.net = None;
+            }
+        }
         self.is_reflected = !marks.is_empty() && errors.keep(reflected::check(self)).is_some();
     }
 

@@ -23,7 +23,7 @@ const USAGE: &str = "`#[umethods]` goes on a class's own impl, as in `impl Weapo
 
 pub(crate) fn umethods(paths: &Paths, args: TokenStream, item: TokenStream) -> TokenStream {
     let mut errors = Errors::default();
-    let output = match Methods::parse(args, &item, &mut errors) {
+    let output = match Methods::parse(paths, args, &item, &mut errors) {
         Some(methods) => methods.expand(paths),
         None => item,
     };
@@ -57,7 +57,12 @@ fn takes_this(signature: &Signature) -> bool {
 }
 
 impl Methods {
-    fn parse(args: TokenStream, item: &TokenStream, errors: &mut Errors) -> Option<Self> {
+    fn parse(
+        paths: &Paths,
+        args: TokenStream,
+        item: &TokenStream,
+        errors: &mut Errors,
+    ) -> Option<Self> {
         let mut block: ItemImpl = errors.parse_item(item, USAGE)?;
         let stem = errors.keep(parse_stem(args, &block))?;
         let (mut private, mut visible) = (Vec::new(), None);
@@ -74,6 +79,11 @@ impl Methods {
             };
             function.check_name_is_free(errors);
             function.reflect_if(&marks, errors);
+            if let Some(remote) = function.attributes.net.as_ref().filter(|_| function.is_reflected)
+            {
+                let stub = errors.keep(remote.stub(paths, &method.sig, &function.name()));
+                method.block.stmts.splice(..0, stub);
+            }
             if matches!(method.vis, Visibility::Inherited) {
                 private.push(function);
                 continue;

@@ -14,6 +14,7 @@ mod family;
 mod field;
 mod function;
 mod methods;
+mod net;
 mod options;
 mod overriding;
 mod property;
@@ -35,11 +36,14 @@ pub(crate) struct Paths {
     private: TokenStream,
     /// Finds the crate that exports the adapter of `#[uproperty(serde)]`, if the user has one.
     pub(crate) serde_crate: fn() -> Option<String>,
+    /// Finds the path to the items of `uclass-net`, if the user can have them.
+    pub(crate) net_module: fn() -> Option<Vec<String>>,
 }
 
 impl Paths {
     pub(crate) fn new(crate_name: &str) -> Self {
         let name = format_ident!("{crate_name}");
-        Paths { api: quote!(::#name), private: quote!(::#name::__private), serde_crate: || None }
+        let (api, private) = (quote!(::#name), quote!(::#name::__private));
+        Paths { api, private, serde_crate: || None, net_module: || None }
     }
 }

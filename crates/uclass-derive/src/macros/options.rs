@@ -49,6 +49,10 @@ impl Setting<'_> {
         Ok(text)
     }
 
+    pub(super) fn has_list(&self) -> bool {
+        self.input.peek(syn::token::Paren)
+    }
+
     /// Reads `(a, b)`.
     pub(super) fn list<T: Parse>(&self, example: &str) -> syn::Result<Vec<T>> {
         let read = || {

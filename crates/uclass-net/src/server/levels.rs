@@ -1,0 +1,128 @@
+//! Following the levels of the server's world as they come and go.
+
+use std::collections::BTreeMap;
+
+use uclass_actor::prelude::*;
+use uclass_asset::{FileError, FileExt, engine};
+use uclass_core::{Obj, Objects};
+
+use super::replica::Work;
+use super::scene::Scene;
+use crate::directory::{Directory, NetId, name_of};
+use crate::level_files;
+use crate::messages::LevelSource;
+use crate::state::{Node, Survey};
+
+/// One stay of a level in the world. If it comes back, that is another.
+pub(super) struct OpenLevel {
+    pub(super) id: NetId,
+    level: Obj<Level>,
+    pub(super) source: LevelSource,
+    /// The names of the replicated actors that its file has and it has lost.
+    pub(super) gone: Vec<String>,
+}
+
+/// An actor of a level's file.
+struct Filed {
+    /// The stamp of its class.
+    class: u64,
+    /// Its tree, if it is replicated.
+    tree: Option<Node>,
+}
+
+impl Scene {
+    pub(super) fn follow_levels(&mut self, objects: &mut Objects) {
+        let present: Vec<_> = self.directory.world.levels(objects).collect();
+        if present.iter().eq(self.levels.iter().map(|open| &open.level)) {
+            return;
+        }
+        let has_travelled = self.levels.first().map(|open| &open.level) != present.first();
+        let closed =
+            self.levels.extract_if(.., |open| has_travelled || !present.contains(&open.level));
+        closed.collect::<Vec<_>>().into_iter().for_each(|open| self.close_level(open));
+        for &level in &present {
+            if self.directory.level_id(level.upcast()).is_none() {
+                self.open_level(objects, level);
+            }
+        }
+        self.levels.sort_by_key(|open| present.iter().position(|&level| level == open.level));
+    }
+
+    fn close_level(&mut self, OpenLevel { id, level, .. }: OpenLevel) {
+        self.note_new_name(level.upcast());
+        self.directory
+            .remove_level(id)
+            .into_iter()
+            .for_each(|actor| self.note_new_name(actor.upcast()));
+        let inside =
+            self.replicas.iter().filter(|(_, replica)| replica.level == id).map(|(slot, _)| slot);
+        inside
+            .collect::<Vec<_>>()
+            .into_iter()
+            .for_each(|slot| self.assign(slot, Work::Restructure));
+    }
+
+    fn open_level(&mut self, objects: &mut Objects, level: Obj<Level>) {
+        let (id, name, offset) =
+            (self.new_id(), name_of(objects, level.upcast()), objects[level].offset());
+        let file = engine::source_of(objects, level.upcast()).unwrap_or_default().into();
+        let mut source = LevelSource { name, file, offset, checksum: 0 };
+        let mut filed = self.read_file(objects, id, &mut source).unwrap_or_else(|error| {
+            // Clients then get its replicated actors as spawned ones.
+            self.errors.push(error.into());
+            source.file.clear();
+            BTreeMap::new()
+        });
+
+        let mut placed = BTreeMap::new();
+        for actor in level.level_actors::<Actor>(objects) {
+            let Some(layout) = self.layouts.of(objects, actor.upcast()) else { continue };
+            let name = name_of(objects, actor.upcast());
+            let has_travelled_here = self.members.contains_key(&actor.upcast());
+            if has_travelled_here
+                || filed.get(&name).is_none_or(|filed| filed.class != layout.stamp)
+            {
+                self.newcomers.push(actor);
+                continue;
+            }
+            match filed.remove(&name).and_then(|filed| filed.tree) {
+                Some(tree) => self.add_replica(objects, actor, id, layout, Some(tree)),
+                None => self.note_new_name(actor.upcast()),
+            }
+            placed.insert(name, actor);
+        }
+        self.directory.add_level(id, level, placed);
+        self.note_new_name(level.upcast());
+        let gone = filed.into_iter().filter_map(|(name, filed)| filed.tree.map(|_| name)).collect();
+        self.levels.push(OpenLevel { id, level, source, gone });
+    }
+
+    /// Loads the level as a client will, for as long as it takes to note its actors and its checksum.
+    fn read_file(
+        &mut self,
+        objects: &mut Objects,
+        id: NetId,
+        source: &mut LevelSource,
+    ) -> Result<BTreeMap<String, Filed>, FileError> {
+        if source.file.is_empty() {
+            return Ok(BTreeMap::new());
+        }
+        let copy = objects.load_with(level_files::load(&source.file))?.root();
+        let actors = level_files::place(objects, copy, source.offset);
+        source.checksum = level_files::checksum(objects, &mut self.layouts, &actors);
+        let mut directory = Directory::new(Obj::null());
+        directory.add_level(id, copy, actors.clone());
+        let mut survey = Survey::new(objects, &directory, &mut self.layouts, 0);
+        let filed = actors.into_iter().filter_map(|(name, actor)| {
+            let layout = survey.layouts.of(survey.objects, actor.upcast())?;
+            let class = layout.stamp;
+            Some((
+                name,
+                Filed { class, tree: layout.options.map(|_| survey.original(actor, layout)) },
+            ))
+        });
+        let filed = filed.collect();
+        copy.destroy(objects);
+        Ok(filed)
+    }
+}

@@ -1,0 +1,116 @@
+//! Which actors a client is to have.
+
+use uclass_actor::prelude::*;
+use uclass_core::{Obj, Objects};
+
+use super::peer::Peer;
+use super::replica::{LINGERING, Replica, Slot, Work};
+use super::scene::Scene;
+use super::views::View;
+use crate::ClientId;
+use crate::messages::ToClient;
+use crate::session::Session;
+
+pub(super) type Rule = dyn Fn(&Objects, Obj<Actor>, ClientId) -> bool + Send + Sync;
+
+/// What relevancy depends on, besides the client and the replica.
+#[derive(Clone, Copy)]
+pub(super) struct Judge<'a> {
+    pub(super) objects: &'a Objects,
+    pub(super) rule: Option<&'a Rule>,
+}
+
+/// How many slots each update asks the game's rule about for each client, though nothing has happened to them.
+const REVIEWS_PER_UPDATE: Slot = 1024;
+
+impl Peer {
+    pub(super) fn is_relevant(&self, judge: Judge<'_>, replica: &Replica, slot: Slot) -> bool {
+        let is_near = |distance: f32| {
+            let reach =
+                if self.views.get(slot).is_some() { distance * LINGERING } else { distance };
+            let square = |place: &[f32; 3]| {
+                (0..3).map(|axis| (place[axis] - replica.location[axis]).powi(2)).sum::<f32>()
+            };
+            self.viewpoints.iter().any(|place| square(place) <= reach * reach)
+        };
+        replica.owner == Some(self.id)
+            || !replica.options.is_owner_only
+                && replica.options.distance.is_none_or(is_near)
+                && judge.rule.is_none_or(|rule| rule(judge.objects, replica.actor, self.id))
+    }
+
+    /// Reviews all that this update's news and the client's own movement may bear on.
+    pub(super) fn review_news(&mut self, judge: Judge<'_>, scene: &Scene) {
+        let viewpoints = if scene.grid.is_empty() {
+            Vec::new()
+        } else {
+            self.find_viewpoints(judge.objects, scene)
+        };
+        let before = std::mem::replace(&mut self.viewpoints, viewpoints);
+        if before != self.viewpoints {
+            let places = before.into_iter().chain(self.viewpoints.clone());
+            scene.grid.around(places).for_each(|slot| self.review(judge, scene, slot));
+        }
+        scene.news.to_review.iter().for_each(|&slot| self.review(judge, scene, slot));
+        if judge.rule.is_some() {
+            // The rule can read anything, so no change is reported for its answers.
+            scene.news.changed.iter().for_each(|&(slot, _)| self.review(judge, scene, slot));
+            for _ in 0..scene.replicas.end().min(REVIEWS_PER_UPDATE) {
+                self.next_to_review = (self.next_to_review + 1) % scene.replicas.end();
+                self.review(judge, scene, self.next_to_review);
+            }
+        }
+    }
+
+    fn find_viewpoints(&self, objects: &Objects, scene: &Scene) -> Vec<[f32; 3]> {
+        if let Some(location) = self.viewer.actor_location(objects) {
+            return vec![location];
+        }
+        let given = objects
+            .column::<Session>(scene.directory.world)
+            .and_then(|session| session.given.get(&self.id));
+        given.into_iter().flatten().filter_map(|actor| actor.actor_location(objects)).collect()
+    }
+
+    /// Starts or ends the client's view of an actor, if it should.
+    pub(super) fn review(&mut self, judge: Judge<'_>, scene: &Scene, slot: Slot) {
+        let Some(replica) = scene
+            .replicas
+            .get(slot)
+            .filter(|replica| !replica.is_pristine && replica.work != Work::Remove)
+        else {
+            return;
+        };
+        if !self.is_relevant(judge, replica, slot) {
+            return self.hide(replica, slot);
+        }
+        let is_owner = replica.owner == Some(self.id);
+        let is_known = match self.views.get(slot) {
+            Some(view) if view.is_owner == is_owner => return,
+            Some(view) => view.is_known,
+            None if self.has_room_for(replica) => false,
+            None => return,
+        };
+        self.views.insert(slot, View::wanted(is_known, is_owner));
+        self.levels.get_mut(&replica.level).map(|level| level.wait_for(slot));
+        // A player's own actors do not wait behind all the others.
+        self.spawns.push(
+            slot,
+            if is_owner { f32::INFINITY } else { replica.options.priority },
+            scene.tick,
+        );
+    }
+
+    /// Ends a view. A placed actor stays on the client as it last was, since the client's file has it anyway.
+    pub(super) fn hide(&mut self, replica: &Replica, slot: Slot) {
+        match self.views.remove(slot) {
+            Some(view) if view.is_known && !replica.is_placed() => {
+                _ = self.tell(&ToClient::Despawn(replica.id))
+            }
+            Some(view) if view.is_known && replica.work != Work::Remove => {
+                _ = self.tell(&ToClient::Release(replica.id))
+            }
+            _ => {}
+        }
+    }
+}
