@@ -78,35 +78,43 @@ impl Actor {
 #[uvirtual(Actor, lifecycle)]
 pub trait ActorHooks {
     /// The actor was spawned, and its components are registered. A loaded actor never gets this.
+    #[overridable]
     fn post_actor_created(this: &mut This<Self>) {}
 
     /// Builds what depends on the actor's values, such as more components. It runs when a spawn
     /// finishes, for a loaded actor that has not had it, in an editor's world when the actor's
     /// template has changed, and in [`rerun_construction`](ActorExt::rerun_construction).
     #[doc(alias = "ConstructionScript")]
+    #[overridable]
     fn on_construction(this: &mut This<Self>) {}
 
     /// The components are about to be initialized.
+    #[overridable]
     fn pre_initialize_components(this: &mut This<Self>) {}
 
     /// The components are initialized.
+    #[overridable]
     fn post_initialize_components(this: &mut This<Self>) {}
 
     /// The actor enters play, after its components.
+    #[overridable]
     fn begin_play(this: &mut This<Self>) {}
 
     /// Runs each frame while the actor is in play. `delta` is the seconds since its last tick.
+    #[overridable]
     fn tick(this: &mut This<Self>, delta: f32) {}
 
     /// The actor leaves play, before its components. There is one for each `begin_play`.
+    #[overridable]
     fn end_play(this: &mut This<Self>, reason: EndPlayReason) {}
 
     /// The actor is being destroyed, and is still in its level.
+    #[overridable]
     fn destroyed(this: &mut This<Self>) {}
 }
 
 /// Why an actor or a component leaves play.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(uclass_core::Property, Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum EndPlayReason {
     /// It was destroyed, or its life span ran out.

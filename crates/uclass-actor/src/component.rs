@@ -53,32 +53,41 @@ impl Default for Component {
 #[uvirtual(Component, lifecycle)]
 pub trait ComponentHooks {
     /// The component was spawned with its actor, or added to it. A loaded one never gets this.
+    #[overridable]
     fn on_component_created(this: &mut This<Self>) {}
 
     /// The component enters a world, playing or not, after its attach parent. This is the place to
     /// tell the host's renderer or physics.
+    #[overridable]
     fn on_register(this: &mut This<Self>) {}
 
     /// Prepares for play, before any component of the actor begins.
+    #[overridable]
     fn initialize_component(this: &mut This<Self>) {}
 
     /// The component enters play, before its actor.
+    #[overridable]
     fn begin_play(this: &mut This<Self>) {}
 
     /// Runs each frame while the component is in play. `delta` is the seconds since its last tick.
     #[doc(alias = "TickComponent")]
+    #[overridable]
     fn tick(this: &mut This<Self>, delta: f32) {}
 
     /// The component leaves play, after its actor.
+    #[overridable]
     fn end_play(this: &mut This<Self>, reason: EndPlayReason) {}
 
     /// Undoes `initialize_component`.
+    #[overridable]
     fn uninitialize_component(this: &mut This<Self>) {}
 
     /// The component leaves its world.
+    #[overridable]
     fn on_unregister(this: &mut This<Self>) {}
 
     /// Undoes `on_component_created`.
+    #[overridable]
     fn on_component_destroyed(this: &mut This<Self>) {}
 }
 

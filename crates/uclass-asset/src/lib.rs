@@ -27,6 +27,7 @@ mod registry;
 mod save;
 mod save_game;
 mod schema;
+mod script_host;
 mod source;
 mod store;
 mod text;

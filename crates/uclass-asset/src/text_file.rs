@@ -20,8 +20,9 @@ pub struct TextFile {
     checksum: Checksum,
 }
 
-/// Reads a [kept](TextFile::keep) file again, whole or not at all, and returns the warnings.
-pub type Reloader = fn(&mut Objects) -> Result<Vec<Diagnostic>, FileError>;
+/// Reads a [kept](TextFile::keep) file again, whole or not at all, and returns the warnings. It is given
+/// the file's path.
+pub type Reloader = fn(&mut Objects, &str) -> Result<Vec<Diagnostic>, FileError>;
 
 #[derive(Default)]
 pub(crate) struct KeptTexts(pub(crate) BTreeMap<String, (Checksum, Reloader)>);
@@ -31,7 +32,7 @@ impl Resource for KeptTexts {}
 /// `None` if the file is not one of those.
 pub(crate) fn reload(objects: &mut Objects, path: &str) -> Option<Result<Loaded, FileError>> {
     let (_, reload) = *objects.resource::<KeptTexts>()?.0.get(path)?;
-    Some(reload(objects).map(|warnings| Loaded::without_objects(objects, warnings)))
+    Some(reload(objects, path).map(|warnings| Loaded::without_objects(objects, warnings)))
 }
 
 impl TextFile {
@@ -43,9 +44,27 @@ impl TextFile {
     pub fn read(objects: &mut Objects, path: impl AsRef<Path>) -> Result<TextFile, FileError> {
         // The source hears of the path, so it has to be the store's own from here on.
         Registry::of_mut(objects);
+        let path = paths::own(&*redirects::source(objects), path.as_ref())?;
+        TextFile::read_own(objects, path)
+    }
+
+    /// As [`read`](Self::read), for a path that comes from a file, which may be a stranger's.
+    ///
+    /// # Errors
+    /// As that, and if the source does not let files [name](crate::FileSource::may_be_named) the path.
+    pub fn read_named(objects: &mut Objects, path: &str) -> Result<TextFile, FileError> {
+        Registry::of_mut(objects);
         let source = redirects::source(objects);
-        let path = paths::own(&*source, path.as_ref())?;
-        let bytes = source.read(&path).map_err(|error| unreadable(&path, &error))?;
+        let path = source.canonical(&paths::normalise_path(path));
+        let refusal =
+            |fault| FileError::about(&path, format_args!("cannot read the file: {fault}"));
+        paths::check_named(&*source, &path).map_err(refusal)?;
+        TextFile::read_own(objects, path)
+    }
+
+    fn read_own(objects: &Objects, path: String) -> Result<TextFile, FileError> {
+        let bytes =
+            redirects::source(objects).read(&path).map_err(|error| unreadable(&path, &error))?;
         let text = text::decode(&path, &bytes)?.trim_start_matches('\u{feff}').into();
         Ok(TextFile { path, text, checksum: Checksum::of(&bytes) })
     }

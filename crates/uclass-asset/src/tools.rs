@@ -24,8 +24,10 @@ use crate::paths::Format;
 pub use crate::paths::{normalise_path, resolve_path};
 pub use crate::registry::Checksum;
 use crate::registry::Registry;
+pub use crate::script_host::ScriptHost;
 use crate::text_file::KeptTexts;
 pub use crate::text_file::{Reloader, TextFile};
+pub use crate::type_names::TypeNames;
 pub use crate::vocabulary::{Term, Vocabulary};
 use crate::{Diagnostic, FileSource, text};
 

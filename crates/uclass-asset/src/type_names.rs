@@ -43,8 +43,9 @@ fn built_in() -> Vec<LazyType> {
     )
 }
 
-/// Every type that is built in, registered, or part of a registered class.
-pub(crate) struct TypeNames {
+/// The types that a file can name: those that are built in, registered, or part of a registered class.
+#[derive(Debug)]
+pub struct TypeNames {
     by_name: BTreeMap<String, Vec<LazyType>>,
 }
 
@@ -56,7 +57,8 @@ fn key(name: &str) -> String {
 }
 
 impl TypeNames {
-    pub(crate) fn of(objects: &Objects) -> TypeNames {
+    /// Lists those of a store. That visits all its classes, so keep the list for several names.
+    pub fn of(objects: &Objects) -> TypeNames {
         let mut pending = built_in();
         pending.extend(&Registry::of(objects).types);
         let properties = objects.classes().flat_map(|class| class.property_link());
@@ -82,7 +84,11 @@ impl TypeNames {
         TypeNames { by_name }
     }
 
-    pub(crate) fn find(&self, name: &str) -> Result<LazyType, String> {
+    /// The type that is spelt as in Rust, such as `Vec<Name>`.
+    ///
+    /// # Errors
+    /// Says that there is none, with the nearest name, or that there are several.
+    pub fn find(&self, name: &str) -> Result<fn() -> &'static TypeInfo, String> {
         match self.by_name.get(&key(name)).map(Vec::as_slice) {
             Some(&[ty]) => Ok(ty),
             Some(types) => {

@@ -51,6 +51,15 @@ pub enum Error {
         /// Why it cannot be done.
         reason: String,
     },
+    /// A closure of a [`Behaviour`](crate::Behaviour), such as a script's function, has failed.
+    #[error("`{function}` failed: {reason}")]
+    #[non_exhaustive]
+    CallFailed {
+        /// Its class and name.
+        function: String,
+        /// What the closure has said.
+        reason: String,
+    },
     /// The outer already holds an object of that name.
     #[error("the name `{name}` is taken {}", place(.outer))]
     #[non_exhaustive]

@@ -68,7 +68,7 @@ pub use construct::{Construct, ObjectInitializer, SubobjectOverrides};
 pub use edits::{Edit, EditReport, LostOverride, Override};
 pub use error::{CallError, Error};
 pub use extend::changes::ObjectChange;
-pub use functions::{Event, FunctionInfo, Interface, UInterface};
+pub use functions::{Behaviour, Event, FunctionDefinition, FunctionInfo, Interface, UInterface};
 pub use gc::{
     ClassUsage, GcBudget, GcPolicy, GcReport, KeptBy, MemoryUsage, Reachability, ReferenceCollector,
 };
@@ -100,6 +100,7 @@ pub mod prelude {
 #[doc(hidden)]
 pub mod __private {
     pub use crate::__register_class as register_class;
+    pub use crate::__register_interface as register_interface;
     pub use crate::attribute::{Distinct, Pair, Unlike};
     pub use crate::class::{
         ClassDecl, Fallback, NativeClass, Plain, Probe, ancestor_offset, backend,
@@ -107,12 +108,12 @@ pub mod __private {
     pub use crate::construct::Constructor;
     pub use crate::extend::retype;
     pub use crate::functions::{
-        FunctionDecl, OneFamilyWithFunctions, OneUmethodsBlockWithFunctions, Returned, function,
-        returned,
+        FunctionDecl, HookDecl, Invoke, OneFamilyWithFunctions, OneUmethodsBlockWithFunctions,
+        Returned, function, returned,
     };
     pub use crate::hooks::{
         Declares, Family, FamilyOverride, Overrides, call, call_ref, downcast, downcast_ref,
-        self_call, super_table, table, unimplemented,
+        forward, forward_ref, native_table, self_call, super_table, table, unimplemented,
     };
     pub use crate::privileged::migration;
     pub use crate::reflect::{

@@ -117,7 +117,7 @@ pub(crate) fn load(
         return Err(FileError::new(faults));
     };
     let objects = ScopeGuard::into_inner(objects);
-    files.iter().for_each(|file| file.keep(objects, reload));
+    files.iter().for_each(|file| file.keep(objects, |objects, _| reload(objects)));
     faults.iter().for_each(|warning| tracing::warn!(target: "uclass::files", "{warning}"));
     Ok(faults)
 }

@@ -46,9 +46,7 @@ impl HookRunner<'_> {
     pub(super) fn end_components(&mut self, scope: &mut ActorScope, reason: EndPlayReason) {
         self.for_each_hooked(scope, |runner, _, component| {
             if runner.step_back(component, Stage::Begun, Flags::empty()) {
-                if component.hooks.tick.is_some() {
-                    tick::stop(runner.objects, component.handle.upcast());
-                }
+                tick::stop(runner.objects, component.handle.upcast());
                 runner.end_play_hook(component.handle, reason, component.hooks.end_play);
             }
         });

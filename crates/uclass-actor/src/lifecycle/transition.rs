@@ -107,6 +107,9 @@ impl Transition {
     ) -> Result<(), WorldError> {
         check_levels_can_change(objects, world)?;
         check_instance(objects, level)?;
+        if crate::world::is_game(objects, world) {
+            objects.check_scripts(level)?;
+        }
         let mut outers = std::iter::successors(objects.outer(world), |&outer| objects.outer(outer));
         let outer_level = objects.outer(level).and_then(|outer| enclosing::<Level>(objects, outer));
         if level_state(objects, level).is_some_and(|state| !state.world.is_null()) {

@@ -5,6 +5,7 @@
 //! over a whole class in a tight loop. Both need core's hook tables and its count of nested hooks.
 
 use uclass_core::__private::{Family, downcast, privileged};
+use uclass_core::extend::retype;
 use uclass_core::{Error, Obj, Object, ObjectHooks, Objects, This, UClass};
 
 use crate::{Actor, ActorHooks, Component, ComponentHooks, WorldError};
@@ -26,6 +27,25 @@ pub(crate) fn component_hooks(
     component: Obj<Component>,
 ) -> Option<&'static ComponentTable> {
     privileged::hooks::<dyn ComponentHooks>(objects, component)
+}
+
+/// Whether the `tick` of an actor or a component is a closure of a data-defined class.
+#[inline]
+pub(crate) fn has_defined_tick(objects: &Objects, ticker: Obj, hook: usize) -> bool {
+    let native = match ticker.cast::<Actor>(objects) {
+        Some(actor) => privileged::native_hooks::<dyn ActorHooks>(objects, actor)
+            .and_then(|hooks| Some(hooks.tick? as usize)),
+        None => privileged::native_hooks::<dyn ComponentHooks>(objects, retype(ticker))
+            .and_then(|hooks| Some(hooks.tick? as usize)),
+    };
+    // An inherited entry is a copy of the native pointer, so the addresses compare reliably.
+    native != Some(hook)
+}
+
+/// A number that changes when a class overrides other hooks than it did.
+#[inline]
+pub(crate) fn hook_changes(objects: &Objects) -> u64 {
+    privileged::hook_changes(objects)
 }
 
 /// Whether the component's class, or a base of it, overrides any of [`ComponentHooks`].

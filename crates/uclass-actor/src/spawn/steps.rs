@@ -15,7 +15,7 @@ use crate::lifecycle::{
 };
 use crate::privileged::hooks::check_depth;
 use crate::privileged::unchecked;
-use crate::world::{WorldState, check_open};
+use crate::world::{WorldState, check_open, is_game};
 use crate::{
     Actor, AttachRule, CollisionHandling, Level, SceneComponent, Transform, World, WorldError,
     WorldEvent, scene,
@@ -320,6 +320,11 @@ impl SpawnPlan {
 
         let source = source_of(objects, request)?;
         let handling = request.collision.unwrap_or(objects.try_get(source)?.spawn_collision);
+        if let Err(error) = objects.check_scripts(source)
+            && is_game(objects, world)
+        {
+            return Err(error.into());
+        }
         let is_from_live = request.template.is_some() && !objects.is_template(source);
         request.values.iter().try_for_each(|value| value.check(objects, source))?;
         let mut adjusted = None;

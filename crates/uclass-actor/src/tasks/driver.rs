@@ -1,7 +1,6 @@
 //! Starting tasks, and polling them when a wait may be over.
 
 use std::any::Any;
-use std::panic::Location;
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
 use std::task::{self, Poll, Waker};
@@ -12,7 +11,7 @@ use super::agenda::{self, Topic, agenda_mut, has_ended};
 use super::job::{BoxedFuture, Cause, Due, Job, State, Wait};
 use crate::lifecycle::HookRunner;
 use crate::privileged::hooks::{as_class, check_depth};
-use crate::tick::{TaskTimer, TimerKey, set_task_timer, to_values};
+use crate::tick::{Site, TaskTimer, TimerKey, set_task_timer, to_values};
 use crate::world::world_state;
 use crate::{TimerHandle, World, WorldError};
 
@@ -31,11 +30,11 @@ pub(super) fn is_vacant(objects: &Objects, timer: TimerHandle) -> bool {
 }
 
 /// Gives a new task its timer, or the place of the restored task that it stands for.
-#[track_caller]
 pub(super) fn admit(
     objects: &mut Objects,
     world: Obj<World>,
     object: Obj,
+    site: Site,
 ) -> Result<(TimerHandle, Arc<Job>), WorldError> {
     check_depth()?;
     let vacancy = agenda_mut(objects, world)
@@ -45,7 +44,7 @@ pub(super) fn admit(
     {
         return Ok((timer, task.job));
     }
-    let job = Job::new(State::new(Location::caller().into()));
+    let job = Job::new(State::new(site));
     let timer = set_task_timer(objects, world, object, Arc::clone(&job))?;
     agenda::enrol(objects, world, object);
     Ok((timer, job))

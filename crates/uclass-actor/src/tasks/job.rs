@@ -59,6 +59,8 @@ impl Wake for Shared {
 pub(super) struct State {
     /// Where the task was started.
     pub(super) site: Site,
+    /// The line of a script that its waits are at, in place of their own in Rust.
+    pub(super) script_site: Option<Site>,
     pub(super) is_expendable: bool,
     pub(super) is_polled: bool,
     /// In the order in which they began.
@@ -84,7 +86,7 @@ pub(super) struct Wait {
     pub(super) id: u64,
     /// Counts from the naming of the stand-in, and so is the same in a task that catches up.
     pub(super) ordinal: u32,
-    pub(super) site: &'static Location<'static>,
+    pub(super) site: Site,
     pub(super) cause: Cause,
     pub(super) status: Status,
     pub(super) waker: Waker,
@@ -159,6 +161,7 @@ impl State {
     pub(super) fn begin_wait(&mut self, cause: Cause, site: &'static Location<'static>) -> u64 {
         let (id, ordinal, waker) = (self.next_id, self.next_ordinal, Waker::noop().clone());
         (self.next_id, self.next_ordinal) = (id + 1, ordinal.wrapping_add(1));
+        let site = self.script_site.unwrap_or_else(|| site.into());
         self.waits.push(Wait { id, ordinal, site, cause, status: Status::Waiting, waker });
         id
     }

@@ -21,10 +21,11 @@ mod waits;
 
 use std::fmt;
 use std::marker::PhantomData;
+use std::panic::Location;
 use std::sync::Arc;
 
 use uclass_core::extend::{View, WeakValue};
-use uclass_core::{Context, Name, Obj, Property, This, UClass};
+use uclass_core::{Context, Name, Obj, Objects, Property, This, UClass};
 
 pub(crate) use agenda::{Agenda, end_tasks_of};
 pub(crate) use job::Job;
@@ -34,7 +35,7 @@ pub use waits::{IntoSeconds, Winner};
 
 use crate::handles::{HandleOf, erase};
 use crate::lifecycle::HookRunner;
-use crate::tick::checked_arguments;
+use crate::tick::{Site, checked_arguments};
 use crate::world::world_state_mut;
 use crate::{ThisWorldExt, TimerHandle, World, WorldError};
 
@@ -107,7 +108,7 @@ impl<T: UClass> Task<T> {
     }
 
     /// Lets a save game hold this task, by naming a `#[ufunction]` of its object that starts it again.
-    /// `arguments` is `()`, one value or a tuple.
+    /// `arguments` is `()`, one value, a tuple, or a `Vec<WeakValue>` that lists them.
     ///
     /// A restore calls that function. The task that it starts takes over this one's handle and catches
     /// up from this call: each [`with`](Self::with) and each wait that was over gives its saved result
@@ -159,6 +160,12 @@ impl<T: UClass> Task<T> {
             Some(Err(error)) => panic!("`{function}` cannot stand in for a task: {error}"),
             None => {}
         }
+    }
+
+    /// For a task that runs a script: makes this the place of the waits that begin from now on. Saves
+    /// tell waits apart by their places, and messages name them.
+    pub fn set_script_line(&self, file: &str, line: u32) {
+        self.shared.state().script_site = Some(Site::in_script(file, line));
     }
 
     /// Calls `code` with the object, past the journal.
@@ -240,11 +247,25 @@ pub trait WorldTaskExt: HandleOf<World> {
     where
         F: Future<Output = ()> + Send + 'static,
     {
-        let objects = cx.objects_mut();
-        let (timer, job) = driver::admit(objects, self.base_handle(), erase(object))?;
-        let task = Task { shared: Arc::clone(&job.shared), class: PhantomData };
-        driver::launch(objects, timer, &job, Box::pin(body(task)));
-        Ok(TaskHandle { timer })
+        start(cx.objects_mut(), self.base_handle(), object, Location::caller().into(), body)
+    }
+
+    /// As [`start_task`](Self::start_task), for a task that runs a script and was started at that file
+    /// and line of it.
+    ///
+    /// # Errors
+    /// As that.
+    fn start_script_task<T: UClass, F>(
+        self,
+        cx: &mut (impl Context + ?Sized),
+        object: Obj<T>,
+        (file, line): (&str, u32),
+        body: impl FnOnce(Task<T>) -> F,
+    ) -> Result<TaskHandle, WorldError>
+    where
+        F: Future<Output = ()> + Send + 'static,
+    {
+        start(cx.objects_mut(), self.base_handle(), object, Site::in_script(file, line), body)
     }
 
     /// Has the tasks that wait in [`until_notified`](Task::until_notified) on `topic` check their
@@ -257,3 +278,16 @@ pub trait WorldTaskExt: HandleOf<World> {
 }
 
 impl WorldTaskExt for Obj<World> {}
+
+fn start<T: UClass, F: Future<Output = ()> + Send + 'static>(
+    objects: &mut Objects,
+    world: Obj<World>,
+    object: Obj<T>,
+    site: Site,
+    body: impl FnOnce(Task<T>) -> F,
+) -> Result<TaskHandle, WorldError> {
+    let (timer, job) = driver::admit(objects, world, erase(object), site)?;
+    let task = Task { shared: Arc::clone(&job.shared), class: PhantomData };
+    driver::launch(objects, timer, &job, Box::pin(body(task)));
+    Ok(TaskHandle { timer })
+}

@@ -35,7 +35,7 @@ impl From<&Wait> for SavedWait {
     fn from(wait: &Wait) -> SavedWait {
         let (kind, deadline) = (wait.cause.kind(), wait.cause.deadline());
         let seconds = if let Cause::Time { seconds, .. } = wait.cause { seconds } else { 0.0 };
-        SavedWait { kind, site: wait.site.into(), seconds, deadline }
+        SavedWait { kind, site: wait.site, seconds, deadline }
     }
 }
 

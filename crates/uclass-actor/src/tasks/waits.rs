@@ -9,7 +9,7 @@ use std::task::Poll;
 use std::time::Duration;
 
 use futures_lite::future::{or, zip};
-use uclass_core::extend::View;
+use uclass_core::extend::{View, WeakValue};
 use uclass_core::{Event, Obj, Objects, Property, This, UClass};
 
 use super::job::{Cause, Payload, Shared, Status};
@@ -103,6 +103,23 @@ impl<T: UClass> Task<T> {
             let arguments = arguments.downcast_ref::<A>();
             let heard = arguments.filter(|_| std::ptr::addr_eq(own, event))?;
             Some(Box::new(heard.clone()) as Payload)
+        };
+        let cause = Cause::Broadcast { source: erase(source).downgrade(), ear: Box::new(ear) };
+        self.wait_on(cause, |_, arguments| unpack(arguments))
+    }
+
+    /// As [`event`](Self::event), for the event at a property path such as `door.opened`. It gives the
+    /// argument, or the tuple of them, in neutral form. If the path leads to no event, nothing is heard.
+    #[track_caller]
+    pub fn event_at<S: UClass>(
+        &self,
+        source: Obj<S>,
+        path: impl Into<String>,
+    ) -> impl Future<Output = WeakValue> {
+        let path: String = path.into();
+        let ear = move |objects: &Objects, source: Obj, event: *const (), arguments: &dyn Any| {
+            let heard = objects.view(source, &path).ok()?.broadcast_arguments(event, arguments)?;
+            Some(Box::new(WeakValue::new(&heard.to_value())) as Payload)
         };
         let cause = Cause::Broadcast { source: erase(source).downgrade(), ear: Box::new(ear) };
         self.wait_on(cause, |_, arguments| unpack(arguments))

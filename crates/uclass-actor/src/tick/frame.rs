@@ -186,6 +186,7 @@ impl HookRunner<'_> {
         self.frame_begins(world);
         self.resume_tasks(world);
         check_idle(self.objects, world)?;
+        super::rehook::follow_classes(self.objects, world);
         super::order::settle(self.objects, world);
         if let Some(state) = world_state_mut(self.objects, world) {
             let (is_paused, is_playing) = (state.clock.is_paused, state.stage == Stage::Begun);

@@ -5,6 +5,7 @@ mod frame;
 mod graph;
 mod order;
 mod profile;
+mod rehook;
 pub(crate) mod saved;
 mod saved_ticking;
 mod schedule;

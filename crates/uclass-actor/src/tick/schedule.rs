@@ -1,4 +1,5 @@
-//! The lists of what ticks: one for each place in the frame and native class.
+//! The lists of what ticks: one for each place in the frame and native class, and another for the
+//! objects whose data-defined classes override `tick`.
 //!
 //! No list grows or shrinks during a frame. The frame shares the one that it is running through, so
 //! it need not look the world up again after each hook, and a removal only marks its entry.
@@ -17,7 +18,7 @@ use super::order;
 use super::saved_ticking::Kept;
 use super::settings::settings_of;
 use crate::lifecycle::{Flags, Record, record_of, record_of_mut};
-use crate::privileged::hooks::{TickFields, actor_hooks, component_hooks};
+use crate::privileged::hooks::{TickFields, actor_hooks, component_hooks, has_defined_tick};
 use crate::world::world_state_mut;
 use crate::{Actor, Component, SceneComponent, TickGroup, World};
 
@@ -35,12 +36,15 @@ pub(crate) struct Schedule {
     is_frozen: bool,
     pub(super) graph: TickGraph,
     pub(super) kept: Kept,
+    /// The store's count of changes to hooks, when the lists were last brought in line with it.
+    pub(super) hook_changes: u64,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Key {
     rank: Rank,
     turn: u32,
+    is_defined: bool,
 }
 
 struct List {
@@ -53,6 +57,15 @@ struct List {
 pub(super) enum TickHook {
     Actor(fn(&mut This<Actor>, f32)),
     Component(fn(&mut This<Component>, f32)),
+}
+
+impl TickHook {
+    fn address(self) -> usize {
+        match self {
+            TickHook::Actor(hook) => hook as usize,
+            TickHook::Component(hook) => hook as usize,
+        }
+    }
 }
 
 /// One object in a list. Its atomics let it change while the frame shares the list, on one thread.
@@ -124,9 +137,14 @@ impl Schedule {
         })
     }
 
-    fn list_for(&mut self, rank: Rank, class: usize, hook: TickHook) -> NonZeroU32 {
+    fn list_for(
+        &mut self,
+        rank: Rank,
+        (class, is_defined): (usize, bool),
+        hook: TickHook,
+    ) -> NonZeroU32 {
         let turn = self.turn(class);
-        *self.order.entry(Key { rank, turn }).or_insert_with(|| {
+        *self.order.entry(Key { rank, turn, is_defined }).or_insert_with(|| {
             self.lists.push(List { hook, entries: Arc::default(), removed: 0 });
             NonZeroU32::MIN.saturating_add(self.lists.len() as u32 - 1)
         })
@@ -138,7 +156,8 @@ impl Schedule {
         group: TickGroup,
         previous: Option<Key>,
     ) -> Option<(Key, TickHook, Arc<Vec<Entry>>)> {
-        let first = Bound::Included(Key { rank: Rank::first_in(group), turn: 0 });
+        let first =
+            Bound::Included(Key { rank: Rank::first_in(group), turn: 0, is_defined: false });
         let rest = self.order.range((previous.map_or(first, Bound::Excluded), Bound::Unbounded));
         rest.take_while(|(key, _)| key.rank.group == group).find_map(|(&key, number)| {
             let list = &self.lists[number.get() as usize - 1];
@@ -264,8 +283,9 @@ fn enter(objects: &mut Objects, world: Obj<World>, ticker: Obj, may_stay: bool) 
         schedule.moved.push(ticker);
         return None;
     }
-    let (class, (hook, fields)) =
-        (native_index(objects, objects.class_info_of(ticker)?)?, hook_of(objects, ticker)?);
+    let (info, (hook, fields)) = (objects.class_info_of(ticker)?, hook_of(objects, ticker)?);
+    let is_defined = !info.is_native() && has_defined_tick(objects, ticker, hook.address());
+    let class = (native_index(objects, info)?, is_defined);
     let schedule = &mut world_state_mut(objects, world)?.schedule;
     let rank = schedule.graph.rank(ticker).unwrap_or(Rank::first_in(settings.group));
     let number = schedule.list_for(rank, class, hook);
@@ -294,7 +314,7 @@ fn enter(objects: &mut Objects, world: Obj<World>, ticker: Obj, may_stay: bool) 
     has_removed.then(|| compact(objects, world, number))
 }
 
-/// The index of the native class that `class` is or derives from, which decides what `tick` it has.
+/// The index of the native class that `class` is or derives from.
 #[inline]
 pub(super) fn native_index<'a>(objects: &'a Objects, mut class: &'a ClassInfo) -> Option<usize> {
     while !class.is_native() {
@@ -303,7 +323,7 @@ pub(super) fn native_index<'a>(objects: &'a Objects, mut class: &'a ClassInfo) -
     Some(class.index())
 }
 
-fn hook_of(objects: &Objects, ticker: Obj) -> Option<(TickHook, TickFields)> {
+pub(super) fn hook_of(objects: &Objects, ticker: Obj) -> Option<(TickHook, TickFields)> {
     if let Some(actor) = ticker.cast::<Actor>(objects) {
         let hook = actor_hooks(objects, actor).tick?;
         return Some((TickHook::Actor(hook), TickFields::of(objects, actor)?));

@@ -318,6 +318,7 @@ impl WorldExt for Obj<World> {}
 
 fn play_in_editor(objects: &mut Objects, source: Obj<World>) -> Result<Obj<World>, WorldError> {
     let collision = check_open(objects, source)?.collision.clone();
+    objects.check_scripts(source)?;
     let copy = Cell::new(Obj::<World>::null());
     let prepare = |objects: &mut Objects, pairs: &[(Obj, Obj)]| {
         copy.set(retype(pairs[0].1));
@@ -354,4 +355,9 @@ fn play_in_editor(objects: &mut Objects, source: Obj<World>) -> Result<Obj<World
         result.transpose()
     })?;
     copy.get().cast(objects).ok_or_else(|| WorldError::Destroyed { class: "World".into() })
+}
+
+/// Whether the world plays or can come to, which an editor's cannot.
+pub(crate) fn is_game(objects: &Objects, world: Obj<World>) -> bool {
+    world_state(objects, world).is_some_and(|state| state.kind != WorldKind::Editor)
 }

@@ -4,6 +4,7 @@
 
 mod allocations;
 mod attachment;
+mod behaviour;
 mod collision;
 mod components;
 mod construction;

@@ -324,16 +324,27 @@ impl<'a> Cursor<'a> {
 
     /// A class without its defaults, unless the list of classes has ended.
     pub(super) fn class_head(&mut self, files: &mut Vec<u32>) -> Option<ClassEntry> {
-        let (is_abstract, is_copy) = match self.uint() {
+        let [is_abstract, is_copy, has_script] = match self.uint() {
             0 => return None,
-            fields @ (1 | 3 | 5 | 7) => (fields & 2 != 0, fields & 4 != 0),
+            fields @ ..16 if fields & 1 != 0 => [2, 4, 8].map(|bit| fields & bit != 0),
             _ => self.malformed("a class has unknown fields"),
         };
         let [name, parent, doc] = [(); 3].map(|()| self.string());
+        let script = has_script.then(|| self.string());
         let aliases = self.strings();
         let properties = self.repeat(|cursor| cursor.property(files));
         let defaults = ObjectEntry::default();
-        Some(ClassEntry { name, parent, doc, is_abstract, is_copy, aliases, properties, defaults })
+        Some(ClassEntry {
+            name,
+            parent,
+            doc,
+            script,
+            is_abstract,
+            is_copy,
+            aliases,
+            properties,
+            defaults,
+        })
     }
 
     fn property(&mut self, files: &mut Vec<u32>) -> PropertyEntry {

@@ -408,9 +408,16 @@ impl Writer {
 
     /// Starts a class. The entry of its defaults follows.
     pub(crate) fn class_head(&mut self, class: &ClassEntry) {
-        self.needs_format_2 |= class.is_copy;
-        self.uint(1 | u64::from(class.is_abstract) << 1 | u64::from(class.is_copy) << 2);
-        [&class.name, &class.parent, &class.doc].into_iter().for_each(|text| self.string(text));
+        self.needs_format_2 |= class.is_copy || class.script.is_some();
+        self.uint(
+            1 | u64::from(class.is_abstract) << 1
+                | u64::from(class.is_copy) << 2
+                | u64::from(class.script.is_some()) << 3,
+        );
+        [&class.name, &class.parent, &class.doc]
+            .into_iter()
+            .chain(&class.script)
+            .for_each(|text| self.string(text));
         self.strings(&class.aliases);
         self.uint(class.properties.len() as u64);
         class.properties.iter().for_each(|property| self.property(property));

@@ -39,7 +39,8 @@ impl Document {
     /// The oldest version of the formats that can hold it.
     pub(crate) fn format(&self) -> u32 {
         let mut keys = self.save_game.iter().flat_map(|state| state.keys());
-        let is_plain = self.moved.is_empty() && !self.classes.iter().any(|class| class.is_copy);
+        let is_plain = self.moved.is_empty()
+            && !self.classes.iter().any(|class| class.is_copy || class.script.is_some());
         if is_plain && keys.all(|key| is_save_key_of_format_1(key)) { 1 } else { 2 }
     }
 }
@@ -97,6 +98,8 @@ pub struct ClassEntry {
     pub parent: String,
     /// Its description.
     pub doc: String,
+    /// The file that has its behaviour, by a path from this file's folder.
+    pub script: Option<String>,
     /// Whether only its subclasses can have instances.
     pub is_abstract: bool,
     /// Whether it is a copy of a class that code defines, of which other files may have copies too.

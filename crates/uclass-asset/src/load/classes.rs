@@ -8,7 +8,7 @@ use super::records::severity_of_unknown;
 use super::resolver::Resolver;
 use crate::codec::read_value;
 use crate::document::qualified;
-use crate::registry::{FiledClass, UnknownProperties};
+use crate::registry::{FiledClass, Registry, UnknownProperties};
 use crate::type_names::{TypeNames, new_property};
 use crate::{ClassEntry, PropertyEntry, Severity};
 
@@ -37,6 +37,16 @@ impl<'a> ClassReader<'a> {
         if class.is_abstract {
             definition = definition.make_abstract();
         }
+        if let Some(script) = &class.script {
+            let script = entry.file.resolve(script);
+            match Registry::of(objects).check_named(&script) {
+                Ok(()) => definition = definition.script(&script),
+                Err(fault) => {
+                    let fault = format!("cannot read `{script}`: {fault}");
+                    self.faults.report(Severity::Error, entry, &["script"], fault);
+                }
+            }
+        }
         let mut unknown = Vec::new();
         for (position, property) in class.properties.iter().enumerate() {
             if let Some(known) = self.property(objects, entry, property) {
@@ -55,6 +65,7 @@ impl<'a> ClassReader<'a> {
         let position = entry.packed().class_position(entry.node).expect("the entry is a class's");
         let mut class = entry.packed().class(position);
         class.for_each_reference(&mut |reference| entry.file.rebase(reference));
+        class.script = class.script.map(|script| entry.file.resolve(&script));
         FiledClass::Kept(Box::new(class))
     }
 

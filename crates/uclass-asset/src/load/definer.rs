@@ -24,6 +24,7 @@ use crate::document::qualified;
 use crate::edits::Unsaved;
 use crate::hash::HashMap;
 use crate::registry::{FiledClass, Record, Registry};
+use crate::script_host::ScriptHost;
 use crate::{ClassEntry, Severity, limits, tree};
 
 pub(super) struct Definer<'a> {
@@ -183,8 +184,25 @@ impl<'a> Definer<'a> {
                 !(file.is_reloaded && self.faults.has_errors())
             });
             self.warn_of_losses(objects, file, &self.faults.check(file.entry(0), outcome)??);
+            self.load_scripts(objects, file);
         }
         Some(())
+    }
+
+    /// Gives the file's classes the behaviour of their scripts, if a script host is linked.
+    fn load_scripts(&self, objects: &mut Objects, file: &File) {
+        let Some(host) = ScriptHost::linked() else { return };
+        let class_of = |own: &Definition| objects.class_info_of(own.template.get());
+        let own = self.resolver.definitions.of_file(file).iter().filter(|own| own.is_class());
+        let due = own
+            .filter_map(class_of)
+            .filter(|class| class.script().is_some() && !class.has_behaviour());
+        let classes = Vec::from_iter(due.map(|class| class.class()));
+        if !classes.is_empty() {
+            (host.0)(objects, &classes)
+                .into_iter()
+                .for_each(|fault| self.faults.adopt(file, fault));
+        }
     }
 
     fn define(&mut self, builder: &mut Builder, definition: &'a Definition) {

@@ -59,11 +59,15 @@ impl Faults {
     }
 
     pub(super) fn report_in(&self, severity: Severity, file: &File, place: Keys, message: String) {
-        let severity = if self.is_lenient { Severity::Warning } else { severity };
-        let severity = if self.is_strict { Severity::Error } else { severity };
-        self.has_errors.set(self.has_errors() || severity == Severity::Error);
-        let diagnostic = Diagnostic::new(severity, file.parsed.name(), message);
-        self.list.borrow_mut().push((file.index, diagnostic.at(place)));
+        self.adopt(file, Diagnostic::new(severity, file.parsed.name(), message).at(place));
+    }
+
+    /// Reports a fault of the file, or of a script that it names.
+    pub(super) fn adopt(&self, file: &File, mut fault: Diagnostic) {
+        let severity = if self.is_lenient { Severity::Warning } else { fault.severity };
+        fault.severity = if self.is_strict { Severity::Error } else { severity };
+        self.has_errors.set(self.has_errors() || fault.severity == Severity::Error);
+        self.list.borrow_mut().push((file.index, fault));
     }
 
     /// Reports an error in the entry, and returns `None` for the caller to give up with.
@@ -86,10 +90,16 @@ impl Faults {
             by_file[file].push(diagnostic);
         }
         let located = files.all.iter().zip(by_file).flat_map(|(file, faults)| {
-            let mut located = file.parsed.locate(faults);
+            let (own, of_scripts) = faults
+                .into_iter()
+                .partition(|fault: &Diagnostic| fault.file() == file.parsed.name());
+            let mut located = file.parsed.locate(own);
             located.sort_by_key(Diagnostic::position);
+            located.extend(of_scripts);
             let mut seen = HashSet::default();
-            located.retain(|fault| seen.insert((fault.position(), fault.message().to_owned())));
+            located.retain(|fault| {
+                seen.insert((fault.file().to_owned(), fault.position(), fault.message().to_owned()))
+            });
             located
         });
         located.collect()

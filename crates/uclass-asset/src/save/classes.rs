@@ -53,6 +53,7 @@ impl Saver<'_> {
                 FiledClass::Shared(class) => self.write_class(class, true, &[], &types),
                 FiledClass::Kept(mut class) => {
                     class.for_each_reference(&mut |reference| self.rebase(reference));
+                    class.script = class.script.map(|script| self.way_to(&script));
                     self.writer.class_head(&class);
                     self.writer.entry(&class.defaults);
                 }
@@ -91,11 +92,13 @@ impl Saver<'_> {
         self.need_class(parent);
         let name =
             if info.package() == DEFAULT_PACKAGE { info.name() } else { info.qualified_name() };
+        let script = info.script().map(|script| self.way_to(script));
         self.writer.class_head(&ClassEntry {
             name: name.into(),
             parent: parent.to_string(),
             doc: info.doc().into(),
             is_abstract: info.is_abstract(),
+            script,
             is_copy,
             aliases: info.aliases().iter().map(|&alias| alias.into()).collect(),
             properties,

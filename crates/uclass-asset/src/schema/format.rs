@@ -49,7 +49,10 @@ impl Schema<'_> {
         ]);
         let mut file = requiring(closed(file), "format");
         file["if"] = json!({ "properties": { "format": { "const": 1 } } });
-        file["then"] = json!({ "properties": { "moved": { "maxProperties": 0 } } });
+        file["then"] = json!({ "properties": {
+            "moved": { "maxProperties": 0 },
+            "classes": { "additionalProperties": { "not": { "required": ["script"] } } },
+        } });
         file
     }
 }
@@ -85,6 +88,7 @@ fn class_keys(any_class: &Json) -> Map<String, Json> {
     let properties = table_of(requiring(closed(property), "type"));
     let mut class = keys([
         ("parent", any_class.clone(), "The class that it derives from."),
+        ("script", text(), "The Luau file that has its behaviour, from this file's folder."),
         ("doc", text(), "Its description."),
         ("abstract", flag(), "Whether only its subclasses can have instances."),
         ("copy", flag(), "Whether a save has copied it from a class that code defines."),

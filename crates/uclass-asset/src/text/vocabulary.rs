@@ -10,6 +10,7 @@ pub(super) const FILE_KEYS: &[&str] =
 
 pub(super) const CLASS_KEYS: &[&str] = &[
     "parent",
+    "script",
     "doc",
     "abstract",
     "copy",

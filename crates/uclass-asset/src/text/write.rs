@@ -92,6 +92,7 @@ impl Writer {
 
     fn class(&mut self, class: &ClassEntry) -> fmt::Result {
         self.line("parent", Some(Text(&class.parent)))?;
+        self.line("script", class.script.as_deref().map(Text))?;
         self.line("doc", (!class.doc.is_empty()).then_some(Text(&class.doc)))?;
         self.line("abstract", class.is_abstract.then_some(true))?;
         self.line("copy", class.is_copy.then_some(true))?;

@@ -24,6 +24,7 @@ mod samples;
 mod save_games;
 mod saving_over;
 mod schema;
+mod scripts;
 mod slices;
 mod soft_references;
 mod text_faults;

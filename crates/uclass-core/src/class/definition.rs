@@ -5,11 +5,15 @@ use std::marker::PhantomData;
 use std::ops::RangeInclusive;
 use std::sync::Arc;
 
+use parking_lot::Mutex;
+
 use super::identity::defined_class;
 use crate::attribute::{self, Attribute, Attributes};
 use crate::hash::SeededSet;
 use crate::reflect::{Description, OwnedValue, PropertyDecl, Resolver, Texts, build};
-use crate::{Class, Error, Property, PropertyFlags, PropertyInfo, TypeInfo, UClass, Value};
+use crate::{
+    Behaviour, Class, Error, Property, PropertyFlags, PropertyInfo, TypeInfo, UClass, Value,
+};
 
 /// The name, parent and new properties of a data-defined class, for
 /// [`Objects::define_class`](crate::Objects::define_class). `T` is a native class that it derives from.
@@ -21,6 +25,8 @@ pub struct ClassDefinition<T> {
     is_abstract: bool,
     attributes: Attributes,
     properties: Vec<PropertyDefinition>,
+    script: Option<String>,
+    pub(crate) behaviour: Option<Behaviour>,
     native: PhantomData<fn() -> T>,
 }
 
@@ -33,6 +39,8 @@ impl<T: UClass> ClassDefinition<T> {
             is_abstract: false,
             attributes: &[],
             properties: Vec::new(),
+            script: None,
+            behaviour: None,
             native: PhantomData,
         }
     }
@@ -65,6 +73,20 @@ impl<T: UClass> ClassDefinition<T> {
     /// Allows instances of its subclasses only.
     pub fn make_abstract(mut self) -> Self {
         self.is_abstract = true;
+        self
+    }
+
+    /// Gives it functions, overrides of hooks and interfaces. A file does not hold those.
+    pub fn behaviour(mut self, behaviour: Behaviour) -> Self {
+        self.behaviour = Some(behaviour);
+        self
+    }
+
+    /// Names the file that has its behaviour, by a path in the store's file source. Until a script host
+    /// has [set](crate::Objects::set_behaviour) that, its objects can be made, edited and saved, but
+    /// [cannot play](crate::Objects::check_scripts).
+    pub fn script(mut self, path: &str) -> Self {
+        self.script = Some(path.into());
         self
     }
 
@@ -117,13 +139,21 @@ impl<T: UClass> ClassDefinition<T> {
             attributes: self.attributes,
             is_abstract: self.is_abstract,
             properties,
+            script: self.script.clone(),
+            behaviour: Mutex::new(self.behaviour.clone()),
         })
     }
 }
 
 impl<T> Clone for ClassDefinition<T> {
     fn clone(&self) -> Self {
-        ClassDefinition { texts: self.texts.clone(), properties: self.properties.clone(), ..*self }
+        ClassDefinition {
+            texts: self.texts.clone(),
+            properties: self.properties.clone(),
+            script: self.script.clone(),
+            behaviour: self.behaviour.clone(),
+            ..*self
+        }
     }
 }
 
@@ -229,4 +259,7 @@ pub(crate) struct Declaration {
     pub(super) attributes: Attributes,
     pub(super) is_abstract: bool,
     pub(crate) properties: Vec<(PropertyInfo, OwnedValue)>,
+    pub(super) script: Option<String>,
+    /// The one part that can be replaced, for all the records that share the declaration.
+    pub(super) behaviour: Mutex<Option<Behaviour>>,
 }

@@ -1,6 +1,7 @@
-//! Finds the classes linked into the program.
+//! Finds the classes and interfaces linked into the program.
 
 use super::{NativeClass, Object, UClass};
+use crate::extend::InterfaceInfo;
 
 /// Every class that discovery finds, in an order that does not depend on the linker.
 pub(super) fn discovered() -> Vec<&'static NativeClass> {
@@ -17,10 +18,29 @@ pub(super) fn discovered() -> Vec<&'static NativeClass> {
 pub mod backend {
     pub use linkme;
 
-    use super::NativeClass;
+    use super::{InterfaceInfo, NativeClass};
 
     #[linkme::distributed_slice]
     pub static UCLASS_CLASSES: [&'static NativeClass];
+
+    #[linkme::distributed_slice]
+    pub static UCLASS_INTERFACES: [&'static InterfaceInfo];
+
+    pub(crate) fn interfaces() -> impl Iterator<Item = &'static InterfaceInfo> {
+        UCLASS_INTERFACES.iter().copied()
+    }
+
+    #[doc(hidden)]
+    #[macro_export]
+    macro_rules! __register_interface {
+        ($interface:expr) => {
+            #[$crate::__private::backend::linkme::distributed_slice(
+                $crate::__private::backend::UCLASS_INTERFACES
+            )]
+            #[linkme(crate = $crate::__private::backend::linkme)]
+            static __UCLASS_DISCOVERY: &'static $crate::extend::InterfaceInfo = $interface;
+        };
+    }
 
     pub(super) fn classes() -> impl Iterator<Item = &'static NativeClass> {
         UCLASS_CLASSES.iter().copied()
@@ -44,7 +64,26 @@ pub mod backend {
 pub mod backend {
     pub use inventory;
 
-    use super::NativeClass;
+    use super::{InterfaceInfo, NativeClass};
+
+    #[derive(Debug)]
+    pub struct InterfaceEntry(pub &'static InterfaceInfo);
+
+    inventory::collect!(InterfaceEntry);
+
+    pub(crate) fn interfaces() -> impl Iterator<Item = &'static InterfaceInfo> {
+        inventory::iter::<InterfaceEntry>.into_iter().map(|entry| entry.0)
+    }
+
+    #[doc(hidden)]
+    #[macro_export]
+    macro_rules! __register_interface {
+        ($interface:expr) => {
+            $crate::__private::backend::inventory::submit! {
+                $crate::__private::backend::InterfaceEntry($interface)
+            }
+        };
+    }
 
     #[derive(Debug)]
     pub struct Entry(pub &'static NativeClass);
@@ -69,7 +108,17 @@ pub mod backend {
 #[cfg(not(any(feature = "linkme", feature = "inventory")))]
 #[doc(hidden)]
 pub mod backend {
-    use super::NativeClass;
+    use super::{InterfaceInfo, NativeClass};
+
+    pub(crate) fn interfaces() -> impl Iterator<Item = &'static InterfaceInfo> {
+        std::iter::empty()
+    }
+
+    #[doc(hidden)]
+    #[macro_export]
+    macro_rules! __register_interface {
+        ($interface:expr) => {};
+    }
 
     pub(super) fn classes() -> impl Iterator<Item = &'static NativeClass> {
         std::iter::empty()

@@ -5,10 +5,12 @@ use std::ops::Range;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, OnceLock};
 
+use super::dispatch::Dispatch;
 use super::{Declaration, Leaves, Linked, Recipe};
 use crate::attribute::{self, Attribute, Attributes};
 use crate::handle::RawHandle;
 use crate::hash::SeededMap;
+use crate::hooks::HookTables;
 use crate::naming::Counter;
 use crate::reflect::{OwnedValue, RecordLayout, holds_references};
 use crate::slots::PoolId;
@@ -72,6 +74,11 @@ pub struct ClassInfo {
     pub(crate) record_layout: Option<Arc<RecordLayout>>,
     pub(crate) recipe: Recipe,
     pub(crate) counter: Counter,
+    /// Its native class's, unless a behaviour overrides a hook or implements an interface.
+    pub(crate) hooks: &'static HookTables,
+    /// If it or a base has a behaviour or names a script.
+    pub(crate) dispatch: Option<Arc<Dispatch>>,
+    pub(crate) stamp: u64,
 }
 
 /// One class of a lineage, and the indices of the properties that it declares.
@@ -93,10 +100,13 @@ impl Generation {
         properties: Range<usize>,
         attributes: Attributes,
     ) -> Generation {
-        static NEXT_STAMP: AtomicU64 = AtomicU64::new(0);
-        let stamp = NEXT_STAMP.fetch_add(1, Ordering::Relaxed);
-        Generation { id, class, properties, stamp, attributes }
+        Generation { id, class, properties, stamp: new_stamp(), attributes }
     }
+}
+
+pub(super) fn new_stamp() -> u64 {
+    static NEXT_STAMP: AtomicU64 = AtomicU64::new(0);
+    NEXT_STAMP.fetch_add(1, Ordering::Relaxed)
 }
 
 impl ClassInfo {

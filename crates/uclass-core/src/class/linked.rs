@@ -1,5 +1,7 @@
 //! A native class joined with its bases, once a process.
 
+use std::sync::atomic::{AtomicBool, Ordering};
+
 use super::identity::Identity;
 use super::layout::ClassLayout;
 use super::{NativeClass, ObjectHooks};
@@ -15,7 +17,9 @@ pub(crate) struct Linked {
     pub(crate) identity: Identity,
     pub(crate) layout: ClassLayout,
     pub(crate) hooks: HookTables,
-    /// Most derived first, each name once.
+    /// A data-defined class below it has other tables, in some store. Until then no call looks further.
+    has_overriding_subclass: AtomicBool,
+    /// Most derived first, each name once, with the hooks that are not listed.
     pub(crate) functions: Vec<&'static FunctionInfo>,
     /// Its bases' first.
     pub(crate) columns: Vec<DeclaredColumn>,
@@ -35,7 +39,6 @@ pub(crate) struct Linked {
     pub(crate) has_deep_edges: bool,
     /// It overrides `add_referenced_objects`.
     pub(crate) reports_references: bool,
-    pub(crate) has_post_init: bool,
     pub(crate) has_teardown_hooks: bool,
 }
 
@@ -77,7 +80,7 @@ impl Linked {
             is_traced: has_deep_edges || !layout.strong_words.is_empty(),
             has_deep_edges,
             reports_references,
-            has_post_init: own.post_init_properties.is_some(),
+            has_overriding_subclass: AtomicBool::new(false),
             has_teardown_hooks,
             layout,
             hooks,
@@ -87,6 +90,15 @@ impl Linked {
     #[inline]
     pub(crate) fn depth(&self) -> usize {
         self.layout.ancestors().len() - 1
+    }
+
+    #[inline]
+    pub(crate) fn has_overriding_subclass(&self) -> bool {
+        self.has_overriding_subclass.load(Ordering::Relaxed)
+    }
+
+    pub(super) fn note_overriding_subclass(&self) {
+        self.has_overriding_subclass.store(true, Ordering::Relaxed);
     }
 
     pub(crate) fn base(&self) -> Option<&'static Linked> {
@@ -103,5 +115,5 @@ fn functions(native: &'static NativeClass, base: Option<&Linked>) -> Vec<&'stati
     let own = native.decl.functions.into_iter().chain(of_interfaces).flatten();
     let mut names = HashSet::default();
     let all = own.chain(base.into_iter().flat_map(|base| base.functions.iter().copied()));
-    all.filter(|function| names.insert(function.name())).collect()
+    all.filter(|function| names.insert((function.name(), function.is_listed()))).collect()
 }

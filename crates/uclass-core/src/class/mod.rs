@@ -3,6 +3,7 @@
 mod definition;
 mod directory;
 mod discovery;
+mod dispatch;
 mod fingerprint;
 mod identity;
 mod info;
@@ -19,6 +20,7 @@ mod versions;
 pub(crate) use definition::Declaration;
 pub use definition::{ClassDefinition, PropertyDefinition};
 pub use discovery::backend;
+pub(crate) use dispatch::Implementation;
 pub(crate) use fingerprint::Fingerprint;
 pub use identity::Class;
 pub(crate) use info::ClassId;

@@ -89,6 +89,7 @@ unsafe impl UClass for Object {
         name: "Object",
         package: Some(super::identity::BUILT_IN_PACKAGE),
         doc: "The root of every class hierarchy.",
+        functions: [&[], <Object as crate::functions::OneFamilyWithFunctions>::FUNCTIONS],
         ..ClassDecl::BLANK
     };
 

@@ -17,24 +17,30 @@ pub struct Object;
 pub trait ObjectHooks {
     /// The object's tree is copied and its references are redirected. Per-instance set-up goes here.
     #[doc(alias = "PostInitProperties")]
+    #[overridable]
     fn post_init_properties(this: &mut This<Self>) {}
 
     /// The object was made by duplication, and holds its source's values.
+    #[overridable]
     fn post_duplicate(this: &mut This<Self>) {}
 
     /// The object was loaded or duplicated; `post_load` follows.
+    #[overridable]
     fn post_load_subobjects(this: &mut This<Self>) {}
 
     /// The object was loaded or duplicated, and all values and references are in place.
+    #[overridable]
     fn post_load(this: &mut This<Self>) {}
 
     /// Saved state was restored over the object, or has brought it back, and all other objects are in
     /// place. Rebuild here what is derived from saved values.
+    #[overridable]
     fn post_restore(this: &mut This<Self>) {}
 
     /// An edit of a template, a revert, an undo or a redo has changed the object's properties or
     /// subobjects.
     #[doc(alias = "PostEditChangeProperty")]
+    #[overridable]
     fn post_edit_change(this: &mut This<Self>) {}
 
     /// A collection found the object destroyed or unreachable. Its handle is already stale.

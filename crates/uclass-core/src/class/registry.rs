@@ -7,7 +7,7 @@ use std::sync::{Arc, OnceLock};
 use super::directory::Directory;
 use super::discovery::discovered;
 use super::identity::BUILT_IN_PACKAGE;
-use super::info::Generation;
+use super::info::{Generation, new_stamp};
 use super::{Class, ClassId, ClassInfo, Declaration, Leaves, Linked, NativeClass, Recipe};
 use crate::hash::HashSet;
 use crate::name::Stem;
@@ -35,6 +35,9 @@ pub(crate) struct Registry {
     directory: Directory,
     /// Why discovery left out a class, by its qualified name.
     rejected: BTreeMap<&'static str, Error>,
+    /// How often a class has got other hook tables than it had.
+    pub(crate) hook_changes: u64,
+    pub(super) may_lack_scripts: bool,
 }
 
 impl Registry {
@@ -50,6 +53,11 @@ impl Registry {
 
     pub(crate) fn iter(&self) -> impl Iterator<Item = &ClassInfo> {
         self.by_name.values().map(|&id| &self[id])
+    }
+
+    /// All records but the emptied ones, with those that no name stands for.
+    pub(super) fn records(&self) -> impl Iterator<Item = &ClassInfo> {
+        self.classes.iter().filter(|record| !record.lineage.is_empty())
     }
 
     /// The records of the classes that derive from `base`, each after its parent's.
@@ -198,11 +206,15 @@ impl Registry {
             unconfigured: Vec::new(),
             recipe: Recipe::whole(native),
             counter: counters.of(Stem::new(class.short_name())),
+            hooks: &native.hooks,
+            dispatch: None,
+            stamp: new_stamp(),
         };
         match self.classes.get_mut(id.index()) {
             Some(vacant) => *vacant = record,
             None => self.classes.push(record),
         }
+        self.link_behaviour(id);
         id
     }
 
@@ -244,6 +256,11 @@ impl Registry {
             None => self.by_name.remove(class.qualified_name()),
         };
         let former = std::mem::replace(&mut self.by_key[key], record);
+        if let Some(new) = record {
+            let hooks = former.map_or(&self[new].native.hooks, |old| self[old].hooks);
+            self.hook_changes += u64::from(!std::ptr::eq(hooks, self[new].hooks));
+            self.may_lack_scripts |= self[new].lacks_script();
+        }
         for (id, is_listed) in [(former, false), (record, true)] {
             // During a rename the old name stands for the new record too, which is listed once.
             let Some(id) = id.filter(|&id| self[id].class == class) else { continue };

@@ -50,6 +50,7 @@ impl ClassInfo {
             unconfigured: Vec::new(),
             leaves: Leaves::new(self.native, &[]),
             declaration: None,
+            dispatch: None,
             record_layout: None,
             recipe: Recipe::whole(self.native),
             ..*self

@@ -88,7 +88,7 @@ impl Editor<'_> {
         let declaration = definition.declare(&self.store.heap)?;
         let class = declaration.class;
         self.store.heap.classes.check_name_is_free(class)?;
-        let draft = self.draft_class(declaration, definition.parent)?;
+        let draft = self.draft_class(declaration, definition)?;
         // Bound first, so that the defaults can name the class itself.
         let version = Some(self.store.heap.class_id(draft));
         self.store.journal().change(Change::Binding { class, version });
@@ -118,7 +118,7 @@ impl Editor<'_> {
         }
         let cdo = self.store.default_object(old)?;
         let (old_class, class) = (self.store.heap.classes[old].class, declaration.class);
-        let draft = self.draft_class(declaration, definition.parent)?;
+        let draft = self.draft_class(declaration, definition)?;
         let (name, version) = (self.store.heap.name(draft), Some(self.store.heap.class_id(draft)));
         if is_renamed {
             // Bound first, so that the defaults can name the class itself.
@@ -138,8 +138,15 @@ impl Editor<'_> {
 
     /// Makes a record for the class, which its name does not stand for yet, and gives its CDO, which
     /// is like its parent's.
-    fn draft_class(&mut self, declaration: Declaration, parent: Class) -> Result<Slot, Error> {
-        let parent = self.store.heap.register(parent)?;
+    fn draft_class<T>(
+        &mut self,
+        declaration: Declaration,
+        definition: &ClassDefinition<T>,
+    ) -> Result<Slot, Error> {
+        let parent = self.store.heap.register(definition.parent)?;
+        if let Some(behaviour) = &definition.behaviour {
+            self.store.heap.classes.check_behaviour(declaration.class, parent, behaviour)?;
+        }
         let source = self.store.default_object(parent)?;
         let mut journal = self.store.journal();
         let cdo =

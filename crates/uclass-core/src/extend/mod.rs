@@ -8,6 +8,7 @@
 //! | Put your own options on classes, properties and functions | [`Attribute`] |
 //! | Hear what has changed | [`ChangeReader`], [`Shadow`] |
 //! | Store values of any type, and the bindings made in play | [`WeakValue`], [`Bindings`] |
+//! | Give a data-defined class code | [`Behaviour`](crate::Behaviour), [`Call`] |
 //!
 //! A game needs none of this, so it is not in the prelude.
 
@@ -31,7 +32,7 @@ pub use weak_value::WeakValue;
 
 pub use crate::attribute::Attribute;
 pub use crate::class::LeafSet;
-pub use crate::functions::Bindings;
+pub use crate::functions::{Access, Bindings, Call, InterfaceInfo};
 pub use crate::name::TentativeNames;
 pub use crate::reflect::{
     Content, Entries, Fields, FieldsMut, Freeform, Items, ItemsMut, Misfit, OwnedValue, Scalar,

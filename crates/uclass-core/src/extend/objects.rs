@@ -69,9 +69,11 @@ impl ClassInfo {
         self.id.index()
     }
 
-    /// A number that no other class in the process has, nor another definition of this one.
+    /// A number that no other class in the process has, nor this one with another definition or
+    /// [behaviour](Objects::set_behaviour).
+    #[inline]
     pub fn stamp(&self) -> u64 {
-        self.lineage.last().map_or(0, |own| own.stamp)
+        self.stamp
     }
 
     /// The version that this very class declares with `#[uclass(version = ..)]`, or zero.

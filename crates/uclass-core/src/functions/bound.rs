@@ -1,7 +1,7 @@
 //! Reading and replacing what `Event::bind` has bound on an object, which no file holds as a value.
 
 use super::bindings::{Binding, RuntimeBindings};
-use super::event::{event_arguments, fitting_type};
+use super::event::fitting;
 use crate::extend::WeakValue;
 use crate::hash::SeededSet;
 use crate::reflect::{Content, OwnedValue, Shape, ValueMut, View, build, child_named};
@@ -146,8 +146,9 @@ impl Objects {
             bindings.retain(|binding| match binding.target.upgrade(self) {
                 None => self.is_awaited(binding.target),
                 Some(target) => {
-                    let class = self.store.heap.slots.class(target.raw.slot());
-                    let fit = fitting_type(place.arguments, class, &binding.function.text());
+                    let class = self.store.heap.class_info(target.raw.slot());
+                    let fit =
+                        fitting(place.arguments, class.find_function(&binding.function.text()));
                     fit.inspect_err(|error| report(event, &error.to_string())).is_ok()
                 }
             });
@@ -203,7 +204,7 @@ impl Objects {
                 _ => return None,
             };
         }
-        Some(EventPlace { property, way, arguments: event_arguments(value.ty())? })
+        Some(EventPlace { property, way, arguments: value.ty().event_arguments()? })
     }
 }
 
@@ -259,7 +260,7 @@ fn for_each_bound<'a>(
     trail: &mut Vec<Turn<'a>>,
     visit: &mut dyn FnMut(&[Turn<'a>], &[Binding]),
 ) {
-    if event_arguments(value.ty()).is_some() {
+    if value.ty().event_arguments().is_some() {
         let bound = value.member(IN_PLAY).downcast::<RuntimeBindings>();
         return bound
             .filter(|bound| !bound.0.is_empty())

@@ -1,34 +1,60 @@
 //! Calling a function by name.
 
-use super::FunctionInfo;
+use super::{Access, FunctionInfo, Invoke};
 use crate::class::Linked;
+use crate::hooks::{call, call_ref};
 use crate::reflect::{OwnedValue, Parts, build};
 use crate::suggest::nearest_name;
-use crate::{ClassInfo, Error, Obj, Objects, UClass, Value};
+use crate::{Class, ClassInfo, Error, Obj, Objects, TypeInfo, UClass, Value};
 
 impl ClassInfo {
     /// The reflected functions: this class's, then its base's, and so on. One that a subclass repeats
     /// is listed once, as the subclass's.
-    pub fn functions(&self) -> impl Iterator<Item = &FunctionInfo> {
-        self.native.functions.iter().copied()
+    pub fn functions(&self) -> impl Iterator<Item = &FunctionInfo> + Clone {
+        self.added_functions().iter().chain(self.native.listed_functions().map(|own| own as &_))
     }
 
     /// The reflected function of that name.
     pub fn function(&self, name: &str) -> Option<&FunctionInfo> {
-        self.native.function(name).ok()
+        self.functions().find(|function| function.name() == name)
+    }
+
+    /// What a data-defined subclass can [override](crate::Behaviour::hook): the functions that are no
+    /// shared methods, and the built-in hooks but for those that the collector calls.
+    pub fn hooks(&self) -> impl Iterator<Item = &FunctionInfo> + Clone {
+        let native = self.native.functions.iter().map(|&own| own as &_);
+        self.added_functions().iter().chain(native).filter(|function| function.is_virtual())
+    }
+
+    /// The one of [`hooks`](Self::hooks) that has that name.
+    pub fn hook(&self, name: &str) -> Option<&FunctionInfo> {
+        self.hooks().find(|hook| hook.name() == name)
+    }
+
+    pub(super) fn find_function(&self, name: &str) -> Result<&FunctionInfo, Error> {
+        find(self.name(), self.functions(), name)
     }
 }
 
 impl Linked {
-    pub(super) fn function(&self, name: &str) -> Result<&'static FunctionInfo, Error> {
-        let mut functions = self.functions.iter().copied();
-        let names = functions.clone().map(FunctionInfo::name);
-        functions.find(|function| function.name() == name).ok_or_else(|| Error::UnknownFunction {
-            class: self.native.name().into(),
-            name: name.into(),
-            nearest: nearest_name(name, names).map(Into::into),
-        })
+    fn listed_functions(&self) -> impl Iterator<Item = &'static FunctionInfo> + Clone {
+        self.functions.iter().copied().filter(|function| function.is_listed())
     }
+
+    pub(super) fn find_function(&self, name: &str) -> Result<&'static FunctionInfo, Error> {
+        find(self.native.name(), self.listed_functions(), name)
+    }
+}
+
+fn find<'a>(
+    class: &str,
+    functions: impl Iterator<Item = &'a FunctionInfo> + Clone,
+    name: &str,
+) -> Result<&'a FunctionInfo, Error> {
+    functions.clone().find(|function| function.name() == name).ok_or_else(|| {
+        let nearest = nearest_name(name, functions.map(FunctionInfo::name)).map(Into::into);
+        Error::UnknownFunction { class: class.into(), name: name.into(), nearest }
+    })
 }
 
 impl Objects {
@@ -36,7 +62,7 @@ impl Objects {
     ///
     /// # Errors
     /// If there is no such function, if the arguments do not fit its parameters, and where its verb
-    /// would fail. It is not called then.
+    /// would fail. It is not called then. Also if it is a closure of a behaviour, and that fails.
     ///
     /// # Examples
     /// ```
@@ -68,7 +94,7 @@ impl Objects {
         arguments: &[Value],
     ) -> Result<Value, Error> {
         let (function, typed) = self.prepare_call(Obj::from_raw(object.raw), name, arguments)?;
-        let result = function.invoke(self, Obj::from_raw(object.raw), typed)?;
+        let result = function.call(Access::Exclusive(self), Obj::from_raw(object.raw), typed)?;
         Ok(self.store.heap.neutral(result.view()))
     }
 
@@ -90,26 +116,107 @@ impl Objects {
         object: Obj,
         name: &str,
         arguments: &[Value],
-    ) -> Result<(&'static FunctionInfo, Vec<OwnedValue>), Error> {
-        let function = self.store.heap.slots.class(self.store.heap.slot(object)?).function(name)?;
+    ) -> Result<(FunctionInfo, Vec<OwnedValue>), Error> {
+        let function =
+            self.store.heap.class_info(self.store.heap.slot(object)?).find_function(name)?;
         function.check_count(arguments.len())?;
         let typed = function.parameters().iter().zip(arguments).map(|(parameter, argument)| {
             build(parameter.ty(), argument, &self.store.heap).map_err(|misfit| {
                 function.misfit(format!("`{}{}`: {}", parameter.name(), misfit.path, misfit.reason))
             })
         });
-        Ok((function, typed.collect::<Result<_, _>>()?))
+        Ok((function.clone(), typed.collect::<Result<_, _>>()?))
     }
 }
 
 impl FunctionInfo {
-    pub(super) fn invoke(
+    /// Calls the function, or the override of it that the object's class has, with one value of the very
+    /// type of each parameter. Clone it first if it is borrowed from the store.
+    ///
+    /// # Errors
+    /// If the object's class does not have it, if the arguments do not fit, if it is no function that
+    /// [only reads](Self::only_reads) or has a closure and `access` is shared, where its verb would fail,
+    /// and if its closure fails.
+    pub fn call(
         &self,
-        objects: &mut Objects,
+        access: Access<'_>,
         object: Obj,
         arguments: Vec<OwnedValue>,
     ) -> Result<OwnedValue, Error> {
-        Ok((self.0.invoke)(objects, object, &mut Parts::new(arguments))?.0)
+        self.call_as(Class::null(), access, object, arguments)
+    }
+
+    /// As [`call`](Self::call), but without the overrides of the data-defined classes below `class`,
+    /// which is a base of the object's. This is how an override calls its parent's.
+    ///
+    /// # Errors
+    /// As for `call`.
+    pub fn call_as(
+        &self,
+        class: Class,
+        access: Access<'_>,
+        object: Obj,
+        arguments: Vec<OwnedValue>,
+    ) -> Result<OwnedValue, Error> {
+        let heap = &access.objects().store.heap;
+        let own = heap.live_slot(object).map(|slot| heap.class_info(slot));
+        let class = match own {
+            Some(own) if !class.is_null() && !own.is_a(class) => {
+                let (expected, found) = (class.to_string(), own.class.to_string());
+                return Err(Error::WrongClass { expected, found });
+            }
+            _ => heap.classes.get(class).or(own),
+        };
+        let closure = class.filter(|_| self.is_virtual());
+        let Some(closure) = closure.and_then(|class| class.implementation(self.name())).cloned()
+        else {
+            return self.call_native(access, object, arguments);
+        };
+        closure.function.check_types(&arguments)?;
+        let views = Vec::from_iter(arguments.iter().map(OwnedValue::view));
+        let run = |access: Access<'_>| closure.run(access, object, &views);
+        let result = match access {
+            Access::Exclusive(objects) if !closure.function.only_reads() => {
+                call(objects, object, |this| run(Access::Exclusive(this.objects_mut())))
+            }
+            access => {
+                call_ref(access.objects(), object, |this| run(Access::Shared(this.objects())))
+            }
+        };
+        Ok(result??.unwrap_or_else(|| OwnedValue::new((), TypeInfo::of::<()>())))
+    }
+
+    fn call_native(
+        &self,
+        access: Access<'_>,
+        object: Obj,
+        arguments: Vec<OwnedValue>,
+    ) -> Result<OwnedValue, Error> {
+        self.check_types(&arguments)?;
+        let arguments = &mut Parts::new(arguments);
+        let reason = match (self.decl.invoke, access) {
+            (Invoke::Shared(run), access) => return Ok(run(access.objects(), object, arguments)?.0),
+            (Invoke::Exclusive(run), Access::Exclusive(objects)) => {
+                return Ok(run(objects, object, arguments)?.0);
+            }
+            (Invoke::Exclusive(_), _) => "it may change objects, and this call may only read",
+            (Invoke::Closure, access) => {
+                access.objects().store.heap.slot(object)?;
+                "the class does not have it"
+            }
+        };
+        Err(Error::Refused { action: "call", object: self.to_string(), reason: reason.into() })
+    }
+
+    fn check_types(&self, arguments: &[OwnedValue]) -> Result<(), Error> {
+        self.check_count(arguments.len())?;
+        let mut pairs = self.parameters().iter().zip(arguments.iter().map(|own| own.view().ty()));
+        pairs.find(|(parameter, given)| parameter.ty().id != given.id).map_or(
+            Ok(()),
+            |(parameter, given)| {
+                Err(self.misfit(format!("`{}` is given a `{given:?}`", parameter.name())))
+            },
+        )
     }
 
     fn check_count(&self, given: usize) -> Result<(), Error> {

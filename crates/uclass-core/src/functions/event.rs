@@ -3,9 +3,9 @@
 use std::fmt;
 use std::marker::PhantomData;
 
-use super::FunctionInfo;
 use super::bindings::{AuthoredIndex, Binding, FEW, RuntimeBindings};
-use crate::class::Linked;
+use super::by_path::EventOps;
+use super::{Access, FunctionInfo};
 use crate::hash::SeededSet;
 use crate::reflect::{OwnedValue, Shape, View};
 
@@ -46,7 +46,7 @@ use crate::{Context, Error, Obj, Objects, Property, PropertyInfo, TypeInfo, UCla
 #[doc(alias("delegate", "DECLARE_DYNAMIC_MULTICAST_DELEGATE"))]
 #[derive(Property)]
 pub struct Event<A: Property = ()> {
-    #[uproperty(attribute = Arguments(TypeInfo::of::<A>))]
+    #[uproperty(attribute = EventOps::of::<A>())]
     authored: Vec<Binding>,
     #[uproperty(read_only)]
     in_play: RuntimeBindings,
@@ -56,25 +56,13 @@ pub struct Event<A: Property = ()> {
     arguments: PhantomData<fn(A)>,
 }
 
-/// Tells reflection the type of an event's arguments.
-#[derive(Debug)]
-struct Arguments(fn() -> &'static TypeInfo);
-
-impl crate::extend::Attribute for Arguments {}
-
-/// If the type is an event: that of its arguments.
-pub(super) fn event_arguments(ty: &TypeInfo) -> Option<&'static TypeInfo> {
-    let Shape::Struct { fields: [authored, ..], .. } = ty.shape else { return None };
-    authored.attribute().map(|Arguments(arguments)| arguments())
-}
-
 /// If the value is an event: the target of each authored binding that it cannot call, and why.
 pub(super) fn unfit_bindings(objects: &Objects, value: View<'_>) -> Vec<(Obj, String)> {
-    let Some(arguments) = event_arguments(value.ty()) else { return Vec::new() };
+    let Some(arguments) = value.ty().event_arguments() else { return Vec::new() };
     let unfit = |binding: &Binding| {
         let target = binding.target.upgrade(objects)?;
-        let class = objects.class_info_of(target)?.native;
-        let error = fitting_type(arguments, class, &binding.function.to_string()).err()?;
+        let class = objects.class_info_of(target)?;
+        let error = fitting(arguments, class.find_function(&binding.function.text())).err()?;
         Some((target, error.to_string()))
     };
     value.member(0).downcast::<Vec<Binding>>().into_iter().flatten().filter_map(unfit).collect()
@@ -96,7 +84,7 @@ impl<A: Property> Event<A> {
     /// # Errors
     /// If class `U` has no such `#[ufunction]`, or its parameters do not fit.
     pub fn add<U: UClass>(&mut self, target: Obj<U>, function: &str) -> Result<(), Error> {
-        fitting::<A>(U::__native().linked(), function)?;
+        fitting(TypeInfo::of::<A>(), U::__native().linked().find_function(function))?;
         self.index.add(&mut self.authored, Binding::new(target, function));
         Ok(())
     }
@@ -114,12 +102,24 @@ impl<A: Property> Event<A> {
         target: Obj<U>,
         function: &str,
     ) -> Result<(), Error> {
-        let objects = cx.objects_mut();
-        fitting::<A>(
-            objects.store.heap.slots.class(objects.store.heap.instance_slot(target)?),
+        let target = Obj::from_raw(target.raw);
+        Event::bind_at(
+            cx.objects_mut(),
+            |objects| Ok(select(objects.try_get_mut(source)?)),
+            target,
             function,
-        )?;
-        let event = select(objects.try_get_mut(source)?);
+        )
+    }
+
+    pub(super) fn bind_at(
+        objects: &mut Objects,
+        locate: impl Fn(&mut Objects) -> Result<&mut Event<A>, Error>,
+        target: Obj,
+        function: &str,
+    ) -> Result<(), Error> {
+        let class = objects.store.heap.class_info(objects.store.heap.instance_slot(target)?);
+        fitting(TypeInfo::of::<A>(), class.find_function(function))?;
+        let event = locate(objects)?;
         let is_short = event.authored.len() + event.in_play.0.len() < FEW;
         if is_short && event.contains(target, function) {
             return Ok(());
@@ -134,7 +134,7 @@ impl<A: Property> Event<A> {
             bindings.0.reserve(bindings.0.len());
         }
         bindings.0.push(Binding::new(target, function));
-        select(&mut objects[source]).in_play = bindings;
+        locate(objects)?.in_play = bindings;
         Ok(())
     }
 
@@ -193,20 +193,38 @@ impl<T: UClass> Obj<T> {
         select: impl Fn(&T) -> &Event<A>,
         arguments: A,
     ) -> Result<(), Error> {
-        let objects = cx.objects_mut();
-        let event = select(objects.try_get(self)?);
+        let source = Obj::from_raw(self.raw);
+        Event::broadcast_at(
+            cx.objects_mut(),
+            source,
+            |objects| Ok(select(objects.try_get(self)?)),
+            &arguments,
+        )
+    }
+}
+
+impl<A: Property> Event<A> {
+    pub(super) fn broadcast_at(
+        objects: &mut Objects,
+        source: Obj,
+        locate: impl Fn(&Objects) -> Result<&Event<A>, Error>,
+        arguments: &A,
+    ) -> Result<(), Error> {
+        let event = locate(objects)?;
         let (bindings, event) = (Vec::from_iter(event.bindings()), std::ptr::from_ref(event));
-        objects.tell_resources_of_broadcast(Obj::from_raw(self.raw), event.cast(), &arguments);
+        objects.tell_resources_of_broadcast(source, event.cast(), arguments);
         let mut outcome = Ok(());
         for (position, binding) in bindings {
             let is_in = |event: &Event<A>| event.holds(&binding, position);
-            let is_bound = objects.get(self).map(&select).is_none_or(is_in);
+            let is_bound = locate(objects).ok().is_none_or(is_in);
             let Some(target) = binding.target.upgrade(objects).filter(|_| is_bound) else {
                 continue;
             };
-            let class = objects.store.heap.slots.class(target.raw.slot());
-            let called = fitting::<A>(class, &binding.function.text()).and_then(|function| {
-                function.invoke(objects, target, converted(&arguments, function))
+            let class = objects.store.heap.class_info(target.raw.slot());
+            let function =
+                fitting(TypeInfo::of::<A>(), class.find_function(&binding.function.text()));
+            let called = function.cloned().and_then(|function| {
+                function.call(Access::Exclusive(objects), target, converted(arguments, &function))
             });
             outcome = outcome.and(called.map(drop));
         }
@@ -233,17 +251,12 @@ fn is_tuple(ty: &TypeInfo) -> bool {
     ty.full_name().starts_with('(')
 }
 
-/// The class's function of that name, if an event with the arguments `A` can call it.
-fn fitting<A: Property>(class: &Linked, name: &str) -> Result<&'static FunctionInfo, Error> {
-    fitting_type(TypeInfo::of::<A>(), class, name)
-}
-
-pub(super) fn fitting_type(
+/// The function that was looked for, if an event whose arguments are `whole` can call it.
+pub(super) fn fitting<'a>(
     whole: &'static TypeInfo,
-    class: &Linked,
-    name: &str,
-) -> Result<&'static FunctionInfo, Error> {
-    let function = class.function(name)?;
+    found: Result<&'a FunctionInfo, Error>,
+) -> Result<&'a FunctionInfo, Error> {
+    let function = found?;
     let arguments = match whole.shape {
         Shape::Struct { fields, .. } if is_tuple(whole) => {
             fields.iter().map(PropertyInfo::ty).collect()

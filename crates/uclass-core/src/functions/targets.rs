@@ -1,6 +1,6 @@
 //! Finding the targets that a value's type cannot rule out, but that a call would fail for.
 
-use super::event::{event_arguments, unfit_bindings};
+use super::event::unfit_bindings;
 use crate::reflect::View;
 use crate::{Kind, Obj, Objects, TypeInfo};
 
@@ -9,7 +9,7 @@ use crate::{Kind, Obj, Objects, TypeInfo};
 pub fn has_late_targets(ty: &TypeInfo) -> bool {
     ty.contains(&|part| {
         part.is_implemented_by.is_some()
-            || event_arguments(part).is_some()
+            || part.event_arguments().is_some()
             || matches!(part.kind(), Kind::Soft(_))
     })
 }

@@ -67,8 +67,9 @@ impl FamilyOverride {
 
 /// A class's tables. A family can be declared in a crate that the class does not know, so one that
 /// no ancestor overrides has no entry, and its base table applies.
-#[derive(Clone, Default)]
-pub(crate) struct HookTables(Vec<(TypeId, ErasedTable)>);
+#[derive(Clone, Debug, Default)]
+#[doc(hidden)]
+pub struct HookTables(Vec<(TypeId, ErasedTable)>);
 
 impl HookTables {
     pub(crate) fn new(inherited: Option<&HookTables>, overrides: &[FamilyOverride]) -> HookTables {
@@ -84,7 +85,20 @@ impl HookTables {
     /// Whether the class or a base overrides the family, or implements the interface.
     #[inline]
     pub(crate) fn overrides<F: ?Sized + Family>(&self) -> bool {
-        self.0.iter().any(|(family, _)| *family == TypeId::of::<F>())
+        self.has(TypeId::of::<F>())
+    }
+
+    #[inline]
+    pub(crate) fn has(&self, family: TypeId) -> bool {
+        self.0.iter().any(|(own, _)| *own == family)
+    }
+
+    /// Gives the class a table of its own for the family, and lets `change` alter that.
+    pub fn edit<F: ?Sized + Family>(&mut self, change: fn(&mut F::Table)) {
+        let mut table = self.get::<F>().clone();
+        change(&mut table);
+        self.0.retain(|(family, _)| *family != TypeId::of::<F>());
+        self.0.push((TypeId::of::<F>(), Arc::new(table)));
     }
 
     #[inline]

@@ -8,7 +8,8 @@ mod this;
 
 pub use context::Context;
 pub use depth::{MAX_CALL_DEPTH, check_depth, nest, self_call};
-pub use dispatch::{call, call_ref, super_table, table, unimplemented};
-pub(crate) use family::HookTables;
-pub use family::{Declares, Family, FamilyOverride, Overrides};
+pub use dispatch::{
+    call, call_ref, forward, forward_ref, native_table, super_table, table, unimplemented,
+};
+pub use family::{Declares, Family, FamilyOverride, HookTables, Overrides};
 pub use this::{This, downcast, downcast_ref};

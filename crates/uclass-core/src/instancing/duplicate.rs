@@ -133,7 +133,7 @@ impl Objects {
     /// double its subobjects.
     pub(super) fn post_init_keeping_values(&mut self, order: &[RawHandle]) -> Successors {
         let Store { heap, observers, displaceable, .. } = &mut self.store;
-        let has_hook = |copy: &RawHandle| heap.slots.class(copy.slot()).has_post_init;
+        let has_hook = |copy: &RawHandle| heap.has_post_init(copy.slot());
         if observers.is_empty() && !order.iter().any(has_hook) {
             return Successors::default();
         }

@@ -47,7 +47,7 @@ impl Plan {
         let graph = InstancingGraph::walk(heap, &[template], Purpose::Instance);
         let inner_first = graph.inner_first();
         let InstancingGraph { nodes, inside, .. } = graph;
-        let has_post_init = nodes.iter().any(|node| heap.slots.class(node.source).has_post_init);
+        let has_post_init = nodes.iter().any(|node| heap.has_post_init(node.source));
         let originals = nodes.iter().map(|node| original(heap, templates, node, &inside));
         let copier = Copier::new(&heap.slots, originals.collect());
         let lookups = nodes.iter().enumerate();

@@ -94,7 +94,7 @@ impl Objects {
     pub(crate) fn run_hook(&mut self, object: RawHandle, select: impl FnOnce(&HookTable) -> Hook) {
         let heap = &self.store.heap;
         if let Some(slot) = heap.locate(object)
-            && let Some(hook) = select(heap.slots.class(slot).hooks.get::<dyn ObjectHooks>())
+            && let Some(hook) = select(heap.hooks(slot).get::<dyn ObjectHooks>())
         {
             This::enter(self, object, hook);
         }

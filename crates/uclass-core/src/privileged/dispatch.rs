@@ -4,9 +4,25 @@ use crate::hooks::Family;
 use crate::slots::CacheHint;
 use crate::{Obj, Objects, This, UClass};
 
-/// The object's table for the family `F`, which is the same for its whole native class.
+/// The object's table for the family `F`.
 #[inline]
 pub fn hooks<F: ?Sized + Family>(
+    objects: &Objects,
+    object: Obj<F::Root>,
+) -> Option<&'static F::Table> {
+    let heap = &objects.store.heap;
+    Some(heap.hooks(heap.live_slot(object)?).get::<F>())
+}
+
+/// A number that changes when a class gets other tables, as by a new behaviour.
+#[inline]
+pub fn hook_changes(objects: &Objects) -> u64 {
+    objects.store.heap.classes.hook_changes
+}
+
+/// The table that the object's native class has, whatever a data-defined one overrides.
+#[inline]
+pub fn native_hooks<F: ?Sized + Family>(
     objects: &Objects,
     object: Obj<F::Root>,
 ) -> Option<&'static F::Table> {
@@ -35,7 +51,7 @@ pub fn own_fields<T: UClass>(objects: &Objects, object: Obj<T>) -> Option<CacheH
 #[inline]
 pub fn overrides<F: ?Sized + Family>(objects: &Objects, object: Obj<impl UClass>) -> bool {
     let heap = &objects.store.heap;
-    heap.contains(object.raw) && heap.slots.class(object.raw.slot()).hooks.overrides::<F>()
+    heap.contains(object.raw) && heap.hooks(object.raw.slot()).overrides::<F>()
 }
 
 /// False only if `overrides` is false for the object and for all that is inside it.
@@ -43,5 +59,8 @@ pub fn overrides<F: ?Sized + Family>(objects: &Objects, object: Obj<impl UClass>
 pub fn tree_overrides<F: ?Sized + Family>(objects: &Objects, root: Obj<impl UClass>) -> bool {
     let heap = &objects.store.heap;
     heap.contains(root.raw)
-        && heap.slots.tree(root.raw.slot()).any(|entry| entry.class.hooks.overrides::<F>())
+        && heap
+            .slots
+            .tree(root.raw.slot())
+            .any(|entry| heap.hooks_below(entry.class, entry.slot).overrides::<F>())
 }

@@ -20,7 +20,9 @@ pub use contents::{
     copy_saved_properties, create_bare, set_soft_origins, soft_properties, swap_contents,
 };
 pub use definitions::{commit, revise};
-pub use dispatch::{hooks, overrides, own_fields, tree_overrides, with_each};
+pub use dispatch::{
+    hook_changes, hooks, native_hooks, overrides, own_fields, tree_overrides, with_each,
+};
 pub use object_map::ObjectMap;
 pub use originals::{add_leaves_at, keep_originals, leaf_name, leaf_refers_to};
 pub use queries::{

@@ -4,6 +4,7 @@
 
 mod attributes;
 mod batches;
+mod behaviour;
 mod classes;
 mod construction;
 mod creation;

@@ -36,6 +36,8 @@ enum Kind {
 struct Hook {
     function: Function,
     default: DefaultBody,
+    /// It is marked `#[overridable]`: data-defined classes can override it, but it has no call by name.
+    is_overridable: bool,
 }
 
 enum DefaultBody {
@@ -140,7 +142,7 @@ impl Family {
         let option = quote!(::core::option::Option);
 
         let (mut slots, mut defaults, mut bodies) = (Vec::new(), Vec::new(), Vec::new());
-        for Hook { function, default } in &self.hooks {
+        for Hook { function, default, .. } in &self.hooks {
             let (cfg, name) = (function.attrs(&["cfg"]), generated(function.ident.clone()));
             let (borrow, output, body) =
                 (function.borrow(), &function.output, function.body_name());
@@ -190,22 +192,55 @@ impl Family {
     /// What goes inside the family's impl and beside it. An interface carries its functions to each
     /// class that implements it; another family gives them to its root.
     fn reflected(&self, paths: &Paths) -> (Option<TokenStream>, Option<TokenStream>) {
-        let (Paths { api, private, .. }, root, family, this) =
-            (paths, &self.root, &self.item.ident, this());
-        let hooks = self.hooks.iter().filter(|hook| hook.function.is_reflected);
-        let calls = hooks.map(|hook| {
-            (&hook.function, hook.call(paths, &quote!(#private::table::<dyn #family>(#this))))
-        });
-        let functions = reflected::table(paths, root, calls)
-            .map(|table| quote!(const FUNCTIONS: &'static [#api::FunctionInfo] = #table;));
+        let (Paths { api, private, .. }, root, family) = (paths, &self.root, &self.item.ident);
+        let hooks =
+            self.hooks.iter().filter(|hook| hook.function.is_reflected || hook.is_overridable);
+        let entries = Vec::from_iter(hooks.map(|hook| self.function_info(paths, hook)));
+        let functions = (!entries.is_empty())
+            .then(|| quote!(const FUNCTIONS: &'static [#api::FunctionInfo] = &[#(#entries),*];));
         if self.kind == Kind::Interface {
-            return (functions, Some(quote!(impl #api::UInterface for dyn #family {})));
+            let name = format!("::{}", family.unraw());
+            let interface = quote! {
+                impl #api::UInterface for dyn #family {
+                    const __NAME: &'static str = ::core::concat!(::core::module_path!(), #name);
+                }
+                #private::register_interface!(#api::extend::InterfaceInfo::of::<dyn #family>());
+            };
+            return (functions, Some(interface));
         }
         (
             None,
             functions
                 .map(|table| quote!(impl #private::OneFamilyWithFunctions for #root { #table })),
         )
+    }
+
+    /// A hook's description, with the table entry that leads to a data-defined class's closure.
+    fn function_info(&self, paths: &Paths, hook: &Hook) -> TokenStream {
+        let (Paths { api, private, .. }, family, function) =
+            (paths, &self.item.ident, &hook.function);
+        let (this, tables, table, result) =
+            (this(), local("tables"), local("table"), local("result"));
+        let native = quote!(#private::native_table::<dyn #family>(#this));
+        let info = reflected::entry(paths, &self.root, function, &hook.call(paths, &native));
+        let (field, name, is_listed) = (&function.ident, function.name(), function.is_reflected);
+        let (forward, names) = (function.fitting("forward"), Vec::from_iter(function.names()));
+        let (option, otherwise) =
+            (quote!(::core::option::Option), hook.call_or_panic(paths, &native));
+        quote! {
+            #info.__hook(#private::HookDecl {
+                is_listed: #is_listed,
+                forward: |#tables| #tables.edit::<dyn #family>(|#table| {
+                    #table.#field = #option::Some(|#this #(, #names)*| {
+                        let #result = #private::#forward(#this, #name, &[#(#api::extend::View::of(&#names)),*]);
+                        match #result {
+                            #option::Some(#result) => #result,
+                            #option::None => #otherwise,
+                        }
+                    });
+                }),
+            })
+        }
     }
 
     fn trait_methods(&self, paths: &Paths, hook: &Hook) -> TokenStream {
@@ -280,8 +315,11 @@ impl Family {
 impl Hook {
     fn parse(mut item: TraitItemFn, errors: &mut Errors) -> syn::Result<Self> {
         let marks = reflected::take_marks(&mut item.attrs);
+        let is_marked =
+            item.attrs.extract_if(.., |attr| attr.path().is_ident("overridable")).count() > 0;
         let mut function = Function::parse_hook(&item.attrs, &item.sig)?;
         function.reflect_if(&marks, errors);
+        let is_overridable = is_marked && errors.keep(reflected::check(&function)).is_some();
         if let Some(word) = find_word(function.types(), "Self") {
             let message = "a hook has one signature for all subclasses, so only `this` can use `Self`; name the class";
             return Err(syn::Error::new_spanned(word, message));
@@ -310,7 +348,7 @@ impl Hook {
                 DefaultBody::Given(Box::new(item))
             }
         };
-        Ok(Hook { function, default })
+        Ok(Hook { function, default, is_overridable })
     }
 
     /// Calls the entry of `table`, giving `Result<_, CallError>`.

@@ -47,7 +47,7 @@ pub(super) fn table<'a>(
     (!entries.is_empty()).then(|| replace_self(quote!(&[#(#entries),*]), class))
 }
 
-fn entry(
+pub(super) fn entry(
     paths @ Paths { api, private, .. }: &Paths,
     class: &Type,
     function: &Function,
@@ -66,6 +66,7 @@ fn entry(
         .map(|Argument { name, ty }| quote!(let #name: #ty = #given.argument();));
     let (cfg, name, doc) = (function.attrs(&["cfg"]), function.name(), function.doc());
     let (returns, pin) = (type_of(&function.return_type()), function.fitting("call"));
+    let access = if function.exclusive { quote!(Exclusive) } else { quote!(Shared) };
     let attributes = function.attributes.slice(paths).unwrap_or_else(|| quote!(&[]));
     quote! {
         #cfg
@@ -75,11 +76,11 @@ fn entry(
             attributes: #attributes,
             parameters: const { &[#(#parameters),*] },
             returns: #returns,
-            invoke: |#objects, #object, #given| {
+            invoke: #private::Invoke::#access(|#objects, #object, #given| {
                 #(#takes)*
                 let #object = #private::retype::<#class>(#object);
                 #private::#pin(#objects, #object, |#this| #call)?.map(#private::returned)
-            },
+            }),
         })
     }
 }

@@ -349,13 +349,16 @@ fn function_action(
     Ok(Action::Function { name: Name::new(function), arguments })
 }
 
-/// One argument or a tuple of them, as a list that fits the object's function.
+/// One argument, a tuple of them or a `Vec<WeakValue>`, as a list that fits the object's function.
 pub(crate) fn checked_arguments(
     objects: &Objects,
     object: Obj,
     function: &str,
     arguments: View<'_>,
 ) -> Result<Vec<WeakValue>, Error> {
+    if let Some(list) = arguments.downcast::<Vec<WeakValue>>() {
+        return check_call(objects, object, function, list).map(|()| list.clone());
+    }
     let is_tuple = arguments.ty().full_name().starts_with('(');
     let arguments: Vec<_> = match arguments.to_value() {
         Value::Struct(members) if is_tuple => {

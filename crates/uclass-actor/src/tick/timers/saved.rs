@@ -102,10 +102,18 @@ impl From<&Location<'_>> for Site {
     }
 }
 
+impl Site {
+    /// A line of a script, which has no column.
+    pub(crate) fn in_script(file: &str, line: u32) -> Site {
+        Site { file: Name::new(file), line, column: 0 }
+    }
+}
+
 impl fmt::Display for Site {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.line {
             0 => f.write_str("an unknown line"),
+            line if self.column == 0 => write!(f, "{}:{line}", self.file),
             line => write!(f, "{}:{line}:{}", self.file, self.column),
         }
     }

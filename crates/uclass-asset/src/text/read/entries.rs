@@ -27,6 +27,7 @@ impl Reader {
         for node in self.table(table) {
             match &*node.key() {
                 "parent" => class.parent = self.text(node),
+                "script" => class.script = Some(self.text(node)),
                 "doc" => class.doc = self.text(node),
                 "abstract" => class.is_abstract = self.flag(node),
                 "copy" => class.is_copy = self.flag(node),

@@ -52,7 +52,12 @@ fn keys_of_format_2(file: Node<'_>) -> impl Iterator<Item = Node<'_>> {
     let state = file.get("save_game").filter(|state| state.is_table());
     let in_state = state.into_iter().flat_map(Node::children);
     let moved = file.get("moved").filter(|moved| moved.len() > 0);
-    moved.into_iter().chain(in_state.filter(|node| !is_save_key_of_format_1(&node.key())))
+    let classes = file.get("classes").into_iter().flat_map(Node::children);
+    let scripts = classes.filter_map(|class| class.get("script"));
+    moved
+        .into_iter()
+        .chain(scripts)
+        .chain(in_state.filter(|node| !is_save_key_of_format_1(&node.key())))
 }
 
 /// The tree of `text` with its faults, unless there is one that makes all others meaningless.

@@ -60,6 +60,7 @@ fn add_entries<'a>(prefix: &str, entries: &'a [ObjectEntry], items: &mut Vec<Ite
 fn add_class<'a>(class: &'a ClassEntry, items: &mut Vec<Item<'a>>) {
     let mut item = Item::of_entry(format!("class {}", class.name), &class.defaults);
     item.note("parent", text(&class.parent));
+    item.note("script", class.script.as_deref().and_then(text));
     item.note("doc", text(&class.doc));
     item.note("abstract", class.is_abstract.then_some(Data::Bool(true)));
     item.note("copy", class.is_copy.then_some(Data::Bool(true)));

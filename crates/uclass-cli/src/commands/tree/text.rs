@@ -77,6 +77,7 @@ fn print_value(name: &str, data: &Data, depth: usize, output: &Output) {
 
 fn print_class(class: &ClassEntry, output: &Output) {
     output.line(heading("class ", &class.name, &class.parent, ""));
+    class.script.iter().for_each(|script| output.line(format_args!("  script {}", shown(script))));
     for property in &class.properties {
         let default = property
             .default
