@@ -10,7 +10,7 @@ use std::sync::Arc;
 use scopeguard::ScopeGuard;
 use uclass_asset::tools::TextFile;
 use uclass_asset::{Diagnostic, FileError, Severity};
-use uclass_core::extend::{OwnedValue, Resource};
+use uclass_core::extend::{OwnedValue, Resource, View, did_you_mean};
 use uclass_core::{Objects, Property, TypeInfo};
 
 use crate::DataTable;
@@ -45,6 +45,8 @@ pub(crate) struct Table {
     list: &'static TypeInfo,
     /// Joins a `list` of rows from each file.
     join: fn(Arc<RowNames>, Vec<OwnedValue>) -> AnyTable,
+    /// The row at a position of what `join` has made.
+    view: fn(&AnyTable, usize) -> Option<View<'_>>,
     files: Files,
     pub(crate) names: Option<Arc<RowNames>>,
     pub(crate) rows: Option<AnyTable>,
@@ -53,6 +55,26 @@ pub(crate) struct Table {
 impl Catalog {
     pub(crate) fn table(objects: &Objects, row: TypeId) -> Option<&Table> {
         objects.resource::<Catalog>()?.tables.iter().find(|table| table.id == row)
+    }
+
+    /// The names of the rows of the loaded table whose row type is called so, and the way to each row.
+    pub(crate) fn table_called<'a>(
+        objects: &'a Objects,
+        name: &str,
+    ) -> Result<(&'a RowNames, impl Fn(usize) -> Option<View<'a>> + use<'a>), String> {
+        let tables = objects.resource::<Catalog>().map_or(&[][..], |catalog| &catalog.tables);
+        let found =
+            tables.iter().find(|table| table.row.full_name() == name || table.row.name() == name);
+        let loaded = found
+            .and_then(|table| Some((table.names.as_deref()?, table.rows.as_ref()?, table.view)));
+        let (names, rows, view) = loaded.ok_or_else(|| {
+            let known = Vec::from_iter(tables.iter().map(|table| table.row.name()));
+            format!(
+                "no table of `{name}` is loaded{}",
+                did_you_mean(name, known.iter().map(String::as_str))
+            )
+        })?;
+        Ok((names, move |at| view(rows, at)))
     }
 
     pub(crate) fn add_table<R: Property>(&mut self, path: &Path) {
@@ -67,6 +89,7 @@ impl Catalog {
                     let rows = lists.into_iter().flat_map(OwnedValue::into_inner::<Vec<R>>);
                     Arc::new(DataTable::new(names, rows.collect()))
                 },
+                view: |rows, at| rows.downcast_ref::<DataTable<R>>()?.rows().get(at).map(View::of),
                 files: Files::default(),
                 names: None,
                 rows: None,

@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use uclass_asset::{Diagnostic, FileError, FileExt};
+use uclass_core::extend::View;
 use uclass_core::{Objects, Property};
 
 use crate::load::{self, Catalog};
@@ -69,6 +70,19 @@ pub trait DataExt: sealed::Sealed {
     /// The table of `R`, if one is loaded.
     fn table<R: Property>(&self) -> Option<&DataTable<R>>;
 
+    /// For code that does not know the row type, such as a script: the row called `row` of the table
+    /// whose row type is called `table`.
+    ///
+    /// # Errors
+    /// Says that there is no such table or row, with the nearest name.
+    fn row_by_name(&self, table: &str, row: &str) -> Result<View<'_>, String>;
+
+    /// The names of the rows of the table whose row type is called `table`, in order.
+    ///
+    /// # Errors
+    /// Says that there is no such table, with the nearest name.
+    fn row_names(&self, table: &str) -> Result<Vec<&str>, String>;
+
     /// The tag that has this name, or has had it.
     ///
     /// # Errors
@@ -116,6 +130,15 @@ impl DataExt for Objects {
 
     fn table<R: Property>(&self) -> Option<&DataTable<R>> {
         Catalog::table(self, std::any::TypeId::of::<R>())?.rows.as_ref()?.downcast_ref()
+    }
+
+    fn row_by_name(&self, table: &str, row: &str) -> Result<View<'_>, String> {
+        let (names, view) = Catalog::table_called(self, table)?;
+        names.position(row).and_then(view).ok_or_else(|| names.missing(row))
+    }
+
+    fn row_names(&self, table: &str) -> Result<Vec<&str>, String> {
+        Ok(Catalog::table_called(self, table)?.0.in_order.iter().map(|name| &**name).collect())
     }
 
     fn find_tag(&self, name: &str) -> Result<Tag, TagError> {

@@ -38,6 +38,7 @@ impl Entry for ClassEntry {
         ClassEntry {
             name: merger.whole(path, "name", all.map(|class| &class.name)).clone(),
             parent: merger.whole(path, "parent", all.map(|class| &class.parent)).clone(),
+            script: merger.whole(path, "script", all.map(|class| &class.script)).clone(),
             doc: merger.whole(path, "doc", all.map(|class| &class.doc)).clone(),
             is_abstract: merger.whole(path, "abstract", all.map(|class| class.is_abstract)),
             is_copy: merger.whole(path, "copy", all.map(|class| class.is_copy)),

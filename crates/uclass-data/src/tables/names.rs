@@ -16,7 +16,7 @@ const MOST_LISTED: usize = 5;
 
 #[derive(Default)]
 pub(crate) struct RowNames {
-    pub(super) in_order: Vec<Arc<str>>,
+    pub(crate) in_order: Vec<Arc<str>>,
     /// By name and by alias.
     positions: HashMap<Arc<str>, usize>,
     /// The path of each file, with the position of its first row.
@@ -60,12 +60,12 @@ impl RowNames {
         self.files.iter().rfind(|(_, first)| *first <= position).map_or("", |(path, _)| path)
     }
 
-    pub(super) fn position(&self, name: &str) -> Option<usize> {
+    pub(crate) fn position(&self, name: &str) -> Option<usize> {
         self.positions.get(name).copied()
     }
 
     /// The message for a name that no row has.
-    pub(super) fn missing(&self, name: &str) -> String {
+    pub(crate) fn missing(&self, name: &str) -> String {
         let sorted = self.sorted.get_or_init(|| {
             let mut sorted = self.in_order.clone();
             sorted.sort();
