@@ -35,6 +35,7 @@
 //! |---|---|
 //! | Mark classes, properties and functions | [`ReplicatedClass`], [`Replicated`], [`Remote`] |
 //! | Run a side, over any transport of datagrams | [`Server`], [`Client`] |
+//! | Run it over UDP, authenticated and encrypted | [`udp`] |
 //! | Ask who decides and who owns | [`NetExt`] |
 //! | Test a game over a bad link | [`Simulation`], [`SimulatedLink`], [`Listing`] |
 //!
@@ -61,6 +62,8 @@ mod session;
 mod simulation;
 mod state;
 mod stats;
+#[cfg(not(target_family = "wasm"))]
+pub mod udp;
 mod watches;
 
 pub use client::{Client, ClientStatus};

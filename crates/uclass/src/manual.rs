@@ -48,6 +48,10 @@ mod hooks {}
 #[doc = include_str!("../../../docs/lifecycle.md")]
 mod lifecycle {}
 
+#[cfg(feature = "net")]
+#[doc = include_str!("../../../docs/networking.md")]
+mod networking {}
+
 #[doc = include_str!("../../../docs/objects.md")]
 mod objects {}
 

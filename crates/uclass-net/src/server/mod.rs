@@ -86,6 +86,11 @@ impl Server {
         Ok(Server { config, scene, peers, rule, datagrams, events, departed, _session })
     }
 
+    #[cfg(not(target_family = "wasm"))]
+    pub(crate) fn config(&self) -> &ServerConfig {
+        &self.config
+    }
+
     /// Takes a new connection of the transport. One with the same id is ended first.
     pub fn connect(&mut self, client: ClientId) {
         if self.peers.remove(&client).is_some() {

@@ -7,3 +7,4 @@ mod properties;
 mod random_games;
 mod references;
 mod remote_calls;
+mod udp;
