@@ -7,6 +7,7 @@ mod edit;
 mod files;
 mod gc;
 mod level;
+mod net;
 mod path;
 mod payload;
 mod report;

@@ -4,9 +4,10 @@ use anyhow::{Context, Result};
 
 use crate::contest::Contestant;
 use crate::edit::Layout::{Adjacent, Scattered};
+use crate::net::Changing;
 use crate::payload::PARTS;
 use crate::spawn::Memory::{Fresh, Reused};
-use crate::{access, compile, edit, files, gc, level, path, spawn, tick, worlds};
+use crate::{access, compile, edit, files, gc, level, net, path, spawn, tick, worlds};
 
 /// A piece of work that several contestants do alike.
 pub struct Workload {
@@ -191,6 +192,42 @@ pub const WORKLOADS: &[Workload] = &[
         unit: "ms",
         ratios: &[target(2.0, "level")],
         contestants: worlds::saves::restore,
+    },
+    Workload {
+        name: "net_idle",
+        unit: "us",
+        ratios: &[target(0.1, "replicon")],
+        contestants: || net::frame(Changing::None),
+    },
+    Workload {
+        name: "net_few",
+        unit: "us",
+        ratios: &[target(0.5, "replicon")],
+        contestants: || net::frame(Changing::Few),
+    },
+    Workload {
+        name: "net_all",
+        unit: "us",
+        ratios: &[target(1.0, "replicon")],
+        contestants: || net::frame(Changing::All),
+    },
+    Workload {
+        name: "net_bytes",
+        unit: "B",
+        ratios: &[target(0.75, "replicon")],
+        contestants: net::bytes,
+    },
+    Workload {
+        name: "net_crowd",
+        unit: "ms",
+        ratios: &[beside("world")],
+        contestants: net::crowd::frame,
+    },
+    Workload {
+        name: "net_crowd_memory",
+        unit: "MB",
+        ratios: &[beside("world")],
+        contestants: net::crowd::memory,
     },
     Workload {
         name: "file_time_scaling",
