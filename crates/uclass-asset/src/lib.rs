@@ -31,6 +31,7 @@ mod script_host;
 mod source;
 mod store;
 mod text;
+mod text_attributes;
 mod text_file;
 pub mod tools;
 mod tree;

@@ -7,6 +7,7 @@
 //! | Notice that a loaded file has changed | [`stored_files`], [`missing_files`], [`Checksum`] |
 //! | Convert between a file's data and a property's value | [`Data::from_view`](crate::Data::from_view), [`Data::to_value`](crate::Data::to_value) |
 //! | Load another format, with messages that point into it | [`Load::document`](crate::Load::document), [`Load::locate`](crate::Load::locate) |
+//! | Read your own options on the classes and properties of files | [`TextAttributes`] |
 //! | Merge two people's changes to a file | [`merge`] |
 //! | Read a text format of your own, with hot reload | [`TextFile`] |
 //! | Have a load check text that names something | [`Vocabulary`] |
@@ -25,6 +26,7 @@ pub use crate::paths::{normalise_path, resolve_path};
 pub use crate::registry::Checksum;
 use crate::registry::Registry;
 pub use crate::script_host::ScriptHost;
+pub use crate::text_attributes::TextAttributes;
 use crate::text_file::KeptTexts;
 pub use crate::text_file::{Reloader, TextFile};
 pub use crate::type_names::TypeNames;

@@ -324,14 +324,15 @@ impl<'a> Cursor<'a> {
 
     /// A class without its defaults, unless the list of classes has ended.
     pub(super) fn class_head(&mut self, files: &mut Vec<u32>) -> Option<ClassEntry> {
-        let [is_abstract, is_copy, has_script] = match self.uint() {
+        let [is_abstract, is_copy, has_script, has_attributes] = match self.uint() {
             0 => return None,
-            fields @ ..16 if fields & 1 != 0 => [2, 4, 8].map(|bit| fields & bit != 0),
+            fields @ ..32 if fields & 1 != 0 => [2, 4, 8, 16].map(|bit| fields & bit != 0),
             _ => self.malformed("a class has unknown fields"),
         };
         let [name, parent, doc] = [(); 3].map(|()| self.string());
         let script = has_script.then(|| self.string());
         let aliases = self.strings();
+        let attributes = if has_attributes { self.strings() } else { Vec::new() };
         let properties = self.repeat(|cursor| cursor.property(files));
         let defaults = ObjectEntry::default();
         Some(ClassEntry {
@@ -342,6 +343,7 @@ impl<'a> Cursor<'a> {
             is_abstract,
             is_copy,
             aliases,
+            attributes,
             properties,
             defaults,
         })
@@ -349,19 +351,21 @@ impl<'a> Cursor<'a> {
 
     fn property(&mut self, files: &mut Vec<u32>) -> PropertyEntry {
         let fields = self.uint();
-        if fields >> (2 + FLAG_KEYS.len()) != 0 {
+        let has_attributes = fields >> (2 + FLAG_KEYS.len());
+        if has_attributes > 1 {
             return self.malformed("a property has unknown flags");
         }
         let set = FLAG_KEYS.iter().enumerate().filter(|(bit, _)| fields >> (2 + bit) & 1 == 1);
         let flags = set.fold(PropertyFlags::NONE, |flags, (_, &(_, flag))| flags | flag);
         let [name, ty, doc, category] = [(); 4].map(|()| self.string());
         let aliases = self.strings();
+        let attributes = if has_attributes == 1 { self.strings() } else { Vec::new() };
         let default = (fields & 1 != 0).then(|| {
             let mut start = self.clone();
             self.skip_data(files);
             if self.fault.is_none() { start.data() } else { Data::None }
         });
         let range = (fields & 2 != 0).then(|| (self.f64(), self.f64()));
-        PropertyEntry { name, ty, default, flags, doc, category, range, aliases }
+        PropertyEntry { name, ty, default, flags, doc, category, range, aliases, attributes }
     }
 }

@@ -408,28 +408,38 @@ impl Writer {
 
     /// Starts a class. The entry of its defaults follows.
     pub(crate) fn class_head(&mut self, class: &ClassEntry) {
-        self.needs_format_2 |= class.is_copy || class.script.is_some();
+        self.needs_format_2 |= class.needs_format_2();
         self.uint(
             1 | u64::from(class.is_abstract) << 1
                 | u64::from(class.is_copy) << 2
-                | u64::from(class.script.is_some()) << 3,
+                | u64::from(class.script.is_some()) << 3
+                | u64::from(!class.attributes.is_empty()) << 4,
         );
         [&class.name, &class.parent, &class.doc]
             .into_iter()
             .chain(&class.script)
             .for_each(|text| self.string(text));
         self.strings(&class.aliases);
+        if !class.attributes.is_empty() {
+            self.strings(&class.attributes);
+        }
         self.uint(class.properties.len() as u64);
         class.properties.iter().for_each(|property| self.property(property));
     }
 
     fn property(&mut self, property: &PropertyEntry) {
-        let PropertyEntry { name, ty, default, flags, doc, category, range, aliases } = property;
-        let bits =
-            FLAG_KEYS.iter().rfold(0, |bits, it| bits << 1 | u64::from(flags.contains(it.1)));
+        let PropertyEntry { name, ty, default, flags, doc, category, range, aliases, attributes } =
+            property;
+        let has_attributes = u64::from(!attributes.is_empty());
+        let bits = FLAG_KEYS
+            .iter()
+            .rfold(has_attributes, |bits, it| bits << 1 | u64::from(flags.contains(it.1)));
         self.uint(u64::from(default.is_some()) | u64::from(range.is_some()) << 1 | bits << 2);
         [name, ty, doc, category].into_iter().for_each(|text| self.string(text));
         self.strings(aliases);
+        if !attributes.is_empty() {
+            self.strings(attributes);
+        }
         default.iter().for_each(|default| self.data(default));
         for bound in range.iter().flat_map(|&(min, max)| [min, max]) {
             self.out.extend_from_slice(&bound.to_le_bytes());

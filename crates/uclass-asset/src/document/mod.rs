@@ -39,8 +39,8 @@ impl Document {
     /// The oldest version of the formats that can hold it.
     pub(crate) fn format(&self) -> u32 {
         let mut keys = self.save_game.iter().flat_map(|state| state.keys());
-        let is_plain = self.moved.is_empty()
-            && !self.classes.iter().any(|class| class.is_copy || class.script.is_some());
+        let is_plain =
+            self.moved.is_empty() && !self.classes.iter().any(|class| class.needs_format_2());
         if is_plain && keys.all(|key| is_save_key_of_format_1(key)) { 1 } else { 2 }
     }
 }
@@ -106,11 +106,20 @@ pub struct ClassEntry {
     pub is_copy: bool,
     /// Its former names.
     pub aliases: Vec<String>,
+    /// Its options for other crates, such as `replicated`.
+    pub attributes: Vec<String>,
     /// The properties that it adds, in order.
     pub properties: Vec<PropertyEntry>,
     /// How its defaults differ from its parent's: `values`, `subobjects`, `removed`, `order` and
     /// `versions`.
     pub defaults: ObjectEntry,
+}
+
+impl ClassEntry {
+    pub(crate) fn needs_format_2(&self) -> bool {
+        let has_attributes = self.properties.iter().any(|property| !property.attributes.is_empty());
+        self.is_copy || self.script.is_some() || !self.attributes.is_empty() || has_attributes
+    }
 }
 
 /// A property that a [`ClassEntry`] adds.
@@ -133,15 +142,27 @@ pub struct PropertyEntry {
     pub range: Option<(f64, f64)>,
     /// Its former names.
     pub aliases: Vec<String>,
+    /// Its options for other crates, such as `replicated(owner_only)`.
+    pub attributes: Vec<String>,
 }
 
 /// Bounds compare as [`Data`] does, so that an entry with a NaN still equals itself.
 impl PartialEq for PropertyEntry {
     fn eq(&self, other: &PropertyEntry) -> bool {
         fn key(entry: &PropertyEntry) -> impl PartialEq {
-            let PropertyEntry { name, ty, default, flags, doc, category, range, aliases } = entry;
+            let PropertyEntry {
+                name,
+                ty,
+                default,
+                flags,
+                doc,
+                category,
+                range,
+                aliases,
+                attributes,
+            } = entry;
             let bounds = range.map(|(least, greatest)| [least, greatest].map(Data::Float));
-            (name, ty, default, flags, doc, category, bounds, aliases)
+            (name, ty, default, flags, doc, category, bounds, aliases, attributes)
         }
         key(self) == key(other)
     }

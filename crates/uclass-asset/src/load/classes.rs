@@ -9,6 +9,7 @@ use super::resolver::Resolver;
 use crate::codec::read_value;
 use crate::document::qualified;
 use crate::registry::{FiledClass, Registry, UnknownProperties};
+use crate::text_attributes::TextAttributes;
 use crate::type_names::{TypeNames, new_property};
 use crate::{ClassEntry, PropertyEntry, Severity};
 
@@ -47,6 +48,9 @@ impl<'a> ClassReader<'a> {
                 }
             }
         }
+        if let Some(attributes) = self.attributes(entry, &["attributes"], &class.attributes) {
+            definition = definition.attribute(attributes);
+        }
         let mut unknown = Vec::new();
         for (position, property) in class.properties.iter().enumerate() {
             if let Some(known) = self.property(objects, entry, property) {
@@ -67,6 +71,16 @@ impl<'a> ClassReader<'a> {
         class.for_each_reference(&mut |reference| entry.file.rebase(reference));
         class.script = class.script.map(|script| entry.file.resolve(&script));
         FiledClass::Kept(Box::new(class))
+    }
+
+    fn attributes(
+        &self,
+        entry: Entry,
+        keys: &[&str],
+        texts: &[String],
+    ) -> Option<&'static TextAttributes> {
+        let attributes = (!texts.is_empty()).then(|| TextAttributes::intern(texts))?;
+        attributes.map_err(|fault| self.faults.report(Severity::Error, entry, keys, fault)).ok()
     }
 
     /// The default given here only starts the CDO off. The `Filler` reads it again, when its
@@ -102,6 +116,11 @@ impl<'a> ClassReader<'a> {
         let mut known = new_property(name, ty, default).flags(*flags).doc(doc).category(category);
         if let Some((min, max)) = property.range {
             known = known.range(min..=max);
+        }
+        if let Some(attributes) =
+            self.attributes(entry, &["properties", name, "attributes"], &property.attributes)
+        {
+            known = known.attribute(attributes);
         }
         Some(property.aliases.iter().fold(known, |known, alias| known.alias(alias)))
     }

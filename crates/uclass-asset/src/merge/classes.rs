@@ -43,6 +43,9 @@ impl Entry for ClassEntry {
             is_abstract: merger.whole(path, "abstract", all.map(|class| class.is_abstract)),
             is_copy: merger.whole(path, "copy", all.map(|class| class.is_copy)),
             aliases: merge_set(all.map(|class| &class.aliases[..])),
+            attributes: merger
+                .whole(path, "attributes", all.map(|class| &class.attributes))
+                .clone(),
             properties: merger.entries(path, all.map(|class| &class.properties[..])),
             defaults: merger.object(path, all.map(|class| &class.defaults)),
         }
@@ -87,6 +90,9 @@ impl Entry for PropertyEntry {
                 .clone(),
             range,
             aliases: merge_set(all.map(|property| &property.aliases[..])),
+            attributes: merger
+                .whole(path, "attributes", all.map(|property| &property.attributes))
+                .clone(),
         }
     }
 }

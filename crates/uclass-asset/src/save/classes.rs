@@ -11,6 +11,7 @@ use crate::binary::Packed;
 use crate::document::{DEFAULT_PACKAGE, qualified};
 use crate::instances::Instances;
 use crate::registry::{FiledClass, Record};
+use crate::text_attributes::TextAttributes;
 use crate::type_names::TypeNames;
 use crate::{ClassEntry, Diagnostic, PropertyEntry, Severity, paths};
 
@@ -76,7 +77,10 @@ impl Saver<'_> {
         let plan = self.plans.of(self.objects, cdo).expect("a CDO is live");
         let own = plan.properties.iter().filter(|part| part.info.declared_by() == class);
         let of_properties = own.clone().flat_map(|part| part.info.attributes());
-        if let Some(attribute) = info.own_attributes().iter().chain(of_properties).next() {
+        let mut attributes = info.own_attributes().iter().chain(of_properties);
+        if let Some(attribute) =
+            attributes.find(|&&attribute| TextAttributes::of(attribute).is_none())
+        {
             let message = format!(
                 "`{class}` has the attribute `{attribute:?}`, which a file cannot hold: define the \
                  class without it, or in Rust"
@@ -101,6 +105,7 @@ impl Saver<'_> {
             script,
             is_copy,
             aliases: info.aliases().iter().map(|&alias| alias.into()).collect(),
+            attributes: TextAttributes::among(info.own_attributes()),
             properties,
             ..ClassEntry::default()
         });
@@ -122,6 +127,7 @@ impl Saver<'_> {
             category: info.category().unwrap_or_default().into(),
             range: info.range().map(|range| range.into_inner()),
             aliases: info.aliases().iter().map(|&alias| alias.into()).collect(),
+            attributes: TextAttributes::among(info.attributes()),
         }
     }
 }

@@ -51,7 +51,10 @@ impl Schema<'_> {
         file["if"] = json!({ "properties": { "format": { "const": 1 } } });
         file["then"] = json!({ "properties": {
             "moved": { "maxProperties": 0 },
-            "classes": { "additionalProperties": { "not": { "required": ["script"] } } },
+            "classes": { "additionalProperties": {
+                "not": { "anyOf": [{ "required": ["script"] }, { "required": ["attributes"] }] },
+                "properties": { "properties": { "additionalProperties": { "not": { "required": ["attributes"] } } } },
+            } },
         } });
         file
     }
@@ -80,6 +83,7 @@ fn class_keys(any_class: &Json) -> Map<String, Json> {
         ("doc", text(), "Its description."),
         ("category", text(), "The heading under which an editor shows it."),
         ("range", range, "The least and the greatest value that an editor offers."),
+        ("attributes", texts(), "Its options for other crates, such as `replicated(owner_only)`."),
         ("aliases", texts(), "Its former names."),
     ]);
     for (key, _) in FLAG_KEYS {
@@ -92,6 +96,7 @@ fn class_keys(any_class: &Json) -> Map<String, Json> {
         ("doc", text(), "Its description."),
         ("abstract", flag(), "Whether only its subclasses can have instances."),
         ("copy", flag(), "Whether a save has copied it from a class that code defines."),
+        ("attributes", texts(), "Its options for other crates, such as `replicated`."),
         ("properties", properties, "The properties that it adds, in order."),
         ("defaults", refer("values"), "The defaults in which it differs from its parent."),
     ]);

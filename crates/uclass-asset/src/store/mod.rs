@@ -122,7 +122,7 @@ pub trait FileExt: sealed::Sealed {
     /// passed; if the file cannot be written; or if the old one cannot be read or has
     /// [content that the store has not read](Save::overwrite); or if the file would not load as the
     /// objects are now, because a class or template of another file has unsaved changes, an edit has
-    /// changed the subobjects of a Rust class, or a class has attributes. The old file stays whole.
+    /// changed the subobjects of a Rust class, or a class has attributes from code. The old file stays whole.
     fn save_file(
         &mut self,
         root: Obj<impl UClass>,

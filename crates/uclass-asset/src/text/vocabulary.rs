@@ -15,6 +15,7 @@ pub(super) const CLASS_KEYS: &[&str] = &[
     "abstract",
     "copy",
     "aliases",
+    "attributes",
     "removed",
     "order",
     "versions",
@@ -39,7 +40,7 @@ pub(super) const OBJECT_KEYS: &[&str] = &[
 
 /// A property also has a key for each flag.
 pub(super) const PROPERTY_KEYS: &[&str] =
-    &["type", "default", "doc", "category", "range", "aliases"];
+    &["type", "default", "doc", "category", "range", "aliases", "attributes"];
 
 /// What a place in a file holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -97,6 +97,7 @@ impl Writer {
         self.line("abstract", class.is_abstract.then_some(true))?;
         self.line("copy", class.is_copy.then_some(true))?;
         self.texts("aliases", &class.aliases)?;
+        self.texts("attributes", &class.attributes)?;
         self.structure(&class.defaults)?;
         for property in &class.properties {
             self.property(property)?;
@@ -117,8 +118,10 @@ impl Writer {
         if let Some((least, greatest)) = property.range {
             write!(out, ", range = [{}, {}]", Data::Float(least), Data::Float(greatest))?;
         }
-        if !property.aliases.is_empty() {
-            write!(out, ", aliases = {}", list(property.aliases.iter().map(|alias| Text(alias))))?;
+        for (key, texts) in [("aliases", &property.aliases), ("attributes", &property.attributes)] {
+            if !texts.is_empty() {
+                write!(out, ", {key} = {}", list(texts.iter().map(|text| Text(text))))?;
+            }
         }
         for (key, text) in [("category", &property.category), ("doc", &property.doc)] {
             if !text.is_empty() {

@@ -1,6 +1,7 @@
 //! Tests of `uclass-asset` through its public API.
 
 mod ambiguities;
+mod attributes_in_files;
 mod codec;
 mod definitions;
 mod engines;

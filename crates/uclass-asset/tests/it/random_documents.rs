@@ -135,6 +135,7 @@ impl Random {
         (property.doc, property.category) = (self.rarely(Self::name), self.rarely(Self::name));
         property.range = self.rarely(|it| Some((it.below(3) as f64, f64::INFINITY)));
         property.aliases = self.rarely(|it| it.names(2));
+        property.attributes = self.rarely(|it| it.names(2));
         property
     }
 
@@ -143,6 +144,7 @@ impl Random {
         (class.name, class.parent, class.doc) = (name, self.name(), self.rarely(Self::name));
         class.is_abstract = self.one_in(5);
         class.aliases = self.rarely(|it| it.names(2));
+        class.attributes = self.rarely(|it| it.names(2));
         class.properties = self.names(3).into_iter().map(|name| self.property(name)).collect();
         class.defaults = self.defaults(1);
         class

@@ -31,6 +31,7 @@ impl Reader {
                 "doc" => class.doc = self.text(node),
                 "abstract" => class.is_abstract = self.flag(node),
                 "copy" => class.is_copy = self.flag(node),
+                "attributes" => class.attributes = self.texts(node),
                 "aliases" => class.aliases = self.texts(node),
                 "removed" => class.defaults.removed = self.texts(node),
                 "order" => class.defaults.order = self.texts(node),
@@ -55,6 +56,7 @@ impl Reader {
                 "doc" => property.doc = self.text(node),
                 "category" => property.category = self.text(node),
                 "range" => property.range = self.range(node),
+                "attributes" => property.attributes = self.texts(node),
                 "aliases" => property.aliases = self.texts(node),
                 key => match FLAG_KEYS.iter().find(|(name, _)| *name == key) {
                     Some(&(_, flag)) if self.flag(node) => property.flags = property.flags | flag,

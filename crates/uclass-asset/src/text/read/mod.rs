@@ -53,10 +53,14 @@ fn keys_of_format_2(file: Node<'_>) -> impl Iterator<Item = Node<'_>> {
     let in_state = state.into_iter().flat_map(Node::children);
     let moved = file.get("moved").filter(|moved| moved.len() > 0);
     let classes = file.get("classes").into_iter().flat_map(Node::children);
-    let scripts = classes.filter_map(|class| class.get("script"));
+    let in_classes = classes.flat_map(|class| {
+        let properties = class.get("properties").into_iter().flat_map(Node::children);
+        let attributes = properties.chain([class]).filter_map(|item| item.get("attributes"));
+        class.get("script").into_iter().chain(attributes)
+    });
     moved
         .into_iter()
-        .chain(scripts)
+        .chain(in_classes)
         .chain(in_state.filter(|node| !is_save_key_of_format_1(&node.key())))
 }
 

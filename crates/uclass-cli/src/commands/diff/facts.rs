@@ -65,6 +65,7 @@ fn add_class<'a>(class: &'a ClassEntry, items: &mut Vec<Item<'a>>) {
     item.note("abstract", class.is_abstract.then_some(Data::Bool(true)));
     item.note("copy", class.is_copy.then_some(Data::Bool(true)));
     item.note("aliases", names(&class.aliases));
+    item.note("attributes", names(&class.attributes));
     item.note("properties", names(class.properties.iter().map(|property| &property.name)));
     items.push(item);
     items.extend(class.properties.iter().map(|property| Item::of_property(class, property)));
@@ -110,6 +111,7 @@ impl<'a> Item<'a> {
         let range = property.range.map(|(min, max)| vec![Data::Float(min), Data::Float(max)]);
         item.note("range", range.map(Data::List));
         item.note("aliases", names(&property.aliases));
+        item.note("attributes", names(&property.attributes));
         item
     }
 
