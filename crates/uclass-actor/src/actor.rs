@@ -9,7 +9,7 @@ use crate::component::actor_of;
 use crate::error::check_instance;
 use crate::handles::HandleOf;
 use crate::lifecycle::{
-    ActorState, Flags, HookRunner, Stage, actor_state, components_in, is_resumed,
+    ActorState, Flags, HookRunner, Stage, actor_state, actor_state_mut, components_in, is_resumed,
     rerun_construction,
 };
 use crate::privileged::hooks::check_depth;
@@ -147,7 +147,7 @@ pub struct ActorStatus {
     pub level: Obj<Level>,
     /// The world's time when it was spawned or its level was added.
     pub creation_time: f64,
-    /// Whether it was spawned as remote-owned.
+    /// `Proxy` if it was spawned as remote-owned, or has been [made one](ActorExt::set_net_role).
     pub net_role: NetRole,
     /// False while a deferred spawn awaits its `finish`.
     pub is_finished: bool,
@@ -178,6 +178,22 @@ pub trait ActorExt: HandleOf<Actor> {
             is_playing: flags.contains(Flags::BEGUN),
             is_being_destroyed: flags.intersects(Flags::DESTROY_PENDING | Flags::DESTROYING),
         })
+    }
+
+    /// Gives the actor another net role, as a network layer does with one that a level's file has made.
+    ///
+    /// # Errors
+    /// If the handle is null or stale, or names a template.
+    fn set_net_role(
+        self,
+        cx: &mut (impl Context + ?Sized),
+        role: NetRole,
+    ) -> Result<(), WorldError> {
+        check_instance(cx.objects_mut(), self.base_handle())?;
+        if let Some(state) = actor_state_mut(cx.objects_mut(), self.base_handle()) {
+            state.record.flags.set(Flags::REMOTE, role == NetRole::Proxy);
+        }
+        Ok(())
     }
 
     /// The actor's first component of class `C` or a subclass.

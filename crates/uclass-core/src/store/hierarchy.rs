@@ -74,6 +74,12 @@ impl Objects {
         self.store.heap.has_flag(object, Flags::TRANSIENT)
     }
 
+    /// Whether it is a template's subobject that the store's [role](crate::Role) has no use for, so that
+    /// instances lack it.
+    pub fn is_left_out_of_instances<T: UClass>(&self, object: Obj<T>) -> bool {
+        self.store.heap.has_flag(object, Flags::EXCLUDED)
+    }
+
     /// The object at a path such as `Hero_0/Gun`, if there is one and it is a `T`.
     ///
     /// A CDO that has been built is at `Default__Hero` or `Default__package.Hero`.
