@@ -35,6 +35,9 @@ pub(crate) trait Put {
     /// The bytes after their count.
     fn sized(&mut self, bytes: &[u8]);
 
+    /// The difference between two ids.
+    fn step(&mut self, step: i64);
+
     fn text(&mut self, text: &str) {
         self.sized(text.as_bytes());
     }
@@ -50,6 +53,19 @@ impl Put for Vec<u8> {
         self.push(number as u8);
     }
 
+    #[inline]
+    fn step(&mut self, step: i64) {
+        let beyond = step.wrapping_sub(LONG_STEP.into());
+        if (1..LONG_STEP.into()).contains(&step) {
+            self.push(step as u8);
+        } else if (0..(256 - i64::from(LONG_STEP)) << 8).contains(&beyond) {
+            self.extend([LONG_STEP + (beyond >> 8) as u8, beyond as u8]);
+        } else {
+            self.push(0);
+            self.number(((step << 1) ^ (step >> 63)).cast_unsigned());
+        }
+    }
+
     fn sized(&mut self, bytes: &[u8]) {
         self.number(bytes.len() as u64);
         self.extend_from_slice(bytes);
@@ -59,15 +75,9 @@ impl Put for Vec<u8> {
 /// The most bytes that a number takes.
 pub(crate) const NUMBER_BYTES: usize = 10;
 
-/// Folds a difference so that small ones of either sign are small numbers.
-#[inline]
-pub(crate) fn zigzag(difference: i64) -> u64 {
-    ((difference << 1) ^ (difference >> 63)).cast_unsigned()
-}
-
-pub(crate) fn unzigzag(number: u64) -> i64 {
-    (number >> 1).cast_signed() ^ -(number & 1).cast_signed()
-}
+/// A step from one id to the next that is shorter than this takes one byte. Ids mostly rise, and by
+/// little. The first bytes from here up start a step of two bytes, and zero one of any size or sign.
+const LONG_STEP: u8 = 248;
 
 /// The bytes that are still to be read.
 #[derive(Clone, Copy)]
@@ -100,6 +110,18 @@ impl<'a> Reader<'a> {
             }
         }
         malformed("a number has more than 64 bits")
+    }
+
+    pub(crate) fn step(&mut self) -> Decoded<i64> {
+        Ok(match self.byte()? {
+            0 => self
+                .number()
+                .map(|folded| (folded >> 1).cast_signed() ^ -(folded & 1).cast_signed())?,
+            short @ ..LONG_STEP => short.into(),
+            high => {
+                i64::from(LONG_STEP) + (i64::from(high - LONG_STEP) << 8 | i64::from(self.byte()?))
+            }
+        })
     }
 
     /// A number that counts up from zero, and so leaves room to add to it.
@@ -140,4 +162,20 @@ impl<'a> Reader<'a> {
 
 pub(crate) fn text(bytes: &[u8]) -> Decoded<&str> {
     str::from_utf8(bytes).or_else(|_| malformed("a text is not UTF-8"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{Put, Reader};
+
+    #[test]
+    fn every_step_is_read_as_it_was_written() {
+        for step in (-300..3000).chain([i64::MIN, i64::MAX]) {
+            let mut bytes = Vec::new();
+            bytes.step(step);
+            let mut reader = Reader(&bytes);
+            assert_eq!((reader.step().unwrap(), reader.is_empty()), (step, true));
+            assert_eq!(bytes.len() == 1, (1..248).contains(&step));
+        }
+    }
 }

@@ -251,10 +251,12 @@ pub(crate) fn descend(objects: &Objects, actor: Obj<Actor>, path: &str) -> Optio
     }
 }
 
-/// All that is inside an actor, outers first, with its path.
+/// All that is inside an actor, or inside the instances of a template, outers first, with its path.
 pub(crate) fn subobjects_of(objects: &Objects, actor: Obj<Actor>) -> Vec<(Obj, String)> {
     fn add(objects: &Objects, outer: Obj, path: &str, all: &mut Vec<(Obj, String)>) {
-        for inner in objects.subobjects(outer) {
+        for inner in
+            objects.subobjects(outer).filter(|&inner| !objects.is_left_out_of_instances(inner))
+        {
             let path = join(path, &name_of(objects, inner));
             all.push((inner, path.clone()));
             add(objects, inner, &path, all);

@@ -136,6 +136,14 @@ impl<'a> Lister<'a> {
         }
     }
 
+    /// Adds an actor that stands for none of the server's, if its class is one that only the server may spawn.
+    pub(crate) fn add_stray(&mut self, actor: Obj<Actor>) {
+        if let Some(layout) = self.layouts.of_replicated(self.objects, actor) {
+            let path = self.objects.path(actor).unwrap_or_default().escape_debug().to_string();
+            self.listing.0.insert((path, "(class)".into()), layout.class.clone());
+        }
+    }
+
     pub(crate) fn add_unknown(&mut self, actor: Obj<Actor>, path: &str) {
         let identity = self.directory.name(self.objects, actor.upcast()).to_string();
         self.listing.0.insert(

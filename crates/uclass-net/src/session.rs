@@ -106,7 +106,7 @@ mod sealed {
 /// The questions and requests of networked code, on the handle of an actor or of anything inside one.
 ///
 /// They work in any world, so the same code runs standalone, on a server and on a client.
-pub trait NetExt: sealed::Sealed {
+pub trait NetExt: Copy + sealed::Sealed {
     /// Whether this side decides what happens in the object's world, which is so everywhere but on a client.
     fn has_authority(self, cx: &(impl Context + ?Sized)) -> bool;
 
@@ -212,7 +212,9 @@ pub(crate) fn give(
         });
     }
     client.map(|client| objects.insert_column(actor, Given(client)));
-    objects.column_mut::<Session>(world).map(|session| session.regiven.push(actor));
+    if let Some(session) = objects.column_mut::<Session>(world) {
+        session.regiven.push(actor);
+    }
     Ok(())
 }
 
@@ -290,7 +292,9 @@ fn route(objects: &mut Objects, object: Obj, function: &str, arguments: &[View<'
     };
     if is_sent && let Some((actor, path)) = locate(objects, object) {
         let call = Outbound::new(objects, actor, path, class, function, remote, arguments);
-        objects.column_mut::<Session>(world).map(|session| session.calls.push(call));
+        if let Some(session) = objects.column_mut::<Session>(world) {
+            session.calls.push(call);
+        }
     }
     runs_here
 }

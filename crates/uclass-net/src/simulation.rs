@@ -164,18 +164,20 @@ impl Simulation {
         self.server.update(&mut self.objects, Self::FRAME);
         self.events.extend(self.server.take_events());
         for (id, datagram) in self.server.take_datagrams() {
-            self.clients.iter_mut().find(|side| side.id == id).map(|side| side.down.send(datagram));
+            if let Some(side) = self.clients.iter_mut().find(|side| side.id == id) {
+                side.down.send(datagram);
+            }
         }
         for side in &mut self.clients {
             side.down
                 .advance(Self::FRAME)
                 .iter()
                 .for_each(|datagram| side.client.receive(datagram));
-            side.client.update(&mut side.objects, Self::FRAME);
-            side.client.take_datagrams().into_iter().for_each(|datagram| side.up.send(datagram));
             if ticks {
                 side.world.tick(&mut side.objects, Self::FRAME);
             }
+            side.client.update(&mut side.objects, Self::FRAME);
+            side.client.take_datagrams().into_iter().for_each(|datagram| side.up.send(datagram));
         }
     }
 }

@@ -90,7 +90,7 @@ impl NetAttribute {
     /// The attribute of a function that has those options, if it is remote.
     pub(super) fn of_function(options: &[Ident], errors: &mut Errors) -> Option<Self> {
         let unreliable = options.iter().find(|option| *option == "unreliable");
-        let is_target = |option: &&Ident| TARGETS.iter().any(|target| option == &target);
+        let is_target = |option: &&Ident| TARGETS.contains(&&*option.to_string());
         let mut targets = options.iter().filter(is_target);
         let Some(target) = targets.next() else {
             errors.at(unreliable?, "`unreliable` needs one of `server`, `client` and `multicast`");

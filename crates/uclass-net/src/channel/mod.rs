@@ -72,9 +72,9 @@ pub(crate) struct Channel {
     flight: Flight,
     /// The bytes that the budget has left. It is negative after a packet that did not quite fit.
     allowance: f64,
-    last_sent: f64,
-    /// Since when packets have been waiting without any being acknowledged.
-    unanswered_since: Option<f64>,
+    last_ack: f64,
+    /// When `acknowledged` last grew. Signs of life are acknowledged too, so it does while both ways work.
+    last_answered: f64,
     /// One more than the greatest number that has been acknowledged.
     acknowledged: u64,
     pub(crate) datagrams: Vec<Vec<u8>>,
@@ -84,7 +84,6 @@ pub(crate) struct Channel {
     streams: [Incoming; 2],
     arrivals: Arrivals,
     acks_owed: u8,
-    last_heard: f64,
     /// Unreliable calls by their numbers, each with the count of reliable messages that go before it.
     calls: BTreeMap<u64, (u64, Vec<u8>)>,
     /// An unreliable call with a smaller number or count than these has been overtaken.
@@ -106,15 +105,14 @@ impl Channel {
             next_call: 0,
             flight: Flight::default(),
             allowance: 0.0,
-            last_sent: 0.0,
-            unanswered_since: None,
+            last_ack: 0.0,
+            last_answered: 0.0,
             acknowledged: 0,
             datagrams: Vec::new(),
             fates: Vec::new(),
             streams: Default::default(),
             arrivals: Arrivals::default(),
             acks_owed: 0,
-            last_heard: 0.0,
             calls: BTreeMap::new(),
             earliest_call: (0, 0),
             last_position: 0,
@@ -129,13 +127,7 @@ impl Channel {
         budget: Option<u32>,
         timeout: f32,
     ) -> Result<(), DisconnectReason> {
-        if self.flight.is_empty() {
-            self.unanswered_since = None;
-        }
-        // What has arrived since the last update counts as heard now, so a long frame here drops no one.
-        let waited = self.now
-            - self.unanswered_since.map_or(self.last_heard, |since| since.min(self.last_heard));
-        if waited > timeout.into() {
+        if self.now - self.last_answered > timeout.into() {
             return Err(DisconnectReason::TimedOut);
         } else if self.lanes[Lane::Control as usize].backlog() > MAX_BACKLOG_BYTES {
             return Err(DisconnectReason::Overwhelmed);
@@ -148,6 +140,8 @@ impl Channel {
                 .for_each(|&(lane, number)| self.lanes[lane as usize].note_loss(number));
             self.fates.push((cargo, false));
         }
+        // A long frame here is no silence of the peer's, and is not made up for with a burst.
+        let delta = delta.min(f64::from(timeout) / 4.0);
         self.now += delta;
         // What was not spent is not saved up, or a burst would follow each quiet time.
         self.allowance = budget

@@ -1,7 +1,7 @@
 //! Taking packets apart, and handing out their messages in order.
 
 use super::{ACK, CALL, CLOSE, Channel, Lane, Side, UPDATES, acks};
-use crate::bytes::{Decoded, Reader, malformed, unzigzag};
+use crate::bytes::{Decoded, Reader, malformed};
 use crate::directory::NetId;
 use crate::state::patch;
 use crate::{DisconnectReason, MAX_DATAGRAM_BYTES};
@@ -22,7 +22,6 @@ impl Channel {
             return Err(DisconnectReason::from_parts(*reason, Reader(text).text()?));
         }
         if self.arrivals.add(number) {
-            self.last_heard = self.now;
             while !reader.is_empty() {
                 self.read_chunk(&mut reader)?;
             }
@@ -43,7 +42,7 @@ impl Channel {
                 let ranges = acks::read(reader, self.next_packet)?;
                 if let Some(newest) = ranges.last().filter(|newest| newest.end > self.acknowledged)
                 {
-                    (self.acknowledged, self.unanswered_since) = (newest.end, Some(self.now));
+                    (self.acknowledged, self.last_answered) = (newest.end, self.now);
                 }
                 for cargo in self.flight.acknowledge(&ranges, self.now) {
                     for &(lane, number) in &cargo.segments {
@@ -100,10 +99,7 @@ impl Channel {
     pub(crate) fn split_updates(chunk: &[u8]) -> Decoded<Vec<(NetId, &[u8])>> {
         let (mut reader, mut id, mut updates) = (Reader(chunk), 0_u64, Vec::new());
         while !reader.is_empty() {
-            id = match reader.number()? {
-                0 => id.wrapping_add_signed(unzigzag(reader.number()?)),
-                step => id.wrapping_add(step),
-            };
+            id = id.wrapping_add_signed(reader.step()?);
             updates.push((id, patch::split(&mut reader)?));
         }
         Ok(updates)

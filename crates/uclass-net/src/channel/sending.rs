@@ -1,13 +1,13 @@
 //! Filling packets.
 
 use super::{ACK, CALL, CLOSE, Cargo, Channel, Lane, UPDATES};
-use crate::bytes::{NUMBER_BYTES, Put, zigzag};
+use crate::bytes::{NUMBER_BYTES, Put};
 use crate::directory::NetId;
 use crate::limits::MAX_CHUNK_BYTES;
 use crate::state::Tick;
 use crate::{DisconnectReason, MAX_DATAGRAM_BYTES};
 
-/// The seconds of silence after which an empty packet shows that this side is still there.
+/// The most seconds between two acknowledgements, which also show that this side is still there.
 const KEEP_ALIVE: f64 = 0.25;
 /// The most bytes of a chunk besides its content.
 const CHUNK_HEAD: usize = 3 + 2 * NUMBER_BYTES;
@@ -40,8 +40,8 @@ impl Channel {
 
     /// Starts an update's first packet. Acknowledgements are sent whatever the budget says.
     pub(crate) fn begin(&mut self) {
-        if self.acks_owed > 0 {
-            self.acks_owed -= 1;
+        if self.acks_owed > 0 || self.now - self.last_ack >= KEEP_ALIVE {
+            (self.acks_owed, self.last_ack) = (self.acks_owed.saturating_sub(1), self.now);
             self.packet.chunks.push(ACK);
             self.arrivals.write(&mut self.packet.chunks);
         }
@@ -49,7 +49,7 @@ impl Channel {
 
     /// Ends an update's last packet.
     pub(crate) fn end(&mut self) {
-        if self.packet.len() > 0 || self.now - self.last_sent >= KEEP_ALIVE {
+        if self.packet.len() > 0 {
             self.flush();
         }
     }
@@ -64,14 +64,7 @@ impl Channel {
             packet.updates.number(tick);
             (packet.cargo.tick, packet.last_id) = (tick, 0);
         }
-        // Ids mostly rise, so the commonest steps get the shortest numbers.
-        let step = id.wrapping_sub(packet.last_id).cast_signed();
-        if step > 0 {
-            packet.updates.number(step.cast_unsigned());
-        } else {
-            packet.updates.push(0);
-            packet.updates.number(zigzag(step));
-        }
+        packet.updates.step(id.wrapping_sub(packet.last_id).cast_signed());
         packet.updates.extend_from_slice(patch);
         packet.last_id = id;
         packet.cargo.updates.push(receipt);
@@ -128,12 +121,11 @@ impl Channel {
         if !(cargo.segments.is_empty() && cargo.updates.is_empty()) {
             self.packet.cargo.updates.reserve(cargo.updates.len());
             self.flight.add(self.next_packet, self.now, cargo);
-            self.unanswered_since.get_or_insert(self.now);
         }
         self.allowance -= datagram.len() as f64;
         self.stats.bytes_sent += datagram.len() as u64;
         self.stats.packets_sent += 1;
-        (self.next_packet, self.last_sent) = (self.next_packet + 1, self.now);
+        self.next_packet += 1;
         self.datagrams.push(datagram);
     }
 }

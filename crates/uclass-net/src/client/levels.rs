@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 use std::task::Poll;
 
-use uclass_actor::persist;
 use uclass_actor::prelude::*;
+use uclass_actor::{NetRole, persist};
 use uclass_asset::FileExt;
 use uclass_asset::engine::{self, Loading, Remembered};
 use uclass_asset::tools::normalise_path;
@@ -95,6 +95,7 @@ impl Mirror {
             }
             for &actor in actors.values() {
                 if self.layouts.of_replicated(objects, actor).is_some() {
+                    _ = actor.set_net_role(objects, NetRole::Proxy);
                     self.add_placed(objects, actor, id);
                 }
             }

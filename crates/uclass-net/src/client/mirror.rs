@@ -88,7 +88,7 @@ impl Part {
     }
 
     /// Holds it to the values that it has now.
-    fn as_it_is(mut self, objects: &Objects) -> Part {
+    fn held_as_it_is(mut self, objects: &Objects) -> Part {
         for (value, field) in
             self.values.iter_mut().zip(self.layout.iter().flat_map(|layout| &layout.fields))
         {
@@ -124,7 +124,7 @@ impl Mirror {
         bytes: &[u8],
     ) -> Result<(), DisconnectReason> {
         let (class, template) = origin.find(objects, &mut self.layouts)?;
-        let layout = class.info(objects).map(|class| self.layouts.of_class(class));
+        let layout = class.info(objects).map(|class| self.layouts.of_class(objects, class));
         let Some((class, layout)) =
             class.cast(objects).zip(layout.filter(|layout| layout.options.is_some()))
         else {
@@ -144,7 +144,8 @@ impl Mirror {
     pub(super) fn add_placed(&mut self, objects: &Objects, actor: Obj<Actor>, level: NetId) {
         self.add_proxy(objects, actor, Stage::Loaded(level));
         let Some(proxy) = self.proxies.get_mut(&actor) else { return };
-        let mut part = |object| Part::new(objects, &mut self.layouts, object, 0).as_it_is(objects);
+        let mut part =
+            |object| Part::new(objects, &mut self.layouts, object, 0).held_as_it_is(objects);
         proxy.own = part(actor.upcast());
         for (object, path) in subobjects_of(objects, actor) {
             proxy.parts.insert(path, part(object));
@@ -315,7 +316,9 @@ impl Mirror {
     /// Has the references to a spawned actor, or into a level, looked up again.
     pub(super) fn relink(&mut self, target: NetId) {
         for actor in self.referrers.of(target).collect::<Vec<_>>() {
-            self.proxies.get_mut(&actor).map(|proxy| proxy.must_relink = true);
+            if let Some(proxy) = self.proxies.get_mut(&actor) {
+                proxy.must_relink = true;
+            }
             self.unsettle(actor);
         }
     }

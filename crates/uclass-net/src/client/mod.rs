@@ -33,8 +33,8 @@ const MAX_ERRORS: usize = 1024;
 
 /// Makes one world follow a server's.
 ///
-/// It does no I/O and reads no clock. In each frame, pass it the datagrams that have come, call
-/// [`update`](Client::update), send the datagrams that it has written, and tick the world.
+/// It does no I/O and reads no clock. In each frame, pass it the datagrams that have come, tick the world,
+/// call [`update`](Client::update), and send the datagrams that it has written.
 pub struct Client {
     timeout: f32,
     status: ClientStatus,
@@ -135,13 +135,16 @@ impl Client {
     }
 
     /// Its replicated state, read from the live objects, to compare with
-    /// [the server's](crate::Server::listing).
+    /// [the server's](crate::Server::listing). A smoothed transform differs until it has glided to its end.
     pub fn listing(&self, objects: &Objects) -> Listing {
         let mirror = &self.mirror;
         let mut lister = Lister::new(objects, &mirror.directory, &|_| true);
         for actor in mirror.directory.world.actors::<Actor>(objects) {
             let is_owner = objects.column::<Given>(actor).is_some();
-            let Some(proxy) = mirror.proxies.get(&actor) else { continue };
+            let Some(proxy) = mirror.proxies.get(&actor) else {
+                lister.add_stray(actor);
+                continue;
+            };
             lister.add_actor(actor, is_owner, |object, layout| {
                 layout.is_marked() || mirror.members.contains_key(&object)
             });

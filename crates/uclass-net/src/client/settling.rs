@@ -103,7 +103,9 @@ impl Mirror {
         }
         let mut written = Vec::new();
         for actor in std::mem::take(&mut self.unsettled) {
-            self.proxies.get_mut(&actor).map(|proxy| proxy.is_unsettled = false);
+            if let Some(proxy) = self.proxies.get_mut(&actor) {
+                proxy.is_unsettled = false;
+            }
             let outcome = self.with_proxy(actor, |mirror, proxy| {
                 mirror.write_proxy(objects, actor, proxy, sequel)
             });
@@ -119,7 +121,9 @@ impl Mirror {
             }
         }
         for component in sequel.unregistered.drain(..) {
-            component.get_mut(objects).map(|component| component.auto_register = true);
+            if let Some(component) = component.get_mut(objects) {
+                component.auto_register = true;
+            }
             _ = component.register_component(objects);
         }
         Ok(written)

@@ -2,13 +2,16 @@
 
 use std::sync::Arc;
 
+use std::any::Any;
 use uclass_actor::{Actor, SceneComponent};
-use uclass_core::extend::Member;
+use uclass_asset::tools::TextAttributes;
+use uclass_core::extend::{Attribute, Member};
 use uclass_core::{
     Class, ClassInfo, Obj, Objects, PropertyFlags, PropertyInfo, PropertyPath, TypeInfo,
 };
 
 use super::signature::Signature;
+use super::written;
 use super::{Condition, Remote, Replicated, ReplicatedClass};
 use crate::NetError;
 use crate::hash::{HashMap, fingerprint};
@@ -73,14 +76,14 @@ pub(crate) struct Layouts {
 }
 
 impl Layouts {
-    pub(crate) fn of_class(&mut self, class: &ClassInfo) -> Arc<Layout> {
+    pub(crate) fn of_class(&mut self, objects: &Objects, class: &ClassInfo) -> Arc<Layout> {
         let number = self.by_stamp.len();
-        let new = || Arc::new(Layout::new(class, number, &mut self.errors));
+        let new = || Arc::new(Layout::new(objects, class, number, &mut self.errors));
         Arc::clone(self.by_stamp.entry(class.stamp()).or_insert_with(new))
     }
 
     pub(crate) fn of(&mut self, objects: &Objects, object: Obj) -> Option<Arc<Layout>> {
-        Some(self.of_class(objects.class_info_of(object)?))
+        Some(self.of_class(objects, objects.class_info_of(object)?))
     }
 
     /// The actor's layout, if its class has opted in.
@@ -94,11 +97,16 @@ impl Layouts {
 }
 
 impl Layout {
-    fn new(class: &ClassInfo, number: usize, errors: &mut Vec<NetError>) -> Layout {
+    fn new(
+        objects: &Objects,
+        class: &ClassInfo,
+        number: usize,
+        errors: &mut Vec<NetError>,
+    ) -> Layout {
         let name = class.qualified_name();
         let mut report =
             |member: String, reason| errors.push(NetError::InvalidOption { member, reason });
-        let options = class_options(class).unwrap_or_else(|reason| {
+        let options = class_options(objects, class).unwrap_or_else(|reason| {
             report(name.into(), reason);
             None
         });
@@ -203,8 +211,17 @@ fn check_positive(option: &str, value: Option<impl Into<f64>>) -> Result<(), Str
     }
 }
 
-fn class_options(class: &ClassInfo) -> Result<Option<ReplicatedClass>, String> {
-    let Some(&options) = class.attribute::<ReplicatedClass>() else { return Ok(None) };
+/// Those of the nearest class that has any, in code or in a file.
+fn class_options(objects: &Objects, class: &ClassInfo) -> Result<Option<ReplicatedClass>, String> {
+    let read = |&attribute: &&'static dyn Attribute| match attribute as &'static dyn Any {
+        any if let Some(texts) = any.downcast_ref() => written::class_options(texts).transpose(),
+        any => any.downcast_ref::<ReplicatedClass>().copied().map(Ok),
+    };
+    let lineage = std::iter::successors(Some(class), |class| class.parent()?.info(objects));
+    let Some(options) = lineage.flat_map(ClassInfo::own_attributes).find_map(read).transpose()?
+    else {
+        return Ok(None);
+    };
     if !class.is_a(Class::of::<Actor>()) {
         return Err("only an actor class opts in; a subobject is replicated with its actor".into());
     }
@@ -218,7 +235,11 @@ fn property_options(
     class: &ClassInfo,
     property: &PropertyInfo,
 ) -> Result<Option<(Replicated, Option<Notify>)>, String> {
-    let Some(&options) = property.attribute::<Replicated>() else { return Ok(None) };
+    let written =
+        property.attribute::<TextAttributes>().map(written::property_options).transpose()?;
+    let Some(options) = property.attribute::<Replicated>().copied().or(written.flatten()) else {
+        return Ok(None);
+    };
     check_positive("quantize", options.step)?;
     let Some(function) = options.notify else { return Ok(Some((options, None))) };
     let found = class.function(function);

@@ -20,7 +20,8 @@ struct Entry {
 impl Manifest {
     pub(crate) fn of(objects: &Objects, layouts: &mut Layouts) -> Manifest {
         let entries = objects.classes().filter_map(|class| {
-            let layout = Some(layouts.of_class(class)).filter(|layout| layout.is_marked())?;
+            let layout =
+                Some(layouts.of_class(objects, class)).filter(|layout| layout.is_marked())?;
             let (file, members) =
                 (file_of_class(objects, class).into(), layout.members.iter().cloned());
             Some((layout.class.clone(), Entry { file, members: members.collect() }))

@@ -5,6 +5,7 @@ mod manifest;
 mod options;
 mod origin;
 mod signature;
+mod written;
 
 pub(crate) use layout::{Field, FieldRole, Layout, Layouts};
 pub(crate) use manifest::Manifest;

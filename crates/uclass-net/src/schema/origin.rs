@@ -15,7 +15,7 @@ pub(crate) struct Origin {
     /// The file that defines the class, or nothing.
     file: String,
     /// The soft path of its template, or nothing for the class's default object.
-    template: String,
+    pub(crate) template: String,
     fingerprint: u32,
 }
 
@@ -47,7 +47,7 @@ impl Origin {
         let mismatch =
             |fault: String| DisconnectReason::Mismatch(format!("class `{}`: {fault}", self.class));
         let class = find_class(objects, &self.class, &self.file).map_err(mismatch)?;
-        let layout = class.info(objects).map(|class| layouts.of_class(class));
+        let layout = class.info(objects).map(|class| layouts.of_class(objects, class));
         if layout.is_none_or(|layout| layout.fingerprint != self.fingerprint) {
             return Err(mismatch("the client's has other replicated members".into()));
         }

@@ -5,6 +5,8 @@
 //! client:       loads it ─ Loaded                                            adds it to its world
 //! ```
 
+use std::collections::btree_map::Entry;
+
 use super::peer::Peer;
 use super::relevancy::Judge;
 use super::replica::{Replica, Slot};
@@ -114,8 +116,8 @@ impl Peer {
             self.tell(&ToClient::Close(id));
         }
         for open in &scene.levels {
-            if !self.levels.contains_key(&open.id) {
-                self.levels.insert(open.id, LevelView { phase: Phase::Loading, gone: 0 });
+            if let Entry::Vacant(entry) = self.levels.entry(open.id) {
+                entry.insert(LevelView { phase: Phase::Loading, gone: 0 });
                 self.tell(&ToClient::Open(open.id, open.source.clone()));
             }
         }

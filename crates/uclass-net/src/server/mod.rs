@@ -154,7 +154,7 @@ impl Server {
         scene.scan(objects, &regiven);
         let calls: Vec<_> = calls.iter().filter_map(|call| scene.encode(objects, call)).collect();
         let judge = Judge { objects, rule: self.rule.as_deref() };
-        for peer in self.peers.values_mut() {
+        for peer in self.peers.values_mut().filter(|peer| peer.has_greeted()) {
             peer.channel.begin();
             if peer.has_joined() {
                 peer.follow_up(scene);
@@ -207,12 +207,16 @@ impl Server {
     /// Measures the client's distances from that actor. While it has none that lives, they are measured
     /// from each actor that the client has been [given](crate::NetExt::set_owning_client).
     pub fn set_viewer(&mut self, client: ClientId, viewer: Obj<impl IsA<Actor>>) {
-        self.peers.get_mut(&client).map(|peer| peer.viewer = viewer.upcast());
+        if let Some(peer) = self.peers.get_mut(&client) {
+            peer.viewer = viewer.upcast();
+        }
     }
 
     /// Gives one client another [budget](ServerConfig::budget).
     pub fn set_budget(&mut self, client: ClientId, bytes_per_second: Option<u32>) {
-        self.peers.get_mut(&client).map(|peer| peer.budget = bytes_per_second);
+        if let Some(peer) = self.peers.get_mut(&client) {
+            peer.budget = bytes_per_second;
+        }
     }
 
     /// Has an actor be relevant to a client other than its owner only if `rule` says so too.

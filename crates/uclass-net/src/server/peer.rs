@@ -89,6 +89,11 @@ impl Peer {
         self.handshake == Handshake::Done
     }
 
+    /// Until then it is sent nothing, so a stranger's datagram draws no answer.
+    pub(super) fn has_greeted(&self) -> bool {
+        self.handshake != Handshake::AwaitsHello
+    }
+
     pub(super) fn is_settled(&self) -> bool {
         let is_idle = self.spawns.is_empty() && self.updates.is_empty() && self.parked.is_empty();
         let has_levels = self.levels.values().all(LevelView::has_entered);

@@ -3,8 +3,9 @@
 use uclass_actor::prelude::*;
 use uclass_core::{Obj, Objects};
 
+use super::grid::Spot;
 use super::peer::Peer;
-use super::replica::{LINGERING, Replica, Slot, Work};
+use super::replica::{Replica, Slot, Work};
 use super::scene::Scene;
 use super::views::View;
 use crate::ClientId;
@@ -25,17 +26,10 @@ const REVIEWS_PER_UPDATE: Slot = 1024;
 
 impl Peer {
     pub(super) fn is_relevant(&self, judge: Judge<'_>, replica: &Replica, slot: Slot) -> bool {
-        let is_near = |distance: f32| {
-            let reach =
-                if self.views.get(slot).is_some() { distance * LINGERING } else { distance };
-            let square = |place: &[f32; 3]| {
-                (0..3).map(|axis| (place[axis] - replica.location[axis]).powi(2)).sum::<f32>()
-            };
-            self.viewpoints.iter().any(|place| square(place) <= reach * reach)
-        };
+        let is_near = |spot: Spot| spot.is_near(&self.viewpoints, self.views.contains(slot));
         replica.owner == Some(self.id)
             || !replica.options.is_owner_only
-                && replica.options.distance.is_none_or(is_near)
+                && replica.spot.is_none_or(is_near)
                 && judge.rule.is_none_or(|rule| rule(judge.objects, replica.actor, self.id))
     }
 
@@ -49,9 +43,10 @@ impl Peer {
         let before = std::mem::replace(&mut self.viewpoints, viewpoints);
         if before != self.viewpoints {
             let places = before.into_iter().chain(self.viewpoints.clone());
-            scene.grid.around(places).for_each(|slot| self.review(judge, scene, slot));
+            scene.grid.around(places).for_each(|spot| self.review_distance(judge, scene, spot));
         }
         scene.news.to_review.iter().for_each(|&slot| self.review(judge, scene, slot));
+        scene.news.spots.iter().for_each(|spot| self.review_distance(judge, scene, spot));
         if judge.rule.is_some() {
             // The rule can read anything, so no change is reported for its answers.
             scene.news.changed.iter().for_each(|&(slot, _)| self.review(judge, scene, slot));
@@ -59,6 +54,15 @@ impl Peer {
                 self.next_to_review = (self.next_to_review + 1) % scene.replicas.end();
                 self.review(judge, scene, self.next_to_review);
             }
+        }
+    }
+
+    /// Reviews an actor if it is far and seen, or near and not.
+    #[inline]
+    fn review_distance(&mut self, judge: Judge<'_>, scene: &Scene, spot: &Spot) {
+        let is_seen = self.views.contains(spot.slot);
+        if spot.is_near(&self.viewpoints, is_seen) != is_seen {
+            self.review(judge, scene, spot.slot);
         }
     }
 
@@ -92,7 +96,9 @@ impl Peer {
             None => return,
         };
         self.views.insert(slot, View::wanted(is_known, is_owner));
-        self.levels.get_mut(&replica.level).map(|level| level.wait_for(slot));
+        if let Some(level) = self.levels.get_mut(&replica.level) {
+            level.wait_for(slot);
+        }
         // A player's own actors do not wait behind all the others.
         self.spawns.push(
             slot,

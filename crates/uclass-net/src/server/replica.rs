@@ -5,7 +5,7 @@ use std::ops::{Index, IndexMut, Range};
 use uclass_actor::Actor;
 use uclass_core::Obj;
 
-use super::grid::Cell;
+use super::grid::Spot;
 use crate::directory::NetId;
 use crate::schema::Origin;
 use crate::state::patch::{self, Base};
@@ -33,8 +33,7 @@ pub(super) struct Replica {
     pub(super) is_pristine: bool,
     pub(super) owner: Option<ClientId>,
     /// Only kept if its class has a distance.
-    pub(super) location: [f32; 3],
-    pub(super) cell: Option<Cell>,
+    pub(super) spot: Option<Spot>,
     pub(super) work: Work,
     /// Its newest patch, and the update that this was made in.
     pub(super) last_patch: (Tick, usize),

@@ -6,7 +6,7 @@ use uclass_actor::prelude::*;
 use uclass_core::extend::ChangeReader;
 use uclass_core::{Obj, ObjectChange, Objects};
 
-use super::grid::Grid;
+use super::grid::{Grid, Spot};
 use super::levels::OpenLevel;
 use super::replica::{Archetype, Patches, Replica, Replicas, Slot, Work};
 use crate::NetError;
@@ -37,7 +37,7 @@ pub(super) struct Scene {
     pub(super) newcomers: Vec<Obj<Actor>>,
     reader: ChangeReader,
     last_id: NetId,
-    archetype_numbers: HashMap<(Obj, u64), usize>,
+    archetype_numbers: HashMap<(String, u64), usize>,
     /// The replicas that have a reference to an object, and so change when its name does.
     referrers: Watches<Obj, Slot>,
     /// The replicas whose client or location depends on an object: its chains of owners and attach parents.
@@ -53,6 +53,8 @@ pub(super) struct News {
     pub(super) changed: Vec<(Slot, f32)>,
     /// Those that may have become relevant or irrelevant, or have another owner.
     pub(super) to_review: Vec<Slot>,
+    /// Where those with a distance have moved to.
+    pub(super) spots: Vec<Spot>,
     /// Each with the level whose file had it until now, if any.
     pub(super) moved: Vec<(Slot, Option<NetId>)>,
     pub(super) removed: Vec<Slot>,
@@ -105,6 +107,8 @@ impl Scene {
             .into_iter()
             .for_each(|actor| self.admit(objects, actor));
         std::mem::take(&mut self.busy).into_iter().for_each(|slot| self.compare(objects, slot));
+        // A packet has each id as a step from the last.
+        self.news.changed.sort_by_key(|&(slot, _)| self.replicas[slot].id);
     }
 
     /// Forgets this update's news, and the replicas that it has removed.
@@ -172,10 +176,9 @@ impl Scene {
         }
         self.note_new_name(actor.upcast());
         if let Some((_, name)) = self.directory.displace(actor) {
-            self.levels
-                .iter_mut()
-                .find(|open| open.id == old_level)
-                .map(|open| open.gone.push(name));
+            if let Some(open) = self.levels.iter_mut().find(|open| open.id == old_level) {
+                open.gone.push(name);
+            }
         }
         let replica = &mut self.replicas[slot];
         if let Some(level) = level {
@@ -185,7 +188,9 @@ impl Scene {
             return;
         }
         replica.work = Work::Remove;
-        replica.cell.take().map(|cell| self.grid.remove(cell, slot));
+        if let Some(spot) = replica.spot.take() {
+            self.grid.remove(spot);
+        }
         forget_parts(&mut self.members, replica, slot);
         self.members.remove(&actor.upcast());
         self.directory.remove_actor(actor);
@@ -236,8 +241,7 @@ impl Scene {
             ),
             filed_parts,
             owner: None,
-            location: [0.0; 3],
-            cell: None,
+            spot: None,
             work: Work::Nothing,
             last_patch: (0, 0),
         });
@@ -254,17 +258,19 @@ impl Scene {
         actor: Obj<Actor>,
         layout: &Arc<Layout>,
     ) -> usize {
-        let key = (objects.archetype(actor).unwrap_or_default(), layout.stamp);
-        *self.archetype_numbers.entry(key).or_insert_with(|| {
-            let (origin, template) = Origin::of(objects, actor.upcast(), layout);
-            // All clients get this tree, so it refers to nothing in the world.
-            let nowhere = Directory::new(Obj::null());
-            let template = template.cast(objects).unwrap_or_default();
-            let tree = Survey::new(objects, &nowhere, &mut self.layouts, 0)
-                .original(template, Arc::clone(layout));
-            self.archetypes.push(Archetype { origin, tree });
-            self.archetypes.len() - 1
-        })
+        // By its path, since a template gets another handle each time that its file is loaded.
+        let (origin, template) = Origin::of(objects, actor.upcast(), layout);
+        *self.archetype_numbers.entry((origin.template.clone(), layout.stamp)).or_insert_with(
+            || {
+                // All clients get this tree, so it refers to nothing in the world.
+                let nowhere = Directory::new(Obj::null());
+                let template = template.cast(objects).unwrap_or_default();
+                let tree = Survey::new(objects, &nowhere, &mut self.layouts, 0)
+                    .original(template, Arc::clone(layout));
+                self.archetypes.push(Archetype { origin, tree });
+                self.archetypes.len() - 1
+            },
+        )
     }
 
     /// Brings a replica up to date with its actor.
@@ -291,22 +297,26 @@ impl Scene {
         if has_changed {
             self.news.changed.push((slot, replica.options.priority));
         }
-        let before = (replica.owner, replica.location, replica.is_pristine);
+        let before = (replica.owner, replica.is_pristine);
         replica.owner = owning_client(objects, replica.actor);
         replica.is_pristine &= !has_changed && !has_config && replica.owner.is_none();
         let mut sources: Vec<Obj> =
             owners(objects, replica.actor).skip(1).map(Obj::upcast).collect();
         if let Some(distance) = replica.options.distance {
             sources.extend(attach_parents(objects, replica.actor));
-            replica.location = replica.actor.actor_location(objects).unwrap_or_default();
-            let cell = Grid::cell(distance, replica.location);
-            if replica.cell != Some(cell) {
-                replica.cell.replace(cell).map(|old| self.grid.remove(old, slot));
-                self.grid.insert(cell, slot);
+            let spot = Spot {
+                slot,
+                location: replica.actor.actor_location(objects).unwrap_or_default(),
+                distance,
+            };
+            if replica.spot != Some(spot) {
+                replica.spot.replace(spot).into_iter().for_each(|old| self.grid.remove(old));
+                self.grid.insert(spot);
+                self.news.spots.push(spot);
             }
         }
         self.dependants.set(slot, sources);
-        if before != (replica.owner, replica.location, replica.is_pristine) {
+        if before != (replica.owner, replica.is_pristine) {
             self.news.to_review.push(slot);
         }
     }

@@ -165,7 +165,9 @@ impl Peer {
         });
         let spawn = spawn.to_bytes();
         scene.tally.count_sent(replica.class, spawn.len());
-        self.views.get_mut(slot).map(|view| view.since = tick);
+        if let Some(view) = self.views.get_mut(slot) {
+            view.since = tick;
+        }
         self.send_reliably(slot, tick, &spawn);
     }
 
@@ -192,7 +194,9 @@ impl Peer {
             } else {
                 Lane::Control
             }) {
-                self.views.get_mut(slot).map(|view| view.is_queued = true);
+                if let Some(view) = self.views.get_mut(slot) {
+                    view.is_queued = true;
+                }
                 self.parked.push(slot);
                 continue;
             } else {

@@ -58,6 +58,11 @@ impl Views {
     const NONE: u32 = u32::MAX;
 
     #[inline]
+    pub(super) fn contains(&self, slot: Slot) -> bool {
+        self.positions.get(slot as usize).is_some_and(|&at| at != Views::NONE)
+    }
+
+    #[inline]
     pub(super) fn get(&self, slot: Slot) -> Option<&View> {
         Some(&self.views.get(*self.positions.get(slot as usize)? as usize)?.1)
     }

@@ -229,11 +229,15 @@ fn read_body(
         0..=LEAF => {
             let bytes =
                 if sort == LEAF { reader.sized()? } else { reader.bytes(u64::from(sort) + 1)? };
-            node.map(|node| node.set_leaf(bytes, now));
+            if let Some(node) = node {
+                node.set_leaf(bytes, now);
+            }
             Ok(())
         }
         WITHHELD => {
-            node.map(|node| node.body = Body::Withheld);
+            if let Some(node) = node {
+                node.body = Body::Withheld;
+            }
             Ok(())
         }
         LIST => read_list(reader, node, now, depth),
@@ -285,7 +289,9 @@ fn read_table(
     depth: usize,
 ) -> Decoded {
     if reader.byte()? != 0 {
-        table.as_mut().map(|table| table.entries.clear());
+        if let Some(table) = table.as_mut() {
+            table.entries.clear();
+        }
     }
     loop {
         match reader.byte()? {

@@ -1,7 +1,7 @@
 //! Placed actors, streaming, travel and save games.
 
 use uclass::prelude::*;
-use uclass::{LevelRequest, StoreOptions};
+use uclass::{LevelRequest, NetRole, StoreOptions};
 use uclass_net::{ClientStatus, DisconnectReason, ServerConfig, Simulation};
 
 use crate::fixture::*;
@@ -30,6 +30,7 @@ fn a_placed_actor_costs_nothing_until_it_changes() {
     let (guard, objects) = (game.find(0, 1001).unwrap(), &game.clients[0].objects);
     assert_eq!((objects[guard].health, guard.actor_location(objects)), (70, Some([0.0, 0.0, 3.0])));
     assert_eq!(Some(objects[guard].target), game.find(0, 1002));
+    assert_eq!(guard.actor_status(objects).unwrap().net_role, NetRole::Proxy);
     game.log(0);
 
     let original = game.pawn(1001);
@@ -254,5 +255,25 @@ fn another_or_a_missing_level_file_is_named() {
             matches!(status, ClientStatus::Disconnected(DisconnectReason::Mismatch(text)) if text.starts_with("the level `cave.toml`")),
             "{status:?}"
         );
+    }
+}
+
+#[test]
+fn a_reference_that_no_message_carries_leads_from_one_level_into_another() {
+    let store = || {
+        let files = files();
+        files.insert("yard.toml", "format = 1\nobjects.Post = { class = 'Actor', values = { owner = { ref = 'Bat', file = 'cave.toml' } } }");
+        store_with(StoreOptions::default(), files)
+    };
+    for files in [["yard.toml", "cave.toml"], ["cave.toml", "yard.toml"]] {
+        let mut game = serve_in(store(), ServerConfig::default());
+        game.join(store(), PERFECT).unwrap();
+        for file in files {
+            stream_in(&mut game, file);
+            game.agree();
+        }
+        let side = &game.clients[0];
+        let post = side.objects.find_subobject::<Actor>(side.world, "yard/Post").unwrap();
+        assert_eq!(side.objects[post].owner, game.find(0, 2001).unwrap().upcast());
     }
 }

@@ -183,7 +183,6 @@ impl Construct for Statue {
 }
 
 #[test]
-#[ignore = "core does not tell which subobjects a role leaves out"]
 fn each_role_keeps_its_own_subobjects() {
     let store = |role| {
         let files = files();

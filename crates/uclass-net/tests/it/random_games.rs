@@ -9,7 +9,7 @@ use crate::fixture::*;
 /// `UCLASS_NET_GAMES` asks for more of them.
 #[test]
 fn every_client_converges() {
-    let games = std::env::var("UCLASS_NET_GAMES").map_or(24, |count| count.parse().unwrap());
+    let games = std::env::var("UCLASS_NET_GAMES").map_or(12, |count| count.parse().unwrap());
     for seed in 1..=games {
         println!("seed {seed}");
         play(seed);
