@@ -67,6 +67,10 @@ mod refactoring {}
 #[doc = include_str!("../../../docs/reflection.md")]
 mod reflection {}
 
+#[cfg(feature = "net")]
+#[doc = include_str!("../../../docs/replication.md")]
+mod replication {}
+
 #[doc = include_str!("../../../docs/save-games.md")]
 mod save_games {}
 
