@@ -357,6 +357,15 @@ impl Mirror {
     }
 
     pub(super) fn remove_stand_in(&mut self, objects: &mut Objects, object: Obj) {
+        // A level's actors are made outside the world, and are not reported when it enters.
+        for actor in object
+            .cast::<Level>(objects)
+            .map(|level| level.level_actors::<Actor>(objects))
+            .into_iter()
+            .flatten()
+        {
+            self.remove_stand_in(objects, actor.upcast());
+        }
         let Some(actor) = actor_of(objects, object).filter(|_| !self.members.contains_key(&object))
         else {
             return;

@@ -175,10 +175,10 @@ impl Scene {
             return;
         }
         self.note_new_name(actor.upcast());
-        if let Some((_, name)) = self.directory.displace(actor) {
-            if let Some(open) = self.levels.iter_mut().find(|open| open.id == old_level) {
-                open.gone.push(name);
-            }
+        if let Some((_, name)) = self.directory.displace(actor)
+            && let Some(open) = self.levels.iter_mut().find(|open| open.id == old_level)
+        {
+            open.gone.push(name);
         }
         let replica = &mut self.replicas[slot];
         if let Some(level) = level {

@@ -288,10 +288,10 @@ fn read_table(
     now: Tick,
     depth: usize,
 ) -> Decoded {
-    if reader.byte()? != 0 {
-        if let Some(table) = table.as_mut() {
-            table.entries.clear();
-        }
+    if reader.byte()? != 0
+        && let Some(table) = &mut table
+    {
+        table.entries.clear();
     }
     loop {
         match reader.byte()? {

@@ -187,6 +187,10 @@ impl<'a> Restore<'a> {
                 Scalar::Ref(found.filter(|_| self.is_within(class, bound)).unwrap_or_default())
             }
             (Kind::Class(_), []) => Scalar::Class(Class::null()),
+            // Each search takes time, and the call is lost anyway.
+            (Kind::Class(_), _) if self.is_from_client && self.refusal.is_some() => {
+                return Ok(None);
+            }
             (Kind::Class(bound), _) => {
                 let mut reader = Reader(bytes);
                 let (name, file) = (reader.text()?, reader.text()?);

@@ -1,7 +1,7 @@
 //! Placed actors, streaming, travel and save games.
 
 use uclass::prelude::*;
-use uclass::{LevelRequest, NetRole, StoreOptions};
+use uclass::{FileSource, LevelRequest, NetRole, StoreOptions};
 use uclass_net::{ClientStatus, DisconnectReason, ServerConfig, Simulation};
 
 use crate::fixture::*;
@@ -42,9 +42,17 @@ fn a_placed_actor_costs_nothing_until_it_changes() {
 
 #[test]
 fn a_late_joiner_never_starts_what_play_has_removed() {
-    let mut game = game(&[BAD]);
+    let store = || {
+        let files = files();
+        let hall = String::from_utf8(files.read("hall.toml").unwrap()).unwrap();
+        files.insert("hall.toml", hall + "objects.Cook.subobjects.Lamp.values.oil = 4");
+        store_with(StoreOptions::default(), files)
+    };
+    let mut game = serve_in(store(), ServerConfig::default());
+    game.join(store(), BAD).unwrap();
     stream_in(&mut game, "hall.toml");
     game.agree();
+    assert!(game.log(0).contains(&"lamp begins with 4".into()));
     let cook = game.pawn(1002);
     game.pawn(1001).destroy(&mut game.objects);
     game.objects[cook].health = 5;
@@ -53,16 +61,7 @@ fn a_late_joiner_never_starts_what_play_has_removed() {
     }
     game.agree();
 
-    let mut late = store();
-    late.cdo::<Pawn>()
-        .edit_template(&mut late, |pawn| {
-            // It would now say so if it began play.
-            let lamp = pawn.objects().find_subobject::<Lamp>(pawn.handle(), "Lamp").unwrap();
-            pawn[lamp].initial_tick.enabled = false;
-            Ok(())
-        })
-        .unwrap();
-    game.join(late, BAD).unwrap();
+    game.join(store(), BAD).unwrap();
     game.agree();
     assert_eq!(
         game.log(1),
@@ -276,4 +275,20 @@ fn a_reference_that_no_message_carries_leads_from_one_level_into_another() {
         let post = side.objects.find_subobject::<Actor>(side.world, "yard/Post").unwrap();
         assert_eq!(side.objects[post].owner, game.find(0, 2001).unwrap().upcast());
     }
+}
+
+#[test]
+fn a_level_that_the_client_streams_in_too_does_not_double_its_actors() {
+    let mut game = game(&[PERFECT]);
+    let side = &mut game.clients[0];
+    side.world.set_streaming_budget(&mut side.objects, uclass::StreamBudget::work(20));
+    side.world.stream_in(&mut side.objects, "cave.toml").unwrap();
+    stream_in(&mut game, "cave.toml");
+    (0..100).for_each(|_| game.step());
+    game.agree();
+    let side = &game.clients[0];
+    assert_eq!(
+        (side.world.levels(&side.objects).len(), side.world.actors::<Pawn>(&side.objects).len()),
+        (3, 1)
+    );
 }
