@@ -134,6 +134,30 @@ impl Objects {
         self.store.value_at_mut(slot, &path).map(ViewMut::existing)
     }
 
+    /// Borrows a whole property by its [position](Member::position) in the object's class. For one that a
+    /// data-defined class adds, this is faster than a path. `None` if there is no such object or property.
+    #[inline]
+    pub fn view_at(&self, object: Obj<impl UClass>, position: usize) -> Option<View<'_>> {
+        let (heap, slot) = (&self.store.heap, self.store.heap.live_slot(object)?);
+        (position < heap.class_info(slot).properties.len()).then(|| heap.property(slot, position))
+    }
+
+    /// As [`view_at`](Self::view_at) for writing, as by [`view_mut`](Self::view_mut) with
+    /// [`Pinning::Keep`]. It is `None` for a template too.
+    #[inline]
+    pub fn view_mut_at(
+        &mut self,
+        object: Obj<impl UClass>,
+        position: usize,
+    ) -> Option<ViewMut<'_>> {
+        let (heap, slot) = (&self.store.heap, self.store.heap.live_slot(object)?);
+        if heap.is_template(slot) || position >= heap.class_info(slot).properties.len() {
+            return None;
+        }
+        self.store.before_write(slot);
+        Some(ViewMut::existing(self.store.heap.property_mut(slot, position)))
+    }
+
     /// The leaves in which the object does not follow its archetype: those that differ or are pinned,
     /// `transient` ones included. A CDO does not override what its own class adds.
     ///

@@ -71,6 +71,7 @@ impl Heap {
     }
 
     /// Nobody hears of the change: that is for the caller to see to.
+    #[inline]
     pub(crate) fn property_mut(&mut self, slot: Slot, index: usize) -> ValueMut<'_> {
         match index.checked_sub(self.native_count(slot)) {
             None => self.slots.object_mut(slot).expect(OCCUPIED).property(index),

@@ -276,6 +276,18 @@ fn a_panic_and_endless_recursion_leave_the_store_usable() {
 }
 
 #[test]
+fn a_property_is_reached_by_its_position_in_a_live_instance_only() {
+    let (mut objects, mortar) = instance(Behaviour::new());
+    *objects.view_mut_at(mortar, 0).unwrap().downcast().unwrap() = 6_u32;
+    assert_eq!(objects.view_at(mortar, 0).unwrap().downcast(), Some(&6_u32));
+    assert!(objects.view_at(mortar, 2).is_none() && objects.view_mut_at(mortar, 2).is_none());
+    let template = objects.cdo::<Cannon>();
+    assert!(objects.view_at(template, 0).is_some() && objects.view_mut_at(template, 0).is_none());
+    mortar.destroy(&mut objects);
+    assert!(objects.view_at(mortar, 0).is_none());
+}
+
+#[test]
 fn a_function_refuses_other_classes_and_other_types() {
     let echo = FunctionDefinition::new("echo").parameter::<u32>("rounds");
     let (mut objects, mortar) = instance(adding(1).function(echo, |_| Ok(())));
