@@ -44,6 +44,7 @@
 //! | `files` (default) | Classes, levels and save games in TOML and binary files |
 //! | `data` (default) | Gameplay tags and data tables |
 //! | `unreal` (default) | Unreal's INI config and T3D files |
+//! | `script` | Classes whose behaviour is written in Luau. It needs a C++ compiler |
 //! | `serde` | Objects in any serde format, patches, and `#[uproperty(serde)]` |
 //! | `net` | The module `net`, which replicates a world from a server to its clients |
 //! | `watch` | `Watcher`, which reloads files that change on disk |
@@ -82,6 +83,8 @@ pub use uclass_data::*;
 #[cfg(feature = "net")]
 #[doc(inline)]
 pub use uclass_net as net;
+#[cfg(feature = "script")]
+pub use uclass_script::*;
 #[cfg(feature = "serde")]
 pub use uclass_serde::*;
 #[cfg(feature = "unreal")]
@@ -99,6 +102,8 @@ pub mod prelude {
     pub use uclass_data::{DataExt, RowRef, Tag, TagQuery, TagSet, tags};
     #[cfg(feature = "net")]
     pub use uclass_net::NetExt;
+    #[cfg(feature = "script")]
+    pub use uclass_script::ScriptExt;
 
     #[cfg(feature = "files")]
     pub use crate::{LoadLevelExt, TaskStreamExt, WorldFileExt, WorldSaveExt, WorldStreamExt};

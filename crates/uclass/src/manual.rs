@@ -74,6 +74,14 @@ mod replication {}
 #[doc = include_str!("../../../docs/save-games.md")]
 mod save_games {}
 
+#[cfg(feature = "script")]
+#[doc = include_str!("../../../docs/script-authors.md")]
+mod script_authors {}
+
+#[cfg(feature = "script")]
+#[doc = include_str!("../../../docs/scripting.md")]
+mod scripting {}
+
 #[cfg(feature = "serde")]
 #[doc = include_str!("../../../docs/serde.md")]
 mod serde {}

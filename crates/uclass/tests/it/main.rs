@@ -11,6 +11,8 @@ mod reloading;
 mod reloading_objects;
 #[cfg(any(feature = "linkme", feature = "inventory"))]
 mod save_games;
+#[cfg(all(feature = "script", any(feature = "linkme", feature = "inventory")))]
+mod scripts;
 #[cfg(any(feature = "linkme", feature = "inventory"))]
 mod stored_saves;
 #[cfg(any(feature = "linkme", feature = "inventory"))]

@@ -1,0 +1,100 @@
+//! What has gone wrong in a script.
+
+use std::fmt;
+
+/// A function of a script that has failed.
+///
+/// It displays as `file:line: message`, with a line for each call on the stack below that.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct ScriptError {
+    pub(crate) message: String,
+    /// The innermost call first.
+    pub(crate) stack: Vec<Call>,
+    pub(crate) object: String,
+    pub(crate) count: usize,
+}
+
+/// One function on a script's stack.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Call {
+    pub(crate) file: String,
+    pub(crate) line: u32,
+    /// Empty for the top level of a file, and for a function without a name.
+    pub(crate) function: String,
+}
+
+impl ScriptError {
+    pub(crate) fn new(message: &str, stack: Vec<Call>) -> ScriptError {
+        // Luau starts its own messages with their place.
+        let place = stack.first().map(|Call { file, line, .. }| format!("{file}:{line}: "));
+        let message = place.and_then(|place| message.strip_prefix(&place)).unwrap_or(message);
+        ScriptError { message: message.into(), stack, object: String::new(), count: 1 }
+    }
+
+    /// The script that failed, by its path in the store's file source.
+    pub fn file(&self) -> &str {
+        self.stack.first().map_or("", |call| &call.file)
+    }
+
+    /// The line in that, counted from one.
+    pub fn line(&self) -> u32 {
+        self.stack.first().map_or(0, |call| call.line)
+    }
+
+    /// What has gone wrong, without the place.
+    pub fn message(&self) -> &str {
+        &self.message
+    }
+
+    /// The path of the first object that it has happened to.
+    pub fn object(&self) -> &str {
+        &self.object
+    }
+
+    /// How often it has happened since errors were last taken.
+    pub fn count(&self) -> usize {
+        self.count
+    }
+}
+
+impl fmt::Display for ScriptError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if !self.stack.is_empty() {
+            write!(f, "{}:{}: ", self.file(), self.line())?;
+        }
+        f.write_str(&self.message)?;
+        for Call { file, line, function } in &self.stack {
+            match function.as_str() {
+                "" => write!(f, "\n    at {file}:{line}")?,
+                name => write!(f, "\n    in `{name}` at {file}:{line}")?,
+            }
+        }
+        match self.object.as_str() {
+            "" => Ok(()),
+            object => write!(f, "\n    on `{object}`"),
+        }
+    }
+}
+
+impl std::error::Error for ScriptError {}
+
+/// Why the game refuses what a script asks. The script gets it as an error at its own line.
+pub(crate) type Fault = Box<dyn std::error::Error + Send + Sync>;
+
+/// The errors that the program has not taken yet.
+#[derive(Default)]
+pub(crate) struct Errors(pub(crate) Vec<ScriptError>);
+
+/// A program that takes none must not fill up with them.
+const MOST_KEPT: usize = 256;
+
+impl Errors {
+    pub(crate) fn note(&mut self, error: &ScriptError) {
+        let is_same = |own: &ScriptError| own.stack == error.stack && own.message == error.message;
+        match self.0.iter().position(is_same) {
+            Some(earlier) => self.0[earlier].count += 1,
+            None if self.0.len() < MOST_KEPT => self.0.push(error.clone()),
+            None => {}
+        }
+    }
+}

@@ -1,0 +1,218 @@
+//! From files to the values that they return: compiling, `require`, and what a reload has to run again.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use mlua::chunk::{ChunkMode, Compiler};
+use mlua::{Function, Lua, Table, Value};
+use uclass_asset::tools::{TextFile, resolve_path};
+use uclass_asset::{Diagnostic, Severity};
+use uclass_core::extend::Access;
+use uclass_core::{Class, Obj, Objects};
+
+use crate::error::Fault;
+use crate::machine::{Entry, Machine, Outcome};
+use crate::scope::{Extras, Run, Scope};
+use crate::vm::Vm;
+
+/// The scripts that have run, by their paths.
+#[derive(Clone, Default)]
+pub(crate) struct Modules(BTreeMap<String, Arc<Module>>);
+
+pub(crate) struct Module {
+    pub(crate) file: TextFile,
+    pub(crate) value: Value,
+    requires: BTreeSet<String>,
+}
+
+/// What the top level of a file works with.
+pub(crate) struct Loading {
+    /// The files that have led to this one, and then its own path.
+    chain: Vec<String>,
+    requires: BTreeSet<String>,
+    /// What was wrong with the last file that it has required.
+    fault: Option<Diagnostic>,
+}
+
+impl Modules {
+    pub(crate) fn get(&self, path: &str) -> Option<Arc<Module>> {
+        self.0.get(path).cloned()
+    }
+
+    pub(crate) fn all(&self) -> Vec<Arc<Module>> {
+        self.0.values().cloned().collect()
+    }
+
+    /// Moves a script over from `other`, with all that it requires.
+    pub(crate) fn adopt(&mut self, other: &mut Modules, path: &str) {
+        if let Some(module) = other.0.remove(path) {
+            module.requires.iter().for_each(|required| self.adopt(other, required));
+            self.0.insert(path.into(), module);
+        }
+    }
+
+    /// Takes out a script and all that require it, directly or not. Gives their files.
+    pub(crate) fn forget(&mut self, path: &str) -> Vec<TextFile> {
+        let (mut due, mut forgotten) = (vec![path.to_owned()], Vec::new());
+        while let Some(path) = due.pop() {
+            let Some(module) = self.0.remove(&path) else { continue };
+            let users = self.0.iter().filter(|(_, user)| user.requires.contains(&path));
+            due.extend(users.map(|(user, _)| user.clone()));
+            forgotten.push(module.file.clone());
+        }
+        forgotten
+    }
+}
+
+/// Only source is ever loaded: text that looks like bytecode is a syntax error.
+pub(crate) fn compile(
+    lua: &Lua,
+    path: &str,
+    source: &str,
+    environment: Option<Table>,
+) -> mlua::Result<Function> {
+    let chunk = lua.load(Compiler::new().compile(source)?).set_mode(ChunkMode::Binary);
+    let chunk = chunk.set_name(format!("@{path}"));
+    environment.into_iter().fold(chunk, |chunk, own| chunk.set_environment(own)).into_function()
+}
+
+/// A fault at a line of a script, with that line as its excerpt.
+pub(crate) fn fault_at(
+    file: &TextFile,
+    line: u32,
+    severity: Severity,
+    message: &str,
+) -> Diagnostic {
+    let fault = Diagnostic::new(severity, file.path(), message);
+    match (line as usize).checked_sub(1).and_then(|index| file.text().lines().nth(index)) {
+        Some(text) => {
+            fault.on_line(line as usize, text, text.len() - text.trim_start().len()..text.len())
+        }
+        None => fault,
+    }
+}
+
+/// Compiles a script without running it.
+pub(crate) fn check_syntax(file: &TextFile) -> Result<(), Diagnostic> {
+    Compiler::new().compile(file.text()).map(drop).map_err(|error| compile_fault(file, &error))
+}
+
+fn compile_fault(file: &TextFile, error: &mlua::Error) -> Diagnostic {
+    let mlua::Error::SyntaxError { message, .. } = error else {
+        return fault_at(file, 0, Severity::Error, &error.to_string());
+    };
+    let placed = message.trim_start_matches(':').split_once(": ");
+    let placed = placed.and_then(|(line, rest)| Some((line.parse().ok()?, rest)));
+    let (line, message) = placed.unwrap_or((0, message));
+    fault_at(file, line, Severity::Error, message)
+}
+
+impl Vm {
+    /// The script at a path, which is read and run unless it has been. `chain` has those that require it.
+    pub(crate) fn module(
+        &self,
+        objects: &mut Objects,
+        path: &str,
+        chain: &[String],
+    ) -> Result<Arc<Module>, Diagnostic> {
+        if let Some(module) = self.modules.lock().get(path) {
+            return Ok(module);
+        }
+        let file =
+            TextFile::read_named(objects, path).map_err(|error| error.diagnostics()[0].clone())?;
+        let known = self.modules.lock().get(file.path());
+        known.map_or_else(|| self.run_file(objects, file, chain), Ok)
+    }
+
+    pub(crate) fn run_file(
+        &self,
+        objects: &mut Objects,
+        file: TextFile,
+        chain: &[String],
+    ) -> Result<Arc<Module>, Diagnostic> {
+        let (path, error_at) =
+            (file.path(), |line, message: &str| fault_at(&file, line, Severity::Error, message));
+        let chain = [chain, &[path.to_owned()]].concat();
+        if chain[..chain.len() - 1].iter().any(|earlier| earlier == path) {
+            return Err(error_at(
+                0,
+                &format!("it requires itself: `{}`", chain.join("` requires `")),
+            ));
+        }
+        // Luau compiles a call of these two globals to its own, past those of the prelude.
+        let source = format!("local pcall, xpcall = pcall, xpcall; {}", file.text());
+        let compiled = self
+            .environment(path)
+            .and_then(|own| compile(&self.machine.lua, path, &source, Some(own)));
+        let function =
+            compiled.and_then(|function| self.machine.lua.create_registry_value(function));
+        let function = function.map_err(|error| compile_fault(&file, &error))?;
+
+        let loading = Some(Loading { chain, requires: BTreeSet::new(), fault: None });
+        let extras = Some(Box::new(Extras { loading, ..Extras::default() }));
+        let mut run = Run { object: Obj::null(), class: Class::null(), has_result: true, extras };
+        let scope = &mut Scope::new(self, Some(Access::Exclusive(objects)), &mut run);
+        let outcome = Machine::resume(scope, Entry::Function(&function), &[]);
+        let Loading { requires, fault, .. } =
+            run.extras().loading.take().expect("it was put there");
+        let value = match outcome {
+            Outcome::Returned(value) => value,
+            Outcome::Yielded(_) => return Err(error_at(0, "the top level of a file cannot wait")),
+            Outcome::Failed(error) => {
+                let line =
+                    error.stack.iter().find(|call| call.file == path).map_or(0, |call| call.line);
+                let own = || match error.file() == path {
+                    true => error_at(line, error.message()),
+                    false => error_at(line, &error.to_string()),
+                };
+                return Err(fault.filter(|fault| fault.position().is_some()).unwrap_or_else(own));
+            }
+        };
+        let module = Arc::new(Module { file: file.clone(), value, requires });
+        self.modules.lock().0.insert(path.into(), Arc::clone(&module));
+        Ok(module)
+    }
+
+    /// The globals of one script: the shared ones and its own `require`, all read-only.
+    fn environment(&self, path: &str) -> mlua::Result<Table> {
+        let (lua, from) = (&self.machine.lua, path.to_owned());
+        let load = lua.create_function(move |lua, written: String| {
+            let loaded = Machine::with_scope(lua, |scope| {
+                let vm = scope.vm;
+                vm.guarded(|| require(scope, &from, &written)).map_err(|fault| vm.located(fault))
+            });
+            Ok(match loaded.unwrap_or_else(|| Err("the game is out of reach here".into())) {
+                Ok(value) => (value, None),
+                Err(message) => (Value::Nil, Some(message)),
+            })
+        })?;
+        let require: Function = self.prelude.raw_get::<Function>("requiring")?.call(load)?;
+        let environment = lua.create_table_from([("require", require)])?;
+        let metatable = lua.create_table_from([("__index", lua.globals())])?;
+        metatable.raw_set("__newindex", self.prelude.raw_get::<Function>("refuse_global")?)?;
+        environment.set_metatable(Some(metatable))?;
+        environment.set_readonly(true);
+        environment.set_safeenv(true);
+        Ok(environment)
+    }
+}
+
+fn require(scope: &mut Scope<'_>, from: &str, written: &str) -> Result<Value, Fault> {
+    let (vm, Some(loading)) = (scope.vm, &scope.run.extras().loading) else {
+        return Err(
+            "`require` works only at the top level of a file, so that a reload can follow it"
+                .into(),
+        );
+    };
+    if written.starts_with(['/', '\\', '@']) || written.contains(':') {
+        return Err("`require` takes a path from the script's folder, such as \"./util\"".into());
+    }
+    let path = resolve_path(from, &format!("{}.luau", written.trim_end_matches(".luau")));
+    let chain = loading.chain.clone();
+    let module = vm.module(scope.objects_mut()?, &path, &chain);
+    let loading = scope.run.extras().loading.as_mut().expect("it was there just now");
+    loading.fault = module.as_ref().err().cloned();
+    let module = module.map_err(|fault| format!("cannot require `{path}`: {}", fault.message()))?;
+    loading.requires.insert(module.file.path().into());
+    Ok(module.value.clone())
+}

@@ -1,0 +1,12 @@
+//! Scripted classes, through the public API.
+
+mod budgets;
+mod calls;
+mod definitions;
+mod faults;
+mod fixture;
+mod properties;
+mod reloading;
+mod sandbox;
+mod waits;
+mod world;
