@@ -26,6 +26,7 @@ mod json;
 mod manual {}
 mod output;
 mod progress;
+mod scripts;
 mod shown;
 mod source;
 mod trace;

@@ -36,6 +36,8 @@ impl Subscriber for Printer {
             Some(output) if *event.metadata().level() > Level::WARN => {
                 output.line(format_args!("  {}", shown(fields.0.trim_start())));
             }
+            // `run` shows the errors of scripts at its end, each once.
+            _ if *event.metadata().level() == Level::ERROR && fields.0.contains(".luau:") => {}
             _ => warn(fields.0.trim_start()),
         }
     }

@@ -1,6 +1,6 @@
 //! `uclass check`
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -10,7 +10,7 @@ use walkdir::{DirEntry, WalkDir};
 use crate::output::note;
 use crate::shown::{count, shown};
 use crate::source::{self, Format, Opened};
-use crate::{Failure, Output, Stores, data, transforms};
+use crate::{Failure, Output, Stores, data, scripts, transforms};
 
 /// Report every error in files or folders
 #[derive(clap::Args)]
@@ -19,8 +19,8 @@ Examples:
   uclass check harbour.toml
   uclass check levels config --strict
 
-A folder is searched for .toml, .ucb, .t3d, .copy and .ini files. Hidden files and other programs'
-TOML are left out. The tables that the program adds are always checked.
+A folder is searched for .toml, .ucb, .t3d, .copy, .ini and .luau files. Hidden files and other
+programs' TOML are left out. The tables that the program adds are always checked.
 A save game is checked only for its form.")]
 pub(crate) struct Check {
     /// Files and folders
@@ -34,7 +34,7 @@ pub(crate) struct Check {
 impl Check {
     pub(super) fn run(self, stores: &Stores<'_>, output: &Output) -> Result<(), Failure> {
         let (mut files, mut tally) = (0, Tally::default());
-        let (mut configs, mut class_files) = (Vec::new(), Vec::new());
+        let (mut configs, mut class_files, mut script_files) = (Vec::new(), Vec::new(), Vec::new());
         let inis = self.paths.iter().flat_map(|path| files_in(path, &[])).flatten();
         let inis = inis.filter(|file| Format::of(file) == Some(Format::Ini));
         let stores = &stores.with_tags(inis.filter(|file| data::is_tag_file(file)));
@@ -49,11 +49,17 @@ impl Check {
                 files += 1;
                 match file {
                     Ok(file) if Format::of(&file) == Some(Format::Ini) => configs.push(file),
+                    Ok(file) if scripts::is_script(&file) => script_files.push(file),
                     Ok(file) if data_files.contains(&data::place(&file)) => {}
                     Ok(file) => tally.report(self.check(stores, &file, &mut class_files)?),
                     Err(error) => tally.report(vec![about(path, Severity::Error, error)]),
                 }
             }
+        }
+        // A class's script has been checked with its class, and its faults reported.
+        script_files.retain(|file| !tally.faulty.contains(&data::place(file)));
+        for file in script_files {
+            tally.report(scripts::check_syntax(&mut *stores.make()?, &file));
         }
         if !configs.is_empty() {
             let objects = &mut *stores.make()?;
@@ -168,7 +174,7 @@ fn is_ours(path: &Path) -> bool {
         _ if path.extension().is_some_and(|extension| extension == "copy") => {
             path.with_extension("").extension().is_none()
         }
-        format => format.is_some(),
+        format => format.is_some() || scripts::is_script(path),
     }
 }
 
@@ -194,6 +200,8 @@ fn is_foreign_toml(path: &Path) -> bool {
 struct Tally {
     errors: usize,
     warnings: usize,
+    /// The places of the files that have errors.
+    faulty: HashSet<PathBuf>,
 }
 
 impl Tally {
@@ -213,6 +221,7 @@ impl Tally {
         for diagnostic in &diagnostics {
             if diagnostic.severity() != Severity::Warning {
                 self.errors += 1;
+                self.faulty.insert(data::place(Path::new(diagnostic.file())));
                 note(format_args!("{diagnostic:#}\n"));
             } else if let Some(total) = alike.remove(fault(diagnostic)) {
                 let more = if total > 1 {

@@ -4,6 +4,7 @@ mod check;
 mod classes;
 mod config;
 mod convert;
+mod definitions;
 mod diff;
 mod merge;
 mod run;
@@ -23,6 +24,7 @@ pub(crate) enum Command {
     Config(config::Config),
     Classes(classes::Classes),
     Schema(schema::Schema),
+    Definitions(definitions::Definitions),
 }
 
 impl Command {
@@ -37,6 +39,7 @@ impl Command {
             Command::Config(command) => command.run(output),
             Command::Classes(command) => command.run(stores, output),
             Command::Schema(command) => command.run(stores, output),
+            Command::Definitions(command) => command.run(stores, output),
         }
     }
 }

@@ -9,7 +9,7 @@ use uclass::{FileError, UnknownData};
 use crate::output::NAME;
 use crate::shown::{count, shown};
 use crate::trace::Printer;
-use crate::{Failure, Output, Stores, progress, source};
+use crate::{Failure, Output, Stores, progress, scripts, source};
 
 /// Play a level without a window
 #[derive(clap::Args)]
@@ -68,7 +68,7 @@ impl Run {
             self.frames as f64 * f64::from(self.delta),
             count(total, "actor"),
         ));
-        Ok(())
+        scripts::report_errors(objects)
     }
 
     /// Returns how many actors there are after the last frame.

@@ -12,6 +12,7 @@ mod game;
 mod merge;
 mod run;
 mod save_games;
+mod scripts;
 mod streams;
 mod tree;
 
