@@ -11,6 +11,7 @@ mod net;
 mod path;
 mod payload;
 mod report;
+mod script;
 mod spawn;
 mod tick;
 mod workloads;

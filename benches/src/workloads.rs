@@ -7,7 +7,7 @@ use crate::edit::Layout::{Adjacent, Scattered};
 use crate::net::Changing;
 use crate::payload::PARTS;
 use crate::spawn::Memory::{Fresh, Reused};
-use crate::{access, compile, edit, files, gc, level, net, path, spawn, tick, worlds};
+use crate::{access, compile, edit, files, gc, level, net, path, script, spawn, tick, worlds};
 
 /// A piece of work that several contestants do alike.
 pub struct Workload {
@@ -150,6 +150,12 @@ pub const WORKLOADS: &[Workload] = &[
         unit: "ns",
         ratios: &[target(1.5, "floor"), beside("bevy")],
         contestants: || tick::contestants(INSTANCES),
+    },
+    Workload {
+        name: "script_tick",
+        unit: "ns",
+        ratios: &[target(0.6, "mlua")],
+        contestants: script::contestants,
     },
     Workload {
         name: "save",
