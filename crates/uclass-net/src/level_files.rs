@@ -45,18 +45,23 @@ pub(crate) fn place(
         .collect()
 }
 
-/// A hash of the replicated actors. It leaves out what config and a store's role can change.
+/// Whether two checksums are of the same actors, whatever their values.
+pub(crate) fn have_same_actors(one: u64, other: u64) -> bool {
+    one >> 32 == other >> 32
+}
+
+/// A hash of the replicated actors' names and classes, above one of their values. It leaves out what config and a store's role can change.
 pub(crate) fn checksum(
     objects: &Objects,
     layouts: &mut Layouts,
     actors: &BTreeMap<String, Obj<Actor>>,
 ) -> u64 {
     let mut capture = Capture { objects, now: 0, step: None, name: &mut |_| Reference::Null };
-    let mut bytes = Vec::new();
+    let (mut names, mut bytes) = (Vec::new(), Vec::new());
     for (name, &actor) in actors {
         let Some(layout) = layouts.of_replicated(objects, actor) else { continue };
-        bytes.text(name);
-        bytes.text(&layout.class);
+        names.text(name);
+        names.text(&layout.class);
         bytes.extend(actor.actor_transform(objects).into_iter().flat_map(transform_bytes));
         let parts = subobjects_of(objects, actor).into_iter().map(|(part, _)| part);
         for object in [actor.upcast()].into_iter().chain(parts) {
@@ -72,5 +77,5 @@ pub(crate) fn checksum(
             }
         }
     }
-    fingerprint(&bytes)
+    fingerprint(&names) << 32 | fingerprint(&bytes) >> 32
 }

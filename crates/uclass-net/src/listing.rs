@@ -20,7 +20,7 @@ use crate::state::quantized;
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Listing(BTreeMap<(String, String), String>);
 
-/// In place of a property: one side cannot know how the other has this object and those inside it.
+/// One side cannot know how the other has a value or, in place of a property, an object and all in it.
 const UNKNOWN: &str = "(unknown)";
 
 impl Listing {
@@ -43,8 +43,11 @@ impl Listing {
                 .any(|key| self.0.contains_key(&key) || client.0.contains_key(&key))
         };
         let keys = self.0.keys().chain(client.0.keys().filter(|key| !self.0.contains_key(key)));
-        let differing =
-            keys.filter(|key| self.0.get(key) != client.0.get(key) && !is_unknown(&key.0));
+        let differing = keys.filter(|key| {
+            self.0.get(key) != client.0.get(key)
+                && !is_unknown(&key.0)
+                && self.0.get(key).is_none_or(|value| value != UNKNOWN)
+        });
         let sentences = differing.map(|key @ (object, property)| {
             let [server, client] =
                 [self, client].map(|side| side.0.get(key).map_or("nothing", String::as_str));
@@ -80,10 +83,12 @@ impl FromStr for Listing {
 pub(crate) struct Lister<'a> {
     objects: &'a Objects,
     directory: &'a Directory,
-    /// Whether the client has a spawned actor. A reference to any other is null there.
+    /// Whether the client has an actor as the server does. A reference to any other spawned one is null there.
     has: &'a dyn Fn(Obj<Actor>) -> bool,
     layouts: Layouts,
     nulls: usize,
+    /// The value refers to a subobject of a placed actor that the client is not kept up to date on.
+    is_unsure: bool,
     pub(crate) listing: Listing,
 }
 
@@ -99,6 +104,7 @@ impl<'a> Lister<'a> {
             has,
             layouts: Layouts::default(),
             nulls: 0,
+            is_unsure: false,
             listing: Listing::default(),
         }
     }
@@ -129,6 +135,8 @@ impl<'a> Lister<'a> {
                     && let Ok(view) = self.objects.view(object, &field.path)
                 {
                     let value = self.text(view, field.step);
+                    let value =
+                        if std::mem::take(&mut self.is_unsure) { UNKNOWN.into() } else { value };
                     self.listing.0.insert((identity.clone(), field.name.clone()), value);
                 }
             }
@@ -207,6 +215,9 @@ impl<'a> Lister<'a> {
                     && !actor_of(self.objects, object).is_some_and(self.has)
                 {
                     name = Reference::Null;
+                }
+                if matches!(&name, Reference::Placed(_, path) if path.contains('/')) {
+                    self.is_unsure |= !actor_of(self.objects, object).is_some_and(self.has);
                 }
                 self.nulls += usize::from(name == Reference::Null);
                 name.to_string().escape_debug().to_string()

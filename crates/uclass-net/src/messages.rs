@@ -19,14 +19,20 @@ pub(crate) enum ToServer<'a> {
     },
     /// It has compared the server's manifest with its own classes.
     Agreed,
-    Loaded(NetId),
+    Loaded {
+        level: NetId,
+        is_as_expected: bool,
+    },
     Call(Call<'a>),
 }
 
 /// What a server says.
 pub(crate) enum ToClient<'a> {
     Manifest(&'a [u8]),
-    Welcome(u64),
+    Welcome {
+        client: u64,
+        calls_per_second: u64,
+    },
     /// A level to load. It enters the world when the client has what play has changed in it.
     Open(NetId, LevelSource),
     Enter {
@@ -112,7 +118,9 @@ impl ToServer<'_> {
                 out.number(*manifest);
             }
             ToServer::Agreed => out.push(1),
-            ToServer::Loaded(level) => numbers(&mut out, [2, *level]),
+            ToServer::Loaded { level, is_as_expected } => {
+                numbers(&mut out, [2, *level, (*is_as_expected).into()])
+            }
             ToServer::Call(call) => call.write(3, &mut out),
         }
         out
@@ -131,7 +139,7 @@ impl ToServer<'_> {
                 protocol => return Ok(ToServer::Hello { protocol, version: "", manifest: 0 }),
             },
             1 => ToServer::Agreed,
-            2 => ToServer::Loaded(reader.number()?),
+            2 => ToServer::Loaded { level: reader.number()?, is_as_expected: reader.byte()? != 0 },
             3 => ToServer::Call(Call::read(reader)?),
             _ => return malformed("a message is of no known sort"),
         };
@@ -148,7 +156,9 @@ impl ToClient<'_> {
                 out.push(0);
                 out.extend_from_slice(manifest);
             }
-            ToClient::Welcome(client) => numbers(out, [1, *client]),
+            ToClient::Welcome { client, calls_per_second } => {
+                numbers(out, [1, *client, *calls_per_second])
+            }
             ToClient::Open(level, source) => {
                 numbers(out, [2, *level]);
                 source.write(out);
@@ -188,7 +198,7 @@ impl ToClient<'_> {
         let reader = &mut Reader(bytes);
         let message = match reader.byte()? {
             0 => ToClient::Manifest(reader.rest()),
-            1 => ToClient::Welcome(reader.number()?),
+            1 => ToClient::Welcome { client: reader.number()?, calls_per_second: reader.number()? },
             2 => ToClient::Open(reader.counter()?, LevelSource::read(reader)?),
             3 => ToClient::Enter { level: reader.number()?, is_persistent: reader.byte()? != 0 },
             4 => ToClient::Close(reader.number()?),

@@ -54,11 +54,12 @@ impl Mirror {
         Ok(())
     }
 
-    /// Goes on with the loads, one after the other, and returns the levels that they have completed.
+    /// Goes on with the loads, one after the other, and returns the levels that they have completed, each
+    /// with whether it has the values that the server expects.
     pub(super) fn load_levels(
         &mut self,
         objects: &mut Objects,
-    ) -> Result<Vec<NetId>, DisconnectReason> {
+    ) -> Result<Vec<(NetId, bool)>, DisconnectReason> {
         let (mut loaded, mut work) = (Vec::new(), 0);
         while let Some((&id, arrival)) =
             self.arrivals.iter_mut().find(|(_, arrival)| arrival.level.is_none())
@@ -84,13 +85,15 @@ impl Mirror {
             let level = outcome.map_err(|error| mismatch(&arrival.source, error))?;
             arrival.level = Some(level.root(objects));
             let actors = level_files::place(objects, level, arrival.source.offset);
-            if arrival.loading.take().is_some()
-                && level_files::checksum(objects, &mut self.layouts, &actors)
-                    != arrival.source.checksum
-            {
+            let expected = arrival.source.checksum;
+            let found = arrival
+                .loading
+                .take()
+                .map_or(expected, |_| level_files::checksum(objects, &mut self.layouts, &actors));
+            if !level_files::have_same_actors(found, expected) {
                 return Err(mismatch(
                     &arrival.source,
-                    "the client's file has other replicated actors or values",
+                    "the client's file has other replicated actors",
                 ));
             }
             for &actor in actors.values() {
@@ -100,7 +103,7 @@ impl Mirror {
                 }
             }
             self.directory.add_level(id, level, actors);
-            loaded.push(id);
+            loaded.push((id, found == expected));
         }
         Ok(loaded)
     }

@@ -5,6 +5,7 @@
 
 mod levels;
 mod mirror;
+mod pacing;
 mod parts;
 mod settling;
 mod smoothing;
@@ -13,6 +14,7 @@ use std::fmt;
 use std::sync::Arc;
 
 use mirror::Mirror;
+use pacing::Pacer;
 use uclass_actor::prelude::*;
 use uclass_core::{Obj, Objects};
 
@@ -39,6 +41,7 @@ pub struct Client {
     timeout: f32,
     status: ClientStatus,
     channel: Channel,
+    pacer: Pacer,
     mirror: Mirror,
     _session: Arc<()>,
 }
@@ -76,7 +79,14 @@ impl Client {
             .actors::<Actor>(objects)
             .for_each(|actor| mirror.remove_stand_in(objects, actor.upcast()));
         let (status, channel) = (ClientStatus::Connecting, Channel::new(Side::Client));
-        let mut client = Client { timeout: config.timeout, status, channel, mirror, _session };
+        let mut client = Client {
+            timeout: config.timeout,
+            status,
+            channel,
+            pacer: Pacer::default(),
+            mirror,
+            _session,
+        };
         client.tell(&ToServer::Hello { protocol: PROTOCOL, version: &config.version, manifest });
         Ok(client)
     }
@@ -123,7 +133,9 @@ impl Client {
 
     /// Whether it has joined, and the server has acknowledged all its reliable calls as of the last update.
     pub fn is_settled(&self) -> bool {
-        matches!(self.status, ClientStatus::Joined(_)) && self.channel.is_settled()
+        matches!(self.status, ClientStatus::Joined(_))
+            && self.pacer.is_idle()
+            && self.channel.is_settled()
     }
 
     /// Ends the connection, unless it is over. The last datagrams tell the server why.
@@ -171,6 +183,7 @@ impl Client {
         self.channel.advance(delta, Some(CLIENT_BUDGET), self.timeout)?;
         self.channel.fates.clear();
         self.channel.begin();
+        self.pacer.advance(delta, &mut self.channel)?;
         // Before the server's news, which may take away an actor that was called.
         self.send_calls(objects);
         for (tick, chunk) in std::mem::take(&mut self.channel.updates) {
@@ -182,8 +195,8 @@ impl Client {
             self.obey(objects, ToClient::read(&message)?)?;
         }
         self.mirror.settle(objects)?;
-        for level in self.mirror.load_levels(objects)? {
-            self.tell(&ToServer::Loaded(level));
+        for (level, is_as_expected) in self.mirror.load_levels(objects)? {
+            self.tell(&ToServer::Loaded { level, is_as_expected });
         }
         self.mirror.review_local_changes(objects);
         self.mirror.settle(objects)?;
@@ -202,7 +215,10 @@ impl Client {
         let mirror = &mut self.mirror;
         let ClientStatus::Joined(id) = self.status else {
             match message {
-                ToClient::Welcome(id) => self.status = ClientStatus::Joined(ClientId(id)),
+                ToClient::Welcome { client, calls_per_second } => {
+                    self.status = ClientStatus::Joined(ClientId(client));
+                    self.pacer = Pacer::new(calls_per_second);
+                }
                 ToClient::Manifest(bytes) => {
                     Manifest::read(bytes)?
                         .check(objects, &mut mirror.layouts)
@@ -224,7 +240,9 @@ impl Client {
             mirror.settle(objects)?;
         }
         match message {
-            ToClient::Welcome(_) | ToClient::Manifest(_) => malformed("a message is out of turn")?,
+            ToClient::Welcome { .. } | ToClient::Manifest(_) => {
+                malformed("a message is out of turn")?
+            }
             ToClient::Open(level, source) => mirror.open_level(objects, level, source)?,
             ToClient::Enter { level, is_persistent } => {
                 mirror.enter_level(objects, level, is_persistent)?
@@ -313,10 +331,9 @@ impl Client {
                 None => Err(call.error(objects, "this client does not own it".into())),
             };
             match encoded {
-                Ok((message, _)) if call.remote.is_reliable => {
-                    _ = self.channel.lane(Lane::Control).push(&message)
+                Ok((message, _)) => {
+                    self.pacer.send(message, call.remote.is_reliable, &mut self.channel)
                 }
-                Ok((message, _)) => self.channel.send_call(&message),
                 Err(error) => errors.push(error),
             }
         }

@@ -153,7 +153,7 @@ impl Peer {
             Some(view) if view.is_known && is_in_world => Presence::There,
             _ if replica.work == Work::Remove => Presence::Never,
             None if replica.is_pristine && is_in_world => Presence::There,
-            None if !self.is_relevant(judge, replica, slot) => Presence::Never,
+            None if !self.is_relevant(judge, scene, slot) => Presence::Never,
             _ => Presence::Coming,
         }
     }

@@ -55,11 +55,11 @@ impl Peer {
         }
     }
 
-    /// The level may have been closed while the client loaded it.
-    pub(super) fn note_loaded(&mut self, level: NetId) {
-        if let Some(LevelView { phase: phase @ Phase::Loading, .. }) = self.levels.get_mut(&level) {
-            *phase = Phase::Loaded;
-        }
+    /// Tells whether the client was loading that level. It may have been closed meanwhile.
+    pub(super) fn note_loaded(&mut self, level: NetId) -> bool {
+        let loading =
+            self.levels.get_mut(&level).filter(|level| matches!(level.phase, Phase::Loading));
+        loading.map(|level| level.phase = Phase::Loaded).is_some()
     }
 
     /// Tells the client of travels, and of actors and levels that have moved or gone.

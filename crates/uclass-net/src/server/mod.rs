@@ -239,14 +239,14 @@ impl Server {
         let Some(peer) = self.peers.get(&client) else { return Listing::default() };
         let (scene, judge) = (&self.scene, Judge { objects, rule: self.rule.as_deref() });
         let is_relevant = |actor: Obj<Actor>| {
-            scene
-                .members
-                .get(&actor.upcast())
-                .is_some_and(|&slot| peer.is_relevant(judge, &scene.replicas[slot], slot))
+            let slot = scene.members.get(&actor.upcast());
+            slot.is_none_or(|&slot| {
+                scene.replicas[slot].is_pristine || peer.is_relevant(judge, scene, slot)
+            })
         };
         let mut lister = Lister::new(objects, &scene.directory, &is_relevant);
         for (_, replica) in scene.replicas.iter() {
-            if replica.is_pristine || is_relevant(replica.actor) {
+            if is_relevant(replica.actor) {
                 lister.add_actor(replica.actor, replica.owner == Some(client), |_, _| true);
             } else if replica.is_placed() {
                 lister.add_unknown(replica.actor, "");

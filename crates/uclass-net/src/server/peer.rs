@@ -142,14 +142,18 @@ impl Peer {
                     check_versions(protocol, version, config)?;
                     let own = Manifest::of(objects, &mut scene.layouts);
                     if own.fingerprint() == manifest {
-                        self.welcome(events);
+                        self.welcome(config, events);
                     } else {
                         self.tell(&ToClient::Manifest(&own.to_bytes()));
                         self.handshake = Handshake::AwaitsAgreement;
                     }
                 }
-                (ToServer::Agreed, Handshake::AwaitsAgreement) => self.welcome(events),
-                (ToServer::Loaded(level), Handshake::Done) => self.note_loaded(level),
+                (ToServer::Agreed, Handshake::AwaitsAgreement) => self.welcome(config, events),
+                (ToServer::Loaded { level, is_as_expected }, Handshake::Done) => {
+                    if self.note_loaded(level) && !is_as_expected {
+                        scene.doubt_level(level);
+                    }
+                }
                 (ToServer::Call(call), Handshake::Done) => {
                     self.calls_left -= 1.0;
                     if self.calls_left < 0.0 {
@@ -170,9 +174,12 @@ impl Peer {
         }
     }
 
-    fn welcome(&mut self, events: &mut Vec<ServerEvent>) {
+    fn welcome(&mut self, config: &ServerConfig, events: &mut Vec<ServerEvent>) {
         self.handshake = Handshake::Done;
-        self.tell(&ToClient::Welcome(self.id.0));
+        self.tell(&ToClient::Welcome {
+            client: self.id.0,
+            calls_per_second: config.max_calls_per_second.into(),
+        });
         events.push(ServerEvent::Joined(self.id));
     }
 }

@@ -24,13 +24,34 @@ pub(super) struct Judge<'a> {
 /// How many slots each update asks the game's rule about for each client, though nothing has happened to them.
 const REVIEWS_PER_UPDATE: Slot = 1024;
 
+/// How far relevancy follows a chain of attachments, which between actors can be a cycle.
+const LONGEST_CHAIN: usize = 8;
+
 impl Peer {
-    pub(super) fn is_relevant(&self, judge: Judge<'_>, replica: &Replica, slot: Slot) -> bool {
+    /// An attached actor's transform means nothing without its parent, so that must be relevant too.
+    pub(super) fn is_relevant(&self, judge: Judge<'_>, scene: &Scene, slot: Slot) -> bool {
+        let mut next = Some(slot);
+        for step in 0..=LONGEST_CHAIN {
+            let Some((slot, replica)) =
+                next.and_then(|slot| Some((slot, scene.replicas.get(slot)?)))
+            else {
+                break;
+            };
+            if replica.owner == Some(self.id) || step > 0 && replica.is_pristine {
+                break;
+            } else if !self.is_relevant_by_itself(judge, replica, slot) {
+                return false;
+            }
+            next = replica.carrier;
+        }
+        true
+    }
+
+    fn is_relevant_by_itself(&self, judge: Judge<'_>, replica: &Replica, slot: Slot) -> bool {
         let is_near = |spot: Spot| spot.is_near(&self.viewpoints, self.views.contains(slot));
-        replica.owner == Some(self.id)
-            || !replica.options.is_owner_only
-                && replica.spot.is_none_or(is_near)
-                && judge.rule.is_none_or(|rule| rule(judge.objects, replica.actor, self.id))
+        !replica.options.is_owner_only
+            && replica.spot.is_none_or(is_near)
+            && judge.rule.is_none_or(|rule| rule(judge.objects, replica.actor, self.id))
     }
 
     /// Reviews all that this update's news and the client's own movement may bear on.
@@ -76,8 +97,23 @@ impl Peer {
         given.into_iter().flatten().filter_map(|actor| actor.actor_location(objects)).collect()
     }
 
-    /// Starts or ends the client's view of an actor, if it should.
+    /// Reviews an actor, and those that are attached to it.
     pub(super) fn review(&mut self, judge: Judge<'_>, scene: &Scene, slot: Slot) {
+        self.review_from(judge, scene, slot, 0);
+    }
+
+    fn review_from(&mut self, judge: Judge<'_>, scene: &Scene, slot: Slot, depth: usize) {
+        self.review_alone(judge, scene, slot);
+        if depth < LONGEST_CHAIN {
+            scene
+                .riders
+                .of(slot)
+                .for_each(|rider| self.review_from(judge, scene, rider, depth + 1));
+        }
+    }
+
+    /// Starts or ends the client's view of an actor, if it should.
+    fn review_alone(&mut self, judge: Judge<'_>, scene: &Scene, slot: Slot) {
         let Some(replica) = scene
             .replicas
             .get(slot)
@@ -85,7 +121,7 @@ impl Peer {
         else {
             return;
         };
-        if !self.is_relevant(judge, replica, slot) {
+        if !self.is_relevant(judge, scene, slot) {
             return self.hide(replica, slot);
         }
         let is_owner = replica.owner == Some(self.id);

@@ -34,6 +34,8 @@ pub(super) struct Replica {
     pub(super) owner: Option<ClientId>,
     /// Only kept if its class has a distance.
     pub(super) spot: Option<Spot>,
+    /// The replica that its root is attached to.
+    pub(super) carrier: Option<Slot>,
     pub(super) work: Work,
     /// Its newest patch, and the update that this was made in.
     pub(super) last_patch: (Tick, usize),

@@ -42,6 +42,8 @@ pub(super) struct Scene {
     referrers: Watches<Obj, Slot>,
     /// The replicas whose client or location depends on an object: its chains of owners and attach parents.
     dependants: Watches<Obj, Slot>,
+    /// The replicas that are attached to each.
+    pub(super) riders: Watches<Slot, Slot>,
     /// The replicas that have work.
     busy: Vec<Slot>,
 }
@@ -81,6 +83,7 @@ impl Scene {
             archetype_numbers: HashMap::default(),
             referrers: Watches::default(),
             dependants: Watches::default(),
+            riders: Watches::default(),
             busy: Vec::new(),
         }
     }
@@ -116,6 +119,7 @@ impl Scene {
         for slot in std::mem::take(&mut self.news).removed {
             self.referrers.set(slot, Vec::new());
             self.dependants.set(slot, Vec::new());
+            self.riders.set(slot, Vec::new());
             self.replicas.remove(slot);
         }
     }
@@ -155,6 +159,18 @@ impl Scene {
 
     pub(super) fn assign(&mut self, slot: Slot, work: Work) {
         assign(&mut self.replicas, &mut self.busy, slot, work);
+    }
+
+    /// Has a level's actors be sent as if they had changed, for a client whose load of it has other values.
+    pub(super) fn doubt_level(&mut self, level: NetId) {
+        let inside = self
+            .replicas
+            .iter()
+            .filter(|(_, replica)| replica.level == level && replica.is_pristine);
+        for slot in inside.map(|(slot, _)| slot).collect::<Vec<_>>() {
+            self.replicas[slot].is_pristine = false;
+            self.news.to_review.push(slot);
+        }
     }
 
     pub(super) fn new_id(&mut self) -> NetId {
@@ -242,6 +258,7 @@ impl Scene {
             filed_parts,
             owner: None,
             spot: None,
+            carrier: None,
             work: Work::Nothing,
             last_patch: (0, 0),
         });
@@ -297,7 +314,13 @@ impl Scene {
         if has_changed {
             self.news.changed.push((slot, replica.options.priority));
         }
-        let before = (replica.owner, replica.is_pristine);
+        let before = (replica.owner, replica.carrier, replica.is_pristine);
+        let carrier = replica
+            .actor
+            .attach_parent_actor(objects)
+            .and_then(|parent| self.members.get(&parent.upcast()));
+        replica.carrier = carrier.copied().filter(|&carrier| carrier != slot);
+        self.riders.set(slot, replica.carrier.into_iter().collect());
         replica.owner = owning_client(objects, replica.actor);
         replica.is_pristine &= !has_changed && !has_config && replica.owner.is_none();
         let mut sources: Vec<Obj> =
@@ -316,7 +339,7 @@ impl Scene {
             }
         }
         self.dependants.set(slot, sources);
-        if before != (replica.owner, replica.is_pristine) {
+        if before != (replica.owner, replica.carrier, replica.is_pristine) {
             self.news.to_review.push(slot);
         }
     }

@@ -131,9 +131,12 @@ fn malformed_input_costs_the_connection() {
 #[test]
 fn too_many_calls_bytes_or_replays_cost_the_connection() {
     let game = &mut two_players();
-    let copy = game.find(0, 0).unwrap();
-    (0..2000).for_each(|number| copy.ask(&mut game.clients[0].objects, number).unwrap());
-    (0..10).for_each(|_| game.step());
+    for number in 0..600_u32 {
+        let counter = [0x80 | number as u8, 8 + (number >> 7) as u8];
+        let datagram = [&counter[..], &[3], &counter, &[2, 6, 3, OWN, ASK, 0, 0, 7]].concat();
+        game.server.receive(game.id(0), &datagram);
+    }
+    game.step();
     assert!(matches!(game.events.last(), Some(ServerEvent::Left(_, DisconnectReason::Flooding))));
     assert!((480..520).contains(&take_log(&mut game.objects).len()));
 

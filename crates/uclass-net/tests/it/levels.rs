@@ -240,9 +240,7 @@ fn clients_follow_a_restored_game() {
 
 #[test]
 fn another_or_a_missing_level_file_is_named() {
-    for content in
-        ["format = 1\nobjects.Bat = { class = 'Pawn', values = { label = 5 } }", "format = "]
-    {
+    for content in ["format = 1\nobjects.Owl.class = 'Pawn'", "format = "] {
         let mut game = serve_in(store(), ServerConfig::default());
         stream_in(&mut game, "cave.toml");
         let files = files();
@@ -291,4 +289,17 @@ fn a_level_that_the_client_streams_in_too_does_not_double_its_actors() {
         (side.world.levels(&side.objects).len(), side.world.actors::<Pawn>(&side.objects).len()),
         (3, 1)
     );
+}
+
+#[test]
+fn a_client_whose_load_has_other_values_gets_the_servers() {
+    let mut game = game(&[BAD]);
+    let edit = game.objects.cdo::<Pawn>().edit_template(&mut game.objects, |pawn| {
+        pawn.health = 7;
+        Ok(())
+    });
+    edit.unwrap();
+    stream_in(&mut game, "cave.toml");
+    game.agree();
+    assert_eq!(game.log(0)[0], "begin 2001 with 7");
 }

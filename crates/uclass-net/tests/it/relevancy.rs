@@ -103,3 +103,16 @@ fn no_datagram_has_anything_that_is_not_for_its_client() {
     assert_eq!(labels(&mut game, 1), [1, 1001, 1002, 1003]);
     assert_eq!(game.find(1, 1).unwrap().owning_client(&game.clients[1].objects), None);
 }
+
+#[test]
+fn an_attached_actor_is_relevant_only_with_its_parent() {
+    let mut game = game(&[PERFECT]);
+    let (hero, horse, rider) =
+        (game.spawn::<Pawn>(1, 0.0), game.spawn::<Scout>(2, 100.0), game.spawn::<Pawn>(3, 101.0));
+    game.give(hero, 0);
+    assert_eq!(labels(&mut game, 0), [1, 3]);
+    rider.attach_to_actor(&mut game.objects, horse, AttachRule::KeepWorld).unwrap();
+    assert_eq!(labels(&mut game, 0), [1]);
+    hero.set_actor_location(&mut game.objects, [95.0, 0.0, 0.0]).unwrap();
+    assert_eq!(labels(&mut game, 0), [1, 2, 3]);
+}

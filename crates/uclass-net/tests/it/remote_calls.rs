@@ -184,3 +184,13 @@ fn a_clients_arguments_are_checked() {
     };
     assert!(reason.ends_with("Pawn.steer`: an argument is not a finite number"), "{reason}");
 }
+
+#[test]
+fn a_burst_of_calls_is_paced_and_keeps_the_connection() {
+    let (mut game, _, copy) = owned(BAD);
+    (0..1000).for_each(|number| copy.ask(&mut game.clients[0].objects, number).unwrap());
+    game.agree();
+    assert!(
+        take_log(&mut game.objects).into_iter().eq((0..1000).map(|number| format!("ask {number}")))
+    );
+}
