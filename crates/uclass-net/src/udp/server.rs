@@ -21,8 +21,16 @@ pub struct UdpServer {
     netcode: NetcodeServer,
     local_address: SocketAddr,
     invitation: Invitation,
-    /// Netcode's slot of each connection, until `server` has reported its end.
-    slots: BTreeMap<ClientId, usize>,
+    /// Each stays until `server` has reported its end.
+    connections: BTreeMap<ClientId, Connection>,
+}
+
+struct Connection {
+    /// Its place among netcode's clients.
+    slot: usize,
+    /// A datagram has come, so the client knows that it is in. Until then it is sent none: it could
+    /// not read them, and netcode repeats its welcome only while nothing else is sent.
+    has_spoken: bool,
 }
 
 impl UdpServer {
@@ -59,7 +67,7 @@ impl UdpServer {
             netcode,
             local_address,
             invitation: Invitation { address: reachable(local_address), key },
-            slots: BTreeMap::new(),
+            connections: BTreeMap::new(),
         })
     }
 
@@ -109,7 +117,10 @@ impl UdpServer {
     fn receive(&mut self, from: SocketAddr, packet: &mut [u8]) {
         match self.netcode.process_packet(0, from, packet) {
             ServerResult::Payload { client_id, payload } => {
-                self.server.receive(ClientId(client_id), payload);
+                if let Some(connection) = self.connections.get_mut(&ClientId(client_id)) {
+                    connection.has_spoken = true;
+                    self.server.receive(ClientId(client_id), payload);
+                }
             }
             ServerResult::ConnectionAccepted { payload, .. }
             | ServerResult::ConnectionDenied { payload: Some(payload), .. }
@@ -133,8 +144,8 @@ impl UdpServer {
         match slot {
             // Otherwise its last connection has ended in this very update, and what the server
             // still has to say to that one must not reach this one.
-            Some((slot, _)) if !self.slots.contains_key(&client) => {
-                self.slots.insert(client, slot);
+            Some((slot, _)) if !self.connections.contains_key(&client) => {
+                self.connections.insert(client, Connection { slot, has_spoken: false });
                 self.server.connect(client);
             }
             _ => self.hang_up(client),
@@ -143,7 +154,7 @@ impl UdpServer {
 
     fn send(&mut self) -> Vec<ServerEvent> {
         for (client, datagram) in self.server.take_datagrams() {
-            if let Some(&slot) = self.slots.get(&client)
+            if let Some(&Connection { slot, has_spoken: true }) = self.connections.get(&client)
                 && let Ok((_, to, packet)) =
                     self.netcode.generate_payload_packet(slot, client.0, &datagram)
             {
@@ -153,12 +164,12 @@ impl UdpServer {
         let events = self.server.take_events();
         for event in &events {
             if let ServerEvent::Left(client, _) = event {
-                self.slots.remove(client);
+                self.connections.remove(client);
                 self.hang_up(*client);
             }
         }
-        // A client that has missed the packet which admits it waits for one of these.
-        for (client, &slot) in &self.slots {
+        // A client that has missed its welcome waits for one of these.
+        for (client, &Connection { slot, .. }) in &self.connections {
             if let ServerResult::PacketToSend { addr, payload, .. } =
                 self.netcode.generate_client_ping(slot, client.0)
             {
@@ -180,7 +191,7 @@ impl UdpServer {
 impl Drop for UdpServer {
     fn drop(&mut self) {
         self.send();
-        while let Some((client, _)) = self.slots.pop_first() {
+        while let Some((client, _)) = self.connections.pop_first() {
             self.hang_up(client);
         }
     }

@@ -66,6 +66,8 @@ struct Relay {
     guest: Option<SocketAddr>,
     from_guest: Vec<Vec<u8>>,
     from_server: Vec<Vec<u8>>,
+    /// Which of the server's packets it loses, counted from 0.
+    lost: Option<usize>,
 }
 
 impl Relay {
@@ -78,7 +80,9 @@ impl Relay {
                 self.guest = Some(from);
                 (self.server, &mut self.from_guest)
             };
-            self.socket.send_to(&buffer[..length], to).unwrap();
+            if from != self.server || Some(copies.len()) != self.lost {
+                self.socket.send_to(&buffer[..length], to).unwrap();
+            }
             copies.push(buffer[..length].to_vec());
         }
     }
@@ -116,15 +120,19 @@ impl Party {
 
     fn join(&mut self, token: Token) {
         self.guests.push(Guest::new(token, ClientConfig::default()));
-        self.run_until(|party| party.guests.last().unwrap().board().is_some());
+        self.run_until(|party| {
+            let guest = party.guests.last().unwrap();
+            assert_eq!(guest.ending(), None);
+            guest.board().is_some()
+        });
     }
 
-    fn join_through_relay(&mut self) {
+    fn join_through_relay(&mut self, lost: Option<usize>) {
         let socket = UdpSocket::bind("127.0.0.1:0").unwrap();
         socket.set_nonblocking(true).unwrap();
         let invitation = self.udp.invitation().with_address(socket.local_addr().unwrap());
         let (server, from_guest, from_server) = (self.udp.local_address(), vec![], vec![]);
-        self.relay = Some(Relay { socket, server, guest: None, from_guest, from_server });
+        self.relay = Some(Relay { socket, server, guest: None, from_guest, from_server, lost });
         self.join(invitation.token(ClientId(1), MINUTE * 10));
     }
 
@@ -216,6 +224,13 @@ fn a_game_gets_through_a_bad_link() {
 }
 
 #[test]
+fn a_client_gets_in_whichever_packet_of_the_handshake_is_lost() {
+    for lost in 0..4 {
+        Party::new().join_through_relay(Some(lost));
+    }
+}
+
+#[test]
 fn a_token_made_with_another_key_is_ignored() {
     let (mut party, other) = (Party::new(), Party::new());
     party.assert_ignores(
@@ -300,7 +315,7 @@ fn each_side_hears_when_the_other_ends_the_connection() {
 #[test]
 fn packets_are_encrypted_and_fit_any_path() {
     let mut party = Party::new();
-    party.join_through_relay();
+    party.join_through_relay(None);
     party.post("Password");
     party.objects[party.board].notice = "Password".repeat(1000);
     party.run_until(|party| party.guests[0].sees(&party.objects[party.board].notice));
@@ -314,7 +329,7 @@ fn packets_are_encrypted_and_fit_any_path() {
 #[test]
 fn repeated_damaged_and_senseless_packets_change_nothing() {
     let mut party = Party::new();
-    party.join_through_relay();
+    party.join_through_relay(None);
     party.post("First");
     party.post("Second");
 
