@@ -5,6 +5,7 @@
 pub mod documents;
 pub mod game;
 pub mod loading;
+pub mod net;
 
 use std::fmt::Display;
 
