@@ -33,7 +33,7 @@ impl Door {
     }
 
     #[ufunction(multicast)]
-    fn unnamed(this: &mut This<Self>, _: u8) {}
+    fn unnamed(this: &mut This<Self>, (_, _): (u8, u8)) {}
 }
 
 #[uvirtual(Door)]

@@ -81,7 +81,7 @@ impl Methods {
             function.reflect_if(&marks, errors);
             if let Some(remote) = function.attributes.net.as_ref().filter(|_| function.is_reflected)
             {
-                let stub = errors.keep(remote.stub(paths, &method.sig, &function.name()));
+                let stub = errors.keep(remote.stub(paths, &mut method.sig, &function.name()));
                 method.block.stmts.splice(..0, stub);
             }
             if matches!(method.vis, Visibility::Inherited) {

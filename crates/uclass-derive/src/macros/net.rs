@@ -8,7 +8,7 @@ use syn::{Expr, FnArg, Pat, ReturnType, Signature, Stmt, Token, parse_quote};
 use super::Paths;
 use super::errors::Errors;
 use super::options::Setting;
-use super::syntax::at;
+use super::syntax::{at, local};
 
 /// A constant of `uclass-net`, without the path to that crate.
 pub(super) struct NetAttribute {
@@ -119,12 +119,20 @@ impl NetAttribute {
     pub(super) fn stub(
         &self,
         paths: &Paths,
-        signature: &Signature,
+        signature: &mut Signature,
         name: &str,
     ) -> syn::Result<Stmt> {
         if let ReturnType::Type(_, result) = &signature.output {
             let message = "a remote function returns nothing, as its caller does not wait; answer with another call";
             return Err(syn::Error::new_spanned(result, message));
+        }
+        for (position, parameter) in signature.inputs.iter_mut().enumerate() {
+            if let FnArg::Typed(typed) = parameter
+                && matches!(*typed.pat, Pat::Wild(_))
+            {
+                let name = local(&format!("argument{position}"));
+                *typed.pat = parse_quote!(#name);
+            }
         }
         let names = signature.inputs.iter().map(|parameter| match parameter {
             FnArg::Typed(typed) if let Pat::Ident(binding) = &*typed.pat => Ok(&binding.ident),

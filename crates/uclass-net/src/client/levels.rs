@@ -131,14 +131,16 @@ impl Mirror {
                 engine::Arrival::new(level, world).finish(objects, None, &|_, _| {});
             }
             _ = objects.rename(level, &*source.name);
-            let entered = if is_persistent {
-                let travellers: Vec<_> =
-                    world.persistent_level(objects).level_actors(objects).collect();
-                world.travel(objects, level, &travellers)
-            } else {
-                world.add_level(objects, level)
-            };
-            entered.unwrap_or_else(|error| mirror.report(&source.name, error));
+            let entered = mirror.panic.catch(|| {
+                if is_persistent {
+                    let travellers: Vec<_> =
+                        world.persistent_level(objects).level_actors(objects).collect();
+                    world.travel(objects, level, &travellers)
+                } else {
+                    world.add_level(objects, level)
+                }
+            });
+            entered.unwrap_or(Ok(())).unwrap_or_else(|error| mirror.report(&source.name, error));
             // Only now, or a keeper would move the actors by it again.
             _ = objects
                 .view_mut(level, "offset", Pinning::Keep)
@@ -151,11 +153,11 @@ impl Mirror {
         if let Some(level) = self.directory.level(id) {
             let actors = level.level_actors::<Actor>(objects);
             // As when a level streams out, but the server does the remembering.
-            let _guard = self.directory.world.remove_level(objects, level);
+            let _guard = self.panic.catch(|| self.directory.world.remove_level(objects, level));
             if let Some(memory) = Remembered::of(objects, level) {
                 Remembered::forget(objects, memory);
             }
-            level.destroy(objects);
+            self.panic.catch(|| level.destroy(objects));
             actors.for_each(|actor| self.forget(actor));
         }
         self.drop_level(id);
@@ -187,9 +189,8 @@ impl Mirror {
             .collect();
         let (world, empty) = (self.directory.world, objects.create::<Level>());
         let actors = world.actors::<Actor>(objects);
-        world
-            .travel(objects, empty, &kept)
-            .unwrap_or_else(|error| self.report("the next level", error));
+        let travelled = self.panic.catch(|| world.travel(objects, empty, &kept));
+        travelled.unwrap_or(Ok(())).unwrap_or_else(|error| self.report("the next level", error));
         for id in self.directory.level_ids() {
             self.relink(id);
             self.drop_level(id);

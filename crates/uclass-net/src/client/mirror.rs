@@ -8,6 +8,7 @@ use uclass_core::extend::{ChangeReader, OwnedValue};
 use uclass_core::{Class, Obj, ObjectChange, Objects, Root};
 
 use super::levels::Arrival;
+use super::panics::FirstPanic;
 use super::smoothing::Glide;
 use crate::bytes::{Decoded, malformed};
 use crate::directory::{Directory, NetId, actor_of, descend, subobjects_of};
@@ -35,6 +36,7 @@ pub(super) struct Mirror {
     /// Counts the patches. Trees are stamped with it, since the server's ticks can come in any order.
     pub(super) stamp: Tick,
     pub(super) errors: Vec<NetError>,
+    pub(super) panic: FirstPanic,
     archetypes: BTreeMap<u64, Archetype>,
     reader: ChangeReader,
 }
@@ -111,6 +113,7 @@ impl Mirror {
             glides: BTreeMap::new(),
             stamp: 1,
             errors: Vec::new(),
+            panic: FirstPanic::default(),
             archetypes: BTreeMap::new(),
             reader: ChangeReader::new(objects),
         }
@@ -266,7 +269,8 @@ impl Mirror {
         if !name.is_empty() {
             params = params.unique_name(name);
         }
-        let pending = self.directory.world.spawn_deferred_with(objects, params);
+        let pending =
+            self.panic.catch(|| self.directory.world.spawn_deferred_with(objects, params))?;
         let pending = pending.map_err(|error| self.report(name, error)).ok()?;
         let actor = pending.handle();
         self.add_proxy(objects, actor, Stage::Spawning(pending));
@@ -287,7 +291,7 @@ impl Mirror {
     }
 
     pub(super) fn destroy(&mut self, objects: &mut Objects, actor: Obj<Actor>) {
-        actor.destroy(objects);
+        self.panic.catch(|| actor.destroy(objects));
         self.forget(actor);
     }
 
@@ -378,7 +382,7 @@ impl Mirror {
             return;
         };
         if layout.options.is_some() || layout.is_marked() && self.proxies.contains_key(&actor) {
-            object.destroy(objects);
+            self.panic.catch(|| object.destroy(objects));
         }
     }
 

@@ -6,6 +6,7 @@
 mod levels;
 mod mirror;
 mod pacing;
+mod panics;
 mod parts;
 mod settling;
 mod smoothing;
@@ -78,6 +79,7 @@ impl Client {
         world
             .actors::<Actor>(objects)
             .for_each(|actor| mirror.remove_stand_in(objects, actor.upcast()));
+        mirror.panic.resume();
         let (status, channel) = (ClientStatus::Connecting, Channel::new(Side::Client));
         let mut client = Client {
             timeout: config.timeout,
@@ -104,7 +106,7 @@ impl Client {
     /// is the seconds since the last update.
     ///
     /// # Panics
-    /// If one of those does, or `objects` is not the store that the client was made with.
+    /// If one of those does, once the update is complete. Also if `objects` is not the store that the client was made with.
     pub fn update(&mut self, objects: &mut Objects, delta: f32) {
         if self.is_over() {
             self.mirror.ignore_local_changes(objects);
@@ -114,6 +116,7 @@ impl Client {
         }
         self.mirror.errors.append(&mut self.mirror.layouts.errors);
         self.mirror.errors.truncate(MAX_ERRORS);
+        self.mirror.panic.resume();
     }
 
     /// Takes the datagrams to send, each of at most [`MAX_DATAGRAM_BYTES`](crate::MAX_DATAGRAM_BYTES).
@@ -310,7 +313,9 @@ impl Client {
             &function.parameters,
             &mut Restore::from_server(objects, None, find),
         )?;
-        if let Err(error) = run_here(objects, object, &function.name, &arguments) {
+        if let Some(Err(error)) =
+            mirror.panic.catch(|| run_here(objects, object, &function.name, &arguments))
+        {
             let object = objects.path(object).unwrap_or_default();
             mirror.errors.push(NetError::Call {
                 object,

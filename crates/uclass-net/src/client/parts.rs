@@ -41,7 +41,7 @@ impl Mirror {
         let mut has_changed = false;
         for (_, part) in proxy.parts.extract_if(.., is_lost) {
             self.members.remove(&part.object);
-            part.object.destroy(objects);
+            self.panic.catch(|| part.object.destroy(objects));
             has_changed = true;
         }
 
@@ -55,8 +55,10 @@ impl Mirror {
                 continue;
             }
             let (class, template) = header.origin.find(objects, &mut self.layouts)?;
-            let made = outer
-                .map(|outer| adopt_or_make(objects, actor, outer, name, (class, template), sequel));
+            let made = outer.and_then(|outer| {
+                self.panic
+                    .catch(|| adopt_or_make(objects, actor, outer, name, (class, template), sequel))
+            });
             let object = match made.transpose() {
                 Ok(object) => object.unwrap_or_default(),
                 Err(WorldError::Object(Error::NotInRole { .. })) => Obj::null(),

@@ -52,8 +52,10 @@ impl Mirror {
             let Some(proxy) = self.proxies.get_mut(&actor) else { continue };
             match std::mem::replace(&mut proxy.stage, Stage::Started) {
                 Stage::Started => continue,
-                // It fails only if a hook destroys the actor, which is then forgotten like any other.
-                Stage::Spawning(pending) => _ = pending.finish(objects, Transform::IDENTITY),
+                // It fails only if a hook panics or destroys the actor, which is then forgotten like any other.
+                Stage::Spawning(pending) => {
+                    _ = self.panic.catch(|| pending.finish(objects, Transform::IDENTITY))
+                }
                 Stage::Loaded(_) => {}
             }
             // The server says when it ends.
@@ -71,7 +73,9 @@ impl Mirror {
                 continue;
             };
             let old = notify.takes_old_value.then(|| live_value(objects, old.view()));
-            if let Err(error) = objects.call_function(object, notify.function, old.as_slice()) {
+            if let Some(Err(error)) =
+                self.panic.catch(|| objects.call_function(object, notify.function, old.as_slice()))
+            {
                 let object = objects.path(object).unwrap_or_default();
                 self.errors.push(NetError::Call {
                     object,
@@ -124,7 +128,7 @@ impl Mirror {
             if let Some(component) = component.get_mut(objects) {
                 component.auto_register = true;
             }
-            _ = component.register_component(objects);
+            self.panic.catch(|| component.register_component(objects));
         }
         Ok(written)
     }

@@ -240,6 +240,13 @@ fn property_options(
     let Some(options) = property.attribute::<Replicated>().copied().or(written.flatten()) else {
         return Ok(None);
     };
+    let mut signature = Signature::default();
+    signature.add(property.ty());
+    if signature.has_local_handles {
+        return Err(
+            "a timer or a task exists on one side only; replicate the time that is left".into()
+        );
+    }
     check_positive("quantize", options.step)?;
     let Some(function) = options.notify else { return Ok(Some((options, None))) };
     let found = class.function(function);

@@ -1,5 +1,6 @@
 //! Describing a type by its structure, which is what two builds must agree on.
 
+use uclass_actor::{TaskHandle, TimerHandle};
 use uclass_core::{Kind, PropertyInfo, TypeInfo};
 
 /// What a walk through one or more types has found.
@@ -9,12 +10,15 @@ pub(super) struct Signature {
     pub(super) has_references: bool,
     /// Part of a value is each side's own, as the bindings that play adds to an event are.
     pub(super) has_local_parts: bool,
+    /// It has the handle of a timer or a task, which would name another one on the other side.
+    pub(super) has_local_handles: bool,
     /// The structs and enums so far. One that comes again, as in a recursive type, is only numbered.
     seen: Vec<&'static str>,
 }
 
 impl Signature {
     pub(super) fn add(&mut self, ty: &'static TypeInfo) {
+        self.has_local_handles |= ty.is::<TimerHandle>() || ty.is::<TaskHandle>();
         let kind = ty.kind();
         if matches!(kind, Kind::Struct(_) | Kind::Enum(_)) {
             if let Some(earlier) = self.seen.iter().position(|&name| name == ty.full_name()) {

@@ -1,8 +1,10 @@
 //! Following the levels of the server's world as they come and go.
 
 use std::collections::BTreeMap;
+use std::path::Path;
 
 use uclass_actor::prelude::*;
+use uclass_asset::tools::{Checksum, stored_files};
 use uclass_asset::{FileError, FileExt, engine};
 use uclass_core::{Obj, Objects};
 
@@ -20,6 +22,8 @@ pub(super) struct OpenLevel {
     pub(super) source: LevelSource,
     /// The names of the replicated actors that its file has and it has lost.
     pub(super) gone: Vec<String>,
+    /// Of its file, when that was last read.
+    content: Option<Checksum>,
 }
 
 /// An actor of a level's file.
@@ -94,7 +98,26 @@ impl Scene {
         self.directory.add_level(id, level, placed);
         self.note_new_name(level.upcast());
         let gone = filed.into_iter().filter_map(|(name, filed)| filed.tree.map(|_| name)).collect();
-        self.levels.push(OpenLevel { id, level, source, gone });
+        let content = content_of(objects, &source.file);
+        self.levels.push(OpenLevel { id, level, source, gone, content });
+    }
+
+    /// Expects clients that join from now on to have the files that the server has reloaded.
+    pub(super) fn follow_reloads(&mut self, objects: &mut Objects) {
+        for position in 0..self.levels.len() {
+            let OpenLevel { id, ref source, content, .. } = self.levels[position];
+            if content_of(objects, &source.file) == content {
+                continue;
+            }
+            let mut source = source.clone();
+            let Ok(filed) = self.read_file(objects, id, &mut source) else { continue };
+            let open = &mut self.levels[position];
+            // An actor that the reload has added was sent as a spawned one, and so it stays.
+            let replicated = filed.into_iter().filter_map(|(name, filed)| filed.tree.map(|_| name));
+            open.gone.extend(replicated.filter(|name| self.directory.placed(id, name).is_none()));
+            (open.content, open.source) = (content_of(objects, &source.file), source);
+            self.doubt_level(id);
+        }
     }
 
     /// Loads the level as a client will, for as long as it takes to note its actors and its checksum.
@@ -125,4 +148,10 @@ impl Scene {
         copy.destroy(objects);
         Ok(filed)
     }
+}
+
+/// The checksum of the file as the store knows it, in whichever format.
+fn content_of(objects: &Objects, file: &str) -> Option<Checksum> {
+    let stem = |path: &str| Path::new(path).with_extension("");
+    stored_files(objects).find(|&(path, _)| stem(path) == stem(file)).map(|(_, checksum)| checksum)
 }

@@ -140,6 +140,7 @@ impl Peer {
             match (ToServer::read(&message)?, &self.handshake) {
                 (ToServer::Hello { protocol, version, manifest }, Handshake::AwaitsHello) => {
                     check_versions(protocol, version, config)?;
+                    scene.follow_reloads(objects);
                     let own = Manifest::of(objects, &mut scene.layouts);
                     if own.fingerprint() == manifest {
                         self.welcome(config, events);

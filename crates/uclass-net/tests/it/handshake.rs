@@ -102,6 +102,9 @@ fn an_option_that_makes_no_sense_is_an_error_at_the_start() {
         Server::new(&mut objects, world, ServerConfig::default()).unwrap_err().to_string()
     };
     let class = || ClassDefinition::new("game.Odd", Class::of::<Pawn>());
+    let timer = PropertyDefinition::new("fuse", Some(TimerHandle::default()));
+    let timer = class().property(timer.attribute(const { &Replicated::new() }));
+    assert!(fault(timer).contains("a timer or a task exists on one side only"));
     let with = |options: &'static Replicated| {
         class().property(PropertyDefinition::new("gold", 0_u8).attribute(options))
     };

@@ -303,3 +303,19 @@ fn a_client_whose_load_has_other_values_gets_the_servers() {
     game.agree();
     assert_eq!(game.log(0)[0], "begin 2001 with 7");
 }
+
+#[test]
+fn a_client_joins_after_the_server_has_reloaded_a_level() {
+    let files = files();
+    let store = || store_with(StoreOptions::default(), files.clone());
+    let mut game = serve_in(store(), ServerConfig::default());
+    game.join(store(), PERFECT).unwrap();
+    stream_in(&mut game, "cave.toml");
+    game.agree();
+    files.insert("cave.toml", "format = 1\nobjects.Bat = { class = 'Pawn', values = { label = 5 } }\nobjects.Owl.class = 'Pawn'");
+    game.objects.reload_file("cave.toml").unwrap();
+    game.agree();
+    game.join(store(), BAD).unwrap();
+    game.agree();
+    assert_eq!(game.log(1), ["begin 5 with 100", "begin 0 with 100"]);
+}

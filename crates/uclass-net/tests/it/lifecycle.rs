@@ -240,3 +240,52 @@ fn a_smoothed_actor_glides_to_exactly_its_place() {
     assert_eq!(way, [7.0, 8.0, 9.0, 10.0, 11.0, 12.0, 12.0]);
     assert_eq!(place(&game), goal);
 }
+
+#[derive(UClass, Default)]
+#[uclass(replicated)]
+struct Bomb {
+    #[base]
+    actor: Actor,
+    #[uproperty(replicated(notify = "burst"))]
+    is_lit: bool,
+}
+
+#[umethods]
+impl Bomb {
+    #[ufunction]
+    fn burst(_: &mut This<Self>) {
+        panic!("burst");
+    }
+
+    #[ufunction(multicast)]
+    fn hiss(_: &mut This<Self>, _: u8) {}
+}
+
+#[test]
+fn a_clients_update_is_completed_before_a_panic_goes_on() {
+    let mut game = game(&[PERFECT]);
+    let bomb = game.world.spawn::<Bomb>(&mut game.objects, Transform::IDENTITY).unwrap();
+    let pawn = game.spawn::<Pawn>(1, 0.0);
+    game.agree();
+    (game.objects[bomb].is_lit, game.objects[pawn].health) = (true, 1);
+    bomb.hiss(&mut game.objects, 1).unwrap();
+    pawn.shout(&mut game.objects, 2).unwrap();
+    assert!(std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| game.step())).is_err());
+    assert_eq!(game.log(0)[1..], ["health 100 to 1, might 0", "shout 1 2"]);
+    game.agree();
+}
+
+#[test]
+fn a_template_that_code_has_made_is_not_kept_for_clients() {
+    let mut game = game(&[PERFECT]);
+    let sent = [(); 3].map(|()| {
+        let before = game.bytes_sent(0);
+        let template = game.objects.create_template(NewObject::<Pawn>::new()).unwrap();
+        game.world
+            .spawn_with(&mut game.objects, SpawnParams::<Pawn>::new().template(template))
+            .unwrap();
+        game.agree();
+        game.bytes_sent(0) - before
+    });
+    assert!(sent[0] > 200 && sent[1] < 40 && sent[2] < 40, "{sent:?}");
+}
