@@ -52,7 +52,10 @@ fn uclass() -> Result<Contestant> {
     Ok(ticking(
         "uclass",
         objects,
-        move |objects, delta| Ok(ensure!(world.tick(objects, delta), "the world refused to tick")),
+        move |objects, delta| {
+            ensure!(world.tick(objects, delta), "the world refused to tick");
+            Ok(())
+        },
         move |objects| actors.iter().map(|&actor| Ok(objects.get_property(actor, "x")?)).collect(),
     ))
 }
@@ -70,7 +73,10 @@ fn mlua() -> Result<Contestant> {
         fn add_fields<F: UserDataFields<Self>>(fields: &mut F) {
             fields.add_field_method_get("x", |_, mover| Ok(mover.x));
             fields.add_field_method_get("speed", |_, mover| Ok(mover.speed));
-            fields.add_field_method_set("x", |_, mover, x| Ok(mover.x = x));
+            fields.add_field_method_set("x", |_, mover, x| {
+                mover.x = x;
+                Ok(())
+            });
         }
     }
 

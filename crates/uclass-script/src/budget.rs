@@ -25,8 +25,8 @@ impl Default for ScriptBudget {
 impl ScriptBudget {
     /// Sets the steps of one call from the game, with all the scripts that it leads to, up to a wait.
     ///
-    /// Each call, return and round of a loop is a step. So are 256 bytes that are allocated, and each
-    /// element that is copied, moved or searched. A spawn takes 100.
+    /// Each call, return and round of a loop is a step. So are 256 bytes that are allocated, 64 of a string
+    /// that are searched, and each element that is copied, moved or searched. A spawn takes 100.
     pub fn steps(self, steps: u32) -> Self {
         ScriptBudget { steps, ..self }
     }

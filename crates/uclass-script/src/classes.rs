@@ -37,7 +37,7 @@ pub(crate) fn bind(vm: &Arc<Vm>, objects: &mut Objects, classes: &[Class]) -> Ve
         let module = match script.map(|script| vm.module(objects, &script, &[])) {
             Some(Ok(module)) => module,
             Some(Err(fault)) => {
-                faults.push(fault);
+                faults.push(*fault);
                 continue;
             }
             None => continue,

@@ -244,6 +244,10 @@ impl Converter<'_> {
                         list.push(|element| inside(at, self.write(element, item)))
                     })
                 }),
+            (Kind::List(_), Datum::Table(all)) => {
+                let items = self.with_holes(all)?.ok_or_else(|| mismatch(ty, datum))?;
+                self.write_parts(target, kind, &Datum::List(items))
+            }
             (Kind::Map(..), Datum::List(_) | Datum::Table(_)) => target.set_items(|map| {
                 entries(datum).try_for_each(|(key, value)| {
                     map.insert(|new_key, new_value| {
@@ -278,6 +282,22 @@ impl Converter<'_> {
             }
             _ => Err(mismatch(ty, datum)),
         }
+    }
+
+    /// The elements of a list that has nil among them, as one of objects does once some are destroyed.
+    /// `None` if a key is no position.
+    fn with_holes(self, entries: &[(Datum, Datum)]) -> Result<Option<Vec<Datum>>, Fault> {
+        let mut items = Vec::new();
+        for (key, value) in entries {
+            let position = if let Datum::Number(key) = *key { whole_number(key) } else { None };
+            let Some(at) = position.and_then(|position| usize::try_from(position - 1).ok()) else {
+                return Ok(None);
+            };
+            self.vm.spend(at.saturating_sub(items.len()))?;
+            items.resize(items.len().max(at + 1), Datum::Nil);
+            items[at] = value.clone();
+        }
+        Ok(Some(items))
     }
 
     fn write_members<'d>(

@@ -104,6 +104,13 @@ impl Datum {
                     depth.checked_sub(1).ok_or("the table contains itself, or nests too deep")?;
                 Datum::from_table(vm, table, depth)?
             }
+            Value::Function(_) => {
+                return Err(
+                    "the game cannot hold a function: a timer or an event takes the name of a \
+                    declared one, and `world` and `data` are called with a dot"
+                        .into(),
+                );
+            }
             other => return Err(format!("the game cannot hold a {}", other.type_name()).into()),
         })
     }

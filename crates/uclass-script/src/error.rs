@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use crate::machine::PRELUDE;
+
 /// A function of a script that has failed.
 ///
 /// It displays as `file:line: message`, with a line for each call on the stack below that.
@@ -25,7 +27,9 @@ pub(crate) struct Call {
 
 impl ScriptError {
     pub(crate) fn new(message: &str, stack: Vec<Call>) -> ScriptError {
-        // Luau starts its own messages with their place.
+        // Luau starts its own messages with their place, which for a wrapped function is in the prelude.
+        let in_prelude = message.strip_prefix(PRELUDE).and_then(|rest| rest.split_once(": "));
+        let message = in_prelude.map_or(message, |(_line, rest)| rest);
         let place = stack.first().map(|Call { file, line, .. }| format!("{file}:{line}: "));
         let message = place.and_then(|place| message.strip_prefix(&place)).unwrap_or(message);
         ScriptError { message: message.into(), stack, object: String::new(), count: 1 }

@@ -31,7 +31,7 @@ pub(crate) struct Loading {
     chain: Vec<String>,
     requires: BTreeSet<String>,
     /// What was wrong with the last file that it has required.
-    fault: Option<Diagnostic>,
+    fault: Option<Box<Diagnostic>>,
 }
 
 impl Modules {
@@ -71,7 +71,9 @@ pub(crate) fn compile(
     source: &str,
     environment: Option<Table>,
 ) -> mlua::Result<Function> {
-    let chunk = lua.load(Compiler::new().compile(source)?).set_mode(ChunkMode::Binary);
+    // The prelude charges for `tonumber`, so a call must not go straight to Luau's own.
+    let compiler = Compiler::new().add_disabled_builtin("tonumber");
+    let chunk = lua.load(compiler.compile(source)?).set_mode(ChunkMode::Binary);
     let chunk = chunk.set_name(format!("@{path}"));
     environment.into_iter().fold(chunk, |chunk, own| chunk.set_environment(own)).into_function()
 }
@@ -93,8 +95,8 @@ pub(crate) fn fault_at(
 }
 
 /// Compiles a script without running it.
-pub(crate) fn check_syntax(file: &TextFile) -> Result<(), Diagnostic> {
-    Compiler::new().compile(file.text()).map(drop).map_err(|error| compile_fault(file, &error))
+pub(crate) fn syntax_error(file: &TextFile) -> Option<Diagnostic> {
+    Compiler::new().compile(file.text()).err().map(|error| compile_fault(file, &error))
 }
 
 fn compile_fault(file: &TextFile, error: &mlua::Error) -> Diagnostic {
@@ -114,7 +116,7 @@ impl Vm {
         objects: &mut Objects,
         path: &str,
         chain: &[String],
-    ) -> Result<Arc<Module>, Diagnostic> {
+    ) -> Result<Arc<Module>, Box<Diagnostic>> {
         if let Some(module) = self.modules.lock().get(path) {
             return Ok(module);
         }
@@ -129,9 +131,10 @@ impl Vm {
         objects: &mut Objects,
         file: TextFile,
         chain: &[String],
-    ) -> Result<Arc<Module>, Diagnostic> {
-        let (path, error_at) =
-            (file.path(), |line, message: &str| fault_at(&file, line, Severity::Error, message));
+    ) -> Result<Arc<Module>, Box<Diagnostic>> {
+        let (path, error_at) = (file.path(), |line, message: &str| {
+            Box::new(fault_at(&file, line, Severity::Error, message))
+        });
         let chain = [chain, &[path.to_owned()]].concat();
         if chain[..chain.len() - 1].iter().any(|earlier| earlier == path) {
             return Err(error_at(

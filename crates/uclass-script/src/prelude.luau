@@ -102,11 +102,12 @@ end
 
 local function iterate(place)
 	local keys, at = ask("keys", place), 0
-	local count = #keys
 	return function()
 		at += 1
-		if at <= count then
-			return keys[at], ask("index", place, keys[at])
+		-- A list has no keys, and may get shorter during the loop.
+		local key = if keys then keys[at] elseif at <= #place then at else nil
+		if key ~= nil then
+			return key, ask("index", place, key)
 		end
 		return nil
 	end
@@ -130,6 +131,39 @@ for _, name in { "clear", "clone", "concat", "find", "foreach", "foreachi", "max
 			spend(rawlen(list))
 		end
 		return plain(list, ...)
+	end
+end
+
+-- So do these, for the bytes that they may compare. A step is 64 of those.
+local function pay_for_bytes(count)
+	if count > 1024 then
+		spend(count / 64)
+	end
+end
+
+local function length(text)
+	return if type(text) == "string" then #text else 0
+end
+
+do
+	local find = string.find
+	for _, name in { "find", "gmatch", "gsub", "match", "split" } do
+		local plain = string[name]
+		string[name] = function(text, pattern, ...)
+			-- Luau counts the steps of a match, but not those inside `%b`.
+			local is_balanced = length(pattern) > 0 and find(pattern, "%b", 1, true)
+			pay_for_bytes(length(text) * (if is_balanced then length(text) / 64 else 1 + length(pattern) / 16))
+			return plain(text, pattern, ...)
+		end
+	end
+end
+
+for _, entry in { { utf8, "len" }, { utf8, "offset" }, { _G, "tonumber" } } do
+	local library, name = entry[1], entry[2]
+	local plain = library[name]
+	library[name] = function(text, ...)
+		pay_for_bytes(length(text))
+		return plain(text, ...)
 	end
 end
 
@@ -164,7 +198,7 @@ for _, name in { "clear", "clone", "insert", "remove" } do
 	end
 end
 
-for _, name in { "concat", "find", "unpack" } do
+for _, name in { "concat", "unpack" } do
 	local plain = table[name]
 	table[name] = function(list, ...)
 		return plain(if is_place(list) then ask("clone", list) else list, ...)
@@ -172,7 +206,19 @@ for _, name in { "concat", "find", "unpack" } do
 end
 
 do
-	local sort = table.sort
+	local find, sort = table.find, table.sort
+	-- A destroyed object reads as nil, at which a search of a copy would stop.
+	function table.find(list, sought, first)
+		if not is_place(list) then
+			return find(list, sought, first)
+		end
+		for at = first or 1, #list do
+			if list[at] == sought then
+				return at
+			end
+		end
+		return nil
+	end
 	function table.sort(list, ...)
 		local copy = if is_place(list) then ask("clone", list) else list
 		sort(copy, ...)

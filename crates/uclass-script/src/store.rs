@@ -7,7 +7,7 @@ use uclass_asset::{Diagnostic, FileError, Severity};
 use uclass_core::{Class, ClassInfo, Objects};
 
 use crate::classes::{bind, lineage};
-use crate::modules::check_syntax;
+use crate::modules::syntax_error;
 use crate::vm::Vm;
 use crate::{ScriptBudget, ScriptError, definitions};
 
@@ -58,7 +58,8 @@ impl ScriptExt for Objects {
     }
 
     fn check_script_syntax(&mut self, path: impl AsRef<Path>) -> Result<(), FileError> {
-        check_syntax(&TextFile::read(self, path)?).map_err(|fault| FileError::new(vec![fault]))
+        let fault = syntax_error(&TextFile::read(self, path)?);
+        fault.map_or(Ok(()), |fault| Err(FileError::new(vec![fault])))
     }
 
     fn set_script_budget(&mut self, budget: ScriptBudget) {
@@ -108,10 +109,10 @@ fn reload(objects: &mut Objects, path: &str) -> Result<Vec<Diagnostic>, FileErro
     };
     let classes = Vec::from_iter(objects.classes().filter(is_due).map(ClassInfo::class));
 
-    let mut faults = Vec::from_iter(vm.run_file(objects, edited, &[]).err());
+    let mut faults = Vec::from_iter(vm.run_file(objects, edited, &[]).err().map(|fault| *fault));
     for file in &outdated {
         if faults.is_empty() {
-            faults.extend(vm.module(objects, file.path(), &[]).err());
+            faults.extend(vm.module(objects, file.path(), &[]).err().map(|fault| *fault));
         }
     }
     let is_bound = faults.is_empty();

@@ -239,6 +239,11 @@ fn halt(vm: &Vm, message: &str) -> String {
 
 fn unknown_global(lua: &Lua, name: Value) -> mlua::Result<String> {
     let name = name.as_string().map(|name| name.to_string_lossy()).unwrap_or_default();
+    if name == "self" {
+        return Ok(
+            "there is no `self` here; define the function with a colon, as in `Class:tick`".into()
+        );
+    }
     let globals = lua.globals();
     let known = Vec::from_iter(globals.pairs::<String, Value>().flatten().map(|(name, _)| name));
     Ok(format!(

@@ -59,7 +59,8 @@ impl Check {
         // A class's script has been checked with its class, and its faults reported.
         script_files.retain(|file| !tally.faulty.contains(&data::place(file)));
         for file in script_files {
-            tally.report(scripts::check_syntax(&mut *stores.make()?, &file));
+            let mut objects = stores.make()?;
+            tally.report(scripts::check_syntax(&mut objects, &file));
         }
         if !configs.is_empty() {
             let objects = &mut *stores.make()?;

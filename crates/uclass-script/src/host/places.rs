@@ -29,7 +29,7 @@ pub(super) fn answer(
     let view = converter.objects.view(handle(place.object), &place.path)?;
     match (question, rest) {
         ("index", [key]) => Ok(index(converter, place, view, key).map_err(here)?),
-        ("keys", []) => keys(converter, view).map(Datum::List),
+        ("keys", []) => keys(converter, view),
         ("length", []) => Ok(Datum::Number(length(view).map_err(here)? as f64)),
         ("clone", []) => converter.copy(view),
         ("describe", []) => Ok(Datum::Text(format!("{view:?}"))),
@@ -141,14 +141,19 @@ fn position(key: &Datum, len: usize) -> Result<usize, Fault> {
     index.ok_or_else(|| format!("{} is no position from 1 to {len}", key.describe()).into())
 }
 
-fn keys(converter: Converter<'_>, view: View<'_>) -> Result<Vec<Datum>, Fault> {
+/// Nil for a list, whose keys follow from its length.
+fn keys(converter: Converter<'_>, view: View<'_>) -> Result<Datum, Fault> {
     converter.vm.spend(length(view).unwrap_or(0))?;
     look(view, |content| match content {
-        Content::Map(entries) => entries.sorted().map(|(key, _)| converter.copy(key)).collect(),
+        Content::Map(entries) => entries
+            .sorted()
+            .map(|(key, _)| converter.copy(key))
+            .collect::<Result<_, _>>()
+            .map(Datum::List),
         Content::Struct(fields) | Content::Variant(_, _, fields) => {
-            Ok(fields.iter().map(|(member, _)| member_key(member)).collect())
+            Ok(Datum::List(fields.iter().map(|(member, _)| member_key(member)).collect()))
         }
-        _ => Ok((1..=length(view)?).map(|at| Datum::Number(at as f64)).collect()),
+        _ => Ok(Datum::Nil),
     })
 }
 

@@ -1,8 +1,8 @@
 //! The functions that every object, actor or component has in a script.
 
 use uclass_actor::{
-    Actor, ActorExt, AttachRule, Component, ComponentExt, ObjWorldExt, SceneComponent,
-    SceneComponentExt, TickExt, Transform, WorldTimerExt,
+    Actor, ActorExt, AttachRule, Component, ComponentExt, Level, ObjWorldExt, SceneComponent,
+    SceneComponentExt, TickExt, Transform, World, WorldTimerExt,
 };
 use uclass_core::extend::{InterfaceInfo, did_you_mean, retype};
 use uclass_core::{Class, ClassInfo, NewObject, Obj, Object, UClass};
@@ -66,6 +66,7 @@ const OF_OBJECTS: &[Verb] = &[
         call.scope.vm.spend(SPAWN_STEPS)?;
         let (class, owner) = (call.class::<Object>(0)?, call.object);
         let objects = call.scope.objects_mut()?;
+        class.info(objects).map_or(Ok(()), check_within_world)?;
         if class.cast::<Actor>(objects).is_some() {
             return Err("an actor is made with `world.spawn`".into());
         }
@@ -80,7 +81,10 @@ const OF_OBJECTS: &[Verb] = &[
             ),
         })
     }),
-    verb("destroy", "", "()", |call| done(call.scope.objects_mut()?.try_destroy(call.object))),
+    verb("destroy", "", "()", |call| {
+        check_within_world(call.info()?)?;
+        done(call.scope.objects_mut()?.try_destroy(call.object))
+    }),
     verb("has_authority", "", "boolean", |call| {
         call.reply(super::remote::has_authority(call.scope.objects()?, call.object))
     }),
@@ -178,6 +182,13 @@ impl Request<'_, '_> {
 
     fn info(&self) -> Result<&ClassInfo, Fault> {
         self.scope.converter()?.class_of(self.object)
+    }
+}
+
+fn check_within_world(class: &ClassInfo) -> Result<(), Fault> {
+    match class.is_a(Class::of::<World>()) || class.is_a(Class::of::<Level>()) {
+        true => Err("only the game makes and destroys worlds and levels".into()),
+        false => Ok(()),
     }
 }
 

@@ -32,6 +32,13 @@ fn pcall_gets_the_games_refusal_as_a_string_with_its_place() {
 }
 
 #[test]
+fn an_error_of_a_library_is_at_the_scripts_line() {
+    let (mut game, turret) = Game::running("table.concat({ {} })");
+    let error = game.failure(turret).to_string();
+    assert!(error.starts_with("turret.luau:3: invalid value"), "{error}");
+}
+
+#[test]
 fn a_result_of_the_wrong_type_is_an_error() {
     let (mut game, turret) = Game::with_turret("function Turret:damage() return 'lots' end");
     assert_eq!(turret.damage(&game.objects, 1.0), Ok(0.0));

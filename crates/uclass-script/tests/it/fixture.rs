@@ -51,6 +51,7 @@ pub struct Sentry {
     pub stance: Stance,
     pub aim: [f32; 3],
     pub rival: Obj<Sentry>,
+    pub allies: Vec<Obj<Sentry>>,
     pub wounds: TagSet,
     pub ammo: RowRef<Ammo>,
     pub alarmed: Event<(u32, String)>,

@@ -38,6 +38,19 @@ fn the_table_library_and_loops_work_on_lists() {
 }
 
 #[test]
+fn a_list_may_shrink_in_a_loop_and_hold_destroyed_objects() {
+    let (game, turret) = run("self.chamber.marks = { 1, 2, 3, 4 }
+        for at, mark in self.chamber.marks do
+            if mark % 2 == 0 then table.remove(self.chamber.marks, at) end
+        end
+        self.allies = { world.spawn('Sentry'), self }
+        self.allies[1]:destroy()
+        self.allies = table.clone(self.allies)
+        assert(self.allies[1] == nil and table.find(self.allies, self) == 2)");
+    assert_eq!(game.objects[turret].chamber.marks, [1, 3]);
+}
+
+#[test]
 fn maps_take_any_key() {
     let (game, turret) = run(r#"self.stock = { bolts = 1, gone = 2 }
         self.stock['a "b" [c]'] = 5

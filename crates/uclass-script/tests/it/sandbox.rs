@@ -35,6 +35,13 @@ fn a_script_cannot_change_what_others_see() {
 }
 
 #[test]
+fn a_script_neither_ends_nor_makes_worlds_and_levels() {
+    for call in ["outer():outer():destroy()", "outer():destroy()", "create_subobject('World')"] {
+        refuses(&format!("self:{call}"), "only the game");
+    }
+}
+
+#[test]
 fn bytecode_is_not_loaded() {
     let mut game = Game::unloaded("");
     game.files.insert("turret.luau", "\u{6}\u{3}\0\0\u{1}\u{1}\0\0\u{1}\u{2}\0");

@@ -139,7 +139,8 @@ fn main() -> Result<(), Box<dyn Error>> {
     }
     match play_with_an_edit()? {
         [before, 0] if before > 0 => {
-            Ok(println!("The enemies did {before} damage before the edit, and none after it"))
+            println!("The enemies did {before} damage before the edit, and none after it");
+            Ok(())
         }
         damage => Err(format!("the edit has not stopped the attack: {damage:?}").into()),
     }
