@@ -152,12 +152,14 @@ pub trait WorldTickExt: HandleOf<World> {
         check_open(cx.objects(), self.base_handle())?;
         if let Some(state) = world_state_mut(cx.objects_mut(), self.base_handle()) {
             let stopwatch = &mut state.clock.stopwatch;
-            *stopwatch = timed.then(|| stopwatch.take().unwrap_or_default());
+            let has_clock = !cfg!(all(target_family = "wasm", target_os = "unknown"));
+            *stopwatch = (timed && has_clock).then(|| stopwatch.take().unwrap_or_default());
         }
         Ok(())
     }
 
-    /// The times of the last whole frame, while frames are [timed](Self::set_frames_timed).
+    /// The times of the last whole frame, while frames are [timed](Self::set_frames_timed). The web has
+    /// no clock, and so never any.
     fn frame_times(self, cx: &(impl Context + ?Sized)) -> Option<&FrameTimes> {
         world_state(cx.objects(), self.base_handle())?.clock.stopwatch.as_ref()?.last.as_ref()
     }

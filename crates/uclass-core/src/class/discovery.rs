@@ -12,7 +12,7 @@ pub(super) fn discovered() -> Vec<&'static NativeClass> {
     classes
 }
 
-#[cfg(all(feature = "linkme", not(feature = "inventory")))]
+#[cfg(all(feature = "linkme", not(any(feature = "inventory", target_family = "wasm"))))]
 #[allow(unsafe_code, reason = "linkme places its slice in a link section")]
 #[doc(hidden)]
 pub mod backend {
@@ -59,7 +59,8 @@ pub mod backend {
     }
 }
 
-#[cfg(feature = "inventory")]
+// WebAssembly has no link sections of the sort that linkme needs.
+#[cfg(any(feature = "inventory", all(feature = "linkme", target_family = "wasm")))]
 #[doc(hidden)]
 pub mod backend {
     pub use inventory;

@@ -13,8 +13,12 @@ enum Limit {
 }
 
 impl GcBudget {
-    /// A slice ends soon after this much time.
+    /// A slice ends soon after this much time. The web has no clock, and does 16 units of
+    /// [work](Self::work) for each microsecond.
     pub const fn time(duration: Duration) -> GcBudget {
+        if cfg!(all(target_family = "wasm", target_os = "unknown")) {
+            return GcBudget::work((duration.as_secs_f64() * 16e6) as usize);
+        }
         GcBudget(Limit::Time(duration))
     }
 

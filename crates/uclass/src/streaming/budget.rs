@@ -16,7 +16,11 @@ enum Limit {
 
 impl StreamBudget {
     /// Streaming stops when its next step would take it past this much time, and never waits for a file.
+    /// The web has no clock, and does one unit of [work](Self::work) for each microsecond.
     pub const fn time(duration: Duration) -> StreamBudget {
+        if cfg!(all(target_family = "wasm", target_os = "unknown")) {
+            return StreamBudget::work((duration.as_secs_f64() * 1e6) as usize);
+        }
         StreamBudget(Limit::Time(duration))
     }
 
