@@ -5,6 +5,15 @@ use std::fs;
 
 use anyhow::Result;
 
+/// The pages whose code needs a feature that is off by default.
+const FEATURES: [(&str, &str); 5] = [
+    ("networking", "net"),
+    ("replication", "net"),
+    ("script_authors", "script"),
+    ("scripting", "script"),
+    ("serde", "serde"),
+];
+
 pub(super) fn generate() -> Result<String> {
     let mut pages = Vec::new();
     for entry in fs::read_dir(crate::workspace_root().join("docs"))? {
@@ -21,7 +30,9 @@ pub(super) fn generate() -> Result<String> {
     let mut text = format!("//! {}\n", super::NOTICE);
     for page in ["README".to_owned()].into_iter().chain(pages) {
         let module = page.trim_start_matches("docs/").replace('-', "_").to_lowercase();
-        let gate = if page == "docs/serde" { "\n#[cfg(feature = \"serde\")]" } else { "" };
+        let needs = FEATURES.iter().find(|(gated, _)| *gated == module);
+        let gate = needs.map(|(_, feature)| format!("\n#[cfg(feature = \"{feature}\")]"));
+        let gate = gate.unwrap_or_default();
         write!(text, "{gate}\n#[doc = include_str!(\"../../../{page}.md\")]\nmod {module} {{}}\n")?;
     }
     Ok(text)
