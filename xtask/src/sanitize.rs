@@ -5,8 +5,9 @@ use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
 
-/// Core has all the `unsafe`, and the others drive it through its hidden API.
-const PACKAGES: [&str; 4] = ["uclass-core", "uclass-actor", "uclass-asset", "uclass"];
+/// Core and the script host have all the `unsafe`, and the others drive core through its hidden API.
+const PACKAGES: [&str; 5] =
+    ["uclass-core", "uclass-script", "uclass-actor", "uclass-asset", "uclass"];
 
 /// Tests of core that read a freed slot.
 const CANARIES: [&str; 2] = [

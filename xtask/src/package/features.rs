@@ -8,8 +8,8 @@ use anyhow::{Context, Result, ensure};
 use super::Scratch;
 use crate::workspace::output_of;
 
-/// How the names start of the crates that serve files, serde, the command line or a UI.
-const OPTIONAL: [&str; 17] = [
+/// How the names start of the crates that serve files, serde, the network, scripts, the command line or a UI.
+const OPTIONAL: [&str; 21] = [
     "annotate-snippets",
     "anst",
     "clap",
@@ -17,6 +17,8 @@ const OPTIONAL: [&str; 17] = [
     "csv",
     "egui",
     "encoding_rs",
+    "mlua",
+    "renet",
     "serde",
     "tempfile",
     "toml",
@@ -24,6 +26,8 @@ const OPTIONAL: [&str; 17] = [
     "uclass-cli",
     "uclass-data",
     "uclass-egui",
+    "uclass-net",
+    "uclass-script",
     "uclass-serde",
     "uclass-unreal",
     "walkdir",
