@@ -4,13 +4,13 @@
 /// many bytes. When the input has run out, datagrams pass as they are.
 pub struct Tampering<'a> {
     input: &'a [u8],
-    previous: Vec<u8>,
+    previous: Option<Vec<u8>>,
     has_forged: bool,
 }
 
 impl<'a> Tampering<'a> {
     pub fn new(input: &'a [u8]) -> Self {
-        Tampering { input, previous: Vec::new(), has_forged: false }
+        Tampering { input, previous: None, has_forged: false }
     }
 
     pub fn none() -> Self {
@@ -25,7 +25,7 @@ impl<'a> Tampering<'a> {
     /// What arrives in place of the next datagram.
     pub(super) fn apply(&mut self, original: Vec<u8>) -> Vec<Vec<u8>> {
         let mut datagram = original.clone();
-        let previous = std::mem::replace(&mut self.previous, original);
+        let previous = self.previous.replace(original);
         let mut arrivals = Vec::new();
         while let Some((&[kind, low, high, length], rest)) = self.input.split_first_chunk() {
             let bytes;
@@ -34,7 +34,7 @@ impl<'a> Tampering<'a> {
             match kind % 8 {
                 0 => break,
                 1 => return arrivals,
-                2 => arrivals.push(previous.clone()),
+                2 => arrivals.extend(previous.clone()),
                 3 => datagram[at..].iter_mut().zip(bytes).for_each(|(old, mask)| *old ^= mask),
                 4 => datagram[at..].iter_mut().zip(bytes).for_each(|(old, new)| *old = *new),
                 5 => drop(datagram.splice(at..at, bytes.iter().copied())),
@@ -42,7 +42,7 @@ impl<'a> Tampering<'a> {
                 _ => drop(datagram.splice(at.., bytes.iter().copied())),
             }
         }
-        self.has_forged |= datagram != self.previous;
+        self.has_forged |= self.previous.as_ref() != Some(&datagram);
         arrivals.push(datagram);
         arrivals
     }
