@@ -61,6 +61,11 @@ pub(crate) enum ToClient<'a> {
     Despawn(NetId),
     /// A placed actor is no longer relevant, and so not the client's own either.
     Release(NetId),
+    /// A placed actor is not relevant, though the viewer is near the place that its file gives it.
+    Away {
+        level: NetId,
+        name: &'a str,
+    },
     /// A placed actor is no longer in its level.
     Gone {
         level: NetId,
@@ -190,6 +195,10 @@ impl ToClient<'_> {
             ToClient::Bulk { is_wanted } => numbers(out, [12, (*is_wanted).into()]),
             ToClient::Call(call) => call.write(13, out),
             ToClient::Release(id) => numbers(out, [14, *id]),
+            ToClient::Away { level, name } => {
+                numbers(out, [15, *level]);
+                out.text(name);
+            }
         }
         bytes
     }
@@ -220,6 +229,7 @@ impl ToClient<'_> {
             12 => ToClient::Bulk { is_wanted: reader.byte()? != 0 },
             13 => ToClient::Call(Call::read(reader)?),
             14 => ToClient::Release(reader.number()?),
+            15 => ToClient::Away { level: reader.number()?, name: reader.text()? },
             _ => return malformed("a message is of no known sort"),
         };
         reader.end().map(|()| message)

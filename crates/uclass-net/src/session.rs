@@ -46,6 +46,11 @@ pub(crate) struct Given(pub(crate) ClientId);
 
 impl Column for Given {}
 
+/// Beside a client's copy of a placed actor, while the server sends it nothing of that.
+pub(crate) struct OutOfDate;
+
+impl Column for OutOfDate {}
+
 impl Session {
     /// Starts the world's session, which lasts while the result does.
     pub(crate) fn start(
@@ -118,6 +123,10 @@ pub trait NetExt: Copy + sealed::Sealed {
     /// client knows this only of its own.
     fn owning_client(self, cx: &(impl Context + ?Sized)) -> Option<ClientId>;
 
+    /// Whether the object is in a client's copy of a placed actor that has stopped being relevant, or
+    /// that the viewer has come near and the server has elsewhere. Do not show such a copy.
+    fn is_out_of_date(self, cx: &(impl Context + ?Sized)) -> bool;
+
     /// Gives the object's actor to a client, or takes it back. It is taken back when the client leaves.
     ///
     /// # Errors
@@ -157,6 +166,12 @@ impl<T: UClass> NetExt for Obj<T> {
             Side::Server => owning_client(objects, actor),
             Side::Client => objects.column::<Given>(actor).map(|given| given.0),
         }
+    }
+
+    fn is_out_of_date(self, cx: &(impl Context + ?Sized)) -> bool {
+        let objects = cx.objects();
+        actor_of(objects, retype(self))
+            .is_some_and(|actor| objects.column::<OutOfDate>(actor).is_some())
     }
 
     fn set_owning_client(

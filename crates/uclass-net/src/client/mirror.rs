@@ -15,7 +15,7 @@ use crate::directory::{Directory, NetId, actor_of, descend, subobjects_of};
 use crate::hash::HashMap;
 use crate::messages::Spawn;
 use crate::schema::{Layout, Layouts, Origin};
-use crate::session::Given;
+use crate::session::{Given, OutOfDate};
 use crate::state::{Image, Node, PartHeader, Tick, patch};
 use crate::watches::Watches;
 use crate::{ClientId, DisconnectReason, NetError};
@@ -242,6 +242,9 @@ impl Mirror {
             true => _ = objects.insert_column(actor, Given(client)),
             false => _ = objects.remove_column::<Given>(actor),
         }
+        if objects.remove_column::<OutOfDate>(actor).is_some() {
+            report_change(objects, actor);
+        }
         self.directory.add_actor(spawn.id, actor);
         self.unsettle(actor);
         self.relink(spawn.id);
@@ -288,6 +291,13 @@ impl Mirror {
             self.unsettle(actor);
         }
         Ok(())
+    }
+
+    /// Notes that the server does not keep a placed actor's copy up to date for now.
+    pub(super) fn release(&self, objects: &mut Objects, actor: Obj<Actor>) {
+        objects.remove_column::<Given>(actor);
+        _ = objects.insert_column(actor, OutOfDate);
+        report_change(objects, actor);
     }
 
     pub(super) fn destroy(&mut self, objects: &mut Objects, actor: Obj<Actor>) {
@@ -389,4 +399,9 @@ impl Mirror {
     pub(super) fn report(&mut self, object: &str, reason: impl ToString) {
         self.errors.push(NetError::Object { object: object.into(), reason: reason.to_string() });
     }
+}
+
+/// A column is no change by itself, and a renderer that follows the changes has to hear of this one.
+fn report_change(objects: &mut Objects, actor: Obj<Actor>) {
+    _ = actor.get_mut(objects);
 }

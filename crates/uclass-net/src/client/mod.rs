@@ -268,7 +268,10 @@ impl Client {
                 _ = mirror.directory.actor(id).map(|actor| mirror.destroy(objects, actor))
             }
             ToClient::Release(id) => {
-                _ = mirror.directory.actor(id).map(|actor| objects.remove_column::<Given>(actor))
+                _ = mirror.directory.actor(id).map(|actor| mirror.release(objects, actor))
+            }
+            ToClient::Away { level, name } => {
+                _ = mirror.directory.placed(level, name).map(|actor| mirror.release(objects, actor))
             }
             ToClient::Gone { level, name } => {
                 _ = mirror.directory.placed(level, name).map(|actor| mirror.destroy(objects, actor))

@@ -205,7 +205,13 @@ impl Mirror {
             };
             let mut has_changed = false;
             match nodes.map(|nodes| &nodes[position]).filter(is_news) {
-                Some(node) if node.is_withheld() => part.values[position] = None,
+                Some(node) if node.is_withheld() => {
+                    // A former owner ends up like a client that never was one.
+                    let was_sent = part.values[position].take().is_some() && !is_first;
+                    if was_sent && field.condition == Condition::OwnerOnly {
+                        self.panic.catch(|| objects.revert(part.object, &field.path));
+                    }
+                }
                 Some(node) => {
                     let Ok(present) =
                         objects.view(part.object, &field.path).map(View::to_owned_value)

@@ -103,6 +103,7 @@ impl Peer {
             }
         }
         for &slot in &scene.news.removed {
+            self.away.remove(&scene.replicas[slot].id);
             match self.levels.contains_key(&scene.replicas[slot].level) {
                 true => self.hide(&scene.replicas[slot], slot),
                 false => _ = self.views.remove(slot),

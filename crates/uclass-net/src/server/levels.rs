@@ -32,6 +32,7 @@ struct Filed {
     class: u64,
     /// Its tree, if it is replicated.
     tree: Option<Node>,
+    location: [f32; 3],
 }
 
 impl Scene {
@@ -89,8 +90,8 @@ impl Scene {
                 self.newcomers.push(actor);
                 continue;
             }
-            match filed.remove(&name).and_then(|filed| filed.tree) {
-                Some(tree) => self.add_replica(objects, actor, id, layout, Some(tree)),
+            match filed.remove(&name).and_then(|filed| Some((filed.tree?, filed.location))) {
+                Some(filed) => self.add_replica(objects, actor, id, layout, Some(filed)),
                 None => self.note_new_name(actor.upcast()),
             }
             placed.insert(name, actor);
@@ -138,10 +139,15 @@ impl Scene {
         let mut survey = Survey::new(objects, &directory, &mut self.layouts, 0);
         let filed = actors.into_iter().filter_map(|(name, actor)| {
             let layout = survey.layouts.of(survey.objects, actor.upcast())?;
-            let class = layout.stamp;
+            let (class, location) =
+                (layout.stamp, actor.actor_location(survey.objects).unwrap_or_default());
             Some((
                 name,
-                Filed { class, tree: layout.options.map(|_| survey.original(actor, layout)) },
+                Filed {
+                    class,
+                    location,
+                    tree: layout.options.map(|_| survey.original(actor, layout)),
+                },
             ))
         });
         let filed = filed.collect();

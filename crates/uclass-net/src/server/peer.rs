@@ -44,6 +44,8 @@ pub(super) struct Peer {
     /// The archetypes that it has been sent.
     pub(super) archetypes: BTreeSet<usize>,
     pub(super) views: Views,
+    /// The placed actors that it has been told are away.
+    pub(super) away: BTreeSet<NetId>,
     pub(super) spawns: Queue,
     pub(super) updates: Queue,
     /// The actors that wait for a lane to drain.
@@ -77,6 +79,7 @@ impl Peer {
             levels: BTreeMap::new(),
             archetypes: BTreeSet::new(),
             views: Views::default(),
+            away: BTreeSet::new(),
             spawns: Queue::default(),
             updates: Queue::default(),
             parked: Vec::new(),

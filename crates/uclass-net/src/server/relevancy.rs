@@ -65,6 +65,11 @@ impl Peer {
         if before != self.viewpoints {
             let places = before.into_iter().chain(self.viewpoints.clone());
             scene.grid.around(places).for_each(|spot| self.review_distance(judge, scene, spot));
+            for home in scene.homes.around(self.viewpoints.clone().into_iter()) {
+                if !self.views.contains(home.slot) && home.is_near(&self.viewpoints, false) {
+                    self.review(judge, scene, home.slot);
+                }
+            }
         }
         scene.news.to_review.iter().for_each(|&slot| self.review(judge, scene, slot));
         scene.news.spots.iter().for_each(|spot| self.review_distance(judge, scene, spot));
@@ -122,7 +127,8 @@ impl Peer {
             return;
         };
         if !self.is_relevant(judge, scene, slot) {
-            return self.hide(replica, slot);
+            self.hide(replica, slot);
+            return self.report_absence(scene, replica);
         }
         let is_owner = replica.owner == Some(self.id);
         let is_known = match self.views.get(slot) {
@@ -141,6 +147,18 @@ impl Peer {
             if is_owner { f32::INFINITY } else { replica.options.priority },
             scene.tick,
         );
+    }
+
+    /// Keeps a viewer from meeting the file's copy of an actor that is elsewhere. From so near, that
+    /// gives away nothing.
+    fn report_absence(&mut self, scene: &Scene, replica: &Replica) {
+        if replica.home.is_some_and(|home| home.is_near(&self.viewpoints, false))
+            && self.has_room_for(replica)
+            && let Some((level, name)) = scene.directory.place_of(replica.actor)
+            && self.away.insert(replica.id)
+        {
+            self.tell(&ToClient::Away { level, name });
+        }
     }
 
     /// Ends a view. A placed actor stays on the client as it last was, since the client's file has it anyway.

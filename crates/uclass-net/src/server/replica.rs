@@ -34,6 +34,8 @@ pub(super) struct Replica {
     pub(super) owner: Option<ClientId>,
     /// Only kept if its class has a distance.
     pub(super) spot: Option<Spot>,
+    /// The same as its file has it, which is where a client sees it that has been sent nothing.
+    pub(super) home: Option<Spot>,
     /// The replica that its root is attached to.
     pub(super) carrier: Option<Slot>,
     pub(super) work: Work,

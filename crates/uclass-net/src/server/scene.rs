@@ -27,6 +27,8 @@ pub(super) struct Scene {
     pub(super) replicas: Replicas,
     pub(super) archetypes: Vec<Archetype>,
     pub(super) grid: Grid,
+    /// The homes of the placed replicas.
+    pub(super) homes: Grid,
     pub(super) patches: Patches,
     pub(super) news: News,
     pub(super) tally: Tally,
@@ -72,6 +74,7 @@ impl Scene {
             replicas: Replicas::default(),
             archetypes: Vec::new(),
             grid: Grid::default(),
+            homes: Grid::default(),
             patches: Patches::default(),
             news: News::default(),
             tally: Tally::default(),
@@ -197,6 +200,9 @@ impl Scene {
             open.gone.push(name);
         }
         let replica = &mut self.replicas[slot];
+        if let Some(home) = replica.home.take() {
+            self.homes.remove(home);
+        }
         if let Some(level) = level {
             self.news.moved.push((slot, replica.filed_parts.take().map(|_| old_level)));
             self.news.to_review.push(slot);
@@ -228,15 +234,16 @@ impl Scene {
         }
     }
 
-    /// `filed` is the actor's tree as its level's file has it.
+    /// `filed` is the actor's tree and its location, as its level's file has it.
     pub(super) fn add_replica(
         &mut self,
         objects: &Objects,
         actor: Obj<Actor>,
         level: NetId,
         layout: Arc<Layout>,
-        filed: Option<Node>,
+        filed: Option<(Node, [f32; 3])>,
     ) {
+        let (filed, location) = filed.unzip();
         let (id, archetype) = (self.new_id(), self.archetype_of(objects, actor, &layout));
         let paths = |tree| Image::parts_of(tree).into_iter().flat_map(|parts| parts.keys());
         let filed_parts = filed
@@ -258,10 +265,15 @@ impl Scene {
             filed_parts,
             owner: None,
             spot: None,
+            home: None,
             carrier: None,
             work: Work::Nothing,
             last_patch: (0, 0),
         });
+        let replica = &mut self.replicas[slot];
+        if let Some((location, distance)) = location.zip(replica.options.distance) {
+            self.homes.insert(*replica.home.insert(Spot { slot, location, distance }));
+        }
         self.members.insert(actor.upcast(), slot);
         self.directory.add_actor(id, actor);
         self.note_new_name(actor.upcast());

@@ -169,7 +169,7 @@ fn conditions_choose_who_gets_a_value() {
     assert_eq!(set(&mut game, 3), ["3|9|1", "|3|1"]);
 
     game.give(pawn, 1);
-    assert_eq!(set(&mut game, 4), ["3|4|1", "4|3|1"]);
+    assert_eq!(set(&mut game, 4), ["|4|1", "4|3|1"]);
     assert!(!copy.is_locally_owned(&game.clients[0].objects));
     assert!(game.find(1, 1).unwrap().is_locally_owned(&game.clients[1].objects));
 }

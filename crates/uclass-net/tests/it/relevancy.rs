@@ -68,6 +68,43 @@ fn a_placed_actor_stays_as_it_was_while_it_is_far() {
 }
 
 #[test]
+fn the_copy_of_a_placed_actor_that_has_walked_off_is_known_to_be_out_of_date() {
+    let mut game = game(&[BAD]);
+    game.world.load_level(&mut game.objects, "hall.toml").unwrap();
+    let (hero, spy) = (game.spawn::<Pawn>(1, 50.0), game.pawn(1003));
+    game.give(hero, 0);
+    let is_out_of_date = |game: &mut Simulation, client| {
+        game.agree();
+        game.find(client, 1003).unwrap().is_out_of_date(&game.clients[client].objects)
+    };
+    // From afar, a client must not learn that it has moved.
+    for (heros, spys, expected) in
+        [(50.0, 500.0, false), (0.0, 500.0, true), (0.0, 5.0, false), (0.0, 500.0, true)]
+    {
+        hero.set_actor_location(&mut game.objects, [heros, 0.0, 0.0]).unwrap();
+        spy.set_actor_location(&mut game.objects, [spys, 0.0, 0.0]).unwrap();
+        assert_eq!(is_out_of_date(&mut game, 0), expected, "{heros}, {spys}");
+    }
+    assert!(!spy.is_out_of_date(&game.objects));
+
+    game.join(store(), BAD).unwrap();
+    game.server.set_viewer(game.id(1), hero);
+    assert!(is_out_of_date(&mut game, 1));
+}
+
+#[test]
+fn a_former_owner_loses_what_is_only_for_the_owner() {
+    let mut game = game(&[BAD, BAD]);
+    let pawn = game.spawn::<Pawn>(1, 0.0);
+    game.objects[pawn].secret = "Gold".into();
+    for (owner, expected) in [(0, ["Gold", ""]), (1, ["", "Gold"]), (0, ["Gold", ""])] {
+        game.give(pawn, owner);
+        game.agree();
+        assert_eq!([0, 1].map(|client| game.copy(client, 1).secret.clone()), expected);
+    }
+}
+
+#[test]
 fn no_datagram_has_anything_that_is_not_for_its_client() {
     let mut game = game(&[PERFECT]);
     game.world.load_level(&mut game.objects, "hall.toml").unwrap();
