@@ -7,6 +7,8 @@ use super::{Call, FunctionInfo, InterfaceInfo};
 use crate::attribute::{self, Attribute, Attributes};
 use crate::{Class, Error, Objects, Property, TypeInfo, UClass, UInterface};
 
+type LazyType = fn() -> &'static TypeInfo;
+
 pub(crate) type Body = Arc<dyn Fn(&mut Call<'_>) -> Result<(), String> + Send + Sync>;
 
 /// The functions that a data-defined class adds, the hooks that it overrides and the interfaces that
@@ -96,8 +98,8 @@ impl fmt::Debug for Behaviour {
 pub struct FunctionDefinition {
     pub(super) name: String,
     pub(super) doc: String,
-    pub(super) parameters: Vec<(String, fn() -> &'static TypeInfo)>,
-    pub(super) returns: fn() -> &'static TypeInfo,
+    pub(super) parameters: Vec<(String, LazyType)>,
+    pub(super) returns: LazyType,
     pub(super) attributes: Attributes,
 }
 
