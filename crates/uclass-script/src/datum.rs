@@ -97,7 +97,10 @@ impl Datum {
                 Datum::Object(object.downgrade())
             }
             Value::UserData(place) if place.is::<Place>() => {
-                Datum::Place(place.borrow::<Place>()?.clone())
+                match vm.prelude.raw_get::<Table>("detached")?.raw_get(value)? {
+                    Value::Nil => Datum::Place(place.borrow::<Place>()?.clone()),
+                    old => Datum::from_lua_within(vm, &old, depth)?,
+                }
             }
             Value::Table(table) => {
                 let depth =

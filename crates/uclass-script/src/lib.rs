@@ -43,6 +43,7 @@
 // |---|---|
 // | `machine` | Runs Luau on a budget, and answers its commonest reads and writes. All the unsafe code |
 // | `datum`, `convert` | A script's value without Luau, and the ways from there to Luau and to properties |
+// | `held` | Gives a place that is assigned over its old value to keep |
 // | `host` | All that a script can ask of the game |
 // | `vm`, `prelude.luau` | The sandbox, and the one gate through which a script asks |
 // | `calls`, `waits` | From a hook to a function, and from a function that waits to a task |
@@ -60,6 +61,7 @@ mod convert;
 mod datum;
 mod definitions;
 mod error;
+mod held;
 mod host;
 mod machine;
 mod members;

@@ -96,11 +96,17 @@ end
 
 -- Structs and containers inside objects
 
+-- The old values of the places that have been assigned over, which those stand for from then on.
+local detached = setmetatable({}, { __mode = "ks" })
+
 local function is_place(value)
-	return type(value) == "userdata" and typeof(value) ~= "Object"
+	return type(value) == "userdata" and typeof(value) ~= "Object" and not detached[value]
 end
 
 local function iterate(place)
+	if detached[place] then
+		return next, detached[place]
+	end
 	local keys, at = ask("keys", place), 0
 	return function()
 		at += 1
@@ -119,7 +125,7 @@ for _, name in { "pairs", "ipairs" } do
 		if is_place(value) then
 			return iterate(value)
 		end
-		return plain(value)
+		return plain(detached[value] or value)
 	end
 end
 
@@ -194,14 +200,14 @@ for _, name in { "clear", "clone", "insert", "remove" } do
 		if is_place(list) then
 			return ask(name, list, ...)
 		end
-		return plain(list, ...)
+		return plain(detached[list] or list, ...)
 	end
 end
 
 for _, name in { "concat", "unpack" } do
 	local plain = table[name]
 	table[name] = function(list, ...)
-		return plain(if is_place(list) then ask("clone", list) else list, ...)
+		return plain(if is_place(list) then ask("clone", list) else detached[list] or list, ...)
 	end
 end
 
@@ -210,7 +216,7 @@ do
 	-- A destroyed object reads as nil, at which a search of a copy would stop.
 	function table.find(list, sought, first)
 		if not is_place(list) then
-			return find(list, sought, first)
+			return find(detached[list] or list, sought, first)
 		end
 		for at = first or 1, #list do
 			if list[at] == sought then
@@ -220,7 +226,7 @@ do
 		return nil
 	end
 	function table.sort(list, ...)
-		local copy = if is_place(list) then ask("clone", list) else list
+		local copy = if is_place(list) then ask("clone", list) else detached[list] or list
 		sort(copy, ...)
 		if is_place(list) then
 			ask("replace", list, copy)
@@ -271,21 +277,26 @@ setmetatable(_G, {
 })
 
 return {
+	detached = detached,
 	method = method,
 	index = function(receiver, key)
-		return ask("index", receiver, key)
+		return if detached[receiver] then detached[receiver][key] else ask("index", receiver, key)
 	end,
 	assign = function(receiver, key, value)
-		ask("assign", receiver, key, value)
+		if detached[receiver] then
+			detached[receiver][key] = value
+		else
+			ask("assign", receiver, key, value)
+		end
 	end,
 	length = function(place)
-		return ask("length", place)
+		return if detached[place] then #detached[place] else ask("length", place)
 	end,
 	describe = function(receiver)
-		return ask("describe", receiver)
+		return if detached[receiver] then "table" else ask("describe", receiver)
 	end,
 	is_equal = function(first, second)
-		return ask("is_equal", first, second)
+		return if is_place(first) and is_place(second) then ask("is_equal", first, second) else rawequal(first, second)
 	end,
 	iterate = iterate,
 	refuse_global = function(_, name)

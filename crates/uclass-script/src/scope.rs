@@ -4,8 +4,9 @@ use uclass_actor::World;
 use uclass_core::extend::{Access, WeakValue};
 use uclass_core::{Class, Obj, Objects, Property};
 
-use crate::datum::Datum;
+use crate::datum::{Datum, Place};
 use crate::error::Fault;
+use crate::held::Held;
 use crate::modules::Loading;
 use crate::vm::Vm;
 
@@ -34,6 +35,9 @@ pub(crate) struct Run {
 #[derive(Default)]
 pub(crate) struct Extras {
     pub(crate) journal: Journal,
+    pub(crate) held: Held,
+    /// The held places that the last question has assigned over, each with its old value.
+    pub(crate) detached: Vec<(Place, Datum)>,
     /// What `stand_in` has checked, for the task to name.
     pub(crate) stand_in: Option<(String, Vec<WeakValue>)>,
     /// The arguments of the broadcast that has ended the last wait.
@@ -65,6 +69,7 @@ pub(crate) struct Answer {
     pub(crate) question: String,
     pub(crate) value: Datum,
     pub(crate) error: Option<String>,
+    pub(crate) detached: Vec<(Place, Datum)>,
 }
 
 impl Run {

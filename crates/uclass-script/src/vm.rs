@@ -15,7 +15,7 @@ use crate::datum::{Datum, Place};
 use crate::error::{Call, Errors, Fault};
 use crate::machine::{Machine, PRELUDE};
 use crate::modules::{Modules, compile};
-use crate::scope::{Answer, Journal, Scope};
+use crate::scope::{Answer, Extras, Journal, Scope};
 use crate::{ScriptBudget, ScriptError, host};
 
 /// All that a store has of scripts. Each closure of a scripted class shares it.
@@ -153,7 +153,7 @@ fn gate(
             if let Some(former) = scope.run.extras.as_ref().and_then(|own| own.former_object) {
                 datum.redirect(scope.run.object, former);
             }
-            let value = datum.to_lua(vm)?;
+            let value = give(scope, &datum)?;
             if let ("index" | "assign", Some(receiver), Some(Value::String(name))) =
                 (&*question, arguments.front(), arguments.get(1))
                 && let Some(object) = vm.machine.object_in(receiver)
@@ -174,6 +174,17 @@ fn gate(
     })
 }
 
+/// The answer as the function gets it, once the places that the question has assigned over are detached.
+fn give(scope: &mut Scope<'_>, answer: &Datum) -> mlua::Result<Value> {
+    if let Some(Extras { held, detached, .. }) = scope.run.extras.as_deref_mut() {
+        detached.drain(..).try_for_each(|(place, old)| held.detach(scope.vm, &place, &old))?;
+    }
+    match answer {
+        Datum::Place(place) => scope.run.extras().held.value_of(scope.vm, place),
+        other => other.to_lua(scope.vm),
+    }
+}
+
 /// Asks the game, or gives a function that is catching up the answer that the saved one got.
 fn journaled(
     scope: &mut Scope<'_>,
@@ -188,10 +199,13 @@ fn journaled(
     let journal = scope.run.extras.as_mut().map(|extras| &mut extras.journal);
     if let Some(journal @ (Journal::Replaying(_) | Journal::Diverged)) = journal {
         let next = if let Journal::Replaying(answers) = journal { answers.next() } else { None };
-        let Some(Answer { value, error, .. }) = next.filter(|next| next.question == label()) else {
+        let Some(Answer { value, error, detached, .. }) =
+            next.filter(|next| next.question == label())
+        else {
             *journal = Journal::Diverged;
             return Err("the function does not repeat what the saved one did".into());
         };
+        scope.run.extras().detached = detached;
         return error.map_or(Ok(value), |error| Err(error.into()));
     }
     let former = scope.run.extras.as_ref().and_then(|extras| extras.former_object);
@@ -202,13 +216,14 @@ fn journaled(
     });
     let arguments: Result<Vec<_>, Fault> = arguments.collect();
     let answer = arguments.and_then(|arguments| host::answer(scope, question, &arguments));
-    if let Some(Journal::Recording(answers)) = scope.run.extras.as_mut().map(|own| &mut own.journal)
+    if let Some(Extras { journal: Journal::Recording(answers), detached, .. }) =
+        scope.run.extras.as_deref_mut()
     {
         let (value, error) = match &answer {
             Ok(value) => (value.clone(), None),
             Err(fault) => (Datum::Nil, Some(fault.to_string())),
         };
-        answers.push(Answer { question: label(), value, error });
+        answers.push(Answer { question: label(), value, error, detached: detached.clone() });
     }
     answer
 }

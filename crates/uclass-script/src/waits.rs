@@ -62,6 +62,7 @@ impl Suspended {
         loop {
             let Yielded { coroutine, values, stack } = yielded;
             stack.first().inspect(|call| task.set_script_line(&call.file, call.line));
+            self.run.extras().held.trim();
             let answer = self.wait(&task, &values).await;
             match self.step(&task, coroutine, answer) {
                 Some(next) => yielded = next,

@@ -72,7 +72,7 @@ pub(super) fn assign(
         };
         return Err(format!("`{}` has no property `{name}`{hint}", class.name()).into());
     }
-    places::replace(scope, &Place { object: object.downgrade(), path: name.into() }, value)
+    places::overwrite(scope, &Place { object: object.downgrade(), path: name.into() }, value)
 }
 
 /// Rust code keeps up its `read_only` properties itself. A data-defined class's are for its script to write.

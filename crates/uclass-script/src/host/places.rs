@@ -260,7 +260,7 @@ fn assign(
         }
     }
     match part(converter, place, view, key) {
-        Some(part) if !is_map || *value != Datum::Nil => replace(scope, &part, value),
+        Some(part) if !is_map || *value != Datum::Nil => overwrite(scope, &part, value),
         _ if is_map => set_entry(scope, place, key, value),
         _ if members(view).is_some() => {
             replace(scope, place, &Datum::Table(vec![(key.clone(), value.clone())]))
@@ -273,7 +273,31 @@ fn assign(
     }
 }
 
-pub(super) fn replace(scope: &mut Scope<'_>, place: &Place, value: &Datum) -> Result<Datum, Fault> {
+/// An assignment, after which the places that the function [holds](crate::held) in there keep the old value.
+pub(super) fn overwrite(
+    scope: &mut Scope<'_>,
+    place: &Place,
+    value: &Datum,
+) -> Result<Datum, Fault> {
+    let is_itself = matches!(value, Datum::Place(source) if source == place);
+    let held = scope.run.extras.as_ref().filter(|_| !is_itself).map(|own| own.held.within(place));
+    let converter = scope.converter()?;
+    let old_value = |held: Place| {
+        let view = converter.objects.view(handle(held.object), &held.path).ok()?;
+        // These have functions, which a table would lack.
+        let is_plain = view.ty().event_arguments().is_none() && !is_tag_set(view.ty());
+        let old = is_plain.then(|| converter.copy(view).ok())??;
+        matches!(old, Datum::List(_) | Datum::Table(_)).then_some((held, old))
+    };
+    let detached = Vec::from_iter(held.into_iter().flatten().filter_map(old_value));
+    replace(scope, place, value)?;
+    if !detached.is_empty() {
+        scope.run.extras().detached = detached;
+    }
+    Ok(Datum::Nil)
+}
+
+fn replace(scope: &mut Scope<'_>, place: &Place, value: &Datum) -> Result<Datum, Fault> {
     change(scope, place, |converter, old| {
         let mut new = old.to_owned_value();
         converter.write(new.view_mut(), value).map(|()| new)

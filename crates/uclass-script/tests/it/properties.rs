@@ -51,6 +51,30 @@ fn a_list_may_shrink_in_a_loop_and_hold_destroyed_objects() {
 }
 
 #[test]
+fn a_place_that_is_assigned_over_keeps_its_old_value() {
+    let (game, turret) = run("self.rack = { { weight = 1, marks = { 5 } }, { weight = 2 } }
+        local marks = self.rack[1].marks
+        self.rack[1], self.rack[2] = self.rack[2], self.rack[1]
+        assert(marks[1] == 5 and #self.rack[1].marks == 0)
+
+        self.log = { 'a', 'b' }
+        local queue = self.log
+        self.log = {}
+        table.insert(queue, 'c')
+        for _, text in queue do table.insert(self.log, text:upper()) end
+        local same = self.log
+        self.log = same
+        table.insert(same, table.concat(queue))
+        assert(#queue == 3 and self == self and self ~= world.spawn('Sentry'))");
+    let sentry = &game.objects[turret];
+    assert_eq!(
+        sentry.rack,
+        [Shell { weight: 2.0, marks: vec![] }, Shell { weight: 1.0, marks: vec![5] }]
+    );
+    assert_eq!(sentry.log, ["A", "B", "C", "abc"]);
+}
+
+#[test]
 fn maps_take_any_key() {
     let (game, turret) = run(r#"self.stock = { bolts = 1, gone = 2 }
         self.stock['a "b" [c]'] = 5

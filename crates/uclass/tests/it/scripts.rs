@@ -35,13 +35,13 @@ end
 function Wisp:note(text) table.insert(self.log, `{text} at {world.time()}`) end
 function Wisp:flare(power)
     stand_in('flare', power)
-    local charges = self.charges
+    local charges, old = self.charges, self.log self.log = { 'lit' }
     self.charges, self.pulses = 0, math.random(1000)
     for charge = 1, charges do
         self:note(`charge {charge} of {power}`)
         wait(1.25)
     end
-    self:note(`over after {next_frame()}`)
+    self:note(`over after {next_frame() + #old}`)
 end
 function Wisp:linger() wait(2) self:note('lingered') end
 function Wisp:flicker() expendable() wait(2) self:note('flickered') end
@@ -121,7 +121,7 @@ fn a_game_that_is_saved_in_any_frame_goes_on_as_the_uninterrupted_one() {
             game.play(1);
             restored.play(1);
         }
-        assert_eq!(restored.log().len(), 4);
+        assert_eq!(restored.log().len(), 5);
     }
 }
 
@@ -145,11 +145,11 @@ fn a_patched_function_starts_over_from_its_stand_in() {
     game.world.save_game(&game.objects, "slot.ucb").unwrap();
     files.insert(
         "wisp.luau",
-        SCRIPT.replace("local charges = self.charges", "self:name() local charges = 1"),
+        SCRIPT.replace("local charges, old = self.charges,", "self:name() local charges, old = 1,"),
     );
     let mut restored = Game::restored(&files, "slot.ucb");
     restored.play(6);
-    assert_eq!(restored.log()[2..], ["charge 1 of 4 at 1.5", "over after 0.5 at 3.5"]);
+    assert_eq!(restored.log(), ["lit", "charge 1 of 4 at 1.5", "over after 3.5 at 3.5"]);
 }
 
 #[test]
