@@ -9,7 +9,7 @@ use std::time::Duration;
 use uclass_core::__private::privileged;
 use uclass_core::extend::did_you_mean;
 use uclass_core::{
-    Class, Name, Obj, Objects, Property, PropertyDefinition, Soft, TypeInfo, Value, Weak,
+    Class, Event, Name, Obj, Objects, Property, PropertyDefinition, Soft, TypeInfo, Value, Weak,
 };
 
 use crate::hash::HashSet;
@@ -39,7 +39,8 @@ fn built_in() -> Vec<LazyType> {
         Obj, Weak, Soft, Class, Duration;
         i8, i16, u16, char, [u8; 4], BTreeSet<String>, BTreeMap<String, bool>,
         BTreeMap<String, i32>, BTreeMap<String, f32>, BTreeMap<String, String>, BTreeMap<String, Obj>,
-        PathBuf, NonZero<u32>, Range<i32>, Range<f32>, RangeInclusive<i32>, RangeInclusive<f32>
+        PathBuf, NonZero<u32>, Range<i32>, Range<f32>, RangeInclusive<i32>, RangeInclusive<f32>,
+        Event<()>, Event<bool>, Event<i32>, Event<f32>, Event<String>, Event<Name>, Event<Obj>
     )
 }
 
@@ -52,6 +53,7 @@ pub struct TypeNames {
 /// Rust leaves a default parameter out of a type's name, and people space theirs as they like.
 fn key(name: &str) -> String {
     let tight: String = name.split_whitespace().collect();
+    let tight = tight.replace("Event<()>", "Event");
     let handles = ["Obj", "Weak", "Soft", "Class"];
     handles.iter().fold(tight, |name, handle| name.replace(&format!("{handle}<Object>"), handle))
 }

@@ -273,7 +273,7 @@ pub(crate) fn run_here(
 /// The first statement of each remote function: it sends the call if need be, and tells whether the
 /// body is to run here.
 #[doc(hidden)]
-pub fn __runs_here<T: UClass>(this: &mut This<T>, function: &str, arguments: &[View<'_>]) -> bool {
+pub fn runs_here<T: UClass>(this: &mut This<T>, function: &str, arguments: &[View<'_>]) -> bool {
     let object = retype(this.handle());
     route(this.objects_mut(), object, function, arguments)
 }

@@ -107,7 +107,7 @@ impl Writer<'_> {
         for property in class.property_link().filter_map(|own| class.property(own.name())) {
             members.insert(property.name().into(), (property.doc(), self.ty(property.ty())));
         }
-        for helper in crate::vm::Vm::existing(self.objects)
+        for helper in crate::vm::Vm::if_started(self.objects)
             .iter()
             .flat_map(|vm| vm.helpers_of(self.objects, class))
         {

@@ -67,11 +67,11 @@ impl ScriptExt for Objects {
     }
 
     fn take_script_errors(&mut self) -> Vec<ScriptError> {
-        Vm::existing(self).map(|vm| std::mem::take(&mut vm.errors.lock().0)).unwrap_or_default()
+        Vm::if_started(self).map(|vm| std::mem::take(&mut vm.errors.lock().0)).unwrap_or_default()
     }
 
     fn script_memory(&mut self) -> usize {
-        Vm::existing(self).map_or(0, |vm| vm.machine.collect())
+        Vm::if_started(self).map_or(0, |vm| vm.machine.collect())
     }
 
     fn luau_definitions(&self) -> String {

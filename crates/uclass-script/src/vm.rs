@@ -36,7 +36,7 @@ struct Scripts(Option<Arc<Vm>>);
 impl Resource for Scripts {}
 
 impl Vm {
-    pub(crate) fn existing(objects: &Objects) -> Option<&Arc<Vm>> {
+    pub(crate) fn if_started(objects: &Objects) -> Option<&Arc<Vm>> {
         objects.resource::<Scripts>()?.0.as_ref()
     }
 

@@ -146,7 +146,7 @@ impl NetAttribute {
         // Without the crate, the attribute has the error.
         let Ok(home) = home(paths, self.option) else { return Ok(parse_quote!({})) };
         Ok(parse_quote! {
-            if !#home::__runs_here(#this, #name, &[#(#api::extend::View::of(&#arguments)),*]) {
+            if !#home::runs_here(#this, #name, &[#(#api::extend::View::of(&#arguments)),*]) {
                 return;
             }
         })

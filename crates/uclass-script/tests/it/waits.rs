@@ -84,3 +84,24 @@ fn a_wait_that_cannot_be_is_an_error_at_its_line() {
     turret.damage(&game.objects, 1.0).unwrap();
     assert!(game.objects.take_script_errors()[0].message().contains("with a result cannot wait"));
 }
+
+#[test]
+fn a_class_file_declares_events_that_no_rust_class_has() {
+    let mut game = Game::unloaded(
+        "function Turret:begin_play()
+            self.armed:wait()
+            local _, heat = self.warmed:wait()
+            self.heat = heat
+        end
+        function Turret:tick()
+            self.armed:broadcast()
+            self.warmed:broadcast(2.5)
+        end",
+    );
+    let events = "properties.armed.type = 'Event<()>'\nproperties.warmed.type = 'Event<f32>'\n";
+    game.files.insert("turret.toml", [TURRET, events].concat());
+    assert!(game.load("turret.toml").unwrap().is_empty());
+    let turret = game.spawn("Turret");
+    game.tick(1.0);
+    assert_eq!(game.heat(turret), 2.5);
+}
