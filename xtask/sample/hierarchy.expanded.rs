@@ -404,34 +404,68 @@ const _: () = {
     impl ::uclass::__private::OneFamilyWithFunctions for Weapon {
         const FUNCTIONS: &'static [::uclass::FunctionInfo] = &[
             ::uclass::__private::function(::uclass::__private::FunctionDecl {
-                name: "range",
-                doc: "How far it reaches.",
-                attributes: &[],
-                parameters: const { &[] },
-                returns: ::uclass::TypeInfo::of::<f32>,
-                invoke: |objects, object, given| {
-                    let object = ::uclass::__private::retype::<Weapon>(object);
-                    ::uclass::__private::call_ref(
-                            objects,
-                            object,
-                            |this| match ::uclass::__private::table::<
+                    name: "range",
+                    doc: "How far it reaches.",
+                    attributes: &[],
+                    parameters: const { &[] },
+                    returns: ::uclass::TypeInfo::of::<f32>,
+                    invoke: ::uclass::__private::Invoke::Shared(|objects, object, given| {
+                        let object = ::uclass::__private::retype::<Weapon>(object);
+                        ::uclass::__private::call_ref(
+                                objects,
+                                object,
+                                |this| match ::uclass::__private::native_table::<
+                                    dyn WeaponHooks,
+                                >(this)
+                                    .range
+                                {
+                                    ::core::option::Option::Some(hook) => {
+                                        ::core::result::Result::Ok(hook(this))
+                                    }
+                                    ::core::option::Option::None => {
+                                        ::core::result::Result::Err(
+                                            ::uclass::__private::unimplemented(this, "range"),
+                                        )
+                                    }
+                                },
+                            )?
+                            .map(::uclass::__private::returned)
+                    }),
+                })
+                .__hook(::uclass::__private::HookDecl {
+                    is_listed: true,
+                    forward: |tables| {
+                        tables
+                            .edit::<
                                 dyn WeaponHooks,
-                            >(this)
-                                .range
-                            {
-                                ::core::option::Option::Some(hook) => {
-                                    ::core::result::Result::Ok(hook(this))
-                                }
-                                ::core::option::Option::None => {
-                                    ::core::result::Result::Err(
-                                        ::uclass::__private::unimplemented(this, "range"),
-                                    )
-                                }
-                            },
-                        )?
-                        .map(::uclass::__private::returned)
-                },
-            }),
+                            >(|table| {
+                                table.range = ::core::option::Option::Some(|this| {
+                                    let result = ::uclass::__private::forward_ref(
+                                        this,
+                                        "range",
+                                        &[],
+                                    );
+                                    match result {
+                                        ::core::option::Option::Some(result) => result,
+                                        ::core::option::Option::None => {
+                                            match ::uclass::__private::native_table::<
+                                                dyn WeaponHooks,
+                                            >(this)
+                                                .range
+                                            {
+                                                ::core::option::Option::Some(hook) => hook(this),
+                                                ::core::option::Option::None => {
+                                                    ::core::panic!(
+                                                        "{}", ::uclass::__private::unimplemented(this, "range")
+                                                    )
+                                                }
+                                            }
+                                        }
+                                    }
+                                });
+                            })
+                    },
+                }),
         ];
     }
 };
@@ -612,7 +646,7 @@ impl ::uclass::__private::OneUmethodsBlockWithFunctions for Weapon {
                 ]
             },
             returns: ::uclass::TypeInfo::of::<()>,
-            invoke: |objects, object, given| {
+            invoke: ::uclass::__private::Invoke::Exclusive(|objects, object, given| {
                 let rounds: u32 = given.argument();
                 let object = ::uclass::__private::retype::<Weapon>(object);
                 ::uclass::__private::call(
@@ -621,7 +655,7 @@ impl ::uclass::__private::OneUmethodsBlockWithFunctions for Weapon {
                         |this| ::core::result::Result::Ok(<Weapon>::reload(this, rounds)),
                     )?
                     .map(::uclass::__private::returned)
-            },
+            }),
         }),
     ];
 }
@@ -932,43 +966,83 @@ const _: () = {
         type Table = RepairableTable;
         const FUNCTIONS: &'static [::uclass::FunctionInfo] = &[
             ::uclass::__private::function(::uclass::__private::FunctionDecl {
-                name: "repair",
-                doc: "Returns the parts left over.",
-                attributes: &[],
-                parameters: const {
-                    &[
-                        ::uclass::__private::property(::uclass::__private::PropertyDecl {
-                            name: "parts",
-                            ty: ::uclass::TypeInfo::of::<u32>,
-                            ..::uclass::__private::PropertyDecl::BLANK
-                        }),
-                    ]
-                },
-                returns: ::uclass::TypeInfo::of::<u32>,
-                invoke: |objects, object, given| {
-                    let parts: u32 = given.argument();
-                    let object = ::uclass::__private::retype::<::uclass::Object>(object);
-                    ::uclass::__private::call(
-                            objects,
-                            object,
-                            |this| match ::uclass::__private::table::<
+                    name: "repair",
+                    doc: "Returns the parts left over.",
+                    attributes: &[],
+                    parameters: const {
+                        &[
+                            ::uclass::__private::property(::uclass::__private::PropertyDecl {
+                                name: "parts",
+                                ty: ::uclass::TypeInfo::of::<u32>,
+                                ..::uclass::__private::PropertyDecl::BLANK
+                            }),
+                        ]
+                    },
+                    returns: ::uclass::TypeInfo::of::<u32>,
+                    invoke: ::uclass::__private::Invoke::Exclusive(|
+                        objects,
+                        object,
+                        given|
+                    {
+                        let parts: u32 = given.argument();
+                        let object = ::uclass::__private::retype::<
+                            ::uclass::Object,
+                        >(object);
+                        ::uclass::__private::call(
+                                objects,
+                                object,
+                                |this| match ::uclass::__private::native_table::<
+                                    dyn Repairable,
+                                >(this)
+                                    .repair
+                                {
+                                    ::core::option::Option::Some(hook) => {
+                                        ::core::result::Result::Ok(hook(this, parts))
+                                    }
+                                    ::core::option::Option::None => {
+                                        ::core::result::Result::Err(
+                                            ::uclass::__private::unimplemented(this, "repair"),
+                                        )
+                                    }
+                                },
+                            )?
+                            .map(::uclass::__private::returned)
+                    }),
+                })
+                .__hook(::uclass::__private::HookDecl {
+                    is_listed: true,
+                    forward: |tables| {
+                        tables
+                            .edit::<
                                 dyn Repairable,
-                            >(this)
-                                .repair
-                            {
-                                ::core::option::Option::Some(hook) => {
-                                    ::core::result::Result::Ok(hook(this, parts))
-                                }
-                                ::core::option::Option::None => {
-                                    ::core::result::Result::Err(
-                                        ::uclass::__private::unimplemented(this, "repair"),
-                                    )
-                                }
-                            },
-                        )?
-                        .map(::uclass::__private::returned)
-                },
-            }),
+                            >(|table| {
+                                table.repair = ::core::option::Option::Some(|this, parts| {
+                                    let result = ::uclass::__private::forward(
+                                        this,
+                                        "repair",
+                                        &[::uclass::extend::View::of(&parts)],
+                                    );
+                                    match result {
+                                        ::core::option::Option::Some(result) => result,
+                                        ::core::option::Option::None => {
+                                            match ::uclass::__private::native_table::<
+                                                dyn Repairable,
+                                            >(this)
+                                                .repair
+                                            {
+                                                ::core::option::Option::Some(hook) => hook(this, parts),
+                                                ::core::option::Option::None => {
+                                                    ::core::panic!(
+                                                        "{}", ::uclass::__private::unimplemented(this, "repair")
+                                                    )
+                                                }
+                                            }
+                                        }
+                                    }
+                                });
+                            })
+                    },
+                }),
         ];
         fn base_table() -> &'static RepairableTable {
             const {
@@ -978,7 +1052,14 @@ const _: () = {
             }
         }
     }
-    impl ::uclass::UInterface for dyn Repairable {}
+    impl ::uclass::UInterface for dyn Repairable {
+        const __NAME: &'static str = ::core::concat!(
+            ::core::module_path!(), "::Repairable"
+        );
+    }
+    ::uclass::__private::register_interface!(
+        ::uclass::extend::InterfaceInfo::of:: < dyn Repairable > ()
+    );
 };
 /// Calls the hooks of [`Repairable`] on a handle to an object that implements it.
 #[allow(clippy::too_many_arguments)]

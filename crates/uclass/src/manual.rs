@@ -48,6 +48,9 @@ mod hooks {}
 #[doc = include_str!("../../../docs/lifecycle.md")]
 mod lifecycle {}
 
+#[doc = include_str!("../../../docs/merging.md")]
+mod merging {}
+
 #[cfg(feature = "net")]
 #[doc = include_str!("../../../docs/networking.md")]
 mod networking {}
@@ -57,6 +60,9 @@ mod objects {}
 
 #[doc = include_str!("../../../docs/performance.md")]
 mod performance {}
+
+#[doc = include_str!("../../../docs/platforms.md")]
+mod platforms {}
 
 #[doc = include_str!("../../../docs/profiling.md")]
 mod profiling {}
