@@ -21,7 +21,6 @@ mod shadow;
 mod weak_value;
 
 pub use changes::ChangeReader;
-pub(crate) use changes::Changes;
 pub use columns::Column;
 pub use members::{Member, Pinning};
 pub use objects::retype;

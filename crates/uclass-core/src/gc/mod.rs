@@ -9,7 +9,7 @@
 //!
 //! 1. `note_write` precedes each change to an object that has one of `Flags::WATCHED`.
 //! 2. `note_new_edges` accompanies a new archetype, record or traced column.
-//! 3. `note_appearances`, `note_attachment` and `note_detachment` are called while the slots are watched.
+//! 3. `note_appearances`, `note_attachment` and `note_detachment` are called while the collector watches.
 //! 4. `forget_cluster` is called for each clustered object that dies or is parked.
 
 mod barrier;

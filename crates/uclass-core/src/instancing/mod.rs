@@ -6,7 +6,7 @@
 //!
 //! | Way | When |
 //! |---|---|
-//! | `append` runs a plan and nothing else | No hook, no chosen name, and nobody watching |
+//! | `append` runs a plan and nothing else | No hook, no chosen name, and nobody watching but the readers of changes |
 //! | A `job` runs a plan | Any other instance of a template |
 //! | A `job` walks the graph | The source is live, or an option applies that no plan covers |
 

@@ -3,20 +3,21 @@
 //! *Mutator* is a collector's word for the code that changes objects. Nothing here runs a hook or
 //! can be undone: the [`Journal`](crate::history::Journal) above adds the latter.
 
+mod change_log;
 mod originals;
 mod parking;
 
+pub(crate) use change_log::{Changes, Subscription};
 pub use originals::{Original, Originals};
 pub(crate) use parking::Position;
 
 use crate::ObjectChange;
 use crate::class::LeafSet;
-use crate::extend::Changes;
 use crate::gc::Collector;
 use crate::handle::{RawHandle, Slot};
 use crate::heap::Heap;
 use crate::instancing::Plans;
-use crate::slots::{Flags, Status};
+use crate::slots::{Flags, Status, Watchers};
 use crate::templates::Templates;
 
 /// The heap, with the four parts whose state depends on what is in it.
@@ -40,6 +41,7 @@ impl Mutator<'_> {
         if let Some(originals) = &mut self.changes.originals {
             originals.copy(self.heap, self.templates, slot);
         }
+        self.changes.set_unwritten(&mut self.heap.slots, slot, false);
         self.changes.report_write(&mut self.heap.slots, slot);
     }
 
@@ -80,7 +82,7 @@ impl Mutator<'_> {
     pub(crate) fn attach(&mut self, child: Slot, outer: Slot) {
         self.heap.arrivals += 1;
         self.heap.slots.link(child, outer);
-        if outer != Slot::NONE && self.heap.slots.is_watched() {
+        if outer != Slot::NONE && self.heap.slots.is_watched_by(Watchers::COLLECTOR) {
             self.gc.note_attachment(&mut self.heap.slots, child, outer);
         }
     }
@@ -100,7 +102,7 @@ impl Mutator<'_> {
     /// Takes `child` out of its outer's list.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn detach(&mut self, child: Slot) {
-        if self.heap.slots.is_watched() {
+        if self.heap.slots.is_watched_by(Watchers::COLLECTOR) {
             self.gc.note_detachment(&mut self.heap.slots, child);
         }
         self.heap.names.indices.forget_child(&self.heap.slots, child);
@@ -128,7 +130,8 @@ impl Mutator<'_> {
         entry.set_status(status);
         self.heap.names.indices.forget_outer(slot);
         self.gc.count_death();
-        let is_known_elsewhere = Flags::CLUSTERED | Flags::TEMPLATE | Flags::PINNED;
+        let is_known_elsewhere =
+            Flags::CLUSTERED | Flags::TEMPLATE | Flags::PINNED | Flags::UNWRITTEN;
         if self.changes.has_readers() || flags.intersects(is_known_elsewhere) {
             let Mutator { heap, gc, changes, templates, plans } = self;
             Mutator { heap, gc, changes, templates, plans }.note_death(slot, flags, was_parked);
@@ -141,6 +144,7 @@ impl Mutator<'_> {
         if !was_parked {
             self.changes.report(slots, slot, ObjectChange::Destroyed);
         }
+        self.changes.set_unwritten(slots, slot, false);
         if flags.contains(Flags::CLUSTERED) {
             self.gc.forget_cluster(slots, slot);
         }

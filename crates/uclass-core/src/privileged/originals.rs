@@ -5,14 +5,15 @@ use crate::extend::Bindings;
 use crate::handle::Slot;
 use crate::mutator::{Original, Originals};
 use crate::reflect::{RefMode, View, identical};
+use crate::slots::Watchers;
 use crate::templates::{Inheritance, refers_to};
 use crate::{Obj, Objects, PropertyPath};
 
 /// Has the store copy each object into `originals` before it is first written to, or with `None` stop
-/// that. It works only while there is a [`ChangeReader`](crate::extend::ChangeReader), and returns
-/// those from before.
+/// that. It returns those from before.
 #[inline]
 pub fn keep_originals(objects: &mut Objects, originals: Option<Originals>) -> Option<Originals> {
+    objects.store.heap.slots.set_watching(Watchers::ORIGINALS, originals.is_some());
     std::mem::replace(&mut objects.store.changes.originals, originals)
 }
 

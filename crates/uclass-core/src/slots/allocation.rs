@@ -109,7 +109,7 @@ impl Slots {
     /// Frees a reserved or occupied slot. It is free even if the object's `Drop` panics.
     #[inline]
     pub(crate) fn free(&mut self, slot: Slot) {
-        self.free_all(SlotSet { first: slot.0, bits: 1 }, &mut 0);
+        self.free_all(SlotSet::of(slot), &mut 0);
     }
 
     /// As `free` for each slot. `count` is right even after a panic.

@@ -2,6 +2,7 @@
 
 use std::num::NonZeroU32;
 
+use super::Stamp;
 use crate::Name;
 use crate::class::ClassId;
 use crate::handle::{RawHandle, Slot};
@@ -35,8 +36,8 @@ bitflags::bitflags! {
         const EXTENDED = 1 << 11;
         /// Some of its values are pinned as overrides.
         const PINNED = 1 << 12;
-        /// The list of recent changes has an entry that covers its next change too.
-        const REPORTED = 1 << 13;
+        /// It has not changed since `privileged::mark_unwritten`.
+        const UNWRITTEN = 1 << 13;
         /// It has been given a value in a column that reports references.
         const TRACED_COLUMN = 1 << 14;
         /// It has had `post_load`, or is to go without.
@@ -44,6 +45,8 @@ bitflags::bitflags! {
 
         /// Mutable access must go through `Collector::note_write`.
         const WATCHED = Self::BARRIER.bits() | Self::CLUSTERED.bits();
+        /// More than the readers of changes must hear of its next write.
+        const GUARDED = Self::WATCHED.bits() | Self::UNWRITTEN.bits();
         /// With any of these, its outer keeps it alive. A template must not lose a part to a collection.
         const KEPT_BY_OUTER = Self::OWNED.bits() | Self::TEMPLATE.bits();
         /// With any of these it can refer to others, even if its native class cannot.
@@ -64,6 +67,13 @@ bitflags::bitflags! {
         const CLUSTERS = 1 << 1;
         const HISTORY = 1 << 2;
         const READERS = 1 << 3;
+        const ORIGINALS = 1 << 4;
+        /// Some object has `Flags::UNWRITTEN`.
+        const UNWRITTEN = 1 << 5;
+
+        const COLLECTOR = Self::MARKING.bits() | Self::CLUSTERS.bits();
+        /// Those that may copy any object before it is written to.
+        const COPYING = Self::HISTORY.bits() | Self::ORIGINALS.bits();
     }
 }
 
@@ -100,10 +110,16 @@ impl Status {
 pub(crate) struct Header {
     pub(super) generation: NonZeroU32,
     pub(super) status: Status,
+    pub(super) stamp: Stamp,
     pub(crate) flags: Flags,
 }
 
 impl Header {
+    #[inline]
+    pub(super) fn vacant(generation: NonZeroU32) -> Header {
+        Header { generation, status: Status::Vacant, stamp: Stamp::NONE, flags: Flags::empty() }
+    }
+
     #[inline]
     pub(super) fn handle(&self, slot: Slot) -> RawHandle {
         RawHandle::new(slot, self.generation.get())

@@ -13,6 +13,7 @@ mod poison;
 mod pool;
 mod slot_map;
 mod stages;
+mod stamps;
 mod tree;
 
 use std::ptr::NonNull;
@@ -27,6 +28,7 @@ pub(crate) use header::{Flags, Header, Links, Status, Watchers};
 pub(crate) use pool::{GroupSet, PoolId, SlotSet};
 use pool::{Pool, Vacancies};
 pub(crate) use slot_map::SlotMap;
+use stamps::Stamp;
 
 use crate::class::{Linked, ObjectMut, ObjectRef};
 use crate::handle::{RawHandle, Slot};
@@ -54,6 +56,10 @@ pub(crate) struct Slots {
     /// The colour of new objects, and of those that marking has reached.
     reached: Status,
     watchers: Watchers,
+    /// That of covered objects, and so of new ones.
+    stamp: Stamp,
+    /// The same while there are readers. No header has a higher one.
+    latest_stamp: Stamp,
     /// The objects whose hooks are running, innermost last. Their slots are not freed.
     held: Vec<Slot>,
     /// The first object that has no outer. CDOs are not in that list.
@@ -75,6 +81,8 @@ impl Slots {
             visible: BOTH_COLOURS,
             reached: Status::Red,
             watchers: Watchers::empty(),
+            stamp: Stamp::NONE,
+            latest_stamp: Stamp::FIRST,
             held: Vec::new(),
             top_level: Slot::NONE,
             vacancies: Vec::new(),
@@ -90,6 +98,11 @@ impl Slots {
     #[inline]
     pub(crate) fn is_watched(&self) -> bool {
         !self.watchers.is_empty()
+    }
+
+    #[inline]
+    pub(crate) fn is_watched_by(&self, any_of: Watchers) -> bool {
+        self.watchers.intersects(any_of)
     }
 
     /// Each part of the store switches its own `watcher` on and off.

@@ -24,6 +24,12 @@ impl SlotSet {
     /// How many adjacent slots form a group. A set lies inside one.
     pub(crate) const GROUP: u32 = u64::BITS;
 
+    /// That slot alone.
+    #[inline]
+    pub(crate) fn of(slot: Slot) -> SlotSet {
+        SlotSet { first: slot.0, bits: 1 }
+    }
+
     #[inline]
     pub(super) fn contains(&self, slot: Slot) -> bool {
         self.bits.checked_shr(slot.0.wrapping_sub(self.first)).is_some_and(|bits| bits & 1 == 1)

@@ -8,6 +8,7 @@
 
 use super::Objects;
 use crate::handle::RawHandle;
+use crate::slots::SlotSet;
 use crate::{Error, Obj, This, UClass};
 
 /// Handles whose objects can be borrowed mutably together, by [`Objects::get_disjoint_mut`] or
@@ -48,11 +49,7 @@ impl Loan {
             let reason = "it is asked for twice, and only one borrow can be mutable";
             return Err(store.heap.refusal("borrow", pair[0].slot(), reason));
         }
-        if store.heap.slots.is_watched() {
-            let slots = || all.iter().map(|handle| handle.slot());
-            store.gc.note_joint_write(&mut store.heap.slots, slots());
-            slots().for_each(|slot| store.before_write(slot));
-        }
+        store.before_joint_write(all.iter().map(|handle| SlotSet::of(handle.slot())));
         store.spare_lists.give_back(all);
         Ok(())
     }

@@ -30,15 +30,15 @@ pub use options::StoreOptions;
 
 use crate::Name;
 use crate::construct::Stage;
-use crate::extend::{Changes, Resources};
+use crate::extend::Resources;
 use crate::gc::Collector;
 use crate::handle::{RawHandle, Slot};
 use crate::hash::HashMap;
 use crate::heap::Heap;
 use crate::history::{History, Journal};
 use crate::instancing::{Observer, Plans};
-use crate::mutator::Mutator;
-use crate::slots::Slots;
+use crate::mutator::{Changes, Mutator};
+use crate::slots::{Flags, SlotSet, Slots, Watchers};
 use crate::templates::Templates;
 
 /// The state behind [`Objects`].
@@ -115,10 +115,43 @@ impl Store {
         }
     }
 
-    #[cold]
+    /// Most watched writes concern the readers of changes alone, and this does no more for those.
     #[inline(never)]
     fn before_watched_write(&mut self, slot: Slot) {
+        let slots = &mut self.heap.slots;
+        if slots.is_watched_by(Watchers::COPYING) || slots.flags(slot).intersects(Flags::GUARDED) {
+            return self.before_any_write(slot);
+        }
+        self.changes.report_write(slots, slot);
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn before_any_write(&mut self, slot: Slot) {
         self.journal().before_write(slot);
+    }
+
+    /// As `before_write` for objects that are borrowed together. All must have been written to before the
+    /// store hears of another write, or the collector could scan them too early.
+    pub(crate) fn before_joint_write(&mut self, groups: impl Iterator<Item = SlotSet> + Clone) {
+        let slots = &mut self.heap.slots;
+        if !slots.is_watched() {
+            return;
+        }
+        if slots.is_watched_by(Watchers::COLLECTOR) {
+            self.gc.note_joint_write(slots, groups.clone().flatten());
+        }
+        for group in groups {
+            let slots = &mut self.heap.slots;
+            if slots.is_watched_by(Watchers::COPYING)
+                || slots.is_watched_by(Watchers::UNWRITTEN)
+                    && slots.flags_of_any(group.clone()).contains(Flags::UNWRITTEN)
+            {
+                group.for_each(|slot| self.before_any_write(slot));
+            } else {
+                self.changes.report_writes(slots, group);
+            }
+        }
     }
 
     /// Keeps the object alive as long as the token.

@@ -1,7 +1,7 @@
 //! The steps by which a level streams out, and what it remembers for its return.
 
 use indexmap::IndexSet;
-use uclass_core::extend::{ChangeReader, LeafSet, retype};
+use uclass_core::extend::{LeafSet, retype};
 use uclass_core::{Obj, Objects, Weak};
 
 use super::roll::Roll;
@@ -147,8 +147,6 @@ impl Exit {
         runner.mark_leaving(&[level]);
         // Only a keeper's resumption holds, and so needs to know what end hooks have done.
         let is_watched = self.remembers && has_keeper(runner.objects);
-        // A store keeps originals only while it has a reader.
-        let _reader = is_watched.then(|| ChangeReader::new(runner.objects));
         let outer = unchecked::keep_originals(runner.objects, None);
         runner.catch(|runner| {
             while let Some(&pass) = PASSES.get(self.roll.pass).filter(|&&pass| Some(pass) != end) {

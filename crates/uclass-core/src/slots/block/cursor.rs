@@ -6,7 +6,7 @@ use super::{Block, prefetch};
 use crate::class::Linked;
 use crate::handle::{RawHandle, Slot};
 use crate::slots::poison::unpoison;
-use crate::slots::{Flags, Header, Links, SlotSet, Status, split};
+use crate::slots::{Flags, Header, Links, SlotSet, Stamp, Status, split};
 
 const CACHE_LINE: usize = 64;
 
@@ -116,7 +116,7 @@ impl Cursor {
     #[inline(always)]
     pub(in crate::slots) unsafe fn fill(
         &mut self,
-        (status, flags): (&Status, &Flags),
+        (status, stamp, flags): (&Status, &Stamp, &Flags),
         write: impl FnOnce(NonNull<u8>),
     ) -> (RawHandle, Room) {
         // SAFETY: as the caller promises. Each of the slots is in bounds, as `cursor` has checked.
@@ -131,7 +131,7 @@ impl Cursor {
             self.prefetch_next(index);
             write(room.object);
             self.slots.bits &= self.slots.bits.wrapping_sub(1);
-            (header.status, header.flags) = (*status, *flags);
+            (header.status, header.stamp, header.flags) = (*status, *stamp, *flags);
             (header.handle(Slot(self.slots.first + index as u32)), room)
         }
     }

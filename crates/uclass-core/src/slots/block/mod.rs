@@ -28,7 +28,7 @@ pub use view::CacheHint;
 
 use super::column::{BlockColumn, reset_all};
 use super::poison::{poison, unpoison};
-use super::{Flags, Header, Links, Status, pages};
+use super::{Header, Links, Stamp, Status, pages};
 use crate::Name;
 use crate::class::{ClassId, Linked, ObjectMut, ObjectRef};
 use crate::extend::Column;
@@ -84,7 +84,7 @@ pub(super) fn prefetch<T>(address: *const T) {
 impl Block {
     pub(super) fn new(class: &'static Linked, capacity: usize, generation: u32) -> Block {
         let generation = NonZeroU32::new(generation).expect("generations start at one");
-        let header = Header { generation, status: Status::Vacant, flags: Flags::empty() };
+        let header = Header::vacant(generation);
         let links = Links::new(Name::NONE, ClassId::default(), Slot::NONE);
         let columns: Box<[_]> = class.columns.iter().map(|column| (column.new)(capacity)).collect();
         let layout = values_layout(class, capacity);
@@ -115,6 +115,13 @@ impl Block {
     #[inline]
     pub(super) fn headers(&self) -> &[Header] {
         &self.headers
+    }
+
+    #[inline]
+    pub(super) fn set_stamp(&mut self, index: usize, stamp: Stamp) {
+        if let Some(header) = self.headers.get_mut(index) {
+            header.stamp = stamp;
+        }
     }
 
     pub(super) fn add_column(&mut self, column: BlockColumn) {
@@ -261,7 +268,7 @@ impl Block {
         self.address(index).inspect(|&object| poison(object, self.stride));
         let header = &mut self.headers[index];
         let generation = header.generation.saturating_add(1);
-        *header = Header { generation, status: Status::Vacant, flags: Flags::empty() };
+        *header = Header::vacant(generation);
     }
 
     /// As `forget`, but drops the slot's object if it has one.

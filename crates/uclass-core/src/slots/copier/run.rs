@@ -25,7 +25,7 @@ impl Copier {
         unsafe { self.copy_tree(slots, &mut notify) }.0
     }
 
-    /// Copies the tree `count` times. Each root gets `flags` and the name that `name` gives for it, and goes to
+    /// Copies the tree `count` times. Each root gets `flags` and the name that `name` gives for it and its tree, and goes to
     /// the end of the siblings that start with `first`. After a panic, the earlier ones stay.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn copy_siblings(
@@ -33,7 +33,7 @@ impl Copier {
         slots: &mut Slots,
         (first, flags, count): (Slot, Flags, usize),
         mut notify: impl InNewGroup,
-        mut name: impl FnMut(RawHandle) -> Name,
+        mut name: impl FnMut(RawHandle, &[RawHandle]) -> Name,
     ) {
         self.get_ready(slots, flags);
         let first = slots.links_address(first);
@@ -41,9 +41,10 @@ impl Copier {
         unsafe {
             let Links { outer, previous: mut last, .. } = first.read();
             let mut elder = slots.links_address(last);
-            let mut append = |(root, mut place): (RawHandle, NonNull<Links>)| {
+            let mut append = |(root, mut place): (RawHandle, NonNull<Links>),
+                              tree: &[RawHandle]| {
                 let links = place.as_mut();
-                (links.name, links.outer, links.previous) = (name(root), outer, last);
+                (links.name, links.outer, links.previous) = (name(root, tree), outer, last);
                 last = root.slot();
                 (*elder.as_ptr()).next = last;
                 (*first.as_ptr()).previous = last;
@@ -52,11 +53,15 @@ impl Copier {
             if self.is_lone {
                 let root = self.steps.get_unchecked_mut(0);
                 for _ in 0..count {
-                    append(root.copy_alone(slots, &mut notify));
+                    let made = root.copy_alone(slots, &mut notify);
+                    append(made, &[made.0]);
                 }
             } else {
                 for _ in 0..count {
-                    append(self.copy_tree(slots, &mut notify));
+                    append(
+                        self.copy_tree(slots, &mut notify),
+                        self.copies.get_unchecked(..self.steps.len()),
+                    );
                 }
             }
         }
@@ -181,7 +186,7 @@ impl Step {
             }
             let write =
                 |room| ObjectRef::from_raw(self.object, self.class).copy_to(room, &self.recipe);
-            cursor.fill((&slots.reached, &self.flags), write)
+            cursor.fill((&slots.reached, &slots.stamp, &self.flags), write)
         }
     }
 }

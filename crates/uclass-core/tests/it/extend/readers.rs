@@ -137,3 +137,59 @@ fn a_shadow_keeps_to_its_filter_and_starts_again_when_the_class_is_redefined() {
     objects.redefine_class(scout.property(sight), |_| Ok(())).unwrap();
     assert_eq!(differences(&mut shadow, &objects, tank)[2], "3 sight: None to 9");
 }
+
+#[test]
+fn each_write_is_heard_once_over_hundreds_of_reads_of_many_or_few_changes() {
+    let mut objects = Objects::new();
+    let tanks = objects.create_batch::<Tank>(NewObject::new(), 3000).unwrap();
+    let reader = ChangeReader::new(&mut objects);
+    for round in 0..700 {
+        // The last tank's writes are as far apart as it takes a byte to wrap around.
+        let count = if round % 7 == 6 { 3 } else { 1000 };
+        let rare = tanks[2400..].get(round % 298).into_iter();
+        let written: Vec<_> = tanks[round..round + count].iter().chain(rare).collect();
+        written.iter().chain(&written).for_each(|&&tank| objects[tank].stats.armor = 1);
+        let expected: Vec<_> = written.iter().map(|tank| Changed(tank.upcast())).collect();
+        assert_eq!(reader.read(&mut objects), expected, "round {round}");
+    }
+}
+
+#[test]
+fn objects_made_without_a_reader_or_for_an_earlier_one_are_heard_of_when_they_change() {
+    let mut objects = Objects::new();
+    let mut tanks = vec![objects.create::<Tank>(), objects.create()];
+    for _ in 0..3 {
+        let reader = ChangeReader::new(&mut objects);
+        tanks.iter().for_each(|&tank| objects[tank].cargo.push(1));
+        let expected: Vec<_> = tanks.iter().map(|tank| Changed(tank.upcast())).collect();
+        assert_eq!(reader.read(&mut objects), expected);
+        tanks.push(objects.create());
+        drop(reader);
+        tanks.extend(objects.create_batch::<Tank>(NewObject::new(), 500).unwrap());
+    }
+}
+
+#[test]
+fn an_unwritten_mark_lasts_until_the_object_is_written_to_renamed_or_pinned() {
+    use uclass_core::__private::privileged::{is_unwritten, mark_unwritten};
+
+    let ways: [fn(&mut Objects, Obj<Tank>); 5] = [
+        |objects, tank| objects[tank].cargo.push(1),
+        |objects, tank| objects.set_property(tank, "stats.armor", 0_u8).unwrap(),
+        |objects, tank| objects.rename(tank, "Tiger").unwrap(),
+        |objects, tank| _ = objects.get_disjoint_mut([tank]),
+        |objects, tank| _ = tank.destroy(objects),
+    ];
+    for (number, change) in ways.into_iter().enumerate() {
+        for has_reader in [false, true] {
+            let mut objects = Objects::new();
+            objects.set_change_feed(has_reader);
+            let [tank, other] = [(); 2].map(|()| objects.create::<Tank>());
+            [tank, other].iter().for_each(|tank| mark_unwritten(&mut objects, tank.upcast()));
+            let copy = objects.duplicate(other).unwrap();
+            change(&mut objects, tank);
+            let marks = [tank, other, copy].map(|tank| is_unwritten(&objects, tank.upcast()));
+            assert_eq!(marks, [false, true, false], "way {number}");
+        }
+    }
+}
