@@ -13,6 +13,8 @@ use crate::{Client, ClientStatus, DisconnectReason, LinkConditions};
 
 /// How long a client waits to be let in, by the deltas of its updates.
 const PATIENCE: Duration = Duration::from_secs(10);
+/// How long it waits before it also shows a spare token.
+const SPARE_DELAY: Duration = Duration::from_secs(2);
 /// One long frame, such as a program's first, counts for no more than this.
 const LONGEST_FRAME: Duration = Duration::from_secs(1);
 
@@ -21,6 +23,8 @@ pub struct UdpClient {
     client: Client,
     socket: Socket,
     netcode: NetcodeClient,
+    /// Runs beside `netcode` until one has an answer, since a slow server may yet take the first.
+    spare: Option<NetcodeClient>,
     server_address: SocketAddr,
 }
 
@@ -39,10 +43,18 @@ impl UdpClient {
             IpAddr::V6(_) => Ipv6Addr::UNSPECIFIED.into(),
         };
         let socket = Socket::new(UdpSocket::bind((local, 0))?)?;
-        let authentication = ClientAuthentication::Secure { connect_token: *netcode };
-        let netcode =
-            NetcodeClient::new(Duration::ZERO, authentication).map_err(io::Error::other)?;
-        Ok(UdpClient { client, socket, netcode, server_address })
+        let mut attempts = netcode.into_iter().map(|connect_token| {
+            let authentication = ClientAuthentication::Secure { connect_token };
+            NetcodeClient::new(Duration::ZERO, authentication).map_err(io::Error::other)
+        });
+        let netcode = attempts.next().unwrap_or(Err(io::ErrorKind::InvalidInput.into()))?;
+        Ok(UdpClient {
+            client,
+            socket,
+            netcode,
+            spare: attempts.next().transpose()?,
+            server_address,
+        })
     }
 
     /// Whether the client is connecting, has joined or is disconnected, and why.
@@ -75,13 +87,23 @@ impl UdpClient {
         let mut intake = Intake::new();
         // The signature tells who has sent a packet, so its address does not matter.
         while let Some((_, packet)) = self.socket.read(&mut intake) {
+            if let Some(spare) = &mut self.spare {
+                spare.process_packet(&mut packet.to_vec());
+            }
             if let Some(datagram) = self.netcode.process_packet(packet) {
                 self.client.receive(datagram);
             }
         }
-        if !self.netcode.is_disconnected() {
-            let passed = Duration::try_from_secs_f32(delta).unwrap_or_default();
-            self.netcode.update(passed.min(LONGEST_FRAME));
+        if !self.netcode.is_connecting() {
+            self.spare = None;
+        } else if let Some(answered) = self.spare.take_if(|spare| !spare.is_connecting()) {
+            self.netcode = answered;
+        }
+        let passed = Duration::try_from_secs_f32(delta).unwrap_or_default().min(LONGEST_FRAME);
+        for netcode in self.spare.iter_mut().chain([&mut self.netcode]) {
+            if !netcode.is_disconnected() {
+                netcode.update(passed);
+            }
         }
         if !self.netcode.is_connecting() {
             self.client.update(objects, delta);
@@ -125,9 +147,13 @@ impl UdpClient {
             }
         }
         if self.is_over() {
-            self.hang_up();
-        } else if let Some((packet, _)) = self.netcode.generate_ping() {
-            self.socket.send(self.server_address, packet);
+            return self.hang_up();
+        }
+        let spare = self.spare.as_mut().filter(|spare| spare.current_time() >= SPARE_DELAY);
+        for netcode in [&mut self.netcode].into_iter().chain(spare) {
+            if let Some((packet, _)) = netcode.generate_ping() {
+                self.socket.send(self.server_address, packet);
+            }
         }
     }
 

@@ -18,8 +18,10 @@ pub(super) const ANY_SERVER: SocketAddr =
 /// Turns netcode's time-out off, in favour of those in the server's and the client's config.
 const NO_TIMEOUT: i32 = -1;
 
-/// A guest dates its token by its own clock, which may be this far behind the server's.
-const GUEST_LIFETIME: Duration = Duration::from_secs(24 * 60 * 60);
+/// A server remembers a limited number of used tokens, each until it expires, so a guest's is brief.
+const GUEST_LIFETIME: Duration = Duration::from_secs(60);
+/// But a guest dates it by its own clock, so it has a spare for one that is this far behind the server's.
+const SPARE_LIFETIME: Duration = Duration::from_secs(24 * 60 * 60);
 
 /// The time since 1970, in which tokens are dated.
 pub(super) fn wall_clock() -> Duration {
@@ -55,6 +57,21 @@ impl Invitation {
     ///
     /// If the operating system gives no random numbers.
     pub fn token(&self, client: ClientId, lifetime: Duration) -> Token {
+        Token { address: self.address, netcode: vec![self.netcode_token(client, lifetime)] }
+    }
+
+    /// Makes a token for whoever holds this invitation, with a random [`ClientId`].
+    ///
+    /// # Panics
+    ///
+    /// If the operating system gives no random numbers.
+    pub fn guest_token(&self) -> Token {
+        let client = ClientId(u64::from_le_bytes(renetcode2::generate_random_bytes()));
+        let netcode = [GUEST_LIFETIME, SPARE_LIFETIME].map(|it| self.netcode_token(client, it));
+        Token { address: self.address, netcode: netcode.into() }
+    }
+
+    fn netcode_token(&self, client: ClientId, lifetime: Duration) -> ConnectToken {
         let expiry = wall_clock().saturating_add(lifetime).as_secs();
         let netcode = ConnectToken::generate(
             Duration::ZERO,
@@ -67,17 +84,7 @@ impl Invitation {
             None,
             &self.key,
         );
-        Token { address: self.address, netcode: Box::new(netcode.expect("one address fits")) }
-    }
-
-    /// Makes a token for whoever holds this invitation, with a random [`ClientId`].
-    ///
-    /// # Panics
-    ///
-    /// If the operating system gives no random numbers.
-    pub fn guest_token(&self) -> Token {
-        let client = ClientId(u64::from_le_bytes(renetcode2::generate_random_bytes()));
-        self.token(client, GUEST_LIFETIME)
+        netcode.expect("one address fits")
     }
 }
 
@@ -111,13 +118,14 @@ impl fmt::Debug for Invitation {
 /// reach the client by a private way, such as HTTPS.
 pub struct Token {
     pub(super) address: SocketAddr,
-    pub(super) netcode: Box<ConnectToken>,
+    /// One, and for a guest a spare.
+    pub(super) netcode: Vec<ConnectToken>,
 }
 
 impl fmt::Display for Token {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut secret = Vec::new();
-        self.netcode.write(&mut secret).map_err(|_| fmt::Error)?;
+        self.netcode.iter().try_for_each(|it| it.write(&mut secret)).map_err(|_| fmt::Error)?;
         write_text(f, self.address, &secret)
     }
 }
@@ -135,12 +143,13 @@ impl FromStr for Token {
                 && (token.protocol_id, token.create_timestamp) == (PROTOCOL, 0)
                 && token.timeout_seconds == NO_TIMEOUT
         };
-        match ConnectToken::read(&mut rest) {
-            Ok(netcode) if rest.is_empty() && is_ours(&netcode) => {
-                Ok(Token { address, netcode: Box::new(netcode) })
-            }
-            _ => Err(error("the secret is cut short or damaged")),
+        let mut netcode = Vec::new();
+        while netcode.is_empty() || !rest.is_empty() {
+            let next =
+                ConnectToken::read(&mut rest).ok().filter(|it| is_ours(it) && netcode.len() < 2);
+            netcode.push(next.ok_or(error("the secret is cut short or damaged"))?);
         }
+        Ok(Token { address, netcode })
     }
 }
 
@@ -175,4 +184,18 @@ fn read_text(text: &str) -> Result<(SocketAddr, Vec<u8>), &'static str> {
     });
     let secret: Option<Vec<u8>> = secret.collect();
     Ok((address, secret.ok_or("what follows the `/` is not pairs of hexadecimal digits")?))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_guest_first_shows_a_token_that_the_server_soon_forgets() {
+        let token = Invitation { address: ANY_SERVER, key: [7; NETCODE_KEY_BYTES] }.guest_token();
+        let Token { netcode, .. } = token.to_string().parse().unwrap();
+        let [first, spare] = [0, 1].map(|at| Duration::from_secs(netcode[at].expire_timestamp));
+        assert!(first <= wall_clock() + Duration::from_secs(60));
+        assert!(spare >= first + Duration::from_secs(23 * 60 * 60));
+    }
 }

@@ -248,6 +248,25 @@ fn an_expired_token_is_ignored() {
 }
 
 #[test]
+fn a_guest_whose_clock_is_behind_gets_in_with_its_spare_token() {
+    let mut party = Party::new();
+    let [late, spare] = [Duration::ZERO, MINUTE * 10]
+        .map(|lifetime| party.udp.invitation().token(ClientId(1), lifetime).to_string());
+    party.join(format!("{late}{}", spare.split_once('/').unwrap().1).parse().unwrap());
+    party.post("Sorry that I am late");
+}
+
+#[test]
+fn a_guest_gets_in_when_the_server_reads_both_its_tokens_at_once() {
+    let mut party = Party::new();
+    let mut guest = Guest::new(party.udp.invitation().guest_token(), ClientConfig::default());
+    (0..400).for_each(|_| guest.udp.update(&mut guest.objects, DELTA));
+    party.guests.push(guest);
+    party.run_until(|party| party.guests[0].sees("Welcome") || party.guests[0].ending().is_some());
+    assert_eq!(party.guests[0].ending(), None);
+}
+
+#[test]
 fn a_token_works_once_and_a_new_one_brings_its_client_back() {
     let mut party = Party::new();
     let text = party.token(1).to_string();
