@@ -86,11 +86,13 @@ impl Data {
             (Data::List(a), Data::List(b)) => {
                 a.len() == b.len() && a.iter().zip(b).all(|(a, b)| a.says_same_as(b))
             }
-            (Data::Table(a), Data::Table(b)) => {
-                a.keys().eq(b.keys()) && a.values().zip(b.values()).all(|(a, b)| a.says_same_as(b))
-            }
+            (Data::Table(a), Data::Table(b)) => Data::tables_say_same(a, b),
             _ => self == other,
         }
+    }
+
+    pub(crate) fn tables_say_same(a: &Values, b: &Values) -> bool {
+        a.keys().eq(b.keys()) && a.values().zip(b.values()).all(|(a, b)| a.says_same_as(b))
     }
 
     /// The rank of the variant in the order, and how an error message names it.

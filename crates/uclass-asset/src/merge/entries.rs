@@ -3,10 +3,9 @@
 use std::borrow::Cow;
 
 use super::order::{interleave, merge_names, merge_set};
-use super::values::are_same;
 use super::{Merger, Side, Three, describe, leading};
-use crate::ObjectEntry;
 use crate::hash::{HashMap, HashSet};
+use crate::{Data, ObjectEntry};
 
 /// An object, a template, a class or a property.
 pub(super) trait Entry: Clone {
@@ -154,7 +153,7 @@ impl Merger<'_> {
             return;
         }
         let is_same = |a: &ObjectEntry, b: &ObjectEntry| {
-            a.versions == b.versions && are_same(&a.values, &b.values)
+            a.versions == b.versions && Data::tables_say_same(&a.values, &b.values)
         };
         let side = leading(all, is_same).unwrap_or_else(|| {
             let entry = describe(path);
@@ -236,7 +235,7 @@ impl Entry for ObjectEntry {
             )
         }
         exact(self) == exact(other)
-            && are_same(&self.values, &other.values)
+            && Data::tables_say_same(&self.values, &other.values)
             && self.subobjects.iter().zip(&other.subobjects).all(|(a, b)| a.is_same(b))
     }
 

@@ -52,10 +52,6 @@ fn variant(table: &Values) -> Option<&String> {
     table.keys().next().filter(|name| table.len() == 1 && name.starts_with(char::is_uppercase))
 }
 
-pub(super) fn are_same(a: &Values, b: &Values) -> bool {
-    a.keys().eq(b.keys()) && a.values().zip(b.values()).all(|(a, b)| a.says_same_as(b))
-}
-
 pub(super) fn is_same(a: Option<&Data>, b: Option<&Data>) -> bool {
     a.zip(b).map_or(a == b, |(a, b)| a.says_same_as(b))
 }
