@@ -124,7 +124,7 @@ fn members(data: &Data) -> Result<&Values, String> {
     if let Data::Table(members) = data { Ok(members) } else { Err(format!("`{data}` is no table")) }
 }
 
-fn each<T>(
+pub(super) fn each<T>(
     data: &Data,
     read: impl Fn(&Data) -> Result<T, String>,
 ) -> Result<BTreeMap<String, T>, String> {

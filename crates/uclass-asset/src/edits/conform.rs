@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
-use uclass_core::extend::Member;
+use uclass_core::extend::{Member, OwnedValue};
 use uclass_core::{Class, Error, NewObject, Obj, Object, Objects, Value};
 
 use super::Find;
@@ -331,6 +331,27 @@ impl<'a> Conformer<'a> {
         outcome.map_err(|error| error.to_string())
     }
 
+    /// The values that the change gives a live object, each with its leaf.
+    pub(super) fn saved_leaves(
+        &mut self,
+        objects: &Objects,
+        object: Obj,
+        change: &Change,
+    ) -> Result<Vec<(usize, OwnedValue)>, String> {
+        let Some(plan) = self.plans.of(objects, object) else { return Ok(Vec::new()) };
+        let path = objects.path(object).unwrap_or_default();
+        let failed = |fault| format!("cannot restore the changes of `{path}`: {fault}");
+        let values = self.migrated(objects, &plan, change).map_err(failed)?;
+        let (mut saved, mut all) = (Vec::new(), Vec::new());
+        self.match_members(objects, (object, &plan), None, &values, &mut saved);
+        for (member, data) in saved {
+            let value = self.decode(objects, object, member, data).map_err(failed)?;
+            let is_leaf = member.members.is_none();
+            all.extend(value.filter(|_| is_leaf).map(|value| (member.leaves.start, value)));
+        }
+        Ok(all)
+    }
+
     fn migrated(&self, objects: &Objects, plan: &Plan, change: &Change) -> Result<Values, String> {
         let mut values = change.values.clone();
         for version in plan.versions.iter().filter(|_| !change.values.is_empty()) {
@@ -394,6 +415,23 @@ impl<'a> Conformer<'a> {
         member: &'m Member,
         data: &Data,
     ) -> Result<Option<(&'m Member, Option<Value>)>, String> {
+        let value = self.decode(objects, object, member, data)?;
+        let (Some(value), Ok(present)) = (value, objects.view(object, &member.path)) else {
+            return Ok(None);
+        };
+        let own = tree::chosen_leaves(objects, object);
+        let is_right =
+            present.is_identical(value.view()) && member.leaves.clone().all(|at| own.contains(at));
+        Ok((!is_right).then(|| (member, Some(value.view().to_value()))))
+    }
+
+    fn decode(
+        &mut self,
+        objects: &Objects,
+        object: Obj,
+        member: &Member,
+        data: &Data,
+    ) -> Result<Option<OwnedValue>, String> {
         let (redirects, missing) = (self.redirects, Some(Severity::Warning));
         let find = &|reference: &Reference| Some(self.target(objects, reference));
         let (value, notes) =
@@ -405,13 +443,7 @@ impl<'a> Conformer<'a> {
                 _ => self.warn(objects, object, fault),
             }
         }
-        let (Some(value), Ok(present)) = (value, objects.view(object, &member.path)) else {
-            return Ok(None);
-        };
-        let own = tree::chosen_leaves(objects, object);
-        let is_right =
-            present.is_identical(value.view()) && member.leaves.clone().all(|at| own.contains(at));
-        Ok((!is_right).then(|| (member, Some(value.view().to_value()))))
+        Ok(value)
     }
 
     /// Null if it is gone.

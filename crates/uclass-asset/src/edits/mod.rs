@@ -8,6 +8,7 @@
 //!
 //! Nothing tells what a class that code has defined was like at first, so a save holds all of its outline.
 
+mod assets;
 mod change;
 mod conform;
 mod outline;
@@ -18,6 +19,7 @@ mod unsaved;
 
 use uclass_core::{Obj, Objects};
 
+pub(crate) use self::assets::Assets;
 use self::change::{Change, Changes};
 use self::conform::Conformer;
 pub(crate) use self::outline::AsFiled;

@@ -2,12 +2,13 @@
 
 use std::collections::BTreeSet;
 
+use uclass_core::extend::LeafSet;
 use uclass_core::{Class, Obj, Objects};
 
 use super::change::{Change, Changes};
-use super::outline::{AsFiled, Origin, Outline, key, leaves, name_of, own_part};
+use super::outline::{AsFiled, Leaf, Origin, Outline, key, leaves, name_of, own_part};
 use super::{edited, unedited};
-use crate::codec::{Mentions, Plans, to_data};
+use crate::codec::{Mentions, Plan, Plans, to_data};
 use crate::registry::Registry;
 use crate::tree::saved_subobjects;
 use crate::{Data, Reference, Values};
@@ -22,8 +23,7 @@ pub(crate) type Spell<'a> = &'a mut dyn FnMut(Obj) -> Result<Reference, String>;
 pub(crate) fn take(objects: &Objects, spell: Spell<'_>) -> Result<Data, String> {
     let (registry, plans, mut changes) =
         (Registry::of(objects), &Plans::default(), Changes::default());
-    let mut taker =
-        Taker { objects, plans, spell, top: Obj::null(), files: BTreeSet::new(), fault: None };
+    let mut taker = Taker::new(objects, plans, spell);
     for top in edited(objects, plans) {
         let before = unedited(objects, plans, top).unwrap_or_default();
         let change = taker.whole(top, &before)?;
@@ -47,7 +47,7 @@ pub(crate) fn take(objects: &Objects, spell: Spell<'_>) -> Result<Data, String> 
     Ok(data)
 }
 
-struct Taker<'a> {
+pub(super) struct Taker<'a> {
     objects: &'a Objects,
     plans: &'a Plans,
     spell: Spell<'a>,
@@ -77,7 +77,26 @@ impl Mentions for Taker<'_> {
     }
 }
 
-impl Taker<'_> {
+impl<'a> Taker<'a> {
+    pub(super) fn new(objects: &'a Objects, plans: &'a Plans, spell: Spell<'a>) -> Self {
+        Taker { objects, plans, spell, top: Obj::null(), files: BTreeSet::new(), fault: None }
+    }
+
+    /// The change that sets those leaves of a live object to what they are now.
+    pub(super) fn leaves(
+        &mut self,
+        object: Obj,
+        plan: &Plan,
+        set: &LeafSet,
+    ) -> Result<Change, String> {
+        let (objects, mut change) = (self.objects, Change::default());
+        let all = leaves(objects, (object, plan), &|leaf| set.contains(leaf));
+        self.write(object, plan, all, &mut change);
+        let path = || objects.path(object).unwrap_or_default();
+        let failed = |fault| format!("cannot save what play has written to `{}`: {fault}", path());
+        self.fault.take().map(failed).map_or(Ok(change), Err)
+    }
+
     fn whole(&mut self, top: Obj, before: &Outline) -> Result<Change, String> {
         let objects = self.objects;
         if objects.column(top).is_some_and(|filed: &AsFiled| filed.is_redefined(objects, top)) {
@@ -137,17 +156,23 @@ impl Taker<'_> {
     fn values(&mut self, object: Obj, (before, now): (&Outline, &Outline), change: &mut Change) {
         let objects = self.objects;
         let Some(plan) = self.plans.of(objects, object) else { return };
+        let mut set = Vec::new();
         for leaf in leaves(objects, (object, &plan), &|_| true) {
             match (before.values.get(&leaf.path), now.values.get(&leaf.path)) {
                 (before, now) if before == now => {}
                 (_, None) => change.reverted.push(leaf.path),
-                (_, Some(_)) => {
-                    let Ok(view) = objects.view(object, &leaf.member.path) else { continue };
-                    match to_data(view, self) {
-                        Ok(data) => insert(&mut change.values, &leaf.path, data),
-                        Err(fault) => _ = self.fault.get_or_insert(fault.into()),
-                    }
-                }
+                (_, Some(_)) => set.push(leaf),
+            }
+        }
+        self.write(object, &plan, set, change);
+    }
+
+    fn write(&mut self, object: Obj, plan: &Plan, leaves: Vec<Leaf<'_>>, change: &mut Change) {
+        for leaf in leaves {
+            let Ok(view) = self.objects.view(object, &leaf.member.path) else { continue };
+            match to_data(view, self) {
+                Ok(data) => insert(&mut change.values, &leaf.path, data),
+                Err(fault) => _ = self.fault.get_or_insert(fault.into()),
             }
         }
         for version in plan.versions.iter().filter(|_| !change.values.is_empty()) {

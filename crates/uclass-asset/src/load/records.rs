@@ -40,6 +40,7 @@ impl Recorder<'_> {
             }
         }
         record.imports = packed.imports.iter().map(|import| file.resolve(import)).collect();
+        record.referenced = packed.referenced.iter().map(|(name, _)| file.resolve(name)).collect();
         if is_new || file.is_reloaded {
             record.gaps = file.gaps.found();
             record.moves = Moves::listed(&file.parsed.path, &packed.moved);

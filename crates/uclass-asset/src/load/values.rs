@@ -3,7 +3,7 @@
 use std::cell::Cell;
 use std::fmt::Write;
 
-use uclass_core::extend::{LeafSet, Member};
+use uclass_core::extend::{LeafSet, Member, OwnedValue, View};
 use uclass_core::{Kind, Obj, Objects};
 
 use super::faults::Faults;
@@ -16,7 +16,7 @@ use crate::codec::{Decoder, Layout, Note, Plan, Plans, Stage, Unread, is_transie
 use crate::document::{Key, keys};
 use crate::hash::HashSet;
 use crate::unknown::{self, AnchoredData, KeptValue, PartlyKnownTemplates, Understood, mark};
-use crate::{ClassEntry, Data, PropertyEntry, Severity, UnknownData, Values, tree};
+use crate::{ClassEntry, Data, PropertyEntry, Severity, UnknownData, Values};
 
 pub(super) struct Filler<'a> {
     resolver: &'a Resolver<'a>,
@@ -113,13 +113,13 @@ impl<'a> Filler<'a> {
         self.faults.check(entry, outcome);
     }
 
-    /// Tells of each leaf that the entry sets whether `object` has another value there. It changes nothing.
-    pub(super) fn compare(
+    /// Shows each leaf that the entry sets, with the value that it gives `object`. It changes nothing.
+    pub(super) fn given(
         &self,
         objects: &Objects,
         entry: Entry,
         object: Obj,
-        mut report: impl FnMut(usize, bool),
+        mut report: impl FnMut(usize, Option<View<'_>>),
     ) {
         // What the entry leaves out of a value was the archetype's.
         let Some((plan, model)) = self.plans.of(objects, object).zip(objects.archetype(object))
@@ -141,13 +141,8 @@ impl<'a> Filler<'a> {
             }
             outcome.leaves
         });
-        let (staged, present) = (plan.staged.borrow(), tree::leaf_values(objects, object));
-        for leaf in leaves.iter() {
-            report(
-                leaf,
-                staged[leaf].as_ref().is_none_or(|given| !given.view().is_identical(present(leaf))),
-            );
-        }
+        let staged = plan.staged.borrow();
+        leaves.iter().for_each(|leaf| report(leaf, staged[leaf].as_ref().map(OwnedValue::view)));
     }
 
     pub(super) fn plans(&self) -> &Plans {

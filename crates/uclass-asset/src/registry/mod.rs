@@ -1,5 +1,6 @@
 //! What a store remembers of the files that it has loaded and saved.
 
+mod needs;
 mod soft_paths;
 mod unloading;
 
@@ -13,6 +14,7 @@ use self::soft_paths::find_from;
 pub(crate) use self::soft_paths::{find, moved_on};
 pub(crate) use self::unloading::Mark;
 use crate::absent::Remembered;
+use crate::builder::Receipt;
 use crate::hash::{HashMap, HashSet};
 use crate::load::Gap;
 use crate::moves::Moves;
@@ -44,6 +46,8 @@ pub(crate) struct Record {
     pub(crate) stored: Option<(String, Checksum)>,
     pub(crate) seen: Seen,
     pub(crate) imports: Vec<String>,
+    /// The files that its references named when it was last read, whether it imports them or not.
+    pub(crate) referenced: Vec<String>,
     /// What it named in vain when it was last read.
     pub(crate) gaps: BTreeSet<Gap>,
     pub(crate) classes: Vec<FiledClass>,
@@ -95,9 +99,15 @@ pub(crate) struct Seen {
     pub(crate) checksums: BTreeSet<Checksum>,
     /// Each root that was loaded from the file or saved to it, with the checksum of that content.
     pub(crate) roots: Vec<(Obj, Checksum)>,
+    /// That of the last reload which read something new.
+    pub(crate) reload: Option<Receipt>,
 }
 
 impl Seen {
+    pub(crate) fn is_reload_undone(&self) -> bool {
+        self.reload.as_ref().is_some_and(Receipt::is_undone)
+    }
+
     pub(crate) fn note_root(&mut self, objects: &Objects, root: Obj, checksum: Checksum) {
         self.roots.retain(|&(other, _)| other != root && other.is_valid(objects));
         self.roots.push((root, checksum));

@@ -81,6 +81,7 @@ pub(crate) fn save(objects: &mut Objects, save: &Save) -> Result<(), FileError> 
         record.seen.note_root(objects, record.root, checksum);
     }
     record.seen.checksums.insert(checksum);
+    record.seen.reload.take_if(|reload| reload.is_undone());
     warnings.append(&mut former_names::refile_templates(objects, &mut record));
     diagnostic::logged_warnings(&record.path, warnings);
     let root = record.root;

@@ -129,7 +129,7 @@ impl Saver<'_> {
             let home = home.filter(|home| !self.is_this_file(&home.path) && !self.is_part())?;
             // The root of another file that is saved with this one, as a level is with its world.
             tree::outwards(objects, object).all(|outer| outer != self.root).then_some(())?;
-            return Some(Reference::in_file(self.way_to(&home.path), ""));
+            return Some(self.reference_to_file(&home.path, String::new()));
         }
         let class = objects.class_info_of(object).filter(|_| objects.outer(object).is_none())?;
         if class.existing_cdo() == Some(object) {
@@ -139,16 +139,20 @@ impl Saver<'_> {
         if !self.template_names.contains_key(&object) {
             match home.and_then(|home| Some((home, home.template_name(object)?))) {
                 Some((home, name)) => {
-                    return Some(Reference::in_file(
-                        self.way_to(&home.path),
-                        format!("/templates/{name}"),
-                    ));
+                    return Some(self.reference_to_file(&home.path, format!("/templates/{name}")));
                 }
                 None if self.is_part() => return None,
                 None => self.include(object, tree::name(objects, object)?.to_string()),
             }
         }
         Some(Reference::new(format!("/templates/{}", self.template_names[&object])))
+    }
+
+    fn reference_to_file(&mut self, file: &str, path: String) -> Reference {
+        if !self.referenced.contains(file) {
+            self.referenced.insert(file.into());
+        }
+        Reference::in_file(self.way_to(file), path)
     }
 
     /// The reference for an entry's `template`, as short as it can be.

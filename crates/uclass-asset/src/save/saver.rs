@@ -1,6 +1,7 @@
 //! The state of writing one file in the binary format.
 
 use std::collections::BTreeMap;
+use std::collections::BTreeSet;
 use std::collections::hash_map::Entry;
 use std::fmt::Display;
 
@@ -39,6 +40,8 @@ pub(super) struct Saver<'a> {
     pub(super) imports: Vec<String>,
     /// Their identities.
     imported: HashSet<String>,
+    /// The files whose objects or templates a reference has led to.
+    pub(super) referenced: BTreeSet<String>,
     /// See [`Saver::templates_of`]. It is for the imports that the file had.
     pub(super) old_templates: Option<TemplateHomes>,
     pub(super) old_imports: &'a [String],
@@ -131,6 +134,7 @@ impl<'a> Saver<'a> {
             covered: HashMap::default(),
             last_needed: Class::null(),
             imported: record.imports.iter().map(|import| paths::identity(import)).collect(),
+            referenced: BTreeSet::new(),
             old_templates: None,
             taken_names: HashMap::default(),
             imports: record.imports.clone(),

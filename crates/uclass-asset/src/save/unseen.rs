@@ -11,6 +11,9 @@ use crate::{Document, FileError};
 pub(super) fn check(path: &str, record: &Record, old: &[u8], new: &[u8]) -> Result<(), FileError> {
     let fault = match &record.stored {
         _ if old.is_empty() => None,
+        _ if record.seen.is_reload_undone() => Some(
+            "the file's last reload is undone, and saving would drop what that had read".into(),
+        ),
         Some((stored, checksum)) if stored == path => {
             let of_root = record.seen.roots.iter().find(|(root, _)| *root == record.root);
             let has_changed =

@@ -35,6 +35,8 @@ pub(crate) mod key {
     pub(crate) const BINDINGS: &str = "bindings";
     /// What has been changed in classes and templates.
     pub(crate) const EDITS: &str = "edits";
+    /// The files outside the root that the game uses, with what play has written to their objects.
+    pub(crate) const ASSETS: &str = "assets";
     /// The next number of each stem of generated names.
     pub(crate) const NUMBERING: &str = "numbering";
     /// What an engine keeps beside its objects.
@@ -42,7 +44,7 @@ pub(crate) mod key {
     /// The same in format 1, which names objects by text.
     pub(crate) const FORMER_STATE: &str = "world";
 
-    pub(crate) const ALL: [&str; 11] = [
+    pub(crate) const ALL: [&str; 12] = [
         COMPLETE,
         FILES,
         APART,
@@ -51,6 +53,7 @@ pub(crate) mod key {
         OUTSIDE,
         BINDINGS,
         EDITS,
+        ASSETS,
         NUMBERING,
         STATE,
         FORMER_STATE,

@@ -62,6 +62,27 @@ fn a_change_since_the_load_is_not_saved_over() {
 }
 
 #[test]
+fn a_change_whose_reload_is_undone_is_not_saved_over() {
+    let mut game = Game::new();
+    game.write("farm.toml", OBJECT);
+    game.load("farm.toml");
+    let ann = game.load_object::<Keeper>("farm.toml#Ann").unwrap();
+    game.transaction("Wound", |objects| objects.set_property(ann, "health", 5_u32)).unwrap();
+    game.write("farm.toml", &format!("{OBJECT}\nobjects.Bo.class = 'Keeper'"));
+    game.reload_file("farm.toml").unwrap();
+    game.undo().unwrap();
+    assert!(refusal(&mut game, Save::to("farm.toml")).contains("last reload is undone"));
+
+    game.reload_file("farm.toml").unwrap();
+    game.save_with(Save::to("farm.toml")).unwrap();
+    assert!(game.text("farm.toml").contains("Bo"));
+    game.undo().unwrap();
+    assert!(refusal(&mut game, Save::to("farm.toml")).contains("last reload is undone"));
+    game.save_with(Save::to("farm.toml").overwrite()).unwrap();
+    game.save_with(Save::to("farm.toml")).unwrap();
+}
+
+#[test]
 fn a_template_that_an_undo_brings_back_returns_to_its_file() {
     let mut game = Game::new();
     game.write("farm.toml", TEMPLATE);

@@ -2,21 +2,21 @@
 
 use std::sync::Arc;
 
-use uclass_core::extend::LeafSet;
+use uclass_core::extend::{LeafSet, OwnedValue};
 use uclass_core::{Name, Obj, Objects};
 
-use crate::CoreRedirects;
 use crate::absent::Locator;
 use crate::binary::Packed;
 use crate::codec::Plans;
 use crate::instances::Instances;
 use crate::load::definitions::Definitions;
 use crate::load::faults::Faults;
-use crate::load::files::{Files, Mode};
+use crate::load::files::{File, Files, Mode};
 use crate::load::gaps::Policy;
 use crate::load::gather::ParsedFile;
 use crate::load::resolver::Resolver;
 use crate::load::values::Filler;
+use crate::{CoreRedirects, tree};
 
 /// What a file said when one of its instances was loaded. Reading that again at a save costs a load
 /// nothing, and takes no second copy of each object.
@@ -50,15 +50,38 @@ impl Filed {
         plans: &Plans,
         entries: &mut dyn Iterator<Item = (usize, Obj, &mut LeafSet)>,
     ) {
+        self.with_filler(objects, plans, |filler, file| {
+            for (node, object, changed) in entries {
+                let present = tree::leaf_values(objects, object);
+                filler.given(objects, file.entry(node), object, |leaf, given| {
+                    changed.set(leaf, given.is_none_or(|given| !given.is_identical(present(leaf))));
+                });
+            }
+        });
+    }
+
+    /// The leaves that the entry at `node` sets in its object, with their values.
+    pub(crate) fn values(
+        &self,
+        objects: &Objects,
+        plans: &Plans,
+        node: usize,
+        object: Obj,
+    ) -> Vec<(usize, OwnedValue)> {
+        let mut values = Vec::new();
+        self.with_filler(objects, plans, |filler, file| {
+            filler.given(objects, file.entry(node), object, |leaf, given| {
+                values.extend(given.map(|given| (leaf, given.to_owned_value())));
+            });
+        });
+        values
+    }
+
+    fn with_filler(&self, objects: &Objects, plans: &Plans, read: impl FnOnce(&Filler, &File)) {
         let (Filed(files), definitions, ignored) =
             (self, Definitions::default(), Faults::ignored());
         let resolver =
             Resolver::new(files, &definitions, plans, &ignored, CoreRedirects::built(objects));
-        let (file, filler) = (&files.all[0], Filler::new(&resolver, plans, &ignored));
-        for (node, object, changed) in entries {
-            filler.compare(objects, file.entry(node), object, |leaf, differs| {
-                changed.set(leaf, differs)
-            });
-        }
+        read(&Filler::new(&resolver, plans, &ignored), &files.all[0]);
     }
 }

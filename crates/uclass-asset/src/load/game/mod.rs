@@ -28,7 +28,7 @@ use super::options::Load;
 use super::resolver::Resolver;
 use crate::absent::{self, Absent, Memory, Remembered};
 use crate::builder::{Builder, restoring};
-use crate::edits::Edits;
+use crate::edits::{Assets, Edits};
 use crate::load::Slice;
 use crate::registry::{Mark, Registry};
 use crate::save_game::{Baselines, Engine, Outsider, ROOT, key};
@@ -50,6 +50,7 @@ pub struct Staged {
     numbering: restoring::Numbering,
     outsiders: BTreeMap<String, Outsider>,
     edits: Option<Edits>,
+    assets: Option<Assets>,
     before: Before,
 }
 
@@ -101,8 +102,8 @@ impl Staged {
             numbering,
         };
         let stage = Stage::new(objects, vec![save], request.is_strict, engine)?;
-        let (numbering, outsiders) = Default::default();
-        let mut staged = Staged { root, stage, numbering, outsiders, edits: None, before };
+        let (numbering, outsiders, edits, assets) = Default::default();
+        let mut staged = Staged { root, stage, numbering, outsiders, edits, assets, before };
         let _guard = root.root(objects);
         match staged.build(objects) {
             Some(()) => Ok(staged),
@@ -131,7 +132,10 @@ impl Staged {
             (!Absent::is_apart(objects, &file)).then(|| Absent::keep_apart(objects, &file, false));
         }
         self.edits = edits::read(stage.table(0));
-        stage.load_needs(objects, 0, self.edits.as_ref().map_or(&[], Edits::files))?;
+        self.assets = edits::read_assets(stage.table(0));
+        let edited = self.edits.iter().flat_map(Edits::files).map(|file| (&**file, key::EDITS));
+        let written = self.assets.iter().flat_map(Assets::files).map(|file| (&**file, key::ASSETS));
+        stage.load_needs(objects, 0, &Vec::from_iter(edited.chain(written)))?;
         stage.define(objects, |objects, resolver, found, budget| {
             if let Some(saved) = &self.edits {
                 let table = Table { save: &resolver.files.all[0], faults: resolver.faults };
@@ -148,6 +152,11 @@ impl Staged {
         })?;
         stage.run(objects, &mut Slice::unlimited())?;
         stage.with_resolver(|resolver, found, _| fill_stand_ins(objects, resolver, found.top));
+        if let Some(assets) = &self.assets {
+            stage.with_resolver(|resolver, found, _| {
+                edits::check_assets(objects, resolver, assets, found.top);
+            });
+        }
         (!stage.faults.has_errors()).then_some(())
     }
 
@@ -211,12 +220,18 @@ impl Accepted {
     /// Puts the saved objects in the place of those in the root, and makes the handles in `state` lead
     /// to them. The engine must have ended the old ones.
     pub fn commit<S: Property>(self, objects: &mut Objects, state: S) -> (S, Listed, Restored) {
-        let Staged { root, mut stage, numbering, outsiders, edits, .. } = self.0;
+        let Staged { root, mut stage, numbering, outsiders, edits, assets, .. } = self.0;
         let outside = outside::move_out(objects, &stage, root, &outsiders);
         let successors = transplant::transplant(objects, &stage, root, &outside);
         if let Some(saved) = edits {
             // Once more, for the references to saved objects. All else has been tried and reported.
             stage.with_resolver(|resolver, _, _| _ = edits::apply(objects, resolver, &saved, root));
+        }
+        if let Some(assets) = assets {
+            let game = (root, stage.engine.has_state());
+            stage.with_resolver(|resolver, _, _| {
+                assets.apply(objects, game, &edits::finder(resolver, root));
+            });
         }
         absent::rebind_all(objects, root);
         let mut state = View::of(&state).to_owned_value();

@@ -173,15 +173,16 @@ impl Stage {
         result
     }
 
-    /// Loads the files whose classes, templates and objects a part names, and `more`.
+    /// Loads the files whose classes, templates and objects a part names, and `more`, each with the
+    /// key of the save that names it.
     pub(super) fn load_needs(
         &mut self,
         objects: &mut Objects,
         part: usize,
-        more: &[String],
+        more: &[(&str, &str)],
     ) -> Option<()> {
         let (save, faults) = (&self.parts.all[part], &self.faults);
-        let more = more.iter().map(|file| (&**file, keys(&["save_game", key::EDITS])));
+        let more = more.iter().map(|&(file, key)| (file, keys(&["save_game", key])));
         for (file, place) in (0..).map_while(|position| save.parsed.need(position)).chain(more) {
             let file = crate::redirects::file(objects, &save.resolve(file)).into_owned();
             self.found.definitions.extend(Registry::hold(objects, &file));
@@ -397,7 +398,7 @@ impl Found {
             (Kind::Made, _) => Builder::new(objects).revert_saved_values(object),
             (Kind::Placed, Some(only)) => {
                 let leaves = only.entry(object).or_default();
-                filler.compare(objects, entry, object, |leaf, _| leaves.set(leaf, true));
+                filler.given(objects, entry, object, |leaf, _| leaves.set(leaf, true));
             }
             (Kind::Placed, None) if restoring::has_loading_hooks(objects, object) => {
                 revert_what_hooks_wrote(objects, filler.plans(), engine, object);

@@ -109,6 +109,9 @@ impl<'a> Reload<'a> {
         referenced.note_removed(objects, |object| resolver.current(object));
         let (mut record, mut instances) =
             (Registry::of(objects).record_or_new(&file.parsed.path), Vec::new());
+        if record.stored != file.parsed.stored || record.seen.is_reload_undone() {
+            record.seen.reload = Some(receipt.clone());
+        }
         for (instance, merge) in merges {
             let root = resolver.current(instance.root);
             if let Some((_, checksum)) = file.parsed.stored {

@@ -77,7 +77,7 @@ pub(crate) fn save_game(
 
     let bytes = game.encode(objects, root, &path, |saver| {
         let mut table = game.table(saver, state.as_ref());
-        table::add_whole(saver, &mut table, &absent);
+        table::add_whole(saver, &mut table, &absent, engine.has_state());
         table
     })?;
     check_replaceable(registry, &path)?;

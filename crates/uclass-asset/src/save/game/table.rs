@@ -8,9 +8,10 @@ use uclass_core::{Class, Obj, Objects, Property, Weak};
 use super::Game;
 use crate::absent::{Absent, Memory};
 use crate::codec::{Mentions, to_data};
+use crate::edits::{self, Assets};
 use crate::save::saver::Saver;
 use crate::save_game::{Baselines, ROOT, key, path_inside};
-use crate::{Data, Values, edits, tree};
+use crate::{Data, Reference, Values, tree};
 
 /// Spells the references in a value that is no property.
 struct TableSink<'s, 'a> {
@@ -20,7 +21,7 @@ struct TableSink<'s, 'a> {
 }
 
 impl Mentions for TableSink<'_, '_> {
-    fn spell(&mut self, target: Obj, is_weak: bool) -> crate::Reference {
+    fn spell(&mut self, target: Obj, is_weak: bool) -> Reference {
         let (saver, (object, what)) = (&mut *self.saver, self.subject);
         saver.spell(saver.root, (object, what), target, is_weak)
     }
@@ -93,6 +94,7 @@ pub(super) fn add_whole(
     saver: &mut Saver,
     table: &mut Values,
     absent: &BTreeMap<String, (Obj, Memory)>,
+    is_world: bool,
 ) {
     let objects = saver.objects;
     let memories = absent.iter().filter_map(|(name, (remembered, memory))| {
@@ -100,21 +102,36 @@ pub(super) fn add_whole(
     });
     let memories: Values = memories.collect();
     table.extend((!memories.is_empty()).then(|| (key::ABSENT.into(), Data::Table(memories))));
-    match edits::take(objects, &mut |target| {
-        saver.reach(saver.root, target, false).ok_or_else(|| {
-            format!(
-                "it refers to `{}`, which is in no file",
-                objects.path(target).unwrap_or_default()
-            )
-        })
-    }) {
+    match edits::take(objects, &mut |target| way_to(saver, target)) {
         Ok(Data::Table(edits)) if edits.is_empty() => {}
         Ok(edits) => _ = table.insert(key::EDITS.into(), edits),
+        Err(fault) => saver.fail(saver.root, fault),
+    }
+    match assets(saver, is_world) {
+        Ok(assets) => table.extend(assets.map(|assets| (key::ASSETS.into(), assets))),
         Err(fault) => saver.fail(saver.root, fault),
     }
     add(saver, table, key::OUTSIDE, &saver.describe_outsiders());
     add(saver, table, key::APART, &Vec::from_iter(Absent::files_apart(objects).map(String::from)));
     add(saver, table, key::NUMBERING, &tree::numbering(objects));
+}
+
+fn assets(saver: &mut Saver, is_world: bool) -> Result<Option<Data>, String> {
+    let (objects, game, mut assets) = (saver.objects, (saver.root, is_world), Assets::default());
+    let named = |saver: &Saver| saver.imports.iter().chain(&saver.referenced).cloned().collect();
+    // A changed value may refer to one more file.
+    while assets.add_used(objects, game, named(saver), &mut |it| way_to(saver, it))? {}
+    let data = assets.to_data();
+    let depth = data.iter().try_for_each(Data::check_depth);
+    depth.map_err(|fault| format!("cannot save what play has written to an asset: {fault}"))?;
+    Ok(data)
+}
+
+fn way_to(saver: &mut Saver, target: Obj) -> Result<Reference, String> {
+    saver.reach(saver.root, target, false).ok_or_else(|| {
+        let target = saver.objects.path(target).unwrap_or_default();
+        format!("it refers to `{target}`, which is in no file")
+    })
 }
 
 /// `None` for an object that is not saved with `root`.

@@ -1,5 +1,6 @@
 //! Save games of worlds.
 
+mod assets;
 mod changes;
 #[cfg(all(feature = "data", feature = "unreal"))]
 mod data;
