@@ -171,7 +171,7 @@ impl Store {
     /// Unlike a job it has no error to return, and so returns in a register.
     fn append_one(&mut self, request: &Request) -> Option<RawHandle> {
         let mut root = None;
-        self.observers.is_empty().then_some(()).or_else(unusual)?;
+        (self.observers.is_empty() && self.overseer.is_none()).then_some(()).or_else(unusual)?;
         request.append(self.mutator(), 1, |made| root = Some(made))?;
         root
     }
