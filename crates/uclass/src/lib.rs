@@ -47,39 +47,31 @@
 //! | `script` | Classes whose behaviour is written in Luau. It needs a C++ compiler |
 //! | `serde` | Objects in any serde format, patches, and `#[uproperty(serde)]` |
 //! | `net` | The module `net`, which replicates a world from a server to its clients |
+//! | `bevy-0_20` | The module `bevy`, a plugin that plays a world in an app of that Bevy version |
 //! | `watch` | `Watcher`, which reloads files that change on disk |
 //! | `glam-0_33`, `glam-0_34` | That version of glam's types as properties, and conversions of `Transform` |
 //! | `indexmap-2`, `smallvec-1`, `uuid-1` | `IndexMap` and `IndexSet`, `SmallVec`, and `Uuid` as properties |
 
 #![forbid(unsafe_code)]
 
-#[cfg(feature = "files")]
-mod level_memory;
-#[cfg(feature = "files")]
-mod levels;
 #[cfg(doctest)]
 mod manual;
-#[cfg(feature = "files")]
-mod save_games;
-#[cfg(feature = "files")]
-mod streaming;
 #[cfg(feature = "watch")]
 mod watcher;
 
-#[cfg(feature = "files")]
-pub use levels::{LoadLevelExt, WorldFileExt};
-#[cfg(feature = "files")]
-pub use save_games::{RequestOutcome, WorldSaveExt};
-#[cfg(feature = "files")]
-pub use streaming::{LevelRequest, StreamBudget, Streamed, TaskStreamExt, WorldStreamExt};
 pub use uclass_actor::*;
 #[cfg(feature = "files")]
 pub use uclass_asset::*;
+#[cfg(feature = "bevy-0_20")]
+#[doc(inline)]
+pub use uclass_bevy as bevy;
 #[doc(hidden)]
 pub use uclass_core::__private;
 pub use uclass_core::*;
 #[cfg(feature = "data")]
 pub use uclass_data::*;
+#[cfg(feature = "files")]
+pub use uclass_levels::*;
 #[cfg(feature = "net")]
 #[doc(inline)]
 pub use uclass_net as net;

@@ -98,7 +98,7 @@ pub trait WorldStreamExt: Sealed {
     /// How far the level of that name has come.
     fn level_status(self, cx: &(impl Context + ?Sized), name: &str) -> Streamed<Level>;
 
-    /// Asks for the file of a soft reference, as [`load_object`](crate::FileExt::load_object) loads it.
+    /// Asks for the file of a soft reference, as [`load_object`](uclass_asset::FileExt::load_object) loads it.
     ///
     /// # Errors
     /// If the world is gone. What goes wrong later shows in [`soft_status`](Self::soft_status).

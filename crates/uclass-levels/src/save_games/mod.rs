@@ -44,7 +44,7 @@ pub trait WorldSaveExt: Sealed {
     /// During a frame and while a streamed level is entering or leaving, where
     /// [`request_save`](Self::request_save) serves; for a timer that calls a
     /// closure which start-up will not set again; while a deferred spawn is unfinished; and as
-    /// [`SaveGameExt::save_game`](crate::SaveGameExt::save_game). The old file stays whole.
+    /// [`SaveGameExt::save_game`](uclass_asset::SaveGameExt::save_game). The old file stays whole.
     #[doc(alias = "SaveGameToSlot")]
     fn save_game(
         self,
