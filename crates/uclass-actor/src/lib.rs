@@ -47,6 +47,7 @@ mod tasks;
 mod tick;
 mod transform;
 mod verbs;
+mod veto;
 mod world;
 
 pub use actor::{Actor, ActorExt, ActorHooks, ActorStatus, EndPlayReason, NetRole};
@@ -65,6 +66,7 @@ pub use tick::{
     FrameTimes, TickExt, TickGroup, TickSettings, TimerHandle, WorldTickExt, WorldTimerExt,
 };
 pub use transform::Transform;
+pub use veto::DestroyVeto;
 pub use world::{
     ListenerHandle, ObjWorldExt, ThisWorldExt, Travel, World, WorldEvent, WorldEventExt, WorldExt,
     WorldKind, WorldPhase, WorldQueryExt,

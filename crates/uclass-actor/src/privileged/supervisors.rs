@@ -11,13 +11,16 @@ use uclass_core::{Obj, Objects, PropertyInfo, UClass};
 use crate::lifecycle::moving::{self, Moving};
 use crate::lifecycle::tear_down::{self, Destruction};
 use crate::lifecycle::{Flags, actor_state, component_state, editing, level_state, placement};
-use crate::{SceneComponent, Transform};
+use crate::{DestroyVeto, SceneComponent, Transform};
 
 pub(crate) struct ActorSupervisor;
 
 impl Supervisor for ActorSupervisor {
     fn destroying(&self, objects: &mut Objects, actor: Obj, root: Obj) -> Destroy {
-        tear_down::on_destroy_actor(objects, actor, root).into()
+        match (actor == root).then(|| DestroyVeto::reason(objects, actor)).flatten() {
+            Some(reason) => Destroy::Refuse(reason),
+            None => tear_down::on_destroy_actor(objects, actor, root).into(),
+        }
     }
 
     fn objection(&self, objects: &Objects, actor: Obj, to: Operation) -> Option<&'static str> {

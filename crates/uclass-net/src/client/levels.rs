@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::task::Poll;
 
+use uclass_actor::DestroyVeto;
 use uclass_actor::prelude::*;
 use uclass_actor::{NetRole, persist};
 use uclass_asset::FileExt;
@@ -189,8 +190,13 @@ impl Mirror {
             .collect();
         let (world, empty) = (self.directory.world, objects.create::<Level>());
         let actors = world.actors::<Actor>(objects);
+        // The travellers are covered again below.
+        world.actors::<Actor>(objects).for_each(|actor| DestroyVeto::lift(objects, actor));
         let travelled = self.panic.catch(|| world.travel(objects, empty, &kept));
         travelled.unwrap_or(Ok(())).unwrap_or_else(|error| self.report("the next level", error));
+        if let Some(veto) = &self.veto {
+            kept.iter().for_each(|&actor| veto.cover(objects, actor));
+        }
         for id in self.directory.level_ids() {
             self.relink(id);
             self.drop_level(id);

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use uclass_actor::DestroyVeto;
 use uclass_actor::prelude::*;
 use uclass_core::extend::{ChangeReader, OwnedValue};
 use uclass_core::{Class, Obj, ObjectChange, Objects, Root};
@@ -37,6 +38,8 @@ pub(super) struct Mirror {
     pub(super) stamp: Tick,
     pub(super) errors: Vec<NetError>,
     pub(super) panic: FirstPanic,
+    /// On each proxy that has started, until the connection ends.
+    pub(super) veto: Option<DestroyVeto>,
     archetypes: BTreeMap<u64, Archetype>,
     reader: ChangeReader,
 }
@@ -114,6 +117,7 @@ impl Mirror {
             stamp: 1,
             errors: Vec::new(),
             panic: FirstPanic::default(),
+            veto: Some(DestroyVeto::new("only the server destroys a replicated actor")),
             archetypes: BTreeMap::new(),
             reader: ChangeReader::new(objects),
         }
@@ -301,6 +305,7 @@ impl Mirror {
     }
 
     pub(super) fn destroy(&mut self, objects: &mut Objects, actor: Obj<Actor>) {
+        DestroyVeto::lift(objects, actor);
         self.panic.catch(|| actor.destroy(objects));
         self.forget(actor);
     }
@@ -355,13 +360,23 @@ impl Mirror {
                 ObjectChange::Created(object) | ObjectChange::Relocated(object) => {
                     self.remove_stand_in(objects, object)
                 }
-                ObjectChange::Destroyed(object)
-                    if self.members.get(&object).is_some_and(|actor| actor.upcast() == object) =>
-                {
-                    self.forget(uclass_core::extend::retype(object));
+                ObjectChange::Destroyed(object) if let Some(&actor) = self.members.get(&object) => {
+                    match actor.is_valid(objects) {
+                        true => self.make_again(actor, object),
+                        false => self.forget(actor),
+                    }
                 }
                 _ => {}
             }
+        }
+    }
+
+    /// Has a destroyed subobject made anew from what the server has said of it.
+    fn make_again(&mut self, actor: Obj<Actor>, object: Obj) {
+        if let Some(proxy) = self.proxies.get_mut(&actor).filter(|proxy| proxy.tree.is_some()) {
+            proxy.parts.retain(|_, part| part.object != object);
+            self.members.remove(&object);
+            self.unsettle(actor);
         }
     }
 

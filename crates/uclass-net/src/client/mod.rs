@@ -145,7 +145,7 @@ impl Client {
     pub fn disconnect(&mut self, reason: DisconnectReason) {
         if !self.is_over() {
             self.channel.datagrams.extend(farewell(&reason));
-            self.status = ClientStatus::Disconnected(reason);
+            (self.status, self.mirror.veto) = (ClientStatus::Disconnected(reason), None);
         }
     }
 

@@ -59,6 +59,7 @@ impl Mirror {
                 Stage::Loaded(_) => {}
             }
             // The server says when it ends.
+            self.veto.iter().for_each(|veto| veto.cover(objects, actor));
             if actor.remaining_life_span(objects).is_some() {
                 _ = actor.set_life_span(objects, 0.0);
             }

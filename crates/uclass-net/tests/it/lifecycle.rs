@@ -166,6 +166,31 @@ fn what_a_clients_begin_play_makes_gives_way_to_the_servers() {
     assert_eq!(side.world.actors::<Pawn>(&side.objects).len(), 1);
 }
 
+#[test]
+fn a_client_cannot_destroy_the_servers_objects_until_it_has_left() {
+    let mut game = game(&[BAD]);
+    let pawn = game.world.spawn::<Pawn>(&mut game.objects, Transform::IDENTITY).unwrap();
+    let spare = pawn.add_component::<Lamp>(&mut game.objects, "Spare").unwrap();
+    let lamp = game.objects.find_subobject::<Lamp>(pawn, "Lamp").unwrap();
+    (game.objects[lamp].oil, game.objects[spare].oil) = (4, 5);
+    game.agree();
+
+    let side = &mut game.clients[0];
+    let copy = side.world.actors::<Pawn>(&side.objects).next().unwrap();
+    let error = side.objects.try_destroy(copy).unwrap_err().to_string();
+    assert!(error.contains("only the server destroys"), "{error}");
+    copy.components::<Lamp>(&side.objects)
+        .for_each(|lamp| assert!(lamp.destroy(&mut side.objects)));
+    game.step();
+    game.agree();
+
+    let side = &mut game.clients[0];
+    let oil = |name| side.objects[side.objects.find_subobject::<Lamp>(copy, name).unwrap()].oil;
+    assert_eq!(["Lamp", "Spare"].map(oil), [4, 5]);
+    side.client.disconnect(uclass_net::DisconnectReason::Closed("quit".into()));
+    assert!(copy.destroy(&mut side.objects));
+}
+
 #[derive(UClass, Default)]
 #[uclass(replicated)]
 struct Statue {
