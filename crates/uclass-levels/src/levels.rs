@@ -10,7 +10,7 @@ use uclass_asset::{FileError, FileExt, Load, Loaded};
 use uclass_core::extend::{Pinning, retype};
 use uclass_core::{Class, Context, Obj, Object, Objects};
 
-use crate::level_memory;
+use crate::level_memory::{self, placement};
 
 pub(crate) mod sealed {
     pub trait Sealed {}
@@ -107,7 +107,8 @@ impl LoadLevelExt for Load {
 }
 
 /// Places the actors as a world would, and finds the attachments that it would refuse.
-fn review(objects: &mut Objects, level: Obj) -> Vec<(Obj, String)> {
+fn review(objects: &mut Objects, level: Obj, live: Obj) -> Vec<(Obj, String)> {
+    let offset = live.cast(objects).and_then(|live| placement::applied_offset(objects, live));
     let mut components = Vec::new();
     for actor in retype::<Level>(level).level_actors::<Actor>(objects) {
         let written = objects[actor].rootless_transform();
@@ -117,6 +118,7 @@ fn review(objects: &mut Objects, level: Obj) -> Vec<(Obj, String)> {
             let root = actor.root_component(objects).unwrap_or_default();
             _ = objects.view_mut(root, "relative_transform", Pinning::Pin);
         }
+        offset.inspect(|&offset| placement::shift(objects, actor, offset));
         components.extend(actor.components::<SceneComponent>(objects));
     }
     attachment_cycles(objects, &components)

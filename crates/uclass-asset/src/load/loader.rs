@@ -1,6 +1,6 @@
 //! The steps of a load that can fail: defining, making, filling in and checking.
 
-use uclass_core::Objects;
+use uclass_core::{Obj, Objects};
 
 use super::budget::Budget;
 use super::copies;
@@ -191,7 +191,7 @@ impl<'a, 's> Loader<'a, 's> {
         for tree in &self.progress.trees {
             let file = &files.all[tree.file];
             self.faults.names.during(|| foresight.check_tree(objects, file, tree));
-            tree.review(objects, self.faults, file, self.request.making(file));
+            tree.review(objects, self.faults, file, self.request.making(file), Obj::null());
         }
     }
 }

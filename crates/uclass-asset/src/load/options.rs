@@ -23,8 +23,9 @@ pub(super) type Locate = Arc<dyn Fn(Vec<Diagnostic>) -> Vec<Diagnostic> + Send +
 pub type StandIn = fn(&Objects, Obj, &dyn Fn(&str) -> bool) -> Class;
 
 /// An engine's look at a file's root: see [`Load::review`]. It makes the changes that the engine would
-/// make on taking the objects in, and returns each object that it would refuse, with the reason.
-pub type Review = fn(&mut Objects, Obj) -> Vec<(Obj, String)>;
+/// make on taking the objects in, and returns each object that it would refuse, with the reason. If the
+/// root is a reload's draft, the last argument is the live root that it will be compared with, else null.
+pub type Review = fn(&mut Objects, Obj, Obj) -> Vec<(Obj, String)>;
 
 /// What to load, and how: the parameters of [`FileExt::load_with`](crate::FileExt::load_with). The
 /// file's root must be a `T`.

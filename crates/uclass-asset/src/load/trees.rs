@@ -135,9 +135,10 @@ impl Tree {
         faults: &Faults,
         file: &File,
         making: Making,
+        live_root: Obj,
     ) {
         let Some(review) = making.review else { return };
-        for (object, fault) in review(objects, file.root.get()) {
+        for (object, fault) in review(objects, file.root.get(), live_root) {
             let node_of = |outer| self.made.objects.iter().find(|&&(_, made)| made == outer);
             let node =
                 tree::outwards(objects, object).find_map(node_of).map_or(0, |&(node, _)| node);

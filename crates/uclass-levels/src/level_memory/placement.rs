@@ -47,17 +47,26 @@ pub(crate) fn place(objects: &mut Objects, object: Obj) {
     let holders = [Some(object), root.map(Obj::upcast)];
     let before = holders.map(|holder| own_transform(objects, holder?));
     migrate_placement(objects, actor);
-    if let Some((offset, place)) = offset.zip(actor.actor_transform(objects))
-        && root.is_none_or(|root| objects[root].attach_parent().is_null())
-    {
-        // What a file gives need not be a valid transform, and then it stays.
-        _ = actor.set_actor_transform(objects, place.then(offset));
-    }
+    offset.inspect(|&offset| shift(objects, actor, offset));
     for (holder, before) in holders.into_iter().flatten().zip(before) {
         if let Some((_, now)) = own_transform(objects, holder).filter(|&now| Some(now) != before) {
             _ = objects.insert_column(holder, Placed(now));
         }
     }
+}
+
+pub(crate) fn shift(objects: &mut Objects, actor: Obj<Actor>, offset: Transform) {
+    if let Some(place) = actor.actor_transform(objects)
+        && actor.root_component(objects).is_none_or(|root| objects[root].attach_parent().is_null())
+    {
+        // What a file gives need not be a valid transform, and then it stays.
+        _ = actor.set_actor_transform(objects, place.then(offset));
+    }
+}
+
+/// The offset by which the level's actors have been moved, if they have.
+pub(crate) fn applied_offset(objects: &Objects, level: Obj<Level>) -> Option<Transform> {
+    Some(objects[level].offset()).filter(|&it| it != Transform::IDENTITY && is_done(objects, level))
 }
 
 /// The property that `place` has changed in the object, if any, and whether play has changed it since.

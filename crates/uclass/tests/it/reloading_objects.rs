@@ -296,6 +296,29 @@ fn a_reload_goes_on_from_the_last_save_and_can_be_undone() {
 }
 
 #[test]
+fn a_reload_puts_actors_where_their_levels_offset_has_them() {
+    let tree = |name, x| {
+        format!(
+            "objects.{name} = {{ class = 'Tree', subobjects.Trunk.values.relative_transform.location = [{x}, 0, 0] }}\n"
+        )
+    };
+    let mut orchard = Orchard::playing("");
+    write(&orchard.files, "wood.toml", &(tree("Ash", 1) + &tree("Elm", 2)));
+    let Orchard { files, objects, world, .. } = &mut orchard;
+    let offset = Transform::from_location([100.0, 0.0, 0.0]);
+    world.stream_in(objects, uclass::LevelRequest::file("wood.toml").offset(offset)).unwrap();
+    world.finish_streaming(objects);
+
+    write(files, "wood.toml", &(tree("Ash", 5) + &tree("Elm", 2) + &tree("Fir", 3)));
+    assert_eq!(warnings(&objects.reload_file("wood.toml").unwrap()), [""; 0]);
+    let x = |name| {
+        let tree = objects.find_subobject::<Tree>(*world, &format!("wood/{name}")).unwrap();
+        tree.actor_transform(objects).unwrap().location[0]
+    };
+    assert_eq!(["Ash", "Elm", "Fir"].map(x), [105.0, 102.0, 103.0]);
+}
+
+#[test]
 fn a_game_that_is_saved_after_a_reload_fits_the_new_file() {
     let mut orchard = Orchard::playing(
         "objects = { Ash.class = 'Tree', Elm.class = 'Tree', Fir.class = 'Tree' }",

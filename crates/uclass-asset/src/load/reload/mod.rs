@@ -54,7 +54,7 @@ impl<'a> Reload<'a> {
         let (merges, receipt) = Default::default();
         let mut reload = Reload { resolver, faults, file, merges, referenced, receipt };
         for instance in instances {
-            let new = Sketch::of(objects, resolver, faults, file, instance.making)?;
+            let new = Sketch::of(objects, resolver, faults, file, &instance)?;
             (!faults.has_errors()).then_some(())?;
             let old = reload.sketch_former(objects, instance.in_force())?;
             reload.merges.push((instance, Merge::new(resolver, faults, file, old, new)));
@@ -73,7 +73,7 @@ impl<'a> Reload<'a> {
         let redirects = resolver.redirects.clone();
         let former = Resolver::new(&files, &definitions, resolver.plans, &ignored, redirects);
         former.heirs.replace(resolver.heirs.borrow().clone());
-        Sketch::of(objects, &former, &ignored, &files.all[0], instance.making)
+        Sketch::of(objects, &former, &ignored, &files.all[0], instance)
             .or_else(|| faults.fail(file.entry(0), "its former objects can no longer be made"))
     }
 
@@ -87,7 +87,10 @@ impl<'a> Reload<'a> {
         for (instance, merge) in &mut self.merges {
             instance.root = self.resolver.current(instance.root);
             // Its sketches have been through this, and so have to be compared with what has.
-            instance.making.review.inspect(|review| drop(review(objects, instance.root)));
+            instance
+                .making
+                .review
+                .inspect(|review| drop(review(objects, instance.root, Obj::null())));
             merge.run(objects, rework, instance.in_force())?;
         }
         reconnect_removed(objects);

@@ -9,10 +9,10 @@ use crate::aliases::Aliases;
 use crate::builder::all_or_nothing;
 use crate::codec::Plans;
 use crate::hash::HashMap;
+use crate::instances::Instance;
 use crate::load::budget::Budget;
 use crate::load::faults::Faults;
 use crate::load::files::File;
-use crate::load::options::Making;
 use crate::load::resolver::Resolver;
 use crate::load::slice::Slice;
 use crate::load::trees::Tree;
@@ -58,8 +58,9 @@ impl Sketch {
         resolver: &Resolver,
         faults: &Faults,
         file: &File,
-        making: Making,
+        instance: &Instance,
     ) -> Option<Sketch> {
+        let (making, live_root) = (instance.making, resolver.current(instance.root));
         let (root, mut sketch) = (file.root.get(), None);
         resolver.stand_in.set(making.stand_in);
         all_or_nothing(objects, None, |objects| {
@@ -68,7 +69,7 @@ impl Sketch {
             let mut tree = Tree::new(file, "(reloaded)", making.root_class);
             tree.make(objects, tools, budget, slice).ok()?;
             tree.fill(objects, tools, slice).ok()?;
-            tree.review(objects, faults, file, making);
+            tree.review(objects, faults, file, making, live_root);
             // A reload with an error has no use for it, and noting the values would keep their names.
             (file.is_former() || !faults.has_errors()).then_some(())?;
             sketch = Sketch::of_tree(objects, resolver.plans, file.root.get(), &tree);
