@@ -22,10 +22,8 @@ pub(super) fn generate() -> Result<String> {
     }
     // Its blocks are the files of one crate, which a test of its own builds.
     pages.retain(|page| page != "docs/tutorial");
-    // The showcase compiles it, so that the tests of uclass need no egui.
-    pages.retain(|page| page != "docs/editor");
-    // Its code needs `uclass-cli`, which compiles the page itself.
-    pages.retain(|page| page != "docs/command");
+    // The code of each needs another crate, which compiles the page itself.
+    pages.retain(|page| !["docs/bevy", "docs/command", "docs/editor"].contains(&page.as_str()));
     pages.sort();
     let mut text = format!("//! {}\n", super::NOTICE);
     for page in ["README".to_owned()].into_iter().chain(pages) {

@@ -8,24 +8,31 @@ use anyhow::{Context, Result, ensure};
 use super::Scratch;
 use crate::workspace::output_of;
 
-/// How the names start of the crates that serve files, serde, the network, scripts, the command line or a UI.
-const OPTIONAL: [&str; 21] = [
+/// How the names start of the crates that serve files, serde, the network, scripts, threads, Bevy, the
+/// command line or a UI.
+const OPTIONAL: [&str; 27] = [
     "annotate-snippets",
     "anst",
+    "bevy",
     "clap",
     "crc32fast",
     "csv",
+    "eframe",
     "egui",
     "encoding_rs",
     "mlua",
+    "rayon",
     "renet",
     "serde",
     "tempfile",
     "toml",
     "uclass-asset",
+    "uclass-bevy",
     "uclass-cli",
     "uclass-data",
+    "uclass-editor",
     "uclass-egui",
+    "uclass-levels",
     "uclass-net",
     "uclass-script",
     "uclass-serde",
