@@ -5,11 +5,12 @@ use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use super::effects::Effects;
 use super::synchronise::Capture;
 use super::{EditReport, Editor};
+use crate::extend::retype;
 use crate::handle::RawHandle;
 use crate::hash::HashSet;
 use crate::history::{Change, Receipt};
 use crate::supervisor::Notice;
-use crate::{Error, Obj, Objects};
+use crate::{Error, Obj, Objects, UClass};
 
 /// The state of one [`Rework::run`].
 #[derive(Debug)]
@@ -74,17 +75,7 @@ impl Rework {
         changes: &[(Obj, Obj)],
     ) -> Result<EditReport, Error> {
         let mut report = EditReport::default();
-        let rebase = |editor: &mut Editor<'_>| {
-            let (heap, mut slots) = (&editor.store.heap, Vec::new());
-            for &(object, archetype) in changes {
-                slots.push((heap.slot(object)?, heap.slot(archetype)?));
-            }
-            let capture = Capture::new(editor.store, slots.iter().map(|&(slot, _)| slot));
-            for (slot, archetype) in slots {
-                editor.store.journal().change_archetype(slot, archetype);
-            }
-            capture.synchronise(editor.store, editor.report)
-        };
+        let rebase = |editor: &mut Editor<'_>| editor.rebase(changes);
         self.quietly(objects, |objects| {
             Editor { store: &mut objects.store, report: &mut report }.all_or_nothing(rebase)
         })?;
@@ -117,5 +108,74 @@ impl Rework {
     /// Tells the supervisors of a new tree that it is there, so that they can start it.
     pub fn announce(objects: &mut Objects, root: Obj) {
         objects.notify_tree(root.raw, Notice::Arrived);
+    }
+}
+
+impl Editor<'_> {
+    fn rebase(&mut self, changes: &[(Obj, Obj)]) -> Result<(), Error> {
+        let (heap, mut slots) = (&self.store.heap, Vec::new());
+        for &(object, archetype) in changes {
+            slots.push((heap.slot(object)?, heap.slot(archetype)?));
+        }
+        let capture = Capture::new(self.store, slots.iter().map(|&(slot, _)| slot));
+        for (slot, archetype) in slots {
+            self.store.journal().change_archetype(slot, archetype);
+        }
+        capture.synchronise(self.store, self.report)
+    }
+}
+
+impl Objects {
+    /// Makes a live object follow another template, of its own class or of a subclass, as if an
+    /// edit had turned the old template into that. It keeps its overrides.
+    ///
+    /// # Errors
+    /// If a handle is stale, `object` is a template or came with its outer, or `template` is none or
+    /// is of an unrelated or abstract class. Nothing has changed.
+    ///
+    /// # Example
+    /// ```
+    /// # use uclass_core::prelude::*;
+    /// #[derive(UClass, Default)]
+    /// struct Lamp { watts: u32, hours: u32 }
+    ///
+    /// let mut objects = Objects::new();
+    /// let bright = objects.create_template(NewObject::<Lamp>::new().name("Bright"))?;
+    /// bright.edit_template(&mut objects, |lamp| Ok(lamp.watts = 100))?;
+    /// let lamp = objects.create::<Lamp>();
+    /// objects[lamp].hours = 7;
+    ///
+    /// objects.set_archetype(lamp, bright)?;
+    /// assert_eq!((objects[lamp].watts, objects[lamp].hours), (100, 7));
+    /// assert!(objects.set_archetype(bright, bright).is_err());
+    /// # Ok::<(), uclass_core::Error>(())
+    /// ```
+    pub fn set_archetype<T: UClass>(
+        &mut self,
+        object: Obj<T>,
+        template: Obj<T>,
+    ) -> Result<EditReport, Error> {
+        let (object, template): (Obj, Obj) = (retype(object), retype(template));
+        let slot = self.store.heap.slot(object)?;
+        self.store.heap.slot(template)?;
+        let classes = self.class_of(object).zip(self.class_info_of(template));
+        let outers = || std::iter::successors(self.outer(object), |&outer| self.outer(outer));
+        let source = self.archetype(object).and_then(|archetype| self.outer(archetype));
+        let objection = if self.is_template(object) {
+            Some("it is a template itself")
+        } else if source.is_some() && outers().any(|outer| self.archetype(outer) == source) {
+            Some("it came with its outer, whose template decides that")
+        } else if !self.is_template(template) {
+            Some("the new archetype is no template")
+        } else if classes.is_none_or(|(old, new)| !new.is_a(old) || new.is_abstract()) {
+            Some("the template's class is abstract, or is neither its own nor a subclass")
+        } else {
+            None
+        };
+        if let Some(reason) = objection {
+            return Err(self.store.heap.refusal("change the archetype of", slot, reason));
+        }
+        let rebase = |editor: &mut Editor<'_>| editor.rebase(&[(object, template)]);
+        Ok(self.edit_templates("Change archetype", rebase)?.1)
     }
 }
