@@ -87,6 +87,22 @@ impl TextFile {
         text::parse_values(&self.path, &self.text)
     }
 
+    /// The TOML with another value at the top-level `key`, or at a `member` of the table there. Without
+    /// a `value` that is taken out. All else stays as it is written, with its comments.
+    ///
+    /// # Errors
+    /// If the text is not TOML, or the value is nested too deep.
+    pub fn with_value(
+        &self,
+        key: &str,
+        member: Option<&str>,
+        value: Option<&Data>,
+    ) -> Result<String, FileError> {
+        let depth = value.map_or(Ok(()), Data::check_depth);
+        depth.map_err(|fault| FileError::about(&self.path, fault))?;
+        text::rewrite_value(&self.path, &self.text, (key, member), value)
+    }
+
     /// Points each fault at the line that its [keys](Diagnostic::at) lead to in the TOML.
     pub fn locate(&self, faults: Vec<Diagnostic>) -> Vec<Diagnostic> {
         text::locate(&self.text, faults)

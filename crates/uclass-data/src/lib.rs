@@ -11,7 +11,7 @@ mod tables;
 mod tags;
 
 pub use store::DataExt;
-pub use tables::{DataTable, RowRef};
+pub use tables::{DataTable, RowEdit, RowRef, TableInfo};
 pub use tags::{Tag, TagError, TagQuery, TagSet};
 
 /// Support for [`tags!`]. Not public API.

@@ -13,9 +13,9 @@ use uclass_asset::{Diagnostic, FileError, Severity};
 use uclass_core::extend::{OwnedValue, Resource, View, did_you_mean};
 use uclass_core::{Objects, Property, TypeInfo};
 
-use crate::DataTable;
 use crate::tables::{RowNames, Rows};
 use crate::tags::Declared;
+use crate::{DataTable, RowRef, TableInfo};
 
 /// It shares its content with its clones.
 #[derive(Clone, Default)]
@@ -42,6 +42,7 @@ type AnyTable = Arc<dyn Any + Send + Sync>;
 pub(crate) struct Table {
     id: TypeId,
     row: &'static TypeInfo,
+    reference: &'static TypeInfo,
     list: &'static TypeInfo,
     /// Joins a `list` of rows from each file.
     join: fn(Arc<RowNames>, Vec<OwnedValue>) -> AnyTable,
@@ -57,14 +58,17 @@ impl Catalog {
         objects.resource::<Catalog>()?.tables.iter().find(|table| table.id == row)
     }
 
+    pub(crate) fn tables(objects: &Objects) -> &[Table] {
+        objects.resource::<Catalog>().map_or(&[], |catalog| &catalog.tables)
+    }
+
     /// The names of the rows of the loaded table whose row type is called so, and the way to each row.
     pub(crate) fn table_called<'a>(
         objects: &'a Objects,
         name: &str,
     ) -> Result<(&'a RowNames, impl Fn(usize) -> Option<View<'a>> + use<'a>), String> {
-        let tables = objects.resource::<Catalog>().map_or(&[][..], |catalog| &catalog.tables);
-        let found =
-            tables.iter().find(|table| table.row.full_name() == name || table.row.name() == name);
+        let tables = Catalog::tables(objects);
+        let found = tables.iter().find(|table| table.is_called(name));
         let loaded = found
             .and_then(|table| Some((table.names.as_deref()?, table.rows.as_ref()?, table.view)));
         let (names, rows, view) = loaded.ok_or_else(|| {
@@ -84,6 +88,7 @@ impl Catalog {
             self.tables.push(Table {
                 id,
                 row: TypeInfo::of::<R>(),
+                reference: TypeInfo::of::<RowRef<R>>(),
                 list: TypeInfo::of::<Vec<R>>(),
                 join: |names, lists| {
                     let rows = lists.into_iter().flat_map(OwnedValue::into_inner::<Vec<R>>);
@@ -101,6 +106,16 @@ impl Catalog {
     pub(crate) fn paths(&self) -> impl Iterator<Item = &Path> {
         let of_tables = self.tables.iter().flat_map(|table| &table.files.paths);
         self.tag_files.paths.iter().chain(of_tables).map(PathBuf::as_path)
+    }
+}
+
+impl Table {
+    pub(crate) fn is_called(&self, name: &str) -> bool {
+        self.row.full_name() == name || self.row.name() == name
+    }
+
+    pub(crate) fn info(&self) -> TableInfo {
+        TableInfo { row: self.row, reference: self.reference }
     }
 }
 

@@ -7,8 +7,9 @@ use uclass_core::extend::View;
 use uclass_core::{Objects, Property};
 
 use crate::load::{self, Catalog};
+use crate::tables::edit_file;
 use crate::tags::Declared;
-use crate::{DataTable, RowRef, Tag, TagError, TagQuery, TagSet};
+use crate::{DataTable, RowEdit, RowRef, TableInfo, Tag, TagError, TagQuery, TagSet};
 
 mod sealed {
     pub trait Sealed {}
@@ -83,6 +84,24 @@ pub trait DataExt: sealed::Sealed {
     /// Says that there is no such table, with the nearest name.
     fn row_names(&self, table: &str) -> Result<Vec<&str>, String>;
 
+    /// The tables that are loaded, in the order in which they were added.
+    fn tables(&self) -> impl Iterator<Item = TableInfo>;
+
+    /// For an editor: the path of the file that has a row of that table, and its content after `edit`.
+    /// The rest of the file stays as it is, with its notes, delimiter and encoding.
+    ///
+    /// Nothing is written, and the new value is not checked. A
+    /// [reload](uclass_asset::FileExt::reload_file) of the new content does that.
+    ///
+    /// # Errors
+    /// If there is no such table or row, a new row's name is taken, or the file cannot be read.
+    fn edit_table_file(
+        &mut self,
+        table: &str,
+        row: &str,
+        edit: &RowEdit,
+    ) -> Result<(String, Vec<u8>), FileError>;
+
     /// The tag that has this name, or has had it.
     ///
     /// # Errors
@@ -139,6 +158,23 @@ impl DataExt for Objects {
 
     fn row_names(&self, table: &str) -> Result<Vec<&str>, String> {
         Ok(Catalog::table_called(self, table)?.0.in_order.iter().map(|name| &**name).collect())
+    }
+
+    fn tables(&self) -> impl Iterator<Item = TableInfo> {
+        Catalog::tables(self).iter().filter(|table| table.rows.is_some()).map(|table| table.info())
+    }
+
+    fn edit_table_file(
+        &mut self,
+        table: &str,
+        row: &str,
+        edit: &RowEdit,
+    ) -> Result<(String, Vec<u8>), FileError> {
+        let found = Catalog::tables(self).iter().find(|known| known.is_called(table));
+        match found.and_then(|found| Some((found.info().row, found.names.clone()?))) {
+            Some((ty, names)) => edit_file(self, (ty, &names), row, edit),
+            None => Err(FileError::about(table, self.row_names(table).err().unwrap_or_default())),
+        }
     }
 
     fn find_tag(&self, name: &str) -> Result<Tag, TagError> {

@@ -11,7 +11,9 @@ mod write;
 pub(crate) use encoding::decode;
 pub(crate) use position::locate;
 pub(crate) use read::{parse, parse_values};
-pub(crate) use rewrite::{Renames, Whither, carry_comments, merge_comments, rewrite};
+pub(crate) use rewrite::{
+    Renames, Whither, carry_comments, merge_comments, rewrite, rewrite_value,
+};
 pub(crate) use vocabulary::{FORMAT, escape};
 pub(crate) use write::write;
 

@@ -26,6 +26,11 @@ pub(crate) struct RowNames {
 }
 
 impl RowNames {
+    /// The path of the file that has the row at a position. Past the end, that is the last file.
+    pub(crate) fn file_at(&self, position: usize) -> &str {
+        self.files.iter().rfind(|(_, first)| *first <= position).map_or("", |(path, _)| path)
+    }
+
     /// Those of the files of one table. A name that is taken is a fault of the later row.
     pub(crate) fn of(files: &mut [Rows<'_>]) -> RowNames {
         let mut names = RowNames::default();

@@ -3,6 +3,7 @@
 #![forbid(unsafe_code)]
 
 mod csv;
+mod editing;
 mod queries;
 mod references;
 mod reloading;

@@ -13,6 +13,7 @@ mod spell;
 mod tables;
 
 use std::borrow::Cow;
+use std::fmt::Display;
 
 pub(crate) use self::comment_merge::merge_comments;
 use self::compare::Judge;
@@ -21,8 +22,9 @@ pub(crate) use self::renames::{Renames, Whither};
 use super::position::refuse;
 use super::read::syntax;
 use super::syntax::{BOM, Node, Tree};
+use super::vocabulary::{Role, escape};
 use super::write::write;
-use crate::{Document, FileError};
+use crate::{Data, Document, FileError};
 
 /// Taking out a line can take out the table that only it defined, or change which of two entries
 /// comes first. The next pass mends that, and the last finds nothing to move.
@@ -48,7 +50,7 @@ pub(crate) fn rewrite(
     let is_open_ended = text.len() > old.len();
     let (renamed, moves) = renames.apply(text);
     let judge = Judge { same_class };
-    let mut merged = merge_fully(file, &renamed, &new, newline, judge)?;
+    let mut merged = merge_fully(file, &renamed, (&new, Role::File), newline, judge)?;
     if !moves.is_empty() {
         let (from, to) = (valid_tree(file, &renamed)?, valid_tree(file, &merged)?);
         let mut layout = Layout::new(&merged, &to, newline);
@@ -59,6 +61,47 @@ pub(crate) fn rewrite(
         merged.truncate(merged.strip_suffix(newline).unwrap_or(&merged).len());
     }
     Ok(merged)
+}
+
+/// The text `old`, which holds plain values, with another one at `key`, or at a `member` of that.
+/// Without a `value` the key is taken out.
+pub(crate) fn rewrite_value(
+    file: &str,
+    old: &str,
+    (key, member): (&str, Option<&str>),
+    value: Option<&Data>,
+) -> Result<String, FileError> {
+    let (text, newline) = with_last_break(old);
+    let (tree, member) = (valid_tree(file, &text)?, member.map(escape));
+    let line = |key: &str, value: &dyn Display| format!("{} = {value}\n", spell::join("", key));
+    let header = |key: &str| format!("[{}]\n", spell::join("", key));
+    // What the text is to say. Lines come before headers, and the merge keeps the old order.
+    let (mut lines, mut sections) = (String::new(), String::new());
+    for node in tree.root().children().filter(|node| node.key() != key) {
+        if node.is_table() {
+            sections += &header(&node.key());
+            sections.extend(node.children().map(|child| line(&child.key(), &spell::value(child))));
+        } else {
+            lines += &line(&node.key(), &spell::value(node));
+        }
+    }
+    match (&member, value) {
+        (Some(member), _) => {
+            sections += &header(key);
+            let members = tree.root().get(key).filter(|node| node.is_table());
+            let others = members.into_iter().flat_map(Node::children);
+            let others = others.filter(|child| child.key() != *member);
+            sections.extend(others.map(|child| line(&child.key(), &spell::value(child))));
+            sections.extend(value.map(|value| line(member, value)));
+        }
+        (None, Some(Data::Table(members))) => {
+            sections += &header(key);
+            sections.extend(members.iter().map(|(name, value)| line(&escape(name), value)));
+        }
+        (None, value) => lines.extend(value.map(|value| line(key, value))),
+    }
+    let (fresh, judge) = (lines + &sections, Judge { same_class: &|old, new| old == new });
+    merge_fully(file, &text, (&valid_tree(file, &fresh)?, Role::Values), newline, judge)
 }
 
 /// `text` with the comments that `donor` has for some of its entries. Each of `entries` has the keys of
@@ -95,7 +138,7 @@ fn with_last_break(text: &str) -> (Cow<'_, str>, &'static str) {
 fn merge_fully(
     file: &str,
     old: &str,
-    new: &Tree<'_>,
+    (new, role): (&Tree<'_>, Role),
     newline: &'static str,
     judge: Judge<'_>,
 ) -> Result<String, FileError> {
@@ -103,7 +146,7 @@ fn merge_fully(
     for _ in 0..MOST_PASSES {
         let tree = valid_tree(file, &text)?;
         let mut merge = Merge::new(&text, &tree, newline, judge);
-        merge.file(tree.root(), new.root());
+        merge.file(tree.root(), new.root(), role);
         let merged = merge.layout.render();
         if !merge.has_moved {
             return Ok(merged);

@@ -46,9 +46,9 @@ struct Extent {
 }
 
 impl<'t> Merge<'t> {
-    pub(super) fn file(&mut self, old: Node<'t>, new: Node<'t>) {
+    pub(super) fn file(&mut self, old: Node<'t>, new: Node<'t>, role: Role) {
         let (path, prefix) = Default::default();
-        self.table(&Table { node: old, role: Role::File, path, prefix }, new);
+        self.table(&Table { node: old, role, path, prefix }, new);
     }
 
     fn table(&mut self, table: &Table<'t>, new: Node<'t>) {

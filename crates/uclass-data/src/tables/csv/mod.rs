@@ -5,6 +5,7 @@
 
 mod cells;
 mod columns;
+mod edit;
 mod numbers;
 mod sheet;
 
@@ -14,6 +15,7 @@ use uclass_core::TypeInfo;
 
 use super::rows::{MOST_FAULTS, Places, Rows, spell, texts};
 use columns::{Column, Columns, fold};
+pub(super) use edit::edit;
 use numbers::Convention;
 use sheet::{Row, Sheet};
 
@@ -29,14 +31,8 @@ pub(super) struct Grid<'a> {
 }
 
 pub(super) fn read<'a>(file: &'a TextFile, ty: &'static TypeInfo) -> Result<Rows<'a>, FileError> {
-    let (sheet, mut faults) = (Sheet::read(file)?, Vec::new());
-    let columns = Columns::read(&sheet, ty, &mut faults);
-    let mut numbers = Convention::new(sheet.delimiter);
-    for column in columns.members.iter().filter(|column| cells::is_number(column.ty)) {
-        let cells = sheet.rows.iter().filter_map(|row| row.cell(column.index));
-        cells.for_each(|cell| numbers.learn(cell.text.trim()));
-    }
-    let grid = Grid { sheet, columns, numbers };
+    let mut faults = Vec::new();
+    let grid = Grid::read(file, ty, &mut faults)?;
     let read_row = |row| {
         let report = &mut |column, fault: &str| {
             faults
@@ -58,7 +54,22 @@ pub(super) fn read<'a>(file: &'a TextFile, ty: &'static TypeInfo) -> Result<Rows
 /// Takes a fault in a column of the row at hand.
 type Report<'r> = &'r mut dyn FnMut(usize, &str);
 
-impl Grid<'_> {
+impl<'a> Grid<'a> {
+    fn read(
+        file: &'a TextFile,
+        ty: &'static TypeInfo,
+        faults: &mut Vec<Diagnostic>,
+    ) -> Result<Grid<'a>, FileError> {
+        let sheet = Sheet::read(file)?;
+        let columns = Columns::read(&sheet, ty, faults);
+        let mut numbers = Convention::new(sheet.delimiter);
+        for column in columns.members.iter().filter(|column| cells::is_number(column.ty)) {
+            let cells = sheet.rows.iter().filter_map(|row| row.cell(column.index));
+            cells.for_each(|cell| numbers.learn(cell.text.trim()));
+        }
+        Ok(Grid { sheet, columns, numbers })
+    }
+
     pub(super) fn fault_in_row(&self, row: usize, keys: &[Key], message: &str) -> Diagnostic {
         self.sheet.fault(&self.sheet.rows[row], self.columns.find(keys), message)
     }

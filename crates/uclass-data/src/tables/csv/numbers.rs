@@ -35,6 +35,16 @@ impl Convention {
         self.has_comma || !self.has_point && self.delimiter != b','
     }
 
+    /// Spells a float with the file's decimal sign, and never with three decimals, which could be
+    /// taken for thousands.
+    pub(super) fn write(self, float: f64) -> String {
+        let mut text = float.to_string().to_lowercase();
+        if text.split_once('.').is_some_and(|(_, decimals)| decimals.len() == 3) {
+            text.push('0');
+        }
+        if self.has_comma && !self.has_point { text.replace('.', ",") } else { text }
+    }
+
     /// Reads the text as an integer or a float of that kind.
     pub(super) fn read(self, text: &str, kind: &Kind) -> Result<Data, String> {
         let is_integer = matches!(kind, Kind::Int { .. });

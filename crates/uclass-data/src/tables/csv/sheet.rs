@@ -23,6 +23,8 @@ pub(super) struct Sheet<'a> {
 pub(super) struct Row {
     /// As a spreadsheet counts, for which a cell with line breaks is in one row.
     pub(super) number: usize,
+    /// Where in the text its first cell starts.
+    pub(super) start: usize,
     /// Those that are not empty.
     pub(super) cells: Vec<Cell>,
 }
@@ -90,7 +92,7 @@ impl<'a> Sheet<'a> {
     }
 
     /// Whether it was typed with a space after each delimiter, which is then no part of a text.
-    fn is_padded(&self) -> bool {
+    pub(super) fn is_padded(&self) -> bool {
         let later = &self.headings.cells[1..];
         !later.is_empty() && later.iter().all(|cell| cell.text.starts_with(' '))
     }
@@ -152,7 +154,7 @@ fn rows(text: &str, delimiter: u8) -> impl Iterator<Item = Row> {
         let rest = text.get(at..).unwrap_or_default();
         let gap = &rest[..rest.len() - rest.trim_start_matches(['\r', '\n']).len()];
         (at, number) = (at + gap.len(), number + line_ends(gap));
-        let mut cells = Vec::new();
+        let (row_start, mut cells) = (at, Vec::new());
         for (column, content) in record.iter().enumerate() {
             let start = text.ceil_char_boundary(at + usize::from(column > 0));
             let (quotes, length) = spelling(&text[start..], content);
@@ -162,7 +164,7 @@ fn rows(text: &str, delimiter: u8) -> impl Iterator<Item = Row> {
                 cells.push(Cell { column, text, span: start..at, quotes });
             }
         }
-        Row { number, cells }
+        Row { number, start: row_start, cells }
     })
 }
 
