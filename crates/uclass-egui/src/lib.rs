@@ -23,7 +23,8 @@
 //! ```
 //!
 //! With the feature `files`, which is on by default, an object of an unknown class is shown under that
-//! class's name, with the values that its file had.
+//! class's name, with the values that its file had. With `data`, also on by default, tags and the rows of
+//! tables are picked from lists.
 
 #![cfg(feature = "egui-0_38")]
 #![forbid(unsafe_code)]
@@ -35,4 +36,4 @@ mod placeholder;
 mod search;
 
 pub use details::{Details, Edited};
-pub use outliner::Outliner;
+pub use outliner::{Dropped, Outliner};

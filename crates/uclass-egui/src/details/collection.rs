@@ -8,6 +8,7 @@ use uclass_core::{Kind, TypeInfo, Value};
 use super::command::Verb;
 use super::field::{Field, Reach, fresh_members};
 use super::sheet::Sheet;
+use super::terms::{is_term, terms};
 use crate::icon::{self, Icon};
 
 /// How many elements are shown at a time.
@@ -147,6 +148,13 @@ impl Sheet<'_> {
 
     /// A key that is not among `keys`.
     fn unused(&mut self, field: &Field, ty: &'static TypeInfo, keys: &[Value]) -> Option<Value> {
+        if is_term(self.objects, ty) {
+            let mut all = terms(self.objects, ty).into_iter().map(|term| Value::Text(term.into()));
+            return all.find(|term| !keys.contains(term)).or_else(|| {
+                self.ask(field, Verb::Refuse(format!("there is no further `{}`", ty.name())));
+                None
+            });
+        }
         let default = self.fresh(field, ty)?;
         let other = |n: usize| match ty.kind() {
             Kind::Bool => Some(Value::Bool(true)),

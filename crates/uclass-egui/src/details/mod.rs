@@ -4,11 +4,13 @@ mod collection;
 mod command;
 mod field;
 mod freeform;
+mod peers;
 mod picker;
 mod rotation;
 mod row;
 mod scalar;
 mod sheet;
+mod terms;
 mod value;
 
 use std::collections::HashSet;
@@ -18,6 +20,7 @@ use uclass_core::{Gesture, Obj, Objects};
 
 use crate::search::Search;
 use command::Command;
+use peers::Peers;
 use picker::Picker;
 
 /// Shows and edits every property of an object, and of the subobjects that it owns.
@@ -28,7 +31,8 @@ use picker::Picker;
 #[derive(Debug, Default)]
 pub struct Details {
     state: State,
-    object: Obj,
+    /// The last is the one whose values are shown.
+    selection: Vec<Obj>,
     drag: Option<(Id, Gesture)>,
     error: Option<String>,
 }
@@ -65,27 +69,41 @@ impl Details {
     ///
     /// An edit that the store refuses changes nothing, and its error is shown above the properties.
     pub fn show(&mut self, ui: &mut Ui, objects: &mut Objects, object: Obj) -> Option<Edited> {
+        self.show_many(ui, objects, &[object])
+    }
+
+    /// As [`show`](Self::show), for the properties that all of `selection` have.
+    ///
+    /// It shows the values of the last, and marks those in which the others differ. An edit reaches
+    /// all in one step, and is reported for the last.
+    pub fn show_many(
+        &mut self,
+        ui: &mut Ui,
+        objects: &mut Objects,
+        selection: &[Obj],
+    ) -> Option<Edited> {
         let was_typing = std::mem::take(&mut self.state.is_typing);
-        if object != self.object && was_typing {
-            // One more frame with the old object, in which the field commits its text.
+        if selection != self.selection && was_typing {
+            // One more frame with the old objects, in which the field commits its text.
             ui.memory_mut(|memory| memory.stop_text_input());
             ui.ctx().request_repaint();
-        } else if object != self.object {
-            (self.object, self.error) = (object, None);
+        } else if selection != self.selection {
+            (self.selection, self.error) = (selection.into(), None);
         }
-        if !self.object.is_valid(objects) {
+        let live = Vec::from_iter(self.selection.iter().copied().filter(|it| it.is_valid(objects)));
+        let Some((&shown, others)) = live.split_last() else {
             ui.weak("Nothing is selected");
             return None;
-        }
+        };
 
-        let mut commands = Vec::new();
-        sheet::show_heading(ui, objects, self.object, &mut self.state, &mut commands);
+        let (peers, mut commands) = (Peers { shown, others }, Vec::new());
+        sheet::show_heading(ui, objects, peers, &mut self.state, &mut commands);
         self.state.search.show(ui, "Search properties");
         if let Some(error) = &self.error {
             ui.colored_label(ui.visuals().error_fg_color, error);
         }
         ScrollArea::vertical().id_salt("properties").auto_shrink(false).show(ui, |ui| {
-            sheet::show_sheets(ui, objects, self.object, &mut self.state, &mut commands);
+            sheet::show_sheets(ui, objects, peers, &mut self.state, &mut commands);
         });
 
         let dragged = ui.ctx().dragged_id();
@@ -95,12 +113,10 @@ impl Details {
         if !commands.is_empty() {
             ui.ctx().request_repaint();
         }
-        commands.into_iter().fold(None, |last, it| self.run(objects, it, gesture).or(last))
-    }
-
-    fn run(&mut self, objects: &mut Objects, command: Command, gesture: Gesture) -> Option<Edited> {
-        let outcome = command.run(objects, gesture);
-        self.error = outcome.as_ref().err().cloned();
-        Some(Edited { object: outcome.ok()?, gesture })
+        commands.into_iter().fold(None, |last, command: Command| {
+            let outcome = command.run(objects, peers, gesture);
+            self.error = outcome.as_ref().err().cloned();
+            outcome.ok().map(|object| Edited { object, gesture }).or(last)
+        })
     }
 }

@@ -1,11 +1,12 @@
-//! Choosing an object or a class from a list.
+//! Choosing an object, a class, a tag or a row from a list.
 
 use egui::{Atom, AtomExt, Button, Popup, PopupCloseBehavior, ScrollArea, Ui, vec2};
 use uclass_actor::{ObjWorldExt, World};
-use uclass_core::{Class, ClassInfo, Kind, Obj, Objects, Value};
+use uclass_core::{Class, ClassInfo, Kind, Obj, Objects, TypeInfo, Value};
 
 use super::field::Field;
 use super::sheet::{Sheet, describe};
+use super::terms::terms;
 use crate::icon::Icon;
 use crate::placeholder::contents;
 use crate::search::Search;
@@ -41,7 +42,7 @@ impl Sheet<'_> {
 
         let picker = &mut self.state.picker;
         if button.clicked() {
-            let choices = choices(objects, self.object, kind);
+            let choices = choices(objects, self.object, field.ty);
             *picker = Picker { found: (0..choices.len()).collect(), choices, ..Picker::default() };
         }
         let popup = Popup::menu(&button).close_behavior(PopupCloseBehavior::CloseOnClickOutside);
@@ -91,8 +92,8 @@ impl Picker {
 }
 
 /// Null, and then all that a property of `holder` could be set to.
-fn choices(objects: &Objects, holder: Obj, kind: Kind) -> Vec<(String, Value)> {
-    let (null, others): (_, Vec<_>) = match kind {
+fn choices(objects: &Objects, holder: Obj, ty: &TypeInfo) -> Vec<(String, Value)> {
+    let (null, others): (_, Vec<_>) = match ty.kind() {
         Kind::Class(base) => {
             let classes =
                 objects.classes().filter(|it| it.is_a(base)).map(ClassInfo::qualified_name);
@@ -109,7 +110,10 @@ fn choices(objects: &Objects, holder: Obj, kind: Kind) -> Vec<(String, Value)> {
             let choice = |it| Some((short_path(objects, it)?, Value::Ref(it)));
             (Value::Ref(Obj::null()), targets(objects, holder, class).filter_map(choice).collect())
         }
-        _ => return Vec::new(),
+        _ => {
+            let choice = |term: &str| (term.into(), Value::Text(term.into()));
+            (Value::Text("".into()), terms(objects, ty).into_iter().map(choice).collect())
+        }
     };
     std::iter::once((NONE.into(), null)).chain(others).collect()
 }

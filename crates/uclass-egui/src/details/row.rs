@@ -3,7 +3,7 @@
 use egui::{Align, Label, Layout, Rect, RichText, Role, Sense, Ui, UiBuilder, WidgetInfo, vec2};
 
 use super::command::Verb;
-use super::field::Field;
+use super::field::{Field, Reach};
 use super::sheet::{Sheet, describe};
 use crate::icon::{self, Icon};
 
@@ -113,7 +113,11 @@ impl Sheet<'_> {
         } else {
             ui.allocate_space(vec2(icon::SIZE, 0.0));
         }
+        let is_direct = field.reach == Reach::Direct && !field.is_read_only();
+        let mixed =
+            is_direct.then(|| self.peers.mixed(self.objects, self.object, &field.path)).flatten();
         let text = RichText::new(&field.label);
+        let text = if mixed.is_some() { text.italics() } else { text };
         let label = Label::new(if is_overridden { text.strong() } else { text });
         let label = label.truncate().selectable(false).show_tooltip_when_elided(false);
         ui.add(label).on_hover_ui(|ui| tooltip(ui, field));
@@ -124,21 +128,36 @@ impl Sheet<'_> {
         }
         let result = editor(self, ui);
 
-        if is_overridden {
+        if is_overridden || mixed.is_some() {
             let ui = &mut cell("buttons", buttons.with_min_x(buttons.left() + 2.0));
             ui.spacing_mut().item_spacing.x = 0.0;
-            let archetype = self.objects.archetype(self.object).unwrap_or_default();
-            let archetype = describe(self.objects, archetype);
-            let revert = Icon::Revert.button(ui, &format!("Revert {name}"));
-            if revert.on_hover_text(format!("Revert to the value of {archetype}")).clicked() {
-                self.ask(field, Verb::Revert);
+            if is_overridden {
+                self.override_buttons(ui, field);
             }
+            if let Some(value) = mixed {
+                let share = Icon::Unequal.button(ui, &format!("Give {name} to all"));
+                if share.on_hover_text("The values differ. Click to give this one to all").clicked()
+                {
+                    self.ask(field, Verb::Set(value));
+                }
+            }
+        }
+        (is_open, result)
+    }
+
+    fn override_buttons(&mut self, ui: &mut Ui, field: &Field) {
+        let archetype = self.objects.archetype(self.object).unwrap_or_default();
+        let (name, archetype) = (self.name(field), describe(self.objects, archetype));
+        let revert = Icon::Revert.button(ui, &format!("Revert {name}"));
+        if revert.on_hover_text(format!("Revert to the value of {archetype}")).clicked() {
+            self.ask(field, Verb::Revert);
+        }
+        if self.peers.others.is_empty() {
             let apply = Icon::Apply.button(ui, &format!("Apply {name}"));
             if apply.on_hover_text(format!("Apply this value to {archetype}")).clicked() {
                 self.ask(field, Verb::Apply);
             }
         }
-        (is_open, result)
     }
 
     pub(super) fn is_overridden(&self, field: &Field) -> bool {

@@ -6,6 +6,7 @@ use uclass_core::{Kind, TypeInfo, Value};
 use super::command::Verb;
 use super::field::Field;
 use super::sheet::Sheet;
+use super::terms::is_term;
 
 /// Beyond this an `f64`, and so a drag, skips integers.
 const LARGEST_DRAGGED: u128 = 1 << 53;
@@ -25,6 +26,7 @@ impl Sheet<'_> {
                 let typed = ui.allocate_ui(size, |ui| self.text(ui, field, path)).inner;
                 self.picker(ui, field, value).or(typed.map(Value::Text))
             }
+            _ if is_term(self.objects, field.ty) => self.picker(ui, field, value),
             (_, Value::Text(text)) => self.text(ui, field, text).map(Value::Text),
             _ => {
                 ui.weak(value.to_string());

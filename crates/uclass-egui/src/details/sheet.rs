@@ -7,6 +7,7 @@ use uclass_core::{ClassInfo, Obj, Objects, Override, PropertyInfo};
 use super::State;
 use super::command::{Command, Verb};
 use super::field::{Field, sentence_case};
+use super::peers::Peers;
 use super::scalar;
 use crate::placeholder::{class_name, contents, unknown_class, unknown_values};
 
@@ -17,6 +18,7 @@ const MOST_SUBOBJECTS: usize = 64;
 pub(super) struct Sheet<'a> {
     pub(super) objects: &'a Objects,
     pub(super) object: Obj,
+    pub(super) peers: Peers<'a>,
     pub(super) state: &'a mut State,
     pub(super) overrides: Vec<Override>,
     /// For a subobject, its path from the object that the panel shows, and a slash.
@@ -32,10 +34,15 @@ fn class_of(objects: &Objects, object: Obj) -> Option<&ClassInfo> {
 pub(super) fn show_heading(
     ui: &mut Ui,
     objects: &Objects,
-    object: Obj,
+    Peers { shown: object, others }: Peers<'_>,
     state: &mut State,
     commands: &mut Vec<Command>,
 ) {
+    if !others.is_empty() {
+        ui.heading(format!("{} objects", others.len() + 1));
+        ui.weak(format!("With the values of {}. An edit reaches all.", describe(objects, object)));
+        return;
+    }
     let (Some(class), Some(name)) = (class_of(objects, object), objects.name(object)) else {
         return;
     };
@@ -74,13 +81,14 @@ pub(super) fn describe(objects: &Objects, object: Obj) -> String {
 pub(super) fn show_sheets(
     ui: &mut Ui,
     objects: &Objects,
-    object: Obj,
+    peers: Peers<'_>,
     state: &mut State,
     commands: &mut Vec<Command>,
 ) {
+    let (object, overrides) = (peers.shown, Vec::new());
     ui.spacing_mut().item_spacing = egui::vec2(3.0, 1.0);
     let (id, prefix) = (ui.make_persistent_id("sheet"), String::new());
-    let mut sheet = Sheet { objects, object, state, overrides: Vec::new(), prefix, id, commands };
+    let mut sheet = Sheet { objects, object, peers, state, overrides, prefix, id, commands };
     let placement = placement(objects, object);
     if let Some((holder, name)) = placement {
         sheet.show_placement(ui, holder, name);
@@ -89,7 +97,7 @@ pub(super) fn show_sheets(
 }
 
 /// Where an actor's transform is kept.
-fn placement(objects: &Objects, object: Obj) -> Option<(Obj, &'static str)> {
+pub(super) fn placement(objects: &Objects, object: Obj) -> Option<(Obj, &'static str)> {
     Some(match object.cast::<Actor>(objects)?.root_component(objects) {
         Some(root) => (root.upcast(), "relative_transform"),
         None => (object, "rootless_transform"),
@@ -142,7 +150,9 @@ impl<'a> Sheet<'a> {
         let is_subobject = !self.prefix.is_empty();
         let mut categories = self.categories(class, |property| {
             let is_unused = placement.is_some() && property.name() == "rootless_transform";
-            !is_unused && placement != Some((object, property.name()))
+            !is_unused
+                && placement != Some((object, property.name()))
+                && self.peers.all_have(objects, object, property.name())
         });
         self.turn_to(object);
         if is_subobject {

@@ -40,16 +40,23 @@ impl Sheet<'_> {
             }
             _ => self.row(ui, field, |sheet, ui| sheet.scalar(ui, field, value)),
         };
-        self.settle(field, new?)
+        self.settle(field, new?, false)
     }
 
-    fn settle(&mut self, field: &Field, new: Value) -> Option<Value> {
+    /// The elements of a value that `is_whole`, such as a quaternion, mean nothing by themselves.
+    fn settle(&mut self, field: &Field, new: Value, is_whole: bool) -> Option<Value> {
         // Paths do not enter adapted types, which look like any other from here.
         if field.reach != Reach::Direct || self.objects.get_value(self.object, &field.path).is_err()
         {
             return Some(new);
         }
-        self.ask(field, Verb::Set(new));
+        let is_vector = matches!(field.ty.kind(), Kind::Array(ty, _) if is_number(ty));
+        match new {
+            Value::List(elements) if is_vector && !is_whole => {
+                self.ask(field, Verb::SetElements(elements));
+            }
+            new => self.ask(field, Verb::Set(new)),
+        }
         None
     }
 
@@ -73,7 +80,7 @@ impl Sheet<'_> {
             let member = Field { depth, ..field.member(member) };
             let new = if field.ty.is::<Transform>() && name == "rotation" {
                 let new = self.row(ui, &member, |sheet, ui| sheet.rotation(ui, &member, value));
-                new.and_then(|new| self.settle(&member, new))
+                new.and_then(|new| self.settle(&member, new, true))
             } else {
                 self.show_value(ui, &member, value)
             };

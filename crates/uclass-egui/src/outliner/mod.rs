@@ -5,15 +5,16 @@ mod rows;
 use std::collections::HashSet;
 
 use egui::{
-    Align, EventFilter, Key, Label, Layout, Rect, Response, RichText, Role, ScrollArea, Sense, Ui,
-    UiBuilder, WidgetInfo, vec2,
+    Align, EventFilter, Key, Label, Layout, Modifiers, Rect, Response, RichText, Role, ScrollArea,
+    Sense, StrokeKind, Ui, UiBuilder, WidgetInfo, vec2,
 };
+use uclass_actor::Actor;
 use uclass_core::{Obj, ObjectChange, Objects};
 
 use crate::icon::{self, Icon};
-use crate::placeholder::{class_name, contents};
+use crate::placeholder::class_name;
 use crate::search::Search;
-use rows::Row;
+use rows::{Row, Tree};
 
 const ROW_HEIGHT: f32 = 20.0;
 const INDENT: f32 = 14.0;
@@ -30,11 +31,28 @@ pub struct Outliner {
     search: Search,
     unfolded: HashSet<Obj>,
     rows: Vec<Row>,
-    root: Obj,
-    selection: Obj,
+    roots: Vec<Obj>,
+    /// The last is where the arrow keys and a range start.
+    selection: Vec<Obj>,
+    dropped: Option<Dropped>,
+    /// After a drop, the selection may have come to lie in a row that is folded.
+    reveals_selection: bool,
     is_outdated: bool,
     rests_until: f64,
 }
+
+/// Actors that the user has dragged onto another row. The outliner changes nothing itself.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Dropped {
+    /// The selected actors.
+    pub actors: Vec<Obj<Actor>>,
+    /// A level, or an actor that is not among those.
+    pub target: Obj,
+}
+
+/// The payload of a drag that has started on a row.
+struct DraggedRows;
 
 impl Outliner {
     /// An outliner with everything folded.
@@ -58,17 +76,45 @@ impl Outliner {
     /// A click or an arrow key sets `selection`. When the host sets it, the row is unfolded and
     /// scrolled to.
     pub fn show(&mut self, ui: &mut Ui, objects: &Objects, root: Obj, selection: &mut Obj) {
+        let mut all = vec![*selection];
+        self.show_tree(ui, objects, Tree::Inside(root), &mut all);
+        *selection = all.last().copied().unwrap_or_default();
+    }
+
+    /// Shows levels under the given captions, with each actor below the one that it is attached to.
+    ///
+    /// Ctrl adds a row to `selection` or takes it out, and Shift adds a range. Actors can be dragged
+    /// onto other actors and onto levels. Call [`refresh`](Self::refresh) when an attachment changes.
+    pub fn show_levels(
+        &mut self,
+        ui: &mut Ui,
+        objects: &Objects,
+        levels: &[(Obj, String)],
+        selection: &mut Vec<Obj>,
+    ) -> Option<Dropped> {
+        self.show_tree(ui, objects, Tree::Levels(levels), selection);
+        self.dropped.take()
+    }
+
+    fn show_tree(&mut self, ui: &mut Ui, objects: &Objects, tree: Tree, selection: &mut Vec<Obj>) {
         let mut must_list = self.search.show(ui, "Search objects").changed();
-        must_list |= std::mem::replace(&mut self.root, root) != root;
-        let is_new_selection = std::mem::replace(&mut self.selection, *selection) != *selection;
-        if is_new_selection {
-            let outers = std::iter::successors(objects.outer(*selection), |&it| objects.outer(it));
-            outers.for_each(|outer| must_list |= outer != root && self.unfolded.insert(outer));
+        let roots = tree.roots();
+        if self.roots != roots {
+            self.unfolded.extend(roots.iter().filter(|root| !self.roots.contains(root)));
+            (self.roots, must_list) = (roots, true);
         }
+        let is_new_selection = self.selection != *selection;
+        self.selection.clone_from(selection);
+        if is_new_selection || self.reveals_selection {
+            let parent = |&object: &Obj| tree.parent(objects, object);
+            let outers = std::iter::successors(selection.last().and_then(parent), parent);
+            outers.for_each(|outer| must_list |= self.unfolded.insert(outer));
+        }
+        self.reveals_selection = false;
         let now = ui.input(|input| input.time);
         if must_list || self.is_outdated && (is_new_selection || now >= self.rests_until) {
             self.unfolded.retain(|object| object.is_valid(objects));
-            let visited = rows::list(&mut self.rows, objects, root, &self.unfolded, &self.search);
+            let visited = rows::list(&mut self.rows, objects, tree, &self.unfolded, &self.search);
             (self.is_outdated, self.rests_until) = (false, now + visited as f64 * REST_SECONDS);
         }
         if self.rows.is_empty() {
@@ -79,16 +125,17 @@ impl Outliner {
             ui.spacing_mut().item_spacing = vec2(4.0, 0.0);
             let list = self.take_keys(ui, objects);
             let must_reveal = is_new_selection || self.selection != *selection;
-            self.show_rows(ui, objects, &list, must_reveal);
+            self.show_rows(ui, (objects, tree), &list, must_reveal);
         });
-        *selection = self.selection;
+        selection.clone_from(&self.selection);
         if self.is_outdated {
             ui.ctx().request_repaint_after_secs((self.rests_until - now).max(0.0) as f32);
         }
     }
 
     fn selected_row(&self) -> Option<usize> {
-        self.rows.iter().position(|row| row.object == self.selection)
+        let last = self.selection.last()?;
+        self.rows.iter().position(|row| row.object == *last)
     }
 
     fn set_unfolded(&mut self, object: Obj, is_unfolded: bool) {
@@ -117,14 +164,24 @@ impl Outliner {
         if up || down {
             let step = if up { -1 } else { 1 };
             let at = self.selected_row().map_or(0, |at| at.saturating_add_signed(step));
-            self.selection = self.rows.get(at).map_or(self.selection, |row| row.object);
-        } else if (left || right) && self.selection.is_valid(objects) {
-            self.set_unfolded(self.selection, right);
+            if let Some(row) = self.rows.get(at) {
+                self.selection = vec![row.object];
+            }
+        } else if let Some(&last) = self.selection.last().filter(|last| last.is_valid(objects))
+            && (left || right)
+        {
+            self.set_unfolded(last, right);
         }
         list
     }
 
-    fn show_rows(&mut self, ui: &mut Ui, objects: &Objects, list: &Response, must_reveal: bool) {
+    fn show_rows(
+        &mut self,
+        ui: &mut Ui,
+        (objects, tree): (&Objects, Tree),
+        list: &Response,
+        must_reveal: bool,
+    ) {
         let area = ScrollArea::vertical().auto_shrink(false).animated(false);
         area.show_rows(ui, ROW_HEIGHT, self.rows.len(), |ui, visible| {
             if must_reveal && let Some(at) = self.selected_row() {
@@ -133,23 +190,85 @@ impl Outliner {
                 ui.scroll_to_rect(Rect::from_min_size(corner, vec2(1.0, ROW_HEIGHT)), None);
             }
             for at in visible {
-                if self.show_row(ui, objects, self.rows[at]) {
-                    self.selection = self.rows[at].object;
+                let Some(response) = self.show_row(ui, objects, tree, self.rows[at]) else {
+                    continue;
+                };
+                if response.clicked() {
+                    let takes_many = matches!(tree, Tree::Levels(_));
+                    self.click(
+                        at,
+                        if takes_many { ui.input(|it| it.modifiers) } else { Modifiers::NONE },
+                    );
                     list.request_focus();
+                }
+                if let Tree::Levels(_) = tree {
+                    self.drag_and_drop(ui, objects, self.rows[at], &response);
                 }
             }
         });
     }
 
-    /// Tells whether it was clicked.
-    fn show_row(&mut self, ui: &mut Ui, objects: &Objects, row: Row) -> bool {
+    fn click(&mut self, at: usize, modifiers: Modifiers) {
+        let Row { object, depth, .. } = self.rows[at];
+        match self.selected_row() {
+            Some(from) if modifiers.shift => {
+                // Rows further in are parts of what is meant, or hang on it.
+                let depth = depth.max(self.rows[from].depth);
+                let known: HashSet<_> = self.selection.iter().copied().collect();
+                let range = self.rows[from.min(at)..=from.max(at)].iter();
+                let range = range.filter(|row| row.depth == depth && !known.contains(&row.object));
+                self.selection.extend(range.map(|row| row.object));
+                self.selection.retain(|&other| other != object);
+                self.selection.push(object);
+            }
+            _ if modifiers.command && self.selection.contains(&object) => {
+                self.selection.retain(|&other| other != object);
+            }
+            _ if modifiers.command => self.selection.push(object),
+            _ => self.selection = vec![object],
+        }
+    }
+
+    fn drag_and_drop(&mut self, ui: &Ui, objects: &Objects, row: Row, response: &Response) {
+        let is_actor = row.object.cast::<Actor>(objects).is_some();
+        let is_selected = self.selection.contains(&row.object);
+        if is_actor && response.drag_started() {
+            response.dnd_set_drag_payload(DraggedRows);
+            if !is_selected {
+                self.selection = vec![row.object];
+            }
+        } else if (row.depth == 0 || is_actor && !is_selected)
+            && response.dnd_hover_payload::<DraggedRows>().is_some()
+        {
+            let stroke = ui.visuals().selection.stroke;
+            ui.painter().rect_stroke(response.rect, 2.0, stroke, StrokeKind::Inside);
+            if response.dnd_release_payload::<DraggedRows>().is_some() {
+                let actors = self.selection.iter().filter_map(|it| it.cast(objects)).collect();
+                self.dropped = Some(Dropped { actors, target: row.object });
+                self.reveals_selection = true;
+            }
+        }
+    }
+
+    /// `None` if its object is gone.
+    fn show_row(
+        &mut self,
+        ui: &mut Ui,
+        objects: &Objects,
+        tree: Tree,
+        row: Row,
+    ) -> Option<Response> {
         let (_, rect) = ui.allocate_space(vec2(ui.available_width(), ROW_HEIGHT));
         let Some(name) = objects.name(row.object).map(|name| name.to_string()) else {
             self.is_outdated = true;
-            return false;
+            return None;
         };
-        let (id, is_selected) = (ui.make_persistent_id(row.object), row.object == self.selection);
-        let response = ui.interact(rect, id.with("row"), Sense::CLICK);
+        let caption = tree.caption(row.object);
+        let name = caption.map_or(name, String::from);
+        let is_selected = self.selection.contains(&row.object);
+        let id = ui.make_persistent_id(row.object);
+        let drags = if let Tree::Levels(_) = tree { Sense::DRAG } else { Sense::empty() };
+        let response = ui.interact(rect, id.with("row"), Sense::CLICK | drags);
         response.widget_info(|| WidgetInfo::selected(Role::TreeItem, true, is_selected, &name));
         let visuals = ui.style().interact_selectable(&response, is_selected);
         if is_selected || response.hovered() {
@@ -162,18 +281,19 @@ impl Outliner {
         let ui = &mut ui.new_child(builder.layout(Layout::left_to_right(Align::Center)));
         ui.style_mut().interaction.selectable_labels = false;
         let is_unfolded = self.unfolded.contains(&row.object);
-        if !self.search.is_empty() || contents(objects, row.object).next().is_none() {
+        if !self.search.is_empty() || tree.children(objects, row.object).next().is_none() {
             ui.allocate_space(vec2(icon::SIZE, 0.0));
         } else if Icon::fold(is_unfolded).button(ui, &format!("Inside {name}")).clicked() {
             self.set_unfolded(row.object, !is_unfolded);
         }
         let colour = if row.is_match { visuals.text_color() } else { weak };
+        let colour = if caption.is_some() { ui.visuals().strong_text_color() } else { colour };
         ui.add(Label::new(RichText::new(name).color(colour)).truncate());
-        if ui.available_width() > 2.0 * icon::SIZE {
+        if caption.is_none() && ui.available_width() > 2.0 * icon::SIZE {
             let class = RichText::new(class_name(objects, row.object)).color(weak);
             let right = Layout::right_to_left(Align::Center);
             ui.with_layout(right, |ui| ui.add(Label::new(class).truncate()));
         }
-        response.clicked()
+        Some(response)
     }
 }
