@@ -1,4 +1,6 @@
 //! The actors that fight, and their health.
+//!
+//! The classes name their package, since the editor's example compiles them under another crate name.
 
 use uclass::prelude::*;
 
@@ -15,7 +17,7 @@ pub enum Team {
 
 /// Walks up to the nearest enemy and attacks it.
 #[derive(UClass, Default)]
-#[uclass(abstract, overrides(ActorHooks))]
+#[uclass(package = "arena", abstract, overrides(ActorHooks))]
 pub struct Fighter {
     #[base]
     actor: Actor,
@@ -114,7 +116,7 @@ impl ActorHooks for Fighter {
 
 /// Slow and armoured, with a sword.
 #[derive(UClass, Default)]
-#[uclass(overrides(FighterHooks))]
+#[uclass(package = "arena", overrides(FighterHooks))]
 pub struct Knight {
     #[base]
     fighter: Fighter,
@@ -144,6 +146,7 @@ impl FighterHooks for Knight {
 
 /// Quick and frail, with a bow.
 #[derive(UClass, Default)]
+#[uclass(package = "arena")]
 pub struct Archer {
     #[base]
     fighter: Fighter,
@@ -162,7 +165,7 @@ impl Construct for Archer {
 
 /// What is left of a fighter. Its hooks show where a component's lifecycle falls in its actor's.
 #[derive(UClass, Default)]
-#[uclass(overrides(ComponentHooks))]
+#[uclass(package = "arena", overrides(ComponentHooks))]
 pub struct Health {
     #[base]
     component: Component,

@@ -7,7 +7,7 @@ use crate::ground::approach;
 
 /// Strikes whatever is within reach, and then needs time to recover.
 #[derive(UClass, Default)]
-#[uclass(overrides(ComponentHooks))]
+#[uclass(package = "arena", overrides(ComponentHooks))]
 pub struct Weapon {
     #[base]
     component: Component,
@@ -50,6 +50,7 @@ impl ComponentHooks for Weapon {
 }
 
 #[derive(UClass, Default)]
+#[uclass(package = "arena")]
 pub struct Sword {
     #[base]
     weapon: Weapon,
@@ -64,7 +65,7 @@ impl Construct for Sword {
 }
 
 #[derive(UClass, Default)]
-#[uclass(overrides(WeaponHooks))]
+#[uclass(package = "arena", overrides(WeaponHooks))]
 pub struct Bow {
     #[base]
     weapon: Weapon,
@@ -93,7 +94,7 @@ impl WeaponHooks for Bow {
 
 /// Follows its target until it hits, the target falls, or its life span ends.
 #[derive(UClass, Default)]
-#[uclass(overrides(ActorHooks))]
+#[uclass(package = "arena", overrides(ActorHooks))]
 struct Arrow {
     #[base]
     actor: Actor,
