@@ -3,24 +3,24 @@
 use std::sync::Arc;
 
 use mlua::{Function, RegistryKey, Value};
-use uclass_core::Class;
 use uclass_core::extend::{Call, OwnedValue};
 
 use crate::ScriptError;
+use crate::budget::Tab;
 use crate::convert::{Converter, exact_number, inside};
 use crate::datum::Datum;
 use crate::error::Fault;
 use crate::machine::{Entry, Machine, Outcome};
-use crate::scope::{Run, Scope};
+use crate::scope::{Origin, Run, Scope};
 use crate::vm::Vm;
 use crate::waits;
 
 /// A function of a class's script.
 pub(crate) struct ScriptFunction {
     pub(crate) vm: Arc<Vm>,
-    pub(crate) class: Class,
+    pub(crate) origin: Origin,
+    pub(crate) tab: Tab,
     pub(crate) function: RegistryKey,
-    pub(crate) has_result: bool,
 }
 
 impl ScriptFunction {
@@ -28,14 +28,12 @@ impl ScriptFunction {
     pub(crate) fn call(&self, call: &mut Call<'_>) -> Result<(), String> {
         self.try_call(call).map_err(|mut error| {
             error.object = call.objects().path(call.object()).unwrap_or_default();
-            self.vm.errors.lock().note(&error);
-            error.to_string()
+            self.vm.errors.lock().note(*error)
         })
     }
 
     fn try_call(&self, call: &mut Call<'_>) -> Result<(), Box<ScriptError>> {
-        let (vm, class, has_result) = (&*self.vm, self.class, self.has_result);
-        let mut run = Run { object: call.object(), class, has_result, extras: None };
+        let (vm, mut run) = (&*self.vm, Run::new(call.object(), self.origin, self.tab));
         // A tick has one number, and must not allocate for it.
         let number = match call.arguments() {
             [only] => only.as_number().and_then(exact_number).map(|number| [Value::Number(number)]),
@@ -45,16 +43,17 @@ impl ScriptFunction {
         let arguments: &[Value] = match &number {
             Some(number) => number,
             None => {
-                others = self.at_boundary(|| self.arguments(call))?;
+                others = self.at_boundary(&mut run.tab, || self.arguments(call))?;
                 &others
             }
         };
         let scope = &mut Scope::new(vm, Some(call.access()), &mut run);
         match Machine::resume(scope, Entry::Function(&self.function), arguments) {
-            Outcome::Returned(_) if !has_result => Ok(()),
+            Outcome::Returned(_) if !self.origin.has_result => Ok(()),
             Outcome::Returned(result) => {
-                let result =
-                    self.at_boundary(|| inside("its result", self.result(call, &result)))?;
+                let result = self.at_boundary(&mut run.tab, || {
+                    inside("its result", self.result(call, &result))
+                })?;
                 call.reply_with(result);
                 Ok(())
             }
@@ -77,11 +76,12 @@ impl ScriptFunction {
     /// Converts on a budget while the function is not running. A fault is placed where that is defined.
     fn at_boundary<R>(
         &self,
+        tab: &mut Tab,
         convert: impl FnOnce() -> Result<R, Fault>,
     ) -> Result<R, Box<ScriptError>> {
         let converted = self.vm.machine.with_meter(|meter| {
-            meter.enter(0);
-            scopeguard::defer!(drop(meter.leave()));
+            let outer = meter.enter(0, *tab);
+            scopeguard::defer!(*tab = meter.leave(outer).0);
             convert()
         });
         converted.map_err(|fault| {

@@ -7,12 +7,13 @@ use std::sync::Arc;
 use mlua::{Function, Table, Value};
 use uclass_asset::tools::TypeNames;
 use uclass_asset::{Diagnostic, Severity};
-use uclass_core::extend::{InterfaceInfo, did_you_mean, nearest_name};
-use uclass_core::{Behaviour, Class, ClassInfo, FunctionDefinition, FunctionInfo, Objects};
+use uclass_core::extend::{self, InterfaceInfo, did_you_mean, nearest_name};
+use uclass_core::{Behaviour, Class, ClassInfo, FunctionDefinition, FunctionInfo, Name, Objects};
 
 use crate::calls::ScriptFunction;
 use crate::error::Call;
 use crate::modules::{Module, fault_at};
+use crate::scope::Origin;
 use crate::vm::Vm;
 
 /// The keys of a function's declaration, besides its parameters.
@@ -83,8 +84,6 @@ impl Binder<'_> {
                 &format!("a class's script ends with `return {name}`, a table of its functions"),
             );
         };
-        // State belongs in properties, where saves, undo and replication find it.
-        table.set_readonly(true);
         let parent = self.objects.class_info(class.parent()?)?;
         let (mut behaviour, mut hooks) = (Behaviour::new(), Vec::from_iter(parent.hooks()));
         for interface in self.interfaces(table) {
@@ -100,7 +99,12 @@ impl Binder<'_> {
                 Ok(function) => function,
                 Err(error) => return self.fail(line, &error.to_string()),
             };
-            let mut body = ScriptFunction { vm, class, function, has_result: false };
+            let tab = self.module.tab;
+            let body = |has_result| {
+                let origin = Origin { class, function_name: Name::new(&name), has_result };
+                let body = ScriptFunction { vm, origin, tab, function };
+                move |call: &mut extend::Call<'_>| body.call(call)
+            };
             let (hook, declaration) =
                 (hooks.iter().find(|hook| hook.name() == name), declared.remove(&name));
             match (hook, declaration) {
@@ -117,8 +121,7 @@ impl Binder<'_> {
                     );
                 }
                 (Some(hook), None) => {
-                    body.has_result = !hook.returns().is::<()>();
-                    behaviour = behaviour.hook(&name, move |call| body.call(call));
+                    behaviour = behaviour.hook(&name, body(!hook.returns().is::<()>()));
                 }
                 _ if parent.function(&name).is_some() => {
                     let message = format!(
@@ -128,8 +131,7 @@ impl Binder<'_> {
                     self.fail::<()>(line, &message);
                 }
                 (None, Some(Some((definition, has_result)))) => {
-                    body.has_result = has_result;
-                    behaviour = behaviour.function(definition, move |call| body.call(call));
+                    behaviour = behaviour.function(definition, body(has_result));
                 }
                 (None, Some(None)) => {}
                 (None, None) => self.check_helper(parent, &hooks, &name, line),

@@ -8,6 +8,7 @@ use uclass_core::{
     Class, Kind, Obj, Objects, Property, PropertyInfo, TypeInfo, Value, VariantInfo,
 };
 
+use crate::budget::BYTES_PER_STEP;
 use crate::datum::{Datum, handle};
 use crate::error::Fault;
 use crate::vm::Vm;
@@ -32,6 +33,12 @@ pub(crate) fn exact_number(scalar: Scalar<'_>) -> Option<f64> {
 pub(crate) fn whole_number(number: f64) -> Option<i128> {
     let whole = number as i64;
     (whole as f64 == number && i128::from(whole).abs() <= MOST_EXACT).then_some(whole.into())
+}
+
+/// The nearest `f32`, unless the number is beyond them all.
+#[inline]
+pub(crate) fn single(number: f64) -> Option<f32> {
+    Some(number as f32).filter(|single| single.is_finite() || !number.is_finite())
 }
 
 /// Whether a script sees the type as a `vector`: three `f32`s that people write as a list.
@@ -119,6 +126,11 @@ impl Converter<'_> {
         })
     }
 
+    /// Charges for a clone or a comparison of the value, which Rust does four parts to a step.
+    pub(crate) fn pay_for(self, view: View<'_>) -> Result<(), Fault> {
+        self.vm.spend(parts(view) / 4)
+    }
+
     fn members(self, fields: Fields<'_>) -> Result<Vec<(Datum, Datum)>, Fault> {
         let saved = fields.iter().filter(|(member, _)| member.ty().is_saved());
         saved.map(|(member, value)| Ok((member_key(member), self.copy(value)?))).collect()
@@ -137,10 +149,31 @@ impl Converter<'_> {
             Scalar::Class(class) if class.is_null() => Datum::Nil,
             Scalar::Freeform(freeform) => freeform_copy(freeform.value()?),
             other => match Value::from(other) {
-                Value::Text(text) => Datum::Text(text),
+                Value::Text(text) => {
+                    self.vm.spend(text.len() / BYTES_PER_STEP)?;
+                    Datum::Text(text)
+                }
                 _ => return Err(unsupported(ty)),
             },
         })
+    }
+}
+
+fn parts(view: View<'_>) -> usize {
+    1 + match view.read() {
+        Content::Scalar(Scalar::Text(text)) => text.len() / (BYTES_PER_STEP / 4),
+        Content::Option(Some(content)) => parts(content),
+        Content::Adapted(proxy) => parts(proxy.view()),
+        Content::List(items) => items.iter().map(parts).sum(),
+        Content::Set(entries) | Content::Map(entries) => {
+            let mut sum = 0;
+            entries.for_each(|key, value| sum += parts(key) + parts(value));
+            sum
+        }
+        Content::Struct(fields) | Content::Variant(_, _, fields) => {
+            fields.iter().map(|(_, member)| parts(member)).sum()
+        }
+        _ => 0,
     }
 }
 
@@ -201,7 +234,9 @@ impl Converter<'_> {
             (Kind::Option(_), Datum::Nil) => return Ok(target.set_none()?),
             (Kind::Option(_), _) => return target.set_some(|content| self.write(content, datum)),
             (Kind::Bool, &Datum::Bool(value)) => Scalar::Bool(value),
-            (Kind::F32, &Datum::Number(number)) => Scalar::F32(number as f32),
+            (Kind::F32, &Datum::Number(number)) => Scalar::F32(
+                single(number).ok_or_else(|| format!("{number:e} is too large for an `f32`"))?,
+            ),
             (Kind::F64, &Datum::Number(number)) => Scalar::F64(number),
             (Kind::String, &Datum::Number(seconds)) if ty.is_duration() => Scalar::F64(seconds),
             (Kind::Int { .. }, &Datum::Number(number)) => {

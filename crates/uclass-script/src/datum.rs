@@ -3,6 +3,7 @@
 use mlua::{Table, Value, Vector};
 use uclass_core::{Obj, Property, Weak};
 
+use crate::budget::BYTES_PER_STEP;
 use crate::error::Fault;
 use crate::vm::Vm;
 
@@ -59,6 +60,7 @@ impl Datum {
         match self {
             Datum::Nil => "nil".into(),
             Datum::Bool(value) => value.to_string(),
+            Datum::Number(number) if number.abs() >= 1e21 => format!("the number {number:e}"),
             Datum::Number(number) => format!("the number {number}"),
             Datum::Text(text) => format!("the string {:?}", &text[..text.floor_char_boundary(40)]),
             Datum::Vector(_) => "a vector".into(),
@@ -89,7 +91,7 @@ impl Datum {
             &Value::Integer(number) => Datum::Number(number as f64),
             &Value::Number(number) => Datum::Number(number),
             Value::String(text) => {
-                vm.spend(text.as_bytes().len() / 256)?;
+                vm.spend(text.as_bytes().len() / BYTES_PER_STEP)?;
                 Datum::Text(text.to_str().map_err(|_| "the string is not UTF-8")?.to_owned())
             }
             Value::Vector(vector) => Datum::Vector([vector.x(), vector.y(), vector.z()]),
@@ -119,6 +121,7 @@ impl Datum {
     }
 
     fn from_table(vm: &Vm, table: &Table, depth: usize) -> Result<Datum, Fault> {
+        vm.machine.weigh.call::<()>(table)?;
         let mut entries = Vec::new();
         for entry in table.pairs::<Value, Value>() {
             let (key, value) = entry?;
@@ -127,11 +130,27 @@ impl Datum {
             entries.push((key?, value?));
         }
         let position = |key: &Datum| if let Datum::Number(number) = *key { number } else { 0.0 };
-        entries.sort_by(|a, b| position(&a.0).total_cmp(&position(&b.0)));
+        // Not in Luau's order, which may follow addresses.
+        entries.sort_by(|(a, _), (b, _)| match (a, b) {
+            (Datum::Text(a), Datum::Text(b)) => a.cmp(b),
+            _ => position(a).total_cmp(&position(b)).then(a.rank().cmp(&b.rank())),
+        });
         Ok(match entries.iter().zip(1_u32..).all(|((key, _), at)| position(key) == f64::from(at)) {
             true => Datum::List(entries.into_iter().map(|(_, value)| value).collect()),
             false => Datum::Table(entries),
         })
+    }
+
+    /// Orders the keys that are neither both numbers nor both strings.
+    fn rank(&self) -> (u8, [u32; 3]) {
+        match *self {
+            Datum::Number(_) => (0, [0; 3]),
+            Datum::Text(_) => (1, [0; 3]),
+            Datum::Bool(value) => (2, [value.into(); 3]),
+            Datum::Vector(parts) => (3, parts.map(f32::to_bits)),
+            Datum::Object(object) => (4, [object.to_bits() as u32; 3]),
+            _ => (5, [0; 3]),
+        }
     }
 
     pub(crate) fn to_lua(&self, vm: &Vm) -> mlua::Result<Value> {
@@ -155,7 +174,11 @@ impl Datum {
             Datum::Nil => return Ok(Value::Nil),
             &Datum::Bool(value) => return Ok(Value::Boolean(value)),
             &Datum::Number(number) => return Ok(Value::Number(number)),
-            Datum::Text(text) => return lua.create_string(text).map(Value::String),
+            Datum::Text(text) => {
+                // Luau may have the string already, and then allocates nothing that the meter sees.
+                vm.machine.with_meter(|meter| meter.note_size(text.len()));
+                return lua.create_string(text).map(Value::String);
+            }
             &Datum::Vector([x, y, z]) => return Ok(Value::Vector(Vector::new(x, y, z))),
             &Datum::Object(object) => return vm.machine.value_of(handle(object)),
             Datum::Place(place) => {

@@ -13,6 +13,7 @@ pub struct ScriptError {
     /// The innermost call first.
     pub(crate) stack: Vec<Call>,
     pub(crate) object: String,
+    /// Zero for the copy that ends the callers of a function which has used up a budget.
     pub(crate) count: usize,
 }
 
@@ -32,7 +33,13 @@ impl ScriptError {
         let message = in_prelude.map_or(message, |(_line, rest)| rest);
         let place = stack.first().map(|Call { file, line, .. }| format!("{file}:{line}: "));
         let message = place.and_then(|place| message.strip_prefix(&place)).unwrap_or(message);
-        ScriptError { message: message.into(), stack, object: String::new(), count: 1 }
+        let hint = match message {
+            "attempt to modify a readonly table" => {
+                "; a file's tables, the libraries and rows of data are constants, so keep state in a property"
+            }
+            _ => "",
+        };
+        ScriptError { message: [message, hint].concat(), stack, object: String::new(), count: 1 }
     }
 
     /// The script that failed, by its path in the store's file source.
@@ -87,18 +94,27 @@ pub(crate) type Fault = Box<dyn std::error::Error + Send + Sync>;
 
 /// The errors that the program has not taken yet.
 #[derive(Default)]
-pub(crate) struct Errors(pub(crate) Vec<ScriptError>);
+pub(crate) struct Errors {
+    pub(crate) listed: Vec<ScriptError>,
+    /// The text of the latest, which the script that has led to it may fail with in turn.
+    latest: Option<String>,
+}
 
 /// A program that takes none must not fill up with them.
 const MOST_KEPT: usize = 256;
 
 impl Errors {
-    pub(crate) fn note(&mut self, error: &ScriptError) {
+    /// Lists an error, unless it only passes on that of a nested call. Gives its text.
+    pub(crate) fn note(&mut self, error: ScriptError) -> String {
+        let (text, nested) = (error.to_string(), self.latest.take());
+        self.latest = Some(text.clone());
         let is_same = |own: &ScriptError| own.stack == error.stack && own.message == error.message;
-        match self.0.iter().position(is_same) {
-            Some(earlier) => self.0[earlier].count += 1,
-            None if self.0.len() < MOST_KEPT => self.0.push(error.clone()),
+        match self.listed.iter().position(is_same) {
+            _ if error.count == 0 || nested.is_some_and(|own| error.message.ends_with(&own)) => {}
+            Some(earlier) => self.listed[earlier].count += 1,
+            None if self.listed.len() < MOST_KEPT => self.listed.push(error),
             None => {}
         }
+        text
     }
 }

@@ -45,8 +45,10 @@
 // | `datum`, `convert` | A script's value without Luau, and the ways from there to Luau and to properties |
 // | `held` | Gives a place that is assigned over its old value to keep |
 // | `host` | All that a script can ask of the game |
+// | `standard.luau`, `loops` | Make Luau's library and loops pay for their work, and repeat on every run |
 // | `vm`, `prelude.luau` | The sandbox, and the one gate through which a script asks |
 // | `calls`, `waits` | From a hook to a function, and from a function that waits to a task |
+// | `bytecode`, `constants` | See to it that a file keeps nothing that can change |
 // | `modules`, `classes` | From files to tables, and from a table to a class's behaviour |
 
 #[cfg(not(target_pointer_width = "64"))]
@@ -55,14 +57,17 @@ compile_error!(
 );
 
 mod budget;
+mod bytecode;
 mod calls;
 mod classes;
+mod constants;
 mod convert;
 mod datum;
 mod definitions;
 mod error;
 mod held;
 mod host;
+mod loops;
 mod machine;
 mod members;
 mod modules;

@@ -7,7 +7,7 @@ use mlua::{LuaString, RegistryKey};
 use uclass_core::extend::{Content, Scalar};
 use uclass_core::{ClassInfo, Kind, Obj};
 
-use crate::convert::{exact_number, whole_number};
+use crate::convert::{exact_number, single, whole_number};
 use crate::scope::Scope;
 
 /// By the classes' indices.
@@ -115,12 +115,13 @@ impl Members {
         let member = self.find(scope, object, name)?;
         let Member::Property { position, kind, is_writable: true } = member else { return None };
         let scalar = match (kind, value) {
-            (Kind::F32, Plain::Number(number)) => Scalar::F32(number as f32),
+            (Kind::F32, Plain::Number(number)) => Scalar::F32(single(number)?),
             (Kind::F64, Plain::Number(number)) => Scalar::F64(number),
             (Kind::Int { .. }, Plain::Number(number)) => Scalar::Int(whole_number(number)?),
             (Kind::Bool, Plain::Bool(value)) => Scalar::Bool(value),
             _ => return None,
         };
+        scope.run.has_acted = true;
         scope.store.as_mut()?.objects_mut()?.view_mut_at(object, *position)?.set(scalar).ok()
     }
 }

@@ -4,15 +4,19 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use mlua::chunk::{ChunkMode, Compiler};
-use mlua::{Function, Lua, Table, Value};
+use mlua::{Function, Lua, RegistryKey, Table, Value};
 use uclass_asset::tools::{TextFile, resolve_path};
 use uclass_asset::{Diagnostic, Severity};
 use uclass_core::extend::Access;
-use uclass_core::{Class, Obj, Objects};
+use uclass_core::{Class, Name, Obj, Objects};
 
+use crate::budget::Tab;
+use crate::bytecode::Outline;
+use crate::constants::{State, freeze};
 use crate::error::Fault;
+use crate::loops;
 use crate::machine::{Entry, Machine, Outcome};
-use crate::scope::{Extras, Run, Scope};
+use crate::scope::{Origin, Run, Scope};
 use crate::vm::Vm;
 
 /// The scripts that have run, by their paths.
@@ -22,6 +26,9 @@ pub(crate) struct Modules(BTreeMap<String, Arc<Module>>);
 pub(crate) struct Module {
     pub(crate) file: TextFile,
     pub(crate) value: Value,
+    pub(crate) outline: Outline,
+    /// What each call of its functions starts with.
+    pub(crate) tab: Tab,
     requires: BTreeSet<String>,
 }
 
@@ -64,17 +71,20 @@ impl Modules {
     }
 }
 
-/// Only source is ever loaded: text that looks like bytecode is a syntax error.
-pub(crate) fn compile(
+/// Only source is ever taken from a file: text that looks like bytecode is a syntax error.
+pub(crate) fn compile(source: &str) -> mlua::Result<Vec<u8>> {
+    // `standard.luau` replaces these, so a call must not go straight to Luau's own.
+    let replaced = ["setmetatable", "table.unpack", "tonumber", "unpack"];
+    Compiler::new().set_disabled_builtins(replaced).compile(source)
+}
+
+pub(crate) fn load(
     lua: &Lua,
     path: &str,
-    source: &str,
+    bytecode: &[u8],
     environment: Option<Table>,
 ) -> mlua::Result<Function> {
-    // The prelude charges for `tonumber`, so a call must not go straight to Luau's own.
-    let compiler = Compiler::new().add_disabled_builtin("tonumber");
-    let chunk = lua.load(compiler.compile(source)?).set_mode(ChunkMode::Binary);
-    let chunk = chunk.set_name(format!("@{path}"));
+    let chunk = lua.load(bytecode).set_mode(ChunkMode::Binary).set_name(format!("@{path}"));
     environment.into_iter().fold(chunk, |chunk, own| chunk.set_environment(own)).into_function()
 }
 
@@ -142,18 +152,17 @@ impl Vm {
                 &format!("it requires itself: `{}`", chain.join("` requires `")),
             ));
         }
-        // Luau compiles a call of these two globals to its own, past those of the prelude.
-        let source = format!("local pcall, xpcall = pcall, xpcall; {}", file.text());
-        let compiled = self
-            .environment(path)
-            .and_then(|own| compile(&self.machine.lua, path, &source, Some(own)));
-        let function =
-            compiled.and_then(|function| self.machine.lua.create_registry_value(function));
-        let function = function.map_err(|error| compile_fault(&file, &error))?;
+        // The text as it was written gives the better message.
+        let (function, outline) = self
+            .top_level(&file)
+            .map_err(|error| syntax_error(&file).unwrap_or_else(|| compile_fault(&file, &error)))?;
 
         let loading = Some(Loading { chain, requires: BTreeSet::new(), fault: None });
-        let extras = Some(Box::new(Extras { loading, ..Extras::default() }));
-        let mut run = Run { object: Obj::null(), class: Class::null(), has_result: true, extras };
+        let tab = Tab::new(self.machine.account_of(path), outline.longest_string);
+        let (class, function_name) = (Class::null(), Name::default());
+        let origin = Origin { class, function_name, has_result: true };
+        let mut run = Run::new(Obj::null(), origin, tab);
+        run.extras().loading = loading;
         let scope = &mut Scope::new(self, Some(Access::Exclusive(objects)), &mut run);
         let outcome = Machine::resume(scope, Entry::Function(&function), &[]);
         let Loading { requires, fault, .. } =
@@ -171,13 +180,39 @@ impl Vm {
                 return Err(fault.filter(|fault| fault.position().is_some()).unwrap_or_else(own));
             }
         };
-        let module = Arc::new(Module { file: file.clone(), value, requires });
+        let required =
+            Vec::from_iter(requires.iter().filter_map(|own| self.modules.lock().get(own)));
+        let settled = required.iter().map(|module| &module.value);
+        let state = freeze(self, (path, &outline), &value, settled);
+        if let Some(state) = state.map_err(|error| compile_fault(&file, &error))? {
+            let State::Variable { file: source, line } = &state else {
+                return Err(error_at(0, state.message()));
+            };
+            // Another file's function may have made the one that assigns.
+            let other = self.modules.lock().get(source).filter(|_| source != path);
+            let source = other.as_ref().map_or(&file, |other| &other.file);
+            return Err(Box::new(fault_at(source, *line, Severity::Error, state.message())));
+        }
+        let module =
+            Arc::new(Module { file: file.clone(), value, outline, tab: run.tab, requires });
         self.modules.lock().0.insert(path.into(), Arc::clone(&module));
         Ok(module)
     }
 
-    /// The globals of one script: the shared ones and its own `require`, all read-only.
-    fn environment(&self, path: &str) -> mlua::Result<Table> {
+    /// The function that runs a file.
+    fn top_level(&self, file: &TextFile) -> mlua::Result<(RegistryKey, Outline)> {
+        let (lua, (source, each)) = (&self.machine.lua, loops::rewrite(file.text()));
+        // Luau compiles a call of these two globals to its own, past those of `standard.luau`.
+        let bytecode = compile(&format!("local pcall, xpcall = pcall, xpcall; {source}"))?;
+        let outline = Outline::of(&bytecode)
+            .ok_or_else(|| mlua::Error::runtime("the program is linked with an unknown Luau"))?;
+        let environment = self.environment(file.path(), &each)?;
+        let function = load(lua, file.path(), &bytecode, Some(environment))?;
+        Ok((lua.create_registry_value(function)?, outline))
+    }
+
+    /// The globals of one script: the shared ones, its own `require` and what its loops call, all read-only.
+    fn environment(&self, path: &str, each: &str) -> mlua::Result<Table> {
         let (lua, from) = (&self.machine.lua, path.to_owned());
         let load = lua.create_function(move |lua, written: String| {
             let loaded = Machine::with_scope(lua, |scope| {
@@ -190,7 +225,8 @@ impl Vm {
             })
         })?;
         let require: Function = self.prelude.raw_get::<Function>("requiring")?.call(load)?;
-        let environment = lua.create_table_from([("require", require)])?;
+        let environment =
+            lua.create_table_from([("require", require), (each, self.prelude.raw_get("each")?)])?;
         let metatable = lua.create_table_from([("__index", lua.globals())])?;
         metatable.raw_set("__newindex", self.prelude.raw_get::<Function>("refuse_global")?)?;
         environment.set_metatable(Some(metatable))?;
@@ -217,5 +253,6 @@ fn require(scope: &mut Scope<'_>, from: &str, written: &str) -> Result<Value, Fa
     loading.fault = module.as_ref().err().cloned();
     let module = module.map_err(|fault| format!("cannot require `{path}`: {}", fault.message()))?;
     loading.requires.insert(module.file.path().into());
+    vm.machine.with_meter(|meter| meter.note_size(module.tab.longest));
     Ok(module.value.clone())
 }

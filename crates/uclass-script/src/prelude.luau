@@ -1,9 +1,11 @@
--- Sets up the globals and the metatables that scripts see, before all that is frozen.
+-- Sets up the globals and the metatables through which scripts see the game, before all that is frozen.
 --
--- `gate(question, ...)` is the only way to the game. It gives an answer, or nil and an error.
-local gate, spend, out_of_memory, unknown_global, library_functions = ...
+-- `gate(question, ...)` is the only way to the game. It gives an answer, or nil and an error. `standard` is
+-- what `standard.luau` returns.
+local gate, standard, unknown_global, library_functions = ...
 
-local yield, raw_pcall, raw_error = coroutine.yield, pcall, error
+local yield, raw_error = coroutine.yield, error
+_G.coroutine = nil
 
 local function ask(question, ...)
 	local answer, fault = gate(question, ...)
@@ -11,34 +13,6 @@ local function ask(question, ...)
 		raw_error(fault, 0)
 	end
 	return answer
-end
-
--- No clock, no compiler, no view of the heap or the stack, and no threads but those that wait.
-for _, name in { "collectgarbage", "coroutine", "gcinfo", "getfenv", "loadstring", "newproxy", "require", "setfenv" } do
-	_G[name] = nil
-end
-
--- A spent budget fails each further step, so only a refused allocation could be swallowed.
-local function checked(succeeded, ...)
-	if not succeeded and ... == "not enough memory" then
-		out_of_memory()
-	end
-	return succeeded, ...
-end
-
-function pcall(...)
-	return checked(raw_pcall(...))
-end
-
-local function handled(handler, succeeded, ...)
-	if succeeded then
-		return true, ...
-	end
-	return false, select(2, checked(raw_pcall(handler, ...)))
-end
-
-function xpcall(body, handler, ...)
-	return handled(handler, checked(raw_pcall(body, ...)))
 end
 
 function print(...)
@@ -85,7 +59,6 @@ local function wait_for_event(event, seconds)
 end
 
 function stand_in(name, ...)
-	ask("may_wait", 0)
 	ask("stand_in", name, ...)
 	yield("stand_in")
 end
@@ -97,7 +70,7 @@ end
 -- Structs and containers inside objects
 
 -- The old values of the places that have been assigned over, which those stand for from then on.
-local detached = setmetatable({}, { __mode = "ks" })
+local detached = standard.detached
 
 local function is_place(value)
 	return type(value) == "userdata" and typeof(value) ~= "Object" and not detached[value]
@@ -105,7 +78,7 @@ end
 
 local function iterate(place)
 	if detached[place] then
-		return next, detached[place]
+		return standard.in_order(detached[place])
 	end
 	local keys, at = ask("keys", place), 0
 	return function()
@@ -119,79 +92,43 @@ local function iterate(place)
 	end
 end
 
-for _, name in { "pairs", "ipairs" } do
-	local plain = _G[name]
-	_G[name] = function(value)
-		if is_place(value) then
-			return iterate(value)
-		end
-		return plain(detached[value] or value)
-	end
-end
-
--- These loop in C, where no step is counted, so they pay for their tables first.
-for _, name in { "clear", "clone", "concat", "find", "foreach", "foreachi", "maxn", "sort", "unpack" } do
-	local plain = table[name]
-	table[name] = function(list, ...)
-		if type(list) == "table" then
-			spend(rawlen(list))
-		end
-		return plain(list, ...)
-	end
-end
-
--- So do these, for the bytes that they may compare. A step is 64 of those.
-local function pay_for_bytes(count)
-	if count > 1024 then
-		spend(count / 64)
-	end
-end
-
-local function length(text)
-	return if type(text) == "string" then #text else 0
+-- The table that a value stands for, or a copy if it is a place.
+local function as_table(value)
+	return if is_place(value) then ask("clone", value) else detached[value] or value
 end
 
 do
-	local find = string.find
-	for _, name in { "find", "gmatch", "gsub", "match", "split" } do
-		local plain = string[name]
-		string[name] = function(text, pattern, ...)
-			-- Luau counts the steps of a match, but not those inside `%b`.
-			local is_balanced = length(pattern) > 0 and find(pattern, "%b", 1, true)
-			pay_for_bytes(length(text) * (if is_balanced then length(text) / 64 else 1 + length(pattern) / 16))
-			return plain(text, pattern, ...)
+	local plain_next, plain_ipairs = next, ipairs
+	function next(subject, last)
+		return plain_next(as_table(subject), last)
+	end
+	function ipairs(list)
+		if is_place(list) then
+			return iterate(list)
 		end
+		return plain_ipairs(as_table(list))
 	end
 end
 
-for _, entry in { { utf8, "len" }, { utf8, "offset" }, { _G, "tonumber" } } do
-	local library, name = entry[1], entry[2]
-	local plain = library[name]
-	library[name] = function(text, ...)
-		pay_for_bytes(length(text))
-		return plain(text, ...)
+function pairs(subject)
+	if is_place(subject) then
+		return iterate(subject)
 	end
+	subject = as_table(subject)
+	if type(subject) ~= "table" then
+		raw_error(`invalid argument #1 to 'pairs' (table expected, got {typeof(subject)})`, 0)
+	end
+	return next, subject, nil
 end
 
-do
-	local insert, remove, move = table.insert, table.remove, table.move
-	local function pay_for_shift(list, position)
-		if type(list) == "table" and type(position) == "number" then
-			spend((rawlen(list) - position) / 16)
-		end
+-- Each `for .. in` of a script calls this with what its head has given.
+local function each(iterator, subject, last)
+	if type(iterator) == "table" then
+		return standard.iterator_of(iterator), subject, last
+	elseif iterator == next and type(subject) == "table" and last == nil then
+		return standard.in_order(subject)
 	end
-	function table.insert(list, ...)
-		pay_for_shift(list, select("#", ...) > 1 and ...)
-		insert(list, ...)
-	end
-	function table.remove(list, ...)
-		pay_for_shift(list, ...)
-		return remove(list, ...)
-	end
-	function table.move(list, first, last, ...)
-		spend(last - first)
-		return move(list, first, last, ...)
-	end
+	return iterator, subject, last
 end
 
 for _, name in { "clear", "clone", "insert", "remove" } do
@@ -207,9 +144,11 @@ end
 for _, name in { "concat", "unpack" } do
 	local plain = table[name]
 	table[name] = function(list, ...)
-		return plain(if is_place(list) then ask("clone", list) else detached[list] or list, ...)
+		return plain(as_table(list), ...)
 	end
 end
+
+unpack = table.unpack
 
 do
 	local find, sort = table.find, table.sort
@@ -226,7 +165,7 @@ do
 		return nil
 	end
 	function table.sort(list, ...)
-		local copy = if is_place(list) then ask("clone", list) else detached[list] or list
+		local copy = as_table(list)
 		sort(copy, ...)
 		if is_place(list) then
 			ask("replace", list, copy)
@@ -278,6 +217,7 @@ setmetatable(_G, {
 
 return {
 	detached = detached,
+	each = each,
 	method = method,
 	index = function(receiver, key)
 		return if detached[receiver] then detached[receiver][key] else ask("index", receiver, key)

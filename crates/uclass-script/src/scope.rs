@@ -2,8 +2,9 @@
 
 use uclass_actor::World;
 use uclass_core::extend::{Access, WeakValue};
-use uclass_core::{Class, Obj, Objects, Property};
+use uclass_core::{Class, Name, Obj, Objects, Property};
 
+use crate::budget::Tab;
 use crate::datum::{Datum, Place};
 use crate::error::Fault;
 use crate::held::Held;
@@ -24,12 +25,22 @@ pub(crate) struct Scope<'a> {
 pub(crate) struct Run {
     /// Null for the top level of a file.
     pub(crate) object: Obj,
-    /// The class whose script has the function.
-    pub(crate) class: Class,
-    /// It has a result, so its caller cannot go on without it.
-    pub(crate) has_result: bool,
+    pub(crate) origin: Origin,
+    pub(crate) tab: Tab,
+    /// It has waited, or done what may change the game.
+    pub(crate) has_acted: bool,
     /// Most functions never wait, and have none.
     pub(crate) extras: Option<Box<Extras>>,
+}
+
+/// The function that the game has called.
+#[derive(Clone, Copy)]
+pub(crate) struct Origin {
+    /// The class whose script has it.
+    pub(crate) class: Class,
+    pub(crate) function_name: Name,
+    /// It has a result, so its caller cannot go on without it.
+    pub(crate) has_result: bool,
 }
 
 #[derive(Default)]
@@ -40,6 +51,9 @@ pub(crate) struct Extras {
     pub(crate) detached: Vec<(Place, Datum)>,
     /// What `stand_in` has checked, for the task to name.
     pub(crate) stand_in: Option<(String, Vec<WeakValue>)>,
+    pub(crate) has_stand_in: bool,
+    /// The state of `math.random` in a start-up hook that runs again.
+    pub(crate) spare_random: Option<u64>,
     /// The arguments of the broadcast that has ended the last wait.
     pub(crate) heard: Option<WeakValue>,
     pub(crate) is_expendable: bool,
@@ -73,6 +87,11 @@ pub(crate) struct Answer {
 }
 
 impl Run {
+    #[inline]
+    pub(crate) fn new(object: Obj, origin: Origin, tab: Tab) -> Run {
+        Run { object, origin, tab, has_acted: false, extras: None }
+    }
+
     pub(crate) fn extras(&mut self) -> &mut Extras {
         self.extras.get_or_insert_default()
     }
@@ -90,6 +109,7 @@ impl<'a> Scope<'a> {
 
     pub(crate) fn objects_mut(&mut self) -> Result<&mut Objects, Fault> {
         let only_reads = "nothing can be changed here: the hook takes `&This`, so it may only read";
+        self.run.has_acted = true;
         Ok(self.store.as_mut().and_then(Access::objects_mut).ok_or(only_reads)?)
     }
 

@@ -67,7 +67,9 @@ impl ScriptExt for Objects {
     }
 
     fn take_script_errors(&mut self) -> Vec<ScriptError> {
-        Vm::if_started(self).map(|vm| std::mem::take(&mut vm.errors.lock().0)).unwrap_or_default()
+        Vm::if_started(self)
+            .map(|vm| std::mem::take(&mut vm.errors.lock().listed))
+            .unwrap_or_default()
     }
 
     fn script_memory(&mut self) -> usize {

@@ -9,12 +9,12 @@ use parking_lot::Mutex;
 use uclass_core::extend::{Resource, did_you_mean};
 use uclass_core::{ClassInfo, Objects};
 
-use crate::budget::Halt;
+use crate::budget::{Halt, Meter};
 use crate::classes::{lineage, named};
 use crate::datum::{Datum, Place};
 use crate::error::{Call, Errors, Fault};
 use crate::machine::{Machine, PRELUDE};
-use crate::modules::{Modules, compile};
+use crate::modules::{Modules, compile, load};
 use crate::scope::{Answer, Extras, Journal, Scope};
 use crate::{ScriptBudget, ScriptError, host};
 
@@ -52,15 +52,19 @@ impl Vm {
         let libraries = libraries | StdLib::BIT | StdLib::MATH | StdLib::VECTOR;
         let machine = Machine::new(Lua::new_with(libraries, LuaOptions::new())?)?;
         let lua = &machine.lua;
-        let natives = (
-            lua.create_function(gate)?,
+        let run = |source: &str| load(lua, PRELUDE, &compile(source)?, None);
+        let standard: Table = run(include_str!("standard.luau"))?.call((
             lua.create_function(spend)?,
+            &machine.weigh,
+            lua.create_function(|_, table: Table| Ok(table.metatable()))?,
             lua.create_function(out_of_memory)?,
+        ))?;
+        let prelude: Table = run(include_str!("prelude.luau"))?.call((
+            lua.create_function(gate)?,
+            standard,
             lua.create_function(unknown_global)?,
             Vec::from_iter(host::LIBRARY.iter().map(|function| function.name)),
-        );
-        let prelude: Table =
-            compile(lua, PRELUDE, include_str!("prelude.luau"), None)?.call(natives)?;
+        ))?;
         let function = |name: &str| prelude.get::<Function>(name);
 
         let of_objects = lua.create_table_from([("__metatable", false)])?;
@@ -109,6 +113,7 @@ impl Vm {
     /// The function of that name in the table that a script has returned.
     pub(crate) fn helper(&self, file: &str, name: &str) -> Option<Value> {
         let module = self.modules.lock().get(file)?;
+        self.machine.with_meter(|meter| meter.note_size(module.tab.longest));
         module.value.as_table()?.raw_get(name).ok().filter(Value::is_function)
     }
 
@@ -228,10 +233,14 @@ fn journaled(
     answer
 }
 
-/// The step that follows fails if the budget does not cover it.
-fn spend(lua: &Lua, steps: f64) -> mlua::Result<()> {
+/// Charges for a function of Luau's library. Its comparisons cost what a script's own would.
+fn spend(lua: &Lua, (count, are_comparisons): (f64, bool)) -> mlua::Result<()> {
     let outcome = Machine::with_scope(lua, |scope| {
-        scope.vm.spend(steps as usize).map_err(|fault| halt(scope.vm, &fault.to_string()))
+        let price = if are_comparisons { scope.vm.machine.with_meter(Meter::price) } else { 1 };
+        scope
+            .vm
+            .spend((count as usize).saturating_mul(price))
+            .map_err(|fault| halt(scope.vm, &fault.to_string()))
     });
     outcome.unwrap_or(Ok(())).map_err(mlua::Error::runtime)
 }

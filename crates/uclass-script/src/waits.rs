@@ -93,7 +93,7 @@ impl Suspended {
             }
             _ => {
                 if let Some((name, arguments)) = self.run.extras().stand_in.take() {
-                    task.stand_in(&name, arguments.clone());
+                    task.stand_in_as(self.run.origin.class, &name, arguments.clone());
                     self.stand_in = Some((name, arguments));
                 }
             }
@@ -155,8 +155,8 @@ impl Suspended {
             Outcome::Yielded(next) => Some(*next),
             Outcome::Failed(mut error) => {
                 error.object = objects.path(object).unwrap_or_default();
-                tracing::error!(target: "uclass::script", "{error}");
-                self.vm.errors.lock().note(&error);
+                let text = self.vm.errors.lock().note(*error);
+                tracing::error!(target: "uclass::script", "{text}");
                 None
             }
         }
@@ -169,7 +169,7 @@ impl Suspended {
         task.with(|this| {
             let (object, objects) = (this.handle(), this.objects_mut());
             let arguments = Vec::from_iter(arguments.iter().map(|own| own.to_value(objects)));
-            objects.call_function(object, name, &arguments).is_ok()
+            objects.call_function_as(self.run.origin.class, object, name, &arguments).is_ok()
         });
     }
 }

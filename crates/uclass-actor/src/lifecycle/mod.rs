@@ -30,7 +30,7 @@ pub use keeper::{Keeper, has_keeper, set_keeper};
 pub use passage::{LevelEntry, LevelExit, Paused};
 pub(crate) use reconstruction::rerun_construction;
 pub use restoring::restore;
-pub(crate) use resume::{Claim, Resuming, Site, Wanted, is_resumed, note_spawn};
+pub(crate) use resume::{Claim, Resuming, Site, Wanted, is_repeating, is_resumed, note_spawn};
 pub use resume::{RestoreReport, Resumption, redirect_references};
 pub(crate) use runner::HookRunner;
 pub(crate) use scope::{ActorScope, components_in};

@@ -207,11 +207,13 @@ impl HookRunner<'_> {
             let journal = state.journal.as_ref()?;
             let function = journal.function.to_string();
             let arguments = to_values(self.objects, &journal.arguments);
+            let class = self.objects.find_class(&journal.class).unwrap_or_default();
             drop(state);
             agenda_mut(self.objects, world)?.vacancy = Some(key);
             self.trace_step(task.object, "stand-in");
-            let called =
-                self.call(|objects| objects.call_function(task.object, &function, &arguments));
+            let called = self.call(|objects| {
+                objects.call_function_as(class, task.object, &function, &arguments)
+            });
             if let Some(Err(error)) = called {
                 HookRunner::warn("a task's stand-in", &error);
             }

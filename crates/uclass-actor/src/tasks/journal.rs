@@ -20,6 +20,8 @@ pub(super) struct Journal {
     /// The stand-in.
     pub(super) function: Name,
     pub(super) arguments: Vec<WeakValue>,
+    /// The qualified name of the class whose version of the function has started the task.
+    pub(super) class: String,
     entries: Vec<Entry>,
     /// Why no task could catch up with it. Such a journal is never saved.
     #[uproperty(skip)]
@@ -74,7 +76,12 @@ impl Journal {
 }
 
 impl State {
-    pub(super) fn name_stand_in(&mut self, function: Name, arguments: Vec<WeakValue>) {
+    pub(super) fn name_stand_in(
+        &mut self,
+        class: String,
+        function: Name,
+        arguments: Vec<WeakValue>,
+    ) {
         self.next_ordinal = 0;
         for wait in &mut self.waits {
             wait.ordinal = self.next_ordinal;
@@ -85,7 +92,7 @@ impl State {
             return;
         }
         self.diverge();
-        self.journal = Some(Journal { function, arguments, ..Journal::default() });
+        self.journal = Some(Journal { function, arguments, class, ..Journal::default() });
     }
 
     pub(super) fn record_step(&mut self, result: View<'_>) {

@@ -25,7 +25,7 @@ use std::panic::Location;
 use std::sync::Arc;
 
 use uclass_core::extend::{View, WeakValue};
-use uclass_core::{Context, Name, Obj, Objects, Property, This, UClass};
+use uclass_core::{Class, ClassInfo, Context, Name, Obj, Objects, Property, This, UClass};
 
 pub(crate) use agenda::{Agenda, end_tasks_of};
 pub(crate) use job::Job;
@@ -147,15 +147,33 @@ impl<T: UClass> Task<T> {
     /// ```
     #[track_caller]
     pub fn stand_in(&self, function: &str, arguments: impl Property) {
+        let class = self.enter(|this| {
+            let objects = this.objects_mut();
+            objects.register::<T>().ok()?.info(&*objects).map(ClassInfo::class)
+        });
+        self.stand_in_as(class.unwrap_or_default(), function, arguments);
+    }
+
+    /// As [`stand_in`](Self::stand_in), for a task that the behaviour of a data-defined `class` has started.
+    ///
+    /// A restore leaves out the overrides of the data-defined classes below that one, as it does below `T`
+    /// for `stand_in`. They have done their part, or have tasks of their own.
+    ///
+    /// # Panics
+    /// As `stand_in` does.
+    #[track_caller]
+    pub fn stand_in_as(&self, class: Class, function: &str, arguments: impl Property) {
+        let mut class_name = String::new();
         let checked: Option<Result<Vec<WeakValue>, _>> = self.enter(|this| {
             let (objects, object) = (this.objects(), erase(this.handle()));
+            class_name.extend(objects.class_info(class).map(ClassInfo::qualified_name));
             let check = || checked_arguments(objects, object, function, View::of(&arguments));
             // A task whose object has destroyed itself is as good as over.
             object.is_valid(objects).then(check)
         });
         match checked {
             Some(Ok(arguments)) => {
-                self.shared.state().name_stand_in(Name::new(function), arguments)
+                self.shared.state().name_stand_in(class_name, Name::new(function), arguments)
             }
             Some(Err(error)) => panic!("`{function}` cannot stand in for a task: {error}"),
             None => {}

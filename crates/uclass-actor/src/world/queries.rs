@@ -54,6 +54,15 @@ pub trait WorldQueryExt: HandleOf<World> {
         }))
     }
 
+    /// Whether the running start-up hook has run before, and does so again for a restore or for a level
+    /// that is back.
+    ///
+    /// What it changes in the saved objects is put back. Ask this before a change to anything else that
+    /// must not happen twice, such as taking a number from a random generator.
+    fn is_repeating_start_up(self, cx: &(impl Context + ?Sized)) -> bool {
+        crate::lifecycle::is_repeating(cx.objects(), self.base_handle())
+    }
+
     /// The world's newest singleton of class `T` or a subclass.
     ///
     /// ```

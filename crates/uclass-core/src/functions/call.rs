@@ -93,8 +93,27 @@ impl Objects {
         name: &str,
         arguments: &[Value],
     ) -> Result<Value, Error> {
-        let (function, typed) = self.prepare_call(Obj::from_raw(object.raw), name, arguments)?;
-        let result = function.call(Access::Exclusive(self), Obj::from_raw(object.raw), typed)?;
+        self.call_function_as(Class::null(), object, name, arguments)
+    }
+
+    /// As [`call_function`](Self::call_function), but without the overrides of the data-defined classes
+    /// below `class`. If the object is no `class`, or that has no such function, none is left out.
+    ///
+    /// # Errors
+    /// As for `call_function`.
+    pub fn call_function_as<T: UClass>(
+        &mut self,
+        class: Class,
+        object: Obj<T>,
+        name: &str,
+        arguments: &[Value],
+    ) -> Result<Value, Error> {
+        let object = Obj::from_raw(object.raw);
+        let (function, typed) = self.prepare_call(object, name, arguments)?;
+        let applies = self.class_info(class).is_some_and(|base| base.function(name).is_some())
+            && self.class_info_of(object).is_some_and(|own| own.is_a(class));
+        let class = if applies { class } else { Class::null() };
+        let result = function.call_as(class, Access::Exclusive(self), object, typed)?;
         Ok(self.store.heap.neutral(result.view()))
     }
 

@@ -38,13 +38,13 @@ pub(crate) fn answer(
             tracing::info!(target: "uclass::script", "{}", scope.vm.located(text));
             Ok(Datum::Nil)
         }
-        ("random", bounds) => random::random(scope, bounds),
-        ("randomseed", &[Datum::Number(seed)]) => random::seed(scope, seed),
         ("missing", [Text(library), Text(name)]) => Err(library::missing(library, name)),
         _ if scope.run.object.is_null() => {
             Err("the top level of a file cannot reach the game; do this in a function of a class"
                 .into())
         }
+        ("random", bounds) => random::random(scope, bounds),
+        ("randomseed", &[Datum::Number(seed)]) => random::seed(scope, seed),
         ("index", [Object(object), Text(name)]) => objects::index(scope, handle(*object), name),
         ("assign", [Object(object), Text(name), value]) => {
             objects::assign(scope, handle(*object), name, value)

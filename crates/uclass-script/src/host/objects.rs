@@ -95,7 +95,8 @@ pub(super) fn call(
     let (function, as_class) = match (class.function(name), name.strip_prefix("super_")) {
         (Some(function), _) => (function, None),
         (None, Some(hook)) => {
-            let own = objects.class_info(scope.run.class).filter(|own| class.is_a(own.class()));
+            let own =
+                objects.class_info(scope.run.origin.class).filter(|own| class.is_a(own.class()));
             let own = own.ok_or_else(|| format!("`{name}` works only on `self`"))?;
             (
                 own.hook(hook).ok_or_else(|| format!("`{}` has no hook `{hook}`", own.name()))?,
@@ -111,8 +112,9 @@ pub(super) fn call(
     };
     let function = function.clone();
     let arguments = scope.typed_arguments(name, function.parameters(), arguments)?;
+    scope.run.has_acted |= !function.only_reads();
     if as_class.is_none()
-        && let Ok(objects) = scope.objects_mut()
+        && let Some(objects) = scope.store.as_mut().and_then(extend::Access::objects_mut)
         && let Some(sent) = remote::route(objects, object, &function, &arguments)
     {
         return Ok(sent.map(|()| Datum::Nil)?);
@@ -141,6 +143,13 @@ pub(crate) fn remember_member(
             let kind = info.ty().kind();
             let is_plain = matches!(kind, Kind::Bool) || info.ty().plain_size().is_some();
             Member::Property { position, kind, is_writable: is_plain && is_writable(objects, info) }
+        }
+        // A helper may bring long strings, which the meter has to hear of in each call.
+        None if lineage(objects, class.class())
+            .filter_map(|base| scope.vm.modules.lock().get(base.script()?))
+            .any(|module| module.tab.price() > 1) =>
+        {
+            return Ok(());
         }
         None if value.is_function() => Member::Method(machine.lua.create_registry_value(value)?),
         None => return Ok(()),

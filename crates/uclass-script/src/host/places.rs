@@ -32,10 +32,12 @@ pub(super) fn answer(
         ("keys", []) => keys(converter, view),
         ("length", []) => Ok(Datum::Number(length(view).map_err(here)? as f64)),
         ("clone", []) => converter.copy(view),
-        ("describe", []) => Ok(Datum::Text(format!("{view:?}"))),
-        ("is_equal", [Datum::Place(other)]) => Ok(Datum::Bool(
-            view.is_identical(converter.objects.view(handle(other.object), &other.path)?),
-        )),
+        ("describe", []) => converter.pay_for(view).map(|()| Datum::Text(format!("{view:?}"))),
+        ("is_equal", [Datum::Place(other)]) => {
+            converter.pay_for(view)?;
+            let other = converter.objects.view(handle(other.object), &other.path)?;
+            Ok(Datum::Bool(view.is_identical(other)))
+        }
         ("assign", [key, value]) => assign(scope, place, key, value),
         ("replace", [value]) => replace(scope, place, value),
         ("clear", []) if is_list(view.ty()) || matches!(kind_inside(view.ty()), Kind::Map(..)) => {
@@ -392,7 +394,7 @@ fn change(
         return Err(format!("`{name}` is read-only").into());
     }
     let old = converter.objects.view(object, &place.path)?;
-    converter.vm.spend(length(old).unwrap_or(0) / 4)?;
+    converter.pay_for(old)?;
     let mut new = inside(&place.path, make(converter, old))?;
     let is_reference = matches!(old.ty().kind(), Kind::Obj(_) | Kind::Weak(_));
     let objects = scope.objects_mut()?;

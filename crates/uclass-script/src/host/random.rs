@@ -50,10 +50,21 @@ fn advance(scope: &mut Scope<'_>, next: impl Fn(u64) -> u64) -> Result<u64, Faul
     let Some(world) = scope.world() else {
         return Ok(next(scope.vm.random.update(Relaxed, Relaxed, &next)));
     };
+    let object = scope.run.object;
     let objects = scope
         .objects_mut()
         .map_err(|fault| format!("`math.random` changes its state, and {fault}"))?;
-    let singleton = world.singleton::<ScriptRandom>(objects).unwrap_or_else(|| objects.create());
+    let singleton = world.singleton::<ScriptRandom>(objects);
+    // The hook has had its numbers, and all that it does with these is put back.
+    if world.is_repeating_start_up(objects) {
+        let state = singleton.map_or(0, |singleton| objects[singleton].state.cast_unsigned());
+        let path = objects.path(object).unwrap_or_default();
+        let first =
+            path.bytes().fold(state, |mix, byte| (mix ^ u64::from(byte)).wrapping_mul(GAMMA));
+        let spare = &mut scope.run.extras().spare_random;
+        return Ok(*spare.insert(next(spare.unwrap_or(first))));
+    }
+    let singleton = singleton.unwrap_or_else(|| objects.create());
     if objects.outer(singleton).is_none() {
         world.set_singleton(objects, singleton)?;
     }

@@ -17,6 +17,15 @@ pub(super) fn answer(
         ("may_wait", [seconds]) => check_wait(scope, seconds)?,
         ("expendable", []) => scope.run.extras().is_expendable = true,
         ("stand_in", [Datum::Text(name), arguments @ ..]) => {
+            let is_first = !std::mem::replace(&mut scope.run.extras().has_stand_in, true);
+            if is_first && scope.run.has_acted && scope.run.origin.function_name == **name {
+                return Err(format!(
+                    "call `stand_in` first: a restore runs `{name}` up to here, and would repeat what \
+                     it has done"
+                )
+                .into());
+            }
+            check_wait(scope, &Datum::Number(0.0))?;
             let arguments = checked_call(scope, scope.run.object, name, arguments)?;
             scope.run.extras().stand_in = Some((name.clone(), arguments));
         }
@@ -48,7 +57,7 @@ pub(super) fn answer(
 fn check_wait(scope: &mut Scope<'_>, seconds: &Datum) -> Result<(), Fault> {
     if !matches!(seconds, Datum::Number(seconds) if !seconds.is_nan()) {
         return Err(format!("a wait takes seconds, and is given {}", seconds.describe()).into());
-    } else if scope.run.has_result {
+    } else if scope.run.origin.has_result {
         return Err(
             "a function with a result cannot wait, since its caller needs that at once".into()
         );

@@ -50,21 +50,33 @@ impl Handles {
         (object.to_bits() as u32 & (self.len.get() - 1)) as c_int + 1
     }
 
-    /// Pushes the object's userdata, if the array has it. It raises no error.
+    /// Pushes the array of recent userdata. It raises no error.
     ///
     /// # Safety
-    /// The thread must be a live one of this state, with room for two values.
+    /// The thread must be a live one of this state, with room for a value.
     #[inline(always)]
-    pub(super) unsafe fn push_recent(&self, thread: *mut lua_State, object: Obj) -> bool {
+    pub(super) unsafe fn push_array(&self, thread: *mut lua_State) {
+        // SAFETY: as the caller promises.
+        unsafe { ffi::lua_rawgeti_(thread, ffi::LUA_REGISTRYINDEX, self.recent.id()) };
+    }
+
+    /// Pushes the object's userdata, if the array at that index of the stack has it. It raises no error.
+    ///
+    /// # Safety
+    /// As for `push_array`, which must have pushed that value, however long ago.
+    #[inline(always)]
+    pub(super) unsafe fn push_from(
+        &self,
+        thread: *mut lua_State,
+        array: c_int,
+        object: Obj,
+    ) -> bool {
         // SAFETY: as the caller promises.
         unsafe {
-            ffi::lua_rawgeti_(thread, ffi::LUA_REGISTRYINDEX, self.recent.id());
-            ffi::lua_rawgeti_(thread, -1, self.place_of(object));
+            ffi::lua_rawgeti_(thread, array, self.place_of(object));
             let is_there = object_at(thread, -1) == Some(object);
-            if is_there {
-                ffi::lua_remove(thread, -2)
-            } else {
-                ffi::lua_pop(thread, 2)
+            if !is_there {
+                ffi::lua_pop(thread, 1);
             }
             is_there
         }
@@ -73,15 +85,17 @@ impl Handles {
     /// Pushes the object's userdata, which is made if it has none.
     ///
     /// # Safety
-    /// As for `push_recent`, with room for four values, in a call that may raise an error.
+    /// As for `push_array`, with room for four values, in a call that may raise an error.
     pub(super) unsafe fn push(&self, thread: *mut lua_State, object: Obj) {
         let key = ptr::without_provenance_mut(object.to_bits() as usize);
         // SAFETY: as the caller promises. Luau never follows a pointer that is a key, and aligns a userdata
         // for the eight bytes that it is made with.
         unsafe {
-            if self.push_recent(thread, object) {
-                return;
+            self.push_array(thread);
+            if self.push_from(thread, -1, object) {
+                return ffi::lua_remove(thread, -2);
             }
+            ffi::lua_pop(thread, 1);
             ffi::lua_rawgeti_(thread, ffi::LUA_REGISTRYINDEX, self.all.id());
             if ffi::lua_rawgetptagged(thread, -1, key, 0) == ffi::LUA_TNIL {
                 ffi::lua_pop(thread, 1);
@@ -93,7 +107,7 @@ impl Handles {
             }
             ffi::lua_remove(thread, -2);
 
-            ffi::lua_rawgeti_(thread, ffi::LUA_REGISTRYINDEX, self.recent.id());
+            self.push_array(thread);
             let wanted = ((object.to_bits() as u32).min(self.longest.get().max(1) - 1) + 1)
                 .next_power_of_two();
             if wanted > self.len.get() {

@@ -7,23 +7,27 @@
 //! 2. A thread's data is null, or points to the `Scope` of the `resume` that is running the thread. Scripts
 //!    cannot make threads or resume them, so only that `resume` has the pointer.
 //! 3. While a `&mut Scope` is lent out, its thread's data is null.
-//! 4. A `Coroutine` is of this machine's state, and is new, yielded, or finished with an empty stack.
+//! 4. A `Coroutine` is of this machine's state, and is new, yielded or finished. The first value of its
+//!    stack is an array of recent [`Handles`], and unless it has yielded there is no other.
 
 #![allow(unsafe_code)]
 
+mod access;
 mod handles;
 
 use std::cell::RefCell;
-use std::ffi::{CStr, c_char, c_int};
+use std::collections::BTreeMap;
+use std::ffi::{CStr, c_char, c_int, c_void};
 use std::ptr;
 
-use mlua::{Function, Lua, RegistryKey, Table, Thread, Value, ffi, lua_State};
+use mlua::{Function, Lua, MultiValue, RegistryKey, Thread, Value, ffi, lua_State};
 use uclass_core::Obj;
 
-use self::handles::{Handles, OBJECT, object_at};
-use crate::budget::{Halt, Meter};
+use self::access::Names;
+use self::handles::{Handles, object_at};
+use crate::budget::{Halt, LARGE, Meter};
 use crate::error::Call;
-use crate::members::{Found, Members, Plain};
+use crate::members::Members;
 use crate::scope::Scope;
 use crate::{ScriptBudget, ScriptError};
 
@@ -33,6 +37,8 @@ pub(crate) const PRELUDE: &str = "[prelude]";
 /// So many values fit on the stack of a thread that is new or has finished.
 const FREE_STACK: c_int = 16;
 
+const BYTES_PER_VALUE: c_int = 16;
+
 /// So many calls of a stack are reported.
 const MOST_CALLS: usize = 16;
 
@@ -40,9 +46,15 @@ const MOST_CALLS: usize = 16;
 pub(crate) struct Machine {
     meter: Meter,
     members: RefCell<Members>,
-    /// Threads that have finished, to run the next calls on.
-    idle: RefCell<Vec<Coroutine>>,
+    names: RefCell<Names>,
+    /// By account, the threads that have finished, to run the next calls on. A thread charges all that it
+    /// allocates to the account that it was made for.
+    idle: RefCell<[Vec<Coroutine>; 256]>,
+    /// The account of each script.
+    accounts: RefCell<BTreeMap<String, u8>>,
     handles: Handles,
+    /// Copies a table and drops the copy. Luau tells in no other way how many slots a search may pass.
+    pub(crate) weigh: Function,
     pub(crate) lua: Lua,
 }
 
@@ -77,31 +89,45 @@ impl Machine {
     pub(crate) fn new(lua: Lua) -> mlua::Result<Machine> {
         // SAFETY: the state is live.
         lua.exec_raw_lua(|raw| unsafe {
-            (*ffi::lua_callbacks(raw.state())).interrupt = Some(interrupt)
+            let callbacks = ffi::lua_callbacks(raw.state());
+            (*callbacks).interrupt = Some(interrupt);
+            (*callbacks).onallocate = Some(allocated);
         });
-        let (handles, (meter, members, idle)) = (Handles::new(&lua)?, Default::default());
-        Ok(Machine { meter, members, idle, handles, lua })
+        // SAFETY: it checks its argument.
+        let weigh = unsafe { lua.create_c_function(weigh)? };
+        let (handles, (meter, members, names, accounts)) =
+            (Handles::new(&lua)?, Default::default());
+        let idle = RefCell::new([const { Vec::new() }; 256]);
+        Ok(Machine { meter, members, names, idle, accounts, handles, weigh, lua })
     }
 
-    /// Makes this the metatable of objects, and gives it an `__index` and a `__newindex`. They answer for
-    /// the [`Members`] that are known, and otherwise call `index` and `assign`. Call it once.
-    pub(crate) fn serve_objects(
-        &self,
-        metatable: Table,
-        [index, assign]: [Function; 2],
-    ) -> mlua::Result<()> {
-        let with_fallback = |quick: ffi::lua_CFunction, slow: Function| {
-            // SAFETY: the one argument becomes the upvalue, and the closure is the one result.
-            unsafe {
-                self.lua.exec_raw::<Function>(slow, |state| ffi::lua_pushcclosure(state, quick, 1))
-            }
-        };
-        metatable.raw_set("__index", with_fallback(quick_index, index)?)?;
-        metatable.raw_set("__newindex", with_fallback(quick_assign, assign)?)?;
-        // SAFETY: the call takes the one argument, which is a table.
-        unsafe {
-            self.lua.exec_raw(metatable, |state| ffi::lua_setuserdatametatable(state, OBJECT))
-        }
+    /// Luau has 255 accounts, so further scripts share them.
+    pub(crate) fn account_of(&self, script: &str) -> u8 {
+        self.lua.exec_raw_lua(|_| {
+            let mut accounts = self.accounts.borrow_mut();
+            let next = (accounts.len() % 255) as u8 + 1;
+            let account = *accounts.entry(script.into()).or_insert(next);
+            self.meter.accounts.set(accounts.len().min(255));
+            account
+        })
+    }
+
+    /// A function's position in its file's bytecode, unless it is native, and the values that it has captured.
+    pub(crate) fn inside(&self, function: &Function) -> mlua::Result<(Option<usize>, MultiValue)> {
+        let mut position = None;
+        // SAFETY: mlua protects the call, whose one argument is a function. Zeros are a valid record, and
+        // each value gets room before it is pushed.
+        let captured = unsafe {
+            self.lua.exec_raw(function, |state| {
+                let mut info: ffi::lua_Debug = std::mem::zeroed();
+                ffi::lua_getinfo(state, -1, c"pu".as_ptr(), &raw mut info);
+                position = info.bytecodeid.try_into().ok();
+                ffi::lua_rawcheckstack(state, c_int::from(info.nupvals));
+                (1..=info.nupvals).for_each(|at| _ = ffi::lua_getupvalue(state, 1, at.into()));
+                ffi::lua_remove(state, 1);
+            })
+        }?;
+        Ok((position, captured))
     }
 
     /// What a script has for the object.
@@ -160,11 +186,11 @@ impl Machine {
     /// If Rust code that it has called did.
     #[inline]
     pub(crate) fn resume(scope: &mut Scope<'_>, entry: Entry<'_>, arguments: &[Value]) -> Outcome {
-        let machine = &scope.vm.machine;
+        let (machine, account) = (&scope.vm.machine, scope.run.tab.account);
         machine.lua.exec_raw_lua(|raw| {
             let (coroutine, function) = match entry {
                 Entry::Suspended(coroutine) => (coroutine, None),
-                Entry::Function(function) => match machine.idle_coroutine(function) {
+                Entry::Function(function) => match machine.idle_coroutine(account, function) {
                     Some(coroutine) => (coroutine, Some(function)),
                     None => return machine.out_of_memory(Vec::new()),
                 },
@@ -174,7 +200,7 @@ impl Machine {
             let count = c_int::try_from(arguments.len()).unwrap_or(c_int::MAX - FREE_STACK);
             // SAFETY: both threads are live (4), and have or get room before anything is pushed. The keys
             // are of this state. No value that we make is an error, the one kind whose push allocates.
-            let (status, halt) = unsafe {
+            let (status, (tab, halt)) = unsafe {
                 let has_room = function.is_some() && count + 4 <= FREE_STACK;
                 if !has_room && ffi::lua_checkstack(thread, count + 4) == 0 {
                     return machine.out_of_memory(Vec::new());
@@ -192,9 +218,15 @@ impl Machine {
                     }
                 };
                 // Nothing catches an error here, so a new userdata is made through mlua.
-                let push_object = |object| match machine.handles.push_recent(thread, object) {
+                let push_object = |object| match machine.handles.push_from(thread, 1, object) {
                     true => Some(()),
-                    false => push(&machine.value_of(object).ok()?),
+                    false => {
+                        let value = machine.value_of(object).ok()?;
+                        // That may have made a longer array.
+                        machine.handles.push_array(thread);
+                        ffi::lua_replace(thread, 1);
+                        push(&value)
+                    }
                 };
                 if object
                     .map_or(Some(()), push_object)
@@ -204,11 +236,11 @@ impl Machine {
                     return machine.out_of_memory(Vec::new());
                 }
 
-                machine.meter.enter(ffi::lua_totalbytes(thread, -1));
+                let outer = machine.meter.enter(ffi::lua_totalbytes(thread, -1), scope.run.tab);
                 ffi::lua_setthreaddata(thread, ptr::from_mut(scope).cast());
                 let leave = || {
                     ffi::lua_setthreaddata(thread, ptr::null_mut());
-                    machine.meter.leave()
+                    machine.meter.leave(outer)
                 };
                 let on_panic = scopeguard::guard((), |()| drop(leave()));
                 let status =
@@ -216,6 +248,7 @@ impl Machine {
                 scopeguard::ScopeGuard::into_inner(on_panic);
                 (status, leave())
             };
+            scope.run.tab = tab;
             // SAFETY: the thread has a value to move, and the caller gets room for it.
             let pop = || unsafe {
                 assert!(ffi::lua_checkstack(caller, 1) != 0, "a C function has room for a value");
@@ -224,10 +257,10 @@ impl Machine {
             };
             // SAFETY: the thread is live. After an error its frames are still there to be read.
             let (results, stack) = unsafe { (ffi::lua_gettop(thread), || stack_of(thread)) };
-            match (halt, status) {
+            match (halt.map(|halt| *halt), status) {
                 (None, ffi::LUA_OK) => {
-                    let first = (0..results).fold(Value::Nil, |_, _| pop());
-                    machine.idle.borrow_mut().push(coroutine);
+                    let first = (1..results).fold(Value::Nil, |_, _| pop());
+                    machine.idle.borrow_mut()[usize::from(account)].push(coroutine);
                     Outcome::Returned(first)
                 }
                 (None, ffi::LUA_YIELD) => {
@@ -254,14 +287,28 @@ impl Machine {
     }
 
     #[inline]
-    fn idle_coroutine(&self, function: &RegistryKey) -> Option<Coroutine> {
-        let idle = self.idle.borrow_mut().pop();
-        idle.or_else(|| {
-            let thread = self.lua.create_thread(self.lua.registry_value(function).ok()?).ok()?;
-            // SAFETY: the thread is live, and has only the function, which `resume` pushes itself.
-            unsafe { ffi::lua_settop(thread.state(), 0) };
-            Some(Coroutine(thread))
-        })
+    fn idle_coroutine(&self, account: u8, function: &RegistryKey) -> Option<Coroutine> {
+        let idle = self.idle.borrow_mut()[usize::from(account)].pop();
+        idle.or_else(|| self.new_coroutine(account, function))
+    }
+
+    #[cold]
+    fn new_coroutine(&self, account: u8, function: &RegistryKey) -> Option<Coroutine> {
+        let charge_to = |account: u8| {
+            // SAFETY: the state is live, and Luau has a category for each `u8`.
+            self.lua.exec_raw_lua(|raw| unsafe { ffi::lua_setmemcat(raw.state(), account.into()) });
+        };
+        // A thread takes over the account of the one that makes it.
+        charge_to(account);
+        let thread = self.lua.registry_value(function).and_then(|own| self.lua.create_thread(own));
+        charge_to(self.meter.tab.get().account);
+        let thread = thread.ok()?;
+        // SAFETY: the thread is live, and has only the function, which `resume` pushes itself.
+        unsafe {
+            ffi::lua_settop(thread.state(), 0);
+            self.handles.push_array(thread.state());
+        }
+        Some(Coroutine(thread))
     }
 
     #[cold]
@@ -356,11 +403,14 @@ unsafe extern "C-unwind" fn interrupt(thread: *mut lua_State, collector_state: c
         let scope = ffi::lua_getthreaddata(thread).cast::<Scope<'_>>().as_ref();
         let Some(scope) = scope.filter(|_| collector_state < 0) else { return };
         let (meter, depth) = (&scope.vm.machine.meter, ffi::lua_stackdepth(thread));
+        // At a call or a return, these include all the values that are passed.
+        meter.note_size(ffi::lua_gettop(thread) * BYTES_PER_VALUE);
         if meter.step(ffi::lua_totalbytes(thread, -1), depth) {
             return;
         }
         std::hint::cold_path();
-        let is_full = || !meter.collected(collect(thread));
+        let own_bytes = || ffi::lua_totalbytes(thread, meter.tab.get().account.into());
+        let is_full = || meter.is_over_its_share(own_bytes, || collect(thread));
         let excess = meter.excess(depth).or_else(|| is_full().then(|| meter.excess_of_memory()));
         let Some(excess) = excess else { return };
         meter.halt(Halt::Spent(ScriptError::new(&excess, stack_of(thread))));
@@ -370,66 +420,37 @@ unsafe extern "C-unwind" fn interrupt(thread: *mut lua_State, collector_state: c
     }
 }
 
-/// The scope, the object and the address of the key of a metamethod's call.
-///
-/// # Safety
-/// Luau must have called the metamethod on this thread, and the scope must not be kept beyond that call.
-#[inline(always)]
-unsafe fn operands<'a>(thread: *mut lua_State) -> Option<(&'a mut Scope<'a>, Obj, usize)> {
-    // SAFETY: the scope is not lent while its thread runs (2, 3). The reads give null for other types.
-    unsafe {
-        let scope = ffi::lua_getthreaddata(thread).cast::<Scope<'_>>().as_mut()?;
-        let object = object_at(thread, 1)?;
-        Some((scope, object, ffi::lua_tostringatom(thread, 2, ptr::null_mut()).addr()))
+/// Luau calls this after each allocation.
+unsafe extern "C-unwind" fn allocated(
+    thread: *mut lua_State,
+    _block: *mut c_void,
+    old_bytes: usize,
+    new_bytes: usize,
+    _account: u8,
+    kind: c_int,
+    _tag: c_int,
+) {
+    if new_bytes < LARGE {
+        return;
+    }
+    // SAFETY: Luau passes a live thread, whose data is null or a scope (2). Only its `vm` is read, which
+    // no one who has the scope changes.
+    let vm = unsafe {
+        let scope = ffi::lua_getthreaddata(thread).cast::<Scope<'_>>();
+        if scope.is_null() { return } else { (*scope).vm }
+    };
+    vm.machine.meter.note_block(old_bytes, new_bytes);
+    if kind == ffi::LUA_TSTRING {
+        vm.machine.meter.note_size(new_bytes);
     }
 }
 
-/// Calls a metamethod's upvalue with its arguments.
-///
-/// # Safety
-/// As for `operands`.
-#[cold]
-unsafe fn fall_back(thread: *mut lua_State, results: c_int) -> c_int {
-    // SAFETY: a C function has room for some values, and may call and raise errors.
+unsafe extern "C-unwind" fn weigh(thread: *mut lua_State) -> c_int {
+    // SAFETY: Luau calls this with room for a value, and it may raise an error.
     unsafe {
-        ffi::lua_pushvalue(thread, ffi::lua_upvalueindex(1));
-        ffi::lua_insert(thread, 1);
-        ffi::lua_call(thread, ffi::lua_gettop(thread) - 1, results);
-    }
-    results
-}
-
-unsafe extern "C-unwind" fn quick_index(thread: *mut lua_State) -> c_int {
-    // SAFETY: Luau calls this as a metamethod, with room for some values. The members are borrowed only
-    // while no Luau runs, and a method's key is of this state's registry.
-    unsafe {
-        let Some((scope, object, key)) = operands(thread) else { return fall_back(thread, 1) };
-        let machine = &scope.vm.machine;
-        let found = machine.members.borrow().read(scope, object, key);
-        match found {
-            Some(Found::Plain(Plain::Number(number))) => ffi::lua_pushnumber(thread, number),
-            Some(Found::Plain(Plain::Bool(value))) => ffi::lua_pushboolean(thread, value.into()),
-            Some(Found::Object(Some(object))) => machine.handles.push(thread, object),
-            Some(Found::Object(None)) => ffi::lua_pushnil(thread),
-            Some(Found::Method(key)) => _ = ffi::lua_rawgeti_(thread, ffi::LUA_REGISTRYINDEX, key),
-            None => return fall_back(thread, 1),
+        if ffi::lua_type(thread, 1) == ffi::LUA_TTABLE {
+            ffi::lua_clonetable(thread, 1);
         }
     }
-    1
-}
-
-unsafe extern "C-unwind" fn quick_assign(thread: *mut lua_State) -> c_int {
-    // SAFETY: as in `quick_index`.
-    unsafe {
-        let written = operands(thread).and_then(|(scope, object, key)| {
-            let value = match ffi::lua_type(thread, 3) {
-                ffi::LUA_TNUMBER => Plain::Number(ffi::lua_tonumber(thread, 3)),
-                ffi::LUA_TBOOLEAN => Plain::Bool(ffi::lua_toboolean(thread, 3) != 0),
-                _ => return None,
-            };
-            let members = scope.vm.machine.members.borrow();
-            members.write(scope, object, key, value)
-        });
-        written.map_or_else(|| fall_back(thread, 0), |()| 0)
-    }
+    0
 }

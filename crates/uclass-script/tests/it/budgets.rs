@@ -74,6 +74,97 @@ fn an_endless_loop_ends_wherever_it_is() {
     }
 }
 
+/// Each line makes something large within the budget, and then works on it in a few hundred steps.
+#[test]
+fn a_step_that_passes_over_much_costs_as_much() {
+    let text = "local a = string.rep('1', 1e6) local b = a .. '2'";
+    let (empty, many) = ("local t = table.create(1e5)", "local t = table.create(5e4, 1)");
+    let scattered = "local t = {} for at = 2, 4000 do t[at * 1e4] = '' end";
+    let marks = "self.chamber.marks = table.create(4000, 1)";
+    for (large, work) in [
+        (text, "local _ = a < b"),
+        (text, "local _ = a + 0"),
+        (text, "local _ = b:sub(1, -2)"),
+        (text, "local _ = a:byte(1, 9e4)"),
+        (text, "table.sort({ a, b })"),
+        ("local a = string.rep(' ', 1e5)", "string.packsize(a)"),
+        ("local a = string.rep('1', 4e3)", "utf8.codepoint(a, 1, -1) utf8.codepoint(a, 1, -1)"),
+        (empty, "next(t)"),
+        (empty, "for _ in t do end"),
+        (empty, "for _ in pairs(t) do end"),
+        (empty, "table.foreach(t, print)"),
+        (empty, "table.maxn(t)"),
+        (empty, "table.clear(t)"),
+        (empty, "self.log = t"),
+        (empty, "local _ = unpack(t, 1, 1e5)"),
+        (many, "math.max(table.unpack(t))"),
+        (many, "table.insert(t, '1', 1)"),
+        (scattered, "table.find(t, 1, 2)"),
+        (marks, "self.chamber = { weight = 1 }"),
+        (marks, "local _ = self.chamber == self.chamber.marks"),
+        (marks, "tostring(self.chamber)"),
+    ] {
+        let (mut game, turret) =
+            Game::running(&format!("{large} self.heat = 1 for _ = 1, 400 do {work} end"));
+        game.objects.set_script_budget(ScriptBudget::default().steps(30_000));
+        assert!(game.objects.call_function(turret, "run", &[]).is_err(), "`{work}` was free");
+        let error = game.objects.take_script_errors().remove(0);
+        assert!(
+            error.message().contains("30000 steps") && game.heat(turret) == 1.0,
+            "`{work}`: {error}"
+        );
+    }
+}
+
+#[test]
+fn a_long_string_costs_the_same_wherever_it_comes_from() {
+    let literal = format!("'{}'", "1".repeat(1 << 20));
+    for (top, source) in [
+        ("", &*literal),
+        ("local LONG = string.rep('1', 2 ^ 20)", "LONG"),
+        ("local LONG = require('./long')", "LONG"),
+        ("", "self.log[1]"),
+        ("", "given"),
+    ] {
+        let mut game = Game::unloaded(&format!(
+            "{top} Turret.functions = {{ run = {{ 'given: String' }} }}
+            function Turret:run(given) local long = {source} next_frame() for _ = 1, 5000 do end return long end"
+        ));
+        game.files.insert("long.luau", format!("return {literal}"));
+        game.load("turret.toml").unwrap();
+        let turret = game.spawn("Turret");
+        game.objects[turret].log = vec![literal.clone()];
+        let given = if source == "given" { &literal } else { "" };
+        game.call(turret, "run", &[uclass_core::Value::Text(given.into())]);
+        game.world.tick(&mut game.objects, 0.1);
+        let errors = game.objects.take_script_errors();
+        assert!(errors[0].message().contains("at 257 for each"), "{}", errors[0]);
+    }
+}
+
+#[test]
+fn a_script_that_fills_the_memory_fails_and_the_others_go_on() {
+    let (mut game, modest) = Game::with_turret(
+        "function Turret:tick()
+            local all = {}
+            for at = 1, 40 do all[at] = table.create(1000) end
+            self.shots += 1
+        end",
+    );
+    game.files.insert("hog.toml", TURRET.replace("Turret", "Hog").replace("turret", "hog"));
+    let hoard = "function Turret:tick() local kept = table.create(3000) wait(1e6) return kept end";
+    game.files.insert("hog.luau", script(hoard));
+    game.load("hog.toml").unwrap();
+    game.objects.set_script_budget(ScriptBudget::default().memory(2 << 20));
+    game.spawn("Hog");
+    (0..200).for_each(|_| _ = game.world.tick(&mut game.objects, 0.1));
+    assert_eq!(game.objects[modest].shots, 200);
+    let errors = game.objects.take_script_errors();
+    assert!(!errors.is_empty());
+    assert!(errors.iter().all(|own| own.file() == "hog.luau" && own.message().contains("memory")));
+    assert!(game.objects.script_memory() < 5 << 19);
+}
+
 #[test]
 fn endless_recursion_ends_inside_pcall_and_through_the_game() {
     ends_with(

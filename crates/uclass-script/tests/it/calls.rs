@@ -40,13 +40,14 @@ fn a_script_implements_an_interface() {
 fn scripts_get_the_lifecycle() {
     let hooks = ["post_init_properties", "on_construction", "begin_play", "end_play", "destroyed"];
     let body = hooks.map(|hook| {
-        format!("function Turret:{hook}(reason) table.insert(log, `{hook} {{reason}}`) self.log = log end")
+        format!("function Turret:{hook}(reason) table.insert((self.rival or self).log, `{hook} {{reason}}`) end")
     });
-    let (mut game, turret) = Game::with_turret(&format!("local log = {{}}\n{}", body.join("\n")));
+    let (mut game, turret) = Game::with_turret(&body.join("\n"));
+    let (start, witness) = (game.objects[turret].log.clone(), game.spawn("Sentry"));
+    game.objects[turret].rival = witness;
     turret.destroy(&mut game.objects);
-    let next = game.spawn("Turret");
     assert_eq!(
-        game.objects[next].log[..5],
+        [start, game.objects[witness].log.clone()].concat(),
         [
             "post_init_properties nil",
             "on_construction nil",

@@ -26,6 +26,24 @@ fn an_error_is_reported_with_its_stack_and_the_frame_goes_on() {
 }
 
 #[test]
+fn a_failure_is_listed_once_however_deep_it_is_nested() {
+    for fault in ["error('jam')", "while true do end"] {
+        let (mut game, turret) = Game::with_turret(&format!(
+            "Turret.functions = {{ dig = {{ 'depth: u32' }} }}
+            function Turret:dig(depth)
+                if depth > 0 then self:dig(depth - 1) end
+                {fault}
+            end
+            function Turret:tick() self:dig(3) end"
+        ));
+        (0..2).for_each(|_| _ = game.world.tick(&mut game.objects, 0.1));
+        assert!(game.objects.call_function(turret, "dig", &[uclass_core::Value::Int(2)]).is_err());
+        let errors = game.objects.take_script_errors();
+        assert_eq!(Vec::from_iter(errors.iter().map(|own| (own.line(), own.count()))), [(5, 3)]);
+    }
+}
+
+#[test]
 fn pcall_gets_the_games_refusal_as_a_string_with_its_place() {
     let (game, turret) = run("self.log = { select(2, pcall(function() self.haet = 1 end)) }");
     assert!(game.objects[turret].log[0].starts_with("turret.luau:3: `Turret` has no property"));
@@ -99,6 +117,24 @@ fn a_function_that_overrides_nothing_and_is_never_called_is_a_warning() {
     };
     assert_eq!((warning.severity(), warning.position()), (Severity::Warning, Some((2, 1))));
     assert!(warning.message().contains("no hook `on_death`"));
+}
+
+#[test]
+fn a_script_may_be_saved_as_windows_does() {
+    let text = script(
+        "function Turret:tick()\n-- for a in\nfor _, line in { [[é\nb]] } do self.log = { line } end\nerror('jam') end",
+    );
+    let windows = format!("\u{feff}{}", text.replace('\n', "\r\n"));
+    let wide = Vec::from_iter(windows.encode_utf16().flat_map(u16::to_le_bytes));
+    for bytes in [windows.into_bytes(), wide] {
+        let mut game = Game::unloaded("");
+        game.files.insert("turret.luau", bytes);
+        game.load("turret.toml").unwrap();
+        let turret = game.spawn("Turret");
+        game.world.tick(&mut game.objects, 0.1);
+        assert_eq!(game.objects[turret].log, ["é\nb"]);
+        assert_eq!(game.objects.take_script_errors()[0].line(), 6);
+    }
 }
 
 #[test]

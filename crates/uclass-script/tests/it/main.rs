@@ -8,5 +8,6 @@ mod fixture;
 mod properties;
 mod reloading;
 mod sandbox;
+mod state;
 mod waits;
 mod world;

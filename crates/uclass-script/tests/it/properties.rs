@@ -101,6 +101,14 @@ fn enums_vectors_and_references() {
 }
 
 #[test]
+fn one_line_reaches_members_of_any_class_and_tables_too() {
+    let (game, turret) = run("local other, plain = world.spawn('Sentry'), { shots = 0 }
+        for _, own in { self, other, self, other, plain, self, other } do own.shots += 1 end
+        for _, name in { 'shots', 'heat', 'shots', 'heat' } do self[name] += other.shots + plain.shots end");
+    assert_eq!((game.objects[turret].shots, game.heat(turret)), (11, 8.0));
+}
+
+#[test]
 fn tags_and_rows() {
     let (mut game, turret) = Game::running(
         "assert(self.wounds:add('Damage.Fire') and not self.wounds:add('Damage.Fire'))
@@ -141,6 +149,9 @@ fn a_wrong_name_is_an_error_with_the_nearest() {
 #[test]
 fn a_wrong_value_is_an_error_that_names_the_place() {
     refuses("self.heat = 'hot'", "`heat`: expected `f32`, found the string \"hot\"");
+    refuses("self.heat = 1 self.heat = 1e300", "`heat`: 1e300 is too large for an `f32`");
+    refuses("self.chamber = { weight = -1e39 }", "`weight`: -1e39 is too large");
+    refuses("self.shots = 1e300", "found the number 1e300");
     refuses("self.shots = 1.5", "expected `u32`, found the number 1.5");
     refuses("self.shots = -1", "shots");
     refuses("self.shots = nil", "found nil");
@@ -160,6 +171,8 @@ fn a_write_that_fails_changes_nothing() {
     let (game, turret) = run("self.log = { 'kept' }
         self.shots = 3
         assert(not pcall(function() self.log = { 'new', 5 } end))
+        self.heat = math.huge
+        assert(not pcall(function() self.heat = -1e300 end) and self.heat == math.huge)
         assert(not pcall(function() self.shots = 2 ^ 40 end))");
     assert_eq!(
         (&game.objects[turret].log[..], game.objects[turret].shots),

@@ -79,6 +79,9 @@ fn a_wait_that_cannot_be_is_an_error_at_its_line() {
     refuses("wait('soon')", "takes seconds");
     refuses("wait(0 / 0)", "takes seconds");
     refuses("stand_in('rnu')", "did you mean `run`");
+    refuses("self.heat += 1 stand_in('run')", "call `stand_in` first");
+    refuses("self:fire(1) stand_in('run')", "call `stand_in` first");
+    run("if self.heat == 0 and not self:is_spent() then stand_in('run') wait(1) end");
     refuses("table.sort({ 1, 2 }, function() wait(1) end)", "yield");
     let (mut game, turret) = Game::with_turret("function Turret:damage() wait(1) end");
     turret.damage(&game.objects, 1.0).unwrap();

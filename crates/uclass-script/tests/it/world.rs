@@ -40,14 +40,16 @@ fn a_script_that_has_destroyed_its_object_still_reaches_the_world() {
 #[test]
 fn both_heaps_return_to_their_size_after_100_000_actors() {
     let (mut game, keeper) = Game::with_turret(
-        "local kept
-        Turret.functions = { run = {}, is_kept_valid = { returns = 'bool' } }
-        function Turret:run() return kept.heat end
-        function Turret:is_kept_valid() return kept:is_valid() end
-        local count = 0
+        "Turret.functions = { run = {} }
+        function Turret:run()
+            local kept = world.spawn('Turret')
+            kept:destroy()
+            self.alarmed:wait()
+            self.log = { tostring(kept:is_valid()) }
+            return kept.heat
+        end
         function Turret:begin_play()
-            kept, count = self, count + 1
-            if count % 20 == 0 then
+            if math.random(20) == 1 then
                 local cycle = { owner = self, chamber = self.chamber }
                 cycle.itself, cycle.again = cycle, function() return cycle end
                 self.rival = self
@@ -56,6 +58,7 @@ fn both_heaps_return_to_their_size_after_100_000_actors() {
             end
         end",
     );
+    game.call(keeper, "run", &[]);
     let round = |game: &mut Game| {
         let turrets = Vec::from_iter((0..5000).map(|_| game.spawn("Turret")));
         game.objects.collect_garbage();
@@ -69,9 +72,10 @@ fn both_heaps_return_to_their_size_after_100_000_actors() {
     assert_eq!(objects, objects_before);
     assert!(bytes <= bytes_before + 4096, "{bytes_before} bytes have become {bytes}");
 
-    assert_eq!(game.call(keeper, "is_kept_valid", &[]), uclass_core::Value::Bool(false));
-    let error = game.failure(keeper);
-    assert_eq!((error.file(), error.line()), ("turret.luau", 4));
+    keeper.broadcast(&mut game.objects, |own| &own.alarmed, Default::default()).unwrap();
+    assert_eq!(game.objects[keeper].log, ["false"]);
+    let error = game.objects.take_script_errors().remove(0);
+    assert_eq!((error.file(), error.line()), ("turret.luau", 8));
     assert!(error.message().contains("has been destroyed"), "{error}");
 }
 

@@ -167,6 +167,99 @@ fn a_waiting_function_goes_on_with_its_new_object_when_its_level_is_back() {
     assert!(matches!(&game.log()[..], [only] if only.starts_with("lingered")), "{:?}", game.log());
 }
 
+#[test]
+fn random_numbers_go_on_as_they_were_when_a_level_is_back() {
+    let (mut stayed, mut left) = (Game::new(&files()), Game::new(&files()));
+    for _ in 0..4 {
+        [&mut stayed, &mut left].into_iter().for_each(|game| game.play(4));
+        assert_eq!(left.state(), stayed.state());
+        left.world.stream_out(&mut left.objects, "marsh").unwrap();
+        left.world.finish_streaming(&mut left.objects);
+        left.play(3);
+        left.world.load_level(&mut left.objects, "marsh.toml").unwrap();
+    }
+    assert_ne!(left.state()[3], Value::Int(0));
+}
+
+/// Plays a subclass of `parent` whose script has these functions, with a save in each frame that allows one.
+/// Gives the log, and the number of saves.
+#[track_caller]
+fn restores_alike(parent: &str, functions: &str) -> (Vec<String>, usize) {
+    let files = files();
+    let marsh = format!(
+        "{}\n[classes.Spark]\nparent = '{parent}'\nscript = 'spark.luau'\n\
+         [classes.Ember]\nparent = 'Actor'\nscript = 'ember.luau'\nproperties.log.type = 'Vec<String>'",
+        MARSH.replace("'Wisp'", "'Spark'")
+    );
+    files.insert("marsh.toml", marsh);
+    let class = |functions: &str| {
+        let note = "local function note(self, text) table.insert(self.log, text) end";
+        format!("local Class = {{}} {note}\n{functions}\nreturn Class")
+    };
+    let base = "Class.functions = { burn = {} }
+        function Class:burn() stand_in('burn') note(self, 'lit') wait(2) note(self, 'out') end
+        function Class:begin_play() wait(1) note(self, 'warm') end";
+    files.insert("ember.luau", class(base));
+    files.insert("spark.luau", class(functions));
+    let play = |frames| {
+        let mut game = Game::new(&files);
+        game.call("burn", &[]);
+        game.play(frames);
+        game
+    };
+    let (log, mut saves) = (play(8).log(), 0);
+    for frames in 0..8 {
+        let game = play(frames);
+        if game.world.save_game(&game.objects, "slot.ucb").is_ok() {
+            let mut restored = Game::restored(&files, "slot.ucb");
+            restored.play(8 - frames);
+            assert_eq!(restored.log(), log, "saved after {frames} frames");
+            saves += 1;
+        }
+    }
+    (log, saves)
+}
+
+#[derive(UClass, Default)]
+struct Torch {
+    #[base]
+    actor: Actor,
+    log: Vec<String>,
+}
+
+#[uvirtual(Torch)]
+trait TorchHooks {
+    #[ufunction]
+    fn burn(this: &mut This<Self>) {
+        Task::start(this, async |task| {
+            task.stand_in("burn", ());
+            task.with(|this| this.log.push("lit".into()));
+            task.wait(2.0).await;
+            task.with(|this| this.log.push("out".into()));
+        });
+    }
+}
+
+#[test]
+fn an_override_that_calls_its_base_and_waits_runs_once_across_a_restore() {
+    let burn = |first: &str, seconds: f32| {
+        format!(
+            "function Class:burn() {first} self:super_burn() wait({seconds}) note(self, 'tail') end"
+        )
+    };
+    let (saved, log) =
+        ("stand_in('burn')", |words: &str| Vec::from_iter(words.split(' ').map(String::from)));
+    assert_eq!(restores_alike("Torch", &burn(saved, 0.5)), (log("lit tail out"), 8));
+    assert_eq!(restores_alike("Torch", &burn("", 0.5)), (log("lit tail out"), 7));
+    assert_eq!(restores_alike("Ember", &burn(saved, 0.5)), (log("lit tail warm out"), 8));
+    assert_eq!(restores_alike("Ember", &burn(saved, 3.0)), (log("lit warm out tail"), 8));
+    assert_eq!(restores_alike("Ember", &burn("", 0.5)), (log("lit tail warm out"), 7));
+    for (seconds, expected) in [(0.5, "lit tail warm out"), (3.0, "lit warm out tail")] {
+        let start = burn("", seconds).replace("burn", "begin_play");
+        assert_eq!(restores_alike("Ember", &start), (log(expected), 8));
+    }
+}
+
 #[cfg(feature = "net")]
 #[test]
 fn a_scripted_class_is_saved_restored_undone_and_replicated() {

@@ -231,6 +231,12 @@ pub(crate) fn is_resumed(objects: &Objects, world: Obj<World>, object: Obj) -> O
     resuming.is_listed(object).then_some(resuming.holds)
 }
 
+/// Whether the running hook has run before, so that what it does to listed objects is put back.
+pub(crate) fn is_repeating(objects: &Objects, world: Obj<World>) -> bool {
+    let resuming = resuming_of(objects, world.upcast());
+    resuming.is_some_and(|resuming| resuming.repeats(objects, starter_of(objects, world)))
+}
+
 /// Has the store give listed subobjects back to the hooks that make them again, and spare those that
 /// are held. It returns the overseer from before.
 pub(in crate::lifecycle) fn oversee(objects: &mut Objects, world: Obj<World>) -> Option<Overseer> {

@@ -31,7 +31,7 @@ use crate::tick::saved::{Closures, SavedTicking, settle_timers};
 use crate::world::{world_of, world_state_mut};
 use crate::{Actor, AttachRule, Level, SceneComponent, World, scene};
 pub use claims::redirect_references;
-pub(crate) use claims::{Claim, Site, Wanted, is_resumed, note_spawn};
+pub(crate) use claims::{Claim, Site, Wanted, is_repeating, is_resumed, note_spawn};
 pub(super) use claims::{note_move, oversee, spare_members};
 use holding::Fate;
 
