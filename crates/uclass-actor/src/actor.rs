@@ -101,7 +101,9 @@ pub trait ActorHooks {
     fn begin_play(this: &mut This<Self>) {}
 
     /// Runs each frame while the actor is in play. `delta` is the seconds since its last tick.
+    /// A [`ParallelTick`](crate::ParallelTick) can take its place.
     #[overridable]
+    #[looped(crate::tick::Ticks<'_>)]
     fn tick(this: &mut This<Self>, delta: f32) {}
 
     /// The actor leaves play, before its components. There is one for each `begin_play`.

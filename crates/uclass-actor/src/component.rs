@@ -70,8 +70,10 @@ pub trait ComponentHooks {
     fn begin_play(this: &mut This<Self>) {}
 
     /// Runs each frame while the component is in play. `delta` is the seconds since its last tick.
+    /// A [`ParallelTick`](crate::ParallelTick) can take its place.
     #[doc(alias = "TickComponent")]
     #[overridable]
+    #[looped(crate::tick::Ticks<'_>)]
     fn tick(this: &mut This<Self>, delta: f32) {}
 
     /// The component leaves play, after its actor.

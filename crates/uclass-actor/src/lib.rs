@@ -63,7 +63,8 @@ pub use scene::{AttachRule, SceneComponent, SceneComponentExt};
 pub use spawn::{PendingSpawn, ScaleMethod, SpawnParams, WorldSpawnExt};
 pub use tasks::{IntoSeconds, Task, TaskHandle, Winner, WorldTaskExt};
 pub use tick::{
-    FrameTimes, TickExt, TickGroup, TickSettings, TimerHandle, WorldTickExt, WorldTimerExt,
+    FrameTimes, ParallelTick, TickCommands, TickExt, TickGroup, TickSettings, TimerHandle,
+    WorldTickExt, WorldTimerExt,
 };
 pub use transform::Transform;
 pub use veto::DestroyVeto;
@@ -76,10 +77,10 @@ pub use world::{
 pub mod prelude {
     pub use crate::{
         Actor, ActorExt, ActorHooks, AttachRule, BoxComponent, CollisionHandling, Component,
-        ComponentExt, ComponentHooks, EndPlayReason, Level, LevelExt, ObjWorldExt, PendingSpawn,
-        ScaleMethod, SceneComponent, SceneComponentExt, SpawnParams, SphereComponent, Task,
-        TaskHandle, ThisWorldExt, TickExt, TickGroup, TickSettings, TimerHandle, Transform, Travel,
-        Winner, World, WorldError, WorldEvent, WorldEventExt, WorldExt, WorldQueryExt,
-        WorldSpawnExt, WorldTaskExt, WorldTickExt, WorldTimerExt,
+        ComponentExt, ComponentHooks, EndPlayReason, Level, LevelExt, ObjWorldExt, ParallelTick,
+        PendingSpawn, ScaleMethod, SceneComponent, SceneComponentExt, SpawnParams, SphereComponent,
+        Task, TaskHandle, ThisWorldExt, TickCommands, TickExt, TickGroup, TickSettings,
+        TimerHandle, Transform, Travel, Winner, World, WorldError, WorldEvent, WorldEventExt,
+        WorldExt, WorldQueryExt, WorldSpawnExt, WorldTaskExt, WorldTickExt, WorldTimerExt,
     };
 }

@@ -27,6 +27,7 @@
 extern crate self as uclass_core;
 
 mod attribute;
+mod bulk;
 mod class;
 mod config;
 mod construct;
@@ -60,6 +61,7 @@ mod suggest;
 mod supervisor;
 mod templates;
 
+pub use bulk::{SingleThread, ThreadPool};
 pub use class::{
     Class, ClassDefinition, ClassInfo, IsA, Object, ObjectHooks, PropertyDefinition, UClass,
 };
@@ -112,8 +114,9 @@ pub mod __private {
         Returned, function, returned,
     };
     pub use crate::hooks::{
-        Declares, Family, FamilyOverride, Overrides, call, call_ref, downcast, downcast_ref,
-        forward, forward_ref, native_table, self_call, super_table, table, unimplemented,
+        Declares, DeclaresParallelTick, Family, FamilyOverride, Overrides, call, call_ref,
+        downcast, downcast_ref, forward, forward_ref, native_table, self_call, super_table, table,
+        unimplemented,
     };
     pub use crate::privileged::migration;
     pub use crate::reflect::{

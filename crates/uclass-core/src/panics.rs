@@ -15,6 +15,11 @@ impl FirstPanic {
         catch_unwind(AssertUnwindSafe(work)).map_err(|panic| _ = self.0.get_or_insert(panic)).ok()
     }
 
+    /// Takes over the panic of `later` work, unless this has one.
+    pub(crate) fn add(&mut self, later: FirstPanic) {
+        self.0 = self.0.take().or(later.0);
+    }
+
     pub(crate) fn has_caught(&self) -> bool {
         self.0.is_some()
     }

@@ -148,7 +148,8 @@ pub fn uvirtual(args: TokenStream, item: TokenStream) -> TokenStream {
 /// Overrides some hooks of a family for a class and its subclasses.
 ///
 /// The class must list the family in `#[uclass(overrides(..))]`. The hooks left out are inherited,
-/// and `Self::super_<hook>` runs what the parent class would.
+/// and `Self::super_<hook>` runs what the parent class would. `#[uoverride(tick = ParallelTick)]` makes
+/// the class's impl of that trait its `tick`.
 ///
 /// ```
 /// # use uclass_core::prelude::*;

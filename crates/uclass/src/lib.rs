@@ -49,6 +49,7 @@
 //! | `net` | The module `net`, which replicates a world from a server to its clients |
 //! | `bevy-0_20` | The module `bevy`, a plugin that plays a world in an app of that Bevy version |
 //! | `watch` | `Watcher`, which reloads files that change on disk |
+//! | `rayon-1` | Parallel loops and ticks run on rayon's threads, and its `ThreadPool` is a [`ThreadPool`] |
 //! | `glam-0_33`, `glam-0_34` | That version of glam's types as properties, and conversions of `Transform` |
 //! | `indexmap-2`, `smallvec-1`, `uuid-1` | `IndexMap` and `IndexSet`, `SmallVec`, and `Uuid` as properties |
 

@@ -58,6 +58,9 @@ mod networking {}
 #[doc = include_str!("../../../docs/objects.md")]
 mod objects {}
 
+#[doc = include_str!("../../../docs/parallel.md")]
+mod parallel {}
+
 #[doc = include_str!("../../../docs/performance.md")]
 mod performance {}
 

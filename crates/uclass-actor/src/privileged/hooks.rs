@@ -101,19 +101,24 @@ pub(crate) fn tick_each<T: UClass>(
     privileged::with_each(objects, due, tick);
 }
 
+pub(crate) use privileged::read_then_write as tick_in_phases;
+pub(crate) use uclass_core::__private::DeclaresParallelTick as Declared;
+
 /// Where the fields lie that an object's `tick` is likely to use: those that subclasses add to the
 /// built-in class.
+///
+/// It is an address that is never read through.
 #[derive(Clone, Copy)]
-pub(crate) struct TickFields(privileged::CacheHint);
+pub(crate) struct TickFields(pub(crate) usize);
 
 impl TickFields {
     pub(crate) fn of<T: UClass>(objects: &Objects, ticker: Obj<T>) -> Option<TickFields> {
-        privileged::own_fields(objects, ticker).map(TickFields)
+        privileged::own_fields(objects, ticker).map(|hint| TickFields(hint.0))
     }
 
     /// Starts to load them into the cache. It is harmless once the object is gone.
     #[inline]
     pub(crate) fn prefetch(self) {
-        self.0.fetch();
+        privileged::CacheHint(self.0).fetch();
     }
 }

@@ -2,20 +2,17 @@
 
 use std::time::Instant;
 
-use uclass_core::extend::retype;
-use uclass_core::{Context, Obj, Objects, This, UClass};
+use uclass_core::{Context, Obj, Objects};
 
+use super::list::Ticks;
 use super::profile::{FrameTimes, Part, Stopwatch, add_time, class_of, is_timed, profile_scope};
-use super::schedule::{Entry, TickHook, thaw};
+use super::schedule::thaw;
 use crate::error::check_time;
-use crate::handles::{HandleOf, erase, path_of};
+use crate::handles::HandleOf;
 use crate::lifecycle::{HookRunner, Stage};
-use crate::privileged::hooks::{check_depth, tick_each};
+use crate::privileged::hooks::check_depth;
 use crate::world::{check_open, world_state, world_state_mut};
 use crate::{TickGroup, World, WorldError};
-
-/// How many entries ahead of the one that ticks are fetched into the cache.
-const LOOKAHEAD: usize = 48;
 
 #[derive(Default)]
 pub(crate) struct Clock {
@@ -256,54 +253,25 @@ impl HookRunner<'_> {
         profile_scope!("group", ?group);
         let mut previous = None;
         while let Some(state) = world_state(self.objects, world)
-            && let Some((key, hook, entries)) = state.schedule.next_list(group, previous)
+            && let Some((key, (hook, tick_loop), entries)) =
+                state.schedule.next_list(group, previous)
         {
             previous = Some(key);
             profile_scope!("class", class = %class_of(self.objects, &entries));
             let part = frame.is_timed.then(|| Part::Class(class_of(self.objects, &entries)));
             self.timed(world, part, |runner| {
-                let mut rest = entries.iter();
-                // After a panic, the same iterator goes on with the next entry.
-                while rest.len() > 0 {
-                    runner.call(|objects| match hook {
-                        TickHook::Actor(hook) => tick_all(objects, &mut rest, hook, frame),
-                        TickHook::Component(hook) => tick_all(objects, &mut rest, hook, frame),
+                let Frame { delta, is_paused, .. } = frame;
+                let is_traced = tracing::enabled!(target: "uclass::tick", tracing::Level::TRACE);
+                let mut ticks =
+                    Ticks { entries: &entries, next: 0, hook, world, delta, is_paused, is_traced };
+                // A panic leaves the entries behind its own.
+                while ticks.next < entries.len() {
+                    runner.call(|objects| match tick_loop {
+                        Some(tick_loop) => tick_loop(objects, &mut ticks),
+                        None => ticks.run_by_pointer(objects),
                     });
                 }
             });
         }
     }
-}
-
-#[inline(never)]
-fn tick_all<T: UClass>(
-    objects: &mut Objects,
-    entries: &mut std::slice::Iter<'_, Entry>,
-    hook: fn(&mut This<T>, f32),
-    frame: Frame,
-) {
-    let is_traced = tracing::enabled!(target: "uclass::tick", tracing::Level::TRACE);
-    let due = std::iter::from_fn(|| {
-        loop {
-            let entry = entries.next()?;
-            entries.as_slice().get(LOOKAHEAD).inspect(|later| later.fields.prefetch());
-            if let Some(delta) = entry.due(frame.delta, frame.is_paused) {
-                return Some((retype(entry.ticker), delta));
-            }
-        }
-    });
-    if is_traced {
-        tick_each(objects, due, |this: &mut This<T>, delta| {
-            trace_tick(this.objects(), erase(this.handle()), delta);
-            hook(this, delta);
-        });
-    } else {
-        tick_each(objects, due, hook);
-    }
-}
-
-#[cold]
-fn trace_tick(objects: &Objects, ticker: Obj, delta: f32) {
-    let object = path_of(objects, ticker);
-    tracing::trace!(target: "uclass::tick", %object, delta, "tick");
 }

@@ -1,9 +1,13 @@
 //! Time: frames, ticks and timers.
 
+mod commands;
+mod entries;
 mod format1;
 mod frame;
 mod graph;
+mod list;
 mod order;
+mod parallel;
 mod profile;
 mod rehook;
 pub(crate) mod saved;
@@ -12,10 +16,13 @@ mod schedule;
 mod settings;
 mod timers;
 
+pub use commands::TickCommands;
 pub(crate) use format1::PathTicking;
 pub(crate) use frame::Clock;
 pub use frame::WorldTickExt;
+pub(crate) use list::Ticks;
 pub(crate) use order::follow_attachment;
+pub use parallel::ParallelTick;
 pub use profile::FrameTimes;
 pub(crate) use schedule::{
     Schedule, TickSlot, clear_records, has_records, start, start_component, stop,

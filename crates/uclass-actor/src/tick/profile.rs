@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use uclass_core::{Class, IsA, Obj, Object, Objects};
 
-use super::schedule::Entry;
+use super::entries::Entries;
 use crate::World;
 use crate::lifecycle::HookRunner;
 use crate::world::{world_state, world_state_mut};
@@ -128,8 +128,8 @@ pub(super) fn add_time(
 
 /// The native class of a list's objects.
 #[cold]
-pub(super) fn class_of(objects: &Objects, entries: &[Entry]) -> Class {
-    let own = entries.iter().find_map(|entry| objects.class_info_of(entry.ticker));
+pub(super) fn class_of(objects: &Objects, entries: &Entries) -> Class {
+    let own = entries.tickers().find_map(|ticker| objects.class_info_of(ticker));
     let mut bases = std::iter::successors(own, |class| objects.class_info(class.parent()?));
     bases.find(|class| class.is_native()).map_or(Class::null(), |class| class.class())
 }

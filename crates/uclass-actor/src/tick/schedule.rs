@@ -8,12 +8,12 @@ use std::collections::BTreeMap;
 use std::num::NonZeroU32;
 use std::ops::Bound;
 use std::sync::Arc;
-use std::sync::atomic::Ordering::Relaxed;
-use std::sync::atomic::{AtomicU8, AtomicU64};
 
 use uclass_core::{ClassInfo, Obj, Objects, This};
 
+use super::entries::Entries;
 use super::graph::{Rank, TickGraph};
+use super::list::TickLoop;
 use super::order;
 use super::saved_ticking::Kept;
 use super::settings::settings_of;
@@ -49,9 +49,13 @@ pub(super) struct Key {
 
 struct List {
     hook: TickHook,
-    entries: Arc<Vec<Entry>>,
+    tick_loop: Option<TickLoop>,
+    entries: Arc<Entries>,
     removed: usize,
 }
+
+/// A class's `tick`, and its own loop over that if it has one.
+pub(super) type Ticking = (TickHook, Option<TickLoop>);
 
 #[derive(Clone, Copy)]
 pub(super) enum TickHook {
@@ -65,50 +69,6 @@ impl TickHook {
             TickHook::Actor(hook) => hook as usize,
             TickHook::Component(hook) => hook as usize,
         }
-    }
-}
-
-/// One object in a list. Its atomics let it change while the frame shares the list, on one thread.
-pub(super) struct Entry {
-    pub(super) ticker: Obj,
-    pub(super) fields: TickFields,
-    /// The bits of the `f64` seconds since its last tick, if it has an interval.
-    waited: AtomicU64,
-    interval: f32,
-    while_paused: bool,
-    mode: AtomicU8,
-}
-
-const EVERY_FRAME: u8 = 0;
-/// It has an interval, or time left over from one.
-const COUNTING: u8 = 1;
-const REMOVED: u8 = 2;
-
-impl Entry {
-    /// The delta to tick with, if it ticks in this frame.
-    #[inline]
-    pub(super) fn due(&self, delta: f32, is_paused: bool) -> Option<f32> {
-        if self.mode.load(Relaxed) | u8::from(is_paused) == EVERY_FRAME {
-            return Some(delta);
-        }
-        std::hint::cold_path();
-        self.count(delta, is_paused)
-    }
-
-    #[inline(never)]
-    fn count(&self, delta: f32, is_paused: bool) -> Option<f32> {
-        let mode = self.mode.load(Relaxed);
-        if mode == REMOVED || (is_paused && !self.while_paused) {
-            return None;
-        } else if mode == EVERY_FRAME {
-            return Some(delta);
-        } else if self.interval == 0.0 {
-            self.mode.store(EVERY_FRAME, Relaxed);
-        }
-        let waited = f64::from_bits(self.waited.load(Relaxed)) + f64::from(delta);
-        let is_due = waited + super::frame::slack(delta) >= f64::from(self.interval);
-        self.waited.store(if is_due { 0 } else { waited.to_bits() }, Relaxed);
-        is_due.then_some(waited as f32)
     }
 }
 
@@ -141,11 +101,11 @@ impl Schedule {
         &mut self,
         rank: Rank,
         (class, is_defined): (usize, bool),
-        hook: TickHook,
+        (hook, tick_loop): Ticking,
     ) -> NonZeroU32 {
         let turn = self.turn(class);
         *self.order.entry(Key { rank, turn, is_defined }).or_insert_with(|| {
-            self.lists.push(List { hook, entries: Arc::default(), removed: 0 });
+            self.lists.push(List { hook, tick_loop, entries: Arc::default(), removed: 0 });
             NonZeroU32::MIN.saturating_add(self.lists.len() as u32 - 1)
         })
     }
@@ -155,13 +115,14 @@ impl Schedule {
         &self,
         group: TickGroup,
         previous: Option<Key>,
-    ) -> Option<(Key, TickHook, Arc<Vec<Entry>>)> {
+    ) -> Option<(Key, Ticking, Arc<Entries>)> {
         let first =
             Bound::Included(Key { rank: Rank::first_in(group), turn: 0, is_defined: false });
         let rest = self.order.range((previous.map_or(first, Bound::Excluded), Bound::Unbounded));
         rest.take_while(|(key, _)| key.rank.group == group).find_map(|(&key, number)| {
             let list = &self.lists[number.get() as usize - 1];
-            (list.removed < list.entries.len()).then(|| (key, list.hook, Arc::clone(&list.entries)))
+            (list.removed < list.entries.len())
+                .then(|| (key, (list.hook, list.tick_loop), Arc::clone(&list.entries)))
         })
     }
 
@@ -250,14 +211,14 @@ pub(crate) fn clear_records(objects: &mut Objects, ticker: Obj) {
 }
 
 /// Marks the object's entry as removed, and gives the time that it had waited.
-fn remove(objects: &mut Objects, ticker: Obj) -> Option<u64> {
+fn remove(objects: &mut Objects, ticker: Obj) -> Option<f64> {
     let state = record_of_mut(objects, ticker)?;
     let (world, slot) = (state.world, state.tick_slot.take()?);
     let list = world_state_mut(objects, world)?.schedule.list_mut(slot.list);
     list.removed += 1;
-    let entry = &list.entries[slot.index as usize];
-    entry.mode.store(REMOVED, Relaxed);
-    Some(entry.waited.load(Relaxed))
+    let entry = list.entries.get(slot.index as usize);
+    entry.remove();
+    Some(entry.waited())
 }
 
 /// Brings the object's entry in line with its settings and its rank.
@@ -284,7 +245,7 @@ fn enter(objects: &mut Objects, world: Obj<World>, ticker: Obj, may_stay: bool) 
         return None;
     }
     let (info, (hook, fields)) = (objects.class_info_of(ticker)?, hook_of(objects, ticker)?);
-    let is_defined = !info.is_native() && has_defined_tick(objects, ticker, hook.address());
+    let is_defined = !info.is_native() && has_defined_tick(objects, ticker, hook.0.address());
     let class = (native_index(objects, info)?, is_defined);
     let schedule = &mut world_state_mut(objects, world)?.schedule;
     let rank = schedule.graph.rank(ticker).unwrap_or(Rank::first_in(settings.group));
@@ -292,8 +253,8 @@ fn enter(objects: &mut Objects, world: Obj<World>, ticker: Obj, may_stay: bool) 
     // `initial_tick` is a plain field, so nothing has checked it.
     let (interval, while_paused) = (settings.interval.max(0.0), settings.while_paused);
     if let Some(slot) = slot.filter(|slot| may_stay && slot.list == number) {
-        let entry = &schedule.list_mut(number).entries[slot.index as usize];
-        if (entry.interval, entry.while_paused) == (interval, while_paused) {
+        let entry = schedule.list_mut(number).entries.get(slot.index as usize);
+        if entry.pace() == (interval, while_paused) {
             return None;
         }
     }
@@ -301,14 +262,7 @@ fn enter(objects: &mut Objects, world: Obj<World>, ticker: Obj, may_stay: bool) 
     let list = world_state_mut(objects, world)?.schedule.list_mut(number);
     let entries = Arc::get_mut(&mut list.entries).expect(NOT_SHARED);
     let slot = TickSlot { list: number, index: entries.len() as u32 };
-    entries.push(Entry {
-        ticker,
-        fields,
-        waited: waited.into(),
-        interval,
-        while_paused,
-        mode: if interval > 0.0 || waited != 0 { COUNTING } else { EVERY_FRAME }.into(),
-    });
+    entries.push(ticker, fields, (interval, while_paused), waited);
     let has_removed = list.removed > 0;
     record_of_mut(objects, ticker)?.tick_slot = Some(slot);
     has_removed.then(|| compact(objects, world, number))
@@ -323,14 +277,17 @@ pub(super) fn native_index<'a>(objects: &'a Objects, mut class: &'a ClassInfo) -
     Some(class.index())
 }
 
-pub(super) fn hook_of(objects: &Objects, ticker: Obj) -> Option<(TickHook, TickFields)> {
+pub(super) fn hook_of(objects: &Objects, ticker: Obj) -> Option<(Ticking, TickFields)> {
     if let Some(actor) = ticker.cast::<Actor>(objects) {
-        let hook = actor_hooks(objects, actor).tick?;
-        return Some((TickHook::Actor(hook), TickFields::of(objects, actor)?));
+        let hooks = actor_hooks(objects, actor);
+        return Some((
+            (TickHook::Actor(hooks.tick?), hooks.tick_loop),
+            TickFields::of(objects, actor)?,
+        ));
     }
     let component = ticker.cast::<Component>(objects)?;
-    let hook = component_hooks(objects, component)?.tick?;
-    Some((TickHook::Component(hook), TickFields::of(objects, component)?))
+    let hooks = component_hooks(objects, component)?;
+    Some(((TickHook::Component(hooks.tick?), hooks.tick_loop), TickFields::of(objects, component)?))
 }
 
 /// Closes a list's gaps once they are half of it, which costs each removal a constant.
@@ -341,11 +298,9 @@ fn compact(objects: &mut Objects, world: Obj<World>, number: NonZeroU32) {
         return;
     }
     list.removed = 0;
-    Arc::get_mut(&mut list.entries)
-        .expect(NOT_SHARED)
-        .retain(|entry| entry.mode.load(Relaxed) != REMOVED);
-    for (index, entry) in (0..).zip(Arc::clone(&list.entries).iter()) {
-        if let Some(state) = record_of_mut(objects, entry.ticker) {
+    Arc::get_mut(&mut list.entries).expect(NOT_SHARED).close_gaps();
+    for (index, ticker) in (0..).zip(Arc::clone(&list.entries).tickers()) {
+        if let Some(state) = record_of_mut(objects, ticker) {
             state.tick_slot = Some(TickSlot { list: number, index });
         }
     }
@@ -379,16 +334,14 @@ impl Schedule {
     /// The seconds since the last tick of an object that counts them.
     pub(super) fn waited(&self, slot: TickSlot) -> f64 {
         let list = &self.lists[slot.list.get() as usize - 1];
-        f64::from_bits(list.entries[slot.index as usize].waited.load(Relaxed))
+        list.entries.get(slot.index as usize).waited()
     }
 
     /// All that ticks. Those that will share a list in the next frame are in their order.
     pub(super) fn tickers(&self) -> Vec<Obj> {
         let lists = self.order.values().map(|number| &self.lists[number.get() as usize - 1]);
-        let entries = lists.flat_map(|list| list.entries.iter());
-        let live = entries.filter(|entry| entry.mode.load(Relaxed) != REMOVED);
-        let (mut tickers, unsettled) =
-            (Vec::from_iter(live.map(|entry| entry.ticker)), self.graph.unsettled());
+        let mut tickers = Vec::from_iter(lists.flat_map(|list| list.entries.tickers()));
+        let unsettled = self.graph.unsettled();
         tickers.sort_by_key(|ticker| unsettled.get_index_of(ticker));
         tickers
     }
@@ -424,8 +377,6 @@ pub(super) fn set_waited(
         record_of(objects, ticker).filter(|record| record.world == world && waited > 0.0)?;
     let slot = record.tick_slot?;
     let list = world_state_mut(objects, world)?.schedule.list_mut(slot.list);
-    let entry = &list.entries[slot.index as usize];
-    entry.waited.store(waited.to_bits(), Relaxed);
-    entry.mode.store(COUNTING, Relaxed);
+    list.entries.get(slot.index as usize).set_waited(waited);
     Some(())
 }

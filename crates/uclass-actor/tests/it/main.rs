@@ -15,6 +15,7 @@ mod hostile_hooks;
 mod levels;
 mod moving;
 mod order;
+mod parallel;
 mod passages;
 mod persist;
 mod probe;

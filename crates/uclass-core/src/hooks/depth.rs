@@ -29,6 +29,20 @@ impl Drop for Nesting {
     }
 }
 
+/// How deep one thread's hooks are nested, for another thread that works on its behalf.
+#[derive(Clone, Copy)]
+pub(crate) struct Depth(usize);
+
+impl Depth {
+    pub(crate) fn current() -> Depth {
+        Depth(DEPTH.get())
+    }
+
+    pub(crate) fn enter(self) -> Nesting {
+        Nesting { outside: DEPTH.replace(self.0) }
+    }
+}
+
 #[inline]
 #[doc(hidden)]
 pub fn nest() -> Nesting {

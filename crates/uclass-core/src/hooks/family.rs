@@ -40,6 +40,14 @@ pub trait Overrides<F: ?Sized + Family>: Declares<F> + IsA<F::Root> {
     fn install(table: &mut F::Table);
 }
 
+/// Implemented by `#[uoverride(tick = ..)]`, so that an impl of that trait cannot lie unused.
+#[diagnostic::on_unimplemented(
+    message = "class `{Self}` does not declare that this is its `tick`",
+    note = "write `#[uoverride(tick = ParallelTick)]` on the class's impl of `ActorHooks` or `ComponentHooks`"
+)]
+#[doc(hidden)]
+pub trait DeclaresParallelTick {}
+
 type ErasedTable = Arc<dyn Any + Send + Sync>;
 
 /// One entry of `overrides(..)`.

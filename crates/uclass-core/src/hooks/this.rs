@@ -70,19 +70,14 @@ struct Run {
 }
 
 impl Run {
-    /// Changes nothing, and says so, unless the handle's slot is in a block of `T`s.
+    /// That of the slot's block, if it is one of `T`s. Nothing is passed by reference, so that the
+    /// caller's frame and run can stay in registers.
     #[cold]
     #[inline(never)]
-    fn move_to<T: UClass>(
-        &mut self,
-        slots: &Slots,
-        to: RawHandle,
-        class: &mut &'static Linked,
-    ) -> bool {
-        let Some((view, found)) = slots.view(to.slot()) else { return false };
-        let Some(offset) = found.layout.offset_of(T::__native(), T::__DEPTH) else { return false };
-        (*self, *class) = (Run { view, offset }, found);
-        true
+    fn around<T: UClass>(slots: &Slots, slot: Slot) -> Option<(Run, &'static Linked)> {
+        let (view, class) = slots.view(slot)?;
+        let offset = class.layout.offset_of(T::__native(), T::__DEPTH)?;
+        Some((Run { view, offset }, class))
     }
 }
 
@@ -114,6 +109,7 @@ impl<T: UClass> This<T> {
     ) {
         let _nesting = nest();
         // Only a hook can read the holds, and the hold has moved to its object by then.
+        let hold = objects.store.heap.slots.held().len();
         objects.store.heap.slots.hold(Slot::NONE);
         let objects = NonNull::from(objects);
         // SAFETY: as in `enter`.
@@ -125,8 +121,9 @@ impl<T: UClass> This<T> {
         for (handle, argument) in targets {
             // SAFETY: the pointer stands for the caller's exclusive borrow, and no hook has it now.
             let slots = unsafe { &mut (*objects.as_ptr()).store.heap.slots };
-            if !run.view.has(handle.slot()) && !run.move_to::<T>(slots, handle, &mut frame.class) {
-                continue;
+            if !run.view.has(handle.slot()) {
+                let Some(found) = Run::around::<T>(slots, handle.slot()) else { continue };
+                (run, frame.class) = found;
             }
             // SAFETY: the view has the slot. Each hook since it was taken had an object of its block
             // held.
@@ -135,7 +132,7 @@ impl<T: UClass> This<T> {
                 continue;
             };
             // SAFETY: the hold is this function's own, and the last object's hook has returned.
-            unsafe { slots.move_hold(handle.slot()) };
+            unsafe { slots.move_hold(hold, handle.slot()) };
             (frame.object, frame.handle) = (object, handle);
             // SAFETY: as in `enter`.
             hook(unsafe { &mut *typed((&raw mut frame).cast_const(), run.offset) }, argument);

@@ -127,9 +127,9 @@ impl Changes {
             if self.has_readers() {
                 self.grow_and_report_write(slots, slot);
             }
-        } else if let Some(object) = slots.cover(slot) {
-            self.recent.push(ObjectChange::Changed(Obj::from_raw(object)));
-        } else {
+        } else if !slots
+            .cover(slot, |own| self.recent.push(ObjectChange::Changed(Obj::from_raw(own))))
+        {
             self.forget_lost_readers(slots);
         }
     }
@@ -138,7 +138,7 @@ impl Changes {
     #[inline(never)]
     fn grow_and_report_write(&mut self, slots: &mut Slots, slot: Slot) {
         if let Some(list) = self.room_for(slots, 1) {
-            list.extend(slots.cover(slot).map(Obj::from_raw).map(ObjectChange::Changed));
+            slots.cover(slot, |own| list.push(ObjectChange::Changed(Obj::from_raw(own))));
         }
     }
 
@@ -162,7 +162,7 @@ impl Changes {
             && let Some(list) = self.room_for(slots, 1)
         {
             list.push(kind(Obj::from_raw(slots.handle(slot))));
-            slots.cover(slot);
+            slots.cover(slot, drop);
         }
     }
 

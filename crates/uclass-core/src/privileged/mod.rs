@@ -47,6 +47,7 @@ pub use unchecked::{
 pub use unwritten::{is_unwritten, mark_unwritten};
 pub use walks::{inner_first_after, post_load, subobjects_after};
 
+pub use crate::bulk::read_then_write;
 pub use crate::edits::{Rework, edit_quietly, reorder_quietly};
 pub use crate::functions::{has_late_targets, unfit_targets};
 pub use crate::gc::remove_unused;

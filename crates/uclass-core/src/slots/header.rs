@@ -115,6 +115,12 @@ pub(crate) struct Header {
 }
 
 impl Header {
+    /// Whether its object is live and no template. `visible` has a bit for each live `Status`.
+    #[inline]
+    pub(super) fn is_instance(&self, visible: u32) -> bool {
+        visible >> self.status as u32 & 1 == 1 && !self.flags.contains(Flags::TEMPLATE)
+    }
+
     #[inline]
     pub(super) fn vacant(generation: NonZeroU32) -> Header {
         Header { generation, status: Status::Vacant, stamp: Stamp::NONE, flags: Flags::empty() }

@@ -51,7 +51,7 @@ fn no_such_slot() -> ! {
 /// Every object of a store, with its header and its links.
 pub(crate) struct Slots {
     blocks: Vec<Block>,
-    /// A bit for each `Status` in which handles resolve.
+    /// A bit for each `Status` in which handles resolve. That of `Vacant` is never set.
     visible: u32,
     /// The colour of new objects, and of those that marking has reached.
     reached: Status,

@@ -3,7 +3,7 @@
 use super::block::{Block, Cursor};
 use super::{BLOCK_SLOTS, split};
 use crate::class::Linked;
-use crate::handle::Slot;
+use crate::handle::{RawHandle, Slot};
 
 /// A native class's position among the pools of a store.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -28,6 +28,17 @@ impl SlotSet {
     #[inline]
     pub(crate) fn of(slot: Slot) -> SlotSet {
         SlotSet { first: slot.0, bits: 1 }
+    }
+
+    /// The slots of `objects`, with a set for each run of them that lies in one group.
+    #[inline]
+    pub(crate) fn groups_of(objects: &[RawHandle]) -> impl Iterator<Item = SlotSet> + Clone {
+        let group = |object: &RawHandle| object.slot().0 / SlotSet::GROUP;
+        objects.chunk_by(move |first, second| group(first) == group(second)).map(move |run| {
+            let bits =
+                run.iter().fold(0, |bits, object| bits | 1 << (object.slot().0 % SlotSet::GROUP));
+            SlotSet { first: group(&run[0]) * SlotSet::GROUP, bits }
+        })
     }
 
     #[inline]

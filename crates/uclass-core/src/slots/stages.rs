@@ -1,6 +1,6 @@
 //! The stage and colour of each object, and the holds that running hooks have on their slots.
 
-#![allow(unsafe_code, reason = "declares that releasing a hold is the caller's promise")]
+#![allow(unsafe_code)]
 
 use super::{BOTH_COLOURS, Flags, SlotSet, Slots, Status, split};
 use crate::class::Linked;
@@ -24,13 +24,14 @@ impl Slots {
         self.held.push(slot);
     }
 
-    /// Moves the latest hold to `slot`.
+    /// Moves the hold at that position of `held` to `slot`.
     ///
     /// # Safety
-    /// As for `release_hold`.
+    /// It must be the latest hold, and the address that it protects may not be used again.
     #[inline]
-    pub(crate) unsafe fn move_hold(&mut self, slot: Slot) {
-        *self.held.last_mut().expect("there is a hold to move") = slot;
+    pub(crate) unsafe fn move_hold(&mut self, position: usize, slot: Slot) {
+        // SAFETY: there is a hold at that position, as the caller promises.
+        *unsafe { self.held.get_unchecked_mut(position) } = slot;
     }
 
     /// # Safety

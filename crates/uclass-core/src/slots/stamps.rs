@@ -3,7 +3,7 @@
 //! Each header has a one-byte stamp, and an object is covered while that is the store's present one.
 //! So a write finds out from the header that it reads anyway, and a new stamp uncovers all at once.
 
-use super::{Flags, SlotSet, Slots, split};
+use super::{Flags, Header, SlotSet, Slots, split};
 use crate::handle::{RawHandle, Slot};
 
 /// Stands for the time between two reads of changes.
@@ -21,19 +21,18 @@ impl Stamp {
 const FEW: usize = 16;
 
 impl Slots {
-    /// Covers the slot's object and gives its handle, unless it is covered, a template or not live.
+    /// Covers the slot's object and gives `found` its handle, unless it is covered, a template or not
+    /// live. Tells whether it did.
     #[inline(always)]
-    pub(crate) fn cover(&mut self, slot: Slot) -> Option<RawHandle> {
-        let header = *self.header(slot)?;
-        if header.stamp == self.stamp
-            || header.flags.contains(Flags::TEMPLATE)
-            || !self.shows(header.status)
-        {
-            return None;
-        }
+    pub(crate) fn cover(&mut self, slot: Slot, found: impl FnOnce(RawHandle)) -> bool {
+        let is_due =
+            |header: &&Header| header.stamp != self.stamp && header.is_instance(self.visible);
+        let Some(header) = self.header(slot).filter(is_due) else { return false };
+        // Before the stamp is set, or the compiler would check again what the caller has checked.
+        found(header.handle(slot));
         let (block, index) = split(slot);
         self.blocks[block].set_stamp(index, self.stamp);
-        Some(header.handle(slot))
+        true
     }
 
     /// As `cover` for each of `slots`.

@@ -17,8 +17,7 @@ impl Objects {
     /// The object, unless the handle is null or stale.
     #[inline]
     pub fn get<T: UClass>(&self, handle: Obj<T>) -> Option<&T> {
-        self.store.heap.slots.resolve(handle.raw)?;
-        self.store.heap.slots.object(handle.raw.slot())?.downcast()
+        self.store.heap.slots.get(handle.raw)
     }
 
     /// The object, unless the handle is null or stale or the object is a template.

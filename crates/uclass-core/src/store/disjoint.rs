@@ -6,7 +6,7 @@
 
 #![allow(unsafe_code)]
 
-use super::Objects;
+use super::{Objects, Store};
 use crate::handle::RawHandle;
 use crate::slots::SlotSet;
 use crate::{Error, Obj, This, UClass};
@@ -43,14 +43,23 @@ impl Loan {
         let mut loan = Loan(objects.store.spare_lists.take());
         loan.0.extend(own);
         handles.__enlist(objects, &mut loan)?;
-        let (store, Loan(mut all)) = (&mut objects.store, loan);
-        all.sort_unstable_by_key(|handle| handle.slot().0);
-        if let Some(pair) = all.windows(2).find(|pair| pair[0].slot() == pair[1].slot()) {
-            let reason = "it is asked for twice, and only one borrow can be mutable";
-            return Err(store.heap.refusal("borrow", pair[0].slot(), reason));
+        objects.store.open_loan(&mut loan.0)?;
+        objects.store.spare_lists.give_back(loan.0);
+        Ok(())
+    }
+}
+
+impl Store {
+    /// Checks that the objects all differ, and announces the writes to them.
+    pub(crate) fn open_loan(&mut self, all: &mut [RawHandle]) -> Result<(), Error> {
+        if !all.is_sorted_by(|first, second| first.slot() < second.slot()) {
+            all.sort_unstable_by_key(|handle| handle.slot().0);
+            if let Some(pair) = all.windows(2).find(|pair| pair[0].slot() == pair[1].slot()) {
+                let reason = "it is asked for twice, and only one borrow can be mutable";
+                return Err(self.heap.refusal("borrow", pair[0].slot(), reason));
+            }
         }
-        store.before_joint_write(all.iter().map(|handle| SlotSet::of(handle.slot())));
-        store.spare_lists.give_back(all);
+        self.before_joint_write(SlotSet::groups_of(all));
         Ok(())
     }
 }

@@ -5,6 +5,7 @@
 mod attributes;
 mod batches;
 mod behaviour;
+mod bulk;
 mod classes;
 mod construction;
 mod creation;

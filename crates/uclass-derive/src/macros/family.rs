@@ -38,6 +38,8 @@ struct Hook {
     default: DefaultBody,
     /// It is marked `#[overridable]`: data-defined classes can override it, but it has no call by name.
     is_overridable: bool,
+    /// The type in `#[looped(..)]`, which runs a class's `tick` over many objects.
+    looper: Option<Type>,
 }
 
 enum DefaultBody {
@@ -57,6 +59,12 @@ const PUBLIC_ATTRS: [&str; 3] = ["doc", "deprecated", "must_use"];
 pub(super) fn marker() -> Ident {
     format_ident!("this_impl_needs_the_uoverride_attribute")
 }
+
+/// The hook that gets a loop of its own in each class, into which its body can be inlined.
+///
+/// `#[uoverride]` cannot see the trait, so it asks for the loop of any hook of this name. A family
+/// that does not mark the hook `#[looped(..)]` ignores that.
+pub(super) const LOOPED_HOOK: &str = "tick";
 
 pub(crate) fn uvirtual(paths: &Paths, args: TokenStream, item: TokenStream) -> TokenStream {
     family(paths, item, "`#[uvirtual]` goes on a trait", |errors| {
@@ -155,6 +163,12 @@ impl Family {
                 defaults.push(quote!(#cfg #name: #option::None));
             }
         }
+        let looped = self.hooks.iter().find(|hook| hook.function.name() == LOOPED_HOOK);
+        if let Some(looper) = looped.and_then(|hook| hook.looper.as_ref()) {
+            slots.push(quote!(#vis tick_loop: #option<fn(&mut #api::Objects, &mut #looper)>));
+            defaults.push(quote!(tick_loop: #option::None));
+        }
+        let add_loop = looped.map(|hook| self.add_loop(paths, hook, &table));
         let calls = (self.kind != Kind::Lifecycle).then(|| self.calls(paths).expand(paths));
         let (in_family, beside) = self.reflected(paths);
         quote! {
@@ -183,9 +197,29 @@ impl Family {
                         const { &#table { #(#defaults,)* } }
                     }
                 }
+                #add_loop
                 #beside
             };
             #calls
+        }
+    }
+
+    /// The method of the table that `#[uoverride]` calls for a class with a [`LOOPED_HOOK`].
+    fn add_loop(&self, Paths { api, .. }: &Paths, hook: &Hook, table: &Ident) -> TokenStream {
+        let (ItemTrait { vis, ident, .. }, body) = (&self.item, hook.function.body_name());
+        let (objects, targets) = (local("objects"), local("targets"));
+        let set = hook.looper.as_ref().map(|_| {
+            quote! {
+                self.tick_loop = ::core::option::Option::Some(|#objects, #targets| {
+                    #targets.run(#objects, <__Class as #ident>::#body)
+                });
+            }
+        });
+        quote! {
+            impl #table {
+                #[doc(hidden)]
+                #vis fn __add_loop<__Class: #ident + #api::UClass>(&mut self) { #set }
+            }
         }
     }
 
@@ -227,10 +261,13 @@ impl Family {
         let (forward, names) = (function.fitting("forward"), Vec::from_iter(function.names()));
         let (option, otherwise) =
             (quote!(::core::option::Option), hook.call_or_panic(paths, &native));
+        // The native class's loop would pass the closure by.
+        let drop_loop = hook.looper.as_ref().map(|_| quote!(#table.tick_loop = #option::None;));
         quote! {
             #info.__hook(#private::HookDecl {
                 is_listed: #is_listed,
                 forward: |#tables| #tables.edit::<dyn #family>(|#table| {
+                    #drop_loop
                     #table.#field = #option::Some(|#this #(, #names)*| {
                         let #result = #private::#forward(#this, #name, &[#(#api::extend::View::of(&#names)),*]);
                         match #result {
@@ -317,6 +354,9 @@ impl Hook {
         let marks = reflected::take_marks(&mut item.attrs);
         let is_marked =
             item.attrs.extract_if(.., |attr| attr.path().is_ident("overridable")).count() > 0;
+        let looped = item.attrs.iter().position(|attr| attr.path().is_ident("looped"));
+        let looped = looped.filter(|_| item.sig.ident == LOOPED_HOOK);
+        let looper = looped.map(|at| item.attrs.remove(at).parse_args()).transpose()?;
         let mut function = Function::parse_hook(&item.attrs, &item.sig)?;
         function.reflect_if(&marks, errors);
         let is_overridable = is_marked && errors.keep(reflected::check(&function)).is_some();
@@ -348,7 +388,7 @@ impl Hook {
                 DefaultBody::Given(Box::new(item))
             }
         };
-        Ok(Hook { function, default, is_overridable })
+        Ok(Hook { function, default, is_overridable, looper })
     }
 
     /// Calls the entry of `table`, giving `Result<_, CallError>`.

@@ -14,6 +14,7 @@
 
 mod cursor;
 mod entry;
+mod instances;
 mod view;
 
 use std::alloc::{self, Layout};

@@ -5,7 +5,7 @@ use std::ptr::{self, NonNull};
 use super::{Block, prefetch};
 use crate::class::Linked;
 use crate::handle::{RawHandle, Slot};
-use crate::slots::{Flags, Header, Slots, split};
+use crate::slots::{Header, Slots, split};
 
 /// How many headers beyond the one that is read are fetched into the cache.
 const HEADERS_AHEAD: usize = 64;
@@ -24,7 +24,7 @@ pub(crate) struct BlockView {
 /// may outlive the object.
 #[derive(Clone, Copy, Debug, Default)]
 #[doc(hidden)]
-pub struct CacheHint(usize);
+pub struct CacheHint(pub usize);
 
 impl CacheHint {
     #[inline]
@@ -74,7 +74,8 @@ impl BlockView {
         // SAFETY: the block is there, the index is in bounds, and `slots` is borrowed.
         let header = unsafe { &*self.headers.add(index) };
         prefetch(self.headers.wrapping_add(index + HEADERS_AHEAD));
-        let is_wanted = slots.is_current(header, handle) && !header.flags.contains(Flags::TEMPLATE);
+        let is_wanted =
+            header.generation.get() == handle.generation() && header.is_instance(slots.visible);
         // SAFETY: the index is in bounds (1).
         is_wanted.then(|| unsafe { self.values.add(index * self.stride) })
     }

@@ -11,6 +11,7 @@ mod levels;
 mod memory;
 mod moves;
 mod outside;
+mod parallel;
 mod patches;
 mod random_games;
 mod replay;

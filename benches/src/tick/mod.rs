@@ -1,9 +1,15 @@
 //! One overridden tick on actors of four classes.
 
+pub mod for_each;
+pub mod parallel;
+
 use std::hint::black_box;
 
 use anyhow::{Result, ensure};
-use bevy_ecs::query::QueryState;
+use bevy_ecs::entity::Entity;
+use bevy_ecs::query::{Changed, QueryState};
+use uclass::ObjectChange;
+use uclass::extend::ChangeReader;
 
 use crate::contest::{Contestant, nanos_each, time};
 use crate::payload::Body;
@@ -15,7 +21,23 @@ const FRAMES: usize = 10;
 const DELTA: f32 = 1.0 / 64.0;
 
 pub fn contestants(count: usize) -> Result<Vec<Contestant>> {
-    Ok(vec![uclass(count)?, floor(count), bevy(count)])
+    Ok(vec![uclass(count, false)?, floor(count), bevy(count, false)])
+}
+
+/// After each frame, a reader goes through the handles of the actors that have changed.
+pub fn watched(count: usize) -> Result<Vec<Contestant>> {
+    Ok(vec![uclass(count, true)?, bevy(count, true)])
+}
+
+/// How many handles a reader has seen, and their sum.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+struct Seen(usize, u64);
+
+impl Seen {
+    #[inline]
+    fn and(self, handle: u64) -> Seen {
+        Seen(self.0 + 1, self.1.wrapping_add(handle))
+    }
 }
 
 /// The work of a tick. Each class has a field of its own, so a wrong dispatch shows.
@@ -24,7 +46,7 @@ fn advance<const CLASS: usize>(body: &mut Body, delta: f32) {
     body[CLASS] += delta;
 }
 
-fn uclass(count: usize) -> Result<Contestant> {
+fn uclass(count: usize, is_watched: bool) -> Result<Contestant> {
     use uclass::prelude::*;
 
     #[derive(UClass, Default)]
@@ -67,64 +89,68 @@ fn uclass(count: usize) -> Result<Contestant> {
         let params = SpawnParams::<Ticker>::new().class(classes[class]);
         actors.push((class, world.spawn_with(&mut objects, params)?));
     }
-    Ok(ticking(
-        "uclass",
-        count,
-        objects,
-        move |objects, delta| assert!(world.tick(objects, delta), "the world refused to tick"),
-        move |objects| actors.iter().map(|&(class, actor)| (class, objects[actor].body)).collect(),
-    ))
+    let all = actors.iter().fold(Seen::default(), |seen, (_, actor)| seen.and(actor.to_bits()));
+    let reader = is_watched.then(|| ChangeReader::new(&mut objects));
+    let frame = move |objects: &mut Box<Objects>, delta| {
+        assert!(world.tick(objects, delta), "the world refused to tick");
+        if let Some(reader) = &reader {
+            let add = |seen: Seen, change| match change {
+                ObjectChange::Changed(actor) => seen.and(actor.to_bits()),
+                _ => seen,
+            };
+            assert_eq!(reader.read(objects).into_iter().fold(Seen::default(), add), all);
+        }
+    };
+    Ok(ticking("uclass", count, objects, frame, move |objects| {
+        actors.iter().map(|&(class, actor)| (class, objects[actor].body)).collect()
+    }))
 }
 
-/// The actor of both peers.
-#[derive(bevy_ecs::component::Component, Default)]
-struct Mover<const CLASS: usize>(Body);
-
+/// A plain loop over an array for each class.
 fn floor(count: usize) -> Contestant {
-    trait Tick {
-        fn tick(&mut self, delta: f32);
-        fn state(&self) -> (usize, Body);
+    fn run<const CLASS: usize>(classes: &mut [Vec<Body>; CLASSES], delta: f32) {
+        classes[CLASS].iter_mut().for_each(|body| advance::<CLASS>(body, delta));
     }
 
-    impl<const CLASS: usize> Tick for Mover<CLASS> {
-        fn tick(&mut self, delta: f32) {
-            advance::<CLASS>(&mut self.0, delta);
-        }
-
-        fn state(&self) -> (usize, Body) {
-            (CLASS, self.0)
-        }
-    }
-
-    fn group<const CLASS: usize>(count: usize) -> impl Iterator<Item = Box<dyn Tick>> {
-        (0..count / CLASSES).map(|_| Box::new(Mover::<CLASS>::default()) as _)
-    }
-
-    let first_half = group::<0>(count).chain(group::<1>(count));
-    let actors: Vec<_> = first_half.chain(group::<2>(count)).chain(group::<3>(count)).collect();
-    ticking(
-        "floor",
-        count,
-        actors,
-        |actors, delta| actors.iter_mut().for_each(|actor| actor.tick(delta)),
-        |actors| actors.iter().map(|actor| actor.state()).collect(),
-    )
+    let classes = [(); CLASSES].map(|()| vec![Body::default(); count / CLASSES]);
+    let frame = |classes: &mut _, delta| {
+        [run::<0>, run::<1>, run::<2>, run::<3>].iter().for_each(|run| run(classes, delta));
+    };
+    ticking("floor", count, classes, frame, |classes| {
+        (0..CLASSES)
+            .flat_map(|class| classes[class].iter().map(move |&body| (class, body)))
+            .collect()
+    })
 }
 
-fn bevy(count: usize) -> Contestant {
+fn bevy(count: usize, is_watched: bool) -> Contestant {
     use bevy_ecs::world::World;
 
-    /// The query of one class, with no schedule around it.
-    struct System<const CLASS: usize>(QueryState<&'static mut Mover<CLASS>>);
+    #[derive(bevy_ecs::component::Component, Default)]
+    struct Mover<const CLASS: usize>(Body);
+
+    /// The queries of one class, with no schedule around them.
+    struct System<const CLASS: usize> {
+        movers: QueryState<&'static mut Mover<CLASS>>,
+        changed: QueryState<Entity, Changed<Mover<CLASS>>>,
+        all: Seen,
+    }
 
     impl<const CLASS: usize> System<CLASS> {
         fn new(world: &mut World, count: usize) -> Self {
-            world.spawn_batch((0..count / CLASSES).map(|_| Mover::<CLASS>::default()));
-            Self(world.query())
+            let all = world
+                .spawn_batch((0..count / CLASSES).map(|_| Mover::<CLASS>::default()))
+                .fold(Seen::default(), |seen, entity| seen.and(entity.to_bits()));
+            System { movers: world.query(), changed: world.query_filtered(), all }
         }
 
         fn run(&mut self, world: &mut World, delta: f32) {
-            self.0.iter_mut(world).for_each(|mut mover| advance::<CLASS>(&mut mover.0, delta));
+            self.movers.iter_mut(world).for_each(|mut mover| advance::<CLASS>(&mut mover.0, delta));
+        }
+
+        fn read(&mut self, world: &World) {
+            let add = |seen: Seen, entity: Entity| seen.and(entity.to_bits());
+            assert_eq!(self.changed.iter(world).fold(Seen::default(), add), self.all);
         }
     }
 
@@ -142,6 +168,13 @@ fn bevy(count: usize) -> Contestant {
         second.run(world, delta);
         third.run(world, delta);
         fourth.run(world, delta);
+        if is_watched {
+            first.read(world);
+            second.read(world);
+            third.read(world);
+            fourth.read(world);
+            world.clear_trackers();
+        }
     };
     ticking("bevy", count, world, frame, |world| {
         [states::<0>(world), states::<1>(world), states::<2>(world), states::<3>(world)].concat()
