@@ -10,6 +10,7 @@ mod level;
 mod net;
 mod path;
 mod payload;
+mod prefetch;
 mod report;
 mod script;
 mod spawn;
@@ -67,7 +68,7 @@ fn usage() -> String {
     format!(
         "Usage: cargo xtask bench [WORKLOAD...] [--json]\n\n\
          Runs the named workloads, or all of them. A spawn workload brings its `_cold` form along,\n\
-         and `scaling` stands for all that end in a number of objects.\n\
+         and `scaling` stands for all that end in a size.\n\
          --json prints one object a line instead of the table.\n\n\
          Workloads:\n  {}",
         names.join("\n  ")

@@ -3,6 +3,17 @@
 use crate::contest::Median;
 use crate::workloads::Workload;
 
+const SUBJECT: &str = "uclass";
+
+/// The most that uclass may take beside that contestant.
+fn target_of(workload: &str, contestant: &str) -> Option<f64> {
+    include_str!("../targets.txt").lines().find_map(|line| {
+        let mut words = line.split_whitespace();
+        (words.next()? == workload && words.next()? == contestant)
+            .then(|| words.next()?.parse().ok())?
+    })
+}
+
 pub fn header() -> String {
     row(["workload", "contestant", "median", "ratio", "target", ""])
 }
@@ -14,12 +25,13 @@ pub fn table(workload: &Workload, medians: &[Median]) -> String {
     for (index, Median { contestant, value }) in medians.iter().enumerate() {
         let [mut ratio, mut target] = [String::new(), String::new()];
         let mut verdict = "";
-        if let Some(wanted) = workload.ratios.iter().find(|ratio| ratio.to == *contestant)
-            && let Some(subject) = value_of(wanted.of)
+        let pair = workload.pairs.iter().find(|(_, to)| to == contestant);
+        if let Some(subject) = value_of(pair.map_or(SUBJECT, |&(of, _)| of))
+            && subject.contestant != *contestant
         {
             let measured = subject.value / value;
-            ratio = format!("{} = {measured:.3} x", wanted.of);
-            if let Some(limit) = wanted.at_most {
+            ratio = format!("{} = {measured:.3} x", subject.contestant);
+            if let Some(limit) = target_of(workload.name, contestant) {
                 target = format!("{limit} x");
                 verdict = if measured <= limit { "met" } else { "MISSED" };
             }
@@ -68,8 +80,8 @@ mod tests {
         let rows: Vec<_> =
             text.trim().lines().map(|row| row.split_whitespace().collect::<Vec<_>>()).collect();
         assert_eq!(rows[0].join(" "), "spawn_tree uclass 100.00 ns");
-        assert_eq!(rows[1].join(" "), "hecs 100.00 ns uclass = 1.000 x 0.8 x MISSED");
-        assert_eq!(rows[2].join(" "), "bevy 2000.00 ns uclass = 0.050 x 0.1 x met");
+        assert_eq!(rows[1].join(" "), "hecs 100.00 ns uclass = 1.000 x 0.65 x MISSED");
+        assert_eq!(rows[2].join(" "), "bevy 2000.00 ns uclass = 0.050 x 0.08 x met");
     }
 
     #[test]

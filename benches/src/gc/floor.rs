@@ -1,50 +1,55 @@
-//! Mark and sweep over one array of one type, with plain indices and nothing to drop.
-
-use std::mem;
+//! Mark and sweep over one array of one type, with plain indices, a bit for each and nothing to drop.
 
 use anyhow::Result;
 
 use super::Heap;
 use super::graph::{Graph, REFERENCES};
+use crate::prefetch::prefetch;
 
-const NULL: u32 = u32::MAX;
+/// How far ahead in the queue nodes are fetched into the cache.
+const LOOKAHEAD: usize = 32;
 
 pub struct Floor {
     nodes: Vec<Node>,
-    states: Vec<State>,
+    live: Vec<u64>,
+    marked: Vec<u64>,
     kept: Vec<u32>,
     doomed: Vec<u32>,
-    /// Visited first in, first out, which lets the processor overlap the cache misses.
+    /// Visited first in, first out, which lets the cache misses overlap. It has room for all nodes.
     queue: Vec<u32>,
-    free: Vec<u32>,
 }
 
 struct Node {
     id: u32,
+    /// The number of nodes stands for null.
     edges: [u32; REFERENCES],
 }
 
-#[derive(Clone, Copy, PartialEq)]
-enum State {
-    Free,
-    Unmarked,
-    Marked,
+fn bit_of(node: u32) -> (usize, u64) {
+    (node as usize / 64, 1 << (node % 64))
+}
+
+impl Floor {
+    fn null(&self) -> u32 {
+        self.nodes.len() as u32
+    }
 }
 
 impl Heap for Floor {
     const NAME: &'static str = "floor";
 
     fn new(graph: &Graph) -> Self {
-        let nodes = graph.edges.iter().zip(0..);
+        let (nodes, count) = (graph.edges.iter().zip(0..), graph.edges.len());
+        let null = count as u32;
         Self {
             nodes: nodes
-                .map(|(edges, id)| Node { id, edges: edges.map(|edge| edge.unwrap_or(NULL)) })
+                .map(|(edges, id)| Node { id, edges: edges.map(|edge| edge.unwrap_or(null)) })
                 .collect(),
-            states: vec![State::Unmarked; graph.edges.len()],
+            live: vec![u64::MAX; count / 64 + 1],
+            marked: vec![0; count / 64 + 1],
             kept: graph.kept.clone(),
             doomed: graph.doomed.clone(),
-            queue: Vec::new(),
-            free: Vec::with_capacity(graph.edges.len()),
+            queue: vec![0; count + 1 + LOOKAHEAD],
         }
     }
 
@@ -53,45 +58,40 @@ impl Heap for Floor {
     }
 
     fn collect(&mut self) {
-        let Self { nodes, states, queue, .. } = self;
-        let mut reach = |queue: &mut Vec<u32>, node: u32| {
-            if node != NULL
-                && mem::replace(&mut states[node as usize], State::Marked) == State::Unmarked
-            {
-                queue.push(node);
+        let null = self.null();
+        let (nodes, marked, queue) = (&self.nodes[..], &mut self.marked[..], &mut self.queue[..]);
+        // It does not branch on the mark, which no processor could predict.
+        let mut reach = |queue: &mut [u32], end: &mut usize, node: u32| {
+            if node != null {
+                let (word, bit) = bit_of(node);
+                queue[*end] = node;
+                *end += usize::from(marked[word] & bit == 0);
+                marked[word] |= bit;
             }
         };
-        queue.clear();
-        let mut visited = 0;
-        for &root in self.kept.iter().chain(&self.doomed) {
-            reach(queue, root);
-            while let Some(&node) = queue.get(visited) {
-                visited += 1;
-                nodes[node as usize].edges.into_iter().for_each(|edge| reach(queue, edge));
+        let (mut visited, mut end) = (0, 0);
+        self.kept.iter().chain(&self.doomed).for_each(|&root| reach(queue, &mut end, root));
+        while visited < end {
+            prefetch(nodes, queue[visited + LOOKAHEAD] as usize);
+            for edge in nodes[queue[visited] as usize].edges {
+                reach(queue, &mut end, edge);
             }
+            visited += 1;
         }
-
-        for (state, node) in states.iter_mut().zip(0..) {
-            match state {
-                State::Free => {}
-                State::Marked => *state = State::Unmarked,
-                State::Unmarked => {
-                    *state = State::Free;
-                    self.free.push(node);
-                }
-            }
+        for (live, marked) in self.live.iter_mut().zip(&mut self.marked) {
+            *live &= std::mem::take(marked);
         }
     }
 
     fn node_count(&self) -> usize {
-        self.nodes.len() - self.free.len()
+        self.live.iter().map(|word| word.count_ones() as usize).sum()
     }
 
     fn check(&self, graph: &Graph) -> Result<()> {
         graph.check(&self.kept, |handle| {
-            let node = &self.nodes[handle as usize];
-            let edges = node.edges.map(|edge| (edge != NULL).then_some(edge));
-            (self.states[handle as usize] != State::Free).then_some((node.id, edges))
+            let (node, (word, bit)) = (&self.nodes[handle as usize], bit_of(handle));
+            let edges = node.edges.map(|edge| (edge != self.null()).then_some(edge));
+            (self.live[word] & bit != 0).then_some((node.id, edges))
         })
     }
 }

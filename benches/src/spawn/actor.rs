@@ -1,18 +1,23 @@
-//! uclass, spawning the tree as an actor with scene components in a playing world.
+//! uclass, spawning actors in a playing world, and the tree as an actor with scene components.
+
+use std::marker::PhantomData;
 
 use anyhow::{Result, ensure};
 use uclass::prelude::*;
 
 use super::Spawner;
 use super::check::{self, PartView, RootView};
-use super::uclass::destroy_and_collect;
+use super::uclass::{Checked, destroy_and_collect};
 use crate::payload::{self, Body, ITEMS, LABEL, PART_NAMES, PARTS, PartBody, sibling_of};
 
 const PLACE: Transform = Transform::from_location([1.0, 2.0, 3.0]);
 
-pub struct Tree {
+pub type Tree = Playing<Tank>;
+
+pub struct Playing<T> {
     objects: Box<Objects>,
     world: Obj<World>,
+    class: PhantomData<T>,
 }
 
 #[derive(UClass, Default)]
@@ -60,22 +65,22 @@ impl ActorHooks for Tank {
     }
 }
 
-impl Spawner for Tree {
+impl<T: Checked + IsA<Actor>> Spawner for Playing<T> {
     const NAME: &'static str = "uclass";
 
-    type Handle = Obj<Tank>;
+    type Handle = Obj<T>;
 
     fn new() -> Result<Self> {
         let (objects, world) = World::for_test();
-        Ok(Self { objects, world })
+        Ok(Self { objects, world, class: PhantomData })
     }
 
     #[inline]
-    fn spawn(&mut self) -> Obj<Tank> {
+    fn spawn(&mut self) -> Obj<T> {
         self.world.spawn(&mut self.objects, PLACE).expect("nothing is in the way")
     }
 
-    fn destroy(&mut self, instances: &[Obj<Tank>]) {
+    fn destroy(&mut self, instances: &[Obj<T>]) {
         destroy_and_collect(&mut self.objects, instances);
     }
 
@@ -83,12 +88,19 @@ impl Spawner for Tree {
         self.objects.len()
     }
 
-    fn check(&self, instance: Obj<Tank>) -> Result<()> {
-        let objects = &self.objects;
+    fn check(&self, instance: Obj<T>) -> Result<()> {
+        let place = instance.actor_transform(&self.objects);
+        ensure!(place == Some(PLACE), "an actor is not in its place");
+        let status = instance.actor_status(&self.objects);
+        ensure!(status.is_some_and(|status| status.is_playing), "an actor is not in play");
+        T::check(instance, &self.objects)
+    }
+}
+
+impl Checked for Tank {
+    fn check(instance: Obj<Self>, objects: &Objects) -> Result<()> {
         let tank = objects.try_get(instance)?;
         ensure!(tank.times_begun == 1, "an actor began play {} times", tank.times_begun);
-        ensure!(instance.actor_transform(objects) == Some(PLACE), "an actor is not in its place");
-
         let Tank { body, label, items, parts, .. } = tank;
         check::tree(Some(RootView { body, label, items, parts: *parts }), |handle, name| {
             let TankPart { body, sibling, .. } = objects.get(handle)?;

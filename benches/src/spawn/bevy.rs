@@ -1,8 +1,9 @@
 //! Bevy: a resolved scene for flat objects, and the entity cloner for trees.
 
 use std::array;
+use std::marker::PhantomData;
 
-use anyhow::Result;
+use anyhow::{Context, Result, ensure};
 use bevy_ecs::bundle::BundleScratch;
 use bevy_ecs::entity::{EntityCloner, EntityHashMap};
 use bevy_ecs::prelude::{ChildOf, Children, Component, Entity, Name, World};
@@ -10,6 +11,7 @@ use bevy_scene::{ResolvedScene, ResolvedSceneRoot};
 
 use super::Spawner;
 use super::check::{self, PartView, RootView};
+use super::knight::{DAMAGE, HEALTH};
 use crate::payload::{self, Body, ITEMS, LABEL, PART_NAMES, PARTS, PartBody, sibling_of};
 
 pub struct Flat {
@@ -54,15 +56,28 @@ impl Spawner for Flat {
     }
 }
 
-pub struct Tree {
+pub type Tree = Cloning<Root>;
+pub type Knights = Cloning<Knight>;
+
+/// Clones an entity that has a `T`, with its children.
+pub struct Cloning<T> {
     world: World,
     template: Entity,
     cloner: EntityCloner,
     copies: EntityHashMap<Entity>,
+    root: PhantomData<T>,
+}
+
+/// The component of a tree's root.
+pub trait Model: Component {
+    /// Gives `template` its children, and returns its own component.
+    fn build(world: &mut World, template: Entity) -> Self;
+
+    fn check(&self, world: &World, instance: Entity) -> Result<()>;
 }
 
 #[derive(Component, Clone)]
-struct Root {
+pub struct Root {
     body: Body,
     label: String,
     items: Vec<u32>,
@@ -77,7 +92,7 @@ struct Part {
     sibling: Entity,
 }
 
-impl Spawner for Tree {
+impl<T: Model> Spawner for Cloning<T> {
     const NAME: &'static str = "bevy";
 
     type Handle = Entity;
@@ -85,22 +100,17 @@ impl Spawner for Tree {
     fn new() -> Result<Self> {
         let mut world = World::new();
         // Components are cloned in this order, and cloning `Children` is what maps the children.
-        // Were `Root` first, its references would keep pointing at the template.
+        // Were `T` first, its references would keep pointing at the template.
         world.register_component::<Children>();
 
         let template = world.spawn_empty().id();
-        let parts: [Entity; PARTS] = array::from_fn(|_| world.spawn(ChildOf(template)).id());
-        for (index, name) in PART_NAMES.into_iter().enumerate() {
-            let part = Part { body: payload::part_body(index), sibling: parts[sibling_of(index)] };
-            world.entity_mut(parts[index]).insert((part, Name::new(name)));
-        }
-        let root = Root { body: payload::body(), label: LABEL.into(), items: ITEMS.into(), parts };
+        let root = T::build(&mut world, template);
         world.entity_mut(template).insert(root);
 
         let mut builder = EntityCloner::build_opt_out(&mut world);
         builder.linked_cloning(true);
         let cloner = builder.finish();
-        Ok(Self { world, template, cloner, copies: EntityHashMap::new() })
+        Ok(Self { world, template, cloner, copies: EntityHashMap::new(), root: PhantomData })
     }
 
     #[inline]
@@ -119,18 +129,60 @@ impl Spawner for Tree {
     }
 
     fn check(&self, instance: Entity) -> Result<()> {
-        let root = self.world.get::<Root>(instance).map(|root| RootView {
-            body: &root.body,
-            label: &root.label,
-            items: &root.items,
-            parts: root.parts,
-        });
-        check::tree(root, |handle, name| {
-            let part = self.world.get::<Part>(handle)?;
-            let in_place = self.world.get::<Name>(handle)?.as_str() == name
-                && self.world.get::<ChildOf>(handle)?.parent() == instance;
+        self.world.get::<T>(instance).context("a root is missing")?.check(&self.world, instance)
+    }
+}
+
+fn is_child(world: &World, child: Entity, parent: Entity, name: &str) -> bool {
+    world.get::<Name>(child).is_some_and(|own| own.as_str() == name)
+        && world.get::<ChildOf>(child).is_some_and(|own| own.parent() == parent)
+}
+
+impl Model for Root {
+    fn build(world: &mut World, template: Entity) -> Self {
+        let parts: [Entity; PARTS] = array::from_fn(|_| world.spawn(ChildOf(template)).id());
+        for (index, name) in PART_NAMES.into_iter().enumerate() {
+            let part = Part { body: payload::part_body(index), sibling: parts[sibling_of(index)] };
+            world.entity_mut(parts[index]).insert((part, Name::new(name)));
+        }
+        Root { body: payload::body(), label: LABEL.into(), items: ITEMS.into(), parts }
+    }
+
+    fn check(&self, world: &World, instance: Entity) -> Result<()> {
+        let Root { body, label, items, parts } = self;
+        check::tree(Some(RootView { body, label, items, parts: *parts }), |handle, name| {
+            let (part, in_place) =
+                (world.get::<Part>(handle)?, is_child(world, handle, instance, name));
             Some(PartView { body: &part.body, in_place, sibling: part.sibling })
         })
+    }
+}
+
+#[derive(Component, Clone)]
+pub struct Knight {
+    #[entities]
+    sword: Entity,
+    #[entities]
+    foe: Option<Entity>,
+    health: f32,
+}
+
+#[derive(Component, Clone)]
+struct Sword {
+    damage: f32,
+}
+
+impl Model for Knight {
+    fn build(world: &mut World, template: Entity) -> Self {
+        let sword = world.spawn((Sword { damage: DAMAGE }, Name::new("Sword"), ChildOf(template)));
+        Knight { sword: sword.id(), foe: None, health: HEALTH }
+    }
+
+    fn check(&self, world: &World, instance: Entity) -> Result<()> {
+        let sword = world.get::<Sword>(self.sword).context("a sword is missing")?;
+        ensure!(is_child(world, self.sword, instance, "Sword"), "a knight has another's sword");
+        ensure!((self.health, sword.damage) == (HEALTH, DAMAGE), "a knight differs");
+        Ok(())
     }
 }
 

@@ -1,12 +1,16 @@
 //! Typed arenas with plain indices: no generations, no reflection, no destroying one by one.
 
-use std::{array, iter};
+use std::array;
 
 use anyhow::Result;
 
 use super::check::{self, PartView, RootView};
 use super::{BatchSpawner, Spawner};
 use crate::payload::{self, Body, ITEMS, LABEL, PART_NAMES, PARTS, PartBody, sibling_of};
+use crate::prefetch::prefetch;
+
+/// How many objects ahead the memory is fetched into the cache.
+const LOOKAHEAD: usize = 64;
 
 pub struct Flat {
     template: Body,
@@ -24,8 +28,13 @@ impl Spawner for Flat {
 
     #[inline]
     fn spawn(&mut self) -> u32 {
+        prefetch(&self.bodies, self.bodies.len() + LOOKAHEAD);
         self.bodies.push(self.template);
         self.bodies.len() as u32 - 1
+    }
+
+    fn reserve(&mut self, count: usize) {
+        self.bodies.reserve(count);
     }
 
     fn destroy(&mut self, _: &[u32]) {
@@ -44,7 +53,8 @@ impl Spawner for Flat {
 impl BatchSpawner for Flat {
     fn spawn_batch(&mut self, count: usize, instances: &mut Vec<u32>) {
         let first = self.bodies.len() as u32;
-        self.bodies.extend(iter::repeat_n(self.template, count));
+        self.reserve(count);
+        (0..count).for_each(|_| _ = self.spawn());
         instances.extend(first..self.bodies.len() as u32);
     }
 }
@@ -94,6 +104,8 @@ impl Spawner for Tree {
     #[inline]
     fn spawn(&mut self) -> u32 {
         let first = self.parts.len() as u32;
+        prefetch(&self.roots, self.roots.len() + LOOKAHEAD);
+        (0..PARTS).for_each(|part| prefetch(&self.parts, self.parts.len() + LOOKAHEAD + part));
         let remapped = |part: &Part| Part { sibling: first + part.sibling, ..*part };
         self.parts.extend(self.part_templates.iter().map(remapped));
         let template = &self.root_template;
@@ -104,6 +116,11 @@ impl Spawner for Tree {
             body: template.body,
         });
         self.roots.len() as u32 - 1
+    }
+
+    fn reserve(&mut self, count: usize) {
+        self.roots.reserve(count);
+        self.parts.reserve(count * PARTS);
     }
 
     fn destroy(&mut self, _: &[u32]) {
@@ -133,8 +150,7 @@ impl Spawner for Tree {
 
 impl BatchSpawner for Tree {
     fn spawn_batch(&mut self, count: usize, instances: &mut Vec<u32>) {
-        self.roots.reserve(count);
-        self.parts.reserve(count * PARTS);
+        self.reserve(count);
         instances.extend((0..count).map(|_| self.spawn()));
     }
 }

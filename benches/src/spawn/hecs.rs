@@ -1,17 +1,17 @@
-//! hecs, with one component an object.
+//! hecs, with one component an object, spawned as static tuples.
 
-use std::array;
+use std::{array, iter};
 
 use anyhow::Result;
-use hecs::{BuiltEntityClone, Entity, EntityBuilderClone, World};
+use hecs::{Entity, World};
 
-use super::Spawner;
 use super::check::{self, PartView, RootView};
-use crate::payload::{self, Body, ITEMS, LABEL, PART_NAMES, PARTS, PartBody};
+use super::{BatchSpawner, Spawner};
+use crate::payload::{self, Body, ITEMS, LABEL, PART_NAMES, PARTS, PartBody, sibling_of};
 
 pub struct Flat {
     world: World,
-    template: BuiltEntityClone,
+    template: Body,
 }
 
 impl Spawner for Flat {
@@ -20,14 +20,12 @@ impl Spawner for Flat {
     type Handle = Entity;
 
     fn new() -> Result<Self> {
-        let mut builder = EntityBuilderClone::new();
-        builder.add(payload::body());
-        Ok(Self { world: World::new(), template: builder.build() })
+        Ok(Self { world: World::new(), template: payload::body() })
     }
 
     #[inline]
     fn spawn(&mut self) -> Entity {
-        self.world.spawn(&self.template)
+        self.world.spawn((self.template,))
     }
 
     fn destroy(&mut self, instances: &[Entity]) {
@@ -45,19 +43,37 @@ impl Spawner for Flat {
     }
 }
 
-/// hecs has no templates for trees. Static tuples, linked by hand, are its fastest way to one.
-pub struct Tree {
-    world: World,
-    root_template: Root,
-    part_templates: [Part; PARTS],
+impl BatchSpawner for Flat {
+    fn spawn_batch(&mut self, count: usize, instances: &mut Vec<Entity>) {
+        instances.extend(self.world.spawn_batch(iter::repeat_n((self.template,), count)));
+    }
 }
 
-#[derive(Clone)]
-struct Root {
+pub type Tree = Trees<[Entity; PARTS]>;
+pub type ListTree = Trees<Vec<Entity>>;
+
+/// hecs has no templates for trees, so these are linked by hand. A root has its children in a `P`.
+pub struct Trees<P> {
+    world: World,
+    root_template: Root<P>,
+    part_templates: [Part; PARTS],
+    /// The children of a batch.
+    parts: Vec<Entity>,
+}
+
+struct Root<P> {
     body: Body,
     label: String,
     items: Vec<u32>,
-    parts: [Entity; PARTS],
+    parts: P,
+}
+
+impl<P: From<[Entity; PARTS]>> Root<P> {
+    #[inline]
+    fn with(&self, parts: [Entity; PARTS]) -> Self {
+        let (label, items) = (self.label.clone(), self.items.clone());
+        Root { body: self.body, label, items, parts: parts.into() }
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -68,7 +84,7 @@ struct Part {
     sibling: Entity,
 }
 
-impl Spawner for Tree {
+impl<P: From<[Entity; PARTS]> + AsRef<[Entity]> + Send + Sync + 'static> Spawner for Trees<P> {
     const NAME: &'static str = "hecs";
 
     type Handle = Entity;
@@ -78,14 +94,14 @@ impl Spawner for Tree {
             body: payload::body(),
             label: LABEL.into(),
             items: ITEMS.into(),
-            parts: [Entity::DANGLING; PARTS],
+            parts: [Entity::DANGLING; PARTS].into(),
         };
         let part_templates = array::from_fn(|index| Part {
             body: payload::part_body(index),
             name: index as u32,
             sibling: Entity::DANGLING,
         });
-        Ok(Self { world: World::new(), root_template, part_templates })
+        Ok(Self { world: World::new(), root_template, part_templates, parts: Vec::new() })
     }
 
     #[inline]
@@ -99,12 +115,13 @@ impl Spawner for Tree {
         }
         let last = self.world.query_one_mut::<&mut Part>(parts[PARTS - 1]);
         last.expect("the child was just spawned").sibling = parts[0];
-        self.world.spawn((Root { parts, ..self.root_template.clone() },))
+        self.world.spawn((self.root_template.with(parts),))
     }
 
     fn destroy(&mut self, instances: &[Entity]) {
         for &root in instances {
-            let parts = self.world.query_one_mut::<&Root>(root).expect("the root is alive").parts;
+            let found = self.world.query_one_mut::<&Root<P>>(root).expect("the root is alive");
+            let parts: [Entity; PARTS] = array::from_fn(|index| found.parts.as_ref()[index]);
             for part in parts {
                 self.world.despawn(part).expect("the child is alive");
             }
@@ -117,12 +134,14 @@ impl Spawner for Tree {
     }
 
     fn check(&self, instance: Entity) -> Result<()> {
-        let (roots, parts) = (self.world.view::<&Root>(), self.world.view::<&Part>());
-        let root = roots.get(instance).map(|root| RootView {
-            body: &root.body,
-            label: &root.label,
-            items: &root.items,
-            parts: root.parts,
+        let (roots, parts) = (self.world.view::<&Root<P>>(), self.world.view::<&Part>());
+        let root = roots.get(instance).and_then(|root| {
+            Some(RootView {
+                body: &root.body,
+                label: &root.label,
+                items: &root.items,
+                parts: *root.parts.as_ref().as_array()?,
+            })
         });
         // A child does not know its root here, but there is no template that it could belong to.
         check::tree(root, |handle, name| {
@@ -130,5 +149,22 @@ impl Spawner for Tree {
             let in_place = PART_NAMES[part.name as usize] == name;
             Some(PartView { body: &part.body, in_place, sibling: part.sibling })
         })
+    }
+}
+
+impl BatchSpawner for Tree {
+    fn spawn_batch(&mut self, count: usize, instances: &mut Vec<Entity>) {
+        let Trees { world, root_template, part_templates, parts } = self;
+        parts.clear();
+        parts.extend(world.spawn_batch((0..count * PARTS).map(|at| (part_templates[at % PARTS],))));
+        let (trees, mut view) = (parts.as_chunks::<PARTS>().0, world.view_mut::<&mut Part>());
+        for tree in trees {
+            for (index, &part) in tree.iter().enumerate() {
+                let part = view.get_mut(part).expect("the child was just spawned");
+                part.sibling = tree[sibling_of(index)];
+            }
+        }
+        drop(view);
+        instances.extend(world.spawn_batch(trees.iter().map(|&tree| (root_template.with(tree),))));
     }
 }

@@ -5,6 +5,7 @@ mod bevy;
 mod check;
 mod floor;
 mod hecs;
+mod knight;
 mod uclass;
 
 use std::hash::Hash;
@@ -22,6 +23,9 @@ trait Spawner: Sized + 'static {
     fn new() -> Result<Self>;
 
     fn spawn(&mut self) -> Self::Handle;
+
+    /// Tells a floor how many instances are to come.
+    fn reserve(&mut self, _count: usize) {}
 
     /// Destroys `instances`, which are all there are, and leaves their memory ready for reuse.
     fn destroy(&mut self, instances: &[Self::Handle]);
@@ -61,6 +65,7 @@ pub fn flat_batch(memory: Memory, count: usize) -> Vec<Contestant> {
     vec![
         spawning(memory, count, uclass::Flat::spawn_batch),
         spawning(memory, count, floor::Flat::spawn_batch),
+        spawning(memory, count, hecs::Flat::spawn_batch),
     ]
 }
 
@@ -77,6 +82,28 @@ pub fn tree_batch(memory: Memory, count: usize) -> Vec<Contestant> {
     vec![
         spawning(memory, count, uclass::Tree::spawn_batch),
         spawning(memory, count, floor::Tree::spawn_batch),
+        spawning(memory, count, hecs::Tree::spawn_batch),
+    ]
+}
+
+pub fn tree_watched(count: usize) -> Vec<Contestant> {
+    vec![
+        spawning(Memory::Reused, count, uclass::Watched::spawn_and_read),
+        spawning(Memory::Reused, count, one_by_one::<hecs::Tree>),
+    ]
+}
+
+pub fn tree_list(count: usize) -> Vec<Contestant> {
+    vec![
+        spawning(Memory::Reused, count, one_by_one::<uclass::ListTree>),
+        spawning(Memory::Reused, count, one_by_one::<hecs::ListTree>),
+    ]
+}
+
+pub fn knight(count: usize) -> Vec<Contestant> {
+    vec![
+        spawning(Memory::Reused, count, one_by_one::<knight::Knights>),
+        spawning(Memory::Reused, count, one_by_one::<bevy::Knights>),
     ]
 }
 
@@ -108,6 +135,7 @@ pub fn memory_tree(count: usize) -> Vec<Contestant> {
 type Fill<S> = fn(&mut S, usize, &mut Vec<<S as Spawner>::Handle>);
 
 fn one_by_one<S: Spawner>(store: &mut S, count: usize, instances: &mut Vec<S::Handle>) {
+    store.reserve(count);
     instances.extend((0..count).map(|_| store.spawn()));
 }
 

@@ -3,23 +3,16 @@
 use super::results::{FLOOR, Results, SUBJECT};
 
 /// Those without results are left out.
-const WORKLOADS: [&str; 16] = [
+const WORKLOADS: [&str; 9] = [
     "spawn_flat",
     "spawn_tree",
     "spawn_actor",
     "destroy_tree",
-    "memory_tree",
     "access",
-    "path",
     "tick",
     "gc_random",
-    "gc_forest",
     "save",
     "load",
-    "save_mixed",
-    "load_mixed",
-    "compile",
-    "spawn_tree_batch",
 ];
 
 const COLUMNS: usize = 3;

@@ -51,10 +51,19 @@ impl Results {
         let found = self.all().find(|it| it.workload == workload && it.contestant == contestant);
         found.with_context(|| format!("there is no result of `{contestant}` in `{workload}`"))
     }
+
+    /// What uclass takes beside that contestant, if both have a result.
+    pub(super) fn ratio(&self, workload: &str, contestant: &str) -> Option<f64> {
+        Some(self.get(workload, SUBJECT).ok()?.value / self.get(workload, contestant).ok()?.value)
+    }
 }
 
 /// Two digits at least, which is what repeats from run to run.
 pub(super) fn rounded(value: f64) -> String {
-    let decimals = (1.0 - value.log10().floor()).max(0.0) as usize;
+    with_digits(value, 2)
+}
+
+pub(super) fn with_digits(value: f64, digits: u8) -> String {
+    let decimals = (f64::from(digits) - 1.0 - value.log10().floor()).max(0.0) as usize;
     format!("{value:.decimals$}")
 }

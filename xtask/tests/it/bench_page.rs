@@ -12,10 +12,17 @@ const RESULTS: &str = r#"{"workload":"tick","contestant":"uclass","value":99.0,"
 {"workload":"tick","contestant":"uclass","value":12.0,"unit":"ns"}
 "#;
 
+const TARGETS: &str = "# Comment\npath bevy 0.2\ntick bevy 2.999\nfor_each bevy 1\n";
+
 fn project(results: &str, page: &str) -> TempDir {
     let root = tempfile::tempdir().unwrap();
-    for (name, text) in [("benches/results.jsonl", results), ("docs/performance.md", page)] {
-        fs::create_dir(root.path().join(name).parent().unwrap()).unwrap();
+    for (name, text) in [
+        ("benches/results.jsonl", results),
+        ("benches/targets.txt", TARGETS),
+        ("docs/performance.md", page),
+        ("README.md", "<!-- table: headlines -->\n"),
+    ] {
+        fs::create_dir_all(root.path().join(name).parent().unwrap()).unwrap();
         fs::write(root.path().join(name), text).unwrap();
     }
     root
@@ -51,6 +58,37 @@ fn tables_and_chart_follow_the_latest_results_and_the_text_stays() {
     assert_eq!(read(&root, "docs/performance.md"), expected);
     let chart = read(&root, "docs/performance.svg");
     assert!(chart.contains(">12 ns<") && chart.contains(r#"width="75.0""#), "{chart}");
+}
+
+#[test]
+fn missed_and_unmeasured_targets_are_listed() {
+    let root = project(RESULTS, "<!-- table: misses -->\n\n<!-- table: peers for_each -->\n");
+    run(root.path(), &[]).unwrap();
+    let page = read(&root, "docs/performance.md");
+    let misses =
+        "--:|\n| `tick` | bevy | 2.999 × | 3.0 × |\n| `for_each` | bevy | 1 × | not measured |\n\n";
+    assert!(page.contains(misses) && page.ends_with("| `for_each` | not measured |\n"), "{page}");
+
+    fs::write(root.path().join("benches/targets.txt"), "path bevy 0.12").unwrap();
+    run(root.path(), &[]).unwrap();
+    assert!(read(&root, "docs/performance.md").contains("| `path` | bevy | 0.12 × | 0.125 × |"));
+}
+
+#[test]
+fn the_readme_gives_the_range_over_sizes_and_is_checked() {
+    let small = r#"{"workload":"tick_10k","contestant":"uclass","value":1.0,"unit":"ns"}
+{"workload":"tick_10k","contestant":"bevy","value":2.0,"unit":"ns"}"#;
+    let root = project(&format!("{RESULTS}{small}"), "<!-- table: scaling tick:100k/bevy -->\n");
+    run(root.path(), &[]).unwrap();
+    let (readme, page) = (read(&root, "README.md"), read(&root, "docs/performance.md"));
+    assert!(readme.contains("| Tick an actor | 0.50 to 3.0 × Bevy |"), "{readme}");
+    assert!(
+        page.ends_with("| `tick` | bevy |  | 1.0 ns (0.50 ×) | 12 ns (3.0 ×) |  |\n"),
+        "{page}"
+    );
+
+    fs::write(root.path().join("README.md"), readme.replace("3.0", "0.3")).unwrap();
+    assert!(run(root.path(), &["--check"]).unwrap_err().contains("out of date: README.md"));
 }
 
 #[test]

@@ -11,7 +11,8 @@ use uclass_core::{Obj, Objects};
 
 use super::{Flags, HookRunner, Stage, actor_state};
 use crate::privileged::hooks::{
-    ActorTable, ComponentTable, actor_hooks, component_hooks, has_hooks, may_hold_hooked_components,
+    ActorTable, ComponentTable, actor_hooks, component_hooks, copy_may_hold_hooked_components,
+    has_hooks, may_hold_hooked_components,
 };
 use crate::{Actor, Component, SceneComponent, World};
 
@@ -100,6 +101,39 @@ impl ActorScope {
             listed_at: None,
             offered: Stage::None,
         }
+    }
+
+    /// For an actor that has just been made from `source`, which may spare listing its components.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(crate) fn of_copy(
+        runner: &mut HookRunner,
+        actor: Obj<Actor>,
+        world: Obj<World>,
+        source: Obj<Actor>,
+    ) -> ActorScope {
+        let mut scope = ActorScope::new(runner.objects, actor, world);
+        if runner.calls == 0 && !copy_may_hold_hooked_components(runner.objects, source) {
+            scope.listed_at = Some(0);
+        }
+        scope
+    }
+
+    /// Whether a component has any hook, or the actor one that comes before `begin_play`.
+    #[inline]
+    pub(super) fn has_early_hooks(&mut self, runner: &HookRunner) -> bool {
+        let hooks = self.hooks;
+        let creation = hooks.post_actor_created.or(hooks.on_construction);
+        let initialization = hooks.pre_initialize_components.or(hooks.post_initialize_components);
+        creation.or(initialization).is_some() || {
+            self.refresh(runner);
+            !self.hooked.is_empty()
+        }
+    }
+
+    /// Whether the list is up to date, and empty.
+    #[inline]
+    pub(super) fn is_known_alone(&self, runner: &HookRunner) -> bool {
+        self.listed_at == Some(runner.calls) && self.hooked.is_empty()
     }
 
     pub(crate) fn only(mut self, component: Obj<Component>) -> ActorScope {

@@ -200,6 +200,22 @@ impl HookRunner<'_> {
         }
     }
 
+    /// All the steps of a spawn, as far as a level at `stage` has come. `is_heard` is that of the world.
+    #[inline]
+    pub(crate) fn start_spawned(&mut self, scope: &mut ActorScope, stage: Stage, is_heard: bool) {
+        if is_heard || stage != Stage::Begun || scope.has_early_hooks(self) {
+            self.create_spawned(scope);
+            return self.catch_up(scope, stage);
+        }
+        // With nobody to call, this is all that the steps before `begin_play` come to.
+        if let Some(state) = self.active(scope.actor) {
+            state.stage = Stage::Initialized;
+            state.flags |= Flags::CONSTRUCTED | Flags::PRE_INITIALIZED;
+            state.flags -= Flags::UNANNOUNCED;
+            self.begin_play(scope);
+        }
+    }
+
     /// The steps that follow registration, as far as a level at `stage` has come.
     #[inline]
     pub(crate) fn catch_up(&mut self, scope: &mut ActorScope, stage: Stage) {
@@ -275,7 +291,7 @@ impl HookRunner<'_> {
 
     #[inline]
     pub(super) fn begin_play(&mut self, scope: &mut ActorScope) {
-        let actor = scope.actor;
+        let (actor, is_alone) = (scope.actor, scope.is_known_alone(self) && !self.is_traced);
         let Some(state) = self.active(actor) else { return };
         if state.stage != Stage::Initialized {
             if state.flags.contains(Flags::UNFINISHED) {
@@ -285,8 +301,13 @@ impl HookRunner<'_> {
         }
         state.stage = Stage::Begun;
         let was_beginning = state.mark_beginning();
-        self.advance_components(scope, Stage::Begun);
-        let Some(state) = self.active(actor) else { return };
+        let state = if is_alone {
+            state
+        } else {
+            self.advance_components(scope, Stage::Begun);
+            let Some(state) = self.active(actor) else { return };
+            state
+        };
         state.flags |= Flags::BEGUN;
         self.start_hook(scope.world, actor, "begin_play", scope.hooks.begin_play);
         tick::start_life_span(self.objects, scope.world, actor);

@@ -60,6 +60,12 @@ pub(crate) fn may_hold_hooked_components(objects: &Objects, root: Obj) -> bool {
     privileged::tree_overrides::<dyn ComponentHooks>(objects, root)
 }
 
+/// The same for the actor that has just been made from `source`.
+#[inline]
+pub(crate) fn copy_may_hold_hooked_components(objects: &mut Objects, source: Obj<Actor>) -> bool {
+    privileged::copy_may_override::<dyn ComponentHooks>(objects, source)
+}
+
 /// Whether `post_load` would run any hook of `object`.
 #[inline]
 pub(crate) fn has_load_hooks(objects: &Objects, object: Obj) -> bool {

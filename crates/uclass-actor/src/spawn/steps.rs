@@ -87,9 +87,8 @@ fn spawn_at(
 ) -> Result<Obj<Actor>, WorldError> {
     let plan = SpawnPlan::new(objects, world, home, request)?;
     let actor = HookRunner::run_holding(objects, world, |runner| {
-        let (mut scope, _) = plan.start(runner, request, Flags::empty())?;
-        runner.catch_up(&mut scope, plan.stage);
-        Ok::<_, WorldError>(abandon_after_panic(runner, scope.actor))
+        let (actor, _) = plan.start(runner, request, Flags::empty())?;
+        Ok::<_, WorldError>(abandon_after_panic(runner, actor))
     })?;
     check_survived(objects, actor, request.no_fail, || class_of(objects, plan.source, request))
 }
@@ -123,8 +122,8 @@ fn spawn_deferred_at(
     let plan = SpawnPlan::new(objects, world, home, request)?;
     let class = class_of(objects, plan.source, request);
     let (actor, default) = HookRunner::run_holding(objects, world, |runner| {
-        let (scope, default) = plan.start(runner, request, Flags::UNFINISHED)?;
-        Ok::<_, WorldError>((abandon_after_panic(runner, scope.actor), default))
+        let (actor, default) = plan.start(runner, request, Flags::UNFINISHED)?;
+        Ok::<_, WorldError>((abandon_after_panic(runner, actor), default))
     })?;
     let actor = check_survived(objects, actor, request.no_fail, || class)?;
     Ok(Unfinished::new(actor, class, request, default))
@@ -338,31 +337,39 @@ impl SpawnPlan {
         Ok(SpawnPlan { world, level, stage, time, source, is_from_live, adjusted })
     }
 
-    /// Runs the spawn through `post_actor_created`, and also gives the root's default transform.
+    /// Runs the spawn as far as its level has come, or with `Flags::UNFINISHED` through
+    /// `post_actor_created`. It also gives the root's default transform.
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn start(
         &self,
         runner: &mut HookRunner,
         request: &Request,
         mut flags: Flags,
-    ) -> Result<(ActorScope, Transform), WorldError> {
+    ) -> Result<(Obj<Actor>, Transform), WorldError> {
         let actor = self.create(runner, request)?;
-        let mut scope = ActorScope::new(runner.objects, actor, self.world);
+        let mut scope = ActorScope::of_copy(runner, actor, self.world, self.source);
         // `post_init_properties` may have destroyed it, or moved it away.
         let is_in_level = runner.objects.outer(actor) == Some(self.level.upcast());
         let state = actor_state_mut(runner.objects, actor);
         let Some(state) = state.filter(|state| is_in_level && state.record.world.is_null()) else {
             runner.destroy(actor);
-            return Ok((scope, Transform::IDENTITY));
+            return Ok((actor, Transform::IDENTITY));
         };
         flags.set(Flags::REMOTE, request.remote_owned);
         state.record.flags |= flags | Flags::IN_WORLD | Flags::ALIVE | Flags::UNANNOUNCED;
         (state.record.world, state.creation_time) = (self.world, self.time);
-        runner.emit(self.world, WorldEvent::ActorPreSpawn, actor);
+        let is_heard = runner.is_heard(self.world);
+        if is_heard {
+            runner.emit(self.world, WorldEvent::ActorPreSpawn, actor);
+        }
 
         let default = self.place(runner.objects, actor, request);
-        runner.create_spawned(&mut scope);
-        Ok((scope, default))
+        if flags.contains(Flags::UNFINISHED) {
+            runner.create_spawned(&mut scope);
+        } else {
+            runner.start_spawned(&mut scope, self.stage, is_heard);
+        }
+        Ok((actor, default))
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -406,7 +413,7 @@ impl SpawnPlan {
         let (transform, is_attached) = match root {
             None => (&mut fields.rootless_transform, false),
             Some(root) => {
-                let root = &mut objects[root];
+                let root = objects.get_mut(root).expect("an actor's root is live");
                 let is_attached = !root.attach_parent().is_null();
                 (&mut root.relative_transform, is_attached)
             }

@@ -95,6 +95,13 @@ impl HookRunner<'_> {
         }
     }
 
+    /// Whether the world's events go to a listener or to the trace.
+    #[inline]
+    pub(crate) fn is_heard(&self, world: Obj<World>) -> bool {
+        let state = world_state(self.objects, world);
+        self.is_traced() || state.is_some_and(|state| !state.listeners.all.is_empty())
+    }
+
     #[inline(never)]
     fn emit_to_all(&mut self, world: Obj<World>, event: WorldEvent, actor: Obj<Actor>, end: u64) {
         let name = match event {

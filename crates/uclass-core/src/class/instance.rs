@@ -391,6 +391,7 @@ impl<'a> ObjectMut<'a> {
         unsafe { self.shared.ptr.add(offset).cast::<Option<RawHandle>>().as_mut() }.as_mut()
     }
 
+    #[inline]
     pub(crate) fn nested(&mut self, index: usize) -> ValueMut<'_> {
         let site = &self.shared.class.layout.nested()[index];
         // SAFETY: the layout is this object's own (1, 2).

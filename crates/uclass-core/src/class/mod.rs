@@ -27,7 +27,7 @@ pub(crate) use info::ClassId;
 pub use info::ClassInfo;
 pub(crate) use instance::{ObjectMut, ObjectRef, OwnedObject, Recipe};
 use layout::CopyList;
-pub(crate) use layout::{Place, Places};
+pub(crate) use layout::{Place, Places, RefSite};
 pub use leaves::LeafSet;
 pub(crate) use leaves::{Leaf, Leaves};
 pub(crate) use linked::Linked;

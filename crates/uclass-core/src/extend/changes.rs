@@ -38,6 +38,16 @@ impl ChangeReader {
         ChangeReader(store.changes.subscribe(&mut store.heap.slots))
     }
 
+    /// As [`read`](Self::read), but replaces what `list` holds. The store fills that list's memory next, so
+    /// a reader that brings the same list to each frame causes no allocation.
+    ///
+    /// # Panics
+    /// If the reader was made for another store.
+    pub fn read_into(&self, objects: &mut Objects, list: &mut Vec<ObjectChange>) {
+        let old = std::mem::replace(list, self.read(objects));
+        objects.store.changes.recycle(old);
+    }
+
     /// Takes what has happened since this reader last read, in order. Outers are created before the
     /// objects inside them. A handle may have gone stale since, and then a `Destroyed` entry follows.
     ///

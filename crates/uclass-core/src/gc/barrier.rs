@@ -113,7 +113,7 @@ impl Collector {
     }
 
     #[inline]
-    pub(crate) fn count_death(&mut self) {
-        self.pacing.deaths += 1;
+    pub(crate) fn count_deaths(&mut self, count: usize) {
+        self.pacing.deaths += count;
     }
 }

@@ -6,12 +6,18 @@
 use super::budget::{Meter, UNITS_PER_SEEK};
 use super::{Collector, Phase};
 use crate::handle::Slot;
-use crate::slots::{Flags, SlotSet, Status};
+use crate::slots::{Flags, SlotSet, Slots, Status, Watchers};
 use crate::store::Store;
-use crate::{Object, ObjectHooks, Objects, This};
+use crate::{Object, ObjectChange, ObjectHooks, Objects, This};
 
 /// A `Drop` mostly frees an allocation or two, but may do more.
 const DROPS_PER_CLOCK_READ: usize = 16;
+
+/// Whether anyone will read the list of this outer's children again.
+#[inline(always)]
+fn keeps_its_list(slots: &Slots, outer: Slot) -> bool {
+    outer == Slot::NONE || slots.is_live(outer) || slots.status(outer) == Status::Parked
+}
 
 impl Store {
     #[inline(always)]
@@ -20,12 +26,8 @@ impl Store {
         let entry = slots.entry(slot);
         let flags = entry.header.flags;
         // An owned object goes only with its outer, whose list nobody will read.
-        if !flags.contains(Flags::OWNED) {
-            let outer = entry.links.outer;
-            if outer == Slot::NONE || slots.is_live(outer) || slots.status(outer) == Status::Parked
-            {
-                self.mutator().detach(slot);
-            }
+        if !flags.contains(Flags::OWNED) && keeps_its_list(slots, entry.links.outer) {
+            self.mutator().detach(slot);
         }
         if flags.contains(Flags::CLUSTERED) {
             meter.spend(self.gc.clusters.size_of(slot));
@@ -39,11 +41,38 @@ impl Store {
     fn condemn_quietly(&mut self, found: &mut SlotSet, meter: &mut Meter) {
         meter.spend(self.heap.slots.move_on(found, Status::Dead, Status::Begun));
         self.heap.slots.prefetch_all_links(found.clone());
+        if self.heap.names.indices.is_empty()
+            && !self.heap.slots.is_watched_by(Watchers::COLLECTOR)
+            && !self.heap.slots.flags_of_any(found.clone()).intersects(Flags::KNOWN_ELSEWHERE)
+        {
+            let batch = found.split_off_first(meter.batch(usize::MAX));
+            meter.spend(batch.len());
+            return self.condemn_in_runs(batch);
+        }
         for slot in found {
             meter.spend(1);
             self.kill_unreached(slot, Status::Begun, meter);
             if meter.is_spent() {
                 return;
+            }
+        }
+    }
+
+    /// Objects that were made together mostly lie side by side, and leave their list in one step.
+    #[inline]
+    fn condemn_in_runs(&mut self, mut unreached: SlotSet) {
+        self.gc.count_deaths(unreached.len());
+        self.gc.report.unreachable += unreached.len();
+        let slots = &mut self.heap.slots;
+        if self.changes.has_readers() {
+            let report = |slot| self.changes.report(slots, slot, ObjectChange::Destroyed);
+            unreached.clone().for_each(report);
+        }
+        while unreached.first().is_some() {
+            if let Some((start, links)) = slots.take_run(&mut unreached, Status::Begun)
+                && keeps_its_list(slots, links.outer)
+            {
+                slots.unlink_run(start, links);
             }
         }
     }

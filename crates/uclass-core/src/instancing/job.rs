@@ -9,7 +9,7 @@ use crate::heap::Heap;
 use crate::history::Journal;
 use crate::hooks::check_depth;
 use crate::naming::Counter;
-use crate::slots::{EntryMut, Flags};
+use crate::slots::{EntryMut, Flags, Watchers};
 use crate::store::Store;
 use crate::{Class, Error};
 
@@ -86,13 +86,14 @@ impl Job {
             Source::Plan(id) => {
                 let plan = store.plans.get_mut(*id);
                 let root = plan.run(&mut store.heap.slots, &mut store.templates.instances);
-                if store.heap.slots.is_watched() {
+                if store.heap.slots.is_watched_by(Watchers::COLLECTOR | Watchers::HISTORY) {
                     let mut copies = store.spare_lists.take();
                     copies.extend_from_slice(plan.copier.copies());
                     store.journal().note_births(&copies);
                     store.spare_lists.give_back(copies);
                 } else {
                     store.gc.count_births(plan.copier.len());
+                    store.changes.report_creations(&mut store.heap.slots, plan.copier.copies());
                 }
                 root
             }

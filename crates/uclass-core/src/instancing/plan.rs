@@ -4,13 +4,13 @@ use scopeguard::ScopeGuard;
 
 use super::graph::{Node, recipe_for, redirected};
 use super::{InstancingGraph, Purpose};
-use crate::class::{Linked, NativeClass};
+use crate::class::{ClassId, Linked, NativeClass, ObjectRef, RefSite};
 use crate::handle::{RawHandle, Slot};
-use crate::hash::HashMap;
+use crate::hash::{HashMap, HashSet};
 use crate::heap::Heap;
 use crate::naming::Counter;
-use crate::reflect::{RefMode, redirect_references};
-use crate::slots::{Copier, Original, Slots, WordFix};
+use crate::reflect::{RefMode, Shape, for_each_reference, redirect_references};
+use crate::slots::{Copier, ListFix, Original, Slots, WordFix};
 use crate::templates::{Instances, Templates};
 use crate::{Class, ClassInfo};
 
@@ -26,6 +26,8 @@ pub(super) struct Plan {
     /// The template's objects in the order of their handles, each with its node unless it is left out.
     inside: Vec<(RawHandle, Option<usize>)>,
     pub(super) inner_first: Vec<usize>,
+    /// Those of its objects, each once.
+    pub(super) classes: Vec<ClassId>,
     pub(super) has_post_init: bool,
     /// It has neither that hook nor lookups.
     pub(super) is_only_copied: bool,
@@ -48,7 +50,11 @@ impl Plan {
         let inner_first = graph.inner_first();
         let InstancingGraph { nodes, inside, .. } = graph;
         let has_post_init = nodes.iter().any(|node| heap.has_post_init(node.source));
-        let originals = nodes.iter().map(|node| original(heap, templates, node, &inside));
+        let mut seen = HashSet::default();
+        let classes = nodes.iter().map(|node| node.links.class).filter(|&id| seen.insert(id));
+        let classes = classes.collect();
+        let originals =
+            nodes.iter().map(|node| original(heap, templates, node, &inside, nodes.len()));
         let copier = Copier::new(&heap.slots, originals.collect());
         let lookups = nodes.iter().enumerate();
         let lookups =
@@ -67,6 +73,7 @@ impl Plan {
             lookups,
             inside,
             inner_first,
+            classes,
             has_post_init,
             is_only_copied,
         }
@@ -112,12 +119,14 @@ impl Plan {
 
 type Inside = HashMap<RawHandle, Option<usize>>;
 
-/// The copier fixes the references in `Copy` properties that lead into the template.
+/// The copier fixes the references in `Copy` properties that lead into the template, and those in
+/// lists of handles. `count` is the number of nodes.
 fn original(
     heap: &Heap,
     templates: &Templates,
     &Node { source, flags, links }: &Node,
     inside: &Inside,
+    count: usize,
 ) -> Original {
     let object = heap.slots.object(source).expect("a template is live");
     let properties = object.class().layout.properties();
@@ -127,9 +136,26 @@ fn original(
         let target = inside.get(&expected)?.filter(|_| !site.mode.contains(RefMode::TRANSIENT));
         Some(WordFix { word, expected, target })
     });
+    let sites = object.class().layout.nested().iter().enumerate();
+    let lists =
+        sites.filter(|(_, site)| is_list_of_handles(object, site)).filter_map(|(at, site)| {
+            let mut items = Vec::new();
+            for_each_reference(object.nested(at), site.mode, &mut |handle, mode| {
+                let node = inside.get(&handle).filter(|_| !mode.contains(RefMode::SHARED));
+                let is_kept = !mode.contains(RefMode::TRANSIENT);
+                items.push((handle, node.map(|node| node.filter(|_| is_kept).unwrap_or(count))));
+            });
+            items.iter().any(|(_, to)| to.is_some()).then(|| ListFix::new(at, items.into_iter()))
+        });
     let (pool, recipe) =
         (heap.class_info(source).pool, recipe_for(heap, templates, source, Purpose::Instance));
-    Original { source, pool, recipe, flags, links, words: words.collect() }
+    Original { source, pool, recipe, flags, links, words: words.collect(), lists: lists.collect() }
+}
+
+/// Only a whole property counts, since the `Clone` of a struct could move a handle into or out of its list.
+fn is_list_of_handles(object: ObjectRef<'_>, site: &RefSite) -> bool {
+    let shape = object.class().layout.properties()[site.property].ty().shape;
+    matches!(shape, Shape::Sequence { item, .. } if item().as_handle_word().is_some())
 }
 
 impl Lookups {
@@ -146,7 +172,9 @@ impl Lookups {
         let cloned_words = cloned_words
             .filter(|(_, site)| leads_inside[site.property] && !is_plain(site.property));
         let nested =
-            layout.nested().iter().enumerate().filter(|(_, site)| leads_inside[site.property]);
+            layout.nested().iter().enumerate().filter(|(_, site)| {
+                leads_inside[site.property] && !is_list_of_handles(object, site)
+            });
         let cloned_words: Vec<_> = cloned_words.map(|(index, site)| (index, site.mode)).collect();
         let nested: Vec<_> = nested.map(|(index, site)| (index, site.mode)).collect();
         (!cloned_words.is_empty() || !nested.is_empty() || heap.slots.record(source).is_some())

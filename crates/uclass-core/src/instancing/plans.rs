@@ -2,7 +2,7 @@
 
 use super::new_object::Request;
 use super::plan::Plan;
-use crate::class::Registry;
+use crate::class::{ClassId, Registry};
 use crate::handle::{RawHandle, Slot};
 use crate::hash::HashMap;
 use crate::heap::Heap;
@@ -71,7 +71,7 @@ impl Plans {
     }
 
     /// The plan of a live template, if it has one.
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn find(&mut self, slots: &Slots, template: RawHandle) -> Option<PlanId> {
         let is_for_it = |line: (Option<_>, _)| line.0.map_or(0, RawHandle::bits) == template.bits();
         if !is_for_it(self.last) {
@@ -92,6 +92,17 @@ impl Plans {
         let id = *self.by_template.get(&template.slot())?;
         self.recent[line_of(template.slot())] = (Some(template), id);
         Some(id)
+    }
+
+    /// The classes in a new instance of the template, if it has a plan and that has no hook to run.
+    #[inline]
+    pub(crate) fn classes_of_copy(
+        &mut self,
+        slots: &Slots,
+        template: RawHandle,
+    ) -> Option<&[ClassId]> {
+        let id = self.find(slots, template)?;
+        Some(self.get(id)).filter(|plan| !plan.has_post_init).map(|plan| &plan.classes[..])
     }
 
     pub(super) fn insert(&mut self, template: Slot, plan: Plan) -> PlanId {

@@ -60,6 +60,14 @@ impl Changes {
         self.backlogs.iter_mut().find(is_own).map(Backlog::take)
     }
 
+    /// Has the next changes go into the memory of a list that a reader has just read.
+    pub(crate) fn recycle(&mut self, mut list: Vec<ObjectChange>) {
+        if self.recent.capacity() == 0 && self.has_readers() {
+            list.clear();
+            self.recent = list;
+        }
+    }
+
     #[inline]
     pub(crate) fn has_readers(&self) -> bool {
         !self.backlogs.is_empty()
@@ -83,7 +91,9 @@ impl Changes {
     }
 
     fn hand_out(&mut self, slots: &mut Slots) {
-        let recent = std::mem::take(&mut self.recent);
+        // A write takes room in the list to mean that there are readers.
+        let keeps_room = self.recent.is_empty() && self.has_readers();
+        let recent = if keeps_room { Vec::new() } else { std::mem::take(&mut self.recent) };
         slots.uncover(recent.iter().map(|change| change.object().raw.slot()), self.has_readers());
         if !recent.is_empty()
             && let [others @ .., last] = &mut self.backlogs[..]
@@ -151,8 +161,16 @@ impl Changes {
         }
     }
 
+    #[inline]
     pub(crate) fn report_creations(&mut self, slots: &mut Slots, objects: &[RawHandle]) {
-        objects.iter().for_each(|object| self.report(slots, object.slot(), ObjectChange::Created));
+        if let Some(list) = self.room_for(slots, objects.len()) {
+            for &object in objects {
+                if !slots.flags(object.slot()).contains(Flags::TEMPLATE) {
+                    slots.cover(object.slot());
+                    list.push(ObjectChange::Created(Obj::from_raw(object)));
+                }
+            }
+        }
     }
 
     /// `Relocated` must follow `report_write`.

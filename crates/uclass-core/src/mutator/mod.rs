@@ -129,10 +129,8 @@ impl Mutator<'_> {
         let (was_parked, flags) = (entry.status() == Status::Parked, *entry.flags);
         entry.set_status(status);
         self.heap.names.indices.forget_outer(slot);
-        self.gc.count_death();
-        let is_known_elsewhere =
-            Flags::CLUSTERED | Flags::TEMPLATE | Flags::PINNED | Flags::UNWRITTEN;
-        if self.changes.has_readers() || flags.intersects(is_known_elsewhere) {
+        self.gc.count_deaths(1);
+        if self.changes.has_readers() || flags.intersects(Flags::KNOWN_ELSEWHERE) {
             let Mutator { heap, gc, changes, templates, plans } = self;
             Mutator { heap, gc, changes, templates, plans }.note_death(slot, flags, was_parked);
         }

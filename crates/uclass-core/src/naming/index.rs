@@ -99,6 +99,11 @@ impl Indices {
         }
     }
 
+    #[inline]
+    pub(crate) fn is_empty(&mut self) -> bool {
+        self.by_outer.get_mut().is_empty()
+    }
+
     #[inline(never)]
     fn remove_index(&mut self, outer: Slot) {
         if self.by_outer.get_mut().remove(&outer).is_some() {

@@ -4,6 +4,7 @@
 
 mod builder;
 mod contents;
+mod copies;
 mod definitions;
 mod dispatch;
 mod object_map;
@@ -20,6 +21,7 @@ pub use builder::Builder;
 pub use contents::{
     copy_saved_properties, create_bare, set_soft_origins, soft_properties, swap_contents,
 };
+pub use copies::copy_may_override;
 pub use definitions::{commit, revise};
 pub use dispatch::{
     hook_changes, hooks, native_hooks, overrides, own_fields, tree_overrides, with_each,

@@ -95,6 +95,7 @@ impl TypeInfo {
     }
 
     /// For a handle or an `Option` of one, which is a single word: whether it is weak.
+    #[inline]
     pub(crate) fn as_handle_word(&self) -> Option<bool> {
         let shape = match self.shape {
             Shape::Sequence { kind: SequenceKind::Option, item, .. } => item().shape,
@@ -474,6 +475,25 @@ impl<'a> RunMut<'a> {
     #[inline]
     pub(super) fn of_array(array: ValueMut<'a>) -> Self {
         RunMut(array.shared.as_array().unwrap_or(Run { first: array.shared, len: 0 }), PhantomData)
+    }
+
+    #[inline]
+    pub(crate) fn len(&self) -> usize {
+        self.0.len
+    }
+
+    /// The handles that are there. Each item must be a handle or an `Option` of one.
+    #[inline]
+    pub(crate) fn into_handles(self) -> impl Iterator<Item = &'a mut RawHandle> {
+        let Run { first, len } = self.0;
+        if first.ty.as_handle_word().is_none() {
+            mismatch(first.ty)
+        }
+        // SAFETY: both are laid out as `Option<RawHandle>` (4), and `self` is consumed. The caller cannot
+        // make one `None`, which a plain handle could not hold.
+        let words: &mut [Option<RawHandle>] =
+            unsafe { slice::from_raw_parts_mut(first.ptr.cast().as_ptr(), len) };
+        words.iter_mut().flatten()
     }
 
     /// Splits off the first `count`, if there are that many.

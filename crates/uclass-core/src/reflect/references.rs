@@ -177,11 +177,8 @@ pub(crate) fn redirect_references(
         }
         Shape::Sequence { item, .. } => {
             if value.as_ref().item_count() < FEW_ITEMS || holds_references(item()) {
-                let mut at = 0;
-                while let Some(item) = value.reborrow().item(at) {
-                    redirect_references(item, mode, redirect);
-                    at += 1;
-                }
+                let items = value.item_runs().into_iter().flatten().flatten();
+                items.for_each(|item| redirect_references(item, mode, redirect));
             }
         }
         Shape::Keyed { ops, .. } => {

@@ -1,6 +1,5 @@
 //! Containers of values in order: boxes, options, arrays and lists.
 
-use std::any::Any;
 use std::collections::VecDeque;
 use std::marker::PhantomData;
 use std::slice;
@@ -36,7 +35,7 @@ pub(super) trait Sequence<Way = ()>: Clone + Send + Sync + 'static {
 
     /// Two slices, since a `VecDeque` wraps around.
     fn slices(&self) -> [&[Self::Item]; 2];
-    fn item_mut(&mut self, index: usize) -> Option<&mut Self::Item>;
+    fn slices_mut(&mut self) -> [&mut [Self::Item]; 2];
     /// `items` has a length that `KIND` allows.
     fn from_items(items: Vec<Self::Item>) -> Self;
     /// Empties a list or an option, and has `fill` add to it.
@@ -103,8 +102,8 @@ const fn sequence_type_by<S: Sequence<Way>, Way: 'static>(item: LazyType) -> Typ
 }
 
 macro_rules! sequences {
-    ($([$($generics:tt)*] $container:ty, $kind:expr, |$this:ident, $index:ident, $items:ident, $fill:pat_param|
-        $slices:expr, $item_mut:expr, $from_items:expr, $refill:expr $(, default $default:expr)?;)*) => {$(
+    ($([$($generics:tt)*] $container:ty, $kind:expr, |$this:ident, $items:ident, $fill:pat_param|
+        $slices:expr, $slices_mut:expr, $from_items:expr, $refill:expr $(, default $default:expr)?;)*) => {$(
         impl<T: Clone + Send + Sync + 'static, $($generics)*> Sequence for $container {
             type Item = T;
             const KIND: SequenceKind = $kind;
@@ -114,9 +113,9 @@ macro_rules! sequences {
                 $slices
             }
 
-            fn item_mut(&mut self, $index: usize) -> Option<&mut T> {
+            fn slices_mut(&mut self) -> [&mut [T]; 2] {
                 let $this = self;
-                $item_mut
+                $slices_mut
             }
 
             fn from_items($items: Vec<T>) -> Self {
@@ -137,26 +136,26 @@ macro_rules! sequences {
 }
 
 sequences! {
-    [] Box<T>, SequenceKind::Boxed, |this, index, items, fill|
+    [] Box<T>, SequenceKind::Boxed, |this, items, fill|
         [slice::from_ref(&**this), &[]],
-        (index == 0).then_some(&mut **this),
+        [slice::from_mut(&mut **this), &mut []],
         Box::new(items.into_iter().next().expect("a box holds one item")),
         unreachable!("a box cannot be emptied");
-    [] Option<T>, SequenceKind::Option, |this, index, items, fill|
-        [this.as_slice(), &[]], this.as_mut_slice().get_mut(index), items.into_iter().next(),
+    [] Option<T>, SequenceKind::Option, |this, items, fill|
+        [this.as_slice(), &[]], [this.as_mut_slice(), &mut []], items.into_iter().next(),
         { *this = None; fill(this) };
-    [const N: usize] [T; N], SequenceKind::Array(N), |this, index, items, fill|
+    [const N: usize] [T; N], SequenceKind::Array(N), |this, items, fill|
         [this, &[]],
-        this.get_mut(index),
+        [this, &mut []],
         items.try_into().unwrap_or_else(|_| panic!("an array holds {N} items")),
         unreachable!("an array cannot be emptied"),
         default || std::array::from_fn(|_| TypeInfo::of::<T>().blank().expect("see `has_blank`"));
-    [] Vec<T>, SequenceKind::List, |this, index, items, fill|
-        [this, &[]], this.get_mut(index), items, refill_list::<_, T>(this, fill);
-    [] Box<[T]>, SequenceKind::List, |this, index, items, fill|
-        [this, &[]], this.get_mut(index), items.into(), refill_list::<_, T>(this, fill);
-    [] VecDeque<T>, SequenceKind::List, |this, index, items, fill|
-        this.as_slices().into(), this.get_mut(index), items.into(), refill_list::<_, T>(this, fill);
+    [] Vec<T>, SequenceKind::List, |this, items, fill|
+        [this, &[]], [this, &mut []], items, refill_list::<_, T>(this, fill);
+    [] Box<[T]>, SequenceKind::List, |this, items, fill|
+        [this, &[]], [this, &mut []], items.into(), refill_list::<_, T>(this, fill);
+    [] VecDeque<T>, SequenceKind::List, |this, items, fill|
+        this.as_slices().into(), this.as_mut_slices().into(), items.into(), refill_list::<_, T>(this, fill);
 }
 
 /// A list of `T`s that lends them as one slice.
@@ -174,8 +173,8 @@ where
         [self.as_ref(), &[]]
     }
 
-    fn item_mut(&mut self, index: usize) -> Option<&mut T> {
-        self.as_mut().get_mut(index)
+    fn slices_mut(&mut self) -> [&mut [T]; 2] {
+        [self.as_mut(), &mut []]
     }
 
     fn from_items(items: Vec<T>) -> Self {
@@ -248,7 +247,7 @@ pub(crate) trait SequenceOps: Sync {
     /// The content of a box or an option.
     fn first<'a>(&self, value: View<'a>, item: &'static TypeInfo) -> Option<View<'a>>;
     fn refill(&self, value: ValueMut<'_>, fill: &mut dyn FnMut(&mut dyn Growing));
-    fn item_mut<'a>(&self, value: ValueMut<'a>, index: usize) -> Option<&'a mut dyn Any>;
+    fn runs_mut<'a>(&self, value: ValueMut<'a>, item: &'static TypeInfo) -> [RunMut<'a>; 2];
     /// The content of an option, and whether that is a blank which has just been put there. `None` if it
     /// is empty and its item has no blank.
     fn content_or_blank<'a>(
@@ -279,8 +278,9 @@ impl<S: Sequence<Way>, Way> SequenceOps for Typed<S, Way> {
         value.expect::<S>().refill(fill);
     }
 
-    fn item_mut<'a>(&self, value: ValueMut<'a>, index: usize) -> Option<&'a mut dyn Any> {
-        Some(value.expect::<S>().item_mut(index)?)
+    fn runs_mut<'a>(&self, value: ValueMut<'a>, item: &'static TypeInfo) -> [RunMut<'a>; 2] {
+        let [front, back] = value.expect::<S>().slices_mut();
+        [RunMut::new(front, item), RunMut::new(back, item)]
     }
 
     fn content_or_blank<'a>(
@@ -338,9 +338,19 @@ impl<'a> View<'a> {
 }
 
 impl<'a> ValueMut<'a> {
+    /// All the items, if this is a sequence.
+    #[inline]
+    pub(crate) fn item_runs(self) -> Option<[RunMut<'a>; 2]> {
+        let Shape::Sequence { item, ops, .. } = self.ty().shape else { return None };
+        Some(ops.runs_mut(self, item()))
+    }
+
     #[inline]
     pub(crate) fn item(self, index: usize) -> Option<ValueMut<'a>> {
-        let Shape::Sequence { item, ops, .. } = self.ty().shape else { return None };
-        Some(ValueMut::new(ops.item_mut(self, index)?, item()))
+        let [front, back] = self.item_runs()?;
+        let (mut run, at) =
+            if index < front.len() { (front, index) } else { (back, index - front.len()) };
+        run.split_off(at)?;
+        run.next()
     }
 }

@@ -51,6 +51,11 @@ bitflags::bitflags! {
         const KEPT_BY_OUTER = Self::OWNED.bits() | Self::TEMPLATE.bits();
         /// With any of these it can refer to others, even if its native class cannot.
         const EXTRA_EDGES = Self::EXTENDED.bits() | Self::TRACED_COLUMN.bits();
+        /// With any of these, another part of the store must hear of its death.
+        const KNOWN_ELSEWHERE = Self::CLUSTERED.bits()
+            | Self::TEMPLATE.bits()
+            | Self::PINNED.bits()
+            | Self::UNWRITTEN.bits();
         /// What a copy takes from its source.
         const COPIED = Self::OWNED.bits()
             | Self::TRANSIENT.bits()

@@ -23,7 +23,7 @@ pub use block::CacheHint;
 pub(crate) use block::{BlockView, Entry, EntryMut};
 pub use column::DeclaredColumn;
 use copier::Epoch;
-pub(crate) use copier::{Copier, Original, WordFix};
+pub(crate) use copier::{Copier, ListFix, Original, WordFix};
 pub(crate) use header::{Flags, Header, Links, Status, Watchers};
 pub(crate) use pool::{GroupSet, PoolId, SlotSet};
 use pool::{Pool, Vacancies};

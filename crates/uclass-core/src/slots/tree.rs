@@ -2,7 +2,7 @@
 
 use std::iter::successors;
 
-use super::{Entry, EntryMut, Flags, Links, Slots};
+use super::{Entry, EntryMut, Flags, Links, SlotSet, Slots, Status, split};
 use crate::handle::Slot;
 
 impl Slots {
@@ -100,14 +100,41 @@ impl Slots {
     /// Takes `child` out of its outer's list. Its own links stay as they are.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn unlink(&mut self, child: Slot) {
-        let Links { outer, next, previous, .. } = *self.links(child);
+        let links = *self.links(child);
+        self.unlink_run(child, links);
+    }
+
+    /// As `unlink` for `start` and the siblings after it, up to `links.next`. The other links are `start`'s.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(crate) fn unlink_run(&mut self, start: Slot, Links { outer, next, previous, .. }: Links) {
         let first = self.first_child(outer);
-        if first == child {
+        if first == start {
             *self.first_child_mut(outer) = next;
         } else {
             self.links_mut(previous).next = next;
         }
         self.links_mut(next.some().unwrap_or(first)).previous = previous;
+    }
+
+    /// Takes the first slots out of the set, as long as each is the next sibling of the one before and
+    /// none is owned, or else one. They go on to `status`. Returns what `unlink_run` needs, unless that one
+    /// is owned.
+    #[inline]
+    pub(crate) fn take_run(&mut self, set: &mut SlotSet, status: Status) -> Option<(Slot, Links)> {
+        let start = set.next()?;
+        let block = self.block_mut(split(start).0);
+        let mut entry = block.entry_mut(start, split(start).1)?;
+        entry.set_status(status);
+        let mut links = (!entry.flags.contains(Flags::OWNED)).then_some(*entry.links)?;
+        while set.first() == Some(links.next)
+            && let Some(mut entry) = block.entry_mut(links.next, split(links.next).1)
+            && !entry.flags.contains(Flags::OWNED)
+        {
+            entry.set_status(status);
+            links.next = entry.links.next;
+            set.next();
+        }
+        Some((start, links))
     }
 
     /// For the end of the store, when every object is dead.

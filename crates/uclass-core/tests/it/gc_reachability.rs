@@ -303,3 +303,19 @@ fn why_alive_names_each_kind_of_link() {
     ];
     assert_eq!(objects.why_alive(template).unwrap().to_string(), lines.join("\n"));
 }
+
+#[test]
+fn the_siblings_that_outlive_any_runs_of_garbage_stay_in_order() {
+    for kept_bits in 0..1_u32 << 10 {
+        let mut objects = Objects::new();
+        let outer = objects.create::<Object>().root(&mut objects);
+        let inside = || NewObject::<Object>::new().outer(outer.handle());
+        let mut kept = objects.create_batch(inside(), 10).unwrap();
+        let mut bits = (0..).map(|at| kept_bits >> at & 1 == 1);
+        kept.retain(|_| bits.next() == Some(true));
+        let _roots: Vec<_> = kept.iter().map(|child| child.root(&mut objects)).collect();
+        assert_eq!(objects.collect_garbage().unreachable, 10 - kept.len());
+        kept.push(objects.create_with(inside()).unwrap());
+        assert_eq!(objects.subobjects(outer.handle()).collect::<Vec<_>>(), kept);
+    }
+}

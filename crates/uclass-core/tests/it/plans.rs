@@ -278,3 +278,66 @@ proptest! {
         prop_assert_eq!(planned, walked);
     }
 }
+
+/// A list whose copy is in the opposite order.
+#[derive(Default)]
+struct Reversing(Vec<Obj>);
+
+impl Clone for Reversing {
+    fn clone(&self) -> Self {
+        self.0.iter().copied().rev().collect()
+    }
+}
+
+impl AsRef<[Obj]> for Reversing {
+    fn as_ref(&self) -> &[Obj] {
+        &self.0
+    }
+}
+
+impl AsMut<[Obj]> for Reversing {
+    fn as_mut(&mut self) -> &mut [Obj] {
+        &mut self.0
+    }
+}
+
+impl FromIterator<Obj> for Reversing {
+    fn from_iter<I: IntoIterator<Item = Obj>>(items: I) -> Self {
+        Reversing(Vec::from_iter(items))
+    }
+}
+
+impl Property for Reversing {
+    const TYPE: uclass_core::Type<Self> = uclass_core::Type::list::<Obj>();
+}
+
+#[derive(UClass, Default)]
+#[uclass(package = "plans")]
+struct Rack {
+    reversing: Reversing,
+    wrapped: VecDeque<Option<Weak<Object>>>,
+    #[uproperty(shared)]
+    shared: Vec<Obj>,
+}
+
+impl Construct for Rack {
+    fn construct(&mut self, init: &mut ObjectInitializer<Self>) {
+        let [a, b] = ["A", "B"].map(|name| init.create_default_subobject::<Object>(name));
+        self.reversing.0 = vec![a, Obj::null(), b, b];
+        self.wrapped = [None, Some(b.downgrade())].into();
+        self.wrapped.push_front(Some(a.downgrade()));
+        self.shared = vec![a, b];
+    }
+}
+
+#[test]
+fn lists_of_handles_are_redirected_wherever_their_copies_have_them() {
+    let mut objects = Objects::new();
+    let cdo = objects.cdo::<Rack>();
+    for rack in objects.create_batch::<Rack>(NewObject::new(), 3).unwrap() {
+        let [a, b] = ["A", "B"].map(|name| objects.find_subobject(rack, name).unwrap());
+        assert_eq!(objects[rack].reversing.0, [b, b, Obj::null(), a]);
+        assert_eq!(objects[rack].wrapped, [Some(a.downgrade()), None, Some(b.downgrade())]);
+        assert_eq!(objects[rack].shared, objects[cdo].shared);
+    }
+}

@@ -105,6 +105,9 @@ impl Cursor {
         (0..2).for_each(line);
         if self.stride > 2 * CACHE_LINE {
             (2..4).for_each(line);
+            if self.stride > 4 * CACHE_LINE {
+                (4..8).for_each(line);
+            }
         }
     }
 

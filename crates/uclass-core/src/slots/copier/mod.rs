@@ -10,10 +10,13 @@
 
 #![allow(unsafe_code)]
 
+mod lists;
 mod run;
 
 use std::ptr::NonNull;
 use std::sync::atomic::{AtomicU64, Ordering};
+
+pub(crate) use lists::ListFix;
 
 use super::block::{Cursor, Room};
 use super::{Flags, GroupSet, Links, PoolId, Slots};
@@ -46,6 +49,8 @@ pub(crate) struct Original {
     /// With the numbers of originals in place of the slots of relatives.
     pub(crate) links: Links,
     pub(crate) words: Vec<WordFix>,
+    /// Their positions are the numbers of originals. The one after the last stands for null.
+    pub(crate) lists: Vec<ListFix>,
 }
 
 /// A reference at a fixed offset that is to lead to another of the copies, or to be null.
@@ -59,6 +64,8 @@ pub(crate) struct WordFix {
 pub(crate) struct Copier {
     steps: Box<[Step]>,
     fixes: Box<[Fix]>,
+    /// Each with the number of its step.
+    lists: Box<[(usize, ListFix)]>,
     copies: Box<[RawHandle]>,
     /// The root's own, which a run adds to.
     root_flags: Flags,
@@ -106,7 +113,8 @@ impl Copier {
         assert!(count > 0, "a copier has a root");
         let root_flags = originals[0].flags - Flags::OWNED;
         let (mut steps, mut fixes) = (Vec::with_capacity(count), Vec::new());
-        for Original { source, pool, recipe, flags, links, words } in originals {
+        let mut all_lists = Vec::new();
+        for Original { source, pool, recipe, flags, links, words, lists } in originals {
             let class = slots.class(source);
             assert!(recipe.is_for(class));
             fixes.extend(words.into_iter().map(|WordFix { word, expected, target }| Fix {
@@ -115,6 +123,7 @@ impl Copier {
                 expected,
                 target: target.unwrap_or(count).min(count),
             }));
+            all_lists.extend(lists.into_iter().map(|list| (steps.len(), list)));
             let Links { outer, first_child, next, previous, .. } = links;
             let relatives =
                 [outer, first_child, next, previous].map(|number| number.0.min(count as u32));
@@ -136,11 +145,14 @@ impl Copier {
                 latest,
             });
         }
-        let (copies, is_lone) =
-            (vec![RawHandle::NULL; count + 1].into(), count == 1 && fixes.is_empty());
+        let (copies, is_lone) = (
+            vec![RawHandle::NULL; count + 1].into(),
+            count == 1 && fixes.is_empty() && all_lists.is_empty(),
+        );
         Copier {
             steps: steps.into(),
             fixes: fixes.into(),
+            lists: all_lists.into(),
             copies,
             root_flags,
             is_lone,

@@ -4,9 +4,9 @@ use std::ptr::NonNull;
 
 use scopeguard::ScopeGuard;
 
-use super::{Copier, Step};
+use super::{Copier, ListFix, Step};
 use crate::Name;
-use crate::class::ObjectRef;
+use crate::class::{ObjectMut, ObjectRef};
 use crate::handle::{RawHandle, Slot};
 use crate::slots::block::Room;
 use crate::slots::{Flags, GroupSet, Links, Slots};
@@ -107,6 +107,10 @@ impl Copier {
             unsafe { (*copies.get_unchecked_mut(*made), step.latest) = step.copy(slots, notify) };
             *made += 1;
         }
+        if !self.lists.is_empty() {
+            // SAFETY: they have just been made. A list of another crate may panic, so the guard is still there.
+            unsafe { fix_lists(&self.lists, &self.steps, copies) };
+        }
         ScopeGuard::into_inner(guard);
         // SAFETY: they have just been made.
         unsafe { self.connect() }
@@ -138,6 +142,18 @@ impl Copier {
                 *word = Some(copy(fix.target));
             }
         }
+    }
+}
+
+/// # Safety
+/// As for `connect`.
+#[inline(never)]
+unsafe fn fix_lists(lists: &[(usize, ListFix)], steps: &[Step], copies: &[RawHandle]) {
+    for (holder, list) in lists {
+        let step = &steps[*holder];
+        // SAFETY: the step's copy is there and of its class (1, 4), and nothing else refers to it yet.
+        let mut object = unsafe { ObjectMut::from_raw(step.latest.object, step.class) };
+        list.apply(object.nested(list.site), copies);
     }
 }
 

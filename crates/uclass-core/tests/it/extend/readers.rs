@@ -193,3 +193,19 @@ fn an_unwritten_mark_lasts_until_the_object_is_written_to_renamed_or_pinned() {
         }
     }
 }
+
+#[test]
+fn reading_into_a_list_replaces_its_content_and_uses_its_memory_again() {
+    let mut objects = Objects::new();
+    let tank = objects.create::<Tank>();
+    let (reader, mut list) = (ChangeReader::new(&mut objects), Vec::with_capacity(1000));
+    let memory = list.as_ptr();
+    for _ in 0..2 {
+        objects[tank].stats.armor += 1;
+        reader.read_into(&mut objects, &mut list);
+        assert_eq!(list, [Changed(tank.upcast())]);
+    }
+    assert_eq!(list.as_ptr(), memory);
+    reader.read_into(&mut objects, &mut list);
+    assert_eq!(list, []);
+}
