@@ -42,6 +42,7 @@ mod scene;
 #[cfg(feature = "serde")]
 mod serde_impls;
 mod snapshot;
+mod spatial;
 mod spawn;
 mod tasks;
 mod tick;
@@ -60,6 +61,7 @@ pub use error::WorldError;
 pub use handles::Handles;
 pub use level::{Level, LevelExt};
 pub use scene::{AttachRule, SceneComponent, SceneComponentExt};
+pub use spatial::WorldSpatialExt;
 pub use spawn::{PendingSpawn, ScaleMethod, SpawnParams, WorldSpawnExt};
 pub use tasks::{IntoSeconds, Task, TaskHandle, Winner, WorldTaskExt};
 pub use tick::{
@@ -81,6 +83,6 @@ pub mod prelude {
         PendingSpawn, ScaleMethod, SceneComponent, SceneComponentExt, SpawnParams, SphereComponent,
         Task, TaskHandle, ThisWorldExt, TickCommands, TickExt, TickGroup, TickSettings,
         TimerHandle, Transform, Travel, Winner, World, WorldError, WorldEvent, WorldEventExt,
-        WorldExt, WorldQueryExt, WorldSpawnExt, WorldTaskExt, WorldTickExt, WorldTimerExt,
+        WorldExt, WorldQueryExt, WorldSpatialExt, WorldSpawnExt, WorldTaskExt, WorldTickExt, WorldTimerExt,
     };
 }

@@ -1,6 +1,9 @@
 //! Overlaps of spheres and oriented boxes.
 
 use glam::{Quat, Vec3};
+use rstar::Envelope;
+
+use crate::spatial::Bounds;
 
 /// Shapes that overlap by less than this merely touch.
 const TOUCHING: f32 = 1e-4;
@@ -19,6 +22,14 @@ pub(super) enum Form {
 }
 
 impl Solid {
+    /// `None` if its centre is not finite. Such a solid overlaps nothing.
+    pub(super) fn bounds(&self) -> Option<Bounds> {
+        let reach = Vec3::AXES.map(|axis| f64::from(self.form.reach(axis).min(f32::MAX)));
+        let corner =
+            |side: f64| [0, 1, 2].map(|axis| f64::from(self.centre[axis]) + side * reach[axis]);
+        self.centre.is_finite().then(|| Bounds::from_corners(corner(-1.0), corner(1.0)))
+    }
+
     /// The shortest move that takes this out of `other`, if the two overlap.
     pub(super) fn escape_from(&self, other: &Solid) -> Option<Vec3> {
         let offset = self.centre - other.centre;
@@ -48,7 +59,8 @@ impl Solid {
             (depth, if along < 0.0 { -axis } else { axis })
         });
         let (depth, direction) = overlaps.min_by(|a, b| a.0.total_cmp(&b.0))?;
-        (depth > TOUCHING).then(|| direction * depth)
+        // The bounds have a say, so that not even an overflow finds what the index would leave out.
+        (depth > TOUCHING && self.bounds()?.intersects(&other.bounds()?)).then(|| direction * depth)
     }
 }
 

@@ -5,8 +5,10 @@ mod shapes;
 
 use uclass_core::{Obj, Objects, Property};
 
+pub(crate) use shapes::bounds_of_shapes;
 pub use shapes::{BoxComponent, ShapeCollision, ShapeComponent, SphereComponent};
 
+use crate::spatial::{self, Moment};
 use crate::world::world_state;
 use crate::{Actor, Transform, World, WorldError};
 
@@ -58,11 +60,13 @@ pub struct SpawnQuery {
 
 /// Where the root goes instead, if it has to move.
 pub(crate) fn find_place(
-    objects: &Objects,
+    objects: &mut Objects,
     query: &SpawnQuery,
     handling: CollisionHandling,
     no_fail: bool,
 ) -> Result<Option<[f32; 3]>, WorldError> {
+    spatial::keep_up(objects, query.world, Moment::BeforeWork);
+    let objects = &*objects;
     let Some(state) = world_state(objects, query.world) else { return Ok(None) };
     let collision = state.collision.as_deref().unwrap_or(&ShapeCollision);
     if !collision.is_blocked(objects, query) {

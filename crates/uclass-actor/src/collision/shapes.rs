@@ -1,10 +1,12 @@
 //! The built-in shapes, and the answer that they give to spawns.
 
 use glam::Vec3;
+use rstar::Envelope;
 use uclass_core::{Obj, Objects, UClass};
 
 use super::geometry::{Form, Solid};
 use crate::lifecycle::components_in;
+use crate::spatial::{self, Bounds};
 use crate::world::world_members;
 use crate::{Actor, ComponentExt, SceneComponent, SpawnCollision, SpawnQuery, Transform, scene};
 
@@ -67,8 +69,6 @@ impl Default for BoxComponent {
 
 /// A world's answer to spawns until the host gives it another: it tests the new actor's spheres and
 /// boxes against all registered ones, and adjusts by pushing the actor out of what it overlaps.
-///
-/// Each question visits every actor of the world.
 #[derive(Clone, Copy, Debug, Default)]
 #[non_exhaustive]
 pub struct ShapeCollision;
@@ -76,21 +76,28 @@ pub struct ShapeCollision;
 impl SpawnCollision for ShapeCollision {
     fn is_blocked(&self, objects: &Objects, query: &SpawnQuery) -> bool {
         let own = new_actor_solids(objects, query);
-        !own.is_empty()
-            && obstacles(objects, query)
-                .any(|obstacle| own.iter().any(|own| own.escape_from(&obstacle).is_some()))
+        let blocks = |obstacle: Solid| own.iter().any(|own| own.escape_from(&obstacle).is_some());
+        match actors_near(objects, query, &own) {
+            Some(near) => obstacles(objects, query, near.into_iter()).any(blocks),
+            None => obstacles(objects, query, world_members(objects, query.world)).any(blocks),
+        }
     }
 
     fn find_free_location(&self, objects: &Objects, query: &SpawnQuery) -> Option<[f32; 3]> {
-        let (own, obstacles) =
-            (new_actor_solids(objects, query), Vec::from_iter(obstacles(objects, query)));
-        let start = Vec3::from(query.transform.location);
-        let mut shift = Vec3::ZERO;
+        let (own, start) = (new_actor_solids(objects, query), Vec3::from(query.transform.location));
+        let (mut shift, mut around, mut has_all) = (Vec3::ZERO, Vec::new(), false);
         for _ in 0..=MOST_PUSHES {
             let moved = own.iter().map(|own| Solid { centre: own.centre + shift, ..*own });
-            let escapes = moved.flat_map(|own| {
-                obstacles.iter().filter_map(move |obstacle| own.escape_from(obstacle))
-            });
+            let moved = Vec::from_iter(moved);
+            if !has_all {
+                let near = actors_near(objects, query, &moved);
+                has_all = near.is_none();
+                let actors = near.unwrap_or_else(|| world_members(objects, query.world).collect());
+                around = obstacles(objects, query, actors.into_iter()).collect();
+            }
+            let escapes = moved
+                .iter()
+                .flat_map(|own| around.iter().filter_map(|obstacle| own.escape_from(obstacle)));
             let Some(deepest) = escapes.max_by(|a, b| a.length().total_cmp(&b.length())) else {
                 return Some((start + shift).into());
             };
@@ -134,10 +141,34 @@ fn new_actor_solids(objects: &Objects, query: &SpawnQuery) -> Vec<Solid> {
     shapes_of(objects, query.actor).filter(registers).filter_map(placed).collect()
 }
 
-fn obstacles<'a>(objects: &'a Objects, query: &'a SpawnQuery) -> impl Iterator<Item = Solid> {
-    world_members(objects, query.world)
+/// The actors whose shapes may touch `solids`. `None` stands for all.
+fn actors_near(objects: &Objects, query: &SpawnQuery, solids: &[Solid]) -> Option<Vec<Obj<Actor>>> {
+    match solids.iter().filter_map(Solid::bounds).reduce(|all, next| all.merged(&next)) {
+        Some(region) => spatial::candidates(objects, query.world, region),
+        None => Some(Vec::new()),
+    }
+}
+
+fn obstacles(
+    objects: &Objects,
+    query: &SpawnQuery,
+    actors: impl Iterator<Item = Obj<Actor>>,
+) -> impl Iterator<Item = Solid> {
+    actors
         .filter(|&actor| !(query.is_placed && actor == query.actor))
         .flat_map(|actor| shapes_of(objects, actor))
         .filter(|shape| shape.is_component_registered(objects))
-        .filter_map(|shape| solid(objects, shape, scene::world_transform(objects, shape.upcast())?))
+        .filter_map(|shape| placed_solid(objects, shape))
+}
+
+fn placed_solid(objects: &Objects, shape: Obj<ShapeComponent>) -> Option<Solid> {
+    solid(objects, shape, scene::world_transform(objects, shape.upcast())?)
+}
+
+/// Those of the actor's blocking shapes, registered or not.
+pub(crate) fn bounds_of_shapes(
+    objects: &Objects,
+    actor: Obj<Actor>,
+) -> impl Iterator<Item = Bounds> {
+    shapes_of(objects, actor).filter_map(|shape| placed_solid(objects, shape)?.bounds())
 }

@@ -11,6 +11,7 @@ use crate::error::check_time;
 use crate::handles::HandleOf;
 use crate::lifecycle::{HookRunner, Stage};
 use crate::privileged::hooks::check_depth;
+use crate::spatial::{self, Moment};
 use crate::world::{check_open, world_state, world_state_mut};
 use crate::{TickGroup, World, WorldError};
 
@@ -243,6 +244,7 @@ impl HookRunner<'_> {
             self.destroy_abandoned_spawns(world);
             self.timed(world, frame.part(Part::Streaming), |runner| runner.frame_ends(world));
             self.resume_tasks(world);
+            spatial::keep_up(self.objects, world, Moment::FrameEnd);
             self.timed(world, frame.part(Part::Collection), |runner| {
                 runner.call(|objects| objects.run_gc_policy(frame.delta));
             });

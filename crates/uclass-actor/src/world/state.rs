@@ -10,6 +10,7 @@ use uclass_core::{MAX_CALL_DEPTH, Obj, Objects, Root};
 use super::events::Listeners;
 use crate::lifecycle::{HookRunner, Resuming, Stage, Transition};
 use crate::snapshot::Facts;
+use crate::spatial::{self, Moment, Spatial};
 use crate::tick::{Clock, Schedule, Timers};
 use crate::{Actor, EndPlayReason, Level, SpawnCollision, World, WorldError, WorldKind};
 
@@ -27,6 +28,7 @@ pub(crate) struct WorldState {
     /// In an editor, the actors whose templates may have changed since they were constructed.
     pub(crate) doubtful: IndexSet<Obj<Actor>>,
     pub(crate) collision: Option<Arc<dyn SpawnCollision>>,
+    pub(crate) spatial: Spatial,
     pub(crate) clock: Clock,
     pub(crate) schedule: Schedule,
     pub(crate) timers: Timers,
@@ -53,6 +55,7 @@ impl Default for WorldState {
             waiting: VecDeque::new(),
             doubtful: IndexSet::new(),
             collision: None,
+            spatial: Spatial::default(),
             clock: Clock::default(),
             schedule: Schedule::default(),
             timers: Timers::default(),
@@ -103,6 +106,14 @@ struct Worlds {
 impl Resource for Worlds {
     fn before_shutdown(objects: &mut Objects) {
         quit_all(objects);
+    }
+
+    /// Changes would pile up without end for the index of a world that no longer ticks.
+    fn after_collection(objects: &mut Objects) {
+        for at in 0..objects.resource_mut::<Worlds>().guards.len() {
+            let world = objects.resource_mut::<Worlds>().guards[at].handle();
+            spatial::keep_up(objects, world, Moment::FrameEnd);
+        }
     }
 }
 

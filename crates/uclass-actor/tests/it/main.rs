@@ -23,6 +23,7 @@ mod profiling;
 mod restructuring;
 mod resuming;
 mod scales;
+mod spatial;
 mod spawning;
 mod tasks;
 mod tick_order;

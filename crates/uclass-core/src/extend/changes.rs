@@ -58,6 +58,35 @@ impl ChangeReader {
         let changes = store.changes.read(&mut store.heap.slots, &self.0);
         changes.expect("a `ChangeReader` reads the store that it was made for")
     }
+
+    /// The unread entries that have come since `bookmark`, which moves to their end. Some may come a
+    /// second time after another reader has read.
+    ///
+    /// They stay unread, so an object that they name may change again without a further entry.
+    ///
+    /// # Panics
+    /// If the reader was made for another store.
+    pub fn peek<'a>(
+        &self,
+        objects: &'a Objects,
+        bookmark: &mut Bookmark,
+    ) -> impl Iterator<Item = ObjectChange> + use<'a> {
+        let lists = objects.store.changes.peek(&self.0, bookmark);
+        lists
+            .expect("a `ChangeReader` reads the store that it was made for")
+            .into_iter()
+            .flatten()
+            .copied()
+    }
+}
+
+/// How far one reader has been [peeked](ChangeReader::peek) at. The default is before all its entries.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Bookmark {
+    /// How often the reader had read, and how many entries it had been handed since.
+    pub(crate) backlog: (u64, usize),
+    /// How often the store had handed out its list, and how long the next one was.
+    pub(crate) recent: (u64, usize),
 }
 
 /// One thing that happened to an object. Templates are not reported.

@@ -20,7 +20,7 @@ mod resources;
 mod shadow;
 mod weak_value;
 
-pub use changes::ChangeReader;
+pub use changes::{Bookmark, ChangeReader};
 pub use columns::Column;
 pub use members::{Member, Pinning};
 pub use objects::retype;

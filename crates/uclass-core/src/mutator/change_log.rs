@@ -8,7 +8,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Weak};
 
 use super::Originals;
-use crate::extend::ChangeReader;
+use crate::extend::{Bookmark, ChangeReader};
 use crate::handle::{RawHandle, Slot};
 use crate::slots::{Flags, SlotSet, Slots, Watchers};
 use crate::{Obj, ObjectChange};
@@ -20,6 +20,7 @@ pub(crate) struct Changes {
     recent: Vec<ObjectChange>,
     /// How long that list was the last time. It starts with that much room, and so seldom moves.
     expected: usize,
+    hand_outs: u64,
     backlogs: Vec<Backlog>,
     has_lost_reader: Arc<AtomicBool>,
     pub(crate) feed: Option<ChangeReader>,
@@ -68,6 +69,25 @@ impl Changes {
         }
     }
 
+    /// What the reader's backlog and the recent list have behind `bookmark`.
+    pub(crate) fn peek(
+        &self,
+        reader: &Arc<Subscription>,
+        bookmark: &mut Bookmark,
+    ) -> Option<[&[ObjectChange]; 2]> {
+        fn behind<'a>(
+            list: &'a [ObjectChange],
+            turn: u64,
+            mark: &mut (u64, usize),
+        ) -> &'a [ObjectChange] {
+            let (seen_turn, seen) = std::mem::replace(mark, (turn, list.len()));
+            list.get(seen..).filter(|_| seen_turn == turn).unwrap_or(list)
+        }
+        let own = self.backlogs.iter().find(|own| own.reader.as_ptr() == Arc::as_ptr(reader))?;
+        let handed = behind(&own.changes, own.reads, &mut bookmark.backlog);
+        Some([handed, behind(&self.recent, self.hand_outs, &mut bookmark.recent)])
+    }
+
     #[inline]
     pub(crate) fn has_readers(&self) -> bool {
         !self.backlogs.is_empty()
@@ -94,6 +114,7 @@ impl Changes {
         // A write takes room in the list to mean that there are readers.
         let keeps_room = self.recent.is_empty() && self.has_readers();
         let recent = if keeps_room { Vec::new() } else { std::mem::take(&mut self.recent) };
+        self.hand_outs += 1;
         slots.uncover(recent.iter().map(|change| change.object().raw.slot()), self.has_readers());
         if !recent.is_empty()
             && let [others @ .., last] = &mut self.backlogs[..]
@@ -202,6 +223,7 @@ struct Backlog {
     /// by its creation, so the bit stays true. None is set for a reader that keeps up.
     covered: Vec<u64>,
     indexed: usize,
+    reads: u64,
 }
 
 fn bit_of(object: Obj) -> (usize, u64) {
@@ -211,7 +233,7 @@ fn bit_of(object: Obj) -> (usize, u64) {
 
 impl Backlog {
     fn new(reader: Weak<Subscription>) -> Backlog {
-        Backlog { reader, changes: Vec::new(), covered: Vec::new(), indexed: 0 }
+        Backlog { reader, changes: Vec::new(), covered: Vec::new(), indexed: 0, reads: 0 }
     }
 
     /// Leaves out what the backlog says already, so that a slow reader's does not grow with time.
@@ -235,6 +257,7 @@ impl Backlog {
     }
 
     fn take(&mut self) -> Vec<ObjectChange> {
+        self.reads += 1;
         for change in &self.changes[..std::mem::take(&mut self.indexed)] {
             if let Some(word) = self.covered.get_mut(bit_of(change.object()).0) {
                 *word = 0;

@@ -14,6 +14,8 @@ mod save_games;
 #[cfg(all(feature = "script", any(feature = "linkme", feature = "inventory")))]
 mod scripts;
 #[cfg(any(feature = "linkme", feature = "inventory"))]
+mod spatial;
+#[cfg(any(feature = "linkme", feature = "inventory"))]
 mod stored_saves;
 #[cfg(any(feature = "linkme", feature = "inventory"))]
 mod streaming;

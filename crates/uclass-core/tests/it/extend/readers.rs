@@ -209,3 +209,23 @@ fn reading_into_a_list_replaces_its_content_and_uses_its_memory_again() {
     reader.read_into(&mut objects, &mut list);
     assert_eq!(list, []);
 }
+
+#[test]
+fn a_peek_gives_what_is_new_since_its_bookmark_and_leaves_it_unread() {
+    let mut objects = Objects::new();
+    let [first, second] = [(); 2].map(|()| objects.create::<Tank>());
+    let [own, other] = [(); 2].map(|()| ChangeReader::new(&mut objects));
+    let mut bookmark = uclass_core::extend::Bookmark::default();
+    let mut peek = |objects: &Objects| Vec::from_iter(own.peek(objects, &mut bookmark));
+
+    objects[first].stats.armor = 1;
+    assert_eq!(peek(&objects), [Changed(first.upcast())]);
+    assert_eq!(peek(&objects), []);
+    other.read(&mut objects);
+    objects[second].stats.armor = 1;
+    assert_eq!(peek(&objects).last(), Some(&Changed(second.upcast())));
+    assert_eq!(own.read(&mut objects), [Changed(first.upcast()), Changed(second.upcast())]);
+
+    objects[second].stats.armor = 2;
+    assert_eq!(peek(&objects), [Changed(second.upcast())]);
+}
