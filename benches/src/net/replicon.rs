@@ -83,6 +83,10 @@ fn app() -> App {
     app.add_plugins((MinimalPlugins, StatesPlugin, replicon));
     replicate_fields(&mut app);
     app.finish();
+    // Waking other threads would cost these short frames more than it saves.
+    for (_, schedule) in app.world_mut().resource_mut::<Schedules>().iter_mut() {
+        schedule.set_executor(bevy::ecs::schedule::SingleThreadedExecutor::new());
+    }
     app
 }
 

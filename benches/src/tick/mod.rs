@@ -91,14 +91,16 @@ fn uclass(count: usize, is_watched: bool) -> Result<Contestant> {
     }
     let all = actors.iter().fold(Seen::default(), |seen, (_, actor)| seen.and(actor.to_bits()));
     let reader = is_watched.then(|| ChangeReader::new(&mut objects));
+    let mut changes = Vec::new();
     let frame = move |objects: &mut Box<Objects>, delta| {
         assert!(world.tick(objects, delta), "the world refused to tick");
         if let Some(reader) = &reader {
-            let add = |seen: Seen, change| match change {
+            let add = |seen: Seen, change: &ObjectChange| match change {
                 ObjectChange::Changed(actor) => seen.and(actor.to_bits()),
                 _ => seen,
             };
-            assert_eq!(reader.read(objects).into_iter().fold(Seen::default(), add), all);
+            reader.read_into(objects, &mut changes);
+            assert_eq!(changes.iter().fold(Seen::default(), add), all);
         }
     };
     Ok(ticking("uclass", count, objects, frame, move |objects| {

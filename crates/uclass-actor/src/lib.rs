@@ -83,6 +83,7 @@ pub mod prelude {
         PendingSpawn, ScaleMethod, SceneComponent, SceneComponentExt, SpawnParams, SphereComponent,
         Task, TaskHandle, ThisWorldExt, TickCommands, TickExt, TickGroup, TickSettings,
         TimerHandle, Transform, Travel, Winner, World, WorldError, WorldEvent, WorldEventExt,
-        WorldExt, WorldQueryExt, WorldSpatialExt, WorldSpawnExt, WorldTaskExt, WorldTickExt, WorldTimerExt,
+        WorldExt, WorldQueryExt, WorldSpatialExt, WorldSpawnExt, WorldTaskExt, WorldTickExt,
+        WorldTimerExt,
     };
 }

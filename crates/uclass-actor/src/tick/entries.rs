@@ -85,18 +85,20 @@ impl Entries {
         self.visit(&self.heads, index, delta, is_paused)
     }
 
-    /// As `ticker_if_due` for each entry from `next` on. When it is dropped, even by a panic, `next` is
+    /// As `ticker_if_due` for each entry from `next` up to `end`. When it is dropped, even by a panic, `next` is
     /// the entry that it has not come to.
     #[inline]
     pub(super) fn due<T: UClass>(
         &self,
         next: &mut usize,
+        end: usize,
         delta: f32,
         is_paused: bool,
     ) -> impl Iterator<Item = (Obj<T>, f32)> {
         let (heads, mut cursor) = (&self.heads[..], Cursor { next: *next, home: next });
+        let end = end.min(heads.len());
         std::iter::from_fn(move || {
-            while let Some(index) = cursor.advance(heads.len()) {
+            while let Some(index) = cursor.advance(end) {
                 if let Some(due) = self.visit(heads, index, delta, is_paused) {
                     return Some(due);
                 }

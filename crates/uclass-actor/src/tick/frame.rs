@@ -264,10 +264,21 @@ impl HookRunner<'_> {
             self.timed(world, part, |runner| {
                 let Frame { delta, is_paused, .. } = frame;
                 let is_traced = tracing::enabled!(target: "uclass::tick", tracing::Level::TRACE);
-                let mut ticks =
-                    Ticks { entries: &entries, next: 0, hook, world, delta, is_paused, is_traced };
+                let mut ticks = Ticks {
+                    entries: &entries,
+                    next: 0,
+                    end: 0,
+                    hook,
+                    world,
+                    delta,
+                    is_paused,
+                    is_traced,
+                };
                 // A panic leaves the entries behind its own.
                 while ticks.next < entries.len() {
+                    let left = entries.len() - ticks.next;
+                    ticks.end =
+                        ticks.next + spatial::stretch(runner.objects, world, ticks.next, left);
                     runner.call(|objects| match tick_loop {
                         Some(tick_loop) => tick_loop(objects, &mut ticks),
                         None => ticks.run_by_pointer(objects),

@@ -18,6 +18,8 @@ pub struct Ticks<'a> {
     pub(super) entries: &'a Entries,
     /// The position of the first entry that has not had its turn.
     pub(super) next: usize,
+    /// Where the list pauses for the spatial index, unless it ends before. A parallel tick never pauses.
+    pub(super) end: usize,
     pub(super) hook: TickHook,
     pub(super) world: Obj<World>,
     pub(super) delta: f32,
@@ -31,7 +33,11 @@ impl Ticks<'_> {
     pub fn run<T: UClass>(&mut self, objects: &mut Objects, tick: impl Fn(&mut This<T>, f32)) {
         match self.is_traced || self.is_paused {
             true => self.run_by_pointer(objects),
-            false => tick_each(objects, self.entries.due(&mut self.next, self.delta, false), tick),
+            false => tick_each(
+                objects,
+                self.entries.due(&mut self.next, self.end, self.delta, false),
+                tick,
+            ),
         }
     }
 
@@ -45,7 +51,7 @@ impl Ticks<'_> {
 
     fn call_each<T: UClass>(&mut self, objects: &mut Objects, hook: fn(&mut This<T>, f32)) {
         let is_traced = self.is_traced;
-        let due = self.entries.due(&mut self.next, self.delta, self.is_paused);
+        let due = self.entries.due(&mut self.next, self.end, self.delta, self.is_paused);
         tick_each(objects, due, |this: &mut This<T>, delta| {
             if is_traced {
                 trace_tick(this.objects(), retype(this.handle()), delta);

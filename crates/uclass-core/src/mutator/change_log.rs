@@ -187,7 +187,7 @@ impl Changes {
         if let Some(list) = self.room_for(slots, objects.len()) {
             for &object in objects {
                 if !slots.flags(object.slot()).contains(Flags::TEMPLATE) {
-                    slots.cover(object.slot());
+                    slots.cover(object.slot(), drop);
                     list.push(ObjectChange::Created(Obj::from_raw(object)));
                 }
             }
