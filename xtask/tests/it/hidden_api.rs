@@ -52,7 +52,7 @@ fn each_way_to_a_hidden_item_fails_in_an_ordinary_crate() {
     let cases = [
         ("crates/uclass-cli/src/lib.rs", "use uclass::{Obj, __private as open};", "__private"),
         ("crates/uclass/examples/a.rs", "fn f() { dbg!(uclass::__private::call()); }", "__private"),
-        ("crates/showcase/editor/src/a.rs", "fn f() { Hero::__native(); }", "__native"),
+        ("crates/uclass-editor/src/a.rs", "fn f() { Hero::__native(); }", "__native"),
         ("crates/uclass-new/tests/a.rs", "use uclass::*; fn f() { at_the_root() }", "at_the_root"),
         ("fuzz/a.rs", "use uclass::extend::Leaked;", "Leaked"),
         (

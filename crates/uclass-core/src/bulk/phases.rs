@@ -70,3 +70,21 @@ pub fn read_then_write<T: UClass, A, I: Send, Q: Default + Send>(
     panic.catch(|| finish(objects, queues));
     panic.resume();
 }
+
+/// Wrong on purpose. `cargo xtask sanitize --threads` fails unless the sanitizer reports it.
+#[cfg(all(test, uclass_sanitize_threads))]
+mod canaries {
+    use std::sync::atomic::AtomicU64;
+
+    #[test]
+    #[ignore = "must crash"]
+    fn two_threads_write_one_value() {
+        let value = AtomicU64::new(0);
+        // SAFETY: there is none.
+        let write = || unsafe { value.as_ptr().write_volatile(1) };
+        std::thread::scope(|scope| {
+            scope.spawn(write);
+            write();
+        });
+    }
+}

@@ -1,11 +1,11 @@
 //! The functions of the globals `world` and `data`.
 
 use uclass_actor::{
-    Actor, SpawnParams, TimerHandle, Transform, World, WorldQueryExt, WorldSpawnExt, WorldTickExt,
+    Actor, Handles, SpawnParams, TimerHandle, Transform, World, WorldQueryExt, WorldSpatialExt, WorldSpawnExt, WorldTickExt,
     WorldTimerExt,
 };
 use uclass_core::extend::did_you_mean;
-use uclass_core::{ClassInfo, Name, Obj, Object};
+use uclass_core::{ClassInfo, Name, Obj, Object, Objects};
 use uclass_data::DataExt;
 
 use super::Request;
@@ -37,6 +37,14 @@ pub(crate) const LIBRARY: &[Verb] = &[
     verb("world.actors_with_interface", "interface: string", "{ any }", |call| {
         let interface = interface(&call.argument::<String>(0)?)?;
         actors(call, |_, class| interface.is_implemented_by(class))
+    }),
+    verb("world.actors_in_radius", "class: string, centre: vector, radius: number", "{ any }", |call| {
+        let (centre, radius): ([f32; 3], f32) = (call.argument(1)?, call.argument(2)?);
+        nearby(call, |world, objects| world.actors_in_radius(objects, centre, radius))
+    }),
+    verb("world.actors_in_box", "class: string, min: vector, max: vector", "{ any }", |call| {
+        let (min, max): ([f32; 3], [f32; 3]) = (call.argument(1)?, call.argument(2)?);
+        nearby(call, |world, objects| world.actors_in_box(objects, min, max))
     }),
     verb("world.singleton", "class: string", "any", |call| {
         let (class, objects) = (call.class::<Object>(0)?, call.scope.objects()?);
@@ -91,6 +99,17 @@ fn actors(
         objects.class_info_of(actor).is_some_and(|class| fits(&objects[actor], class))
     };
     call.reply(Vec::from_iter(all.filter(fits)))
+}
+
+/// It is charged as a scan, so that no budget shows whether the world has an index.
+fn nearby(
+    call: &Request<'_, '_>,
+    find: impl FnOnce(Obj<World>, &Objects) -> Handles<Actor>,
+) -> Result<Datum, Fault> {
+    let (class, objects, world) = (call.class::<Actor>(0)?, call.scope.objects()?, world(call)?);
+    call.scope.vm.spend(world.actors::<Actor>(objects).len() / 16)?;
+    let fits = |&actor: &Obj<Actor>| objects.class_info_of(actor).is_some_and(|own| own.is_a(class));
+    call.reply(Vec::from_iter(find(world, objects).filter(fits)))
 }
 
 fn spawn(call: &mut Request<'_, '_>) -> Result<Datum, Fault> {
