@@ -74,7 +74,12 @@ impl Sanitize {
         }
 
         let filters = if self.args.is_empty() { self.sanitizer().filters } else { &[] };
-        let status = self.tests(&host).args(["--test", "it", "--"]).args(filters).args(&self.args).status()?;
+        let status = self
+            .tests(&host)
+            .args(["--test", "it", "--"])
+            .args(filters)
+            .args(&self.args)
+            .status()?;
         ensure!(status.success(), "the tests failed under the sanitizer ({status})");
         Ok(())
     }

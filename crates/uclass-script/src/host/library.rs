@@ -1,8 +1,8 @@
 //! The functions of the globals `world` and `data`.
 
 use uclass_actor::{
-    Actor, Handles, SpawnParams, TimerHandle, Transform, World, WorldQueryExt, WorldSpatialExt, WorldSpawnExt, WorldTickExt,
-    WorldTimerExt,
+    Actor, Handles, SpawnParams, TimerHandle, Transform, World, WorldQueryExt, WorldSpatialExt,
+    WorldSpawnExt, WorldTickExt, WorldTimerExt,
 };
 use uclass_core::extend::did_you_mean;
 use uclass_core::{ClassInfo, Name, Obj, Object, Objects};
@@ -38,10 +38,15 @@ pub(crate) const LIBRARY: &[Verb] = &[
         let interface = interface(&call.argument::<String>(0)?)?;
         actors(call, |_, class| interface.is_implemented_by(class))
     }),
-    verb("world.actors_in_radius", "class: string, centre: vector, radius: number", "{ any }", |call| {
-        let (centre, radius): ([f32; 3], f32) = (call.argument(1)?, call.argument(2)?);
-        nearby(call, |world, objects| world.actors_in_radius(objects, centre, radius))
-    }),
+    verb(
+        "world.actors_in_radius",
+        "class: string, centre: vector, radius: number",
+        "{ any }",
+        |call| {
+            let (centre, radius): ([f32; 3], f32) = (call.argument(1)?, call.argument(2)?);
+            nearby(call, |world, objects| world.actors_in_radius(objects, centre, radius))
+        },
+    ),
     verb("world.actors_in_box", "class: string, min: vector, max: vector", "{ any }", |call| {
         let (min, max): ([f32; 3], [f32; 3]) = (call.argument(1)?, call.argument(2)?);
         nearby(call, |world, objects| world.actors_in_box(objects, min, max))
@@ -108,7 +113,8 @@ fn nearby(
 ) -> Result<Datum, Fault> {
     let (class, objects, world) = (call.class::<Actor>(0)?, call.scope.objects()?, world(call)?);
     call.scope.vm.spend(world.actors::<Actor>(objects).len() / 16)?;
-    let fits = |&actor: &Obj<Actor>| objects.class_info_of(actor).is_some_and(|own| own.is_a(class));
+    let fits =
+        |&actor: &Obj<Actor>| objects.class_info_of(actor).is_some_and(|own| own.is_a(class));
     call.reply(Vec::from_iter(find(world, objects).filter(fits)))
 }
 
