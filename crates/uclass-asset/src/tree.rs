@@ -8,10 +8,11 @@ use uclass_core::extend::{LeafSet, did_you_mean};
 use uclass_core::{Name, Obj, ObjectHooks, ObjectName, Objects, Value};
 
 pub(crate) use privileged::{
-    Standing, authored_value, check_name, configured_value, declared_aliases, for_each_target,
-    handle_of_nothing, has_edited_native_cdos, has_fixed_objects, inner_first_after, is_guarded,
-    is_inherited, leaf_values, names_inside, objects_in_slots, prefetch, relocations, slot_count,
-    soft_properties, standing, subobjects_after, template_edits, unedited_copy, unfit_targets,
+    ObjectMap, Standing, authored_value, check_name, configured_value, declared_aliases,
+    for_each_target, handle_of_nothing, has_edited_native_cdos, has_fixed_objects,
+    inner_first_after, is_guarded, is_inherited, leaf_values, names_inside, objects_in_slots,
+    prefetch, relocations, slot_count, soft_properties, standing, subobjects_after, template_edits,
+    unedited_copy, unfit_targets,
 };
 
 use crate::UnknownData;

@@ -69,7 +69,7 @@ fn missed_and_unmeasured_targets_are_listed() {
         "--:|\n| `tick` | bevy | 2.999 × | 3.0 × |\n| `for_each` | bevy | 1 × | not measured |\n\n";
     assert!(page.contains(misses) && page.ends_with("| `for_each` | not measured |\n"), "{page}");
 
-    fs::write(root.path().join("benches/targets.txt"), "path bevy 0.12").unwrap();
+    fs::write(root.path().join("benches/targets.txt"), TARGETS.replace("0.2", "0.12")).unwrap();
     run(root.path(), &[]).unwrap();
     assert!(read(&root, "docs/performance.md").contains("| `path` | bevy | 0.12 × | 0.125 × |"));
 }

@@ -19,7 +19,7 @@ const BATCH: usize = 256;
 #[derive(Default)]
 pub(crate) struct Originals {
     pub(crate) loads: Vec<Load>,
-    all: HashMap<Obj, Original>,
+    all: tree::ObjectMap<Original>,
     /// For each original, the names of the subobjects that it has lost since the load.
     gone: HashMap<Obj, Vec<Name>>,
     /// For each original that has any, the values of earlier saves that were not understood.
@@ -57,10 +57,7 @@ impl Originals {
             displaced: Vec::new(),
             _texts: baseline.texts.clone(),
         });
-        let mut originals = Originals { loads: loads.collect(), ..Originals::default() };
-        let sizes = originals.loads.iter().filter_map(|load| Baselines::get(objects, load.root));
-        originals.all.reserve(sizes.map(|baseline| baseline.members.len() + 1).sum());
-        originals
+        Originals { loads: loads.collect(), ..Originals::default() }
     }
 
     pub(crate) fn step(&mut self, objects: &Objects, slice: &mut Slice) -> bool {
@@ -82,20 +79,22 @@ impl Originals {
         let baseline = Baselines::get(objects, root)?;
         let (members, original) = (&baseline.members, Original { load: at as u32, node: None });
         if start == 0 {
-            self.all.insert(root, original);
+            self.all.insert(objects, root, original);
             self.note_unknown(objects, root, root);
         }
         for position in start..(start + BATCH).min(members.len() + entries.len()) {
             let Some(&(object, outer, name)) = members.get(position) else {
                 let (node, object) = entries[position - members.len()];
-                self.all.entry(object).and_modify(|original| original.node = Some(node as u32));
+                if let Some(original) = self.all.get_mut(object) {
+                    original.node = Some(node as u32);
+                }
                 continue;
             };
-            let is_in_original = outer == root || self.all.contains_key(&outer);
+            let is_in_original = outer == root || self.all.get(outer).is_some();
             match tree::standing(objects, object) {
                 Some(standing) if standing.name == name && objects.outer(object) == Some(outer) => {
                     if is_in_original {
-                        self.all.insert(object, original);
+                        self.all.insert(objects, object, original);
                         standing.is_outer.then(|| self.note_unknown(objects, root, object));
                     }
                 }
@@ -119,7 +118,7 @@ impl Originals {
 
     #[inline]
     pub(crate) fn get(&self, object: Obj) -> Option<Original> {
-        self.all.get(&object).copied()
+        self.all.get(object).copied()
     }
 
     pub(crate) fn gone(&self, outer: Obj) -> &[Name] {

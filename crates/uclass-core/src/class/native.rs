@@ -196,6 +196,14 @@ impl NativeClass {
     pub(crate) fn linked(&'static self) -> &'static Linked {
         self.linked.get_or_init(|| Linked::new(self))
     }
+
+    /// Whether that is what `linked` gives. It lies inside its class, so the answer takes no load.
+    #[inline]
+    pub(crate) fn is_linked_as(&self, linked: &Linked) -> bool {
+        let distance =
+            std::ptr::from_ref(linked).addr().wrapping_sub(std::ptr::from_ref(self).addr());
+        distance < size_of::<Self>()
+    }
 }
 
 impl fmt::Debug for NativeClass {

@@ -160,7 +160,6 @@ impl Change {
                 mutator.heap.property_mut(slot, *property).swap(value);
             }
             Change::Pin { class, leaf, pinned, .. } if *class == links.class => {
-                mutator.changes.set_unwritten(&mut mutator.heap.slots, slot, false);
                 *pinned =
                     mutator.templates.replace_pin(&mut mutator.heap.slots, slot, *leaf, *pinned);
             }

@@ -25,8 +25,6 @@ pub(crate) struct Changes {
     has_lost_reader: Arc<AtomicBool>,
     pub(crate) feed: Option<ChangeReader>,
     pub(crate) originals: Option<Originals>,
-    /// How many objects have `Flags::UNWRITTEN`.
-    unwritten: usize,
 }
 
 /// Raises its store's flag when it is dropped, which needs no access to the store.
@@ -202,15 +200,6 @@ impl Changes {
         {
             list.push(kind(Obj::from_raw(slots.handle(slot))));
             slots.cover(slot, drop);
-        }
-    }
-
-    /// Sets or clears the object's `Flags::UNWRITTEN`.
-    pub(crate) fn set_unwritten(&mut self, slots: &mut Slots, slot: Slot, is_unwritten: bool) {
-        if slots.flags(slot).contains(Flags::UNWRITTEN) != is_unwritten {
-            slots.flags_mut(slot).toggle(Flags::UNWRITTEN);
-            self.unwritten = if is_unwritten { self.unwritten + 1 } else { self.unwritten - 1 };
-            slots.set_watching(Watchers::UNWRITTEN, self.unwritten > 0);
         }
     }
 }

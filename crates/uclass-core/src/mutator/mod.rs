@@ -41,7 +41,6 @@ impl Mutator<'_> {
         if let Some(originals) = &mut self.changes.originals {
             originals.copy(self.heap, self.templates, slot);
         }
-        self.changes.set_unwritten(&mut self.heap.slots, slot, false);
         self.changes.report_write(&mut self.heap.slots, slot);
     }
 
@@ -142,7 +141,6 @@ impl Mutator<'_> {
         if !was_parked {
             self.changes.report(slots, slot, ObjectChange::Destroyed);
         }
-        self.changes.set_unwritten(slots, slot, false);
         if flags.contains(Flags::CLUSTERED) {
             self.gc.forget_cluster(slots, slot);
         }

@@ -14,7 +14,6 @@ mod state;
 mod stray;
 mod types;
 mod unchecked;
-mod unwritten;
 mod walks;
 
 pub use builder::Builder;
@@ -46,7 +45,6 @@ pub use unchecked::{
     duplicate_with, forget_override, redirect, relocate, set_loaded, set_numbering, set_overseer,
     set_owned, skip_post_load, unpin_all,
 };
-pub use unwritten::{is_unwritten, mark_unwritten};
 pub use walks::{inner_first_after, post_load, subobjects_after};
 
 pub use crate::bulk::read_then_write;

@@ -45,7 +45,7 @@ impl Slots {
             let fresh = (self.blocks.len() as u32, self.first_generation);
             let (number, generation) = self.released.pop().unwrap_or(fresh);
             assert!((number as usize) < MOST_BLOCKS, "the store is full");
-            let block = Block::new(pool.class, capacity, generation);
+            let block = Block::new(pool.class, capacity, (number, generation));
             let vacancies = Vacancies::all_free(id, capacity);
             if (number as usize) < self.blocks.len() {
                 self.blocks[number as usize] = block;
@@ -160,7 +160,7 @@ impl Slots {
             }
             let generation = block.headers().iter().map(|header| header.generation.get()).max();
             self.pools[vacancies.pool.0 as usize].capacity -= block.headers().len();
-            std::mem::replace(block, Block::new(block.class(), 0, RETIRED)).release();
+            std::mem::replace(block, Block::new(block.class(), 0, (0, RETIRED))).release();
             self.pools[vacancies.pool.0 as usize].open.retain(|&open| open as usize != number);
             // Stale handles stay stale, since the number's next block starts above them all.
             let reusable = generation.filter(|&highest| highest < RETIRED);

@@ -36,8 +36,6 @@ bitflags::bitflags! {
         const EXTENDED = 1 << 11;
         /// Some of its values are pinned as overrides.
         const PINNED = 1 << 12;
-        /// It has not changed since `privileged::mark_unwritten`.
-        const UNWRITTEN = 1 << 13;
         /// It has been given a value in a column that reports references.
         const TRACED_COLUMN = 1 << 14;
         /// It has had `post_load`, or is to go without.
@@ -45,8 +43,6 @@ bitflags::bitflags! {
 
         /// Mutable access must go through `Collector::note_write`.
         const WATCHED = Self::BARRIER.bits() | Self::CLUSTERED.bits();
-        /// More than the readers of changes must hear of its next write.
-        const GUARDED = Self::WATCHED.bits() | Self::UNWRITTEN.bits();
         /// With any of these, its outer keeps it alive. A template must not lose a part to a collection.
         const KEPT_BY_OUTER = Self::OWNED.bits() | Self::TEMPLATE.bits();
         /// With any of these it can refer to others, even if its native class cannot.
@@ -54,8 +50,7 @@ bitflags::bitflags! {
         /// With any of these, another part of the store must hear of its death.
         const KNOWN_ELSEWHERE = Self::CLUSTERED.bits()
             | Self::TEMPLATE.bits()
-            | Self::PINNED.bits()
-            | Self::UNWRITTEN.bits();
+            | Self::PINNED.bits();
         /// What a copy takes from its source.
         const COPIED = Self::OWNED.bits()
             | Self::TRANSIENT.bits()
@@ -73,8 +68,6 @@ bitflags::bitflags! {
         const HISTORY = 1 << 2;
         const READERS = 1 << 3;
         const ORIGINALS = 1 << 4;
-        /// Some object has `Flags::UNWRITTEN`.
-        const UNWRITTEN = 1 << 5;
 
         const COLLECTOR = Self::MARKING.bits() | Self::CLUSTERS.bits();
         /// Those that may copy any object before it is written to.
@@ -120,7 +113,13 @@ pub(crate) struct Header {
 }
 
 impl Header {
-    /// Whether its object is live and no template. `visible` has a bit for each live `Status`.
+    /// Whether its object is live, and the handle's. `visible` has a bit for each live `Status`.
+    #[inline]
+    pub(super) fn is_current(&self, handle: RawHandle, visible: u32) -> bool {
+        self.generation.get() == handle.generation() && visible >> self.status as u32 & 1 == 1
+    }
+
+    /// Whether its object is live and no template.
     #[inline]
     pub(super) fn is_instance(&self, visible: u32) -> bool {
         visible >> self.status as u32 & 1 == 1 && !self.flags.contains(Flags::TEMPLATE)
@@ -141,6 +140,7 @@ impl Header {
 ///
 /// Siblings form a list in creation order, in which the first one's `previous` is the last.
 #[derive(Clone, Copy)]
+#[repr(align(32))] // So that none straddles two cache lines.
 pub(crate) struct Links {
     pub(crate) name: Name,
     pub(crate) class: ClassId,

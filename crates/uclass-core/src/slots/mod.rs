@@ -113,12 +113,7 @@ impl Slots {
     /// The header of the handle's object, if that is live.
     #[inline]
     pub(crate) fn resolve(&self, handle: RawHandle) -> Option<&Header> {
-        self.header(handle.slot()).filter(|header| self.is_current(header, handle))
-    }
-
-    #[inline]
-    fn is_current(&self, header: &Header, handle: RawHandle) -> bool {
-        header.generation.get() == handle.generation() && self.shows(header.status)
+        self.header(handle.slot()).filter(|header| header.is_current(handle, self.visible))
     }
 
     #[inline]

@@ -27,7 +27,7 @@ impl Objects {
             return None;
         }
         self.store.before_write(handle.raw.slot());
-        self.store.heap.slots.object_mut(handle.raw.slot())?.downcast()
+        self.store.heap.slots.get_mut(handle.raw)
     }
 
     /// As [`Objects::get`], with the reason for a failure.

@@ -119,7 +119,7 @@ impl Store {
     #[inline(never)]
     fn before_watched_write(&mut self, slot: Slot) {
         let slots = &mut self.heap.slots;
-        if slots.is_watched_by(Watchers::COPYING) || slots.flags(slot).intersects(Flags::GUARDED) {
+        if slots.is_watched_by(Watchers::COPYING) || slots.flags(slot).intersects(Flags::WATCHED) {
             return self.before_any_write(slot);
         }
         self.changes.report_write(slots, slot);
@@ -143,10 +143,7 @@ impl Store {
         }
         for group in groups {
             let slots = &mut self.heap.slots;
-            if slots.is_watched_by(Watchers::COPYING)
-                || slots.is_watched_by(Watchers::UNWRITTEN)
-                    && slots.flags_of_any(group.clone()).contains(Flags::UNWRITTEN)
-            {
+            if slots.is_watched_by(Watchers::COPYING) {
                 group.for_each(|slot| self.before_any_write(slot));
             } else {
                 self.changes.report_writes(slots, group);

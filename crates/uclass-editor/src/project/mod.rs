@@ -155,7 +155,9 @@ impl Project {
         if self.is_loaded(&own) {
             return Err(format!("`{path}` would become `{own}`, which is in use").into());
         }
-        let import = T3dImport::from_file(&mut self.objects, path)?;
+        let bytes =
+            self.drafts.read(path).map_err(|error| format!("cannot read `{path}`: {error}"))?;
+        let import = T3dImport::from_bytes(&mut self.objects, path, &bytes)?;
         let content = import.document().to_toml()?.into_bytes();
         self.drafts.set(&own, Some(Draft { content, base: Some(Vec::new()) }));
         let level = self.open(&own).inspect_err(|_| self.drafts.set(&own, None))?;

@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, VecDeque};
 
 use uclass::prelude::*;
-use uclass::{FileError, FileSource};
+use uclass::{Document, FileError, FileSource};
 
 use super::Project;
 use crate::Result;
@@ -47,12 +47,37 @@ impl Project {
             if saves.is_empty() {
                 break;
             }
-            let (done, outcome) = save_in_some_order(&mut self.objects, saves);
+            let (mut done, mut outcome) = save_in_some_order(&mut self.objects, saves.clone());
+            if outcome.is_err() {
+                self.save_unchanged_definitions();
+                saves.retain(|(path, _)| !done.contains(path));
+                let more;
+                (more, outcome) = save_in_some_order(&mut self.objects, saves);
+                done.extend(more);
+            }
             done.iter().for_each(|path| self.mark_as_saved(path));
             written.extend(done);
             outcome?;
         }
         Ok(written)
+    }
+
+    /// The store may want a file saved first whose text stays the same: a value that a class had from an
+    /// edited Rust class is written as its own, and can later become that.
+    fn save_unchanged_definitions(&mut self) {
+        let mut saves = VecDeque::new();
+        for (path, saved) in &self.saved {
+            let has_definitions =
+                |it: &&Document| !(it.classes.is_empty() && it.templates.is_empty());
+            if let Some(saved) = saved.as_ref().filter(has_definitions)
+                && self.objects.to_document(self.save_of(path)).as_ref() == Ok(saved)
+                && !self.has_changed_on_disk(path)
+            {
+                saves.push_back((path.clone(), self.save_of(path)));
+            }
+        }
+        // A refusal that matters comes again from the file that has waited.
+        _ = save_in_some_order(&mut self.objects, saves);
     }
 
     /// Gives the level that has no file its first, and saves all. The user has agreed to replace one

@@ -20,7 +20,7 @@ fn an_actor_follows_the_template_that_is_made_from_it() {
     assert_eq!(speeds.each_ref().map(|it| user.number(it)), [11.0; 2]);
 
     (0..3).for_each(|_| user.click("Undo"));
-    assert!(!user.sees("Sprinter |") && user.number("Ogre.speed") == 9.0, "{}", user.screen());
+    assert!(!user.sees("Place Sprinter") && user.number("Ogre.speed") == 9.0, "{}", user.screen());
     (0..3).for_each(|_| user.click("Redo"));
     user.click("Save");
     let game = user.game(&["arena.toml"]);

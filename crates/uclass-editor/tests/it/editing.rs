@@ -79,7 +79,7 @@ fn a_class_is_dragged_into_the_level_and_the_actor_duplicated_and_deleted() {
     let placed = user.selected_name();
     assert_eq!(user.location(&placed), [5.0, 6.0, 0.0]);
 
-    user.click("Duplicate");
+    user.pick("Edit", "Duplicate");
     assert_eq!((user.actor_count(), user.location(&user.selected_name())), (8, [6.0, 5.0, 0.0]));
     user.click("Ogre");
     user.press(Modifiers::NONE, Key::Delete);

@@ -158,7 +158,7 @@ fn a_placeholder_is_shown_moved_and_saved_with_its_data() {
     assert!(user.sees("unknown class Fountain") && user.sees("litres") && user.sees("300"));
     assert!(user.sees("1 warning") && !user.sees("Inside Well"));
     user.enter("rootless_transform.location[0]", "2");
-    user.click("Duplicate");
+    user.pick("Edit", "Duplicate");
     user.click("Save");
     let saved = user.read("town.toml");
     assert_eq!(["town.Fountain", "litres = 300"].map(|it| saved.matches(it).count()), [2, 2]);

@@ -39,7 +39,8 @@ fn what_an_edit_breaks_is_listed_until_it_is_mended() {
     user.click("Remove Torch");
     user.click("Warden");
     user.press(Modifiers::NONE, Key::Delete);
-    user.click("2 warnings");
+    user.click("3 warnings");
+    user.expect("references in play to `Torch` now find no row");
     user.expect("`Hoard`, `loot`: there is no row `Torch`");
     user.follow_warning("`Hoard`, `guard`: its target has been deleted");
     assert_eq!(user.selected_name(), "Hoard");

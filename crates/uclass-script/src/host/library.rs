@@ -113,8 +113,9 @@ fn nearby(
 ) -> Result<Datum, Fault> {
     let (class, objects, world) = (call.class::<Actor>(0)?, call.scope.objects()?, world(call)?);
     call.scope.vm.spend(world.actors::<Actor>(objects).len() / 16)?;
-    let fits =
-        |&actor: &Obj<Actor>| objects.class_info_of(actor).is_some_and(|own| own.is_a(class));
+    let fits = |&actor: &Obj<Actor>| {
+        objects.class_info_of(actor).is_some_and(|own| own.is_a(class.upcast()))
+    };
     call.reply(Vec::from_iter(find(world, objects).filter(fits)))
 }
 

@@ -69,14 +69,14 @@ impl Machine {
             self.lua.exec_raw(metatable, |state| {
                 ffi::lua_setuserdatametatable(state, OBJECT);
                 lua_registeruserdatadirectaccess(state, OBJECT, direct_index, direct_assign, None);
-                (*ffi::lua_callbacks(state)).useratom = Some(atom);
             })
         }
     }
 }
 
-/// Luau makes direct calls only for names that have an atom.
-unsafe extern "C-unwind" fn atom(_: *mut lua_State, _: *const c_char, _: usize) -> i16 {
+/// Luau makes direct calls only for names that have an atom. It asks once for each, so this must be set
+/// before any code is loaded.
+pub(super) unsafe extern "C-unwind" fn atom(_: *mut lua_State, _: *const c_char, _: usize) -> i16 {
     0
 }
 

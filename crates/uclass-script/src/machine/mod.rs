@@ -92,6 +92,7 @@ impl Machine {
             let callbacks = ffi::lua_callbacks(raw.state());
             (*callbacks).interrupt = Some(interrupt);
             (*callbacks).onallocate = Some(allocated);
+            (*callbacks).useratom = Some(access::atom);
         });
         // SAFETY: it checks its argument.
         let weigh = unsafe { lua.create_c_function(weigh)? };

@@ -6,7 +6,7 @@ use std::sync::mpsc;
 use std::{env, fs};
 
 use uclass::net::{Client, ClientConfig, Server, ServerConfig, SimulatedLink};
-use uclass::net::{ClientId, LinkConditions, Listing};
+use uclass::net::{ClientId, DisconnectReason, LinkConditions, Listing};
 use uclass::prelude::*;
 
 use crate::args::{Args, Role};
@@ -125,6 +125,8 @@ fn the_comparison_finds_each_kind_of_difference() {
         let mut guests = play();
         assert_eq!(matching(folder.path(), &guests), 2);
         let late = &mut guests[1].0;
+        // Until then, a client cannot destroy the server's actors.
+        late.client.disconnect(DisconnectReason::TimedOut);
         let (heroes, Game { objects, world }) = (late.heroes(), &mut late.game);
         let chest = world.actors::<Chest>(objects).next().unwrap();
         fault(objects, &heroes, chest);

@@ -2,13 +2,11 @@
 
 use std::ptr::{NonNull, without_provenance};
 
-use super::{Block, prefetch};
+use super::{Block, CACHE_LINE, prefetch};
 use crate::class::Linked;
 use crate::handle::{RawHandle, Slot};
 use crate::slots::poison::unpoison;
 use crate::slots::{Flags, Header, Links, SlotSet, Stamp, Status, split};
-
-const CACHE_LINE: usize = 64;
 
 /// It borrows nothing. While it has slots, their block must not be released (3).
 pub(in crate::slots) struct Cursor {

@@ -47,22 +47,39 @@ impl<T: UClass> Iterator for Addresses<'_, T> {
 }
 
 impl Slots {
-    /// The handle's object, if that is live and a `T`.
+    /// The address of the `T` in the handle's object, if that is live and has one.
+    ///
+    /// Each load here takes room that a further miss of the cache could use, so there are few.
     #[inline]
-    pub(crate) fn get<T: UClass>(&self, handle: RawHandle) -> Option<&T> {
+    fn address_of<T: UClass>(&self, handle: RawHandle) -> Option<NonNull<T>> {
+        // Before any branch, so that a loop reads them once.
+        let (blocks, visible) = (&self.blocks[..], self.visible);
         let (number, index) = split(handle.slot());
-        let block = self.blocks.get(number)?;
-        block.headers.get(index).filter(|header| self.is_current(header, handle))?;
-        // Most handles name their object's own class. Its stride is a constant, and no load waits
-        // for the table of ancestors.
-        let offset = match std::ptr::eq(block.class.native, T::__native()) {
+        let block = blocks.get(number)?;
+        block.headers.get(index).filter(|header| header.is_current(handle, visible))?;
+        // Most handles name their object's own class, whose stride is a constant.
+        let offset = match T::__native().is_linked_as(block.class) {
             true => index * size_of::<T>(),
             false => {
                 index * block.stride + block.class.layout.offset_of(T::__native(), T::__DEPTH)?
             }
         };
-        // SAFETY: a live slot has an object (1, 2), borrowed with the slots, with a `T` at that place.
-        Some(unsafe { block.values.add(offset).cast().as_ref() })
+        // SAFETY: a live slot has an object (1, 2), with a `T` at that place.
+        Some(unsafe { block.values.add(offset).cast() })
+    }
+
+    /// The handle's object, if that is live and a `T`.
+    #[inline]
+    pub(crate) fn get<T: UClass>(&self, handle: RawHandle) -> Option<&T> {
+        // SAFETY: the object is borrowed with the slots.
+        self.address_of(handle).map(|object| unsafe { object.as_ref() })
+    }
+
+    /// As `get`. Nobody hears of the change: that is for the caller to see to.
+    #[inline]
+    pub(crate) fn get_mut<T: UClass>(&mut self, handle: RawHandle) -> Option<&mut T> {
+        // SAFETY: the object is borrowed exclusively with the slots.
+        self.address_of(handle).map(|mut object| unsafe { object.as_mut() })
     }
 
     /// The blocks of `T` and its subclasses, each with its first slot and the offset of the `T`.

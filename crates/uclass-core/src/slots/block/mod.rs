@@ -15,9 +15,9 @@
 mod cursor;
 mod entry;
 mod instances;
+mod values;
 mod view;
 
-use std::alloc::{self, Layout};
 use std::any::TypeId;
 use std::num::NonZeroU32;
 use std::ptr::NonNull;
@@ -35,6 +35,8 @@ use crate::class::{ClassId, Linked, ObjectMut, ObjectRef};
 use crate::extend::Column;
 use crate::handle::Slot;
 use crate::reflect::Record;
+
+const CACHE_LINE: usize = 64;
 
 // The fields that every access reads come first, and share a cache line.
 #[repr(C, align(64))]
@@ -58,12 +60,6 @@ unsafe impl Send for Block {}
 // SAFETY: as above.
 unsafe impl Sync for Block {}
 
-fn values_layout(class: &Linked, capacity: usize) -> Layout {
-    let one = class.memory_layout();
-    Layout::from_size_align(one.size().saturating_mul(capacity), one.align())
-        .expect("a block of objects fits in memory")
-}
-
 /// With no column it names a type that is no `Column`.
 fn first_of(columns: &[BlockColumn]) -> (TypeId, NonNull<u8>) {
     let none = (TypeId::of::<()>(), NonNull::dangling());
@@ -83,19 +79,17 @@ pub(super) fn prefetch<T>(address: *const T) {
 }
 
 impl Block {
-    pub(super) fn new(class: &'static Linked, capacity: usize, generation: u32) -> Block {
+    pub(super) fn new(
+        class: &'static Linked,
+        capacity: usize,
+        (number, generation): (u32, u32),
+    ) -> Block {
         let generation = NonZeroU32::new(generation).expect("generations start at one");
         let header = Header::vacant(generation);
         let links = Links::new(Name::NONE, ClassId::default(), Slot::NONE);
         let columns: Box<[_]> = class.columns.iter().map(|column| (column.new)(capacity)).collect();
-        let layout = values_layout(class, capacity);
-        let values = match layout.size() {
-            0 => Some(layout.dangling_ptr()),
-            // SAFETY: the layout is not empty.
-            _ => NonNull::new(unsafe { alloc::alloc(layout) }),
-        };
-        let values = values.unwrap_or_else(|| alloc::handle_alloc_error(layout));
-        poison(values, layout.size());
+        let values = values::allocate(class.memory_layout(), capacity, number);
+        poison(values, class.memory_layout().size() * capacity);
         Block {
             headers: vec![header; capacity],
             values,
@@ -246,11 +240,8 @@ impl Block {
     /// Leaves the block with no slots, and returns the headers that it had.
     fn free_values(&mut self) -> Vec<Header> {
         let headers = std::mem::take(&mut self.headers);
-        let layout = values_layout(self.class, headers.len());
-        if layout.size() != 0 {
-            // SAFETY: `new` allocated it with this layout, and with no headers nothing leads there.
-            unsafe { alloc::dealloc(self.values.as_ptr(), layout) }
-        }
+        // SAFETY: `new` allocated it so, and with no headers nothing leads there or frees it again.
+        unsafe { values::free(self.values, self.class.memory_layout(), headers.len()) };
         headers
     }
 

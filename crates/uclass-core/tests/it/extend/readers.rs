@@ -170,31 +170,6 @@ fn objects_made_without_a_reader_or_for_an_earlier_one_are_heard_of_when_they_ch
 }
 
 #[test]
-fn an_unwritten_mark_lasts_until_the_object_is_written_to_renamed_or_pinned() {
-    use uclass_core::__private::privileged::{is_unwritten, mark_unwritten};
-
-    let ways: [fn(&mut Objects, Obj<Tank>); 5] = [
-        |objects, tank| objects[tank].cargo.push(1),
-        |objects, tank| objects.set_property(tank, "stats.armor", 0_u8).unwrap(),
-        |objects, tank| objects.rename(tank, "Tiger").unwrap(),
-        |objects, tank| _ = objects.get_disjoint_mut([tank]),
-        |objects, tank| _ = tank.destroy(objects),
-    ];
-    for (number, change) in ways.into_iter().enumerate() {
-        for has_reader in [false, true] {
-            let mut objects = Objects::new();
-            objects.set_change_feed(has_reader);
-            let [tank, other] = [(); 2].map(|()| objects.create::<Tank>());
-            [tank, other].iter().for_each(|tank| mark_unwritten(&mut objects, tank.upcast()));
-            let copy = objects.duplicate(other).unwrap();
-            change(&mut objects, tank);
-            let marks = [tank, other, copy].map(|tank| is_unwritten(&objects, tank.upcast()));
-            assert_eq!(marks, [false, true, false], "way {number}");
-        }
-    }
-}
-
-#[test]
 fn reading_into_a_list_replaces_its_content_and_uses_its_memory_again() {
     let mut objects = Objects::new();
     let tank = objects.create::<Tank>();
