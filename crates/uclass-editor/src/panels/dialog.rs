@@ -1,5 +1,6 @@
 //! The questions that the editor asks.
 
+use egui::text::{CCursor, CCursorRange};
 use egui::{Id, Key, Modal, RichText, ScrollArea, TextEdit, Ui};
 use uclass::Class;
 
@@ -157,13 +158,18 @@ impl Dialog {
     }
 }
 
-/// The first field of a dialog takes the focus.
+/// The first field of a dialog takes the focus. Typing then replaces the name in it, and keeps a folder.
 fn ask(ui: &mut Ui, prompt: &str, text: &mut String) -> String {
     let prompt = ui.label(prompt);
     let field =
         ui.add(TextEdit::singleline(text).desired_width(f32::INFINITY)).labelled_by(prompt.id);
     if ui.memory(|memory| memory.focused().is_none()) {
         field.request_focus();
+        let folder = &text[..text.rfind(std::path::is_separator).map_or(0, |at| at + 1)];
+        let [start, end] = [folder, text].map(|text| CCursor::new(text.chars().count()));
+        let mut state = TextEdit::load_state(ui.ctx(), field.id).unwrap_or_default();
+        state.cursor.set_char_range(Some(CCursorRange::two(start, end)));
+        state.store(ui.ctx(), field.id);
     }
     text.trim().into()
 }

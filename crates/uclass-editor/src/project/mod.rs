@@ -172,7 +172,7 @@ impl Project {
             return Err(format!("there is a file `{path}` already").into());
         }
         let mut document = Document::default();
-        document.root.class = Some("Level".into());
+        document.root.class = Some(Class::<Level>::of::<Level>().to_string());
         Ok(document.write(&self.drafts, path)?)
     }
 

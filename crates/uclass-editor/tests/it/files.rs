@@ -200,6 +200,20 @@ fn a_t3d_file_is_imported_and_saved_under_another_name() {
 }
 
 #[test]
+fn typing_replaces_the_suggested_name_and_keeps_its_folder() {
+    let mut user = User::in_empty_folder();
+    user.click("Place Archer");
+    for (button, typed, file) in
+        [("Save", "maps/hall", "maps/hall.toml"), ("Save as", "höhle", "maps/höhle.toml")]
+    {
+        user.click(button);
+        user.type_on(typed);
+        user.press(Modifiers::NONE, Key::Enter);
+        assert!(user.read(file).contains("Archer"));
+    }
+}
+
+#[test]
 fn save_as_leaves_the_old_file_as_it_is_and_goes_on_in_the_new() {
     let mut user = User::in_arena();
     let before = user.read("arena.toml");

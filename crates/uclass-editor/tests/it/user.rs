@@ -244,6 +244,11 @@ impl User {
     /// Replaces the text of the field that has the focus.
     pub fn write(&mut self, text: &str) {
         self.harness.key_press_modifiers(Modifiers::COMMAND, Key::A);
+        self.type_on(text);
+    }
+
+    /// Types with whatever the field has selected.
+    pub fn type_on(&mut self, text: &str) {
         self.harness.event(Event::Text(text.into()));
         self.wait();
     }
