@@ -10,16 +10,19 @@ use crate::Actor;
 /// While it lives, `destroy` refuses the actors that it covers, as a client's copies of a server's.
 /// They still go with their level or their world.
 #[derive(Debug)]
-pub struct DestroyVeto(Arc<&'static str>);
+pub struct DestroyVeto(Arc<Reason>);
 
-struct Covered(Weak<&'static str>);
+#[derive(Debug)]
+struct Reason(&'static str);
+
+struct Covered(Weak<Reason>);
 
 impl Column for Covered {}
 
 impl DestroyVeto {
     /// One that covers nothing yet. `try_destroy` gives the `reason` in its error.
     pub fn new(reason: &'static str) -> DestroyVeto {
-        DestroyVeto(Arc::new(reason))
+        DestroyVeto(Arc::new(Reason(reason)))
     }
 
     /// Puts it on an actor, in place of any other. It is not copied or saved with that.
@@ -33,6 +36,6 @@ impl DestroyVeto {
     }
 
     pub(crate) fn reason(objects: &Objects, actor: Obj) -> Option<&'static str> {
-        Some(*objects.column::<Covered>(actor)?.0.upgrade()?)
+        Some(objects.column::<Covered>(actor)?.0.upgrade()?.0)
     }
 }

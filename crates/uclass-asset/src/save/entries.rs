@@ -9,6 +9,9 @@ use crate::codec::Plan;
 use crate::tree;
 use crate::{ObjectEntry, UnknownData};
 
+/// How many items ahead of the one that is written are fetched into the cache.
+const LOOKAHEAD: usize = 4;
+
 /// What the first entry of a tree stands for.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Role {
@@ -70,6 +73,7 @@ impl Saver<'_> {
         scope: Obj,
         top: Option<(&str, Role)>,
     ) {
+        items.get(at + LOOKAHEAD).inspect(|later| tree::prefetch(self.objects, later.object));
         let (objects, item) = (self.objects, &mut items[at]);
         let plan = self.plans.of(objects, item.object).expect("an item is live");
         let role = top.map_or(Role::Other, |(_, role)| role);

@@ -18,7 +18,7 @@ use crate::hash::{HashMap, HashSet};
 use crate::paths;
 use crate::registry::{FiledClass, Record, Registry};
 use crate::unknown::{Pairings, PartlyKnownTemplates};
-use crate::{Diagnostic, FileError, Reference, Severity};
+use crate::{Diagnostic, FileError, Reference, Severity, UnknownData};
 
 pub(super) struct Saver<'a> {
     pub(super) objects: &'a Objects,
@@ -75,6 +75,8 @@ pub(super) struct Saver<'a> {
     pub(super) locator: Locator,
     /// False if no stale reference has an address.
     pub(super) has_absent_objects: bool,
+    /// False if no object has unknown data.
+    pub(super) has_unknown_data: bool,
 }
 
 pub(super) struct Encoded {
@@ -156,6 +158,7 @@ impl<'a> Saver<'a> {
             outsiders: Outsiders::default(),
             locator: Locator::default(),
             has_absent_objects: Absent::has_any(objects),
+            has_unknown_data: UnknownData::may_exist(objects),
         };
         for filed in &record.templates {
             saver.include(filed.handle(), filed.current_name(objects).unwrap_or_default());

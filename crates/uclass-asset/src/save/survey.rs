@@ -68,7 +68,8 @@ impl<'a> Saver<'a> {
         let (objects, at) = (self.objects, items.len());
         let standing = tree::standing(objects, object).expect("a subobject is live");
         let original = tree::standing(objects, standing.archetype);
-        let holder = standing.is_outer.then(|| UnknownData::of(objects, object)).flatten();
+        let may_hold = self.has_unknown_data && standing.is_outer;
+        let holder = may_hold.then(|| UnknownData::of(objects, object)).flatten();
         // A placeholder's class is a guess, so only what someone chose is its own.
         let is_placeholder =
             holder.is_some_and(|holder| objects[holder].placeholder_for().is_some());

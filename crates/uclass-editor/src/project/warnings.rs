@@ -157,13 +157,13 @@ fn check(objects: &Objects, view: View<'_>, report: &mut dyn FnMut(&str)) {
         return report(&fault);
     }
     match view.read() {
-        Content::Scalar(Scalar::Ref(target)) if matches!(view.ty().kind(), Kind::Obj(_)) => {
-            if !target.is_null()
+        Content::Scalar(Scalar::Ref(target))
+            if matches!(view.ty().kind(), Kind::Obj(_))
+                && !target.is_null()
                 && !target.is_valid(objects)
-                && !objects.is_awaited(target.downgrade())
-            {
-                report("its target has been deleted, so it is saved as none");
-            }
+                && !objects.is_awaited(target.downgrade()) =>
+        {
+            report("its target has been deleted, so it is saved as none");
         }
         Content::Adapted(proxy) => check(objects, proxy.view(), report),
         Content::Option(Some(inner)) => check(objects, inner, report),

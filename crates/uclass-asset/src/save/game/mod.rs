@@ -19,7 +19,7 @@ use crate::load::Slice;
 use crate::paths::{self, Format};
 use crate::registry::{Record, Registry};
 use crate::save_game::{Baselines, Engine, Originals};
-use crate::{Diagnostic, FileError, Reference, UnknownData, Values, diagnostic, load, tree};
+use crate::{Diagnostic, FileError, Reference, Values, diagnostic, load, tree};
 
 pub(super) use outside::Outsiders;
 pub use packing::Packing;
@@ -134,7 +134,7 @@ impl Game {
         loop {
             let mut saver = Saver::new(objects, path, &record);
             (saver.game, saver.locator) = (Some(self), Locator::new(self.scope));
-            saver.seeks_bases |= UnknownData::may_exist(objects);
+            saver.seeks_bases |= saver.has_unknown_data;
             // A restore edits the templates before it makes anything from them.
             saver.archetypes.may_differ = false;
             classes.into_iter().for_each(|filed| saver.add_class(filed));

@@ -4,10 +4,13 @@ use std::marker::PhantomData;
 use std::ptr::NonNull;
 use std::slice;
 
-use super::Block;
+use super::{Block, prefetch};
 use crate::handle::{RawHandle, Slot};
 use crate::slots::{BLOCK_SLOTS, Header, SlotSet, Slots, split};
 use crate::{Obj, UClass};
+
+/// How many objects ahead of the one that is visited are fetched into the cache.
+const LOOKAHEAD: usize = 32;
 
 /// The addresses of the `T`s in some adjacent slots: live objects that are no templates.
 struct Addresses<'a, T> {
@@ -34,6 +37,9 @@ impl<T: UClass> Iterator for Addresses<'_, T> {
             self.slot += 1;
             self.value = value.wrapping_add(self.stride);
             if header.is_instance(self.visible) {
+                // A loop mostly uses the fields that its class adds.
+                let own = if T::__BASE_OFFSET == 0 { size_of::<T::Base>() } else { 0 };
+                prefetch(value.wrapping_add(LOOKAHEAD * self.stride + own));
                 // SAFETY: the address is inside the object of that header (1).
                 let value = unsafe { NonNull::new_unchecked(value.cast()) };
                 return Some((Obj::from_raw(header.handle(slot)), value));
