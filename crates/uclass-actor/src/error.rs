@@ -55,7 +55,9 @@ pub enum WorldError {
         seconds: f32,
     },
     /// A spawn gave a value to a property that is not `expose_on_spawn`.
-    #[error("`{class}.{property}` is not exposed: mark it `#[uproperty(expose_on_spawn)]`")]
+    #[error(
+        "`{class}.{property}` is not exposed: mark it `#[uproperty(expose_on_spawn)]`, or in a file `expose_on_spawn = true`"
+    )]
     #[non_exhaustive]
     NotExposed {
         /// The class being spawned.

@@ -26,7 +26,8 @@ impl ScriptBudget {
     /// Sets the steps of one call from the game, with all the scripts that it leads to, up to a wait.
     ///
     /// Each call, return and round of a loop is a step. So are 256 bytes that are allocated, 64 of a string
-    /// that are searched, and each element that is copied, moved or searched. A spawn takes 100.
+    /// that are searched, and each element that is copied, moved or searched. A call into the game
+    /// takes 10 more, a spawn 100, and a query one for every four actors of the world.
     ///
     /// One step can compare whole strings. So a function's steps cost one more for each 4 KiB of the
     /// longest string that it or its file has had, or for each 256 values that it has passed at once.

@@ -115,7 +115,9 @@ fn compile_fault(file: &TextFile, error: &mlua::Error) -> Diagnostic {
     };
     let placed = message.trim_start_matches(':').split_once(": ");
     let placed = placed.and_then(|(line, rest)| Some((line.parse().ok()?, rest)));
-    let (line, message) = placed.unwrap_or((0, message));
+    let (line, message): (u32, _) = placed.unwrap_or((0, message));
+    // What is left open is noticed past the last line.
+    let line = line.min(file.text().trim_end().lines().count() as u32);
     fault_at(file, line, Severity::Error, message)
 }
 

@@ -61,6 +61,8 @@ pub(super) struct State {
     pub(super) site: Site,
     /// The line of a script that its waits are at, in place of their own in Rust.
     pub(super) script_site: Option<Site>,
+    /// Where its first wait was. A patch may move that line, and it is the first all the same.
+    pub(super) first_wait: Option<Site>,
     pub(super) is_expendable: bool,
     pub(super) is_polled: bool,
     /// In the order in which they began.
@@ -162,6 +164,7 @@ impl State {
         let (id, ordinal, waker) = (self.next_id, self.next_ordinal, Waker::noop().clone());
         (self.next_id, self.next_ordinal) = (id + 1, ordinal.wrapping_add(1));
         let site = self.script_site.unwrap_or_else(|| site.into());
+        self.first_wait.get_or_insert(site);
         self.waits.push(Wait { id, ordinal, site, cause, status: Status::Waiting, waker });
         id
     }

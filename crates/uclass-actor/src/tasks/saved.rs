@@ -9,8 +9,17 @@ use super::job::{Cause, Job, Kind, State, Wait};
 use super::journal::{Journal, Replay};
 use crate::tick::{Site, redirect_value};
 
-const REMEDY: &str =
-    "name a `#[ufunction]` that starts it with `task.stand_in`, or mark the task `expendable`";
+/// What to do about a task at that place, in the words of its language.
+fn remedy(site: Site) -> &'static str {
+    match site.is_in_script() {
+        true => {
+            "call `stand_in` with the name of a declared function that starts it, or call `expendable()`"
+        }
+        false => {
+            "name a `#[ufunction]` that starts it with `task.stand_in`, or mark the task `expendable`"
+        }
+    }
+}
 
 // The names of the fields in this file are in saved games.
 #[derive(Property, Clone, Debug, Default, PartialEq)]
@@ -26,16 +35,18 @@ pub(crate) struct SavedTask {
 pub(super) struct SavedWait {
     kind: Kind,
     site: Site,
+    /// That is where the task's first wait was.
+    is_first: bool,
     /// These two are for a wait for time.
     seconds: f32,
     deadline: Option<f64>,
 }
 
-impl From<&Wait> for SavedWait {
-    fn from(wait: &Wait) -> SavedWait {
+impl SavedWait {
+    fn of(wait: &Wait, first: Option<Site>) -> SavedWait {
         let (kind, deadline) = (wait.cause.kind(), wait.cause.deadline());
         let seconds = if let Cause::Time { seconds, .. } = wait.cause { seconds } else { 0.0 };
-        SavedWait { kind, site: wait.site, seconds, deadline }
+        SavedWait { kind, site: wait.site, is_first: first == Some(wait.site), seconds, deadline }
     }
 }
 
@@ -64,7 +75,8 @@ impl SavedTask {
         state.is_expendable |= self.expendable;
         let missed = state.inherit(&self.waits, false).filter(|_| !self.expendable)?;
         Some(format!(
-            "starts over: it was waiting at {missed}, and start-up has not brought it there; {REMEDY}"
+            "starts over: it was waiting at {missed}, and start-up has not brought it there; {}",
+            remedy(missed)
         ))
     }
 
@@ -72,7 +84,8 @@ impl SavedTask {
     pub(crate) fn loss(&self) -> Option<String> {
         let site = Some(self.site).filter(|_| !self.expendable)?;
         Some(format!(
-            "is lost: it was started at {site}, and start-up has not done so again; {REMEDY}"
+            "is lost: it was started at {site}, and start-up has not done so again; {}",
+            remedy(site)
         ))
     }
 
@@ -87,7 +100,7 @@ impl Job {
         let state = self.shared.state();
         let waits = match &state.replay {
             Some(replay) => replay.waits.clone(),
-            None => state.waiting().map(SavedWait::from).collect(),
+            None => state.waiting().map(|wait| SavedWait::of(wait, state.first_wait)).collect(),
         };
         let stand_in = state.journal.as_ref().filter(|_| state.flaw().is_none()).cloned();
         SavedTask { site: state.site, expendable: state.is_expendable, stand_in, waits }
@@ -105,7 +118,7 @@ impl Job {
             _ if state.is_expendable => return None,
             (Some(_), Some(flaw)) => format!("cannot be restored: {flaw}; name the stand-in again"),
             (None, _) if !restarts => {
-                format!("is not started again by any start-up hook; {REMEDY}")
+                format!("is not started again by any start-up hook; {}", remedy(state.site))
             }
             _ => return None,
         };
@@ -141,7 +154,7 @@ impl State {
         self.anchor = saved.iter().filter_map(|wait| wait.deadline).min_by(f64::total_cmp);
         let mut unclaimed = saved.to_vec();
         let mut heirs: Vec<_> = self.waits.iter_mut().collect();
-        let mut missed = None;
+        let (mut missed, first) = (None, self.first_wait);
         // A delay may be random, and a patch may have moved the line.
         let rounds = [(true, true), (true, false), (false, true), (false, false)];
         for (same_site, same_delay) in rounds.into_iter().take(3 + usize::from(is_same_task)) {
@@ -149,10 +162,11 @@ impl State {
                 missed = missed.or(unclaimed.first().map(|wait| wait.site));
             }
             heirs.retain_mut(|heir| {
-                let own = SavedWait::from(&**heir);
+                let own = SavedWait::of(heir, first);
                 let fits = |saved: &SavedWait| {
+                    let has_only_moved = same_delay && saved.is_first && own.is_first;
                     saved.kind == own.kind
-                        && (!same_site || saved.site == own.site)
+                        && (!same_site || saved.site == own.site || has_only_moved)
                         && (!same_delay || saved.seconds == own.seconds)
                 };
                 let claimed = unclaimed.iter().position(fits).map(|at| unclaimed.remove(at));

@@ -161,7 +161,7 @@ fn a_wrong_exposed_value_is_refused() {
     let mut refuse = |params: SpawnParams<Tall>| refusal(&mut objects, world, params);
     assert_eq!(
         refuse(SpawnParams::new().set_property("secret", 1_u32)),
-        "`Tall.secret` is not exposed: mark it `#[uproperty(expose_on_spawn)]`"
+        "`Tall.secret` is not exposed: mark it `#[uproperty(expose_on_spawn)]`, or in a file `expose_on_spawn = true`"
     );
     assert_eq!(
         refuse(SpawnParams::new().set_property("power", 1.0_f32)),

@@ -184,25 +184,29 @@ impl<'a> Definer<'a> {
                 !(file.is_reloaded && self.faults.has_errors())
             });
             self.warn_of_losses(objects, file, &self.faults.check(file.entry(0), outcome)??);
-            self.load_scripts(objects, file);
+            self.load_scripts(objects, file)?;
         }
         Some(())
     }
 
     /// Gives the file's classes the behaviour of their scripts, if a script host is linked.
-    fn load_scripts(&self, objects: &mut Objects, file: &File) {
-        let Some(host) = ScriptHost::linked() else { return };
+    ///
+    /// An error ends the load here. One in slices would keep the classes, and no retry read their scripts.
+    fn load_scripts(&self, objects: &mut Objects, file: &File) -> Option<()> {
+        let Some(host) = ScriptHost::linked() else { return Some(()) };
         let class_of = |own: &Definition| objects.class_info_of(own.template.get());
         let own = self.resolver.definitions.of_file(file).iter().filter(|own| own.is_class());
         let due = own
             .filter_map(class_of)
             .filter(|class| class.script().is_some() && !class.has_behaviour());
         let classes = Vec::from_iter(due.map(|class| class.class()));
-        if !classes.is_empty() {
-            (host.0)(objects, &classes)
-                .into_iter()
-                .for_each(|fault| self.faults.adopt(file, fault));
+        if classes.is_empty() {
+            return Some(());
         }
+        let faults = (host.0)(objects, &classes);
+        let have_loaded = faults.iter().all(|fault| fault.severity() != Severity::Error);
+        faults.into_iter().for_each(|fault| self.faults.adopt(file, fault));
+        have_loaded.then_some(())
     }
 
     fn define(&mut self, builder: &mut Builder, definition: &'a Definition) {

@@ -117,8 +117,14 @@ impl Merger<'_> {
             Some(referrer) => format!("now refers to it from {}", describe(referrer)),
             None => return deleter,
         };
-        let (deleter, keeper) = (deleter.name(), deleter.other().name());
-        self.conflict(format!("{deleter} deletes {}, and {keeper} {objection}", describe(path)))
+        let (deleter, keeper, subject) = (deleter.name(), deleter.other().name(), describe(path));
+        self.conflict(match own.has_moved(path) {
+            true => format!(
+                "{deleter} moves {subject} away, and {keeper} {objection}; make that change where \
+                 `moved` says it is, or there will be two"
+            ),
+            false => format!("{deleter} deletes {subject}, and {keeper} {objection}"),
+        })
     }
 
     pub(super) fn object(&mut self, path: &str, all: Three<&ObjectEntry>) -> ObjectEntry {

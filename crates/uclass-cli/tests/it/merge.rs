@@ -209,6 +209,14 @@ fn what_cannot_be_mixed_is_a_conflict_between_the_whole_sides() {
 }
 
 #[test]
+fn moving_what_the_other_side_changes_is_a_conflict_that_says_so() {
+    let moved = without("\n# Looks", "").replace("format = 1", "format = 2")
+        + "\n[moved]\nTower = { ref = \"Tower\", file = \"keep.toml\" }\n";
+    let (_, message) = merge(BASE, &moved, &edited(&[("luck = 1", "luck = 2")]));
+    assert_has(&message.unwrap(), &["ours moves `Tower` away, and theirs changes it"]);
+}
+
+#[test]
 fn deleting_what_the_other_side_changes_or_now_refers_to_is_a_conflict() {
     let (no_tower, no_gate) = (without("\n# Looks", ""), without("# It creaks", "# Looks"));
     let changed = edited(&[("luck = 1", "luck = 2")]);

@@ -16,7 +16,7 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use uclass::prelude::*;
-use uclass::tools::normalise_path;
+use uclass::tools::{Checksum, normalise_path};
 use uclass::{Document, FileSource, GcPolicy, T3dImport, Watcher};
 
 use crate::Result;
@@ -54,6 +54,8 @@ pub(crate) struct Project {
     tables: BTreeMap<String, TableFile>,
     /// What loads and reloads have said, by file.
     notes: BTreeMap<String, Vec<Warning>>,
+    /// For each shared file that would not load, the files that were to blame, as they were.
+    blamed: BTreeMap<&'static str, Vec<(String, Checksum)>>,
     watcher: Watcher,
 }
 
@@ -92,22 +94,12 @@ impl Project {
             saved: BTreeMap::new(),
             tables: BTreeMap::new(),
             notes: BTreeMap::new(),
+            blamed: BTreeMap::new(),
             watcher: Watcher::new()?,
         };
-        project.load_shared_files();
+        project.load_data();
+        project.load_shared_files(true);
         Ok(project)
-    }
-
-    /// Loads those that are not loaded. A fault is only a warning, since many levels do without them.
-    fn load_shared_files(&mut self) {
-        let outcome = self.objects.load_data();
-        self.note("tags and tables", outcome);
-        for path in [CLASSES_FILE, TEMPLATES_FILE] {
-            if !self.saved.contains_key(path) && self.exists(path) {
-                let outcome = self.load_definitions(path);
-                outcome.unwrap_or_else(|error| self.note(path, Err(error)));
-            }
-        }
     }
 
     pub(crate) fn load_definitions(&mut self, path: &str) -> Result<(), uclass::FileError> {

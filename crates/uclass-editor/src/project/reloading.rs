@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use uclass::prelude::*;
 use uclass::tools::{Checksum, merge, missing_files, stored_files};
 
-use super::{Draft, Project, Unsaved};
+use super::{CLASSES_FILE, Draft, Project, TEMPLATES_FILE, Unsaved};
 use crate::Result;
 
 impl Project {
@@ -28,7 +28,7 @@ impl Project {
     pub(crate) fn contested(&self, unsaved: &Unsaved) -> Vec<(String, Checksum)> {
         let changed =
             self.held_files(unsaved).into_iter().filter(|it| self.has_changed_on_disk(it));
-        changed.map(|path| (path.clone(), Checksum::of(&self.drafts.on_disk(&path)))).collect()
+        changed.map(|path| (path.clone(), self.checksum_on_disk(&path))).collect()
     }
 
     /// Reloads the files that have changed and have no unsaved work, and returns each with whether that
@@ -39,7 +39,7 @@ impl Project {
         let watched = self.watcher.apply(&mut self.objects).into_iter();
         let mut outcomes = Vec::from_iter(watched.map(|reload| (reload.file, reload.outcome)));
         if at_once {
-            self.load_shared_files();
+            self.load_data();
             let stored = stored_files(&self.objects).map(|(path, _)| path.to_owned());
             let changed =
                 stored.filter(|path| !held.contains(path) && self.has_changed_on_disk(path));
@@ -57,7 +57,45 @@ impl Project {
             self.note(&path, outcome);
             (path, is_done)
         };
-        outcomes.into_iter().map(note).collect()
+        let mut all = Vec::from_iter(outcomes.into_iter().map(note));
+        all.extend(self.load_shared_files(at_once || all.iter().any(|(_, is_done)| *is_done)));
+        all
+    }
+
+    pub(super) fn load_data(&mut self) {
+        let outcome = self.objects.load_data();
+        self.note("tags and tables", outcome);
+    }
+
+    /// Loads those that are there and not loaded, and returns each with whether that worked. A fault is
+    /// only a warning, since many levels do without them. Unless it `insists`, one that has failed waits
+    /// for a change of a file that was to blame.
+    pub(super) fn load_shared_files(&mut self, mut insists: bool) -> Vec<(String, bool)> {
+        let mut outcomes = Vec::new();
+        for path in [CLASSES_FILE, TEMPLATES_FILE] {
+            let is_same = |(file, sum): &(String, Checksum)| *sum == self.checksum_on_disk(file);
+            if self.saved.contains_key(path)
+                || !self.exists(path)
+                || !insists && self.blamed.get(path).is_some_and(|files| files.iter().all(is_same))
+            {
+                continue;
+            }
+            let outcome = self.load_definitions(path);
+            // A template may have lacked its class.
+            insists |= outcome.is_ok();
+            outcomes.push((path.into(), outcome.is_ok()));
+            if let Err(error) = outcome {
+                let files = error.diagnostics().iter().map(|fault| fault.file()).chain([path]);
+                let files = files.map(|file| (file.into(), self.checksum_on_disk(file))).collect();
+                self.blamed.insert(path, files);
+                self.note(path, Err(error));
+            }
+        }
+        outcomes
+    }
+
+    fn checksum_on_disk(&self, path: &str) -> Checksum {
+        Checksum::of(&self.drafts.on_disk(path))
     }
 
     /// What a reload has changed is no unsaved work.

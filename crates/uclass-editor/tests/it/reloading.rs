@@ -91,3 +91,16 @@ fn a_script_is_reloaded_in_play_and_its_error_leads_to_the_actor() {
     user.follow_warning("glod");
     assert_eq!(user.selected_name(), "Royal");
 }
+
+#[test]
+fn a_shared_file_is_loaded_when_it_appears_and_what_it_needs_is_mended() {
+    let mut user =
+        User::opening(&["vault.toml"], &[VAULT, ("metals.toml", "format = 1\n[classes")]);
+    let classes = "format = 1\nimports = ['metals.toml']\n[classes.Safe]\nparent = 'Strongbox'\n";
+    std::fs::write(user.path("classes.toml"), classes).unwrap();
+    user.wait();
+    assert!(user.sees("1 warning") && !user.sees("Place Safe"), "{}", user.screen());
+    user.replace_on_disk("metals.toml", "[classes", "[classes.Strongbox]\nparent = 'Chest'\n");
+    user.wait();
+    assert!(user.sees("No warnings") && user.sees("Place Safe"), "{}", user.screen());
+}

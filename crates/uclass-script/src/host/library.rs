@@ -17,6 +17,8 @@ use crate::scope::Scope;
 
 /// What a new object or timer costs, so that the budget of steps also bounds their memory.
 pub(super) const SPAWN_STEPS: usize = 100;
+/// For a query, of all the actors in the world.
+const ACTORS_PER_STEP: usize = 4;
 
 /// Each by the name of its library and its own.
 pub(crate) const LIBRARY: &[Verb] = &[
@@ -99,7 +101,7 @@ fn actors(
 ) -> Result<Datum, Fault> {
     let objects = call.scope.objects()?;
     let all = world(call)?.actors::<Actor>(objects);
-    call.scope.vm.spend(all.len() / 16)?;
+    call.scope.vm.spend(all.len() / ACTORS_PER_STEP)?;
     let fits = |&actor: &Obj<Actor>| {
         objects.class_info_of(actor).is_some_and(|class| fits(&objects[actor], class))
     };
@@ -112,7 +114,7 @@ fn nearby(
     find: impl FnOnce(Obj<World>, &Objects) -> Handles<Actor>,
 ) -> Result<Datum, Fault> {
     let (class, objects, world) = (call.class::<Actor>(0)?, call.scope.objects()?, world(call)?);
-    call.scope.vm.spend(world.actors::<Actor>(objects).len() / 16)?;
+    call.scope.vm.spend(world.actors::<Actor>(objects).len() / ACTORS_PER_STEP)?;
     let fits = |&actor: &Obj<Actor>| {
         objects.class_info_of(actor).is_some_and(|own| own.is_a(class.upcast()))
     };

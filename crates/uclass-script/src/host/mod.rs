@@ -23,6 +23,9 @@ use crate::datum::{Datum, handle};
 use crate::error::Fault;
 use crate::scope::Scope;
 
+/// A call into the game takes the time of many steps of Luau's own.
+const CALL_STEPS: usize = 10;
+
 /// Answers one of the questions that the prelude asks.
 pub(crate) fn answer(
     scope: &mut Scope<'_>,
@@ -30,8 +33,11 @@ pub(crate) fn answer(
     arguments: &[Datum],
 ) -> Result<Datum, Fault> {
     use Datum::{Object, Place, Text};
-    if question == "call" && scope.run.object.is_valid(scope.objects()?) {
-        scope.run.extras().world = scope.run.object.world(scope.objects()?);
+    if question == "call" {
+        scope.vm.spend(CALL_STEPS)?;
+        if scope.run.object.is_valid(scope.objects()?) {
+            scope.run.extras().world = scope.run.object.world(scope.objects()?);
+        }
     }
     match (question, arguments) {
         ("print", [Text(text)]) => {

@@ -120,6 +120,14 @@ fn a_function_that_overrides_nothing_and_is_never_called_is_a_warning() {
 }
 
 #[test]
+fn what_is_left_open_is_reported_at_the_last_line() {
+    let mut game = Game::unloaded("");
+    game.files.insert("turret.luau", "local Turret = {}\nprint(\n\n");
+    let error = game.load("turret.toml").unwrap_err();
+    assert_eq!(error.diagnostics()[0].position().map(|(line, _)| line), Some(2), "{error}");
+}
+
+#[test]
 fn a_script_may_be_saved_as_windows_does() {
     let text = script(
         "function Turret:tick()\n-- for a in\nfor _, line in { [[é\nb]] } do self.log = { line } end\nerror('jam') end",

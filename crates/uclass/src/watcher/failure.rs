@@ -30,8 +30,11 @@ impl Failure {
     pub(super) fn note(&mut self, objects: &Objects, path: &str, error: &FileError) -> bool {
         let source = objects.file_source();
         let (named, mut earlier) = (named_by(&*source, path), std::mem::take(&mut self.needs));
-        self.store = named.is_some().then(|| fingerprint(objects));
-        let mut pending = named.unwrap_or_default();
+        // Such as a script.
+        let blamed = error.diagnostics().iter().map(|fault| fault.file().to_owned());
+        let mut pending = Vec::from_iter(blamed.filter(|file| file != path));
+        self.store = (named.is_some() || !pending.is_empty()).then(|| fingerprint(objects));
+        pending.extend(named.into_iter().flatten());
         let loaded: BTreeSet<_> = stored_files(objects).map(|(file, _)| file).collect();
         while let Some(file) = pending.pop() {
             if !loaded.contains(&*file)

@@ -295,3 +295,54 @@ fn a_scripted_class_is_saved_restored_undone_and_replicated() {
     network.settle().unwrap();
     assert_eq!([glow(&network.objects, wisp), glow(&network.clients[0].objects, copy)], [102.0; 2]);
 }
+
+#[test]
+fn a_level_whose_script_was_faulty_streams_in_once_that_is_mended() {
+    let (files, (mut objects, world)) = (files(), World::for_test());
+    objects.set_file_source(files.clone());
+    for (script, actors) in [("oops(", 0), (SCRIPT, 1)] {
+        files.insert("wisp.luau", script);
+        world.stream_in(&mut objects, uclass::LevelRequest::file("marsh.toml")).unwrap();
+        while let uclass::Streamed::Coming(_) = world.level_status(&objects, "marsh") {
+            world.tick(&mut objects, 0.5);
+        }
+        assert_eq!(world.actors::<Actor>(&objects).len(), actors);
+        assert_eq!(objects.find_class("game.Wisp").is_ok(), actors == 1);
+    }
+}
+
+#[test]
+fn a_patch_that_only_moves_the_first_wait_restores_with_no_warning() {
+    let files = files();
+    let mut game = Game::new(&files);
+    game.play(2);
+    game.world.save_game(&game.objects, "slot.ucb").unwrap();
+    files.insert("wisp.luau", format!("-- A wisp.\n{SCRIPT}"));
+    let mut restored = Game::restored(&files, "slot.ucb");
+    [&mut game, &mut restored].into_iter().for_each(|game| game.play(1));
+    assert_eq!(restored.state(), game.state());
+
+    game.call("linger", &[]);
+    let refusal = game.world.save_game(&game.objects, "slot.ucb").unwrap_err().to_string();
+    assert!(refusal.contains("call `stand_in` with the name of a declared function"), "{refusal}");
+}
+
+#[test]
+fn a_helper_that_a_waiting_loop_calls_follows_a_reload() {
+    let script = |pulses: u32| {
+        format!(
+            "local Wisp = {{}}
+            function Wisp:begin_play() while true do wait(0.5) self:step() end end
+            function Wisp:step() self.pulses = {pulses} end
+            return Wisp"
+        )
+    };
+    let files = files();
+    files.insert("wisp.luau", script(1));
+    let mut game = Game::new(&files);
+    game.play(2);
+    files.insert("wisp.luau", script(2));
+    game.objects.reload_file("wisp.luau").unwrap();
+    game.play(1);
+    assert_eq!(game.objects.get_property::<u32>(game.wisp(), "pulses"), Ok(2));
+}

@@ -229,6 +229,19 @@ fn a_failed_reload_is_tried_again_when_what_it_needs_arrives() {
     }
 }
 
+#[cfg(feature = "script")]
+#[test]
+fn a_failed_reload_is_tried_again_when_its_script_arrives() {
+    let folder = tempfile::tempdir().unwrap();
+    let (mut objects, mut watcher, _) = watch_camp(folder.path(), "");
+    let camp = "format = 2\n[classes.Owl]\nparent = 'Sentry'\nscript = 'owl.luau'\n";
+    replace(&folder.path().join("camp.toml"), camp);
+    assert!(next_reloads(&mut watcher, &mut objects)[0].outcome.is_err());
+    replace(&folder.path().join("owl.luau"), "return {}");
+    assert_eq!(next_reloads(&mut watcher, &mut objects)[0].to_string(), "reloaded camp.toml");
+    assert!(objects.find_class("game.Owl").is_ok());
+}
+
 #[test]
 fn a_file_with_gaps_is_mended_when_its_import_arrives() {
     let folder = tempfile::tempdir().unwrap();

@@ -107,13 +107,17 @@ impl Site {
     pub(crate) fn in_script(file: &str, line: u32) -> Site {
         Site { file: Name::new(file), line, column: 0 }
     }
+
+    pub(crate) fn is_in_script(self) -> bool {
+        self.line != 0 && self.column == 0
+    }
 }
 
 impl fmt::Display for Site {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.line {
             0 => f.write_str("an unknown line"),
-            line if self.column == 0 => write!(f, "{}:{line}", self.file),
+            line if self.is_in_script() => write!(f, "{}:{line}", self.file),
             line => write!(f, "{}:{line}:{}", self.file, self.column),
         }
     }
