@@ -3,12 +3,14 @@
 //! A hook that has a closure gets an entry in the class's tables which *forwards* to it, by name. So the
 //! tables depend only on which hooks those are, and classes that agree in that share them.
 
+use std::hash::BuildHasher;
 use std::sync::Arc;
 
 use parking_lot::Mutex;
 
 use super::{Class, ClassId, ClassInfo, Declaration, Linked, Registry};
 use crate::functions::{Body, InterfaceInfo};
+use crate::hash::{HashSet, Seeded};
 use crate::hooks::HookTables;
 use crate::suggest::did_you_mean;
 use crate::{Behaviour, Error, FunctionInfo, attribute};
@@ -31,6 +33,26 @@ pub(crate) struct Implementation {
     pub(crate) body: Body,
     pub(crate) class: Class,
     pub(crate) parent: Class,
+    /// The hashes of the failures that have been logged.
+    logged: Mutex<HashSet<u64>>,
+}
+
+impl Implementation {
+    /// Logs a failure unless it has before, as a faulty `tick` would in every frame.
+    #[cold]
+    pub(crate) fn log_failure(&self, error: &Error) {
+        const MOST_REMEMBERED: usize = 4096;
+        let is_new = {
+            let mut logged = self.logged.lock();
+            if logged.len() == MOST_REMEMBERED {
+                logged.clear();
+            }
+            logged.insert(Seeded::default().hash_one(error.to_string()))
+        };
+        if is_new {
+            tracing::error!(target: "uclass::hooks", "{error}");
+        }
+    }
 }
 
 impl Dispatch {
@@ -83,7 +105,14 @@ impl Dispatch {
             }
             self.implementations.retain(|inherited| inherited.function.name() != name);
             let (body, parent) = (Arc::clone(body), parent.class);
-            self.implementations.push(Arc::new(Implementation { function, body, class, parent }));
+            let logged = Mutex::default();
+            self.implementations.push(Arc::new(Implementation {
+                function,
+                body,
+                class,
+                parent,
+                logged,
+            }));
         }
         self.functions.splice(..0, added);
         faults

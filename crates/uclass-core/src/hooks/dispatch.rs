@@ -86,7 +86,7 @@ fn run_override(
         Ok(None) if returns.is::<()>() => Some(OwnedValue::new((), returns)),
         Ok(result) => result.filter(|result| result.view().ty().id == returns.id),
         Err(error) => {
-            tracing::error!(target: "uclass::hooks", "{error}");
+            implementation.log_failure(&error);
             returns.new_default()
         }
     }

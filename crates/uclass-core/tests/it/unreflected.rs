@@ -100,18 +100,22 @@ impl std::io::Write for Log {
     }
 }
 
-#[test]
-fn what_construct_puts_into_a_skipped_field_is_reported_once() {
-    let (log, mut objects) = (Log::default(), store());
+/// What `work` gives, and what it logs.
+pub fn logging<R>(work: impl FnOnce() -> R) -> (R, String) {
+    let log = Log::default();
     let writer = log.clone();
     let subscriber = tracing_subscriber::fmt().with_writer(move || writer.clone()).finish();
-    let statues = tracing::subscriber::with_default(subscriber, || {
-        [(); 2].map(|()| objects.create::<Statue>())
-    });
+    let result = tracing::subscriber::with_default(subscriber, work);
+    (result, String::from_utf8(log.0.lock().unwrap().clone()).unwrap())
+}
+
+#[test]
+fn what_construct_puts_into_a_skipped_field_is_reported_once() {
+    let mut objects = store();
+    let (statues, log) = logging(|| [(); 2].map(|()| objects.create::<Statue>()));
     let statue = &objects[statues[1]];
     assert!(statue.mesh.is_none() && statue.untouched.is_empty());
 
-    let log = String::from_utf8(log.0.lock().unwrap().clone()).unwrap();
     let reports = log.lines().filter(|line| line.contains("mark it `#[uproperty(opaque)]`"));
     let fields = reports
         .filter_map(|line| line.split("constructing `Statue` sets ").nth(1)?.split(',').next());

@@ -1,6 +1,8 @@
 //! Writing what is unsaved. Files refer to each other, so all are saved together.
 
 use std::collections::{BTreeSet, VecDeque};
+use std::ffi::OsStr;
+use std::path::Path;
 
 use uclass::prelude::*;
 use uclass::{Document, FileError, FileSource};
@@ -95,6 +97,9 @@ impl Project {
         if self.objects.file_of(root).is_none() {
             self.levels[0].path = None;
             self.saved.remove(path);
+        } else if let Some(name) = Path::new(path).file_stem().and_then(OsStr::to_str) {
+            // Paths show it, as they would after a load. One that no object can have is no loss.
+            _ = self.objects.rename(root, name);
         }
         outcome
     }

@@ -13,6 +13,7 @@ fn two_levels_are_built_in_an_empty_folder_and_load_in_the_game() {
     user.enter("gold", "12");
     user.enter("Save", "levels/one");
     user.expect("Saved levels/one.toml");
+    assert!(user.objects().path(user.actor(&chest)).unwrap().ends_with(&format!("/one/{chest}")));
     user.click("Undo");
     user.click("Redo");
     assert!(!user.has_unsaved_work());

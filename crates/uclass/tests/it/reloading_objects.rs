@@ -171,6 +171,20 @@ fn an_untouched_level_becomes_what_a_load_of_the_new_file_makes() {
 }
 
 #[test]
+fn a_file_that_spells_out_what_it_had_inherited_loses_nothing_to_play() {
+    let mut orchard = Orchard::playing("objects.Ash.class = 'Tree'");
+    (orchard.tree("Ash").height, orchard.tree("Ash").fruit) = (7, 7);
+    let found = orchard.reload_with_warnings(
+        "objects.Ash = { class = 'Tree', values = { height = 0, fruit = 1 } }",
+    );
+    assert_eq!(
+        found,
+        ["`Ash`: its `fruit` has changed in the program too, and stays as it is there"]
+    );
+    assert_eq!(orchard.tree("Ash").height, 7);
+}
+
+#[test]
 fn a_reload_keeps_what_play_has_changed_and_says_where_the_file_has_lost() {
     let body = |height, fruit| {
         let entry =

@@ -329,8 +329,15 @@ impl<'a> Merge<'a> {
             let settings = [Some(part), self.twin(*at)].map(|part| part?.values.get(path));
             let (object, plan) =
                 (self.object(part), self.resolver.plans.of(objects, self.object(part)));
-            let is_same =
-                |(_, leaf)| is_as_sketched(objects, (object, leaf), settings[0], &self.live);
+            let has_it =
+                |object, leaf| is_as_sketched(objects, (object, leaf), settings[0], &self.live);
+            // An editor's save spells out an actor's place, which the file may have left to its template.
+            let is_restated = |leaf| match settings {
+                [Some(new), Some(old)] => new.value == old.value,
+                [Some(_), None] => objects.archetype(object).is_some_and(|it| has_it(it, leaf)),
+                [None, _] => false,
+            };
+            let is_same = |(_, leaf)| has_it(object, leaf) || is_restated(leaf);
             if settings.iter().flatten().any(|setting| setting.is_pinned)
                 && !part.is_holder
                 && plan
