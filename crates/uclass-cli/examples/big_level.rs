@@ -1,7 +1,7 @@
 //! Writes a T3D level of about that many megabytes, to measure the import with.
 //!
 //! ```sh
-//! cargo run --release --example big_level -- 50 > big.t3d
+//! cargo run --release -p uclass-cli --example big_level -- 50 > big.t3d
 //! ```
 
 use std::io::{self, BufWriter, Write};

@@ -1,7 +1,7 @@
 //! Prints the order of hooks on each path through an actor's life.
 //!
 //! ```text
-//! cargo run --example lifecycle
+//! cargo run -p uclass --example lifecycle
 //! ```
 
 #![forbid(unsafe_code)]

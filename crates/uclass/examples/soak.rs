@@ -3,7 +3,7 @@
 //! Nothing here asks for a collection: the world runs the store's policy on each tick.
 //!
 //! ```text
-//! cargo run --release --example soak
+//! cargo run --release -p uclass --example soak
 //! ```
 
 #![forbid(unsafe_code)]

@@ -2,8 +2,8 @@
 //! also one that is saved halfway and restored.
 //!
 //! ```text
-//! cargo run --release --example arena
-//! cargo run --release --example arena -- --config crates/uclass/examples/arena/longbows.ini
+//! cargo run --release -p uclass --example arena
+//! cargo run --release -p uclass --example arena -- --config crates/uclass/examples/arena/longbows.ini
 //! ```
 //!
 //! The game is in `fighter.rs`, `weapon.rs` and `battle.rs`. `enemies.toml` defines more kinds of

@@ -2,7 +2,7 @@
 //! A script plays each hero, and `docs/networking.md` explains the two sides.
 //!
 //! ```text
-//! cargo run --release --example coop --features net -- --clients 3 --loss 0.2 --seed 1
+//! cargo run --release -p uclass --example coop --features net -- --clients 3 --loss 0.2 --seed 1
 //! ```
 //!
 //! That starts a server and three clients as processes of their own, and compares what they end

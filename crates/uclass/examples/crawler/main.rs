@@ -2,7 +2,7 @@
 //! checkpoint. A script plays it, and `docs/guide.md` explains it.
 //!
 //! ```text
-//! cargo run --example crawler
+//! cargo run -p uclass --example crawler
 //! ```
 //!
 //! The enemies, items and levels are in `assets`.

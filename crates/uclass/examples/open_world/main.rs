@@ -2,7 +2,7 @@
 //! resumes it. Both must end alike.
 //!
 //! ```text
-//! cargo run --example open_world
+//! cargo run -p uclass --example open_world
 //! ```
 //!
 //! `map.rs` asks for the cells around the walker. She empties chests, leaves cairns, and pulls a lever

@@ -1,6 +1,6 @@
 //! A game whose enemies are only TOML and Luau, and which picks up an edit of a script while it runs.
 //!
-//! `cargo run --example outpost --features script,watch` plays a temporary copy of the files beside this
+//! `cargo run -p uclass --example outpost --features script,watch` plays a temporary copy of the files beside this
 //! one, and edits that copy itself. With a folder as its argument, it plays that for a minute in real time
 //! and leaves the editing to you.
 
