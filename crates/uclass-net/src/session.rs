@@ -1,5 +1,6 @@
 //! What game code can ask and do, wherever it runs.
 
+use std::any::TypeId;
 use std::collections::BTreeMap;
 use std::fmt;
 use std::mem::take;
@@ -33,6 +34,8 @@ pub(crate) struct Session {
     calls: Vec<Outbound>,
     /// The call that has arrived or been routed, and is about to run.
     admitted: Option<(Obj, String)>,
+    /// The remote functions whose bodies have started on the server. Some may have returned since.
+    running: Vec<Running>,
     /// The actors that have been given to each client. Some may have been destroyed since.
     pub(crate) given: BTreeMap<ClientId, Vec<Obj<Actor>>>,
     /// The actors that have been given or taken away since the last update.
@@ -40,6 +43,13 @@ pub(crate) struct Session {
 }
 
 impl Column for Session {}
+
+struct Running {
+    call: (Obj, &'static str),
+    /// The class that has this body.
+    class: TypeId,
+    lease: Weak<()>,
+}
 
 /// Beside an actor that belongs to a client. In a client's world, only its own have one.
 pub(crate) struct Given(pub(crate) ClientId);
@@ -61,9 +71,17 @@ impl Session {
         if Session::side_of(objects, world).is_some() {
             return Err(NetError::WorldTaken);
         }
-        let (lease, (calls, admitted, given, regiven)) = (Arc::new(()), Default::default());
-        let session =
-            Session { side, lease: Arc::downgrade(&lease), calls, admitted, given, regiven };
+        let (lease, (calls, admitted, running, given, regiven)) =
+            (Arc::new(()), Default::default());
+        let session = Session {
+            side,
+            lease: Arc::downgrade(&lease),
+            calls,
+            admitted,
+            running,
+            given,
+            regiven,
+        };
         let last = objects
             .insert_column(world, session)
             .map_err(|_| NetError::NotInWorld(format!("{world:?}")))?;
@@ -270,12 +288,29 @@ pub(crate) fn run_here(
     outcome.map(drop)
 }
 
-/// The first statement of each remote function: it sends the call if need be, and tells whether the
-/// body is to run here.
+/// The first statement of each remote function: it sends the call if need be. If the body is to run
+/// here, it gives something for that to hold.
 #[doc(hidden)]
-pub fn runs_here<T: UClass>(this: &mut This<T>, function: &str, arguments: &[View<'_>]) -> bool {
-    let object = retype(this.handle());
-    route(this.objects_mut(), object, function, arguments)
+pub fn runs_here<T: UClass>(
+    this: &mut This<T>,
+    function: &'static str,
+    arguments: &[View<'_>],
+) -> Option<Option<Arc<()>>> {
+    let (object, class) = (retype(this.handle()), TypeId::of::<T>());
+    let (objects, call) = (this.objects_mut(), (object, function));
+    let world = object.world(objects);
+    if Session::side_of(objects, world) != Some(Side::Server) {
+        return route(objects, object, function, arguments).then_some(None);
+    }
+    let running = &mut objects.column_mut::<Session>(world)?.running;
+    running.retain(|other| other.lease.strong_count() > 0);
+    // A subclass's function that calls its base's has been sent, and makes that call on each side.
+    if running.iter().any(|other| other.call == call && other.class != class) {
+        return Some(None);
+    }
+    let lease = Arc::new(());
+    running.push(Running { call, class, lease: Arc::downgrade(&lease) });
+    route(objects, object, function, arguments).then_some(Some(lease))
 }
 
 fn route(objects: &mut Objects, object: Obj, function: &str, arguments: &[View<'_>]) -> bool {

@@ -145,10 +145,12 @@ impl NetAttribute {
         let (this, arguments, api) = (names[0], &names[1..], &paths.api);
         // Without the crate, the attribute has the error.
         let Ok(home) = home(paths, self.option) else { return Ok(parse_quote!({})) };
+        let (running, views) =
+            (local("_running"), quote!(&[#(#api::extend::View::of(&#arguments)),*]));
         Ok(parse_quote! {
-            if !#home::runs_here(#this, #name, &[#(#api::extend::View::of(&#arguments)),*]) {
+            let ::core::option::Option::Some(#running) = #home::runs_here(#this, #name, #views) else {
                 return;
-            }
+            };
         })
     }
 }

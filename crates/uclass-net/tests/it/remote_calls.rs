@@ -34,6 +34,34 @@ fn each_sort_runs_where_it_should() {
     assert_eq!(game.clients[0].objects[lamp].oil, 6);
 }
 
+#[derive(UClass, Default)]
+struct Crier {
+    #[base]
+    pawn: Pawn,
+}
+
+#[umethods]
+impl Crier {
+    #[ufunction(multicast)]
+    fn shout(this: &mut This<Self>, number: u32) {
+        log(this, "rings");
+        Pawn::shout(This::upcast(this), number);
+    }
+}
+
+#[test]
+fn a_multicast_that_calls_its_bases_is_sent_once() {
+    let mut game = game(&[PERFECT]);
+    let crier = game.spawn::<Crier>(1, 0.0);
+    game.agree();
+    _ = (game.log(0), take_log(&mut game.objects));
+    game.objects.call_function(crier, "shout", &[Value::Int(2)]).unwrap();
+    crier.call_remote(&mut game.objects, "shout", &[Value::Int(3)]).unwrap();
+    game.agree();
+    let expected = ["rings", "shout 1 2", "rings", "shout 1 3"];
+    assert_eq!([take_log(&mut game.objects), game.log(0)], [expected, expected]);
+}
+
 #[test]
 fn the_same_code_runs_standalone_and_for_a_listen_servers_player() {
     let play = |objects: &mut Objects, world: Obj<World>| {
