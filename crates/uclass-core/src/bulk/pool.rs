@@ -35,8 +35,8 @@ pub trait ThreadPool: Send + Sync + 'static {
     /// How many threads can work at once.
     fn threads(&self) -> usize;
 
-    /// Calls `work` `count` times, on as many threads as are free, and waits for those calls. Each
-    /// takes pieces of the job until none is left. `count` is from two to [`threads`](Self::threads).
+    /// Calls `work` at least `count` times, on as many threads as are free, and waits for those calls.
+    /// Each takes pieces of the job until none is left. `count` is from two to [`threads`](Self::threads).
     fn run(&self, count: usize, work: &(dyn Fn() + Sync));
 }
 
@@ -98,9 +98,10 @@ mod with_rayon {
         }
     }
 
-    /// The caller is one of the `count`, since it is awake and its caches are warm.
+    /// The caller works too, since it is awake and its caches are warm. It still wakes `count` others:
+    /// the system often queues the first behind the caller, and leaves another core idle for milliseconds.
     fn share<'a>(scope: &rayon::Scope<'a>, count: usize, work: &'a (dyn Fn() + Sync)) {
-        (1..count).for_each(|_| scope.spawn(move |_| work()));
+        (0..count).for_each(|_| scope.spawn(move |_| work()));
         work();
     }
 }
