@@ -2,8 +2,12 @@
 
 use std::iter::successors;
 
+use super::block::prefetch;
 use super::{Entry, EntryMut, Flags, Links, SlotSet, Slots, Status, split};
 use crate::handle::Slot;
+
+/// How many slots beyond the one that a walk is at have their links fetched into the cache.
+const LINKS_AHEAD: usize = 32;
 
 impl Slots {
     #[inline]
@@ -50,6 +54,8 @@ impl Slots {
         let mut upcoming = root;
         std::iter::from_fn(move || {
             let entry = self.entry(upcoming.some()?);
+            // Trees that were made together are mostly walked together, as those of a level are.
+            prefetch(std::ptr::from_ref(entry.links).wrapping_add(LINKS_AHEAD));
             let mut above = entry;
             upcoming = entry.links.first_child;
             while upcoming == Slot::NONE && above.slot != root {

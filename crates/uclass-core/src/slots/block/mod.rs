@@ -37,6 +37,9 @@ use crate::handle::Slot;
 use crate::reflect::Record;
 
 const CACHE_LINE: usize = 64;
+/// How many slots beyond the one that is vacated an object is fetched into the cache, and how much of it.
+const DROPS_AHEAD: usize = 8;
+const MOST_LINES_AHEAD: usize = 4;
 
 // The fields that every access reads come first, and share a cache line.
 #[repr(C, align(64))]
@@ -269,6 +272,11 @@ impl Block {
     /// As for `forget`.
     #[inline]
     pub(super) unsafe fn vacate(&mut self, index: usize) {
+        // A sweep drops objects in the order of memory.
+        let later = self.values.as_ptr().wrapping_add((index + DROPS_AHEAD) * self.stride);
+        for line in 0..self.stride.div_ceil(CACHE_LINE).min(MOST_LINES_AHEAD) {
+            prefetch(later.wrapping_add(line * CACHE_LINE));
+        }
         let object = self.address(index);
         let _record = self.records.get_mut(index).and_then(Option::take);
         // SAFETY: as the caller promises.
