@@ -265,7 +265,8 @@ fn call_by_name(
         value.map_err(|misfit| misfit.at(parameter.name()))
     });
     let typed = typed.collect::<Result<Vec<_>, _>>()?;
-    if route(objects, object, function, &typed.iter().map(OwnedValue::view).collect::<Vec<_>>()) {
+    let views = Vec::from_iter(typed.iter().map(OwnedValue::view));
+    if session_of(objects, object).is_none_or(|at| route(objects, at, object, function, &views)) {
         run_here(objects, object, function, arguments)?;
     }
     Ok(())
@@ -298,9 +299,9 @@ pub fn runs_here<T: UClass>(
 ) -> Option<Option<Arc<()>>> {
     let (object, class) = (retype(this.handle()), TypeId::of::<T>());
     let (objects, call) = (this.objects_mut(), (object, function));
-    let world = object.world(objects);
-    if Session::side_of(objects, world) != Some(Side::Server) {
-        return route(objects, object, function, arguments).then_some(None);
+    let Some(at @ (world, side)) = session_of(objects, object) else { return Some(None) };
+    if side != Side::Server {
+        return route(objects, at, object, function, arguments).then_some(None);
     }
     let running = &mut objects.column_mut::<Session>(world)?.running;
     running.retain(|other| other.lease.strong_count() > 0);
@@ -310,12 +311,22 @@ pub fn runs_here<T: UClass>(
     }
     let lease = Arc::new(());
     running.push(Running { call, class, lease: Arc::downgrade(&lease) });
-    route(objects, object, function, arguments).then_some(Some(lease))
+    route(objects, at, object, function, arguments).then_some(Some(lease))
 }
 
-fn route(objects: &mut Objects, object: Obj, function: &str, arguments: &[View<'_>]) -> bool {
+/// The object's world and its side, unless that is standalone.
+fn session_of(objects: &Objects, object: Obj) -> Option<(Obj<World>, Side)> {
     let world = object.world(objects);
-    let Some(side) = Session::side_of(objects, world) else { return true };
+    Some((world, Session::side_of(objects, world)?))
+}
+
+fn route(
+    objects: &mut Objects,
+    (world, side): (Obj<World>, Side),
+    object: Obj,
+    function: &str,
+    arguments: &[View<'_>],
+) -> bool {
     let is_this_call =
         |(admitted, name): &mut (Obj, String)| *admitted == object && name == function;
     if objects
