@@ -1,6 +1,6 @@
 //! The steps of a load that can fail: defining, making, filling in and checking.
 
-use uclass_core::{Obj, Objects};
+use uclass_core::{Obj, Object, Objects};
 
 use super::budget::Budget;
 use super::copies;
@@ -84,11 +84,27 @@ impl<'a, 's> Loader<'a, 's> {
             slice.spend()?;
         }
         self.fill_values(objects, slice)?;
+        self.warn_of_doubles(objects);
         copies::check(objects, resolver, &self.definer.defined.classes, faults);
         if self.request.is_thorough && !faults.has_errors() {
             self.look_ahead(objects);
         }
         if faults.has_errors() { Err(Halt::Failed) } else { Ok(()) }
+    }
+
+    /// No save leaves an object where it has moved from, but a merge or an edit by hand can.
+    fn warn_of_doubles(&self, objects: &Objects) {
+        for file in self.resolver.files.all.iter().filter(|file| file.is_new.get()) {
+            let is_here =
+                |path: &&String| objects.find_subobject::<Object>(file.root.get(), path).is_some();
+            for former in file.packed().moved.keys().filter(is_here) {
+                let fault = format!(
+                    "`{former}` is listed as moved but is still here, so it may exist twice: \
+                     delete the object or this line"
+                );
+                self.faults.report_in(Severity::Warning, file, keys(&["moved", former]), fault);
+            }
+        }
     }
 
     /// Takes over the objects and definitions that the files have in the store.

@@ -204,3 +204,15 @@ fn every_saved_path_keeps_leading_to_its_object() {
         }
     }
 }
+
+#[test]
+fn an_object_that_is_listed_as_moved_but_is_still_there_is_reported() {
+    let (game, ..) = camp();
+    let moved = "\n[moved]\n'Tent/Torch' = { ref = 'Torch' }\nWell = { ref = 'Tent' }\n";
+    game.files.insert("camp.toml", game.text("camp.toml").replacen("= 1", "= 2", 1) + moved);
+    let loaded = game.restart().load_file("camp.toml").unwrap();
+    let [warning] = loaded.warnings() else { panic!("{:?}", loaded.warnings()) };
+    assert!(warning.message().starts_with("`Tent/Torch` is listed as moved but is still here"));
+    assert!(format!("{warning:#}").contains("'Tent/Torch' = { ref = 'Torch' }"), "{warning:#}");
+    assert!(game.restart().load_with(Load::file("camp.toml").strict()).is_err());
+}
