@@ -13,12 +13,12 @@ use super::change::{Change, each};
 use super::conform::Conformer;
 use super::take::{Spell, Taker};
 use crate::absent::{self, Remembered};
-use crate::builder::{Builder, restoring};
+use crate::builder::Builder;
 use crate::codec::{Plan, Plans};
 use crate::hash::HashMap;
 use crate::load::Slice;
 use crate::registry::{Record, Registry};
-use crate::save_game::{Original, Originals, ROOT};
+use crate::save_game::{Baselines, Original, Originals, ROOT};
 use crate::tree::{self, saved_subobjects};
 use crate::{CoreRedirects, Data, redirects};
 
@@ -211,16 +211,17 @@ impl Asset {
 
     /// How the tree has other objects than a load would give it, if it does.
     fn restructuring(&self, objects: &Objects) -> Option<String> {
+        // What `post_load` makes, the next load makes again.
+        let is_added = |&object: &Obj| {
+            self.originals.get(object).is_none()
+                && !Baselines::was_there_after_hooks(objects, self.root, object)
+        };
         let describe = |outer: Obj| {
-            self.originals.get(outer)?;
             let path = || objects.path(outer).unwrap_or_default();
             if let Some(name) = self.originals.gone(outer).first() {
                 return Some(format!("has taken `{name}` out of `{}`", path()));
             }
-            let added =
-                saved_subobjects(objects, outer).find(|&it| self.originals.get(it).is_none());
-            // What `post_load` makes, the next load makes again.
-            let added = added.filter(|_| !restoring::has_loading_hooks(objects, outer))?;
+            let added = saved_subobjects(objects, outer).find(is_added)?;
             Some(format!("has added `{}` to `{}`", tree::name(objects, added)?, path()))
         };
         self.members(objects).into_iter().find_map(describe)

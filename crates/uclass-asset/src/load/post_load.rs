@@ -5,33 +5,60 @@ use std::collections::VecDeque;
 use uclass_core::{Obj, Objects};
 
 use super::slice::{LIGHT_OBJECTS, Slice, Step};
-use crate::{builder, tree};
+use crate::builder::{self, restoring};
+use crate::save_game::Baselines;
+use crate::tree;
 
-/// Lists each tree before it calls the first hook there, since hooks may change the tree.
+/// Lists each tree before it calls the first hook there, since hooks may change the tree. If there was
+/// a hook it lists the tree again, so that a save game can tell what they made from what play adds.
 pub(super) struct PostLoad {
     roots: VecDeque<Obj>,
-    /// The objects of the first root, inner ones first. The list is whole once it ends in that root.
+    /// Through the first root.
+    pass: Pass,
+}
+
+#[derive(Default)]
+struct Pass {
+    /// The root's objects, inner ones first. The list is whole once it ends in that root.
     order: Vec<Obj>,
     /// How many of them have had their turn.
-    called: usize,
+    done: usize,
+    has_met_hook: bool,
+    is_second: bool,
 }
 
 impl PostLoad {
     pub(super) fn new(roots: impl Iterator<Item = Obj>) -> PostLoad {
-        PostLoad { roots: roots.collect(), order: Vec::new(), called: 0 }
+        PostLoad { roots: roots.collect(), pass: Pass::default() }
     }
 
     pub(super) fn run(&mut self, objects: &mut Objects, slice: &mut Slice) -> Step {
         while let Some(&root) = self.roots.front() {
-            self.list(objects, root, slice)?;
-            while self.called < self.order.len() {
-                let start = self.called;
-                self.called += slice.batch(1).min(self.order.len() - start);
-                builder::post_load(objects, &self.order[start..self.called]);
-                slice.spend()?;
+            self.pass.run(objects, root, slice)?;
+            self.pass = Pass { is_second: self.pass.has_met_hook, ..Pass::default() };
+            if !self.pass.is_second {
+                self.roots.pop_front();
             }
-            self.roots.pop_front();
-            (self.order, self.called) = Default::default();
+        }
+        Ok(())
+    }
+}
+
+impl Pass {
+    fn run(&mut self, objects: &mut Objects, root: Obj, slice: &mut Slice) -> Step {
+        self.list(objects, root, slice)?;
+        while self.done < self.order.len() {
+            let (start, unit) = (self.done, if self.is_second { LIGHT_OBJECTS } else { 1 });
+            self.done += slice.batch(unit).min(self.order.len() - start);
+            let batch = &self.order[start..self.done];
+            if self.is_second {
+                Baselines::note_after_hooks(objects, root, batch);
+            } else {
+                self.has_met_hook |=
+                    batch.iter().any(|&object| restoring::has_loading_hooks(objects, object));
+                builder::post_load(objects, batch);
+            }
+            slice.spend()?;
         }
         Ok(())
     }

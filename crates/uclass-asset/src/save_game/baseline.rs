@@ -10,7 +10,7 @@ use uclass_core::{Name, Obj, ObjectName, Objects};
 
 use super::Listing;
 use crate::absent::{self, Absent};
-use crate::hash::HashMap;
+use crate::hash::{HashMap, HashSet};
 use crate::{paths, tree};
 
 /// A store's baselines, by the root of each load. That of a destroyed load stays until the references
@@ -36,6 +36,8 @@ pub(crate) struct Baseline {
     pub(super) texts: Texts,
     /// For each object that has any, how many unknown values it has from its file.
     pub(super) unknown_counts: HashMap<Obj, usize>,
+    /// What was there once the loading hooks had run. It is empty if there were none.
+    pub(super) after_hooks: HashSet<Obj>,
 }
 
 /// An object that a load makes. It is stale or null if the program has destroyed it.
@@ -64,7 +66,7 @@ impl Resource for Baselines {
         let copies = HashMap::from_iter(pairs.iter().copied());
         let copy_of = |object| copies.get(&object).copied().unwrap_or_default();
         let copy = |&(source, root): &(Obj, Obj)| {
-            let Baseline { file, members, texts, unknown_counts } =
+            let Baseline { file, members, texts, unknown_counts, after_hooks } =
                 Baselines::get(objects, source)?;
             copies.get(&objects.outer(source)?)?;
             let members = members
@@ -79,6 +81,7 @@ impl Resource for Baselines {
                     members: members.collect(),
                     texts,
                     unknown_counts: counts.collect(),
+                    after_hooks: after_hooks.iter().copied().map(copy_of).collect(),
                 },
             ))
         };
@@ -106,6 +109,15 @@ impl Baselines {
         }
     }
 
+    /// Notes objects that are in the tree at `top` after its loading hooks, if it lies in a file's
+    /// tree at the top level. Anywhere else, a save game holds whatever has been added.
+    pub(crate) fn note_after_hooks(objects: &mut Objects, top: Obj, present: &[Obj]) {
+        let root = tree::outwards(objects, top).last().unwrap_or_default();
+        if let Some(baseline) = objects.resource_mut::<Baselines>().by_root.get_mut(&root) {
+            baseline.after_hooks.extend(present);
+        }
+    }
+
     /// Makes the baseline of `root`, if it is one of `file`, what a load would make now. The root is
     /// the first of `members`, which come breadth first.
     pub(crate) fn revise(
@@ -114,10 +126,13 @@ impl Baselines {
         file: &str,
         members: impl Iterator<Item = Member>,
     ) {
+        let earlier = Baselines::get(objects, root).into_iter().flat_map(|old| &old.after_hooks);
+        let after_hooks = earlier.copied().filter(|it| it.is_valid(objects)).collect();
         let baseline = objects.resource_mut::<Baselines>().by_root.get_mut(&root);
         let Some(baseline) = baseline.filter(|old| paths::is_same_file(&old.file, file)) else {
             return;
         };
+        baseline.after_hooks = after_hooks;
         (baseline.members, baseline.unknown_counts) = Default::default();
         for Member { object, outer, name, unknown_count } in members {
             baseline.members.extend((object != root).then_some((object, outer, name)));
@@ -248,6 +263,11 @@ impl Baselines {
     pub(crate) fn member(objects: &Objects, root: Obj, outer: Obj, name: &str) -> Option<Obj> {
         let (members, name) = (&Baselines::get(objects, root)?.members, tree::existing_name(name)?);
         members.iter().find(|member| (member.1, member.2) == (outer, name)).map(|member| member.0)
+    }
+
+    /// Whether the object was in the load of `root` once its loading hooks had run.
+    pub(crate) fn was_there_after_hooks(objects: &Objects, root: Obj, object: Obj) -> bool {
+        Baselines::get(objects, root).is_some_and(|baseline| baseline.after_hooks.contains(&object))
     }
 
     /// Each object of the load of `root`, with the path from there that it had.

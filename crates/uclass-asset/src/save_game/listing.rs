@@ -3,7 +3,7 @@
 use uclass_core::{Name, Obj, ObjectName, Objects};
 
 use super::baseline::Baseline;
-use crate::hash::HashMap;
+use crate::hash::{HashMap, HashSet};
 use crate::{UnknownData, tree};
 
 /// A baseline that is being drawn up, some objects at a time.
@@ -75,6 +75,7 @@ impl Listing {
             members,
             texts: texts.into_values().collect(),
             unknown_counts,
+            after_hooks: HashSet::default(),
         }
     }
 }

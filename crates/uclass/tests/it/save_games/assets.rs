@@ -141,3 +141,54 @@ fn an_object_that_play_adds_to_an_asset_or_takes_from_it_fails_the_save() {
     let error = world.save_game(&objects, "slot.toml").unwrap_err().to_string();
     assert!(error.contains("play has taken `Stew` out of `menu`"), "{error}");
 }
+
+/// It makes a subobject in each of its loading hooks.
+#[derive(UClass, Default)]
+#[uclass(overrides(ObjectHooks))]
+struct Larder {}
+
+fn add_recipe(objects: &mut Objects, outer: Obj<impl UClass>, name: &str) -> Obj<Recipe> {
+    objects.create_with(NewObject::<Recipe>::new().subobject_of(outer).name(name)).unwrap()
+}
+
+#[uoverride]
+impl ObjectHooks for Larder {
+    fn post_init_properties(this: &mut This<Self>) {
+        let larder = this.handle();
+        if !this.objects().is_template(larder) {
+            add_recipe(this.objects_mut(), larder, "Bread");
+        }
+    }
+
+    fn post_load(this: &mut This<Self>) {
+        let larder = this.handle();
+        let jam = add_recipe(this.objects_mut(), larder, "Jam");
+        add_recipe(this.objects_mut(), jam, "Syrup");
+    }
+}
+
+#[test]
+fn what_the_hooks_of_an_asset_make_is_told_from_what_play_adds() {
+    let (files, cellar) = (kitchen(), format!("{MENU}\nobjects.Cellar.class = 'Larder'"));
+    files.insert("menu.toml", format!("format = 1\n{cellar}"));
+    let (mut objects, world) = playing(&files);
+    files.insert("menu.toml", format!("format = 1\n{cellar}\nobjects.Loft.class = 'Larder'"));
+    objects.reload_file("menu.toml").unwrap();
+    let in_menu = |objects: &Objects, world, path| -> Obj {
+        objects.find_subobject(objects.outer(dish(objects, world)).unwrap(), path).unwrap()
+    };
+
+    for path in ["Cellar", "Cellar/Bread", "Cellar/Jam/Syrup", "Loft", "Loft/Jam"] {
+        let outer = in_menu(&objects, world, path);
+        let extra = add_recipe(&mut objects, outer, "Extra");
+        let error = world.save_game(&objects, "slot.toml").unwrap_err().to_string();
+        assert!(error.contains(&format!("play has added `Extra` to `menu/{path}`")), "{error}");
+        extra.destroy(&mut objects);
+    }
+
+    objects.set_property(in_menu(&objects, world, "Loft/Jam"), "stock", 4_u32).unwrap();
+    assert_eq!(world.save_game(&objects, "slot.toml").unwrap(), []);
+    let (mut objects, world) = empty(&files);
+    assert_eq!(world.restore_game(&mut objects, "slot.toml").unwrap(), []);
+    assert_eq!(objects.get_property(in_menu(&objects, world, "Loft/Jam"), "stock"), Ok(4_u32));
+}
