@@ -17,6 +17,7 @@ mod action;
 mod editor;
 mod edits;
 mod files;
+mod pace;
 mod panels;
 mod play;
 mod project;

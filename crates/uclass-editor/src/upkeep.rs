@@ -1,7 +1,6 @@
 //! What the editor does by itself: noting what is unsaved, keeping a copy of that, and reloading files.
 
 use std::collections::HashSet;
-use std::time::Instant;
 
 use egui::Ui;
 use uclass::Revision;
@@ -10,16 +9,13 @@ use uclass::tools::Checksum;
 
 use crate::Result;
 use crate::editor::Editor;
+use crate::pace::Pace;
 use crate::panels::dialog::Dialog;
 use crate::project::{Unsaved, Warning, Work};
 use crate::recovery::Recovery;
 
 /// Seconds between two looks at the files while nothing else asks for a frame.
 const POLL_TIME: f64 = 0.25;
-/// Taking stock reads all levels, so it waits this many times as long as it took last.
-const REST_FACTOR: f64 = 10.0;
-/// Seconds of that wait which small levels are spared.
-const UNNOTICED: f64 = 1.0;
 
 #[derive(Default)]
 pub(crate) struct Upkeep {
@@ -27,10 +23,9 @@ pub(crate) struct Upkeep {
     pub(crate) warnings: Vec<Warning>,
     /// For which those two hold.
     revision: Option<Revision>,
-    /// How many seconds it took to work them out.
-    cost: f64,
-    /// The latest revision, and when it was first seen.
-    latest: Option<(Revision, f64)>,
+    /// That of the last frame.
+    latest: Option<Revision>,
+    pace: Pace,
     polled_at: f64,
     /// The changes on disk that the user has been asked about.
     asked: HashSet<(String, Checksum)>,
@@ -43,12 +38,16 @@ impl Editor {
         let (now, revision) = (ui.input(|input| input.time), self.project.objects.revision());
         ui.ctx().request_repaint_after_secs(POLL_TIME as f32);
         let upkeep = &mut self.upkeep;
-        if upkeep.latest.take_if(|(latest, _)| *latest != revision).is_some() {
+        upkeep.pace.note_frame(now);
+        let is_edited = upkeep.latest.replace(revision) != Some(revision);
+        if is_edited {
             self.outliner.refresh();
         }
-        let since = upkeep.latest.get_or_insert((revision, now)).1;
         if upkeep.revision != Some(revision) {
-            if ui.dragged_id().is_none() && now - since >= upkeep.cost * REST_FACTOR - UNNOTICED {
+            if is_edited {
+                upkeep.pace.note_edit(now);
+            }
+            if ui.dragged_id().is_none() && upkeep.pace.begin_if_due(now) {
                 self.take_stock();
                 ui.request_repaint();
             }
@@ -64,7 +63,7 @@ impl Editor {
 
     /// Brings up to date what is unsaved, the copy of that, and the warnings.
     pub(crate) fn take_stock(&mut self) {
-        let start = Instant::now();
+        self.upkeep.pace.note_stock_taken();
         self.upkeep.revision = Some(self.project.objects.revision());
         self.upkeep.unsaved = self.project.unsaved();
         self.upkeep.warnings = self.project.warnings(&self.upkeep.unsaved);
@@ -72,7 +71,6 @@ impl Editor {
             let text = format!("the latest changes would not survive a crash: {error}");
             self.upkeep.warnings.insert(0, Warning::new("Recovery", text, Obj::null()));
         }
-        self.upkeep.cost = start.elapsed().as_secs_f64();
     }
 
     fn keep_recovery(&mut self) -> Result {

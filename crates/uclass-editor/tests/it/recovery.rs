@@ -96,3 +96,30 @@ fn work_that_cannot_be_loaded_stays_where_it_is() {
     user.click("Recover");
     assert_eq!(user.actor_count(), 7);
 }
+
+/// Places a chest, and makes the copy of that seem to take five seconds.
+fn place_slowly(user: &mut User) {
+    user.control("Place Chest").click_accesskit();
+    user.frame_after(5.0);
+    user.frame_after(5.0);
+}
+
+#[test]
+fn a_slow_copy_waits_for_a_pause_but_no_edit_waits_over_ten_seconds() {
+    let chests_after = |more_seconds: u32, keeps_editing: bool| {
+        let mut user = User::in_empty_folder();
+        user.frame_after(0.01);
+        place_slowly(&mut user);
+        for second in 0..more_seconds {
+            if second == 0 || keeps_editing {
+                user.control("Place Chest").click_accesskit();
+            }
+            user.frame_after(1.0);
+        }
+        user = user.restart(&[]);
+        user.click("Recover");
+        user.actor_count()
+    };
+    assert_eq!([chests_after(9, false), chests_after(12, false)], [1, 2]);
+    assert!(chests_after(12, true) > 10);
+}

@@ -164,7 +164,7 @@ impl User {
     }
 
     #[track_caller]
-    fn control<'a>(&'a self, name: &'a str) -> egui_kittest::Node<'a> {
+    pub fn control<'a>(&'a self, name: &'a str) -> egui_kittest::Node<'a> {
         let mut found =
             self.harness.query_all(by().label(name).predicate(|it| it.role() != Role::Label));
         // A menu or a dialog comes after what it covers.
@@ -204,6 +204,13 @@ impl User {
 
     pub fn wait(&mut self) {
         self.harness.run_steps(4);
+    }
+
+    /// Runs one frame that comes so many seconds after the last.
+    pub fn frame_after(&mut self, seconds: f64) {
+        self.harness.input_mut().time = Some(self.harness.ctx.input(|input| input.time) + seconds);
+        self.harness.step();
+        self.harness.input_mut().time = None;
     }
 
     #[track_caller]
