@@ -106,12 +106,12 @@ impl Editor {
             Action::Merge(path) => {
                 self.project.merge(&path)?;
                 self.take_stock();
-                self.status = format!("Merged {path}");
+                self.status.say(format!("Merged {path}"));
             }
             Action::TakeTheirs(path) => {
                 let project = self.project.revert(&path)?;
                 self.replace_project(project);
-                self.status = format!("Reloaded {path}");
+                self.status.say(format!("Reloaded {path}"));
             }
             Action::Recover => self.recover()?,
             Action::DiscardRecovery => {
@@ -133,7 +133,7 @@ impl Editor {
             Action::Subclass { parent, name, file, then } => {
                 let file = self.typed_path(&file)?;
                 self.selection = vec![self.project.subclass(parent, &name, &file)?];
-                self.status = format!("{name} will be saved in {file}");
+                self.status.say(format!("{name} will be saved in {file}"));
                 if let Some(then) = then {
                     self.save(Saving::then(then))?;
                 }
@@ -145,7 +145,7 @@ impl Editor {
             Action::Template { name, file } => {
                 let file = self.typed_path(&file)?;
                 templates::make(&mut self.project, &selected, &name, &file)?;
-                self.status = format!("{name} will be saved in {file}");
+                self.status.say(format!("{name} will be saved in {file}"));
             }
             Action::Place(source, location) => {
                 let location = location.unwrap_or_else(|| self.viewport.free_spot());
@@ -157,7 +157,7 @@ impl Editor {
             }
             Action::DropOn(dropped, target) => actors::drop_on(objects, &dropped, target)?,
             Action::Cut | Action::Copy => {
-                self.status = actors::label("Copied", objects, &selected);
+                self.status.say(actors::label("Copied", objects, &selected));
                 ui.ctx().copy_text(clipboard::copy(&mut self.project, &selected)?);
                 if let Action::Cut = action {
                     actors::delete(&mut self.project.objects, &selected)?;
@@ -166,7 +166,7 @@ impl Editor {
             Action::AskForClipboard => ui.send_viewport_cmd(ViewportCommand::RequestPaste),
             Action::Paste(text) => {
                 let pasted = clipboard::paste(&mut self.project, level, &text, step)?;
-                self.status = actors::label("Pasted", &self.project.objects, &pasted);
+                self.status.say(actors::label("Pasted", &self.project.objects, &pasted));
                 self.select(pasted);
             }
             Action::Duplicate => {
@@ -199,7 +199,7 @@ impl Editor {
             let object = self.project.objects.find(&lost.object).unwrap_or_default();
             self.project.add_warning("History", lost.to_string(), object);
         }
-        self.status = status;
+        self.status.say(status);
         self.project.follow_table_history()
     }
 }

@@ -19,6 +19,7 @@ use crate::panels::drawer::Drawer;
 use crate::panels::viewport::Viewport;
 use crate::project::{Project, Work};
 use crate::recovery::Recovery;
+use crate::status::Status;
 use crate::upkeep::Upkeep;
 
 /// The whole editor without its window. It draws into a `Ui` of egui 0.38.
@@ -45,7 +46,7 @@ pub struct Editor {
     pub(crate) left_behind: Option<Recovery>,
     /// The file that is offered for the level that has none.
     pub(crate) first_path: String,
-    pub(crate) status: String,
+    pub(crate) status: Status,
     title: String,
     pub(crate) may_close: bool,
 }
@@ -94,7 +95,7 @@ impl Editor {
             dialog: None,
             refusal: None,
             first_path: new.unwrap_or("level.toml".into()),
-            status: String::new(),
+            status: Status::default(),
             title: String::new(),
             may_close: false,
         };
@@ -161,6 +162,7 @@ impl Editor {
             return ui.send_viewport_cmd(ViewportCommand::Close);
         }
         self.guarded(|editor| editor.keep_up(ui));
+        self.status.end_frame(self.project.objects.revision());
         self.follow_selection();
         let title = format!("{} - uclass editor", self.caption());
         if self.title != title {

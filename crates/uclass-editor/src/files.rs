@@ -101,7 +101,7 @@ impl Editor {
                 work.levels
                     .retain(|own| matches!(next, Next::Revert(_)) || Some(own) != path.as_ref());
                 self.replace_project(self.project.restart(&work)?);
-                self.status.clear();
+                self.status.say("");
             }
             Next::Quit => {
                 self.discard_recovery();
@@ -126,7 +126,7 @@ impl Editor {
             self.selection = vec![level.upcast()];
         }
         self.take_stock();
-        self.status = format!("Opened {path}");
+        self.status.say(format!("Opened {path}"));
         Ok(())
     }
 
@@ -166,10 +166,10 @@ impl Editor {
             None => self.project.save(&saving.agreed),
         };
         self.take_stock();
-        self.status = match Vec::from_iter(outcome?).join(", ") {
+        self.status.say(match Vec::from_iter(outcome?).join(", ") {
             files if files.is_empty() => "No file needs saving".into(),
             files => format!("Saved {files}"),
-        };
+        });
         self.go(saving.then)
     }
 
@@ -177,7 +177,8 @@ impl Editor {
         let mut project = self.project.save_copy(self.active_level, path)?;
         let level = project.open(path)?;
         self.replace_project(project);
-        (self.active_level, self.status) = (level, format!("Saved {path}"));
+        self.active_level = level;
+        self.status.say(format!("Saved {path}"));
         Ok(())
     }
 }

@@ -22,6 +22,7 @@ mod panels;
 mod play;
 mod project;
 mod recovery;
+mod status;
 mod upkeep;
 mod window;
 

@@ -113,7 +113,7 @@ impl Editor {
         self.upkeep.recovery = Some((recovery, work));
         self.replace_project(project);
         self.viewport.frame_all();
-        self.status = "Recovered. No file changes until you save.".into();
+        self.status.say("Recovered. No file changes until you save.");
         Ok(())
     }
 
@@ -122,14 +122,14 @@ impl Editor {
         if is_asked_for {
             self.take_stock();
             self.upkeep.asked.clear();
-            self.status = "No file has changed".into();
+            self.status.say("No file has changed");
         }
         let outcomes = self.project.reload(&self.upkeep.unsaved, is_asked_for);
         if let Some((path, _)) = outcomes.iter().find(|(_, is_done)| !is_done) {
-            self.status = format!("{path} was not reloaded; see the warnings");
+            self.status.say(format!("{path} was not reloaded; see the warnings"));
         } else if !outcomes.is_empty() {
             let paths = Vec::from_iter(outcomes.iter().map(|(path, _)| &**path));
-            self.status = format!("Reloaded {}", paths.join(", "));
+            self.status.say(format!("Reloaded {}", paths.join(", ")));
         }
         let mut contested = self.project.contested(&self.upkeep.unsaved).into_iter();
         let new = contested.find(|change| self.upkeep.asked.insert(change.clone()));
@@ -138,7 +138,7 @@ impl Editor {
             self.take_stock();
         }
         if let Some((path, _)) = new {
-            self.status = format!("{path} has changed on disk");
+            self.status.say(format!("{path} has changed on disk"));
             self.dialog = Some(Dialog::Contested(path));
         }
     }

@@ -179,7 +179,7 @@ impl Editor {
                 self.drawer.show_switches(ui, objects, self.upkeep.warnings.len());
                 let status = match self.playing {
                     Some(_) => format!("Playing for {:.1} s", world.time(objects)),
-                    None => self.status.clone(),
+                    None => self.status.text().into(),
                 };
                 ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
                     ui.add(Label::new(status).truncate())

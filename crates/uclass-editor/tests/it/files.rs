@@ -226,3 +226,14 @@ fn save_as_leaves_the_old_file_as_it_is_and_goes_on_in_the_new() {
     assert_eq!((user.read("arena.toml"), user.game(&["second.toml"]).actor_count()), (before, 8));
     assert!(user.closes_window());
 }
+
+#[test]
+fn the_status_line_says_saved_only_until_the_next_edit() {
+    let mut user = User::in_arena();
+    user.click("Place Chest");
+    user.click("Save");
+    user.click("Ogre");
+    user.expect("Saved arena.toml");
+    user.enter("speed", "9");
+    assert!(!user.sees("Saved arena.toml"));
+}
