@@ -206,7 +206,7 @@ impl<'a> ObjectRef<'a> {
 
     #[inline]
     fn locate(self, place: &Place) -> Option<NonNull<u8>> {
-        let base = self.class.layout.offset_of(place.class, place.depth)?;
+        let base = self.class.offset_of(place.class, place.depth)?;
         // SAFETY: the place lies inside that base, which lies inside the object (2).
         Some(unsafe { self.ptr.add(base + place.offset) })
     }

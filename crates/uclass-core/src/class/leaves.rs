@@ -136,6 +136,10 @@ impl LeafSet {
 
     #[inline]
     pub(crate) fn covers(&self, mut leaves: Range<usize>) -> bool {
+        if leaves.end < 64 {
+            let wanted = (1 << leaves.end) - (1 << leaves.start);
+            return self.first & wanted == wanted;
+        }
         leaves.all(|leaf| self.contains(leaf))
     }
 

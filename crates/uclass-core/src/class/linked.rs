@@ -105,6 +105,13 @@ impl Linked {
         self.native.base.map(|base| base().linked())
     }
 
+    /// Where that base, or the class itself, lies in an object.
+    #[inline]
+    pub(crate) fn offset_of(&self, base: &NativeClass, depth: usize) -> Option<usize> {
+        // The class itself is asked for most, and needs no look at the table.
+        if std::ptr::eq(self.native, base) { Some(0) } else { self.layout.offset_of(base, depth) }
+    }
+
     pub(crate) fn derives_from(&self, base: &Linked) -> bool {
         self.layout.offset_of(base.native, base.depth()).is_some()
     }

@@ -61,7 +61,7 @@ impl Heap {
     pub(crate) fn live_slot<T: UClass>(&self, handle: Obj<T>) -> Option<Slot> {
         self.slots.resolve(handle.raw)?;
         let slot = handle.raw.slot();
-        let is_a = || self.slots.class(slot).layout.offset_of(T::__native(), T::__DEPTH).is_some();
+        let is_a = || self.slots.class(slot).offset_of(T::__native(), T::__DEPTH).is_some();
         (T::__DEPTH == 0 || is_a()).then_some(slot)
     }
 
