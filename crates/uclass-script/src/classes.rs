@@ -37,8 +37,8 @@ pub(crate) fn bind(vm: &Arc<Vm>, objects: &mut Objects, classes: &[Class]) -> Ve
         let script = objects.class_info(class).and_then(ClassInfo::script).map(String::from);
         let module = match script.map(|script| vm.module(objects, &script, &[])) {
             Some(Ok(module)) => module,
-            Some(Err(fault)) => {
-                faults.push(*fault);
+            Some(Err(own)) => {
+                faults.extend(own);
                 continue;
             }
             None => continue,

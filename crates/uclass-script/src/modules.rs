@@ -38,7 +38,7 @@ pub(crate) struct Loading {
     chain: Vec<String>,
     requires: BTreeSet<String>,
     /// What was wrong with the last file that it has required.
-    fault: Option<Box<Diagnostic>>,
+    faults: Vec<Diagnostic>,
 }
 
 impl Modules {
@@ -128,12 +128,12 @@ impl Vm {
         objects: &mut Objects,
         path: &str,
         chain: &[String],
-    ) -> Result<Arc<Module>, Box<Diagnostic>> {
+    ) -> Result<Arc<Module>, Vec<Diagnostic>> {
         if let Some(module) = self.modules.lock().get(path) {
             return Ok(module);
         }
         let file =
-            TextFile::read_named(objects, path).map_err(|error| error.diagnostics()[0].clone())?;
+            TextFile::read_named(objects, path).map_err(|error| error.diagnostics().to_vec())?;
         let known = self.modules.lock().get(file.path());
         known.map_or_else(|| self.run_file(objects, file, chain), Ok)
     }
@@ -143,9 +143,9 @@ impl Vm {
         objects: &mut Objects,
         file: TextFile,
         chain: &[String],
-    ) -> Result<Arc<Module>, Box<Diagnostic>> {
+    ) -> Result<Arc<Module>, Vec<Diagnostic>> {
         let (path, error_at) = (file.path(), |line, message: &str| {
-            Box::new(fault_at(&file, line, Severity::Error, message))
+            vec![fault_at(&file, line, Severity::Error, message)]
         });
         let chain = [chain, &[path.to_owned()]].concat();
         if chain[..chain.len() - 1].iter().any(|earlier| earlier == path) {
@@ -155,11 +155,11 @@ impl Vm {
             ));
         }
         // The text as it was written gives the better message.
-        let (function, outline) = self
-            .top_level(&file)
-            .map_err(|error| syntax_error(&file).unwrap_or_else(|| compile_fault(&file, &error)))?;
+        let (function, outline) = self.top_level(&file).map_err(|error| {
+            [syntax_error(&file).unwrap_or_else(|| compile_fault(&file, &error))]
+        })?;
 
-        let loading = Some(Loading { chain, requires: BTreeSet::new(), fault: None });
+        let loading = Some(Loading { chain, requires: BTreeSet::new(), faults: Vec::new() });
         let tab = Tab::new(self.machine.account_of(path), outline.longest_string);
         let (class, function_name) = (Class::null(), Name::default());
         let origin = Origin { class, function_name, has_result: true };
@@ -167,33 +167,37 @@ impl Vm {
         run.extras().loading = loading;
         let scope = &mut Scope::new(self, Some(Access::Exclusive(objects)), &mut run);
         let outcome = Machine::resume(scope, Entry::Function(&function), &[]);
-        let Loading { requires, fault, .. } =
+        let Loading { requires, faults, .. } =
             run.extras().loading.take().expect("it was put there");
         let value = match outcome {
             Outcome::Returned(value) => value,
             Outcome::Yielded(_) => return Err(error_at(0, "the top level of a file cannot wait")),
+            Outcome::Failed(_) if faults.first().is_some_and(|it| it.position().is_some()) => {
+                return Err(faults);
+            }
             Outcome::Failed(error) => {
                 let line =
                     error.stack.iter().find(|call| call.file == path).map_or(0, |call| call.line);
-                let own = || match error.file() == path {
+                let own = match error.file() == path {
                     true => error_at(line, error.message()),
                     false => error_at(line, &error.to_string()),
                 };
-                return Err(fault.filter(|fault| fault.position().is_some()).unwrap_or_else(own));
+                // A watcher waits for each file that is blamed, such as one that is missing.
+                return Err([own, faults].concat());
             }
         };
         let required =
             Vec::from_iter(requires.iter().filter_map(|own| self.modules.lock().get(own)));
         let settled = required.iter().map(|module| &module.value);
         let state = freeze(self, (path, &outline), &value, settled);
-        if let Some(state) = state.map_err(|error| compile_fault(&file, &error))? {
+        if let Some(state) = state.map_err(|error| [compile_fault(&file, &error)])? {
             let State::Variable { file: source, line } = &state else {
                 return Err(error_at(0, state.message()));
             };
             // Another file's function may have made the one that assigns.
             let other = self.modules.lock().get(source).filter(|_| source != path);
             let source = other.as_ref().map_or(&file, |other| &other.file);
-            return Err(Box::new(fault_at(source, *line, Severity::Error, state.message())));
+            return Err(vec![fault_at(source, *line, Severity::Error, state.message())]);
         }
         let module =
             Arc::new(Module { file: file.clone(), value, outline, tab: run.tab, requires });
@@ -252,8 +256,9 @@ fn require(scope: &mut Scope<'_>, from: &str, written: &str) -> Result<Value, Fa
     let chain = loading.chain.clone();
     let module = vm.module(scope.objects_mut()?, &path, &chain);
     let loading = scope.run.extras().loading.as_mut().expect("it was there just now");
-    loading.fault = module.as_ref().err().cloned();
-    let module = module.map_err(|fault| format!("cannot require `{path}`: {}", fault.message()))?;
+    loading.faults = module.as_ref().err().cloned().unwrap_or_default();
+    let module =
+        module.map_err(|faults| format!("cannot require `{path}`: {}", faults[0].message()))?;
     loading.requires.insert(module.file.path().into());
     vm.machine.with_meter(|meter| meter.note_size(module.tab.longest));
     Ok(module.value.clone())

@@ -111,10 +111,10 @@ fn reload(objects: &mut Objects, path: &str) -> Result<Vec<Diagnostic>, FileErro
     };
     let classes = Vec::from_iter(objects.classes().filter(is_due).map(ClassInfo::class));
 
-    let mut faults = Vec::from_iter(vm.run_file(objects, edited, &[]).err().map(|fault| *fault));
+    let mut faults = vm.run_file(objects, edited, &[]).err().unwrap_or_default();
     for file in &outdated {
         if faults.is_empty() {
-            faults.extend(vm.module(objects, file.path(), &[]).err().map(|fault| *fault));
+            faults = vm.module(objects, file.path(), &[]).err().unwrap_or_default();
         }
     }
     let is_bound = faults.is_empty();

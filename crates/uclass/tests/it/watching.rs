@@ -231,7 +231,7 @@ fn a_failed_reload_is_tried_again_when_what_it_needs_arrives() {
 
 #[cfg(feature = "script")]
 #[test]
-fn a_failed_reload_is_tried_again_when_its_script_arrives() {
+fn a_failed_reload_is_tried_again_when_its_script_or_what_that_requires_arrives() {
     let folder = tempfile::tempdir().unwrap();
     let (mut objects, mut watcher, _) = watch_camp(folder.path(), "");
     let camp = "format = 2\n[classes.Owl]\nparent = 'Sentry'\nscript = 'owl.luau'\n";
@@ -240,6 +240,11 @@ fn a_failed_reload_is_tried_again_when_its_script_arrives() {
     replace(&folder.path().join("owl.luau"), "return {}");
     assert_eq!(next_reloads(&mut watcher, &mut objects)[0].to_string(), "reloaded camp.toml");
     assert!(objects.find_class("game.Owl").is_ok());
+
+    replace(&folder.path().join("owl.luau"), "return require('./hoot')");
+    assert!(next_reloads(&mut watcher, &mut objects)[0].outcome.is_err());
+    replace(&folder.path().join("hoot.luau"), "return {}");
+    assert_eq!(next_reloads(&mut watcher, &mut objects)[0].to_string(), "reloaded owl.luau");
 }
 
 #[test]
