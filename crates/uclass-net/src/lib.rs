@@ -74,6 +74,6 @@ pub use link::{LinkConditions, SimulatedLink};
 pub use listing::Listing;
 pub use schema::{Remote, Replicated, ReplicatedClass};
 pub use server::{Server, ServerEvent};
-pub use session::{ClientId, NetExt, has_authority, runs_here};
+pub use session::{ClientId, Lease, NetExt, has_authority, runs_here};
 pub use simulation::{SimulatedClient, Simulation};
 pub use stats::{ClassStats, ConnectionStats, PropertyStats};

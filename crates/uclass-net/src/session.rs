@@ -289,29 +289,38 @@ pub(crate) fn run_here(
     outcome.map(drop)
 }
 
-/// The first statement of each remote function: it sends the call if need be. If the body is to run
-/// here, it gives something for that to hold.
+/// Held while the body of a remote function runs. On a server it keeps the call listed as running.
+#[doc(hidden)]
+#[derive(Debug, Default)]
+pub struct Lease {
+    _listed: Option<Arc<()>>,
+}
+
+/// The first statement of each remote function: it sends the call if need be, and gives `None` unless
+/// the body is to run here.
 #[doc(hidden)]
 pub fn runs_here<T: UClass>(
     this: &mut This<T>,
     function: &'static str,
     arguments: &[View<'_>],
-) -> Option<Option<Arc<()>>> {
+) -> Option<Lease> {
     let (object, class) = (retype(this.handle()), TypeId::of::<T>());
     let (objects, call) = (this.objects_mut(), (object, function));
-    let Some(at @ (world, side)) = session_of(objects, object) else { return Some(None) };
+    let Some(at @ (world, side)) = session_of(objects, object) else {
+        return Some(Lease::default());
+    };
     if side != Side::Server {
-        return route(objects, at, object, function, arguments).then_some(None);
+        return route(objects, at, object, function, arguments).then(Lease::default);
     }
     let running = &mut objects.column_mut::<Session>(world)?.running;
     running.retain(|other| other.lease.strong_count() > 0);
     // A subclass's function that calls its base's has been sent, and makes that call on each side.
     if running.iter().any(|other| other.call == call && other.class != class) {
-        return Some(None);
+        return Some(Lease::default());
     }
     let lease = Arc::new(());
     running.push(Running { call, class, lease: Arc::downgrade(&lease) });
-    route(objects, at, object, function, arguments).then_some(Some(lease))
+    route(objects, at, object, function, arguments).then_some(Lease { _listed: Some(lease) })
 }
 
 /// The object's world and its side, unless that is standalone.
