@@ -17,7 +17,7 @@ use crate::snapshot::Findings;
 use crate::tasks::SavedTask;
 use crate::tick::saved::{Standing, standing};
 use crate::world::{world_state, world_state_mut};
-use crate::{Level, World, WorldError};
+use crate::{Actor, Level, World, WorldError};
 
 pub(super) const REMEDY: &str = "call a `#[ufunction]` with `set_function_timer` or \
     `set_function_timer_with` instead, or mark the timer `expendable`";
@@ -412,7 +412,10 @@ impl SavedTimer {
         object: Obj,
     ) -> Option<Result<Action, String>> {
         match &self.action {
-            SavedAction::Destroy => Some(Ok(Action::Destroy)),
+            SavedAction::Destroy => Some(match object.cast::<Actor>(objects) {
+                Some(_) => Ok(Action::Destroy),
+                None => Err("only an actor has a life span".into()),
+            }),
             SavedAction::Closure { .. } => None,
             SavedAction::Task(task) => task.stand_in().map(|(name, arguments)| {
                 check_call(objects, object, &name.to_string(), arguments)

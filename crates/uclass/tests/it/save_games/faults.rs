@@ -115,3 +115,22 @@ fn a_world_must_be_between_frames_with_no_spawn_pending() {
     let error = world.save_game(&objects, "x.ucb").unwrap_err().to_string();
     assert!(error.contains("its deferred spawn is not finished"), "{error}");
 }
+
+#[test]
+fn a_life_span_of_what_is_no_actor_is_dropped_with_a_warning() {
+    let files = files(&[("map.toml", "objects.Torch.class = 'Actor'")]);
+    let (mut objects, world) = playing(&files);
+    find::<Actor>(&objects, world, "map/Torch").set_life_span(&mut objects, 1.0).unwrap();
+    world.save_game(&objects, "slot.toml").unwrap();
+    let good = text(&files, "slot.toml");
+    for other in ["/", "map"] {
+        let owner = |path| format!("object = {{ ref = \"{path}\" }}, timers");
+        files.insert("bad.toml", good.replace(&owner("map/Torch"), &owner(other)));
+        let (mut objects, world) = empty(&files);
+        let warnings = world.restore_game(&mut objects, "bad.toml").unwrap();
+        let [warning] = messages(&warnings)[..] else { panic!("{warnings:?}\n{good}") };
+        assert!(warning.ends_with("is dropped: only an actor has a life span"), "{warning}");
+        world.tick(&mut objects, 2.0);
+        assert_eq!(actor_names(&objects, world), ["Torch"]);
+    }
+}
