@@ -1,7 +1,7 @@
 //! What must hold for any load into a store.
 
 use uclass::prelude::*;
-use uclass::{Level, Loaded, MemoryFiles};
+use uclass::{FileError, Level, Loaded, MemoryFiles};
 
 use crate::documents::assert_same;
 use crate::{accepted, game, required};
@@ -22,7 +22,15 @@ fn check_objects(files: &MemoryFiles, path: &str) {
     let mut objects = game::store(files);
     if let Some(loaded) = load(&mut objects, Load::file(path)) {
         check_save(&mut objects, loaded.root(), files, path, Load::file(path));
-        required("reload what was saved", objects.reload_file(path));
+        // A plain load lets a cycle of attachments in. A reload may refuse it, as a thorough load does.
+        let is_cycle = |error: &FileError| error.to_string().contains("a cycle of attachments");
+        match objects.reload_file(path) {
+            Err(error) if is_cycle(&error) => {
+                let thorough = game::store(files).load_with(Load::file(path).thorough()).map(drop);
+                assert!(thorough.as_ref().is_err_and(is_cycle), "{error}\nbut {thorough:?}");
+            }
+            outcome => drop(required("reload what was saved", outcome)),
+        }
     }
     objects.collect_garbage();
 }

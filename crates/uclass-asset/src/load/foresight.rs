@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 
 use uclass_core::extend::{Content, Scalar, View};
-use uclass_core::{Class, Kind, Obj, Object, Objects};
+use uclass_core::{Class, Error, Kind, Obj, Object, Objects};
 
 use super::faults::Faults;
 use super::files::{Entry, File};
@@ -46,6 +46,25 @@ impl<'a> Foresight<'a> {
             for &(node, object) in &tree.made.objects {
                 self.check_object(objects, file.entry(node), object);
             }
+        }
+    }
+
+    /// Reports at `entry` a rule of an engine that the references of those objects break.
+    pub(super) fn check_rules(
+        &self,
+        objects: &Objects,
+        entry: Entry,
+        all: impl Iterator<Item = Obj>,
+    ) {
+        if let Err(Error::Refused { object, reason, .. }) =
+            objects.check_references(&Vec::from_iter(all))
+        {
+            self.faults.report(
+                Severity::Error,
+                entry,
+                &[],
+                format!("`{object}` cannot be used: {reason}"),
+            );
         }
     }
 

@@ -18,6 +18,7 @@ use crate::absent::Referenced;
 use crate::builder::{Panic, Rework, all_or_nothing};
 use crate::document::keys;
 use crate::instances::Instances;
+use crate::tree::descendants;
 use crate::unknown::Bases;
 use crate::{Severity, limits};
 
@@ -203,11 +204,18 @@ impl<'a, 's> Loader<'a, 's> {
         for definition in &self.resolver.definitions.all {
             let (entry, template) = (definition.entry(files), definition.template.get());
             self.faults.names.during(|| foresight.check_definition(objects, entry, template));
+            foresight.check_rules(objects, entry, descendants(objects, [template]));
         }
         for tree in &self.progress.trees {
             let file = &files.all[tree.file];
             self.faults.names.during(|| foresight.check_tree(objects, file, tree));
-            tree.review(objects, self.faults, file, self.request.making(file), Obj::null());
+            let making = self.request.making(file);
+            if making.review.is_some() {
+                tree.review(objects, self.faults, file, making, Obj::null());
+            } else {
+                let made = tree.made.objects.iter().map(|&(_, object)| object);
+                foresight.check_rules(objects, file.entry(0), made);
+            }
         }
     }
 }

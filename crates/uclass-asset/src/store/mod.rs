@@ -98,7 +98,8 @@ pub trait FileExt: sealed::Sealed {
     ///
     /// # Errors
     /// As [`load_file`](Self::load_file), and if the file is neither loaded nor missed, names an unknown
-    /// class or type that is new to it, or would close a cycle of attachments. Nothing has changed.
+    /// class or type that is new to it, or would write an object on a cycle of attachments. Nothing has
+    /// changed.
     fn reload_file(&mut self, path: impl AsRef<Path>) -> Result<Loaded, FileError>;
 
     /// Stops keeping a file's objects alive, and tells whether the store did. They go when nothing

@@ -89,3 +89,32 @@ fn a_cycle_of_attachments_is_reported_once() {
     let fault = fault_in(&[on("A", "B"), on("B", "C"), on("C", "B")].concat()).unwrap();
     assert_eq!(fault, "`B/Hook`: it is attached to itself, through a cycle of attachments");
 }
+
+#[test]
+fn a_cycle_of_attachments_is_found_in_templates_classes_and_files_that_are_no_levels() {
+    let hook = |path: &str| {
+        format!(
+            "subobjects.Hook = {{ class = 'SceneComponent', values.attach_parent.ref = '{path}' }}"
+        )
+    };
+    for (entry, object) in [
+        ("[templates.Derrick]\nclass = 'Actor'", "Derrick/Hook"),
+        ("[classes.Derrick]\nparent = 'Actor'", "Default__Derrick/Hook"),
+    ] {
+        let fault = fault_in(&format!("{entry}\n{}", hook("Hook"))).unwrap();
+        let expected = format!("`{object}` cannot be used: it would be attached to itself");
+        assert!(fault.contains(&expected), "{fault}");
+    }
+
+    let (mut objects, files) = (Objects::new(), MemoryFiles::new());
+    files.insert(
+        "yard.toml",
+        format!("format = 1\n[objects.A]\nclass = 'Actor'\n{}", hook("A/Hook")),
+    );
+    objects.set_file_source(files);
+    let error = objects.load_with(Load::file("yard.toml").thorough()).unwrap_err().to_string();
+    assert!(
+        error.contains("`yard/A/Hook` cannot be used: it would be attached to itself"),
+        "{error}"
+    );
+}

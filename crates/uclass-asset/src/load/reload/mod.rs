@@ -97,9 +97,9 @@ impl<'a> Reload<'a> {
         Some(self.merges.iter_mut().flat_map(|(_, merge)| merge.reports.drain(..)).collect())
     }
 
-    /// The last step that can fail: the file's changes and the program's may not fit together.
+    /// The last step that can fail: the file, alone or with the program's changes, may break a rule.
     pub(super) fn check(&mut self, objects: &mut Objects, rework: &Rework) -> Option<Receipt> {
-        let explain = |error| format!("it does not fit what the program has changed: {error}");
+        let explain = |error| format!("the live objects cannot follow the file: {error}");
         self.faults.check(self.file.entry(0), rework.check_references(objects).map_err(explain))?;
         self.receipt = rework.receipt(objects);
         Some(self.receipt.clone())
