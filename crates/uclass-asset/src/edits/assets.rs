@@ -6,7 +6,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use uclass_core::extend::{LeafSet, OwnedValue};
-use uclass_core::{Obj, Objects};
+use uclass_core::{Name, Obj, Objects};
 
 use super::Find;
 use super::change::{Change, each};
@@ -211,14 +211,17 @@ impl Asset {
 
     /// How the tree has other objects than a load would give it, if it does.
     fn restructuring(&self, objects: &Objects) -> Option<String> {
-        // What `post_load` makes, the next load makes again.
-        let is_added = |&object: &Obj| {
-            self.originals.get(object).is_none()
-                && !Baselines::was_there_after_hooks(objects, self.root, object)
-        };
+        let after_hooks = &Baselines::get(objects, self.root)?.after_hooks;
+        let losses = after_hooks.losses(objects);
+        let is_added =
+            |&object: &Obj| self.originals.get(object).is_none() && !after_hooks.has(object);
         let describe = |outer: Obj| {
             let path = || objects.path(outer).unwrap_or_default();
-            if let Some(name) = self.originals.gone(outer).first() {
+            let taken = match after_hooks.has(outer) {
+                true => losses.get(&outer).and_then(|names| names.first().cloned()),
+                false => self.originals.gone(outer).first().map(Name::to_string),
+            };
+            if let Some(name) = taken {
                 return Some(format!("has taken `{name}` out of `{}`", path()));
             }
             let added = saved_subobjects(objects, outer).find(is_added)?;

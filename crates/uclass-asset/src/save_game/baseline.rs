@@ -9,8 +9,9 @@ use uclass_core::extend::Resource;
 use uclass_core::{Name, Obj, ObjectName, Objects};
 
 use super::Listing;
+use super::after_hooks::AfterHooks;
 use crate::absent::{self, Absent};
-use crate::hash::{HashMap, HashSet};
+use crate::hash::HashMap;
 use crate::{paths, tree};
 
 /// A store's baselines, by the root of each load. That of a destroyed load stays until the references
@@ -36,8 +37,7 @@ pub(crate) struct Baseline {
     pub(super) texts: Texts,
     /// For each object that has any, how many unknown values it has from its file.
     pub(super) unknown_counts: HashMap<Obj, usize>,
-    /// What was there once the loading hooks had run. It is empty if there were none.
-    pub(super) after_hooks: HashSet<Obj>,
+    pub(crate) after_hooks: AfterHooks,
 }
 
 /// An object that a load makes. It is stale or null if the program has destroyed it.
@@ -81,7 +81,7 @@ impl Resource for Baselines {
                     members: members.collect(),
                     texts,
                     unknown_counts: counts.collect(),
-                    after_hooks: after_hooks.iter().copied().map(copy_of).collect(),
+                    after_hooks: after_hooks.mapped(copy_of),
                 },
             ))
         };
@@ -113,8 +113,16 @@ impl Baselines {
     /// tree at the top level. Anywhere else, a save game holds whatever has been added.
     pub(crate) fn note_after_hooks(objects: &mut Objects, top: Obj, present: &[Obj]) {
         let root = tree::outwards(objects, top).last().unwrap_or_default();
-        if let Some(baseline) = objects.resource_mut::<Baselines>().by_root.get_mut(&root) {
-            baseline.after_hooks.extend(present);
+        Baselines::change(objects, root, |objects, baseline| {
+            baseline.after_hooks.note(objects, present.iter().copied());
+        });
+    }
+
+    /// Lends the baseline of `root`, if there is one, beside the store.
+    fn change(objects: &mut Objects, root: Obj, change: impl FnOnce(&Objects, &mut Baseline)) {
+        if let Some(mut baseline) = objects.resource_mut::<Baselines>().by_root.remove(&root) {
+            change(objects, &mut baseline);
+            objects.resource_mut::<Baselines>().by_root.insert(root, baseline);
         }
     }
 
@@ -126,19 +134,19 @@ impl Baselines {
         file: &str,
         members: impl Iterator<Item = Member>,
     ) {
-        let earlier = Baselines::get(objects, root).into_iter().flat_map(|old| &old.after_hooks);
-        let after_hooks = earlier.copied().filter(|it| it.is_valid(objects)).collect();
-        let baseline = objects.resource_mut::<Baselines>().by_root.get_mut(&root);
-        let Some(baseline) = baseline.filter(|old| paths::is_same_file(&old.file, file)) else {
+        if Baselines::file(objects, root).is_none_or(|own| !paths::is_same_file(own, file)) {
             return;
-        };
-        baseline.after_hooks = after_hooks;
-        (baseline.members, baseline.unknown_counts) = Default::default();
-        for Member { object, outer, name, unknown_count } in members {
-            baseline.members.extend((object != root).then_some((object, outer, name)));
-            baseline.unknown_counts.extend((unknown_count > 0).then_some((object, unknown_count)));
         }
-        baseline.texts = baseline.members.iter().map(|&(.., name)| name.into()).collect();
+        Baselines::change(objects, root, |objects, baseline| {
+            let old = std::mem::take(&mut baseline.members);
+            baseline.unknown_counts.clear();
+            for Member { object, outer, name, unknown_count: count } in members {
+                baseline.members.extend((object != root).then_some((object, outer, name)));
+                baseline.unknown_counts.extend((count > 0).then_some((object, count)));
+            }
+            baseline.after_hooks.revise(objects, [&old, &baseline.members]);
+            baseline.texts = baseline.members.iter().map(|&(.., name)| name.into()).collect();
+        });
     }
 
     /// Notes that the tree at `root` has been saved to `file`, which may be the one that it came from.
@@ -263,11 +271,6 @@ impl Baselines {
     pub(crate) fn member(objects: &Objects, root: Obj, outer: Obj, name: &str) -> Option<Obj> {
         let (members, name) = (&Baselines::get(objects, root)?.members, tree::existing_name(name)?);
         members.iter().find(|member| (member.1, member.2) == (outer, name)).map(|member| member.0)
-    }
-
-    /// Whether the object was in the load of `root` once its loading hooks had run.
-    pub(crate) fn was_there_after_hooks(objects: &Objects, root: Obj, object: Obj) -> bool {
-        Baselines::get(objects, root).is_some_and(|baseline| baseline.after_hooks.contains(&object))
     }
 
     /// Each object of the load of `root`, with the path from there that it had.

@@ -2,8 +2,9 @@
 
 use uclass_core::{Name, Obj, ObjectName, Objects};
 
+use super::after_hooks::AfterHooks;
 use super::baseline::Baseline;
-use crate::hash::{HashMap, HashSet};
+use crate::hash::HashMap;
 use crate::{UnknownData, tree};
 
 /// A baseline that is being drawn up, some objects at a time.
@@ -75,7 +76,7 @@ impl Listing {
             members,
             texts: texts.into_values().collect(),
             unknown_counts,
-            after_hooks: HashSet::default(),
+            after_hooks: AfterHooks::default(),
         }
     }
 }

@@ -3,6 +3,7 @@
 //! `save::game` writes one and `load::game` restores it, each with the machinery of ordinary files.
 //! A tree that is taken out is packed in the same form, by `save::packing`.
 
+mod after_hooks;
 mod baseline;
 mod emigrants;
 mod engine;

@@ -174,9 +174,6 @@ fn what_the_hooks_of_an_asset_make_is_told_from_what_play_adds() {
     let (mut objects, world) = playing(&files);
     files.insert("menu.toml", format!("format = 1\n{cellar}\nobjects.Loft.class = 'Larder'"));
     objects.reload_file("menu.toml").unwrap();
-    let in_menu = |objects: &Objects, world, path| -> Obj {
-        objects.find_subobject(objects.outer(dish(objects, world)).unwrap(), path).unwrap()
-    };
 
     for path in ["Cellar", "Cellar/Bread", "Cellar/Jam/Syrup", "Loft", "Loft/Jam"] {
         let outer = in_menu(&objects, world, path);
@@ -191,4 +188,80 @@ fn what_the_hooks_of_an_asset_make_is_told_from_what_play_adds() {
     let (mut objects, world) = empty(&files);
     assert_eq!(world.restore_game(&mut objects, "slot.toml").unwrap(), []);
     assert_eq!(objects.get_property(in_menu(&objects, world, "Loft/Jam"), "stock"), Ok(4_u32));
+}
+
+/// It throws out one subobject that its file gives it, and renames another.
+#[derive(UClass, Default)]
+#[uclass(overrides(ObjectHooks))]
+struct Icebox {}
+
+#[uoverride]
+impl ObjectHooks for Icebox {
+    fn post_load(this: &mut This<Self>) {
+        let (icebox, objects) = (this.handle(), this.objects_mut());
+        let [fish, milk] =
+            ["Fish", "Milk"].map(|name| objects.find_subobject::<Recipe>(icebox, name).unwrap());
+        fish.destroy(objects);
+        objects.rename(milk, "Cheese").unwrap();
+    }
+}
+
+const STORES: &str = "format = 1
+objects.Stew.class = 'Recipe'
+objects.Cellar.class = 'Larder'
+[objects.Box]
+class = 'Icebox'
+subobjects = { Fish.class = 'Recipe', Milk.class = 'Recipe', Ice.class = 'Recipe' }";
+
+fn in_menu(objects: &Objects, world: Obj<World>, path: &str) -> Obj {
+    objects.find_subobject(objects.outer(dish(objects, world)).unwrap(), path).unwrap()
+}
+
+#[test]
+fn what_the_hooks_of_an_asset_take_away_is_no_change_of_play() {
+    let files = kitchen();
+    files.insert("menu.toml", STORES);
+    let (mut objects, world) = playing(&files);
+    objects.set_property(in_menu(&objects, world, "Box/Cheese"), "stock", 4_u32).unwrap();
+
+    // A reload takes away an object of the file, and another with all that its hooks have made.
+    let patched = STORES.replace(", Ice.class = 'Recipe'", "").replace("objects.Cellar", "#");
+    for menu in [STORES, &patched] {
+        files.insert("menu.toml", menu);
+        objects.reload_file("menu.toml").unwrap();
+        assert_eq!(world.save_game(&objects, "slot.toml").unwrap(), []);
+        let (mut objects, world) = empty(&files);
+        assert_eq!(world.restore_game(&mut objects, "slot.toml").unwrap(), []);
+        let cheese = in_menu(&objects, world, "Box/Cheese");
+        assert_eq!(objects.get_property(cheese, "stock"), Ok(4_u32));
+    }
+}
+
+#[test]
+fn taking_away_what_the_hooks_of_an_asset_have_left_fails_the_save() {
+    let changes: [fn(&mut Objects, Obj); 2] = [
+        |objects, object| _ = object.destroy(objects),
+        |objects, object| objects.rename(object, "Other").unwrap(),
+    ];
+    let paths = ["Cellar/Bread", "Cellar/Jam", "Cellar/Jam/Syrup", "Box/Cheese", "Box/Peas"];
+    let patched = STORES.replace("Ice.class", "Peas.class");
+    for (change, path) in changes.into_iter().flat_map(|change| paths.map(|path| (change, path))) {
+        let files = kitchen();
+        files.insert("menu.toml", STORES);
+        let (mut objects, world) = playing(&files);
+        files.insert("menu.toml", patched.clone());
+        objects.reload_file("menu.toml").unwrap();
+        let object = in_menu(&objects, world, path);
+        change(&mut objects, object);
+
+        let (outer, name) = path.rsplit_once('/').unwrap();
+        for _ in ["before a reload", "after it"] {
+            let error = world.save_game(&objects, "slot.toml").unwrap_err().to_string();
+            assert!(
+                error.contains(&format!("has taken `{name}` out of `menu/{outer}`")),
+                "{error}"
+            );
+            objects.reload_file("menu.toml").unwrap();
+        }
+    }
 }
