@@ -323,6 +323,24 @@ fn a_reload_brings_back_what_undone_reloads_had_changed() {
 }
 
 #[test]
+fn a_destroyed_template_is_reloaded_until_a_save_takes_it_out() {
+    let mut game = Game::new();
+    game.write("lamps.toml", "templates.Torch.class = 'Lamp'");
+    let destroy_torch = |game: &mut Game| {
+        let torch = game.load_object::<Lamp>("lamps.toml#Torch").unwrap();
+        game.try_destroy(torch).unwrap();
+    };
+    destroy_torch(&mut game);
+    game.reload_file("lamps.toml").unwrap();
+    assert!(game.find::<Lamp>("Torch").is_some());
+
+    destroy_torch(&mut game);
+    game.save_with(Save::to("lamps.toml")).unwrap();
+    game.reload_file("lamps.toml").unwrap();
+    assert!(game.find::<Lamp>("Torch").is_none() && !game.text("lamps.toml").contains("Torch"));
+}
+
+#[test]
 fn reloading_what_a_file_has_missed_mends_that_file() {
     for at_first in [None, Some("")] {
         let mut game = Game::new();
