@@ -72,6 +72,9 @@ impl Job {
         files: Files,
         redirects: CoreRedirects,
     ) -> Job {
+        if mode != Mode::Reload {
+            Baselines::sweep(objects);
+        }
         let definitions = Definitions::new(&files);
         if definitions.all.iter().any(|definition| definition.is_class()) {
             Registry::forget_gone_classes(objects);

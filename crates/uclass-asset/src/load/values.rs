@@ -51,26 +51,60 @@ impl<'a> Filler<'a> {
         if is_regular(entry, &plan) && entry.packed().values(entry.node).key().is_none() {
             return true;
         }
+        let target = (object, &*plan);
+        let Some(leaves) = self.read_regular(builder.objects(), entry, target, root) else {
+            return self.fill_any(builder, entry, target, root);
+        };
+        self.commit(builder, entry, target, &leaves);
+        self.pin(builder, entry, target, leaves);
+        true
+    }
+
+    /// As `fill`, for an entry that has something to migrate, report or keep.
+    #[inline(never)]
+    fn fill_any(
+        &self,
+        builder: &mut Builder,
+        entry: Entry,
+        target @ (object, _): (Obj, &Plan),
+        root: Obj,
+    ) -> bool {
         let mut outcome = Outcome::default();
-        self.read(builder, entry, (object, &plan), root, &mut outcome);
+        self.read(builder, entry, target, root, &mut outcome);
         let Outcome { leaves, unread, notes, pending } = outcome;
-        plan.commit(&leaves, builder, object);
-        // What is made from a template meanwhile has to know of its unknown parts.
         let is_final = pending.is_empty();
         if !notes.is_empty() && is_final {
             self.report(entry, notes);
         }
-        if entry.packed().save_game.is_some() {
-            self.faults.check(entry, unknown::note_restored(builder, (object, &plan), &leaves));
-        }
+        self.commit(builder, entry, target, &leaves);
+        // What is made from a template meanwhile has to know of its unknown parts.
         if !unread.is_empty() && (is_final || builder.objects().is_template(object)) {
-            self.keep(builder, entry, (object, &plan), root, unread);
+            self.keep(builder, entry, target, root, unread);
         }
-        if self.has_partly_known_templates(builder.objects()) {
-            self.faults.check(entry, unknown::note_given(builder, (object, &plan), &leaves));
-        }
-        builder.pin(object, leaves);
+        self.pin(builder, entry, target, leaves);
         is_final
+    }
+
+    #[inline(always)]
+    fn commit(
+        &self,
+        builder: &mut Builder,
+        entry: Entry,
+        target @ (object, plan): (Obj, &Plan),
+        leaves: &LeafSet,
+    ) {
+        plan.commit(leaves, builder, object);
+        if entry.packed().save_game.is_some() {
+            self.faults.check(entry, unknown::note_restored(builder, target, leaves));
+        }
+    }
+
+    #[inline(always)]
+    fn pin(&self, builder: &mut Builder, entry: Entry, target: (Obj, &Plan), leaves: LeafSet) {
+        if self.has_partly_known_templates(builder.objects()) {
+            self.faults.check(entry, unknown::note_given(builder, target, &leaves));
+        }
+        builder.pin(target.0, leaves);
     }
 
     #[inline]
@@ -169,22 +203,6 @@ impl<'a> Filler<'a> {
         Some(self.faults.check(entry, migrations.apply(values)).unwrap_or_default())
     }
 
-    /// Reads the entry's values, migrated if need be. It changes nothing in the object.
-    #[inline(always)]
-    fn read(
-        &self,
-        builder: &mut Builder,
-        entry: Entry,
-        (object, plan): (Obj, &Plan),
-        root: Obj,
-        outcome: &mut Outcome,
-    ) {
-        match self.read_regular(builder.objects(), entry, (object, plan), root) {
-            Some(leaves) => outcome.leaves = leaves,
-            None => self.read_any(builder, entry, (object, plan), root, outcome),
-        }
-    }
-
     /// Stages the values of an entry that has nothing to migrate, report or keep, as nearly all have.
     #[inline(always)]
     fn read_regular(
@@ -202,8 +220,8 @@ impl<'a> Filler<'a> {
             .during(|| plan.stage_regular(&scope, object, &mut packed.values(entry.node)))
     }
 
-    #[inline(never)]
-    fn read_any(
+    /// Reads the entry's values, migrated if need be. It changes nothing in the object.
+    fn read(
         &self,
         builder: &mut Builder,
         entry: Entry,

@@ -96,11 +96,16 @@ impl Resource for Baselines {
 impl Baselines {
     /// Notes the objects that a load has just made in `root`.
     pub(crate) fn insert(objects: &mut Objects, root: Obj, baseline: Baseline) {
-        let slots = tree::slot_count(objects) as usize;
         let all = objects.resource_mut::<Baselines>();
         all.size += 1 + baseline.members.len();
         all.by_root.insert(root, baseline);
-        // A sweep reads the whole store.
+    }
+
+    /// Drops those of destroyed loads, from time to time. That reads the whole store, so it is best done
+    /// before a load adds its objects.
+    pub(crate) fn sweep(objects: &mut Objects) {
+        let slots = tree::slot_count(objects) as usize;
+        let all = objects.resource_mut::<Baselines>();
         if all.size >= all.next_sweep.max(slots / 64) {
             absent::note_destroyed(objects);
             let all = objects.resource_mut::<Baselines>();
