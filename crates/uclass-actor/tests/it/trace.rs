@@ -1,5 +1,8 @@
 use std::io;
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, OnceLock};
+
+use tracing::Dispatch;
+use tracing::level_filters::LevelFilter;
 
 use crate::probe::*;
 
@@ -18,8 +21,10 @@ impl io::Write for Buffer {
 
 /// What `work` logs at `level` and above.
 pub fn traced(level: tracing::Level, work: impl FnOnce()) -> String {
-    // With a single subscriber, tracing lets a thread that has none switch a callsite off for all.
-    let _second = tracing::Dispatch::new(tracing::subscriber::NoSubscriber::default());
+    // With a single subscriber, tracing lets a thread that has none switch a callsite off for all. This
+    // one wants no level, so no callsite is asked about while it is the only one.
+    static SECOND: OnceLock<Dispatch> = OnceLock::new();
+    SECOND.get_or_init(|| tracing_subscriber::fmt().with_max_level(LevelFilter::OFF).into());
     let buffer = Buffer::default();
     let writer = buffer.clone();
     let subscriber =

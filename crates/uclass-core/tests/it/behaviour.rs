@@ -221,9 +221,7 @@ fn a_failure_that_repeats_is_logged_once() {
     let (mut objects, mortar) = instance(
         Behaviour::new().hook("fire", |call| Err(format!("jammed by {:?}.", call.arguments()[0]))),
     );
-    let mut fire = |rounds| assert_eq!(mortar.fire(&mut objects, rounds), Ok(0));
-    // Another test's thread, with no subscriber, must not be the one to register the message.
-    fire(0);
+    let fire = |rounds| assert_eq!(mortar.fire(&mut objects, rounds), Ok(0));
     let ((), log) = crate::unreflected::logging(|| [1, 2, 1, 2].into_iter().for_each(fire));
     assert_eq!(["by 1.", "by 2."].map(|text| log.matches(text).count()), [1, 1], "{log}");
 }

@@ -1,7 +1,9 @@
 //! Opaque fields, and the report of what `construct` puts into skipped ones.
 
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, OnceLock};
 
+use tracing::Dispatch;
+use tracing::level_filters::LevelFilter;
 use uclass_core::prelude::*;
 
 use crate::fixture::*;
@@ -102,6 +104,10 @@ impl std::io::Write for Log {
 
 /// What `work` gives, and what it logs.
 pub fn logging<R>(work: impl FnOnce() -> R) -> (R, String) {
+    // With a single subscriber, tracing lets a thread that has none switch a callsite off for all. This
+    // one wants no level, so no callsite is asked about while it is the only one.
+    static SECOND: OnceLock<Dispatch> = OnceLock::new();
+    SECOND.get_or_init(|| tracing_subscriber::fmt().with_max_level(LevelFilter::OFF).into());
     let log = Log::default();
     let writer = log.clone();
     let subscriber = tracing_subscriber::fmt().with_writer(move || writer.clone()).finish();

@@ -2,17 +2,22 @@
 
 use std::sync::{Arc, Mutex};
 
+use tracing::level_filters::LevelFilter;
 use tracing::span::{Attributes, Id, Record};
 use tracing::{Dispatch, Event, Metadata, Subscriber};
 use uclass::MemoryFiles;
 use uclass::prelude::*;
 
 /// Lists the profile's spans, each with the values of its fields.
-struct Profiler(Arc<Mutex<Vec<String>>>);
+struct Profiler(Arc<Mutex<Vec<String>>>, LevelFilter);
 
 impl Subscriber for Profiler {
     fn enabled(&self, metadata: &Metadata<'_>) -> bool {
         metadata.target() == "uclass::profile"
+    }
+
+    fn max_level_hint(&self) -> Option<LevelFilter> {
+        Some(self.1)
     }
 
     fn new_span(&self, span: &Attributes<'_>) -> Id {
@@ -40,10 +45,11 @@ fn loads_and_collections_have_spans() {
     let (mut objects, world) = World::for_test();
     objects.set_file_source(files);
 
-    // With a single subscriber, tracing lets a thread that has none switch a callsite off for all.
-    let _second = Dispatch::new(tracing::subscriber::NoSubscriber::default());
+    // With a single subscriber, tracing lets a thread that has none switch a callsite off for all. This
+    // one wants no level, so no callsite is asked about while it is the only one.
+    let _second = Dispatch::new(Profiler(Arc::default(), LevelFilter::OFF));
     let spans = Arc::default();
-    tracing::subscriber::with_default(Profiler(Arc::clone(&spans)), || {
+    tracing::subscriber::with_default(Profiler(Arc::clone(&spans), LevelFilter::TRACE), || {
         objects.load_file("hall.toml").unwrap();
         objects.collect_garbage();
         world.stream_in(&mut objects, "cave.toml").unwrap();
